@@ -1,0 +1,1 @@
+//! Leaves, sub-trees and grammars that play the Niwaki platformer.

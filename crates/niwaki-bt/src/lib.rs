@@ -1,0 +1,1 @@
+//! Behaviour trees: a readable notation, XML, and a fast runtime.

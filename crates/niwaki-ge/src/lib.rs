@@ -1,0 +1,1 @@
+//! Grammatical evolution: BNF grammars, mapping and variation.

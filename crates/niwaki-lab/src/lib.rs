@@ -1,0 +1,1 @@
+//! Evolves behaviour trees for any task.

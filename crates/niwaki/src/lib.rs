@@ -1,0 +1,1 @@
+//! Evolves behaviour trees that people can read, to play games.
