@@ -1,1 +1,55 @@
-//! Behaviour trees: a readable notation, XML, and a fast runtime.
+//! Behaviour trees as plain data, with a readable notation, XML, and a runtime that allocates nothing.
+//!
+//! A [`Vocabulary`] names the leaves of a game. A [`Tree`] is read against it and compiled to a
+//! [`Program`], which a [`Runner`] steps through, one tick at a time, calling your [`Leaves`].
+//!
+//! ```
+//! use niwaki_bt::{Call, Leaves, Program, Runner, Status, Tree, Vocabulary};
+//!
+//! struct Cat {
+//!     meals: u32,
+//! }
+//!
+//! impl Leaves for Cat {
+//!     fn run(&mut self, call: Call<'_>) -> Status {
+//!         match call.leaf() {
+//!             0 => (self.meals < 2).into(),
+//!             _ => {
+//!                 self.meals += 1;
+//!                 Status::Acted
+//!             }
+//!         }
+//!     }
+//! }
+//!
+//! let vocabulary = Vocabulary::builder()
+//!     .condition("Hungry", "has had fewer than two meals")
+//!     .action("Eat", "has a meal")
+//!     .build()?;
+//! let tree = Tree::parse("sequence { Hungry Eat }", &vocabulary)?;
+//! let mut runner = Runner::new(&Program::compile(&tree, &vocabulary)?);
+//! let mut cat = Cat { meals: 0 };
+//! assert_eq!([(); 3].map(|()| runner.tick(&mut cat)), [true, true, false]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod notation;
+mod print;
+mod program;
+mod runner;
+mod tree;
+mod vocabulary;
+mod xml;
+
+pub use error::{CompileError, ParseError, VocabularyError};
+pub use program::Program;
+pub use runner::{Call, Leaves, Runner, Status};
+pub use tree::{Node, Tree};
+pub use vocabulary::{Leaf, LeafKind, Subtree, Vocabulary, VocabularyBuilder};
+
+/// The most levels that a tree may have, with its sub-trees written out.
+pub const MAX_DEPTH: usize = 256;
+
+/// The most nodes that a tree may have, with its sub-trees written out.
+pub const MAX_NODES: usize = 200_000;

@@ -1,0 +1,119 @@
+//! What can go wrong while declaring, reading and compiling.
+
+use crate::{MAX_DEPTH, MAX_NODES};
+
+/// Why a text is not a tree, and where.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}, column {column}: {message}")]
+pub struct ParseError {
+    line: usize,
+    column: usize,
+    message: String,
+}
+
+impl ParseError {
+    /// An error at a byte offset of `text`.
+    pub(crate) fn at(text: &str, offset: usize, message: impl ToString) -> Self {
+        let before = text[..offset].replace("\r\n", "\n");
+        let last_line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        Self {
+            line: before.matches(['\n', '\r']).count() + 1,
+            column: last_line.chars().count() + 1,
+            message: message.to_string(),
+        }
+    }
+
+    /// The line, counted from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The column in characters, counted from 1.
+    pub fn column(&self) -> usize {
+        self.column
+    }
+
+    /// The cause, without the place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+/// Why a tree does not fit a vocabulary or the limits.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CompileError {
+    /// A name is neither a leaf nor a sub-tree.
+    #[error("unknown leaf or sub-tree `{name}`{}", did_you_mean(.suggestion.as_deref()))]
+    #[non_exhaustive]
+    UnknownName {
+        /// The name as written.
+        name: String,
+        /// The nearest known name, if one is near.
+        suggestion: Option<String>,
+    },
+    /// A name has the wrong number of arguments.
+    #[error("`{name}` takes {}, but has {given}", describe(.parameters))]
+    #[non_exhaustive]
+    Arguments {
+        /// The leaf or sub-tree.
+        name: String,
+        /// The parameters that it declares.
+        parameters: Vec<String>,
+        /// How many arguments it was given.
+        given: usize,
+    },
+    /// The tree has more than [`MAX_DEPTH`] levels.
+    #[error("the tree is nested more than {MAX_DEPTH} deep")]
+    TooDeep,
+    /// The tree has more than [`MAX_NODES`] nodes.
+    #[error("the tree has more than {MAX_NODES} nodes, counting those inside its sub-trees")]
+    TooLarge,
+}
+
+fn did_you_mean(suggestion: Option<&str>) -> String {
+    suggestion.map_or_else(String::new, |name| format!("; did you mean `{name}`?"))
+}
+
+fn describe(parameters: &[String]) -> String {
+    match parameters {
+        [] => "no arguments".to_owned(),
+        [one] => format!("1 argument ({one})"),
+        many => format!("{} arguments ({})", many.len(), many.join(", ")),
+    }
+}
+
+/// Why declarations do not make a vocabulary.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum VocabularyError {
+    /// The notation could not spell this name.
+    #[error(
+        "`{0}` cannot be a name: a name starts with a letter, holds only letters, digits and `_`, \
+         and is not a keyword"
+    )]
+    InvalidName(String),
+    /// Two names are the same, apart from letter case and `_`.
+    #[error("`{0}` is declared twice (letter case and `_` do not tell names apart)")]
+    Duplicate(String),
+    /// An alias stands for a name that is not declared.
+    #[error("an alias stands for `{0}`, which is not declared")]
+    UnknownAliasTarget(String),
+    /// A file of sub-trees could not be read.
+    #[error("sub-trees, {0}")]
+    Subtrees(ParseError),
+}
+
+/// The start of a piece of input, short enough for a message and with control characters escaped.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LENGTH: usize = 60;
+    let mut out = String::new();
+    for (index, c) in text.chars().enumerate() {
+        match c {
+            _ if index == LENGTH => return out + "…",
+            '"' | '\'' | '\\' => out.push(c),
+            _ => out.extend(c.escape_debug()),
+        }
+    }
+    out
+}

@@ -1,0 +1,94 @@
+//! Writes the text notation.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use crate::{Node, Tree};
+
+/// A node that ends before this column goes on one line.
+const WIDTH: usize = 100;
+const INDENT: usize = 2;
+
+impl Display for Tree {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.root() {
+            Node::Selector(blocks) if !blocks.is_empty() => write_open(f, self.root(), 0),
+            root => write_node(f, root, 0),
+        }
+    }
+}
+
+impl Display for Node {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write_node(f, self, 0)
+    }
+}
+
+fn write_node(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
+    let fits = write_line(&mut Room(WIDTH.saturating_sub(indent)), node).is_ok();
+    if fits || shown_children(node).is_empty() {
+        write_line(out, node)
+    } else {
+        write_open(out, node, indent)
+    }
+}
+
+/// Writes a node with each child on a line of its own.
+fn write_open(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
+    write_head(out, node)?;
+    out.write_str(" {")?;
+    for child in shown_children(node) {
+        write!(out, "\n{:1$}", "", indent + INDENT)?;
+        write_node(out, child, indent + INDENT)?;
+    }
+    write!(out, "\n{:indent$}}}", "")
+}
+
+fn write_line(out: &mut impl Write, node: &Node) -> fmt::Result {
+    write_head(out, node)?;
+    if node.branch().is_none() {
+        return Ok(());
+    }
+    out.write_str(" {")?;
+    for child in shown_children(node) {
+        out.write_char(' ')?;
+        write_line(out, child)?;
+    }
+    out.write_str(" }")
+}
+
+fn write_head(out: &mut impl Write, node: &Node) -> fmt::Result {
+    match node {
+        Node::Sequence(_) => out.write_str("sequence"),
+        Node::Selector(_) => out.write_str("selector"),
+        Node::Loop(times, _) => write!(out, "loop {times}"),
+        Node::Non(_) => out.write_str("non"),
+        Node::UntilFails(_) => out.write_str("until_fails"),
+        Node::UntilFailsLimited(times, _) => write!(out, "until_fails_limited {times}"),
+        Node::Named { name, args } if args.is_empty() => out.write_str(name),
+        Node::Named { name, args } => write!(out, "{name}({})", join_arguments(args)),
+    }
+}
+
+pub(crate) fn join_arguments(args: &[f64]) -> String {
+    let args: Vec<String> = args.iter().map(f64::to_string).collect();
+    args.join(", ")
+}
+
+/// A filter's sequence is left implicit, unless it has one child and would not be read back.
+fn shown_children(node: &Node) -> &[Node] {
+    let is_filter = node.branch().is_some_and(|branch| branch.is_filter());
+    match node.children() {
+        [Node::Sequence(steps)] if is_filter && steps.len() != 1 => steps,
+        children => children,
+    }
+}
+
+/// A writer that keeps nothing and fails once this many columns are used up.
+struct Room(usize);
+
+impl Write for Room {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0 = self.0.checked_sub(text.chars().count()).ok_or(fmt::Error)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,271 @@
+//! Compiles a tree to a flat branching state machine.
+//!
+//! Where control goes after a node succeeds or fails is known from the node's place in the tree, so
+//! sequences, selectors, `non` and `until_fails` need no code: they become the jump targets of their
+//! leaves. Only counted loops keep state. Nodes are compiled last to first, targets before sources.
+
+use std::sync::Arc;
+
+use crate::vocabulary::Entry;
+use crate::{CompileError, Node, Tree, Vocabulary};
+
+/// An index into the instructions.
+pub(crate) type Address = u32;
+
+/// The address of [`Instruction::Finish`], which is also where a fresh runner stands.
+pub(crate) const FINISH: Address = 0;
+
+/// Visits that a tick may make beyond two for each instruction.
+const SPARE_VISITS: usize = 256;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Instruction {
+    Leaf {
+        leaf: u32,
+        /// An index into [`Code::arguments`].
+        args: u32,
+        on_success: Address,
+        on_failure: Address,
+    },
+    /// Sets a counter and enters the loop.
+    LoopStart {
+        slot: u32,
+        times: u32,
+        body: Address,
+    },
+    /// Counts one round, and leaves the loop after the last.
+    LoopStep {
+        slot: u32,
+        body: Address,
+        done: Address,
+    },
+    /// The root has ended.
+    Finish,
+}
+
+#[derive(Debug)]
+pub(crate) struct Code {
+    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) entry: Address,
+    /// The leaves' argument lists. The first is the empty one.
+    pub(crate) arguments: Vec<Vec<f64>>,
+    /// The number of loop counters: loops at the same nesting depth share one.
+    pub(crate) slots: usize,
+    /// For each instruction, the pre-order index of its node in the tree.
+    pub(crate) origins: Vec<u32>,
+    used: Vec<bool>,
+}
+
+impl Code {
+    /// The number of instructions that a tick may visit before it is taken to be spinning.
+    #[inline]
+    pub(crate) fn visit_limit(&self) -> usize {
+        SPARE_VISITS + 2 * self.instructions.len()
+    }
+}
+
+/// A compiled tree. It is immutable, and clones share it.
+#[derive(Debug, Clone)]
+pub struct Program(pub(crate) Arc<Code>);
+
+impl Program {
+    /// Resolves the tree's names and inlines its sub-trees.
+    pub fn compile(tree: &Tree, vocabulary: &Vocabulary) -> Result<Self, CompileError> {
+        vocabulary.measure(tree.root())?;
+        let mut compiler = Compiler {
+            vocabulary,
+            code: Code {
+                instructions: vec![Instruction::Finish],
+                entry: FINISH,
+                arguments: vec![Vec::new()],
+                slots: 0,
+                origins: vec![0],
+                used: vec![false; vocabulary.leaves().len()],
+            },
+        };
+        let root = Place {
+            on_success: FINISH,
+            on_failure: FINISH,
+            slot: 0,
+            label: Address::MAX,
+            origin: 0,
+            inlined: false,
+        };
+        compiler.code.entry = compiler.node(tree.root(), root)?;
+        Ok(Self(Arc::new(compiler.code)))
+    }
+
+    /// Whether the tree or one of its sub-trees holds the leaf with this number.
+    pub fn uses(&self, leaf: usize) -> bool {
+        self.0.used.get(leaf).is_some_and(|&used| used)
+    }
+}
+
+/// What a node needs to know of its surroundings.
+#[derive(Clone, Copy)]
+struct Place {
+    on_success: Address,
+    on_failure: Address,
+    /// The first counter that no enclosing loop holds.
+    slot: u32,
+    /// A stand-in address that no enclosing `until_fails` holds.
+    label: Address,
+    /// The node's pre-order index, or inside a sub-tree that of the sub-tree's name.
+    origin: u32,
+    inlined: bool,
+}
+
+impl Place {
+    /// The place of a descendant `offset` nodes later in pre-order.
+    fn below(self, offset: usize, on_success: Address, on_failure: Address) -> Self {
+        Self {
+            on_success,
+            on_failure,
+            origin: self.origin + if self.inlined { 0 } else { offset as u32 },
+            ..self
+        }
+    }
+}
+
+struct Compiler<'a> {
+    vocabulary: &'a Vocabulary,
+    code: Code,
+}
+
+impl Compiler<'_> {
+    /// Compiles a node and returns the address at which it starts.
+    fn node(&mut self, node: &Node, place: Place) -> Result<Address, CompileError> {
+        let (success, failure) = (place.on_success, place.on_failure);
+        match node {
+            Node::Sequence(children) => self.chain(children, success, |offset, next| {
+                place.below(offset, next, failure)
+            }),
+            Node::Selector(children) => self.chain(children, failure, |offset, next| {
+                place.below(offset, success, next)
+            }),
+            Node::Non(child) => self.node(child, place.below(1, failure, success)),
+            Node::Loop(times, child) => self.counted(*times, child, place, success, None),
+            Node::UntilFailsLimited(times, child) => {
+                self.counted(*times, child, place, failure, Some(failure))
+            }
+            Node::UntilFails(child) => self.until_fails(child, place),
+            Node::Named { name, args } => self.named(name, args, place),
+        }
+    }
+
+    /// Compiles children so that each leads to the next, and the last to `end`.
+    fn chain(
+        &mut self,
+        children: &[Node],
+        end: Address,
+        place: impl Fn(usize, Address) -> Place,
+    ) -> Result<Address, CompileError> {
+        let sizes: Vec<usize> = children.iter().map(Node::size).collect();
+        let mut offset = 1 + sizes.iter().sum::<usize>();
+        let mut next = end;
+        for (child, size) in children.iter().zip(sizes).rev() {
+            offset -= size;
+            next = self.node(child, place(offset, next))?;
+        }
+        Ok(next)
+    }
+
+    /// A loop that goes to `done` after its last round, and to `on_failure`, if any, when a round fails.
+    fn counted(
+        &mut self,
+        times: u32,
+        child: &Node,
+        place: Place,
+        done: Address,
+        on_failure: Option<Address>,
+    ) -> Result<Address, CompileError> {
+        let slot = self.claim_slot(place);
+        let step = self.emit(Instruction::Finish, place);
+        let inside = Place {
+            slot: slot + 1,
+            ..place.below(1, step, on_failure.unwrap_or(step))
+        };
+        let body = self.node(child, inside)?;
+        self.code.instructions[step as usize] = Instruction::LoopStep { slot, body, done };
+        Ok(match times {
+            0 => done,
+            _ => self.emit(Instruction::LoopStart { slot, times, body }, place),
+        })
+    }
+
+    /// The child's success leads to its own start, so that is a label until the start is known.
+    fn until_fails(&mut self, child: &Node, place: Place) -> Result<Address, CompileError> {
+        let first = self.code.instructions.len();
+        let inside = Place {
+            label: place.label - 1,
+            ..place.below(1, place.label, place.on_failure)
+        };
+        let mut start = self.node(child, inside)?;
+        if start == place.label {
+            // The child succeeds without running anything: spin on the spot.
+            start = self.code.instructions.len() as Address;
+            let (slot, body, done) = (self.claim_slot(place), start, start);
+            self.emit(Instruction::LoopStep { slot, body, done }, place);
+        }
+        let patch = |target: &mut Address| {
+            if *target == place.label {
+                *target = start;
+            }
+        };
+        for instruction in &mut self.code.instructions[first..] {
+            match instruction {
+                Instruction::Leaf {
+                    on_success: a,
+                    on_failure: b,
+                    ..
+                }
+                | Instruction::LoopStep {
+                    body: a, done: b, ..
+                } => {
+                    patch(a);
+                    patch(b);
+                }
+                Instruction::LoopStart { body, .. } => patch(body),
+                Instruction::Finish => {}
+            }
+        }
+        Ok(start)
+    }
+
+    fn named(&mut self, name: &str, args: &[f64], place: Place) -> Result<Address, CompileError> {
+        let leaf = match self.vocabulary.resolve(name, args.len())? {
+            Entry::Leaf(leaf) => leaf,
+            Entry::Subtree(index) => {
+                let inside = Place {
+                    inlined: true,
+                    ..place
+                };
+                return self.node(self.vocabulary.subtrees()[index].definition(), inside);
+            }
+        };
+        self.code.used[leaf] = true;
+        let mut list = 0;
+        if !args.is_empty() {
+            list = self.code.arguments.len();
+            self.code.arguments.push(args.to_vec());
+        }
+        let instruction = Instruction::Leaf {
+            leaf: leaf as u32,
+            args: list as u32,
+            on_success: place.on_success,
+            on_failure: place.on_failure,
+        };
+        Ok(self.emit(instruction, place))
+    }
+
+    fn claim_slot(&mut self, place: Place) -> u32 {
+        self.code.slots = self.code.slots.max(place.slot as usize + 1);
+        place.slot
+    }
+
+    fn emit(&mut self, instruction: Instruction, place: Place) -> Address {
+        self.code.instructions.push(instruction);
+        self.code.origins.push(place.origin);
+        (self.code.instructions.len() - 1) as Address
+    }
+}
