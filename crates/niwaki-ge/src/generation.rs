@@ -1,0 +1,100 @@
+//! One generation: selection and variation, then replacement.
+
+use crate::selection::Tournaments;
+use crate::variation::{crossover, mutate, swap};
+use crate::{Codon, Grammar, Random};
+
+/// The rates by which one generation becomes the next. The defaults are the papers'.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Method {
+    /// The share of the population in each tournament, which has at least two entrants.
+    pub tournament: f64,
+    /// The probability that a pair is crossed.
+    pub crossover: f64,
+    /// The probability of a swap, for each of a pair that was not crossed.
+    pub swap: f64,
+    /// How many effective codons of a child mutate, on average.
+    pub mutations: f64,
+    /// The share of the parents that is kept. Above zero, at least one is.
+    pub elitism: f64,
+}
+
+impl Default for Method {
+    fn default() -> Self {
+        Self {
+            tournament: 0.01,
+            crossover: 0.5,
+            swap: 0.5,
+            mutations: 1.0,
+            elitism: 0.1,
+        }
+    }
+}
+
+/// A new genome. It may be invalid, and then its parent should take its place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Child {
+    /// Its codons.
+    pub genome: Vec<Codon>,
+    /// The index of the parent that it began as a copy of.
+    pub parent: usize,
+}
+
+impl Method {
+    /// Breeds as many children as there are parents, each given as its genome and its fitness.
+    pub fn breed(
+        &self,
+        grammar: &Grammar,
+        parents: &[(&[Codon], f64)],
+        random: &mut Random,
+    ) -> Vec<Child> {
+        let fitness: Vec<_> = parents.iter().map(|&(_, fitness)| fitness).collect();
+        let mut tournaments =
+            Tournaments::new(&fitness, share(self.tournament, parents.len()).max(2));
+        let mut children = Vec::new();
+        while children.len() < parents.len() {
+            let pair = [tournaments.winner(random), tournaments.winner(random)];
+            let mut genomes = pair.map(|parent| parents[parent].0.to_vec());
+            if random.chance(self.crossover) {
+                crossover(grammar, &mut genomes, random);
+            } else {
+                for genome in &mut genomes {
+                    if random.chance(self.swap) {
+                        swap(grammar, genome, random);
+                    }
+                }
+            }
+            for (mut genome, parent) in genomes.into_iter().zip(pair) {
+                mutate(grammar, &mut genome, self.mutations, random);
+                children.push(Child { genome, parent });
+            }
+        }
+        children.truncate(parents.len());
+        children
+    }
+
+    /// The next population, fittest first: the best parents take the places of the worst offspring.
+    pub fn replace<T>(
+        &self,
+        mut parents: Vec<T>,
+        mut offspring: Vec<T>,
+        fitness: impl Fn(&T) -> f64,
+    ) -> Vec<T> {
+        let fittest_first = |a: &T, b: &T| fitness(b).total_cmp(&fitness(a));
+        let size = parents.len();
+        let elite = share(self.elitism, size).max(usize::from(self.elitism > 0.0));
+        parents.sort_by(fittest_first);
+        parents.truncate(elite);
+        offspring.sort_by(fittest_first);
+        offspring.truncate(size - parents.len());
+        offspring.append(&mut parents);
+        offspring.sort_by(fittest_first);
+        offspring
+    }
+}
+
+fn share(ratio: f64, of: usize) -> usize {
+    ((ratio * of as f64).round() as usize).min(of)
+}
