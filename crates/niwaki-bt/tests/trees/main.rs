@@ -1,0 +1,31 @@
+//! Tests of reading, writing and running trees.
+
+mod bad_input;
+mod formats;
+mod properties;
+mod ticks;
+
+use niwaki_bt::{LeafKind, Tree, Vocabulary};
+
+fn vocabulary() -> Vocabulary {
+    Vocabulary::builder()
+        .condition("Yes", "is true")
+        .condition("No", "is false")
+        .action("Left", "steps left")
+        .action("Right", "steps right")
+        .leaf("Plan", LeafKind::Request, "makes a plan")
+        .leaf_with("Go", LeafKind::Action, &["x", "y"], "walks to a point")
+        .alias("East", "Right")
+        .alias("Sprint", "Dash")
+        .subtrees(r#"define Dash "three steps" { sequence { Left loop 2 { Right } } }"#)
+        .subtrees(
+            r#"define SafeDash "dashes if it may" { selector { sequence { Yes Sprint } Left } }
+               define Step "one step" { Left }"#,
+        )
+        .build()
+        .unwrap()
+}
+
+fn tree(text: &str) -> Tree {
+    Tree::parse(text, &vocabulary()).unwrap()
+}
