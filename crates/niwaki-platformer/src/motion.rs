@@ -1,0 +1,178 @@
+//! How the player answers the keys: running, ducking, jumping and wall jumps.
+
+use crate::collision::{Sideways, Vertical};
+use crate::{Keys, Obstacles, Shape};
+
+const JUMP_PUSH: f32 = -1.9;
+const JUMP_TICKS: i8 = 7;
+const BOUNCE_TICKS: i8 = 8;
+const WALL_JUMP_TICKS: i8 = 6;
+
+/// The player's movement, apart from the rest of the world.
+///
+/// The world moves the player with it, and an agent can try keys on its own map with it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Motion {
+    /// Position, velocity and height.
+    pub shape: Shape,
+    /// Whether pressing jump now would jump.
+    pub may_jump: bool,
+    pub(crate) facing: i8,
+    tall: bool,
+    ducking: bool,
+    sliding: bool,
+    /// Ticks of lift left while jump stays held; negative during a wall jump, which needs no key.
+    lift: i8,
+    push: (f32, f32),
+}
+
+impl Motion {
+    /// A player at rest in the air, facing right. `tall` is any mode but small.
+    pub fn new(x: f32, y: f32, tall: bool) -> Motion {
+        let mut motion = Motion {
+            shape: Shape::at(x, y, 0.0),
+            may_jump: false,
+            facing: 1,
+            tall,
+            ducking: false,
+            sliding: false,
+            lift: 0,
+            push: (0.0, 0.0),
+        };
+        motion.set_tall(tall);
+        motion
+    }
+
+    /// Grows or shrinks the player.
+    #[inline]
+    pub fn set_tall(&mut self, tall: bool) {
+        self.tall = tall;
+        self.shape.height = if tall && !self.ducking { 24.0 } else { 12.0 };
+    }
+
+    /// Whether the player is ducking.
+    pub fn is_ducking(&self) -> bool {
+        self.ducking
+    }
+
+    /// 1 when the player faces right, -1 when left.
+    pub fn facing(&self) -> i8 {
+        self.facing
+    }
+
+    /// One tick with `keys` held.
+    #[inline]
+    pub fn advance(&mut self, keys: Keys, tiles: &mut impl Obstacles) {
+        self.steer(keys);
+        self.travel(keys, tiles);
+    }
+
+    /// Springs up, as off an enemy.
+    pub fn bounce(&mut self) {
+        self.take_off((0.0, JUMP_PUSH), BOUNCE_TICKS);
+    }
+
+    #[inline]
+    fn take_off(&mut self, push: (f32, f32), lift: i8) {
+        self.push = push;
+        self.lift = lift;
+        self.shape.vy = f32::from(lift.abs()) * push.1;
+        self.shape.on_ground = false;
+        self.sliding = false;
+    }
+
+    /// The first half of a tick: the keys change stance and velocity.
+    #[inline(always)]
+    pub(crate) fn steer(&mut self, keys: Keys) {
+        if self.shape.on_ground {
+            self.ducking = self.tall && keys.holds(Keys::DOWN);
+            self.set_tall(self.tall);
+        }
+        self.facing = facing_after(self.shape.vx, self.facing);
+
+        let in_wall_jump = self.lift < 0 && !self.shape.on_ground && !self.sliding;
+        if keys.holds(Keys::JUMP) || in_wall_jump {
+            self.jump();
+        } else {
+            self.lift = 0;
+        }
+
+        let acceleration = if keys.holds(Keys::SPEED) { 1.2 } else { 0.6 };
+        for (key, direction) in [(Keys::LEFT, -1), (Keys::RIGHT, 1)] {
+            if keys.holds(key) && !self.ducking {
+                self.sliding &= self.facing == direction;
+                self.shape.vx += f32::from(direction) * acceleration;
+                if self.lift >= 0 {
+                    self.facing = direction;
+                }
+            }
+        }
+        self.sliding = self.sliding
+            && keys.holds(Keys::LEFT | Keys::RIGHT)
+            && !(self.ducking || self.shape.vy < 0.0 || self.shape.on_ground);
+    }
+
+    #[inline]
+    fn jump(&mut self) {
+        if self.lift < 0 {
+            self.shape.vx = self.push.0;
+            self.shape.vy = f32::from(-self.lift) * self.push.1;
+            self.lift += 1;
+        } else if self.shape.on_ground && self.may_jump {
+            self.take_off((0.0, JUMP_PUSH), JUMP_TICKS);
+        } else if self.sliding && self.may_jump {
+            self.facing = -self.facing;
+            self.take_off((6.0 * f32::from(self.facing), -2.0), -WALL_JUMP_TICKS);
+            self.shape.vx = self.push.0;
+        } else if self.lift > 0 {
+            self.shape.vx += self.push.0;
+            self.shape.vy = f32::from(self.lift) * self.push.1;
+            self.lift -= 1;
+        }
+    }
+
+    /// The second half of a tick: the velocity moves the player, then drag and gravity act.
+    #[inline(always)]
+    pub(crate) fn travel(&mut self, keys: Keys, tiles: &mut impl Obstacles) {
+        self.may_jump = (self.shape.on_ground || self.sliding) && !keys.holds(Keys::JUMP);
+        if self.sliding {
+            self.shape.vy *= 0.5;
+        }
+        self.shape.on_ground = false;
+        if self.shape.vx.abs() < 0.5 {
+            self.shape.vx = 0.0;
+        } else {
+            self.sliding = self.shape.move_sideways(tiles, false) == Sideways::FlatAgainstWall;
+        }
+        self.move_vertically(tiles, self.shape.vy);
+
+        if self.shape.x < 0.0 {
+            (self.shape.x, self.shape.vx) = (0.0, 0.0);
+        }
+        self.shape.vx *= 0.89;
+        self.shape.vy *= 0.85;
+        if !self.shape.on_ground {
+            self.shape.vy += 3.0;
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn move_vertically(&mut self, tiles: &mut impl Obstacles, distance: f32) {
+        if self.shape.move_vertically(tiles, distance, 1.0) == Vertical::HitCeiling {
+            self.lift = 0;
+        }
+    }
+}
+
+/// Whatever moves fast enough faces the way that it moves.
+#[inline]
+pub(crate) fn facing_after(vx: f32, facing: i8) -> i8 {
+    if vx > 2.0 {
+        1
+    } else if vx < -2.0 {
+        -1
+    } else {
+        facing
+    }
+}

@@ -1,0 +1,336 @@
+//! What an agent may know: two grids around the player, and a few facts.
+//!
+//! Every question here can be answered from the benchmark's observation alone. The grids are
+//! built only on request; conditions ask about their few cells instead.
+
+use crate::terrain::Column;
+use crate::{Kills, Kind, Kinds, Mode, Outcome, TICKS_PER_SECOND, Tile, World, cell};
+
+/// How many cells an agent sees to each side, up and down.
+pub const SIGHT: i32 = 11;
+const SIDE: usize = 2 * SIGHT as usize + 1;
+
+/// The cells in sight, row by row, with the player in the middle.
+pub type Grid = [[i8; SIDE]; SIDE];
+
+/// How much a grid tells apart: the benchmark's zoom levels 0, 1 and 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zoom {
+    /// Nearly every tile id and every kind.
+    Detailed,
+    /// Classes, such as wall, pipe, or enemy that can be stomped.
+    Classes,
+    /// Something or nothing.
+    Binary,
+}
+
+/// A class of terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Feature {
+    /// Any cell that is not 0 at [`Zoom::Classes`], coins and hill tops too.
+    Obstacle,
+    /// A tile that blocks from every side.
+    Solid,
+    /// A hill top.
+    OneWay,
+    /// A brick, whatever it holds.
+    Brick,
+    /// A question block.
+    Question,
+    /// A coin.
+    Coin,
+}
+
+/// A rectangle of cells within sight, as offsets from the player's cell, ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    columns: (i32, i32),
+    rows: (i32, i32),
+}
+
+impl Window {
+    /// The part of this rectangle that is in sight. Columns grow to the right, rows downward.
+    #[inline]
+    pub const fn new(columns: (i32, i32), rows: (i32, i32)) -> Window {
+        const fn in_sight((first, last): (i32, i32)) -> (i32, i32) {
+            (
+                if first < -SIGHT { -SIGHT } else { first },
+                if last > SIGHT { SIGHT } else { last },
+            )
+        }
+        match (in_sight(columns), in_sight(rows)) {
+            (columns, rows) if columns.0 <= columns.1 && rows.0 <= rows.1 => {
+                Window { columns, rows }
+            }
+            _ => Window {
+                columns: (0, -1),
+                rows: (0, -1),
+            },
+        }
+    }
+
+    /// Its first and last column.
+    pub const fn columns(self) -> (i32, i32) {
+        self.columns
+    }
+
+    /// Its first and last row.
+    pub const fn rows(self) -> (i32, i32) {
+        self.rows
+    }
+
+    const ALL: Window = Window::new((-SIGHT, SIGHT), (-SIGHT, SIGHT));
+
+    #[inline]
+    fn contains(self, column: i32, row: i32) -> bool {
+        (self.columns.0..=self.columns.1).contains(&column)
+            && (self.rows.0..=self.rows.1).contains(&row)
+    }
+
+    /// Its rows as a mask of level rows, when the player is on `row`.
+    #[inline]
+    fn row_mask(self, row: i32) -> u16 {
+        let rows: u64 = (1 << (self.rows.1 - self.rows.0 + 1)) - 1;
+        rows.rotate_left((row + self.rows.0) as u32) as u16
+    }
+}
+
+/// The visible part of one column. In every mask, bit `r` is row `r` of the level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sighting {
+    /// The rows that are in sight.
+    pub visible: u16,
+    /// See [`Feature::Solid`].
+    pub solid: u16,
+    /// See [`Feature::OneWay`].
+    pub one_way: u16,
+    /// See [`Feature::Brick`].
+    pub brick: u16,
+    /// See [`Feature::Question`].
+    pub question: u16,
+    /// See [`Feature::Coin`].
+    pub coin: u16,
+}
+
+/// An agent's view of the world after a tick. It gives no way to the world itself.
+#[derive(Clone, Copy)]
+pub struct Observation<'a> {
+    world: &'a World,
+    column: i32,
+    row: i32,
+}
+
+impl<'a> Observation<'a> {
+    #[inline]
+    pub(crate) fn new(world: &'a World) -> Observation<'a> {
+        let shape = &world.player.motion.shape;
+        Observation {
+            world,
+            column: cell(shape.x),
+            row: cell(shape.y),
+        }
+    }
+
+    /// The middle of the player's feet, in pixels.
+    #[inline]
+    pub fn position(&self) -> (f32, f32) {
+        let shape = &self.world.player.motion.shape;
+        (shape.x, shape.y)
+    }
+
+    /// The player's column and row.
+    #[inline]
+    pub fn cell(&self) -> (i32, i32) {
+        (self.column, self.row)
+    }
+
+    /// The player's mode.
+    #[inline]
+    pub fn mode(&self) -> Mode {
+        self.world.player.mode
+    }
+
+    /// Whether the player stands on something.
+    #[inline]
+    pub fn on_ground(&self) -> bool {
+        self.world.player.motion.shape.on_ground
+    }
+
+    /// Whether pressing jump now would jump.
+    #[inline]
+    pub fn may_jump(&self) -> bool {
+        self.world.player.motion.may_jump
+    }
+
+    /// Whether the speed key is up, so that pressing it would fire.
+    #[inline]
+    pub fn can_shoot(&self) -> bool {
+        self.world.player.can_shoot
+    }
+
+    /// Whether the player holds a shell.
+    pub fn carrying(&self) -> bool {
+        self.world.player.carrying
+    }
+
+    /// Kills so far.
+    pub fn kills(&self) -> Kills {
+        self.world.tally.kills
+    }
+
+    /// Whole seconds left on the clock.
+    pub fn time_left(&self) -> u32 {
+        self.world.clock / TICKS_PER_SECOND
+    }
+
+    /// How the episode ended, or `None` while it goes on.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.world.outcome()
+    }
+
+    /// The kind and position of every body but fireballs.
+    #[inline]
+    pub fn bodies(&self) -> impl Iterator<Item = (Kind, f32, f32)> + 'a {
+        self.world
+            .bodies()
+            .filter(|&(kind, ..)| kind != Kind::Fireball)
+    }
+
+    /// Whether any cell of `window` has `feature`.
+    #[inline]
+    pub fn any_terrain(&self, feature: Feature, window: Window) -> bool {
+        let columns = self.column + window.columns.0..self.column + window.columns.1 + 1;
+        let rows = columns
+            .filter_map(|column| self.world.terrain.column(column))
+            .fold(0, |rows, column| rows | rows_with(feature, column));
+        rows & window.row_mask(self.row) != 0
+    }
+
+    /// Whether the body grid shows one of `kinds` in `window`. A later body hides an earlier one.
+    #[inline]
+    pub fn any_body(&self, kinds: Kinds, window: Window) -> bool {
+        let mut bodies = self.world.bodies.iter();
+        while let Some(body) = bodies.next() {
+            let (column, row) = body.seen_at;
+            if window.contains(column - self.column, row - self.row)
+                && body.kind.is(kinds)
+                && column >= 0
+                && row >= 0
+                && bodies.clone().all(|later| later.seen_at != body.seen_at)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// What is visible of the column `offset` to the right of the player's.
+    #[inline]
+    pub fn column(&self, offset: i32) -> Sighting {
+        let visible = if offset.abs() <= SIGHT {
+            Window::ALL.row_mask(self.row)
+        } else {
+            0
+        };
+        let Some(column) = self.world.terrain.column(self.column + offset) else {
+            return Sighting {
+                visible,
+                ..Sighting::default()
+            };
+        };
+        let seen = |feature| rows_with(feature, column) & visible;
+        Sighting {
+            visible,
+            solid: seen(Feature::Solid),
+            one_way: seen(Feature::OneWay),
+            brick: seen(Feature::Brick),
+            question: seen(Feature::Question),
+            coin: seen(Feature::Coin),
+        }
+    }
+
+    /// One cell of the terrain grid, by its offset from the player; 0 out of sight.
+    pub fn terrain_at(&self, zoom: Zoom, column: i32, row: i32) -> i8 {
+        if !Window::ALL.contains(column, row) {
+            return 0;
+        }
+        let tile = self
+            .world
+            .terrain
+            .tile(self.column + column, self.row + row);
+        TILE_CODES[zoom as usize][usize::from(tile.id())]
+    }
+
+    /// The whole terrain grid.
+    pub fn terrain_grid(&self, zoom: Zoom) -> Grid {
+        let mut grid = [[0; SIDE]; SIDE];
+        let codes = &TILE_CODES[zoom as usize];
+        for (x, column) in (self.column - SIGHT..=self.column + SIGHT).enumerate() {
+            let Some(column) = self.world.terrain.column(column) else {
+                continue;
+            };
+            for (y, tile) in (SIGHT - self.row..).zip(column.tiles) {
+                if let Some(line) = grid.get_mut(y as usize) {
+                    line[x] = codes[usize::from(tile.id())];
+                }
+            }
+        }
+        grid
+    }
+
+    /// The whole body grid. It shows each body where it was before its latest move.
+    pub fn body_grid(&self, zoom: Zoom) -> Grid {
+        let mut grid = [[0; SIDE]; SIDE];
+        for body in &self.world.bodies {
+            let (column, row) = body.seen_at;
+            let (x, y) = (column - self.column, row - self.row);
+            if column >= 0 && row >= 0 && Window::ALL.contains(x, y) {
+                grid[(y + SIGHT) as usize][(x + SIGHT) as usize] = body_code(body.kind, zoom);
+            }
+        }
+        grid
+    }
+}
+
+#[inline]
+fn rows_with(feature: Feature, column: &Column) -> u16 {
+    match feature {
+        Feature::Obstacle => column.obstacle,
+        Feature::Solid => column.solid as u16 & column.obstacle,
+        Feature::OneWay => column.one_way as u16 & column.obstacle,
+        Feature::Brick => column.brick,
+        Feature::Question => column.question,
+        Feature::Coin => column.coin as u16,
+    }
+}
+
+/// What each tile id looks like at each zoom.
+static TILE_CODES: [[i8; 256]; 3] = {
+    let mut codes = [[0; 256]; 3];
+    let mut id = 1;
+    while id < 256 {
+        [codes[0][id], codes[1][id], codes[2][id]] = match Tile(id as u8) {
+            tile if tile.is_brick() => [16, 16, 1],
+            tile if tile.is_question() => [21, 21, 1],
+            Tile::COIN => [34, 34, 0],
+            Tile::RAW_GROUND => [id as i8, 0, 1],
+            tile if tile.is_hill_body() => [id as i8, 0, 0],
+            tile if tile.is_one_way() => [id as i8, -11, 1],
+            tile if tile.is_pipe() || tile.is_cannon() => [id as i8, 20, 1],
+            _ => [id as i8, -10, 1],
+        };
+        id += 1;
+    }
+    codes
+};
+
+fn body_code(kind: Kind, zoom: Zoom) -> i8 {
+    match zoom {
+        Zoom::Binary => i8::from(kind.is(Kinds::ENEMIES)),
+        Zoom::Classes if kind.is(Kinds::STOMPABLE) => Kind::Goomba as i8,
+        Zoom::Classes if kind.is(Kinds::UNSTOMPABLE) => Kind::Spiky as i8,
+        _ => kind as i8,
+    }
+}

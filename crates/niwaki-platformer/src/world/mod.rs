@@ -1,0 +1,262 @@
+//! An episode in progress, and the order of things within a tick.
+
+mod blocks;
+mod encounters;
+mod player;
+mod waking;
+
+use crate::body::Body;
+use crate::collision::TILE;
+use crate::motion::facing_after;
+use crate::terrain::Terrain;
+use crate::{Keys, Kills, Kind, Level, Observation, Outcome, Rules, Summary};
+use crate::{TICKS_PER_SECOND, Tile, cell};
+use player::Player;
+use waking::Spawner;
+
+/// The width of the screen, in pixels. The world is alive only around it.
+const SCREEN: f32 = 320.0;
+/// How far outside the screen a body may stray before it leaves.
+const OFF_SCREEN: f32 = 64.0;
+const SCREEN_HEIGHT: f32 = 240.0;
+/// Room for bodies that is reserved up front, so that ticks do not allocate.
+const CROWD: usize = 128;
+
+/// One episode of the game.
+#[derive(Clone, Debug)]
+pub struct World {
+    level: Level,
+    pub(crate) terrain: Terrain,
+    pub(crate) player: Player,
+    /// The youngest first. The order decides who meets whom first.
+    pub(crate) bodies: Vec<Body>,
+    /// Bodies born in this tick. Nothing can touch them until it ends.
+    newborn: Vec<Body>,
+    spawner: Spawner,
+    pub(crate) tally: Tally,
+    ticks: u32,
+    pub(crate) clock: u32,
+    /// Only the player moves in the tick after a change of mode.
+    paused: bool,
+    outcome: Option<Outcome>,
+    cells_passed: i32,
+    /// How often a tile has changed.
+    pub(crate) edits: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Tally {
+    coins: u32,
+    mushrooms: u32,
+    flowers: u32,
+    pub kills: Kills,
+}
+
+impl World {
+    /// Starts an episode and plays its first tick, in which no key is held.
+    pub fn new(level: &Level, rules: Rules) -> World {
+        let room = || Vec::with_capacity(CROWD);
+        World::start(
+            level,
+            rules,
+            Terrain::default(),
+            [room(), room()],
+            Spawner::default(),
+        )
+    }
+
+    /// Like [`World::new`], but in the memory of a finished episode.
+    #[must_use]
+    pub fn recycle(self, level: &Level, rules: Rules) -> World {
+        World::start(
+            level,
+            rules,
+            self.terrain,
+            [self.bodies, self.newborn],
+            self.spawner,
+        )
+    }
+
+    fn start(
+        level: &Level,
+        rules: Rules,
+        mut terrain: Terrain,
+        [mut bodies, newborn]: [Vec<Body>; 2],
+        mut spawner: Spawner,
+    ) -> World {
+        terrain.copy_from(level.terrain());
+        bodies.clear();
+        spawner.reset(level);
+        let mut world = World {
+            level: level.clone(),
+            terrain,
+            player: Player::new(level.start(), rules.mode),
+            bodies,
+            newborn,
+            spawner,
+            tally: Tally::default(),
+            ticks: 0,
+            clock: rules.ticks(),
+            paused: false,
+            outcome: None,
+            cells_passed: 0,
+            edits: 0,
+        };
+        world.step(Keys::NONE);
+        world
+    }
+
+    /// Plays one tick with `keys` held. Does nothing once the episode has ended.
+    pub fn step(&mut self, keys: Keys) {
+        if self.outcome.is_some() {
+            return;
+        }
+        self.ticks += 1;
+        self.clock -= 1;
+        self.cells_passed = cell(self.player.motion.shape.x);
+        let camera = self.camera();
+        let fireballs = self.cull(camera);
+        if self.clock == 0 {
+            self.time_out();
+        } else if self.paused {
+            self.move_player(keys, fireballs);
+        } else {
+            self.wake(camera);
+            self.move_bodies();
+            self.move_player(keys, fireballs);
+            self.meet_player(keys);
+            self.resolve_hits();
+        }
+        self.turn_over();
+    }
+
+    /// What an agent may know now.
+    #[inline]
+    pub fn observe(&self) -> Observation<'_> {
+        Observation::new(self)
+    }
+
+    /// How the episode ended, or `None` while it goes on.
+    #[inline]
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.outcome
+    }
+
+    /// The result so far.
+    pub fn summary(&self) -> Summary {
+        let Tally {
+            coins,
+            mushrooms,
+            flowers,
+            kills,
+        } = self.tally;
+        let mut summary = Summary {
+            outcome: self.outcome,
+            ticks: self.ticks,
+            x: self.player.motion.shape.x,
+            cells: self.cells_passed,
+            final_mode: self.player.mode,
+            coins,
+            mushrooms,
+            flowers,
+            kills: kills.total,
+            stomp_kills: kills.stomp,
+            fire_kills: kills.fire,
+            shell_kills: kills.shell,
+            time_left: self.clock / TICKS_PER_SECOND,
+            score: 0.0,
+        };
+        summary.score = summary.weigh();
+        summary
+    }
+
+    /// The tile that a cell holds now, for spectators. Agents get [`World::observe`].
+    pub fn tile(&self, column: i32, row: i32) -> Tile {
+        self.terrain.tile(column, row)
+    }
+
+    /// The kind and position of every body, fireballs too, for spectators.
+    pub fn bodies(&self) -> impl Iterator<Item = (Kind, f32, f32)> + '_ {
+        self.bodies
+            .iter()
+            .map(|body| (body.kind, body.shape.x, body.shape.y))
+    }
+
+    /// The left edge of the screen, in pixels.
+    fn camera(&self) -> f32 {
+        let centred = self.player.motion.shape.x - SCREEN / 2.0;
+        let last = self.terrain.width() as f32 * TILE - SCREEN;
+        let camera = if centred < last { centred } else { last };
+        if camera > 0.0 { camera } else { 0.0 }
+    }
+
+    /// Marks the bodies that have strayed off the screen, and counts the fireballs that have not.
+    fn cull(&mut self, camera: f32) -> u32 {
+        let mut fireballs = 0;
+        for body in &mut self.bodies {
+            body.armed = false;
+            body.leaving = !(-OFF_SCREEN..=SCREEN + OFF_SCREEN).contains(&(body.shape.x - camera))
+                || !(-OFF_SCREEN..=SCREEN_HEIGHT + OFF_SCREEN).contains(&body.shape.y);
+            fireballs += u32::from(body.kind == Kind::Fireball && !body.leaving);
+        }
+        fireballs
+    }
+
+    fn end(&mut self, outcome: Outcome) {
+        self.outcome = Some(outcome);
+        self.paused = true;
+    }
+
+    /// The player dies, and drifts through one move of the death animation.
+    fn time_out(&mut self) {
+        self.end(Outcome::Timeout);
+        let shape = &mut self.player.motion.shape;
+        shape.vy += 2.0;
+        shape.x += shape.vx;
+        shape.y += shape.vy;
+    }
+
+    fn move_bodies(&mut self) {
+        let player_x = self.player.motion.shape.x;
+        for index in 0..self.bodies.len() {
+            if !self.bodies[index].advance(&self.terrain, player_x) {
+                self.move_shell(index);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn move_shell(&mut self, index: usize) {
+        let shell = &mut self.bodies[index];
+        shell.facing = facing_after(shell.shape.vx, shell.facing);
+        shell.shape.vx = 11.0 * f32::from(shell.facing);
+        shell.armed = shell.facing != 0;
+        self.slide_shell(index);
+        let shell = &mut self.bodies[index];
+        shell.fall(&self.terrain, 0.85, 2.0);
+        shell.shape.vx *= 0.89;
+    }
+
+    /// Brings a body into the world, where it makes its first move at once.
+    #[inline(never)]
+    fn bear(&mut self, mut body: Body) {
+        if !body.advance(&self.terrain, self.player.motion.shape.x) {
+            // A shell is born at rest, so it only hops.
+            body.fall(&self.terrain, 0.85, 2.0);
+        }
+        self.newborn.push(body);
+    }
+
+    /// The end of a tick: the marked leave and the newborn join.
+    fn turn_over(&mut self) {
+        if self.bodies.iter().any(|body| body.leaving) {
+            for body in self.bodies.extract_if(.., |body| body.leaving) {
+                self.spawner.release(&body);
+            }
+        }
+        if !self.newborn.is_empty() {
+            self.newborn.append(&mut self.bodies);
+            std::mem::swap(&mut self.newborn, &mut self.bodies);
+        }
+    }
+}

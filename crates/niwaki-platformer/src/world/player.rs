@@ -1,0 +1,146 @@
+//! The player within the world: firing, carrying, winning, and what others do to it.
+
+use super::World;
+use super::blocks::Touch;
+use crate::body::{Body, State};
+use crate::collision::TILE;
+use crate::{Keys, Kind, Mode, Motion, Outcome};
+
+const MAX_FIREBALLS: u32 = 2;
+const TICKS_SAFE_AFTER_HURT: u8 = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Player {
+    pub motion: Motion,
+    pub mode: Mode,
+    pub can_shoot: bool,
+    pub carrying: bool,
+    /// Ticks for which nothing hurts.
+    pub(super) invulnerable: u8,
+    pub(super) was_on_ground: bool,
+}
+
+impl Player {
+    pub(super) fn new((x, y): (f32, f32), mode: Mode) -> Player {
+        Player {
+            motion: Motion::new(x, y, mode != Mode::Small),
+            mode,
+            can_shoot: false,
+            carrying: false,
+            invulnerable: 0,
+            was_on_ground: false,
+        }
+    }
+}
+
+impl World {
+    pub(super) fn move_player(&mut self, keys: Keys, fireballs: u32) {
+        let player = &mut self.player;
+        player.invulnerable = player.invulnerable.saturating_sub(1);
+        player.was_on_ground = player.motion.shape.on_ground;
+        let mut motion = player.motion;
+        motion.steer(keys);
+        player.motion.facing = motion.facing;
+
+        let speed = keys.holds(Keys::SPEED);
+        let fires = speed && player.can_shoot && player.mode == Mode::Fire;
+        player.can_shoot = !speed;
+        if fires && fireballs < MAX_FIREBALLS {
+            let x = motion.shape.x + 6.0 * f32::from(motion.facing);
+            self.bear(Body::new(
+                Kind::Fireball,
+                x,
+                motion.shape.y - 20.0,
+                motion.facing,
+            ));
+        }
+        self.paused = false;
+
+        motion.travel(keys, &mut Touch::<true>(self));
+        self.player.motion = motion;
+        self.check_bounds();
+        if self.player.carrying {
+            self.carry(speed);
+        }
+    }
+
+    fn check_bounds(&mut self) {
+        let pixels = |cells: i32| cells as f32 * TILE;
+        let (exit_column, exit_row) = self.level.exit();
+        if self.player.motion.shape.y > pixels(self.terrain.height() + 1) {
+            self.end(Outcome::Dead);
+        }
+        let (x, y) = (self.player.motion.shape.x, self.player.motion.shape.y);
+        if x > pixels(exit_column - 1) && x < pixels(exit_column + 2) && y < pixels(exit_row) {
+            self.player.motion.shape.x = pixels(exit_column);
+            self.end(Outcome::Won);
+        }
+        let (shape, edge) = (&mut self.player.motion.shape, pixels(self.terrain.width()));
+        if shape.x > edge {
+            (shape.x, shape.vx) = (edge, 0.0);
+        }
+    }
+
+    fn carry(&mut self, keeps_hold: bool) {
+        self.player.carrying = keeps_hold;
+        let Motion { shape, facing, .. } = self.player.motion;
+        if let Some(shell) = self
+            .bodies
+            .iter_mut()
+            .find(|body| body.state == State::Held)
+        {
+            let arm = 8.0 * f32::from(facing);
+            (shell.shape.x, shell.shape.y) = (shape.x + arm, shape.y - 2.0);
+            if !keeps_hold {
+                (shell.state, shell.facing) = (State::Active, facing);
+                shell.shape.x += arm;
+            }
+        }
+    }
+
+    pub(super) fn bounce_off(&mut self, index: usize) {
+        if self.paused {
+            return;
+        }
+        let (mut motion, body) = (self.player.motion, self.bodies[index].shape);
+        let distance = body.y - body.height / 2.0 - motion.shape.y;
+        motion.move_vertically(&mut Touch::<true>(self), distance);
+        motion.bounce();
+        self.player.motion = motion;
+        self.player.invulnerable = 1;
+    }
+
+    pub(super) fn hurt(&mut self) {
+        if self.paused || self.player.invulnerable > 0 {
+            return;
+        }
+        match self.player.mode {
+            Mode::Small => return self.end(Outcome::Dead),
+            Mode::Large => self.change_mode(Mode::Small),
+            Mode::Fire => self.change_mode(Mode::Large),
+        }
+        self.player.invulnerable = TICKS_SAFE_AFTER_HURT;
+    }
+
+    pub(super) fn eat(&mut self, item: Kind) {
+        if self.paused {
+            return;
+        }
+        let (eaten, mode) = match item {
+            Kind::Mushroom => (&mut self.tally.mushrooms, Mode::Large),
+            _ => (&mut self.tally.flowers, Mode::Fire),
+        };
+        *eaten += 1;
+        if mode > self.player.mode {
+            self.change_mode(mode);
+        } else {
+            self.tally.coins += 1;
+        }
+    }
+
+    fn change_mode(&mut self, mode: Mode) {
+        self.player.mode = mode;
+        self.player.motion.set_tall(mode != Mode::Small);
+        self.paused = true;
+    }
+}
