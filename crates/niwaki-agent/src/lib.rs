@@ -1,1 +1,13 @@
 //! Leaves, sub-trees and grammars that play the Niwaki platformer.
+//!
+//! An [`Agent`] runs a tree against an [`Observation`](niwaki_platformer::Observation), which is
+//! all that it is ever given of the world.
+
+mod agent;
+mod controller;
+mod leaves;
+mod traps;
+
+pub use agent::Agent;
+pub use controller::Controller;
+pub use leaves::vocabulary;

@@ -1,1 +1,14 @@
 //! Evolves behaviour trees that people can read, to play games.
+//!
+//! This crate joins the others: [`bt`] holds the trees, [`ge`] the grammars, [`lab`] evolves trees
+//! for any [`lab::Task`], and [`Benchmark`] is that task for the [`platformer`], played with the
+//! leaves of [`agent`].
+
+mod benchmark;
+
+pub use benchmark::{Benchmark, Console, Mapset, play};
+pub use niwaki_agent as agent;
+pub use niwaki_bt as bt;
+pub use niwaki_ge as ge;
+pub use niwaki_lab as lab;
+pub use niwaki_platformer as platformer;

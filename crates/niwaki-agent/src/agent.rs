@@ -1,0 +1,104 @@
+//! Answers a tree's leaves from an observation.
+
+use niwaki_bt::{Call, Leaves, Runner, Status};
+use niwaki_platformer::{Feature, Keys, Mode, Observation, Window};
+
+use crate::leaves::{BULLETS, LEAVES, Leaf};
+use crate::traps::Traps;
+
+/// Ticks in one column after which the player counts as stuck.
+const STUCK_AFTER: u8 = 40;
+
+/// What a player remembers during an episode. [`Agent::reset`] it between episodes.
+#[derive(Clone, Debug, Default)]
+pub struct Agent {
+    progress: Progress,
+    traps: Traps,
+}
+
+/// Follows the benchmark's "cells passed", which is the player's column of one tick ago.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Progress {
+    /// The columns of the last two observations, the latest first.
+    columns: Option<[i32; 2]>,
+    ticks_unchanged: u8,
+}
+
+impl Progress {
+    #[inline]
+    fn update(&mut self, column: i32) {
+        self.ticks_unchanged = match self.columns {
+            Some([last, before]) if last == before => (self.ticks_unchanged + 1).min(STUCK_AFTER),
+            _ => 0,
+        };
+        self.columns = Some([column, self.columns.map_or(column, |[last, _]| last)]);
+    }
+}
+
+impl Agent {
+    /// Forgets everything, for a new episode.
+    pub fn reset(&mut self) {
+        self.progress = Progress::default();
+        self.traps = Traps::default();
+    }
+
+    /// Ticks the tree once and returns the keys that it chose. The runner's program must have been
+    /// compiled with [`vocabulary`](crate::vocabulary).
+    #[inline]
+    pub fn act(&mut self, runner: &mut Runner, seen: &Observation<'_>) -> Keys {
+        self.progress.update(seen.cell().0);
+        let mut turn = Turn {
+            agent: self,
+            seen,
+            keys: Keys::NONE,
+        };
+        runner.tick(&mut turn);
+        turn.keys
+    }
+}
+
+/// One tick's worth of leaf calls.
+struct Turn<'a> {
+    agent: &'a mut Agent,
+    seen: &'a Observation<'a>,
+    keys: Keys,
+}
+
+impl Leaves for Turn<'_> {
+    #[inline(always)]
+    fn run(&mut self, call: Call<'_>) -> Status {
+        let (agent, seen) = (&mut *self.agent, self.seen);
+        let obstacle = |window| seen.any_terrain(Feature::Obstacle, window);
+        let is_tall = || seen.mode() != Mode::Small;
+        Status::from(match LEAVES[call.leaf()].1 {
+            Leaf::Press(keys) => {
+                self.keys = keys;
+                return Status::Acted;
+            }
+            Leaf::Body(kinds, window) => seen.any_body(kinds, window),
+            Leaf::Terrain(feature, window) => seen.any_terrain(feature, window),
+            Leaf::Clear(window) => !obstacle(window),
+            Leaf::Hole(window) => seen.on_ground() && !obstacle(window),
+            Leaf::LowPassage(side) => {
+                let beside = |row| obstacle(Window::new((side, side), (row, row)));
+                is_tall() && beside(-1) && !beside(0)
+            }
+            Leaf::BulletAtHead => {
+                let head = -i32::from(is_tall());
+                seen.any_body(BULLETS, Window::new((-2, 2), (head, head)))
+            }
+            Leaf::CanFire => seen.can_shoot(),
+            Leaf::CanJump => seen.may_jump(),
+            Leaf::Stuck => agent.progress.ticks_unchanged == STUCK_AFTER,
+            Leaf::Constant(value) => value,
+            Leaf::Trap(side) => agent.traps.is_trap(seen, side),
+            Leaf::TrapEnded => agent.traps.has_ended(seen),
+            Leaf::Gap(side) => crate::traps::find_gap(seen, side).is_some(),
+            Leaf::GoToGap(side) => {
+                return agent
+                    .traps
+                    .go_to_gap(seen, side, call.resumed(), &mut self.keys);
+            }
+        })
+    }
+}

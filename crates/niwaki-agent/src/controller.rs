@@ -1,0 +1,40 @@
+//! The papers' controllers, each a grammar and a hand-written tree to beat.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A family of players that evolution searches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Controller {
+    /// Reacts to what is near, with no map and no path.
+    #[default]
+    Reactive,
+}
+
+impl Controller {
+    /// Every controller.
+    pub const ALL: &[Controller] = &[Controller::Reactive];
+
+    /// Its grammar, in BNF.
+    pub fn grammar(self) -> &'static str {
+        match self {
+            Controller::Reactive => include_str!("../assets/reactive.bnf"),
+        }
+    }
+
+    /// The name of the built-in tree that evolved ones are compared with.
+    pub fn reference(self) -> &'static str {
+        match self {
+            Controller::Reactive => "RunRightSafe",
+        }
+    }
+}
+
+impl fmt::Display for Controller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

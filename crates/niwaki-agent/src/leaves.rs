@@ -1,0 +1,167 @@
+//! The table of leaves, and the vocabulary that is built from it.
+
+use std::sync::LazyLock;
+
+use niwaki_bt::{LeafKind, Vocabulary};
+use niwaki_platformer::{Feature, Keys, Kind, Kinds, Window};
+
+/// A direction along the level: [`RIGHT`] or [`LEFT`].
+pub(crate) type Side = i32;
+pub(crate) const RIGHT: Side = 1;
+pub(crate) const LEFT: Side = -1;
+
+/// What a leaf does.
+#[derive(Clone, Copy)]
+pub(crate) enum Leaf {
+    Press(Keys),
+    Body(Kinds, Window),
+    Terrain(Feature, Window),
+    Clear(Window),
+    Hole(Window),
+    LowPassage(Side),
+    BulletAtHead,
+    CanFire,
+    CanJump,
+    Stuck,
+    Constant(bool),
+    Trap(Side),
+    TrapEnded,
+    Gap(Side),
+    GoToGap(Side),
+}
+
+type Span = (i32, i32);
+
+const fn body(kinds: Kinds, columns: Span, rows: Span) -> Leaf {
+    Leaf::Body(kinds, Window::new(columns, rows))
+}
+
+const fn terrain(feature: Feature, columns: Span, rows: Span) -> Leaf {
+    Leaf::Terrain(feature, Window::new(columns, rows))
+}
+
+const fn run(keys: Keys) -> Leaf {
+    Leaf::Press(keys.with(Keys::SPEED))
+}
+
+pub(crate) const BULLETS: Kinds = Kinds::of(&[Kind::Bullet]);
+
+/// Name, behaviour and meaning. A leaf's number is its place here.
+#[rustfmt::skip]
+pub(crate) static LEAVES: &[(&str, Leaf, &str)] = {
+    use Feature::{Brick, Obstacle, OneWay, Question};
+    use Leaf::*;
+    &[
+    ("EnemyAhead",              body(Kinds::ENEMIES, (1, 5), (-1, 0)),       "an enemy"),
+    ("EnemyBack",               body(Kinds::ENEMIES, (-5, -1), (-1, 0)),     "an enemy"),
+    ("EnemyAheadUp",            body(Kinds::ENEMIES, (0, 2), (-5, -1)),      "an enemy"),
+    ("EnemyBackUp",             body(Kinds::ENEMIES, (-2, 0), (-5, -1)),     "an enemy"),
+    ("EnemyAheadDown",          body(Kinds::ENEMIES, (1, 5), (1, 5)),        "an enemy"),
+    ("EnemyBackDown",           body(Kinds::ENEMIES, (-5, -1), (1, 5)),      "an enemy"),
+    ("JumpableEnemyAhead",      body(Kinds::STOMPABLE, (1, 2), (-1, 0)),     "an enemy that can be stomped"),
+    ("JumpableEnemyBack",       body(Kinds::STOMPABLE, (-2, -1), (-1, 0)),   "an enemy that can be stomped"),
+    ("NoJumpableEnemyAhead",    body(Kinds::UNSTOMPABLE, (1, 2), (-1, 0)),   "a spiky or a plant"),
+    ("NoJumpableEnemyBack",     body(Kinds::UNSTOMPABLE, (-2, -1), (-1, 0)), "a spiky or a plant"),
+    ("IsBulletToFeet",          body(BULLETS, (-2, 2), (0, 0)),              "a bullet"),
+    ("IsBulletToHead",          BulletAtHead, "a bullet in columns -2..2, on the row of the player's head"),
+    ("ObstacleAhead",           terrain(Obstacle, (1, 2), (-1, 0)),   "an obstacle"),
+    ("ObstacleBack",            terrain(Obstacle, (-1, -1), (-1, 0)), "an obstacle"),
+    ("ObstacleUp",              terrain(Obstacle, (0, 1), (-3, -2)),  "an obstacle"),
+    ("IsJumpPlatformUpAhead",   terrain(Obstacle, (1, 3), (-3, -1)),  "an obstacle"),
+    ("IsJumpPlatformUpBack",    terrain(Obstacle, (-3, -1), (-3, -1)), "an obstacle"),
+    ("IsBreakableUp",           terrain(Brick, (0, 0), (-5, -1)),      "a brick"),
+    ("IsBreakableUpAhead",      terrain(Brick, (1, 2), (-5, -1)),      "a brick"),
+    ("IsBreakableUpBack",       terrain(Brick, (-2, -1), (-5, -1)),    "a brick"),
+    ("IsPushableUp",            terrain(Question, (0, 0), (-5, -1)),   "a question block"),
+    ("IsPushableUpAhead",       terrain(Question, (1, 2), (-5, -1)),   "a question block"),
+    ("IsPushableUpBack",        terrain(Question, (-2, -1), (-5, -1)), "a question block"),
+    ("IsClimbableUp",           terrain(OneWay, (0, 0), (-3, -1)),     "a hill top"),
+    ("IsClimbableUpAhead",      terrain(OneWay, (1, 3), (-3, -1)),     "a hill top"),
+    ("IsClimbableUpBack",       terrain(OneWay, (-3, -1), (-3, -1)),   "a hill top"),
+    ("AvailableJumpAhead",      Clear(Window::new((2, 2), (-3, -1))),   "no obstacle"),
+    ("AvailableJumpBack",       Clear(Window::new((-1, -1), (-3, -1))), "no obstacle"),
+    ("HoleAhead",               Hole(Window::new((1, 2), (1, 1))),      "on the ground, and no obstacle"),
+    ("HoleBack",                Hole(Window::new((-1, -1), (1, 1))),    "on the ground, and no obstacle"),
+    ("ObstacleHead",            LowPassage(RIGHT), "not small, and the next column is blocked at the head but not at the feet"),
+    ("ObstacleHeadBack",        LowPassage(LEFT),  "not small, and the previous column is blocked at the head but not at the feet"),
+    ("CanIFire",                CanFire,           "the speed key is up, so pressing it would fire"),
+    ("CanIJump",                CanJump,           "pressing jump would jump"),
+    ("IsStuck",                 Stuck,             "the player has stayed in one column for 40 ticks"),
+    ("Success",                 Constant(true),    "always true"),
+    ("Failure",                 Constant(false),   "never true"),
+    ("IsARightTrap",            Trap(RIGHT),       "on the ground, under a roof that runs right to a wall"),
+    ("IsALeftTrap",             Trap(LEFT),        "on the ground, under a roof that runs left to a wall"),
+    ("IsTrapRightEnded",        TrapEnded,         "on the ground, and out from under the last trap's roof"),
+    ("IsTrapLeftEnded",         TrapEnded,         "on the ground, and out from under the last trap's roof"),
+    ("IsGapOnRight",            Gap(RIGHT),        "within five columns to the right is an opening up to a ledge that is no trap"),
+    ("IsGapOnLeft",             Gap(LEFT),         "within five columns to the left is an opening up to a ledge that is no trap"),
+    ("GoGapOnRight",            GoToGap(RIGHT),    "walks to the opening of IsGapOnRight and stops under it; fails if it cannot"),
+    ("GoGapOnLeft",             GoToGap(LEFT),     "walks to the opening of IsGapOnLeft and stops under it; fails if it cannot"),
+    ("NOP",                     Press(Keys::NONE),  "holds no key"),
+    ("Down",                    Press(Keys::DOWN),  "holds down"),
+    ("Fire",                    Press(Keys::SPEED), "holds speed, which fires if it was up"),
+    ("Speed",                   Press(Keys::SPEED), "holds speed"),
+    ("VerticalJump",            Press(Keys::JUMP),  "holds jump"),
+    ("WalkRight",               Press(Keys::RIGHT), "holds right"),
+    ("WalkLeft",                Press(Keys::LEFT),  "holds left"),
+    ("RunRight",                run(Keys::RIGHT),   "holds right and speed"),
+    ("RunLeft",                 run(Keys::LEFT),    "holds left and speed"),
+    ("JumpRight",               Press(Keys::RIGHT.with(Keys::JUMP)), "holds right and jump"),
+    ("JumpLeft",                Press(Keys::LEFT.with(Keys::JUMP)),  "holds left and jump"),
+    ("JumpRightRun",            run(Keys::RIGHT.with(Keys::JUMP)),   "holds right, jump and speed"),
+    ("JumpLeftRun",             run(Keys::LEFT.with(Keys::JUMP)),    "holds left, jump and speed"),
+    ("CrouchRunRight",          run(Keys::RIGHT.with(Keys::DOWN)),   "holds right, down and speed"),
+    ("CrouchRunLeft",           run(Keys::LEFT.with(Keys::DOWN)),    "holds left, down and speed"),
+    ]
+};
+
+/// Other spellings that the papers use.
+const ALIASES: &[(&str, &str)] = &[("IsGapAhead", "IsGapOnRight"), ("IsGapBack", "IsGapOnLeft")];
+
+impl Leaf {
+    fn kind(self) -> LeafKind {
+        match self {
+            Leaf::Press(_) | Leaf::GoToGap(_) => LeafKind::Action,
+            _ => LeafKind::Condition,
+        }
+    }
+
+    /// The cells that it reads, if they are a fixed rectangle.
+    pub(crate) fn window(self) -> Option<Window> {
+        match self {
+            Leaf::Body(_, window) | Leaf::Terrain(_, window) => Some(window),
+            Leaf::Clear(window) | Leaf::Hole(window) => Some(window),
+            _ => None,
+        }
+    }
+}
+
+fn describe(noun: &str, (first, last): Span) -> String {
+    if first == last {
+        format!("{noun} {first}")
+    } else {
+        format!("{noun}s {first}..{last}")
+    }
+}
+
+/// Every leaf and sub-tree that plays the platformer.
+pub fn vocabulary() -> &'static Vocabulary {
+    static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+        let mut builder = Vocabulary::builder();
+        for &(name, leaf, meaning) in LEAVES {
+            let meaning = leaf.window().map_or(meaning.to_owned(), |window| {
+                let columns = describe("column", window.columns());
+                format!("{meaning} in {columns}, {}", describe("row", window.rows()))
+            });
+            builder = builder.leaf(name, leaf.kind(), meaning);
+        }
+        for &(spelling, name) in ALIASES {
+            builder = builder.alias(spelling, name);
+        }
+        (builder.subtrees(include_str!("../assets/common.bt")))
+            .subtrees(include_str!("../assets/reactive.bt"))
+            .build()
+            .expect("the built-in sub-trees are well formed")
+    });
+    &VOCABULARY
+}

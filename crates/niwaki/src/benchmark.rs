@@ -1,0 +1,200 @@
+//! The platformer as a [`Task`]: a seed stands for a mapset, and each of its levels is one case.
+
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
+use std::sync::Mutex;
+
+use lru::LruCache;
+use niwaki_agent::{Agent, vocabulary};
+use niwaki_bt::{Program, Runner, Vocabulary};
+use niwaki_lab::{Episode, Outcome, Task, TaskError};
+use niwaki_platformer::{
+    self as game, Keys, Level, LevelError, LevelSpec, LevelType, Rules, Summary, World,
+};
+
+const LEVEL_TYPES: [LevelType; 2] = [LevelType::Overground, LevelType::Underground];
+
+/// The most levels, and the most columns of them, that are kept for reuse. A run needs 250 at once:
+/// five training mapsets and the test set.
+const KEPT_LEVELS: usize = 512;
+const KEPT_COLUMNS: usize = 2_000_000;
+
+/// Which levels make up the mapset of a seed, and on what terms they are played.
+/// The default is the papers'.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mapset {
+    /// Each difficulty is played overground and underground.
+    pub difficulties: RangeInclusive<u32>,
+    /// Columns of each level.
+    pub length: u32,
+    /// Whether levels have dead ends.
+    pub dead_ends: bool,
+    /// Whether levels have walkers and plants.
+    pub enemies: bool,
+    /// The clock and the starting mode.
+    pub rules: Rules,
+}
+
+impl Default for Mapset {
+    fn default() -> Mapset {
+        Mapset {
+            difficulties: 0..=4,
+            length: 320,
+            dead_ends: true,
+            enemies: true,
+            rules: Rules::default(),
+        }
+    }
+}
+
+impl Mapset {
+    fn spec(&self, seed: i32, difficulty: u32, level_type: LevelType) -> LevelSpec {
+        let mut spec = LevelSpec::new(seed, difficulty, level_type);
+        (spec.length, spec.dead_ends, spec.enemies) = (self.length, self.dead_ends, self.enemies);
+        spec
+    }
+}
+
+/// The Mario AI Benchmark 0.1.5 as a task for evolution.
+#[derive(Debug)]
+pub struct Benchmark {
+    mapset: Mapset,
+    levels: Mutex<LruCache<Episode, Level>>,
+}
+
+/// The memory in which one thread plays episode after episode.
+#[derive(Debug, Default)]
+pub struct Console {
+    world: Option<World>,
+    agent: Agent,
+}
+
+impl Console {
+    /// Plays an episode to its end, and tells `pressed` the keys of each tick.
+    #[inline]
+    fn play(
+        &mut self,
+        runner: &mut Runner,
+        level: &Level,
+        rules: Rules,
+        mut pressed: impl FnMut(Keys),
+    ) -> Summary {
+        let world = match self.world.take() {
+            Some(used) => used.recycle(level, rules),
+            None => World::new(level, rules),
+        };
+        let world = self.world.insert(world);
+        self.agent.reset();
+        while world.outcome().is_none() {
+            let keys = self.agent.act(runner, &world.observe());
+            pressed(keys);
+            world.step(keys);
+        }
+        world.summary()
+    }
+}
+
+/// Plays one level with a program compiled for the platformer's [`vocabulary`]. Returns the result
+/// and the keys of every tick but the first, which has none.
+pub fn play(program: &Program, level: &Level, rules: Rules) -> (Summary, Vec<Keys>) {
+    let mut pressed = Vec::new();
+    let summary = Console::default().play(&mut Runner::new(program), level, rules, |keys| {
+        pressed.push(keys)
+    });
+    (summary, pressed)
+}
+
+impl Benchmark {
+    /// The names of the numbers that each episode reports beside its score.
+    pub const METRICS: [&str; 7] = [
+        "wins",
+        "ticks",
+        "cells",
+        "kills",
+        "time_left",
+        "coins",
+        "items",
+    ];
+
+    /// The benchmark on mapsets of this kind.
+    pub fn new(mapset: Mapset) -> Result<Benchmark, LevelError> {
+        mapset
+            .spec(0, *mapset.difficulties.end(), LevelType::Overground)
+            .validate()?;
+        let kept = KEPT_LEVELS.min(KEPT_COLUMNS / mapset.length as usize);
+        let kept = NonZeroUsize::new(kept).unwrap_or(NonZeroUsize::MIN);
+        Ok(Benchmark {
+            mapset,
+            levels: Mutex::new(LruCache::new(kept)),
+        })
+    }
+
+    /// The level of an episode.
+    pub fn level(&self, episode: Episode) -> Result<Level, TaskError> {
+        let seed = i32::try_from(episode.seed).map_err(|_| {
+            TaskError::new(format!(
+                "seed {} does not fit the benchmark's 32 bits",
+                episode.seed
+            ))
+        })?;
+        let difficulty =
+            self.mapset.difficulties.start() + (episode.case / LEVEL_TYPES.len()) as u32;
+        let spec = self.mapset.spec(
+            seed,
+            difficulty,
+            LEVEL_TYPES[episode.case % LEVEL_TYPES.len()],
+        );
+        let mut levels = self
+            .levels
+            .lock()
+            .expect("generating a level does not panic");
+        let level = levels.try_get_or_insert(episode, || Level::generate(&spec));
+        level
+            .cloned()
+            .map_err(|error| TaskError::new(error.to_string()))
+    }
+}
+
+impl Default for Benchmark {
+    fn default() -> Benchmark {
+        Benchmark::new(Mapset::default()).expect("the papers' mapsets are valid")
+    }
+}
+
+impl Task for Benchmark {
+    type Worker = Console;
+
+    fn vocabulary(&self) -> &Vocabulary {
+        vocabulary()
+    }
+
+    fn cases(&self) -> usize {
+        self.mapset.difficulties.clone().count() * LEVEL_TYPES.len()
+    }
+
+    fn metrics(&self) -> Vec<String> {
+        Benchmark::METRICS.map(String::from).into()
+    }
+
+    fn play(
+        &self,
+        console: &mut Console,
+        episode: Episode,
+        runner: &mut Runner,
+    ) -> Result<Outcome, TaskError> {
+        let end = console.play(runner, &self.level(episode)?, self.mapset.rules, |_| {});
+        let won = u32::from(end.outcome == Some(game::Outcome::Won));
+        let items = end.mushrooms + end.flowers;
+        let metrics = [
+            won,
+            end.ticks,
+            end.cells as u32,
+            end.kills,
+            end.time_left,
+            end.coins,
+            items,
+        ];
+        Ok(Outcome::new(end.score).with_metrics(&metrics.map(f64::from)))
+    }
+}
