@@ -1,1 +1,34 @@
 //! Evolves behaviour trees for any task.
+//!
+//! Implement [`Task`] for your game, wrap it in a [`LocalEvaluator`], and call [`evolve`] with
+//! [`Settings`] and a [`Grammar`]. To drive the generations yourself, with no files, step a [`Run`].
+//! [`score`] plays one tree on seeds of your choice.
+
+mod check;
+mod directory;
+mod error;
+mod evaluator;
+mod evolve;
+mod population;
+mod record;
+mod run;
+mod schedule;
+mod score;
+mod settings;
+mod settings_file;
+mod task;
+mod threads;
+
+pub use check::check_grammar;
+pub use error::Error;
+pub use evaluator::{Evaluator, LocalEvaluator, Player};
+pub use evolve::{Summary, evolve};
+pub use niwaki_ge::{Codon, DepthError, Grammar, GrammarError};
+pub use population::Individual;
+pub use record::{Progress, Record};
+pub use run::Run;
+pub use schedule::{Schedule, TEST_SEEDS};
+pub use score::{Score, score};
+pub use settings::{Settings, SettingsError};
+pub use task::{Episode, MAX_METRICS, Outcome, Task, TaskError};
+pub use threads::Threads;

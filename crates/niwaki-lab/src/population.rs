@@ -1,0 +1,119 @@
+//! Individuals, and how genomes become them.
+
+use std::sync::Arc;
+
+use niwaki_bt::{Tree, Vocabulary};
+use niwaki_ge::{Child, Codon, Grammar, Initialiser, Random};
+
+use crate::{Error, Evaluator, Player, Settings};
+
+/// How often a place in the first generation is tried before the grammar is given up on.
+const ATTEMPTS: usize = 100;
+
+/// A valid genome and its scores. Everything else about it follows from the genome.
+#[derive(Clone, Debug)]
+pub struct Individual {
+    genome: Vec<Codon>,
+    pub(crate) scores: Vec<f64>,
+    pub(crate) effective: usize,
+    pub(crate) player: Arc<Player>,
+}
+
+impl Individual {
+    /// Its codons, tail included.
+    pub fn genome(&self) -> &[Codon] {
+        &self.genome
+    }
+
+    /// Its score on each training seed of its generation, oldest seed first.
+    pub fn scores(&self) -> &[f64] {
+        &self.scores
+    }
+
+    /// The mean of its scores.
+    pub fn fitness(&self) -> f64 {
+        self.scores.iter().sum::<f64>() / self.scores.len() as f64
+    }
+
+    /// The tree that it maps to.
+    pub fn tree(&self) -> &Tree {
+        self.player.tree()
+    }
+
+    /// Maps, parses and compiles a genome, or says why it is invalid.
+    fn develop(
+        genome: Vec<Codon>,
+        grammar: &Grammar,
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, String> {
+        let mapping = grammar.map(&genome).ok_or("the genome does not map")?;
+        let tree =
+            Tree::parse(mapping.text(), vocabulary).map_err(|error| error.message().to_owned())?;
+        let player = Player::new(tree, vocabulary).map_err(|error| error.to_string())?;
+        Ok(Self {
+            genome,
+            scores: Vec::new(),
+            effective: mapping.effective(),
+            player: Arc::new(player),
+        })
+    }
+}
+
+/// The first generation, all valid and not yet scored.
+pub(crate) fn founders(
+    settings: &Settings,
+    grammar: &Grammar,
+    evaluator: &dyn Evaluator,
+) -> Result<Vec<Individual>, Error> {
+    let initialiser = Initialiser::new(
+        grammar,
+        settings.min_depth,
+        settings.max_depth,
+        settings.tail,
+    )?;
+    let vocabulary = evaluator.vocabulary();
+    let found = |place: usize| {
+        // Generations count their streams up from 0, and founders down from the top.
+        let mut random = Random::new(settings.seed, u64::MAX - place as u64);
+        let mut fault = String::new();
+        // A retry moves along the ramp, since one depth or method may never give a valid tree.
+        for attempt in 0..ATTEMPTS {
+            match Individual::develop(
+                initialiser.genome(place + attempt, &mut random),
+                grammar,
+                vocabulary,
+            ) {
+                Ok(individual) => return Ok(individual),
+                Err(cause) => fault = cause,
+            }
+        }
+        Err(Error::NoValidTree(fault))
+    };
+    // A hopeless grammar shows at the first place, without waiting for all the others.
+    let first = found(0)?;
+    let others = evaluator
+        .threads()
+        .map((1..settings.population).collect(), found);
+    [Ok(first)].into_iter().chain(others).collect()
+}
+
+/// The children as individuals, not yet scored. An invalid child gives way to a copy of its parent.
+pub(crate) fn offspring(
+    children: Vec<Child>,
+    parents: &[Individual],
+    grammar: &Grammar,
+    evaluator: &dyn Evaluator,
+) -> Vec<Individual> {
+    let vocabulary = evaluator.vocabulary();
+    evaluator.threads().map(children, |child| {
+        let parent = &parents[child.parent];
+        let copy = || Individual {
+            scores: Vec::new(),
+            ..parent.clone()
+        };
+        if child.genome == parent.genome {
+            return copy();
+        }
+        Individual::develop(child.genome, grammar, vocabulary).unwrap_or_else(|_| copy())
+    })
+}

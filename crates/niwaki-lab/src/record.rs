@@ -1,0 +1,67 @@
+//! What a run tells about itself.
+
+use crate::{Individual, Score};
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The evaluations spent.
+    pub evaluations: u64,
+    /// The evaluations that the whole run spends.
+    pub total: u64,
+    /// The generations finished.
+    pub generations: u64,
+    /// The best training fitness of the last finished generation.
+    pub best: Option<f64>,
+}
+
+/// One finished generation.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Record {
+    /// Its number, counted from 1.
+    pub generation: u64,
+    /// The evaluations spent up to its end.
+    pub evaluations: u64,
+    /// The best training fitness.
+    pub best_fitness: f64,
+    /// The mean training fitness.
+    pub mean_fitness: f64,
+    /// The effective length of the best genome.
+    pub best_length: usize,
+    /// The mean effective length.
+    pub mean_length: f64,
+    /// How many blocks the best tree has.
+    pub best_blocks: usize,
+    /// The mean number of blocks.
+    pub mean_blocks: f64,
+    /// How the best tree did on the test set, if it was tested.
+    pub test: Option<Score>,
+}
+
+impl Record {
+    /// Describes a population that is sorted fittest first.
+    pub(crate) fn of(
+        population: &[Individual],
+        generation: u64,
+        evaluations: u64,
+        test: Option<Score>,
+    ) -> Self {
+        let best = &population[0];
+        let mean = |of: fn(&Individual) -> f64| {
+            population.iter().map(of).sum::<f64>() / population.len() as f64
+        };
+        Self {
+            generation,
+            evaluations,
+            best_fitness: best.fitness(),
+            mean_fitness: mean(Individual::fitness),
+            best_length: best.effective,
+            mean_length: mean(|individual| individual.effective as f64),
+            best_blocks: best.tree().blocks().len(),
+            mean_blocks: mean(|individual| individual.tree().blocks().len() as f64),
+            test,
+        }
+    }
+}

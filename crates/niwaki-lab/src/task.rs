@@ -1,0 +1,114 @@
+//! The seam between evolution and a game.
+
+use std::fmt;
+
+use niwaki_bt::{Runner, Vocabulary};
+
+/// The most metrics that an [`Outcome`] holds.
+pub const MAX_METRICS: usize = 8;
+
+/// Something for trees to play.
+pub trait Task: Sync {
+    /// Buffers that a thread reuses from one episode to the next. They must not affect outcomes.
+    type Worker: Default + Send;
+
+    /// The leaves and sub-trees that trees can use.
+    fn vocabulary(&self) -> &Vocabulary;
+
+    /// How many episodes make up one seed's set. A seed's score is their sum.
+    fn cases(&self) -> usize {
+        1
+    }
+
+    /// The names of an [`Outcome`]'s metrics, in order.
+    fn metrics(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Plays one episode with a fresh runner. The same tree and episode must give the same outcome.
+    fn play(
+        &self,
+        worker: &mut Self::Worker,
+        episode: Episode,
+        runner: &mut Runner,
+    ) -> Result<Outcome, TaskError>;
+}
+
+/// One game to play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Episode {
+    /// The set that it belongs to.
+    pub seed: i64,
+    /// Its place in the set, below [`Task::cases`].
+    pub case: usize,
+}
+
+impl fmt::Display for Episode {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "seed {}, case {}", self.seed, self.case)
+    }
+}
+
+/// How an episode went.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outcome {
+    score: f64,
+    metrics: [f64; MAX_METRICS],
+    count: usize,
+}
+
+impl Outcome {
+    /// An outcome with this score. Higher is better, and it must be finite.
+    pub fn new(score: f64) -> Self {
+        Self {
+            score,
+            metrics: [0.0; MAX_METRICS],
+            count: 0,
+        }
+    }
+
+    /// Sets the numbers that [`Task::metrics`] names. They are recorded, and never selected on.
+    ///
+    /// # Panics
+    ///
+    /// If there are more than [`MAX_METRICS`].
+    #[must_use]
+    pub fn with_metrics(self, metrics: &[f64]) -> Self {
+        assert!(
+            metrics.len() <= MAX_METRICS,
+            "an outcome holds at most {MAX_METRICS} metrics"
+        );
+        let mut outcome = Self {
+            count: metrics.len(),
+            ..Self::new(self.score)
+        };
+        outcome.metrics[..metrics.len()].copy_from_slice(metrics);
+        outcome
+    }
+
+    /// The score.
+    pub fn score(&self) -> f64 {
+        self.score
+    }
+
+    /// The metrics.
+    pub fn metrics(&self) -> &[f64] {
+        &self.metrics[..self.count]
+    }
+}
+
+/// Why a task could not play an episode.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct TaskError {
+    message: String,
+}
+
+impl TaskError {
+    /// An error with this message. The episode is named for you.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+        }
+    }
+}
