@@ -5,6 +5,8 @@
 //! leaves of [`agent`].
 
 mod benchmark;
+#[doc(hidden)]
+pub mod cli;
 
 pub use benchmark::{Benchmark, Console, Mapset, play};
 pub use niwaki_agent as agent;

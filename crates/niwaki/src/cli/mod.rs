@@ -1,0 +1,80 @@
+//! The `niwaki` command. Each subcommand has a file, and returns the text for standard output.
+
+mod completions;
+mod eval;
+mod evolve;
+mod grammar;
+mod input;
+mod leaves;
+mod level;
+mod output;
+mod play;
+mod ranges;
+mod show;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use clap::{Parser, Subcommand};
+
+/// Evolves behaviour trees that people can read, to play games.
+#[derive(Parser)]
+#[command(name = "niwaki", bin_name = "niwaki", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Evolve a tree, and save the run in a new directory
+    Evolve(Box<evolve::Args>),
+    /// Score a tree on many levels: the test set, unless told otherwise
+    Eval(eval::Args),
+    /// Play one level with a tree or a string of keys
+    Play(play::Args),
+    /// Print a generated level
+    Level(level::Args),
+    /// Print a tree in the notation or as XML
+    Show(show::Args),
+    /// List the leaves and sub-trees that a tree can use
+    Leaves(leaves::Args),
+    /// Print a built-in grammar, to edit and pass to `evolve --grammar`
+    Grammar(grammar::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<String> {
+        match self {
+            Self::Evolve(args) => evolve::run(&args),
+            Self::Eval(args) => eval::run(&args),
+            Self::Play(args) => play::run(&args),
+            Self::Level(args) => level::run(&args),
+            Self::Show(args) => show::run(&args),
+            Self::Leaves(args) => leaves::run(&args),
+            Self::Grammar(args) => grammar::run(&args),
+            Self::Completions(args) => completions::run(&args),
+        }
+    }
+}
+
+/// Runs a command line, whose first item is the program's name, and returns the exit status.
+pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = match Cli::try_parse_from(args) {
+        Ok(cli) => cli.command,
+        Err(usage) => {
+            // If this cannot be printed, neither can a complaint about it.
+            let _ = usage.print();
+            return if usage.use_stderr() { 2 } else { 0 };
+        }
+    };
+    match command.run().and_then(|text| output::print(&text)) {
+        Ok(()) => 0,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            1
+        }
+    }
+}

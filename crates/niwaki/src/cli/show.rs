@@ -1,0 +1,43 @@
+//! `niwaki show`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use niwaki_bt::Tree;
+use serde_json::json;
+
+use super::{input, output};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A file in the notation or XML, or a built-in sub-tree, whose definition is shown
+    tree: PathBuf,
+    /// Print the papers' XML, with sub-trees written out
+    #[arg(long, conflicts_with = "json")]
+    xml: bool,
+    /// Print both formats and the tree's size as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<String> {
+    let vocabulary = niwaki_agent::vocabulary();
+    let mut tree = input::read_tree(&args.tree, vocabulary)?;
+    let xml = tree.to_xml(vocabulary);
+    if args.xml {
+        return Ok(xml);
+    }
+    let built_in = vocabulary.subtree(&args.tree.to_string_lossy());
+    if let Some(subtree) = built_in.filter(|_| !args.tree.is_file()) {
+        tree = Tree::new(subtree.definition().clone());
+    }
+    if !args.json {
+        return Ok(tree.to_string());
+    }
+    output::json(&json!({
+        "tree": tree.to_string(),
+        "xml": xml,
+        "nodes": tree.size(),
+        "blocks": tree.blocks().len(),
+    }))
+}

@@ -1,0 +1,5 @@
+//! The `niwaki` command.
+
+fn main() -> std::process::ExitCode {
+    niwaki::cli::main(std::env::args_os()).into()
+}
