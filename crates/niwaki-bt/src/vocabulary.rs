@@ -107,10 +107,11 @@ pub(crate) fn key(name: &str) -> String {
 /// The candidate that `name` is most likely a misspelling of.
 fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let wanted = key(name);
+    let length = wanted.chars().count();
     candidates
-        .filter(|candidate| wanted.len() <= 2 * candidate.len() + 2)
+        .filter(|candidate| length <= 2 * candidate.len() + 2)
         .map(|candidate| (strsim::osa_distance(&wanted, &key(candidate)), candidate))
-        .filter(|(distance, candidate)| *distance <= wanted.len().max(candidate.len()) / 2)
+        .filter(|(distance, candidate)| *distance <= length.max(candidate.chars().count()) / 2)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
 }

@@ -47,6 +47,11 @@ fn mistakes_are_located_and_explained() {
 }
 
 #[test]
+fn a_name_unlike_any_gets_no_suggestion() {
+    assert!(refusal("Туги").ends_with("`Туги`"));
+}
+
+#[test]
 fn nesting_is_limited_in_both_formats() {
     let text = |n: usize| format!("{}Left{}", "non {".repeat(n), "}".repeat(n));
     let xml = "<Node Type='Sequence'>".repeat(100_000) + &"</Node>".repeat(100_000);

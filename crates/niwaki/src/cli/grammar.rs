@@ -24,7 +24,10 @@ pub(super) fn parse_controller(name: &str) -> Result<Controller, String> {
         .position(|known| known.eq_ignore_ascii_case(name))
     {
         Some(index) => Ok(Controller::ALL[index]),
-        None => Err(format!("the controllers are: {}", names.join(", "))),
+        None => Err(format!(
+            "`{name}` is not one of the controllers: {}",
+            names.join(", ")
+        )),
     }
 }
 

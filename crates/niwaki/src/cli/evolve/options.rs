@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use niwaki_agent::Controller;
 use niwaki_lab::{Schedule, Settings};
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::cli::{grammar, input};
 
@@ -102,10 +103,15 @@ method_flags! {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Setup {
+    #[serde(deserialize_with = "controller_named")]
     pub(super) controller: Controller,
     pub(super) grammar: Option<PathBuf>,
     #[serde(skip_serializing)]
     pub(super) threads: usize,
+}
+
+fn controller_named<'de, D: Deserializer<'de>>(value: D) -> Result<Controller, D::Error> {
+    grammar::parse_controller(&String::deserialize(value)?).map_err(D::Error::custom)
 }
 
 impl Setup {
@@ -149,7 +155,6 @@ fn read_settings(path: &Path) -> Result<(Settings, Setup)> {
 #[cfg(test)]
 mod tests {
     use clap::Args as _;
-    use niwaki_agent::Controller;
     use niwaki_lab::Settings;
 
     use super::{Args, Setup};

@@ -1,0 +1,73 @@
+//! Tests that drive the real binary.
+
+mod evolve;
+mod levels;
+mod reference;
+mod trees;
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// An empty directory to run `niwaki` in. Command lines are split at spaces.
+struct Desk(TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_niwaki"));
+        command.current_dir(&self.0).args(line.split(' '));
+        command
+    }
+
+    fn run(&self, line: &str) -> Output {
+        self.command(line).output().unwrap()
+    }
+
+    /// The standard output of a command that must succeed.
+    #[track_caller]
+    fn text(&self, line: &str) -> String {
+        let output = self.run(line);
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{line}: {errors}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.text(&format!("{line} --json"))).unwrap()
+    }
+
+    /// Checks that a command fails cleanly, with each of `words` in its message.
+    #[track_caller]
+    fn refuses(&self, line: &str, words: &[&str]) {
+        let output = self.run(line);
+        let message = String::from_utf8_lossy(&output.stderr);
+        let status = output.status.code();
+        assert!(
+            matches!(status, Some(1 | 2)),
+            "{line}: {status:?} {message}"
+        );
+        assert!(output.stdout.is_empty(), "{line}");
+        for word in words {
+            assert!(message.contains(word), "{line}: no {word:?} in {message}");
+        }
+    }
+}
