@@ -1,0 +1,99 @@
+use std::ops::ControlFlow;
+
+use niwaki_bt::Tree;
+use niwaki_lab::*;
+
+use crate::toy::*;
+
+fn score_perfect(
+    mut evaluator: impl Evaluator,
+    seeds: impl IntoIterator<Item = i64>,
+) -> Result<Score, Error> {
+    let tree = Tree::parse(PERFECT, evaluator.vocabulary()).unwrap();
+    score(&mut evaluator, &tree, seeds)
+}
+
+#[test]
+fn a_score_is_the_mean_over_seeds_of_the_sum_over_cases() {
+    let score = score_perfect(toy(2), -1..=1).unwrap();
+    assert_eq!(score.mean(), PERFECT_SCORE);
+    assert_eq!(
+        (score.total("ticks"), score.total("coins")),
+        (Some(48.0), None)
+    );
+    let order: Vec<_> = score
+        .outcomes()
+        .iter()
+        .map(|(episode, _)| (episode.seed, episode.case))
+        .collect();
+    assert_eq!(order, [(-1, 0), (-1, 1), (0, 0), (0, 1), (1, 0), (1, 1)]);
+}
+
+#[test]
+fn unusable_outcomes_name_the_first_episode() {
+    let error = |judge| {
+        score_perfect(judged(3, judge), 1..=50)
+            .unwrap_err()
+            .to_string()
+    };
+    assert_eq!(
+        error(|episode, outcome| Ok(if episode.seed < 7 {
+            outcome
+        } else {
+            Outcome::new(f64::NAN)
+        })),
+        "seed 7, case 0: the score is NaN, but must be a finite number"
+    );
+    assert_eq!(
+        error(|episode, outcome| if episode.seed < 9 {
+            Ok(outcome)
+        } else {
+            Err(TaskError::new("fell over"))
+        }),
+        "seed 9, case 0: fell over"
+    );
+    assert!(error(|_, _| Ok(Outcome::new(1.0))).contains("0 metrics, but the task names 2"));
+}
+
+#[test]
+fn no_seeds_and_too_many_threads_are_errors() {
+    assert!(score_perfect(toy(1), []).is_err());
+    assert!(Threads::new(100_000).is_err());
+}
+
+#[test]
+fn one_thread_is_the_callers() {
+    let judge = |_, outcome| match std::thread::current().name() {
+        Some(name) if name.ends_with("one_thread_is_the_callers") || name == "main" => Ok(outcome),
+        _ => Err(TaskError::new("on another thread")),
+    };
+    assert!(score_perfect(judged(1, judge), 1..=3).is_ok());
+    assert!(score_perfect(judged(2, judge), 1..=3).is_err());
+}
+
+#[test]
+fn evolution_improves_with_or_without_markers() {
+    for source in [GRAMMAR.to_owned(), GRAMMAR.replace("<GEXOMarker>", "")] {
+        let mut settings = small(Schedule::Single, 200, 40);
+        // Founders have one block and the answer needs two, so the tail must have room for another.
+        (settings.max_depth, settings.tail) = (Some(4), 2.0);
+        let mut run = Run::new(&settings, &Grammar::parse(&source).unwrap(), &toy(1)).unwrap();
+        let records = finish(&mut run, &mut toy(1));
+        assert!(records[0].best_fitness < PERFECT_SCORE);
+        assert!(records.is_sorted_by(|a, b| a.best_fitness <= b.best_fitness));
+        assert_eq!(records[39].best_fitness, PERFECT_SCORE);
+    }
+}
+
+#[test]
+fn a_stopped_step_can_be_taken_again() {
+    let mut run = Run::new(&small(Schedule::Slide, 10, 4), &grammar(), &toy(1)).unwrap();
+    run.step(&mut toy(1), go_on).unwrap();
+    let unbroken = finish(&mut run.clone(), &mut toy(1));
+    let midway = |progress: Progress| match progress.evaluations {
+        60 => ControlFlow::Continue(()),
+        _ => ControlFlow::Break(()),
+    };
+    assert!(matches!(run.step(&mut toy(1), midway), Err(Error::Stopped)));
+    assert_eq!(finish(&mut run, &mut toy(1)), unbroken);
+}

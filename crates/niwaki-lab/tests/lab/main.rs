@@ -1,0 +1,8 @@
+//! Runs, schedules and settings, on a toy task.
+
+mod directory;
+mod evaluation;
+mod grammars;
+mod schedules;
+mod settings;
+mod toy;

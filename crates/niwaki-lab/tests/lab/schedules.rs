@@ -1,0 +1,127 @@
+use niwaki_bt::Vocabulary;
+use niwaki_lab::*;
+
+use crate::toy::*;
+
+/// Scores each episode with its seed, and notes each batch's players and seeds.
+struct Spy(Vocabulary, Vec<(usize, Vec<i64>)>);
+
+impl Evaluator for Spy {
+    fn vocabulary(&self) -> &Vocabulary {
+        &self.0
+    }
+
+    fn cases(&self) -> usize {
+        1
+    }
+
+    fn metrics(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn play(
+        &mut self,
+        players: &[&Player],
+        episodes: &[Episode],
+    ) -> Result<Vec<Vec<Outcome>>, Error> {
+        self.1.push((
+            players.len(),
+            episodes.iter().map(|episode| episode.seed).collect(),
+        ));
+        Ok(vec![
+            episodes
+                .iter()
+                .map(|episode| Outcome::new(episode.seed as f64))
+                .collect();
+            players.len()
+        ])
+    }
+}
+
+/// The seeds of each training batch, and the finished run.
+fn training(schedule: Schedule, first_seed: i64, generations: u64) -> (Vec<Vec<i64>>, Run) {
+    let mut settings = small(schedule, 4, generations);
+    settings.first_seed = first_seed;
+    let mut spy = Spy(toy(1).vocabulary().clone(), Vec::new());
+    let mut run = Run::new(&settings, &grammar(), &spy).unwrap();
+    finish(&mut run, &mut spy);
+    assert_eq!(spy.1.pop(), Some((1, TEST_SEEDS.collect())));
+    assert!(spy.1.iter().all(|&(players, _)| players == 4));
+    (spy.1.into_iter().map(|(_, seeds)| seeds).collect(), run)
+}
+
+#[test]
+fn the_papers_budget_gives_the_papers_generations() {
+    let generations = Schedule::ALL.iter().map(|&schedule| {
+        let mut settings = Settings::default();
+        settings.schedule = schedule;
+        settings.generations()
+    });
+    assert_eq!(generations.collect::<Vec<_>>(), [500, 100, 250, 50, 84]);
+}
+
+#[test]
+fn offspring_play_every_seed_and_parents_the_new_ones() {
+    let batches = |schedule| training(schedule, 1, 2).0;
+    assert_eq!(batches(Schedule::Single), [[1], [1]]);
+    assert_eq!(batches(Schedule::Five), [[1, 2, 3, 4, 5]; 2]);
+    assert_eq!(batches(Schedule::Change1), [[1], [2], [2]]);
+    assert_eq!(
+        batches(Schedule::Change5),
+        [[1, 2, 3, 4, 5], [6, 7, 8, 9, 10], [6, 7, 8, 9, 10]]
+    );
+    assert_eq!(
+        batches(Schedule::Slide),
+        [&[1, 2, 3, 4, 5][..], &[2, 3, 4, 5, 6], &[6]]
+    );
+}
+
+#[test]
+fn kept_parents_are_judged_on_the_same_seeds_as_offspring() {
+    for individual in training(Schedule::Slide, 1, 4).1.population() {
+        assert_eq!(
+            (individual.scores(), individual.fitness()),
+            (&[4.0, 5.0, 6.0, 7.0, 8.0][..], 6.0)
+        );
+    }
+}
+
+#[test]
+fn training_passes_over_the_test_seeds() {
+    assert_eq!(
+        training(Schedule::Five, 663, 1).0,
+        [[663, 664, 665, 686, 687]]
+    );
+    for first_seed in [666, 675, 685, 686] {
+        assert_eq!(training(Schedule::Single, first_seed, 1).0, [[686]]);
+    }
+    for &schedule in Schedule::ALL {
+        let seeds = training(schedule, 650, 40).0.concat();
+        assert!(
+            !seeds.iter().any(|seed| TEST_SEEDS.contains(seed)),
+            "{schedule}"
+        );
+    }
+}
+
+#[test]
+fn testing_is_for_the_record_only() {
+    let records = |test_every| {
+        let mut settings = small(Schedule::Slide, 10, 8);
+        settings.test_every = test_every;
+        finish(
+            &mut Run::new(&settings, &grammar(), &toy(1)).unwrap(),
+            &mut toy(1),
+        )
+    };
+    let take_tests = |records: &mut [Record]| -> Vec<_> {
+        records
+            .iter_mut()
+            .filter_map(|record| record.test.take().map(|_| record.evaluations))
+            .collect()
+    };
+    let (mut often, mut once) = (records(150), records(0));
+    assert_eq!(take_tests(&mut often), [180, 300, 480]);
+    assert_eq!(take_tests(&mut once), [480]);
+    assert_eq!(often, once);
+}

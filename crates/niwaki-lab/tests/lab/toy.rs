@@ -1,0 +1,116 @@
+//! A walker on a line, who scores for each tick that ends near a target.
+
+use std::ops::ControlFlow;
+
+use niwaki_bt::{Call, Leaves, Runner, Status, Vocabulary};
+use niwaki_lab::*;
+
+pub const GRAMMAR: &str = r#"<tree> ::= "selector {" <blocks> "}"
+<blocks> ::= <GEXOMarker> <block> <more>
+<more> ::= <blocks> | <GEXOMarker> <action>
+<block> ::= " sequence { " <condition> <action> " } "
+<condition> ::= TargetLeft
+    | TargetRight
+<action> ::= Left | Right
+    | Wait
+"#;
+
+pub const PERFECT: &str =
+    "selector { sequence { TargetLeft Left } sequence { TargetRight Right } Wait }";
+
+/// Two cases, each with 5 of its 8 ticks ended on the target.
+pub const PERFECT_SCORE: f64 = 10.0;
+
+type Judge = fn(Episode, Outcome) -> Result<Outcome, TaskError>;
+
+pub struct Toy {
+    vocabulary: Vocabulary,
+    /// Has the last word on each outcome.
+    judge: Judge,
+}
+
+impl Task for Toy {
+    type Worker = ();
+
+    fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    fn cases(&self) -> usize {
+        2
+    }
+
+    fn metrics(&self) -> Vec<String> {
+        vec!["ticks".to_owned(), "a, \"b\"".to_owned()]
+    }
+
+    fn play(
+        &self,
+        (): &mut (),
+        episode: Episode,
+        runner: &mut Runner,
+    ) -> Result<Outcome, TaskError> {
+        let mut walker = Walker {
+            to_go: [-4, 4][episode.case],
+        };
+        let mut score = 0.0;
+        for _ in 0..8 {
+            runner.tick(&mut walker);
+            score += f64::from(walker.to_go == 0);
+        }
+        (self.judge)(episode, Outcome::new(score).with_metrics(&[8.0, 0.5]))
+    }
+}
+
+struct Walker {
+    to_go: i32,
+}
+
+impl Leaves for Walker {
+    fn run(&mut self, call: Call<'_>) -> Status {
+        match call.leaf() {
+            0 => (self.to_go < 0).into(),
+            1 => (self.to_go > 0).into(),
+            action => {
+                self.to_go += [1, -1, 0][action - 2];
+                Status::Acted
+            }
+        }
+    }
+}
+
+pub fn judged(threads: usize, judge: Judge) -> LocalEvaluator<Toy> {
+    let vocabulary = Vocabulary::builder()
+        .condition("TargetLeft", "the target is to the left")
+        .condition("TargetRight", "the target is to the right")
+        .action("Left", "steps left")
+        .action("Right", "steps right")
+        .action("Wait", "stays")
+        .build()
+        .unwrap();
+    LocalEvaluator::new(Toy { vocabulary, judge }, threads).unwrap()
+}
+
+pub fn toy(threads: usize) -> LocalEvaluator<Toy> {
+    judged(threads, |_, outcome| Ok(outcome))
+}
+
+pub fn grammar() -> Grammar {
+    Grammar::parse(GRAMMAR).unwrap()
+}
+
+pub fn small(schedule: Schedule, population: usize, generations: u64) -> Settings {
+    let mut settings = Settings::default();
+    (settings.schedule, settings.population) = (schedule, population);
+    settings.evaluations = generations * settings.evaluations_per_generation();
+    settings
+}
+
+pub fn go_on(_: Progress) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
+pub fn finish(run: &mut Run, evaluator: &mut dyn Evaluator) -> Vec<Record> {
+    std::iter::from_fn(|| (!run.is_finished()).then(|| run.step(evaluator, go_on).unwrap()))
+        .collect()
+}
