@@ -132,12 +132,8 @@ impl Benchmark {
 
     /// The level of an episode.
     pub fn level(&self, episode: Episode) -> Result<Level, TaskError> {
-        let seed = i32::try_from(episode.seed).map_err(|_| {
-            TaskError::new(format!(
-                "seed {} does not fit the benchmark's 32 bits",
-                episode.seed
-            ))
-        })?;
+        let seed = i32::try_from(episode.seed)
+            .map_err(|_| TaskError::new("the seeds of the benchmark have 32 bits"))?;
         let difficulty =
             self.mapset.difficulties.start() + (episode.case / LEVEL_TYPES.len()) as u32;
         let spec = self.mapset.spec(
