@@ -89,6 +89,11 @@ impl Runner {
         }
     }
 
+    /// The program that it runs.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
     /// Goes back to the root, as for a new episode.
     #[inline]
     pub fn reset(&mut self) {

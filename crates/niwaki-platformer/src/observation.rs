@@ -3,8 +3,9 @@
 //! Every question here can be answered from the benchmark's observation alone. The grids are
 //! built only on request; conditions ask about their few cells instead.
 
-use crate::terrain::Column;
-use crate::{Kills, Kind, Kinds, Mode, Outcome, TICKS_PER_SECOND, Tile, World, cell};
+use crate::{
+    Feature, Kills, Kind, Kinds, Mode, Outcome, Sighting, TICKS_PER_SECOND, Tile, World, cell,
+};
 
 /// How many cells an agent sees to each side, up and down.
 pub const SIGHT: i32 = 11;
@@ -22,24 +23,6 @@ pub enum Zoom {
     Classes,
     /// Something or nothing.
     Binary,
-}
-
-/// A class of terrain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Feature {
-    /// Any cell that is not 0 at [`Zoom::Classes`], coins and hill tops too.
-    Obstacle,
-    /// A tile that blocks from every side.
-    Solid,
-    /// A hill top.
-    OneWay,
-    /// A brick, whatever it holds.
-    Brick,
-    /// A question block.
-    Question,
-    /// A coin.
-    Coin,
 }
 
 /// A rectangle of cells within sight, as offsets from the player's cell, ends included.
@@ -94,24 +77,6 @@ impl Window {
         let rows: u64 = (1 << (self.rows.1 - self.rows.0 + 1)) - 1;
         rows.rotate_left((row + self.rows.0) as u32) as u16
     }
-}
-
-/// The visible part of one column. In every mask, bit `r` is row `r` of the level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Sighting {
-    /// The rows that are in sight.
-    pub visible: u16,
-    /// See [`Feature::Solid`].
-    pub solid: u16,
-    /// See [`Feature::OneWay`].
-    pub one_way: u16,
-    /// See [`Feature::Brick`].
-    pub brick: u16,
-    /// See [`Feature::Question`].
-    pub question: u16,
-    /// See [`Feature::Coin`].
-    pub coin: u16,
 }
 
 /// An agent's view of the world after a tick. It gives no way to the world itself.
@@ -204,7 +169,7 @@ impl<'a> Observation<'a> {
         let columns = self.column + window.columns.0..self.column + window.columns.1 + 1;
         let rows = columns
             .filter_map(|column| self.world.terrain.column(column))
-            .fold(0, |rows, column| rows | rows_with(feature, column));
+            .fold(0, |rows, column| rows | column.features.rows(feature));
         rows & window.row_mask(self.row) != 0
     }
 
@@ -234,21 +199,10 @@ impl<'a> Observation<'a> {
         } else {
             0
         };
-        let Some(column) = self.world.terrain.column(self.column + offset) else {
-            return Sighting {
-                visible,
-                ..Sighting::default()
-            };
-        };
-        let seen = |feature| rows_with(feature, column) & visible;
-        Sighting {
-            visible,
-            solid: seen(Feature::Solid),
-            one_way: seen(Feature::OneWay),
-            brick: seen(Feature::Brick),
-            question: seen(Feature::Question),
-            coin: seen(Feature::Coin),
-        }
+        let column = self.world.terrain.column(self.column + offset);
+        column
+            .map_or(Sighting::AIR, |column| column.features)
+            .within(visible)
     }
 
     /// One cell of the terrain grid, by its offset from the player; 0 out of sight.
@@ -291,18 +245,6 @@ impl<'a> Observation<'a> {
             }
         }
         grid
-    }
-}
-
-#[inline]
-fn rows_with(feature: Feature, column: &Column) -> u16 {
-    match feature {
-        Feature::Obstacle => column.obstacle,
-        Feature::Solid => column.solid as u16 & column.obstacle,
-        Feature::OneWay => column.one_way as u16 & column.obstacle,
-        Feature::Brick => column.brick,
-        Feature::Question => column.question,
-        Feature::Coin => column.coin as u16,
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tiles of a level, stored by column with a bit mask for each property that a tick asks about.
 
-use crate::{Obstacles, Tile};
+use crate::{Feature, Obstacles, Sighting, Tile};
 
 /// The most rows that a level can have: a column's masks are 16 bits wide.
 pub(crate) const MAX_HEIGHT: usize = 16;
@@ -17,50 +17,22 @@ pub(crate) struct Column {
     pub solid: u64,
     pub one_way: u64,
     pub coin: u64,
-    pub brick: u16,
-    pub question: u16,
-    pub obstacle: u16,
-    pub cannon_mouth: u16,
+    pub features: Sighting,
     pub tiles: Tiles,
 }
 
-/// For each tile id, its seven properties as the lowest bits of seven 16-bit lanes.
-static LANES: [u128; 256] = {
-    let mut lanes = [0; 256];
-    let mut id = 0;
-    while id < 256 {
-        let tile = Tile(id as u8);
-        lanes[id] = tile.is_solid() as u128
-            | (tile.is_one_way() as u128) << 16
-            | (matches!(tile, Tile::COIN) as u128) << 32
-            | (tile.is_brick() as u128) << 48
-            | (tile.is_question() as u128) << 64
-            | (tile.is_obstacle() as u128) << 80
-            | (matches!(tile, Tile::CANNON_MOUTH) as u128) << 96;
-        id += 1;
-    }
-    lanes
-};
-
 impl Column {
     fn new(tiles: Tiles, height: usize) -> Column {
-        let lanes = tiles
-            .iter()
-            .rev()
-            .fold(0, |lanes, tile| lanes << 1 | LANES[usize::from(tile.0)]);
-        let lane = |n: u32| (lanes >> (16 * n)) as u16;
+        let features = Sighting::of(&tiles);
         let continued = |rows: u16| {
             let under_the_level = (2 << DEEPEST_ROW) - (1 << height);
             u64::from(rows) | (u64::from(rows >> (height - 1)) * under_the_level)
         };
         Column {
-            solid: continued(lane(0)),
-            one_way: continued(lane(1)),
-            coin: lane(2).into(),
-            brick: lane(3),
-            question: lane(4),
-            obstacle: lane(5),
-            cannon_mouth: lane(6),
+            solid: continued(features.solid()),
+            one_way: continued(features.rows(Feature::OneWay)),
+            coin: features.rows(Feature::Coin).into(),
+            features,
             tiles,
         }
     }

@@ -3,7 +3,7 @@
 use super::{SCREEN, World};
 use crate::body::Body;
 use crate::collision::{TILE, truncate};
-use crate::{Kind, Kinds, Level};
+use crate::{Kind, Kinds, Level, Tile};
 
 /// A cannon fires once in this many ticks, two ticks after its left neighbour.
 pub(super) const RELOAD: u32 = 100;
@@ -61,7 +61,13 @@ impl World {
         let mut firing = None;
         if phase.is_multiple_of(2) {
             let column = first + (phase as i32 / 2 - first).rem_euclid(RELOAD as i32 / 2);
-            if column < end && self.terrain.nearest(column).cannon_mouth != 0 {
+            if column < end
+                && self
+                    .terrain
+                    .nearest(column)
+                    .tiles
+                    .contains(&Tile::CANNON_MOUTH)
+            {
                 firing = Some(column);
             }
         }
@@ -87,18 +93,14 @@ impl World {
         let player_x = self.player.motion.shape.x;
         let towards_player = i8::from(x < player_x - TILE) - i8::from(x > player_x + TILE);
         let fires = fires && towards_player != 0;
-        let mouths = if fires {
-            self.terrain.nearest(column).cannon_mouth
-        } else {
-            0
-        };
+        let tiles = self.terrain.nearest(column).tiles;
         let mut spawns = self.level.spawns_of(column).filter(|_| is_new).peekable();
         for row in 0..self.terrain.height() {
             let y = row as f32 * TILE + 15.0;
             if let Some(spawn) = spawns.next_if(|&spawn| self.level.spawns()[spawn].row == row) {
                 self.hatch(spawn, x, y, towards_player);
             }
-            if mouths >> row & 1 != 0 {
+            if fires && tiles[row as usize] == Tile::CANNON_MOUTH {
                 let muzzle = x + 8.0 * f32::from(towards_player);
                 self.bear(Body::new(Kind::Bullet, muzzle, y, towards_player));
             }

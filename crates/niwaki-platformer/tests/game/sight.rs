@@ -70,8 +70,8 @@ fn a_column_holds_only_what_is_in_sight() {
             let column = seen.column(offset);
             for row in 0..16 {
                 let code = seen.terrain_at(Zoom::Classes, offset, row - seen.cell().1);
-                assert_eq!(column.question >> row & 1 == 1, code == 21);
-                assert!(column.solid >> row & 1 == 0 || code != 0);
+                assert_eq!(column.rows(Feature::Question) >> row & 1 == 1, code == 21);
+                assert!(column.solid() >> row & 1 == 0 || code != 0);
             }
         }
     });

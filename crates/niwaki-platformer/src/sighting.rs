@@ -1,0 +1,98 @@
+//! A column of terrain as a bit mask of rows for each feature.
+
+use crate::Tile;
+
+/// A class of terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Feature {
+    /// A tile that blocks from every side.
+    Solid,
+    /// A hill top.
+    OneWay,
+    /// A brick, whatever it holds.
+    Brick,
+    /// A question block.
+    Question,
+    /// A coin.
+    Coin,
+    /// Part of a pipe or a cannon.
+    PipeOrCannon,
+    /// Any cell that is not 0 at [`Zoom::Classes`](crate::Zoom::Classes), coins and hill tops too.
+    Obstacle,
+}
+
+/// The lane after the features'.
+const VISIBLE: usize = 7;
+
+/// What has been seen of one column. In every mask, bit `r` is row `r` of the level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sighting([u16; 8]);
+
+/// Each tile id as a column of one row, with the lanes side by side.
+static LANES: [u128; 256] = {
+    let mut lanes = [0; 256];
+    let mut id = 0;
+    while id < 256 {
+        let tile = Tile(id as u8);
+        lanes[id] = tile.is_solid() as u128
+            | (tile.is_one_way() as u128) << 16
+            | (tile.is_brick() as u128) << 32
+            | (tile.is_question() as u128) << 48
+            | (matches!(tile, Tile::COIN) as u128) << 64
+            | ((tile.is_pipe() || tile.is_cannon()) as u128) << 80
+            | (tile.is_obstacle() as u128) << 96
+            | 1 << (16 * VISIBLE);
+        id += 1;
+    }
+    lanes
+};
+
+impl Sighting {
+    pub(crate) const AIR: Sighting = Sighting([0, 0, 0, 0, 0, 0, 0, u16::MAX]);
+
+    pub(crate) fn of(tiles: &[Tile; 16]) -> Sighting {
+        let lanes = tiles
+            .iter()
+            .rfold(0, |lanes, tile| lanes << 1 | LANES[usize::from(tile.0)]);
+        Sighting(std::array::from_fn(|lane| (lanes >> (16 * lane)) as u16))
+    }
+
+    #[inline]
+    pub(crate) fn within(self, rows: u16) -> Sighting {
+        Sighting(self.0.map(|lane| lane & rows))
+    }
+
+    /// The rows that have `feature`.
+    #[inline]
+    pub fn rows(&self, feature: Feature) -> u16 {
+        self.0[feature as usize]
+    }
+
+    /// The rows that block from every side.
+    #[inline]
+    pub fn solid(&self) -> u16 {
+        self.rows(Feature::Solid)
+    }
+
+    /// The rows that can be stood on: solid ones and hill tops.
+    #[inline]
+    pub fn floor(&self) -> u16 {
+        self.solid() | self.rows(Feature::OneWay)
+    }
+
+    /// The rows that have been seen.
+    #[inline]
+    pub fn visible(&self) -> u16 {
+        self.0[VISIBLE]
+    }
+
+    /// What is known of the column after seeing `newer` too.
+    #[inline]
+    #[must_use]
+    pub fn updated(self, newer: Sighting) -> Sighting {
+        Sighting(std::array::from_fn(|lane| {
+            self.0[lane] & !newer.visible() | newer.0[lane]
+        }))
+    }
+}
