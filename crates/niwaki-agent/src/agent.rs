@@ -1,9 +1,10 @@
 //! Answers a tree's leaves from an observation.
 
-use niwaki_bt::{Call, Leaves, Runner, Status};
+use niwaki_bt::{Call, Leaves, Program, Runner, Status};
 use niwaki_platformer::{Feature, Keys, Mode, Observation, Window};
 
-use crate::leaves::{BULLETS, LEAVES, Leaf};
+use crate::leaves::{BULLETS, Errand, LEAVES, Leaf};
+use crate::navigation::{Chart, Navigator};
 use crate::traps::Traps;
 
 /// Ticks in one column after which the player counts as stuck.
@@ -14,6 +15,9 @@ const STUCK_AFTER: u8 = 40;
 pub struct Agent {
     progress: Progress,
     traps: Traps,
+    /// Whether the tree has a leaf that needs the map; settled in an episode's first tick.
+    navigates: Option<bool>,
+    navigator: Navigator,
 }
 
 /// Follows the benchmark's "cells passed", which is the player's column of one tick ago.
@@ -40,6 +44,13 @@ impl Agent {
     pub fn reset(&mut self) {
         self.progress = Progress::default();
         self.traps = Traps::default();
+        self.navigates = None;
+        self.navigator.reset();
+    }
+
+    /// What the player knows of the level. It is blank unless the tree has a planning leaf.
+    pub fn chart(&self) -> Chart<'_> {
+        Chart::new(&self.navigator)
     }
 
     /// Ticks the tree once and returns the keys that it chose. The runner's program must have been
@@ -47,14 +58,29 @@ impl Agent {
     #[inline]
     pub fn act(&mut self, runner: &mut Runner, seen: &Observation<'_>) -> Keys {
         self.progress.update(seen.cell().0);
+        let navigates = *self
+            .navigates
+            .get_or_insert_with(|| needs_map(runner.program()));
+        if navigates {
+            self.navigator.observe(seen);
+        }
         let mut turn = Turn {
             agent: self,
             seen,
             keys: Keys::NONE,
         };
         runner.tick(&mut turn);
-        turn.keys
+        let keys = turn.keys;
+        if navigates {
+            self.navigator.expect(keys);
+        }
+        keys
     }
+}
+
+fn needs_map(program: &Program) -> bool {
+    let mut leaves = LEAVES.iter().enumerate();
+    leaves.any(|(number, (_, leaf, _))| matches!(leaf, Leaf::Navigate(_)) && program.uses(number))
 }
 
 /// One tick's worth of leaf calls.
@@ -64,6 +90,15 @@ struct Turn<'a> {
     keys: Keys,
 }
 
+/// Acts if there are `chosen` keys, and fails if not.
+#[inline]
+fn press(held: &mut Keys, chosen: Option<Keys>) -> Status {
+    chosen.map_or(Status::Failure, |keys| {
+        *held = keys;
+        Status::Acted
+    })
+}
+
 impl Leaves for Turn<'_> {
     #[inline(always)]
     fn run(&mut self, call: Call<'_>) -> Status {
@@ -71,10 +106,7 @@ impl Leaves for Turn<'_> {
         let obstacle = |window| seen.any_terrain(Feature::Obstacle, window);
         let is_tall = || seen.mode() != Mode::Small;
         Status::from(match LEAVES[call.leaf()].1 {
-            Leaf::Press(keys) => {
-                self.keys = keys;
-                return Status::Acted;
-            }
+            Leaf::Press(keys) => return press(&mut self.keys, Some(keys)),
             Leaf::Body(kinds, window) => seen.any_body(kinds, window),
             Leaf::Terrain(feature, window) => seen.any_terrain(feature, window),
             Leaf::Clear(window) => !obstacle(window),
@@ -94,6 +126,16 @@ impl Leaves for Turn<'_> {
             Leaf::Trap(side) => agent.traps.is_trap(seen, side),
             Leaf::TrapEnded => agent.traps.has_ended(seen),
             Leaf::Gap(side) => crate::traps::find_gap(seen, side).is_some(),
+            Leaf::Navigate(Errand::Request(target)) => agent.navigator.request(target, seen),
+            Leaf::Navigate(Errand::IsFollowing) => agent.navigator.is_following(),
+            Leaf::Navigate(Errand::IsCloseToEnd) => agent.navigator.is_close_to_end(),
+            Leaf::Navigate(Errand::StandsAt(target)) => agent.navigator.stands_at(target, seen),
+            Leaf::Navigate(Errand::Follow) => {
+                return press(&mut self.keys, agent.navigator.follow(seen));
+            }
+            Leaf::Navigate(Errand::Steady) => {
+                return press(&mut self.keys, agent.navigator.steady());
+            }
             Leaf::GoToGap(side) => {
                 return agent
                     .traps

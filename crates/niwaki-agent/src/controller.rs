@@ -10,18 +10,21 @@ use serde::{Deserialize, Serialize};
 #[non_exhaustive]
 pub enum Controller {
     /// Reacts to what is near, with no map and no path.
-    #[default]
     Reactive,
+    /// Navigates with A* over a remembered map, so that only the reactions have to evolve.
+    #[default]
+    Planning,
 }
 
 impl Controller {
     /// Every controller.
-    pub const ALL: &[Controller] = &[Controller::Reactive];
+    pub const ALL: &[Controller] = &[Controller::Reactive, Controller::Planning];
 
     /// Its grammar, in BNF.
     pub fn grammar(self) -> &'static str {
         match self {
             Controller::Reactive => include_str!("../assets/reactive.bnf"),
+            Controller::Planning => include_str!("../assets/planning.bnf"),
         }
     }
 
@@ -29,6 +32,7 @@ impl Controller {
     pub fn reference(self) -> &'static str {
         match self {
             Controller::Reactive => "RunRightSafe",
+            Controller::Planning => "DefaultGoRight",
         }
     }
 }

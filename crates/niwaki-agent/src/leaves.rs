@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use niwaki_bt::{LeafKind, Vocabulary};
 use niwaki_platformer::{Feature, Keys, Kind, Kinds, Window};
 
+use crate::navigation::Target;
+
 /// A direction along the level: [`RIGHT`] or [`LEFT`].
 pub(crate) type Side = i32;
 pub(crate) const RIGHT: Side = 1;
@@ -28,6 +30,26 @@ pub(crate) enum Leaf {
     TrapEnded,
     Gap(Side),
     GoToGap(Side),
+    Navigate(Errand),
+}
+
+/// What a leaf asks of the navigator.
+#[derive(Clone, Copy)]
+pub(crate) enum Errand {
+    Request(Target),
+    IsFollowing,
+    IsCloseToEnd,
+    StandsAt(Target),
+    Follow,
+    Steady,
+}
+
+const fn path_to(target: Target) -> Leaf {
+    Leaf::Navigate(Errand::Request(target))
+}
+
+const fn stands_at(target: Target) -> Leaf {
+    Leaf::Navigate(Errand::StandsAt(target))
 }
 
 type Span = (i32, i32);
@@ -112,16 +134,38 @@ pub(crate) static LEAVES: &[(&str, Leaf, &str)] = {
     ("JumpLeftRun",             run(Keys::LEFT.with(Keys::JUMP)),    "holds left, jump and speed"),
     ("CrouchRunRight",          run(Keys::RIGHT.with(Keys::DOWN)),   "holds right, down and speed"),
     ("CrouchRunLeft",           run(Keys::LEFT.with(Keys::DOWN)),    "holds left, down and speed"),
+    ("GetPathToRightMost",      path_to(Target::RightMost), "finds a path to the rightmost known place that can be reached"),
+    ("GetPathToLeftMost",       path_to(Target::LeftMost),  "finds a path to the leftmost place in sight that can be reached"),
+    ("GetPathToTop",            path_to(Target::Top),       "finds a path to the highest place in sight that can be reached"),
+    ("GetPathToGround",         path_to(Target::Ground),    "finds a path to the lowest place in sight that can be reached"),
+    ("GetPathToClosestBrick",   path_to(Target::Brick),     "finds a path to the nearest place in sight under a brick"),
+    ("GetPathToClosestQuestion", path_to(Target::Question), "finds a path to the nearest place in sight under a question block"),
+    ("GetPathToClosestItem",    path_to(Target::Item),      "finds a path to the nearest coin or power-up in sight"),
+    ("GetPathToClosestPotCannon", path_to(Target::PotCannon), "finds a path to the nearest top of a pipe or cannon in sight"),
+    ("IsFollowingPath",         Navigate(Errand::IsFollowing),  "a path is set, and neither finished nor lost"),
+    ("IsRightMostCloseToEnd",   Navigate(Errand::IsCloseToEnd), "the path is a rightmost one, and its last three nodes are reached"),
+    ("UnderBrick",              stands_at(Target::Brick),     "standing under a brick that a jump reaches"),
+    ("UnderQuestion",           stands_at(Target::Question),  "standing under a question block that a jump reaches"),
+    ("OverCannonPot",           stands_at(Target::PotCannon), "standing on a pipe or a cannon"),
+    ("FollowCurrentPath",       Navigate(Errand::Follow), "one tick along the path, which is dropped when finished or lost"),
+    ("NoPathAction",            Navigate(Errand::Steady), "one tick of steering to a safe landing; fails on the ground"),
     ]
 };
 
 /// Other spellings that the papers use.
-const ALIASES: &[(&str, &str)] = &[("IsGapAhead", "IsGapOnRight"), ("IsGapBack", "IsGapOnLeft")];
+const ALIASES: &[(&str, &str)] = &[
+    ("IsGapAhead", "IsGapOnRight"),
+    ("IsGapBack", "IsGapOnLeft"),
+    ("GetPathToClosestRightMost", "GetPathToRightMost"),
+    ("GetPathToClosestLeftMost", "GetPathToLeftMost"),
+];
 
 impl Leaf {
     fn kind(self) -> LeafKind {
         match self {
             Leaf::Press(_) | Leaf::GoToGap(_) => LeafKind::Action,
+            Leaf::Navigate(Errand::Follow | Errand::Steady) => LeafKind::Action,
+            Leaf::Navigate(Errand::Request(_)) => LeafKind::Request,
             _ => LeafKind::Condition,
         }
     }
@@ -160,6 +204,7 @@ pub fn vocabulary() -> &'static Vocabulary {
         }
         (builder.subtrees(include_str!("../assets/common.bt")))
             .subtrees(include_str!("../assets/reactive.bt"))
+            .subtrees(include_str!("../assets/planning.bt"))
             .build()
             .expect("the built-in sub-trees are well formed")
     });

@@ -6,8 +6,10 @@
 mod agent;
 mod controller;
 mod leaves;
+mod navigation;
 mod traps;
 
 pub use agent::Agent;
 pub use controller::Controller;
 pub use leaves::vocabulary;
+pub use navigation::{Chart, Link, LinkKind, Node};

@@ -1,7 +1,7 @@
 //! Dead ends and the ways up out of them, as a player without a map sees them.
 
 use niwaki_bt::Status;
-use niwaki_platformer::{Keys, Observation, SIGHT};
+use niwaki_platformer::{Feature, Keys, Observation, SIGHT};
 
 use crate::leaves::Side;
 
@@ -51,12 +51,12 @@ fn dead_end(seen: &Observation<'_>, mut offset: i32, row: i32, side: Side) -> Op
     let mut roof = None;
     while offset.abs() <= SIGHT {
         let column = seen.column(offset);
-        air = spread(air, column.visible & !column.solid);
+        air = spread(air, column.visible() & !column.solid());
         if air == 0 {
             return roof;
         }
         let ceiling = 1 << air.trailing_zeros() >> 1;
-        if column.solid & ceiling == 0 {
+        if column.solid() & ceiling == 0 {
             return None;
         }
         roof = Some(ceiling);
@@ -73,14 +73,14 @@ pub(crate) fn find_gap(seen: &Observation<'_>, side: Side) -> Option<i32> {
     let mut next = seen.column(0);
     (0..=GAP_RANGE).map(|n| n * side).find(|&offset| {
         let opening = std::mem::replace(&mut next, seen.column(offset + side));
-        let ledges = (next.solid | next.one_way) & rows(feet + 1 - JUMP_ROWS, feet - 1);
+        let ledges = next.floor() & rows(feet + 1 - JUMP_ROWS, feet - 1);
         ledges != 0
-            && next.solid & rows(feet, feet) == 0
+            && next.solid() & rows(feet, feet) == 0
             && (feet + 1 - JUMP_ROWS..feet).any(|ledge| {
                 ledges & rows(ledge, ledge) != 0
-                    && next.solid & rows(ledge - 2, ledge - 1) == 0
-                    && opening.solid & rows(ledge - 2, feet) == 0
-                    && opening.one_way & rows(ledge, ledge) == 0
+                    && next.solid() & rows(ledge - 2, ledge - 1) == 0
+                    && opening.solid() & rows(ledge - 2, feet) == 0
+                    && opening.rows(Feature::OneWay) & rows(ledge, ledge) == 0
                     && dead_end(seen, offset + side, ledge - 1, side).is_none()
             })
     })
@@ -98,7 +98,7 @@ impl Traps {
     }
 
     pub fn has_ended(&self, seen: &Observation<'_>) -> bool {
-        seen.on_ground() && seen.column(0).solid & self.roof & above(seen.cell().1) == 0
+        seen.on_ground() && seen.column(0).solid() & self.roof & above(seen.cell().1) == 0
     }
 
     /// One tick of walking to the middle of the opening.

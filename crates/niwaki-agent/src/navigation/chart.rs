@@ -1,0 +1,53 @@
+//! A read-only view of what the navigator knows, for people to look at.
+
+use niwaki_platformer::Sighting;
+
+use super::links::{find_leaps, is_take_off};
+use super::map::rows;
+use super::{Link, Navigator, Node};
+use crate::leaves::{LEFT, RIGHT};
+
+/// The remembered map, the graph over it, and the current path.
+#[derive(Clone, Copy, Debug)]
+pub struct Chart<'a>(&'a Navigator);
+
+impl<'a> Chart<'a> {
+    pub(crate) fn new(navigator: &'a Navigator) -> Chart<'a> {
+        Chart(navigator)
+    }
+
+    /// What has been seen of each column, from the start of the level.
+    pub fn columns(self) -> &'a [Sighting] {
+        self.0.map.columns()
+    }
+
+    /// The nodes of a column, from the top.
+    pub fn nodes(self, column: i32) -> impl Iterator<Item = Node> {
+        rows(self.0.map.floors(column)).map(move |floor| Node::new(column, floor - 1))
+    }
+
+    /// The links from a node, without those that have been dropped.
+    pub fn links(self, from: Node) -> Vec<Link> {
+        let Navigator { map, graph, .. } = self.0;
+        let mut links = Vec::new();
+        for side in [LEFT, RIGHT].into_iter().filter(|_| map.has(from)) {
+            if map.has(from.beside(side)) {
+                links.push(Link::walk(from, side));
+            }
+            if is_take_off(map, from, side) {
+                find_leaps(map, from, side, |link| {
+                    let is_known = |known: &Link| (known.to, known.kind) == (link.to, link.kind);
+                    if !graph.is_dropped(from, link.to) && !links.iter().any(is_known) {
+                        links.push(link);
+                    }
+                });
+            }
+        }
+        links
+    }
+
+    /// What is left of the path, starting with the link to the last node that the player was on.
+    pub fn path(self) -> &'a [Link] {
+        self.0.route.map_or(&[], |route| &self.0.path[route.at..])
+    }
+}

@@ -1,0 +1,161 @@
+//! Turns a path into keys, and gets back to it when something else has moved the player.
+
+use niwaki_platformer::{Keys, Motion, Observation};
+
+use super::graph::{MAX_FAILURES, TAKE_OFF_RANGE};
+use super::rehearsal::{Landing, Rehearsal, steer};
+use super::{LinkKind, Navigator, Node, Target};
+
+/// A rightmost path is planned again when its end is this near and more land has come into view.
+const LOOKAHEAD: i32 = 6;
+/// The most links that are given up in one tick, which bounds the time that a decision takes.
+const MAX_REPLANS: usize = 3;
+
+impl Navigator {
+    /// One tick of keys along the path; `None` if there is no path.
+    #[inline]
+    pub fn follow(&mut self, seen: &Observation<'_>) -> Option<Keys> {
+        self.route?;
+        Some(self.play_script().unwrap_or_else(|| self.decide(seen)))
+    }
+
+    /// One tick without a path; `None` if the player is on the ground, where waiting cannot help.
+    pub fn steady(&mut self) -> Option<Keys> {
+        let motion = self.motion.filter(|motion| !motion.shape.on_ground)?;
+        Some(self.play_script().unwrap_or_else(|| self.recover(motion)))
+    }
+
+    #[inline]
+    fn play_script(&mut self) -> Option<Keys> {
+        let &(keys, _) = self.script.get(self.played)?;
+        self.played += 1;
+        self.on_script = true;
+        Some(keys)
+    }
+
+    #[inline(never)]
+    fn decide(&mut self, seen: &Observation<'_>) -> Keys {
+        self.drop_script();
+        let Some(motion) = self.motion else {
+            return Keys::NONE;
+        };
+        if !motion.shape.on_ground {
+            return self.recover(motion);
+        }
+        let brake = steer(&motion, motion.shape.x);
+        let Some(node) = self.map.node_under(motion.shape.x, motion.shape.y) else {
+            self.route = None;
+            return brake;
+        };
+        for _ in 0..MAX_REPLANS {
+            let Some(at) = self.locate(node, seen) else {
+                self.route = None;
+                break;
+            };
+            if let Some(keys) = self.go_on(motion, at) {
+                return keys;
+            }
+        }
+        brake
+    }
+
+    /// The position of `node` in the path, which is planned again if it no longer serves.
+    /// `None` if the path is finished or lost.
+    fn locate(&mut self, node: Node, seen: &Observation<'_>) -> Option<usize> {
+        let route = self.route.as_mut()?;
+        let is_here = |&at: &usize| self.path[at].to == node;
+        let at = (route.at..self.path.len())
+            .find(is_here)
+            .or_else(|| (0..route.at).rfind(is_here));
+        let end = self.path[self.path.len() - 1].to;
+        let sees_more = route.target == Target::RightMost
+            && self.map.width() > route.planned_on
+            && end.column - node.column <= LOOKAHEAD;
+        match at {
+            _ if node == end && !sees_more => None,
+            Some(at) if !route.stale && !sees_more => {
+                route.at = at;
+                Some(at)
+            }
+            _ => {
+                let target = route.target;
+                self.plan(target, node, seen).then_some(0)
+            }
+        }
+    }
+
+    /// The position of the last node that the path walks to from `at`.
+    fn end_of_walk(&self, at: usize) -> usize {
+        at + self.path[at + 1..]
+            .iter()
+            .take_while(|link| link.kind == LinkKind::Walk)
+            .count()
+    }
+
+    fn landing(&self, at: usize) -> Landing {
+        Landing::new(
+            &self.map,
+            self.path[at].to,
+            self.path[self.end_of_walk(at)].to,
+        )
+    }
+
+    /// Keys for a player on the ground; `None` if the next link turns out to be impossible.
+    fn go_on(&mut self, motion: Motion, at: usize) -> Option<Keys> {
+        let last = self.end_of_walk(at);
+        let from = self.path[last].to;
+        let Some(&link) = self
+            .path
+            .get(last + 1)
+            .filter(|_| last - at <= TAKE_OFF_RANGE as usize)
+        else {
+            return Some(steer(&motion, from.x()));
+        };
+        let landing = self.landing(last + 1);
+        let mut rehearsal = Rehearsal {
+            map: &self.map,
+            script: &mut self.script,
+        };
+        if rehearsal.leap(motion, from, link, landing) {
+            self.attempt = Some((from, link.to));
+            if link.kind == LinkKind::BreakJump {
+                self.graph.blame(from, link.to, 1);
+                self.outdate_route();
+            }
+            return self.play_script();
+        }
+        self.drop_script();
+        self.graph.blame(from, link.to, MAX_FAILURES);
+        self.outdate_route();
+        None
+    }
+
+    /// Keys for a player in mid-air: to the path's next platform, its present one, or any.
+    fn recover(&mut self, motion: Motion) -> Keys {
+        self.drop_script();
+        let (mut landings, mut side) = ([None; 3], 1.0);
+        if let Some(route) = self.route {
+            let here = self.end_of_walk(route.at);
+            let next = (here + 1 < self.path.len()).then_some(here + 1);
+            let after = next
+                .map(|next| self.end_of_walk(next) + 1)
+                .filter(|&at| at < self.path.len());
+            landings = [after, next, Some(route.at)].map(|at| at.map(|at| self.landing(at)));
+            if self.path[next.unwrap_or(here)].side < 0 {
+                side = -1.0;
+            }
+        }
+        let mut rehearsal = Rehearsal {
+            map: &self.map,
+            script: &mut self.script,
+        };
+        if !landings
+            .into_iter()
+            .flatten()
+            .any(|landing| rehearsal.glide(motion, landing))
+        {
+            rehearsal.glide_to_safety(motion, side);
+        }
+        self.play_script().unwrap_or(Keys::RIGHT | Keys::SPEED)
+    }
+}

@@ -1,0 +1,218 @@
+//! The terrain that the player has seen, in level coordinates.
+
+use std::ops::Range;
+
+use niwaki_platformer::{Feature, Kind, Mode, Observation, Obstacles, SIGHT, Sighting, cell};
+
+use super::Node;
+
+/// A strip serves this many columns, and reaches half as many further to each side.
+const STRIP: i32 = 32;
+/// Rows of sky that a strip keeps above the level, for jumps from the highest node.
+const SKY: i32 = 8;
+
+/// 64 columns of the map by rows, so that a jump can be swept over all of them at once.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Strip {
+    solid: [u64; 32],
+    /// Solid or one-way.
+    floor: [u64; 32],
+}
+
+impl Strip {
+    /// The bit that stands for `column` in the strip that serves it.
+    pub fn bit(column: i32) -> u64 {
+        1 << (column % STRIP + STRIP / 2)
+    }
+
+    pub fn solid(&self, row: i32) -> u64 {
+        self.solid[(row + SKY) as usize % 32]
+    }
+
+    pub fn floor(&self, row: i32) -> u64 {
+        self.floor[(row + SKY) as usize % 32]
+    }
+}
+
+/// What has not been seen is taken for air.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Map {
+    columns: Vec<Sighting>,
+    strips: Vec<Strip>,
+    /// Whether the player needs two cells of headroom.
+    pub tall: bool,
+    /// The player's column and the visible rows at the last look.
+    last_look: Option<(i32, u16)>,
+    /// Counts changes, so that answers about the map can be kept until the next.
+    pub version: u32,
+}
+
+/// What one look changed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Changes {
+    /// The first and last column in which something now blocks differently.
+    pub columns: Option<(i32, i32)>,
+    /// A block that was known has broken or been used.
+    pub blocks: bool,
+}
+
+impl Map {
+    pub fn reset(&mut self) {
+        self.columns.clear();
+        self.strips.clear();
+        (self.last_look, self.version) = (None, 0);
+    }
+
+    /// Takes in an observation. It reads only the cells that can differ from the last one.
+    #[inline]
+    pub fn look(&mut self, seen: &Observation<'_>) -> Changes {
+        self.tall = seen.mode() != Mode::Small;
+        let (column, visible) = (seen.cell().0, seen.column(0).visible());
+        let (last, was_visible) = self
+            .last_look
+            .replace((column, visible))
+            .unwrap_or((-99, 0));
+        let mut changes = Changes::default();
+        let (first, end) = match column - last {
+            _ if visible & !was_visible != 0 => (-SIGHT, SIGHT + 1),
+            0 => (0, 0),
+            moved @ 1.. => ((SIGHT + 1 - moved).max(-SIGHT), SIGHT + 1),
+            moved => (-SIGHT, (-SIGHT - moved).min(SIGHT + 1)),
+        };
+        self.read(seen, first..end, &mut changes);
+        // Tiles change only where the player or a shell touches them.
+        self.read(seen, -1..2, &mut changes);
+        for (_, x, _) in seen.bodies().filter(|&(kind, ..)| kind == Kind::Shell) {
+            let offset = cell(x) - column;
+            self.read(seen, offset - 1..offset + 2, &mut changes);
+        }
+        changes
+    }
+
+    #[inline(always)]
+    fn read(&mut self, seen: &Observation<'_>, offsets: Range<i32>, changes: &mut Changes) {
+        for offset in offsets {
+            let column = seen.cell().0 + offset;
+            let known = self.column(column);
+            let updated = known.updated(seen.column(offset));
+            if updated != known {
+                self.record(column, updated, changes);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn record(&mut self, column: i32, new: Sighting, changes: &mut Changes) {
+        let Ok(index) = usize::try_from(column) else {
+            return;
+        };
+        if index >= self.columns.len() {
+            self.columns.resize(index + 1, Sighting::default());
+            self.strips
+                .resize_with(index / STRIP as usize + 2, Strip::default);
+        }
+        let old = self.columns[index];
+        self.columns[index] = new;
+        self.version += 1;
+
+        let solid = old.solid() ^ new.solid();
+        let floor = old.floor() ^ new.floor();
+        let blocks = (old.rows(Feature::Brick) ^ new.rows(Feature::Brick)) & old.visible() != 0;
+        if solid | floor == 0 && !blocks {
+            return;
+        }
+        changes.blocks |= blocks;
+        let (first, last) = changes.columns.unwrap_or((column, column));
+        changes.columns = Some((first.min(column), last.max(column)));
+        let right = (column + STRIP / 2) / STRIP;
+        for index in (right - 1).max(0)..=right {
+            let strip = &mut self.strips[index as usize];
+            let bit = 1 << (column - index * STRIP + STRIP / 2);
+            // Rounding toward zero makes the top row of the level two rows high.
+            strip.solid[SKY as usize - 1] ^= bit * u64::from(solid & 1);
+            strip.floor[SKY as usize - 1] ^= bit * u64::from(solid & 1);
+            rows(solid).for_each(|row| strip.solid[(row + SKY) as usize] ^= bit);
+            rows(floor).for_each(|row| strip.floor[(row + SKY) as usize] ^= bit);
+        }
+    }
+
+    /// Columns from the start of the level to the furthest one seen.
+    pub fn width(&self) -> i32 {
+        self.columns.len() as i32
+    }
+
+    pub fn columns(&self) -> &[Sighting] {
+        &self.columns
+    }
+
+    #[inline]
+    pub fn column(&self, column: i32) -> Sighting {
+        self.columns
+            .get(column as usize)
+            .copied()
+            .unwrap_or_default()
+    }
+
+    pub fn strip(&self, column: i32) -> &Strip {
+        &self.strips[(column / STRIP) as usize]
+    }
+
+    /// The nodes of a column, as a mask of the rows of their floors.
+    #[inline]
+    pub fn floors(&self, column: i32) -> u16 {
+        let known = self.column(column);
+        let solid = known.solid();
+        known.floor() & !(1 | solid << 1 | if self.tall { solid << 2 } else { 0 })
+    }
+
+    #[inline]
+    pub fn has(&self, node: Node) -> bool {
+        self.floors(node.column) & node.floor_bit() != 0
+    }
+
+    /// The node that carries a player who stands at this position, perhaps by a toe.
+    #[inline]
+    pub fn node_under(&self, x: f32, y: f32) -> Option<Node> {
+        let row = cell(y + 1.0) - 1;
+        let nodes = [x, x - 4.0, x + 4.0]
+            .into_iter()
+            .map(|x| Node::new(cell(x), row));
+        nodes.into_iter().find(|&node| self.has(node))
+    }
+
+    /// The last node that a walk from `node` toward `side` reaches within `most` columns.
+    pub fn walk(&self, mut node: Node, side: i32, most: i32) -> Node {
+        for _ in 0..most {
+            if !self.has(node.beside(side)) {
+                break;
+            }
+            node = node.beside(side);
+        }
+        node
+    }
+}
+
+impl Obstacles for &Map {
+    #[inline]
+    fn solid(&self, column: i32) -> u64 {
+        self.columns
+            .get(column as usize)
+            .map_or(0, |known| known.solid().into())
+    }
+
+    #[inline]
+    fn one_way(&self, column: i32) -> u64 {
+        self.columns
+            .get(column as usize)
+            .map_or(0, |known| known.rows(Feature::OneWay).into())
+    }
+}
+
+/// The rows in a mask, from the top.
+pub(super) fn rows(mut mask: u16) -> impl Iterator<Item = i32> {
+    std::iter::from_fn(move || {
+        let row = (mask != 0).then(|| mask.trailing_zeros() as i32);
+        mask &= mask.wrapping_sub(1);
+        row
+    })
+}

@@ -1,0 +1,365 @@
+//! Finds the keys for a leap by trying the player's own movement on the remembered map.
+
+use niwaki_platformer::{Keys, Motion};
+
+use super::arcs::{ARCS, MAX_HOLD, MAX_RUN_UP};
+use super::graph::TAKE_OFF_RANGE;
+use super::map::Map;
+use super::{Link, LinkKind, Node};
+
+/// No run-up or flight takes longer than this many ticks.
+const PATIENCE: usize = 48;
+/// How far past a platform's edge the middle of a standing player can be.
+const TOE: f32 = 4.0;
+/// From the middle of a cell to where the player drops off it.
+const TO_EDGE: f32 = 8.0 + TOE;
+
+/// Keys, each with the movement that it is expected to give.
+pub(super) type Script = Vec<(Keys, Motion)>;
+
+/// How far the player slides while braking from `speed`.
+fn braking_distance(speed: f32) -> f32 {
+    0.25 * speed * speed.abs()
+}
+
+/// The keys that bring the player to a stop at `goal` soonest. They always hold speed, which
+/// doubles the grip and so never fires a second time.
+#[inline]
+pub(super) fn steer(motion: &Motion, goal: f32) -> Keys {
+    let offset = goal - motion.shape.x;
+    let (toward, away) = if offset > 0.0 {
+        (Keys::RIGHT, Keys::LEFT)
+    } else {
+        (Keys::LEFT, Keys::RIGHT)
+    };
+    let speed = motion.shape.vx * offset.signum();
+    let stops_in_time = |speed: f32| speed + braking_distance(0.89 * speed) <= offset.abs();
+    Keys::SPEED
+        | if stops_in_time(speed + 1.2) {
+            toward
+        } else if speed < 1.0 || stops_in_time(speed) {
+            Keys::NONE
+        } else {
+            away
+        }
+}
+
+fn run_toward(side: f32) -> Keys {
+    Keys::SPEED | if side > 0.0 { Keys::RIGHT } else { Keys::LEFT }
+}
+
+/// A platform to come down on.
+#[derive(Clone, Copy)]
+pub(super) struct Landing {
+    /// Its left and right end, or as much of it as matters.
+    left: Node,
+    right: Node,
+    /// Where to steer for.
+    aim: f32,
+}
+
+impl Landing {
+    /// The platform of `node`, on which the player wants to go on to `onward`.
+    pub fn new(map: &Map, node: Node, onward: Node) -> Landing {
+        let aim = onward.x() + 6.0 * (onward.column - node.column).signum() as f32;
+        Landing {
+            left: map.walk(node, -1, 12),
+            right: map.walk(node, 1, 12),
+            aim,
+        }
+    }
+
+    /// Whether the player stands on it, and can still stop before its end.
+    fn holds(&self, motion: &Motion) -> bool {
+        let (left, right) = (self.left.x() - TO_EDGE, self.right.x() + TO_EDGE);
+        motion.shape.y == self.left.y() && (left..right).contains(&motion.shape.x)
+    }
+}
+
+/// One way to fly.
+#[derive(Clone, Copy)]
+struct Flight {
+    /// Ticks for which jump is held.
+    hold: u8,
+    aim: f32,
+    /// Until the feet are higher than the second number, steer for the first instead.
+    gate: Option<(f32, f32)>,
+    ducks: bool,
+}
+
+pub(super) struct Rehearsal<'a> {
+    pub map: &'a Map,
+    pub script: &'a mut Script,
+}
+
+impl Rehearsal<'_> {
+    #[inline(never)]
+    fn press(&mut self, motion: &mut Motion, keys: Keys) {
+        motion.advance(keys, &mut self.map);
+        self.script.push((keys, *motion));
+    }
+
+    /// Flies until the player is back on the ground, and keeps the keys if it is `content` there.
+    fn fly(
+        &mut self,
+        mut motion: Motion,
+        flight: Flight,
+        lowest: f32,
+        content: impl Fn(&Motion) -> bool,
+    ) -> bool {
+        let before = self.script.len();
+        let mut has_flown = !motion.shape.on_ground;
+        for tick in 0..PATIENCE {
+            let gate = flight.gate.filter(|&(_, height)| {
+                motion.shape.y > height && motion.shape.vy <= 0.1 || tick == 0
+            });
+            let mut keys = steer(&motion, gate.map_or(flight.aim, |(x, _)| x));
+            if tick < usize::from(flight.hold) {
+                keys = keys | Keys::JUMP;
+            }
+            if flight.ducks {
+                keys = keys | Keys::DOWN;
+            }
+            self.press(&mut motion, keys);
+            if motion.shape.on_ground {
+                if content(&motion) {
+                    return true;
+                } else if has_flown || motion.shape.vx == 0.0 {
+                    break;
+                }
+            } else if motion.shape.y > lowest && motion.shape.vy > 0.0 {
+                break;
+            }
+            has_flown |= !motion.shape.on_ground;
+        }
+        self.script.truncate(before);
+        false
+    }
+
+    /// From mid-air, finds the keys to come down on `landing`.
+    pub fn glide(&mut self, motion: Motion, landing: Landing) -> bool {
+        let holds: &[u8] = if motion.shape.vy < 0.0 {
+            &[0, MAX_HOLD]
+        } else {
+            &[0]
+        };
+        holds.iter().any(|&hold| {
+            let flight = Flight {
+                hold,
+                aim: landing.aim,
+                gate: None,
+                ducks: false,
+            };
+            self.fly(motion, flight, landing.left.y(), |end| landing.holds(end))
+        })
+    }
+
+    /// From mid-air, finds the keys to come down anywhere, trying `side` first.
+    pub fn glide_to_safety(&mut self, motion: Motion, side: f32) -> bool {
+        let map = self.map;
+        let is_safe = |end: &Motion| {
+            let stop = end.shape.x + braking_distance(end.shape.vx);
+            map.node_under(stop, end.shape.y).is_some()
+        };
+        [6.0, 3.0, 1.5, 0.0, -1.5, -3.0, -6.0]
+            .into_iter()
+            .any(|columns| {
+                let aim = motion.shape.x + side * columns * 16.0;
+                self.fly(
+                    motion,
+                    Flight {
+                        hold: MAX_HOLD,
+                        aim,
+                        gate: None,
+                        ducks: false,
+                    },
+                    256.0,
+                    is_safe,
+                )
+            })
+    }
+
+    /// From the platform of `from`, finds the keys that take `link`: in stride if that works, and
+    /// else from a standstill or a run-up.
+    pub fn leap(&mut self, motion: Motion, from: Node, link: Link, landing: Landing) -> bool {
+        if link.kind == LinkKind::BreakJump {
+            let mut motion = self.stop_at(motion, from.x());
+            let flight = Flight {
+                hold: MAX_HOLD,
+                aim: from.x(),
+                gate: None,
+                ducks: false,
+            };
+            if !motion.may_jump {
+                self.press(&mut motion, Keys::SPEED);
+            }
+            return self.fly(motion, flight, from.y(), |_| true);
+        }
+        let side = i32::from(link.side);
+        let mut leap = Leap {
+            from,
+            link,
+            landing,
+            rise: link.rise.into(),
+        };
+        // The lowest jump that carries far enough is over soonest.
+        let distance = (link.to.x() - from.x()).abs() - 8.0;
+        let speed = (motion.shape.vx * side as f32).max(0.0);
+        let carries = |&rise: &usize| {
+            ARCS.carry(ARCS.holds[rise], link.to.row - from.row, speed)
+                .is_some_and(|carry| carry >= distance)
+        };
+        for rise in (1..leap.rise).find(carries).into_iter().chain([leap.rise]) {
+            self.script.clear();
+            leap.rise = rise;
+            if self.run_at(motion, &leap, false) {
+                return true;
+            }
+        }
+        let back = self.map.walk(from, -side, MAX_RUN_UP as i32 + 1).x() - side as f32 * 8.0;
+        let starts = [from.x(), back];
+        let tries = [(0, false), (1, false), (0, true), (1, true)];
+        tries.into_iter().any(|(start, every_way)| {
+            self.script.clear();
+            let motion = self.stop_at(motion, starts[start]);
+            motion.shape.on_ground && self.run_at(motion, &leap, every_way)
+        })
+    }
+
+    /// Jumps at the wall on `side`, and off it again as soon as the player slides down it.
+    fn kick(&mut self, mut motion: Motion, side: f32, landing: Landing) -> bool {
+        let before = self.script.len();
+        for tick in 0..2 * MAX_HOLD {
+            let jump = if tick < MAX_HOLD {
+                Keys::JUMP
+            } else {
+                Keys::NONE
+            };
+            self.press(&mut motion, run_toward(side) | jump);
+            if motion.may_jump && !motion.shape.on_ground {
+                self.press(&mut motion, run_toward(side) | Keys::JUMP);
+                if self.glide(motion, landing) {
+                    return true;
+                }
+                break;
+            }
+        }
+        self.script.truncate(before);
+        false
+    }
+
+    fn stop_at(&mut self, mut motion: Motion, x: f32) -> Motion {
+        for _ in 0..PATIENCE {
+            if (motion.shape.x - x).abs() < 3.0 && motion.shape.vx.abs() < 1.5 {
+                break;
+            }
+            let keys = steer(&motion, x);
+            self.press(&mut motion, keys);
+            if motion.shape.vx == 0.0 && (motion.shape.x - x).abs() < 8.0 {
+                break;
+            }
+        }
+        motion
+    }
+
+    /// Runs toward the leap, and tries to take off in every tick.
+    fn run_at(&mut self, mut motion: Motion, leap: &Leap, every_way: bool) -> bool {
+        let side = f32::from(leap.link.side);
+        let keys = run_toward(side);
+        let range = TAKE_OFF_RANGE as f32 * 16.0 + 8.0;
+        for _ in 0..PATIENCE {
+            let past = (motion.shape.x - leap.from.x()) * side;
+            if !motion.shape.on_ground || past > range {
+                break;
+            }
+            if past >= -range && self.take_off(motion, leap, every_way) {
+                return true;
+            }
+            let before = motion;
+            self.press(&mut motion, keys);
+            if motion.shape.x == before.shape.x && before.may_jump && before.shape.vx == 0.0 {
+                break;
+            }
+        }
+        false
+    }
+
+    fn take_off(
+        &mut self,
+        motion: Motion,
+        &Leap {
+            from,
+            link,
+            landing,
+            rise,
+        }: &Leap,
+        every_way: bool,
+    ) -> bool {
+        let (side, to) = (f32::from(link.side), link.to);
+        let past = (motion.shape.x - from.x()) * side;
+        let lands = |end: &Motion| landing.holds(end);
+        // A player who must turn round after landing first has to get there.
+        let goes_on = (landing.aim - to.x()) * side > 0.0 || link.kind == LinkKind::VerticalJump;
+        let aim = if goes_on { landing.aim } else { to.x() };
+        let mut flight = Flight {
+            hold: 0,
+            aim,
+            gate: None,
+            ducks: link.kind == LinkKind::Slide,
+        };
+        if flight.ducks {
+            let is_last_chance = past + motion.shape.vx.abs() + 1.2 >= 4.0;
+            let is_through = |end: &Motion| lands(end) && (end.shape.x - to.x()) * side > -8.0;
+            return is_last_chance && self.fly(motion, flight, to.y(), is_through);
+        }
+
+        if link.kind == LinkKind::WallJump {
+            return motion.may_jump && self.kick(motion, side, landing);
+        }
+
+        let distance = (to.x() - motion.shape.x) * side - TO_EDGE;
+        let is_hook = link.kind == LinkKind::Jump && to.column == from.column;
+        let beside_ledge = (
+            to.x() + if is_hook { side * 14.0 } else { -side * 14.0 },
+            to.y() + 36.0,
+        );
+        let lowest = ARCS.holds[rise];
+        let holds: &[u8] = if every_way {
+            &[0, 1, 3, 5, MAX_HOLD]
+        } else {
+            &[lowest]
+        };
+        for &hold in holds {
+            flight.hold = hold;
+            let carry = ARCS.carry(hold, to.row - from.row, motion.shape.vx * side);
+            let is_possible = match hold {
+                0 => to.row >= from.row && self.map.walk(from, link.side.into(), 1) == from,
+                _ => motion.may_jump && carry.is_some_and(|carry| carry >= distance),
+            };
+            if !is_possible || (is_hook && past < -8.0) {
+                continue;
+            }
+            if !is_hook && self.fly(motion, flight, to.y(), lands) {
+                return true;
+            }
+            let careful = Flight {
+                aim: to.x(),
+                gate: (to.row < from.row).then_some(beside_ledge),
+                ..flight
+            };
+            let differs = careful.gate.is_some() || careful.aim != flight.aim;
+            if (is_hook || every_way && differs) && self.fly(motion, careful, to.y(), lands) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+struct Leap {
+    from: Node,
+    link: Link,
+    landing: Landing,
+    /// The rows that the first arc to try rises.
+    rise: usize,
+}

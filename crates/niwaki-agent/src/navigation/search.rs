@@ -1,0 +1,178 @@
+//! A* over the graph.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::graph::Graph;
+use super::links::is_take_off;
+use super::map::Map;
+use super::{Link, Node};
+use crate::leaves::{LEFT, RIGHT};
+
+/// What a search looks for. Costs are in [`Link::cost`]'s units.
+pub(super) trait Goal {
+    /// The first and last column that a path may use.
+    fn bounds(&self) -> (i32, i32);
+
+    /// The first and last column that holds a target.
+    fn columns(&self) -> (i32, i32);
+
+    /// If `node` is a target, what ending there adds to the cost.
+    fn toll(&self, map: &Map, node: Node) -> Option<u32>;
+
+    /// How good `node` is to settle for if no target can be reached; higher is better.
+    fn rank(&self, node: Node) -> i32;
+
+    /// Whether to settle for `best` once every path left makes a detour of this cost.
+    fn settles(&self, _best: Node, _detour: u32) -> bool {
+        false
+    }
+}
+
+/// What is left to do at a node. Finding a node's leaps is the dear part, and any leap costs more
+/// than a straight walk, so each side's leaps wait in the queue until they could be of use.
+const ARRIVE: u64 = 0;
+const WALK: u64 = 1;
+const LEAP_RIGHT: u64 = 2;
+const LEAP_LEFT: u64 = 3;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Visit {
+    /// The search that wrote this.
+    stamp: u32,
+    cost: u32,
+    parent: u32,
+    link: Link,
+}
+
+/// The buffers of a search, kept for the next.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Search {
+    /// Estimate, cost still to come, node and task, packed so that they sort in that order.
+    queue: BinaryHeap<Reverse<u64>>,
+    visits: Vec<Visit>,
+    stamp: u32,
+    targets: (i32, i32),
+    bounds: (i32, i32),
+}
+
+impl Search {
+    /// Returns the cheapest target, or else the best node that can be reached.
+    pub fn run(&mut self, map: &Map, graph: &mut Graph, start: Node, goal: &impl Goal) -> Node {
+        self.begin(map, goal);
+        self.reach(
+            start.index(),
+            Link {
+                to: start,
+                ..Link::default()
+            },
+            0,
+        );
+        let direct = self.remaining(start);
+        let mut best = start;
+        while let Some(Reverse(entry)) = self.queue.pop() {
+            let (estimate, index) = ((entry >> 40) as u32, (entry >> 2) as usize & 0xff_ffff);
+            let (node, cost) = (Node::from_index(index), self.visits[index].cost);
+            if goal.settles(best, estimate - direct) {
+                break;
+            }
+            let side = match entry & 3 {
+                ARRIVE => return node,
+                WALK if estimate > cost + self.remaining(node) => continue,
+                WALK => {
+                    if goal.rank(node) > goal.rank(best) {
+                        best = node;
+                    }
+                    if let Some(toll) = goal.toll(map, node) {
+                        self.enqueue(cost + toll, 0, index, ARRIVE);
+                    }
+                    self.expand(map, node, cost);
+                    continue;
+                }
+                LEAP_RIGHT => RIGHT,
+                _ => LEFT,
+            };
+            for &link in graph.leaps(map, node, side) {
+                self.reach(index, link, cost + link.cost(node));
+            }
+        }
+        best
+    }
+
+    /// Writes the way to a node that the last search reached. Its first link leads to the start.
+    pub fn trace(&self, end: Node, path: &mut Vec<Link>) {
+        path.clear();
+        let mut index = end.index();
+        loop {
+            let visit = &self.visits[index];
+            path.push(visit.link);
+            if visit.cost == 0 {
+                return path.reverse();
+            }
+            index = visit.parent as usize;
+        }
+    }
+
+    fn begin(&mut self, map: &Map, goal: &impl Goal) {
+        self.queue.clear();
+        self.stamp = self.stamp.checked_add(1).unwrap_or_else(|| {
+            self.visits.clear();
+            1
+        });
+        if self.visits.len() < 16 * map.width() as usize {
+            self.visits
+                .resize(16 * map.width() as usize, Visit::default());
+        }
+        (self.targets, self.bounds) = (goal.columns(), goal.bounds());
+    }
+
+    /// The cost of a walk to the targets' columns, which no path beats.
+    #[inline]
+    fn remaining(&self, node: Node) -> u32 {
+        2 * (self.targets.0 - node.column)
+            .max(node.column - self.targets.1)
+            .max(0) as u32
+    }
+
+    #[inline]
+    fn expand(&mut self, map: &Map, node: Node, cost: u32) {
+        let remaining = self.remaining(node);
+        for (side, task) in [(RIGHT, LEAP_RIGHT), (LEFT, LEAP_LEFT)] {
+            if map.has(node.beside(side)) {
+                self.reach(node.index(), Link::walk(node, side), cost + 2);
+            }
+            if !is_take_off(map, node, side) {
+                continue;
+            }
+            // The cheapest leap away from the targets is a hop up, or a fall of one row.
+            let leads_away = self.remaining(node.beside(side)) > remaining;
+            let extra = if leads_away { 3 } else { 2 };
+            self.enqueue(cost + remaining + extra, remaining, node.index(), task);
+        }
+    }
+
+    #[inline]
+    fn reach(&mut self, parent: usize, link: Link, cost: u32) {
+        if !(self.bounds.0..=self.bounds.1).contains(&link.to.column) {
+            return;
+        }
+        let visit = &mut self.visits[link.to.index()];
+        if visit.stamp != self.stamp || cost < visit.cost {
+            *visit = Visit {
+                stamp: self.stamp,
+                cost,
+                parent: parent as u32,
+                link,
+            };
+            let remaining = self.remaining(link.to);
+            self.enqueue(cost + remaining, remaining, link.to.index(), WALK);
+        }
+    }
+
+    #[inline]
+    fn enqueue(&mut self, estimate: u32, remaining: u32, index: usize, task: u64) {
+        let order = u64::from(estimate) << 14 | u64::from(remaining.min(0x3fff));
+        self.queue
+            .push(Reverse(order << 26 | (index as u64) << 2 | task));
+    }
+}

@@ -1,0 +1,118 @@
+//! The search and the stored links against plain versions of themselves.
+
+use niwaki_platformer::{Level, LevelSpec, LevelType, Rules, World};
+use pathfinding::prelude::dijkstra;
+
+use super::search::Goal;
+use super::*;
+
+/// Lets `check` see the navigator in every 40th tick of a few episodes.
+fn while_playing(mut check: impl FnMut(&mut Navigator, &Observation<'_>)) {
+    for (seed, level_type) in (1..=6).zip([LevelType::Overground, LevelType::Underground].repeat(3))
+    {
+        let level = Level::generate(&LevelSpec::new(seed, seed as u32 / 2, level_type)).unwrap();
+        let (mut world, mut navigator) =
+            (World::new(&level, Rules::default()), Navigator::default());
+        let mut furthest = 0;
+        for tick in 0..500 {
+            let seen = world.observe();
+            navigator.observe(&seen);
+            furthest = furthest.max(seen.cell().0);
+            assert_eq!(
+                navigator.map.width(),
+                furthest + 12,
+                "the map ends where sight does"
+            );
+            if tick % 40 == 39 {
+                check(&mut navigator.clone(), &seen);
+            }
+            if !navigator.is_following() {
+                navigator.request(Target::RightMost, &seen);
+            }
+            let keys = navigator.follow(&seen).unwrap_or(Keys::RIGHT);
+            navigator.expect(keys);
+            world.step(keys);
+        }
+    }
+}
+
+struct Exactly(Node);
+
+impl Goal for Exactly {
+    fn bounds(&self) -> (i32, i32) {
+        (0, i32::MAX)
+    }
+
+    fn columns(&self) -> (i32, i32) {
+        (self.0.column, self.0.column)
+    }
+
+    fn toll(&self, _: &Map, node: Node) -> Option<u32> {
+        (node == self.0).then_some(0)
+    }
+
+    fn rank(&self, _: Node) -> i32 {
+        0
+    }
+}
+
+/// Dijkstra works on links found afresh, so this also shows that no stored link is outdated.
+#[test]
+fn a_star_finds_paths_as_cheap_as_dijkstra() {
+    let (mut reached, mut unreachable) = (0, 0);
+    while_playing(|navigator, seen| {
+        let Some(start) = navigator.next_footing(seen) else {
+            return;
+        };
+        let before = navigator.clone();
+        let chart = Chart::new(&before);
+        for goal in (-20..12)
+            .step_by(3)
+            .flat_map(|offset| chart.nodes(start.column + offset))
+        {
+            let Navigator {
+                map,
+                graph,
+                search,
+                path,
+                ..
+            } = navigator;
+            let cost = (search.run(map, graph, start, &Exactly(goal)) == goal).then(|| {
+                search.trace(goal, path);
+                path.windows(2)
+                    .map(|pair| pair[1].cost(pair[0].to))
+                    .sum::<u32>()
+            });
+            let onward = |&from: &Node| {
+                chart
+                    .links(from)
+                    .into_iter()
+                    .map(move |link| (link.to, link.cost(from)))
+            };
+            assert_eq!(
+                cost,
+                dijkstra(&start, onward, |&node| node == goal).map(|found| found.1)
+            );
+            *(if cost.is_some() {
+                &mut reached
+            } else {
+                &mut unreachable
+            }) += 1;
+        }
+    });
+    assert!(
+        reached > 500 && unreachable > 20,
+        "{reached} and {unreachable}"
+    );
+}
+
+#[test]
+fn the_map_agrees_with_all_that_is_in_sight() {
+    while_playing(|navigator, seen| {
+        let column = seen.cell().0;
+        for offset in (-11..=11).filter(|offset| column + offset >= 0) {
+            let known = navigator.map.column(column + offset);
+            assert_eq!(known.updated(seen.column(offset)), known);
+        }
+    });
+}
