@@ -4,6 +4,7 @@ mod completions;
 mod eval;
 mod evolve;
 mod grammar;
+mod graph;
 mod input;
 mod leaves;
 mod level;
@@ -35,6 +36,8 @@ enum Command {
     Play(play::Args),
     /// Print a generated level
     Level(level::Args),
+    /// Print the map, graph and path that a planning tree builds on a level
+    Graph(graph::Args),
     /// Print a tree in the notation or as XML
     Show(show::Args),
     /// List the leaves and sub-trees that a tree can use
@@ -52,6 +55,7 @@ impl Command {
             Self::Eval(args) => eval::run(&args),
             Self::Play(args) => play::run(&args),
             Self::Level(args) => level::run(&args),
+            Self::Graph(args) => graph::run(&args),
             Self::Show(args) => show::run(&args),
             Self::Leaves(args) => leaves::run(&args),
             Self::Grammar(args) => grammar::run(&args),

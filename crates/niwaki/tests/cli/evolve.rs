@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::Desk;
 
-const SMALL: &str = "--population 10 --evaluations 60 --schedule change1";
+const SMALL: &str = "--controller reactive --population 10 --evaluations 60 --schedule change1";
 const FILES: [&str; 5] = [
     "best.bt",
     "best.xml",

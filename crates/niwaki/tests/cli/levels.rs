@@ -105,3 +105,25 @@ fn a_closed_pipe_is_no_error() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
+
+#[test]
+fn the_graph_shows_a_path_over_its_own_nodes() {
+    let desk = Desk::new();
+    let graph = desk.json("graph --seed 3 --difficulty 2 --ticks 60");
+    let (nodes, path) = (
+        graph["nodes"].as_array().unwrap(),
+        graph["path"].as_array().unwrap(),
+    );
+    assert!(path.len() > 3);
+    for step in path {
+        let is_its_end = |node: &serde_json::Value| {
+            ["column", "row"]
+                .iter()
+                .all(|key| node[key] == step["to"][key])
+        };
+        assert!(nodes.iter().any(is_its_end), "{step}");
+    }
+    let text = desk.text("graph --seed 3 --difficulty 2 --ticks 60 --links");
+    assert!(text.matches('*').count() > 3 && text.contains(" -> "));
+    desk.refuses("graph RunRightSafe", &["no planning leaf"]);
+}

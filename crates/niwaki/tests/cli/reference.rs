@@ -14,10 +14,24 @@ fn desk_with(name: &str) -> Desk {
 
 #[test]
 #[ignore = "needs NIWAKI_REFERENCE"]
-fn the_authors_grammar_evolves_trees() {
-    let desk = desk_with("noAstar-01.bnf");
-    desk.text("evolve --out run --grammar noAstar-01.bnf --population 20 --evaluations 200");
-    assert!(desk.json("show run/best.bt")["blocks"].as_u64().unwrap() >= 2);
+fn the_authors_grammars_evolve_trees() {
+    for name in ["noAstar-01.bnf", "astar-01.bnf", "astar-02.bnf"] {
+        let desk = desk_with(name);
+        desk.text(&format!(
+            "evolve --out run --grammar {name} --population 20 --evaluations 200"
+        ));
+        assert!(desk.json("show run/best.bt")["blocks"].as_u64().unwrap() >= 2);
+    }
+}
+
+#[test]
+#[ignore = "needs NIWAKI_REFERENCE"]
+fn the_authors_planning_trees_play() {
+    let champions = (1..=8).map(|n| format!("planning-slide-{n}.xml"));
+    for name in champions.chain(["path-follower.xml".to_owned()]) {
+        let result = desk_with(&name).json(&format!("eval {name} --seeds 1-3"));
+        assert!(result["wins"].as_u64().unwrap() > 0, "{name}");
+    }
 }
 
 #[test]

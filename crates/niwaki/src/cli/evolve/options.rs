@@ -19,7 +19,7 @@ pub(in crate::cli) struct Args {
     /// A TOML file of settings, named as these flags with `_` for `-`; flags win over it
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
-    /// Decides the built-in grammar and the reference behaviour [default: reactive]
+    /// Decides the built-in grammar and the reference behaviour [default: planning]
     #[arg(long, value_name = "NAME", value_parser = grammar::parse_controller)]
     controller: Option<Controller>,
     /// A BNF grammar to use instead of the controller's

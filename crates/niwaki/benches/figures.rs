@@ -1,0 +1,189 @@
+//! Measures the figures of docs/performance.md: `cargo bench`, or `cargo bench -- ticks runs`.
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use niwaki::Benchmark;
+use niwaki::agent::{Agent, vocabulary};
+use niwaki::bt::{Program, Runner, Tree};
+use niwaki::lab::{Episode, TEST_SEEDS, Task};
+use niwaki::platformer::{Rules, World};
+use serde_json::Value;
+use wait4::Wait4;
+
+const NIWAKI: &str = env!("CARGO_BIN_EXE_niwaki");
+const REFERENCES: [&str; 2] = ["RunRightSafe", "DefaultGoRight"];
+const CONTROLLERS: [&str; 2] = ["reactive", "planning"];
+
+const SECTIONS: [(&str, fn()); 7] = [
+    ("ticks", ticks),
+    ("instructions", instructions),
+    ("decisions", decisions),
+    ("runs", runs),
+    ("threads", threads),
+    ("scaling", scaling),
+    ("memory", memory),
+];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    for (name, measure) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            println!("{name}");
+            measure();
+        }
+    }
+}
+
+struct Process {
+    seconds: f64,
+    megabytes: f64,
+    result: Value,
+}
+
+/// Runs the real binary in an empty directory.
+fn run(line: &str) -> Process {
+    let directory = tempfile::tempdir().unwrap();
+    let start = Instant::now();
+    let mut command = Command::new(NIWAKI);
+    command
+        .args(line.split(' '))
+        .arg("--json")
+        .current_dir(&directory)
+        .stdout(Stdio::piped());
+    #[expect(clippy::zombie_processes, reason = "wait4 waits")]
+    let mut child = command.spawn().unwrap();
+    let result = serde_json::from_reader(child.stdout.take().unwrap()).unwrap();
+    let megabytes = child.wait4().unwrap().rusage.maxrss as f64 / 1e6;
+    Process {
+        seconds: start.elapsed().as_secs_f64(),
+        megabytes,
+        result,
+    }
+}
+
+fn evolve(flags: &str) -> Process {
+    let process = run(&format!("evolve --out run {flags}"));
+    let Process {
+        seconds,
+        megabytes,
+        result,
+    } = &process;
+    let score = result["test_score"].as_f64().unwrap();
+    println!("  {flags}: {seconds:.1} s, {megabytes:.0} MB, test score {score:.0}");
+    process
+}
+
+fn ticks() {
+    for tree in REFERENCES {
+        let rate = |process: Process| process.result["ticks"].as_f64().unwrap() / process.seconds;
+        let mut rates: Vec<f64> = (0..31)
+            .map(|_| rate(run(&format!("eval {tree} --threads 1"))))
+            .collect();
+        rates.sort_by(f64::total_cmp);
+        println!(
+            "  {tree}: {:.2} million a second (median of 31 processes)",
+            rates[15] / 1e6
+        );
+    }
+}
+
+fn instructions() {
+    for tree in REFERENCES {
+        let mut valgrind = Command::new("valgrind");
+        valgrind.args(["--tool=callgrind", "--callgrind-out-file=/dev/null", NIWAKI]);
+        let Ok(output) = valgrind
+            .args(["eval", tree, "--threads", "1", "--json"])
+            .output()
+        else {
+            return println!("  not measured: valgrind is not installed");
+        };
+        let log = String::from_utf8(output.stderr).unwrap();
+        let count = log
+            .lines()
+            .find_map(|line| line.split_once("Collected : "))
+            .unwrap()
+            .1;
+        let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let each = count.parse::<f64>().unwrap() / result["ticks"].as_f64().unwrap();
+        println!("  {tree}: {each:.0} a tick");
+    }
+}
+
+/// Each decision counts with the quickest of three plays, which leaves out the scheduler's pauses.
+fn decisions() {
+    let tree = Tree::parse("DefaultGoRight", vocabulary()).unwrap();
+    let program = Program::compile(&tree, vocabulary()).unwrap();
+    let benchmark = Benchmark::default();
+    let mut worst = Duration::ZERO;
+    for (seed, case) in
+        TEST_SEEDS.flat_map(|seed| (0..benchmark.cases()).map(move |case| (seed, case)))
+    {
+        let level = benchmark.level(Episode { seed, case }).unwrap();
+        let [a, b, c] = [(); 3].map(|()| {
+            let (mut runner, mut agent) = (Runner::new(&program), Agent::default());
+            let (mut world, mut times) = (World::new(&level, Rules::default()), Vec::new());
+            while world.outcome().is_none() {
+                let start = Instant::now();
+                let keys = agent.act(&mut runner, &world.observe());
+                times.push(start.elapsed());
+                world.step(keys);
+            }
+            times
+        });
+        worst = (0..a.len())
+            .map(|tick| a[tick].min(b[tick]).min(c[tick]))
+            .fold(worst, Duration::max);
+    }
+    println!("  DefaultGoRight's slowest: {worst:.2?}");
+}
+
+fn runs() {
+    for controller in CONTROLLERS {
+        for seed in 1..=3 {
+            evolve(&format!("--controller {controller} --seed {seed}"));
+        }
+    }
+}
+
+fn threads() {
+    let [one, two] = [1, 2].map(|n| evolve(&format!("--evaluations 30000 --threads {n}")).seconds);
+    println!("  two threads are {:.2} times as fast as one", one / two);
+}
+
+fn scaling() {
+    let population = |n: u32| {
+        evolve(&format!(
+            "--population {n} --evaluations {} --test-every 0",
+            30 * n
+        ))
+        .seconds
+    };
+    println!(
+        "  ten times the population takes {:.1} times as long",
+        population(5000) / population(500)
+    );
+    for tree in REFERENCES {
+        let [short, long] = [(320, 100), (3200, 1000)].map(|(length, seconds)| {
+            let flags =
+                format!("--length {length} --time-limit {seconds} --difficulties 0 --no-enemies");
+            let process = run(&format!("eval {tree} --seeds 1-500 --threads 1 {flags}"));
+            (process.seconds, process.result["ticks"].as_f64().unwrap())
+        });
+        let (time, work) = (long.0 / short.0, long.1 / short.1);
+        println!(
+            "  {tree} on ten times the length: {work:.1} times the ticks in {time:.1} times as long"
+        );
+    }
+}
+
+fn memory() {
+    for evaluations in [250_000, 2_500_000] {
+        evolve(&format!(
+            "--controller reactive --evaluations {evaluations}"
+        ));
+    }
+}
