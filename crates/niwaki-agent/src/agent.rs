@@ -4,7 +4,7 @@ use niwaki_bt::{Call, Leaves, Program, Runner, Status};
 use niwaki_platformer::{Feature, Keys, Mode, Observation, Window};
 
 use crate::leaves::{BULLETS, Errand, LEAVES, Leaf};
-use crate::navigation::{Chart, Navigator};
+use crate::navigation::{Chart, Intentions, Navigator};
 use crate::traps::Traps;
 
 /// Ticks in one column after which the player counts as stuck.
@@ -19,6 +19,10 @@ pub struct Agent {
     navigates: Option<bool>,
     navigator: Navigator,
 }
+
+/// All that can make an [`Agent`] act differently at two ticks of one episode. No leaf reads the clock.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recollection(Progress, Traps, Intentions);
 
 /// Follows the benchmark's "cells passed", which is the player's column of one tick ago.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,6 +50,16 @@ impl Agent {
         self.traps = Traps::default();
         self.navigates = None;
         self.navigator.reset();
+    }
+
+    /// Notes the present state.
+    pub fn recollection(&self) -> Recollection {
+        Recollection(self.progress, self.traps, self.navigator.intentions())
+    }
+
+    /// Whether it is in the same state as at an earlier tick of this episode.
+    pub fn is_as_in(&self, earlier: &Recollection) -> bool {
+        self.progress == earlier.0 && self.recollection() == *earlier
     }
 
     /// What the player knows of the level. It is blank unless the tree has a planning leaf.

@@ -38,13 +38,15 @@ mod notation;
 mod print;
 mod program;
 mod runner;
+mod trail;
 mod tree;
 mod vocabulary;
 mod xml;
 
 pub use error::{CompileError, ParseError, VocabularyError};
 pub use program::Program;
-pub use runner::{Call, Leaves, Runner, Status};
+pub use runner::{Call, Leaves, Position, Runner, Status};
+pub use trail::{Answer, Explorer, Question};
 pub use tree::{Node, Tree};
 pub use vocabulary::{Leaf, LeafKind, Subtree, Vocabulary, VocabularyBuilder};
 

@@ -15,9 +15,6 @@ pub(crate) type Address = u32;
 /// The address of [`Instruction::Finish`], which is also where a fresh runner stands.
 pub(crate) const FINISH: Address = 0;
 
-/// Visits that a tick may make beyond two for each instruction.
-const SPARE_VISITS: usize = 256;
-
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Instruction {
     Leaf {
@@ -54,14 +51,6 @@ pub(crate) struct Code {
     /// For each instruction, the pre-order index of its node in the tree.
     pub(crate) origins: Vec<u32>,
     used: Vec<bool>,
-}
-
-impl Code {
-    /// The number of instructions that a tick may visit before it is taken to be spinning.
-    #[inline]
-    pub(crate) fn visit_limit(&self) -> usize {
-        SPARE_VISITS + 2 * self.instructions.len()
-    }
 }
 
 /// A compiled tree. It is immutable, and clones share it.

@@ -1,7 +1,12 @@
 //! Runs a program, a tick at a time.
 
-use crate::Program;
 use crate::program::{Address, Code, FINISH, Instruction};
+use crate::trail::Branch;
+use crate::{Answer, Explorer, Program, Question};
+
+/// A tick may visit this many instructions, and two more for each that the program has, before it is
+/// taken to be spinning.
+const SPARE_VISITS: usize = 256;
 
 /// What a leaf reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,23 +74,64 @@ impl<'a> Call<'a> {
     }
 }
 
-/// A position in a [`Program`].
+/// Runs a [`Program`] through one episode.
 #[derive(Debug, Clone)]
 pub struct Runner {
     program: Program,
+    position: Position,
+    footprints: Footprints,
+}
+
+/// Where a [`Runner`] stands between two ticks.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Position {
     next: Address,
     resumed: bool,
     counters: Box<[u32]>,
 }
 
+/// The branches that have been taken since the start of the episode.
+#[derive(Debug, Clone)]
+struct Footprints {
+    taken: Box<[bool]>,
+    /// In the order in which they were first taken.
+    order: Vec<Branch>,
+    /// A tick came near the limit of visits, which depends on the size of the whole program.
+    strained: bool,
+}
+
+impl Footprints {
+    #[inline(always)]
+    fn note(&mut self, address: Address, second: bool) {
+        let branch = 2 * address + u32::from(second);
+        if !self.taken[branch as usize] {
+            self.note_new(branch);
+        }
+    }
+
+    #[cold]
+    fn note_new(&mut self, branch: Branch) {
+        self.taken[branch as usize] = true;
+        self.order.push(branch);
+    }
+}
+
 impl Runner {
     /// A runner at the root.
     pub fn new(program: &Program) -> Self {
+        let branches = 2 * program.0.instructions.len();
         Self {
             program: program.clone(),
-            next: FINISH,
-            resumed: false,
-            counters: vec![0; program.0.slots].into(),
+            position: Position {
+                next: FINISH,
+                resumed: false,
+                counters: vec![0; program.0.slots].into(),
+            },
+            footprints: Footprints {
+                taken: vec![false; branches].into(),
+                order: Vec::with_capacity(branches),
+                strained: false,
+            },
         }
     }
 
@@ -94,66 +140,112 @@ impl Runner {
         &self.program
     }
 
-    /// Goes back to the root, as for a new episode.
+    /// Goes back to the root.
     #[inline]
     pub fn reset(&mut self) {
-        self.next = FINISH;
-        self.resumed = false;
+        self.position.next = FINISH;
+        self.position.resumed = false;
+    }
+
+    /// Where it stands.
+    pub fn position(&self) -> Position {
+        self.position.clone()
+    }
+
+    /// Whether it stands where it stood at `position`.
+    pub fn is_at(&self, position: &Position) -> bool {
+        self.position == *position
+    }
+
+    /// All that the ticks since [`Runner::new`] have asked about the program. `None` if that does
+    /// not tell the whole story: before the first tick, or after one that came close to spinning.
+    pub fn trail<'a>(
+        &'a self,
+        explorer: &'a mut Explorer,
+    ) -> Option<impl Iterator<Item = (Question, Answer)> + 'a> {
+        let Footprints {
+            order, strained, ..
+        } = &self.footprints;
+        (!strained && !order.is_empty()).then(|| explorer.retrace(&self.program, order))
     }
 
     /// Runs the tree until a leaf acts, and returns whether one did.
     ///
     /// A root that ends starts again at once, unless it was started in this tick. A tree that spins
     /// without acting is stopped, and starts the next tick at its root.
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self, leaves: &mut (impl Leaves + ?Sized)) -> bool {
-        let code = &*self.program.0;
-        let mut address = self.next;
-        let mut resumed = std::mem::take(&mut self.resumed);
-        let mut started = false;
-        for _ in 0..code.visit_limit() {
+        let (code, footprints) = (&*self.program.0, &mut self.footprints);
+        let Position {
+            next,
+            resumed,
+            counters,
+        } = &mut self.position;
+        let (mut address, mut started) = (*next, false);
+        // Every program may make the spare visits. The rest of its limit is a second helping.
+        let (mut visits_left, mut is_second_helping) = (SPARE_VISITS, false);
+        loop {
+            if visits_left == 0 {
+                if std::mem::replace(&mut is_second_helping, true) {
+                    break;
+                }
+                (visits_left, footprints.strained) = (2 * code.instructions.len(), true);
+            }
+            visits_left -= 1;
             address = match code.instructions[address as usize] {
                 Instruction::Leaf {
                     leaf,
                     args,
                     on_success,
                     on_failure,
-                } => match leaves.run(Call {
-                    code,
-                    address,
-                    leaf,
-                    args,
-                    resumed: std::mem::take(&mut resumed),
-                }) {
-                    Status::Success => on_success,
-                    Status::Failure => on_failure,
-                    Status::Acted => {
-                        self.next = on_success;
-                        return true;
+                } => {
+                    let call = Call {
+                        code,
+                        address,
+                        leaf,
+                        args,
+                        resumed: std::mem::take(resumed),
+                    };
+                    match leaves.run(call) {
+                        Status::Success => {
+                            footprints.note(address, false);
+                            on_success
+                        }
+                        Status::Failure => {
+                            footprints.note(address, true);
+                            on_failure
+                        }
+                        Status::Acted => {
+                            footprints.note(address, false);
+                            *next = on_success;
+                            return true;
+                        }
+                        Status::Running => {
+                            (*next, *resumed) = (address, true);
+                            return true;
+                        }
                     }
-                    Status::Running => {
-                        self.next = address;
-                        self.resumed = true;
-                        return true;
-                    }
-                },
+                }
                 Instruction::LoopStart { slot, times, body } => {
-                    self.counters[slot as usize] = times;
+                    footprints.note(address, false);
+                    counters[slot as usize] = times;
                     body
                 }
                 Instruction::LoopStep { slot, body, done } => {
-                    let left = &mut self.counters[slot as usize];
+                    let left = &mut counters[slot as usize];
                     *left = left.wrapping_sub(1);
+                    footprints.note(address, *left == 0);
                     if *left == 0 { done } else { body }
                 }
                 Instruction::Finish if started => break,
                 Instruction::Finish => {
+                    footprints.note(FINISH, false);
                     started = true;
                     code.entry
                 }
             };
         }
-        self.next = FINISH;
+        *next = FINISH;
         false
     }
 }

@@ -25,7 +25,8 @@ pub trait Task: Sync {
         Vec::new()
     }
 
-    /// Plays one episode with a fresh runner. The same tree and episode must give the same outcome.
+    /// Plays one episode with a fresh runner. The outcome must follow from the episode and the leaves
+    /// that the runner calls, and from nothing else.
     fn play(
         &self,
         worker: &mut Self::Worker,

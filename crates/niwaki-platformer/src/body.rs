@@ -229,10 +229,7 @@ impl Body {
     pub fn fall(&mut self, mut terrain: &Terrain, drag: f32, gravity: f32) {
         self.shape.on_ground = false;
         self.shape.move_vertically(&mut terrain, self.shape.vy, 0.0);
-        self.shape.vy *= drag;
-        if !self.shape.on_ground {
-            self.shape.vy += gravity;
-        }
+        self.shape.drag_and_drop(drag, gravity);
     }
 
     /// A plant's move. It stays hidden while the player is close.

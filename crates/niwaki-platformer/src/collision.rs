@@ -107,6 +107,21 @@ impl Shape {
         }
     }
 
+    /// Slows the vertical speed, and lets gravity act on a box in the air.
+    ///
+    /// On the ground the benchmark lets the speed shrink for ever. Once it is too small to change
+    /// any sum that it enters, it stays as it is here, so that a body at rest has a state that repeats.
+    #[inline]
+    pub(crate) fn drag_and_drop(&mut self, drag: f32, gravity: f32) {
+        const NEGLIGIBLE: f32 = 1e-8;
+        self.vy *= drag;
+        if !self.on_ground {
+            self.vy += gravity;
+        } else if self.vy < NEGLIGIBLE {
+            self.vy = NEGLIGIBLE;
+        }
+    }
+
     /// The rows of `column` that this box can meet: all but its own cell.
     #[inline]
     fn others(&self, column: i32) -> u64 {

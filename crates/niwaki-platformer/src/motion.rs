@@ -151,10 +151,7 @@ impl Motion {
             (self.shape.x, self.shape.vx) = (0.0, 0.0);
         }
         self.shape.vx *= 0.89;
-        self.shape.vy *= 0.85;
-        if !self.shape.on_ground {
-            self.shape.vy += 3.0;
-        }
+        self.shape.drag_and_drop(0.85, 3.0);
     }
 
     #[inline(always)]

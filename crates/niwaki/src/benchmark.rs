@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 use std::sync::Mutex;
 
 use lru::LruCache;
-use niwaki_agent::{Agent, vocabulary};
-use niwaki_bt::{Program, Runner, Vocabulary};
+use niwaki_agent::vocabulary;
+use niwaki_bt::{Runner, Vocabulary};
 use niwaki_lab::{Episode, Outcome, Task, TaskError};
-use niwaki_platformer::{
-    self as game, Keys, Level, LevelError, LevelSpec, LevelType, Rules, Summary, World,
-};
+use niwaki_platformer::{self as game, Level, LevelError, LevelSpec, LevelType, Rules};
+
+use crate::Console;
 
 const LEVEL_TYPES: [LevelType; 2] = [LevelType::Overground, LevelType::Underground];
 
@@ -61,48 +61,7 @@ impl Mapset {
 pub struct Benchmark {
     mapset: Mapset,
     levels: Mutex<LruCache<Episode, Level>>,
-}
-
-/// The memory in which one thread plays episode after episode.
-#[derive(Debug, Default)]
-pub struct Console {
-    world: Option<World>,
-    agent: Agent,
-}
-
-impl Console {
-    /// Plays an episode to its end, and tells `pressed` the keys of each tick.
-    #[inline]
-    fn play(
-        &mut self,
-        runner: &mut Runner,
-        level: &Level,
-        rules: Rules,
-        mut pressed: impl FnMut(Keys),
-    ) -> Summary {
-        let world = match self.world.take() {
-            Some(used) => used.recycle(level, rules),
-            None => World::new(level, rules),
-        };
-        let world = self.world.insert(world);
-        self.agent.reset();
-        while world.outcome().is_none() {
-            let keys = self.agent.act(runner, &world.observe());
-            pressed(keys);
-            world.step(keys);
-        }
-        world.summary()
-    }
-}
-
-/// Plays one level with a program compiled for the platformer's [`vocabulary`]. Returns the result
-/// and the keys of every tick but the first, which has none.
-pub fn play(program: &Program, level: &Level, rules: Rules) -> (Summary, Vec<Keys>) {
-    let mut pressed = Vec::new();
-    let summary = Console::default().play(&mut Runner::new(program), level, rules, |keys| {
-        pressed.push(keys)
-    });
-    (summary, pressed)
+    shortcuts: bool,
 }
 
 impl Benchmark {
@@ -127,7 +86,17 @@ impl Benchmark {
         Ok(Benchmark {
             mapset,
             levels: Mutex::new(LruCache::new(kept)),
+            shortcuts: true,
         })
+    }
+
+    /// Generates each level anew and plays every tick, for the same results more slowly.
+    #[must_use]
+    pub fn without_shortcuts(self) -> Benchmark {
+        Benchmark {
+            shortcuts: false,
+            ..self
+        }
     }
 
     /// The level of an episode.
@@ -141,14 +110,13 @@ impl Benchmark {
             difficulty,
             LEVEL_TYPES[episode.case % LEVEL_TYPES.len()],
         );
-        let mut levels = self
-            .levels
-            .lock()
-            .expect("generating a level does not panic");
-        let level = levels.try_get_or_insert(episode, || Level::generate(&spec));
-        level
-            .cloned()
-            .map_err(|error| TaskError::new(error.to_string()))
+        let levels = || self.levels.lock().expect("the cache does not panic");
+        if let Some(level) = levels().get(&episode).filter(|_| self.shortcuts) {
+            return Ok(level.clone());
+        }
+        let level = Level::generate(&spec).map_err(|error| TaskError::new(error.to_string()))?;
+        levels().put(episode, level.clone());
+        Ok(level)
     }
 }
 
@@ -179,7 +147,12 @@ impl Task for Benchmark {
         episode: Episode,
         runner: &mut Runner,
     ) -> Result<Outcome, TaskError> {
-        let end = console.play(runner, &self.level(episode)?, self.mapset.rules, |_| {});
+        let end = console.play(
+            runner,
+            &self.level(episode)?,
+            self.mapset.rules,
+            self.shortcuts,
+        );
         let won = u32::from(end.outcome == Some(game::Outcome::Won));
         let items = end.mushrooms + end.flowers;
         let metrics = [

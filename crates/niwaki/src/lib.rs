@@ -7,8 +7,10 @@
 mod benchmark;
 #[doc(hidden)]
 pub mod cli;
+mod console;
 
-pub use benchmark::{Benchmark, Console, Mapset, play};
+pub use benchmark::{Benchmark, Mapset};
+pub use console::{Console, play};
 pub use niwaki_agent as agent;
 pub use niwaki_bt as bt;
 pub use niwaki_ge as ge;

@@ -116,8 +116,8 @@ pub(super) const MAX_FAILURES: u8 = 3;
 /// the link holds for those neighbours' too.
 pub(super) const TAKE_OFF_RANGE: i32 = 3;
 
-#[derive(Clone, Debug)]
-struct Failure {
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Failure {
     from: Node,
     to: Node,
     count: u8,
@@ -198,6 +198,10 @@ impl Graph {
         self.fresh[from.column as usize][side] |= from.floor_bit();
     }
 
+    pub fn failures(&self) -> &[Failure] {
+        &self.failures
+    }
+
     pub fn is_dropped(&self, from: Node, to: Node) -> bool {
         self.failures
             .iter()
@@ -211,7 +215,7 @@ impl Graph {
             .iter_mut()
             .find(|f| f.from == from && f.to == to)
         {
-            Some(failure) => failure.count = failure.count.saturating_add(count),
+            Some(failure) => failure.count = (failure.count + count).min(MAX_FAILURES),
             None => self.failures.push(Failure { from, to, count }),
         }
         self.invalidate((from.column, from.column));

@@ -18,7 +18,7 @@ mod tests;
 use niwaki_platformer::{Keys, Mode, Motion, Observation};
 
 pub use chart::Chart;
-use graph::Graph;
+use graph::{Failure, Graph};
 pub use graph::{Link, LinkKind, Node};
 use map::Map;
 use rehearsal::Script;
@@ -61,7 +61,31 @@ struct Route {
     stale: bool,
 }
 
+/// The navigator's state, without what follows from the map. The map only ever gains versions.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Intentions {
+    map: (u32, bool),
+    failures: Vec<Failure>,
+    motion: Option<Motion>,
+    route: Option<(Route, Vec<Link>)>,
+    script: Script,
+    attempt: Option<(Node, Node)>,
+    futile: [Option<(Node, u32)>; Target::COUNT],
+}
+
 impl Navigator {
+    pub fn intentions(&self) -> Intentions {
+        Intentions {
+            map: (self.map.version, self.map.tall),
+            failures: self.graph.failures().to_vec(),
+            motion: self.motion,
+            route: self.route.map(|route| (route, self.path.clone())),
+            script: self.script[self.played.saturating_sub(1)..].to_vec(),
+            attempt: self.attempt,
+            futile: self.futile,
+        }
+    }
+
     pub fn reset(&mut self) {
         self.map.reset();
         self.graph.reset();

@@ -3,6 +3,7 @@
 mod blocks;
 mod encounters;
 mod player;
+mod repetition;
 mod waking;
 
 use crate::body::Body;
@@ -12,6 +13,7 @@ use crate::terrain::Terrain;
 use crate::{Keys, Kills, Kind, Level, Observation, Outcome, Rules, Summary};
 use crate::{TICKS_PER_SECOND, Tile, cell};
 use player::Player;
+pub use repetition::Snapshot;
 use waking::Spawner;
 
 /// The width of the screen, in pixels. The world is alive only around it.
@@ -40,8 +42,8 @@ pub struct World {
     paused: bool,
     outcome: Option<Outcome>,
     cells_passed: i32,
-    /// How often a tile has changed.
-    pub(crate) edits: u32,
+    /// How often a block has changed.
+    edits: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -9,7 +9,7 @@ use crate::{Kind, Kinds, Level, Tile};
 pub(super) const RELOAD: u32 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum SpawnState {
+pub(super) enum SpawnState {
     Ready,
     /// Its creature is in the world.
     Out,
@@ -19,11 +19,13 @@ enum SpawnState {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Spawner {
-    states: Vec<SpawnState>,
+    pub states: Vec<SpawnState>,
     /// The columns that were awake in the previous tick, end excluded.
-    awake: (i32, i32),
+    pub awake: (i32, i32),
+    /// The columns that have been awake since the last snapshot.
+    pub visited: (i32, i32),
     /// Unpaused ticks, modulo [`RELOAD`].
-    phase: u32,
+    pub phase: u32,
 }
 
 impl Spawner {
@@ -54,6 +56,10 @@ impl World {
             truncate(camera + SCREEN) / 16 + 2,
         );
         let was_awake = std::mem::replace(&mut self.spawner.awake, (first, end));
+        if (first, end) != was_awake {
+            let visited = &mut self.spawner.visited;
+            *visited = (visited.0.min(first), visited.1.max(end));
+        }
         let phase = (self.spawner.phase + 1) % RELOAD;
         self.spawner.phase = phase;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use niwaki_lab::{Evaluator, LocalEvaluator};
+use niwaki_platformer::{Mode, Rules};
 use serde_json::json;
 
 use super::ranges::{self, Numbers};
@@ -29,6 +30,12 @@ pub(super) struct Args {
     /// A number or a range; each is played overground and underground
     #[arg(long, value_name = "RANGE", default_value = "0-4", value_parser = ranges::range::<u32>)]
     difficulties: RangeInclusive<u32>,
+    /// The number of columns of each level
+    #[arg(long, value_name = "N", default_value_t = 320)]
+    length: u32,
+    /// Seconds on the clock
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = 1..=i64::from(Rules::MAX_TIME_LIMIT))]
+    time_limit: i64,
     /// Leave out all enemies but cannons
     #[arg(long)]
     no_enemies: bool,
@@ -44,6 +51,8 @@ pub(super) fn run(args: &Args) -> Result<String> {
     let benchmark = Benchmark::new(Mapset {
         difficulties: args.difficulties.clone(),
         enemies: !args.no_enemies,
+        length: args.length,
+        rules: Rules::new(args.time_limit as u32, Mode::Fire),
         ..Mapset::default()
     })?;
     let mut evaluator = LocalEvaluator::new(benchmark, args.threads.unwrap_or(0))?;

@@ -152,3 +152,16 @@ fn impossible_settings_are_refused() {
     }
     assert!(!desk.path("run").exists());
 }
+
+#[test]
+fn shortcuts_change_nothing() {
+    for controller in ["reactive", "planning"] {
+        let desk = Desk::new();
+        let run = format!(
+            "--controller {controller} --schedule single --population 40 --evaluations 320"
+        );
+        desk.text(&format!("evolve --out quick {run}"));
+        desk.text(&format!("evolve --out plain {run} --no-shortcuts"));
+        assert_eq!(files(&desk, "quick"), files(&desk, "plain"));
+    }
+}

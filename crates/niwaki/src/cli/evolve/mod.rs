@@ -28,7 +28,12 @@ pub(super) fn run(args: &Args) -> Result<String> {
         _ => error.into(),
     };
     let grammar = Grammar::parse(&source).map_err(|error| locate(error.into()))?;
-    let mut evaluator = LocalEvaluator::new(Benchmark::default(), setup.threads)?;
+    let mut evaluator = if args.no_shortcuts {
+        LocalEvaluator::new(Benchmark::default().without_shortcuts(), setup.threads)?
+            .without_recall()
+    } else {
+        LocalEvaluator::new(Benchmark::default(), setup.threads)?
+    };
 
     let bar = output::progress_bar(settings.evaluations);
     let report = |progress: Progress| {

@@ -28,6 +28,9 @@ pub(in crate::cli) struct Args {
     /// The number of threads, which never changes the result [default: one a core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
+    /// Play every tick of every episode, which gives the same run more slowly
+    #[arg(long)]
+    pub(super) no_shortcuts: bool,
     /// Print the result as JSON
     #[arg(long)]
     pub(super) json: bool,

@@ -1,0 +1,68 @@
+//! Recognises that the world has come back to an earlier state, and jumps over the repeats.
+
+use super::player::Player;
+use super::waking::Spawner;
+use super::{Tally, World};
+use crate::Tile;
+use crate::body::Body;
+
+/// The state of a [`World`] at one tick, but for its clock.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    player: Player,
+    bodies: Vec<Body>,
+    spawner: Spawner,
+    tally: Tally,
+    edits: u32,
+    paused: bool,
+    ticks: u32,
+}
+
+impl World {
+    /// Notes the present state. Only the latest snapshot can be compared with.
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.spawner.visited = self.spawner.awake;
+        Snapshot {
+            player: self.player,
+            bodies: self.bodies.clone(),
+            spawner: self.spawner.clone(),
+            tally: self.tally,
+            edits: self.edits,
+            paused: self.paused,
+            ticks: self.ticks,
+        }
+    }
+
+    /// Whether the keys pressed since `earlier`, pressed again, would give the same ticks again.
+    #[inline]
+    pub fn repeats(&self, earlier: &Snapshot) -> bool {
+        self.player.motion.shape.x == earlier.player.motion.shape.x && self.repeats_in_full(earlier)
+    }
+
+    fn repeats_in_full(&self, earlier: &Snapshot) -> bool {
+        let (now, then) = (&self.spawner, &earlier.spawner);
+        let has_cannon = |column| {
+            self.terrain
+                .nearest(column)
+                .tiles
+                .contains(&Tile::CANNON_MOUTH)
+        };
+        self.player == earlier.player
+            && self.bodies == earlier.bodies
+            && (self.tally, self.edits, self.paused)
+                == (earlier.tally, earlier.edits, earlier.paused)
+            && (&now.states, now.awake) == (&then.states, then.awake)
+            && (now.phase == then.phase || !(now.visited.0..now.visited.1).any(has_cannon))
+    }
+
+    /// Runs the clock down by as many whole rounds since `earlier` as fit before the last tick.
+    /// That is exact if the world [`repeats`](World::repeats) it and the keys go on repeating too.
+    pub fn skip_rounds(&mut self, earlier: &Snapshot) {
+        let round = self.ticks - earlier.ticks;
+        if round > 0 && self.outcome.is_none() {
+            let skipped = (self.clock - 1) / round * round;
+            self.clock -= skipped;
+            self.ticks += skipped;
+        }
+    }
+}

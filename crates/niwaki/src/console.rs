@@ -1,0 +1,75 @@
+//! Plays episodes of the platformer with a tree.
+
+use niwaki_agent::{Agent, Recollection};
+use niwaki_bt::{Position, Program, Runner};
+use niwaki_platformer::{Keys, Level, Rules, Snapshot, Summary, World};
+
+/// A player who gets no further for this many ticks is watched for going round in circles.
+const PATIENCE: u32 = 24;
+
+/// The memory in which one thread plays episode after episode.
+#[derive(Debug, Default)]
+pub struct Console {
+    world: Option<World>,
+    agent: Agent,
+}
+
+impl Console {
+    /// Plays an episode to its end. With `skips`, it jumps there once everything repeats exactly,
+    /// which is found by Brent's method: compare with one earlier state, renewed ever more rarely.
+    pub(crate) fn play(
+        &mut self,
+        runner: &mut Runner,
+        level: &Level,
+        rules: Rules,
+        skips: bool,
+    ) -> Summary {
+        let world = match self.world.take() {
+            Some(used) => used.recycle(level, rules),
+            None => World::new(level, rules),
+        };
+        let (world, agent) = (self.world.insert(world), &mut self.agent);
+        agent.reset();
+
+        let mut earlier: Option<(Snapshot, Recollection, Position)> = None;
+        let (mut furthest, mut span) = (f32::MIN, PATIENCE);
+        while world.outcome().is_none() {
+            for _ in 0..span {
+                world.step(agent.act(runner, &world.observe()));
+                if world.outcome().is_some() {
+                    break;
+                }
+                if let Some((snapshot, recollection, position)) = &earlier
+                    && world.repeats(snapshot)
+                    && runner.is_at(position)
+                    && agent.is_as_in(recollection)
+                {
+                    world.skip_rounds(snapshot);
+                    earlier = None;
+                }
+            }
+            let x = world.observe().position().0;
+            if x > furthest + 16.0 || !skips {
+                (furthest, span, earlier) = (x, PATIENCE, None);
+            } else {
+                span += span / 2;
+                earlier = Some((world.snapshot(), agent.recollection(), runner.position()));
+            }
+        }
+        world.summary()
+    }
+}
+
+/// Plays one level with a program compiled for the platformer's
+/// [`vocabulary`](niwaki_agent::vocabulary). Returns the result and the keys of every tick but
+/// the first, which has none.
+pub fn play(program: &Program, level: &Level, rules: Rules) -> (Summary, Vec<Keys>) {
+    let (mut runner, mut agent) = (Runner::new(program), Agent::default());
+    let (mut world, mut pressed) = (World::new(level, rules), Vec::new());
+    while world.outcome().is_none() {
+        let keys = agent.act(&mut runner, &world.observe());
+        pressed.push(keys);
+        world.step(keys);
+    }
+    (world.summary(), pressed)
+}
