@@ -41,6 +41,12 @@ pub trait Obstacles {
     /// The rows of `column` that block only a fall.
     fn one_way(&self, column: i32) -> u64;
 
+    /// The rows of `column` for which [`Obstacles::brush`] wants to be called.
+    #[inline]
+    fn loose(&self, _column: i32) -> u64 {
+        0
+    }
+
     /// The body reached into these cells.
     #[inline]
     fn brush(&mut self, _column: i32, _rows: u64) {}
@@ -92,7 +98,8 @@ pub(crate) enum Vertical {
 /// Takes the next step off `distance`.
 #[inline]
 fn next_step(distance: &mut f32) -> f32 {
-    let step = distance.clamp(-STEP, STEP);
+    let step = if *distance > STEP { STEP } else { *distance };
+    let step = if step < -STEP { -STEP } else { step };
     *distance -= step;
     step
 }
@@ -135,41 +142,45 @@ impl Shape {
         tiles: &mut impl Obstacles,
         minds_ledges: bool,
     ) -> Sideways {
+        let front = HALF_WIDTH.copysign(self.vx);
+        let probes = bit(cell(self.y - self.height))
+            | bit(cell(self.y - self.height / 2.0))
+            | bit(cell(self.y));
         let mut distance = self.vx;
-        let front = HALF_WIDTH.copysign(distance);
-        let (head, feet) = (bit(cell(self.y - self.height)), bit(cell(self.y)));
-        let probes = head | bit(cell(self.y - self.height / 2.0)) | feet;
         while distance != 0.0 {
             let x = self.x + next_step(&mut distance);
             let column = cell(x + front);
-            let probed = if column == cell(self.x) {
-                probes & !feet
-            } else {
-                probes
-            };
-            tiles.brush(column, probed);
-            let hits = tiles.solid(column) & probed;
             let at_ledge = minds_ledges
                 && (tiles.solid(column) | tiles.one_way(column))
                     & bit(truncate(self.y / TILE + 1.0))
                     == 0;
-            if hits != 0 || at_ledge {
-                tiles.hit_wall(column, hits);
-                self.x = if front > 0.0 {
-                    truncate((self.x + front) / TILE + 1.0) as f32 * TILE - front - 1.0
-                } else {
-                    cell(self.x + front) as f32 * TILE - front
-                };
-                self.vx = 0.0;
-                return if hits == probes {
-                    Sideways::FlatAgainstWall
-                } else {
-                    Sideways::Blocked
-                };
+            if (tiles.solid(column) | tiles.loose(column)) & probes != 0 || at_ledge {
+                let probed = probes & self.others(column);
+                tiles.brush(column, probed);
+                let hits = tiles.solid(column) & probed;
+                if hits != 0 || at_ledge {
+                    tiles.hit_wall(column, hits);
+                    self.stop_at_wall(front);
+                    return if hits == probes {
+                        Sideways::FlatAgainstWall
+                    } else {
+                        Sideways::Blocked
+                    };
+                }
             }
             self.x = x;
         }
         Sideways::Free
+    }
+
+    #[inline]
+    fn stop_at_wall(&mut self, front: f32) {
+        self.x = if front > 0.0 {
+            truncate((self.x + front) / TILE + 1.0) as f32 * TILE - front - 1.0
+        } else {
+            cell(self.x + front) as f32 * TILE - front
+        };
+        self.vx = 0.0;
     }
 
     /// Moves down by `distance`, or up if it is negative. A landing finds its floor from
@@ -181,19 +192,37 @@ impl Shape {
         mut distance: f32,
         landing_lift: f32,
     ) -> Vertical {
-        let sides = [cell(self.x - HALF_WIDTH), cell(self.x + HALF_WIDTH)];
-        while distance > 0.0 {
-            let y = self.y + next_step(&mut distance);
-            if self.meets_floor(tiles, sides, y) {
-                self.y = truncate((self.y - landing_lift) / TILE + 1.0) as f32 * TILE - 1.0;
-                self.on_ground = true;
-                return Vertical::Landed;
+        let [left, right] = [cell(self.x - HALF_WIDTH), cell(self.x + HALF_WIDTH)];
+        let (solid, loose) = (
+            tiles.solid(left) | tiles.solid(right),
+            tiles.loose(left) | tiles.loose(right),
+        );
+        if distance > 0.0 {
+            let floor = solid | tiles.one_way(left) | tiles.one_way(right);
+            loop {
+                let y = self.y + next_step(&mut distance);
+                let (at_feet, under_feet) = (bit(cell(y)), bit(cell(y + 1.0)));
+                // The order of the probes matters only near a coin or inside a tile.
+                let lands = if loose & (at_feet | under_feet) | floor & bit(cell(self.y)) == 0 {
+                    solid & at_feet | floor & under_feet != 0
+                } else {
+                    self.probe_floor(tiles, [left, right], at_feet, under_feet)
+                };
+                if lands {
+                    self.y = truncate((self.y - landing_lift) / TILE + 1.0) as f32 * TILE - 1.0;
+                    self.on_ground = true;
+                    return Vertical::Landed;
+                }
+                self.y = y;
+                if distance <= 0.0 {
+                    return Vertical::Free;
+                }
             }
-            self.y = y;
         }
         while distance < 0.0 {
             let y = self.y + next_step(&mut distance);
-            if self.meets_ceiling(tiles, sides, cell(y - self.height)) {
+            let row = cell(y - self.height);
+            if (solid | loose) & bit(row) != 0 && self.probe_ceiling(tiles, [left, right], row) {
                 self.y = cell(self.y - self.height) as f32 * TILE + self.height;
                 self.vy = 0.0;
                 return Vertical::HitCeiling;
@@ -203,28 +232,27 @@ impl Shape {
         Vertical::Free
     }
 
-    #[inline(always)]
-    fn meets_floor(&self, tiles: &mut impl Obstacles, sides: [i32; 2], y: f32) -> bool {
-        let (at_feet, under_feet) = (bit(cell(y)), bit(cell(y + 1.0)));
-        for column in sides {
-            let probed = at_feet & self.others(column);
-            tiles.brush(column, probed);
-            if tiles.solid(column) & probed != 0 {
-                return true;
-            }
-        }
-        for column in sides {
-            let probed = under_feet & self.others(column);
-            tiles.brush(column, probed);
-            if (tiles.solid(column) | tiles.one_way(column)) & probed != 0 {
-                return true;
-            }
-        }
-        false
+    #[inline(never)]
+    fn probe_floor(
+        self,
+        tiles: &mut impl Obstacles,
+        sides: [i32; 2],
+        at_feet: u64,
+        under_feet: u64,
+    ) -> bool {
+        [(at_feet, 0), (under_feet, u64::MAX)]
+            .into_iter()
+            .any(|(row, one_way)| {
+                sides.into_iter().any(|column| {
+                    let probed = row & self.others(column);
+                    tiles.brush(column, probed);
+                    (tiles.solid(column) | tiles.one_way(column) & one_way) & probed != 0
+                })
+            })
     }
 
-    #[inline(always)]
-    fn meets_ceiling(&self, tiles: &mut impl Obstacles, sides: [i32; 2], row: i32) -> bool {
+    #[inline(never)]
+    fn probe_ceiling(self, tiles: &mut impl Obstacles, sides: [i32; 2], row: i32) -> bool {
         for column in [cell(self.x), sides[0], sides[1]] {
             let probed = bit(row) & self.others(column);
             tiles.brush(column, probed);

@@ -62,7 +62,7 @@ impl Motion {
     }
 
     /// One tick with `keys` held.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, keys: Keys, tiles: &mut impl Obstacles) {
         self.steer(keys);
         self.travel(keys, tiles);
@@ -101,16 +101,20 @@ impl Motion {
         let acceleration = if keys.holds(Keys::SPEED) { 1.2 } else { 0.6 };
         for (key, direction) in [(Keys::LEFT, -1), (Keys::RIGHT, 1)] {
             if keys.holds(key) && !self.ducking {
-                self.sliding &= self.facing == direction;
+                if self.sliding {
+                    std::hint::cold_path();
+                    self.sliding = self.facing == direction;
+                }
                 self.shape.vx += f32::from(direction) * acceleration;
                 if self.lift >= 0 {
                     self.facing = direction;
                 }
             }
         }
-        self.sliding = self.sliding
-            && keys.holds(Keys::LEFT | Keys::RIGHT)
-            && !(self.ducking || self.shape.vy < 0.0 || self.shape.on_ground);
+        if self.sliding {
+            self.sliding = keys.holds(Keys::LEFT | Keys::RIGHT)
+                && !(self.ducking || self.shape.vy < 0.0 || self.shape.on_ground);
+        }
     }
 
     #[inline]

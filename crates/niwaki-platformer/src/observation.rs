@@ -85,6 +85,8 @@ pub struct Observation<'a> {
     world: &'a World,
     column: i32,
     row: i32,
+    /// The rows of the level that are in sight.
+    visible: u16,
 }
 
 impl<'a> Observation<'a> {
@@ -95,6 +97,7 @@ impl<'a> Observation<'a> {
             world,
             column: cell(shape.x),
             row: cell(shape.y),
+            visible: Window::ALL.row_mask(cell(shape.y)),
         }
     }
 
@@ -195,7 +198,7 @@ impl<'a> Observation<'a> {
     #[inline]
     pub fn column(&self, offset: i32) -> Sighting {
         let visible = if offset.abs() <= SIGHT {
-            Window::ALL.row_mask(self.row)
+            self.visible
         } else {
             0
         };

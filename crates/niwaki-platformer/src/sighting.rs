@@ -27,7 +27,17 @@ const VISIBLE: usize = 7;
 
 /// What has been seen of one column. In every mask, bit `r` is row `r` of the level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Sighting([u16; 8]);
+pub struct Sighting(
+    /// Eight lanes of 16 bits.
+    u128,
+);
+
+/// `rows` in every lane.
+#[inline]
+fn in_every_lane(rows: u16) -> u128 {
+    let half = u128::from(u64::from(rows) * 0x0001_0001_0001_0001);
+    half << 64 | half
+}
 
 /// Each tile id as a column of one row, with the lanes side by side.
 static LANES: [u128; 256] = {
@@ -49,24 +59,30 @@ static LANES: [u128; 256] = {
 };
 
 impl Sighting {
-    pub(crate) const AIR: Sighting = Sighting([0, 0, 0, 0, 0, 0, 0, u16::MAX]);
+    pub(crate) const AIR: Sighting = Sighting(0xffff << (16 * VISIBLE));
 
     pub(crate) fn of(tiles: &[Tile; 16]) -> Sighting {
-        let lanes = tiles
-            .iter()
-            .rfold(0, |lanes, tile| lanes << 1 | LANES[usize::from(tile.0)]);
-        Sighting(std::array::from_fn(|lane| (lanes >> (16 * lane)) as u16))
+        Sighting(
+            tiles
+                .iter()
+                .rfold(0, |lanes, tile| lanes << 1 | LANES[usize::from(tile.0)]),
+        )
     }
 
     #[inline]
     pub(crate) fn within(self, rows: u16) -> Sighting {
-        Sighting(self.0.map(|lane| lane & rows))
+        Sighting(self.0 & in_every_lane(rows))
+    }
+
+    #[inline]
+    fn lane(&self, lane: usize) -> u16 {
+        u16::from_le_bytes(self.0.to_le_bytes().as_chunks().0[lane])
     }
 
     /// The rows that have `feature`.
     #[inline]
     pub fn rows(&self, feature: Feature) -> u16 {
-        self.0[feature as usize]
+        self.lane(feature as usize)
     }
 
     /// The rows that block from every side.
@@ -84,15 +100,13 @@ impl Sighting {
     /// The rows that have been seen.
     #[inline]
     pub fn visible(&self) -> u16 {
-        self.0[VISIBLE]
+        self.lane(VISIBLE)
     }
 
     /// What is known of the column after seeing `newer` too.
     #[inline]
     #[must_use]
     pub fn updated(self, newer: Sighting) -> Sighting {
-        Sighting(std::array::from_fn(|lane| {
-            self.0[lane] & !newer.visible() | newer.0[lane]
-        }))
+        Sighting(self.0 & !in_every_lane(newer.visible()) | newer.0)
     }
 }

@@ -47,7 +47,14 @@ pub(crate) struct Terrain {
 
 impl Terrain {
     pub fn new(columns: impl IntoIterator<Item = Tiles>, height: usize) -> Terrain {
-        let columns = columns.into_iter().map(|tiles| Column::new(tiles, height));
+        // Most columns are the same as their neighbour.
+        let mut last = Column::new(Tiles::default(), height);
+        let columns = columns.into_iter().map(|tiles| {
+            if tiles.map(Tile::id) != last.tiles.map(Tile::id) {
+                last = Column::new(tiles, height);
+            }
+            last
+        });
         Terrain {
             columns: columns.collect(),
             height,
@@ -76,12 +83,14 @@ impl Terrain {
     /// The column, or the edge column for one outside the level: the world continues sideways.
     #[inline]
     pub fn nearest(&self, column: i32) -> &Column {
-        self.column(column).unwrap_or_else(|| self.edge(column))
-    }
-
-    #[cold]
-    fn edge(&self, column: i32) -> &Column {
-        &self.columns[column.clamp(0, self.width() - 1) as usize]
+        self.column(column).unwrap_or_else(|| {
+            std::hint::cold_path();
+            &self.columns[if column < 0 {
+                0
+            } else {
+                self.columns.len() - 1
+            }]
+        })
     }
 
     /// The tile of a cell; empty outside the level.

@@ -112,10 +112,7 @@ impl Navigator {
             return Some(steer(&motion, from.x()));
         };
         let landing = self.landing(last + 1);
-        let mut rehearsal = Rehearsal {
-            map: &self.map,
-            script: &mut self.script,
-        };
+        let mut rehearsal = Rehearsal::new(&self.map, &mut self.script);
         if rehearsal.leap(motion, from, link, landing) {
             self.attempt = Some((from, link.to));
             if link.kind == LinkKind::BreakJump {
@@ -145,10 +142,7 @@ impl Navigator {
                 side = -1.0;
             }
         }
-        let mut rehearsal = Rehearsal {
-            map: &self.map,
-            script: &mut self.script,
-        };
+        let mut rehearsal = Rehearsal::new(&self.map, &mut self.script);
         if !landings
             .into_iter()
             .flatten()

@@ -165,7 +165,7 @@ impl<F: FnMut(Link)> Sweep<'_, F> {
     }
 
     /// Flies along the present row for one stage of the arc.
-    #[inline]
+    #[inline(always)]
     fn advance(&self, flight: &mut Flight) {
         let room = self.room(flight.row) & self.near;
         for _ in 0..flight.advance[flight.stage] {
@@ -175,7 +175,7 @@ impl<F: FnMut(Link)> Sweep<'_, F> {
     }
 
     /// Goes on to the next stage, in `row`, with those of the columns reached that are `open`.
-    #[inline]
+    #[inline(always)]
     fn enter(&self, flight: &mut Flight, row: i32, open: u64) -> Option<()> {
         (flight.row, flight.stage) = (row, flight.stage + 1);
         flight.reached &= open;
@@ -188,6 +188,7 @@ impl<F: FnMut(Link)> Sweep<'_, F> {
     }
 
     /// The flight at its highest row, if there is headroom for that.
+    #[inline(always)]
     fn ascend(&self, mut flight: Flight) -> Option<Flight> {
         self.advance(&mut flight);
         for row in (flight.row - flight.rise as i32..flight.row).rev() {
@@ -248,14 +249,30 @@ impl<F: FnMut(Link)> Sweep<'_, F> {
     }
 
     /// Links to the platforms under `columns` in the flight's row.
-    #[inline]
+    #[inline(always)]
     fn land(&mut self, columns: u64, flight: Flight, kind: Option<LinkKind>) {
-        let Flight { row, rise, .. } = flight;
+        let Flight {
+            row, rise, side, ..
+        } = flight;
         let Some(&linked) = self.linked.get(row as usize) else {
             return;
         };
-        let mut landings = columns & self.strip.floor(row + 1) & !linked;
-        while let Some(nearest) = furthest(landings, -flight.side) {
+        let landings = columns & self.strip.floor(row + 1) & !linked;
+        if landings != 0 {
+            self.link(landings, row, rise, side, kind);
+        }
+    }
+
+    #[inline(never)]
+    fn link(
+        &mut self,
+        mut landings: u64,
+        row: i32,
+        rise: usize,
+        heading: Side,
+        kind: Option<LinkKind>,
+    ) {
+        while let Some(nearest) = furthest(landings, -heading) {
             let platform = self.platform(1 << nearest, row);
             self.linked[row as usize] |= platform;
             landings &= !platform;

@@ -73,15 +73,33 @@ impl Map {
             .replace((column, visible))
             .unwrap_or((-99, 0));
         let mut changes = Changes::default();
-        let (first, end) = match column - last {
-            _ if visible & !was_visible != 0 => (-SIGHT, SIGHT + 1),
-            0 => (0, 0),
-            moved @ 1.. => ((SIGHT + 1 - moved).max(-SIGHT), SIGHT + 1),
-            moved => (-SIGHT, (-SIGHT - moved).min(SIGHT + 1)),
+        if visible & !was_visible != 0 {
+            for offset in -SIGHT..SIGHT + 1 {
+                if visible & !self.column(column + offset).visible() != 0 {
+                    self.read(seen, offset..offset + 1, &mut changes);
+                }
+            }
+        }
+        let scrolled_in = match column - last {
+            moved @ 0.. => (SIGHT + 1 - moved).max(-SIGHT)..SIGHT + 1,
+            moved => -SIGHT..(-SIGHT - moved).min(SIGHT + 1),
         };
-        self.read(seen, first..end, &mut changes);
+        self.read(seen, scrolled_in, &mut changes);
+
         // Tiles change only where the player or a shell touches them.
-        self.read(seen, -1..2, &mut changes);
+        let touched = 0xffu64.rotate_left((seen.cell().1 - 5) as u32) as u16;
+        let x = seen.position().0;
+        for offset in [cell(x - 8.0) - column, cell(x + 8.0) - column] {
+            let known = self.column(column + offset);
+            if (known.rows(Feature::Coin)
+                | known.rows(Feature::Brick)
+                | known.rows(Feature::Question))
+                & touched
+                != 0
+            {
+                self.read(seen, offset..offset + 1, &mut changes);
+            }
+        }
         for (_, x, _) in seen.bodies().filter(|&(kind, ..)| kind == Kind::Shell) {
             let offset = cell(x) - column;
             self.read(seen, offset - 1..offset + 2, &mut changes);
@@ -107,9 +125,12 @@ impl Map {
             return;
         };
         if index >= self.columns.len() {
-            self.columns.resize(index + 1, Sighting::default());
-            self.strips
-                .resize_with(index / STRIP as usize + 2, Strip::default);
+            while self.columns.len() <= index {
+                self.columns.push(Sighting::default());
+            }
+            while self.strips.len() < index / STRIP as usize + 2 {
+                self.strips.push(Strip::default());
+            }
         }
         let old = self.columns[index];
         self.columns[index] = new;

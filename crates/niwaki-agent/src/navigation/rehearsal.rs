@@ -1,6 +1,6 @@
 //! Finds the keys for a leap by trying the player's own movement on the remembered map.
 
-use niwaki_platformer::{Keys, Motion};
+use niwaki_platformer::{Keys, Motion, Shape, cell};
 
 use super::arcs::{ARCS, MAX_HOLD, MAX_RUN_UP};
 use super::graph::TAKE_OFF_RANGE;
@@ -9,6 +9,8 @@ use super::{Link, LinkKind, Node};
 
 /// No run-up or flight takes longer than this many ticks.
 const PATIENCE: usize = 48;
+/// A leap is given up after this many ticks of trying.
+const EFFORT: usize = 400;
 /// How far past a platform's edge the middle of a standing player can be.
 const TOE: f32 = 4.0;
 /// From the middle of a cell to where the player drops off it.
@@ -69,7 +71,21 @@ impl Landing {
         }
     }
 
-    /// Whether the player stands on it, and can still stop before its end.
+    /// A quick test that spares hopeless flights: whether a whole jump from here would get there.
+    fn is_in_range(&self, motion: &Motion) -> bool {
+        let Shape { x, y, vx, vy, .. } = motion.shape;
+        let distance = (self.left.x() - x).max(x - self.right.x()) - TO_EDGE;
+        let (hold, drop) = (
+            if vy < 0.0 { MAX_HOLD } else { 1 },
+            cell(self.left.y() - y) + 1,
+        );
+        (vy < 0.0 || y <= self.left.y())
+            && ARCS
+                .carry(hold, drop.max(-3), vx.abs())
+                .is_none_or(|carry| carry + 32.0 >= distance)
+    }
+
+    /// Whether the player stands on it.
     fn holds(&self, motion: &Motion) -> bool {
         let (left, right) = (self.left.x() - TO_EDGE, self.right.x() + TO_EDGE);
         motion.shape.y == self.left.y() && (left..right).contains(&motion.shape.x)
@@ -88,13 +104,24 @@ struct Flight {
 }
 
 pub(super) struct Rehearsal<'a> {
-    pub map: &'a Map,
-    pub script: &'a mut Script,
+    map: &'a Map,
+    script: &'a mut Script,
+    ticks: usize,
 }
 
-impl Rehearsal<'_> {
-    #[inline(never)]
+impl<'a> Rehearsal<'a> {
+    /// A rehearsal that writes the keys that work to `script`.
+    pub fn new(map: &'a Map, script: &'a mut Script) -> Rehearsal<'a> {
+        Rehearsal {
+            map,
+            script,
+            ticks: 0,
+        }
+    }
+
+    #[inline(always)]
     fn press(&mut self, motion: &mut Motion, keys: Keys) {
+        self.ticks += 1;
         motion.advance(keys, &mut self.map);
         self.script.push((keys, *motion));
     }
@@ -138,6 +165,9 @@ impl Rehearsal<'_> {
 
     /// From mid-air, finds the keys to come down on `landing`.
     pub fn glide(&mut self, motion: Motion, landing: Landing) -> bool {
+        if !landing.is_in_range(&motion) {
+            return false;
+        }
         let holds: &[u8] = if motion.shape.vy < 0.0 {
             &[0, MAX_HOLD]
         } else {
@@ -157,6 +187,12 @@ impl Rehearsal<'_> {
     /// From mid-air, finds the keys to come down anywhere, trying `side` first.
     pub fn glide_to_safety(&mut self, motion: Motion, side: f32) -> bool {
         let map = self.map;
+        let (column, row) = (cell(motion.shape.x), cell(motion.shape.y));
+        let floors =
+            (column - 6..=column + 6).fold(0, |floors, column| floors | map.floors(column));
+        if u32::from(floors) >> (row - 4).clamp(0, 16) == 0 {
+            return false;
+        }
         let is_safe = |end: &Motion| {
             let stop = end.shape.x + braking_distance(end.shape.vx);
             map.node_under(stop, end.shape.y).is_some()
@@ -269,7 +305,7 @@ impl Rehearsal<'_> {
         let range = TAKE_OFF_RANGE as f32 * 16.0 + 8.0;
         for _ in 0..PATIENCE {
             let past = (motion.shape.x - leap.from.x()) * side;
-            if !motion.shape.on_ground || past > range {
+            if !motion.shape.on_ground || past > range || self.ticks > EFFORT {
                 break;
             }
             if past >= -range && self.take_off(motion, leap, every_way) {

@@ -50,6 +50,8 @@ struct Visit {
 pub(super) struct Search {
     /// Estimate, cost still to come, node and task, packed so that they sort in that order.
     queue: BinaryHeap<Reverse<u64>>,
+    /// An entry that is kept out of the queue. It is mostly the next step of a walk, and next in line.
+    front: Option<u64>,
     visits: Vec<Visit>,
     stamp: u32,
     targets: (i32, i32),
@@ -70,7 +72,7 @@ impl Search {
         );
         let direct = self.remaining(start);
         let mut best = start;
-        while let Some(Reverse(entry)) = self.queue.pop() {
+        while let Some(entry) = self.dequeue() {
             let (estimate, index) = ((entry >> 40) as u32, (entry >> 2) as usize & 0xff_ffff);
             let (node, cost) = (Node::from_index(index), self.visits[index].cost);
             if goal.settles(best, estimate - direct) {
@@ -115,6 +117,7 @@ impl Search {
 
     fn begin(&mut self, map: &Map, goal: &impl Goal) {
         self.queue.clear();
+        self.front = None;
         self.stamp = self.stamp.checked_add(1).unwrap_or_else(|| {
             self.visits.clear();
             1
@@ -134,7 +137,7 @@ impl Search {
             .max(0) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(&mut self, map: &Map, node: Node, cost: u32) {
         let remaining = self.remaining(node);
         for (side, task) in [(RIGHT, LEAP_RIGHT), (LEFT, LEAP_LEFT)] {
@@ -144,14 +147,15 @@ impl Search {
             if !is_take_off(map, node, side) {
                 continue;
             }
-            // The cheapest leap away from the targets is a hop up, or a fall of one row.
-            let leads_away = self.remaining(node.beside(side)) > remaining;
-            let extra = if leads_away { 3 } else { 2 };
+            // The least that a leap adds: a fall of one row. Away from the targets it also adds
+            // the column that it loses; a vertical jump is found from the other side too.
+            let leads_away = remaining > 0 && self.remaining(node.beside(side)) > remaining;
+            let extra = if leads_away { 6 } else { 2 };
             self.enqueue(cost + remaining + extra, remaining, node.index(), task);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn reach(&mut self, parent: usize, link: Link, cost: u32) {
         if !(self.bounds.0..=self.bounds.1).contains(&link.to.column) {
             return;
@@ -172,7 +176,24 @@ impl Search {
     #[inline]
     fn enqueue(&mut self, estimate: u32, remaining: u32, index: usize, task: u64) {
         let order = u64::from(estimate) << 14 | u64::from(remaining.min(0x3fff));
-        self.queue
-            .push(Reverse(order << 26 | (index as u64) << 2 | task));
+        let entry = order << 26 | (index as u64) << 2 | task;
+        match self.front {
+            None => self.front = Some(entry),
+            Some(front) => {
+                self.front = Some(front.min(entry));
+                self.queue.push(Reverse(front.max(entry)));
+            }
+        }
+    }
+
+    #[inline]
+    fn dequeue(&mut self) -> Option<u64> {
+        let Some(front) = self.front.take() else {
+            return self.queue.pop().map(|entry| entry.0);
+        };
+        match self.queue.peek_mut() {
+            Some(mut first) if first.0 < front => Some(std::mem::replace(&mut first.0, front)),
+            _ => Some(front),
+        }
     }
 }

@@ -20,11 +20,12 @@ pub(super) fn add_edges(columns: &mut [Tiles], level_type: LevelType) {
     for (x, tiles) in columns.iter_mut().enumerate() {
         let left = ground[x] & ground[x.saturating_sub(1)];
         let right = ground[x] & ground[(x + 1).min(ground.len() - 1)];
-        for (row, tile) in tiles[..HEIGHT as usize].iter_mut().enumerate() {
+        let mut rows = (left | right | (left | right) >> 1) & ((1 << HEIGHT) - 1);
+        while rows != 0 {
+            let row = rows.trailing_zeros();
             let corners = (left >> row & 3) | (right >> row & 3) << 2;
-            if corners != 0 {
-                *tile = Tile(BY_CORNERS[corners as usize] + palette);
-            }
+            tiles[row as usize] = Tile(BY_CORNERS[corners as usize] + palette);
+            rows &= rows - 1;
         }
     }
 }

@@ -99,10 +99,15 @@ impl Builder<'_> {
     }
 
     fn ground(&mut self, columns: Range<i32>, rows: Range<i32>) {
-        for column in columns {
-            for row in rows.clone() {
-                self.put(column, row, Tile::RAW_GROUND);
-            }
+        let clip = |range: Range<i32>, end: i32| {
+            range.start.clamp(0, end) as usize..range.end.clamp(0, end) as usize
+        };
+        let (columns, rows) = (clip(columns, self.columns.len() as i32), clip(rows, HEIGHT));
+        for tiles in self.columns.get_mut(columns).unwrap_or_default() {
+            tiles
+                .get_mut(rows.clone())
+                .unwrap_or_default()
+                .fill(Tile::RAW_GROUND);
         }
     }
 }

@@ -20,8 +20,17 @@ impl<const BY_PLAYER: bool> Obstacles for Touch<'_, BY_PLAYER> {
     }
 
     #[inline]
+    fn loose(&self, column: i32) -> u64 {
+        if BY_PLAYER {
+            self.0.terrain.nearest(column).coin
+        } else {
+            0
+        }
+    }
+
+    #[inline]
     fn brush(&mut self, column: i32, rows: u64) {
-        if BY_PLAYER && self.0.terrain.nearest(column).coin & rows != 0 {
+        if self.loose(column) & rows != 0 {
             self.0.collect_coins(column, rows);
         }
     }

@@ -85,26 +85,31 @@ impl World {
 
     #[inline]
     pub(super) fn resolve_hits(&mut self) {
-        if self.newborn.is_empty() && !self.bodies.iter().any(|body| body.armed) {
-            return;
-        }
+        let mut fireballs = false;
         for index in 0..self.bodies.len() {
-            if self.bodies[index].armed && self.bodies[index].kind == Kind::Shell {
-                self.shell_strikes(index);
+            match self.bodies[index] {
+                Body { armed: false, .. } => {}
+                Body {
+                    kind: Kind::Shell, ..
+                } => self.shell_strikes(index),
+                _ => fireballs = true,
             }
         }
-        for index in 0..self.bodies.len() {
-            if self.fireball_strikes(self.bodies[index]) {
+        for index in 0..if fireballs { self.bodies.len() } else { 0 } {
+            if let Some(target) = self.target_of(&self.bodies[index]) {
                 self.bodies[index].state = State::Spent;
+                self.burn(target, self.bodies[index].facing);
             }
         }
         for index in 0..self.newborn.len() {
-            if self.fireball_strikes(self.newborn[index]) {
+            if let Some(target) = self.target_of(&self.newborn[index]) {
                 self.newborn[index].state = State::Spent;
+                self.burn(target, self.newborn[index].facing);
             }
         }
     }
 
+    #[inline(never)]
     fn shell_strikes(&mut self, index: usize) {
         for other in (0..self.bodies.len()).filter(|&other| other != index) {
             let shell = self.bodies[index];
@@ -134,25 +139,25 @@ impl World {
         }
     }
 
-    /// Lets `body` strike if it is a live fireball. Returns whether it hit something.
+    /// What `body` hits, if it is a live fireball.
     #[inline]
-    fn fireball_strikes(&mut self, body: Body) -> bool {
+    fn target_of(&self, body: &Body) -> Option<usize> {
         if body.kind != Kind::Fireball || body.state == State::Spent {
-            return false;
+            return None;
         }
-        let Some(index) = self.bodies.iter().position(|target| is_hit(target, &body)) else {
-            return false;
-        };
+        self.bodies.iter().position(|target| is_hit(target, body))
+    }
+
+    fn burn(&mut self, index: usize, direction: i8) {
         let target = &mut self.bodies[index];
         match target.kind {
-            Kind::Shell if target.facing == 0 => target.tumble(2.0 * f32::from(body.facing), -5.0),
+            Kind::Shell if target.facing == 0 => target.tumble(2.0 * f32::from(direction), -5.0),
             Kind::Shell | Kind::Bullet | Kind::Spiky | Kind::WingedSpiky => {}
             _ => {
-                self.kill(index, body.facing);
+                self.kill(index, direction);
                 self.tally.kills.fire += 1;
             }
         }
-        true
     }
 
     fn kill(&mut self, index: usize, direction: i8) {

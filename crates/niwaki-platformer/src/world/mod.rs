@@ -28,6 +28,7 @@ const CROWD: usize = 128;
 #[derive(Clone, Debug)]
 pub struct World {
     level: Level,
+    bounds: Bounds,
     pub(crate) terrain: Terrain,
     pub(crate) player: Player,
     /// The youngest first. The order decides who meets whom first.
@@ -44,6 +45,34 @@ pub struct World {
     cells_passed: i32,
     /// How often a block has changed.
     edits: u32,
+}
+
+/// The level's limits, in pixels.
+#[derive(Clone, Copy, Debug)]
+struct Bounds {
+    right: f32,
+    /// A player who falls past this dies.
+    bottom: f32,
+    exit_x: f32,
+    exit_y: f32,
+}
+
+impl Bounds {
+    fn of(level: &Level) -> Bounds {
+        let cells = [
+            level.width(),
+            level.height() + 1,
+            level.exit().0,
+            level.exit().1,
+        ];
+        let [right, bottom, exit_x, exit_y] = cells.map(|cells| cells as f32 * TILE);
+        Bounds {
+            right,
+            bottom,
+            exit_x,
+            exit_y,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -91,6 +120,7 @@ impl World {
         spawner.reset(level);
         let mut world = World {
             level: level.clone(),
+            bounds: Bounds::of(level),
             terrain,
             player: Player::new(level.start(), rules.mode),
             bodies,
@@ -120,14 +150,17 @@ impl World {
         let fireballs = self.cull(camera);
         if self.clock == 0 {
             self.time_out();
-        } else if self.paused {
-            self.move_player(keys, fireballs);
         } else {
-            self.wake(camera);
-            self.move_bodies();
+            let runs = !self.paused;
+            if runs {
+                self.wake(camera);
+                self.move_bodies();
+            }
             self.move_player(keys, fireballs);
-            self.meet_player(keys);
-            self.resolve_hits();
+            if runs && !self.bodies.is_empty() {
+                self.meet_player(keys);
+                self.resolve_hits();
+            }
         }
         self.turn_over();
     }
@@ -187,7 +220,7 @@ impl World {
     /// The left edge of the screen, in pixels.
     fn camera(&self) -> f32 {
         let centred = self.player.motion.shape.x - SCREEN / 2.0;
-        let last = self.terrain.width() as f32 * TILE - SCREEN;
+        let last = self.bounds.right - SCREEN;
         let camera = if centred < last { centred } else { last };
         if camera > 0.0 { camera } else { 0.0 }
     }

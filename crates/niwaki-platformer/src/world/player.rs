@@ -34,6 +34,7 @@ impl Player {
 }
 
 impl World {
+    #[inline(always)]
     pub(super) fn move_player(&mut self, keys: Keys, fireballs: u32) {
         let player = &mut self.player;
         player.invulnerable = player.invulnerable.saturating_sub(1);
@@ -65,19 +66,21 @@ impl World {
     }
 
     fn check_bounds(&mut self) {
-        let pixels = |cells: i32| cells as f32 * TILE;
-        let (exit_column, exit_row) = self.level.exit();
-        if self.player.motion.shape.y > pixels(self.terrain.height() + 1) {
-            self.end(Outcome::Dead);
+        let (bounds, shape) = (self.bounds, &mut self.player.motion.shape);
+        let has_fallen = shape.y > bounds.bottom;
+        let has_won = shape.x > bounds.exit_x - TILE
+            && shape.x < bounds.exit_x + 2.0 * TILE
+            && shape.y < bounds.exit_y;
+        if has_won {
+            shape.x = bounds.exit_x;
         }
-        let (x, y) = (self.player.motion.shape.x, self.player.motion.shape.y);
-        if x > pixels(exit_column - 1) && x < pixels(exit_column + 2) && y < pixels(exit_row) {
-            self.player.motion.shape.x = pixels(exit_column);
+        if shape.x > bounds.right {
+            (shape.x, shape.vx) = (bounds.right, 0.0);
+        }
+        if has_won {
             self.end(Outcome::Won);
-        }
-        let (shape, edge) = (&mut self.player.motion.shape, pixels(self.terrain.width()));
-        if shape.x > edge {
-            (shape.x, shape.vx) = (edge, 0.0);
+        } else if has_fallen {
+            self.end(Outcome::Dead);
         }
     }
 
