@@ -11,24 +11,21 @@ use niwaki_bt::{Answer, Explorer, Program, Question, Runner};
 use crate::{Episode, Outcome};
 
 /// Between batches, episodes are forgotten until this many bytes are left.
-const BUDGET: usize = 48 << 20;
+const BUDGET: usize = 96 << 20;
 
-/// One answer to a question. The steps that one program added lie one after another.
-#[derive(Debug)]
+/// One answer to a question. The steps that one program added lie one after another, and then
+/// one more, whose `other` is the index of the outcome.
+#[derive(Clone, Copy, Debug)]
 struct Step {
     answer: Answer,
-    then: Then,
+    /// What the next step answers; [`END`] if the episode asked no more.
+    then: Question,
     /// The step with another answer to the same question; 0 if there is none.
     other: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Then {
-    /// The next step answers this.
-    Ask(Question),
-    /// The episode asked no more, and had the outcome with this index.
-    End(u32),
-}
+/// No episode asks the first question twice.
+const END: Question = Question::FIRST;
 
 /// What is known of one episode.
 #[derive(Debug, Default)]
@@ -56,8 +53,8 @@ impl Trie {
         loop {
             at = self.choose(at, explorer.answer(program, question)).ok()?;
             match self.steps[at].then {
-                Then::Ask(next) => (at, question) = (at + 1, next),
-                Then::End(outcome) => return Some(self.outcomes[outcome as usize]),
+                END => return Some(self.outcomes[self.steps[at + 1].other as usize]),
+                next => (at, question) = (at + 1, next),
             }
         }
     }
@@ -75,7 +72,7 @@ impl Trie {
             };
             match self.choose(at, answer) {
                 // Another thread has played the same in the meantime.
-                Ok(step) if matches!(self.steps[step].then, Then::End(_)) => return,
+                Ok(step) if self.steps[step].then == END => return,
                 Ok(step) => at = step + 1,
                 Err(last) => {
                     self.steps[last].other = self.steps.len() as u32;
@@ -85,16 +82,15 @@ impl Trie {
             trail.next();
         }
         while let Some((_, answer)) = trail.next() {
-            let end = Then::End(self.outcomes.len() as u32);
-            let then = trail
-                .peek()
-                .map_or(end, |&(question, _)| Then::Ask(question));
+            let then = trail.peek().map_or(END, |&(question, _)| question);
             self.steps.push(Step {
                 answer,
                 then,
                 other: 0,
             });
         }
+        let (last, other) = (self.steps[self.steps.len() - 1], self.outcomes.len() as u32);
+        self.steps.push(Step { other, ..last });
         self.outcomes.push(outcome);
     }
 

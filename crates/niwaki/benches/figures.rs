@@ -150,15 +150,15 @@ fn runs() {
 }
 
 fn threads() {
-    let [one, two] = [1, 2].map(|n| evolve(&format!("--evaluations 30000 --threads {n}")).seconds);
+    let [one, two] = [1, 2].map(|n| evolve(&format!("--evaluations 15000 --threads {n}")).seconds);
     println!("  two threads are {:.2} times as fast as one", one / two);
 }
 
 fn scaling() {
     let population = |n: u32| {
         evolve(&format!(
-            "--population {n} --evaluations {} --test-every 0",
-            30 * n
+            "--controller reactive --population {n} --evaluations {} --test-every 0",
+            12 * n
         ))
         .seconds
     };

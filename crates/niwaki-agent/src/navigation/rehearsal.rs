@@ -10,7 +10,7 @@ use super::{Link, LinkKind, Node};
 /// No run-up or flight takes longer than this many ticks.
 const PATIENCE: usize = 48;
 /// A leap is given up after this many ticks of trying.
-const EFFORT: usize = 400;
+const EFFORT: usize = 300;
 /// How far past a platform's edge the middle of a standing player can be.
 const TOE: f32 = 4.0;
 /// From the middle of a cell to where the player drops off it.
