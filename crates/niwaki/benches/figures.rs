@@ -54,7 +54,6 @@ fn run(line: &str) -> Process {
         .arg("--json")
         .current_dir(&directory)
         .stdout(Stdio::piped());
-    #[expect(clippy::zombie_processes, reason = "wait4 waits")]
     let mut child = command.spawn().unwrap();
     let result = serde_json::from_reader(child.stdout.take().unwrap()).unwrap();
     let megabytes = child.wait4().unwrap().rusage.maxrss as f64 / 1e6;
