@@ -22,6 +22,7 @@ mod grammar;
 mod initialisation;
 mod lexer;
 mod mapping;
+mod matching;
 mod random;
 mod samples;
 mod selection;

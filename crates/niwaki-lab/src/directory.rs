@@ -1,14 +1,21 @@
-//! The files of a run.
+//! Writes the files of a run.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use niwaki_bt::{Tree, Vocabulary};
+use crate::checkpoint::{CHECKPOINT, Checkpoint};
+use crate::{Error, SavedRun};
 
-use crate::{Error, Record};
-
+pub(crate) const SETTINGS: &str = "settings.toml";
+pub(crate) const GRAMMAR: &str = "grammar.bnf";
 const GENERATIONS: &str = "generations.csv";
+const BEST: &str = "best.bt";
+const BEST_XML: &str = "best.xml";
+const LOCK: &str = ".lock";
+
+/// A file's next content, until it is whole.
+const PARTIAL: &str = ".partial";
 
 const COLUMNS: [&str; 9] = [
     "generation",
@@ -22,98 +29,130 @@ const COLUMNS: [&str; 9] = [
     "test_score",
 ];
 
+/// A run directory that no one else can write. The system lifts the lock when a process dies.
 pub(crate) struct RunDirectory {
     path: PathBuf,
-    generations: csv::Writer<File>,
-    columns: usize,
+    lock: File,
 }
 
 impl RunDirectory {
-    /// Fails unless `path` is free, or an empty directory.
+    /// Fails unless `path` is free, empty, or holds only what a run leaves before its first save.
     pub fn ensure_vacant(path: &Path) -> Result<(), Error> {
+        if SavedRun::is_run(path) {
+            return Err(Error::AlreadyARun(path.to_owned()));
+        }
+        let is_leftover = |entry: io::Result<fs::DirEntry>| {
+            entry.is_ok_and(|entry| entry.file_name() == LOCK || entry.file_name() == PARTIAL)
+        };
         // Joined to `.`, an empty path means the same here as it does when files are written.
-        match fs::read_dir(Path::new(".").join(path)).map(|mut entries| entries.next()) {
-            Ok(None) => Ok(()),
+        match fs::read_dir(Path::new(".").join(path)).map(|mut entries| entries.all(is_leftover)) {
+            Ok(true) => Ok(()),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
             Err(cause) if !path.is_file() => Err(cannot_write(path)(cause)),
             _ => Err(Error::Occupied(path.to_owned())),
         }
     }
 
-    pub fn create(
-        path: &Path,
-        settings: &str,
-        grammar: &str,
-        metrics: &[String],
-    ) -> Result<Self, Error> {
+    /// Whether no file of a finished run is missing.
+    pub fn is_complete(path: &Path) -> bool {
+        let names = [SETTINGS, GRAMMAR, GENERATIONS, BEST, BEST_XML];
+        names.iter().all(|name| path.join(name).exists())
+    }
+
+    /// Makes a directory that is either vacant or a run, whenever the process dies.
+    pub fn create(path: &Path, checkpoint: &Checkpoint) -> Result<Self, Error> {
         Self::ensure_vacant(path)?;
         fs::create_dir_all(path).map_err(cannot_write(path))?;
-        // Of two runs that start in one directory at once, only one can create these.
-        let create = |name: &str, text: &str| {
-            let path = path.join(name);
-            let file = File::create_new(&path)
-                .and_then(|mut file| file.write_all(text.as_bytes()).map(|()| file));
-            file.map_err(cannot_write(&path))
-        };
-        create("settings.toml", settings)?;
-        create("grammar.bnf", grammar)?;
-        let generations = csv::Writer::from_writer(create(GENERATIONS, "")?);
-
-        let mut header = COLUMNS.map(str::to_owned).to_vec();
-        header.extend(metrics.iter().map(|metric| format!("test_{metric}")));
-        let mut directory = Self {
-            path: path.to_owned(),
-            generations,
-            columns: header.len(),
-        };
-        directory.append(header)?;
+        let directory = Self::lock(path)?;
+        // Another run may have come and gone before the lock was taken.
+        Self::ensure_vacant(path)?;
+        directory.save_checkpoint(checkpoint)?;
+        directory.save_inputs(checkpoint)?;
+        directory.replace(GENERATIONS, &generations(checkpoint))?;
         Ok(directory)
     }
 
-    pub fn add_generation(&mut self, record: &Record) -> Result<(), Error> {
-        let mut row = vec![
-            record.generation.to_string(),
-            record.evaluations.to_string(),
-            record.best_fitness.to_string(),
-            record.mean_fitness.to_string(),
-            record.best_length.to_string(),
-            record.mean_length.to_string(),
-            record.best_blocks.to_string(),
-            record.mean_blocks.to_string(),
-        ];
-        if let Some(test) = &record.test {
-            row.push(test.mean().to_string());
-            row.extend(
-                test.totals()
-                    .map(|(_, total)| (total / test.seeds() as f64).to_string()),
-            );
+    pub fn lock(path: &Path) -> Result<Self, Error> {
+        let name = path.join(LOCK);
+        let lock = File::create(&name).map_err(cannot_write(&name))?;
+        let path = path.to_owned();
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path, lock }),
+            Err(TryLockError::WouldBlock) => Err(Error::Locked(path)),
+            Err(TryLockError::Error(cause)) => Err(cannot_write(&name)(cause)),
         }
-        self.append(row)
     }
 
-    pub fn save_best(&self, tree: &Tree, vocabulary: &Vocabulary) -> Result<(), Error> {
-        self.replace("best.bt", &tree.to_string())?;
-        self.replace("best.xml", &tree.to_xml(vocabulary))
+    /// Writes the settings and the grammar.
+    pub fn save_inputs(&self, checkpoint: &Checkpoint) -> Result<(), Error> {
+        self.replace(SETTINGS, checkpoint.settings.as_bytes())?;
+        self.replace(GRAMMAR, checkpoint.grammar.as_bytes())
     }
 
-    fn append(&mut self, mut row: Vec<String>) -> Result<(), Error> {
-        row.resize(self.columns, String::new());
-        let written = self.generations.write_record(row).map_err(io::Error::from);
-        written
-            .and_then(|()| self.generations.flush())
-            .map_err(cannot_write(&self.path.join(GENERATIONS)))
+    /// Writes the results. The checkpoint comes last, so a finished one vouches for the others.
+    pub fn save(&self, checkpoint: &Checkpoint, best_xml: Option<&str>) -> Result<(), Error> {
+        for (name, tree) in [(BEST, checkpoint.best.as_deref()), (BEST_XML, best_xml)] {
+            if let Some(tree) = tree {
+                self.replace(name, format!("{}\n", tree.trim_end()).as_bytes())?;
+            }
+        }
+        self.replace(GENERATIONS, &generations(checkpoint))?;
+        self.save_checkpoint(checkpoint)
     }
 
-    /// Writes beside the file and renames, so that a killed run leaves a whole tree.
-    fn replace(&self, name: &str, text: &str) -> Result<(), Error> {
-        let (path, partial) = (
-            self.path.join(name),
-            self.path.join(format!("{name}.partial")),
-        );
-        fs::write(&partial, format!("{}\n", text.trim_end()))
+    fn save_checkpoint(&self, checkpoint: &Checkpoint) -> Result<(), Error> {
+        self.replace(CHECKPOINT, checkpoint.to_json().as_bytes())?;
+        // This makes the renames outlast a power cut. Not every system can do it for a directory,
+        // and without it the worst case is an earlier checkpoint.
+        let _ = File::open(&self.path).and_then(|directory| directory.sync_all());
+        Ok(())
+    }
+
+    /// Writes beside the file and renames, so that it always has its old content or its new.
+    fn replace(&self, name: &str, content: &[u8]) -> Result<(), Error> {
+        let (path, partial) = (self.path.join(name), self.path.join(PARTIAL));
+        File::create(&partial)
+            .and_then(|mut file| file.write_all(content).and_then(|()| file.sync_all()))
             .and_then(|()| fs::rename(&partial, &path))
+            .inspect_err(|_| drop(fs::remove_file(&partial)))
             .map_err(cannot_write(&path))
     }
+}
+
+impl Drop for RunDirectory {
+    fn drop(&mut self) {
+        // Closing is not enough while a forked child still shares the file.
+        let _ = self.lock.unlock();
+    }
+}
+
+fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
+    let mut header = COLUMNS.map(str::to_owned).to_vec();
+    header.extend(checkpoint.metrics.iter().map(|name| format!("test_{name}")));
+    let columns = header.len();
+    let rows = checkpoint.history.iter().map(|row| {
+        let mut cells = vec![
+            row.generation.to_string(),
+            row.evaluations.to_string(),
+            row.best_fitness.to_string(),
+            row.mean_fitness.to_string(),
+            row.best_length.to_string(),
+            row.mean_length.to_string(),
+            row.best_blocks.to_string(),
+            row.mean_blocks.to_string(),
+        ];
+        let test = row.test_score.iter().chain(&row.test_metrics);
+        cells.extend(test.map(f64::to_string));
+        cells.resize(columns, String::new());
+        cells
+    });
+    let mut table = csv::Writer::from_writer(Vec::new());
+    for cells in [header].into_iter().chain(rows) {
+        table
+            .write_record(cells)
+            .expect("the rows are equally long");
+    }
+    table.into_inner().expect("memory can be written")
 }
 
 fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {

@@ -1,11 +1,12 @@
 //! Why a run or a scoring did not finish.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use niwaki_bt::CompileError;
 use niwaki_ge::{DepthError, GrammarError};
 
+use crate::checkpoint::{CHECKPOINT, FORMAT};
 use crate::{Episode, SettingsError, TaskError};
 
 /// Why a run or a scoring did not finish. Each message includes its cause.
@@ -41,6 +42,46 @@ pub enum Error {
     /// The run directory already holds something.
     #[error("{} already exists and is not an empty directory; choose another", .0.display())]
     Occupied(PathBuf),
+    /// The directory for a new run already holds one.
+    #[error("{} already exists and holds a run; choose another directory, or resume it", .0.display())]
+    AlreadyARun(PathBuf),
+    /// The directory holds no run.
+    #[error(
+        "{} is not a run directory, for it has no {CHECKPOINT}; a run that was stopped before its \
+         first save has to be started again",
+        .0.display()
+    )]
+    NotARun(PathBuf),
+    /// Another process is writing the run.
+    #[error("{} is being written by another process; wait for that to end, or stop it", .0.display())]
+    Locked(PathBuf),
+    /// The checkpoint is not as it was written.
+    #[error("{} is damaged: {cause}; restore it from a copy, or repeat the run from its settings.toml", path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The run's copy of its settings or grammar is not what the run used.
+    #[error("{} has changed since the run began: {what}; undo the change, or delete the file and resume to have it restored", path.display())]
+    Changed {
+        /// The file.
+        path: PathBuf,
+        /// How it differs.
+        what: String,
+    },
+    /// A later release wrote the run.
+    #[error("{} has run format {format}, and this release of Niwaki reads up to {FORMAT}; use a newer one", path.display())]
+    NewerFormat {
+        /// The directory.
+        path: PathBuf,
+        /// Its format.
+        format: u64,
+    },
+    /// Something that the user gave cannot be read or used. The message names the place.
+    #[error("{0}")]
+    Input(String),
     /// A file or directory could not be written.
     #[error("cannot write {}: {cause}", path.display())]
     Io {
@@ -52,4 +93,17 @@ pub enum Error {
     /// The progress callback asked to stop.
     #[error("the run was stopped")]
     Stopped,
+}
+
+impl Error {
+    pub(crate) fn unreadable(path: &Path, cause: io::Error) -> Self {
+        Self::Input(format!("cannot read {}: {cause}", path.display()))
+    }
+
+    pub(crate) fn damaged(path: &Path, cause: impl ToString) -> Self {
+        Self::Damaged {
+            path: path.to_owned(),
+            cause: cause.to_string(),
+        }
+    }
 }

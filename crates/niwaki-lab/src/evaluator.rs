@@ -1,8 +1,13 @@
 //! Plays batches of trees on batches of episodes.
 
+use std::ops::Range;
+
 use niwaki_bt::{CompileError, Program, Tree, Vocabulary};
 
 use crate::{Episode, Error, Outcome, TaskError, Threads};
+
+/// Sums of scores up to this size stay finite, as a checkpoint needs them to.
+const MAX_SCORE: f64 = 1e250;
 
 /// A tree and its compiled program.
 #[derive(Clone, Debug)]
@@ -37,6 +42,11 @@ pub trait Evaluator {
     /// See [`Task::cases`](crate::Task::cases).
     fn cases(&self) -> usize;
 
+    /// See [`Task::test_cases`](crate::Task::test_cases).
+    fn test_cases(&self) -> Range<usize> {
+        0..self.cases()
+    }
+
     /// See [`Task::metrics`](crate::Task::metrics).
     fn metrics(&self) -> Vec<String>;
 
@@ -55,13 +65,13 @@ pub trait Evaluator {
 }
 
 /// Every case of every seed, seed by seed.
-pub(crate) fn episodes(seeds: &[i64], cases: usize) -> Result<Vec<Episode>, Error> {
-    if seeds.is_empty() || cases == 0 {
+pub(crate) fn episodes(seeds: &[i64], cases: Range<usize>) -> Result<Vec<Episode>, Error> {
+    if seeds.is_empty() || cases.is_empty() {
         return Err(Error::Evaluator("there are no episodes to play".to_owned()));
     }
     Ok(seeds
         .iter()
-        .flat_map(|&seed| (0..cases).map(move |case| Episode { seed, case }))
+        .flat_map(|&seed| cases.clone().map(move |case| Episode { seed, case }))
         .collect())
 }
 
@@ -82,6 +92,8 @@ pub(crate) fn play_checked(
         let (score, given) = (outcome.score(), outcome.metrics().len());
         let fault = if !score.is_finite() {
             format!("the score is {score}, but must be a finite number")
+        } else if score.abs() > MAX_SCORE {
+            format!("the score is {score:e}, but must be within ±{MAX_SCORE:e}")
         } else if given != named {
             format!("the outcome has {given} metrics, but the task names {named}")
         } else {

@@ -1,5 +1,6 @@
 //! Plays a task on this machine's threads.
 
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -86,6 +87,10 @@ impl<T: Task> Evaluator for LocalEvaluator<T> {
 
     fn cases(&self) -> usize {
         self.task.cases()
+    }
+
+    fn test_cases(&self) -> Range<usize> {
+        self.task.test_cases()
     }
 
     fn metrics(&self) -> Vec<String> {

@@ -5,15 +5,18 @@ use std::sync::Arc;
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Child, Codon, Grammar, Initialiser, Random};
 
-use crate::{Error, Evaluator, Player, Settings};
+use crate::checkpoint::Member;
+use crate::{Error, Evaluator, Player, SavedRun, Settings};
 
 /// How often a place in the first generation is tried before the grammar is given up on.
 const ATTEMPTS: usize = 100;
 
-/// A valid genome and its scores. Everything else about it follows from the genome.
+/// A valid genome and its scores. Everything else about it follows from the genome, unless it
+/// is [fixed](Self::is_fixed).
 #[derive(Clone, Debug)]
 pub struct Individual {
     genome: Vec<Codon>,
+    fixed: bool,
     pub(crate) scores: Vec<f64>,
     pub(crate) effective: usize,
     pub(crate) player: Arc<Player>,
@@ -40,8 +43,48 @@ impl Individual {
         self.player.tree()
     }
 
+    /// Whether it is a given tree that the grammar cannot write. It has no codons and no offspring,
+    /// and lives as long as elitism keeps it.
+    pub fn is_fixed(&self) -> bool {
+        self.fixed
+    }
+
+    pub(crate) fn fixed(tree: Tree, vocabulary: &Vocabulary) -> Result<Self, Error> {
+        Ok(Self {
+            genome: Vec::new(),
+            fixed: true,
+            scores: Vec::new(),
+            effective: 0,
+            player: Arc::new(Player::new(tree, vocabulary)?),
+        })
+    }
+
+    pub(crate) fn saved(&self) -> Member {
+        Member {
+            genome: self.genome.clone(),
+            scores: self.scores.clone(),
+            tree: self.fixed.then(|| self.tree().to_string()),
+        }
+    }
+
+    fn restore(
+        member: &Member,
+        grammar: &Grammar,
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, String> {
+        let mut individual = match &member.tree {
+            None => Self::develop(member.genome.clone(), grammar, vocabulary)?,
+            Some(text) => {
+                let tree = Tree::parse(text, vocabulary).map_err(|error| error.to_string())?;
+                Self::fixed(tree, vocabulary).map_err(|error| error.to_string())?
+            }
+        };
+        individual.scores.clone_from(&member.scores);
+        Ok(individual)
+    }
+
     /// Maps, parses and compiles a genome, or says why it is invalid.
-    fn develop(
+    pub(crate) fn develop(
         genome: Vec<Codon>,
         grammar: &Grammar,
         vocabulary: &Vocabulary,
@@ -52,10 +95,26 @@ impl Individual {
         let player = Player::new(tree, vocabulary).map_err(|error| error.to_string())?;
         Ok(Self {
             genome,
+            fixed: false,
             scores: Vec::new(),
             effective: mapping.effective(),
             player: Arc::new(player),
         })
+    }
+}
+
+impl SavedRun {
+    /// Its individuals, given its grammar.
+    pub(crate) fn population(
+        &self,
+        grammar: &Grammar,
+        vocabulary: &Vocabulary,
+    ) -> Result<Vec<Individual>, Error> {
+        let members = self.checkpoint.population.iter();
+        members
+            .map(|member| Individual::restore(member, grammar, vocabulary))
+            .collect::<Result<_, _>>()
+            .map_err(|cause| self.foreign(&cause))
     }
 }
 
@@ -100,13 +159,13 @@ pub(crate) fn founders(
 /// The children as individuals, not yet scored. An invalid child gives way to a copy of its parent.
 pub(crate) fn offspring(
     children: Vec<Child>,
-    parents: &[Individual],
+    parents: &[&Individual],
     grammar: &Grammar,
     evaluator: &dyn Evaluator,
 ) -> Vec<Individual> {
     let vocabulary = evaluator.vocabulary();
     evaluator.threads().map(children, |child| {
-        let parent = &parents[child.parent];
+        let parent = parents[child.parent];
         let copy = || Individual {
             scores: Vec::new(),
             ..parent.clone()

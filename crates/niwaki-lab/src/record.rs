@@ -1,5 +1,8 @@
 //! What a run tells about itself.
 
+use serde::{Deserialize, Serialize};
+
+use crate::checkpoint::any_numbers;
 use crate::{Individual, Score};
 
 /// How far a run has come.
@@ -14,6 +17,8 @@ pub struct Progress {
     pub generations: u64,
     /// The best training fitness of the last finished generation.
     pub best: Option<f64>,
+    /// How many individuals are [fixed](Individual::is_fixed).
+    pub fixed: usize,
 }
 
 /// One finished generation.
@@ -63,5 +68,59 @@ impl Record {
             mean_blocks: mean(|individual| individual.tree().blocks().len() as f64),
             test,
         }
+    }
+}
+
+/// One finished generation as it is saved: a row of `generations.csv`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// Its number, counted from 1.
+    pub generation: u64,
+    /// The evaluations spent up to its end.
+    pub evaluations: u64,
+    /// The best training fitness.
+    pub best_fitness: f64,
+    /// The mean training fitness.
+    pub mean_fitness: f64,
+    /// The effective length of the best genome.
+    pub best_length: usize,
+    /// The mean effective length.
+    pub mean_length: f64,
+    /// How many blocks the best tree has.
+    pub best_blocks: usize,
+    /// The mean number of blocks.
+    pub mean_blocks: f64,
+    /// The best tree's mean score for a test seed, if it was tested.
+    pub test_score: Option<f64>,
+    /// Its mean of each metric for a test seed; empty if it was not tested.
+    #[serde(with = "any_numbers")]
+    pub test_metrics: Vec<f64>,
+}
+
+impl Row {
+    pub(crate) fn of(record: &Record) -> Self {
+        let mut row = Self {
+            generation: record.generation,
+            evaluations: record.evaluations,
+            best_fitness: record.best_fitness,
+            mean_fitness: record.mean_fitness,
+            best_length: record.best_length,
+            mean_length: record.mean_length,
+            best_blocks: record.best_blocks,
+            mean_blocks: record.mean_blocks,
+            test_score: None,
+            test_metrics: Vec::new(),
+        };
+        row.set_test(record.test.as_ref());
+        row
+    }
+
+    pub(crate) fn set_test(&mut self, test: Option<&Score>) {
+        self.test_score = test.map(Score::mean);
+        self.test_metrics = test
+            .iter()
+            .flat_map(|test| test.totals().map(|(_, total)| total / test.seeds() as f64))
+            .collect();
     }
 }

@@ -6,9 +6,9 @@ use niwaki_ge::{Grammar, Random};
 
 use crate::evaluator::{episodes, play_checked};
 use crate::population::{founders, offspring};
+use crate::score::test;
 use crate::{
-    Error, Evaluator, Individual, Outcome, Progress, Record, Settings, TEST_SEEDS, check_grammar,
-    score,
+    Error, Evaluator, Individual, Outcome, Progress, Record, SavedRun, Settings, check_grammar,
 };
 
 /// How many individuals are played between two reports of progress.
@@ -21,7 +21,8 @@ pub struct Run {
     settings: Settings,
     grammar: Grammar,
     generations: u64,
-    population: Vec<Individual>,
+    /// Before the first step, the founders.
+    pub(crate) population: Vec<Individual>,
 }
 
 impl Run {
@@ -39,6 +40,20 @@ impl Run {
             grammar: grammar.clone(),
             generations: 0,
             population,
+        })
+    }
+
+    /// The run as it was when it was saved.
+    pub(crate) fn restore(saved: &SavedRun, evaluator: &dyn Evaluator) -> Result<Self, Error> {
+        if saved.metrics() != evaluator.metrics() {
+            return Err(saved.foreign(&format!("its metrics are {:?}", saved.metrics())));
+        }
+        let grammar = saved.grammar()?;
+        Ok(Self {
+            settings: saved.settings().clone(),
+            generations: saved.history().len() as u64,
+            population: saved.population(&grammar, evaluator.vocabulary())?,
+            grammar,
         })
     }
 
@@ -64,6 +79,7 @@ impl Run {
             total: self.settings.generations() * charge,
             generations: self.generations,
             best: self.population().first().map(Individual::fitness),
+            fixed: self.population.iter().filter(|one| one.is_fixed()).count(),
         }
     }
 
@@ -86,7 +102,7 @@ impl Run {
         let generation = self.generations + 1;
         let test = self
             .is_tested(generation)
-            .then(|| score(evaluator, population[0].tree(), TEST_SEEDS));
+            .then(|| test(evaluator, population[0].tree()));
         let evaluations = generation * self.settings.evaluations_per_generation();
         let record = Record::of(&population, generation, evaluations, test.transpose()?);
         (self.generations, self.population) = (generation, population);
@@ -105,12 +121,15 @@ impl Run {
         let mut random = Random::new(self.settings.seed, self.generations);
         let mut parents = self.population.clone();
 
-        let candidates: Vec<_> = parents
+        // Fixed individuals cannot breed, so others stand twice. There is always another.
+        let fertile = parents.iter().filter(|parent| !parent.is_fixed());
+        let breeders: Vec<_> = fertile.cycle().take(parents.len()).collect();
+        let candidates: Vec<_> = breeders
             .iter()
             .map(|parent| (parent.genome(), parent.fitness()))
             .collect();
         let children = method.breed(&self.grammar, &candidates, &mut random);
-        let mut offspring = offspring(children, &parents, &self.grammar, trainer.evaluator);
+        let mut offspring = offspring(children, &breeders, &self.grammar, trainer.evaluator);
 
         let seeds = self.seeds();
         let new = self.settings.schedule.stride();
@@ -131,7 +150,7 @@ impl Run {
     }
 
     /// Whether a generation, counted from 1, is the last or reaches a multiple of `test_every`.
-    fn is_tested(&self, generation: u64) -> bool {
+    pub(crate) fn is_tested(&self, generation: u64) -> bool {
         let charge = self.settings.evaluations_per_generation();
         let tests_after =
             |generation: u64| (generation * charge).checked_div(self.settings.test_every);
@@ -154,7 +173,7 @@ impl Trainer<'_> {
             return Ok(());
         }
         let cases = self.evaluator.cases();
-        let episodes = episodes(seeds, cases)?;
+        let episodes = episodes(seeds, 0..cases)?;
         for batch in individuals.chunks_mut(BATCH) {
             if (self.report)(self.progress).is_break() {
                 return Err(Error::Stopped);

@@ -1,9 +1,11 @@
 //! Scores one tree.
 
+use std::ops::Range;
+
 use niwaki_bt::Tree;
 
 use crate::evaluator::{episodes, play_checked};
-use crate::{Episode, Error, Evaluator, Outcome, Player};
+use crate::{Episode, Error, Evaluator, Outcome, Player, TEST_SEEDS};
 
 /// How a tree did on some seeds.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,9 +54,25 @@ pub fn score(
     tree: &Tree,
     seeds: impl IntoIterator<Item = i64>,
 ) -> Result<Score, Error> {
+    let cases = 0..evaluator.cases();
+    score_cases(evaluator, tree, seeds, cases)
+}
+
+/// Plays `tree` on the test set.
+pub(crate) fn test(evaluator: &mut dyn Evaluator, tree: &Tree) -> Result<Score, Error> {
+    let cases = evaluator.test_cases();
+    score_cases(evaluator, tree, TEST_SEEDS, cases)
+}
+
+fn score_cases(
+    evaluator: &mut dyn Evaluator,
+    tree: &Tree,
+    seeds: impl IntoIterator<Item = i64>,
+    cases: Range<usize>,
+) -> Result<Score, Error> {
     let player = Player::new(tree.clone(), evaluator.vocabulary())?;
     let seeds: Vec<_> = seeds.into_iter().collect();
-    let episodes = episodes(&seeds, evaluator.cases())?;
+    let episodes = episodes(&seeds, cases)?;
     let outcomes = play_checked(evaluator, &[&player], &episodes)?
         .into_iter()
         .flatten();

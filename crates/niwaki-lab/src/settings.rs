@@ -205,7 +205,7 @@ impl SettingsError {
         }
     }
 
-    fn about(key: &'static str, fault: String) -> Self {
+    pub(crate) fn about(key: &'static str, fault: String) -> Self {
         Self {
             key: Some(key),
             ..Self::new(format!("`{key}` {fault}"))

@@ -94,6 +94,7 @@ impl File<'_> {
         let cause = [
             ("expected u64", "expected a whole number, 0 or more"),
             ("expected usize", "expected a whole number, 0 or more"),
+            ("expected u32", "expected a whole number, 0 or more"),
             ("expected i64", "expected a whole number"),
             ("expected f64", "expected a number"),
         ]

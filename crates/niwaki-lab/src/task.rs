@@ -1,6 +1,7 @@
 //! The seam between evolution and a game.
 
 use std::fmt;
+use std::ops::Range;
 
 use niwaki_bt::{Runner, Vocabulary};
 
@@ -18,6 +19,12 @@ pub trait Task: Sync {
     /// How many episodes make up one seed's set. A seed's score is their sum.
     fn cases(&self) -> usize {
         1
+    }
+
+    /// The cases of a test seed. By default they are those of training; a task that is tested on
+    /// other terms numbers them from [`Task::cases`] up.
+    fn test_cases(&self) -> Range<usize> {
+        0..self.cases()
     }
 
     /// The names of an [`Outcome`]'s metrics, in order.
@@ -40,7 +47,7 @@ pub trait Task: Sync {
 pub struct Episode {
     /// The set that it belongs to.
     pub seed: i64,
-    /// Its place in the set, below [`Task::cases`].
+    /// Its place in the set: below [`Task::cases`], or among [`Task::test_cases`].
     pub case: usize,
 }
 

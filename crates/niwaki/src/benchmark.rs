@@ -1,7 +1,7 @@
 //! The platformer as a [`Task`]: a seed stands for a mapset, and each of its levels is one case.
 
 use std::num::NonZeroUsize;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Mutex;
 
 use lru::LruCache;
@@ -60,6 +60,7 @@ impl Mapset {
 #[derive(Debug)]
 pub struct Benchmark {
     mapset: Mapset,
+    test_difficulties: RangeInclusive<u32>,
     levels: Mutex<LruCache<Episode, Level>>,
     shortcuts: bool,
 }
@@ -84,9 +85,21 @@ impl Benchmark {
         let kept = KEPT_LEVELS.min(KEPT_COLUMNS / mapset.length as usize);
         let kept = NonZeroUsize::new(kept).unwrap_or(NonZeroUsize::MIN);
         Ok(Benchmark {
+            test_difficulties: mapset.difficulties.clone(),
             mapset,
             levels: Mutex::new(LruCache::new(kept)),
             shortcuts: true,
+        })
+    }
+
+    /// Gives a run's test mapsets other difficulties than its training mapsets.
+    pub fn tested_on(self, difficulties: RangeInclusive<u32>) -> Result<Benchmark, LevelError> {
+        self.mapset
+            .spec(0, *difficulties.end(), LevelType::Overground)
+            .validate()?;
+        Ok(Benchmark {
+            test_difficulties: difficulties,
+            ..self
         })
     }
 
@@ -103,8 +116,11 @@ impl Benchmark {
     pub fn level(&self, episode: Episode) -> Result<Level, TaskError> {
         let seed = i32::try_from(episode.seed)
             .map_err(|_| TaskError::new("the seeds of the benchmark have 32 bits"))?;
-        let difficulty =
-            self.mapset.difficulties.start() + (episode.case / LEVEL_TYPES.len()) as u32;
+        let (difficulties, place) = match episode.case.checked_sub(self.cases()) {
+            None => (&self.mapset.difficulties, episode.case),
+            Some(place) => (&self.test_difficulties, place),
+        };
+        let difficulty = difficulties.start() + (place / LEVEL_TYPES.len()) as u32;
         let spec = self.mapset.spec(
             seed,
             difficulty,
@@ -135,6 +151,12 @@ impl Task for Benchmark {
 
     fn cases(&self) -> usize {
         self.mapset.difficulties.clone().count() * LEVEL_TYPES.len()
+    }
+
+    fn test_cases(&self) -> Range<usize> {
+        let same = self.test_difficulties == self.mapset.difficulties;
+        let first = if same { 0 } else { self.cases() };
+        first..first + self.test_difficulties.clone().count() * LEVEL_TYPES.len()
     }
 
     fn metrics(&self) -> Vec<String> {

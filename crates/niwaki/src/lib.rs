@@ -2,12 +2,13 @@
 //!
 //! This crate joins the others: [`bt`] holds the trees, [`ge`] the grammars, [`lab`] evolves trees
 //! for any [`lab::Task`], and [`Benchmark`] is that task for the [`platformer`], played with the
-//! leaves of [`agent`].
+//! leaves of [`agent`]. [`evolve`] and [`resume`] make whole runs on it.
 
 mod benchmark;
 #[doc(hidden)]
 pub mod cli;
 mod console;
+mod setup;
 
 pub use benchmark::{Benchmark, Mapset};
 pub use console::{Console, play};
@@ -16,3 +17,4 @@ pub use niwaki_bt as bt;
 pub use niwaki_ge as ge;
 pub use niwaki_lab as lab;
 pub use niwaki_platformer as platformer;
+pub use setup::{Difficulties, Setup, evolve, resume};

@@ -9,7 +9,7 @@ use tempfile::tempdir;
 
 use crate::toy::*;
 
-fn files(directory: &Path) -> BTreeMap<String, String> {
+pub fn files(directory: &Path) -> BTreeMap<String, String> {
     let entries = fs::read_dir(directory).unwrap().map(Result::unwrap);
     entries
         .map(|entry| {
@@ -39,8 +39,10 @@ fn a_run_writes_its_trees_and_a_row_a_generation() {
     assert_eq!(
         names,
         [
+            ".lock",
             "best.bt",
             "best.xml",
+            "checkpoint.json",
             "generations.csv",
             "grammar.bnf",
             "settings.toml"

@@ -6,11 +6,13 @@ mod evolve;
 mod grammar;
 mod graph;
 mod input;
+mod interrupt;
 mod leaves;
 mod level;
 mod output;
 mod play;
 mod ranges;
+mod resume;
 mod show;
 
 use std::ffi::OsString;
@@ -30,6 +32,8 @@ struct Cli {
 enum Command {
     /// Evolve a tree, and save the run in a new directory
     Evolve(Box<evolve::Args>),
+    /// Go on with a run that was stopped, or give a run a larger budget
+    Resume(resume::Args),
     /// Score a tree on many levels: the test set, unless told otherwise
     Eval(eval::Args),
     /// Play one level with a tree or a string of keys
@@ -52,6 +56,7 @@ impl Command {
     fn run(self) -> anyhow::Result<String> {
         match self {
             Self::Evolve(args) => evolve::run(&args),
+            Self::Resume(args) => resume::run(&args),
             Self::Eval(args) => eval::run(&args),
             Self::Play(args) => play::run(&args),
             Self::Level(args) => level::run(&args),
@@ -76,6 +81,10 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     };
     match command.run().and_then(|text| output::print(&text)) {
         Ok(()) => 0,
+        Err(error) if interrupt::requested() => {
+            let _ = writeln!(io::stderr(), "{error:#}");
+            interrupt::STATUS
+        }
         Err(error) => {
             let _ = writeln!(io::stderr(), "error: {error:#}");
             1

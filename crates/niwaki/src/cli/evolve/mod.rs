@@ -2,86 +2,97 @@
 
 mod options;
 
+use std::io::{self, Write};
 use std::ops::ControlFlow;
+use std::path::Path;
 
-use anyhow::Result;
-use niwaki_bt::Tree;
-use niwaki_lab::{Error, Evaluator, Grammar, LocalEvaluator, Progress, TEST_SEEDS};
+use anyhow::{Result, anyhow};
+use niwaki_lab::{Error, Progress, SavedRun, Summary};
 use serde_json::json;
 
-use super::{input, output};
-use crate::Benchmark;
+use super::{interrupt, output};
 pub(super) use options::Args;
 
 pub(super) fn run(args: &Args) -> Result<String> {
     let (settings, setup) = args.resolve()?;
-    let (origin, source) = match &setup.grammar {
-        Some(path) => (path.display().to_string(), input::read_text(path)?),
-        None => (
-            format!("the {} grammar", setup.controller),
-            setup.controller.grammar().to_owned(),
-        ),
-    };
-    let locate = |error| match error {
-        Error::Grammar(error) => input::fault(&origin, Some(error.line()), error.message()),
-        Error::Depth(_) | Error::NoValidTree(_) => input::fault(&origin, None, error),
-        _ => error.into(),
-    };
-    let grammar = Grammar::parse(&source).map_err(|error| locate(error.into()))?;
-    let mut evaluator = if args.no_shortcuts {
-        LocalEvaluator::new(Benchmark::default().without_shortcuts(), setup.threads)?
-            .without_recall()
-    } else {
-        LocalEvaluator::new(Benchmark::default(), setup.threads)?
-    };
+    follow(&args.out, args.json, |report| {
+        crate::evolve(&settings, &setup, &args.out, report)
+    })
+}
 
-    let bar = output::progress_bar(settings.evaluations);
-    let report = |progress: Progress| {
+/// Shows the progress of a run, stops it on Ctrl-C, and describes how it ended.
+pub(super) fn follow(
+    directory: &Path,
+    json: bool,
+    work: impl FnOnce(&mut dyn FnMut(Progress) -> ControlFlow<()>) -> Result<Summary, Error>,
+) -> Result<String> {
+    interrupt::watch();
+    let bar = output::progress_bar(1);
+    let mut begun = false;
+    let result = work(&mut |progress| {
         bar.set_length(progress.total);
         bar.set_position(progress.evaluations);
+        if !std::mem::replace(&mut begun, true) {
+            // What a resumed run did earlier says nothing about its speed.
+            bar.reset_eta();
+            if progress.fixed > 0 && progress.generations == 0 {
+                bar.suspend(|| note_fixed(progress.fixed));
+            }
+        }
         if let Some(best) = progress.best {
             let generation = progress.generations;
             bar.set_message(format!("generation {generation}, best {best:.0}"));
         }
-        ControlFlow::Continue(())
-    };
-    let recorded = setup.recorded();
-    let summary = niwaki_lab::evolve(
-        &settings,
-        &recorded,
-        &grammar,
-        &mut evaluator,
-        &args.out,
-        report,
-    )
-    .map_err(locate)?;
+        match interrupt::requested() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    });
     bar.finish_and_clear();
+    match result {
+        Ok(summary) => describe(&summary, directory, json),
+        Err(error @ (Error::Stopped | Error::Io { .. } | Error::AlreadyARun(_)))
+            if SavedRun::is_run(directory) =>
+        {
+            let name = directory.to_string_lossy();
+            let word = shlex::try_quote(&name)?;
+            Err(anyhow!("{error}\nto go on with it: niwaki resume {word}"))
+        }
+        Err(error) => Err(error.into()),
+    }
+}
 
-    let reference = setup.controller.reference();
-    let reference_tree = Tree::parse(reference, evaluator.vocabulary())?;
-    let reference_score = niwaki_lab::score(&mut evaluator, &reference_tree, TEST_SEEDS)?.mean();
-    let test_score = summary.test.mean();
-    if args.json {
+fn note_fixed(count: usize) {
+    let _ = writeln!(
+        io::stderr(),
+        "note: the grammar cannot write {count} of the given trees; \
+         such a tree competes unchanged, and has no offspring"
+    );
+}
+
+fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
+    let (test_score, reference) = (summary.test.mean(), summary.reference.as_ref());
+    if json {
         return output::json(&json!({
             "tree": summary.best.to_string(),
             "training_score": summary.fitness,
             "test_score": test_score,
-            "reference": reference,
-            "reference_score": reference_score,
+            "reference": reference.map(|reference| &reference.name),
+            "reference_score": reference.map(|reference| reference.test_score),
             "generations": summary.generations,
             "evaluations": summary.evaluations,
-            "directory": args.out.to_string_lossy(),
+            "directory": directory.to_string_lossy(),
         }));
     }
+    let beside = reference.map_or(String::new(), |reference| {
+        format!(" ({}: {:.1})", reference.name, reference.test_score)
+    });
     let facts = output::table([
         ("generations", summary.generations.to_string()),
         ("evaluations", summary.evaluations.to_string()),
-        ("saved in", args.out.display().to_string()),
+        ("saved in", directory.display().to_string()),
         ("training score", format!("{:.1}", summary.fitness)),
-        (
-            "test score",
-            format!("{test_score:.1} ({reference}: {reference_score:.1})"),
-        ),
+        ("test score", format!("{test_score:.1}{beside}")),
     ]);
     Ok(format!("{}\n\n{facts}", summary.best))
 }

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use niwaki_agent::Controller;
 use niwaki_lab::{Schedule, Settings};
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::cli::{grammar, input};
+use crate::{Difficulties, Setup};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -25,17 +24,51 @@ pub(in crate::cli) struct Args {
     /// A BNF grammar to use instead of the controller's
     #[arg(long, value_name = "FILE")]
     grammar: Option<PathBuf>,
+    /// Put trees in the first generation: files, built-in names, or runs for their populations
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    start_from: Option<Vec<PathBuf>>,
     /// The number of threads, which never changes the result [default: one a core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
     /// Play every tick of every episode, which gives the same run more slowly
     #[arg(long)]
-    pub(super) no_shortcuts: bool,
+    no_shortcuts: bool,
     /// Print the result as JSON
     #[arg(long)]
     pub(super) json: bool,
     #[command(flatten)]
+    levels: LevelFlags,
+    #[command(flatten)]
     method: MethodFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Levels")]
+struct LevelFlags {
+    /// A number or a range; each is played overground and underground [default: 0-4]
+    #[arg(long, value_name = "RANGE")]
+    difficulties: Option<Difficulties>,
+    /// The difficulties of the test set [default: those of training]
+    #[arg(long, value_name = "RANGE")]
+    test_difficulties: Option<Difficulties>,
+    /// The number of columns of each level [default: 320]
+    #[arg(long, value_name = "N")]
+    length: Option<u32>,
+    /// Seconds on the clock [default: 100]
+    #[arg(long, value_name = "N")]
+    time_limit: Option<u32>,
+    /// Leave out all enemies but cannons
+    #[arg(long, overrides_with = "enemies")]
+    no_enemies: bool,
+    /// Have enemies, whatever the settings file says
+    #[arg(long)]
+    enemies: bool,
+    /// Leave out dead ends
+    #[arg(long, overrides_with = "dead_ends")]
+    no_dead_ends: bool,
+    /// Have dead ends, whatever the settings file says
+    #[arg(long)]
+    dead_ends: bool,
 }
 
 /// Declares a flag for each field of [`Settings`], and the code that copies it there.
@@ -102,34 +135,6 @@ method_flags! {
     elitism: f64,
 }
 
-/// The settings that are the command's own, not the method's.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Setup {
-    #[serde(deserialize_with = "controller_named")]
-    pub(super) controller: Controller,
-    pub(super) grammar: Option<PathBuf>,
-    #[serde(skip_serializing)]
-    pub(super) threads: usize,
-}
-
-fn controller_named<'de, D: Deserializer<'de>>(value: D) -> Result<Controller, D::Error> {
-    grammar::parse_controller(&String::deserialize(value)?).map_err(D::Error::custom)
-}
-
-impl Setup {
-    const KEYS: &[&str] = &["controller", "grammar", "threads"];
-
-    /// What the run directory records. It names the directory's own copy of the grammar, so the run
-    /// can be repeated when the original has changed.
-    pub(super) fn recorded(&self) -> Self {
-        Self {
-            grammar: self.grammar.as_ref().map(|_| "grammar.bnf".into()),
-            ..*self
-        }
-    }
-}
-
 impl Args {
     /// The defaults, overridden by the settings file, overridden by the flags.
     pub(super) fn resolve(&self) -> Result<(Settings, Setup)> {
@@ -138,21 +143,29 @@ impl Args {
             None => Default::default(),
         };
         self.method.apply(&mut settings);
+        let levels = &self.levels;
         let setup = Setup {
             controller: self.controller.unwrap_or(file.controller),
             grammar: self.grammar.clone().or(file.grammar),
             threads: self.threads.unwrap_or(file.threads),
+            difficulties: levels.difficulties.clone().unwrap_or(file.difficulties),
+            test_difficulties: levels.test_difficulties.clone().or(file.test_difficulties),
+            length: levels.length.unwrap_or(file.length),
+            time_limit: levels.time_limit.unwrap_or(file.time_limit),
+            enemies: levels.enemies || (file.enemies && !levels.no_enemies),
+            dead_ends: levels.dead_ends || (file.dead_ends && !levels.no_dead_ends),
+            start_from: self.start_from.clone().unwrap_or(file.start_from),
+            shortcuts: !self.no_shortcuts,
         };
         Ok((settings, setup))
     }
 }
 
 fn read_settings(path: &Path) -> Result<(Settings, Setup)> {
-    let (settings, mut setup): (_, Setup) =
+    let (settings, setup): (_, Setup) =
         Settings::from_toml_with(&input::read_text(path)?, Setup::KEYS)
             .map_err(|error| input::fault(path.display(), error.line(), error.message()))?;
-    setup.grammar = setup.grammar.map(|file| path.with_file_name(file));
-    Ok((settings, setup))
+    Ok((settings, setup.relative_to(path)))
 }
 
 #[cfg(test)]
@@ -165,7 +178,9 @@ mod tests {
     #[test]
     fn every_setting_has_a_flag_whose_help_gives_the_true_default() {
         let command = Args::augment_args(clap::Command::new("evolve"));
-        let defaults = serde_json::to_value(Settings::default()).unwrap();
+        let defaults = Settings::default().to_toml_with(&Setup::default()).unwrap();
+        let (_, defaults): (_, serde_json::Value) =
+            Settings::from_toml_with(&defaults, &[Settings::KEYS, Setup::KEYS].concat()).unwrap();
         for &key in Settings::KEYS.iter().chain(Setup::KEYS) {
             let flag = command.get_arguments().find(|flag| flag.get_id() == key);
             let help = flag.expect(key).get_help().unwrap().to_string();

@@ -1,0 +1,116 @@
+//! `checkpoint.json`, which holds a whole run. `docs/runs.md` describes the format.
+//!
+//! Readers pass over fields that they do not know, so a new field needs only `#[serde(default)]`.
+//! One that an older release would go wrong without also needs a new [`FORMAT`].
+
+use std::borrow::Cow;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use niwaki_ge::Codon;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{Error, Reference, Row};
+
+pub(crate) const CHECKPOINT: &str = "checkpoint.json";
+
+/// The format that is written, and the newest that can be read.
+pub(crate) const FORMAT: u64 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Checkpoint {
+    /// The text of `settings.toml`.
+    pub settings: String,
+    /// The text of `grammar.bnf`.
+    pub grammar: String,
+    pub metrics: Vec<String>,
+    pub reference: Option<Reference>,
+    /// The first individual's tree, once a generation has finished.
+    pub best: Option<String>,
+    /// A row for each finished generation.
+    pub history: Vec<Row>,
+    /// The last finished generation, fittest first; before that, the founders.
+    pub population: Vec<Member>,
+}
+
+/// An individual as it is saved.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Member {
+    pub genome: Vec<Codon>,
+    pub scores: Vec<f64>,
+    /// The tree of an individual that has no genome.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<String>,
+}
+
+/// All that every format promises to have.
+#[derive(Deserialize)]
+struct Label {
+    format: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<'a> {
+    format: u64,
+    crc32: u32,
+    run: Cow<'a, RawValue>,
+}
+
+impl Checkpoint {
+    pub fn to_json(&self) -> String {
+        let json = serde_json::value::to_raw_value(self).and_then(|run| {
+            serde_json::to_string(&Envelope {
+                format: FORMAT,
+                crc32: crc32fast::hash(run.get().as_bytes()),
+                run: Cow::Borrowed(&run),
+            })
+        });
+        json.expect("JSON can hold any checkpoint")
+    }
+
+    pub fn read(directory: &Path) -> Result<Self, Error> {
+        let path = directory.join(CHECKPOINT);
+        let bytes = fs::read(&path).map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory if directory.exists() => {
+                Error::NotARun(directory.to_owned())
+            }
+            ErrorKind::NotFound => Error::unreadable(directory, cause),
+            _ => Error::unreadable(&path, cause),
+        })?;
+        let damaged = |cause: serde_json::Error| Error::damaged(&path, cause);
+        let Label { format } = serde_json::from_slice(&bytes).map_err(damaged)?;
+        if format > FORMAT {
+            let path = directory.to_owned();
+            return Err(Error::NewerFormat { path, format });
+        }
+        if format == 0 {
+            return Err(Error::damaged(&path, "there is no format 0"));
+        }
+        let Envelope { crc32, run, .. } = serde_json::from_slice(&bytes).map_err(damaged)?;
+        if crc32 != crc32fast::hash(run.get().as_bytes()) {
+            return Err(Error::damaged(&path, "its checksum does not match"));
+        }
+        serde_json::from_str(run.get()).map_err(damaged)
+    }
+}
+
+/// Numbers that need not be finite. JSON has no NaN or infinity, so those are written as strings.
+pub(crate) mod any_numbers {
+    use serde::de::Error as _;
+    use serde::{Deserialize, Deserializer, Serializer};
+    use serde_json::{Number, Value};
+
+    pub fn serialize<S: Serializer>(numbers: &[f64], out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(numbers.iter().map(|&number| {
+            Number::from_f64(number).map_or_else(|| number.to_string().into(), Value::Number)
+        }))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<f64>, D::Error> {
+        let number = |value: &Value| value.as_f64().or_else(|| value.as_str()?.parse().ok());
+        let numbers: Option<_> = Vec::deserialize(input)?.iter().map(number).collect();
+        numbers.ok_or_else(|| D::Error::custom("expected a number"))
+    }
+}

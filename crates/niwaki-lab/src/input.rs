@@ -1,0 +1,54 @@
+//! Files and trees that users name.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use niwaki_bt::{Tree, Vocabulary};
+
+use crate::Error;
+
+const MAX_FILE_MEBIBYTES: u64 = 16;
+
+/// Reads a file of UTF-8 text, of at most 16 MiB.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    let (name, limit) = (path.display(), MAX_FILE_MEBIBYTES << 20);
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::unreadable(path, cause))?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::Input(format!(
+            "{name}: the file is larger than the limit of {MAX_FILE_MEBIBYTES} MiB"
+        )));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        Error::Input(format!(
+            "{name}:{line}: this is not UTF-8 text; save the file as UTF-8"
+        ))
+    })
+}
+
+/// Reads the tree in a file or, if there is no such file, the built-in one of that name.
+pub fn read_tree(source: &Path, vocabulary: &Vocabulary) -> Result<Tree, Error> {
+    let name = source.to_string_lossy();
+    let text = if vocabulary.contains(&name) && !source.is_file() {
+        name.to_string()
+    } else if !source.exists() && name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+        let hint = match vocabulary.suggest(&name) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "`niwaki leaves` lists the names".to_owned(),
+        };
+        return Err(Error::Input(format!(
+            "`{name}` is neither a file nor a built-in tree; {hint}"
+        )));
+    } else {
+        read_text(source)?
+    };
+    Tree::parse(&text, vocabulary).map_err(|error| {
+        let (line, column) = (error.line(), error.column());
+        Error::Input(format!("{name}:{line}:{column}: {}", error.message()))
+    })
+}

@@ -1,0 +1,198 @@
+//! Reads a run directory.
+
+use std::path::{Path, PathBuf};
+
+use niwaki_ge::Grammar;
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use crate::checkpoint::{CHECKPOINT, Checkpoint};
+use crate::directory::{GRAMMAR, SETTINGS};
+use crate::{Error, Row, Settings, read_text};
+
+/// The behaviour that a run's trees are compared with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reference {
+    /// Its name in the task's vocabulary.
+    pub name: String,
+    /// Its mean score for a test seed.
+    pub test_score: f64,
+}
+
+/// A run as its directory last saved it. Opening one writes nothing and takes no lock, so the run
+/// may still be going on.
+#[derive(Clone, Debug)]
+pub struct SavedRun {
+    pub(crate) directory: PathBuf,
+    pub(crate) checkpoint: Checkpoint,
+    /// Whether the budget is no longer the checkpoint's.
+    pub(crate) has_new_budget: bool,
+    settings: Settings,
+    task_settings: Table,
+}
+
+impl SavedRun {
+    /// Whether `directory` holds a run, sound or not.
+    pub fn is_run(directory: impl AsRef<Path>) -> bool {
+        directory.as_ref().join(CHECKPOINT).is_file()
+    }
+
+    /// Reads a run, and checks that it is whole.
+    pub fn open(directory: impl AsRef<Path>) -> Result<Self, Error> {
+        let directory = directory.as_ref();
+        let checkpoint = Checkpoint::read(directory)?;
+        let (settings, task_settings) = split(&checkpoint.settings)
+            .map_err(|cause| Error::damaged(&directory.join(CHECKPOINT), cause))?;
+        let mut run = Self {
+            directory: directory.to_owned(),
+            checkpoint,
+            has_new_budget: false,
+            settings,
+            task_settings,
+        };
+        run.check_shape()?;
+        run.check_grammar_file()?;
+        run.follow_settings_file()?;
+        Ok(run)
+    }
+
+    /// The run's settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The other keys of its `settings.toml`.
+    pub fn task_settings(&self) -> &Table {
+        &self.task_settings
+    }
+
+    /// The names of the task's metrics.
+    pub fn metrics(&self) -> &[String] {
+        &self.checkpoint.metrics
+    }
+
+    /// The reference behaviour, if the run was given one.
+    pub fn reference(&self) -> Option<&Reference> {
+        self.checkpoint.reference.as_ref()
+    }
+
+    /// A row for each finished generation.
+    pub fn history(&self) -> &[Row] {
+        &self.checkpoint.history
+    }
+
+    /// The best tree of the last finished generation, in the notation.
+    pub fn best(&self) -> Option<&str> {
+        self.checkpoint.best.as_deref()
+    }
+
+    /// Whether the budget is spent and the result tested.
+    pub fn is_finished(&self) -> bool {
+        self.history().last().is_some_and(|last| {
+            last.generation >= self.settings.generations() && last.test_score.is_some()
+        })
+    }
+
+    pub(crate) fn grammar(&self) -> Result<Grammar, Error> {
+        Grammar::parse(&self.checkpoint.grammar).map_err(|cause| self.damaged(cause))
+    }
+
+    /// Changes the budget in memory. Generations that have been run cannot be taken back.
+    pub(crate) fn set_budget(&mut self, evaluations: u64) -> Result<(), Error> {
+        self.has_new_budget |= self.settings.evaluations != evaluations;
+        self.settings.evaluations = evaluations;
+        self.settings.validate()?;
+        match self.history().last() {
+            Some(last) if last.generation > self.settings.generations() => {
+                let spent = last.evaluations;
+                let fault = format!("is {evaluations}, but the run has already spent {spent}");
+                Err(crate::SettingsError::about("evaluations", fault).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn foreign(&self, cause: &str) -> Error {
+        let name = self.directory.display();
+        Error::Input(format!("{name} is a run of another task: {cause}"))
+    }
+
+    fn damaged(&self, cause: impl ToString) -> Error {
+        Error::damaged(&self.directory.join(CHECKPOINT), cause)
+    }
+
+    /// What the checksum cannot vouch for if another program wrote the file.
+    fn check_shape(&self) -> Result<(), Error> {
+        self.settings
+            .validate()
+            .map_err(|cause| self.damaged(cause))?;
+        let (history, population) = (self.history(), &self.checkpoint.population);
+        let scores = self.settings.schedule.width() * usize::from(!history.is_empty());
+        let row_fits = |(row, number): (&Row, u64)| {
+            let metrics = row.test_score.map_or(0, |_| self.metrics().len());
+            row.generation == number && row.test_metrics.len() == metrics
+        };
+        let fits = population.len() == self.settings.population
+            && population.iter().all(|one| one.scores.len() == scores)
+            && population.iter().any(|one| one.tree.is_none())
+            && history.iter().zip(1..).all(row_fits);
+        fits.then_some(())
+            .ok_or_else(|| self.damaged("its population or history does not fit its settings"))
+    }
+
+    /// The text of a file that repeats part of the checkpoint. If it is missing, resuming restores it.
+    fn copy(&self, name: &str) -> Result<Option<String>, Error> {
+        let path = self.directory.join(name);
+        path.exists().then(|| read_text(&path)).transpose()
+    }
+
+    fn changed(&self, name: &str, what: impl Into<String>) -> Error {
+        Error::Changed {
+            path: self.directory.join(name),
+            what: what.into(),
+        }
+    }
+
+    fn check_grammar_file(&self) -> Result<(), Error> {
+        let Some(text) = self.copy(GRAMMAR)? else {
+            return Ok(());
+        };
+        let words = text.trim_start_matches('\u{feff}').split_whitespace();
+        let same = words.eq(self.checkpoint.grammar.split_whitespace());
+        same.then_some(())
+            .ok_or_else(|| self.changed(GRAMMAR, "it is another grammar"))
+    }
+
+    /// Takes the budget from `settings.toml`, which is written first when a run is extended.
+    /// Any other difference is an edit that the run cannot follow.
+    fn follow_settings_file(&mut self) -> Result<(), Error> {
+        let Some(text) = self.copy(SETTINGS)? else {
+            return Ok(());
+        };
+        let (mut settings, task) = split(&text).map_err(|cause| self.changed(SETTINGS, cause))?;
+        let budget = std::mem::replace(&mut settings.evaluations, self.settings.evaluations);
+        let flat = |settings: &Settings, task: &Table| {
+            let known = Table::try_from(settings).unwrap_or_default();
+            known.into_iter().chain(task.clone()).collect::<Table>()
+        };
+        let found = flat(&settings, &task);
+        let used = flat(&self.settings, &self.task_settings);
+        let mut keys = used.keys().chain(found.keys());
+        if let Some(key) = keys.find(|&key| used.get(key) != found.get(key)) {
+            let value = used.get(key).map_or("not set".into(), ToString::to_string);
+            return Err(self.changed(SETTINGS, format!("`{key}` was {value}")));
+        }
+        self.set_budget(budget)
+            .map_err(|cause| self.changed(SETTINGS, cause.to_string()))
+    }
+}
+
+/// Parts a settings file into the method's settings and the task's.
+fn split(text: &str) -> Result<(Settings, Table), String> {
+    // A fault in the syntax is left to the reader below, which names its line.
+    let table: Table = text.parse().unwrap_or_default();
+    let keys = table.keys().map(String::as_str);
+    let keys: Vec<_> = keys.filter(|key| !Settings::KEYS.contains(key)).collect();
+    Settings::from_toml_with(text, &keys).map_err(|error| error.to_string())
+}

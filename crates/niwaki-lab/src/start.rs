@@ -1,0 +1,80 @@
+//! Given trees and earlier populations, as the first individuals of a run.
+
+use std::path::PathBuf;
+
+use niwaki_bt::{Tree, Vocabulary};
+use niwaki_ge::{Grammar, Random};
+
+use crate::{Error, Individual, SavedRun, Settings, read_tree};
+
+/// The random stream of given trees' codons, far from those of generations and founders.
+const STREAM: u64 = 1 << 63;
+
+/// What a new run is given besides its settings and grammar. The default is nothing.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Start {
+    /// Tree files, names in the vocabulary, and run directories. Each tree takes a place in the first
+    /// generation, the runs' fittest individuals share the rest, and random ones fill what is left.
+    pub from: Vec<PathBuf>,
+    /// The name of a behaviour whose test score is recorded, to compare evolved trees with.
+    pub reference: Option<String>,
+}
+
+impl Start {
+    /// At most a population of individuals, not yet scored.
+    pub(crate) fn individuals(
+        &self,
+        settings: &Settings,
+        grammar: &Grammar,
+        vocabulary: &Vocabulary,
+    ) -> Result<Vec<Individual>, Error> {
+        let (runs, trees): (Vec<_>, Vec<_>) = self.from.iter().partition(|path| path.is_dir());
+        let places = settings.population;
+        if trees.len() > places {
+            let count = trees.len();
+            return Err(Error::Input(format!(
+                "`start_from` names {count} trees, too many for a population of {places}"
+            )));
+        }
+        let mut random = Random::new(settings.seed, STREAM);
+        let mut adopt = |tree: Tree| {
+            // The match ignores spaces, so its genome is trusted only if it gives the same tree.
+            let matched = grammar
+                .genome_for(&tree.to_string(), settings.tail, &mut random)
+                .and_then(|genome| Individual::develop(genome, grammar, vocabulary).ok())
+                .filter(|individual| *individual.tree() == tree);
+            matched.map_or_else(|| Individual::fixed(tree, vocabulary), Ok)
+        };
+
+        let mut given = Vec::new();
+        for path in trees {
+            given.push(adopt(read_tree(path, vocabulary)?)?);
+        }
+        let mut ranked = Vec::new();
+        for path in runs {
+            let saved = SavedRun::open(path)?;
+            let theirs = saved.grammar()?;
+            let population = saved.population(&theirs, vocabulary)?;
+            let same = theirs.source() == grammar.source();
+            ranked.extend(population.into_iter().map(|one| (one, same)).enumerate());
+        }
+        ranked.sort_by_key(|&(rank, _)| rank);
+        ranked.truncate(places - given.len());
+        for (_, (mut individual, same_grammar)) in ranked {
+            individual.scores.clear();
+            given.push(match same_grammar {
+                true => individual,
+                false => adopt(individual.tree().clone())?,
+            });
+        }
+        if given.len() == places && given.iter().all(Individual::is_fixed) {
+            return Err(Error::Input(
+                "the grammar can write none of the trees in `start_from`, and they leave no place \
+                 for one that can breed; use their grammar, or a larger population"
+                    .to_owned(),
+            ));
+        }
+        Ok(given)
+    }
+}
