@@ -23,6 +23,7 @@ mod score;
 mod settings;
 mod settings_file;
 mod start;
+mod study;
 mod task;
 mod threads;
 
@@ -41,5 +42,6 @@ pub use schedule::{Schedule, TEST_SEEDS};
 pub use score::{Score, score};
 pub use settings::{Settings, SettingsError};
 pub use start::Start;
+pub use study::{Job, Recipe, RunFiles, SavedStudy, SavedSystem, Study, StudyDirectory, System};
 pub use task::{Episode, MAX_METRICS, Outcome, Task, TaskError};
 pub use threads::Threads;

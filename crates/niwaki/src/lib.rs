@@ -9,6 +9,7 @@ mod benchmark;
 pub mod cli;
 mod console;
 mod setup;
+mod study;
 
 pub use benchmark::{Benchmark, Mapset};
 pub use console::{Console, play};
@@ -18,3 +19,4 @@ pub use niwaki_ge as ge;
 pub use niwaki_lab as lab;
 pub use niwaki_platformer as platformer;
 pub use setup::{Difficulties, Setup, evolve, resume};
+pub use study::{StudyFile, StudyProgress, do_job, run_study};

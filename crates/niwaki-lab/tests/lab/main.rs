@@ -5,4 +5,6 @@ mod evaluation;
 mod grammars;
 mod schedules;
 mod settings;
+mod study_directory;
+mod study_file;
 mod toy;

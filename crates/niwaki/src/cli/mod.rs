@@ -14,6 +14,7 @@ mod play;
 mod ranges;
 mod resume;
 mod show;
+mod study;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -34,6 +35,8 @@ enum Command {
     Evolve(Box<evolve::Args>),
     /// Go on with a run that was stopped, or give a run a larger budget
     Resume(resume::Args),
+    /// Run every combination of some settings with several seeds, or what is still missing
+    Study(study::Args),
     /// Score a tree on many levels: the test set, unless told otherwise
     Eval(eval::Args),
     /// Play one level with a tree or a string of keys
@@ -57,6 +60,7 @@ impl Command {
         match self {
             Self::Evolve(args) => evolve::run(&args),
             Self::Resume(args) => resume::run(&args),
+            Self::Study(args) => study::run(&args),
             Self::Eval(args) => eval::run(&args),
             Self::Play(args) => play::run(&args),
             Self::Level(args) => level::run(&args),

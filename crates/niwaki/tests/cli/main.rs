@@ -3,6 +3,7 @@
 mod evolve;
 mod levels;
 mod reference;
+mod study;
 mod trees;
 
 use std::path::PathBuf;

@@ -1,0 +1,77 @@
+//! Taking in a run that was done elsewhere.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use super::manifest::write_through;
+use super::saved::has_spent;
+use super::{Job, RunFiles, cannot_write, refusal};
+use crate::directory::RunDirectory;
+use crate::{Error, SavedRun};
+
+/// Checks the files beside their place, then moves them there. A run that is in the way is set aside
+/// first, and [`recover`] brings it back if the process ends between the two moves.
+pub(super) fn install(target: &Path, job: &Job, files: &RunFiles) -> Result<(), Error> {
+    let refuse = |cause: String| refusal(target, format!("the run handed back {cause}"));
+    let is_plain = |name: &str| Path::new(name).file_name() == Some(name.as_ref());
+    if let Some(name) = files.keys().find(|name| !is_plain(name)) {
+        return Err(refuse(format!("has a path, `{name}`, for a file's name")));
+    }
+    let settings = job.recipe().method()?;
+    let (incoming, aside) = (beside(target, "incoming"), beside(target, "aside"));
+    recover(target)?;
+    let check = || {
+        fs::create_dir_all(&incoming).map_err(cannot_write(&incoming))?;
+        for (name, bytes) in files {
+            let path = incoming.join(name);
+            write_through(&path, bytes).map_err(cannot_write(&path))?;
+        }
+        let run = SavedRun::open(&incoming).map_err(|e| refuse(format!("is unsound: {e}")))?;
+        if let Some(change) = job.recipe().change_from_run(&run) {
+            return Err(refuse(format!("was made with {change}")));
+        }
+        if !has_spent(&run, &settings) || run.settings().evaluations != settings.evaluations {
+            let budget = settings.evaluations;
+            return Err(refuse(format!("is not finished at {budget} evaluations")));
+        }
+        if !RunDirectory::is_complete(&incoming) {
+            return Err(refuse("lacks some of its files".to_owned()));
+        }
+        if SavedRun::is_run(target) {
+            // Someone may be resuming it by hand.
+            RunDirectory::lock(target)?;
+        } else {
+            RunDirectory::ensure_vacant(target)?;
+        }
+        if target.exists() {
+            fs::rename(target, &aside).map_err(cannot_write(target))?;
+        }
+        fs::rename(&incoming, target).map_err(cannot_write(target))
+    };
+    check().and(recover(target))
+}
+
+/// Clears away what an installation left, and restores a run that it set aside in vain.
+pub(super) fn recover(target: &Path) -> Result<(), Error> {
+    let aside = beside(target, "aside");
+    if aside.exists() && !target.exists() {
+        fs::rename(&aside, target).map_err(cannot_write(target))?;
+    }
+    for leftover in [aside, beside(target, "incoming")] {
+        remove(&leftover).map_err(cannot_write(&leftover))?;
+    }
+    Ok(())
+}
+
+fn beside(target: &Path, purpose: &str) -> PathBuf {
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    target.with_file_name(format!(".{name}.{purpose}"))
+}
+
+fn remove(directory: &Path) -> io::Result<()> {
+    match fs::remove_dir_all(directory) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
+}

@@ -1,0 +1,75 @@
+//! One run of a study, as a unit that can travel.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{env, fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Recipe, System, cannot_write, refusal};
+use crate::Error;
+
+/// The files of a run directory, by name.
+pub type RunFiles = BTreeMap<String, Vec<u8>>;
+
+/// One run of a study. It is complete in itself, so it can be serialised and done on another machine.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Job {
+    name: String,
+    evaluations: u64,
+    #[serde(flatten)]
+    recipe: Recipe,
+}
+
+impl Job {
+    pub(super) fn new(system: &System, seed: u64) -> Self {
+        Self {
+            name: run_name(&system.name, seed),
+            evaluations: system.evaluations(),
+            recipe: system.recipe.with_seed(seed),
+        }
+    }
+
+    /// Its place in the study's directory, such as `planning-slide/seed-3`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What the whole run spends: its budget, rounded up to whole generations.
+    pub fn evaluations(&self) -> u64 {
+        self.evaluations
+    }
+
+    /// Its settings, with its own seed, and its grammar.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
+    /// Lets `run` write this run to a temporary directory, and returns the files, which are for
+    /// [`StudyDirectory::install`](super::StudyDirectory::install).
+    pub fn do_apart<E: From<Error>>(
+        &self,
+        run: impl FnOnce(&Path) -> Result<(), E>,
+    ) -> Result<RunFiles, E> {
+        let directory = tempfile::tempdir().map_err(cannot_write(&env::temp_dir()))?;
+        let path = directory.path().join("run");
+        run(&path)?;
+        Ok(
+            read_files(&path)
+                .map_err(|cause| refusal(&path, format!("cannot be read: {cause}")))?,
+        )
+    }
+}
+
+pub(super) fn run_name(system: &str, seed: u64) -> String {
+    format!("{system}/seed-{seed}")
+}
+
+fn read_files(directory: &Path) -> io::Result<RunFiles> {
+    let read = |entry: io::Result<fs::DirEntry>| {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        Ok((name, fs::read(entry.path())?))
+    };
+    fs::read_dir(directory)?.map(read).collect()
+}

@@ -1,0 +1,104 @@
+//! The file that says what a study directory is meant to hold.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::name::check_name;
+use super::{MAX_RUNS, Recipe, Study, System, cannot_write, refusal};
+use crate::Error;
+
+pub(super) const MANIFEST: &str = "manifest.toml";
+pub(super) const PARTIAL: &str = ".manifest.partial";
+const FORMAT: u64 = 1;
+
+#[derive(Deserialize)]
+struct Version {
+    study_format: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    study_format: u64,
+    title: Option<String>,
+    #[serde(rename = "system")]
+    systems: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    name: String,
+    runs: usize,
+    #[serde(flatten)]
+    recipe: Recipe,
+}
+
+pub(super) fn read(directory: &Path) -> Result<Study, Error> {
+    let path = directory.join(MANIFEST);
+    let text = fs::read_to_string(&path).map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound => refusal(directory, format!("not a study: it has no {MANIFEST}")),
+        _ => refusal(&path, format!("cannot be read: {cause}")),
+    })?;
+    let damaged = |cause: &str| refusal(&path, format!("the file is damaged: {cause}"));
+    let Version { study_format } = toml::from_str(&text).map_err(|e| damaged(e.message()))?;
+    if study_format > FORMAT {
+        let cause = format!(
+            "the study has format {study_format}, and this version reads format {FORMAT}; \
+             use a newer Niwaki"
+        );
+        return Err(refusal(directory, cause));
+    }
+    let manifest: Manifest = toml::from_str(&text).map_err(|e| damaged(e.message()))?;
+
+    let mut names = HashSet::new();
+    let system = |Entry { name, runs, recipe }| {
+        check_name(&name).map_err(|cause| damaged(&cause))?;
+        if !(1..=MAX_RUNS).contains(&runs) {
+            return Err(damaged(&format!("`{name}` has {runs} runs")));
+        }
+        if !names.insert(name.to_lowercase()) {
+            return Err(damaged(&format!("two systems are named `{name}`")));
+        }
+        Ok(System {
+            settings: recipe.method().map_err(|e| damaged(e.message()))?,
+            name,
+            runs,
+            recipe,
+        })
+    };
+    let systems = manifest.systems.into_iter().map(system);
+    Ok(Study {
+        title: manifest.title,
+        systems: systems.collect::<Result<_, _>>()?,
+    })
+}
+
+/// Writes beside the manifest and renames, so that there is always a whole one.
+pub(super) fn write(directory: &Path, study: &Study) -> Result<(), Error> {
+    let entry = |system: &System| Entry {
+        name: system.name.clone(),
+        runs: system.runs,
+        recipe: system.recipe.clone(),
+    };
+    let manifest = Manifest {
+        study_format: FORMAT,
+        title: study.title.clone(),
+        systems: study.systems.iter().map(entry).collect(),
+    };
+    let (path, partial) = (directory.join(MANIFEST), directory.join(PARTIAL));
+    toml::to_string(&manifest)
+        .map_err(io::Error::other)
+        .and_then(|text| write_through(&partial, text.as_bytes()))
+        .and_then(|()| fs::rename(&partial, &path))
+        .map_err(cannot_write(&path))
+}
+
+/// Returns once the bytes are on the disk.
+pub(super) fn write_through(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::create(path)?;
+    file.write_all(bytes)?;
+    file.sync_all()
+}

@@ -1,0 +1,109 @@
+//! Everything that decides a run, as text.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use crate::{SavedRun, Settings, SettingsError};
+
+/// Everything that decides a run, as text. It refers to no file outside itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recipe {
+    settings: String,
+    grammar: Arc<str>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    inputs: BTreeMap<String, Arc<str>>,
+}
+
+impl Recipe {
+    /// `task_settings` are the ones that the run will record, as in [`evolve`](crate::evolve).
+    pub fn new(
+        settings: &Settings,
+        task_settings: &impl Serialize,
+        grammar: &str,
+    ) -> Result<Self, SettingsError> {
+        Ok(Self {
+            settings: settings.to_toml_with(task_settings)?,
+            grammar: grammar.into(),
+            inputs: BTreeMap::new(),
+        })
+    }
+
+    /// Adds another text that the task needs, such as a tree to start from.
+    #[must_use]
+    pub fn with_input(mut self, name: &str, text: &str) -> Self {
+        self.inputs.insert(name.to_owned(), text.into());
+        self
+    }
+
+    /// The text of a settings file.
+    pub fn settings(&self) -> &str {
+        &self.settings
+    }
+
+    /// The grammar, as BNF.
+    pub fn grammar(&self) -> &str {
+        &self.grammar
+    }
+
+    /// One of the other texts.
+    pub fn input(&self, name: &str) -> Option<&str> {
+        self.inputs.get(name).map(|text| &**text)
+    }
+
+    /// The settings that are not the task's.
+    pub(super) fn method(&self) -> Result<Settings, SettingsError> {
+        let mut table = self.table();
+        table.retain(|key, _| Settings::KEYS.contains(&key));
+        let settings = Settings::from_toml(&table.to_string())?;
+        match self.settings.parse::<Table>() {
+            Ok(_) => settings.validate().map(|()| settings),
+            Err(error) => Err(SettingsError::new(error.message())),
+        }
+    }
+
+    pub(super) fn with_seed(&self, seed: u64) -> Self {
+        let mut table = self.table();
+        table.insert("seed".to_owned(), Value::Integer(seed as i64));
+        Self {
+            settings: table.to_string(),
+            ..self.clone()
+        }
+    }
+
+    /// The first way, other than its budget, in which this differs from what a run was made with.
+    pub(super) fn change_from_run(&self, run: &SavedRun) -> Option<String> {
+        self.change_from(&Self {
+            settings: run.checkpoint.settings.clone(),
+            grammar: run.checkpoint.grammar.as_str().into(),
+            inputs: self.inputs.clone(),
+        })
+    }
+
+    /// The first way, other than its budget, in which this differs from an earlier recipe.
+    pub(super) fn change_from(&self, old: &Self) -> Option<String> {
+        let show = |value: Option<&Value>| value.map_or("unset".to_owned(), Value::to_string);
+        let (before, now) = (old.table(), self.table());
+        let mut keys = now.keys().chain(before.keys());
+        if let Some(key) = keys.find(|&key| key != "evaluations" && before.get(key) != now.get(key))
+        {
+            let (before, now) = (show(before.get(key)), show(now.get(key)));
+            return Some(format!("`{key}` {before}, not {now}"));
+        }
+        if !words(&self.grammar).eq(words(&old.grammar)) {
+            return Some("another grammar".to_owned());
+        }
+        (self.inputs != old.inputs).then(|| "other input files".to_owned())
+    }
+
+    fn table(&self) -> Table {
+        self.settings.parse().unwrap_or_default()
+    }
+}
+
+/// What is left of a grammar whichever editor saved it.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.trim_start_matches('\u{feff}').split_whitespace()
+}

@@ -1,0 +1,129 @@
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use niwaki::lab::{Error, Job, RunFiles, StudyDirectory};
+use niwaki::{StudyFile, StudyProgress};
+
+use crate::Desk;
+
+const SMALL: &str = "controller = 'reactive'\npopulation = 6\nevaluations = 24\nlength = 60\n\
+                     time_limit = 10\ndifficulties = '0'\ntest_difficulties = '0'\ntest_every = 6\n";
+
+fn files(directory: &Path) -> RunFiles {
+    let entries = fs::read_dir(directory).unwrap().map(Result::unwrap);
+    let read = |entry: fs::DirEntry| {
+        let name = entry.file_name().into_string().unwrap();
+        (name, fs::read(entry.path()).unwrap())
+    };
+    entries.map(read).collect()
+}
+
+#[test]
+fn a_studys_runs_are_ordinary_runs_and_its_table_sums_them_up() {
+    let desk = Desk::new();
+    let lists = "schedule = ['single', 'change1']\nruns = 2\ntitle = 'Two'";
+    desk.write("study.toml", format!("{SMALL}{lists}"));
+    desk.write("run.toml", SMALL);
+    let result = desk.json("study study.toml --out s --threads 2");
+    let [a, b] = [1, 2].map(|seed| {
+        let line = format!("evolve --settings run.toml --schedule change1 --seed {seed}");
+        let alone = desk.json(&format!("{line} --out {seed} --threads 1"));
+        let inside = desk.path(&format!("s/change1/seed-{seed}"));
+        assert_eq!(files(&inside), files(&desk.path(&seed.to_string())));
+        alone["test_score"].as_f64().unwrap()
+    });
+    assert_eq!(
+        result["systems"][1]["test_scores"],
+        serde_json::json!([a, b])
+    );
+    let row = format!("{:.1} ± {:.1}", (a + b) / 2.0, (a - b).abs() / 2f64.sqrt());
+    let table = desk.text("study study.toml --out s");
+    assert!(table.starts_with("Two\n"), "{table}");
+    assert!(table.contains(&format!("change1     2  {row}")), "{table}");
+}
+
+#[test]
+fn stopped_extended_and_handed_back_runs_equal_an_unbroken_one() {
+    let desk = Desk::new();
+    desk.write("own.bnf", desk.text("grammar reactive"));
+    desk.write("first.bt", desk.text("show RunRightSafe"));
+    let text = format!("{SMALL}schedule = 'single'\ngrammar = 'own.bnf'\nstart_from = 'first.bt'");
+    let parse = |text: &str| StudyFile::parse(text, &desk.path("")).unwrap();
+    let (whole, half) = (parse(&text), parse(&text.replace("= 24", "= 12")));
+    fs::remove_file(desk.path("own.bnf")).unwrap();
+    fs::remove_file(desk.path("first.bt")).unwrap();
+    let run = |file: &StudyFile, name, until| {
+        let report = |progress: StudyProgress| match progress.evaluations < until {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        };
+        niwaki::run_study(file.study(), desk.path(name), 1, report)
+    };
+    run(&whole, "unbroken", u64::MAX).unwrap();
+    assert!(matches!(run(&whole, "stopped", 12), Err(Error::Stopped)));
+    run(&whole, "stopped", u64::MAX).unwrap();
+    run(&half, "extended", u64::MAX).unwrap();
+    run(&whole, "extended", u64::MAX).unwrap();
+
+    let mut directory = StudyDirectory::open(desk.path("handed"), whole.study()).unwrap();
+    for (job, _) in directory.pending().unwrap() {
+        let sent: Job = serde_json::from_str(&serde_json::to_string(&job).unwrap()).unwrap();
+        let back = niwaki::do_job(&sent, 2, |_| ControlFlow::Continue(())).unwrap();
+        directory.install(&job, &back).unwrap();
+    }
+
+    let saved = |name| files(&desk.path(name).join("default/seed-1"));
+    for name in ["stopped", "extended", "handed"] {
+        assert_eq!(saved(name), saved("unbroken"), "{name}");
+    }
+}
+
+#[test]
+fn a_fault_in_any_system_is_found_before_anything_is_written() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("in")).unwrap();
+    desk.write("in/good.bnf", desk.text("grammar reactive"));
+    desk.write("in/bad.bnf", "\n<tree> ::= Rigth");
+    for (line, words) in [
+        ("shedule = 'five'", &["s.toml:9:", "`schedule`"][..]),
+        (
+            "grammar = ['good.bnf', 'bad.bnf']",
+            &["s.toml:9:", "bad.bnf:2:", "Rigth"],
+        ),
+        (
+            "grammar = ['good.bnf', 'none.bnf']",
+            &["s.toml:9:", "none.bnf"],
+        ),
+        ("max_depth = [30, 1]", &["s.toml:9:", "max_depth-1"]),
+        ("threads = [1, 2]", &["s.toml:9:", "`threads`"]),
+    ] {
+        desk.write("in/s.toml", format!("{SMALL}{line}"));
+        desk.refuses("study in/s.toml --out s", words);
+        assert!(!desk.path("s").exists(), "{line}");
+    }
+}
+
+#[test]
+fn the_shipped_studies_have_the_papers_sizes() {
+    let desk = Desk::new();
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../studies");
+    for (name, count, setting) in [
+        ("journal", 300, "evaluations = 250000"),
+        ("conference", 180, "test_difficulties = \"0-8\""),
+        ("reproduce", 50, "evaluations = 50000"),
+        ("quick", 16, "population = 100"),
+    ] {
+        desk.write(
+            "s.toml",
+            fs::read(folder.join(format!("{name}.toml"))).unwrap(),
+        );
+        let list = desk.json("study s.toml --list");
+        let runs = list["runs"].as_array().unwrap();
+        assert_eq!(runs.len(), count, "{name}");
+        assert!(
+            runs.iter()
+                .all(|run| run["settings"].as_str().unwrap().contains(setting))
+        );
+    }
+}
