@@ -26,6 +26,10 @@ impl StudyFile {
             .map_err(|error| SettingsError::of("threads", error.to_string()))?;
         let mut threads = None;
         let study = Study::parse(text, Setup::KEYS, |settings, setup: Setup| {
+            if threads.is_none() {
+                check_threads(setup.threads)
+                    .map_err(|error| SettingsError::of("threads", error.to_string()))?;
+            }
             if *threads.get_or_insert(setup.threads) != setup.threads {
                 let message = "`threads` never changes a result, so a study has one value for it";
                 return Err(SettingsError::of("threads", message));
@@ -79,6 +83,7 @@ pub fn run_study(
     threads: usize,
     mut report: impl FnMut(StudyProgress) -> ControlFlow<()>,
 ) -> Result<SavedStudy, Error> {
+    check_threads(threads)?;
     let writer = StudyDirectory::open(&directory, study)?;
     let pending = writer.pending()?;
     let (runs, total) = (study.runs(), study.evaluations());
@@ -148,6 +153,10 @@ fn begin(
         &start, &settings, &setup, &grammar, evaluator, directory, report,
     )
     .map(drop)
+}
+
+fn check_threads(threads: usize) -> Result<(), Error> {
+    LocalEvaluator::new(Benchmark::default(), threads).map(drop)
 }
 
 /// Finds the key at fault by adding one at a time to the defaults.

@@ -61,6 +61,9 @@ impl<'a> StudyFile<'a> {
             fault(line, error.message())
         })?;
         let table = table.get_ref();
+        if table.is_empty() {
+            return Err(fault(Some(1), "the study file has no settings"));
+        }
 
         let defaults = Group {
             name: None,
@@ -71,7 +74,7 @@ impl<'a> StudyFile<'a> {
         let common = reader.group(table, defaults, &["title", "system"])?;
         let title = table.get("title").map(|title| reader.text("title", title));
         Ok(Self {
-            title: title.transpose()?,
+            title: title.transpose()?.filter(|title| !title.trim().is_empty()),
             groups: match table.get("system") {
                 Some(systems) => reader.systems(systems, &common)?,
                 None => vec![common],
@@ -185,7 +188,8 @@ impl<'a> Reader<'a, '_> {
             .and_then(|number| usize::from_str_radix(number.as_str(), number.radix()).ok())
             .filter(|runs| (1..=MAX_RUNS).contains(runs))
             .ok_or_else(|| {
-                let message = format!("`runs` must be one whole number from 1 to {MAX_RUNS}");
+                let message =
+                    format!("`runs` must be one whole number from 1 to {MAX_RUNS}, unquoted");
                 self.fault(value, message)
             })
     }

@@ -60,7 +60,7 @@ fn a_system_table_replaces_what_it_names_and_is_crossed_with_the_rest() {
 
 #[test]
 fn names_stay_inside_the_directory() {
-    assert_eq!(jobs(""), ["default/seed-1"]);
+    assert_eq!(jobs("runs = 1"), ["default/seed-1"]);
     assert_eq!(
         jobs("map = ['../maps/Hill.txt', '0-8']"),
         ["maps_hill/seed-1", "map-0-8/seed-1"]
@@ -89,6 +89,7 @@ fn faults_have_their_line_and_cause() {
         ("[[system]]\nname = '../a'", 2, "cannot name"),
         ("[[system]]\nname = 'manifest.toml'", 2, "itself uses"),
         ("[system]\nname = 'a'", 1, "`[[system]]`"),
+        ("# nothing", 1, "no settings"),
         ("title = 3", 1, "in quotes"),
     ] {
         let error = parse(text).unwrap_err();

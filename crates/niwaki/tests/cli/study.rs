@@ -96,6 +96,7 @@ fn a_fault_in_any_system_is_found_before_anything_is_written() {
             &["s.toml:9:", "none.bnf"],
         ),
         ("max_depth = [30, 1]", &["s.toml:9:", "max_depth-1"]),
+        ("threads = 99999", &["s.toml:9:", "threads"]),
         ("threads = [1, 2]", &["s.toml:9:", "`threads`"]),
     ] {
         desk.write("in/s.toml", format!("{SMALL}{line}"));
