@@ -23,6 +23,7 @@ mod score;
 mod settings;
 mod settings_file;
 mod start;
+pub mod statistics;
 mod study;
 mod task;
 mod threads;

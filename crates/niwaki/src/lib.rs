@@ -8,6 +8,7 @@ mod benchmark;
 #[doc(hidden)]
 pub mod cli;
 mod console;
+mod report;
 mod setup;
 mod study;
 
@@ -18,5 +19,7 @@ pub use niwaki_bt as bt;
 pub use niwaki_ge as ge;
 pub use niwaki_lab as lab;
 pub use niwaki_platformer as platformer;
+pub use niwaki_report::{ReportError, Written};
+pub use report::report;
 pub use setup::{Difficulties, Setup, evolve, resume};
 pub use study::{StudyFile, StudyProgress, do_job, run_study};

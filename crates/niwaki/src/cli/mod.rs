@@ -12,6 +12,7 @@ mod level;
 mod output;
 mod play;
 mod ranges;
+mod report;
 mod resume;
 mod show;
 mod study;
@@ -37,6 +38,8 @@ enum Command {
     Resume(resume::Args),
     /// Run every combination of some settings with several seeds, or what is still missing
     Study(study::Args),
+    /// Write the tables and figures of a run or a study, and a page that shows them
+    Report(report::Args),
     /// Score a tree on many levels: the test set, unless told otherwise
     Eval(eval::Args),
     /// Play one level with a tree or a string of keys
@@ -61,6 +64,7 @@ impl Command {
             Self::Evolve(args) => evolve::run(&args),
             Self::Resume(args) => resume::run(&args),
             Self::Study(args) => study::run(&args),
+            Self::Report(args) => report::run(&args),
             Self::Eval(args) => eval::run(&args),
             Self::Play(args) => play::run(&args),
             Self::Level(args) => level::run(&args),

@@ -1,0 +1,123 @@
+//! The report of a run or a study.
+
+mod chart;
+mod comparison;
+mod curve;
+mod figures;
+mod files;
+mod page;
+mod panels;
+mod system;
+mod table;
+mod tables;
+mod text;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use niwaki_lab::{SavedRun, SavedStudy};
+
+use system::System;
+
+/// Reads the run or the study in `directory`, which may be unfinished or still running, and writes
+/// its page, tables and figures into `out`, over those of an earlier report.
+///
+/// A system is shown beside a published result if `published` gives the same one for all its runs.
+///
+/// ```no_run
+/// # use std::path::Path;
+/// let run = Path::new("runs/first");
+/// let written = niwaki_report::report(run, &run.join("report"), |_| None)?;
+/// println!("{}", written.page.display());
+/// # Ok::<(), niwaki_report::ReportError>(())
+/// ```
+pub fn report(
+    directory: &Path,
+    out: &Path,
+    published: impl Fn(&SavedRun) -> Option<Published>,
+) -> Result<Written, ReportError> {
+    let whole = directory.canonicalize().unwrap_or(directory.to_owned());
+    let name = whole.file_name().unwrap_or_default().to_string_lossy();
+    if SavedStudy::is_study(directory) {
+        let study = SavedStudy::open(directory)?;
+        let systems = study.systems().iter().map(System::of_study);
+        let systems: Vec<_> = systems.map(|it| it.beside(&published)).collect();
+        write(study.title().unwrap_or(&name), &systems, out)
+    } else if SavedRun::is_run(directory) {
+        let run = SavedRun::open(directory)?;
+        write(&name, &[System::of_run(&name, &run).beside(published)], out)
+    } else {
+        Err(ReportError::NothingSaved(directory.to_owned()))
+    }
+}
+
+fn write(title: &str, systems: &[System], out: &Path) -> Result<Written, ReportError> {
+    let page = page::Page::new(title, systems);
+    Ok(Written {
+        files: files::write(out, &page.html(), &page.attachments())?,
+        page: out.join(files::PAGE),
+        systems: systems.len(),
+        planned_runs: systems.iter().map(|system| system.planned).sum(),
+        finished_runs: systems.iter().flat_map(System::finished).count(),
+    })
+}
+
+/// A final test score from the literature.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Published {
+    source: String,
+    mean: f64,
+    deviation: f64,
+    evaluations: u64,
+}
+
+impl Published {
+    /// The mean and standard deviation that `source` gives for a budget of `evaluations`.
+    pub fn new(source: impl Into<String>, mean: f64, deviation: f64, evaluations: u64) -> Self {
+        Self {
+            source: source.into(),
+            mean,
+            deviation,
+            evaluations,
+        }
+    }
+}
+
+/// What a report wrote, and how much it covers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Written {
+    /// The page.
+    pub page: PathBuf,
+    /// The CSV and SVG files beside it.
+    pub files: Vec<PathBuf>,
+    /// How many systems there are. A single run is one.
+    pub systems: usize,
+    /// How many runs there will be in the end.
+    pub planned_runs: usize,
+    /// How many of them are finished.
+    pub finished_runs: usize,
+}
+
+/// Why there is no report. Each message includes its cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReportError {
+    /// The directory is missing, or is something else.
+    #[error("{} is not the directory of a run or a study", .0.display())]
+    NothingSaved(PathBuf),
+    /// The run or the study cannot be read.
+    #[error(transparent)]
+    Read(#[from] niwaki_lab::Error),
+    /// A file of someone else's is in the way.
+    #[error("{} exists and is not part of a report; choose another directory", .0.display())]
+    Occupied(PathBuf),
+    /// A file or directory could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// Which one.
+        path: PathBuf,
+        /// What went wrong.
+        cause: io::Error,
+    },
+}

@@ -1,0 +1,159 @@
+//! The tables that describe systems and runs.
+
+use niwaki_lab::statistics::{Fit, least_squares};
+use niwaki_lab::{Row, SavedRun};
+
+use super::curve::curve;
+use super::system::{self, System, distinct};
+use super::table::{Cell, Table};
+use super::text;
+
+/// Slopes are given for this many evaluations.
+const SLOPE_UNIT: f64 = 1000.0;
+
+/// Whether a system has a published result for a budget other than its own.
+pub(super) fn other_budget(system: &System) -> Option<u64> {
+    let published = system.published.as_ref()?.evaluations;
+    let differs = |run: &SavedRun| run.settings().evaluations != published;
+    system.runs.iter().any(differs).then_some(published)
+}
+
+pub(super) fn final_scores(systems: &[System]) -> Table {
+    let mut caption = "Final scores of the best tree.".to_owned();
+    let published = systems.iter().filter_map(|it| it.published.as_ref());
+    for source in distinct(published.map(|published| &published.source)) {
+        caption += &format!(" Published: {source}.");
+    }
+    for budget in distinct(systems.iter().filter_map(other_budget)) {
+        let budget = text::number(budget as f64, 0);
+        caption += &format!(" The budgets differ: the published runs had {budget} evaluations.");
+    }
+    Table::new("final-scores", caption)
+        .column("system", systems, |it| Cell::text(&it.name))
+        .column("finished_runs", systems, |it| {
+            Cell::count(it.finished().count())
+        })
+        .column("budget", systems, |it| match it.budgets()[..] {
+            [budget] => Cell::number(budget as f64),
+            _ => Cell::Number(None),
+        })
+        .column("training_score", systems, |it| {
+            Cell::spread(&it.finals(|_, row| Some(row.best_fitness)))
+        })
+        .column("test_score", systems, |it| {
+            Cell::spread(&it.final_test_scores())
+        })
+        .column("reference_score", systems, |it| {
+            Cell::Number(it.reference().map(|reference| reference.test_score))
+        })
+        .column("published_score", systems, |it| {
+            let published = it.published.as_ref();
+            Cell::Spread(
+                published.map(|it| it.mean),
+                published.map(|it| it.deviation),
+            )
+        })
+        .column("published_budget", systems, |it| {
+            Cell::Number(it.published.as_ref().map(|it| it.evaluations as f64))
+        })
+}
+
+/// The line through each system's mean curve of one score.
+pub(super) fn fits(systems: &[System], score: &str, of: fn(&Row) -> Option<f64>) -> Table {
+    let fit = |system| {
+        let points = curve(system, |_, row| of(row)).into_iter();
+        let points: Vec<_> = points
+            .map(|point| (point.evaluations / SLOPE_UNIT, point.mean))
+            .collect();
+        Some((system, points.len(), least_squares(&points)?))
+    };
+    let rows: Vec<(&System, usize, Fit)> = systems.iter().filter_map(fit).collect();
+    let caption = format!(
+        "Least-squares line through the mean {score} score. The slope and its standard error are \
+         per 1,000 evaluations; the residual is the residual standard error."
+    );
+    Table::new(format!("least-squares-{score}"), caption)
+        .column("system", &rows, |it| Cell::text(it.0.label()))
+        .column("points", &rows, |it| Cell::count(it.1))
+        .column("intercept", &rows, |it| Cell::number(it.2.intercept))
+        .column("slope", &rows, |it| Cell::number(it.2.slope))
+        .column("standard_error", &rows, |it| {
+            Cell::Number(it.2.standard_error)
+        })
+        .column("residual", &rows, |it| Cell::Number(it.2.residual))
+}
+
+/// A table with a row for each system that has a finished run.
+fn of_finished<'a>(
+    systems: &'a [System],
+    name: &str,
+    caption: &str,
+) -> (Table, Vec<&'a System<'a>>) {
+    let rows: Vec<_> = systems.iter().filter(|it| !it.is_provisional()).collect();
+    let table = Table::new(name, caption).column("system", &rows, |it| Cell::text(&it.name));
+    (table, rows)
+}
+
+pub(super) fn final_metrics(systems: &[System]) -> Table {
+    let caption = "The final best tree's totals for a seed, averaged over the test seeds.";
+    let names = system::metrics(systems);
+    let systems = if names.is_empty() { &[] } else { systems };
+    let (table, rows) = of_finished(systems, "final-metrics", caption);
+    names.into_iter().fold(table, |table, name| {
+        table.column(name, &rows, |it| {
+            Cell::spread(&it.finals(|run, row| system::metric(name, run, row)))
+        })
+    })
+}
+
+pub(super) fn final_sizes(systems: &[System]) -> Table {
+    let caption = "Genome length, in effective codons, and blocks in the last generation, for its \
+        best tree and its population.";
+    let (table, rows) = of_finished(systems, "final-sizes", caption);
+    let size = |of: fn(&Row) -> f64| {
+        move |system: &&System| Cell::spread(&system.finals(|_, row| Some(of(row))))
+    };
+    table
+        .column("best_length", &rows, size(|row| row.best_length as f64))
+        .column("population_length", &rows, size(|row| row.mean_length))
+        .column("best_blocks", &rows, size(|row| row.best_blocks as f64))
+        .column("population_blocks", &rows, size(|row| row.mean_blocks))
+}
+
+pub(super) fn runs(systems: &[System]) -> Table {
+    let rows: Vec<(&System, &SavedRun)> = systems
+        .iter()
+        .flat_map(|system| system.runs.iter().map(move |run| (system, run)))
+        .collect();
+    let last = |of: fn(&Row) -> Option<f64>| {
+        move |it: &(&System, &SavedRun)| Cell::Number(it.1.history().last().and_then(of))
+    };
+    Table::new("runs", "Each run that has begun, at its latest generation.")
+        .column("system", &rows, |it| Cell::text(&it.0.name))
+        .column("seed", &rows, |it| {
+            Cell::text(it.1.settings().seed.to_string())
+        })
+        .column("finished", &rows, |it| {
+            let is_finished = it.0.finished().any(|run| std::ptr::eq(run, it.1));
+            Cell::text(if is_finished { "yes" } else { "no" })
+        })
+        .column("generations", &rows, |it| Cell::count(it.1.history().len()))
+        .column("evaluations", &rows, last(|it| Some(it.evaluations as f64)))
+        .column("training_score", &rows, last(|it| Some(it.best_fitness)))
+        .column("test_score", &rows, last(|it| it.test_score))
+}
+
+pub(super) fn settings(systems: &[System]) -> Table {
+    let all: Vec<_> = systems
+        .iter()
+        .flat_map(|system| [system.task(), system.method()].concat())
+        .collect();
+    let keys = distinct(all.iter().map(|(key, _)| key.as_str()));
+    let caption = "The settings of the systems that have begun, with every value that they take.";
+    Table::new("settings", caption)
+        .column("setting", &keys, |key| Cell::text(*key))
+        .column("values", &keys, |key| {
+            let settings = all.iter().filter(|(name, _)| name == key);
+            Cell::text(distinct(settings.map(|(_, value)| value.as_str())).join(", "))
+        })
+}

@@ -1,0 +1,57 @@
+//! Reports, with the journal paper's results beside the systems that repeat its settings.
+
+use std::path::Path;
+
+use niwaki_agent::Controller;
+use niwaki_lab::{SavedRun, Schedule, Settings};
+use niwaki_report::{Published, ReportError, Written};
+
+use crate::Setup;
+
+const SOURCE: &str = "Nicolau, Perez-Liebana, O'Neill and Brabazon, “Evolutionary Behavior Tree \
+    Approaches for Navigating Platform Games”, over 30 runs";
+
+const BUDGET: u64 = 250_000;
+
+/// The paper's final test scores, as mean and standard deviation: reactive, then planning.
+const RESULTS: [(Schedule, [(f64, f64); 2]); 5] = [
+    (Schedule::Single, [(21_668.0, 1_532.0), (34_224.0, 1_017.0)]),
+    (Schedule::Five, [(23_033.0, 2_211.0), (36_350.0, 469.0)]),
+    (Schedule::Change1, [(24_910.0, 1_860.0), (37_435.0, 596.0)]),
+    (Schedule::Change5, [(25_375.0, 1_610.0), (39_283.0, 580.0)]),
+    (Schedule::Slide, [(26_629.0, 1_632.0), (42_617.0, 732.0)]),
+];
+
+/// Writes the report of the run or the study in `directory`, finished or not and of any task: a page,
+/// with each table as CSV and each figure as SVG. They go into `out`, or else `directory/report`.
+pub fn report(directory: &Path, out: Option<&Path>) -> Result<Written, ReportError> {
+    let inside = directory.join("report");
+    niwaki_report::report(directory, out.unwrap_or(&inside), published)
+}
+
+/// The paper's result for a run that differs from the paper's only in its budget, seeds or tests' timing.
+fn published(run: &SavedRun) -> Option<Published> {
+    let (settings, setup) = (run.settings(), Setup::of(run).ok()?);
+    let mut method = Settings::default();
+    method.schedule = settings.schedule;
+    method.evaluations = settings.evaluations;
+    method.seed = settings.seed;
+    method.first_seed = settings.first_seed;
+    method.test_every = settings.test_every;
+
+    let mut task = Setup::default();
+    let tested = setup.test_difficulties.clone();
+    task.test_difficulties = tested.filter(|tested| *tested == task.difficulties);
+    task.controller = setup.controller;
+    if *settings != method || setup != task {
+        return None;
+    }
+
+    let (_, [reactive, planning]) = RESULTS.iter().find(|row| row.0 == settings.schedule)?;
+    let (mean, deviation) = match setup.controller {
+        Controller::Reactive => *reactive,
+        Controller::Planning => *planning,
+        _ => return None,
+    };
+    Some(Published::new(SOURCE, mean, deviation, BUDGET))
+}
