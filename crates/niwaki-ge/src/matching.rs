@@ -1,12 +1,45 @@
 //! From a text back to a genome, with Earley's parser, which takes any context-free grammar.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use crate::grammar::{START, Symbol};
+use crate::grammar::{START, Symbol, Terminal};
 use crate::{Codon, Grammar, Random};
 
 /// The search gives up after this many steps, which only a very ambiguous grammar needs.
 const MAX_STEPS: usize = 2_000_000;
+
+/// A point in the text, with what decides whether a bare word is written after a space there.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Place {
+    offset: usize,
+    after_bare_word: bool,
+    gap: bool,
+}
+
+impl Place {
+    /// The place after `terminal`, if that is what comes next in a [`tidy`] text.
+    fn after(self, terminal: &Terminal, text: &[u8]) -> Option<Self> {
+        let space = (self.gap && terminal.bare).then_some(b' ');
+        let mut offset = self.offset;
+        for byte in space.into_iter().chain(terminal.text.bytes()) {
+            let next = text.get(offset);
+            if byte.is_ascii_whitespace() {
+                if is_word(text[..offset].last()) && is_word(next) {
+                    return None;
+                }
+                offset += usize::from(next == Some(&b' '));
+            } else {
+                next.filter(|next| next.eq_ignore_ascii_case(&byte))?;
+                offset += 1;
+            }
+        }
+        Some(Self {
+            offset,
+            after_bare_word: terminal.bare,
+            gap: false,
+        })
+    }
+}
 
 /// An alternative whose first `done` symbols match the text from `origin` on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -14,7 +47,8 @@ struct Item {
     rule: usize,
     alternative: usize,
     done: usize,
-    origin: usize,
+    origin: Place,
+    end: Place,
 }
 
 /// An item, and the first way in which it was reached.
@@ -30,17 +64,14 @@ struct Entry {
 #[derive(Default)]
 struct Chart {
     entries: Vec<Entry>,
-    seen: HashSet<(usize, Item)>,
-    /// The entries that are still to be looked at, by their place in the text.
-    agenda: BTreeMap<usize, Vec<usize>>,
+    seen: HashSet<Item>,
     steps: usize,
 }
 
 impl Chart {
-    fn add(&mut self, at: usize, item: Item, before: Option<usize>, below: Option<usize>) {
+    fn add(&mut self, item: Item, before: Option<usize>, below: Option<usize>) {
         self.steps += 1;
-        if self.seen.insert((at, item)) {
-            self.agenda.entry(at).or_default().push(self.entries.len());
+        if self.seen.insert(item) {
             self.entries.push(Entry {
                 item,
                 before,
@@ -49,31 +80,23 @@ impl Chart {
         }
     }
 
-    fn predict(&mut self, grammar: &Grammar, rule: usize, at: usize) {
+    fn predict(&mut self, grammar: &Grammar, rule: usize, at: Place) {
         for alternative in 0..grammar.rules[rule].alternatives.len() {
             let item = Item {
                 rule,
                 alternative,
                 done: 0,
                 origin: at,
+                end: at,
             };
-            self.add(at, item, None, None);
+            self.add(item, None, None);
         }
     }
 
-    fn advance(&mut self, entry: usize, to: usize, below: Option<usize>) {
+    fn advance(&mut self, entry: usize, end: Place, below: Option<usize>) {
         let mut item = self.entries[entry].item;
-        item.done += 1;
-        self.add(to, item, Some(entry), below);
-    }
-
-    fn next(&mut self) -> Option<(usize, usize)> {
-        let mut first = self.agenda.first_entry()?;
-        let next = (*first.key(), first.get_mut().pop()?);
-        if first.get().is_empty() {
-            first.remove();
-        }
-        Some(next)
+        (item.done, item.end) = (item.done + 1, end);
+        self.add(item, Some(entry), below);
     }
 
     /// The items of the derivation under a finished entry, leftmost first.
@@ -89,10 +112,10 @@ impl Chart {
 }
 
 impl Grammar {
-    /// A genome that maps to `text`, white space and letter case aside, with a random tail of
+    /// A genome that maps to `text`, layout and letter case aside, with a random tail of
     /// `tail` times its length. `None` if the grammar cannot write the text, or the search is too long.
     pub fn genome_for(&self, text: &str, tail: f64, random: &mut Random) -> Option<Vec<Codon>> {
-        let (chart, top) = self.recognise(&letters(text).collect::<Vec<_>>())?;
+        let (chart, top) = self.recognise(&tidy(text))?;
         let mut genome = Vec::new();
         for (step, item) in chart.derivation(top).enumerate() {
             if step > MAX_STEPS {
@@ -113,33 +136,34 @@ impl Grammar {
     /// The chart, and its entry in which the start rule matches the whole text.
     fn recognise(&self, text: &[u8]) -> Option<(Chart, usize)> {
         let mut chart = Chart::default();
-        // By place and rule: the entries that need the rule there, and one in which it matched nothing.
+        // By place and rule: the entries that need the rule there, and those that have matched it.
         let mut waiting = HashMap::<_, Vec<usize>>::new();
-        let mut empty = HashMap::new();
-        chart.predict(self, START, 0);
-        while chart.steps < MAX_STEPS {
-            let (at, entry) = chart.next()?;
-            let item = chart.entries[entry].item;
+        let mut finished = HashMap::<_, Vec<usize>>::new();
+        chart.predict(self, START, Place::default());
+        for entry in 0.. {
+            if chart.steps > MAX_STEPS {
+                break;
+            }
+            let item = chart.entries.get(entry)?.item;
             let alternative = &self.rules[item.rule].alternatives[item.alternative];
-            if item.done == alternative.parts.len() * alternative.times {
-                if (item.rule, item.origin, at) == (START, 0, text.len()) {
+            let parts = &alternative.parts;
+            if item.done == parts.len() * alternative.times {
+                let key = (item.origin, item.rule);
+                if key == (Place::default(), START) && item.end.offset == text.len() {
                     return Some((chart, entry));
                 }
-                if item.origin == at {
-                    empty.insert((at, item.rule), entry);
-                }
-                for &above in waiting.get(&(item.origin, item.rule)).into_iter().flatten() {
-                    chart.advance(above, at, Some(entry));
+                finished.entry(key).or_default().push(entry);
+                for &above in waiting.get(&key).into_iter().flatten() {
+                    chart.advance(above, item.end, Some(entry));
                 }
                 continue;
             }
-            match &alternative.parts[item.done % alternative.parts.len()].symbol {
+            let (part, mut at) = (&parts[item.done % parts.len()], item.end);
+            at.gap |= at.after_bare_word && (part.spaced || item.done >= parts.len());
+            match &part.symbol {
                 Symbol::Marker => chart.advance(entry, at, None),
                 Symbol::Terminal(terminal) => {
-                    let end = letters(&terminal.text).try_fold(at, |at, letter| {
-                        (text.get(at) == Some(&letter)).then_some(at + 1)
-                    });
-                    if let Some(end) = end {
+                    if let Some(end) = at.after(terminal, text) {
                         chart.advance(entry, end, None);
                     }
                 }
@@ -149,8 +173,8 @@ impl Grammar {
                         chart.predict(self, rule, at);
                     }
                     others.push(entry);
-                    if let Some(&below) = empty.get(&(at, rule)) {
-                        chart.advance(entry, at, Some(below));
+                    for &below in finished.get(&(at, rule)).into_iter().flatten() {
+                        chart.advance(entry, chart.entries[below].item.end, Some(below));
                     }
                 }
             }
@@ -159,7 +183,18 @@ impl Grammar {
     }
 }
 
-fn letters(text: &str) -> impl Iterator<Item = u8> {
-    let visible = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
-    visible.map(|byte| byte.to_ascii_lowercase())
+fn is_word(byte: Option<&u8>) -> bool {
+    byte.is_some_and(|&byte| byte == b'_' || byte.is_ascii_alphanumeric() || !byte.is_ascii())
+}
+
+/// The text with no white space but one space between two words.
+fn tidy(text: &str) -> Vec<u8> {
+    let mut tidy = Vec::new();
+    for piece in text.split_ascii_whitespace().map(str::as_bytes) {
+        if is_word(tidy.last()) && is_word(piece.first()) {
+            tidy.push(b' ');
+        }
+        tidy.extend(piece);
+    }
+    tidy
 }

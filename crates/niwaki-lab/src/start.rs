@@ -39,7 +39,7 @@ impl Start {
         }
         let mut random = Random::new(settings.seed, STREAM);
         let mut adopt = |tree: Tree| {
-            // The match ignores spaces, so its genome is trusted only if it gives the same tree.
+            // A genome that matches can still be too long to map.
             let matched = grammar
                 .genome_for(&tree.to_string(), settings.tail, &mut random)
                 .and_then(|genome| Individual::develop(genome, grammar, vocabulary).ok())
