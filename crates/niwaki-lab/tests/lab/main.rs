@@ -3,8 +3,11 @@
 mod directory;
 mod evaluation;
 mod grammars;
+mod resuming;
 mod schedules;
 mod settings;
+mod starting;
+mod statistics;
 mod study_directory;
 mod study_file;
 mod toy;

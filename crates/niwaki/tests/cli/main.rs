@@ -3,6 +3,8 @@
 mod evolve;
 mod levels;
 mod reference;
+mod report;
+mod resume;
 mod study;
 mod trees;
 
