@@ -52,6 +52,12 @@ impl Agent {
         self.navigator.reset();
     }
 
+    /// From now on, keeps the answers to path searches, also across [`Agent::reset`]. That changes
+    /// no decision, and pays when levels are played many times.
+    pub fn keep_searches(&mut self) {
+        self.navigator.keep_searches();
+    }
+
     /// Notes the present state.
     pub fn recollection(&self) -> Recollection {
         Recollection(self.progress, self.traps, self.navigator.intentions())

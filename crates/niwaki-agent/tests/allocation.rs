@@ -24,6 +24,8 @@ fn a_warm_worker_plays_without_allocating() {
         };
         let mut world = World::new(&level, Rules::default());
         play(&mut world);
+        world = world.recycle(&level, Rules::default());
+        play(&mut world);
         let first = world.summary();
 
         let mut world = world.recycle(&level, Rules::default());

@@ -103,8 +103,8 @@ impl<T: Task> Evaluator for LocalEvaluator<T> {
         episodes: &[Episode],
     ) -> Result<Vec<Vec<Outcome>>, Error> {
         let tries = self.recall.as_mut().map(|recall| recall.open(episodes));
-        // A job is a group of players on one episode. Jobs that run at the same time are on
-        // different episodes, so threads rarely wait for a trie or play the same thing twice.
+        // A job is a group of players on one episode. Jobs go episode by episode, so that a worker
+        // can use what it worked out for the last one.
         let group = (players.len() * episodes.len() / (64 * self.desks.len())).clamp(1, MAX_GROUP);
         let groups: Vec<_> = players.chunks(group).collect();
         let jobs = groups.len() * episodes.len();
@@ -116,7 +116,7 @@ impl<T: Task> Evaluator for LocalEvaluator<T> {
                 if job >= jobs {
                     return done;
                 }
-                let (players, index) = (groups[job / episodes.len()], job % episodes.len());
+                let (players, index) = (groups[job % groups.len()], job / groups.len());
                 let (episode, trie) = (episodes[index], tries.as_ref().map(|tries| tries[index]));
                 let outcomes = players
                     .iter()
@@ -140,7 +140,7 @@ impl<T: Task> Evaluator for LocalEvaluator<T> {
         for (job, outcomes) in results {
             let outcomes =
                 outcomes.map_err(|(episode, cause)| Error::Episode { episode, cause })?;
-            let rows = &mut rows[job / episodes.len() * group..];
+            let rows = &mut rows[job % groups.len() * group..];
             rows.iter_mut()
                 .zip(outcomes)
                 .for_each(|(row, outcome)| row.push(outcome));

@@ -97,6 +97,12 @@ impl Sighting {
         self.solid() | self.rows(Feature::OneWay)
     }
 
+    /// The masks of solid tiles, hill tops, bricks and question blocks, side by side.
+    #[inline]
+    pub fn outline(&self) -> u64 {
+        self.0 as u64
+    }
+
     /// The rows that have been seen.
     #[inline]
     pub fn visible(&self) -> u16 {

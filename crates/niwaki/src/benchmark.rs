@@ -1,10 +1,7 @@
 //! The platformer as a [`Task`]: a seed stands for a mapset, and each of its levels is one case.
 
-use std::num::NonZeroUsize;
 use std::ops::{Range, RangeInclusive};
-use std::sync::Mutex;
 
-use lru::LruCache;
 use niwaki_agent::vocabulary;
 use niwaki_bt::{Runner, Vocabulary};
 use niwaki_lab::{Episode, Outcome, Task, TaskError};
@@ -13,11 +10,6 @@ use niwaki_platformer::{self as game, Level, LevelError, LevelSpec, LevelType, R
 use crate::Console;
 
 const LEVEL_TYPES: [LevelType; 2] = [LevelType::Overground, LevelType::Underground];
-
-/// The most levels, and the most columns of them, that are kept for reuse. A run needs 250 at once:
-/// five training mapsets and the test set.
-const KEPT_LEVELS: usize = 512;
-const KEPT_COLUMNS: usize = 2_000_000;
 
 /// Which levels make up the mapset of a seed, and on what terms they are played.
 /// The default is the papers'.
@@ -61,7 +53,6 @@ impl Mapset {
 pub struct Benchmark {
     mapset: Mapset,
     test_difficulties: RangeInclusive<u32>,
-    levels: Mutex<LruCache<Episode, Level>>,
     shortcuts: bool,
 }
 
@@ -82,12 +73,9 @@ impl Benchmark {
         mapset
             .spec(0, *mapset.difficulties.end(), LevelType::Overground)
             .validate()?;
-        let kept = KEPT_LEVELS.min(KEPT_COLUMNS / mapset.length as usize);
-        let kept = NonZeroUsize::new(kept).unwrap_or(NonZeroUsize::MIN);
         Ok(Benchmark {
             test_difficulties: mapset.difficulties.clone(),
             mapset,
-            levels: Mutex::new(LruCache::new(kept)),
             shortcuts: true,
         })
     }
@@ -103,7 +91,7 @@ impl Benchmark {
         })
     }
 
-    /// Generates each level anew and plays every tick, for the same results more slowly.
+    /// Generates each level anew, makes every path search and plays every tick, for the same results more slowly.
     #[must_use]
     pub fn without_shortcuts(self) -> Benchmark {
         Benchmark {
@@ -114,6 +102,10 @@ impl Benchmark {
 
     /// The level of an episode.
     pub fn level(&self, episode: Episode) -> Result<Level, TaskError> {
+        generate(&self.spec(episode)?)
+    }
+
+    fn spec(&self, episode: Episode) -> Result<LevelSpec, TaskError> {
         let seed = i32::try_from(episode.seed)
             .map_err(|_| TaskError::new("the seeds of the benchmark have 32 bits"))?;
         let (difficulties, place) = match episode.case.checked_sub(self.cases()) {
@@ -121,19 +113,16 @@ impl Benchmark {
             Some(place) => (&self.test_difficulties, place),
         };
         let difficulty = difficulties.start() + (place / LEVEL_TYPES.len()) as u32;
-        let spec = self.mapset.spec(
+        Ok(self.mapset.spec(
             seed,
             difficulty,
             LEVEL_TYPES[episode.case % LEVEL_TYPES.len()],
-        );
-        let levels = || self.levels.lock().expect("the cache does not panic");
-        if let Some(level) = levels().get(&episode).filter(|_| self.shortcuts) {
-            return Ok(level.clone());
-        }
-        let level = Level::generate(&spec).map_err(|error| TaskError::new(error.to_string()))?;
-        levels().put(episode, level.clone());
-        Ok(level)
+        ))
     }
+}
+
+fn generate(spec: &LevelSpec) -> Result<Level, TaskError> {
+    Level::generate(spec).map_err(|error| TaskError::new(error.to_string()))
 }
 
 impl Default for Benchmark {
@@ -169,12 +158,13 @@ impl Task for Benchmark {
         episode: Episode,
         runner: &mut Runner,
     ) -> Result<Outcome, TaskError> {
-        let end = console.play(
-            runner,
-            &self.level(episode)?,
-            self.mapset.rules,
-            self.shortcuts,
-        );
+        let spec = self.spec(episode)?;
+        let level = if self.shortcuts {
+            console.load(spec, generate)?
+        } else {
+            generate(&spec)?
+        };
+        let end = console.play(runner, &level, self.mapset.rules, self.shortcuts);
         let won = u32::from(end.outcome == Some(game::Outcome::Won));
         let items = end.mushrooms + end.flowers;
         let metrics = [

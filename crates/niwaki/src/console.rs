@@ -2,7 +2,8 @@
 
 use niwaki_agent::{Agent, Recollection};
 use niwaki_bt::{Position, Program, Runner};
-use niwaki_platformer::{Keys, Level, Rules, Snapshot, Summary, World};
+use niwaki_lab::TaskError;
+use niwaki_platformer::{Keys, Level, LevelSpec, Rules, Snapshot, Summary, World};
 
 /// A player who gets no further for this many ticks is watched for going round in circles.
 const PATIENCE: u32 = 24;
@@ -12,9 +13,24 @@ const PATIENCE: u32 = 24;
 pub struct Console {
     world: Option<World>,
     agent: Agent,
+    /// The level that was played last.
+    last: Option<(LevelSpec, Level)>,
 }
 
 impl Console {
+    /// The level of `spec`. A batch plays each level many times in a row.
+    pub(crate) fn load(
+        &mut self,
+        spec: LevelSpec,
+        generate: impl FnOnce(&LevelSpec) -> Result<Level, TaskError>,
+    ) -> Result<Level, TaskError> {
+        if let Some((_, level)) = self.last.as_ref().filter(|(last, _)| *last == spec) {
+            self.agent.keep_searches();
+            return Ok(level.clone());
+        }
+        Ok(self.last.insert((spec, generate(&spec)?)).1.clone())
+    }
+
     /// Plays an episode to its end. With `skips`, it jumps there once everything repeats exactly,
     /// which is found by Brent's method: compare with one earlier state, renewed ever more rarely.
     pub(crate) fn play(

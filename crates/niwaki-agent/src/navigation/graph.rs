@@ -202,6 +202,14 @@ impl Graph {
         &self.failures
     }
 
+    /// The ends of the links that have been dropped.
+    pub fn dropped(&self) -> impl Iterator<Item = (Node, Node)> {
+        self.failures
+            .iter()
+            .filter(|f| f.count >= MAX_FAILURES)
+            .map(|f| (f.from, f.to))
+    }
+
     pub fn is_dropped(&self, from: Node, to: Node) -> bool {
         self.failures
             .iter()

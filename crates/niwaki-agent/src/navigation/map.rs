@@ -38,6 +38,8 @@ impl Strip {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Map {
     columns: Vec<Sighting>,
+    /// For each column, the masks that links depend on.
+    outlines: Vec<[u8; 8]>,
     strips: Vec<Strip>,
     /// Whether the player needs two cells of headroom.
     pub tall: bool,
@@ -59,6 +61,7 @@ pub(super) struct Changes {
 impl Map {
     pub fn reset(&mut self) {
         self.columns.clear();
+        self.outlines.clear();
         self.strips.clear();
         (self.last_look, self.version) = (None, 0);
     }
@@ -127,6 +130,7 @@ impl Map {
         if index >= self.columns.len() {
             while self.columns.len() <= index {
                 self.columns.push(Sighting::default());
+                self.outlines.push([0; 8]);
             }
             while self.strips.len() < index / STRIP as usize + 2 {
                 self.strips.push(Strip::default());
@@ -134,6 +138,7 @@ impl Map {
         }
         let old = self.columns[index];
         self.columns[index] = new;
+        self.outlines[index] = new.outline().to_le_bytes();
         self.version += 1;
 
         let solid = old.solid() ^ new.solid();
@@ -172,6 +177,12 @@ impl Map {
             .get(column as usize)
             .copied()
             .unwrap_or_default()
+    }
+
+    /// What links depend on in these columns, as bytes to hash.
+    pub fn outlines(&self, columns: Range<i32>) -> &[u8] {
+        self.outlines[columns.start.max(0) as usize..columns.end.min(self.width()) as usize]
+            .as_flattened()
     }
 
     pub fn strip(&self, column: i32) -> &Strip {

@@ -4,6 +4,7 @@
 //! ignores enemies: dealing with them is left to evolution.
 
 mod arcs;
+mod atlas;
 mod chart;
 mod follower;
 mod graph;
@@ -17,12 +18,13 @@ mod tests;
 
 use niwaki_platformer::{Keys, Mode, Motion, Observation};
 
+use atlas::{Atlas, BEHIND};
 pub use chart::Chart;
 use graph::{Failure, Graph};
 pub use graph::{Link, LinkKind, Node};
 use map::Map;
 use rehearsal::Script;
-use search::Search;
+use search::{Goal, Search};
 pub(crate) use targets::Target;
 use targets::{Frontier, Nearby};
 
@@ -34,6 +36,9 @@ pub(crate) struct Navigator {
     map: Map,
     graph: Graph,
     search: Search,
+    atlas: Option<Atlas>,
+    /// The path that the last search found.
+    found: Vec<Link>,
     /// The player's movement, of which the observation shows only the position.
     motion: Option<Motion>,
     route: Option<Route>,
@@ -226,24 +231,49 @@ impl Navigator {
             .map(|floor| Node::new(column, floor - 1))
     }
 
+    pub fn keep_searches(&mut self) {
+        self.atlas.get_or_insert_default();
+    }
+
+    /// Replaces the path with one to `goal`, unless that leads nowhere.
+    fn find(&mut self, start: Node, goal: &impl Goal) -> bool {
+        let atlas = self
+            .atlas
+            .as_mut()
+            .map(|atlas| (atlas, Atlas::key(&self.map, &self.graph, start, goal)));
+        if let Some(known) = atlas.as_ref().and_then(|(atlas, key)| atlas.get(*key)) {
+            self.found.clear();
+            self.found.extend_from_slice(known);
+        } else {
+            let end = self.search.run(&self.map, &mut self.graph, start, goal);
+            self.search.trace(end, &mut self.found);
+            if let Some((atlas, key)) =
+                atlas.filter(|_| self.search.leftmost >= start.column - BEHIND)
+            {
+                atlas.file(key, &self.found);
+            }
+        }
+        let leads_somewhere = self.found.len() > 1;
+        if leads_somewhere {
+            std::mem::swap(&mut self.path, &mut self.found);
+        }
+        leads_somewhere
+    }
+
     fn plan(&mut self, target: Target, start: Node, seen: &Observation<'_>) -> bool {
         let question = Some((start, self.map.version));
         if self.futile[target as usize] == question {
             return false;
         }
-        let (map, graph) = (&self.map, &mut self.graph);
-        let end = match target {
-            Target::RightMost => self
-                .search
-                .run(map, graph, start, &Frontier::new(map, start)),
-            _ => Nearby::new(target, map, start, seen)
-                .map_or(start, |goal| self.search.run(map, graph, start, &goal)),
+        let is_found = match target {
+            Target::RightMost => self.find(start, &Frontier::new(&self.map, start)),
+            _ => Nearby::new(target, &self.map, start, seen)
+                .is_some_and(|goal| self.find(start, &goal)),
         };
-        if end == start {
+        if !is_found {
             self.futile[target as usize] = question;
             return false;
         }
-        self.search.trace(end, &mut self.path);
         self.route = Some(Route {
             target,
             at: 0,

@@ -23,6 +23,9 @@ pub(super) trait Goal {
     /// How good `node` is to settle for if no target can be reached; higher is better.
     fn rank(&self, node: Node) -> i32;
 
+    /// A hash of whatever tells it from other goals with the same start.
+    fn fingerprint(&self) -> u64;
+
     /// Whether to settle for `best` once every path left makes a detour of this cost.
     fn settles(&self, _best: Node, _detour: u32) -> bool {
         false
@@ -56,6 +59,8 @@ pub(super) struct Search {
     stamp: u32,
     targets: (i32, i32),
     bounds: (i32, i32),
+    /// The leftmost column from which the last search went on.
+    pub leftmost: i32,
 }
 
 impl Search {
@@ -72,6 +77,7 @@ impl Search {
         );
         let direct = self.remaining(start);
         let mut best = start;
+        self.leftmost = start.column;
         while let Some(entry) = self.dequeue() {
             let (estimate, index) = ((entry >> 40) as u32, (entry >> 2) as usize & 0xff_ffff);
             let (node, cost) = (Node::from_index(index), self.visits[index].cost);
@@ -88,6 +94,7 @@ impl Search {
                     if let Some(toll) = goal.toll(map, node) {
                         self.enqueue(cost + toll, 0, index, ARRIVE);
                     }
+                    self.leftmost = self.leftmost.min(node.column);
                     self.expand(map, node, cost);
                     continue;
                 }

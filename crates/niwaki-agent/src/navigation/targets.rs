@@ -1,6 +1,7 @@
 //! The places that a tree can ask the way to.
 
 use niwaki_platformer::{Feature, Kinds, Observation, SIGHT, cell};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Node;
 use super::map::{Map, rows};
@@ -104,6 +105,10 @@ impl Goal for Frontier {
         (node.column == self.column).then(|| if is_risky() { ROOF_TOLL } else { 0 })
     }
 
+    fn fingerprint(&self) -> u64 {
+        (self.column as u64) << 1 | u64::from(self.avoids_roofs)
+    }
+
     fn rank(&self, node: Node) -> i32 {
         node.column
     }
@@ -183,6 +188,13 @@ impl Goal for Nearby {
 
     fn toll(&self, _: &Map, node: Node) -> Option<u32> {
         (self.floors[(node.column - self.first) as usize] & node.floor_bit() != 0).then_some(0)
+    }
+
+    fn fingerprint(&self) -> u64 {
+        xxh3_64_with_seed(
+            self.floors.map(u16::to_le_bytes).as_flattened(),
+            self.target as u64,
+        )
     }
 
     fn rank(&self, node: Node) -> i32 {

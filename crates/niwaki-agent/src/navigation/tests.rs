@@ -51,6 +51,10 @@ impl Goal for Exactly {
         (node == self.0).then_some(0)
     }
 
+    fn fingerprint(&self) -> u64 {
+        self.0.index() as u64
+    }
+
     fn rank(&self, _: Node) -> i32 {
         0
     }
