@@ -102,7 +102,11 @@ impl<T: Task> Evaluator for LocalEvaluator<T> {
         players: &[&Player],
         episodes: &[Episode],
     ) -> Result<Vec<Vec<Outcome>>, Error> {
-        let tries = self.recall.as_mut().map(|recall| recall.open(episodes));
+        let games: Vec<_> = episodes
+            .iter()
+            .map(|&episode| self.task.representative(episode))
+            .collect();
+        let tries = self.recall.as_mut().map(|recall| recall.open(&games));
         // A job is a group of players on one episode. Jobs go episode by episode, so that a worker
         // can use what it worked out for the last one.
         let group = (players.len() * episodes.len() / (64 * self.desks.len())).clamp(1, MAX_GROUP);

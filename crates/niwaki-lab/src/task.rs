@@ -27,6 +27,12 @@ pub trait Task: Sync {
         0..self.cases()
     }
 
+    /// One episode that stands for all that are the same game as `episode`, so that an outcome of
+    /// one is recalled for the others.
+    fn representative(&self, episode: Episode) -> Episode {
+        episode
+    }
+
     /// The names of an [`Outcome`]'s metrics, in order.
     fn metrics(&self) -> Vec<String> {
         Vec::new()

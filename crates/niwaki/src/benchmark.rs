@@ -53,6 +53,8 @@ impl Mapset {
 pub struct Benchmark {
     mapset: Mapset,
     test_difficulties: RangeInclusive<u32>,
+    /// If there are any, they are the mapset of every seed.
+    own_levels: Vec<Level>,
     shortcuts: bool,
 }
 
@@ -76,8 +78,26 @@ impl Benchmark {
         Ok(Benchmark {
             test_difficulties: mapset.difficulties.clone(),
             mapset,
+            own_levels: Vec::new(),
             shortcuts: true,
         })
+    }
+
+    /// The benchmark on levels of your own, which make up the mapset of every seed.
+    pub fn on_levels(levels: Vec<Level>, rules: Rules) -> Benchmark {
+        Benchmark {
+            mapset: Mapset {
+                rules,
+                ..Mapset::default()
+            },
+            own_levels: levels,
+            ..Benchmark::default()
+        }
+    }
+
+    /// The clock and the starting mode of its episodes.
+    pub fn rules(&self) -> Rules {
+        self.mapset.rules
     }
 
     /// Gives a run's test mapsets other difficulties than its training mapsets.
@@ -102,7 +122,10 @@ impl Benchmark {
 
     /// The level of an episode.
     pub fn level(&self, episode: Episode) -> Result<Level, TaskError> {
-        generate(&self.spec(episode)?)
+        match self.own_levels.get(episode.case) {
+            Some(level) => Ok(level.clone()),
+            None => generate(&self.spec(episode)?),
+        }
     }
 
     fn spec(&self, episode: Episode) -> Result<LevelSpec, TaskError> {
@@ -139,13 +162,26 @@ impl Task for Benchmark {
     }
 
     fn cases(&self) -> usize {
-        self.mapset.difficulties.clone().count() * LEVEL_TYPES.len()
+        match self.own_levels.len() {
+            0 => self.mapset.difficulties.clone().count() * LEVEL_TYPES.len(),
+            own => own,
+        }
+    }
+
+    fn representative(&self, episode: Episode) -> Episode {
+        let seed = if self.own_levels.is_empty() {
+            episode.seed
+        } else {
+            0
+        };
+        Episode { seed, ..episode }
     }
 
     fn test_cases(&self) -> Range<usize> {
-        let same = self.test_difficulties == self.mapset.difficulties;
-        let first = if same { 0 } else { self.cases() };
-        first..first + self.test_difficulties.clone().count() * LEVEL_TYPES.len()
+        if self.test_difficulties == self.mapset.difficulties || !self.own_levels.is_empty() {
+            return 0..self.cases();
+        }
+        self.cases()..self.cases() + self.test_difficulties.clone().count() * LEVEL_TYPES.len()
     }
 
     fn metrics(&self) -> Vec<String> {
@@ -158,11 +194,10 @@ impl Task for Benchmark {
         episode: Episode,
         runner: &mut Runner,
     ) -> Result<Outcome, TaskError> {
-        let spec = self.spec(episode)?;
-        let level = if self.shortcuts {
-            console.load(spec, generate)?
+        let level = if self.shortcuts && self.own_levels.is_empty() {
+            console.load(self.spec(episode)?, generate)?
         } else {
-            generate(&spec)?
+            self.level(episode)?
         };
         let end = console.play(runner, &level, self.mapset.rules, self.shortcuts);
         let won = u32::from(end.outcome == Some(game::Outcome::Won));

@@ -8,12 +8,14 @@ mod benchmark;
 #[doc(hidden)]
 pub mod cli;
 mod console;
+mod level_file;
 mod report;
 mod setup;
 mod study;
 
 pub use benchmark::{Benchmark, Mapset};
 pub use console::{Console, play};
+pub use level_file::LevelFile;
 pub use niwaki_agent as agent;
 pub use niwaki_bt as bt;
 pub use niwaki_ge as ge;

@@ -14,7 +14,10 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::{Benchmark, Mapset};
+use crate::{Benchmark, LevelFile, Mapset};
+
+/// The most text of levels that a run's settings hold.
+const MAX_LEVEL_KIBIBYTES: usize = 512;
 
 /// What a run on the platformer needs besides its [`Settings`]. The defaults are the journal paper's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +44,9 @@ pub struct Setup {
     pub enemies: bool,
     /// Whether levels have dead ends.
     pub dead_ends: bool,
+    /// Levels to play, as the mapset of every seed, instead of generated ones.
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "paths")]
+    pub level_file: Vec<LevelFile>,
     /// Tree files, built-in names and run directories for the first generation; see [`Start::from`].
     #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "paths")]
     pub start_from: Vec<PathBuf>,
@@ -62,6 +68,7 @@ impl Default for Setup {
             time_limit: mapset.rules.time_limit,
             enemies: mapset.enemies,
             dead_ends: mapset.dead_ends,
+            level_file: Vec::new(),
             start_from: Vec::new(),
             shortcuts: true,
         }
@@ -80,6 +87,7 @@ impl Setup {
         "time_limit",
         "enemies",
         "dead_ends",
+        "level_file",
         "start_from",
     ];
 
@@ -105,6 +113,9 @@ impl Setup {
     pub fn relative_to(mut self, file: &Path) -> Self {
         let folder = file.parent().unwrap_or(file);
         self.grammar = self.grammar.map(|path| folder.join(path));
+        self.level_file
+            .iter_mut()
+            .for_each(|level| level.relative_to(folder));
         for path in &mut self.start_from {
             let beside = folder.join(&path);
             if beside.exists() || !vocabulary().contains(&path.to_string_lossy()) {
@@ -112,6 +123,30 @@ impl Setup {
             }
         }
         self
+    }
+
+    /// The same with the text of its level files in place of their paths.
+    pub(crate) fn with_levels_inlined(&self) -> Result<Self, Error> {
+        let level_file: Vec<_> = self
+            .level_file
+            .iter()
+            .map(LevelFile::inlined)
+            .collect::<Result<_, _>>()?;
+        let bytes = level_file.iter().map(|level| {
+            if let LevelFile::Text(text) = level {
+                text.len()
+            } else {
+                0
+            }
+        });
+        if bytes.sum::<usize>() > MAX_LEVEL_KIBIBYTES << 10 {
+            let fault = format!("a run's level files can be {MAX_LEVEL_KIBIBYTES} KiB in all");
+            return Err(Error::Input(fault));
+        }
+        Ok(Self {
+            level_file,
+            ..self.clone()
+        })
     }
 
     /// What a run directory records. It names the directory's own copy of the grammar, so the run
@@ -137,6 +172,28 @@ impl Setup {
         if !(1..=most).contains(&limit) {
             let fault = format!("`time_limit` must be from 1 to {most}, not {limit}");
             return Err(Error::Input(fault));
+        }
+        if !self.level_file.is_empty() {
+            let shapes_levels = |setup: &Self| {
+                (
+                    setup.difficulties.clone(),
+                    setup.test_difficulties.clone(),
+                    setup.length,
+                    setup.enemies,
+                    setup.dead_ends,
+                )
+            };
+            if shapes_levels(self) != shapes_levels(&Self::default()) {
+                let fault =
+                    "difficulties, length, enemies and dead ends do not apply to level files";
+                return Err(Error::Input(fault.to_owned()));
+            }
+            let levels = self
+                .level_file
+                .iter()
+                .map(LevelFile::read)
+                .collect::<Result<_, _>>()?;
+            return Ok(Benchmark::on_levels(levels, Rules::new(limit, Mode::Fire)));
         }
         let tested = self.test_difficulties.as_ref();
         let benchmark = Benchmark::new(Mapset {
@@ -167,6 +224,7 @@ pub fn evolve(
     directory: &Path,
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Summary, Error> {
+    let setup = &setup.with_levels_inlined()?;
     let (origin, source) = match &setup.grammar {
         Some(path) => (path.display().to_string(), read_text(path)?),
         None => (
@@ -269,12 +327,12 @@ fn controller_named<'de, D: Deserializer<'de>>(input: D) -> Result<Controller, D
         .map_err(|error| D::Error::custom(error.to_string().replace("variant", "controller")))
 }
 
-fn paths<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<PathBuf>, D::Error> {
+fn paths<'de, D: Deserializer<'de>, P: Deserialize<'de>>(input: D) -> Result<Vec<P>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected a path or a list of paths")]
-    enum Paths {
-        One(PathBuf),
-        Many(Vec<PathBuf>),
+    enum Paths<P> {
+        One(P),
+        Many(Vec<P>),
     }
     Ok(match Paths::deserialize(input)? {
         Paths::One(path) => vec![path],

@@ -25,7 +25,7 @@ impl StudyFile {
         let evaluator = LocalEvaluator::new(Benchmark::default(), 1)
             .map_err(|error| SettingsError::of("threads", error.to_string()))?;
         let mut threads = None;
-        let study = Study::parse(text, Setup::KEYS, |settings, setup: Setup| {
+        let study = Study::parse(text, Setup::KEYS, |settings, mut setup: Setup| {
             if threads.is_none() {
                 check_threads(setup.threads)
                     .map_err(|error| SettingsError::of("threads", error.to_string()))?;
@@ -34,6 +34,13 @@ impl StudyFile {
                 let message = "`threads` never changes a result, so a study has one value for it";
                 return Err(SettingsError::of("threads", message));
             }
+            setup
+                .level_file
+                .iter_mut()
+                .for_each(|level| level.relative_to(folder));
+            let setup = setup
+                .with_levels_inlined()
+                .map_err(|error| SettingsError::of("level_file", error.to_string()))?;
             check_levels(&setup)?;
             let grammar = read_grammar(settings, &setup, folder, &evaluator)?;
             let recorded = Setup {

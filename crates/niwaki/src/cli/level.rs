@@ -1,16 +1,24 @@
 //! `niwaki level`, and the options that choose a level.
 
-use anyhow::Result;
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use niwaki_platformer::{Level, LevelSpec, LevelType};
 use serde_json::json;
 
 use super::output;
+use crate::LevelFile;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
     level: LevelArgs,
+    /// Write the level as text to this new file
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
     /// Print the exit, the tile ids and the spawns as JSON
     #[arg(long)]
     json: bool,
@@ -51,6 +59,10 @@ pub(super) struct LevelArgs {
     /// Leave out all enemies but cannons
     #[arg(long)]
     no_enemies: bool,
+    /// Read the level from a text file instead of generating it
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["seed", "difficulty", "level_type", "length", "no_dead_ends", "no_enemies"])]
+    level_file: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -62,6 +74,9 @@ enum Type {
 
 impl LevelArgs {
     pub(super) fn generate(&self) -> Result<Level> {
+        if let Some(path) = &self.level_file {
+            return Ok(LevelFile::Path(path.clone()).read()?);
+        }
         let level_type = match self.level_type {
             Type::Overground => LevelType::Overground,
             Type::Underground => LevelType::Underground,
@@ -77,8 +92,17 @@ impl LevelArgs {
 
 pub(super) fn run(args: &Args) -> Result<String> {
     let level = args.level.generate()?;
+    if let Some(path) = &args.out {
+        let written =
+            File::create_new(path).and_then(|mut file| file.write_all(level.to_text().as_bytes()));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+    }
     if !args.json {
-        return Ok(level.to_text());
+        let saved = args
+            .out
+            .as_ref()
+            .map(|path| format!("saved in {}", path.display()));
+        return Ok(saved.unwrap_or_else(|| level.to_text()));
     }
     let row = |row| -> Vec<u8> {
         let id = |column| level.tile(column, row).id();

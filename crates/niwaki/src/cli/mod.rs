@@ -9,6 +9,7 @@ mod input;
 mod interrupt;
 mod leaves;
 mod level;
+mod levels;
 mod output;
 mod play;
 mod ranges;

@@ -1,6 +1,7 @@
 //! Tests that drive the real binary.
 
 mod evolve;
+mod level_files;
 mod levels;
 mod reference;
 mod report;

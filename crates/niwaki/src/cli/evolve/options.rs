@@ -7,7 +7,7 @@ use niwaki_agent::Controller;
 use niwaki_lab::{Schedule, Settings};
 
 use crate::cli::{grammar, input};
-use crate::{Difficulties, Setup};
+use crate::{Difficulties, LevelFile, Setup};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -69,6 +69,9 @@ struct LevelFlags {
     /// Have dead ends, whatever the settings file says
     #[arg(long)]
     dead_ends: bool,
+    /// Train and test on these text levels, as one mapset, instead of generated ones
+    #[arg(long, alias = "level-files", value_name = "FILE", num_args = 1..)]
+    level_file: Option<Vec<PathBuf>>,
 }
 
 /// Declares a flag for each field of [`Settings`], and the code that copies it there.
@@ -154,6 +157,9 @@ impl Args {
             time_limit: levels.time_limit.unwrap_or(file.time_limit),
             enemies: levels.enemies || (file.enemies && !levels.no_enemies),
             dead_ends: levels.dead_ends || (file.dead_ends && !levels.no_dead_ends),
+            level_file: levels.level_file.clone().map_or(file.level_file, |paths| {
+                paths.into_iter().map(LevelFile::Path).collect()
+            }),
             start_from: self.start_from.clone().unwrap_or(file.start_from),
             shortcuts: !self.no_shortcuts,
         };
