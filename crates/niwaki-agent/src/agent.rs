@@ -77,6 +77,18 @@ impl Agent {
     /// compiled with [`vocabulary`](crate::vocabulary).
     #[inline]
     pub fn act(&mut self, runner: &mut Runner, seen: &Observation<'_>) -> Keys {
+        self.act_traced(runner, seen, |_, _, _| {})
+    }
+
+    /// Like [`Agent::act`], and tells `trace` of each leaf that runs: the call, its answer, and the
+    /// cells that it reads if they are a fixed rectangle.
+    #[inline(always)]
+    pub fn act_traced(
+        &mut self,
+        runner: &mut Runner,
+        seen: &Observation<'_>,
+        trace: impl FnMut(Call<'_>, Status, Option<Window>),
+    ) -> Keys {
         self.progress.update(seen.cell().0);
         let navigates = *self
             .navigates
@@ -89,7 +101,7 @@ impl Agent {
             seen,
             keys: Keys::NONE,
         };
-        runner.tick(&mut turn);
+        runner.tick(&mut Traced(&mut turn, trace));
         let keys = turn.keys;
         if navigates {
             self.navigator.expect(keys);
@@ -108,6 +120,19 @@ struct Turn<'a> {
     agent: &'a mut Agent,
     seen: &'a Observation<'a>,
     keys: Keys,
+}
+
+/// A turn, and who is told of its calls.
+struct Traced<'t, 'a, F>(&'t mut Turn<'a>, F);
+
+impl<F: FnMut(Call<'_>, Status, Option<Window>)> Leaves for Traced<'_, '_, F> {
+    #[inline(always)]
+    fn run(&mut self, call: Call<'_>) -> Status {
+        let window = LEAVES[call.leaf()].1.window();
+        let status = self.0.run(call);
+        (self.1)(call, status, window);
+        status
+    }
 }
 
 /// Acts if there are `chosen` keys, and fails if not.
