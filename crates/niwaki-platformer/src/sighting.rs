@@ -62,11 +62,21 @@ impl Sighting {
     pub(crate) const AIR: Sighting = Sighting(0xffff << (16 * VISIBLE));
 
     pub(crate) fn of(tiles: &[Tile; 16]) -> Sighting {
-        Sighting(
-            tiles
-                .iter()
-                .rfold(0, |lanes, tile| lanes << 1 | LANES[usize::from(tile.0)]),
-        )
+        // Most of a column is air, so this visits only the other tiles.
+        let mut filled = (0..16).fold(0u16, |rows, row| {
+            rows | u16::from(tiles[row] != Tile::EMPTY) << row
+        });
+        let mut halves = [0u64; 2];
+        while filled != 0 {
+            let row = filled.trailing_zeros() as usize % 16;
+            let lanes = LANES[usize::from(tiles[row].0)];
+            halves = [
+                halves[0] | (lanes as u64) << row,
+                halves[1] | ((lanes >> 64) as u64) << row,
+            ];
+            filled &= filled - 1;
+        }
+        Sighting(Sighting::AIR.0 | u128::from(halves[1]) << 64 | u128::from(halves[0]))
     }
 
     #[inline]

@@ -38,6 +38,7 @@ pub(super) fn find_leaps(map: &Map, from: Node, side: Side, found: impl FnMut(Li
         strip,
         from,
         side,
+        head: if map.tall { u64::MAX } else { 0 },
         start,
         near,
         linked: [0; 16],
@@ -137,6 +138,8 @@ struct Sweep<'a, F> {
     strip: &'a Strip,
     from: Node,
     side: Side,
+    /// All columns if the player's head takes up a row of its own, else none.
+    head: u64,
     start: u64,
     /// The columns within reach.
     near: u64,
@@ -148,12 +151,7 @@ struct Sweep<'a, F> {
 impl<F: FnMut(Link)> Sweep<'_, F> {
     /// Where the player fits with its feet in `row`.
     fn room(&self, row: i32) -> u64 {
-        !(self.strip.solid(row)
-            | if self.map.tall {
-                self.strip.solid(row - 1)
-            } else {
-                0
-            })
+        !(self.strip.solid(row) | self.strip.solid(row - 1) & self.head)
     }
 
     /// The unbroken run of nodes that holds `node`.

@@ -7,7 +7,7 @@ use super::graph::Graph;
 use super::links::is_take_off;
 use super::map::Map;
 use super::{Link, Node};
-use crate::leaves::{LEFT, RIGHT};
+use crate::leaves::{LEFT, RIGHT, Side};
 
 /// What a search looks for. Costs are in [`Link::cost`]'s units.
 pub(super) trait Goal {
@@ -147,19 +147,24 @@ impl Search {
     #[inline(always)]
     fn expand(&mut self, map: &Map, node: Node, cost: u32) {
         let remaining = self.remaining(node);
-        for (side, task) in [(RIGHT, LEAP_RIGHT), (LEFT, LEAP_LEFT)] {
-            if map.has(node.beside(side)) {
-                self.reach(node.index(), Link::walk(node, side), cost + 2);
-            }
-            if !is_take_off(map, node, side) {
-                continue;
-            }
-            // The least that a leap adds: a fall of one row. Away from the targets it also adds
-            // the column that it loses; a vertical jump is found from the other side too.
-            let leads_away = remaining > 0 && self.remaining(node.beside(side)) > remaining;
-            let extra = if leads_away { 6 } else { 2 };
-            self.enqueue(cost + remaining + extra, remaining, node.index(), task);
+        self.expand_toward(map, node, cost, remaining, RIGHT);
+        self.expand_toward(map, node, cost, remaining, LEFT);
+    }
+
+    #[inline(always)]
+    fn expand_toward(&mut self, map: &Map, node: Node, cost: u32, remaining: u32, side: Side) {
+        let task = if side == RIGHT { LEAP_RIGHT } else { LEAP_LEFT };
+        if map.has(node.beside(side)) {
+            self.reach(node.index(), Link::walk(node, side), cost + 2);
         }
+        if !is_take_off(map, node, side) {
+            return;
+        }
+        // The least that a leap adds: a fall of one row. Away from the targets it also adds
+        // the column that it loses; a vertical jump is found from the other side too.
+        let leads_away = remaining > 0 && self.remaining(node.beside(side)) > remaining;
+        let extra = if leads_away { 6 } else { 2 };
+        self.enqueue(cost + remaining + extra, remaining, node.index(), task);
     }
 
     #[inline(always)]
