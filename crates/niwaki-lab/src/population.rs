@@ -156,10 +156,11 @@ pub(crate) fn founders(
     [Ok(first)].into_iter().chain(others).collect()
 }
 
-/// The children as individuals, not yet scored. An invalid child gives way to a copy of its parent.
+/// The children as individuals, not yet scored. An invalid or overgrown child gives way to a copy of its parent.
 pub(crate) fn offspring(
     children: Vec<Child>,
     parents: &[&Individual],
+    max_blocks: usize,
     grammar: &Grammar,
     evaluator: &dyn Evaluator,
 ) -> Vec<Individual> {
@@ -173,6 +174,10 @@ pub(crate) fn offspring(
         if child.genome == parent.genome {
             return copy();
         }
-        Individual::develop(child.genome, grammar, vocabulary).unwrap_or_else(|_| copy())
+        let most = max_blocks.max(parent.tree().blocks().len());
+        let is_in_bounds =
+            |child: &Individual| max_blocks == 0 || child.tree().blocks().len() <= most;
+        let child = Individual::develop(child.genome, grammar, vocabulary).ok();
+        child.filter(is_in_bounds).unwrap_or_else(copy)
     })
 }

@@ -129,7 +129,13 @@ impl Run {
             .map(|parent| (parent.genome(), parent.fitness()))
             .collect();
         let children = method.breed(&self.grammar, &candidates, &mut random);
-        let mut offspring = offspring(children, &breeders, &self.grammar, trainer.evaluator);
+        let mut offspring = offspring(
+            children,
+            &breeders,
+            self.settings.max_blocks,
+            &self.grammar,
+            trainer.evaluator,
+        );
 
         let seeds = self.seeds();
         let new = self.settings.schedule.stride();

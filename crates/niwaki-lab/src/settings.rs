@@ -45,6 +45,8 @@ pub struct Settings {
     pub mutations: f64,
     /// The share of the parents that is kept.
     pub elitism: f64,
+    /// A child cannot grow to more blocks than this; 0 sets no limit.
+    pub max_blocks: usize,
 }
 
 impl Default for Settings {
@@ -72,6 +74,7 @@ impl Default for Settings {
             swap,
             mutations,
             elitism,
+            max_blocks: 10,
         }
     }
 }
@@ -93,6 +96,7 @@ impl Settings {
         "swap",
         "mutations",
         "elitism",
+        "max_blocks",
     ];
 
     /// Checks that a run with these settings is possible. A run does this before it starts.

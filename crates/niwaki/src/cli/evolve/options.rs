@@ -136,6 +136,9 @@ method_flags! {
     /// The share of the parents that is kept [default: 0.1]
     #[arg(value_name = "SHARE")]
     elitism: f64,
+    /// The most blocks that a child can grow to; 0 sets no limit [default: 10]
+    #[arg(value_name = "N")]
+    max_blocks: usize,
 }
 
 impl Args {
