@@ -1,0 +1,85 @@
+//! What the pictures of a tree have in common: the boxes, their words and their colours.
+
+use crate::{LeafKind, Node, Tree, Vocabulary};
+
+/// A kind of box.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Selector,
+    Sequence,
+    Filter,
+    Condition,
+    Action,
+    Request,
+    Subtree,
+}
+
+impl Role {
+    /// The fill and the outline.
+    pub(super) fn colours(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Selector => ("#dbe9fb", "#3b6fb6"),
+            Self::Sequence => ("#eceff3", "#667085"),
+            Self::Filter => ("#ffffff", "#667085"),
+            Self::Condition => ("#fff3cd", "#a87b00"),
+            Self::Action => ("#d9f2e0", "#2e8050"),
+            Self::Request => ("#fde3d8", "#b9552d"),
+            Self::Subtree => ("#ebe2fa", "#7150b5"),
+        }
+    }
+}
+
+/// A box, with the boxes below it.
+pub(super) struct Figure<'a> {
+    pub(super) role: Role,
+    pub(super) label: String,
+    /// What the vocabulary says of it, if anything.
+    pub(super) meaning: &'a str,
+    pub(super) children: Vec<Figure<'a>>,
+}
+
+impl<'a> Figure<'a> {
+    pub(super) fn of(tree: &Tree, vocabulary: &'a Vocabulary, expand: bool) -> Self {
+        Self::new(tree.root(), vocabulary, true, expand)
+    }
+
+    /// A sub-tree shows its definition if it is `open`. Those further down do if `expand` is set.
+    fn new(node: &Node, vocabulary: &'a Vocabulary, open: bool, expand: bool) -> Self {
+        let (mut children, mut meaning) = (node.children(), "");
+        let (role, label) = match node {
+            Node::Sequence(_) => (Role::Sequence, "sequence".to_owned()),
+            Node::Selector(_) => (Role::Selector, "selector".to_owned()),
+            Node::Loop(times, _) => (Role::Filter, format!("loop {times}")),
+            Node::Non(_) => (Role::Filter, "non".to_owned()),
+            Node::UntilFails(_) => (Role::Filter, "until_fails".to_owned()),
+            Node::UntilFailsLimited(times, _) => {
+                (Role::Filter, format!("until_fails_limited {times}"))
+            }
+            Node::Named { name, .. } => {
+                let mut role = Role::Action;
+                if let Some(subtree) = vocabulary.subtree(name) {
+                    (role, meaning) = (Role::Subtree, subtree.meaning());
+                    if open {
+                        children = std::slice::from_ref(subtree.definition());
+                    }
+                } else if let Some(index) = vocabulary.leaf_index(name) {
+                    let leaf = &vocabulary.leaves()[index];
+                    meaning = leaf.meaning();
+                    role = match leaf.kind() {
+                        LeafKind::Condition => Role::Condition,
+                        LeafKind::Action => Role::Action,
+                        LeafKind::Request => Role::Request,
+                    };
+                }
+                (role, node.to_string())
+            }
+        };
+        let child = |child| Self::new(child, vocabulary, expand, expand);
+        Self {
+            role,
+            label,
+            meaning,
+            children: children.iter().map(child).collect(),
+        }
+    }
+}
