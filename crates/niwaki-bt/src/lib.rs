@@ -34,6 +34,8 @@
 //! ```
 
 mod error;
+mod export;
+mod fold;
 mod notation;
 mod print;
 mod program;
@@ -44,6 +46,7 @@ mod vocabulary;
 mod xml;
 
 pub use error::{CompileError, ParseError, VocabularyError};
+pub use export::{Format, UnknownFormat};
 pub use program::Program;
 pub use runner::{Call, Leaves, Position, Runner, Status};
 pub use trail::{Answer, Explorer, Question};

@@ -32,12 +32,23 @@ fn write_node(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Resul
     }
 }
 
-/// Writes a node with each child on a line of its own.
+/// Writes a node over several lines. Each child starts a line, except that names which run one
+/// after another share lines.
 fn write_open(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
     write_head(out, node)?;
     out.write_str(" {")?;
+    let mut room = Room(0);
     for child in shown_children(node) {
-        write!(out, "\n{:1$}", "", indent + INDENT)?;
+        let is_step = child.branch().is_none() && !matches!(node, Node::Selector(_));
+        if is_step && room.write_char(' ').is_ok() && write_line(&mut room, child).is_ok() {
+            out.write_char(' ')?;
+        } else {
+            write!(out, "\n{:1$}", "", indent + INDENT)?;
+            room = Room(WIDTH.saturating_sub(indent + INDENT));
+            if !is_step || write_line(&mut room, child).is_err() {
+                room = Room(0);
+            }
+        }
         write_node(out, child, indent + INDENT)?;
     }
     write!(out, "\n{:indent$}}}", "")

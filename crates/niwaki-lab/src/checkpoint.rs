@@ -29,6 +29,9 @@ pub(crate) struct Checkpoint {
     pub reference: Option<Reference>,
     /// The first individual's tree, once a generation has finished.
     pub best: Option<String>,
+    /// The pruned form of `best`, once the run is finished. A finished run may lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pruned: Option<String>,
     /// A row for each finished generation.
     pub history: Vec<Row>,
     /// The last finished generation, fittest first; before that, the founders.

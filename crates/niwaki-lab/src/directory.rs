@@ -12,6 +12,8 @@ pub(crate) const GRAMMAR: &str = "grammar.bnf";
 const GENERATIONS: &str = "generations.csv";
 const BEST: &str = "best.bt";
 const BEST_XML: &str = "best.xml";
+const PRUNED: &str = "pruned.bt";
+const PRUNED_XML: &str = "pruned.xml";
 const LOCK: &str = ".lock";
 
 /// A file's next content, until it is whole.
@@ -53,10 +55,15 @@ impl RunDirectory {
         }
     }
 
-    /// Whether no file of a finished run is missing.
+    /// Whether no file of a finished run is missing, the pruned tree aside.
     pub fn is_complete(path: &Path) -> bool {
         let names = [SETTINGS, GRAMMAR, GENERATIONS, BEST, BEST_XML];
         names.iter().all(|name| path.join(name).exists())
+    }
+
+    /// Whether both files of the pruned tree are there.
+    pub fn has_pruned(path: &Path) -> bool {
+        path.join(PRUNED).exists() && path.join(PRUNED_XML).exists()
     }
 
     /// Makes a directory that is either vacant or a run, whenever the process dies.
@@ -89,15 +96,30 @@ impl RunDirectory {
         self.replace(GRAMMAR, checkpoint.grammar.as_bytes())
     }
 
-    /// Writes the results. The checkpoint comes last, so a finished one vouches for the others.
+    /// Writes the results so far. The checkpoint comes last, so a finished one vouches for the others.
     pub fn save(&self, checkpoint: &Checkpoint, best_xml: Option<&str>) -> Result<(), Error> {
-        for (name, tree) in [(BEST, checkpoint.best.as_deref()), (BEST_XML, best_xml)] {
-            if let Some(tree) = tree {
-                self.replace(name, format!("{}\n", tree.trim_end()).as_bytes())?;
-            }
-        }
+        self.set_tree(BEST, checkpoint.best.as_deref())?;
+        self.set_tree(BEST_XML, best_xml)?;
+        self.save_pruned(checkpoint, None)
+    }
+
+    /// Writes the pruned tree, or without `xml` removes an outdated one, and then the history and
+    /// the checkpoint.
+    pub fn save_pruned(&self, checkpoint: &Checkpoint, xml: Option<&str>) -> Result<(), Error> {
+        self.set_tree(PRUNED, xml.and(checkpoint.pruned.as_deref()))?;
+        self.set_tree(PRUNED_XML, xml)?;
         self.replace(GENERATIONS, &generations(checkpoint))?;
         self.save_checkpoint(checkpoint)
+    }
+
+    /// Writes a tree's file, or removes it if there is no tree.
+    fn set_tree(&self, name: &str, tree: Option<&str>) -> Result<(), Error> {
+        let path = self.path.join(name);
+        match tree {
+            Some(tree) => self.replace(name, format!("{}\n", tree.trim_end()).as_bytes()),
+            None if path.exists() => fs::remove_file(&path).map_err(cannot_write(&path)),
+            None => Ok(()),
+        }
     }
 
     fn save_checkpoint(&self, checkpoint: &Checkpoint) -> Result<(), Error> {

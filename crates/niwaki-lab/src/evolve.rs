@@ -12,7 +12,8 @@ use crate::checkpoint::Checkpoint;
 use crate::directory::RunDirectory;
 use crate::score::test;
 use crate::{
-    Error, Evaluator, Individual, Progress, Reference, Row, Run, SavedRun, Score, Settings, Start,
+    Error, Evaluator, Individual, PRUNING_TRIALS, Progress, Reference, Row, Run, SavedRun,
+    Schedule, Score, Settings, Start, prune,
 };
 
 /// The least time between two saves.
@@ -20,6 +21,15 @@ const SAVE_EVERY: Duration = Duration::from_secs(1);
 
 /// How many times as long as a save took the run works before the next.
 const WORK_PER_SAVE: u32 = 30;
+
+/// How many seeds the best tree is pruned on.
+const PRUNING_SEEDS: u64 = 20;
+
+/// A run may spend one trial of pruning for this many of its evaluations.
+const EVALUATIONS_PER_TRIAL: u64 = 100;
+
+/// The shortest run still gets to try each block of a typical tree.
+const MIN_TRIALS: u64 = 16;
 
 /// How a run ended.
 #[derive(Clone, Debug)]
@@ -31,6 +41,10 @@ pub struct Summary {
     pub fitness: f64,
     /// How it did on the test set.
     pub test: Score,
+    /// The best tree after [`prune`], on the first 20 seeds that training can use.
+    pub pruned: Tree,
+    /// How the pruned tree did on the test set.
+    pub pruned_test: Score,
     /// How the reference behaviour did there, if the run has one.
     pub reference: Option<Reference>,
     /// How many generations there were.
@@ -91,6 +105,7 @@ pub fn evolve_from(
         metrics: evaluator.metrics(),
         reference: reference.transpose()?,
         best: None,
+        pruned: None,
         history: Vec::new(),
         population: run.population.iter().map(Individual::saved).collect(),
     };
@@ -100,6 +115,7 @@ pub fn evolve_from(
         checkpoint,
         directory,
         evaluator,
+        first_seed: settings.first_seed,
     };
     keeper.finish(report)
 }
@@ -108,7 +124,7 @@ pub fn evolve_from(
 /// `evaluator` must play the task that the run began with, and `report` is as for [`evolve`].
 ///
 /// `evaluations` is a new budget for the whole run. Without one, a finished run is left as it is, and
-/// only its best tree is played again for the summary.
+/// only its best and pruned trees are played again for the summary. One that has no pruned tree gains it.
 pub fn resume(
     directory: &Path,
     evaluations: Option<u64>,
@@ -121,11 +137,15 @@ pub fn resume(
         saved.set_budget(evaluations.unwrap_or(saved.settings().evaluations))?;
         Ok::<_, Error>(saved)
     };
+    let is_settled = |saved: &SavedRun| {
+        saved.is_finished() && !saved.has_new_budget && RunDirectory::is_complete(directory)
+    };
     let (mut saved, mut lock) = (open()?, None);
-    if !saved.is_finished() || saved.has_new_budget || !RunDirectory::is_complete(directory) {
+    if !is_settled(&saved) || saved.pruned().is_none() || !RunDirectory::has_pruned(directory) {
         lock = Some(RunDirectory::lock(directory)?);
         saved = open()?;
     }
+    let (is_settled, first_seed) = (is_settled(&saved), saved.settings().first_seed);
     let run = Run::restore(&saved, evaluator)?;
     let settings = saved.settings().to_toml_with(saved.task_settings())?;
     let mut checkpoint = Checkpoint {
@@ -140,7 +160,8 @@ pub fn resume(
             row.set_test(Some(&test(evaluator, run.population[0].tree())?));
         }
     }
-    if let Some(directory) = &lock {
+    if let Some(directory) = lock.as_ref().filter(|_| !is_settled) {
+        checkpoint.pruned = None;
         directory.save_inputs(&checkpoint)?;
     }
     let mut keeper = Keeper {
@@ -148,8 +169,11 @@ pub fn resume(
         checkpoint,
         directory: lock,
         evaluator,
+        first_seed,
     };
-    keeper.save()?;
+    if !is_settled {
+        keeper.save()?;
+    }
     keeper.finish(report)
 }
 
@@ -160,6 +184,7 @@ struct Keeper<'a> {
     /// `None` if the run is finished and its files are in order.
     directory: Option<RunDirectory>,
     evaluator: &'a mut dyn Evaluator,
+    first_seed: i64,
 }
 
 impl Keeper<'_> {
@@ -187,6 +212,13 @@ impl Keeper<'_> {
                 due = Instant::now() + SAVE_EVERY.max(now.elapsed() * WORK_PER_SAVE);
             }
         }
+        let pruned = self.pruned(&mut report)?;
+        let pruned_test = test(self.evaluator, &pruned)?;
+        if let Some(directory) = &self.directory {
+            self.checkpoint.pruned = Some(pruned.to_string());
+            let xml = pruned.to_xml(self.evaluator.vocabulary());
+            directory.save_pruned(&self.checkpoint, Some(&xml))?;
+        }
         let (best, progress) = (&self.run.population[0], self.run.progress());
         let test = last_test.map_or_else(|| test(self.evaluator, best.tree()), Ok)?;
         let _ = report(progress);
@@ -194,12 +226,36 @@ impl Keeper<'_> {
             best: best.tree().clone(),
             fitness: best.fitness(),
             test,
+            pruned,
+            pruned_test,
             reference: self.checkpoint.reference,
             generations: progress.generations,
             evaluations: progress.evaluations,
         })
     }
 
+    /// The pruned form of the best tree, from the checkpoint if it is there.
+    fn pruned(
+        &mut self,
+        mut report: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Tree, Error> {
+        let saved = self.checkpoint.pruned.as_deref();
+        if let Some(Ok(tree)) = saved.map(|text| Tree::parse(text, self.evaluator.vocabulary())) {
+            return Ok(tree);
+        }
+        let (best, progress) = (self.run.population[0].tree(), self.run.progress());
+        let seeds: Vec<_> = (0..PRUNING_SEEDS)
+            .flat_map(|place| Schedule::Change1.seeds(self.first_seed, place))
+            .collect();
+        let trials = progress.evaluations / EVALUATIONS_PER_TRIAL;
+        let trials = trials.clamp(MIN_TRIALS, PRUNING_TRIALS as u64) as usize;
+        let pruned = prune(self.evaluator, best, &seeds, trials, |_, _| {
+            report(progress)
+        })?;
+        Ok(pruned.tree)
+    }
+
+    /// Saves a run that has work left, if only the pruning.
     fn save(&mut self) -> Result<(), Error> {
         let Some(directory) = &self.directory else {
             return Ok(());
@@ -208,6 +264,14 @@ impl Keeper<'_> {
         self.checkpoint.best = best.map(Tree::to_string);
         self.checkpoint.population = self.run.population.iter().map(Individual::saved).collect();
         let xml = best.map(|tree| tree.to_xml(self.evaluator.vocabulary()));
-        directory.save(&self.checkpoint, xml.as_deref())
+        if !self.run.is_finished() {
+            return directory.save(&self.checkpoint, xml.as_deref());
+        }
+        // The last test marks a run as finished, so it is saved only with the pruned tree.
+        let mut untested = self.checkpoint.clone();
+        if let Some(row) = untested.history.last_mut() {
+            row.set_test(None);
+        }
+        directory.save(&untested, xml.as_deref())
     }
 }

@@ -3,7 +3,7 @@
 //! Implement [`Task`] for your game, wrap it in a [`LocalEvaluator`], and call [`evolve`] with
 //! [`Settings`] and a [`Grammar`]. To drive the generations yourself, with no files, step a [`Run`].
 //! [`resume`] goes on with a run that was stopped, and [`SavedRun`] reads one.
-//! [`score`] plays one tree on seeds of your choice.
+//! [`score`] plays one tree on seeds of your choice, and [`prune`] makes it smaller.
 
 mod check;
 mod checkpoint;
@@ -14,6 +14,7 @@ mod evolve;
 mod input;
 mod local;
 mod population;
+mod prune;
 mod recall;
 mod record;
 mod run;
@@ -36,6 +37,7 @@ pub use input::{read_text, read_tree};
 pub use local::LocalEvaluator;
 pub use niwaki_ge::{Codon, DepthError, Grammar, GrammarError};
 pub use population::Individual;
+pub use prune::{PRUNING_TRIALS, Pruned, prune};
 pub use record::{Progress, Record, Row};
 pub use run::Run;
 pub use saved::{Reference, SavedRun};

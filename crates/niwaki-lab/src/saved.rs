@@ -87,6 +87,11 @@ impl SavedRun {
         self.checkpoint.best.as_deref()
     }
 
+    /// The pruned form of the best tree, in the notation, if the run has made it.
+    pub fn pruned(&self) -> Option<&str> {
+        self.checkpoint.pruned.as_deref()
+    }
+
     /// Whether the budget is spent and the result tested.
     pub fn is_finished(&self) -> bool {
         self.history().last().is_some_and(|last| {

@@ -8,20 +8,25 @@ mod benchmark;
 #[doc(hidden)]
 pub mod cli;
 mod console;
+mod explain;
 mod level_file;
 mod report;
 mod setup;
 mod study;
+mod watch;
 
 pub use benchmark::{Benchmark, Mapset};
 pub use console::{Console, play};
+pub use explain::{BlockReport, Control, Explanation, explain};
 pub use level_file::LevelFile;
 pub use niwaki_agent as agent;
 pub use niwaki_bt as bt;
 pub use niwaki_ge as ge;
 pub use niwaki_lab as lab;
 pub use niwaki_platformer as platformer;
+pub use niwaki_report::replay::Picture;
 pub use niwaki_report::{ReportError, Written};
 pub use report::report;
 pub use setup::{Difficulties, Setup, evolve, resume};
 pub use study::{StudyFile, StudyProgress, do_job, run_study};
+pub use watch::draw;

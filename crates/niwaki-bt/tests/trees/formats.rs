@@ -15,7 +15,7 @@ fn a_node_too_wide_for_a_line_is_opened() {
     let fits = format!("sequence {{ {}}}", "Yes ".repeat(22));
     assert_eq!((fits.len(), tree(&fits).to_string()), (100, fits.clone()));
     let wide = tree(&fits.replacen("Yes", "Left", 1));
-    assert_eq!(wide.to_string().lines().count(), 24);
+    assert_eq!(wide.to_string().lines().count(), 3);
 }
 
 #[test]
@@ -63,4 +63,32 @@ fn a_sub_tree_folds_only_if_name_and_structure_match() {
     ] {
         assert_eq!(tree(&xml.replace(from, to)), tree(expected), "{to}");
     }
+}
+
+#[test]
+fn folding_removes_redundant_structure() {
+    for (text, folded) in [
+        (
+            "selector { sequence { Yes sequence { Left Dash } } }",
+            "sequence { Yes Left Dash }",
+        ),
+        (
+            "non { non { loop 2 { loop 3 { non { Left } } } } }",
+            "loop 6 { Left }",
+        ),
+        ("selector { loop 1 { Left } Right }", "loop 1 { Left }"),
+        (
+            "sequence { loop 0 { Left } until_fails { Yes } Right }",
+            "until_fails { Yes }",
+        ),
+    ] {
+        assert_eq!(tree(text).folded(), tree(folded));
+    }
+}
+
+#[test]
+fn the_steps_of_a_long_sequence_share_lines() {
+    let text = tree(&format!("sequence {{ {} }}", "Left ".repeat(30))).to_string();
+    let widths: Vec<_> = text.lines().map(str::len).collect();
+    assert_eq!(widths, [10, 96, 56, 1]);
 }

@@ -165,24 +165,42 @@ proptest! {
     }
 
     #[test]
-    fn the_program_does_what_the_rules_say(root in nodes(), statuses in statuses()) {
-        let vocabulary = vocabulary();
-        let script = || Script { statuses: statuses.iter().cycle(), log: Vec::new() };
-        let mut literal = Interpreter {
-            vocabulary: &vocabulary,
-            script: script(),
-            started_this_tick: false,
-            visits: 0,
-        };
-        literal.run_root(&root);
-        let expected = literal.script.log;
+    fn folding_changes_no_call(root in nodes(), statuses in statuses()) {
+        let tree = Tree::new(root);
+        let folded = tree.folded();
+        prop_assert!(folded.size() <= tree.size());
+        prop_assert_eq!(&folded.folded(), &folded);
 
-        let mut runner = Runner::new(&Program::compile(&root.into(), &vocabulary)?);
-        let mut compiled = script();
-        while compiled.log.len() < expected.len() {
-            let acted = runner.tick(&mut compiled);
-            compiled.log.push(Event::Tick(acted));
-        }
-        prop_assert_eq!(&compiled.log[..expected.len()], &expected[..]);
+        assert_runs_as(&folded, tree.root(), &statuses);
     }
+
+    #[test]
+    fn the_program_does_what_the_rules_say(root in nodes(), statuses in statuses()) {
+        assert_runs_as(&root.clone().into(), &root, &statuses);
+    }
+}
+
+/// Compares the compiled `tree` with a literal reading of `root`.
+fn assert_runs_as(tree: &Tree, root: &Node, statuses: &[Status]) {
+    let vocabulary = vocabulary();
+    let script = || Script {
+        statuses: statuses.iter().cycle(),
+        log: Vec::new(),
+    };
+    let mut literal = Interpreter {
+        vocabulary: &vocabulary,
+        script: script(),
+        started_this_tick: false,
+        visits: 0,
+    };
+    literal.run_root(root);
+    let expected = literal.script.log;
+
+    let mut runner = Runner::new(&Program::compile(tree, &vocabulary).unwrap());
+    let mut compiled = script();
+    while compiled.log.len() < expected.len() {
+        let acted = runner.tick(&mut compiled);
+        compiled.log.push(Event::Tick(acted));
+    }
+    assert_eq!(&compiled.log[..expected.len()], &expected[..]);
 }

@@ -45,6 +45,8 @@ fn a_run_writes_its_trees_and_a_row_a_generation() {
             "checkpoint.json",
             "generations.csv",
             "grammar.bnf",
+            "pruned.bt",
+            "pruned.xml",
             "settings.toml"
         ]
     );

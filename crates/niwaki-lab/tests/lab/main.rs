@@ -3,6 +3,7 @@
 mod directory;
 mod evaluation;
 mod grammars;
+mod pruning;
 mod resuming;
 mod schedules;
 mod settings;

@@ -3,6 +3,8 @@
 mod completions;
 mod eval;
 mod evolve;
+mod export;
+mod explain;
 mod grammar;
 mod graph;
 mod input;
@@ -12,11 +14,13 @@ mod level;
 mod levels;
 mod output;
 mod play;
+mod prune;
 mod ranges;
 mod report;
 mod resume;
 mod show;
 mod study;
+mod watch;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -43,14 +47,22 @@ enum Command {
     Report(report::Args),
     /// Score a tree on many levels: the test set, unless told otherwise
     Eval(eval::Args),
+    /// Measure what each block of a tree does, and the score without it
+    Explain(explain::Args),
+    /// Remove the parts of a tree that do not help its score
+    Prune(prune::Args),
     /// Play one level with a tree or a string of keys
     Play(play::Args),
+    /// Write a page or an animation that shows a tree playing a level
+    Watch(watch::Args),
     /// Print a generated level
     Level(level::Args),
     /// Print the map, graph and path that a planning tree builds on a level
     Graph(graph::Args),
     /// Print a tree in the notation or as XML
     Show(show::Args),
+    /// Write a tree as a picture, for Graphviz or for BehaviorTree.CPP
+    Export(export::Args),
     /// List the leaves and sub-trees that a tree can use
     Leaves(leaves::Args),
     /// Print a built-in grammar, to edit and pass to `evolve --grammar`
@@ -67,10 +79,14 @@ impl Command {
             Self::Study(args) => study::run(&args),
             Self::Report(args) => report::run(&args),
             Self::Eval(args) => eval::run(&args),
+            Self::Explain(args) => explain::run(&args),
+            Self::Prune(args) => prune::run(&args),
             Self::Play(args) => play::run(&args),
+            Self::Watch(args) => watch::run(&args),
             Self::Level(args) => level::run(&args),
             Self::Graph(args) => graph::run(&args),
             Self::Show(args) => show::run(&args),
+            Self::Export(args) => export::run(&args),
             Self::Leaves(args) => leaves::run(&args),
             Self::Grammar(args) => grammar::run(&args),
             Self::Completions(args) => completions::run(&args),

@@ -28,6 +28,14 @@ fn a_run_reports_what_it_saved() {
         desk.json("eval run/best.bt")["mean_score"]
     );
     assert!((result["reference_score"].as_f64().unwrap() - 21_790.2).abs() < 0.05);
+    assert_eq!(
+        result["pruned_tree"],
+        desk.text("show run/pruned.xml").trim_end()
+    );
+    assert_eq!(
+        result["pruned_test_score"],
+        desk.json("eval run/pruned.bt")["mean_score"]
+    );
     assert_eq!(result["generations"], 3);
     assert_eq!(desk.read("run/generations.csv").lines().count(), 1 + 3);
 }
@@ -36,7 +44,9 @@ fn a_run_reports_what_it_saved() {
 fn a_run_depends_on_its_seed_and_not_on_threads() {
     let desk = Desk::new();
     let text = desk.text(&format!("evolve --out one {SMALL} --threads 1"));
-    assert!(text.starts_with(&desk.read("one/best.bt")) && text.contains("RunRightSafe: 21790.2"));
+    assert!(
+        text.starts_with(&desk.read("one/pruned.bt")) && text.contains("RunRightSafe: 21790.2")
+    );
     desk.text(&format!("evolve --out two {SMALL} --threads 2"));
     desk.text(&format!("evolve --out other {SMALL} --seed 2"));
     assert_eq!(files(&desk, "one"), files(&desk, "two"));

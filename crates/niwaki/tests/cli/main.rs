@@ -1,6 +1,7 @@
 //! Tests that drive the real binary.
 
 mod evolve;
+mod export;
 mod level_files;
 mod levels;
 mod reference;
@@ -8,6 +9,8 @@ mod report;
 mod resume;
 mod study;
 mod trees;
+mod watch;
+mod understanding;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -192,6 +192,7 @@ mod signals {
             "grammar.bnf",
             "best.bt",
             "best.xml",
+            "pruned.bt",
         ];
         for (number, file) in moments.into_iter().enumerate() {
             let run = format!("run{number}");

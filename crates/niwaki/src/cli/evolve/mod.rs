@@ -39,7 +39,9 @@ pub(super) fn follow(
                 bar.suspend(|| note_fixed(progress.fixed));
             }
         }
-        if let Some(best) = progress.best {
+        if progress.evaluations >= progress.total {
+            bar.set_message("pruning");
+        } else if let Some(best) = progress.best {
             let generation = progress.generations;
             bar.set_message(format!("generation {generation}, best {best:.0}"));
         }
@@ -72,11 +74,14 @@ fn note_fixed(count: usize) {
 
 fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
     let (test_score, reference) = (summary.test.mean(), summary.reference.as_ref());
+    let pruned_score = summary.pruned_test.mean();
     if json {
         return output::json(&json!({
             "tree": summary.best.to_string(),
             "training_score": summary.fitness,
             "test_score": test_score,
+            "pruned_tree": summary.pruned.to_string(),
+            "pruned_test_score": pruned_score,
             "reference": reference.map(|reference| &reference.name),
             "reference_score": reference.map(|reference| reference.test_score),
             "generations": summary.generations,
@@ -87,12 +92,17 @@ fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
     let beside = reference.map_or(String::new(), |reference| {
         format!(" ({}: {:.1})", reference.name, reference.test_score)
     });
+    let (nodes, left) = (summary.best.size(), summary.pruned.size());
     let facts = output::table([
         ("generations", summary.generations.to_string()),
         ("evaluations", summary.evaluations.to_string()),
         ("saved in", directory.display().to_string()),
         ("training score", format!("{:.1}", summary.fitness)),
         ("test score", format!("{test_score:.1}{beside}")),
+        (
+            "pruned, as above",
+            format!("{left} of {nodes} nodes, test score {pruned_score:.1}"),
+        ),
     ]);
-    Ok(format!("{}\n\n{facts}", summary.best))
+    Ok(format!("{}\n\n{facts}", summary.pruned))
 }

@@ -1,0 +1,141 @@
+//! `niwaki prune`
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use niwaki_lab::{Evaluator, PRUNING_TRIALS};
+use serde_json::json;
+use tempfile::NamedTempFile;
+
+use super::levels::MapsetArgs;
+use super::ranges::Numbers;
+use super::{explain, input, output};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A file in the notation or XML
+    tree: PathBuf,
+    /// Save the pruned tree: as XML if the name ends in .xml, and in the notation otherwise
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long, requires = "out")]
+    force: bool,
+    /// The seeds on which the score must not fall; those of the test set are refused
+    #[arg(
+        long,
+        value_name = "LIST",
+        default_value = "1-20",
+        allow_hyphen_values = true
+    )]
+    seeds: Numbers<i32>,
+    /// The most edits to try; with 0, the tree is only folded
+    #[arg(long, value_name = "N", default_value_t = PRUNING_TRIALS)]
+    max_trials: usize,
+    #[command(flatten)]
+    levels: MapsetArgs,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<String> {
+    let mut evaluator = args.levels.evaluator()?;
+    let tree = input::read_tree(&args.tree, evaluator.vocabulary())?;
+    let cannot_write = |path: &Path| format!("cannot write {}", path.display());
+    if let Some(path) = &args.out {
+        let name = path.display();
+        ensure!(!path.is_dir(), "{name} is a directory");
+        ensure!(
+            args.force || !path.exists(),
+            "{name} already exists; --force replaces it"
+        );
+        ensure!(
+            folder(path).is_dir(),
+            "cannot write {name}: its directory does not exist"
+        );
+    }
+
+    let seeds = explain::seeds(&args.seeds, &args.levels);
+    let bar = output::progress_bar(args.max_trials as u64);
+    let pruned = niwaki_lab::prune(
+        &mut evaluator,
+        &tree,
+        &seeds,
+        args.max_trials,
+        |trials, tree| {
+            bar.set_position(trials as u64);
+            bar.set_message(format!("at most; {} nodes", tree.size()));
+            ControlFlow::Continue(())
+        },
+    );
+    bar.finish_and_clear();
+    let pruned = pruned?;
+
+    if let Some(path) = &args.out {
+        let text = match path.extension() {
+            Some(end) if end.eq_ignore_ascii_case("xml") => {
+                pruned.tree.to_xml(evaluator.vocabulary())
+            }
+            _ => pruned.tree.to_string(),
+        };
+        save(path, &text, args.force).with_context(|| cannot_write(path))?;
+    }
+    let nodes = [tree.size(), pruned.tree.size()];
+    let blocks = [tree.blocks().len(), pruned.tree.blocks().len()];
+    let scores = [pruned.before.mean(), pruned.after.mean()];
+    if args.json {
+        let [before, after] = [0, 1]
+            .map(|i| json!({ "nodes": nodes[i], "blocks": blocks[i], "mean_score": scores[i] }));
+        return output::json(&json!({
+            "tree": pruned.tree.to_string(),
+            "before": before,
+            "after": after,
+            "trials": pruned.trials,
+            "minimal": pruned.is_minimal,
+        }));
+    }
+    let limit = if pruned.is_minimal {
+        ""
+    } else {
+        "; a higher --max-trials may remove more"
+    };
+    let facts = [
+        ("nodes", format!("{} -> {}", nodes[0], nodes[1])),
+        ("blocks", format!("{} -> {}", blocks[0], blocks[1])),
+        (
+            "mean score",
+            format!("{:.1} -> {:.1}", scores[0], scores[1]),
+        ),
+        ("trials", format!("{}{limit}", pruned.trials)),
+    ];
+    let saved = args
+        .out
+        .iter()
+        .map(|path| ("saved in", path.display().to_string()));
+    let facts = output::table(facts.into_iter().chain(saved));
+    Ok(format!("{}\n\n{facts}", pruned.tree))
+}
+
+fn folder(path: &Path) -> &Path {
+    let parent = path
+        .parent()
+        .filter(|parent| !parent.as_os_str().is_empty());
+    parent.unwrap_or(Path::new("."))
+}
+
+/// Writes beside the file and renames, so that a failure leaves what was there.
+fn save(path: &Path, text: &str, replaces: bool) -> io::Result<()> {
+    let mut file: NamedTempFile =
+        tempfile::Builder::new().make_in(folder(path), |name| File::create_new(name))?;
+    writeln!(file, "{}", text.trim_end())?;
+    if replaces {
+        file.persist(path)?;
+    } else {
+        file.persist_noclobber(path)?;
+    }
+    Ok(())
+}

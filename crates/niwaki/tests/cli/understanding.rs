@@ -1,0 +1,76 @@
+//! `explain` and `prune`.
+
+use serde_json::Value;
+
+use crate::Desk;
+
+const LEVELS: &str = "--seeds 1-2 --difficulties 1 --length 100 --time-limit 20";
+const BLOATED: &str = "selector {
+    sequence { Failure RunLeft }
+    sequence { EnemyAhead sequence { loop 2 { Success } JumpRightShort } }
+    sequence { RunRightSafe }
+    WalkLeft }";
+
+#[test]
+fn explain_accounts_for_every_tick_and_block() {
+    let desk = Desk::new();
+    desk.write("t.bt", BLOATED);
+    desk.write("rest.bt", "RunRightSafe");
+    let eval = |tree| desk.json(&format!("eval {tree} {LEVELS}"));
+    let (result, whole) = (desk.json(&format!("explain t.bt {LEVELS}")), eval("t.bt"));
+    let blocks = result["blocks"].as_array().unwrap();
+    let column = |name: &str| -> Vec<u64> {
+        let count = |block: &Value| block[name].as_u64().unwrap();
+        blocks.iter().map(count).collect()
+    };
+    let (tried, fired, ticks) = (column("tried"), column("fired"), column("ticks"));
+    // The first tick of each of the four levels has no keys.
+    assert_eq!(whole["ticks"], ticks.iter().sum::<u64>() + 4);
+    assert_eq!(tried, [tried[0], tried[0], tried[0] - fired[1], 0]);
+    assert_eq!((fired[0], fired[2]), (0, tried[2]));
+    assert!(fired[1] > 0 && ticks[1] > fired[1] && ticks[1] <= 4 * fired[1]);
+    assert_eq!(column("size"), [3, 6, 2, 1]);
+    assert_eq!(blocks[0]["score_without"], whole["mean_score"]);
+    assert_eq!(blocks[1]["score_without"], eval("rest.bt")["mean_score"]);
+}
+
+#[test]
+fn explain_charges_kills_and_damage_to_the_block_in_control() {
+    let desk = Desk::new();
+    desk.write(
+        "t.bt",
+        "selector { Failure sequence { RunRightSafe Fire } }",
+    );
+    let result = desk.json("explain t.bt --seeds 1 --difficulties 2-4 --time-limit 30");
+    for name in ["kills", "damage"] {
+        assert_eq!(result["blocks"][0][name], 0);
+        assert!(result["blocks"][1][name].as_u64().unwrap() > 0, "{name}");
+    }
+    desk.write("t.bt", "selector { }");
+    assert!(
+        desk.text(&format!("explain t.bt {LEVELS}"))
+            .contains("idle")
+    );
+}
+
+#[test]
+fn prune_saves_a_smaller_tree_that_scores_as_reported() {
+    let desk = Desk::new();
+    desk.write("t.bt", BLOATED);
+    let result = desk.json(&format!("prune t.bt --out p.XML {LEVELS}"));
+    let score = |when: &str| result[when]["mean_score"].as_f64().unwrap();
+    assert!(score("after") >= score("before"));
+    assert!(result["after"]["nodes"].as_u64().unwrap() <= 5);
+    assert!(desk.read("p.XML").starts_with('<'));
+    assert_eq!(
+        desk.json(&format!("eval p.XML {LEVELS}"))["mean_score"],
+        score("after")
+    );
+
+    desk.refuses("prune t.bt --out t.bt", &["already exists", "--force"]);
+    desk.refuses("prune t.bt --out no/p.bt", &["cannot write"]);
+    desk.refuses("prune t.bt --seeds 660-666", &["666", "test set"]);
+    assert_eq!(desk.read("t.bt"), BLOATED);
+    desk.text(&format!("prune t.bt --out t.bt --force {LEVELS}"));
+    assert_eq!(result["tree"], desk.read("t.bt").trim_end());
+}
