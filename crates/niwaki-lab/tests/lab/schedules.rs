@@ -125,3 +125,19 @@ fn testing_is_for_the_record_only() {
     assert_eq!(take_tests(&mut once), [480]);
     assert_eq!(often, once);
 }
+
+#[test]
+fn children_do_not_grow_past_the_limit_of_blocks() {
+    let largest = |max_blocks| {
+        let mut settings = small(Schedule::Single, 40, 30);
+        (settings.max_blocks, settings.tail) = (max_blocks, 4.0);
+        (settings.min_depth, settings.max_depth) = (Some(4), Some(6));
+        let mut evaluator = toy(1);
+        let mut run = Run::new(&settings, &grammar(), &evaluator).unwrap();
+        finish(&mut run, &mut evaluator);
+        let blocks = run.population().iter().map(|one| one.tree().blocks().len());
+        blocks.max().unwrap()
+    };
+    assert_eq!(largest(3), 3);
+    assert!(largest(0) > 3);
+}
