@@ -39,4 +39,4 @@ pub use rules::{Kills, Mode, Outcome, Rules, Summary, TICKS_PER_SECOND};
 pub use sighting::{Feature, Sighting};
 pub use text::TextLevelError;
 pub use tile::Tile;
-pub use world::{Snapshot, World};
+pub use world::{Look, Snapshot, World};

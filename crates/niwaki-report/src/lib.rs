@@ -3,6 +3,7 @@
 //!
 //! [`report()`] writes a page, with each table as CSV and each figure as SVG.
 
+pub mod replay;
 mod report;
 
 pub use report::{Published, ReportError, Written, report};

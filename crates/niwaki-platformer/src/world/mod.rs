@@ -2,6 +2,7 @@
 
 mod blocks;
 mod encounters;
+mod looks;
 mod player;
 mod repetition;
 mod waking;
@@ -12,6 +13,7 @@ use crate::motion::facing_after;
 use crate::terrain::Terrain;
 use crate::{Keys, Kills, Kind, Level, Observation, Outcome, Rules, Summary};
 use crate::{TICKS_PER_SECOND, Tile, cell};
+pub use looks::Look;
 use player::Player;
 pub use repetition::Snapshot;
 use waking::Spawner;

@@ -1,0 +1,117 @@
+//! One moment of a game, and its pixels.
+
+use serde::Serialize;
+
+use super::art::{ART, Drawing, Sprite};
+
+const WIDTH: i32 = 320;
+const TILE: i32 = 16;
+/// A lower level stands at the bottom of a picture of this many rows.
+const MIN_ROWS: i32 = 15;
+
+/// A sprite in the level: the pixel under the middle of its feet, and whether it is mirrored
+/// sideways (1) and upside down (2).
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Figure(pub Sprite, pub i32, pub i32, pub u8);
+
+/// What the screen shows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scene {
+    /// The screen's left edge in the level, in pixels.
+    pub camera: i32,
+    /// The level's height in cells.
+    pub rows: i32,
+    /// Whether the backdrop is dark.
+    pub night: bool,
+    /// The tiles of each column in view, from the top.
+    pub tiles: Vec<(i32, Vec<Option<Sprite>>)>,
+    /// What is drawn before the tiles.
+    pub behind: Vec<Figure>,
+    /// What is drawn after the tiles.
+    pub figures: Vec<Figure>,
+}
+
+/// A drawn [`Scene`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Picture {
+    /// A palette index for each pixel.
+    pub(super) pixels: Vec<u8>,
+}
+
+impl Scene {
+    pub(super) fn height(&self) -> i32 {
+        TILE * self.rows.max(MIN_ROWS)
+    }
+
+    pub(super) fn backdrop(&self) -> &'static str {
+        if self.night { "night" } else { "day" }
+    }
+
+    /// Draws it.
+    pub fn picture(&self) -> Picture {
+        let (backdrop, height) = (&ART.backdrops[self.backdrop()], self.height());
+        let mut picture = Picture {
+            pixels: vec![backdrop.sky; (WIDTH * height) as usize],
+        };
+        for &(sprite, [x, y, gap, slowness]) in &backdrop.layers {
+            let first = (x - self.camera / slowness).rem_euclid(gap) - gap;
+            for x in (first..WIDTH + gap).step_by(gap as usize) {
+                picture.stamp(Figure(sprite, x, height - y, 0));
+            }
+        }
+        let tiles = self.tiles.iter().flat_map(|(column, tiles)| {
+            let x = column * TILE + TILE / 2;
+            let place = move |(tile, row): (&Option<_>, i32)| {
+                tile.map(|sprite| Figure(sprite, x, row * TILE, 0))
+            };
+            tiles.iter().zip(1..).filter_map(place)
+        });
+        let behind = self.behind.iter().copied();
+        let top = height - self.rows * TILE;
+        for Figure(sprite, x, y, flips) in behind.chain(tiles).chain(self.figures.clone()) {
+            picture.stamp(Figure(sprite, x - self.camera, y + top, flips));
+        }
+        picture
+    }
+}
+
+impl Picture {
+    /// Pixels in a row: 320.
+    pub fn width(&self) -> usize {
+        WIDTH as usize
+    }
+
+    /// Rows of pixels: 240, or 256 for a level of 16 rows.
+    pub fn height(&self) -> usize {
+        self.pixels.len() / self.width()
+    }
+
+    /// Red, green and blue of each pixel, row by row from the top.
+    pub fn rgb(&self) -> Vec<u8> {
+        let palette = &ART.palette;
+        let colours = self.pixels.iter().map(|&index| palette[usize::from(index)]);
+        colours.collect::<Vec<_>>().into_flattened()
+    }
+
+    fn stamp(&mut self, Figure(sprite, x, y, flips): Figure) {
+        let &Drawing { scale, ref rows } = &ART.sprites[sprite.0];
+        let (wide, high) = (rows[0].len() as i32, rows.len() as i32);
+        let (left, top) = (x - wide * scale / 2, y - high * scale);
+        let height = self.height() as i32;
+        let span =
+            |start: i32, end| start.clamp(0, end) as usize..(start + scale).clamp(0, end) as usize;
+        for (letters, row) in rows.iter().zip(0..) {
+            let row = if flips & 2 == 0 { row } else { high - 1 - row };
+            for (letter, at) in letters.chars().zip(0..) {
+                let at = if flips & 1 == 0 { at } else { wide - 1 - at };
+                let Some(colour) = ART.colour(letter) else {
+                    continue;
+                };
+                for line in span(top + row * scale, height) {
+                    self.pixels[line * WIDTH as usize..][span(left + at * scale, WIDTH)]
+                        .fill(colour);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Which sprite stands for what.
+
+use niwaki_platformer::{Kind, Mode, Outcome, Tile, World};
+use niwaki_report::replay::{Figure, Picture, Scene, Sprite};
+
+const TILE: i32 = 16;
+/// The most columns that the screen touches.
+const COLUMNS: i32 = 21;
+/// A column that is under the ceiling, in a generated level that has one.
+const ROOFED_COLUMN: i32 = 10;
+
+/// Draws the screen of a world as it is now.
+pub fn draw(world: &World) -> Picture {
+    scene(world).picture()
+}
+
+pub(super) fn scene(world: &World) -> Scene {
+    let (level, camera) = (world.level(), world.screen_left() as i32);
+    let column = |column| {
+        let cell = |row| tile(world, column, row).map(sprite);
+        (column, (0..level.height()).map(cell).collect())
+    };
+    let (mut behind, mut figures) = (Vec::new(), Vec::new());
+    for look in world.looks() {
+        let (x, y) = feet(look.position);
+        let flips = u8::from(look.faces_left) | u8::from(look.fading) << 1;
+        let emerges = matches!(look.kind, Kind::Plant | Kind::Mushroom | Kind::Flower);
+        let layer = if emerges { &mut behind } else { &mut figures };
+        layer.extend((look.winged).then(|| Figure(sprite("wings"), x, y - 10, 0)));
+        layer.push(Figure(sprite(body(look.kind)), x, y, flips));
+    }
+    let (exit, floor) = level.exit();
+    if (exit * TILE - camera) < (COLUMNS + 2) * TILE {
+        figures.push(Figure(sprite("gate"), exit * TILE + 8, floor * TILE, 0));
+    }
+    figures.push(player(world));
+    Scene {
+        camera,
+        rows: level.height(),
+        night: level.tile(ROOFED_COLUMN, 0).is_ground(),
+        tiles: (camera / TILE..camera / TILE + COLUMNS)
+            .map(column)
+            .collect(),
+        behind,
+        figures,
+    }
+}
+
+fn sprite(name: &str) -> Sprite {
+    Sprite::named(name).expect("the sheet has every sprite of the game")
+}
+
+/// A body that stands on a tile is one pixel above it.
+fn feet((x, y): (f32, f32)) -> (i32, i32) {
+    (x as i32, y as i32 + 1)
+}
+
+fn player(world: &World) -> Figure {
+    let (seen, motion) = (world.observe(), world.player_motion());
+    let (x, y) = feet(seen.position());
+    let pose = if motion.is_ducking() && seen.mode() != Mode::Small {
+        "-duck"
+    } else if !seen.on_ground() || x / 12 % 2 == 1 {
+        "-stride"
+    } else {
+        ""
+    };
+    let blinks = world.safe_ticks() / 2 % 2 == 1;
+    let tint = if blinks { "pale-" } else { "" };
+    let is_dead = world.outcome() == Some(Outcome::Dead);
+    let flips = u8::from(motion.facing() < 0) | u8::from(is_dead) << 1;
+    Figure(sprite(&format!("{tint}{}{pose}", seen.mode())), x, y, flips)
+}
+
+fn body(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Goomba | Kind::WingedGoomba => "beetle",
+        Kind::RedKoopa | Kind::WingedRedKoopa => "red-umbrella",
+        Kind::GreenKoopa | Kind::WingedGreenKoopa => "green-umbrella",
+        Kind::Spiky | Kind::WingedSpiky => "burr",
+        Kind::Bullet => "hornet",
+        Kind::Plant => "koi",
+        Kind::Shell => "ball",
+        Kind::Mushroom => "rice",
+        Kind::Flower => "tea",
+        Kind::Fireball => "ember",
+    }
+}
+
+fn tile(world: &World, column: i32, row: i32) -> Option<&'static str> {
+    let is_covered = row == 0 || world.tile(column, row - 1).is_ground();
+    Some(match world.tile(column, row) {
+        Tile::COIN => "coin",
+        Tile::USED_BLOCK => "used",
+        Tile::CANNON_MOUTH => "cannon",
+        tile if tile.is_cannon() => "pillar",
+        tile if tile.is_brick() => "brick",
+        tile if tile.is_question() => "question",
+        tile if tile.is_one_way() => "hill-top",
+        tile if tile.is_hill_body() => "hill",
+        tile if tile.is_ground() && is_covered => "soil",
+        tile if tile.is_ground() => "moss",
+        tile if tile.is_pipe() => match tile.id() {
+            10 => "barrel-top-left",
+            11 => "barrel-top-right",
+            26 => "barrel-left",
+            _ => "barrel-right",
+        },
+        tile if tile.is_solid() => "stone",
+        _ => return None,
+    })
+}
