@@ -1,0 +1,18 @@
+"""The `niwaki` command."""
+
+import signal
+import sys
+
+from niwaki import _native
+
+
+def main() -> int:
+    """Runs the command in `sys.argv`, and returns its exit status."""
+    # Python's own handler would only note Ctrl-C until the native command had returned.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return _native.main(["niwaki", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,96 @@
+"""What Niwaki's functions return. Each list of records goes into `pandas.DataFrame` as it is."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from niwaki._native import Tree
+
+Record = dict[str, Any]
+"""A row of a table: names with numbers, strings, booleans or `None`."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a run has come."""
+
+    evaluations: int
+    """The evaluations spent."""
+    total: int
+    """The evaluations that the whole run spends."""
+    generations: int
+    """The generations finished."""
+    best: float | None
+    """The best training fitness of the last finished generation."""
+
+
+@dataclass(frozen=True)
+class StudyProgress:
+    """How far a study has come."""
+
+    evaluations: int
+    """The evaluations spent, by earlier processes too."""
+    total: int
+    """The evaluations that the whole study spends."""
+    finished: int
+    """How many runs are finished."""
+    runs: int
+    """How many runs the study has."""
+    run: str
+    """The name of the run that this is news of."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """How a tree did on some seeds."""
+
+    mean: float
+    """The mean score of a seed, which is the sum over its cases."""
+    totals: dict[str, float]
+    """Each of the task's metrics, summed over all episodes."""
+    episodes: list[Record] = field(repr=False)
+    """For each episode, its `seed`, `case`, `score` and metrics."""
+
+
+@dataclass(frozen=True)
+class Pruned:
+    """What pruning made of a tree."""
+
+    tree: Tree
+    """The smaller tree."""
+    before: Score
+    """How the given tree did on the seeds of the pruning."""
+    after: Score
+    """How the smaller tree did there. Its mean is at least as high."""
+    trials: int
+    """How many edits were played."""
+    is_minimal: bool
+    """Whether no single edit is left that keeps the score. If not, the trials ran out."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a run ended."""
+
+    tree: Tree
+    """The tree with the best training fitness in the last generation."""
+    training_score: float
+    """Its training fitness."""
+    test_score: float
+    """Its mean score for a test seed."""
+    pruned_tree: Tree
+    """That tree without the parts that do not help it."""
+    pruned_test_score: float
+    """The pruned tree's mean score for a test seed."""
+    reference: str | None
+    """The name of the behaviour that the run is compared with, if it has one."""
+    reference_score: float | None
+    """That behaviour's mean score for a test seed."""
+    generations: int
+    """How many generations there were."""
+    evaluations: int
+    """How many evaluations they were charged."""
+    directory: Path
+    """Where the run is saved."""
+    history: list[Record] = field(repr=False)
+    """The rows of `generations.csv`."""

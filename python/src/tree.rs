@@ -1,0 +1,196 @@
+//! `niwaki.Tree`
+
+use std::fmt::Write;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use niwaki_bt::{Format, LeafKind, Vocabulary};
+use pyo3::prelude::*;
+
+use crate::error::raise;
+
+/// A behaviour tree, with the leaves of the game that it is for. It cannot be changed.
+///
+/// `str(tree)` is the notation, and a notebook shows the tree as a picture.
+#[pyclass(module = "niwaki", frozen)]
+pub struct Tree {
+    /// The nodes.
+    pub tree: niwaki_bt::Tree,
+    /// The leaves and sub-trees that they name.
+    pub vocabulary: Vocabulary,
+}
+
+/// A vocabulary as a pickle holds it: each leaf's name, kind, parameters and meaning, and the
+/// definitions of the sub-trees.
+type Declarations = (Vec<(String, String, Vec<String>, String)>, String);
+
+const KINDS: [(&str, LeafKind); 3] = [
+    ("condition", LeafKind::Condition),
+    ("action", LeafKind::Action),
+    ("request", LeafKind::Request),
+];
+
+impl Tree {
+    /// A copy of `tree`, for Python.
+    pub fn new(tree: &niwaki_bt::Tree, vocabulary: &Vocabulary) -> Self {
+        Self {
+            tree: tree.clone(),
+            vocabulary: vocabulary.clone(),
+        }
+    }
+
+    /// Reads the notation or XML.
+    pub fn parse_with(text: &str, vocabulary: &Vocabulary) -> PyResult<Self> {
+        let tree = niwaki_bt::Tree::parse(text, vocabulary).map_err(raise)?;
+        Ok(Self::new(&tree, vocabulary))
+    }
+
+    /// Reads a file, or the sub-tree of that name.
+    pub fn load_with(source: &Path, vocabulary: &Vocabulary) -> PyResult<Self> {
+        let tree = niwaki_lab::read_tree(source, vocabulary).map_err(raise)?;
+        Ok(Self::new(&tree, vocabulary))
+    }
+
+    fn declarations(&self) -> Option<Declarations> {
+        let (own, platformer) = (&self.vocabulary, niwaki::agent::vocabulary());
+        if own.leaves() == platformer.leaves() && own.subtrees() == platformer.subtrees() {
+            return None;
+        }
+        let leaves = own.leaves().iter().map(|leaf| {
+            let kind = KINDS.iter().find(|(_, kind)| *kind == leaf.kind());
+            (
+                leaf.name().to_owned(),
+                kind.map_or("", |(name, _)| name).to_owned(),
+                leaf.parameters().to_vec(),
+                leaf.meaning().to_owned(),
+            )
+        });
+        let mut subtrees = String::new();
+        for subtree in own.subtrees() {
+            let (name, meaning) = (subtree.name(), subtree.meaning());
+            let body = niwaki_bt::Tree::new(subtree.definition().clone());
+            let _ = writeln!(subtrees, "define {name} \"{meaning}\" {{ {body} }}");
+        }
+        Some((leaves.collect(), subtrees))
+    }
+}
+
+#[pymethods]
+impl Tree {
+    /// Reads a tree for the platformer from text, in the notation or as XML.
+    #[staticmethod]
+    fn parse(text: &str) -> PyResult<Self> {
+        Self::parse_with(text, niwaki::agent::vocabulary())
+    }
+
+    /// Reads a tree for the platformer from a file, or takes the built-in one of that name.
+    #[staticmethod]
+    fn load(source: PathBuf) -> PyResult<Self> {
+        Self::load_with(&source, niwaki::agent::vocabulary())
+    }
+
+    /// The number of nodes. A named sub-tree counts as one.
+    #[getter]
+    fn size(&self) -> usize {
+        self.tree.size()
+    }
+
+    /// The behaviour blocks: the children of a root selector, or else the root alone.
+    #[getter]
+    fn blocks(&self) -> Vec<Self> {
+        let alone = |node| Self::new(&niwaki_bt::Tree::new(node), &self.vocabulary);
+        self.tree.blocks().iter().cloned().map(alone).collect()
+    }
+
+    /// The tree as "text", "xml", "dot", "svg" or "btcpp".
+    ///
+    /// With `expand`, a picture shows each sub-tree's definition beside its name.
+    #[pyo3(signature = (to, *, expand = false))]
+    fn export(&self, to: &str, expand: bool) -> PyResult<String> {
+        let format: Format = to.parse().map_err(raise)?;
+        match (expand, format.is_picture()) {
+            (false, _) => Ok(self.tree.export(format, &self.vocabulary)),
+            (true, true) => Ok(self.tree.export_expanded(format, &self.vocabulary)),
+            (true, false) => Err(raise("`expand` is for pictures: use it with dot or svg")),
+        }
+    }
+
+    /// Writes the tree to a file, in the format `to` or else the one that the extension names.
+    #[pyo3(signature = (path, to = None, *, expand = false))]
+    fn save(&self, path: PathBuf, to: Option<&str>, expand: bool) -> PyResult<()> {
+        let (file, extension) = (path.display(), path.extension().unwrap_or_default());
+        let extension = extension.to_string_lossy().to_lowercase();
+        let to = match (to, extension.as_str()) {
+            (Some(to), _) => to,
+            (None, "bt" | "txt") => "text",
+            (None, "gv") => "dot",
+            (None, known @ ("xml" | "dot" | "svg")) => known,
+            (None, _) => {
+                let fault = "end it in .bt, .xml, .dot or .svg, or give `to`";
+                return Err(raise(format!("the name {file} tells no format: {fault}")));
+            }
+        };
+        fs::write(&path, self.export(to, expand)?)
+            .map_err(|cause| raise(format!("cannot write {file}: {cause}")))
+    }
+
+    fn _repr_svg_(&self) -> String {
+        self.tree.export(Format::Svg, &self.vocabulary)
+    }
+
+    fn __str__(&self) -> String {
+        self.tree.to_string()
+    }
+
+    fn __repr__(&self) -> String {
+        let text = self.tree.to_string();
+        let words: Vec<_> = text.split_whitespace().collect();
+        format!("<Tree {}>", words.join(" "))
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.tree == other.tree
+    }
+
+    fn __hash__(&self) -> u64 {
+        // Not of the text, in which the equal arguments 0 and -0 differ.
+        let mut hasher = DefaultHasher::new();
+        let sizes = self.tree.blocks().iter().map(|block| block.size());
+        sizes.for_each(|size| size.hash(&mut hasher));
+        let text = self.tree.to_string();
+        let letters = text.bytes().filter(u8::is_ascii_alphanumeric);
+        letters.for_each(|letter| letter.hash(&mut hasher));
+        hasher.finish()
+    }
+
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyAny>, (String, Option<Declarations>))> {
+        let restore = py.import("niwaki._native")?.getattr("restore_tree")?;
+        Ok((restore, (self.tree.to_string(), self.declarations())))
+    }
+}
+
+/// Unpickles a tree.
+#[pyfunction]
+fn restore_tree(text: &str, declarations: Option<Declarations>) -> PyResult<Tree> {
+    let Some((leaves, subtrees)) = declarations else {
+        return Tree::parse(text);
+    };
+    let mut builder = Vocabulary::builder();
+    for (name, kind, parameters, meaning) in leaves {
+        let known = KINDS.iter().find(|(known, _)| *known == kind);
+        let (_, kind) = known.ok_or_else(|| raise(format!("unknown kind of leaf `{kind}`")))?;
+        let parameters: Vec<_> = parameters.iter().map(String::as_str).collect();
+        builder = builder.leaf_with(name, *kind, &parameters, meaning);
+    }
+    Tree::parse_with(text, &builder.subtrees(subtrees).build().map_err(raise)?)
+}
+
+/// Adds `Tree`.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Tree>()?;
+    module.add_function(wrap_pyfunction!(restore_tree, module)?)
+}
