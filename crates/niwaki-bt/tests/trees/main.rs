@@ -1,6 +1,8 @@
 //! Tests of reading, writing and running trees.
 
 mod bad_input;
+mod btcpp;
+mod export;
 mod formats;
 mod properties;
 mod ticks;
