@@ -206,7 +206,10 @@ impl Level {
             (column, row) => (column as f32 * TILE + 8.0, row as f32 * TILE + 15.0),
         };
         let (column, row) = finish.unwrap_or_else(|| on_floor(width - 1));
-        let exit = (column as i32, row as i32 + 1);
+        let is_floor =
+            |&row: &usize| columns[column][row].is_solid() || columns[column][row].is_one_way();
+        let floor = (row + 1..height).find(is_floor).unwrap_or(height);
+        let exit = (column as i32, floor as i32);
         Ok(Level::new(
             Terrain::new(columns, height),
             spawns,

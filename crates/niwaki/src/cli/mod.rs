@@ -18,6 +18,7 @@ mod prune;
 mod ranges;
 mod report;
 mod resume;
+mod rules;
 mod show;
 mod study;
 mod watch;

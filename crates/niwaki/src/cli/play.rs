@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{ArgGroup, ValueEnum, value_parser};
+use clap::ArgGroup;
 use niwaki_bt::Program;
-use niwaki_platformer::{Keys, Level, Mode, Rules, Summary, World};
+use niwaki_platformer::{Keys, Level, Rules, Summary, World};
 use serde::Serialize;
 
 use super::level::LevelArgs;
+use super::rules::RulesArgs;
 use super::{input, output};
 
 #[derive(clap::Args)]
@@ -21,23 +22,11 @@ pub(super) struct Args {
     keys: Option<String>,
     #[command(flatten)]
     level: LevelArgs,
-    /// Seconds on the clock
-    #[arg(long, value_name = "N", default_value_t = Rules::default().time_limit)]
-    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(Rules::MAX_TIME_LIMIT)))]
-    time_limit: u32,
-    /// The player's mode at the start
-    #[arg(long, default_value = "fire", ignore_case = true)]
-    mode: StartMode,
+    #[command(flatten)]
+    rules: RulesArgs,
     /// Print the result and the keys as JSON
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum StartMode {
-    Small,
-    Large,
-    Fire,
 }
 
 #[derive(Serialize)]
@@ -49,12 +38,7 @@ struct Episode {
 
 pub(super) fn run(args: &Args) -> Result<String> {
     let level = args.level.generate()?;
-    let mode = match args.mode {
-        StartMode::Small => Mode::Small,
-        StartMode::Large => Mode::Large,
-        StartMode::Fire => Mode::Fire,
-    };
-    let rules = Rules::new(args.time_limit, mode);
+    let rules = args.rules.rules();
     let (summary, keys) = match &args.tree {
         Some(source) => {
             let vocabulary = niwaki_agent::vocabulary();

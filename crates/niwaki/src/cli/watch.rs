@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use niwaki_agent::vocabulary;
 use niwaki_bt::Program;
-use niwaki_platformer::{Mode, Rules, TICKS_PER_SECOND};
+use niwaki_platformer::TICKS_PER_SECOND;
 use niwaki_report::replay::{Replay, animation};
 
 use super::input;
 use super::level::LevelArgs;
+use super::rules::RulesArgs;
 use crate::watch::{outline, record};
 
 const MAX_PAGE_TICKS: u32 = 30_000;
@@ -23,15 +23,8 @@ pub(super) struct Args {
     tree: PathBuf,
     #[command(flatten)]
     level: LevelArgs,
-    /// Seconds on the clock
-    #[arg(long, value_name = "N", default_value_t = Rules::default().time_limit)]
-    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(Rules::MAX_TIME_LIMIT)))]
-    time_limit: u32,
-    /// The player's mode at the start
-    #[arg(long, default_value = "fire", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(["small", "large", "fire"])
-        .try_map(|name| serde_json::from_value::<Mode>(name.to_lowercase().into())))]
-    mode: Mode,
+    #[command(flatten)]
+    rules: RulesArgs,
     /// The new file: a page (.html) of up to 30,000 ticks, or an animation (.gif) of up to 3,000
     #[arg(long, value_name = "FILE", default_value = "replay.html")]
     out: PathBuf,
@@ -61,10 +54,7 @@ pub(super) fn run(args: &Args) -> Result<String> {
     );
     let tree = input::read_tree(&args.tree, vocabulary())?;
     let program = Program::compile(&tree, vocabulary())?;
-    let (level, rules) = (
-        args.level.generate()?,
-        Rules::new(args.time_limit, args.mode),
-    );
+    let (level, rules) = (args.level.generate()?, args.rules.rules());
 
     let (whole, _) = crate::play(&program, &level, rules);
     let (end, to) = (whole.ticks, to.min(whole.ticks));
