@@ -1,15 +1,37 @@
 """Evolves behaviour trees that people can read, to play games."""
 
 from niwaki._native import NiwakiError, Tree, __version__
-from niwaki.results import Progress, Pruned, Result, Score, StudyProgress
+from niwaki.platformer import evolve, explain, play, prune, resume, score
+from niwaki.policy import Policy
+from niwaki.results import Explanation, Progress, Pruned, Result, Run, Score, Study, StudyProgress
+from niwaki.saved import load_run, load_study, report, study
+from niwaki.task import GymResult, GymTask
+from niwaki.task_leaves import Threshold
 
 __all__ = [
+    "Explanation",
+    "GymResult",
+    "GymTask",
     "NiwakiError",
+    "Policy",
     "Progress",
     "Pruned",
     "Result",
+    "Run",
     "Score",
+    "Study",
     "StudyProgress",
+    "Threshold",
     "Tree",
     "__version__",
+    "evolve",
+    "explain",
+    "load_run",
+    "load_study",
+    "play",
+    "prune",
+    "report",
+    "resume",
+    "score",
+    "study",
 ]

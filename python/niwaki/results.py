@@ -94,3 +94,51 @@ class Result:
     """Where the run is saved."""
     history: list[Record] = field(repr=False)
     """The rows of `generations.csv`."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What the blocks of a tree did. Counts are totals over all levels."""
+
+    mean_score: float
+    """The whole tree's mean score for a mapset."""
+    levels: int
+    """How many levels were played."""
+    blocks: list[Record]
+    """Each block's `tree`, `size`, `tried`, `fired`, `ticks`, `kills`, `damage`, `score_without`."""
+    idle: Record
+    """The `ticks` in which no block acted, with their `kills` and `damage`."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run as its directory last saved it."""
+
+    directory: Path
+    """Where it is saved."""
+    finished: bool
+    """Whether the budget is spent and the result tested."""
+    tree: Tree | None
+    """The best tree of the last finished generation."""
+    pruned_tree: Tree | None
+    """That tree pruned, once the run has ended."""
+    settings: dict[str, Any] = field(repr=False)
+    """The keys of its `settings.toml`."""
+    history: list[Record] = field(repr=False)
+    """The rows of `generations.csv`."""
+
+
+@dataclass(frozen=True)
+class Study:
+    """A study as its directory last saved it."""
+
+    directory: Path
+    """Where it is saved."""
+    title: str | None
+    """The study file's `title`."""
+    systems: list[Record]
+    """Each system's `name`, finished `runs`, `planned` runs, `test_mean` and `test_deviation`."""
+    runs: list[Record] = field(repr=False)
+    """Each finished run's `system`, settings, last row of history, `tree` and `pruned_tree`."""
+    history: list[Record] = field(repr=False)
+    """The rows of every run's `generations.csv`, each with its `system` and `seed`."""

@@ -1,7 +1,12 @@
 //! `niwaki._native`, the native part of the Python package.
 
+pub mod env;
+mod custom;
 pub mod error;
+pub mod jobs;
+mod platformer;
 pub mod runs;
+mod saved;
 pub mod tree;
 
 use pyo3::prelude::*;
@@ -9,8 +14,13 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    env::register(module)?;
+    custom::register(module)?;
     error::register(module)?;
+    jobs::register(module)?;
+    platformer::register(module)?;
     runs::register(module)?;
+    saved::register(module)?;
     tree::register(module)?;
     Ok(())
 }

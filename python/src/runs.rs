@@ -61,10 +61,20 @@ fn scalar(key: &str, value: &Bound<'_, PyAny>) -> PyResult<Value> {
     {
         return Ok(format!("{}-{}", range.start()?, range.stop()? - 1).into());
     }
-    match value.extract::<PathBuf>() {
-        Ok(path) if let Some(text) = path.to_str() => Ok(text.into()),
-        _ => Err(raise(format!("`{key}` cannot be {}", value.repr()?))),
+    let path = value.extract::<PathBuf>().ok();
+    match path.as_deref().and_then(Path::to_str) {
+        Some(text) => Ok(text.into()),
+        None => Err(raise(format!("`{key}` cannot be {}", value.repr()?))),
     }
+}
+
+/// A table of settings as a dict.
+pub fn dict<'py>(py: Python<'py>, table: &Table) -> PyResult<Bound<'py, PyDict>> {
+    let text = serde_json::to_string(table).map_err(raise)?;
+    Ok(py
+        .import("json")?
+        .call_method1("loads", (text,))?
+        .cast_into()?)
 }
 
 /// The link to Python of work that runs without the GIL.
