@@ -1,5 +1,6 @@
 """Evolves behaviour trees that people can read, to play games."""
 
+from niwaki import env_registry
 from niwaki._native import NiwakiError, Tree, __version__
 from niwaki.platformer import evolve, explain, play, prune, resume, score
 from niwaki.policy import Policy
@@ -35,3 +36,5 @@ __all__ = [
     "score",
     "study",
 ]
+
+env_registry.register()

@@ -1,5 +1,6 @@
 """The `niwaki` command."""
 
+import os
 import signal
 import sys
 
@@ -11,6 +12,8 @@ def main() -> int:
     # Python's own handler would only note Ctrl-C until the native command had returned.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # `study --ray` starts this Python again.
+    os.environ.setdefault("NIWAKI_PYTHON", sys.executable)
     return _native.main(["niwaki", *sys.argv[1:]])
 
 

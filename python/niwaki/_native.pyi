@@ -113,6 +113,7 @@ class CustomEvaluator:
 
 def read_grammar_file(path: str | PathLike[str]) -> str: ...
 
+@final
 class Terms:
     def __new__(
         cls,
@@ -128,6 +129,7 @@ class Terms:
     @property
     def level_text(self) -> str | None: ...
 
+@final
 class Episodes:
     def __new__(cls, terrain_zoom: int, body_zoom: int) -> Episodes: ...
     def __len__(self) -> int: ...
@@ -138,6 +140,7 @@ class Episodes:
     def keys(self, index: int) -> str: ...
     def draw(self, index: int) -> tuple[int, int, bytearray]: ...
 
+@final
 class Jobs:
     def __new__(cls, file: str | PathLike[str], out: str | PathLike[str]) -> Jobs: ...
     @property

@@ -2,8 +2,11 @@
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, io, thread};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use niwaki_lab::{Error, SavedStudy, SavedSystem, Study};
 use serde::Serialize;
 use serde_json::json;
@@ -21,9 +24,12 @@ pub(super) struct Args {
     /// Check the file and print its systems, without running or writing anything
     #[arg(long)]
     list: bool,
-    /// The number of threads, which never changes the result [default: one a core]
+    /// The number of threads, which never changes the result [default: one a core, or one a run on Ray]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
+    /// Do the runs on a Ray cluster: `auto` or HOST:PORT. It needs the Python package
+    #[arg(long, value_name = "ADDRESS")]
+    ray: Option<String>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -38,6 +44,21 @@ pub(super) fn run(args: &Args) -> Result<String> {
     };
 
     interrupt::watch();
+    let threads = args.threads.unwrap_or(file.threads());
+    let done = match &args.ray {
+        Some(address) => run_on_ray(&args.file, out, address, threads),
+        None => run_here(file.study(), out, threads),
+    };
+    match done {
+        Err(error) if matches!(error.downcast_ref(), Some(Error::Stopped)) => bail!(
+            "the study was stopped; the same command goes on from what is saved in {}",
+            out.display()
+        ),
+        done => results(&done?, out, args.json),
+    }
+}
+
+fn run_here(study: &Study, out: &Path, threads: usize) -> Result<SavedStudy> {
     let bar = output::progress_bar(0);
     let report = |progress: StudyProgress| {
         if bar.length() != Some(progress.total) {
@@ -55,16 +76,59 @@ pub(super) fn run(args: &Args) -> Result<String> {
             ControlFlow::Continue(())
         }
     };
-    let threads = args.threads.unwrap_or(file.threads());
-    let done = crate::run_study(file.study(), out, threads, report);
+    let done = crate::run_study(study, out, threads, report);
     bar.finish_and_clear();
-    match done {
-        Err(Error::Stopped) => bail!(
-            "the study was stopped; the same command goes on from what is saved in {}",
-            out.display()
-        ),
-        done => results(&done?, out, args.json),
+    Ok(done?)
+}
+
+/// Hands the runs over to the Python package, as Ray has no Rust client.
+fn run_on_ray(file: &Path, out: &Path, address: &str, threads: usize) -> Result<SavedStudy> {
+    let mut driver = python_with_niwaki()?
+        .args(["-m", "niwaki.cluster_command"])
+        .args([file, out])
+        .args([address, &threads.to_string()])
+        .stdin(Stdio::piped())
+        .stdout(io::stderr())
+        .spawn()
+        .context("cannot start Python")?;
+    // The driver stops when this pipe closes, so it cannot outlive this process.
+    let mut lifeline = driver.stdin.take();
+    let status = loop {
+        if let Some(status) = driver.try_wait()? {
+            break status;
+        }
+        lifeline.take_if(|_| interrupt::requested());
+        thread::sleep(Duration::from_millis(50));
+    };
+    if status.success() {
+        Ok(SavedStudy::open(out)?)
+    } else if interrupt::requested() {
+        Err(Error::Stopped.into())
+    } else {
+        bail!("the study did not finish on Ray")
     }
+}
+
+fn python_with_niwaki() -> Result<Command> {
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    let usual = if cfg!(windows) { "python" } else { "python3" };
+    let python = env::var_os("NIWAKI_PYTHON").unwrap_or_else(|| usual.into());
+    let answer = Command::new(&python)
+        .args(["-c", "import niwaki; print(niwaki.__version__)"])
+        .output();
+    let fault = match answer {
+        Err(cause) => format!("cannot be started: {cause}"),
+        Ok(answer) if !answer.status.success() => "cannot import it".to_owned(),
+        Ok(answer) => match String::from_utf8_lossy(&answer.stdout).trim() {
+            VERSION => return Ok(Command::new(python)),
+            other => format!("has version {other}"),
+        },
+    };
+    bail!(
+        "--ray needs the Python package niwaki {VERSION}, and `{}` {fault}\n\
+         Run `pip install '.[ray]'` in Niwaki's checkout, or set NIWAKI_PYTHON to a Python that has it.",
+        python.display()
+    )
 }
 
 fn list(study: &Study, as_json: bool) -> Result<String> {

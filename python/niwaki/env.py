@@ -1,0 +1,199 @@
+"""The benchmark as a Gymnasium environment, ``niwaki/Platformer-v0``."""
+
+from __future__ import annotations
+
+import copy
+import json
+import operator
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from niwaki import _native
+
+__all__ = [
+    "DOWN",
+    "JUMP",
+    "LEFT",
+    "PLAYER_FACTS",
+    "RIGHT",
+    "SPEED",
+    "TEST_SEEDS",
+    "PlatformerEnv",
+]
+
+LEFT, RIGHT, DOWN, JUMP, SPEED = 1, 2, 4, 8, 16
+
+TEST_SEEDS = range(666, 686)
+"""The seeds of the test set, which a reset without a seed never draws."""
+
+_FAR = 2**24
+_FACT_LIMITS = {
+    "x": (-_FAR, _FAR),
+    "y": (-_FAR, _FAR),
+    "mode": (0, 2),
+    "on_ground": (0, 1),
+    "may_jump": (0, 1),
+    "can_shoot": (0, 1),
+    "carrying": (0, 1),
+    "time_left": (0, 100_000),
+    "kills": (0, _FAR),
+    "stomp_kills": (0, _FAR),
+    "fire_kills": (0, _FAR),
+    "shell_kills": (0, _FAR),
+}
+PLAYER_FACTS = tuple(_FACT_LIMITS)
+"""The names of the numbers in an observation's ``player``."""
+
+_GRID = (23, 23)
+_ACTIONS = 32
+_DEFAULTS = {
+    "difficulty": 0,
+    "type": "overground",
+    "length": 320,
+    "dead_ends": True,
+    "enemies": True,
+    "time_limit": 100,
+    "mode": "fire",
+    "level_file": None,
+}
+_GENERATOR_OPTIONS = {"difficulty", "type", "length", "dead_ends", "enemies"}
+
+Observation = dict[str, NDArray[Any]]
+
+
+def _terms(base: dict[str, Any], options: dict[str, Any]) -> _native.Terms:
+    for name in options:
+        if name not in base:
+            raise TypeError(f"there is no option `{name}`; there are {', '.join(base)}")
+    merged = base | options
+    if merged["level_file"] is not None and (idle := _GENERATOR_OPTIONS & options.keys()):
+        raise ValueError(f"`{min(idle)}` is for generated levels, and `level_file` is set")
+    return _native.Terms(**merged)
+
+
+def _draw_seed(random: np.random.Generator) -> int:
+    seed = int(random.integers(2**31 - len(TEST_SEEDS)))
+    return seed if seed < TEST_SEEDS.start else seed + len(TEST_SEEDS)
+
+
+def _unsigned(seed: int) -> int:
+    """A seed that Gymnasium takes: levels have negative ones too."""
+    seed = operator.index(seed)
+    return seed if seed >= 0 else seed % 2**32
+
+
+def _signed(seed: int) -> int:
+    """A seed that the generator takes: libraries also pass ones above 31 bits."""
+    return (operator.index(seed) + 2**31) % 2**32 - 2**31
+
+
+def _observation_space() -> spaces.Dict:
+    low, high = np.array(list(_FACT_LIMITS.values()), np.float32).T
+    return spaces.Dict(
+        terrain=spaces.Box(-128, 127, _GRID, np.int8),
+        bodies=spaces.Box(0, 25, _GRID, np.int8),
+        player=spaces.Box(low, high, dtype=np.float32),
+    )
+
+
+class _Game:
+    """What the single and the vector environment have in common."""
+
+    def __init__(
+        self, render_mode: str | None, terrain_zoom: int, body_zoom: int, options: dict[str, Any]
+    ) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise ValueError(f"`render_mode` is None or 'rgb_array', not {render_mode!r}")
+        self.render_mode = render_mode
+        self._terms = _terms(_DEFAULTS, options)
+        self._options = _DEFAULTS | options | {"level_file": self._terms.level_text}
+        self._episodes = _native.Episodes(terrain_zoom, body_zoom)
+
+    def __copy__(self) -> Any:
+        return copy.deepcopy(self)
+
+    def _terms_with(self, options: dict[str, Any] | None) -> _native.Terms:
+        return _terms(self._options, options) if options else self._terms
+
+    def _ensure_begun(self) -> None:
+        if not self._episodes:
+            raise ResetNeeded("the episode has not begun; call reset() first")
+
+    def _observe(self, *batch: int) -> Observation:
+        terrain, bodies, player = self._episodes.observe()
+        return {
+            "terrain": np.ndarray(batch + _GRID, np.int8, terrain),
+            "bodies": np.ndarray(batch + _GRID, np.int8, bodies),
+            "player": np.ndarray((*batch, len(PLAYER_FACTS)), np.float32, player),
+        }
+
+    def _result(self, index: int) -> dict[str, Any]:
+        result: dict[str, Any] = json.loads(self._episodes.summary(index))
+        return result
+
+    def _draw(self, index: int) -> NDArray[np.uint8]:
+        self._ensure_begun()
+        height, width, pixels = self._episodes.draw(index)
+        return np.ndarray((height, width, 3), np.uint8, pixels)
+
+
+class PlatformerEnv(_Game, gymnasium.Env[Observation, Any]):
+    """One level at a time, one tick a step.
+
+    An action is the sum of the keys that are held, and a reward is the change of the score.
+
+    Args:
+        render_mode: ``None`` or ``"rgb_array"``.
+        terrain_zoom: what the terrain grid tells apart: 0 ids, 1 classes, 2 something or nothing.
+        body_zoom: the same for the body grid.
+        options: ``difficulty``, ``type``, ``length``, ``dead_ends`` and ``enemies``, or
+            ``level_file``; and ``time_limit`` and ``mode``.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 15}  # noqa: RUF012
+
+    def __init__(
+        self,
+        render_mode: str | None = None,
+        *,
+        terrain_zoom: int = 1,
+        body_zoom: int = 0,
+        **options: Any,
+    ) -> None:
+        super().__init__(render_mode, terrain_zoom, body_zoom, options)
+        self.observation_space = _observation_space()
+        self.action_space = spaces.Discrete(_ACTIONS)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Starts the level of ``seed``, or a random one. ``options`` hold for this episode."""
+        terms = self._terms_with(options)
+        super().reset(seed=None if seed is None else _unsigned(seed))
+        level = _draw_seed(self.np_random) if seed is None else _signed(seed)
+        self._episodes.start(0, terms, level)
+        return self._observe(), {"level_seed": level}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Plays a tick. The last step's info holds the episode's result."""
+        self._ensure_begun()
+        if not 0 <= operator.index(action) < _ACTIONS:
+            raise ValueError(f"an action is a sum of keys, from 0 to 31, not {action}")
+        reward, (terminated,), (truncated,) = self._episodes.step(bytes([action]))
+        info = self._result(0) if terminated or truncated else {}
+        return self._observe(), memoryview(reward).cast("d")[0], terminated > 0, truncated > 0, info
+
+    def render(self) -> Any:
+        """The screen as rows of RGB pixels, or ``None`` without a render mode."""
+        return self._draw(0) if self.render_mode else None
+
+    @property
+    def key_string(self) -> str:
+        """The episode's actions so far, as ``niwaki play --keys`` takes them."""
+        self._ensure_begun()
+        return self._episodes.keys(0)
