@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from niwaki import _native
-from niwaki._native import NiwakiError, Tree
+from niwaki._native import Tree
 from niwaki.platformer import StrPath
 from niwaki.results import Record, Run, Study, StudyProgress
 
@@ -30,12 +30,10 @@ def study(
     """
     if ray is None:
         _native.study(file, out, threads, progress)
-    elif threads is not None:
-        raise NiwakiError("`threads` is for a study on this machine, and does not go with `ray`")
     else:
         from niwaki import cluster
 
-        cluster.run_study(file, out, ray, progress)
+        cluster.run_study(file, out, ray, progress, threads=threads)
     return load_study(out)
 
 

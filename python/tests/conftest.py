@@ -1,0 +1,44 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return refuse_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return refuse_skip((yield))
+
+
+def refuse_skip(report):
+    """CI has everything that the tests need, so there a skip is a failure."""
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome = "failed"
+        report.longrepr = f"CI must not skip this: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def script():
+    """The installed `niwaki` command."""
+    return Path(sys.executable).with_name("niwaki")
+
+
+@pytest.fixture
+def command(script, tmp_path, monkeypatch):
+    """Runs a command line in the test's own directory, and returns its JSON or its text."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        words = line.split()
+        output = subprocess.check_output([script, *words], text=True)
+        return json.loads(output) if "--json" in words else output
+
+    return run
