@@ -170,7 +170,7 @@ class RayExecutor(concurrent.futures.Executor):
     """
 
     def __init__(self, address: str = "auto", *, retries: int = _RETRIES, **options: Any) -> None:
-        self._task = ray.remote(_call).options(max_retries=retries, **options)
+        self._task: Any = ray.remote(_call).options(max_retries=retries, **options)
         self._lock = threading.Lock()
         self._pending: set[Future[Any]] = set()
         self._is_open = True
@@ -183,7 +183,7 @@ class RayExecutor(concurrent.futures.Executor):
         with self._lock:
             if not self._is_open:
                 raise RuntimeError("cannot schedule new futures after shutdown")
-            task: Any = self._task.remote(fn, args, kwargs)
+            task = self._task.remote(fn, args, kwargs)
             self._pending.add(future)
         # A future keeps its callbacks, and so would keep the result in Ray's store.
         held = [task]

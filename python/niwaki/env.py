@@ -92,7 +92,7 @@ def _signed(seed: int) -> int:
     return (operator.index(seed) + 2**31) % 2**32 - 2**31
 
 
-def _observation_space() -> spaces.Dict:
+def _observation_space() -> spaces.Space[Any]:
     low, high = np.array(list(_FACT_LIMITS.values()), np.float32).T
     return spaces.Dict(
         terrain=spaces.Box(-128, 127, _GRID, np.int8),

@@ -73,7 +73,6 @@ impl Terms {
     }
 
     /// The arguments that make it again, with a level's text in place of its path.
-    #[expect(clippy::type_complexity, reason = "pickle asks for a tuple")]
     fn __getnewargs__(&self) -> (u32, String, u32, bool, bool, u32, String, Option<&str>) {
         (
             self.spec.difficulty,
