@@ -25,6 +25,9 @@ pub struct Tree {
 /// definitions of the sub-trees.
 type Declarations = (Vec<(String, String, Vec<String>, String)>, String);
 
+/// A pickled tree: its notation, and its vocabulary unless that is the platformer's.
+type Pickled = (String, Option<Declarations>);
+
 const KINDS: [(&str, LeafKind); 3] = [
     ("condition", LeafKind::Condition),
     ("action", LeafKind::Action),
@@ -164,10 +167,7 @@ impl Tree {
         hasher.finish()
     }
 
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyAny>, (String, Option<Declarations>))> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Pickled)> {
         let restore = py.import("niwaki._native")?.getattr("restore_tree")?;
         Ok((restore, (self.tree.to_string(), self.declarations())))
     }
