@@ -1,0 +1,61 @@
+"""What a run records of its task, so that another task cannot resume it."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from typing import Any
+
+from niwaki.task_episodes import Game
+from niwaki.task_leaves import Leaf
+
+MAX_TEXT = 400
+
+
+def describe(game: Game, env: Any, own_grammar: str | None) -> dict[str, str]:
+    """Names and constants only: the code of functions is left out, so that it can be mended."""
+    spec = getattr(env, "spec", None)
+    options = dict(getattr(spec, "kwargs", None) or {})
+    options.pop("render_mode", None)
+    if limit := getattr(spec, "max_episode_steps", None):
+        options["max_episode_steps"] = limit
+    layers = [env]
+    while "env" in getattr(layers[-1], "__dict__", ()) and hasattr(layers[-1], "unwrapped"):
+        layers.append(layers[-1].env)
+    wrappers = [type(layer).__name__ for layer in layers[:-1]]
+    leaves = sorted(game.leaves.all, key=lambda leaf: leaf.name)
+    description = {
+        "environment": getattr(spec, "id", type(layers[-1]).__name__),
+        "environment_options": _text(options),
+        "wrappers": _text([name for name in wrappers if name != "PassiveEnvChecker"]),
+        "conditions": ", ".join(_condition(leaf) for leaf in leaves if leaf.kind != "action"),
+        "actions": _text({leaf.name: leaf.source for leaf in leaves if leaf.kind == "action"}),
+        "idle": _text(game.leaves.idle),
+        "episodes": str(game.episodes),
+        "max_steps": str(game.max_steps or "none"),
+        "own_grammar": "none" if own_grammar is None else _checksum(" ".join(own_grammar.split())),
+    }
+    return {
+        key: text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}… {_checksum(text)}"
+        for key, text in description.items()
+    }
+
+
+def _condition(leaf: Leaf) -> str:
+    numbers = leaf.thresholds
+    return f"{leaf.name}({numbers[0]} to {numbers[-1]} in {len(numbers)})" if numbers else leaf.name
+
+
+def _text(value: Any) -> str:
+    return json.dumps(value, default=_plain, skipkeys=True, ensure_ascii=False)
+
+
+def _plain(value: Any) -> Any:
+    """Not `repr`, which may hold an address."""
+    if callable(value):
+        return "function"
+    return value.tolist() if hasattr(value, "tolist") else type(value).__name__
+
+
+def _checksum(text: str) -> str:
+    return f"CRC-32 {zlib.crc32(text.encode()):08x}"
