@@ -1,0 +1,27 @@
+"""Evolves a tree that drives MountainCar up its hill: python examples/mountain_car.py [SEED]"""
+
+import sys
+import tempfile
+
+import gymnasium
+
+import niwaki
+from niwaki import Threshold
+
+task = niwaki.GymTask(
+    lambda: gymnasium.make("MountainCar-v0"),
+    conditions={
+        "Position": Threshold(lambda seen: seen[0], -1.0, 0.0, steps=11),
+        "Velocity": Threshold(lambda seen: seen[1], -0.015, 0.015, steps=7),
+    },
+    actions={"PushLeft": 0, "PushRight": 2},
+)
+
+seed = int(sys.argv[1]) if len(sys.argv) > 1 else 1
+settings = {"population": 150, "evaluations": 18_000, "tournament": 0.03, "max_blocks": 6}
+with tempfile.TemporaryDirectory() as run:
+    result = task.evolve(run, seed=seed, **settings)
+
+print(result.pruned_tree)
+unseen = task.score(result.pruned_tree, range(10_000, 10_100))
+print(f"Mean reward over 100 unseen seeds: {unseen.mean:.1f}")
