@@ -3,6 +3,7 @@
 use niwaki_bt::{Call, Leaves, Program, Runner, Status};
 use niwaki_platformer::{Feature, Keys, Mode, Observation, Window};
 
+use crate::gait::{Gait, threats};
 use crate::leaves::{BULLETS, Errand, LEAVES, Leaf};
 use crate::navigation::{Chart, Intentions, Navigator};
 use crate::traps::Traps;
@@ -14,6 +15,7 @@ const STUCK_AFTER: u8 = 40;
 #[derive(Clone, Debug, Default)]
 pub struct Agent {
     progress: Progress,
+    gait: Gait,
     traps: Traps,
     /// Whether the tree has a leaf that needs the map; settled in an episode's first tick.
     navigates: Option<bool>,
@@ -22,7 +24,7 @@ pub struct Agent {
 
 /// All that can make an [`Agent`] act differently at two ticks of one episode. No leaf reads the clock.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Recollection(Progress, Traps, Intentions);
+pub struct Recollection(Progress, Gait, Traps, Intentions);
 
 /// Follows the benchmark's "cells passed", which is the player's column of one tick ago.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,6 +49,7 @@ impl Agent {
     /// Forgets everything, for a new episode.
     pub fn reset(&mut self) {
         self.progress = Progress::default();
+        self.gait = Gait::default();
         self.traps = Traps::default();
         self.navigates = None;
         self.navigator.reset();
@@ -60,7 +63,12 @@ impl Agent {
 
     /// Notes the present state.
     pub fn recollection(&self) -> Recollection {
-        Recollection(self.progress, self.traps, self.navigator.intentions())
+        Recollection(
+            self.progress,
+            self.gait,
+            self.traps,
+            self.navigator.intentions(),
+        )
     }
 
     /// Whether it is in the same state as at an earlier tick of this episode.
@@ -90,6 +98,7 @@ impl Agent {
         trace: impl FnMut(Call<'_>, Status, Option<Window>),
     ) -> Keys {
         self.progress.update(seen.cell().0);
+        self.gait.update(seen.position());
         let navigates = *self
             .navigates
             .get_or_insert_with(|| needs_map(runner.program()));
@@ -180,6 +189,39 @@ impl Leaves for Turn<'_> {
             }
             Leaf::Navigate(Errand::Steady) => {
                 return press(&mut self.keys, agent.navigator.steady());
+            }
+            Leaf::BodyIn(kinds) => {
+                seen.any_body(threats(kinds, seen), agent.gait.window(call.args()))
+            }
+            Leaf::TerrainIn(feature) => seen.any_terrain(feature, agent.gait.window(call.args())),
+            Leaf::InMode(mode) => seen.mode() == mode,
+            Leaf::Carrying => seen.carrying(),
+            Leaf::OnGround => seen.on_ground(),
+            Leaf::Falling => !seen.on_ground() && agent.gait.step.1 > 0.0,
+            Leaf::FasterThan => f64::from(agent.gait.step.0.abs()) > call.args()[0],
+            Leaf::Pounce => return press(&mut self.keys, agent.gait.pounce(seen)),
+            Leaf::Navigate(Errand::IsEnemyOnPath) => agent
+                .navigator
+                .is_enemy_on_path(call.args()[0] as usize, seen),
+            Leaf::Navigate(Errand::IsEnemyAtLanding) => agent.navigator.is_enemy_at_landing(seen),
+            Leaf::Navigate(Errand::FollowAt(pace)) => {
+                return press(&mut self.keys, agent.navigator.follow_at(pace, seen));
+            }
+            Leaf::Navigate(Errand::Wait) => {
+                return press(&mut self.keys, agent.navigator.wait(seen));
+            }
+            Leaf::Navigate(Errand::Hop) => {
+                return press(
+                    &mut self.keys,
+                    agent.navigator.hop((call.args()[0] as u8).max(1), seen),
+                );
+            }
+            Leaf::Navigate(Errand::Bump) => {
+                let Some(keys) = agent.navigator.bump(call.resumed(), seen) else {
+                    return call.resumed().into();
+                };
+                self.keys = keys;
+                return Status::Running;
             }
             Leaf::GoToGap(side) => {
                 return agent

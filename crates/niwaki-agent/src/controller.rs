@@ -14,17 +14,24 @@ pub enum Controller {
     /// Navigates with A* over a remembered map, so that only the reactions have to evolve.
     #[default]
     Planning,
+    /// Planning with a richer vocabulary than the papers', in which windows evolve too.
+    Extended,
 }
 
 impl Controller {
     /// Every controller.
-    pub const ALL: &[Controller] = &[Controller::Reactive, Controller::Planning];
+    pub const ALL: &[Controller] = &[
+        Controller::Reactive,
+        Controller::Planning,
+        Controller::Extended,
+    ];
 
     /// Its grammar, in BNF.
     pub fn grammar(self) -> &'static str {
         match self {
             Controller::Reactive => include_str!("../assets/reactive.bnf"),
             Controller::Planning => include_str!("../assets/planning.bnf"),
+            Controller::Extended => include_str!("../assets/extended.bnf"),
         }
     }
 
@@ -32,7 +39,7 @@ impl Controller {
     pub fn reference(self) -> &'static str {
         match self {
             Controller::Reactive => "RunRightSafe",
-            Controller::Planning => "DefaultGoRight",
+            Controller::Planning | Controller::Extended => "DefaultGoRight",
         }
     }
 }

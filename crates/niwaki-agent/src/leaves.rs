@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use niwaki_bt::{LeafKind, Vocabulary};
-use niwaki_platformer::{Feature, Keys, Kind, Kinds, Window};
+use niwaki_platformer::{Feature, Keys, Kind, Kinds, Mode, Window};
 
-use crate::navigation::Target;
+use crate::navigation::{Pace, Target};
 
 /// A direction along the level: [`RIGHT`] or [`LEFT`].
 pub(crate) type Side = i32;
@@ -30,6 +30,15 @@ pub(crate) enum Leaf {
     TrapEnded,
     Gap(Side),
     GoToGap(Side),
+    /// Like `Body`, with the window in the arguments.
+    BodyIn(Kinds),
+    TerrainIn(Feature),
+    InMode(Mode),
+    Carrying,
+    OnGround,
+    Falling,
+    FasterThan,
+    Pounce,
     Navigate(Errand),
 }
 
@@ -42,6 +51,12 @@ pub(crate) enum Errand {
     StandsAt(Target),
     Follow,
     Steady,
+    FollowAt(Pace),
+    Wait,
+    Hop,
+    Bump,
+    IsEnemyOnPath,
+    IsEnemyAtLanding,
 }
 
 const fn path_to(target: Target) -> Leaf {
@@ -149,6 +164,29 @@ pub(crate) static LEAVES: &[(&str, Leaf, &str)] = {
     ("OverCannonPot",           stands_at(Target::PotCannon), "standing on a pipe or a cannon"),
     ("FollowCurrentPath",       Navigate(Errand::Follow), "one tick along the path, which is dropped when finished or lost"),
     ("NoPathAction",            Navigate(Errand::Steady), "one tick of steering to a safe landing; fails on the ground"),
+    ("EnemyIn",                 BodyIn(Kinds::ENEMIES),     "an enemy in this window, whose columns count the way the player is heading; a held shell is none"),
+    ("JumpableEnemyIn",         BodyIn(Kinds::STOMPABLE),   "like EnemyIn, for an enemy that can be stomped"),
+    ("NoJumpableEnemyIn",       BodyIn(Kinds::UNSTOMPABLE), "like EnemyIn, for a spiky or a plant"),
+    ("BulletIn",                BodyIn(BULLETS),            "like EnemyIn, for a bullet"),
+    ("PowerUpIn",               BodyIn(Kinds::ITEMS),       "like EnemyIn, for a mushroom or a flower"),
+    ("WallIn",                  TerrainIn(Feature::Solid),  "like EnemyIn, for a solid tile"),
+    ("IsSmall",                 InMode(Mode::Small), "the next hurt is fatal"),
+    ("HasFire",                 InMode(Mode::Fire),  "the player is in fire mode"),
+    ("IsCarrying",              Carrying,            "the player holds a shell"),
+    ("IsOnGround",              OnGround,            "the player stands on something"),
+    ("IsFalling",               Falling,             "in the air, and on the way down"),
+    ("IsFasterThan",            FasterThan,          "the player last moved more than this many pixels sideways"),
+    ("EnemyOnPath",             Navigate(Errand::IsEnemyOnPath),    "an enemy is on one of the next so many nodes of the path"),
+    ("EnemyAtLanding",          Navigate(Errand::IsEnemyAtLanding), "an enemy is where the present or next leap comes down"),
+    ("GetPathAlongCoins",       path_to(Target::AlongCoins),    "like GetPathToRightMost, by a way that takes in coins"),
+    ("GetPathToPowerUp",        path_to(Target::PowerUp),       "finds a path to the nearest mushroom or flower in sight"),
+    ("GetPathToQuestionAhead",  path_to(Target::QuestionAhead), "finds a path to under a question block, on this row and up to four columns right"),
+    ("FollowFiring",            Navigate(Errand::FollowAt(Pace::Firing)), "like FollowCurrentPath, but fires between leaps"),
+    ("FollowSlowly",            Navigate(Errand::FollowAt(Pace::Slow)),   "like FollowFiring, and slower than the fireballs"),
+    ("Wait",                    Navigate(Errand::Wait), "one tick of braking, or of firing from a standstill; fails in the air"),
+    ("Hop",                     Navigate(Errand::Hop),  "starts a jump, held so many ticks, that FollowCurrentPath lands further along the path; fails if none does"),
+    ("BumpQuestion",            Navigate(Errand::Bump), "stops and jumps at the question block overhead; fails if there is none"),
+    ("Pounce",                  Pounce,                 "one tick of steering in mid-air for an enemy just below; fails if there is none"),
     ]
 };
 
@@ -165,8 +203,24 @@ impl Leaf {
         match self {
             Leaf::Press(_) | Leaf::GoToGap(_) => LeafKind::Action,
             Leaf::Navigate(Errand::Follow | Errand::Steady) => LeafKind::Action,
+            Leaf::Pounce
+            | Leaf::Navigate(Errand::FollowAt(_) | Errand::Wait | Errand::Hop | Errand::Bump) => {
+                LeafKind::Action
+            }
             Leaf::Navigate(Errand::Request(_)) => LeafKind::Request,
             _ => LeafKind::Condition,
+        }
+    }
+
+    fn parameters(self) -> &'static [&'static str] {
+        match self {
+            Leaf::BodyIn(_) | Leaf::TerrainIn(_) => {
+                &["first_column", "last_column", "top_row", "bottom_row"]
+            }
+            Leaf::FasterThan => &["pixels"],
+            Leaf::Navigate(Errand::IsEnemyOnPath) => &["nodes"],
+            Leaf::Navigate(Errand::Hop) => &["ticks"],
+            _ => &[],
         }
     }
 
@@ -197,7 +251,7 @@ pub fn vocabulary() -> &'static Vocabulary {
                 let columns = describe("column", window.columns());
                 format!("{meaning} in {columns}, {}", describe("row", window.rows()))
             });
-            builder = builder.leaf(name, leaf.kind(), meaning);
+            builder = builder.leaf_with(name, leaf.kind(), leaf.parameters(), meaning);
         }
         for &(spelling, name) in ALIASES {
             builder = builder.alias(spelling, name);

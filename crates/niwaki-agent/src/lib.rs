@@ -5,6 +5,7 @@
 
 mod agent;
 mod controller;
+mod gait;
 mod leaves;
 mod navigation;
 mod traps;

@@ -55,6 +55,12 @@ impl Kinds {
     pub(crate) const CREATURES: Kinds =
         Kinds(Kinds::ENEMIES.0 & !Kinds::of(&[Kind::Bullet, Kind::Shell]).0);
 
+    /// This set without `kind`.
+    #[must_use]
+    pub const fn without(self, kind: Kind) -> Kinds {
+        Kinds(self.0 & !(1 << kind as u32))
+    }
+
     /// The set of these kinds.
     pub const fn of(kinds: &[Kind]) -> Kinds {
         match kinds {

@@ -38,7 +38,7 @@ impl Atlas {
         let numbers = dropped.flat_map(|(from, to)| [from.index(), to.index()]);
         let seed = numbers
             .chain([2 * start.index() + usize::from(map.tall)])
-            .fold(goal.fingerprint(), mix);
+            .fold(goal.fingerprint(map, start), mix);
         xxh3_128_with_seed(map.outlines(read), seed)
     }
 

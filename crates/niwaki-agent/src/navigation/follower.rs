@@ -4,7 +4,7 @@ use niwaki_platformer::{Keys, Motion, Observation};
 
 use super::graph::{MAX_FAILURES, TAKE_OFF_RANGE};
 use super::rehearsal::{Landing, Rehearsal, steer};
-use super::{LinkKind, Navigator, Node, Target};
+use super::{LinkKind, Navigator, Node};
 
 /// A rightmost path is planned again when its end is this near and more land has come into view.
 const LOOKAHEAD: i32 = 6;
@@ -26,7 +26,7 @@ impl Navigator {
     }
 
     #[inline]
-    fn play_script(&mut self) -> Option<Keys> {
+    pub(super) fn play_script(&mut self) -> Option<Keys> {
         let &(keys, _) = self.script.get(self.played)?;
         self.played += 1;
         self.on_script = true;
@@ -61,14 +61,14 @@ impl Navigator {
 
     /// The position of `node` in the path, which is planned again if it no longer serves.
     /// `None` if the path is finished or lost.
-    fn locate(&mut self, node: Node, seen: &Observation<'_>) -> Option<usize> {
+    pub(super) fn locate(&mut self, node: Node, seen: &Observation<'_>) -> Option<usize> {
         let route = self.route.as_mut()?;
         let is_here = |&at: &usize| self.path[at].to == node;
         let at = (route.at..self.path.len())
             .find(is_here)
             .or_else(|| (0..route.at).rfind(is_here));
         let end = self.path[self.path.len() - 1].to;
-        let sees_more = route.target == Target::RightMost
+        let sees_more = route.target.is_frontier()
             && self.map.width() > route.planned_on
             && end.column - node.column <= LOOKAHEAD;
         match at {
@@ -98,6 +98,14 @@ impl Navigator {
             self.path[at].to,
             self.path[self.end_of_walk(at)].to,
         )
+    }
+
+    /// The path's present platform and the two after it, the furthest first.
+    pub(super) fn landings(&self) -> [Option<Landing>; 3] {
+        let after =
+            |at: Option<usize>| Some(self.end_of_walk(at?) + 1).filter(|&at| at < self.path.len());
+        let here = self.route.map(|route| route.at);
+        [after(after(here)), after(here), here].map(|at| at.map(|at| self.landing(at)))
     }
 
     /// Keys for a player on the ground; `None` if the next link turns out to be impossible.
@@ -130,18 +138,15 @@ impl Navigator {
     /// Keys for a player in mid-air: to the path's next platform, its present one, or any.
     fn recover(&mut self, motion: Motion) -> Keys {
         self.drop_script();
-        let (mut landings, mut side) = ([None; 3], 1.0);
-        if let Some(route) = self.route {
-            let here = self.end_of_walk(route.at);
-            let next = (here + 1 < self.path.len()).then_some(here + 1);
-            let after = next
-                .map(|next| self.end_of_walk(next) + 1)
-                .filter(|&at| at < self.path.len());
-            landings = [after, next, Some(route.at)].map(|at| at.map(|at| self.landing(at)));
-            if self.path[next.unwrap_or(here)].side < 0 {
-                side = -1.0;
-            }
-        }
+        let landings = self.landings();
+        let next = self
+            .route
+            .map(|route| (self.end_of_walk(route.at) + 1).min(self.path.len() - 1));
+        let side = if next.is_some_and(|next| self.path[next].side < 0) {
+            -1.0
+        } else {
+            1.0
+        };
         let mut rehearsal = Rehearsal::new(&self.map, &mut self.script);
         if !landings
             .into_iter()

@@ -9,6 +9,7 @@ mod chart;
 mod follower;
 mod graph;
 mod links;
+mod manoeuvres;
 mod map;
 mod rehearsal;
 mod search;
@@ -22,6 +23,7 @@ use atlas::{Atlas, BEHIND};
 pub use chart::Chart;
 use graph::{Failure, Graph};
 pub use graph::{Link, LinkKind, Node};
+pub(crate) use manoeuvres::Pace;
 use map::Map;
 use rehearsal::Script;
 use search::{Goal, Search};
@@ -266,7 +268,7 @@ impl Navigator {
             return false;
         }
         let is_found = match target {
-            Target::RightMost => self.find(start, &Frontier::new(&self.map, start)),
+            _ if target.is_frontier() => self.find(start, &Frontier::new(target, &self.map, start)),
             _ => Nearby::new(target, &self.map, start, seen)
                 .is_some_and(|goal| self.find(start, &goal)),
         };

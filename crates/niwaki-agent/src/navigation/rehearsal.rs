@@ -72,14 +72,14 @@ impl Landing {
     }
 
     /// A quick test that spares hopeless flights: whether a whole jump from here would get there.
-    fn is_in_range(&self, motion: &Motion) -> bool {
-        let Shape { x, y, vx, vy, .. } = motion.shape;
+    fn is_in_range(&self, motion: &Motion, rises: bool) -> bool {
+        let Shape { x, y, vx, .. } = motion.shape;
         let distance = (self.left.x() - x).max(x - self.right.x()) - TO_EDGE;
         let (hold, drop) = (
-            if vy < 0.0 { MAX_HOLD } else { 1 },
+            if rises { MAX_HOLD } else { 1 },
             cell(self.left.y() - y) + 1,
         );
-        (vy < 0.0 || y <= self.left.y())
+        (rises || y <= self.left.y())
             && ARCS
                 .carry(hold, drop.max(-3), vx.abs())
                 .is_none_or(|carry| carry + 32.0 >= distance)
@@ -165,7 +165,7 @@ impl<'a> Rehearsal<'a> {
 
     /// From mid-air, finds the keys to come down on `landing`.
     pub fn glide(&mut self, motion: Motion, landing: Landing) -> bool {
-        if !landing.is_in_range(&motion) {
+        if !landing.is_in_range(&motion, motion.shape.vy < 0.0) {
             return false;
         }
         let holds: &[u8] = if motion.shape.vy < 0.0 {
@@ -215,21 +215,43 @@ impl<'a> Rehearsal<'a> {
             })
     }
 
+    /// From the ground, finds the keys of a jump that starts now and comes down on `landing`.
+    pub fn hop(&mut self, motion: Motion, hold: u8, landing: Landing) -> bool {
+        let flight = Flight {
+            hold,
+            aim: landing.aim,
+            gate: None,
+            ducks: false,
+        };
+        let gets_on = |end: &Motion| {
+            (end.shape.x - motion.shape.x).abs() + (end.shape.y - motion.shape.y).abs() >= 16.0
+        };
+        landing.is_in_range(&motion, true)
+            && self.fly(motion, flight, landing.left.y(), |end| {
+                landing.holds(end) && gets_on(end)
+            })
+    }
+
+    /// From the platform of `node`, finds the keys to stop on it and jump straight up.
+    pub fn jump_on_the_spot(&mut self, motion: Motion, node: Node) -> bool {
+        let mut motion = self.stop_at(motion, node.x());
+        if !motion.may_jump {
+            self.press(&mut motion, Keys::SPEED);
+        }
+        let flight = Flight {
+            hold: MAX_HOLD,
+            aim: node.x(),
+            gate: None,
+            ducks: false,
+        };
+        self.fly(motion, flight, node.y(), |_| true)
+    }
+
     /// From the platform of `from`, finds the keys that take `link`: in stride if that works, and
     /// else from a standstill or a run-up.
     pub fn leap(&mut self, motion: Motion, from: Node, link: Link, landing: Landing) -> bool {
         if link.kind == LinkKind::BreakJump {
-            let mut motion = self.stop_at(motion, from.x());
-            let flight = Flight {
-                hold: MAX_HOLD,
-                aim: from.x(),
-                gate: None,
-                ducks: false,
-            };
-            if !motion.may_jump {
-                self.press(&mut motion, Keys::SPEED);
-            }
-            return self.fly(motion, flight, from.y(), |_| true);
+            return self.jump_on_the_spot(motion, from);
         }
         let side = i32::from(link.side);
         let mut leap = Leap {

@@ -24,7 +24,12 @@ pub(super) trait Goal {
     fn rank(&self, node: Node) -> i32;
 
     /// A hash of whatever tells it from other goals with the same start.
-    fn fingerprint(&self) -> u64;
+    fn fingerprint(&self, map: &Map, start: Node) -> u64;
+
+    /// What the goal adds to the cost of a link.
+    fn surcharge(&self, _map: &Map, _from: Node, _link: Link) -> u32 {
+        0
+    }
 
     /// Whether to settle for `best` once every path left makes a detour of this cost.
     fn settles(&self, _best: Node, _detour: u32) -> bool {
@@ -95,14 +100,18 @@ impl Search {
                         self.enqueue(cost + toll, 0, index, ARRIVE);
                     }
                     self.leftmost = self.leftmost.min(node.column);
-                    self.expand(map, node, cost);
+                    self.expand(map, node, cost, goal);
                     continue;
                 }
                 LEAP_RIGHT => RIGHT,
                 _ => LEFT,
             };
             for &link in graph.leaps(map, node, side) {
-                self.reach(index, link, cost + link.cost(node));
+                self.reach(
+                    index,
+                    link,
+                    cost + link.cost(node) + goal.surcharge(map, node, link),
+                );
             }
         }
         best
@@ -145,17 +154,22 @@ impl Search {
     }
 
     #[inline(always)]
-    fn expand(&mut self, map: &Map, node: Node, cost: u32) {
-        let remaining = self.remaining(node);
-        self.expand_toward(map, node, cost, remaining, RIGHT);
-        self.expand_toward(map, node, cost, remaining, LEFT);
+    fn expand(&mut self, map: &Map, node: Node, cost: u32, goal: &impl Goal) {
+        self.expand_toward(map, node, cost, goal, RIGHT);
+        self.expand_toward(map, node, cost, goal, LEFT);
     }
 
     #[inline(always)]
-    fn expand_toward(&mut self, map: &Map, node: Node, cost: u32, remaining: u32, side: Side) {
+    fn expand_toward(&mut self, map: &Map, node: Node, cost: u32, goal: &impl Goal, side: Side) {
+        let remaining = self.remaining(node);
         let task = if side == RIGHT { LEAP_RIGHT } else { LEAP_LEFT };
         if map.has(node.beside(side)) {
-            self.reach(node.index(), Link::walk(node, side), cost + 2);
+            let link = Link::walk(node, side);
+            self.reach(
+                node.index(),
+                link,
+                cost + 2 + goal.surcharge(map, node, link),
+            );
         }
         if !is_take_off(map, node, side) {
             return;

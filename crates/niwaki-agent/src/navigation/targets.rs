@@ -3,9 +3,10 @@
 use niwaki_platformer::{Feature, Kinds, Observation, SIGHT, cell};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Node;
+use super::atlas::BEHIND;
 use super::map::{Map, rows};
 use super::search::Goal;
+use super::{Link, Node};
 
 /// How far back a path may lead, in columns: more than the longest dead end and its lead-in.
 const MEMORY: i32 = 80;
@@ -14,6 +15,10 @@ const ROOF_TOLL: u32 = 40;
 /// A node this near the last known column is as good as one in it, unless a small detour gets there.
 const NEAR_FRONTIER: i32 = 2;
 const SMALL_DETOUR: u32 = 24;
+/// What a path along coins pays for each column in which it gets none.
+const BARE_COLUMN: u32 = 20;
+/// How far ahead a question block is still on the way.
+const AHEAD: i32 = 4;
 /// A block counts as overhead if it is at most this many rows above the floor.
 const OVERHEAD: u32 = 5;
 
@@ -27,11 +32,20 @@ pub(crate) enum Target {
     Brick,
     Question,
     Item,
+    PowerUp,
+    QuestionAhead,
+    /// Rightmost, by a way that takes in coins.
+    AlongCoins,
     PotCannon,
 }
 
 impl Target {
     pub(super) const COUNT: usize = Target::PotCannon as usize + 1;
+
+    /// Whether it moves on as the map grows.
+    pub(super) fn is_frontier(self) -> bool {
+        matches!(self, Target::RightMost | Target::AlongCoins)
+    }
 
     /// The nodes of a column that have this target's feature, as a mask of their floors.
     pub(super) fn floors(self, map: &Map, column: i32) -> u16 {
@@ -47,7 +61,7 @@ impl Target {
         map.floors(column)
             & match self {
                 Target::Brick => under(known.rows(Feature::Brick)),
-                Target::Question => under(known.rows(Feature::Question)),
+                Target::Question | Target::QuestionAhead => under(known.rows(Feature::Question)),
                 Target::Item => {
                     known.rows(Feature::Coin) << 1
                         | if map.tall {
@@ -56,6 +70,7 @@ impl Target {
                             0
                         }
                 }
+                Target::PowerUp => 0,
                 Target::PotCannon => known.rows(Feature::PipeOrCannon),
                 _ => u16::MAX,
             }
@@ -68,6 +83,7 @@ pub(super) struct Frontier {
     first: i32,
     /// Whether the player has yet to choose between the lanes of a dead end.
     avoids_roofs: bool,
+    likes_coins: bool,
 }
 
 /// Whether a node lies under a slab: two or more rows of ground.
@@ -80,12 +96,13 @@ fn is_roofed(map: &Map, node: Node) -> bool {
 }
 
 impl Frontier {
-    pub fn new(map: &Map, start: Node) -> Frontier {
+    pub fn new(target: Target, map: &Map, start: Node) -> Frontier {
         let column = (start.column..map.width()).rfind(|&column| map.floors(column) != 0);
         Frontier {
             column: column.unwrap_or(start.column),
             first: start.column - MEMORY,
             avoids_roofs: !is_roofed(map, start),
+            likes_coins: target == Target::AlongCoins,
         }
     }
 }
@@ -105,8 +122,21 @@ impl Goal for Frontier {
         (node.column == self.column).then(|| if is_risky() { ROOF_TOLL } else { 0 })
     }
 
-    fn fingerprint(&self) -> u64 {
-        (self.column as u64) << 1 | u64::from(self.avoids_roofs)
+    fn fingerprint(&self, map: &Map, start: Node) -> u64 {
+        let own = (self.column as u64) << 1 | u64::from(self.avoids_roofs);
+        let columns = (start.column - BEHIND..=self.column).filter(|_| self.likes_coins);
+        columns.fold(own, |hash, column| {
+            xxh3_64_with_seed(&map.column(column).rows(Feature::Coin).to_le_bytes(), hash)
+        })
+    }
+
+    #[inline]
+    fn surcharge(&self, map: &Map, from: Node, link: Link) -> u32 {
+        if !self.likes_coins {
+            return 0;
+        }
+        let has_coin = Target::Item.floors(map, link.to.column) & link.to.floor_bit() != 0;
+        BARE_COLUMN * (link.to.column - from.column - i32::from(has_coin)).max(0) as u32
     }
 
     fn rank(&self, node: Node) -> i32 {
@@ -118,7 +148,7 @@ impl Goal for Frontier {
     fn settles(&self, best: Node, detour: u32) -> bool {
         best.column < self.column
             && best.column >= self.column - NEAR_FRONTIER
-            && detour > SMALL_DETOUR
+            && detour > SMALL_DETOUR + u32::from(self.likes_coins) * BARE_COLUMN * SIGHT as u32
     }
 }
 
@@ -152,7 +182,12 @@ impl Nearby {
                 let leftmost = floors.iter().position(|&floors| floors != 0)?;
                 floors[leftmost + 1..].fill(0);
             }
-            Target::Item => {
+            Target::QuestionAhead => {
+                floors[..SIGHT as usize].fill(0);
+                floors[(SIGHT + AHEAD) as usize + 1..].fill(0);
+                floors = floors.map(|floors| floors & start.floor_bit());
+            }
+            Target::Item | Target::PowerUp => {
                 for (_, x, y) in seen.bodies().filter(|(kind, ..)| kind.is(Kinds::ITEMS)) {
                     // The first floor from the item down; an item that is still rising is in it.
                     let below = map.floors(cell(x)) & u16::MAX << cell(y).clamp(0, 15);
@@ -190,7 +225,7 @@ impl Goal for Nearby {
         (self.floors[(node.column - self.first) as usize] & node.floor_bit() != 0).then_some(0)
     }
 
-    fn fingerprint(&self) -> u64 {
+    fn fingerprint(&self, _: &Map, _: Node) -> u64 {
         xxh3_64_with_seed(
             self.floors.map(u16::to_le_bytes).as_flattened(),
             self.target as u64,

@@ -1,0 +1,124 @@
+//! Other ways to get along the path than at full speed, and what lies in wait on it.
+
+use niwaki_platformer::{Keys, Kinds, Observation};
+
+use super::rehearsal::{Rehearsal, steer};
+use super::{LinkKind, Navigator, Target};
+use crate::gait::threats;
+
+/// An enemy is on a node if it is this many pixels from it, sideways and up or down.
+const NEAR: (f32, f32) = (24.0, 28.0);
+/// Pixels a tick at which a player stays behind its own fireballs.
+const STROLL: f32 = 3.5;
+
+/// How to take the walking parts of a path. Leaps need their speed.
+#[derive(Clone, Copy)]
+pub(crate) enum Pace {
+    Slow,
+    Firing,
+}
+
+fn without(keys: Keys, other: Keys) -> Keys {
+    Keys::from_bits(keys.bits() & !other.bits()).unwrap_or(keys)
+}
+
+/// `keys`, with speed going up and down so that it fires.
+fn firing(keys: Keys, seen: &Observation<'_>) -> Keys {
+    if seen.can_shoot() {
+        keys | Keys::SPEED
+    } else {
+        without(keys, Keys::SPEED)
+    }
+}
+
+impl Navigator {
+    pub fn follow_at(&mut self, pace: Pace, seen: &Observation<'_>) -> Option<Keys> {
+        let (keys, vx) = (self.follow(seen)?, self.motion?.shape.vx);
+        let forward = if vx > 0.0 { Keys::RIGHT } else { Keys::LEFT };
+        Some(match pace {
+            _ if self.on_script => keys,
+            Pace::Firing => firing(keys, seen),
+            Pace::Slow if vx.abs() > STROLL => firing(without(keys, forward), seen),
+            Pace::Slow => firing(keys, seen),
+        })
+    }
+
+    /// On the ground, brakes and fires; the path stays.
+    pub fn wait(&self, seen: &Observation<'_>) -> Option<Keys> {
+        let motion = self.motion.filter(|motion| motion.shape.on_ground)?;
+        let brake = steer(&motion, motion.shape.x);
+        // Braking to the very end would turn the player, and its fire, round.
+        Some(if motion.shape.vx.abs() > 3.0 {
+            brake
+        } else {
+            firing(Keys::NONE, seen)
+        })
+    }
+
+    /// Starts a jump, held for `hold` ticks, that comes down on the path.
+    pub fn hop(&mut self, hold: u8, seen: &Observation<'_>) -> Option<Keys> {
+        let motion = self
+            .motion
+            .filter(|motion| motion.shape.on_ground && motion.may_jump)?;
+        let node = self.map.node_under(motion.shape.x, motion.shape.y)?;
+        self.locate(node, seen)?;
+        self.drop_script();
+        let landings = self.landings();
+        let mut rehearsal = Rehearsal::new(&self.map, &mut self.script);
+        landings
+            .into_iter()
+            .flatten()
+            .find(|&landing| rehearsal.hop(motion, hold, landing))?;
+        self.play_script()
+    }
+
+    /// One tick of stopping under a question block and jumping at it.
+    pub fn bump(&mut self, resumed: bool, seen: &Observation<'_>) -> Option<Keys> {
+        if !resumed {
+            let motion = self
+                .motion
+                .filter(|_| self.stands_at(Target::Question, seen))?;
+            let node = self.map.node_under(motion.shape.x, motion.shape.y)?;
+            self.drop_script();
+            Rehearsal::new(&self.map, &mut self.script).jump_on_the_spot(motion, node);
+        }
+        let is_past_the_top = self.motion?.shape.vy > 0.0 && !seen.on_ground();
+        if is_past_the_top {
+            None
+        } else {
+            self.play_script()
+        }
+    }
+
+    /// Whether an enemy is on one of the path's next `nodes` nodes.
+    pub fn is_enemy_on_path(&self, nodes: usize, seen: &Observation<'_>) -> bool {
+        let ahead = self
+            .route
+            .map_or(&[][..], |route| &self.path[route.at + 1..]);
+        ahead
+            .iter()
+            .take(nodes)
+            .any(|link| is_enemy_at(link.to.x(), link.to.y(), seen))
+    }
+
+    /// Whether an enemy is where the leap under way, or the one within three nodes, comes down.
+    pub fn is_enemy_at_landing(&self, seen: &Observation<'_>) -> bool {
+        if let Some((_, end)) = self.script.last() {
+            return is_enemy_at(end.shape.x, end.shape.y, seen);
+        }
+        let ahead = self
+            .route
+            .map_or(&[][..], |route| &self.path[route.at + 1..]);
+        let leap = ahead
+            .iter()
+            .take(5)
+            .find(|link| link.kind != LinkKind::Walk);
+        leap.is_some_and(|link| is_enemy_at(link.to.x(), link.to.y(), seen))
+    }
+}
+
+fn is_enemy_at(x: f32, y: f32, seen: &Observation<'_>) -> bool {
+    seen.bodies().any(|(kind, ex, ey)| {
+        (ex - x).abs() < NEAR.0 && (ey - y).abs() < NEAR.1 && kind.is(threats(Kinds::ENEMIES, seen))
+    })
+}
