@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use crate::vocabulary::Entry;
-use crate::{CompileError, Node, Tree, Vocabulary};
+use crate::{CompileError, LeafKind, Node, Tree, Vocabulary};
 
 /// An index into the instructions.
 pub(crate) type Address = u32;
@@ -51,6 +51,8 @@ pub(crate) struct Code {
     /// For each instruction, the pre-order index of its node in the tree.
     pub(crate) origins: Vec<u32>,
     used: Vec<bool>,
+    /// For each instruction that is an action or a request, the bit of its block; else 0.
+    pub(crate) deeds: Vec<u64>,
 }
 
 /// A compiled tree. It is immutable, and clones share it.
@@ -69,6 +71,7 @@ impl Program {
                 arguments: vec![Vec::new()],
                 slots: 0,
                 origins: vec![0],
+                deeds: Vec::new(),
                 used: vec![false; vocabulary.leaves().len()],
             },
         };
@@ -81,13 +84,38 @@ impl Program {
             inlined: false,
         };
         compiler.code.entry = compiler.node(tree.root(), root)?;
-        Ok(Self(Arc::new(compiler.code)))
+        let mut code = compiler.code;
+        code.deeds = deeds(&code, tree, vocabulary);
+        Ok(Self(Arc::new(code)))
     }
 
     /// Whether the tree or one of its sub-trees holds the leaf with this number.
     pub fn uses(&self, leaf: usize) -> bool {
         self.0.used.get(leaf).is_some_and(|&used| used)
     }
+}
+
+/// See [`Code::deeds`]. Blocks past the 64th share the last bit.
+fn deeds(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u64> {
+    let mut end = tree.size() - tree.blocks().iter().map(Node::size).sum::<usize>();
+    let ends = tree.blocks().iter().map(|block| {
+        end += block.size();
+        end
+    });
+    let ends: Vec<usize> = ends.collect();
+    let deed = |(instruction, &origin): (&Instruction, &u32)| match *instruction {
+        Instruction::Leaf { leaf, .. }
+            if vocabulary.leaves()[leaf as usize].kind() != LeafKind::Condition =>
+        {
+            1 << ends.partition_point(|&end| end <= origin as usize).min(63)
+        }
+        _ => 0,
+    };
+    code.instructions
+        .iter()
+        .zip(&code.origins)
+        .map(deed)
+        .collect()
 }
 
 /// What a node needs to know of its surroundings.

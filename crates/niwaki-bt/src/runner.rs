@@ -1,7 +1,7 @@
 //! Runs a program, a tick at a time.
 
 use crate::program::{Address, Code, FINISH, Instruction};
-use crate::trail::Branch;
+use crate::trail::{Branch, target};
 use crate::{Answer, Explorer, Program, Question};
 
 /// A tick may visit this many instructions, and two more for each that the program has, before it is
@@ -167,6 +167,18 @@ impl Runner {
             order, strained, ..
         } = &self.footprints;
         (!strained && !order.is_empty()).then(|| explorer.retrace(&self.program, order))
+    }
+
+    /// A bit for each of the tree's [blocks](crate::Tree::blocks) in which an action or a request
+    /// has been reached since [`Runner::new`]. Blocks past the 64th share the last bit.
+    pub fn active_blocks(&self) -> u64 {
+        let code = &*self.program.0;
+        let reached = self
+            .footprints
+            .order
+            .iter()
+            .map(|&branch| target(code, branch));
+        reached.fold(0, |blocks, address| blocks | code.deeds[address as usize])
     }
 
     /// Runs the tree until a leaf acts, and returns whether one did.

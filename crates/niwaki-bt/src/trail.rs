@@ -51,21 +51,7 @@ impl Explorer {
     #[inline]
     pub fn answer(&mut self, program: &Program, question: Question) -> Answer {
         let (code, from) = (&*program.0, self.addresses[question.0 as usize / 2]);
-        let [first, second] = match code.instructions[from as usize] {
-            Instruction::Leaf {
-                on_success,
-                on_failure,
-                ..
-            } => [on_success, on_failure],
-            Instruction::LoopStart { body, .. } => [body; 2],
-            Instruction::LoopStep { body, done, .. } => [body, done],
-            Instruction::Finish => [code.entry; 2],
-        };
-        let to = if question.0.is_multiple_of(2) {
-            first
-        } else {
-            second
-        };
+        let to = target(code, 2 * from + question.0 % 2);
         let number = &mut self.numbers[to as usize];
         if *number != NOT_FOUND {
             return Answer(u64::from(*number) << 3);
@@ -73,6 +59,13 @@ impl Explorer {
         *number = self.addresses.len() as u32;
         self.addresses.push(to);
         Answer(signature(code, to))
+    }
+
+    /// [`Runner::active_blocks`](crate::Runner::active_blocks) of the episode that has been answered.
+    pub fn active_blocks(&self, program: &Program) -> u64 {
+        self.addresses.iter().fold(0, |blocks, &address| {
+            blocks | program.0.deeds[address as usize]
+        })
     }
 
     /// The questions of an episode that took these branches, each with its answer.
@@ -87,6 +80,22 @@ impl Explorer {
             (question, self.answer(program, question))
         })
     }
+}
+
+/// Where a branch leads.
+#[inline]
+pub(crate) fn target(code: &Code, branch: Branch) -> Address {
+    let ends = match code.instructions[branch as usize / 2] {
+        Instruction::Leaf {
+            on_success,
+            on_failure,
+            ..
+        } => [on_success, on_failure],
+        Instruction::LoopStart { body, .. } => [body; 2],
+        Instruction::LoopStep { body, done, .. } => [body, done],
+        Instruction::Finish => [code.entry; 2],
+    };
+    ends[branch as usize % 2]
 }
 
 /// What an instruction does, with its kind in the low three bits. Only arguments are hashed.

@@ -36,7 +36,12 @@ struct Frame<'g> {
 impl Grammar {
     /// Derives one text. `None` if the guide gives up or the derivation grows past the limit.
     pub(crate) fn derive<'g>(&'g self, guide: &mut impl Guide<'g>) -> Option<()> {
-        let mut stack = vec![self.expand(guide, START, &[])?];
+        self.derive_from(START, guide)
+    }
+
+    /// [`Grammar::derive`], from any rule.
+    pub(crate) fn derive_from<'g>(&'g self, rule: usize, guide: &mut impl Guide<'g>) -> Option<()> {
+        let mut stack = vec![self.expand(guide, rule, &[])?];
         let mut size = 1;
         let (mut after_bare_word, mut gap) = (false, false);
         while let Some(frame) = stack.last_mut() {

@@ -1,8 +1,9 @@
 //! One generation: selection and variation, then replacement.
 
+use crate::guidance::Segments;
 use crate::selection::Tournaments;
 use crate::variation::{crossover, mutate, swap};
-use crate::{Codon, Grammar, Random};
+use crate::{Codon, Grammar, Random, subtrees};
 
 /// The rates by which one generation becomes the next. The defaults are the papers'.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +19,8 @@ pub struct Method {
     pub mutations: f64,
     /// The share of the parents that is kept. Above zero, at least one is.
     pub elitism: f64,
+    /// Whether crossover and mutation work on subtrees of the derivation instead of codons.
+    pub subtrees: bool,
 }
 
 impl Default for Method {
@@ -28,6 +31,7 @@ impl Default for Method {
             swap: 0.5,
             mutations: 1.0,
             elitism: 0.1,
+            subtrees: false,
         }
     }
 }
@@ -50,24 +54,47 @@ impl Method {
         parents: &[(&[Codon], f64)],
         random: &mut Random,
     ) -> Vec<Child> {
+        self.breed_guided(grammar, parents, &[], random)
+    }
+
+    /// [`Method::breed`], given for each parent how often what follows each of its markers was used.
+    /// Children then lose unused segments, and crossover passes on much-used ones.
+    pub fn breed_guided(
+        &self,
+        grammar: &Grammar,
+        parents: &[(&[Codon], f64)],
+        uses: &[&[u32]],
+        random: &mut Random,
+    ) -> Vec<Child> {
         let fitness: Vec<_> = parents.iter().map(|&(_, fitness)| fitness).collect();
         let mut tournaments =
             Tournaments::new(&fitness, share(self.tournament, parents.len()).max(2));
         let mut children = Vec::new();
         while children.len() < parents.len() {
             let pair = [tournaments.winner(random), tournaments.winner(random)];
+            let segments =
+                pair.map(|parent| Segments::of(grammar, parents[parent].0, uses.get(parent)?));
+            let is_crossed = random.chance(self.crossover);
             let mut genomes = pair.map(|parent| parents[parent].0.to_vec());
-            if random.chance(self.crossover) {
-                crossover(grammar, &mut genomes, random);
-            } else {
-                for genome in &mut genomes {
-                    if random.chance(self.swap) {
-                        swap(grammar, genome, random);
-                    }
+            match segments {
+                [Some(a), Some(b)] => genomes = guided([a, b], is_crossed, random),
+                _ if is_crossed && self.subtrees => {
+                    subtrees::crossover(grammar, &mut genomes, random)
+                }
+                _ if is_crossed => crossover(grammar, &mut genomes, random),
+                _ => {}
+            }
+            for genome in genomes.iter_mut().filter(|_| !is_crossed) {
+                if random.chance(self.swap) {
+                    swap(grammar, genome, random);
                 }
             }
             for (mut genome, parent) in genomes.into_iter().zip(pair) {
-                mutate(grammar, &mut genome, self.mutations, random);
+                if self.subtrees {
+                    subtrees::mutate(grammar, &mut genome, self.mutations, random);
+                } else {
+                    mutate(grammar, &mut genome, self.mutations, random);
+                }
                 children.push(Child { genome, parent });
             }
         }
@@ -93,6 +120,18 @@ impl Method {
         offspring.sort_by(fittest_first);
         offspring
     }
+}
+
+/// Two genomes without their dead segments; if they are crossed, each takes a segment of the other.
+fn guided(mut pair: [Segments; 2], is_crossed: bool, random: &mut Random) -> [Vec<Codon>; 2] {
+    pair.iter_mut().for_each(Segments::prune);
+    if is_crossed {
+        let gifts = [pair[1].draw(random), pair[0].draw(random)];
+        for (segments, gift) in pair.iter_mut().zip(gifts) {
+            segments.adopt(gift, random);
+        }
+    }
+    pair.map(|segments| segments.genome())
 }
 
 fn share(ratio: f64, of: usize) -> usize {

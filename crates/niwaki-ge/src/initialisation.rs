@@ -80,6 +80,21 @@ impl<'g> Initialiser<'g> {
     }
 }
 
+/// Codons for a random subtree of `rule`, a few levels deeper than its shallowest at most.
+pub(crate) fn grow_from(grammar: &Grammar, rule: usize, random: &mut Random) -> Vec<Codon> {
+    let mut grower = Grower {
+        grammar,
+        limit: grammar.analysis.depth.of_rule(rule) + DEPTHS_PAST_SHALLOWEST.0,
+        full: false,
+        size: grammar.analysis.size.of_rule(rule),
+        genome: Vec::new(),
+        random,
+    };
+    // Should it grow too large, the child is invalid and gives way to its parent.
+    let _ = grammar.derive_from(rule, &mut grower);
+    grower.genome
+}
+
 struct Grower<'a> {
     grammar: &'a Grammar,
     limit: usize,

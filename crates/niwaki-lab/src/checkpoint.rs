@@ -12,7 +12,9 @@ use niwaki_ge::Codon;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Error, Reference, Row};
+use crate::ranking::Standing;
+use crate::validation::Champion;
+use crate::{Error, Reference, Row, Tradeoff};
 
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 
@@ -27,7 +29,7 @@ pub(crate) struct Checkpoint {
     pub grammar: String,
     pub metrics: Vec<String>,
     pub reference: Option<Reference>,
-    /// The first individual's tree, once a generation has finished.
+    /// The best tree, once a generation has finished.
     pub best: Option<String>,
     /// The pruned form of `best`, once the run is finished. A finished run may lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -36,6 +38,12 @@ pub(crate) struct Checkpoint {
     pub history: Vec<Row>,
     /// The last finished generation, fittest first; before that, the founders.
     pub population: Vec<Member>,
+    /// With validation seeds, the individual that `best` is the tree of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub champion: Option<Champion<Member>>,
+    /// With several objectives, the last generation's Pareto front.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub front: Vec<Tradeoff>,
 }
 
 /// An individual as it is saved.
@@ -46,6 +54,8 @@ pub(crate) struct Member {
     /// The tree of an individual that has no genome.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tree: Option<String>,
+    #[serde(default, skip_serializing_if = "Standing::is_blank")]
+    pub standing: Standing,
 }
 
 /// All that every format promises to have.

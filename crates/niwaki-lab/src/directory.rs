@@ -152,6 +152,12 @@ fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
     let mut header = COLUMNS.map(str::to_owned).to_vec();
     header.extend(checkpoint.metrics.iter().map(|name| format!("test_{name}")));
     let columns = header.len();
+    header.extend(
+        checkpoint
+            .champion
+            .as_ref()
+            .map(|_| "validation_score".to_owned()),
+    );
     let rows = checkpoint.history.iter().map(|row| {
         let mut cells = vec![
             row.generation.to_string(),
@@ -166,6 +172,12 @@ fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
         let test = row.test_score.iter().chain(&row.test_metrics);
         cells.extend(test.map(f64::to_string));
         cells.resize(columns, String::new());
+        cells.extend(
+            checkpoint
+                .champion
+                .as_ref()
+                .map(|champion| row.validation_score.unwrap_or(champion.score).to_string()),
+        );
         cells
     });
     let mut table = csv::Writer::from_writer(Vec::new());

@@ -11,6 +11,7 @@ use serde::Serialize;
 use crate::checkpoint::Checkpoint;
 use crate::directory::RunDirectory;
 use crate::score::test;
+use crate::validation::Champion;
 use crate::{
     Error, Evaluator, Individual, PRUNING_TRIALS, Progress, Reference, Row, Run, SavedRun,
     Schedule, Score, Settings, Start, prune,
@@ -35,7 +36,7 @@ const MIN_TRIALS: u64 = 16;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Summary {
-    /// The tree with the best training fitness in the last generation.
+    /// The tree with the best validation score or, without validation, the best of the last generation.
     pub best: Tree,
     /// Its training fitness.
     pub fitness: f64,
@@ -106,6 +107,8 @@ pub fn evolve_from(
         reference: reference.transpose()?,
         best: None,
         pruned: None,
+        champion: None,
+        front: Vec::new(),
         history: Vec::new(),
         population: run.population.iter().map(Individual::saved).collect(),
     };
@@ -157,7 +160,7 @@ pub fn resume(
         if !run.is_tested(row.generation) {
             row.set_test(None);
         } else if row.test_score.is_none() {
-            row.set_test(Some(&test(evaluator, run.population[0].tree())?));
+            row.set_test(Some(&test(evaluator, result(&run).tree())?));
         }
     }
     if let Some(directory) = lock.as_ref().filter(|_| !is_settled) {
@@ -175,6 +178,10 @@ pub fn resume(
         keeper.save()?;
     }
     keeper.finish(report)
+}
+
+fn result(run: &Run) -> &Individual {
+    run.best().expect("a generation has finished")
 }
 
 /// Steps a run, and keeps its directory up to date.
@@ -219,7 +226,7 @@ impl Keeper<'_> {
             let xml = pruned.to_xml(self.evaluator.vocabulary());
             directory.save_pruned(&self.checkpoint, Some(&xml))?;
         }
-        let (best, progress) = (&self.run.population[0], self.run.progress());
+        let (best, progress) = (result(&self.run), self.run.progress());
         let test = last_test.map_or_else(|| test(self.evaluator, best.tree()), Ok)?;
         let _ = report(progress);
         Ok(Summary {
@@ -243,7 +250,7 @@ impl Keeper<'_> {
         if let Some(Ok(tree)) = saved.map(|text| Tree::parse(text, self.evaluator.vocabulary())) {
             return Ok(tree);
         }
-        let (best, progress) = (self.run.population[0].tree(), self.run.progress());
+        let (best, progress) = (result(&self.run).tree(), self.run.progress());
         let seeds: Vec<_> = (0..PRUNING_SEEDS)
             .flat_map(|place| Schedule::Change1.seeds(self.first_seed, place))
             .collect();
@@ -260,7 +267,9 @@ impl Keeper<'_> {
         let Some(directory) = &self.directory else {
             return Ok(());
         };
-        let best = self.run.population().first().map(Individual::tree);
+        let best = self.run.best().map(Individual::tree);
+        self.checkpoint.champion = self.run.champion.as_ref().map(Champion::saved);
+        self.checkpoint.front = self.run.ranking.front(self.run.population());
         self.checkpoint.best = best.map(Tree::to_string);
         self.checkpoint.population = self.run.population.iter().map(Individual::saved).collect();
         let xml = best.map(|tree| tree.to_xml(self.evaluator.vocabulary()));

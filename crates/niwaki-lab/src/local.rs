@@ -69,14 +69,14 @@ impl<Worker> Desk<Worker> {
     ) -> Result<Outcome, TaskError> {
         let open = || trie.and_then(|trie| trie.lock().ok());
         if let Some(known) = open().and_then(|trie| trie.find(program, &mut self.explorer)) {
-            return Ok(known);
+            return Ok(known.with_active_blocks(self.explorer.active_blocks(program)));
         }
         let mut runner = Runner::new(program);
         let outcome = task.play(&mut self.worker, episode, &mut runner)?;
         if let Some(mut trie) = open() {
             trie.add(&runner, outcome, &mut self.explorer);
         }
-        Ok(outcome)
+        Ok(outcome.with_active_blocks(runner.active_blocks()))
     }
 }
 

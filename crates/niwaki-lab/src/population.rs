@@ -6,6 +6,7 @@ use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Child, Codon, Grammar, Initialiser, Random};
 
 use crate::checkpoint::Member;
+use crate::ranking::Standing;
 use crate::{Error, Evaluator, Player, SavedRun, Settings};
 
 /// How often a place in the first generation is tried before the grammar is given up on.
@@ -18,6 +19,7 @@ pub struct Individual {
     genome: Vec<Codon>,
     fixed: bool,
     pub(crate) scores: Vec<f64>,
+    pub(crate) standing: Standing,
     pub(crate) effective: usize,
     pub(crate) player: Arc<Player>,
 }
@@ -38,6 +40,11 @@ impl Individual {
         self.scores.iter().sum::<f64>() / self.scores.len() as f64
     }
 
+    /// What selection goes by: the fitness, unless the settings choose something else.
+    pub(crate) fn merit(&self) -> f64 {
+        self.standing.merit.unwrap_or_else(|| self.fitness())
+    }
+
     /// The tree that it maps to.
     pub fn tree(&self) -> &Tree {
         self.player.tree()
@@ -54,6 +61,7 @@ impl Individual {
             genome: Vec::new(),
             fixed: true,
             scores: Vec::new(),
+            standing: Standing::default(),
             effective: 0,
             player: Arc::new(Player::new(tree, vocabulary)?),
         })
@@ -63,11 +71,12 @@ impl Individual {
         Member {
             genome: self.genome.clone(),
             scores: self.scores.clone(),
+            standing: self.standing.clone(),
             tree: self.fixed.then(|| self.tree().to_string()),
         }
     }
 
-    fn restore(
+    pub(crate) fn restore(
         member: &Member,
         grammar: &Grammar,
         vocabulary: &Vocabulary,
@@ -80,6 +89,7 @@ impl Individual {
             }
         };
         individual.scores.clone_from(&member.scores);
+        individual.standing.clone_from(&member.standing);
         Ok(individual)
     }
 
@@ -97,6 +107,7 @@ impl Individual {
             genome,
             fixed: false,
             scores: Vec::new(),
+            standing: Standing::default(),
             effective: mapping.effective(),
             player: Arc::new(player),
         })
@@ -167,17 +178,27 @@ pub(crate) fn offspring(
     let vocabulary = evaluator.vocabulary();
     evaluator.threads().map(children, |child| {
         let parent = parents[child.parent];
-        let copy = || Individual {
-            scores: Vec::new(),
-            ..parent.clone()
-        };
-        if child.genome == parent.genome {
-            return copy();
-        }
         let most = max_blocks.max(parent.tree().blocks().len());
         let is_in_bounds =
             |child: &Individual| max_blocks == 0 || child.tree().blocks().len() <= most;
-        let child = Individual::develop(child.genome, grammar, vocabulary).ok();
-        child.filter(is_in_bounds).unwrap_or_else(copy)
+        let developed = (child.genome != parent.genome)
+            .then(|| Individual::develop(child.genome, grammar, vocabulary));
+        let child = developed
+            .and_then(Result::ok)
+            .filter(is_in_bounds)
+            .unwrap_or_else(|| parent.clone());
+        // A moving average runs down the line. A memory belongs to the tree.
+        let memory = Some(parent.standing.memory)
+            .filter(|memory| memory.1 > 0 && child.tree() == parent.tree());
+        let standing = Standing {
+            merit: parent.standing.merit,
+            memory: memory.unwrap_or_default(),
+            ..Standing::default()
+        };
+        Individual {
+            scores: Vec::new(),
+            standing,
+            ..child
+        }
     })
 }

@@ -41,6 +41,8 @@ pub struct Record {
     pub best_blocks: usize,
     /// The mean number of blocks.
     pub mean_blocks: f64,
+    /// The champion's mean score for a validation seed, if the run validates.
+    pub validation_score: Option<f64>,
     /// How the best tree did on the test set, if it was tested.
     pub test: Option<Score>,
 }
@@ -66,6 +68,7 @@ impl Record {
             mean_length: mean(|individual| individual.effective as f64),
             best_blocks: best.tree().blocks().len(),
             mean_blocks: mean(|individual| individual.tree().blocks().len() as f64),
+            validation_score: None,
             test,
         }
     }
@@ -91,6 +94,9 @@ pub struct Row {
     pub best_blocks: usize,
     /// The mean number of blocks.
     pub mean_blocks: f64,
+    /// The champion's mean score for a validation seed, if the run validates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub validation_score: Option<f64>,
     /// The best tree's mean score for a test seed, if it was tested.
     pub test_score: Option<f64>,
     /// Its mean of each metric for a test seed; empty if it was not tested.
@@ -109,6 +115,7 @@ impl Row {
             mean_length: record.mean_length,
             best_blocks: record.best_blocks,
             mean_blocks: record.mean_blocks,
+            validation_score: record.validation_score,
             test_score: None,
             test_metrics: Vec::new(),
         };

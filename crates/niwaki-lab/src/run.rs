@@ -4,15 +4,12 @@ use std::ops::ControlFlow;
 
 use niwaki_ge::{Grammar, Random};
 
-use crate::evaluator::{episodes, play_checked};
 use crate::population::{founders, offspring};
+use crate::ranking::Ranking;
 use crate::score::test;
-use crate::{
-    Error, Evaluator, Individual, Outcome, Progress, Record, SavedRun, Settings, check_grammar,
-};
-
-/// How many individuals are played between two reports of progress.
-const BATCH: usize = 250;
+use crate::trainer::Trainer;
+use crate::validation::{Champion, crown};
+use crate::{Error, Evaluator, Individual, Progress, Record, SavedRun, Settings, check_grammar};
 
 /// A run in memory. Its whole state is the number of finished generations, and each individual's
 /// genome and scores: every generation makes its own random generator.
@@ -20,6 +17,8 @@ const BATCH: usize = 250;
 pub struct Run {
     settings: Settings,
     grammar: Grammar,
+    pub(crate) ranking: Ranking,
+    pub(crate) champion: Option<Champion>,
     generations: u64,
     /// Before the first step, the founders.
     pub(crate) population: Vec<Individual>,
@@ -38,6 +37,8 @@ impl Run {
         Ok(Self {
             settings: settings.clone(),
             grammar: grammar.clone(),
+            ranking: Ranking::new(settings, &evaluator.metrics())?,
+            champion: None,
             generations: 0,
             population,
         })
@@ -51,15 +52,28 @@ impl Run {
         let grammar = saved.grammar()?;
         Ok(Self {
             settings: saved.settings().clone(),
+            ranking: Ranking::new(saved.settings(), &evaluator.metrics())?,
+            champion: saved.champion(&grammar, evaluator.vocabulary())?,
             generations: saved.history().len() as u64,
             population: saved.population(&grammar, evaluator.vocabulary())?,
             grammar,
         })
     }
 
-    /// Whether the budget is spent.
+    /// Whether the budget is spent, or the champion has gone unbeaten for too long.
     pub fn is_finished(&self) -> bool {
-        self.generations >= self.settings.generations()
+        self.is_last(self.generations, self.champion.as_ref())
+    }
+
+    fn is_last(&self, generation: u64, champion: Option<&Champion>) -> bool {
+        generation >= self.settings.generations()
+            || champion.is_some_and(|champion| champion.has_stalled(&self.settings, generation))
+    }
+
+    /// The run's result so far: its champion if it validates, and else the first of its population.
+    pub fn best(&self) -> Option<&Individual> {
+        let champion = self.champion.as_ref().map(|champion| &champion.individual);
+        champion.or(self.population().first())
     }
 
     /// The last finished generation, fittest first. Empty before the first step.
@@ -92,6 +106,8 @@ impl Run {
     ) -> Result<Record, Error> {
         let mut trainer = Trainer {
             evaluator,
+            guided: self.settings.guided,
+            measured: &self.ranking.measured,
             progress: self.progress(),
             report: &mut report,
         };
@@ -100,35 +116,55 @@ impl Run {
             _ => self.next_generation(&mut trainer)?,
         };
         let generation = self.generations + 1;
-        let test = self
-            .is_tested(generation)
-            .then(|| test(evaluator, population[0].tree()));
+        let champion = crown(
+            self.champion.clone(),
+            &population,
+            generation,
+            &self.settings,
+            evaluator,
+        )?;
+        let best = champion
+            .as_ref()
+            .map_or(&population[0], |champion| &champion.individual);
+        let is_tested = self.is_last(generation, champion.as_ref()) || self.is_test_due(generation);
+        let test = is_tested.then(|| test(evaluator, best.tree()));
         let evaluations = generation * self.settings.evaluations_per_generation();
-        let record = Record::of(&population, generation, evaluations, test.transpose()?);
-        (self.generations, self.population) = (generation, population);
+        let mut record = Record::of(&population, generation, evaluations, test.transpose()?);
+        record.validation_score = champion.as_ref().map(|champion| champion.score);
+        (self.generations, self.population, self.champion) = (generation, population, champion);
         Ok(record)
     }
 
     fn first_generation(&self, trainer: &mut Trainer) -> Result<Vec<Individual>, Error> {
         let mut founders = self.population.clone();
+        founders
+            .iter_mut()
+            .for_each(|founder| founder.standing = Default::default());
         trainer.play(&mut founders, &self.seeds())?;
-        founders.sort_by(|a, b| b.fitness().total_cmp(&a.fitness()));
-        Ok(founders)
+        self.ranking.judge(&mut founders, &mut []);
+        Ok(self.best_first(founders))
     }
 
     fn next_generation(&self, trainer: &mut Trainer) -> Result<Vec<Individual>, Error> {
         let method = self.settings.method();
         let mut random = Random::new(self.settings.seed, self.generations);
+        let (seeds, new) = (self.seeds(), self.settings.schedule.stride());
         let mut parents = self.population.clone();
+        self.ranking.age(&mut parents, new);
 
         // Fixed individuals cannot breed, so others stand twice. There is always another.
-        let fertile = parents.iter().filter(|parent| !parent.is_fixed());
-        let breeders: Vec<_> = fertile.cycle().take(parents.len()).collect();
-        let candidates: Vec<_> = breeders
+        let fertile = (0..parents.len()).filter(|&place| !parents[place].is_fixed());
+        let places: Vec<_> = fertile.cycle().take(parents.len()).collect();
+        let breeders: Vec<_> = places.iter().map(|&place| &parents[place]).collect();
+        let candidates: Vec<_> = places
             .iter()
-            .map(|parent| (parent.genome(), parent.fitness()))
+            .map(|&place| (parents[place].genome(), self.population[place].merit()))
             .collect();
-        let children = method.breed(&self.grammar, &candidates, &mut random);
+        let uses: Vec<_> = breeders
+            .iter()
+            .map(|parent| &parent.standing.uses[..])
+            .collect();
+        let children = method.breed_guided(&self.grammar, &candidates, &uses, &mut random);
         let mut offspring = offspring(
             children,
             &breeders,
@@ -137,15 +173,32 @@ impl Run {
             trainer.evaluator,
         );
 
-        let seeds = self.seeds();
-        let new = self.settings.schedule.stride();
-        for parent in &mut parents {
-            parent.scores.drain(..new);
-        }
         trainer.play(&mut offspring, &seeds)?;
         trainer.play(&mut parents, &seeds[seeds.len() - new..])?;
+        self.ranking.judge(&mut offspring, &mut parents);
 
-        Ok(method.replace(parents, offspring, Individual::fitness))
+        if !self.ranking.has_objectives() {
+            return Ok(method.replace(parents, offspring, Individual::merit));
+        }
+        // In NSGA-II, parents and offspring compete for every place.
+        offspring.append(&mut parents);
+        offspring.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
+        // There must be one to breed from, however good the fixed ones are.
+        let fertile = offspring.iter().position(|one| !one.is_fixed());
+        offspring.swap(0, fertile.unwrap_or(0));
+        offspring.truncate(self.population.len());
+        Ok(self.best_first(offspring))
+    }
+
+    /// Among several objectives no individual is the best, so the highest score stands for that.
+    fn best_first(&self, mut population: Vec<Individual>) -> Vec<Individual> {
+        let by = if self.ranking.has_objectives() {
+            Individual::fitness
+        } else {
+            Individual::merit
+        };
+        population.sort_by(|a, b| by(b).total_cmp(&by(a)));
+        population
     }
 
     /// The training seeds of the generation that comes next.
@@ -157,43 +210,13 @@ impl Run {
 
     /// Whether a generation, counted from 1, is the last or reaches a multiple of `test_every`.
     pub(crate) fn is_tested(&self, generation: u64) -> bool {
+        self.is_last(generation, self.champion.as_ref()) || self.is_test_due(generation)
+    }
+
+    fn is_test_due(&self, generation: u64) -> bool {
         let charge = self.settings.evaluations_per_generation();
         let tests_after =
             |generation: u64| (generation * charge).checked_div(self.settings.test_every);
-        generation >= self.settings.generations()
-            || tests_after(generation) != tests_after(generation - 1)
-    }
-}
-
-/// Plays individuals on training seeds, and reports as it goes.
-struct Trainer<'a> {
-    evaluator: &'a mut dyn Evaluator,
-    progress: Progress,
-    report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
-}
-
-impl Trainer<'_> {
-    /// Adds a score for each seed to each individual.
-    fn play(&mut self, individuals: &mut [Individual], seeds: &[i64]) -> Result<(), Error> {
-        if seeds.is_empty() {
-            return Ok(());
-        }
-        let cases = self.evaluator.cases();
-        let episodes = episodes(seeds, 0..cases)?;
-        for batch in individuals.chunks_mut(BATCH) {
-            if (self.report)(self.progress).is_break() {
-                return Err(Error::Stopped);
-            }
-            let players: Vec<_> = batch.iter().map(|individual| &*individual.player).collect();
-            let rows = play_checked(self.evaluator, &players, &episodes)?;
-            for (individual, row) in batch.iter_mut().zip(rows) {
-                individual.scores.extend(
-                    row.chunks(cases)
-                        .map(|set| set.iter().map(Outcome::score).sum::<f64>()),
-                );
-            }
-            self.progress.evaluations += (batch.len() * seeds.len()) as u64;
-        }
-        Ok(())
+        tests_after(generation) != tests_after(generation - 1)
     }
 }

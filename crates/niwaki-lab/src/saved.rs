@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use niwaki_bt::Vocabulary;
 use niwaki_ge::Grammar;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use crate::checkpoint::{CHECKPOINT, Checkpoint};
 use crate::directory::{GRAMMAR, SETTINGS};
-use crate::{Error, Row, Settings, read_text};
+use crate::validation::Champion;
+use crate::{Error, Individual, Row, Settings, Tradeoff, read_text};
 
 /// The behaviour that a run's trees are compared with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,15 +94,46 @@ impl SavedRun {
         self.checkpoint.pruned.as_deref()
     }
 
-    /// Whether the budget is spent and the result tested.
+    /// With several objectives, the last generation's Pareto front; else nothing.
+    pub fn front(&self) -> &[Tradeoff] {
+        &self.checkpoint.front
+    }
+
+    /// Whether the budget or the patience is spent, and the result tested.
     pub fn is_finished(&self) -> bool {
         self.history().last().is_some_and(|last| {
-            last.generation >= self.settings.generations() && last.test_score.is_some()
+            let champion = self.checkpoint.champion.as_ref();
+            let has_stalled =
+                champion.is_some_and(|one| one.has_stalled(&self.settings, last.generation));
+            (has_stalled || last.generation >= self.settings.generations())
+                && last.test_score.is_some()
         })
     }
 
     pub(crate) fn grammar(&self) -> Result<Grammar, Error> {
         Grammar::parse(&self.checkpoint.grammar).map_err(|cause| self.damaged(cause))
+    }
+
+    pub(crate) fn champion(
+        &self,
+        grammar: &Grammar,
+        vocabulary: &Vocabulary,
+    ) -> Result<Option<Champion>, Error> {
+        let Some(Champion {
+            individual,
+            score,
+            generation,
+        }) = &self.checkpoint.champion
+        else {
+            return Ok(None);
+        };
+        let individual = Individual::restore(individual, grammar, vocabulary)
+            .map_err(|cause| self.foreign(&cause))?;
+        Ok(Some(Champion {
+            individual,
+            score: *score,
+            generation: *generation,
+        }))
     }
 
     /// Changes the budget in memory. Generations that have been run cannot be taken back.

@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 use niwaki_ge::{Method, nearest};
 use serde::{Deserialize, Serialize};
 
-use crate::Schedule;
+use crate::validation::FINALISTS;
+use crate::{FIRST_VALIDATION_SEED, Noise, Schedule, Variation};
 
 const MAX_EVALUATIONS: u64 = 1_000_000_000_000;
 const MAX_FIRST_SEED: i64 = 1_000_000_000_000_000_000;
@@ -47,6 +48,19 @@ pub struct Settings {
     pub elitism: f64,
     /// A child cannot grow to more blocks than this; 0 sets no limit.
     pub max_blocks: usize,
+    /// How many validation seeds the champion is chosen on; 0 takes the best of the last generation.
+    pub validation: u64,
+    /// The run ends after this many generations without a better champion; 0 never ends it early.
+    pub patience: u64,
+    /// What is done about noise in the fitness.
+    pub noise: Noise,
+    /// Whether children lose blocks that never acted, and crossover passes on those that often did.
+    pub guided: bool,
+    /// Objectives for NSGA-II, separated by commas: `score`, `size`, and the task's metrics, with
+    /// `-` before one that should be low. Empty for the score alone.
+    pub objectives: String,
+    /// What crossover and mutation work on.
+    pub variation: Variation,
 }
 
 impl Default for Settings {
@@ -75,6 +89,12 @@ impl Default for Settings {
             mutations,
             elitism,
             max_blocks: 10,
+            validation: 0,
+            patience: 0,
+            noise: Noise::default(),
+            guided: false,
+            objectives: String::new(),
+            variation: Variation::default(),
         }
     }
 }
@@ -97,6 +117,12 @@ impl Settings {
         "mutations",
         "elitism",
         "max_blocks",
+        "validation",
+        "patience",
+        "noise",
+        "guided",
+        "objectives",
+        "variation",
     ];
 
     /// Checks that a run with these settings is possible. A run does this before it starts.
@@ -119,6 +145,7 @@ impl Settings {
             );
             return Err(SettingsError::about("elitism", fault));
         }
+        self.validate_additions()?;
         match (self.min_depth, self.max_depth) {
             (Some(min), Some(max)) if min > max => Err(SettingsError::about(
                 "min_depth",
@@ -126,6 +153,33 @@ impl Settings {
             )),
             _ => Ok(()),
         }
+    }
+
+    fn validate_additions(&self) -> Result<(), SettingsError> {
+        let trained = self.generations().saturating_add(5).saturating_mul(5) as i64;
+        let (key, fault) = if self.patience > 0 && self.validation == 0 {
+            ("patience", "needs `validation` seeds to watch".to_owned())
+        } else if self.validation > 0
+            && self.first_seed.saturating_add(trained + 20) >= FIRST_VALIDATION_SEED
+        {
+            (
+                "validation",
+                format!("uses seeds from {FIRST_VALIDATION_SEED}, which training would reach"),
+            )
+        } else if self.objective_names().next().is_some() && self.noise != Noise::Ignore {
+            ("noise", "does not apply to several `objectives`".to_owned())
+        } else {
+            return Ok(());
+        };
+        Err(SettingsError::about(key, fault))
+    }
+
+    /// The names in `objectives`.
+    pub fn objective_names(&self) -> impl Iterator<Item = &str> {
+        self.objectives
+            .split(',')
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
     }
 
     /// The checks that no other setting can change the result of.
@@ -141,6 +195,8 @@ impl Settings {
         within("test_every", self.test_every, 0..=MAX_EVALUATIONS)?;
         within("min_depth", self.min_depth.unwrap_or(1), 1..=MAX_DEPTH)?;
         within("max_depth", self.max_depth.unwrap_or(1), 1..=MAX_DEPTH)?;
+        within("validation", self.validation, 0..=100_000)?;
+        within("patience", self.patience, 0..=MAX_EVALUATIONS)?;
         within("tail", self.tail, 0.0..=10.0)?;
         within("tournament", self.tournament, 0.0..=1.0)?;
         within("crossover", self.crossover, 0.0..=1.0)?;
@@ -150,10 +206,11 @@ impl Settings {
     }
 
     /// What each generation is charged: its offspring on every seed, and their parents on the new
-    /// ones. As in the papers, the first is charged the same, though it has no parents.
+    /// ones, and its finalists on the validation seeds. As in the papers, the first is charged the same, though it has no parents.
     pub fn evaluations_per_generation(&self) -> u64 {
         (self.population as u64)
             .saturating_mul((self.schedule.width() + self.schedule.stride()) as u64)
+            .saturating_add(self.validation.saturating_mul(FINALISTS as u64))
     }
 
     /// How many generations it takes to spend the budget. The last one is always finished.
@@ -169,6 +226,7 @@ impl Settings {
         method.swap = self.swap;
         method.mutations = self.mutations;
         method.elitism = self.elitism;
+        method.subtrees = self.variation == Variation::Subtrees;
         method
     }
 }

@@ -69,6 +69,7 @@ pub struct Outcome {
     score: f64,
     metrics: [f64; MAX_METRICS],
     count: usize,
+    pub(crate) active_blocks: u64,
 }
 
 impl Outcome {
@@ -78,6 +79,7 @@ impl Outcome {
             score,
             metrics: [0.0; MAX_METRICS],
             count: 0,
+            active_blocks: u64::MAX,
         }
     }
 
@@ -94,10 +96,21 @@ impl Outcome {
         );
         let mut outcome = Self {
             count: metrics.len(),
+            active_blocks: self.active_blocks,
             ..Self::new(self.score)
         };
         outcome.metrics[..metrics.len()].copy_from_slice(metrics);
         outcome
+    }
+
+    /// Notes [`Runner::active_blocks`], for guided variation. An [`Evaluator`](crate::Evaluator)
+    /// does this; without it, every block counts as active.
+    #[must_use]
+    pub fn with_active_blocks(self, active_blocks: u64) -> Self {
+        Self {
+            active_blocks,
+            ..self
+        }
     }
 
     /// The score.

@@ -1,5 +1,6 @@
 //! Trees playing the real game.
 
+mod extended;
 mod navigation;
 mod recordings;
 mod traps;

@@ -1,5 +1,6 @@
 //! Runs, schedules and settings, on a toy task.
 
+mod additions;
 mod directory;
 mod evaluation;
 mod grammars;

@@ -31,7 +31,7 @@ impl<'a> Figures<'a> {
     }
 
     pub fn test_score(&self) -> Option<Figure> {
-        let what = "Test score of the tree with the best training score";
+        let what = "Test score of the best tree";
         self.curves("test-score", "Test score", what, Some(""), |_, row| {
             row.test_score
         })

@@ -5,6 +5,7 @@ mod comparison;
 mod curve;
 mod figures;
 mod files;
+mod fronts;
 mod page;
 mod panels;
 mod system;

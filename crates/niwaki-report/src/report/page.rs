@@ -6,7 +6,7 @@ use super::comparison::{Comparison, Matrix};
 use super::figures::{Figure, Figures};
 use super::system::System;
 use super::table::Table;
-use super::{files, tables, text};
+use super::{files, fronts, tables, text};
 
 enum Part<'a> {
     Table(Table),
@@ -53,6 +53,12 @@ impl<'a> Page<'a> {
             figure(figures.genome_length()),
             figure(figures.blocks()),
         ];
+        let fronts = systems
+            .iter()
+            .zip(1..)
+            .filter_map(|(system, number)| fronts::front(system, number));
+        let fronts = fronts
+            .flat_map(|(plot, trees)| [figure(plot), folded("The trees of the front", trees)]);
         let details = vec![
             table(tables::settings(systems)),
             folded("Every run", tables::runs(systems)),
@@ -63,6 +69,7 @@ impl<'a> Page<'a> {
             ("Rank tests", tests),
             ("Behaviour", behaviour),
             ("Size", size),
+            ("Trade-offs", fronts.collect()),
             ("Best trees", systems.iter().map(best_tree).collect()),
             ("Settings and runs", details),
         ];

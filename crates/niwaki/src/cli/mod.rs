@@ -3,8 +3,8 @@
 mod completions;
 mod eval;
 mod evolve;
-mod export;
 mod explain;
+mod export;
 mod grammar;
 mod graph;
 mod input;

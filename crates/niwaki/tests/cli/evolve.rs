@@ -175,3 +175,27 @@ fn shortcuts_change_nothing() {
         assert_eq!(files(&desk, "quick"), files(&desk, "plain"));
     }
 }
+
+#[test]
+fn a_preset_gives_way_to_the_file_and_the_flags() {
+    let desk = Desk::new();
+    desk.write(
+        "mine.toml",
+        "length = 80\nvalidation = 1\nevaluations = 60\nobjectives = 'score,size'",
+    );
+    desk.text("evolve --out run --preset best --settings mine.toml --population 10");
+    let used = desk.read("run/settings.toml");
+    for line in [
+        "controller = \"extended\"",
+        "validation = 1",
+        "population = 10",
+    ] {
+        assert!(used.lines().any(|own| own == line), "{line}");
+    }
+    desk.text("report run");
+    assert!(
+        desk.read("run/report/front-1.csv")
+            .starts_with("score,size,tree\n")
+    );
+    desk.refuses("evolve --out other --preset bset", &["papers and best"]);
+}

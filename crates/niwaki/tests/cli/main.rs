@@ -9,8 +9,8 @@ mod report;
 mod resume;
 mod study;
 mod trees;
-mod watch;
 mod understanding;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -3,6 +3,7 @@
 mod axis;
 mod curves;
 mod legend;
+mod scatter;
 mod strips;
 
 use std::f64::consts::TAU;
@@ -12,6 +13,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 pub(super) use curves::{Level, Line, Panel, curves};
+pub(super) use scatter::scatter;
 pub(super) use strips::{Strip, strips};
 
 use super::text;

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use niwaki_agent::Controller;
-use niwaki_lab::{Schedule, Settings};
+use niwaki_lab::{Noise, Schedule, Settings, Variation};
 
 use crate::cli::{grammar, input};
+use crate::preset::over_preset;
 use crate::{Difficulties, LevelFile, Setup};
 
 #[derive(clap::Args)]
@@ -18,6 +19,9 @@ pub(in crate::cli) struct Args {
     /// A TOML file of settings, named as these flags with `_` for `-`; flags win over it
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
+    /// Start from a set of settings, which the file and the flags can still change
+    #[arg(long, value_name = "NAME", value_parser = crate::preset)]
+    preset: Option<&'static str>,
     /// Decides the built-in grammar and the reference behaviour [default: planning]
     #[arg(long, value_name = "NAME", value_parser = grammar::parse_controller)]
     controller: Option<Controller>,
@@ -85,7 +89,7 @@ macro_rules! method_flags {
 
         impl MethodFlags {
             fn apply(&self, settings: &mut Settings) {
-                $(if let Some(value) = self.$field {
+                $(if let Some(value) = self.$field.clone() {
                     settings.$field = value.into();
                 })*
             }
@@ -139,14 +143,32 @@ method_flags! {
     /// The most blocks that a child can grow to; 0 sets no limit [default: 10]
     #[arg(value_name = "N")]
     max_blocks: usize,
+    /// Choose the champion on this many validation mapsets [default: 0]
+    #[arg(value_name = "N")]
+    validation: u64,
+    /// Stop after this many generations without a better champion; 0 never does [default: 0]
+    #[arg(value_name = "N")]
+    patience: u64,
+    /// Against luck in the fitness: ignore, moving-average or memory [default: ignore]
+    #[arg(value_name = "NAME")]
+    noise: Noise,
+    /// Drop blocks that never act, and cross over those that often do
+    #[arg(value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    guided: bool,
+    /// For NSGA-II, some of score, size, wins, cells, kills, time_left, coins and items, with commas
+    #[arg(value_name = "LIST", allow_hyphen_values = true)]
+    objectives: String,
+    /// What crossover and mutation work on: codons or subtrees [default: codons]
+    #[arg(value_name = "NAME")]
+    variation: Variation,
 }
 
 impl Args {
     /// The defaults, overridden by the settings file, overridden by the flags.
     pub(super) fn resolve(&self) -> Result<(Settings, Setup)> {
         let (mut settings, file) = match &self.settings {
-            Some(path) => read_settings(path)?,
-            None => Default::default(),
+            Some(path) => read_settings(path, self.preset)?,
+            None => Settings::from_toml_with(self.preset.unwrap_or_default(), Setup::KEYS)?,
         };
         self.method.apply(&mut settings);
         let levels = &self.levels;
@@ -170,10 +192,10 @@ impl Args {
     }
 }
 
-fn read_settings(path: &Path) -> Result<(Settings, Setup)> {
-    let (settings, setup): (_, Setup) =
-        Settings::from_toml_with(&input::read_text(path)?, Setup::KEYS)
-            .map_err(|error| input::fault(path.display(), error.line(), error.message()))?;
+fn read_settings(path: &Path, preset: Option<&str>) -> Result<(Settings, Setup)> {
+    let text = over_preset(&input::read_text(path)?, preset.unwrap_or_default());
+    let (settings, setup): (_, Setup) = Settings::from_toml_with(&text, Setup::KEYS)
+        .map_err(|error| input::fault(path.display(), error.line(), error.message()))?;
     Ok((settings, setup.relative_to(path)))
 }
 
@@ -195,7 +217,7 @@ mod tests {
             let help = flag.expect(key).get_help().unwrap().to_string();
             let default = match &defaults[key] {
                 serde_json::Value::Number(number) => number.as_f64().unwrap().to_string(),
-                serde_json::Value::String(name) => name.clone(),
+                serde_json::Value::String(name) if !name.is_empty() => name.clone(),
                 _ => continue,
             };
             assert!(help.ends_with(&format!("[default: {default}]")), "{help}");

@@ -1,0 +1,63 @@
+//! The settings that choose between named ways of doing one thing.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::SettingsError;
+
+/// Declares an enum that is read and written by name, in any letter case.
+macro_rules! choice {
+    ($(#[$doc:meta])* $type:ident, $what:literal { $($(#[$meta:meta])* $variant:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(try_from = "String")]
+        #[non_exhaustive]
+        pub enum $type {
+            $($(#[$meta])* #[serde(rename = $name)] $variant,)*
+        }
+
+        impl FromStr for $type {
+            type Err = SettingsError;
+
+            fn from_str(name: &str) -> Result<Self, SettingsError> {
+                match name.trim().to_lowercase().replace('_', "-").as_str() {
+                    $($name => Ok(Self::$variant),)*
+                    _ => Err(SettingsError::unknown($what, name, &[$($name),*])),
+                }
+            }
+        }
+
+        impl TryFrom<String> for $type {
+            type Error = SettingsError;
+
+            fn try_from(name: String) -> Result<Self, SettingsError> {
+                name.parse()
+            }
+        }
+    };
+}
+
+choice! {
+    /// What is done about the luck in a fitness that comes from a few seeds.
+    Noise, "noise treatment" {
+        /// Nothing, as in the papers.
+        #[default]
+        Ignore = "ignore",
+        /// An individual is judged half by its own result and half by the running average of its line.
+        MovingAverage = "moving-average",
+        /// A tree is judged on every seed that it has been played on while it stayed unchanged.
+        Memory = "memory",
+    }
+}
+
+choice! {
+    /// What crossover and mutation work on.
+    Variation, "variation" {
+        /// Marked stretches and single codons, as in the papers.
+        #[default]
+        Codons = "codons",
+        /// Subtrees of the derivation, each replaced by one of the same rule.
+        Subtrees = "subtrees",
+    }
+}

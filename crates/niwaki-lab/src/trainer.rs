@@ -1,0 +1,71 @@
+//! Plays a generation on its training seeds.
+
+use std::ops::ControlFlow;
+
+use crate::evaluator::{episodes, play_checked};
+use crate::{Error, Evaluator, Individual, Outcome, Progress};
+
+/// How many individuals are played between two reports of progress.
+const BATCH: usize = 250;
+
+/// Plays individuals on training seeds, and reports as it goes.
+pub(crate) struct Trainer<'a> {
+    /// Whether to count the uses of blocks.
+    pub guided: bool,
+    /// The metrics to keep.
+    pub measured: &'a [usize],
+    pub evaluator: &'a mut dyn Evaluator,
+    pub progress: Progress,
+    pub report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+}
+
+impl Trainer<'_> {
+    /// Adds a score for each seed to each individual.
+    pub fn play(&mut self, individuals: &mut [Individual], seeds: &[i64]) -> Result<(), Error> {
+        if seeds.is_empty() {
+            return Ok(());
+        }
+        let cases = self.evaluator.cases();
+        let episodes = episodes(seeds, 0..cases)?;
+        for batch in individuals.chunks_mut(BATCH) {
+            if (self.report)(self.progress).is_break() {
+                return Err(Error::Stopped);
+            }
+            let players: Vec<_> = batch.iter().map(|individual| &*individual.player).collect();
+            let rows = play_checked(self.evaluator, &players, &episodes)?;
+            for (individual, row) in batch.iter_mut().zip(rows) {
+                self.note(individual, &row, cases);
+            }
+            self.progress.evaluations += (batch.len() * seeds.len()) as u64;
+        }
+        Ok(())
+    }
+
+    fn note(&self, individual: &mut Individual, outcomes: &[Outcome], cases: usize) {
+        for set in outcomes.chunks(cases) {
+            individual.scores.push(set.iter().map(Outcome::score).sum());
+            if !self.measured.is_empty() {
+                // A metric that is not a number counts for nothing.
+                let total = |&metric: &usize| {
+                    set.iter()
+                        .map(|outcome| outcome.metrics()[metric])
+                        .filter(|value| value.is_finite())
+                        .sum()
+                };
+                individual
+                    .standing
+                    .measures
+                    .push(self.measured.iter().map(total).collect());
+            }
+        }
+        if self.guided {
+            let blocks = individual.tree().blocks().len();
+            individual.standing.uses.resize(blocks, 0);
+            for (block, uses) in individual.standing.uses.iter_mut().enumerate() {
+                let is_active =
+                    |outcome: &&Outcome| outcome.active_blocks >> block.min(63) & 1 != 0;
+                *uses = uses.saturating_add(outcomes.iter().filter(is_active).count() as u32);
+            }
+        }
+    }
+}

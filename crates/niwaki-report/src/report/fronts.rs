@@ -1,0 +1,51 @@
+//! The Pareto front of a run with several objectives.
+
+use niwaki_lab::Tradeoff;
+
+use super::figures::Figure;
+use super::system::System;
+use super::table::{Cell, Table};
+use super::{chart, text};
+
+/// The front of a system's best run: a plot of its first two objectives, and a table of its trees.
+/// `number` tells the files of different systems apart.
+pub(super) fn front(system: &System, number: usize) -> Option<(Option<Figure>, Table)> {
+    let (run, _) = system.champion()?;
+    let (front, names): (_, Vec<_>) = (run.front(), run.settings().objective_names().collect());
+    if front.is_empty()
+        || front
+            .iter()
+            .any(|tradeoff| tradeoff.values.len() != names.len())
+    {
+        return None;
+    }
+    let name = format!("front-{number}");
+    let (label, seed) = (system.label(), run.settings().seed);
+    let caption = format!(
+        "The trees of {label}, seed {seed}, that no other beats in every objective, on the last training seeds."
+    );
+
+    let figure = (names.len() >= 2).then(|| {
+        let points: Vec<_> = front
+            .iter()
+            .map(|it| (it.values[1], it.values[0]))
+            .collect();
+        let [x, y] = [names[1], names[0]].map(text::heading);
+        Figure {
+            name: name.clone(),
+            caption: caption.clone(),
+            svg: chart::scatter([&x, &y], &points),
+            data: None,
+        }
+    });
+    let table =
+        names
+            .iter()
+            .enumerate()
+            .fold(Table::new(name, caption), |table, (place, objective)| {
+                table.column(objective, front, |it| Cell::number(it.values[place]))
+            });
+    let one_line =
+        |it: &Tradeoff| Cell::text(it.tree.split_whitespace().collect::<Vec<_>>().join(" "));
+    Some((figure, table.column("tree", front, one_line)))
+}
