@@ -110,7 +110,8 @@ def evolve(
     """Evolves a tree, and saves the run in `out`, a new or empty directory.
 
     `keys` are those of a settings file, such as `controller`, `schedule`, `evaluations`,
-    `population` and `seed`, and win over the file `settings`. `start_from` can hold `Tree`s too.
+    `population` and `seed`, and win over the file `settings`, which wins over `preset`, if that
+    key is given. `start_from` can hold `Tree`s too.
     `progress` is called as the work goes on. If it raises, or on Ctrl-C, the run saves its
     finished generations for `resume`, and the exception is passed on.
     """

@@ -17,8 +17,11 @@ from niwaki.task_leaves import Leaves
 Job = tuple[str, int, int]
 """A tree's text, a seed and a case."""
 
-Outcome = tuple[float, int, bool]
+Ending = tuple[float, int, bool]
 """The sum of the rewards, the number of steps, and whether the episode terminated."""
+
+Outcome = tuple[float, int, bool, int]
+"""An `Ending`, and a bit for each block of the tree that acted."""
 
 STEP_LIMIT = 1_000_000
 
@@ -72,17 +75,18 @@ class Table:
         """An outcome for each job."""
         native = self.game.leaves.native
         episodes: dict[tuple[int, int], Party] = {}
-        for job in jobs:
+        runners = {job: native.runner(native.parse(job[0])) for job in jobs}
+        for job, runner in runners.items():
             party = episodes.setdefault(job[1:], Party({}, []))
-            party.ticks[job] = native.runner(native.parse(job[0])).tick
+            party.ticks[job] = runner.tick
         waiting, outcomes = list(reversed(episodes.values())), {}
         while waiting:
             party = waiting.pop()
             outcome = self._play(party, waiting)
             outcomes.update(dict.fromkeys(party.ticks, outcome))
-        return [outcomes[job] for job in jobs]
+        return [(*outcomes[job], runners[job].active_blocks()) for job in jobs]
 
-    def _play(self, party: Party, waiting: list[Party]) -> Outcome:
+    def _play(self, party: Party, waiting: list[Party]) -> Ending:
         """Plays the first tree's episode to its end. Trees that differ move to `waiting`."""
         game, choices = self.game, party.choices
         first = self.playing = next(iter(party.ticks))

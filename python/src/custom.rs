@@ -107,6 +107,10 @@ impl CustomRunner {
         self.runner.reset();
     }
 
+    fn active_blocks(&self) -> u64 {
+        self.runner.active_blocks()
+    }
+
     fn copy(&self) -> Self {
         Self {
             runner: self.runner.clone(),
@@ -149,7 +153,7 @@ impl Leaves for Tick<'_, '_> {
 type Job = (Arc<str>, Episode);
 
 /// Evolves, scores and prunes through `play`, which takes a list of `(text, seed, case)` and
-/// returns a `(score, steps, terminated)` for each. No job is given to it twice in a short while.
+/// returns a `(score, steps, terminated, active blocks)` for each. No job is given to it twice in a short while.
 #[pyclass(module = "niwaki._native")]
 struct CustomEvaluator {
     vocabulary: Vocabulary,
@@ -161,7 +165,7 @@ struct CustomEvaluator {
 }
 
 impl CustomEvaluator {
-    fn call(&self, py: Python<'_>, jobs: &[&Job]) -> PyResult<Vec<(f64, f64, bool)>> {
+    fn call(&self, py: Python<'_>, jobs: &[&Job]) -> PyResult<Vec<(f64, f64, bool, u64)>> {
         let jobs = jobs.iter().map(|(text, at)| (&**text, at.seed, at.case));
         let outcomes = self.play.bind(py).call1((jobs.collect::<Vec<_>>(),))?;
         outcomes.extract()
@@ -217,9 +221,10 @@ impl Evaluator for CustomEvaluator {
             self.raised = Some(error);
             Error::Stopped
         })?;
-        for (job, (score, steps, terminated)) in new.into_iter().zip(outcomes) {
+        for (job, (score, steps, terminated, blocks)) in new.into_iter().zip(outcomes) {
             let outcome = Outcome::new(score).with_metrics(&[steps, f64::from(terminated)]);
-            self.recent.insert(job.clone(), outcome);
+            self.recent
+                .insert(job.clone(), outcome.with_active_blocks(blocks));
         }
         let known = |job| self.recent.get(job).copied();
         let outcomes = rows.iter().map(|row| row.iter().filter_map(known));

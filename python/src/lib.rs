@@ -1,7 +1,7 @@
 //! `niwaki._native`, the native part of the Python package.
 
-pub mod env;
 mod custom;
+pub mod env;
 pub mod error;
 pub mod jobs;
 mod platformer;

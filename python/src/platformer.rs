@@ -191,7 +191,9 @@ fn evolve<'py>(
     for (key, value) in given.iter().filter(|(_, value)| !value.is_none()) {
         all.set_item(key, value)?;
     }
-    let (settings, setup) = runs::settings(&all, Setup::KEYS)?;
+    let name = all.call_method1("pop", ("preset", "papers"))?;
+    let preset = niwaki::preset(&name.extract::<String>()?).map_err(raise)?;
+    let (settings, setup) = runs::settings_over(preset, &all, Setup::KEYS)?;
     let summary = detached(py, progress, |watch| {
         niwaki::evolve(&settings, &setup, &out, |now| watch.report(now))
     })?;

@@ -25,7 +25,18 @@ pub fn settings<T: DeserializeOwned>(
     given: &Bound<'_, PyDict>,
     task_keys: &[&str],
 ) -> PyResult<(Settings, T)> {
-    let text = toml::to_string(&table(given)?).map_err(raise)?;
+    settings_over("", given, task_keys)
+}
+
+/// [`settings`], with the text of a settings file for the keys that are not given.
+pub fn settings_over<T: DeserializeOwned>(
+    base: &str,
+    given: &Bound<'_, PyDict>,
+    task_keys: &[&str],
+) -> PyResult<(Settings, T)> {
+    let mut all: Table = base.parse().map_err(raise)?;
+    all.extend(table(given)?);
+    let text = toml::to_string(&all).map_err(raise)?;
     Settings::from_toml_with(&text, task_keys).map_err(|error| raise(error.message()))
 }
 

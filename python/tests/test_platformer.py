@@ -163,3 +163,12 @@ def test_bad_options_are_refused():
     ]:
         with pytest.raises(NiwakiError, match=message):
             call()
+
+
+def test_a_preset_is_that_of_the_command_line(command):
+    small = {"population": 10, "evaluations": 40, "validation": 1, **LEVELS}
+    niwaki.evolve("ours", preset="best", **small)
+    flags = f"--preset best --population 10 --evaluations 40 --validation 1 {FLAGS}"
+    command(f"evolve --out theirs {flags} --json")
+    assert files("ours") == files("theirs")
+    assert 'controller = "extended"' in Path("ours/settings.toml").read_text()

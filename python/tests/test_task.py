@@ -1,5 +1,6 @@
 """A user's environment as the task."""
 
+import json
 import copy
 import pickle
 import subprocess
@@ -190,3 +191,13 @@ def test_mistakes_are_named_when_the_task_is_made(change, message):
 def test_the_package_imports_without_the_extras():
     blocked = "import sys; sys.modules.update(gymnasium=None, loky=None, cloudpickle=None)"
     subprocess.run([sys.executable, "-c", f"{blocked}; from niwaki import GymTask"], check=True)
+
+
+def test_guidance_and_validation_reach_a_python_task(tmp_path):
+    task = cartpole()
+    task.evolve(tmp_path / "run", guided=True, validation=2, **TINY)
+    run = json.loads((tmp_path / "run/checkpoint.json").read_text())["run"]
+    uses = [count for one in run["population"] for count in one["standing"]["uses"]]
+    assert min(uses) == 0 < max(uses)
+    seeds = [1_000_000_001, 1_000_000_002]
+    assert run["champion"]["score"] == task.score(task.parse(run["best"]), seeds).mean

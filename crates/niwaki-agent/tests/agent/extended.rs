@@ -54,8 +54,10 @@ fn a_hop_never_ends_in_a_pit() {
 fn slow_following_and_waiting_shoot_what_is_ahead() {
     for action in ["FollowSlowly", "FollowFiring", "Wait"] {
         let block = format!("sequence {{ HasFire EnemyIn(0, 8, -1, 0) {action} }}");
-        let [plain, shooting] = compare(&block, &meadow('k'), Mode::Fire);
-        assert_eq!((plain.fire_kills, shooting.fire_kills), (0, 1), "{action}");
+        // The first press of speed throws a fireball in any case, so there are two to shoot.
+        let picture = meadow('k').replacen("k---", "k--k", 1);
+        let [plain, shooting] = compare(&block, &picture, Mode::Fire);
+        assert_eq!((plain.fire_kills, shooting.fire_kills), (1, 2), "{action}");
         assert_eq!(shooting.outcome, Some(Outcome::Won), "{action}");
     }
 }
