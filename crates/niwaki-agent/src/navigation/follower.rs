@@ -42,10 +42,10 @@ impl Navigator {
         if !motion.shape.on_ground {
             return self.recover(motion);
         }
-        let brake = steer(&motion, motion.shape.x);
+        let keep_going = steer(&motion, motion.shape.x);
         let Some(node) = self.map.node_under(motion.shape.x, motion.shape.y) else {
             self.route = None;
-            return brake;
+            return keep_going;
         };
         for _ in 0..MAX_REPLANS {
             let Some(at) = self.locate(node, seen) else {
@@ -56,7 +56,7 @@ impl Navigator {
                 return keys;
             }
         }
-        brake
+        keep_going
     }
 
     /// The position of `node` in the path, which is planned again if it no longer serves.

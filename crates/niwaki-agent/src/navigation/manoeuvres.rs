@@ -2,7 +2,7 @@
 
 use niwaki_platformer::{Keys, Kinds, Observation};
 
-use super::rehearsal::{Rehearsal, steer};
+use super::rehearsal::Rehearsal;
 use super::{LinkKind, Navigator, Target};
 use crate::gait::threats;
 
@@ -46,9 +46,14 @@ impl Navigator {
     /// On the ground, brakes and fires; the path stays.
     pub fn wait(&self, seen: &Observation<'_>) -> Option<Keys> {
         let motion = self.motion.filter(|motion| motion.shape.on_ground)?;
-        let brake = steer(&motion, motion.shape.x);
+        let brake = Keys::SPEED
+            | if motion.shape.vx > 0.0 {
+                Keys::LEFT
+            } else {
+                Keys::RIGHT
+            };
         // Braking to the very end would turn the player, and its fire, round.
-        Some(if motion.shape.vx.abs() > 3.0 {
+        Some(if motion.shape.vx.abs() > 3.5 {
             brake
         } else {
             firing(Keys::NONE, seen)

@@ -25,7 +25,7 @@ fn braking_distance(speed: f32) -> f32 {
 }
 
 /// The keys that bring the player to a stop at `goal` soonest. They always hold speed, which
-/// doubles the grip and so never fires a second time.
+/// doubles the grip and so never fires a second time. A player who is exactly there keeps going.
 #[inline]
 pub(super) fn steer(motion: &Motion, goal: f32) -> Keys {
     let offset = goal - motion.shape.x;
