@@ -1,7 +1,7 @@
 """A user's environment as the task."""
 
-import json
 import copy
+import json
 import pickle
 import subprocess
 import sys

@@ -37,20 +37,14 @@ class Host:
                 factory.register_simple_stateful_action(leaf, self.start, self.go_on)
             # The bindings cannot declare ports, so their values travel in the node's name.
             ports = [port.attrib["name"] for port in model]
-            for node in (
-                root.findall(f"BehaviorTree//{model.tag}[@ID='{leaf}']")
-                if ports
-                else []
-            ):
+            for node in root.findall(f"BehaviorTree//{model.tag}[@ID='{leaf}']") if ports else []:
                 values = [f"{float(node.attrib.pop(port)):.2f}" for port in ports]
                 node.set("name", ",".join([leaf, *values]))
                 xml = ElementTree.tostring(root, encoding="unicode")
         self.tree = factory.create_tree_from_text(xml)
 
     def draw(self, call: str) -> int:
-        digit = self.script[
-            self.clock * CALLS_PER_TICK + len(self.calls) % CALLS_PER_TICK
-        ]
+        digit = self.script[self.clock * CALLS_PER_TICK + len(self.calls) % CALLS_PER_TICK]
         self.calls.append(call.replace("_", ""))
         return int(digit)
 
