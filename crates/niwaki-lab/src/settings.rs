@@ -167,7 +167,10 @@ impl Settings {
                 format!("uses seeds from {FIRST_VALIDATION_SEED}, which training would reach"),
             )
         } else if self.objective_names().next().is_some() && self.noise != Noise::Ignore {
-            ("noise", "does not apply to several `objectives`".to_owned())
+            (
+                "noise",
+                "does not apply to several `objectives`; set it to `ignore`".to_owned(),
+            )
         } else {
             return Ok(());
         };

@@ -181,7 +181,7 @@ fn a_preset_gives_way_to_the_file_and_the_flags() {
     let desk = Desk::new();
     desk.write(
         "mine.toml",
-        "length = 80\nvalidation = 1\nevaluations = 60\nobjectives = 'score,size'",
+        "length = 80\nvalidation = 1\nevaluations = 60\nobjectives = 'score,size'\nnoise = 'ignore'",
     );
     desk.text("evolve --out run --preset best --settings mine.toml --population 10");
     let used = desk.read("run/settings.toml");
