@@ -1,4 +1,4 @@
-"""Studies and episodes on a Ray cluster. It needs the extra ``niwaki[ray]``."""
+"""Studies and episodes on a Ray cluster. It needs the extra ``ray``."""
 
 from __future__ import annotations
 
