@@ -259,6 +259,7 @@ pub fn vocabulary() -> &'static Vocabulary {
         (builder.subtrees(include_str!("../assets/common.bt")))
             .subtrees(include_str!("../assets/reactive.bt"))
             .subtrees(include_str!("../assets/planning.bt"))
+            .subtrees(include_str!("../assets/champion.bt"))
             .build()
             .expect("the built-in sub-trees are well formed")
     });

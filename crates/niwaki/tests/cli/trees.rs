@@ -70,3 +70,16 @@ fn unreadable_files_are_named() {
     desk.refuses("show latin.bt", &["latin.bt:2", "UTF-8"]);
     desk.refuses("show huge.bt", &["huge.bt", "16 MiB"]);
 }
+
+#[test]
+fn the_planning_players_keep_their_published_figures() {
+    let desk = Desk::new();
+    for (tree, score, wins) in [
+        ("Champion", 62_899.0, 117),
+        ("DefaultGoRight", 44_881.0, 49),
+    ] {
+        let result = desk.json(&format!("eval {tree}"));
+        assert_eq!(result["mean_score"].as_f64().unwrap().round(), score);
+        assert_eq!(result["wins"], wins);
+    }
+}
