@@ -194,7 +194,8 @@ class RayExecutor(concurrent.futures.Executor):
             task = held.pop()
             if future.cancelled():
                 future.set_running_or_notify_cancel()
-                ray.cancel(task)
+                # A gentler cancel is a SIGINT, which a cluster started in the background ignores.
+                ray.cancel(task, force=True)
 
         def deliver(outcome: Future[_T]) -> None:
             with contextlib.suppress(concurrent.futures.InvalidStateError):  # it was cancelled

@@ -35,7 +35,8 @@ def test_on_a_real_cluster(tmp_path):
     # Ray keeps sockets here, whose paths must be shorter than pytest's.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         environment = os.environ | quiet | {"RAY_TMPDIR": folder}
-        assert subprocess.call([*namespace(), *command, "--tb=short"], env=environment) == 0
+        line = [*namespace(), *command, "--tb=short"]
+        assert subprocess.call(line, env=environment, timeout=600) == 0
 
 
 @pytest.mark.parametrize(
