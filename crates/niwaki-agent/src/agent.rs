@@ -1,6 +1,6 @@
 //! Answers a tree's leaves from an observation.
 
-use niwaki_bt::{Call, Leaves, Program, Runner, Status};
+use niwaki_bt::{Call, LeafKind, Leaves, Party, Program, Runner, SharedLeaves, Status};
 use niwaki_platformer::{Feature, Keys, Mode, Observation, Window};
 
 use crate::gait::{Gait, threats};
@@ -55,6 +55,13 @@ impl Agent {
         self.navigator.reset();
     }
 
+    /// Becomes as `other` is, to go on with its episode. That is much less work than a clone.
+    pub fn copy_from(&mut self, other: &Agent) {
+        (self.progress, self.gait) = (other.progress, other.gait);
+        (self.traps, self.navigates) = (other.traps, other.navigates);
+        self.navigator.copy_from(&other.navigator);
+    }
+
     /// From now on, keeps the answers to path searches, also across [`Agent::reset`]. That changes
     /// no decision, and pays when levels are played many times.
     pub fn keep_searches(&mut self) {
@@ -97,25 +104,38 @@ impl Agent {
         seen: &Observation<'_>,
         trace: impl FnMut(Call<'_>, Status, Option<Window>),
     ) -> Keys {
+        self.begin_tick(seen, || needs_map(runner.program()));
+        let mut turn = Turn::new(self, seen);
+        runner.tick(&mut Traced(&mut turn, trace));
+        turn.end()
+    }
+
+    /// Like [`Agent::act`], for all the trees of a party at once. If the party
+    /// [splits](Party::tick), this returns the other part, which needs a copy of the agent and the
+    /// world. The next call for either part goes on with the same tick.
+    #[inline]
+    pub fn act_together<'a>(
+        &mut self,
+        party: &mut Party<'a>,
+        seen: &Observation<'_>,
+    ) -> Result<Keys, Party<'a>> {
+        if !party.is_waiting() {
+            self.begin_tick(seen, || party.runners().any(|one| needs_map(one.program())));
+        }
+        let mut turn = Turn::new(self, seen);
+        match party.tick(&mut turn) {
+            None => Ok(turn.end()),
+            Some(others) => Err(others),
+        }
+    }
+
+    #[inline(always)]
+    fn begin_tick(&mut self, seen: &Observation<'_>, needs_map: impl FnOnce() -> bool) {
         self.progress.update(seen.cell().0);
         self.gait.update(seen.position());
-        let navigates = *self
-            .navigates
-            .get_or_insert_with(|| needs_map(runner.program()));
-        if navigates {
+        if *self.navigates.get_or_insert_with(needs_map) {
             self.navigator.observe(seen);
         }
-        let mut turn = Turn {
-            agent: self,
-            seen,
-            keys: Keys::NONE,
-        };
-        runner.tick(&mut Traced(&mut turn, trace));
-        let keys = turn.keys;
-        if navigates {
-            self.navigator.expect(keys);
-        }
-        keys
     }
 }
 
@@ -129,6 +149,32 @@ struct Turn<'a> {
     agent: &'a mut Agent,
     seen: &'a Observation<'a>,
     keys: Keys,
+}
+
+impl<'a> Turn<'a> {
+    #[inline(always)]
+    fn new(agent: &'a mut Agent, seen: &'a Observation<'a>) -> Self {
+        let keys = Keys::NONE;
+        Turn { agent, seen, keys }
+    }
+
+    #[inline(always)]
+    fn end(self) -> Keys {
+        if self.agent.navigates == Some(true) {
+            self.agent.navigator.expect(self.keys);
+        }
+        self.keys
+    }
+}
+
+impl SharedLeaves for Turn<'_> {
+    #[inline]
+    fn only_looks(&self, call: Call<'_>) -> bool {
+        match LEAVES[call.leaf()].1 {
+            Leaf::Trap(side) => self.agent.traps.knows_roof(self.seen, side),
+            leaf => leaf.kind() == LeafKind::Condition,
+        }
+    }
 }
 
 /// A turn, and who is told of its calls.

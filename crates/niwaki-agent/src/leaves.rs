@@ -199,7 +199,8 @@ const ALIASES: &[(&str, &str)] = &[
 ];
 
 impl Leaf {
-    fn kind(self) -> LeafKind {
+    #[inline]
+    pub(crate) fn kind(self) -> LeafKind {
         match self {
             Leaf::Press(_) | Leaf::GoToGap(_) => LeafKind::Action,
             Leaf::Navigate(Errand::Follow | Errand::Steady) => LeafKind::Action,

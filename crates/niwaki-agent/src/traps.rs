@@ -65,6 +65,11 @@ fn dead_end(seen: &Observation<'_>, mut offset: i32, row: i32, side: Side) -> Op
     None
 }
 
+fn roof_of_trap(seen: &Observation<'_>, side: Side) -> Option<u16> {
+    let row = seen.on_ground().then_some(seen.cell().1)?;
+    dead_end(seen, 0, row, side)
+}
+
 /// The offset of the nearest column from which a jump reaches an overhanging ledge on `side`.
 #[inline(never)]
 pub(crate) fn find_gap(seen: &Observation<'_>, side: Side) -> Option<i32> {
@@ -89,12 +94,15 @@ pub(crate) fn find_gap(seen: &Observation<'_>, side: Side) -> Option<i32> {
 impl Traps {
     #[inline(never)]
     pub fn is_trap(&mut self, seen: &Observation<'_>, side: Side) -> bool {
-        let roof = seen
-            .on_ground()
-            .then(|| dead_end(seen, 0, seen.cell().1, side))
-            .flatten();
+        let roof = roof_of_trap(seen, side);
         self.roof = roof.unwrap_or(self.roof);
         roof.is_some()
+    }
+
+    /// Whether [`Traps::is_trap`] would notice nothing new.
+    #[inline(never)]
+    pub fn knows_roof(&self, seen: &Observation<'_>, side: Side) -> bool {
+        roof_of_trap(seen, side).is_none_or(|roof| roof == self.roof)
     }
 
     pub fn has_ended(&self, seen: &Observation<'_>) -> bool {

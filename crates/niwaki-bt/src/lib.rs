@@ -37,6 +37,7 @@ mod error;
 mod export;
 mod fold;
 mod notation;
+mod party;
 mod print;
 mod program;
 mod runner;
@@ -47,6 +48,7 @@ mod xml;
 
 pub use error::{CompileError, ParseError, VocabularyError};
 pub use export::{Format, UnknownFormat};
+pub use party::{Party, SharedLeaves};
 pub use program::Program;
 pub use runner::{Call, Leaves, Position, Runner, Status};
 pub use trail::{Answer, Explorer, Question};

@@ -4,6 +4,7 @@
 //! sequences, selectors, `non` and `until_fails` need no code: they become the jump targets of their
 //! leaves. Only counted loops keep state. Nodes are compiled last to first, targets before sources.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use crate::vocabulary::Entry;
@@ -53,6 +54,8 @@ pub(crate) struct Code {
     used: Vec<bool>,
     /// For each instruction that is an action or a request, the bit of its block; else 0.
     pub(crate) deeds: Vec<u64>,
+    /// For each instruction, what it does, in a form that can be compared between programs.
+    pub(crate) signatures: Vec<u64>,
 }
 
 /// A compiled tree. It is immutable, and clones share it.
@@ -72,6 +75,7 @@ impl Program {
                 slots: 0,
                 origins: vec![0],
                 deeds: Vec::new(),
+                signatures: Vec::new(),
                 used: vec![false; vocabulary.leaves().len()],
             },
         };
@@ -86,12 +90,34 @@ impl Program {
         compiler.code.entry = compiler.node(tree.root(), root)?;
         let mut code = compiler.code;
         code.deeds = deeds(&code, tree, vocabulary);
+        let signatures = code.instructions.iter().map(|&one| signature(&code, one));
+        code.signatures = signatures.collect();
         Ok(Self(Arc::new(code)))
     }
 
     /// Whether the tree or one of its sub-trees holds the leaf with this number.
     pub fn uses(&self, leaf: usize) -> bool {
         self.0.used.get(leaf).is_some_and(|&used| used)
+    }
+}
+
+/// What an instruction does, with its kind in the low three bits. Only arguments are hashed.
+fn signature(code: &Code, instruction: Instruction) -> u64 {
+    match instruction {
+        Instruction::Leaf { leaf, args: 0, .. } => u64::from(leaf) << 3 | 1,
+        Instruction::Leaf { leaf, args, .. } => {
+            let hasher = BuildHasherDefault::<DefaultHasher>::default();
+            let args = code.arguments[args as usize].iter();
+            args.fold(leaf.into(), |hash, arg| {
+                hasher.hash_one((hash, arg.to_bits()))
+            }) << 3
+                | 2
+        }
+        Instruction::LoopStart { slot, times, .. } => {
+            (u64::from(slot) << 32 | u64::from(times)) << 3 | 3
+        }
+        Instruction::LoopStep { slot, .. } => u64::from(slot) << 3 | 4,
+        Instruction::Finish => 0,
     }
 }
 

@@ -72,6 +72,39 @@ impl<'a> Call<'a> {
     pub fn node(&self) -> usize {
         self.code.origins[self.address as usize] as usize
     }
+
+    /// The same for all calls of this leaf with these arguments, in any program.
+    #[inline]
+    pub(crate) fn signature(&self) -> u64 {
+        self.code.signatures[self.address as usize]
+    }
+}
+
+/// How far a tick has come.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Tick {
+    /// Whether the root was started in it.
+    started: bool,
+    visits_left: usize,
+    /// Every program may make the spare visits. The rest of its limit is a second helping.
+    is_second_helping: bool,
+}
+
+impl Tick {
+    pub const NEW: Tick = Tick {
+        started: false,
+        visits_left: SPARE_VISITS,
+        is_second_helping: false,
+    };
+}
+
+/// Why a runner has stopped.
+pub(crate) enum Stop<'a> {
+    Acted,
+    /// The tick is over, and no leaf has acted.
+    Idle,
+    /// The tick goes on once this call is answered.
+    Waits(Call<'a>),
 }
 
 /// Runs a [`Program`] through one episode.
@@ -187,23 +220,52 @@ impl Runner {
     /// without acting is stopped, and starts the next tick at its root.
     #[inline(always)]
     pub fn tick(&mut self, leaves: &mut (impl Leaves + ?Sized)) -> bool {
+        let stop = self.proceed(
+            &mut { Tick::NEW },
+            #[inline(always)]
+            |call| Some(leaves.run(call)),
+        );
+        matches!(stop, Stop::Acted)
+    }
+
+    /// The call that it [waits](Stop::Waits) for.
+    #[inline]
+    pub(crate) fn next_call(&self) -> Call<'_> {
+        let (code, address) = (&*self.program.0, self.position.next);
+        let Instruction::Leaf { leaf, args, .. } = code.instructions[address as usize] else {
+            unreachable!("a runner waits only at a leaf");
+        };
+        Call {
+            code,
+            address,
+            leaf,
+            args,
+            resumed: self.position.resumed,
+        }
+    }
+
+    /// Goes on with a tick until it is over, or `run` has no answer.
+    #[inline(always)]
+    pub(crate) fn proceed(
+        &mut self,
+        tick: &mut Tick,
+        mut run: impl FnMut(Call<'_>) -> Option<Status>,
+    ) -> Stop<'_> {
         let (code, footprints) = (&*self.program.0, &mut self.footprints);
         let Position {
             next,
             resumed,
             counters,
         } = &mut self.position;
-        let (mut address, mut started) = (*next, false);
-        // Every program may make the spare visits. The rest of its limit is a second helping.
-        let (mut visits_left, mut is_second_helping) = (SPARE_VISITS, false);
+        let mut address = *next;
         loop {
-            if visits_left == 0 {
-                if std::mem::replace(&mut is_second_helping, true) {
+            if tick.visits_left == 0 {
+                if std::mem::replace(&mut tick.is_second_helping, true) {
                     break;
                 }
-                (visits_left, footprints.strained) = (2 * code.instructions.len(), true);
+                (tick.visits_left, footprints.strained) = (2 * code.instructions.len(), true);
             }
-            visits_left -= 1;
+            tick.visits_left -= 1;
             address = match code.instructions[address as usize] {
                 Instruction::Leaf {
                     leaf,
@@ -218,7 +280,12 @@ impl Runner {
                         args,
                         resumed: std::mem::take(resumed),
                     };
-                    match leaves.run(call) {
+                    let Some(status) = run(call) else {
+                        tick.visits_left += 1;
+                        (*next, *resumed) = (address, call.resumed);
+                        return Stop::Waits(call);
+                    };
+                    match status {
                         Status::Success => {
                             footprints.note(address, false);
                             on_success
@@ -230,11 +297,11 @@ impl Runner {
                         Status::Acted => {
                             footprints.note(address, false);
                             *next = on_success;
-                            return true;
+                            return Stop::Acted;
                         }
                         Status::Running => {
                             (*next, *resumed) = (address, true);
-                            return true;
+                            return Stop::Acted;
                         }
                     }
                 }
@@ -249,15 +316,15 @@ impl Runner {
                     footprints.note(address, *left == 0);
                     if *left == 0 { done } else { body }
                 }
-                Instruction::Finish if started => break,
+                Instruction::Finish if tick.started => break,
                 Instruction::Finish => {
                     footprints.note(FINISH, false);
-                    started = true;
+                    tick.started = true;
                     code.entry
                 }
             };
         }
         *next = FINISH;
-        false
+        Stop::Idle
     }
 }

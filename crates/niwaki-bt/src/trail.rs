@@ -6,8 +6,6 @@
 //! is the same too. So an episode is a series of questions and answers, in which the answers so
 //! far decide the next question, and any program that gives all the same answers has the same result.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use crate::Program;
 use crate::program::{Address, Code, FINISH, Instruction};
 
@@ -58,7 +56,7 @@ impl Explorer {
         }
         *number = self.addresses.len() as u32;
         self.addresses.push(to);
-        Answer(signature(code, to))
+        Answer(code.signatures[to as usize])
     }
 
     /// [`Runner::active_blocks`](crate::Runner::active_blocks) of the episode that has been answered.
@@ -96,24 +94,4 @@ pub(crate) fn target(code: &Code, branch: Branch) -> Address {
         Instruction::Finish => [code.entry; 2],
     };
     ends[branch as usize % 2]
-}
-
-/// What an instruction does, with its kind in the low three bits. Only arguments are hashed.
-fn signature(code: &Code, address: Address) -> u64 {
-    match code.instructions[address as usize] {
-        Instruction::Leaf { leaf, args: 0, .. } => u64::from(leaf) << 3 | 1,
-        Instruction::Leaf { leaf, args, .. } => {
-            let hasher = BuildHasherDefault::<DefaultHasher>::default();
-            let args = code.arguments[args as usize].iter();
-            args.fold(leaf.into(), |hash, arg| {
-                hasher.hash_one((hash, arg.to_bits()))
-            }) << 3
-                | 2
-        }
-        Instruction::LoopStart { slot, times, .. } => {
-            (u64::from(slot) << 32 | u64::from(times)) << 3 | 3
-        }
-        Instruction::LoopStep { slot, .. } => u64::from(slot) << 3 | 4,
-        Instruction::Finish => 0,
-    }
 }

@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use niwaki_bt::{Explorer, Program, Runner, Vocabulary};
+use niwaki_bt::{Explorer, Runner, Vocabulary};
 
 use crate::recall::{Recall, Trie};
 use crate::{Episode, Error, Evaluator, Outcome, Player, Task, TaskError, Threads};
 
-/// The most players that a thread takes through one episode before it asks for more work.
+/// The most players in one job, if the task plays them one by one.
 const MAX_GROUP: usize = 8;
+/// The fewest jobs for each thread, if the task plays parties.
+const JOBS_A_THREAD: usize = 4;
 
 /// Plays a [`Task`] on a pool of threads, each of which takes the next episodes when it is free.
 ///
@@ -60,23 +62,60 @@ impl<T: Task> LocalEvaluator<T> {
 }
 
 impl<Worker> Desk<Worker> {
-    fn outcome(
+    /// Recalls what it can, and plays the rest a party at a time.
+    fn outcomes(
         &mut self,
         task: &impl Task<Worker = Worker>,
-        program: &Program,
+        players: &[&Player],
         episode: Episode,
         trie: Option<&Mutex<Trie>>,
-    ) -> Result<Outcome, TaskError> {
+    ) -> Result<Vec<Outcome>, TaskError> {
         let open = || trie.and_then(|trie| trie.lock().ok());
-        if let Some(known) = open().and_then(|trie| trie.find(program, &mut self.explorer)) {
-            return Ok(known.with_active_blocks(self.explorer.active_blocks(program)));
+        let explorer = &mut self.explorer;
+        let mut outcomes = Vec::with_capacity(players.len());
+        for party in players.chunks(task.party_size().max(1)) {
+            let (mut places, mut runners) = (Vec::new(), Vec::new());
+            for program in party.iter().map(|player| player.program()) {
+                if let Some(known) = open().and_then(|trie| trie.find(program, explorer)) {
+                    outcomes.push(known.with_active_blocks(explorer.active_blocks(program)));
+                } else {
+                    places.push(outcomes.len());
+                    runners.push(Runner::new(program));
+                    outcomes.push(Outcome::new(f64::NAN));
+                }
+            }
+            if runners.is_empty() {
+                continue;
+            }
+            let played = task.play_together(&mut self.worker, episode, &mut runners)?;
+            if played.len() != runners.len() {
+                return Err(TaskError::new(
+                    "the task did not give one outcome for each runner",
+                ));
+            }
+            for ((place, runner), outcome) in places.into_iter().zip(&runners).zip(played) {
+                if let Some(mut trie) = open() {
+                    trie.add(runner, outcome, explorer);
+                }
+                outcomes[place] = outcome.with_active_blocks(runner.active_blocks());
+            }
         }
-        let mut runner = Runner::new(program);
-        let outcome = task.play(&mut self.worker, episode, &mut runner)?;
-        if let Some(mut trie) = open() {
-            trie.add(&runner, outcome, &mut self.explorer);
+        Ok(outcomes)
+    }
+}
+
+impl<T: Task> LocalEvaluator<T> {
+    /// How many players a thread takes through one episode before it asks for more work.
+    fn group_size(&self, players: usize, episodes: usize) -> usize {
+        let threads = self.desks.len();
+        match self.task.party_size() {
+            0 | 1 => (players * episodes / (64 * threads)).clamp(1, MAX_GROUP),
+            // A larger party shares more, so parties are cut only to keep every thread busy.
+            most => {
+                let groups = (JOBS_A_THREAD * threads).div_ceil(episodes.max(1));
+                players.div_ceil(groups.max(players.div_ceil(most))).max(1)
+            }
         }
-        Ok(outcome.with_active_blocks(runner.active_blocks()))
     }
 }
 
@@ -106,10 +145,10 @@ impl<T: Task> Evaluator for LocalEvaluator<T> {
             .iter()
             .map(|&episode| self.task.representative(episode))
             .collect();
-        let tries = self.recall.as_mut().map(|recall| recall.open(&games));
         // A job is a group of players on one episode. Jobs go episode by episode, so that a worker
         // can use what it worked out for the last one.
-        let group = (players.len() * episodes.len() / (64 * self.desks.len())).clamp(1, MAX_GROUP);
+        let group = self.group_size(players.len(), episodes.len());
+        let tries = self.recall.as_mut().map(|recall| recall.open(&games));
         let groups: Vec<_> = players.chunks(group).collect();
         let jobs = groups.len() * episodes.len();
         let next = AtomicUsize::new(0);
@@ -122,10 +161,7 @@ impl<T: Task> Evaluator for LocalEvaluator<T> {
                 }
                 let (players, index) = (groups[job % groups.len()], job / groups.len());
                 let (episode, trie) = (episodes[index], tries.as_ref().map(|tries| tries[index]));
-                let outcomes = players
-                    .iter()
-                    .map(|player| desk.outcome(&self.task, player.program(), episode, trie));
-                let outcomes: Result<Vec<_>, _> = outcomes.collect();
+                let outcomes = desk.outcomes(&self.task, players, episode, trie);
                 if outcomes.is_err() {
                     // Every earlier job is already taken, so the first failure is always found.
                     next.store(jobs, Relaxed);

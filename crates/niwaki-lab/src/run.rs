@@ -173,8 +173,13 @@ impl Run {
             trainer.evaluator,
         );
 
-        trainer.play(&mut offspring, &seeds)?;
-        trainer.play(&mut parents, &seeds[seeds.len() - new..])?;
+        // Parents meet the new seeds in one batch with their offspring, who play much like them.
+        let (old_seeds, new_seeds) = seeds.split_at(seeds.len() - new);
+        trainer.play(&mut offspring, old_seeds)?;
+        let count = offspring.len();
+        offspring.append(&mut parents);
+        trainer.play(&mut offspring, new_seeds)?;
+        let mut parents = offspring.split_off(count);
         self.ranking.judge(&mut offspring, &mut parents);
 
         if !self.ranking.has_objectives() {

@@ -46,6 +46,23 @@ pub trait Task: Sync {
         episode: Episode,
         runner: &mut Runner,
     ) -> Result<Outcome, TaskError>;
+
+    /// The most runners that [`Task::play_together`] should get at once.
+    fn party_size(&self) -> usize {
+        1
+    }
+
+    /// Plays one episode with each runner, for the outcomes that [`Task::play`] would give. A game
+    /// that can be copied saves much work with a [`Party`](niwaki_bt::Party) here.
+    fn play_together(
+        &self,
+        worker: &mut Self::Worker,
+        episode: Episode,
+        runners: &mut [Runner],
+    ) -> Result<Vec<Outcome>, TaskError> {
+        let play = |runner| self.play(worker, episode, runner);
+        runners.iter_mut().map(play).collect()
+    }
 }
 
 /// One game to play.

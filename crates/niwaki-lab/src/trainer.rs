@@ -6,7 +6,7 @@ use crate::evaluator::{episodes, play_checked};
 use crate::{Error, Evaluator, Individual, Outcome, Progress};
 
 /// How many individuals are played between two reports of progress.
-const BATCH: usize = 250;
+const BATCH: usize = 1000;
 
 /// Plays individuals on training seeds, and reports as it goes.
 pub(crate) struct Trainer<'a> {

@@ -5,11 +5,13 @@ use std::ops::{Range, RangeInclusive};
 use niwaki_agent::vocabulary;
 use niwaki_bt::{Runner, Vocabulary};
 use niwaki_lab::{Episode, Outcome, Task, TaskError};
-use niwaki_platformer::{self as game, Level, LevelError, LevelSpec, LevelType, Rules};
+use niwaki_platformer::{self as game, Level, LevelError, LevelSpec, LevelType, Rules, Summary};
 
 use crate::Console;
 
 const LEVEL_TYPES: [LevelType; 2] = [LevelType::Overground, LevelType::Underground];
+/// The papers' parents and offspring together.
+const PARTY_SIZE: usize = 1000;
 
 /// Which levels make up the mapset of a seed, and on what terms they are played.
 /// The default is the papers'.
@@ -111,7 +113,7 @@ impl Benchmark {
         })
     }
 
-    /// Generates each level anew, makes every path search and plays every tick, for the same results more slowly.
+    /// Plays each tree by itself, with every level, path search and tick made anew, for the same results more slowly.
     #[must_use]
     pub fn without_shortcuts(self) -> Benchmark {
         Benchmark {
@@ -194,23 +196,40 @@ impl Task for Benchmark {
         episode: Episode,
         runner: &mut Runner,
     ) -> Result<Outcome, TaskError> {
+        Ok(self.play_together(console, episode, std::slice::from_mut(runner))?[0])
+    }
+
+    fn party_size(&self) -> usize {
+        if self.shortcuts { PARTY_SIZE } else { 1 }
+    }
+
+    fn play_together(
+        &self,
+        console: &mut Console,
+        episode: Episode,
+        runners: &mut [Runner],
+    ) -> Result<Vec<Outcome>, TaskError> {
         let level = if self.shortcuts && self.own_levels.is_empty() {
             console.load(self.spec(episode)?, generate)?
         } else {
             self.level(episode)?
         };
-        let end = console.play(runner, &level, self.mapset.rules, self.shortcuts);
-        let won = u32::from(end.outcome == Some(game::Outcome::Won));
-        let items = end.mushrooms + end.flowers;
-        let metrics = [
-            won,
-            end.ticks,
-            end.cells as u32,
-            end.kills,
-            end.time_left,
-            end.coins,
-            items,
-        ];
-        Ok(Outcome::new(end.score).with_metrics(&metrics.map(f64::from)))
+        let ends = console.play(runners, &level, self.mapset.rules, self.shortcuts);
+        Ok(ends.iter().map(outcome).collect())
     }
+}
+
+fn outcome(end: &Summary) -> Outcome {
+    let won = u32::from(end.outcome == Some(game::Outcome::Won));
+    let items = end.mushrooms + end.flowers;
+    let metrics = [
+        won,
+        end.ticks,
+        end.cells as u32,
+        end.kills,
+        end.time_left,
+        end.coins,
+        items,
+    ];
+    Outcome::new(end.score).with_metrics(&metrics.map(f64::from))
 }

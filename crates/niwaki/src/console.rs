@@ -1,7 +1,7 @@
 //! Plays episodes of the platformer with a tree.
 
 use niwaki_agent::{Agent, Recollection};
-use niwaki_bt::{Position, Program, Runner};
+use niwaki_bt::{Party, Position, Program, Runner};
 use niwaki_lab::TaskError;
 use niwaki_platformer::{Keys, Level, LevelSpec, Rules, Snapshot, Summary, World};
 
@@ -18,62 +18,94 @@ pub struct Console {
 }
 
 impl Console {
-    /// The level of `spec`. A batch plays each level many times in a row.
+    /// The level of `spec`. A batch can play it several times in a row.
     pub(crate) fn load(
         &mut self,
         spec: LevelSpec,
         generate: impl FnOnce(&LevelSpec) -> Result<Level, TaskError>,
     ) -> Result<Level, TaskError> {
         if let Some((_, level)) = self.last.as_ref().filter(|(last, _)| *last == spec) {
-            self.agent.keep_searches();
             return Ok(level.clone());
         }
         Ok(self.last.insert((spec, generate(&spec)?)).1.clone())
     }
 
-    /// Plays an episode to its end. With `skips`, it jumps there once everything repeats exactly,
-    /// which is found by Brent's method: compare with one earlier state, renewed ever more rarely.
+    /// Plays an episode with each runner. They share one game until they act differently, and then
+    /// go on in copies of it. With `skips`, a game jumps to its end once everything repeats exactly.
     pub(crate) fn play(
         &mut self,
-        runner: &mut Runner,
+        runners: &mut [Runner],
         level: &Level,
         rules: Rules,
         skips: bool,
-    ) -> Summary {
+    ) -> Vec<Summary> {
         let world = match self.world.take() {
             Some(used) => used.recycle(level, rules),
             None => World::new(level, rules),
         };
         let (world, agent) = (self.world.insert(world), &mut self.agent);
         agent.reset();
+        if runners.len() > 1 {
+            agent.keep_searches();
+        }
 
-        let mut earlier: Option<(Snapshot, Recollection, Position)> = None;
-        let (mut furthest, mut span) = (f32::MIN, PATIENCE);
-        while world.outcome().is_none() {
-            for _ in 0..span {
-                world.step(agent.act(runner, &world.observe()));
-                if world.outcome().is_some() {
-                    break;
-                }
-                if let Some((snapshot, recollection, position)) = &earlier
-                    && world.repeats(snapshot)
-                    && runner.is_at(position)
-                    && agent.is_as_in(recollection)
-                {
-                    world.skip_rounds(snapshot);
-                    earlier = None;
-                }
+        let mut ends = vec![world.summary(); runners.len()];
+        let (mut party, mut waiting) = (Party::new(runners), Vec::new());
+        loop {
+            while let Err(others) = play_on(&mut party, world, agent, skips) {
+                let mut copy = Agent::default();
+                copy.copy_from(agent);
+                waiting.push((others, world.clone(), copy));
             }
-            let x = world.observe().position().0;
-            if x > furthest + 16.0 || !skips {
-                (furthest, span, earlier) = (x, PATIENCE, None);
-            } else {
-                span += span / 2;
-                earlier = Some((world.snapshot(), agent.recollection(), runner.position()));
+            party
+                .places()
+                .for_each(|place| ends[place] = world.summary());
+            let Some((next, its_world, its_agent)) = waiting.pop() else {
+                return ends;
+            };
+            (party, *world) = (next, its_world);
+            agent.copy_from(&its_agent);
+        }
+    }
+}
+
+/// Plays until the episode ends, or the party splits. Repetition is found by Brent's method:
+/// compare with one earlier state, renewed ever more rarely.
+fn play_on<'a>(
+    party: &mut Party<'a>,
+    world: &mut World,
+    agent: &mut Agent,
+    skips: bool,
+) -> Result<(), Party<'a>> {
+    let mut earlier: Option<(Snapshot, Recollection, Vec<Position>)> = None;
+    let (mut furthest, mut span) = (f32::MIN, PATIENCE);
+    while world.outcome().is_none() {
+        for _ in 0..span {
+            world.step(match party.alone() {
+                Some(runner) => agent.act(runner, &world.observe()),
+                None => agent.act_together(party, &world.observe())?,
+            });
+            if world.outcome().is_some() {
+                return Ok(());
+            }
+            if let Some((snapshot, recollection, positions)) = &earlier
+                && world.repeats(snapshot)
+                && party.is_at(positions)
+                && agent.is_as_in(recollection)
+            {
+                world.skip_rounds(snapshot);
+                earlier = None;
             }
         }
-        world.summary()
+        let x = world.observe().position().0;
+        if x > furthest + 16.0 || !skips {
+            (furthest, span, earlier) = (x, PATIENCE, None);
+        } else {
+            span += span / 2;
+            earlier = Some((world.snapshot(), agent.recollection(), party.positions()));
+        }
     }
+    Ok(())
 }
 
 /// Plays one level with a program compiled for the platformer's

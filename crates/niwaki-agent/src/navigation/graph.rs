@@ -153,6 +153,12 @@ impl Graph {
         self.failures.clear();
     }
 
+    /// Takes over what `other` has learnt. Its links are found again when they are needed.
+    pub fn copy_from(&mut self, other: &Graph) {
+        self.reset();
+        self.failures.clone_from(&other.failures);
+    }
+
     /// Forgets the links that may pass over these columns.
     pub fn invalidate(&mut self, (first, last): (i32, i32)) {
         let columns = self.fresh.iter_mut().take((last + REACH + 1) as usize);

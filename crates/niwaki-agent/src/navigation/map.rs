@@ -12,7 +12,7 @@ const STRIP: i32 = 32;
 const SKY: i32 = 8;
 
 /// 64 columns of the map by rows, so that a jump can be swept over all of them at once.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Strip {
     solid: [u64; 32],
     /// Solid or one-way.
@@ -64,6 +64,14 @@ impl Map {
         self.outlines.clear();
         self.strips.clear();
         (self.last_look, self.version) = (None, 0);
+    }
+
+    /// Becomes a copy of `other` in the memory that it already has.
+    pub fn copy_from(&mut self, other: &Map) {
+        self.columns.clone_from(&other.columns);
+        self.outlines.clone_from(&other.outlines);
+        self.strips.clone_from(&other.strips);
+        (self.tall, self.last_look, self.version) = (other.tall, other.last_look, other.version);
     }
 
     /// Takes in an observation. It reads only the cells that can differ from the last one.

@@ -100,6 +100,17 @@ impl Navigator {
         (self.motion, self.route, self.futile) = Default::default();
     }
 
+    /// Takes over all of `other` but what only saves work.
+    pub fn copy_from(&mut self, other: &Navigator) {
+        self.map.copy_from(&other.map);
+        self.graph.copy_from(&other.graph);
+        self.path.clone_from(&other.path);
+        self.script.clone_from(&other.script);
+        (self.motion, self.route, self.futile) = (other.motion, other.route, other.futile);
+        (self.played, self.attempt, self.on_script) =
+            (other.played, other.attempt, other.on_script);
+    }
+
     /// Starts a tick: brings the map, the graph and the player's movement up to date.
     #[inline]
     pub fn observe(&mut self, seen: &Observation<'_>) {
