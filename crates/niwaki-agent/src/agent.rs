@@ -120,7 +120,7 @@ impl Agent {
         seen: &Observation<'_>,
     ) -> Result<Keys, Party<'a>> {
         if !party.is_waiting() {
-            self.begin_tick(seen, || party.runners().any(|one| needs_map(one.program())));
+            self.begin_tick(seen, || party.programs().any(needs_map));
         }
         let mut turn = Turn::new(self, seen);
         match party.tick(&mut turn) {

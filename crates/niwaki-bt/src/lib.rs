@@ -36,6 +36,7 @@
 mod error;
 mod export;
 mod fold;
+mod memo;
 mod notation;
 mod party;
 mod print;
@@ -48,7 +49,8 @@ mod xml;
 
 pub use error::{CompileError, ParseError, VocabularyError};
 pub use export::{Format, UnknownFormat};
-pub use party::{Party, SharedLeaves};
+pub use memo::SharedLeaves;
+pub use party::{Party, Positions};
 pub use program::Program;
 pub use runner::{Call, Leaves, Position, Runner, Status};
 pub use trail::{Answer, Explorer, Question};

@@ -1,35 +1,43 @@
 //! Many runners in one game, for as long as they all do the same.
 //!
 //! The trees of a population are relatives, and mostly act alike until something rare happens. A
-//! party runs each tree, but lets the game carry out each action only once.
+//! party runs each tree, but lets the game carry out each action only once. A tree whose tick has
+//! led back to the same action sleeps, and is not run again until one of its conditions changes.
 
+use crate::memo::{Memo, SharedLeaves, bit, run};
 use crate::runner::{Stop, Tick};
-use crate::{Call, Leaves, Position, Runner, Status};
-
-/// How many answers are kept between two changes of the game.
-const MEMO: usize = 128;
-
-/// What a runner waits for when its tick is over. No leaf has this signature.
-const NOTHING: Wish = (0, false);
+use crate::{Call, Position, Program, Runner, Status};
 
 /// The signature of the leaf that a runner waits to call, and whether it resumes it.
 type Wish = (u64, bool);
 
-/// [`Leaves`] that a [`Party`] can share.
-pub trait SharedLeaves: Leaves {
-    /// Whether this call would only succeed or fail, and leave the game as it is.
-    /// `false` is always safe, but parts runners that could have stayed together.
-    fn only_looks(&self, call: Call<'_>) -> bool;
-}
+/// What a runner waits for when its tick is over. No leaf has this signature.
+const NOTHING: Wish = (0, false);
 
-/// Runners that have so far done the same to a game. Each ends as it would have in a game of its own.
+/// Runners that have so far done the same to a game. Each ends as it would have in a game of its
+/// own, by the time that the party is dropped.
 #[derive(Debug)]
 pub struct Party<'a> {
     members: Vec<Member<'a>>,
-    /// Whether every member stands in the middle of a tick, before its wish.
-    is_waiting: bool,
+    stage: Stage,
     memo: Memo,
+    /// The conditions that sleeping members depend on.
+    watched: u64,
 }
+
+/// Where a party's runners stand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stage {
+    BetweenTicks,
+    /// In the middle of a tick, each before its wish.
+    Waiting,
+    /// Still before their wish, which has acted and so ended the tick.
+    Served,
+}
+
+/// Where a [`Party`] stands between two ticks.
+#[derive(Clone, Debug)]
+pub struct Positions(Stage, Vec<Position>);
 
 #[derive(Debug)]
 struct Member<'a> {
@@ -37,57 +45,41 @@ struct Member<'a> {
     place: usize,
     tick: Tick,
     wish: Wish,
+    /// If it sleeps, the calls that led from its wish back to its wish; else 0.
+    watches: u64,
 }
 
-/// The answers that the game has given since it last changed.
-#[derive(Debug)]
-struct Memo {
-    /// Counts the game's changes.
-    age: u64,
-    /// A signature, an age, and the answer; `None` for a leaf that does more than look.
-    entries: Box<[(u64, u64, Option<Status>); MEMO]>,
-}
-
-impl Memo {
+impl Member<'_> {
     #[inline(always)]
-    fn look(&mut self, leaves: &mut impl SharedLeaves, call: Call<'_>) -> Option<Status> {
-        let signature = call.signature();
-        let entry = &mut self.entries[(signature >> 3) as usize % MEMO];
-        if (entry.0, entry.1) != (signature, self.age) {
-            let answer = leaves.only_looks(call).then(|| run(leaves, call));
-            *entry = (signature, self.age, answer);
-        }
-        entry.2
+    fn proceed(&mut self, mut tick: Tick, look: impl FnMut(Call<'_>) -> Option<Status>) {
+        self.wish = match self.runner.proceed(&mut tick, look) {
+            Stop::Waits(call) => (call.signature(), call.resumed()),
+            Stop::Acted | Stop::Idle => NOTHING,
+        };
+        self.tick = tick;
     }
-}
-
-/// One copy of the game's leaves serves a whole party.
-#[inline(never)]
-fn run(leaves: &mut impl Leaves, call: Call<'_>) -> Status {
-    leaves.run(call)
 }
 
 impl<'a> Party<'a> {
     /// A party of runners whose programs were compiled with the same vocabulary.
     pub fn new(runners: &'a mut [Runner]) -> Self {
-        let members = runners
-            .iter_mut()
-            .enumerate()
-            .map(|(place, runner)| Member {
-                runner,
-                place,
-                tick: Tick::NEW,
-                wish: NOTHING,
-            });
-        Self::of(members.collect(), false)
+        let members = runners.iter_mut().enumerate();
+        let members = members.map(|(place, runner)| Member {
+            runner,
+            place,
+            tick: Tick::NEW,
+            wish: NOTHING,
+            watches: 0,
+        });
+        Self::of(members.collect(), Stage::BetweenTicks)
     }
 
-    fn of(members: Vec<Member<'a>>, is_waiting: bool) -> Self {
-        let entries = Box::new([(NOTHING.0, 0, None); MEMO]);
+    fn of(members: Vec<Member<'a>>, stage: Stage) -> Self {
         Self {
             members,
-            is_waiting,
-            memo: Memo { age: 0, entries },
+            stage,
+            memo: Memo::new(),
+            watched: 0,
         }
     }
 
@@ -96,16 +88,16 @@ impl<'a> Party<'a> {
         self.members.iter().map(|member| member.place)
     }
 
-    /// Its runners.
-    pub fn runners(&self) -> impl Iterator<Item = &Runner> {
-        self.members.iter().map(|member| &*member.runner)
+    /// The programs that it runs.
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
+        self.members.iter().map(|member| member.runner.program())
     }
 
     /// Its only runner, between two ticks. That is quicker to tick by itself.
     #[inline]
     pub fn alone(&mut self) -> Option<&mut Runner> {
-        match &mut self.members[..] {
-            [only] if !self.is_waiting => Some(only.runner),
+        match (&mut self.members[..], self.stage) {
+            ([only], Stage::BetweenTicks) => Some(only.runner),
             _ => None,
         }
     }
@@ -113,21 +105,20 @@ impl<'a> Party<'a> {
     /// Whether a split has stopped it in the middle of a tick.
     #[inline]
     pub fn is_waiting(&self) -> bool {
-        self.is_waiting
+        self.stage == Stage::Waiting
     }
 
-    /// Where its runners stand.
-    pub fn positions(&self) -> Vec<Position> {
-        self.runners().map(Runner::position).collect()
+    /// Where it stands.
+    pub fn positions(&self) -> Positions {
+        let positions = self.members.iter().map(|member| member.runner.position());
+        Positions(self.stage, positions.collect())
     }
 
-    /// Whether they all stand where they stood.
-    pub fn is_at(&self, positions: &[Position]) -> bool {
-        self.members.len() == positions.len()
-            && self
-                .runners()
-                .zip(positions)
-                .all(|(now, then)| now.is_at(then))
+    /// Whether it stands where it stood at `earlier`.
+    pub fn is_at(&self, earlier: &Positions) -> bool {
+        let mut pairs = self.members.iter().zip(&earlier.1);
+        (self.stage, self.members.len()) == (earlier.0, earlier.1.len())
+            && pairs.all(|(member, position)| member.runner.is_at(position))
     }
 
     /// Runs every tree to the end of the tick, and returns `None`.
@@ -137,9 +128,10 @@ impl<'a> Party<'a> {
     /// goes on with the same tick. Playing the smaller part first keeps few copies waiting.
     #[inline(never)]
     pub fn tick(&mut self, leaves: &mut impl SharedLeaves) -> Option<Self> {
-        if !std::mem::take(&mut self.is_waiting) {
-            self.proceed(leaves, None);
+        if self.stage != Stage::Waiting {
+            self.begin_tick(leaves);
         }
+        self.stage = Stage::BetweenTicks;
         loop {
             let first = self.members.first()?;
             let wish = first.wish;
@@ -150,38 +142,79 @@ impl<'a> Party<'a> {
                 return None;
             }
             let status = run(leaves, first.runner.next_call());
-            self.proceed(leaves, Some(status));
+            if status == Status::Acted && self.members.len() > 1 {
+                self.stage = Stage::Served;
+                return None;
+            }
+            self.answer(leaves, status);
             if matches!(status, Status::Acted | Status::Running) {
                 return None;
             }
         }
     }
 
-    /// Runs each tree up to its next wish: in a new tick, or from the `answer` to its last wish.
+    /// Runs each tree that is awake up to its first wish.
     #[inline(always)]
-    fn proceed(&mut self, leaves: &mut impl SharedLeaves, answer: Option<Status>) {
+    fn begin_tick(&mut self, leaves: &mut impl SharedLeaves) {
+        let (members, memo) = (&mut self.members, &mut self.memo);
+        let changed = memo.review(leaves, self.watched, |look| {
+            members[look.member].runner.call_at(look.address)
+        });
+        let is_served = self.stage == Stage::Served;
+        self.watched = 0;
+        for (index, member) in members.iter_mut().enumerate() {
+            if member.watches == 0 || member.watches & changed != 0 {
+                let served = is_served.then(|| member.runner.accept_action());
+                let mut calls = 0;
+                member.proceed(
+                    Tick::NEW,
+                    #[inline(always)]
+                    |call| {
+                        calls |= bit(call);
+                        memo.look(leaves, call, Some(index))
+                    },
+                );
+                let is_back = served == Some(member.runner.next()) && !member.tick.has_counted;
+                member.watches = if is_back { calls } else { 0 };
+            }
+            self.watched |= member.watches;
+        }
+    }
+
+    /// Gives every tree the answer to its wish, and runs it up to its next.
+    #[inline(never)]
+    fn answer(&mut self, leaves: &mut impl SharedLeaves, status: Status) {
         let memo = &mut self.memo;
-        memo.age += 1;
+        memo.outdate();
+        self.watched = 0;
         for member in &mut self.members {
-            let mut tick = answer.map_or(Tick::NEW, |_| member.tick);
-            let mut answer = answer;
-            let look = |call: Call<'_>| answer.take().or_else(|| memo.look(leaves, call));
-            member.wish = match member.runner.proceed(&mut tick, look) {
-                Stop::Waits(call) => (call.signature(), call.resumed()),
-                Stop::Acted | Stop::Idle => NOTHING,
-            };
-            member.tick = tick;
+            let mut answer = Some(status);
+            member.proceed(member.tick, |call| {
+                answer.take().or_else(|| memo.look(leaves, call, None))
+            });
+            member.watches = 0;
         }
     }
 
     #[cold]
     fn split(&mut self, wish: Wish) -> Self {
+        self.members.iter_mut().for_each(|one| one.watches = 0);
         let others = self.members.extract_if(.., |member| member.wish != wish);
         let mut others: Vec<_> = others.collect();
         if others.len() < self.members.len() {
             std::mem::swap(&mut others, &mut self.members);
         }
-        self.is_waiting = true;
-        Self::of(others, true)
+        *self = Self::of(std::mem::take(&mut self.members), Stage::Waiting);
+        Self::of(others, Stage::Waiting)
+    }
+}
+
+impl Drop for Party<'_> {
+    fn drop(&mut self) {
+        if self.stage == Stage::Served {
+            for member in &mut self.members {
+                member.runner.accept_action();
+            }
+        }
     }
 }

@@ -73,6 +73,11 @@ impl<'a> Call<'a> {
         self.code.origins[self.address as usize] as usize
     }
 
+    #[inline]
+    pub(crate) fn address(&self) -> Address {
+        self.address
+    }
+
     /// The same for all calls of this leaf with these arguments, in any program.
     #[inline]
     pub(crate) fn signature(&self) -> u64 {
@@ -88,6 +93,8 @@ pub(crate) struct Tick {
     visits_left: usize,
     /// Every program may make the spare visits. The rest of its limit is a second helping.
     is_second_helping: bool,
+    /// Whether a loop's counter was touched in it.
+    pub has_counted: bool,
 }
 
 impl Tick {
@@ -95,6 +102,7 @@ impl Tick {
         started: false,
         visits_left: SPARE_VISITS,
         is_second_helping: false,
+        has_counted: false,
     };
 }
 
@@ -228,20 +236,45 @@ impl Runner {
         matches!(stop, Stop::Acted)
     }
 
+    /// The address at which it goes on.
+    #[inline]
+    pub(crate) fn next(&self) -> Address {
+        self.position.next
+    }
+
     /// The call that it [waits](Stop::Waits) for.
     #[inline]
     pub(crate) fn next_call(&self) -> Call<'_> {
-        let (code, address) = (&*self.program.0, self.position.next);
+        Call {
+            resumed: self.position.resumed,
+            ..self.call_at(self.position.next)
+        }
+    }
+
+    /// A fresh call of the leaf at `address`.
+    #[inline]
+    pub(crate) fn call_at(&self, address: Address) -> Call<'_> {
+        let code = &*self.program.0;
         let Instruction::Leaf { leaf, args, .. } = code.instructions[address as usize] else {
-            unreachable!("a runner waits only at a leaf");
+            unreachable!("only leaves are called");
         };
         Call {
             code,
             address,
             leaf,
             args,
-            resumed: self.position.resumed,
+            resumed: false,
         }
+    }
+
+    /// Answers the call that it waits for with [`Status::Acted`], and returns the call's address.
+    #[inline]
+    pub(crate) fn accept_action(&mut self) -> Address {
+        let address = self.position.next;
+        self.footprints.note(address, false);
+        self.position.next = target(&self.program.0, 2 * address);
+        self.position.resumed = false;
+        address
     }
 
     /// Goes on with a tick until it is over, or `run` has no answer.
@@ -307,12 +340,12 @@ impl Runner {
                 }
                 Instruction::LoopStart { slot, times, body } => {
                     footprints.note(address, false);
-                    counters[slot as usize] = times;
+                    (counters[slot as usize], tick.has_counted) = (times, true);
                     body
                 }
                 Instruction::LoopStep { slot, body, done } => {
                     let left = &mut counters[slot as usize];
-                    *left = left.wrapping_sub(1);
+                    (*left, tick.has_counted) = (left.wrapping_sub(1), true);
                     footprints.note(address, *left == 0);
                     if *left == 0 { done } else { body }
                 }

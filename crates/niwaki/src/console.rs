@@ -1,7 +1,7 @@
 //! Plays episodes of the platformer with a tree.
 
 use niwaki_agent::{Agent, Recollection};
-use niwaki_bt::{Party, Position, Program, Runner};
+use niwaki_bt::{Party, Positions, Program, Runner};
 use niwaki_lab::TaskError;
 use niwaki_platformer::{Keys, Level, LevelSpec, Rules, Snapshot, Summary, World};
 
@@ -77,7 +77,7 @@ fn play_on<'a>(
     agent: &mut Agent,
     skips: bool,
 ) -> Result<(), Party<'a>> {
-    let mut earlier: Option<(Snapshot, Recollection, Vec<Position>)> = None;
+    let mut earlier: Option<(Snapshot, Recollection, Positions)> = None;
     let (mut furthest, mut span) = (f32::MIN, PATIENCE);
     while world.outcome().is_none() {
         for _ in 0..span {

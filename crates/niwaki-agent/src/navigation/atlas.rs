@@ -4,8 +4,7 @@
 //! filed under everything that the search read, so an agent gets from here only what its own map
 //! would have given it.
 
-use std::collections::HashMap;
-
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
 use super::graph::Graph;
@@ -22,7 +21,7 @@ pub(super) const BEHIND: i32 = 11;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Atlas {
     /// Where each path is in `links`.
-    places: HashMap<u128, (u32, u32)>,
+    places: FxHashMap<u128, (u32, u32)>,
     links: Vec<Link>,
 }
 

@@ -21,6 +21,7 @@ const BARE_COLUMN: u32 = 20;
 const AHEAD: i32 = 4;
 /// A block counts as overhead if it is at most this many rows above the floor.
 const OVERHEAD: u32 = 5;
+const IN_SIGHT: usize = 2 * SIGHT as usize + 1;
 
 /// What a path leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +49,7 @@ impl Target {
     }
 
     /// The nodes of a column that have this target's feature, as a mask of their floors.
+    #[inline(always)]
     pub(super) fn floors(self, map: &Map, column: i32) -> u16 {
         let known = map.column(column);
         let under = |mut blocks: u16| {
@@ -74,6 +76,25 @@ impl Target {
                 Target::PotCannon => known.rows(Feature::PipeOrCannon),
                 _ => u16::MAX,
             }
+    }
+
+    /// [`Target::floors`] of the columns in sight, from `first` on.
+    fn floors_in_sight(self, map: &Map, first: i32) -> [u16; IN_SIGHT] {
+        // Most columns have none of the tiles that make a target.
+        let feature = match self {
+            Target::Brick => Some(Feature::Brick),
+            Target::Question | Target::QuestionAhead => Some(Feature::Question),
+            Target::Item => Some(Feature::Coin),
+            Target::PowerUp => return [0; IN_SIGHT],
+            _ => None,
+        };
+        std::array::from_fn(|offset| {
+            let column = first + offset as i32;
+            match feature {
+                Some(feature) if map.column(column).rows(feature) == 0 => 0,
+                _ => self.floors(map, column),
+            }
+        })
     }
 }
 
@@ -157,14 +178,14 @@ pub(super) struct Nearby {
     target: Target,
     first: i32,
     /// For each column in sight, the floors of the nodes that are targets.
-    floors: [u16; 2 * SIGHT as usize + 1],
+    floors: [u16; IN_SIGHT],
 }
 
 impl Nearby {
     /// `None` if there is no such target but the start.
     pub fn new(target: Target, map: &Map, start: Node, seen: &Observation<'_>) -> Option<Nearby> {
         let first = start.column - SIGHT;
-        let mut floors = std::array::from_fn(|offset| target.floors(map, first + offset as i32));
+        let mut floors = target.floors_in_sight(map, first);
         let all = floors.iter().fold(0, |all, floors| all | floors);
         match target {
             Target::Top | Target::Ground => {
