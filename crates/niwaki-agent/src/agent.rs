@@ -1,5 +1,7 @@
 //! Answers a tree's leaves from an observation.
 
+use std::cmp::Reverse;
+
 use niwaki_bt::{Call, LeafKind, Leaves, Party, Program, Runner, SharedLeaves, Status};
 use niwaki_platformer::{Feature, Keys, Mode, Observation, Window};
 
@@ -25,6 +27,18 @@ pub struct Agent {
 /// All that can make an [`Agent`] act differently at two ticks of one episode. No leaf reads the clock.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recollection(Progress, Gait, Traps, Intentions);
+
+/// Trees that have left their party, at the end of the tick in which they did.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Fork<'a> {
+    /// The trees.
+    pub party: Party<'a>,
+    /// What they remember.
+    pub agent: Agent,
+    /// The keys that they chose, for their own copy of the world.
+    pub keys: Keys,
+}
 
 /// Follows the benchmark's "cells passed", which is the player's column of one tick ago.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -110,23 +124,85 @@ impl Agent {
         turn.end()
     }
 
-    /// Like [`Agent::act`], for all the trees of a party at once. If the party
-    /// [splits](Party::tick), this returns the other part, which needs a copy of the agent and the
-    /// world. The next call for either part goes on with the same tick.
-    #[inline]
+    /// Like [`Agent::act`], for all the trees of a party at once. Trees that choose other keys, or
+    /// leave the agent in another state, leave the party and are added to `forks`. The smallest
+    /// part stays, so that few forks wait at any time if the latest is always taken first.
+    #[inline(always)]
     pub fn act_together<'a>(
         &mut self,
         party: &mut Party<'a>,
         seen: &Observation<'_>,
-    ) -> Result<Keys, Party<'a>> {
-        if !party.is_waiting() {
-            self.begin_tick(seen, || party.programs().any(needs_map));
-        }
+        forks: &mut Vec<Fork<'a>>,
+    ) -> Keys {
+        self.begin_tick(seen, || party.programs().any(needs_map));
         let mut turn = Turn::new(self, seen);
         match party.tick(&mut turn) {
-            None => Ok(turn.end()),
-            Some(others) => Err(others),
+            None => turn.end(),
+            Some(others) => self.act_apart(party, others, seen, forks),
         }
+    }
+
+    /// Finishes a tick for each part of a party that has split, and joins those that end alike.
+    #[inline(never)]
+    fn act_apart<'a>(
+        &mut self,
+        party: &mut Party<'a>,
+        others: Party<'a>,
+        seen: &Observation<'_>,
+        forks: &mut Vec<Fork<'a>>,
+    ) -> Keys {
+        let mut ends: Vec<(Party, Keys, Recollection)> = Vec::new();
+        let mut waiting = vec![(others, self.recollection())];
+        loop {
+            let mut turn = Turn::new(self, seen);
+            if let Some(others) = party.tick(&mut turn) {
+                waiting.push((others, self.recollection()));
+                continue;
+            }
+            let (keys, state) = (turn.end(), self.recollection());
+            if let Some(twin) = ends.iter().position(|end| end.1 == keys && end.2 == state) {
+                party.join(ends.swap_remove(twin).0);
+            }
+            let Some((next, earlier)) = waiting.pop() else {
+                return self.part(party, (keys, state), ends, forks);
+            };
+            ends.push((std::mem::replace(party, next), keys, state));
+            self.go_back_to(&earlier);
+        }
+    }
+
+    /// Makes forks of all but the smallest of `party`, which has ended as `own`, and the other `ends`.
+    fn part<'a>(
+        &mut self,
+        party: &mut Party<'a>,
+        mut own: (Keys, Recollection),
+        mut ends: Vec<(Party<'a>, Keys, Recollection)>,
+        forks: &mut Vec<Fork<'a>>,
+    ) -> Keys {
+        ends.sort_by_key(|end| Reverse(end.0.places().len()));
+        for (mut other, keys, state) in ends {
+            let mut end = (keys, state);
+            if other.places().len() < party.places().len() {
+                std::mem::swap(party, &mut other);
+                std::mem::swap(&mut own, &mut end);
+                self.go_back_to(&own.1);
+            }
+            let mut agent = Agent::default();
+            agent.copy_from(self);
+            agent.go_back_to(&end.1);
+            forks.push(Fork {
+                party: other,
+                agent,
+                keys: end.0,
+            });
+        }
+        own.0
+    }
+
+    /// Takes up a state that was noted since the last observation.
+    fn go_back_to(&mut self, state: &Recollection) {
+        (self.progress, self.gait, self.traps) = (state.0, state.1, state.2);
+        self.navigator.take_up(&state.3);
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ mod leaves;
 mod navigation;
 mod traps;
 
-pub use agent::{Agent, Recollection};
+pub use agent::{Agent, Fork, Recollection};
 pub use controller::Controller;
 pub use leaves::vocabulary;
 pub use navigation::{Chart, Link, LinkKind, Node};

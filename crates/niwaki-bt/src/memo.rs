@@ -1,6 +1,5 @@
 //! What the conditions of a shared game answer, and which answers have changed since the last tick.
 
-use crate::program::Address;
 use crate::{Call, Leaves, Status};
 
 /// How many answers are kept between two changes of the game.
@@ -29,26 +28,22 @@ pub(crate) fn bit(call: Call<'_>) -> u64 {
 /// What a call gives; `None` if it does more than look.
 type Sight = Option<Status>;
 
-/// A call that was made at the start of a tick, by a member's place in its party.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Look {
-    pub member: usize,
-    pub address: Address,
-    bit: u64,
-    sight: Sight,
-}
-
 #[derive(Debug)]
-pub(crate) struct Memo {
+pub(crate) struct Memo<'a> {
     /// Counts the game's changes.
     age: u64,
     /// A signature, and what it gave at an age.
     entries: Box<[(u64, u64, Sight); ENTRIES]>,
-    /// What the last tick's start looked at.
-    looks: Vec<Look>,
+    /// What the start of the last tick looked at.
+    looks: Vec<(Call<'a>, Sight)>,
 }
 
-impl Memo {
+#[inline]
+fn entry_of(call: Call<'_>) -> usize {
+    (call.signature() >> 3) as usize % ENTRIES
+}
+
+impl<'a> Memo<'a> {
     pub fn new() -> Self {
         Self {
             age: 1,
@@ -63,61 +58,48 @@ impl Memo {
         self.age += 1;
     }
 
-    /// Asks the game, unless it has been asked. A new call by a `member` is kept for [`Memo::review`].
+    /// Asks the game, unless it has been asked. With `keeps`, the call is kept for [`Memo::review`].
     #[inline(always)]
-    pub fn look(
-        &mut self,
-        leaves: &mut impl SharedLeaves,
-        call: Call<'_>,
-        member: Option<usize>,
-    ) -> Sight {
-        let entry = self.entries[(call.signature() >> 3) as usize % ENTRIES];
-        if (entry.0, entry.1) == (call.signature(), self.age) {
-            return entry.2;
-        }
-        let sight = self.ask(leaves, call);
-        self.looks.extend(member.map(|member| Look {
-            member,
-            address: call.address(),
-            bit: bit(call),
-            sight,
-        }));
-        sight
+    pub fn look(&mut self, leaves: &mut impl SharedLeaves, call: Call<'a>, keeps: bool) -> Sight {
+        self.known(call).unwrap_or_else(|| {
+            let sight = self.ask(leaves, call);
+            if keeps {
+                self.looks.push((call, sight));
+            }
+            sight
+        })
+    }
+
+    #[inline(always)]
+    fn known(&self, call: Call<'_>) -> Option<Sight> {
+        let (signature, age, sight) = self.entries[entry_of(call)];
+        (signature == call.signature() && age == self.age).then_some(sight)
     }
 
     #[inline(always)]
     fn ask(&mut self, leaves: &mut impl SharedLeaves, call: Call<'_>) -> Sight {
         let sight = leaves.only_looks(call).then(|| run(leaves, call));
-        self.entries[(call.signature() >> 3) as usize % ENTRIES] =
-            (call.signature(), self.age, sight);
+        self.entries[entry_of(call)] = (call.signature(), self.age, sight);
         sight
     }
 
     /// Starts a tick: asks again for those of the last one's looks that are `wanted`, and returns
     /// the bits of those that now give something else.
-    #[inline]
-    pub fn review<'a>(
-        &mut self,
-        leaves: &mut impl SharedLeaves,
-        wanted: u64,
-        call_of: impl Fn(Look) -> Call<'a>,
-    ) -> u64 {
+    #[inline(always)]
+    pub fn review(&mut self, leaves: &mut impl SharedLeaves, wanted: u64) -> u64 {
         self.outdate();
-        let (mut looks, mut changed) = (std::mem::take(&mut self.looks), 0);
-        looks.retain_mut(|look| {
-            let call = call_of(*look);
-            let entry = self.entries[(call.signature() >> 3) as usize % ENTRIES];
+        let (mut kept, mut changed) = (0, 0);
+        for place in 0..self.looks.len() {
+            let (call, before) = self.looks[place];
             // Calls that share an entry can have been kept twice.
-            if look.bit & wanted == 0 || (entry.0, entry.1) == (call.signature(), self.age) {
-                return false;
+            if bit(call) & wanted != 0 && self.known(call).is_none() {
+                let sight = self.ask(leaves, call);
+                changed |= if sight == before { 0 } else { bit(call) };
+                self.looks[kept] = (call, sight);
+                kept += 1;
             }
-            let sight = self.ask(leaves, call);
-            if std::mem::replace(&mut look.sight, sight) != sight {
-                changed |= look.bit;
-            }
-            true
-        });
-        self.looks = looks;
+        }
+        self.looks.truncate(kept);
         changed
     }
 }

@@ -4,8 +4,8 @@
 //! party runs each tree, but lets the game carry out each action only once. A tree whose tick has
 //! led back to the same action sleeps, and is not run again until one of its conditions changes.
 
+use crate::cursor::{Cursor, Stop, Tick};
 use crate::memo::{Memo, SharedLeaves, bit, run};
-use crate::runner::{Stop, Tick};
 use crate::{Call, Position, Program, Runner, Status};
 
 /// The signature of the leaf that a runner waits to call, and whether it resumes it.
@@ -14,49 +14,70 @@ type Wish = (u64, bool);
 /// What a runner waits for when its tick is over. No leaf has this signature.
 const NOTHING: Wish = (0, false);
 
-/// Runners that have so far done the same to a game. Each ends as it would have in a game of its
-/// own, by the time that the party is dropped.
+/// Runners that have so far done the same to a game. By the time that the party is dropped, each
+/// stands as it would after a game of its own.
 #[derive(Debug)]
 pub struct Party<'a> {
     members: Vec<Member<'a>>,
-    stage: Stage,
-    memo: Memo,
-    /// The conditions that sleeping members depend on.
+    /// Whether a split has stopped it in the middle of a tick, with each member before its wish.
+    is_waiting: bool,
+    memo: Memo<'a>,
+    /// The calls that sleeping members depend on.
     watched: u64,
-}
-
-/// Where a party's runners stand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Stage {
-    BetweenTicks,
-    /// In the middle of a tick, each before its wish.
-    Waiting,
-    /// Still before their wish, which has acted and so ended the tick.
-    Served,
 }
 
 /// Where a [`Party`] stands between two ticks.
 #[derive(Clone, Debug)]
-pub struct Positions(Stage, Vec<Position>);
+pub struct Positions(Vec<(usize, bool, Position)>);
 
 #[derive(Debug)]
 struct Member<'a> {
-    runner: &'a mut Runner,
+    cursor: Cursor<'a>,
     place: usize,
     tick: Tick,
     wish: Wish,
+    /// Its wish has acted and so ended the tick, but the cursor has not been told yet.
+    is_served: bool,
     /// If it sleeps, the calls that led from its wish back to its wish; else 0.
     watches: u64,
 }
 
-impl Member<'_> {
+impl<'a> Member<'a> {
     #[inline(always)]
-    fn proceed(&mut self, mut tick: Tick, look: impl FnMut(Call<'_>) -> Option<Status>) {
-        self.wish = match self.runner.proceed(&mut tick, look) {
+    fn proceed(&mut self, mut tick: Tick, look: impl FnMut(Call<'a>) -> Option<Status>) {
+        self.wish = match self.cursor.proceed(&mut tick, look) {
             Stop::Waits(call) => (call.signature(), call.resumed()),
             Stop::Acted | Stop::Idle => NOTHING,
         };
         self.tick = tick;
+    }
+
+    /// Runs the start of a tick, up to the first wish.
+    #[inline(always)]
+    fn wake(&mut self, memo: &mut Memo<'a>, leaves: &mut impl SharedLeaves) {
+        let served = self.is_served.then_some(self.cursor.position.next);
+        if self.is_served {
+            self.cursor.accept_action();
+        }
+        let mut calls = 0;
+        self.proceed(
+            Tick::NEW,
+            #[inline(always)]
+            |call| {
+                calls |= bit(call);
+                memo.look(leaves, call, true)
+            },
+        );
+        let is_back = served == Some(self.cursor.position.next) && !self.tick.has_counted;
+        self.watches = if is_back { calls } else { 0 };
+    }
+}
+
+impl Drop for Member<'_> {
+    fn drop(&mut self) {
+        if self.is_served {
+            self.cursor.accept_action();
+        }
     }
 }
 
@@ -65,85 +86,91 @@ impl<'a> Party<'a> {
     pub fn new(runners: &'a mut [Runner]) -> Self {
         let members = runners.iter_mut().enumerate();
         let members = members.map(|(place, runner)| Member {
-            runner,
+            cursor: runner.cursor(),
             place,
             tick: Tick::NEW,
             wish: NOTHING,
+            is_served: false,
             watches: 0,
         });
-        Self::of(members.collect(), Stage::BetweenTicks)
+        Self::of(members.collect(), false)
     }
 
-    fn of(members: Vec<Member<'a>>, stage: Stage) -> Self {
+    fn of(members: Vec<Member<'a>>, is_waiting: bool) -> Self {
         Self {
             members,
-            stage,
+            is_waiting,
             memo: Memo::new(),
             watched: 0,
         }
     }
 
     /// The places of its runners among those given to [`Party::new`].
-    pub fn places(&self) -> impl Iterator<Item = usize> {
+    pub fn places(&self) -> impl ExactSizeIterator<Item = usize> {
         self.members.iter().map(|member| member.place)
     }
 
     /// The programs that it runs.
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
-        self.members.iter().map(|member| member.runner.program())
-    }
-
-    /// Its only runner, between two ticks. That is quicker to tick by itself.
-    #[inline]
-    pub fn alone(&mut self) -> Option<&mut Runner> {
-        match (&mut self.members[..], self.stage) {
-            ([only], Stage::BetweenTicks) => Some(only.runner),
-            _ => None,
-        }
-    }
-
-    /// Whether a split has stopped it in the middle of a tick.
-    #[inline]
-    pub fn is_waiting(&self) -> bool {
-        self.stage == Stage::Waiting
+        self.members.iter().map(|member| member.cursor.program)
     }
 
     /// Where it stands.
     pub fn positions(&self) -> Positions {
-        let positions = self.members.iter().map(|member| member.runner.position());
-        Positions(self.stage, positions.collect())
+        let position = |one: &Member| (one.place, one.is_served, one.cursor.position.clone());
+        Positions(self.members.iter().map(position).collect())
     }
 
     /// Whether it stands where it stood at `earlier`.
     pub fn is_at(&self, earlier: &Positions) -> bool {
-        let mut pairs = self.members.iter().zip(&earlier.1);
-        (self.stage, self.members.len()) == (earlier.0, earlier.1.len())
-            && pairs.all(|(member, position)| member.runner.is_at(position))
+        self.members.len() == earlier.0.len()
+            && self.members.iter().zip(&earlier.0).all(|(one, then)| {
+                (one.place, one.is_served) == (then.0, then.1) && *one.cursor.position == then.2
+            })
     }
 
     /// Runs every tree to the end of the tick, and returns `None`.
     ///
     /// If some trees are about to do something else than the others, it splits instead, and returns
-    /// the larger part, which needs a copy of the game as it is now. The next call on either part
-    /// goes on with the same tick. Playing the smaller part first keeps few copies waiting.
-    #[inline(never)]
+    /// one part, which needs a copy of the game as it is now. The next call on either part goes on
+    /// with the same tick.
+    #[inline(always)]
     pub fn tick(&mut self, leaves: &mut impl SharedLeaves) -> Option<Self> {
-        if self.stage != Stage::Waiting {
+        match &mut self.members[..] {
+            [only] if !self.is_waiting => {
+                only.cursor.tick(leaves);
+                None
+            }
+            _ => self.tick_together(leaves),
+        }
+    }
+
+    /// Takes in a party that has finished the same tick, and left its copy of the game just as this one has.
+    pub fn join(&mut self, mut other: Self) {
+        if other.members.len() > self.members.len() {
+            std::mem::swap(self, &mut other);
+        }
+        other.members.iter_mut().for_each(|one| one.watches = 0);
+        self.members.append(&mut other.members);
+    }
+
+    #[inline(never)]
+    fn tick_together(&mut self, leaves: &mut impl SharedLeaves) -> Option<Self> {
+        if !std::mem::take(&mut self.is_waiting) {
             self.begin_tick(leaves);
         }
-        self.stage = Stage::BetweenTicks;
         loop {
             let first = self.members.first()?;
             let wish = first.wish;
             if self.members.iter().any(|member| member.wish != wish) {
-                return Some(self.split(wish));
+                return Some(self.split());
             }
             if wish == NOTHING {
                 return None;
             }
-            let status = run(leaves, first.runner.next_call());
+            let status = run(leaves, first.cursor.next_call());
             if status == Status::Acted && self.members.len() > 1 {
-                self.stage = Stage::Served;
+                self.members.iter_mut().for_each(|one| one.is_served = true);
                 return None;
             }
             self.answer(leaves, status);
@@ -153,30 +180,14 @@ impl<'a> Party<'a> {
         }
     }
 
-    /// Runs each tree that is awake up to its first wish.
     #[inline(always)]
     fn begin_tick(&mut self, leaves: &mut impl SharedLeaves) {
-        let (members, memo) = (&mut self.members, &mut self.memo);
-        let changed = memo.review(leaves, self.watched, |look| {
-            members[look.member].runner.call_at(look.address)
-        });
-        let is_served = self.stage == Stage::Served;
-        self.watched = 0;
-        for (index, member) in members.iter_mut().enumerate() {
+        let changed = self.memo.review(leaves, std::mem::take(&mut self.watched));
+        for member in &mut self.members {
             if member.watches == 0 || member.watches & changed != 0 {
-                let served = is_served.then(|| member.runner.accept_action());
-                let mut calls = 0;
-                member.proceed(
-                    Tick::NEW,
-                    #[inline(always)]
-                    |call| {
-                        calls |= bit(call);
-                        memo.look(leaves, call, Some(index))
-                    },
-                );
-                let is_back = served == Some(member.runner.next()) && !member.tick.has_counted;
-                member.watches = if is_back { calls } else { 0 };
+                member.wake(&mut self.memo, leaves);
             }
+            member.is_served = false;
             self.watched |= member.watches;
         }
     }
@@ -190,31 +201,25 @@ impl<'a> Party<'a> {
         for member in &mut self.members {
             let mut answer = Some(status);
             member.proceed(member.tick, |call| {
-                answer.take().or_else(|| memo.look(leaves, call, None))
+                answer.take().or_else(|| memo.look(leaves, call, false))
             });
             member.watches = 0;
         }
     }
 
-    #[cold]
-    fn split(&mut self, wish: Wish) -> Self {
-        self.members.iter_mut().for_each(|one| one.watches = 0);
+    /// Keeps the wish of the majority, if there is one, so that most members stay asleep.
+    #[inline(never)]
+    fn split(&mut self) -> Self {
+        let vote = |(wish, lead), member: &Member| match lead {
+            0 => (member.wish, 1),
+            _ if member.wish == wish => (wish, lead + 1),
+            _ => (wish, lead - 1),
+        };
+        let (wish, _) = self.members.iter().fold((NOTHING, 0_usize), vote);
         let others = self.members.extract_if(.., |member| member.wish != wish);
         let mut others: Vec<_> = others.collect();
-        if others.len() < self.members.len() {
-            std::mem::swap(&mut others, &mut self.members);
-        }
-        *self = Self::of(std::mem::take(&mut self.members), Stage::Waiting);
-        Self::of(others, Stage::Waiting)
-    }
-}
-
-impl Drop for Party<'_> {
-    fn drop(&mut self) {
-        if self.stage == Stage::Served {
-            for member in &mut self.members {
-                member.runner.accept_action();
-            }
-        }
+        others.iter_mut().for_each(|one| one.watches = 0);
+        self.is_waiting = true;
+        Self::of(others, true)
     }
 }

@@ -1,12 +1,9 @@
-//! Runs a program, a tick at a time.
+//! Runs a program, a tick at a time: what a game sees of that.
 
-use crate::program::{Address, Code, FINISH, Instruction};
-use crate::trail::{Branch, target};
+use crate::cursor::{Cursor, Footprints};
+use crate::program::{Address, Code, FINISH};
+use crate::trail::target;
 use crate::{Answer, Explorer, Program, Question};
-
-/// A tick may visit this many instructions, and two more for each that the program has, before it is
-/// taken to be spinning.
-const SPARE_VISITS: usize = 256;
 
 /// What a leaf reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,11 +38,11 @@ pub trait Leaves {
 /// A request to run one leaf.
 #[derive(Debug, Clone, Copy)]
 pub struct Call<'a> {
-    code: &'a Code,
-    address: Address,
-    leaf: u32,
-    args: u32,
-    resumed: bool,
+    pub(crate) code: &'a Code,
+    pub(crate) address: Address,
+    pub(crate) leaf: u32,
+    pub(crate) args: u32,
+    pub(crate) resumed: bool,
 }
 
 impl<'a> Call<'a> {
@@ -73,46 +70,11 @@ impl<'a> Call<'a> {
         self.code.origins[self.address as usize] as usize
     }
 
-    #[inline]
-    pub(crate) fn address(&self) -> Address {
-        self.address
-    }
-
     /// The same for all calls of this leaf with these arguments, in any program.
     #[inline]
     pub(crate) fn signature(&self) -> u64 {
         self.code.signatures[self.address as usize]
     }
-}
-
-/// How far a tick has come.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Tick {
-    /// Whether the root was started in it.
-    started: bool,
-    visits_left: usize,
-    /// Every program may make the spare visits. The rest of its limit is a second helping.
-    is_second_helping: bool,
-    /// Whether a loop's counter was touched in it.
-    pub has_counted: bool,
-}
-
-impl Tick {
-    pub const NEW: Tick = Tick {
-        started: false,
-        visits_left: SPARE_VISITS,
-        is_second_helping: false,
-        has_counted: false,
-    };
-}
-
-/// Why a runner has stopped.
-pub(crate) enum Stop<'a> {
-    Acted,
-    /// The tick is over, and no leaf has acted.
-    Idle,
-    /// The tick goes on once this call is answered.
-    Waits(Call<'a>),
 }
 
 /// Runs a [`Program`] through one episode.
@@ -126,35 +88,9 @@ pub struct Runner {
 /// Where a [`Runner`] stands between two ticks.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Position {
-    next: Address,
-    resumed: bool,
-    counters: Box<[u32]>,
-}
-
-/// The branches that have been taken since the start of the episode.
-#[derive(Debug, Clone)]
-struct Footprints {
-    taken: Box<[bool]>,
-    /// In the order in which they were first taken.
-    order: Vec<Branch>,
-    /// A tick came near the limit of visits, which depends on the size of the whole program.
-    strained: bool,
-}
-
-impl Footprints {
-    #[inline(always)]
-    fn note(&mut self, address: Address, second: bool) {
-        let branch = 2 * address + u32::from(second);
-        if !self.taken[branch as usize] {
-            self.note_new(branch);
-        }
-    }
-
-    #[cold]
-    fn note_new(&mut self, branch: Branch) {
-        self.taken[branch as usize] = true;
-        self.order.push(branch);
-    }
+    pub(crate) next: Address,
+    pub(crate) resumed: bool,
+    pub(crate) counters: Box<[u32]>,
 }
 
 impl Runner {
@@ -228,136 +164,15 @@ impl Runner {
     /// without acting is stopped, and starts the next tick at its root.
     #[inline(always)]
     pub fn tick(&mut self, leaves: &mut (impl Leaves + ?Sized)) -> bool {
-        let stop = self.proceed(
-            &mut { Tick::NEW },
-            #[inline(always)]
-            |call| Some(leaves.run(call)),
-        );
-        matches!(stop, Stop::Acted)
+        self.cursor().tick(leaves)
     }
 
-    /// The address at which it goes on.
-    #[inline]
-    pub(crate) fn next(&self) -> Address {
-        self.position.next
-    }
-
-    /// The call that it [waits](Stop::Waits) for.
-    #[inline]
-    pub(crate) fn next_call(&self) -> Call<'_> {
-        Call {
-            resumed: self.position.resumed,
-            ..self.call_at(self.position.next)
-        }
-    }
-
-    /// A fresh call of the leaf at `address`.
-    #[inline]
-    pub(crate) fn call_at(&self, address: Address) -> Call<'_> {
-        let code = &*self.program.0;
-        let Instruction::Leaf { leaf, args, .. } = code.instructions[address as usize] else {
-            unreachable!("only leaves are called");
-        };
-        Call {
-            code,
-            address,
-            leaf,
-            args,
-            resumed: false,
-        }
-    }
-
-    /// Answers the call that it waits for with [`Status::Acted`], and returns the call's address.
-    #[inline]
-    pub(crate) fn accept_action(&mut self) -> Address {
-        let address = self.position.next;
-        self.footprints.note(address, false);
-        self.position.next = target(&self.program.0, 2 * address);
-        self.position.resumed = false;
-        address
-    }
-
-    /// Goes on with a tick until it is over, or `run` has no answer.
     #[inline(always)]
-    pub(crate) fn proceed(
-        &mut self,
-        tick: &mut Tick,
-        mut run: impl FnMut(Call<'_>) -> Option<Status>,
-    ) -> Stop<'_> {
-        let (code, footprints) = (&*self.program.0, &mut self.footprints);
-        let Position {
-            next,
-            resumed,
-            counters,
-        } = &mut self.position;
-        let mut address = *next;
-        loop {
-            if tick.visits_left == 0 {
-                if std::mem::replace(&mut tick.is_second_helping, true) {
-                    break;
-                }
-                (tick.visits_left, footprints.strained) = (2 * code.instructions.len(), true);
-            }
-            tick.visits_left -= 1;
-            address = match code.instructions[address as usize] {
-                Instruction::Leaf {
-                    leaf,
-                    args,
-                    on_success,
-                    on_failure,
-                } => {
-                    let call = Call {
-                        code,
-                        address,
-                        leaf,
-                        args,
-                        resumed: std::mem::take(resumed),
-                    };
-                    let Some(status) = run(call) else {
-                        tick.visits_left += 1;
-                        (*next, *resumed) = (address, call.resumed);
-                        return Stop::Waits(call);
-                    };
-                    match status {
-                        Status::Success => {
-                            footprints.note(address, false);
-                            on_success
-                        }
-                        Status::Failure => {
-                            footprints.note(address, true);
-                            on_failure
-                        }
-                        Status::Acted => {
-                            footprints.note(address, false);
-                            *next = on_success;
-                            return Stop::Acted;
-                        }
-                        Status::Running => {
-                            (*next, *resumed) = (address, true);
-                            return Stop::Acted;
-                        }
-                    }
-                }
-                Instruction::LoopStart { slot, times, body } => {
-                    footprints.note(address, false);
-                    (counters[slot as usize], tick.has_counted) = (times, true);
-                    body
-                }
-                Instruction::LoopStep { slot, body, done } => {
-                    let left = &mut counters[slot as usize];
-                    (*left, tick.has_counted) = (left.wrapping_sub(1), true);
-                    footprints.note(address, *left == 0);
-                    if *left == 0 { done } else { body }
-                }
-                Instruction::Finish if tick.started => break,
-                Instruction::Finish => {
-                    footprints.note(FINISH, false);
-                    tick.started = true;
-                    code.entry
-                }
-            };
+    pub(crate) fn cursor(&mut self) -> Cursor<'_> {
+        Cursor {
+            program: &self.program,
+            position: &mut self.position,
+            footprints: &mut self.footprints,
         }
-        *next = FINISH;
-        Stop::Idle
     }
 }

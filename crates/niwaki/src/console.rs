@@ -1,6 +1,6 @@
 //! Plays episodes of the platformer with a tree.
 
-use niwaki_agent::{Agent, Recollection};
+use niwaki_agent::{Agent, Fork, Recollection};
 use niwaki_bt::{Party, Positions, Program, Runner};
 use niwaki_lab::TaskError;
 use niwaki_platformer::{Keys, Level, LevelSpec, Rules, Snapshot, Summary, World};
@@ -52,41 +52,41 @@ impl Console {
         let mut ends = vec![world.summary(); runners.len()];
         let (mut party, mut waiting) = (Party::new(runners), Vec::new());
         loop {
-            while let Err(others) = play_on(&mut party, world, agent, skips) {
-                let mut copy = Agent::default();
-                copy.copy_from(agent);
-                waiting.push((others, world.clone(), copy));
-            }
-            party
-                .places()
-                .for_each(|place| ends[place] = world.summary());
-            let Some((next, its_world, its_agent)) = waiting.pop() else {
+            play_on(&mut party, world, agent, skips, &mut waiting);
+            let end = world.summary();
+            party.places().for_each(|place| ends[place] = end);
+            let Some((fork, its_world)) = waiting.pop() else {
                 return ends;
             };
-            (party, *world) = (next, its_world);
-            agent.copy_from(&its_agent);
+            (party, *world) = (fork.party, its_world);
+            agent.copy_from(&fork.agent);
+            world.step(fork.keys);
         }
     }
 }
 
-/// Plays until the episode ends, or the party splits. Repetition is found by Brent's method:
-/// compare with one earlier state, renewed ever more rarely.
+/// Plays until the episode ends for the last trees in the party. The others are left `waiting`.
+/// Repetition is found by Brent's method: compare with one earlier state, renewed ever more rarely.
 fn play_on<'a>(
     party: &mut Party<'a>,
     world: &mut World,
     agent: &mut Agent,
     skips: bool,
-) -> Result<(), Party<'a>> {
+    waiting: &mut Vec<(Fork<'a>, World)>,
+) {
+    let mut forks = Vec::new();
     let mut earlier: Option<(Snapshot, Recollection, Positions)> = None;
     let (mut furthest, mut span) = (f32::MIN, PATIENCE);
     while world.outcome().is_none() {
         for _ in 0..span {
-            world.step(match party.alone() {
-                Some(runner) => agent.act(runner, &world.observe()),
-                None => agent.act_together(party, &world.observe())?,
-            });
+            let keys = agent.act_together(party, &world.observe(), &mut forks);
+            if !forks.is_empty() {
+                waiting.extend(forks.drain(..).map(|fork| (fork, world.clone())));
+                (span, earlier) = (PATIENCE, None);
+            }
+            world.step(keys);
             if world.outcome().is_some() {
-                return Ok(());
+                return;
             }
             if let Some((snapshot, recollection, positions)) = &earlier
                 && world.repeats(snapshot)
@@ -105,7 +105,6 @@ fn play_on<'a>(
             earlier = Some((world.snapshot(), agent.recollection(), party.positions()));
         }
     }
-    Ok(())
 }
 
 /// Plays one level with a program compiled for the platformer's

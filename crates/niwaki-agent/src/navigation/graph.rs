@@ -153,10 +153,12 @@ impl Graph {
         self.failures.clear();
     }
 
-    /// Takes over what `other` has learnt. Its links are found again when they are needed.
-    pub fn copy_from(&mut self, other: &Graph) {
-        self.reset();
-        self.failures.clone_from(&other.failures);
+    /// Replaces what has been learnt about the links.
+    pub fn set_failures(&mut self, failures: &[Failure]) {
+        if self.failures != failures {
+            self.reset();
+            self.failures.extend_from_slice(failures);
+        }
     }
 
     /// Forgets the links that may pass over these columns.

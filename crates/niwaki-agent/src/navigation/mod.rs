@@ -75,7 +75,9 @@ pub(crate) struct Intentions {
     failures: Vec<Failure>,
     motion: Option<Motion>,
     route: Option<(Route, Vec<Link>)>,
+    /// From the last keys that were played, if any were.
     script: Script,
+    played: usize,
     attempt: Option<(Node, Node)>,
     futile: [Option<(Node, u32)>; Target::COUNT],
 }
@@ -88,9 +90,22 @@ impl Navigator {
             motion: self.motion,
             route: self.route.map(|route| (route, self.path.clone())),
             script: self.script[self.played.saturating_sub(1)..].to_vec(),
+            played: self.played.min(1),
             attempt: self.attempt,
             futile: self.futile,
         }
+    }
+
+    /// Takes up intentions that were noted on the present map.
+    pub fn take_up(&mut self, noted: &Intentions) {
+        self.graph.set_failures(&noted.failures);
+        self.route = noted.route.as_ref().map(|(route, path)| {
+            self.path.clone_from(path);
+            *route
+        });
+        self.script.clone_from(&noted.script);
+        (self.played, self.attempt) = (noted.played, noted.attempt);
+        (self.motion, self.futile) = (noted.motion, noted.futile);
     }
 
     pub fn reset(&mut self) {
@@ -103,12 +118,8 @@ impl Navigator {
     /// Takes over all of `other` but what only saves work.
     pub fn copy_from(&mut self, other: &Navigator) {
         self.map.copy_from(&other.map);
-        self.graph.copy_from(&other.graph);
-        self.path.clone_from(&other.path);
-        self.script.clone_from(&other.script);
-        (self.motion, self.route, self.futile) = (other.motion, other.route, other.futile);
-        (self.played, self.attempt, self.on_script) =
-            (other.played, other.attempt, other.on_script);
+        self.graph.reset();
+        self.take_up(&other.intentions());
     }
 
     /// Starts a tick: brings the map, the graph and the player's movement up to date.
