@@ -19,7 +19,7 @@ mod tests;
 
 use niwaki_platformer::{Keys, Mode, Motion, Observation};
 
-use atlas::{Atlas, BEHIND};
+use atlas::{Atlas, Query};
 pub use chart::Chart;
 use graph::{Failure, Graph};
 pub use graph::{Link, LinkKind, Node};
@@ -261,21 +261,12 @@ impl Navigator {
 
     /// Replaces the path with one to `goal`, unless that leads nowhere.
     fn find(&mut self, start: Node, goal: &impl Goal) -> bool {
-        let atlas = self
-            .atlas
-            .as_mut()
-            .map(|atlas| (atlas, Atlas::key(&self.map, &self.graph, start, goal)));
-        if let Some(known) = atlas.as_ref().and_then(|(atlas, key)| atlas.get(*key)) {
-            self.found.clear();
-            self.found.extend_from_slice(known);
+        let (map, graph, search) = (&self.map, &mut self.graph, &mut self.search);
+        if let Some(atlas) = &mut self.atlas {
+            atlas.find(Query { map, start, goal }, search, graph, &mut self.found);
         } else {
-            let end = self.search.run(&self.map, &mut self.graph, start, goal);
-            self.search.trace(end, &mut self.found);
-            if let Some((atlas, key)) =
-                atlas.filter(|_| self.search.leftmost >= start.column - BEHIND)
-            {
-                atlas.file(key, &self.found);
-            }
+            let end = search.run(map, graph, start, goal);
+            search.trace(end, &mut self.found);
         }
         let leads_somewhere = self.found.len() > 1;
         if leads_somewhere {

@@ -23,8 +23,8 @@ pub(super) trait Goal {
     /// How good `node` is to settle for if no target can be reached; higher is better.
     fn rank(&self, node: Node) -> i32;
 
-    /// A hash of whatever tells it from other goals with the same start.
-    fn fingerprint(&self, map: &Map, start: Node) -> u64;
+    /// A hash of whatever tells it from other goals with the same start, in the columns from `first` on.
+    fn fingerprint(&self, map: &Map, first: i32) -> u64;
 
     /// What the goal adds to the cost of a link.
     fn surcharge(&self, _map: &Map, _from: Node, _link: Link) -> u32 {

@@ -3,7 +3,6 @@
 use niwaki_platformer::{Feature, Kinds, Observation, SIGHT, cell};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::atlas::BEHIND;
 use super::map::{Map, rows};
 use super::search::Goal;
 use super::{Link, Node};
@@ -143,10 +142,12 @@ impl Goal for Frontier {
         (node.column == self.column).then(|| if is_risky() { ROOF_TOLL } else { 0 })
     }
 
-    fn fingerprint(&self, map: &Map, start: Node) -> u64 {
+    fn fingerprint(&self, map: &Map, first: i32) -> u64 {
         let own = (self.column as u64) << 1 | u64::from(self.avoids_roofs);
-        let columns = (start.column - BEHIND..=self.column).filter(|_| self.likes_coins);
-        columns.fold(own, |hash, column| {
+        if !self.likes_coins {
+            return own;
+        }
+        (first..=self.column).fold(own, |hash, column| {
             xxh3_64_with_seed(&map.column(column).rows(Feature::Coin).to_le_bytes(), hash)
         })
     }
@@ -246,7 +247,7 @@ impl Goal for Nearby {
         (self.floors[(node.column - self.first) as usize] & node.floor_bit() != 0).then_some(0)
     }
 
-    fn fingerprint(&self, _: &Map, _: Node) -> u64 {
+    fn fingerprint(&self, _: &Map, _: i32) -> u64 {
         xxh3_64_with_seed(
             self.floors.map(u16::to_le_bytes).as_flattened(),
             self.target as u64,
