@@ -76,7 +76,11 @@ impl<'a> Cursor<'a> {
     /// A whole tick. Returns whether a leaf acted.
     #[inline(always)]
     pub fn tick(&mut self, leaves: &mut (impl Leaves + ?Sized)) -> bool {
-        let stop = self.proceed(&mut { Tick::NEW }, #[inline(always)] |call| Some(leaves.run(call)));
+        let stop = self.proceed(
+            &mut { Tick::NEW },
+            #[inline(always)]
+            |call| Some(leaves.run(call)),
+        );
         matches!(stop, Stop::Acted)
     }
 
@@ -87,7 +91,13 @@ impl<'a> Cursor<'a> {
         let Instruction::Leaf { leaf, args, .. } = code.instructions[address as usize] else {
             unreachable!("a cursor waits only at a leaf");
         };
-        Call { code, address, leaf, args, resumed: self.position.resumed }
+        Call {
+            code,
+            address,
+            leaf,
+            args,
+            resumed: self.position.resumed,
+        }
     }
 
     /// Answers the call that it waits for with [`Status::Acted`].
@@ -107,7 +117,11 @@ impl<'a> Cursor<'a> {
         mut run: impl FnMut(Call<'a>) -> Option<Status>,
     ) -> Stop<'a> {
         let (code, footprints) = (&*self.program.0, &mut *self.footprints);
-        let Position { next, resumed, counters } = &mut *self.position;
+        let Position {
+            next,
+            resumed,
+            counters,
+        } = &mut *self.position;
         let mut address = *next;
         loop {
             if tick.visits_left == 0 {

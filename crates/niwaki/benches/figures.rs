@@ -40,6 +40,7 @@ fn main() {
 
 struct Process {
     seconds: f64,
+    processor_seconds: f64,
     megabytes: f64,
     result: Value,
 }
@@ -56,10 +57,11 @@ fn run(line: &str) -> Process {
         .stdout(Stdio::piped());
     let mut child = command.spawn().unwrap();
     let result = serde_json::from_reader(child.stdout.take().unwrap()).unwrap();
-    let megabytes = child.wait4().unwrap().rusage.maxrss as f64 / 1e6;
+    let usage = child.wait4().unwrap().rusage;
     Process {
         seconds: start.elapsed().as_secs_f64(),
-        megabytes,
+        processor_seconds: (usage.utime + usage.stime).as_secs_f64(),
+        megabytes: usage.maxrss as f64 / 1e6,
         result,
     }
 }
@@ -68,11 +70,14 @@ fn evolve(flags: &str) -> Process {
     let process = run(&format!("evolve --out run {flags}"));
     let Process {
         seconds,
+        processor_seconds,
         megabytes,
         result,
     } = &process;
     let score = result["test_score"].as_f64().unwrap();
-    println!("  {flags}: {seconds:.1} s, {megabytes:.0} MB, test score {score:.0}");
+    println!(
+        "  {flags}: {seconds:.1} s ({processor_seconds:.0} s of processor time), {megabytes:.0} MB, test score {score:.0}"
+    );
     process
 }
 
@@ -142,9 +147,7 @@ fn decisions() {
 
 fn runs() {
     for controller in CONTROLLERS {
-        for seed in 1..=3 {
-            evolve(&format!("--controller {controller} --seed {seed}"));
-        }
+        evolve(&format!("--controller {controller}"));
     }
 }
 
@@ -179,10 +182,7 @@ fn scaling() {
     }
 }
 
+/// Ten times the budget of the reactive run in [`runs`].
 fn memory() {
-    for evaluations in [250_000, 2_500_000] {
-        evolve(&format!(
-            "--controller reactive --evaluations {evaluations}"
-        ));
-    }
+    evolve("--controller reactive --evaluations 2500000");
 }

@@ -50,8 +50,13 @@ impl<G: Goal> Query<'_, G> {
             .dropped()
             .filter(|(from, _)| read.contains(&from.column));
         let numbers = dropped.flat_map(|(from, to)| [from.index(), to.index()]);
-        let own = [2 * self.start.index() + usize::from(self.map.tall), first as usize];
-        let seed = numbers.chain(own).fold(self.goal.fingerprint(self.map, read.start), mix);
+        let own = [
+            2 * self.start.index() + usize::from(self.map.tall),
+            first as usize,
+        ];
+        let seed = numbers
+            .chain(own)
+            .fold(self.goal.fingerprint(self.map, read.start), mix);
         xxh3_128_with_seed(self.map.outlines(read), seed)
     }
 }
@@ -90,6 +95,7 @@ impl Atlas {
         }
         let first = self.links.len() as u32;
         self.links.extend_from_slice(path);
-        self.entries.insert(key, Entry::Path(first, self.links.len() as u32));
+        self.entries
+            .insert(key, Entry::Path(first, self.links.len() as u32));
     }
 }

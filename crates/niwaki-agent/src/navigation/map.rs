@@ -10,6 +10,8 @@ use super::Node;
 const STRIP: i32 = 32;
 /// Rows of sky that a strip keeps above the level, for jumps from the highest node.
 const SKY: i32 = 8;
+/// How far past a platform's edge the middle of a standing player can be.
+pub(super) const TOE: f32 = 4.0;
 
 /// 64 columns of the map by rows, so that a jump can be swept over all of them at once.
 #[derive(Clone, Copy, Debug, Default)]
@@ -214,7 +216,7 @@ impl Map {
     #[inline]
     pub fn node_under(&self, x: f32, y: f32) -> Option<Node> {
         let row = cell(y + 1.0) - 1;
-        let nodes = [x, x - 4.0, x + 4.0]
+        let nodes = [x, x - TOE, x + TOE]
             .into_iter()
             .map(|x| Node::new(cell(x), row));
         nodes.into_iter().find(|&node| self.has(node))

@@ -17,14 +17,14 @@ mod targets;
 #[cfg(test)]
 mod tests;
 
-use niwaki_platformer::{Keys, Mode, Motion, Observation};
+use niwaki_platformer::{Keys, Mode, Motion, Observation, cell};
 
 use atlas::{Atlas, Query};
 pub use chart::Chart;
 use graph::{Failure, Graph};
 pub use graph::{Link, LinkKind, Node};
 pub(crate) use manoeuvres::Pace;
-use map::Map;
+use map::{Map, TOE};
 use rehearsal::Script;
 use search::{Goal, Search};
 pub(crate) use targets::Target;
@@ -220,13 +220,15 @@ impl Navigator {
     }
 
     /// Whether the player stands on a node with this target's feature.
+    #[inline]
     pub fn stands_at(&self, target: Target, seen: &Observation<'_>) -> bool {
         let (x, y) = seen.position();
-        let node = seen
-            .on_ground()
-            .then(|| self.map.node_under(x, y))
-            .flatten();
-        node.is_some_and(|node| target.floors(&self.map, node.column) & node.floor_bit() != 0)
+        let is_target = |node: Node| target.floors(&self.map, node.column) & node.floor_bit() != 0;
+        seen.on_ground()
+            && [x - TOE, x + TOE]
+                .into_iter()
+                .any(|x| target.may_be_in(&self.map, cell(x)))
+            && self.map.node_under(x, y).is_some_and(is_target)
     }
 
     /// Replaces the path with one to `target`, if there is one.

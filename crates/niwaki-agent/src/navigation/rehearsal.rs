@@ -4,15 +4,13 @@ use niwaki_platformer::{Keys, Motion, Shape, cell};
 
 use super::arcs::{ARCS, MAX_HOLD, MAX_RUN_UP};
 use super::graph::TAKE_OFF_RANGE;
-use super::map::Map;
+use super::map::{Map, TOE};
 use super::{Link, LinkKind, Node};
 
 /// No run-up or flight takes longer than this many ticks.
 const PATIENCE: usize = 48;
 /// A leap is given up after this many ticks of trying.
 const EFFORT: usize = 300;
-/// How far past a platform's edge the middle of a standing player can be.
-const TOE: f32 = 4.0;
 /// From the middle of a cell to where the player drops off it.
 const TO_EDGE: f32 = 8.0 + TOE;
 

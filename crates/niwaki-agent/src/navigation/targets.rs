@@ -79,21 +79,23 @@ impl Target {
 
     /// [`Target::floors`] of the columns in sight, from `first` on.
     fn floors_in_sight(self, map: &Map, first: i32) -> [u16; IN_SIGHT] {
-        // Most columns have none of the tiles that make a target.
-        let feature = match self {
-            Target::Brick => Some(Feature::Brick),
-            Target::Question | Target::QuestionAhead => Some(Feature::Question),
-            Target::Item => Some(Feature::Coin),
-            Target::PowerUp => return [0; IN_SIGHT],
-            _ => None,
-        };
-        std::array::from_fn(|offset| {
-            let column = first + offset as i32;
-            match feature {
-                Some(feature) if map.column(column).rows(feature) == 0 => 0,
-                _ => self.floors(map, column),
-            }
+        std::array::from_fn(|offset| match first + offset as i32 {
+            column if self.may_be_in(map, column) => self.floors(map, column),
+            _ => 0,
         })
+    }
+
+    /// A quick test, since most columns have none of the tiles that make a target.
+    #[inline(always)]
+    pub(super) fn may_be_in(self, map: &Map, column: i32) -> bool {
+        let feature = match self {
+            Target::Brick => Feature::Brick,
+            Target::Question | Target::QuestionAhead => Feature::Question,
+            Target::Item => Feature::Coin,
+            Target::PotCannon => Feature::PipeOrCannon,
+            _ => return self != Target::PowerUp,
+        };
+        map.column(column).rows(feature) != 0
     }
 }
 
