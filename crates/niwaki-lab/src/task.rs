@@ -100,7 +100,7 @@ impl Outcome {
         }
     }
 
-    /// Sets the numbers that [`Task::metrics`] names. They are recorded, and never selected on.
+    /// Sets the numbers that [`Task::metrics`] names. They are recorded, and selected on only as objectives.
     ///
     /// # Panics
     ///

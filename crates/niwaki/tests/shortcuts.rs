@@ -1,4 +1,4 @@
-//! Recalled and skipped episodes come out as played ones do, level by level.
+//! Recalled, shared and skipped episodes come out as played ones do, level by level.
 
 use niwaki::agent::{Controller, vocabulary};
 use niwaki::bt::{Runner, Vocabulary};
@@ -60,9 +60,14 @@ fn evolved_populations_have_the_same_outcomes_with_fewer_episodes() {
         let mut plain = LocalEvaluator::new(Benchmark::default().without_shortcuts(), 2)
             .unwrap()
             .without_recall();
-        assert!(
-            quick.play(&players, &episodes).unwrap() == plain.play(&players, &episodes).unwrap()
-        );
+        let expected = plain.play(&players, &episodes).unwrap();
+        assert!(quick.play(&players, &episodes).unwrap() == expected);
+
+        // The second half is recalled from what parties have played, or else played in parties.
+        let mut together = LocalEvaluator::new(Benchmark::default(), 2).unwrap();
+        let halves = players.chunks(players.len() / 2);
+        let outcomes = halves.flat_map(|half| together.play(half, &episodes).unwrap());
+        assert!(outcomes.collect::<Vec<_>>() == expected);
 
         let mut distinct: Vec<_> = players
             .iter()

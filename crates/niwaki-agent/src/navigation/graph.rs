@@ -191,9 +191,10 @@ impl Graph {
             self.fresh.clear();
         }
         let width = map.width() as usize;
-        self.fresh.resize(width, [0; 2]);
-        if self.places.len() < 16 * width {
-            self.places.resize(16 * width, Default::default());
+        if self.fresh.len() < width {
+            self.fresh.resize(width, [0; 2]);
+            let nodes = self.places.len().max(16 * width);
+            self.places.resize(nodes, Default::default());
         }
         let first = self.links.len() as u32;
         find_leaps(map, from, side, |link| {

@@ -167,8 +167,18 @@ impl Map {
             // Rounding toward zero makes the top row of the level two rows high.
             strip.solid[SKY as usize - 1] ^= bit * u64::from(solid & 1);
             strip.floor[SKY as usize - 1] ^= bit * u64::from(solid & 1);
-            rows(solid).for_each(|row| strip.solid[(row + SKY) as usize] ^= bit);
-            rows(floor).for_each(|row| strip.floor[(row + SKY) as usize] ^= bit);
+            for row in rows(solid & floor) {
+                strip.solid[(row + SKY) as usize] ^= bit;
+                strip.floor[(row + SKY) as usize] ^= bit;
+            }
+            for row in rows(solid ^ floor) {
+                let masks = if solid >> row & 1 != 0 {
+                    &mut strip.solid
+                } else {
+                    &mut strip.floor
+                };
+                masks[(row + SKY) as usize] ^= bit;
+            }
         }
     }
 

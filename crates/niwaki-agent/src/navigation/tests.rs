@@ -51,7 +51,7 @@ impl Goal for Exactly {
         (node == self.0).then_some(0)
     }
 
-    fn fingerprint(&self, _: &Map, _: Node) -> u64 {
+    fn fingerprint(&self, _: &Map, _: i32) -> u64 {
         self.0.index() as u64
     }
 

@@ -4,6 +4,7 @@ mod bad_input;
 mod btcpp;
 mod export;
 mod formats;
+mod party;
 mod properties;
 mod ticks;
 

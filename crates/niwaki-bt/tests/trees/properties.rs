@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::vocabulary;
 
-fn nodes() -> impl Strategy<Value = Node> {
+pub fn nodes() -> impl Strategy<Value = Node> {
     let names = ["Yes", "No", "Left", "Plan", "Dash", "SafeDash", "Step"];
     let number = prop_oneof![-9.0..9.0, prop::num::f64::NORMAL];
     let leaf = prop_oneof![

@@ -154,7 +154,7 @@ fn progress_counts_up_and_can_stop_the_run() {
         [
             (0, 300, false),
             (60, 300, true),
-            (110, 300, true),
+            (100, 300, true),
             (120, 300, true)
         ]
     );

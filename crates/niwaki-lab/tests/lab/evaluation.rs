@@ -1,6 +1,6 @@
 use std::ops::ControlFlow;
 
-use niwaki_bt::Tree;
+use niwaki_bt::{Runner, Tree, Vocabulary};
 use niwaki_lab::*;
 
 use crate::toy::*;
@@ -96,4 +96,54 @@ fn a_stopped_step_can_be_taken_again() {
     };
     assert!(matches!(run.step(&mut toy(1), midway), Err(Error::Stopped)));
     assert_eq!(finish(&mut run, &mut toy(1)), unbroken);
+}
+
+/// Scores each runner with the size of its party, and gives this many outcomes too few.
+struct Parties(Vocabulary, usize);
+
+impl Task for Parties {
+    type Worker = ();
+
+    fn vocabulary(&self) -> &Vocabulary {
+        &self.0
+    }
+
+    fn play(&self, (): &mut (), _: Episode, _: &mut Runner) -> Result<Outcome, TaskError> {
+        Err(TaskError::new("played alone"))
+    }
+
+    fn party_size(&self) -> usize {
+        10
+    }
+
+    fn play_together(
+        &self,
+        (): &mut (),
+        _: Episode,
+        runners: &mut [Runner],
+    ) -> Result<Vec<Outcome>, TaskError> {
+        Ok(vec![
+            Outcome::new(runners.len() as f64);
+            runners.len() - self.1
+        ])
+    }
+}
+
+#[test]
+fn parties_are_as_large_as_the_task_and_the_threads_allow() {
+    let vocabulary = toy(1).vocabulary().clone();
+    let player = Player::new(Tree::parse(PERFECT, &vocabulary).unwrap(), &vocabulary).unwrap();
+    let play = |players: usize, episodes: i64, missing| {
+        let episodes: Vec<_> = (0..episodes)
+            .map(|seed| Episode { seed, case: 0 })
+            .collect();
+        let mut evaluator = LocalEvaluator::new(Parties(vocabulary.clone(), missing), 2).unwrap();
+        let rows = evaluator.play(&vec![&player; players], &episodes);
+        rows.map(|rows| rows[0][0].score())
+    };
+    assert_eq!(play(10, 8, 0).unwrap(), 10.0);
+    assert_eq!(play(12, 8, 0).unwrap(), 6.0);
+    assert_eq!(play(10, 4, 0).unwrap(), 5.0);
+    let error = play(10, 8, 1).unwrap_err().to_string();
+    assert!(error.contains("one outcome for each runner"), "{error}");
 }

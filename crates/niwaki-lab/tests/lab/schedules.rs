@@ -38,7 +38,7 @@ impl Evaluator for Spy {
     }
 }
 
-/// The seeds of each training batch, and the finished run.
+/// The seeds that each training batch plays, once for each population in it, and the finished run.
 fn training(schedule: Schedule, first_seed: i64, generations: u64) -> (Vec<Vec<i64>>, Run) {
     let mut settings = small(schedule, 4, generations);
     settings.first_seed = first_seed;
@@ -46,8 +46,10 @@ fn training(schedule: Schedule, first_seed: i64, generations: u64) -> (Vec<Vec<i
     let mut run = Run::new(&settings, &grammar(), &spy).unwrap();
     finish(&mut run, &mut spy);
     assert_eq!(spy.1.pop(), Some((1, TEST_SEEDS.collect())));
-    assert!(spy.1.iter().all(|&(players, _)| players == 4));
-    (spy.1.into_iter().map(|(_, seeds)| seeds).collect(), run)
+    assert!(spy.1.iter().all(|&(players, _)| players % 4 == 0));
+    let batches = spy.1.into_iter();
+    let batches = batches.flat_map(|(players, seeds)| vec![seeds; players / 4]);
+    (batches.collect(), run)
 }
 
 #[test]
@@ -72,7 +74,7 @@ fn offspring_play_every_seed_and_parents_the_new_ones() {
     );
     assert_eq!(
         batches(Schedule::Slide),
-        [&[1, 2, 3, 4, 5][..], &[2, 3, 4, 5, 6], &[6]]
+        [&[1, 2, 3, 4, 5][..], &[2, 3, 4, 5], &[6], &[6]]
     );
 }
 

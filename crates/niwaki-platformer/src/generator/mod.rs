@@ -74,8 +74,11 @@ impl Builder<'_> {
         if row < 0 {
             return Tile::EMPTY;
         }
-        let column = column.clamp(0, self.columns.len() as i32 - 1);
-        self.columns[column as usize][row.min(HEIGHT - 1) as usize]
+        let tiles = self.columns.get(column as usize).unwrap_or_else(|| {
+            std::hint::cold_path();
+            &self.columns[column.clamp(0, self.columns.len() as i32 - 1) as usize]
+        });
+        tiles[row.min(HEIGHT - 1) as usize]
     }
 
     fn is_empty(&self, column: i32, row: i32) -> bool {
