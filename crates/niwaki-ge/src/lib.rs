@@ -22,6 +22,7 @@ mod grammar;
 mod guidance;
 mod initialisation;
 mod lexer;
+mod lexicase;
 mod mapping;
 mod matching;
 mod pareto;
