@@ -30,6 +30,9 @@ class Tree:
     def blocks(self) -> list[Tree]:
         """The behaviour blocks: the children of a root selector, or else the root alone."""
 
+    def opened(self) -> Tree:
+        """The definition of the sub-tree that the root names, or else the tree as it is."""
+
     def export(self, to: str, *, expand: bool = False) -> str:
         """The tree as "text", "xml", "dot", "svg" or "btcpp"."""
 

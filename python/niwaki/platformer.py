@@ -50,7 +50,7 @@ def explain(tree: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: 
 
     `tree` and `levels` are as for `score`.
     """
-    tree, seeds = _tree(tree), _mapsets(seeds, range(1, 21), levels)
+    tree, seeds = _tree(tree).opened(), _mapsets(seeds, range(1, 21), levels)
     batches = [seeds[at : at + _SEEDS_AT_ONCE] for at in range(0, len(seeds), _SEEDS_AT_ONCE)]
     parts = [json.loads(_native.explain(tree, batch, levels)) for batch in batches]
 

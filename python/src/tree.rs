@@ -106,6 +106,11 @@ impl Tree {
         self.tree.blocks().iter().cloned().map(alone).collect()
     }
 
+    /// The definition of the sub-tree that the root names, or else the tree as it is.
+    fn opened(&self) -> Self {
+        Self::new(&self.tree.opened(&self.vocabulary), &self.vocabulary)
+    }
+
     /// The tree as "text", "xml", "dot", "svg" or "btcpp".
     ///
     /// With `expand`, a picture shows each sub-tree's definition beside its name.

@@ -126,6 +126,16 @@ impl Tree {
         xml::write(&self.root, vocabulary)
     }
 
+    /// The definition of the sub-tree that the root names, or else the tree as it is.
+    #[must_use]
+    pub fn opened(&self, vocabulary: &Vocabulary) -> Self {
+        let subtree = match self.root() {
+            Node::Named { name, .. } => vocabulary.subtree(name),
+            _ => None,
+        };
+        subtree.map_or_else(|| self.clone(), |it| it.definition().clone().into())
+    }
+
     /// The top node.
     pub fn root(&self) -> &Node {
         &self.root

@@ -7,24 +7,16 @@ use niwaki_lab::Evaluator;
 use serde_json::json;
 
 use super::levels::MapsetArgs;
-use super::ranges::Numbers;
 use super::{input, output};
 
 /// Mapsets played between two steps of the progress bar.
 const BATCH: usize = 200;
 
 #[derive(clap::Args)]
+#[command(mut_arg("seeds", |seeds| seeds.default_value("666-685")))]
 pub(super) struct Args {
     /// A file in the notation or XML, or a built-in name such as RunRightSafe
     tree: PathBuf,
-    /// The seeds of the mapsets: numbers and ranges, separated by commas
-    #[arg(
-        long,
-        value_name = "LIST",
-        default_value = "666-685",
-        allow_hyphen_values = true
-    )]
-    seeds: Numbers<i32>,
     #[command(flatten)]
     levels: MapsetArgs,
     /// Print the result as JSON
@@ -36,15 +28,11 @@ pub(super) fn run(args: &Args) -> Result<String> {
     let mut evaluator = args.levels.evaluator()?;
     let tree = input::read_tree(&args.tree, evaluator.vocabulary())?;
 
-    let seeds = if args.levels.uses_files() {
-        &[1]
-    } else {
-        &args.seeds.0[..]
-    };
+    let seeds = args.levels.seeds();
     let bar = (seeds.len() > BATCH).then(|| output::progress_bar(seeds.len() as u64));
     let (mut total, mut levels, mut wins, mut ticks) = (0.0, 0, 0, 0);
     for batch in seeds.chunks(BATCH) {
-        let score = niwaki_lab::score(&mut evaluator, &tree, batch.iter().map(|&s| s.into()))?;
+        let score = niwaki_lab::score(&mut evaluator, &tree, batch.iter().copied())?;
         let count = |metric| score.total(metric).expect("the benchmark counts it") as u64;
         let outcomes = score.outcomes().iter();
         total += outcomes.map(|(_, outcome)| outcome.score()).sum::<f64>();

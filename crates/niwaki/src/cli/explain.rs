@@ -8,7 +8,6 @@ use niwaki_lab::Evaluator;
 use serde_json::json;
 
 use super::levels::MapsetArgs;
-use super::ranges::Numbers;
 use super::{input, output};
 use crate::{Control, Explanation};
 
@@ -20,14 +19,6 @@ const COLUMNS: [&str; 9] = [
 pub(super) struct Args {
     /// A file in the notation or XML, or a built-in name such as RunRightSafe
     tree: PathBuf,
-    /// The seeds of the mapsets: numbers and ranges, separated by commas
-    #[arg(
-        long,
-        value_name = "LIST",
-        default_value = "1-20",
-        allow_hyphen_values = true
-    )]
-    seeds: Numbers<i32>,
     #[command(flatten)]
     levels: MapsetArgs,
     /// Print the result as JSON
@@ -38,7 +29,8 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<String> {
     let mut evaluator = args.levels.evaluator()?;
     let tree = input::read_tree(&args.tree, evaluator.vocabulary())?;
-    let seeds = seeds(&args.seeds, &args.levels);
+    let tree = tree.opened(evaluator.vocabulary());
+    let seeds = args.levels.seeds();
     let result = crate::explain(&mut evaluator, &tree, &seeds)?;
     if !args.json {
         return Ok(describe(&tree, &result));
@@ -63,14 +55,6 @@ pub(super) fn run(args: &Args) -> Result<String> {
         "blocks": blocks.collect::<Vec<_>>(),
         "idle": { "ticks": idle.ticks, "kills": idle.kills, "damage": idle.damage },
     }))
-}
-
-/// The seeds to play. Level files are one mapset, whatever the seed.
-pub(super) fn seeds(given: &Numbers<i32>, levels: &MapsetArgs) -> Vec<i64> {
-    if levels.uses_files() {
-        return vec![1];
-    }
-    given.0.iter().map(|&seed| seed.into()).collect()
 }
 
 fn describe(tree: &Tree, result: &Explanation) -> String {

@@ -5,10 +5,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use niwaki_lab::LocalEvaluator;
 
+use super::ranges::Numbers;
 use crate::{Benchmark, Difficulties, LevelFile, Setup};
 
 #[derive(clap::Args)]
 pub(super) struct MapsetArgs {
+    /// The seeds of the mapsets: numbers and ranges, separated by commas
+    #[arg(long, value_name = "LIST", default_value = "1-20")]
+    #[arg(allow_hyphen_values = true)]
+    seeds: Numbers<i32>,
     /// A number or a range; each is played overground and underground
     #[arg(long, value_name = "RANGE", default_value = "0-4")]
     difficulties: Difficulties,
@@ -55,8 +60,11 @@ impl MapsetArgs {
         )?)
     }
 
-    /// Whether every seed stands for the same levels, so that one seed is enough.
-    pub(super) fn uses_files(&self) -> bool {
-        !self.level_file.is_empty()
+    /// The seeds to play. Level files are one mapset, whatever the seed.
+    pub(super) fn seeds(&self) -> Vec<i64> {
+        if !self.level_file.is_empty() {
+            return vec![1];
+        }
+        self.seeds.0.iter().map(|&seed| seed.into()).collect()
     }
 }

@@ -11,10 +11,12 @@ use serde_json::json;
 use tempfile::NamedTempFile;
 
 use super::levels::MapsetArgs;
-use super::ranges::Numbers;
-use super::{explain, input, output};
+use super::{input, output};
+
+const SEEDS: &str = "The seeds on which the score must not fall; those of the test set are refused";
 
 #[derive(clap::Args)]
+#[command(mut_arg("seeds", |seeds| seeds.help(SEEDS)))]
 pub(super) struct Args {
     /// A file in the notation or XML
     tree: PathBuf,
@@ -24,14 +26,6 @@ pub(super) struct Args {
     /// Replace the file if it exists
     #[arg(long, requires = "out")]
     force: bool,
-    /// The seeds on which the score must not fall; those of the test set are refused
-    #[arg(
-        long,
-        value_name = "LIST",
-        default_value = "1-20",
-        allow_hyphen_values = true
-    )]
-    seeds: Numbers<i32>,
     /// The most edits to try; with 0, the tree is only folded
     #[arg(long, value_name = "N", default_value_t = PRUNING_TRIALS)]
     max_trials: usize,
@@ -59,7 +53,7 @@ pub(super) fn run(args: &Args) -> Result<String> {
         );
     }
 
-    let seeds = explain::seeds(&args.seeds, &args.levels);
+    let seeds = args.levels.seeds();
     let bar = output::progress_bar(args.max_trials as u64);
     let pruned = niwaki_lab::prune(
         &mut evaluator,

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use niwaki_bt::Tree;
 use serde_json::json;
 
 use super::{input, output};
@@ -27,9 +26,8 @@ pub(super) fn run(args: &Args) -> Result<String> {
     if args.xml {
         return Ok(xml);
     }
-    let built_in = vocabulary.subtree(&args.tree.to_string_lossy());
-    if let Some(subtree) = built_in.filter(|_| !args.tree.is_file()) {
-        tree = Tree::new(subtree.definition().clone());
+    if !args.tree.is_file() {
+        tree = tree.opened(vocabulary);
     }
     if !args.json {
         return Ok(tree.to_string());
