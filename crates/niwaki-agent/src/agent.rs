@@ -338,6 +338,12 @@ impl Leaves for Turn<'_> {
                     agent.navigator.hop((call.args()[0] as u8).max(1), seen),
                 );
             }
+            Leaf::Navigate(Errand::HopClear) => {
+                return press(&mut self.keys, agent.navigator.hop_clear(seen));
+            }
+            Leaf::Navigate(Errand::Dodge) => {
+                return press(&mut self.keys, agent.navigator.dodge(seen));
+            }
             Leaf::Navigate(Errand::Bump) => {
                 let Some(keys) = agent.navigator.bump(call.resumed(), seen) else {
                     return call.resumed().into();

@@ -54,6 +54,8 @@ pub(crate) enum Errand {
     FollowAt(Pace),
     Wait,
     Hop,
+    HopClear,
+    Dodge,
     Bump,
     IsEnemyOnPath,
     IsEnemyAtLanding,
@@ -187,6 +189,8 @@ pub(crate) static LEAVES: &[(&str, Leaf, &str)] = {
     ("Hop",                     Navigate(Errand::Hop),  "starts a jump, held so many ticks, that FollowCurrentPath lands further along the path; fails if none does"),
     ("BumpQuestion",            Navigate(Errand::Bump), "stops and jumps at the question block overhead; fails if there is none"),
     ("Pounce",                  Pounce,                 "one tick of steering in mid-air for an enemy just below; fails if there is none"),
+    ("HopClear",                Navigate(Errand::HopClear), "like Hop, with the lowest jump that comes down where no enemy is now"),
+    ("Dodge",                   Navigate(Errand::Dodge),    "if an enemy is where the flight comes down, steers for a free place that is no lower; else fails"),
     ]
 };
 
@@ -204,6 +208,7 @@ impl Leaf {
         match self {
             Leaf::Press(_) | Leaf::GoToGap(_) => LeafKind::Action,
             Leaf::Navigate(Errand::Follow | Errand::Steady) => LeafKind::Action,
+            Leaf::Navigate(Errand::HopClear | Errand::Dodge) => LeafKind::Action,
             Leaf::Pounce
             | Leaf::Navigate(Errand::FollowAt(_) | Errand::Wait | Errand::Hop | Errand::Bump) => {
                 LeafKind::Action

@@ -1,6 +1,6 @@
 //! Other ways to get along the path than at full speed, and what lies in wait on it.
 
-use niwaki_platformer::{Keys, Kinds, Observation};
+use niwaki_platformer::{Keys, Kinds, Motion, Observation};
 
 use super::rehearsal::Rehearsal;
 use super::{LinkKind, Navigator, Target};
@@ -8,6 +8,8 @@ use crate::gait::threats;
 
 /// An enemy is on a node if it is this many pixels from it, sideways and up or down.
 const NEAR: (f32, f32) = (24.0, 28.0);
+/// An enemy this many pixels under the player's feet is on another floor.
+const UNDERFOOT: f32 = 4.0;
 /// Pixels a tick at which a player stays behind its own fireballs.
 const STROLL: f32 = 3.5;
 
@@ -62,18 +64,53 @@ impl Navigator {
 
     /// Starts a jump, held for `hold` ticks, that comes down on the path.
     pub fn hop(&mut self, hold: u8, seen: &Observation<'_>) -> Option<Keys> {
+        self.hop_to(&[hold], seen, |_| true)
+    }
+
+    /// Starts the lowest jump that comes down on the path where no enemy is now.
+    pub fn hop_clear(&mut self, seen: &Observation<'_>) -> Option<Keys> {
+        self.hop_to(&[2, 4, 6, 8], seen, |end| !is_beset(end, seen))
+    }
+
+    /// Starts the jump with the first of `holds` that ends on the path, with the player `content`.
+    fn hop_to(
+        &mut self,
+        holds: &[u8],
+        seen: &Observation<'_>,
+        content: impl Fn(&Motion) -> bool,
+    ) -> Option<Keys> {
         let motion = self
             .motion
             .filter(|motion| motion.shape.on_ground && motion.may_jump)?;
         let node = self.map.node_under(motion.shape.x, motion.shape.y)?;
         self.locate(node, seen)?;
-        self.drop_script();
         let landings = self.landings();
-        let mut rehearsal = Rehearsal::new(&self.map, &mut self.script);
-        landings
-            .into_iter()
-            .flatten()
-            .find(|&landing| rehearsal.hop(motion, hold, landing))?;
+        for &hold in holds {
+            self.drop_script();
+            let mut rehearsal = Rehearsal::new(&self.map, &mut self.script);
+            let mut landings = landings.into_iter().flatten();
+            if landings.any(|landing| rehearsal.hop(motion, hold, landing))
+                && self.script.last().is_some_and(|(_, end)| content(end))
+            {
+                return self.play_script();
+            }
+        }
+        self.drop_script();
+        None
+    }
+
+    /// In mid-air, swaps a flight that ends at an enemy for one that ends at none, and no lower.
+    pub fn dodge(&mut self, seen: &Observation<'_>) -> Option<Keys> {
+        let motion = self.motion.filter(|motion| !motion.shape.on_ground)?;
+        let &(_, planned) = self.script.last().filter(|(_, end)| is_beset(end, seen))?;
+        let side = (planned.shape.x - motion.shape.x).signum();
+        let is_free = |end: &Motion| end.shape.y <= planned.shape.y && !is_beset(end, seen);
+        let old_keys = self.script.len();
+        if !Rehearsal::new(&self.map, &mut self.script).glide_to(motion, side, is_free) {
+            return None;
+        }
+        self.script.drain(..old_keys);
+        (self.played, self.attempt) = (0, None);
         self.play_script()
     }
 
@@ -103,13 +140,13 @@ impl Navigator {
         ahead
             .iter()
             .take(nodes)
-            .any(|link| is_enemy_at(link.to.x(), link.to.y(), seen))
+            .any(|link| is_enemy_at(link.to.x(), link.to.y(), NEAR.1, seen))
     }
 
     /// Whether an enemy is where the leap under way, or the one within three nodes, comes down.
     pub fn is_enemy_at_landing(&self, seen: &Observation<'_>) -> bool {
         if let Some((_, end)) = self.script.last() {
-            return is_enemy_at(end.shape.x, end.shape.y, seen);
+            return is_enemy_at(end.shape.x, end.shape.y, NEAR.1, seen);
         }
         let ahead = self
             .route
@@ -118,12 +155,22 @@ impl Navigator {
             .iter()
             .take(5)
             .find(|link| link.kind != LinkKind::Walk);
-        leap.is_some_and(|link| is_enemy_at(link.to.x(), link.to.y(), seen))
+        leap.is_some_and(|link| is_enemy_at(link.to.x(), link.to.y(), NEAR.1, seen))
     }
 }
 
-fn is_enemy_at(x: f32, y: f32, seen: &Observation<'_>) -> bool {
+/// Whether an enemy is now where a player who has just landed is about to be. One below that
+/// floor, like a plant in its pipe, does not count.
+fn is_beset(end: &Motion, seen: &Observation<'_>) -> bool {
+    is_enemy_at(end.shape.x + end.shape.vx, end.shape.y, UNDERFOOT, seen)
+}
+
+/// Whether an enemy is [`NEAR`] a place, and less than `below` pixels under it.
+fn is_enemy_at(x: f32, y: f32, below: f32, seen: &Observation<'_>) -> bool {
     seen.bodies().any(|(kind, ex, ey)| {
-        (ex - x).abs() < NEAR.0 && (ey - y).abs() < NEAR.1 && kind.is(threats(Kinds::ENEMIES, seen))
+        (ex - x).abs() < NEAR.0
+            && (ey - y).abs() < NEAR.1
+            && ey - y < below
+            && kind.is(threats(Kinds::ENEMIES, seen))
     })
 }

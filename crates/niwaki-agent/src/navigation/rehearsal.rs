@@ -184,6 +184,16 @@ impl<'a> Rehearsal<'a> {
 
     /// From mid-air, finds the keys to come down anywhere, trying `side` first.
     pub fn glide_to_safety(&mut self, motion: Motion, side: f32) -> bool {
+        self.glide_to(motion, side, |_| true)
+    }
+
+    /// Like [`Rehearsal::glide_to_safety`], to a place where the player is `content`.
+    pub fn glide_to(
+        &mut self,
+        motion: Motion,
+        side: f32,
+        content: impl Fn(&Motion) -> bool,
+    ) -> bool {
         let map = self.map;
         let (column, row) = (cell(motion.shape.x), cell(motion.shape.y));
         let floors =
@@ -193,7 +203,7 @@ impl<'a> Rehearsal<'a> {
         }
         let is_safe = |end: &Motion| {
             let stop = end.shape.x + braking_distance(end.shape.vx);
-            map.node_under(stop, end.shape.y).is_some()
+            map.node_under(stop, end.shape.y).is_some() && content(end)
         };
         [6.0, 3.0, 1.5, 0.0, -1.5, -3.0, -6.0]
             .into_iter()
