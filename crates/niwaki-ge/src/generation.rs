@@ -1,7 +1,6 @@
 //! One generation: selection and variation, then replacement.
 
 use crate::guidance::Segments;
-use crate::lexicase::Lexicase;
 use crate::selection::Tournaments;
 use crate::variation::{crossover, mutate, swap};
 use crate::{Codon, Grammar, Random, subtrees};
@@ -70,42 +69,13 @@ impl Method {
         let fitness: Vec<_> = parents.iter().map(|&(_, fitness)| fitness).collect();
         let mut tournaments =
             Tournaments::new(&fitness, share(self.tournament, parents.len()).max(2));
-        let genomes: Vec<_> = parents.iter().map(|&(genome, _)| genome).collect();
-        self.vary(grammar, &genomes, uses, random, |random| {
-            tournaments.winner(random)
-        })
-    }
-
-    /// [`Method::breed_guided`], with lexicase selection on each parent's `scores` for single cases.
-    pub fn breed_by_cases(
-        &self,
-        grammar: &Grammar,
-        parents: &[&[Codon]],
-        scores: &[Vec<f64>],
-        uses: &[&[u32]],
-        random: &mut Random,
-    ) -> Vec<Child> {
-        let mut lexicase = Lexicase::new(scores);
-        self.vary(grammar, parents, uses, random, |random| {
-            lexicase.winner(random)
-        })
-    }
-
-    fn vary(
-        &self,
-        grammar: &Grammar,
-        parents: &[&[Codon]],
-        uses: &[&[u32]],
-        random: &mut Random,
-        mut select: impl FnMut(&mut Random) -> usize,
-    ) -> Vec<Child> {
         let mut children = Vec::new();
         while children.len() < parents.len() {
-            let pair = [select(random), select(random)];
+            let pair = [tournaments.winner(random), tournaments.winner(random)];
             let segments =
-                pair.map(|parent| Segments::of(grammar, parents[parent], uses.get(parent)?));
+                pair.map(|parent| Segments::of(grammar, parents[parent].0, uses.get(parent)?));
             let is_crossed = random.chance(self.crossover);
-            let mut genomes = pair.map(|parent| parents[parent].to_vec());
+            let mut genomes = pair.map(|parent| parents[parent].0.to_vec());
             match segments {
                 [Some(a), Some(b)] => genomes = guided([a, b], is_crossed, random),
                 _ if is_crossed && self.subtrees => {

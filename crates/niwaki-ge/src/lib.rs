@@ -22,7 +22,6 @@ mod grammar;
 mod guidance;
 mod initialisation;
 mod lexer;
-mod lexicase;
 mod mapping;
 mod matching;
 mod pareto;

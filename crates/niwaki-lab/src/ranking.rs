@@ -20,9 +20,6 @@ pub(crate) struct Standing {
     pub measures: Vec<Vec<f64>>,
     /// For each block, the episodes in which it acted.
     pub uses: Vec<u32>,
-    /// For each training seed, its score in each episode.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub cases: Vec<Vec<f64>>,
 }
 
 impl Standing {
@@ -102,9 +99,8 @@ impl Ranking {
     pub fn age(&self, parents: &mut [Individual], seeds: usize) {
         let means = means(parents);
         for parent in parents {
-            for by_seed in [&mut parent.standing.measures, &mut parent.standing.cases] {
-                by_seed.drain(..seeds.min(by_seed.len()));
-            }
+            let measures = &mut parent.standing.measures;
+            measures.drain(..seeds.min(measures.len()));
             for (score, mean) in parent.scores.drain(..seeds).zip(&means) {
                 if self.noise == Noise::Memory {
                     let (lead, seeds) = parent.standing.memory;

@@ -107,7 +107,6 @@ impl Run {
         let mut trainer = Trainer {
             evaluator,
             guided: self.settings.guided,
-            lexicase: self.settings.lexicase,
             measured: &self.ranking.measured,
             progress: self.progress(),
             report: &mut report,
@@ -165,19 +164,7 @@ impl Run {
             .iter()
             .map(|parent| &parent.standing.uses[..])
             .collect();
-        let genomes: Vec<_> = breeders.iter().map(|parent| parent.genome()).collect();
-        let cases = places
-            .iter()
-            .map(|&place| &self.population[place].standing.cases);
-        let cases: Vec<_> = cases.map(|by_seed| by_seed.concat()).collect();
-        let mut breed = || match self.settings.lexicase {
-            true => method.breed_by_cases(&self.grammar, &genomes, &cases, &uses, &mut random),
-            false => method.breed_guided(&self.grammar, &candidates, &uses, &mut random),
-        };
-        let mut children = breed();
-        if self.settings.racing {
-            children.extend(breed());
-        }
+        let children = method.breed_guided(&self.grammar, &candidates, &uses, &mut random);
         let mut offspring = offspring(
             children,
             &breeders,
@@ -186,17 +173,9 @@ impl Run {
             trainer.evaluator,
         );
 
-        let heat = usize::from(self.settings.racing);
-        if self.settings.racing {
-            trainer.play(&mut offspring, &seeds[..heat])?;
-            offspring.sort_by(|a, b| b.fitness().total_cmp(&a.fitness()));
-            offspring.truncate(parents.len());
-        }
         // Parents meet the new seeds in one batch with their offspring, who play much like them.
-        let shared = heat.max(seeds.len() - new);
-        let (old_seeds, new_seeds) = (&seeds[heat..shared], &seeds[shared..]);
+        let (old_seeds, new_seeds) = seeds.split_at(seeds.len() - new);
         trainer.play(&mut offspring, old_seeds)?;
-        trainer.play(&mut parents, &seeds[seeds.len() - new..shared])?;
         let count = offspring.len();
         offspring.append(&mut parents);
         trainer.play(&mut offspring, new_seeds)?;

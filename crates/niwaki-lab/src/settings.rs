@@ -61,10 +61,6 @@ pub struct Settings {
     pub objectives: String,
     /// What crossover and mutation work on.
     pub variation: Variation,
-    /// Whether parents are picked by lexicase selection over single episodes, instead of tournaments.
-    pub lexicase: bool,
-    /// Whether twice the offspring are bred, and the worse half dropped after the first seed.
-    pub racing: bool,
 }
 
 impl Default for Settings {
@@ -99,8 +95,6 @@ impl Default for Settings {
             guided: false,
             objectives: String::new(),
             variation: Variation::default(),
-            lexicase: false,
-            racing: false,
         }
     }
 }
@@ -129,8 +123,6 @@ impl Settings {
         "guided",
         "objectives",
         "variation",
-        "lexicase",
-        "racing",
     ];
 
     /// Checks that a run with these settings is possible. A run does this before it starts.
@@ -219,9 +211,8 @@ impl Settings {
     /// What each generation is charged: its offspring on every seed, and their parents on the new
     /// ones, and its finalists on the validation seeds. As in the papers, the first is charged the same, though it has no parents.
     pub fn evaluations_per_generation(&self) -> u64 {
-        let seeds = self.schedule.width() + self.schedule.stride() + usize::from(self.racing);
         (self.population as u64)
-            .saturating_mul(seeds as u64)
+            .saturating_mul((self.schedule.width() + self.schedule.stride()) as u64)
             .saturating_add(self.validation.saturating_mul(FINALISTS as u64))
     }
 

@@ -12,8 +12,6 @@ const BATCH: usize = 1000;
 pub(crate) struct Trainer<'a> {
     /// Whether to count the uses of blocks.
     pub guided: bool,
-    /// Whether to keep the scores of single episodes.
-    pub lexicase: bool,
     /// The metrics to keep.
     pub measured: &'a [usize],
     pub evaluator: &'a mut dyn Evaluator,
@@ -46,10 +44,6 @@ impl Trainer<'_> {
     fn note(&self, individual: &mut Individual, outcomes: &[Outcome], cases: usize) {
         for set in outcomes.chunks(cases) {
             individual.scores.push(set.iter().map(Outcome::score).sum());
-            if self.lexicase {
-                let scores = set.iter().map(Outcome::score);
-                individual.standing.cases.push(scores.collect());
-            }
             if !self.measured.is_empty() {
                 // A metric that is not a number counts for nothing.
                 let total = |&metric: &usize| {

@@ -161,12 +161,6 @@ method_flags! {
     /// What crossover and mutation work on: codons or subtrees [default: codons]
     #[arg(value_name = "NAME")]
     variation: Variation,
-    /// Pick parents by their scores on single levels, instead of by tournaments
-    #[arg(value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
-    lexicase: bool,
-    /// Breed twice the offspring, and drop the worse half after one mapset
-    #[arg(value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
-    racing: bool,
 }
 
 impl Args {
