@@ -38,6 +38,21 @@ fn a_hop_clears_a_spiky() {
 }
 
 #[test]
+fn a_clear_hop_or_a_dodge_avoids_the_spiky_behind_the_first() {
+    let picture = meadow('y').replacen("y---", "y--y", 1);
+    let outcome = |blocks| compare(blocks, &picture, Mode::Small)[1].outcome.unwrap();
+    let ways = [
+        "sequence { EnemyOnPath(4) Hop(2) }",
+        "sequence { EnemyOnPath(4) HopClear }",
+        "Dodge sequence { EnemyOnPath(4) Hop(2) }",
+    ];
+    assert_eq!(
+        ways.map(outcome),
+        [Outcome::Dead, Outcome::Won, Outcome::Won]
+    );
+}
+
+#[test]
 fn a_hop_never_ends_in_a_pit() {
     let picture = "-M-----------------------F- XXXXXXX---XX----XXX---XXXXX";
     assert_eq!(
