@@ -82,7 +82,7 @@ fn play_on<'a>(
             let keys = agent.act_together(party, &world.observe(), &mut forks);
             if !forks.is_empty() {
                 waiting.extend(forks.drain(..).map(|fork| (fork, world.clone())));
-                (span, earlier) = (PATIENCE, None);
+                earlier = None;
             }
             world.step(keys);
             if world.outcome().is_some() {
