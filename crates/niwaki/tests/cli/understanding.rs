@@ -37,7 +37,7 @@ fn explain_accounts_for_every_tick_and_block() {
 #[test]
 fn explain_takes_a_built_in_tree_block_by_block() {
     let desk = Desk::new();
-    desk.write("own.bt", &desk.text("show RunRightSafe"));
+    desk.write("own.bt", desk.text("show RunRightSafe"));
     let explain = |tree| desk.json(&format!("explain {tree} {LEVELS}"));
     let built_in = explain("RunRightSafe");
     assert_eq!(built_in["blocks"].as_array().unwrap().len(), 5);
