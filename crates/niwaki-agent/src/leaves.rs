@@ -206,13 +206,19 @@ impl Leaf {
     #[inline]
     pub(crate) fn kind(self) -> LeafKind {
         match self {
-            Leaf::Press(_) | Leaf::GoToGap(_) => LeafKind::Action,
-            Leaf::Navigate(Errand::Follow | Errand::Steady) => LeafKind::Action,
-            Leaf::Navigate(Errand::HopClear | Errand::Dodge) => LeafKind::Action,
-            Leaf::Pounce
-            | Leaf::Navigate(Errand::FollowAt(_) | Errand::Wait | Errand::Hop | Errand::Bump) => {
-                LeafKind::Action
-            }
+            Leaf::Press(_)
+            | Leaf::GoToGap(_)
+            | Leaf::Pounce
+            | Leaf::Navigate(
+                Errand::Follow
+                | Errand::Steady
+                | Errand::FollowAt(_)
+                | Errand::Wait
+                | Errand::Hop
+                | Errand::HopClear
+                | Errand::Dodge
+                | Errand::Bump,
+            ) => LeafKind::Action,
             Leaf::Navigate(Errand::Request(_)) => LeafKind::Request,
             _ => LeafKind::Condition,
         }

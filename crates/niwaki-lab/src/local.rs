@@ -59,6 +59,19 @@ impl<T: Task> LocalEvaluator<T> {
     pub fn task(&self) -> &T {
         &self.task
     }
+
+    /// How many players a thread takes through one episode before it asks for more work.
+    fn group_size(&self, players: usize, episodes: usize) -> usize {
+        let threads = self.desks.len();
+        match self.task.party_size() {
+            0 | 1 => (players * episodes / (64 * threads)).clamp(1, MAX_GROUP),
+            // A larger party shares more, so parties are cut only to keep every thread busy.
+            most => {
+                let groups = (JOBS_A_THREAD * threads).div_ceil(episodes.max(1));
+                players.div_ceil(groups.max(players.div_ceil(most))).max(1)
+            }
+        }
+    }
 }
 
 impl<Worker> Desk<Worker> {
@@ -101,21 +114,6 @@ impl<Worker> Desk<Worker> {
             }
         }
         Ok(outcomes)
-    }
-}
-
-impl<T: Task> LocalEvaluator<T> {
-    /// How many players a thread takes through one episode before it asks for more work.
-    fn group_size(&self, players: usize, episodes: usize) -> usize {
-        let threads = self.desks.len();
-        match self.task.party_size() {
-            0 | 1 => (players * episodes / (64 * threads)).clamp(1, MAX_GROUP),
-            // A larger party shares more, so parties are cut only to keep every thread busy.
-            most => {
-                let groups = (JOBS_A_THREAD * threads).div_ceil(episodes.max(1));
-                players.div_ceil(groups.max(players.div_ceil(most))).max(1)
-            }
-        }
     }
 }
 

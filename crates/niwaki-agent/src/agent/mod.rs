@@ -1,14 +1,15 @@
 //! Answers a tree's leaves from an observation.
 
-use std::cmp::Reverse;
+mod together;
 
-use niwaki_bt::{Call, LeafKind, Leaves, Party, Program, Runner, SharedLeaves, Status};
+use niwaki_bt::{Call, Leaves, Program, Runner, Status};
 use niwaki_platformer::{Feature, Keys, Mode, Observation, Window};
 
 use crate::gait::{Gait, threats};
 use crate::leaves::{BULLETS, Errand, LEAVES, Leaf};
 use crate::navigation::{Chart, Intentions, Navigator};
 use crate::traps::Traps;
+pub use together::Fork;
 
 /// Ticks in one column after which the player counts as stuck.
 const STUCK_AFTER: u8 = 40;
@@ -27,18 +28,6 @@ pub struct Agent {
 /// All that can make an [`Agent`] act differently at two ticks of one episode. No leaf reads the clock.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recollection(Progress, Gait, Traps, Intentions);
-
-/// Trees that have left their party, at the end of the tick in which they did.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Fork<'a> {
-    /// The trees.
-    pub party: Party<'a>,
-    /// What they remember.
-    pub agent: Agent,
-    /// The keys that they chose, for their own copy of the world.
-    pub keys: Keys,
-}
 
 /// Follows the benchmark's "cells passed", which is the player's column of one tick ago.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -67,13 +56,6 @@ impl Agent {
         self.traps = Traps::default();
         self.navigates = None;
         self.navigator.reset();
-    }
-
-    /// Becomes as `other` is, to go on with its episode. That is much less work than a clone.
-    pub fn copy_from(&mut self, other: &Agent) {
-        (self.progress, self.gait) = (other.progress, other.gait);
-        (self.traps, self.navigates) = (other.traps, other.navigates);
-        self.navigator.copy_from(&other.navigator);
     }
 
     /// From now on, keeps the answers to path searches, also across [`Agent::reset`]. That changes
@@ -124,87 +106,6 @@ impl Agent {
         turn.end()
     }
 
-    /// Like [`Agent::act`], for all the trees of a party at once. Trees that choose other keys, or
-    /// leave the agent in another state, leave the party and are added to `forks`. The smallest
-    /// part stays, so that few forks wait at any time if the latest is always taken first.
-    #[inline(always)]
-    pub fn act_together<'a>(
-        &mut self,
-        party: &mut Party<'a>,
-        seen: &Observation<'_>,
-        forks: &mut Vec<Fork<'a>>,
-    ) -> Keys {
-        self.begin_tick(seen, || party.programs().any(needs_map));
-        let mut turn = Turn::new(self, seen);
-        match party.tick(&mut turn) {
-            None => turn.end(),
-            Some(others) => self.act_apart(party, others, seen, forks),
-        }
-    }
-
-    /// Finishes a tick for each part of a party that has split, and joins those that end alike.
-    #[inline(never)]
-    fn act_apart<'a>(
-        &mut self,
-        party: &mut Party<'a>,
-        others: Party<'a>,
-        seen: &Observation<'_>,
-        forks: &mut Vec<Fork<'a>>,
-    ) -> Keys {
-        let mut ends: Vec<(Party, Keys, Recollection)> = Vec::new();
-        let mut waiting = vec![(others, self.recollection())];
-        loop {
-            let mut turn = Turn::new(self, seen);
-            if let Some(others) = party.tick(&mut turn) {
-                waiting.push((others, self.recollection()));
-                continue;
-            }
-            let (keys, state) = (turn.end(), self.recollection());
-            if let Some(twin) = ends.iter().position(|end| end.1 == keys && end.2 == state) {
-                party.join(ends.swap_remove(twin).0);
-            }
-            let Some((next, earlier)) = waiting.pop() else {
-                return self.part(party, (keys, state), ends, forks);
-            };
-            ends.push((std::mem::replace(party, next), keys, state));
-            self.go_back_to(&earlier);
-        }
-    }
-
-    /// Makes forks of all but the smallest of `party`, which has ended as `own`, and the other `ends`.
-    fn part<'a>(
-        &mut self,
-        party: &mut Party<'a>,
-        mut own: (Keys, Recollection),
-        mut ends: Vec<(Party<'a>, Keys, Recollection)>,
-        forks: &mut Vec<Fork<'a>>,
-    ) -> Keys {
-        ends.sort_by_key(|end| Reverse(end.0.places().len()));
-        for (mut other, keys, state) in ends {
-            let mut end = (keys, state);
-            if other.places().len() < party.places().len() {
-                std::mem::swap(party, &mut other);
-                std::mem::swap(&mut own, &mut end);
-                self.go_back_to(&own.1);
-            }
-            let mut agent = Agent::default();
-            agent.copy_from(self);
-            agent.go_back_to(&end.1);
-            forks.push(Fork {
-                party: other,
-                agent,
-                keys: end.0,
-            });
-        }
-        own.0
-    }
-
-    /// Takes up a state that was noted since the last observation.
-    fn go_back_to(&mut self, state: &Recollection) {
-        (self.progress, self.gait, self.traps) = (state.0, state.1, state.2);
-        self.navigator.take_up(&state.3);
-    }
-
     #[inline(always)]
     fn begin_tick(&mut self, seen: &Observation<'_>, needs_map: impl FnOnce() -> bool) {
         self.progress.update(seen.cell().0);
@@ -240,16 +141,6 @@ impl<'a> Turn<'a> {
             self.agent.navigator.expect(self.keys);
         }
         self.keys
-    }
-}
-
-impl SharedLeaves for Turn<'_> {
-    #[inline]
-    fn only_looks(&self, call: Call<'_>) -> bool {
-        match LEAVES[call.leaf()].1 {
-            Leaf::Trap(side) => self.agent.traps.knows_roof(self.seen, side),
-            leaf => leaf.kind() == LeafKind::Condition,
-        }
     }
 }
 
