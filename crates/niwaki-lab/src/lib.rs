@@ -30,6 +30,7 @@ pub mod statistics;
 mod study;
 mod task;
 mod threads;
+mod trace;
 mod trainer;
 mod validation;
 
@@ -54,4 +55,5 @@ pub use start::Start;
 pub use study::{Job, Recipe, RunFiles, SavedStudy, SavedSystem, Study, StudyDirectory, System};
 pub use task::{Episode, MAX_METRICS, Outcome, Task, TaskError};
 pub use threads::Threads;
+pub use trace::{Detail, Frame, Tick, Trace, Visit};
 pub use validation::FIRST_VALIDATION_SEED;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use niwaki_bt::{Runner, Vocabulary};
+use serde::{Deserialize, Serialize};
 
 /// The most metrics that an [`Outcome`] holds.
 pub const MAX_METRICS: usize = 8;
@@ -81,7 +82,7 @@ impl fmt::Display for Episode {
 }
 
 /// How an episode went.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     score: f64,
     metrics: [f64; MAX_METRICS],

@@ -1,0 +1,101 @@
+//! An episode, tick by tick.
+
+use std::ops::Range;
+
+use niwaki_bt::{Call, Status};
+use serde::{Deserialize, Serialize};
+
+use crate::Outcome;
+
+/// What happened in one episode.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Trace {
+    /// The game at its start and after each tick. The last has no visits. Empty if the game cannot
+    /// be traced.
+    pub ticks: Vec<Tick>,
+    /// How it stood at the last of them.
+    pub outcome: Outcome,
+    /// The names of each tick's measures.
+    pub measures: Vec<String>,
+    /// The names of each tick's tallies.
+    pub tallies: Vec<String>,
+    /// How many ticks a replay shows in a second.
+    pub rate: u32,
+}
+
+impl Trace {
+    /// A trace with no ticks yet.
+    pub fn new(outcome: Outcome) -> Self {
+        Self {
+            ticks: Vec::new(),
+            outcome,
+            measures: Vec::new(),
+            tallies: Vec::new(),
+            rate: 10,
+        }
+    }
+}
+
+/// The game at one moment, and the tree's answer to it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tick {
+    /// The leaves that ran, in order.
+    pub visits: Vec<Visit>,
+    /// The score so far.
+    pub score: f64,
+    /// Events counted so far, such as kills. [`explain`](crate::explain) charges them to blocks.
+    pub tallies: Vec<f64>,
+    /// What the game shows the tree, if that was asked for. NaN stands for no value.
+    pub measures: Vec<f64>,
+    /// A picture, if that was asked for and the game draws one.
+    pub frame: Option<Frame>,
+}
+
+/// A leaf that ran.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Visit {
+    /// The pre-order index of the node that called it: the leaf, or the sub-tree that it is in.
+    pub node: usize,
+    /// The leaf's number in the vocabulary.
+    pub leaf: usize,
+    /// Whether it acted, and so ended the tick.
+    pub acted: bool,
+    /// Whether it failed.
+    pub failed: bool,
+}
+
+impl Visit {
+    /// The visit in which `call` returned `status`.
+    pub fn new(call: Call<'_>, status: Status) -> Self {
+        Self {
+            node: call.node(),
+            leaf: call.leaf(),
+            acted: matches!(status, Status::Acted | Status::Running),
+            failed: status == Status::Failure,
+        }
+    }
+}
+
+/// A picture of a game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Frame {
+    /// Rows of characters.
+    Text(String),
+    /// The bytes of a PNG file.
+    Png(Vec<u8>),
+}
+
+/// How much of an episode is traced. The default is every tick's visits, score and tallies.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Detail {
+    /// Whether to take the measures.
+    pub measures: bool,
+    /// The ticks to draw, counted from 0.
+    pub frames: Range<usize>,
+    /// Gives the episode up after this many ticks.
+    pub limit: Option<usize>,
+}
