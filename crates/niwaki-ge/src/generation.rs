@@ -102,6 +102,11 @@ impl Method {
         children
     }
 
+    /// How many of a population of `size` are kept.
+    pub fn elite(&self, size: usize) -> usize {
+        share(self.elitism, size).max(usize::from(self.elitism > 0.0))
+    }
+
     /// The next population, fittest first: the best parents take the places of the worst offspring.
     pub fn replace<T>(
         &self,
@@ -111,9 +116,8 @@ impl Method {
     ) -> Vec<T> {
         let fittest_first = |a: &T, b: &T| fitness(b).total_cmp(&fitness(a));
         let size = parents.len();
-        let elite = share(self.elitism, size).max(usize::from(self.elitism > 0.0));
         parents.sort_by(fittest_first);
-        parents.truncate(elite);
+        parents.truncate(self.elite(size));
         offspring.sort_by(fittest_first);
         offspring.truncate(size - parents.len());
         offspring.append(&mut parents);

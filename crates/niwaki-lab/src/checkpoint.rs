@@ -8,11 +8,12 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use niwaki_ge::Codon;
+use niwaki_bt::Vocabulary;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::ranking::Standing;
+use crate::population::Member;
 use crate::validation::Champion;
 use crate::{Error, Reference, Row, Tradeoff};
 
@@ -21,7 +22,7 @@ pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 /// The format that is written, and the newest that can be read.
 pub(crate) const FORMAT: u64 = 1;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
     /// The text of `settings.toml`.
     pub settings: String,
@@ -44,18 +45,21 @@ pub(crate) struct Checkpoint {
     /// With several objectives, the last generation's Pareto front.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub front: Vec<Tradeoff>,
-}
-
-/// An individual as it is saved.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Member {
-    pub genome: Vec<Codon>,
-    pub scores: Vec<f64>,
-    /// The tree of an individual that has no genome.
+    /// What messages call the game. Nothing is ever loaded by it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub tree: Option<String>,
-    #[serde(default, skip_serializing_if = "Standing::is_blank")]
-    pub standing: Standing,
+    pub game: Option<String>,
+    /// The game's leaves and sub-trees, so that the run's trees can be read without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub leaves: Option<Vocabulary>,
+    /// The text of `define.bt`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub define: Option<String>,
+    /// Whether the game was taken to be not deterministic.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub noisy: bool,
+    /// The state of the search.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub search: Value,
 }
 
 /// All that every format promises to have.

@@ -5,10 +5,12 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::checkpoint::{CHECKPOINT, Checkpoint};
-use crate::{Error, SavedRun};
+use crate::error::cannot_write;
+use crate::Error;
 
 pub(crate) const SETTINGS: &str = "settings.toml";
 pub(crate) const GRAMMAR: &str = "grammar.bnf";
+pub(crate) const DEFINE: &str = "define.bt";
 const GENERATIONS: &str = "generations.csv";
 const BEST: &str = "best.bt";
 const BEST_XML: &str = "best.xml";
@@ -40,7 +42,7 @@ pub(crate) struct RunDirectory {
 impl RunDirectory {
     /// Fails unless `path` is free, empty, or holds only what a run leaves before its first save.
     pub fn ensure_vacant(path: &Path) -> Result<(), Error> {
-        if SavedRun::is_run(path) {
+        if path.join(CHECKPOINT).is_file() {
             return Err(Error::AlreadyARun(path.to_owned()));
         }
         let is_leftover = |entry: io::Result<fs::DirEntry>| {
@@ -90,9 +92,12 @@ impl RunDirectory {
         }
     }
 
-    /// Writes the settings and the grammar.
+    /// Writes the settings, the grammar and the definitions.
     pub fn save_inputs(&self, checkpoint: &Checkpoint) -> Result<(), Error> {
         self.replace(SETTINGS, checkpoint.settings.as_bytes())?;
+        if let Some(define) = &checkpoint.define {
+            self.replace(DEFINE, define.as_bytes())?;
+        }
         self.replace(GRAMMAR, checkpoint.grammar.as_bytes())
     }
 
@@ -187,11 +192,4 @@ fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
             .expect("the rows are equally long");
     }
     table.into_inner().expect("memory can be written")
-}
-
-fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |cause| Error::Io {
-        path: path.to_owned(),
-        cause,
-    }
 }

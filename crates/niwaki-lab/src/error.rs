@@ -93,6 +93,9 @@ pub enum Error {
     /// The progress callback asked to stop.
     #[error("the run was stopped")]
     Stopped,
+    /// The game's own code failed, as with an exception in Python.
+    #[error(transparent)]
+    Game(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {
@@ -106,4 +109,16 @@ impl Error {
             cause: cause.to_string(),
         }
     }
+}
+
+pub(crate) fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::Io {
+        path: path.to_owned(),
+        cause,
+    }
+}
+
+/// An [`Error::Input`] about a file or directory.
+pub(crate) fn refusal(path: &Path, cause: impl Into<String>) -> Error {
+    Error::Input(format!("{}: {}", path.display(), cause.into()))
 }

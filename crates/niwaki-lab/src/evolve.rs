@@ -10,11 +10,11 @@ use serde::Serialize;
 
 use crate::checkpoint::Checkpoint;
 use crate::directory::RunDirectory;
+use crate::evaluator::is_noisy;
 use crate::score::test;
-use crate::validation::Champion;
 use crate::{
-    Error, Evaluator, Individual, PRUNING_TRIALS, Progress, Reference, Row, Run, SavedRun,
-    Schedule, Score, Settings, Start, prune,
+    Determinism, Error, Evaluator, Individual, PRUNING_TRIALS, Progress, Reference, Row, Run,
+    SavedRun, Score, Settings, Start, prune_apart_from, score, stoppable,
 };
 
 /// The least time between two saves.
@@ -38,8 +38,10 @@ const MIN_TRIALS: u64 = 16;
 pub struct Summary {
     /// The tree with the best validation score or, without validation, the best of the last generation.
     pub best: Tree,
-    /// Its training fitness.
+    /// Its training fitness or, in a noisy game, the mean of `replayed`.
     pub fitness: f64,
+    /// In a noisy game, how it did in fresh episodes of the first 20 training seeds.
+    pub replayed: Option<Score>,
     /// How it did on the test set.
     pub test: Score,
     /// The best tree after [`prune`], on the first 20 seeds that training can use.
@@ -91,36 +93,38 @@ pub fn evolve_from(
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Summary, Error> {
     RunDirectory::ensure_vacant(directory)?;
-    let mut run = Run::new(settings, grammar, evaluator)?;
-    let given = start.individuals(settings, grammar, evaluator.vocabulary())?;
-    for (place, individual) in run.population.iter_mut().zip(given) {
-        *place = individual;
-    }
+    let run = Run::starting(start, settings, grammar, evaluator)?;
+    // A run that is stopped this early can still be resumed, but one whose game fails leaves nothing.
+    let verified = match run.verify(evaluator) {
+        Err(error) if !matches!(error, Error::Stopped) => return Err(error),
+        verified => verified,
+    };
     let reference = start.reference.clone().map(|name| {
-        let test_score = test(evaluator, &Node::named(&name).into())?.mean();
+        let tree = Node::named(&name).into();
+        let test_score = stoppable(|| false, || test(evaluator, &tree, settings))?.mean();
         Ok::<_, Error>(Reference { name, test_score })
     });
-    let checkpoint = Checkpoint {
+    let mut checkpoint = Checkpoint {
         settings: settings.to_toml_with(task_settings)?,
         grammar: grammar.source().to_owned(),
-        metrics: evaluator.metrics(),
         reference: reference.transpose()?,
-        best: None,
-        pruned: None,
-        champion: None,
-        front: Vec::new(),
-        history: Vec::new(),
-        population: run.population.iter().map(Individual::saved).collect(),
+        metrics: evaluator.metrics(),
+        game: start.game.clone(),
+        leaves: Some(evaluator.vocabulary().clone()),
+        define: start.define.clone(),
+        noisy: is_noisy(evaluator),
+        ..Checkpoint::default()
     };
+    run.save(&mut checkpoint);
     let directory = Some(RunDirectory::create(directory, &checkpoint)?);
-    let keeper = Keeper {
+    verified?;
+    let writer = RunWriter {
         run,
         checkpoint,
         directory,
         evaluator,
-        first_seed: settings.first_seed,
     };
-    keeper.finish(report)
+    writer.finish(report)
 }
 
 /// Goes on with the run in `directory`, and ends with the files of a run that was never stopped.
@@ -148,36 +152,39 @@ pub fn resume(
         lock = Some(RunDirectory::lock(directory)?);
         saved = open()?;
     }
-    let (is_settled, first_seed) = (is_settled(&saved), saved.settings().first_seed);
+    let is_settled = is_settled(&saved);
     let run = Run::restore(&saved, evaluator)?;
-    let settings = saved.settings().to_toml_with(saved.task_settings())?;
+    if !saved.is_deterministic() {
+        evaluator.assume(Determinism::Noisy);
+    }
     let mut checkpoint = Checkpoint {
-        settings,
+        settings: saved.settings().to_toml_with(saved.task_settings())?,
+        leaves: Some(evaluator.vocabulary().clone()),
         ..saved.checkpoint
     };
     // The last generation is always tested, and a new budget changes which one that is.
-    if let Some(row) = checkpoint.history.last_mut() {
-        if !run.is_tested(row.generation) {
+    if let [earlier @ .., row] = &mut checkpoint.history[..] {
+        let before = earlier.last().map_or(0, |row| row.evaluations);
+        if !run.is_finished() && !run.settings.is_test_due(before, row.evaluations) {
             row.set_test(None);
         } else if row.test_score.is_none() {
-            row.set_test(Some(&test(evaluator, result(&run).tree())?));
+            row.set_test(Some(&test(evaluator, result(&run).tree(), &run.settings)?));
         }
     }
     if let Some(directory) = lock.as_ref().filter(|_| !is_settled) {
         checkpoint.pruned = None;
         directory.save_inputs(&checkpoint)?;
     }
-    let mut keeper = Keeper {
+    let mut writer = RunWriter {
         run,
         checkpoint,
         directory: lock,
         evaluator,
-        first_seed,
     };
     if !is_settled {
-        keeper.save()?;
+        writer.save()?;
     }
-    keeper.finish(report)
+    writer.finish(report)
 }
 
 fn result(run: &Run) -> &Individual {
@@ -185,16 +192,15 @@ fn result(run: &Run) -> &Individual {
 }
 
 /// Steps a run, and keeps its directory up to date.
-struct Keeper<'a> {
+struct RunWriter<'a> {
     run: Run,
     checkpoint: Checkpoint,
     /// `None` if the run is finished and its files are in order.
     directory: Option<RunDirectory>,
     evaluator: &'a mut dyn Evaluator,
-    first_seed: i64,
 }
 
-impl Keeper<'_> {
+impl RunWriter<'_> {
     fn finish(
         mut self,
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
@@ -220,18 +226,22 @@ impl Keeper<'_> {
             }
         }
         let pruned = self.pruned(&mut report)?;
-        let pruned_test = test(self.evaluator, &pruned)?;
+        let (best, settings) = (result(&self.run), &self.run.settings);
+        let pruned_test = test(self.evaluator, &pruned, settings)?;
         if let Some(directory) = &self.directory {
             self.checkpoint.pruned = Some(pruned.to_string());
             let xml = pruned.to_xml(self.evaluator.vocabulary());
             directory.save_pruned(&self.checkpoint, Some(&xml))?;
         }
-        let (best, progress) = (result(&self.run), self.run.progress());
-        let test = last_test.map_or_else(|| test(self.evaluator, best.tree()), Ok)?;
+        let test = last_test.map_or_else(|| test(self.evaluator, best.tree(), settings), Ok)?;
+        let seeds = is_noisy(self.evaluator).then(|| self.pruning_seeds());
+        let replayed = seeds.map(|seeds| score(self.evaluator, best.tree(), seeds));
+        let (replayed, progress) = (replayed.transpose()?, self.run.progress());
         let _ = report(progress);
         Ok(Summary {
-            best: best.tree().clone(),
-            fitness: best.fitness(),
+            best: best.tree().completed(self.evaluator.vocabulary()),
+            fitness: replayed.as_ref().map_or(best.fitness(), Score::mean),
+            replayed,
             test,
             pruned,
             pruned_test,
@@ -241,25 +251,26 @@ impl Keeper<'_> {
         })
     }
 
+    fn pruning_seeds(&self) -> Vec<i64> {
+        let seed = |place| self.run.settings.training_seed(place);
+        (0..PRUNING_SEEDS).map(seed).collect()
+    }
+
     /// The pruned form of the best tree, from the checkpoint if it is there.
     fn pruned(
         &mut self,
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Tree, Error> {
-        let saved = self.checkpoint.pruned.as_deref();
-        if let Some(Ok(tree)) = saved.map(|text| Tree::parse(text, self.evaluator.vocabulary())) {
-            return Ok(tree);
+        let (saved, leaves) = (self.checkpoint.pruned.as_deref(), self.evaluator.vocabulary());
+        if let Some(Ok(tree)) = saved.map(|text| Tree::parse(text, leaves)) {
+            return Ok(tree.completed(leaves));
         }
         let (best, progress) = (result(&self.run).tree(), self.run.progress());
-        let seeds: Vec<_> = (0..PRUNING_SEEDS)
-            .flat_map(|place| Schedule::Change1.seeds(self.first_seed, place))
-            .collect();
+        let (seeds, apart) = (self.pruning_seeds(), &self.run.settings.test_seeds);
         let trials = progress.evaluations / EVALUATIONS_PER_TRIAL;
         let trials = trials.clamp(MIN_TRIALS, PRUNING_TRIALS as u64) as usize;
-        let pruned = prune(self.evaluator, best, &seeds, trials, |_, _| {
-            report(progress)
-        })?;
-        Ok(pruned.tree)
+        let report = |_, _: &_| report(progress);
+        Ok(prune_apart_from(apart, self.evaluator, best, &seeds, trials, report)?.tree)
     }
 
     /// Saves a run that has work left, if only the pruning.
@@ -267,12 +278,12 @@ impl Keeper<'_> {
         let Some(directory) = &self.directory else {
             return Ok(());
         };
-        let best = self.run.best().map(Individual::tree);
-        self.checkpoint.champion = self.run.champion.as_ref().map(Champion::saved);
-        self.checkpoint.front = self.run.ranking.front(self.run.population());
-        self.checkpoint.best = best.map(Tree::to_string);
-        self.checkpoint.population = self.run.population.iter().map(Individual::saved).collect();
-        let xml = best.map(|tree| tree.to_xml(self.evaluator.vocabulary()));
+        let leaves = self.evaluator.vocabulary();
+        let best = self.run.best().map(|best| best.tree().completed(leaves));
+        self.run.save(&mut self.checkpoint);
+        self.checkpoint.noisy = is_noisy(self.evaluator);
+        self.checkpoint.best = best.as_ref().map(Tree::to_string);
+        let xml = best.map(|tree| tree.to_xml(leaves));
         if !self.run.is_finished() {
             return directory.save(&self.checkpoint, xml.as_deref());
         }

@@ -1,10 +1,11 @@
 //! Files and trees that users name.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use niwaki_bt::{Tree, Vocabulary};
+use niwaki_bt::{ParseError, Tree, Vocabulary};
 
 use crate::Error;
 
@@ -31,15 +32,19 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     })
 }
 
-/// Reads the tree in a file or, if there is no such file, the built-in one of that name.
+/// Reads the tree in a file or, if there is no such file, the built-in one of that name. A source
+/// of several lines is the tree itself.
 pub fn read_tree(source: &Path, vocabulary: &Vocabulary) -> Result<Tree, Error> {
     let name = source.to_string_lossy();
+    if name.contains('\n') {
+        return Tree::parse(&name, vocabulary).map_err(|error| in_file("a given tree", &error));
+    }
     let text = if vocabulary.contains(&name) && !source.is_file() {
         name.to_string()
     } else if !source.exists() && name.chars().all(|c| c.is_alphanumeric() || c == '_') {
         let hint = match vocabulary.suggest(&name) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => "`niwaki leaves` lists the names".to_owned(),
+            None => "the command `leaves` lists the names".to_owned(),
         };
         return Err(Error::Input(format!(
             "`{name}` is neither a file nor a built-in tree; {hint}"
@@ -47,8 +52,25 @@ pub fn read_tree(source: &Path, vocabulary: &Vocabulary) -> Result<Tree, Error> 
     } else {
         read_text(source)?
     };
-    Tree::parse(&text, vocabulary).map_err(|error| {
-        let (line, column) = (error.line(), error.column());
-        Error::Input(format!("{name}:{line}:{column}: {}", error.message()))
-    })
+    Tree::parse(&text, vocabulary).map_err(|error| in_file(&name, &error))
+}
+
+fn in_file(name: impl Display, error: &ParseError) -> Error {
+    let (line, column) = (error.line(), error.column());
+    Error::Input(format!("{name}:{line}:{column}: {}", error.message()))
+}
+
+/// `vocabulary` and the sub-trees that `text` defines. A fault is placed in the file `name`.
+pub(crate) fn with_definitions(
+    vocabulary: &Vocabulary,
+    text: Option<&str>,
+    name: impl Display,
+) -> Result<Vocabulary, Error> {
+    let extended = text.map_or(Ok(vocabulary.clone()), |it| vocabulary.with_definitions(it));
+    extended.map_err(|error| in_file(name, &error))
+}
+
+/// What is left of a text whichever editor saved it.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.trim_start_matches('\u{feff}').split_whitespace()
 }

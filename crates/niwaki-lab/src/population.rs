@@ -3,14 +3,45 @@
 use std::sync::Arc;
 
 use niwaki_bt::{Tree, Vocabulary};
-use niwaki_ge::{Child, Codon, Grammar, Initialiser, Random};
+use niwaki_ge::{Codon, Grammar, Initialiser, Random};
+use serde::{Deserialize, Serialize};
 
-use crate::checkpoint::Member;
-use crate::ranking::Standing;
-use crate::{Error, Evaluator, Player, SavedRun, Settings};
+use crate::{Error, Player, Settings, Threads};
 
 /// How often a place in the first generation is tried before the grammar is given up on.
 const ATTEMPTS: usize = 100;
+
+/// What an individual has earned besides its scores. The papers' method uses none of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Standing {
+    /// What selection goes by instead of the fitness.
+    pub merit: Option<f64>,
+    /// The sum of its leads over the population on seeds that have been left behind, and their number.
+    pub memory: (f64, u32),
+    /// For each training seed, its total of each metric that is an objective.
+    pub measures: Vec<Vec<f64>>,
+    /// For each block, the episodes in which it acted.
+    pub uses: Vec<u32>,
+}
+
+impl Standing {
+    pub fn is_blank(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// An individual as it is saved.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Member {
+    pub genome: Vec<Codon>,
+    pub scores: Vec<f64>,
+    /// The tree of an individual that has no genome.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<String>,
+    #[serde(default, skip_serializing_if = "Standing::is_blank")]
+    pub standing: Standing,
+}
 
 /// A valid genome and its scores. Everything else about it follows from the genome, unless it
 /// is [fixed](Self::is_fixed).
@@ -54,6 +85,24 @@ impl Individual {
     /// and lives as long as elitism keeps it.
     pub fn is_fixed(&self) -> bool {
         self.fixed
+    }
+
+    /// The same individual, as if it had never played.
+    #[must_use]
+    pub fn unscored(&self) -> Self {
+        Self {
+            genome: self.genome.clone(),
+            scores: Vec::new(),
+            standing: Standing::default(),
+            player: self.player.clone(),
+            ..*self
+        }
+    }
+
+    /// Drops the scores of its present seeds, and keeps what it has earned on earlier ones.
+    pub(crate) fn forget_scores(&mut self) {
+        self.scores.clear();
+        self.standing.measures.clear();
     }
 
     pub(crate) fn fixed(tree: Tree, vocabulary: &Vocabulary) -> Result<Self, Error> {
@@ -114,26 +163,13 @@ impl Individual {
     }
 }
 
-impl SavedRun {
-    /// Its individuals, given its grammar.
-    pub(crate) fn population(
-        &self,
-        grammar: &Grammar,
-        vocabulary: &Vocabulary,
-    ) -> Result<Vec<Individual>, Error> {
-        let members = self.checkpoint.population.iter();
-        members
-            .map(|member| Individual::restore(member, grammar, vocabulary))
-            .collect::<Result<_, _>>()
-            .map_err(|cause| self.foreign(&cause))
-    }
-}
-
-/// The first generation, all valid and not yet scored.
+/// The random population of a generation, all valid and not yet scored.
 pub(crate) fn founders(
+    generation: u64,
     settings: &Settings,
     grammar: &Grammar,
-    evaluator: &dyn Evaluator,
+    vocabulary: &Vocabulary,
+    threads: &Threads,
 ) -> Result<Vec<Individual>, Error> {
     let initialiser = Initialiser::new(
         grammar,
@@ -141,10 +177,10 @@ pub(crate) fn founders(
         settings.max_depth,
         settings.tail,
     )?;
-    let vocabulary = evaluator.vocabulary();
+    let earlier = generation * settings.population as u64;
     let found = |place: usize| {
         // Generations count their streams up from 0, and founders down from the top.
-        let mut random = Random::new(settings.seed, u64::MAX - place as u64);
+        let mut random = Random::new(settings.seed, u64::MAX - earlier - place as u64);
         let mut fault = String::new();
         // A retry moves along the ramp, since one depth or method may never give a valid tree.
         for attempt in 0..ATTEMPTS {
@@ -161,44 +197,6 @@ pub(crate) fn founders(
     };
     // A hopeless grammar shows at the first place, without waiting for all the others.
     let first = found(0)?;
-    let others = evaluator
-        .threads()
-        .map((1..settings.population).collect(), found);
+    let others = threads.map((1..settings.population).collect(), found);
     [Ok(first)].into_iter().chain(others).collect()
-}
-
-/// The children as individuals, not yet scored. An invalid or overgrown child gives way to a copy of its parent.
-pub(crate) fn offspring(
-    children: Vec<Child>,
-    parents: &[&Individual],
-    max_blocks: usize,
-    grammar: &Grammar,
-    evaluator: &dyn Evaluator,
-) -> Vec<Individual> {
-    let vocabulary = evaluator.vocabulary();
-    evaluator.threads().map(children, |child| {
-        let parent = parents[child.parent];
-        let most = max_blocks.max(parent.tree().blocks().len());
-        let is_in_bounds =
-            |child: &Individual| max_blocks == 0 || child.tree().blocks().len() <= most;
-        let developed = (child.genome != parent.genome)
-            .then(|| Individual::develop(child.genome, grammar, vocabulary));
-        let child = developed
-            .and_then(Result::ok)
-            .filter(is_in_bounds)
-            .unwrap_or_else(|| parent.clone());
-        // A moving average runs down the line. A memory belongs to the tree.
-        let memory = Some(parent.standing.memory)
-            .filter(|memory| memory.1 > 0 && child.tree() == parent.tree());
-        let standing = Standing {
-            merit: parent.standing.merit,
-            memory: memory.unwrap_or_default(),
-            ..Standing::default()
-        };
-        Individual {
-            scores: Vec::new(),
-            standing,
-            ..child
-        }
-    })
 }

@@ -5,7 +5,15 @@ use std::ops::ControlFlow;
 
 use niwaki_bt::{Node, Tree};
 
-use crate::{Error, Evaluator, Score, TEST_SEEDS, score};
+use crate::evaluator::is_noisy;
+use crate::statistics::{mean, p_below_zero};
+use crate::{Error, Evaluator, Score, SeedRange, score};
+
+/// In a noisy game, how often the given tree plays each seed, and a doubtful edit at most.
+const ROUNDS: usize = 4;
+/// An edit is dropped if chance would so seldom make it look as bad. It is low, because an edit is
+/// looked at after each round.
+const SIGNIFICANCE: f64 = 0.01;
 
 /// The limit of trials that suits most trees, and the most that a run spends.
 pub const PRUNING_TRIALS: usize = 2000;
@@ -18,7 +26,7 @@ pub struct Pruned {
     pub tree: Tree,
     /// How the given tree did on the seeds.
     pub before: Score,
-    /// How the smaller tree did. Its mean is at least as high.
+    /// How the smaller tree did. In a deterministic game its mean is at least as high.
     pub after: Score,
     /// How many edits were played.
     pub trials: usize,
@@ -27,7 +35,8 @@ pub struct Pruned {
 }
 
 /// Folds `tree`, then deletes nodes and unwraps filters one at a time, keeping each edit that does
-/// not lower the total score on `seeds`. Seeds of the test set are refused.
+/// not lower the total score on `seeds` or, in a noisy game, not significantly. The result names
+/// every action that it takes. Seeds of the default test set are refused.
 ///
 /// At most `max_trials` edits are played. Before each, `report` is given the trials so far and the
 /// tree as it stands; if it breaks, the result is [`Error::Stopped`].
@@ -36,59 +45,128 @@ pub fn prune(
     tree: &Tree,
     seeds: &[i64],
     max_trials: usize,
+    report: impl FnMut(usize, &Tree) -> ControlFlow<()>,
+) -> Result<Pruned, Error> {
+    let test_seeds = &SeedRange::default();
+    prune_apart_from(test_seeds, evaluator, tree, seeds, max_trials, report)
+}
+
+/// [`prune`], where the test set is `test_seeds`.
+pub fn prune_apart_from(
+    test_seeds: &SeedRange,
+    evaluator: &mut dyn Evaluator,
+    tree: &Tree,
+    seeds: &[i64],
+    max_trials: usize,
     mut report: impl FnMut(usize, &Tree) -> ControlFlow<()>,
 ) -> Result<Pruned, Error> {
-    if let Some(seed) = seeds.iter().find(|seed| TEST_SEEDS.contains(seed)) {
-        let (first, last) = TEST_SEEDS.into_inner();
-        return Err(Error::Input(format!(
-            "seed {seed} is in the test set ({first}-{last}); \
-             pruning selects by score, so it needs other seeds"
-        )));
-    }
-    let mut play = |tree: &Tree| score(evaluator, tree, seeds.iter().copied());
-    let before = play(tree)?;
-    let mut best = Pruned {
-        tree: tree.clone(),
-        after: before.clone(),
-        before,
-        trials: 0,
-        is_minimal: false,
-    };
-    let mut adopt = |best: &mut Pruned, tree: Tree| {
-        let score = play(&tree)?;
-        let is_kept = score.mean() >= best.after.mean();
-        if is_kept {
-            (best.tree, best.after) = (tree, score);
-        }
-        Ok::<_, Error>(is_kept)
-    };
+    let apart = test_seeds.keep_from("pruning", seeds);
+    apart.map_err(|fault| Error::Input(fault.to_string()))?;
+    let vocabulary = evaluator.vocabulary().clone();
+    let before = score(evaluator, tree, seeds.iter().copied())?;
+    let mut judge = Judge::new(evaluator, tree, seeds, &before)?;
+    let mut best = tree.completed(&vocabulary);
     // Folding can change where a spinning tick is cut off, so it has to prove itself too.
-    adopt(&mut best, tree.folded())?;
+    let folded = best.folded();
+    if judge.keeps(&folded)? {
+        best = folded;
+    }
 
-    // The score never falls, so a tree that was rejected once stays rejected.
+    // The bar never falls, so a tree that was rejected once stays rejected.
     let mut tried = HashSet::new();
-    let mut edits = edits_of(best.tree.root());
-    let (mut next, mut rejected) = (0, 0);
+    let mut edits = edits_of(best.root());
+    let (mut trials, mut next, mut rejected) = (0, 0, 0);
     while rejected < edits.len() {
         next %= edits.len();
-        let candidate = edits[next].apply(&best.tree).folded();
-        if tried.insert(candidate.to_string()) {
-            if best.trials == max_trials {
-                return Ok(best);
+        let candidate = edits[next].apply(&best).folded();
+        let candidate = candidate.completed(&vocabulary).folded();
+        let hides_action = candidate.may_idle(&vocabulary) && !best.may_idle(&vocabulary);
+        if candidate.size() < best.size() && !hides_action && tried.insert(candidate.to_string()) {
+            if trials == max_trials {
+                break;
             }
-            if report(best.trials, &best.tree).is_break() {
+            if report(trials, &best).is_break() {
                 return Err(Error::Stopped);
             }
-            best.trials += 1;
-            if adopt(&mut best, candidate)? {
-                (edits, rejected) = (edits_of(best.tree.root()), 0);
+            trials += 1;
+            if judge.keeps(&candidate)? {
+                best = candidate;
+                (edits, rejected) = (edits_of(best.root()), 0);
                 continue;
             }
         }
         (next, rejected) = (next + 1, rejected + 1);
     }
-    best.is_minimal = true;
-    Ok(best)
+    Ok(Pruned {
+        after: judge.play(&best)?,
+        tree: best,
+        before,
+        trials,
+        is_minimal: rejected == edits.len(),
+    })
+}
+
+/// Decides whether an edit keeps the score.
+struct Judge<'a> {
+    evaluator: &'a mut dyn Evaluator,
+    seeds: &'a [i64],
+    bar: Bar,
+}
+
+enum Bar {
+    /// The best mean so far.
+    Exact(f64),
+    /// The given tree's score on each seed, in each round. Every edit is held against these, so
+    /// that small losses cannot add up.
+    Noisy(Vec<f64>),
+}
+
+impl<'a> Judge<'a> {
+    fn new(
+        evaluator: &'a mut dyn Evaluator,
+        tree: &Tree,
+        seeds: &'a [i64],
+        first: &Score,
+    ) -> Result<Self, Error> {
+        let mut bar = Bar::Exact(first.mean());
+        if is_noisy(evaluator) {
+            let again = score(evaluator, tree, seeds.repeat(ROUNDS - 1))?;
+            bar = Bar::Noisy([first.by_seed(), again.by_seed()].concat());
+        }
+        Ok(Self {
+            evaluator,
+            seeds,
+            bar,
+        })
+    }
+
+    fn play(&mut self, tree: &Tree) -> Result<Score, Error> {
+        score(self.evaluator, tree, self.seeds.iter().copied())
+    }
+
+    fn keeps(&mut self, tree: &Tree) -> Result<bool, Error> {
+        let mut differences = Vec::new();
+        for _ in 0..ROUNDS {
+            let score = self.play(tree)?;
+            match &mut self.bar {
+                Bar::Exact(best) => {
+                    *best = best.max(score.mean());
+                    return Ok(score.mean() == *best);
+                }
+                Bar::Noisy(given) => {
+                    let pairs = score.by_seed().into_iter().zip(&given[differences.len()..]);
+                    differences.extend(pairs.map(|(own, given)| own - given));
+                }
+            }
+            if p_below_zero(&differences) < SIGNIFICANCE {
+                return Ok(false);
+            }
+            if mean(&differences) >= Some(0.0) {
+                break;
+            }
+        }
+        Ok(true)
+    }
 }
 
 /// A change that makes a tree smaller.
@@ -127,7 +205,7 @@ impl Edit {
             }
             (node, _) => *node = node.children()[0].clone(),
         }
-        root.into()
+        tree.with_root(root)
     }
 }
 

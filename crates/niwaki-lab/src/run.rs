@@ -1,27 +1,42 @@
-//! A run of evolution, one generation at a time.
+//! A run of a search, one generation at a time.
 
 use std::ops::ControlFlow;
 
-use niwaki_ge::{Grammar, Random};
+use niwaki_bt::Vocabulary;
+use niwaki_ge::Grammar;
+use serde_json::Value;
 
-use crate::population::{founders, offspring};
-use crate::ranking::Ranking;
+use crate::checkpoint::Checkpoint;
+use crate::evaluator::{episodes, is_noisy};
+use crate::population::founders;
 use crate::score::test;
+use crate::search::{Objectives, Registered, check_new_run};
+use crate::settings::FINALISTS;
 use crate::trainer::Trainer;
-use crate::validation::{Champion, crown};
-use crate::{Error, Evaluator, Individual, Progress, Record, SavedRun, Settings, check_grammar};
+use crate::validation::{Champion, crown, is_last};
+use crate::{
+    Error, Evaluator, Generation, Individual, Progress, Record, SavedRun, Settings, Start,
+    check_grammar,
+};
 
-/// A run in memory. Its whole state is the number of finished generations, and each individual's
-/// genome and scores: every generation makes its own random generator.
+/// The places of the training seeds on which a game's determinism is tried.
+const TRIAL_SEEDS: [u64; 3] = [10, 11, 12];
+
+/// A run in memory. Its whole state is what it has spent, its population and its search's state:
+/// every generation makes its own random generator.
 #[derive(Clone, Debug)]
 pub struct Run {
-    settings: Settings,
+    pub(crate) settings: Settings,
     grammar: Grammar,
-    pub(crate) ranking: Ranking,
-    pub(crate) champion: Option<Champion>,
+    /// The game's, with the sub-trees that the run defines.
+    vocabulary: Vocabulary,
+    objectives: Objectives,
+    search: Value,
+    champion: Option<Champion>,
     generations: u64,
+    evaluations: u64,
     /// Before the first step, the founders.
-    pub(crate) population: Vec<Individual>,
+    population: Vec<Individual>,
 }
 
 impl Run {
@@ -31,15 +46,30 @@ impl Run {
         grammar: &Grammar,
         evaluator: &dyn Evaluator,
     ) -> Result<Self, Error> {
-        settings.validate()?;
-        check_grammar(grammar, evaluator.vocabulary())?;
-        let population = founders(settings, grammar, evaluator)?;
+        Self::starting(&Start::default(), settings, grammar, evaluator)
+    }
+
+    pub(crate) fn starting(
+        start: &Start,
+        settings: &Settings,
+        grammar: &Grammar,
+        evaluator: &dyn Evaluator,
+    ) -> Result<Self, Error> {
+        check_new_run(settings)?;
+        let vocabulary = start.vocabulary(evaluator.vocabulary())?;
+        check_grammar(grammar, &vocabulary)?;
+        let mut population = founders(0, settings, grammar, &vocabulary, &evaluator.threads())?;
+        let given = start.individuals(settings, grammar, &vocabulary)?;
+        population.splice(..given.len(), given);
         Ok(Self {
             settings: settings.clone(),
             grammar: grammar.clone(),
-            ranking: Ranking::new(settings, &evaluator.metrics())?,
+            vocabulary,
+            objectives: Objectives::new(settings, &evaluator.metrics())?,
+            search: Value::Null,
             champion: None,
             generations: 0,
+            evaluations: 0,
             population,
         })
     }
@@ -49,25 +79,40 @@ impl Run {
         if saved.metrics() != evaluator.metrics() {
             return Err(saved.foreign(&format!("its metrics are {:?}", saved.metrics())));
         }
-        let grammar = saved.grammar()?;
+        Registered::named(&saved.settings().search)?;
+        let (grammar, vocabulary) = saved.language(evaluator.vocabulary())?;
         Ok(Self {
             settings: saved.settings().clone(),
-            ranking: Ranking::new(saved.settings(), &evaluator.metrics())?,
-            champion: saved.champion(&grammar, evaluator.vocabulary())?,
+            objectives: Objectives::new(saved.settings(), &evaluator.metrics())?,
+            search: saved.checkpoint.search.clone(),
+            champion: saved.champion(&grammar, &vocabulary)?,
             generations: saved.history().len() as u64,
-            population: saved.population(&grammar, evaluator.vocabulary())?,
+            evaluations: saved.history().last().map_or(0, |row| row.evaluations),
+            population: saved.population(&grammar, &vocabulary)?,
             grammar,
+            vocabulary,
         })
+    }
+
+    /// Puts its state into `checkpoint`.
+    pub(crate) fn save(&self, checkpoint: &mut Checkpoint) {
+        checkpoint.champion = self.champion.as_ref().map(Champion::saved);
+        checkpoint.front = self.objectives.front(self.population());
+        checkpoint.population = self.population.iter().map(Individual::saved).collect();
+        checkpoint.search = self.search.clone();
+    }
+
+    /// Lets the evaluator find out whether the game is deterministic.
+    pub(crate) fn verify(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
+        let players: Vec<_> = self.population.iter().map(|one| &*one.player).collect();
+        let seeds = TRIAL_SEEDS.map(|place| self.settings.training_seed(place));
+        evaluator.verify(&players, &episodes(&seeds, 0..evaluator.cases())?)
     }
 
     /// Whether the budget is spent, or the champion has gone unbeaten for too long.
     pub fn is_finished(&self) -> bool {
-        self.is_last(self.generations, self.champion.as_ref())
-    }
-
-    fn is_last(&self, generation: u64, champion: Option<&Champion>) -> bool {
-        generation >= self.settings.generations()
-            || champion.is_some_and(|champion| champion.has_stalled(&self.settings, generation))
+        let champion = self.champion.as_ref();
+        is_last(&self.settings, self.generations, self.evaluations, champion)
     }
 
     /// The run's result so far: its champion if it validates, and else the first of its population.
@@ -78,22 +123,21 @@ impl Run {
 
     /// The last finished generation, fittest first. Empty before the first step.
     pub fn population(&self) -> &[Individual] {
-        if self.generations == 0 {
-            &[]
-        } else {
-            &self.population
+        match self.generations {
+            0 => &[],
+            _ => &self.population,
         }
     }
 
     /// How far the run has come.
     pub fn progress(&self) -> Progress {
-        let charge = self.settings.evaluations_per_generation();
+        let is_barren = |one: &&Individual| one.is_fixed() && self.settings.search == "ga";
         Progress {
-            evaluations: self.generations * charge,
-            total: self.settings.generations() * charge,
+            evaluations: self.evaluations,
+            total: self.settings.planned_evaluations().max(self.evaluations),
             generations: self.generations,
             best: self.population().first().map(Individual::fitness),
-            fixed: self.population.iter().filter(|one| one.is_fixed()).count(),
+            fixed: self.population.iter().filter(is_barren).count(),
         }
     }
 
@@ -104,124 +148,40 @@ impl Run {
         evaluator: &mut dyn Evaluator,
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Record, Error> {
+        self.verify(evaluator)?;
+        let settings = &self.settings;
+        let context = Generation {
+            number: self.generations,
+            settings,
+            grammar: &self.grammar,
+            vocabulary: &self.vocabulary,
+            population: &self.population,
+            is_noisy: is_noisy(evaluator),
+            objectives: &self.objectives,
+            threads: evaluator.threads(),
+        };
         let mut trainer = Trainer {
             evaluator,
-            guided: self.settings.guided,
-            measured: &self.ranking.measured,
+            guided: settings.guided,
+            measured: &self.objectives.measured,
             progress: self.progress(),
             report: &mut report,
         };
-        let population = match self.generations {
-            0 => self.first_generation(&mut trainer)?,
-            _ => self.next_generation(&mut trainer)?,
-        };
-        let generation = self.generations + 1;
-        let champion = crown(
-            self.champion.clone(),
-            &population,
-            generation,
-            &self.settings,
-            evaluator,
-        )?;
-        let best = champion
-            .as_ref()
-            .map_or(&population[0], |champion| &champion.individual);
-        let is_tested = self.is_last(generation, champion.as_ref()) || self.is_test_due(generation);
-        let test = is_tested.then(|| test(evaluator, best.tree()));
-        let evaluations = generation * self.settings.evaluations_per_generation();
+        let step = Registered::named(&settings.search)?.step;
+        let (search, population) = step(&self.search, &context, &mut trainer)?;
+        let played = trainer.progress.evaluations + settings.validation * FINALISTS as u64;
+        let evaluations = played.max(self.evaluations + settings.least_charge());
+
+        let (generation, champion) = (self.generations + 1, self.champion.clone());
+        let champion = crown(champion, &population, generation, settings, evaluator)?;
+        let best = champion.as_ref().map_or(&population[0], |it| &it.individual);
+        let is_tested = is_last(settings, generation, evaluations, champion.as_ref())
+            || settings.is_test_due(self.evaluations, evaluations);
+        let test = is_tested.then(|| test(evaluator, best.tree(), settings));
         let mut record = Record::of(&population, generation, evaluations, test.transpose()?);
         record.validation_score = champion.as_ref().map(|champion| champion.score);
-        (self.generations, self.population, self.champion) = (generation, population, champion);
+        (self.generations, self.evaluations) = (generation, evaluations);
+        (self.search, self.population, self.champion) = (search, population, champion);
         Ok(record)
-    }
-
-    fn first_generation(&self, trainer: &mut Trainer) -> Result<Vec<Individual>, Error> {
-        let mut founders = self.population.clone();
-        founders
-            .iter_mut()
-            .for_each(|founder| founder.standing = Default::default());
-        trainer.play(&mut founders, &self.seeds())?;
-        self.ranking.judge(&mut founders, &mut []);
-        Ok(self.best_first(founders))
-    }
-
-    fn next_generation(&self, trainer: &mut Trainer) -> Result<Vec<Individual>, Error> {
-        let method = self.settings.method();
-        let mut random = Random::new(self.settings.seed, self.generations);
-        let (seeds, new) = (self.seeds(), self.settings.schedule.stride());
-        let mut parents = self.population.clone();
-        self.ranking.age(&mut parents, new);
-
-        // Fixed individuals cannot breed, so others stand twice. There is always another.
-        let fertile = (0..parents.len()).filter(|&place| !parents[place].is_fixed());
-        let places: Vec<_> = fertile.cycle().take(parents.len()).collect();
-        let breeders: Vec<_> = places.iter().map(|&place| &parents[place]).collect();
-        let candidates: Vec<_> = places
-            .iter()
-            .map(|&place| (parents[place].genome(), self.population[place].merit()))
-            .collect();
-        let uses: Vec<_> = breeders
-            .iter()
-            .map(|parent| &parent.standing.uses[..])
-            .collect();
-        let children = method.breed_guided(&self.grammar, &candidates, &uses, &mut random);
-        let mut offspring = offspring(
-            children,
-            &breeders,
-            self.settings.max_blocks,
-            &self.grammar,
-            trainer.evaluator,
-        );
-
-        // Parents meet the new seeds in one batch with their offspring, who play much like them.
-        let (old_seeds, new_seeds) = seeds.split_at(seeds.len() - new);
-        trainer.play(&mut offspring, old_seeds)?;
-        let count = offspring.len();
-        offspring.append(&mut parents);
-        trainer.play(&mut offspring, new_seeds)?;
-        let mut parents = offspring.split_off(count);
-        self.ranking.judge(&mut offspring, &mut parents);
-
-        if !self.ranking.has_objectives() {
-            return Ok(method.replace(parents, offspring, Individual::merit));
-        }
-        // In NSGA-II, parents and offspring compete for every place.
-        offspring.append(&mut parents);
-        offspring.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
-        // There must be one to breed from, however good the fixed ones are.
-        let fertile = offspring.iter().position(|one| !one.is_fixed());
-        offspring.swap(0, fertile.unwrap_or(0));
-        offspring.truncate(self.population.len());
-        Ok(self.best_first(offspring))
-    }
-
-    /// Among several objectives no individual is the best, so the highest score stands for that.
-    fn best_first(&self, mut population: Vec<Individual>) -> Vec<Individual> {
-        let by = if self.ranking.has_objectives() {
-            Individual::fitness
-        } else {
-            Individual::merit
-        };
-        population.sort_by(|a, b| by(b).total_cmp(&by(a)));
-        population
-    }
-
-    /// The training seeds of the generation that comes next.
-    fn seeds(&self) -> Vec<i64> {
-        self.settings
-            .schedule
-            .seeds(self.settings.first_seed, self.generations)
-    }
-
-    /// Whether a generation, counted from 1, is the last or reaches a multiple of `test_every`.
-    pub(crate) fn is_tested(&self, generation: u64) -> bool {
-        self.is_last(generation, self.champion.as_ref()) || self.is_test_due(generation)
-    }
-
-    fn is_test_due(&self, generation: u64) -> bool {
-        let charge = self.settings.evaluations_per_generation();
-        let tests_after =
-            |generation: u64| (generation * charge).checked_div(self.settings.test_every);
-        tests_after(generation) != tests_after(generation - 1)
     }
 }

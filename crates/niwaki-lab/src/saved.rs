@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use crate::checkpoint::{CHECKPOINT, Checkpoint};
-use crate::directory::{GRAMMAR, SETTINGS};
-use crate::validation::Champion;
+use crate::directory::{DEFINE, GRAMMAR, SETTINGS};
+use crate::input::{with_definitions, words};
+use crate::validation::{Champion, is_last};
 use crate::{Error, Individual, Row, Settings, Tradeoff, read_text};
 
 /// The behaviour that a run's trees are compared with.
@@ -54,7 +55,10 @@ impl SavedRun {
             task_settings,
         };
         run.check_shape()?;
-        run.check_grammar_file()?;
+        run.check_copy(GRAMMAR, &run.checkpoint.grammar, "it is another grammar")?;
+        if let Some(define) = &run.checkpoint.define {
+            run.check_copy(DEFINE, define, "it has other definitions")?;
+        }
         run.follow_settings_file()?;
         Ok(run)
     }
@@ -67,6 +71,21 @@ impl SavedRun {
     /// The other keys of its `settings.toml`.
     pub fn task_settings(&self) -> &Table {
         &self.task_settings
+    }
+
+    /// What messages call its game, if it recorded that.
+    pub fn game(&self) -> Option<&str> {
+        self.checkpoint.game.as_deref()
+    }
+
+    /// The leaves and sub-trees of its game, if it recorded them.
+    pub fn leaves(&self) -> Option<&Vocabulary> {
+        self.checkpoint.leaves.as_ref()
+    }
+
+    /// Whether it took its game to be deterministic.
+    pub fn is_deterministic(&self) -> bool {
+        !self.checkpoint.noisy
     }
 
     /// The names of the task's metrics.
@@ -103,15 +122,33 @@ impl SavedRun {
     pub fn is_finished(&self) -> bool {
         self.history().last().is_some_and(|last| {
             let champion = self.checkpoint.champion.as_ref();
-            let has_stalled =
-                champion.is_some_and(|one| one.has_stalled(&self.settings, last.generation));
-            (has_stalled || last.generation >= self.settings.generations())
+            is_last(&self.settings, last.generation, last.evaluations, champion)
                 && last.test_score.is_some()
         })
     }
 
-    pub(crate) fn grammar(&self) -> Result<Grammar, Error> {
-        Grammar::parse(&self.checkpoint.grammar).map_err(|cause| self.damaged(cause))
+    /// Its grammar, and the game's vocabulary with the run's definitions.
+    pub(crate) fn language(&self, game: &Vocabulary) -> Result<(Grammar, Vocabulary), Error> {
+        let Checkpoint {
+            grammar, define, ..
+        } = &self.checkpoint;
+        let path = self.directory.join(DEFINE);
+        Ok((
+            Grammar::parse(grammar).map_err(|cause| self.damaged(cause))?,
+            with_definitions(game, define.as_deref(), path.display())?,
+        ))
+    }
+
+    pub(crate) fn population(
+        &self,
+        grammar: &Grammar,
+        vocabulary: &Vocabulary,
+    ) -> Result<Vec<Individual>, Error> {
+        let members = self.checkpoint.population.iter();
+        members
+            .map(|member| Individual::restore(member, grammar, vocabulary))
+            .collect::<Result<_, _>>()
+            .map_err(|cause| self.foreign(&cause))
     }
 
     pub(crate) fn champion(
@@ -141,8 +178,8 @@ impl SavedRun {
         self.has_new_budget |= self.settings.evaluations != evaluations;
         self.settings.evaluations = evaluations;
         self.settings.validate()?;
-        match self.history().last() {
-            Some(last) if last.generation > self.settings.generations() => {
+        match self.history() {
+            [.., before, last] if before.evaluations >= evaluations => {
                 let spent = last.evaluations;
                 let fault = format!("is {evaluations}, but the run has already spent {spent}");
                 Err(crate::SettingsError::about("evaluations", fault).into())
@@ -171,9 +208,10 @@ impl SavedRun {
             let metrics = row.test_score.map_or(0, |_| self.metrics().len());
             row.generation == number && row.test_metrics.len() == metrics
         };
-        let fits = population.len() == self.settings.population
+        let can_breed = population.len() == self.settings.population
             && population.iter().all(|one| one.scores.len() == scores)
-            && population.iter().any(|one| one.tree.is_none())
+            && population.iter().any(|one| one.tree.is_none());
+        let fits = (can_breed || !(self.settings.is_generational() || population.is_empty()))
             && history.iter().zip(1..).all(row_fits);
         fits.then_some(())
             .ok_or_else(|| self.damaged("its population or history does not fit its settings"))
@@ -192,14 +230,11 @@ impl SavedRun {
         }
     }
 
-    fn check_grammar_file(&self) -> Result<(), Error> {
-        let Some(text) = self.copy(GRAMMAR)? else {
-            return Ok(());
-        };
-        let words = text.trim_start_matches('\u{feff}').split_whitespace();
-        let same = words.eq(self.checkpoint.grammar.split_whitespace());
-        same.then_some(())
-            .ok_or_else(|| self.changed(GRAMMAR, "it is another grammar"))
+    fn check_copy(&self, name: &str, used: &str, change: &str) -> Result<(), Error> {
+        match self.copy(name)? {
+            Some(text) if !words(&text).eq(words(used)) => Err(self.changed(name, change)),
+            _ => Ok(()),
+        }
     }
 
     /// Takes the budget from `settings.toml`, which is written first when a run is extended.
@@ -227,7 +262,7 @@ impl SavedRun {
 }
 
 /// Parts a settings file into the method's settings and the task's.
-fn split(text: &str) -> Result<(Settings, Table), String> {
+pub(crate) fn split(text: &str) -> Result<(Settings, Table), String> {
     // A fault in the syntax is left to the reader below, which names its line.
     let table: Table = text.parse().unwrap_or_default();
     let keys = table.keys().map(String::as_str);

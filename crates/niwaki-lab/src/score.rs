@@ -5,7 +5,7 @@ use std::ops::Range;
 use niwaki_bt::Tree;
 
 use crate::evaluator::{episodes, play_checked};
-use crate::{Episode, Error, Evaluator, Outcome, Player, TEST_SEEDS};
+use crate::{Episode, Error, Evaluator, Outcome, Player, Settings, statistics};
 
 /// How a tree did on some seeds.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,18 @@ impl Score {
     /// The mean score of a seed, which is the sum over its cases.
     pub fn mean(&self) -> f64 {
         self.sum(Outcome::score) / self.seeds as f64
+    }
+
+    /// The score of each seed.
+    pub fn by_seed(&self) -> Vec<f64> {
+        let sets = self.outcomes.chunks(self.outcomes.len() / self.seeds);
+        sets.map(|set| set.iter().map(|(_, outcome)| outcome.score()).sum())
+            .collect()
+    }
+
+    /// The standard error of the mean, which takes at least two seeds.
+    pub fn standard_error(&self) -> Option<f64> {
+        statistics::standard_error(&self.by_seed())
     }
 
     /// How many seeds were played.
@@ -59,9 +71,13 @@ pub fn score(
 }
 
 /// Plays `tree` on the test set.
-pub(crate) fn test(evaluator: &mut dyn Evaluator, tree: &Tree) -> Result<Score, Error> {
+pub(crate) fn test(
+    evaluator: &mut dyn Evaluator,
+    tree: &Tree,
+    settings: &Settings,
+) -> Result<Score, Error> {
     let cases = evaluator.test_cases();
-    score_cases(evaluator, tree, TEST_SEEDS, cases)
+    score_cases(evaluator, tree, settings.test_seeds.seeds(), cases)
 }
 
 fn score_cases(
@@ -73,6 +89,7 @@ fn score_cases(
     let player = Player::new(tree.clone(), evaluator.vocabulary())?;
     let seeds: Vec<_> = seeds.into_iter().collect();
     let episodes = episodes(&seeds, cases)?;
+    evaluator.verify(&[&player], &episodes)?;
     let outcomes = play_checked(evaluator, &[&player], &episodes)?
         .into_iter()
         .flatten();

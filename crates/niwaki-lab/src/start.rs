@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Grammar, Random};
 
+use crate::input::with_definitions;
 use crate::{Error, Individual, SavedRun, Settings, read_tree};
 
 /// The random stream of given trees' codons, far from those of generations and founders.
@@ -19,9 +20,17 @@ pub struct Start {
     pub from: Vec<PathBuf>,
     /// The name of a behaviour whose test score is recorded, to compare evolved trees with.
     pub reference: Option<String>,
+    /// A text of `define`s, whose sub-trees the grammar and the given trees can use.
+    pub define: Option<String>,
+    /// What messages about the stored run will call its game.
+    pub game: Option<String>,
 }
 
 impl Start {
+    pub(crate) fn vocabulary(&self, game: &Vocabulary) -> Result<Vocabulary, Error> {
+        with_definitions(game, self.define.as_deref(), "the definitions")
+    }
+
     /// At most a population of individuals, not yet scored.
     pub(crate) fn individuals(
         &self,
@@ -41,7 +50,7 @@ impl Start {
         let mut adopt = |tree: Tree| {
             // A genome that matches can still be too long to map.
             let matched = grammar
-                .genome_for(&tree.to_string(), settings.tail, &mut random)
+                .genome_for(&tree.text_without_definitions(), settings.tail, &mut random)
                 .and_then(|genome| Individual::develop(genome, grammar, vocabulary).ok())
                 .filter(|individual| *individual.tree() == tree);
             matched.map_or_else(|| Individual::fixed(tree, vocabulary), Ok)
@@ -54,21 +63,23 @@ impl Start {
         let mut ranked = Vec::new();
         for path in runs {
             let saved = SavedRun::open(path)?;
-            let theirs = saved.grammar()?;
-            let population = saved.population(&theirs, vocabulary)?;
-            let same = theirs.source() == grammar.source();
+            let (theirs, words) = saved.language(vocabulary)?;
+            let population = saved.population(&theirs, &words)?;
+            let same = theirs.source() == grammar.source()
+                && saved.checkpoint.define == self.define
+                && saved.settings().is_generational();
             ranked.extend(population.into_iter().map(|one| (one, same)).enumerate());
         }
         ranked.sort_by_key(|&(rank, _)| rank);
         ranked.truncate(places - given.len());
-        for (_, (mut individual, same_grammar)) in ranked {
-            individual.scores.clear();
+        for (_, (individual, same_grammar)) in ranked {
             given.push(match same_grammar {
-                true => individual,
+                true => individual.unscored(),
                 false => adopt(individual.tree().clone())?,
             });
         }
-        if given.len() == places && given.iter().all(Individual::is_fixed) {
+        let is_barren = given.len() == places && given.iter().all(Individual::is_fixed);
+        if is_barren && settings.is_generational() {
             return Err(Error::Input(
                 "the grammar can write none of the trees in `start_from`, and they leave no place \
                  for one that can breed; use their grammar, or a larger population"

@@ -2,6 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
+use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::erf::erfc;
 use statrs::statistics::Statistics;
 
@@ -18,6 +19,23 @@ pub fn deviation(values: &[f64]) -> Option<f64> {
     let mean = mean(values).filter(|_| values.len() > 1)?;
     let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
     Some((squares / (values.len() - 1) as f64).sqrt())
+}
+
+/// The standard error of the mean, which takes at least two values.
+pub fn standard_error(values: &[f64]) -> Option<f64> {
+    Some(deviation(values)? / (values.len() as f64).sqrt())
+}
+
+/// The one-sided p-value of Student's test that the mean of `differences` is below zero.
+/// With fewer than two there is no evidence, and it is 1.
+pub fn p_below_zero(differences: &[f64]) -> f64 {
+    let (Some(mean), Some(error)) = (mean(differences), standard_error(differences)) else {
+        return 1.0;
+    };
+    match StudentsT::new(0.0, 1.0, (differences.len() - 1) as f64) {
+        Ok(student) if error > 0.0 => student.cdf(mean / error),
+        _ => f64::from(mean >= 0.0),
+    }
 }
 
 /// A straight line fitted to points.

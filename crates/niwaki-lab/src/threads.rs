@@ -8,7 +8,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Error;
 
-const MAX_THREADS: usize = 1024;
+pub(crate) const MAX_THREADS: usize = 1024;
 
 /// The threads that work is spread over. The default is the calling thread alone. Clones share a pool.
 #[derive(Clone, Debug, Default)]

@@ -1,19 +1,13 @@
 //! Chooses a run's champion on seeds that it never trains on.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::checkpoint::Member;
-use crate::evaluator::{episodes, play_checked};
+use crate::evaluator::{episodes, is_noisy, play_checked};
+use crate::population::Member;
+use crate::settings::FINALISTS;
 use crate::{Error, Evaluator, Individual, Outcome, Settings};
-
-/// The first validation seed. Training must stay below it.
-pub const FIRST_VALIDATION_SEED: i64 = 1_000_000_001;
-
-/// How many of a generation's best trees are validated.
-pub(crate) const FINALISTS: usize = 3;
 
 /// The individual with the best validation score so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,11 +18,16 @@ pub(crate) struct Champion<T = Individual> {
     pub generation: u64,
 }
 
-impl<T> Champion<T> {
-    /// Whether it has gone unbeaten for so long that the run ends after `generation`.
-    pub fn has_stalled(&self, settings: &Settings, generation: u64) -> bool {
-        settings.patience > 0 && generation.saturating_sub(self.generation) >= settings.patience
-    }
+/// Whether a run ends after `generation`: its budget is spent, or its champion has gone unbeaten
+/// for too long.
+pub(crate) fn is_last<T>(
+    settings: &Settings,
+    generation: u64,
+    evaluations: u64,
+    champion: Option<&Champion<T>>,
+) -> bool {
+    let unbeaten = champion.map_or(0, |it| generation.saturating_sub(it.generation));
+    evaluations >= settings.evaluations || (1..=unbeaten).contains(&settings.patience)
 }
 
 impl Champion {
@@ -39,10 +38,6 @@ impl Champion {
             generation: self.generation,
         }
     }
-}
-
-fn seeds(settings: &Settings) -> Range<i64> {
-    FIRST_VALIDATION_SEED..FIRST_VALIDATION_SEED + settings.validation as i64
 }
 
 /// The champion after `generation`, whose population is sorted best first.
@@ -60,18 +55,19 @@ pub(crate) fn crown(
     let distinct = population
         .iter()
         .filter(|one| seen.insert(one.fitness().to_bits()));
-    let finalists: Vec<_> = distinct.take(FINALISTS).collect();
-    let players: Vec<_> = finalists.iter().map(|one| &*one.player).collect();
-    let episodes = episodes(&seeds(settings).collect::<Vec<_>>(), 0..evaluator.cases())?;
-    for (one, row) in finalists
-        .into_iter()
-        .zip(play_checked(evaluator, &players, &episodes)?)
-    {
+    // In a noisy game the champion may owe its score to luck, so it has to earn it again.
+    let holder = champion.take_if(|_| is_noisy(evaluator));
+    let holder = holder.iter().map(|it| (&it.individual, it.generation));
+    let finalists = distinct.take(FINALISTS).map(|one| (one, generation));
+    let finalists: Vec<_> = holder.chain(finalists).collect();
+    let players: Vec<_> = finalists.iter().map(|(one, _)| &*one.player).collect();
+    let seeds: Vec<_> = settings.validation_seeds().collect();
+    let episodes = episodes(&seeds, 0..evaluator.cases())?;
+    let rows = play_checked(evaluator, &players, &episodes)?;
+    for ((one, generation), row) in finalists.into_iter().zip(rows) {
         let score = row.iter().map(Outcome::score).sum::<f64>() / settings.validation as f64;
-        if champion
-            .as_ref()
-            .is_none_or(|champion| score > champion.score)
-        {
+        let is_beaten = |it: &Champion| score > it.score && it.individual.tree() != one.tree();
+        if champion.as_ref().is_none_or(is_beaten) {
             champion = Some(Champion {
                 individual: one.clone(),
                 score,

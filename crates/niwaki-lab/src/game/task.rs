@@ -1,10 +1,12 @@
-//! The seam between evolution and a game.
+//! A game in Rust, as evolution plays it.
 
 use std::fmt;
 use std::ops::Range;
 
 use niwaki_bt::{Runner, Vocabulary};
 use serde::{Deserialize, Serialize};
+
+use super::trace::{Detail, Trace};
 
 /// The most metrics that an [`Outcome`] holds.
 pub const MAX_METRICS: usize = 8;
@@ -39,14 +41,32 @@ pub trait Task: Sync {
         Vec::new()
     }
 
-    /// Plays one episode with a fresh runner. The outcome must follow from the episode and the leaves
-    /// that the runner calls, and from nothing else.
+    /// Whether an outcome follows from the episode and the leaves that the runner calls alone.
+    fn determinism(&self) -> Determinism {
+        Determinism::Assumed
+    }
+
+    /// Plays one episode with a fresh runner.
     fn play(
         &self,
         worker: &mut Self::Worker,
         episode: Episode,
         runner: &mut Runner,
     ) -> Result<Outcome, TaskError>;
+
+    /// [`Task::play`], telling what happened; a [`Playthrough`](crate::Playthrough) does both.
+    /// Without it, the task cannot be explained or watched.
+    fn trace(
+        &self,
+        worker: &mut Self::Worker,
+        episode: Episode,
+        runner: &mut Runner,
+        _detail: &Detail,
+    ) -> Result<Trace, TaskError> {
+        let outcomes = self.play_together(worker, episode, std::slice::from_mut(runner))?;
+        let outcome = outcomes.into_iter().next().map(Trace::new);
+        outcome.ok_or_else(|| TaskError::new("the task gave no outcome"))
+    }
 
     /// The most runners that [`Task::play_together`] should get at once.
     fn party_size(&self) -> usize {
@@ -64,6 +84,17 @@ pub trait Task: Sync {
         let play = |runner| self.play(worker, episode, runner);
         runners.iter_mut().map(play).collect()
     }
+}
+
+/// Whether a game gives the same episode whenever it gets the same seed and actions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Determinism {
+    /// It does, unless replaying some episodes shows otherwise.
+    Assumed,
+    /// It does.
+    Certain,
+    /// It does not: no outcome is recalled or shared, and scores are means of fresh episodes.
+    Noisy,
 }
 
 /// One game to play.

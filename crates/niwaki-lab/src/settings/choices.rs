@@ -2,9 +2,14 @@
 
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::SettingsError;
+use super::error::SettingsError;
+
+/// Reads a name in any letter case, for `#[serde(deserialize_with)]`.
+pub(super) fn name<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    Ok(String::deserialize(input)?.trim().to_lowercase())
+}
 
 /// Declares an enum that is read and written by name, in any letter case.
 macro_rules! choice {

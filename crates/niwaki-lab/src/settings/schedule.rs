@@ -1,15 +1,12 @@
 //! Which seeds each generation trains on, and what it costs.
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::Range;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::SettingsError;
-
-/// The seeds of the test set. Training passes over them.
-pub const TEST_SEEDS: RangeInclusive<i64> = 666..=685;
+use super::error::SettingsError;
 
 /// How the training seeds change from one generation to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -67,24 +64,10 @@ impl Schedule {
         }
     }
 
-    /// The training seeds of a generation, counted from 0, oldest first.
-    pub(crate) fn seeds(self, first_seed: i64, generation: u64) -> Vec<i64> {
-        let (test_start, test_end) = TEST_SEEDS.into_inner();
-        let (skip_from, skipped) = {
-            let from = test_start.max(first_seed);
-            (from, (test_end + 1 - from).max(0))
-        };
-        let oldest = first_seed + generation as i64 * self.stride() as i64;
-        (oldest..)
-            .take(self.width())
-            .map(|seed| {
-                if seed < skip_from {
-                    seed
-                } else {
-                    seed + skipped
-                }
-            })
-            .collect()
+    /// The places of a generation's training seeds among all, both counted from 0.
+    pub(crate) fn places(self, generation: u64) -> Range<u64> {
+        let oldest = generation * self.stride() as u64;
+        oldest..oldest + self.width() as u64
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use niwaki_bt::{Call, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::Outcome;
+use super::task::Outcome;
 
 /// What happened in one episode.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +64,8 @@ pub struct Visit {
     pub acted: bool,
     /// Whether it failed.
     pub failed: bool,
+    /// Whether it is the first since the root started.
+    pub is_first: bool,
 }
 
 impl Visit {
@@ -74,6 +76,7 @@ impl Visit {
             leaf: call.leaf(),
             acted: matches!(status, Status::Acted | Status::Running),
             failed: status == Status::Failure,
+            is_first: call.is_first(),
         }
     }
 }

@@ -1,17 +1,15 @@
-//! Remembers outcomes, so that no episode is played twice with programs that it cannot tell apart.
+//! What one episode has shown of the programs that played it.
 //!
 //! Most offspring differ from some earlier individual only in nodes that a given episode never
 //! reaches. Each episode keeps a trie of the [`Question`]s that it has asked about programs.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
+use niwaki_bt::{Answer, Explorer, Program, Question};
 
-use niwaki_bt::{Answer, Explorer, Program, Question, Runner};
+use crate::Outcome;
 
-use crate::{Episode, Outcome};
-
-/// Between batches, episodes are forgotten until this many bytes are left.
-const BUDGET: usize = 96 << 20;
+/// Where a program departs from all that have played: the step, and its own answer there.
+/// Programs that depart differently cannot be recalled from each other.
+pub(super) type Miss = (usize, Answer);
 
 /// One answer to a question. The steps that one program added lie one after another, and then
 /// one more, whose `other` is the index of the outcome.
@@ -27,9 +25,8 @@ struct Step {
 /// No episode asks the first question twice.
 const END: Question = Question::FIRST;
 
-/// What is known of one episode.
 #[derive(Debug, Default)]
-pub(crate) struct Trie {
+pub(super) struct Trie {
     steps: Vec<Step>,
     outcomes: Vec<Outcome>,
 }
@@ -46,24 +43,24 @@ impl Trie {
         }
     }
 
-    pub fn find(&self, program: &Program, explorer: &mut Explorer) -> Option<Outcome> {
-        self.steps.first()?;
+    pub fn find(&self, program: &Program, explorer: &mut Explorer) -> Result<Outcome, Miss> {
         explorer.begin(program);
         let (mut at, mut question) = (0, Question::FIRST);
         loop {
-            at = self.choose(at, explorer.answer(program, question)).ok()?;
+            let answer = explorer.answer(program, question);
+            if self.steps.is_empty() {
+                return Err((at, answer));
+            }
+            at = self.choose(at, answer).map_err(|_| (at, answer))?;
             match self.steps[at].then {
-                END => return Some(self.outcomes[self.steps[at + 1].other as usize]),
+                END => return Ok(self.outcomes[self.steps[at + 1].other as usize]),
                 next => (at, question) = (at + 1, next),
             }
         }
     }
 
-    /// Adds the episode that `runner` has just played.
-    pub fn add(&mut self, runner: &Runner, outcome: Outcome, explorer: &mut Explorer) {
-        let Some(trail) = runner.trail(explorer) else {
-            return;
-        };
+    /// Adds an episode that asked these questions.
+    pub fn add(&mut self, trail: impl Iterator<Item = (Question, Answer)>, outcome: Outcome) {
         let mut trail = trail.peekable();
         let mut at = 0;
         while !self.steps.is_empty() {
@@ -71,7 +68,7 @@ impl Trie {
                 return;
             };
             match self.choose(at, answer) {
-                // Another thread has played the same in the meantime.
+                // Another program of its batch has played the same.
                 Ok(step) if self.steps[step].then == END => return,
                 Ok(step) => at = step + 1,
                 Err(last) => {
@@ -94,47 +91,7 @@ impl Trie {
         self.outcomes.push(outcome);
     }
 
-    fn bytes(&self) -> usize {
-        size_of::<(Episode, u64, Trie)>()
-            + self.steps.capacity() * size_of::<Step>()
-            + self.outcomes.capacity() * size_of::<Outcome>()
-    }
-}
-
-/// The tries of the episodes that were played most recently.
-#[derive(Debug, Default)]
-pub(crate) struct Recall {
-    /// Each with the batch that last used it.
-    tries: HashMap<Episode, (u64, Mutex<Trie>)>,
-    batches: u64,
-}
-
-impl Recall {
-    /// Makes room, and returns the trie of each episode of a batch.
-    pub fn open(&mut self, episodes: &[Episode]) -> Vec<&Mutex<Trie>> {
-        self.batches += 1;
-        let sizes = self.tries.iter_mut().map(|(&episode, (batch, trie))| {
-            (
-                *batch,
-                trie.get_mut().map_or(BUDGET, |trie| trie.bytes()),
-                episode,
-            )
-        });
-        let mut sizes: Vec<_> = sizes.collect();
-        sizes.sort_unstable_by_key(|&(batch, bytes, _)| (std::cmp::Reverse(batch), bytes));
-        let mut kept = 0;
-        for (_, bytes, episode) in sizes {
-            kept += bytes;
-            if kept > BUDGET {
-                self.tries.remove(&episode);
-            }
-        }
-        for &episode in episodes {
-            self.tries.entry(episode).or_default().0 = self.batches;
-        }
-        episodes
-            .iter()
-            .map(|episode| &self.tries[episode].1)
-            .collect()
+    pub fn bytes(&self) -> usize {
+        self.steps.capacity() * size_of::<Step>() + self.outcomes.capacity() * size_of::<Outcome>()
     }
 }

@@ -1,0 +1,131 @@
+//! Measures what each block of a tree contributes.
+
+use niwaki_bt::{Node, Tree};
+
+use crate::evaluator::episodes;
+use crate::{Detail, Error, Evaluator, Player, Score, Trace, check_stop, score};
+
+/// How many episodes' traces are held at once.
+const BATCH: usize = 32;
+
+/// What a tree's blocks did on some seeds. Counts are totals over all episodes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// How the whole tree did.
+    pub score: Score,
+    /// The names of each [`Share`]'s tallies.
+    pub tallies: Vec<String>,
+    /// An entry for each of [`Tree::blocks`], in order.
+    pub blocks: Vec<Block>,
+    /// The ticks in which no block acted.
+    pub idle: Share,
+}
+
+/// What one block did.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Block {
+    /// How often the root started it.
+    pub tried: u64,
+    /// How many of those tries went on to act.
+    pub fired: u64,
+    /// The ticks in which it acted.
+    pub share: Share,
+    /// How the tree did without it.
+    pub without: Score,
+}
+
+/// What happened in some ticks.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Share {
+    /// How many there were.
+    pub ticks: u64,
+    /// How much the score rose in them.
+    pub reward: f64,
+    /// How much each of the game's tallies rose in them.
+    pub tallies: Vec<f64>,
+}
+
+/// Plays `tree` on `seeds`, and then once more without each of its blocks.
+pub fn explain(
+    evaluator: &mut dyn Evaluator,
+    tree: &Tree,
+    seeds: &[i64],
+) -> Result<Explanation, Error> {
+    let mut explanation = Explanation {
+        score: score(evaluator, tree, seeds.iter().copied())?,
+        tallies: Vec::new(),
+        blocks: Vec::new(),
+        idle: Share::default(),
+    };
+    for place in 0..tree.blocks().len() {
+        let mut others = tree.blocks().to_vec();
+        others.remove(place);
+        let without = tree.with_root(Node::Selector(others));
+        explanation.blocks.push(Block {
+            tried: 0,
+            fired: 0,
+            share: Share::default(),
+            without: score(evaluator, &without, seeds.iter().copied())?,
+        });
+    }
+    let player = Player::new(tree.clone(), evaluator.vocabulary())?;
+    let first = tree.size() - tree.blocks().iter().map(Node::size).sum::<usize>();
+    let ends = tree.blocks().iter().scan(first, |end, block| {
+        *end += block.size();
+        Some(*end)
+    });
+    let ends: Vec<_> = ends.collect();
+    for batch in episodes(seeds, 0..evaluator.cases())?.chunks(BATCH) {
+        check_stop()?;
+        for trace in evaluator.trace(&player, batch, &Detail::default())? {
+            if trace.ticks.is_empty() {
+                let fault = "this game does not trace its episodes; see `Task::trace`";
+                return Err(Error::Evaluator(fault.to_owned()));
+            }
+            explanation.add(&trace, &ends);
+        }
+    }
+    Ok(explanation)
+}
+
+impl Explanation {
+    /// Counts one episode. `ends` holds the pre-order index after each block.
+    fn add(&mut self, trace: &Trace, ends: &[usize]) {
+        self.tallies.clone_from(&trace.tallies);
+        let shares = self.blocks.iter_mut().map(|block| &mut block.share);
+        for share in shares.chain([&mut self.idle]) {
+            share.tallies.resize(trace.tallies.len(), 0.0);
+        }
+        // The blocks before `reached` have been tried since the root started.
+        let (mut reached, mut has_fired) = (0, false);
+        for [before, after] in trace.ticks.array_windows() {
+            let mut actor = None;
+            for visit in &before.visits {
+                let block = ends.partition_point(|&end| end <= visit.node);
+                if visit.is_first {
+                    reached = 0;
+                }
+                for tried in self.blocks.iter_mut().take(block + 1).skip(reached) {
+                    (tried.tried, has_fired) = (tried.tried + 1, false);
+                }
+                (reached, actor) = (block + 1, visit.acted.then_some(block));
+            }
+            let share = match actor.map(|block| &mut self.blocks[block]) {
+                Some(block) => {
+                    block.fired += u64::from(!std::mem::replace(&mut has_fired, true));
+                    &mut block.share
+                }
+                None => &mut self.idle,
+            };
+            share.ticks += 1;
+            share.reward += after.score - before.score;
+            let rises = after.tallies.iter().zip(&before.tallies);
+            for (total, (after, before)) in share.tallies.iter_mut().zip(rises) {
+                *total += after - before;
+            }
+        }
+    }
+}

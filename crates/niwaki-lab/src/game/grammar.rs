@@ -1,0 +1,56 @@
+//! Writes a grammar of the papers' shape for a game of measures.
+
+use super::interface::{Binding, Interface};
+
+const BLOCKS: &str = r#"# Behaviour blocks in order of priority, then a default action.
+# Each marked segment starts with the codon that asks for one more block, so crossover moves whole
+# blocks and can change their number. Repeating an alternative makes it more likely.
+
+<tree>   ::= "selector { " <GEXOMarker> <first> "}"
+<first>  ::= <blocks> | <blocks> | <blocks>
+<more>   ::= <blocks> | <blocks> | <step>
+<blocks> ::= <block> <GEXOMarker> <more>
+
+<block>  ::= "sequence { " [1:2]<when> <body> "} "
+<body>   ::= <step> | <step> | <step> | <step> | <step> | <step>
+           | <steps> | <filter> " { " <steps> "} "
+<filter> ::= "loop " <times> | "non" | "until_fails_limited " <times>
+<times>  ::= 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10
+<steps>  ::= [1:5]<step>
+<step>   ::= <action> " "
+<when>   ::= <condition> " "
+
+"#;
+
+impl Interface {
+    /// Its default grammar. Every condition can be asked both ways, and a threshold is one codon.
+    pub fn grammar(&self) -> String {
+        let (mut conditions, mut actions, mut numbers) = (Vec::new(), Vec::new(), String::new());
+        for (leaf, binding) in self.vocabulary().leaves().iter().zip(&self.bindings) {
+            let name = leaf.name();
+            match *binding {
+                Binding::Holds(_) => {
+                    conditions.extend([format!("\"{name}\""), format!("\"non {{ {name} }}\"")]);
+                }
+                Binding::Above(at) | Binding::Below(at) => {
+                    conditions.push(format!("\"{name}(\" <{name}-number> \")\""));
+                    let values = self.measures[at].thresholds.iter();
+                    let values: Vec<_> = values.map(|value| format!("{value:?}")).collect();
+                    numbers += &rule(&format!("{name}-number"), &values, 8);
+                }
+                Binding::Acts(at) if self.actions[at].is_in_grammar => {
+                    actions.push(format!("\"{name}\""));
+                }
+                Binding::Acts(_) => {}
+            }
+        }
+        let (actions, conditions) = (rule("action", &actions, 4), rule("condition", &conditions, 1));
+        format!("{BLOCKS}{actions}{conditions}{numbers}")
+    }
+}
+
+fn rule(name: &str, alternatives: &[String], in_a_line: usize) -> String {
+    let lines = alternatives.chunks(in_a_line).map(|line| line.join(" | "));
+    let lines: Vec<_> = lines.collect();
+    format!("<{name}> ::= {}\n", lines.join("\n         | "))
+}

@@ -1,0 +1,232 @@
+//! A game of measures: it shows named numbers, and takes named actions.
+
+use std::ops::RangeInclusive;
+
+use niwaki_bt::{Call, LeafKind, Leaves, Runner, Status, Vocabulary, VocabularyError};
+
+use super::task::TaskError;
+
+/// How many thresholds a grammar chooses among, unless they are given.
+const THRESHOLDS: u32 = 21;
+
+/// Something that a game shows.
+#[derive(Clone, Debug)]
+pub struct Measure {
+    pub(super) name: String,
+    meaning: String,
+    /// The numbers that it can be compared with. A measure without any is true or false.
+    pub(super) thresholds: Vec<f64>,
+}
+
+impl Measure {
+    /// A measure that is true or false. It is a condition of that name.
+    pub fn flag(name: impl Into<String>, meaning: impl Into<String>) -> Self {
+        Self::among(name, meaning, Vec::new())
+    }
+
+    /// A number with its usual range. `Angle` gives the conditions `AngleAbove(x)` and
+    /// `AngleBelow(x)`; a name that ends in `Above` or `Below` gives that one alone.
+    pub fn number(
+        name: impl Into<String>,
+        meaning: impl Into<String>,
+        range: RangeInclusive<f64>,
+    ) -> Self {
+        let (low, step) = (range.start(), range.end() - range.start());
+        let step = step / f64::from(THRESHOLDS - 1);
+        let digits = (2.0 - step.log10().floor()).clamp(0.0, 300.0) as usize;
+        let rounded = |value: f64| format!("{value:.digits$}").parse().unwrap_or(value) + 0.0;
+        let values = (0..THRESHOLDS).map(|place| rounded(low + f64::from(place) * step));
+        Self::among(name, meaning, values.collect())
+    }
+
+    /// A [number](Self::number) that the grammar compares with just these thresholds.
+    pub fn among(
+        name: impl Into<String>,
+        meaning: impl Into<String>,
+        thresholds: Vec<f64>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            meaning: meaning.into(),
+            thresholds,
+        }
+    }
+
+    /// The name of each of its conditions, with the side that it asks for.
+    fn comparisons(&self) -> Vec<(String, &'static str)> {
+        let (name, lower) = (&self.name, self.name.to_lowercase());
+        let sides = [("above", "Above"), ("below", "Below")];
+        let full = |(side, title)| match *name == lower {
+            true => (format!("{name}_{side}"), side),
+            false => (format!("{name}{title}"), side),
+        };
+        match sides.into_iter().find(|(side, _)| lower.ends_with(side)) {
+            Some((side, _)) => vec![(name.clone(), side)],
+            None => sides.map(full).into(),
+        }
+    }
+}
+
+/// Something that a tree can do in a game.
+#[derive(Clone, Debug)]
+pub struct Action {
+    name: String,
+    meaning: String,
+    can_fail: bool,
+    pub(super) is_in_grammar: bool,
+}
+
+impl Action {
+    /// An action that always takes at least one step.
+    pub fn new(name: impl Into<String>, meaning: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            meaning: meaning.into(),
+            can_fail: false,
+            is_in_grammar: true,
+        }
+    }
+
+    /// It may also end without taking a step.
+    #[must_use]
+    pub fn fallible(self) -> Self {
+        let can_fail = true;
+        Self { can_fail, ..self }
+    }
+
+    /// Trees can name it, but the default grammar leaves it out.
+    #[must_use]
+    pub fn outside_grammar(self) -> Self {
+        Self {
+            is_in_grammar: false,
+            ..self
+        }
+    }
+}
+
+/// The game's side of an [`Interface`]. Measures and actions are numbered as they were given.
+pub trait Environment {
+    /// A measure's value now; 1 or 0 for one that is true or false.
+    fn measure(&mut self, measure: usize) -> Result<f64, TaskError>;
+
+    /// Starts an action or, if the call is [resumed](Call::resumed), goes on with it.
+    fn act(&mut self, action: usize, call: Call<'_>) -> Result<Status, TaskError>;
+}
+
+/// What a leaf does, with the number of its measure or action.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Binding {
+    Holds(usize),
+    Above(usize),
+    Below(usize),
+    Acts(usize),
+}
+
+/// A game's measures and actions, and the leaves and the grammar that follow from them.
+#[derive(Clone, Debug)]
+pub struct Interface {
+    pub(super) measures: Vec<Measure>,
+    pub(super) actions: Vec<Action>,
+    /// One for each leaf.
+    pub(super) bindings: Vec<Binding>,
+    vocabulary: Vocabulary,
+}
+
+impl Interface {
+    /// `idle` names the action that the game takes when a tree takes none.
+    pub fn new(
+        measures: Vec<Measure>,
+        actions: Vec<Action>,
+        idle: Option<&str>,
+    ) -> Result<Self, VocabularyError> {
+        let (mut leaves, mut bindings) = (Vocabulary::builder(), Vec::new());
+        for (index, measure) in measures.iter().enumerate() {
+            if measure.thresholds.is_empty() {
+                leaves = leaves.condition(&measure.name, &measure.meaning);
+                bindings.push(Binding::Holds(index));
+                continue;
+            }
+            for (name, side) in measure.comparisons() {
+                let meaning = format!("{} is {side} the threshold", measure.meaning);
+                leaves = leaves.leaf_with(name, LeafKind::Condition, &["threshold"], meaning);
+                bindings.push(match side {
+                    "above" => Binding::Above(index),
+                    _ => Binding::Below(index),
+                });
+            }
+        }
+        for (index, action) in actions.iter().enumerate() {
+            leaves = leaves.action(&action.name, &action.meaning);
+            if action.can_fail {
+                leaves = leaves.fallible(&action.name);
+            }
+            bindings.push(Binding::Acts(index));
+        }
+        if let Some(idle) = idle {
+            leaves = leaves.idle(idle);
+        }
+        Ok(Self {
+            vocabulary: leaves.build()?,
+            measures,
+            actions,
+            bindings,
+        })
+    }
+
+    /// Its leaves.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    /// The names of its measures.
+    pub fn measure_names(&self) -> Vec<String> {
+        self.measures.iter().map(|one| one.name.clone()).collect()
+    }
+
+    /// Ticks a tree once, and returns whether it acted. `visit` hears of each leaf that runs.
+    pub fn tick(
+        &self,
+        runner: &mut Runner,
+        environment: &mut impl Environment,
+        visit: impl FnMut(Call<'_>, Status),
+    ) -> Result<bool, TaskError> {
+        let mut leaves = Bound {
+            bindings: &self.bindings,
+            environment,
+            visit,
+            fault: None,
+        };
+        let has_acted = runner.tick(&mut leaves);
+        leaves.fault.map_or(Ok(has_acted), Err)
+    }
+}
+
+struct Bound<'a, E, V> {
+    bindings: &'a [Binding],
+    environment: &'a mut E,
+    visit: V,
+    fault: Option<TaskError>,
+}
+
+impl<E: Environment, V: FnMut(Call<'_>, Status)> Leaves for Bound<'_, E, V> {
+    fn run(&mut self, call: Call<'_>) -> Status {
+        let game = &mut *self.environment;
+        let status = match self.bindings[call.leaf()] {
+            Binding::Holds(at) => game.measure(at).map(|value| (value != 0.0).into()),
+            Binding::Above(at) => game.measure(at).map(|it| (it > call.args()[0]).into()),
+            Binding::Below(at) => game.measure(at).map(|it| (it < call.args()[0]).into()),
+            Binding::Acts(at) => game.act(at, call),
+        };
+        match status {
+            Ok(status) => {
+                (self.visit)(call, status);
+                status
+            }
+            Err(fault) => {
+                self.fault = Some(fault);
+                // This ends the tick.
+                Status::Running
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The seam between the tools and a game.
+
+mod grammar;
+mod interface;
+mod playthrough;
+mod simulation;
+mod task;
+mod trace;
+
+use niwaki_bt::Vocabulary;
+use toml::Table;
+
+pub use interface::{Action, Environment, Interface, Measure};
+pub use playthrough::{Observer, Playthrough, play_through};
+pub use simulation::{Registry, Simulated, Simulation};
+pub use task::{Determinism, Episode, MAX_METRICS, Outcome, Task, TaskError};
+pub use trace::{Detail, Frame, Tick, Trace, Visit};
+
+use crate::{Error, Evaluator, Inputs, Setting, SettingsError};
+
+/// A game, as every command and function sees it. `own` is always a table of its own settings.
+///
+/// For a game that is one Rust type, [`Simulation`] is less to write.
+pub trait Game: Send + Sync {
+    /// What messages call it.
+    fn name(&self) -> String;
+
+    /// Its leaves and sub-trees.
+    fn vocabulary(&self) -> &Vocabulary;
+
+    /// Where its episodes are played. `own` is as [recorded](Game::record).
+    fn evaluator(&self, own: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error>;
+
+    /// Its default grammar, as BNF.
+    fn grammar(&self, own: &Table) -> Result<String, Error>;
+
+    /// The name of a built-in tree that evolved ones are compared with.
+    fn reference(&self, _own: &Table) -> Option<String> {
+        None
+    }
+
+    /// Its own settings, from [`settings!`](crate::settings).
+    fn settings(&self) -> Vec<Setting> {
+        Vec::new()
+    }
+
+    /// Checks the settings that were given, and returns all that a run must record to be
+    /// repeated. Only a game that records the same can resume that run.
+    fn record(&self, own: Table) -> Result<Table, SettingsError> {
+        Ok(own)
+    }
+
+    /// The text of a settings file that lies under everything that a user gives.
+    fn defaults(&self) -> String {
+        String::new()
+    }
+
+    /// The name and text of each preset.
+    fn presets(&self) -> Vec<(&'static str, &'static str)> {
+        Vec::new()
+    }
+
+    /// What messages call a seed and an episode.
+    fn units(&self) -> [&'static str; 2] {
+        ["seed", "episode"]
+    }
+}

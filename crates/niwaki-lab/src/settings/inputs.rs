@@ -1,0 +1,42 @@
+//! The settings that say what a run works with.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::declare::one_or_more;
+
+crate::settings! {
+    /// What a run of any game is given besides its [`Settings`](crate::Settings).
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    #[non_exhaustive]
+    pub struct Inputs {
+        /// Another game: a Python file that defines `task`, or FILE.py:NAME for another name.
+        #[serde(skip_serializing)]
+        game: Option<String> = None, Game;
+        /// A named set of settings, which a file and flags can still change.
+        #[serde(skip_serializing)]
+        preset: Option<String> = None, Text("NAME");
+        /// A BNF grammar to use instead of the game's.
+        grammar: Option<PathBuf> = None, File;
+        /// A file of `define`s, whose sub-trees grammars and trees can then use.
+        define: Option<PathBuf> = None, File;
+        /// Trees for the first generation: files, built-in names, or runs for their populations.
+        #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
+        start_from: Vec<PathBuf> = Vec::new(), Trees;
+        /// Whether a seed always gives the same episode; this is checked unless it is turned off.
+        #[serde(skip_serializing_if = "is_true")]
+        deterministic: bool = true, Switch;
+        /// How many threads or processes play; 0 is one a core. It never changes the result.
+        #[serde(skip_serializing)]
+        threads: usize = 0, Number("N"), 0..=crate::threads::MAX_THREADS;
+        /// Whether to skip play whose outcome is known. It never changes the result.
+        #[serde(skip_serializing)]
+        shortcuts: bool = true, Switch;
+    }
+}
+
+fn is_true(value: &bool) -> bool {
+    *value
+}

@@ -1,0 +1,217 @@
+//! The settings of a search, and how they must fit together.
+
+use std::ops::Range;
+
+use niwaki_ge::Method;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use super::choices::{self, Noise, Variation};
+use super::error::SettingsError;
+use super::layers::Layers;
+use super::schedule::Schedule;
+use super::seeds::{FIRST_VALIDATION_SEED, MAX_SEED, SeedRange};
+
+const MAX_EVALUATIONS: u64 = 1_000_000_000_000;
+const MAX_DEPTH: usize = 1_000_000;
+
+/// How many of a generation's best trees are validated.
+pub(crate) const FINALISTS: usize = 3;
+
+crate::settings! {
+    /// Everything that decides a run, apart from its task and grammar. The defaults are the papers'.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    #[non_exhaustive]
+    pub struct Settings {
+        /// How training seeds change: single, five, change1, change5 or slide.
+        schedule: Schedule = Schedule::default(), Text("NAME");
+        /// The budget; one evaluation is one tree on one seed.
+        evaluations: u64 = 250_000, Number("N"), 1..=MAX_EVALUATIONS;
+        /// Individuals in a generation.
+        population: usize = 500, Number("N"), 2..=1_000_000;
+        /// Seeds the search's own random choices.
+        seed: u64 = 1, Number("N"), 0..=i64::MAX as u64;
+        /// The first training seed.
+        first_seed: i64 = 1, Number("N"), -MAX_SEED..=MAX_SEED;
+        /// Evaluations between tests of the best tree; 0 tests only at the end.
+        test_every: u64 = 5_000, Number("N"), 0..=MAX_EVALUATIONS;
+        /// The least depth limit of random trees; by default the grammar's shallowest + 7.
+        min_depth: Option<usize> = None, Number("N"), 1..=MAX_DEPTH;
+        /// The greatest depth limit of random trees; by default the grammar's shallowest + 17.
+        max_depth: Option<usize> = None, Number("N"), 1..=MAX_DEPTH;
+        /// A random genome's tail, as a share of its effective length.
+        tail: f64 = 0.5, Number("SHARE"), 0.0..=10.0;
+        /// The share of the population in each tournament, which has at least two entrants.
+        tournament: f64 = Method::default().tournament, Number("SHARE"), 0.0..=1.0;
+        /// The probability that a pair is crossed.
+        crossover: f64 = Method::default().crossover, Number("P"), 0.0..=1.0;
+        /// The probability of a swap, for each of a pair that was not crossed.
+        swap: f64 = Method::default().swap, Number("P"), 0.0..=1.0;
+        /// The mean number of codons that mutate in a child.
+        mutations: f64 = Method::default().mutations, Number("MEAN"), 0.0..=1000.0;
+        /// The share of the parents that is kept.
+        elitism: f64 = Method::default().elitism, Number("SHARE"), 0.0..=1.0;
+        /// The most blocks that a child can grow to; 0 sets no limit.
+        max_blocks: usize = 10, Number("N");
+        /// Chooses the result on this many validation seeds; 0 takes the last generation's best.
+        validation: u64 = 0, Number("N"), 0..=100_000;
+        /// Stops after this many generations without a better validated tree; 0 never does.
+        patience: u64 = 0, Number("N"), 0..=MAX_EVALUATIONS;
+        /// Against luck in the fitness: ignore, moving-average or memory.
+        noise: Noise = Noise::default(), Text("NAME");
+        /// Whether to drop blocks that never act, and cross over those that often do.
+        guided: bool = false, Switch;
+        /// For NSGA-II, with commas: score, size and the game's metrics, `-` before one to lower.
+        objectives: String = String::new(), Text("LIST");
+        /// What crossover and mutation work on: codons or subtrees.
+        variation: Variation = Variation::default(), Text("NAME");
+        /// The search: ga, or random as a control.
+        #[serde(deserialize_with = "choices::name")]
+        search: String = "ga".to_owned(), Text("NAME");
+        /// The seeds of the test set, which nothing is trained or chosen on.
+        test_seeds: SeedRange = SeedRange::default(), Text("RANGE");
+    }
+}
+
+impl Settings {
+    /// Reads a settings file. Keys that it lacks take their defaults.
+    pub fn from_toml(text: &str) -> Result<Self, SettingsError> {
+        Self::from_toml_with::<IgnoredAny>(text, &[]).map(|(settings, _)| settings)
+    }
+
+    /// Reads a settings file that may also hold `task_keys`, which are read as a `T`.
+    ///
+    /// Each value is checked against its own limits. How they fit together is left to
+    /// [`Settings::validate`], so that flags can still change them.
+    pub fn from_toml_with<T: DeserializeOwned>(
+        text: &str,
+        task_keys: &[&str],
+    ) -> Result<(Self, T), SettingsError> {
+        let layers = Layers::parse(text)?;
+        layers.refuse_unknown(&[Self::KEYS, task_keys].concat())?;
+        Ok((Self::of(&layers)?, layers.get(task_keys)?))
+    }
+
+    pub(crate) fn of(layers: &Layers) -> Result<Self, SettingsError> {
+        let settings: Self = layers.get(Self::KEYS)?;
+        let checked = settings.check_limits().map_err(|error| layers.place(error));
+        checked.map(|()| settings)
+    }
+
+    /// Writes a settings file: the fields of `task`, then these settings.
+    pub fn to_toml_with(&self, task: &impl Serialize) -> Result<String, SettingsError> {
+        #[derive(Serialize)]
+        struct Both<'a, T> {
+            #[serde(flatten)]
+            task: &'a T,
+            #[serde(flatten)]
+            settings: &'a Settings,
+        }
+        let settings = self;
+        toml::to_string(&Both { task, settings }).map_err(|cause| {
+            SettingsError::new(format!("the settings cannot be written as TOML: {cause}"))
+        })
+    }
+
+    /// Checks that a run with these settings is possible. A run does this before it starts.
+    pub fn validate(&self) -> Result<(), SettingsError> {
+        self.check_limits()?;
+        let (evaluations, population) = (self.evaluations, self.population);
+        let depths = self.min_depth.zip(self.max_depth);
+        let trained = self.training_seed(self.generations().saturating_add(5).saturating_mul(5));
+        let validates = self.validation > 0;
+        let (key, fault) = if evaluations < population as u64 {
+            let fault = format!("too few to play a population of {population} even once");
+            ("evaluations", format!("is {evaluations}, {fault}"))
+        } else if (self.elitism * population as f64).round() as usize >= population {
+            let fault = format!("which keeps all {population} parents and no offspring");
+            ("elitism", format!("is {}, {fault}", self.elitism))
+        } else if self.patience > 0 && !validates {
+            ("patience", "needs `validation` seeds to watch".to_owned())
+        } else if validates && trained >= FIRST_VALIDATION_SEED {
+            let fault = format!("from {FIRST_VALIDATION_SEED}, which training would reach");
+            ("validation", format!("uses seeds {fault}"))
+        } else if (self.test_seeds.seeds()).any(|seed| self.validation_seeds().contains(&seed)) {
+            let fault = format!("the validation seeds, from {FIRST_VALIDATION_SEED}");
+            ("test_seeds", format!("overlap {fault}"))
+        } else if self.has_objectives() && self.noise != Noise::Ignore {
+            let fault = "does not apply to several `objectives`; set it to `ignore`";
+            ("noise", fault.to_owned())
+        } else if let Some((min, max)) = depths.filter(|(min, max)| min > max) {
+            let fault = format!("is {min}, above `max_depth`, which is {max}");
+            ("min_depth", fault)
+        } else {
+            return Ok(());
+        };
+        Err(SettingsError::about(key, fault))
+    }
+
+    /// The names in `objectives`.
+    pub fn objective_names(&self) -> impl Iterator<Item = &str> {
+        let names = self.objectives.split(',').map(str::trim);
+        names.filter(|name| !name.is_empty())
+    }
+
+    pub(crate) fn has_objectives(&self) -> bool {
+        self.objective_names().next().is_some()
+    }
+
+    /// The training seed at `place`, counted from `first_seed` and passing over the test set.
+    pub fn training_seed(&self, place: u64) -> i64 {
+        self.test_seeds.passing_over(self.first_seed, place)
+    }
+
+    pub(crate) fn validation_seeds(&self) -> Range<i64> {
+        FIRST_VALIDATION_SEED..FIRST_VALIDATION_SEED + self.validation as i64
+    }
+
+    /// What each generation of the papers' method is charged: its offspring on every seed, their
+    /// parents on the new ones, and its finalists on the validation seeds. As in the papers, the
+    /// first is charged the same, though it has no parents.
+    pub fn evaluations_per_generation(&self) -> u64 {
+        (self.population as u64)
+            .saturating_mul((self.schedule.width() + self.schedule.stride()) as u64)
+            .saturating_add(self.validation.saturating_mul(FINALISTS as u64))
+    }
+
+    /// How many such generations it takes to spend the budget. The last one is always finished.
+    pub fn generations(&self) -> u64 {
+        self.evaluations
+            .div_ceil(self.evaluations_per_generation().max(1))
+    }
+
+    /// Whether the search has the papers' generations: a whole population on a schedule's seeds.
+    pub(crate) fn is_generational(&self) -> bool {
+        matches!(self.search.as_str(), "ga" | "random")
+    }
+
+    /// The least that a generation is charged.
+    pub(crate) fn least_charge(&self) -> u64 {
+        match self.is_generational() {
+            true => self.evaluations_per_generation().max(1),
+            false => 1,
+        }
+    }
+
+    /// The budget, rounded up to whole generations if their cost is known.
+    pub(crate) fn planned_evaluations(&self) -> u64 {
+        self.evaluations.next_multiple_of(self.least_charge())
+    }
+
+    /// Whether a generation that brings the evaluations from `before` to `after` is tested.
+    pub(crate) fn is_test_due(&self, before: u64, after: u64) -> bool {
+        before.checked_div(self.test_every) != after.checked_div(self.test_every)
+    }
+
+    pub(crate) fn method(&self) -> Method {
+        let mut method = Method::default();
+        method.tournament = self.tournament;
+        method.crossover = self.crossover;
+        method.swap = self.swap;
+        method.mutations = self.mutations;
+        method.elitism = self.elitism;
+        method.subtrees = self.variation == Variation::Subtrees;
+        method
+    }
+}
