@@ -14,8 +14,8 @@ pub(crate) struct Tick {
     /// Whether the root was started in it.
     started: bool,
     visits_left: usize,
-    /// Every program may make the spare visits. The rest of its limit is a second helping.
-    is_second_helping: bool,
+    /// Whether the spare visits are used up, and those that depend on the program's size were added.
+    is_extended: bool,
     /// Whether a loop's counter was touched in it.
     pub has_counted: bool,
 }
@@ -24,7 +24,7 @@ impl Tick {
     pub const NEW: Tick = Tick {
         started: false,
         visits_left: SPARE_VISITS,
-        is_second_helping: false,
+        is_extended: false,
         has_counted: false,
     };
 }
@@ -40,25 +40,25 @@ pub(crate) enum Stop<'a> {
 
 /// The branches that have been taken since the start of the episode.
 #[derive(Debug, Clone)]
-pub(crate) struct Footprints {
+pub(crate) struct Coverage {
     pub taken: Box<[bool]>,
     /// In the order in which they were first taken.
     pub order: Vec<Branch>,
     /// A tick came near the limit of visits, which depends on the size of the whole program.
-    pub strained: bool,
+    pub near_limit: bool,
 }
 
-impl Footprints {
+impl Coverage {
     #[inline(always)]
-    fn note(&mut self, address: Address, second: bool) {
+    fn record(&mut self, address: Address, second: bool) {
         let branch = 2 * address + u32::from(second);
         if !self.taken[branch as usize] {
-            self.note_new(branch);
+            self.record_new(branch);
         }
     }
 
     #[cold]
-    fn note_new(&mut self, branch: Branch) {
+    fn record_new(&mut self, branch: Branch) {
         self.taken[branch as usize] = true;
         self.order.push(branch);
     }
@@ -69,7 +69,7 @@ impl Footprints {
 pub(crate) struct Cursor<'a> {
     pub program: &'a Program,
     pub position: &'a mut Position,
-    pub footprints: &'a mut Footprints,
+    pub coverage: &'a mut Coverage,
 }
 
 impl<'a> Cursor<'a> {
@@ -104,7 +104,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn accept_action(&mut self) {
         let address = self.position.next;
-        self.footprints.note(address, false);
+        self.coverage.record(address, false);
         self.position.next = target(&self.program.0, 2 * address);
         self.position.resumed = false;
     }
@@ -116,7 +116,7 @@ impl<'a> Cursor<'a> {
         tick: &mut Tick,
         mut run: impl FnMut(Call<'a>) -> Option<Status>,
     ) -> Stop<'a> {
-        let (code, footprints) = (&*self.program.0, &mut *self.footprints);
+        let (code, coverage) = (&*self.program.0, &mut *self.coverage);
         let Position {
             next,
             resumed,
@@ -125,10 +125,10 @@ impl<'a> Cursor<'a> {
         let mut address = *next;
         loop {
             if tick.visits_left == 0 {
-                if std::mem::replace(&mut tick.is_second_helping, true) {
+                if std::mem::replace(&mut tick.is_extended, true) {
                     break;
                 }
-                (tick.visits_left, footprints.strained) = (2 * code.instructions.len(), true);
+                (tick.visits_left, coverage.near_limit) = (2 * code.instructions.len(), true);
             }
             tick.visits_left -= 1;
             address = match code.instructions[address as usize] {
@@ -152,15 +152,15 @@ impl<'a> Cursor<'a> {
                     };
                     match status {
                         Status::Success => {
-                            footprints.note(address, false);
+                            coverage.record(address, false);
                             on_success
                         }
                         Status::Failure => {
-                            footprints.note(address, true);
+                            coverage.record(address, true);
                             on_failure
                         }
                         Status::Acted => {
-                            footprints.note(address, false);
+                            coverage.record(address, false);
                             *next = on_success;
                             return Stop::Acted;
                         }
@@ -171,19 +171,19 @@ impl<'a> Cursor<'a> {
                     }
                 }
                 Instruction::LoopStart { slot, times, body } => {
-                    footprints.note(address, false);
+                    coverage.record(address, false);
                     (counters[slot as usize], tick.has_counted) = (times, true);
                     body
                 }
                 Instruction::LoopStep { slot, body, done } => {
                     let left = &mut counters[slot as usize];
                     (*left, tick.has_counted) = (left.wrapping_sub(1), true);
-                    footprints.note(address, *left == 0);
+                    coverage.record(address, *left == 0);
                     if *left == 0 { done } else { body }
                 }
                 Instruction::Finish if tick.started => break,
                 Instruction::Finish => {
-                    footprints.note(FINISH, false);
+                    coverage.record(FINISH, false);
                     tick.started = true;
                     code.entry
                 }

@@ -26,16 +26,16 @@ pub(crate) fn bit(call: Call<'_>) -> u64 {
 }
 
 /// What a call gives; `None` if it does more than look.
-type Sight = Option<Status>;
+type Response = Option<Status>;
 
 #[derive(Debug)]
 pub(crate) struct Memo<'a> {
     /// Counts the game's changes.
-    age: u64,
-    /// A signature, and what it gave at an age.
-    entries: Box<[(u64, u64, Sight); ENTRIES]>,
-    /// What the start of the last tick looked at.
-    looks: Vec<(Call<'a>, Sight)>,
+    generation: u64,
+    /// A signature, and what it gave in a generation.
+    entries: Box<[(u64, u64, Response); ENTRIES]>,
+    /// What the start of the last tick asked.
+    queries: Vec<(Call<'a>, Response)>,
 }
 
 #[inline]
@@ -46,60 +46,65 @@ fn entry_of(call: Call<'_>) -> usize {
 impl<'a> Memo<'a> {
     pub fn new() -> Self {
         Self {
-            age: 1,
+            generation: 1,
             entries: Box::new([(0, 0, None); ENTRIES]),
-            looks: Vec::new(),
+            queries: Vec::new(),
         }
     }
 
     /// The game has changed.
     #[inline]
-    pub fn outdate(&mut self) {
-        self.age += 1;
+    pub fn invalidate(&mut self) {
+        self.generation += 1;
     }
 
-    /// Asks the game, unless it has been asked. With `keeps`, the call is kept for [`Memo::review`].
+    /// Asks the game, unless it has been asked. With `keeps`, the call is kept for [`Memo::refresh`].
     #[inline(always)]
-    pub fn look(&mut self, leaves: &mut impl SharedLeaves, call: Call<'a>, keeps: bool) -> Sight {
-        self.known(call).unwrap_or_else(|| {
-            let sight = self.ask(leaves, call);
+    pub fn query(
+        &mut self,
+        leaves: &mut impl SharedLeaves,
+        call: Call<'a>,
+        keeps: bool,
+    ) -> Response {
+        self.cached(call).unwrap_or_else(|| {
+            let response = self.ask(leaves, call);
             if keeps {
-                self.looks.push((call, sight));
+                self.queries.push((call, response));
             }
-            sight
+            response
         })
     }
 
     #[inline(always)]
-    fn known(&self, call: Call<'_>) -> Option<Sight> {
-        let (signature, age, sight) = self.entries[entry_of(call)];
-        (signature == call.signature() && age == self.age).then_some(sight)
+    fn cached(&self, call: Call<'_>) -> Option<Response> {
+        let (signature, generation, response) = self.entries[entry_of(call)];
+        (signature == call.signature() && generation == self.generation).then_some(response)
     }
 
     #[inline(always)]
-    fn ask(&mut self, leaves: &mut impl SharedLeaves, call: Call<'_>) -> Sight {
-        let sight = leaves.only_looks(call).then(|| run(leaves, call));
-        self.entries[entry_of(call)] = (call.signature(), self.age, sight);
-        sight
+    fn ask(&mut self, leaves: &mut impl SharedLeaves, call: Call<'_>) -> Response {
+        let response = leaves.only_looks(call).then(|| run(leaves, call));
+        self.entries[entry_of(call)] = (call.signature(), self.generation, response);
+        response
     }
 
-    /// Starts a tick: asks again for those of the last one's looks that are `wanted`, and returns
+    /// Starts a tick: asks again for those of the last one's queries that are `wanted`, and returns
     /// the bits of those that now give something else.
     #[inline(always)]
-    pub fn review(&mut self, leaves: &mut impl SharedLeaves, wanted: u64) -> u64 {
-        self.outdate();
+    pub fn refresh(&mut self, leaves: &mut impl SharedLeaves, wanted: u64) -> u64 {
+        self.invalidate();
         let (mut kept, mut changed) = (0, 0);
-        for place in 0..self.looks.len() {
-            let (call, before) = self.looks[place];
+        for place in 0..self.queries.len() {
+            let (call, before) = self.queries[place];
             // Calls that share an entry can have been kept twice.
-            if bit(call) & wanted != 0 && self.known(call).is_none() {
-                let sight = self.ask(leaves, call);
-                changed |= if sight == before { 0 } else { bit(call) };
-                self.looks[kept] = (call, sight);
+            if bit(call) & wanted != 0 && self.cached(call).is_none() {
+                let response = self.ask(leaves, call);
+                changed |= if response == before { 0 } else { bit(call) };
+                self.queries[kept] = (call, response);
                 kept += 1;
             }
         }
-        self.looks.truncate(kept);
+        self.queries.truncate(kept);
         changed
     }
 }

@@ -9,17 +9,17 @@ use crate::memo::{Memo, SharedLeaves, bit, run};
 use crate::{Call, Position, Program, Runner, Status};
 
 /// The signature of the leaf that a runner waits to call, and whether it resumes it.
-type Wish = (u64, bool);
+type CallKey = (u64, bool);
 
 /// What a runner waits for when its tick is over. No leaf has this signature.
-const NOTHING: Wish = (0, false);
+const NO_CALL: CallKey = (0, false);
 
 /// Runners that have so far done the same to a game. By the time that the party is dropped, each
 /// stands as it would after a game of its own.
 #[derive(Debug)]
 pub struct Party<'a> {
     members: Vec<Member<'a>>,
-    /// Whether a split has stopped it in the middle of a tick, with each member before its wish.
+    /// Whether a split has stopped it in the middle of a tick, with each member before its pending call.
     is_waiting: bool,
     memo: Memo<'a>,
     /// The calls that sleeping members depend on.
@@ -35,28 +35,28 @@ struct Member<'a> {
     cursor: Cursor<'a>,
     place: usize,
     tick: Tick,
-    wish: Wish,
-    /// Its wish has acted and so ended the tick, but the cursor has not been told yet.
-    is_served: bool,
-    /// If it sleeps, the calls that led from its wish back to its wish; else 0.
+    pending: CallKey,
+    /// Its pending call has acted and so ended the tick, but the cursor has not been told yet.
+    has_acted: bool,
+    /// If it sleeps, the calls that led from its pending call back to it; else 0.
     watches: u64,
 }
 
 impl<'a> Member<'a> {
     #[inline(always)]
     fn proceed(&mut self, mut tick: Tick, look: impl FnMut(Call<'a>) -> Option<Status>) {
-        self.wish = match self.cursor.proceed(&mut tick, look) {
+        self.pending = match self.cursor.proceed(&mut tick, look) {
             Stop::Waits(call) => (call.signature(), call.resumed()),
-            Stop::Acted | Stop::Idle => NOTHING,
+            Stop::Acted | Stop::Idle => NO_CALL,
         };
         self.tick = tick;
     }
 
-    /// Runs the start of a tick, up to the first wish.
+    /// Runs the start of a tick, up to the first call that does more than look.
     #[inline(always)]
     fn wake(&mut self, memo: &mut Memo<'a>, leaves: &mut impl SharedLeaves) {
-        let served = self.is_served.then_some(self.cursor.position.next);
-        if self.is_served {
+        let acted_at = self.has_acted.then_some(self.cursor.position.next);
+        if self.has_acted {
             self.cursor.accept_action();
         }
         let mut calls = 0;
@@ -65,17 +65,17 @@ impl<'a> Member<'a> {
             #[inline(always)]
             |call| {
                 calls |= bit(call);
-                memo.look(leaves, call, true)
+                memo.query(leaves, call, true)
             },
         );
-        let is_back = served == Some(self.cursor.position.next) && !self.tick.has_counted;
+        let is_back = acted_at == Some(self.cursor.position.next) && !self.tick.has_counted;
         self.watches = if is_back { calls } else { 0 };
     }
 }
 
 impl Drop for Member<'_> {
     fn drop(&mut self) {
-        if self.is_served {
+        if self.has_acted {
             self.cursor.accept_action();
         }
     }
@@ -89,8 +89,8 @@ impl<'a> Party<'a> {
             cursor: runner.cursor(),
             place,
             tick: Tick::NEW,
-            wish: NOTHING,
-            is_served: false,
+            pending: NO_CALL,
+            has_acted: false,
             watches: 0,
         });
         Self::of(members.collect(), false)
@@ -117,7 +117,7 @@ impl<'a> Party<'a> {
 
     /// Where it stands.
     pub fn positions(&self) -> Positions {
-        let position = |one: &Member| (one.place, one.is_served, one.cursor.position.clone());
+        let position = |one: &Member| (one.place, one.has_acted, one.cursor.position.clone());
         Positions(self.members.iter().map(position).collect())
     }
 
@@ -125,7 +125,7 @@ impl<'a> Party<'a> {
     pub fn is_at(&self, earlier: &Positions) -> bool {
         self.members.len() == earlier.0.len()
             && self.members.iter().zip(&earlier.0).all(|(one, then)| {
-                (one.place, one.is_served) == (then.0, then.1) && *one.cursor.position == then.2
+                (one.place, one.has_acted) == (then.0, then.1) && *one.cursor.position == then.2
             })
     }
 
@@ -161,16 +161,16 @@ impl<'a> Party<'a> {
         }
         loop {
             let first = self.members.first()?;
-            let wish = first.wish;
-            if self.members.iter().any(|member| member.wish != wish) {
+            let pending = first.pending;
+            if self.members.iter().any(|member| member.pending != pending) {
                 return Some(self.split());
             }
-            if wish == NOTHING {
+            if pending == NO_CALL {
                 return None;
             }
             let status = run(leaves, first.cursor.next_call());
             if status == Status::Acted && self.members.len() > 1 {
-                self.members.iter_mut().for_each(|one| one.is_served = true);
+                self.members.iter_mut().for_each(|one| one.has_acted = true);
                 return None;
             }
             self.answer(leaves, status);
@@ -182,41 +182,43 @@ impl<'a> Party<'a> {
 
     #[inline(always)]
     fn begin_tick(&mut self, leaves: &mut impl SharedLeaves) {
-        let changed = self.memo.review(leaves, std::mem::take(&mut self.watched));
+        let changed = self.memo.refresh(leaves, std::mem::take(&mut self.watched));
         for member in &mut self.members {
             if member.watches == 0 || member.watches & changed != 0 {
                 member.wake(&mut self.memo, leaves);
             }
-            member.is_served = false;
+            member.has_acted = false;
             self.watched |= member.watches;
         }
     }
 
-    /// Gives every tree the answer to its wish, and runs it up to its next.
+    /// Gives every tree the answer to its pending call, and runs it up to its next.
     #[inline(never)]
     fn answer(&mut self, leaves: &mut impl SharedLeaves, status: Status) {
         let memo = &mut self.memo;
-        memo.outdate();
+        memo.invalidate();
         self.watched = 0;
         for member in &mut self.members {
             let mut answer = Some(status);
             member.proceed(member.tick, |call| {
-                answer.take().or_else(|| memo.look(leaves, call, false))
+                answer.take().or_else(|| memo.query(leaves, call, false))
             });
             member.watches = 0;
         }
     }
 
-    /// Keeps the wish of the majority, if there is one, so that most members stay asleep.
+    /// Keeps the pending call of the majority, if there is one, so that most members stay asleep.
     #[inline(never)]
     fn split(&mut self) -> Self {
-        let vote = |(wish, lead), member: &Member| match lead {
-            0 => (member.wish, 1),
-            _ if member.wish == wish => (wish, lead + 1),
-            _ => (wish, lead - 1),
+        let vote = |(pending, lead), member: &Member| match lead {
+            0 => (member.pending, 1),
+            _ if member.pending == pending => (pending, lead + 1),
+            _ => (pending, lead - 1),
         };
-        let (wish, _) = self.members.iter().fold((NOTHING, 0_usize), vote);
-        let others = self.members.extract_if(.., |member| member.wish != wish);
+        let (pending, _) = self.members.iter().fold((NO_CALL, 0_usize), vote);
+        let others = self
+            .members
+            .extract_if(.., |member| member.pending != pending);
         let mut others: Vec<_> = others.collect();
         others.iter_mut().for_each(|one| one.watches = 0);
         self.is_waiting = true;

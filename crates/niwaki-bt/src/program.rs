@@ -53,7 +53,7 @@ pub(crate) struct Code {
     pub(crate) origins: Vec<u32>,
     used: Vec<bool>,
     /// For each instruction that is an action or a request, the bit of its block; else 0.
-    pub(crate) deeds: Vec<u64>,
+    pub(crate) block_bits: Vec<u64>,
     /// For each instruction, what it does, in a form that can be compared between programs.
     pub(crate) signatures: Vec<u64>,
 }
@@ -74,7 +74,7 @@ impl Program {
                 arguments: vec![Vec::new()],
                 slots: 0,
                 origins: vec![0],
-                deeds: Vec::new(),
+                block_bits: Vec::new(),
                 signatures: Vec::new(),
                 used: vec![false; vocabulary.leaves().len()],
             },
@@ -89,7 +89,7 @@ impl Program {
         };
         compiler.code.entry = compiler.node(tree.root(), root)?;
         let mut code = compiler.code;
-        code.deeds = deeds(&code, tree, vocabulary);
+        code.block_bits = block_bits(&code, tree, vocabulary);
         let signatures = code.instructions.iter().map(|&one| signature(&code, one));
         code.signatures = signatures.collect();
         Ok(Self(Arc::new(code)))
@@ -121,15 +121,15 @@ fn signature(code: &Code, instruction: Instruction) -> u64 {
     }
 }
 
-/// See [`Code::deeds`]. Blocks past the 64th share the last bit.
-fn deeds(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u64> {
+/// See [`Code::block_bits`]. Blocks past the 64th share the last bit.
+fn block_bits(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u64> {
     let mut end = tree.size() - tree.blocks().iter().map(Node::size).sum::<usize>();
     let ends = tree.blocks().iter().map(|block| {
         end += block.size();
         end
     });
     let ends: Vec<usize> = ends.collect();
-    let deed = |(instruction, &origin): (&Instruction, &u32)| match *instruction {
+    let bit = |(instruction, &origin): (&Instruction, &u32)| match *instruction {
         Instruction::Leaf { leaf, .. }
             if vocabulary.leaves()[leaf as usize].kind() != LeafKind::Condition =>
         {
@@ -140,7 +140,7 @@ fn deeds(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u64> {
     code.instructions
         .iter()
         .zip(&code.origins)
-        .map(deed)
+        .map(bit)
         .collect()
 }
 

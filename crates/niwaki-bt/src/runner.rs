@@ -1,6 +1,6 @@
 //! Runs a program, a tick at a time: what a game sees of that.
 
-use crate::cursor::{Cursor, Footprints};
+use crate::cursor::{Coverage, Cursor};
 use crate::program::{Address, Code, FINISH};
 use crate::trail::target;
 use crate::{Answer, Explorer, Program, Question};
@@ -82,7 +82,7 @@ impl<'a> Call<'a> {
 pub struct Runner {
     program: Program,
     position: Position,
-    footprints: Footprints,
+    coverage: Coverage,
 }
 
 /// Where a [`Runner`] stands between two ticks.
@@ -104,10 +104,10 @@ impl Runner {
                 resumed: false,
                 counters: vec![0; program.0.slots].into(),
             },
-            footprints: Footprints {
+            coverage: Coverage {
                 taken: vec![false; branches].into(),
                 order: Vec::with_capacity(branches),
-                strained: false,
+                near_limit: false,
             },
         }
     }
@@ -140,10 +140,10 @@ impl Runner {
         &'a self,
         explorer: &'a mut Explorer,
     ) -> Option<impl Iterator<Item = (Question, Answer)> + 'a> {
-        let Footprints {
-            order, strained, ..
-        } = &self.footprints;
-        (!strained && !order.is_empty()).then(|| explorer.retrace(&self.program, order))
+        let Coverage {
+            order, near_limit, ..
+        } = &self.coverage;
+        (!near_limit && !order.is_empty()).then(|| explorer.retrace(&self.program, order))
     }
 
     /// A bit for each of the tree's [blocks](crate::Tree::blocks) in which an action or a request
@@ -151,11 +151,13 @@ impl Runner {
     pub fn active_blocks(&self) -> u64 {
         let code = &*self.program.0;
         let reached = self
-            .footprints
+            .coverage
             .order
             .iter()
             .map(|&branch| target(code, branch));
-        reached.fold(0, |blocks, address| blocks | code.deeds[address as usize])
+        reached.fold(0, |blocks, address| {
+            blocks | code.block_bits[address as usize]
+        })
     }
 
     /// Runs the tree until a leaf acts, and returns whether one did.
@@ -172,7 +174,7 @@ impl Runner {
         Cursor {
             program: &self.program,
             position: &mut self.position,
-            footprints: &mut self.footprints,
+            coverage: &mut self.coverage,
         }
     }
 }

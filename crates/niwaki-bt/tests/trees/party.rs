@@ -13,21 +13,21 @@ const TICKS: u32 = 60;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Game {
     tick: u32,
-    deeds: u64,
+    state: u64,
 }
 
 impl Leaves for Game {
     fn run(&mut self, call: Call<'_>) -> Status {
         let leaf = call.leaf() as u64;
         if self.only_looks(call) {
-            return (u64::from(self.tick / 7) + leaf + self.deeds / 50)
+            return (u64::from(self.tick / 7) + leaf + self.state / 50)
                 .is_multiple_of(3)
                 .into();
         }
         // Left and Right do the same, so that parts of a party can meet again.
         let weight = call.args().first().map_or(0, |x| x.to_bits() % 5);
-        self.deeds += leaf / 2 + weight + u64::from(call.resumed());
-        match (leaf, self.deeds % 11) {
+        self.state += leaf / 2 + weight + u64::from(call.resumed());
+        match (leaf, self.state % 11) {
             (4, rest) => (rest < 6).into(),
             (_, 0) => Status::Failure,
             (_, 1) => Status::Running,
