@@ -87,7 +87,7 @@ impl<'a> Cursor<'a> {
     /// The call that it [waits](Stop::Waits) for.
     #[inline]
     pub fn next_call(&self) -> Call<'a> {
-        let (code, address) = (&*self.program.0, self.position.next);
+        let (code, address) = (&*self.program.code, self.position.next);
         let Instruction::Leaf { leaf, args, .. } = code.instructions[address as usize] else {
             unreachable!("a cursor waits only at a leaf");
         };
@@ -105,7 +105,7 @@ impl<'a> Cursor<'a> {
     pub fn accept_action(&mut self) {
         let address = self.position.next;
         self.coverage.record(address, false);
-        self.position.next = target(&self.program.0, 2 * address);
+        self.position.next = target(&self.program.code, 2 * address);
         self.position.resumed = false;
     }
 
@@ -116,7 +116,7 @@ impl<'a> Cursor<'a> {
         tick: &mut Tick,
         mut run: impl FnMut(Call<'a>) -> Option<Status>,
     ) -> Stop<'a> {
-        let (code, coverage) = (&*self.program.0, &mut *self.coverage);
+        let (code, coverage) = (&*self.program.code, &mut *self.coverage);
         let Position {
             next,
             resumed,

@@ -54,7 +54,7 @@ pub use memo::SharedLeaves;
 pub use party::{Party, Positions};
 pub use program::Program;
 pub use runner::{Call, Leaves, Position, Runner, Status};
-pub use trail::{Answer, Explorer, Question};
+pub use trail::{Answer, Explorer, Question, Trail};
 pub use tree::{Node, Tree};
 pub use vocabulary::{Leaf, LeafKind, Subtree, Vocabulary, VocabularyBuilder};
 

@@ -6,6 +6,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use crate::vocabulary::Entry;
 use crate::{CompileError, LeafKind, Node, Tree, Vocabulary};
@@ -60,7 +61,11 @@ pub(crate) struct Code {
 
 /// A compiled tree. It is immutable, and clones share it.
 #[derive(Debug, Clone)]
-pub struct Program(pub(crate) Arc<Code>);
+pub struct Program {
+    pub(crate) code: Arc<Code>,
+    /// In a runner's copy: whether another runner has been made from that runner or this copy.
+    pub(crate) is_forked: Option<Arc<AtomicBool>>,
+}
 
 impl Program {
     /// Resolves the tree's names and inlines its sub-trees.
@@ -92,12 +97,15 @@ impl Program {
         code.block_bits = block_bits(&code, tree, vocabulary);
         let signatures = code.instructions.iter().map(|&one| signature(&code, one));
         code.signatures = signatures.collect();
-        Ok(Self(Arc::new(code)))
+        Ok(Self {
+            code: Arc::new(code),
+            is_forked: None,
+        })
     }
 
     /// Whether the tree or one of its sub-trees holds the leaf with this number.
     pub fn uses(&self, leaf: usize) -> bool {
-        self.0.used.get(leaf).is_some_and(|&used| used)
+        self.code.used.get(leaf).is_some_and(|&used| used)
     }
 }
 

@@ -1,9 +1,12 @@
 //! Runs a program, a tick at a time: what a game sees of that.
 
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
 use crate::cursor::{Coverage, Cursor};
 use crate::program::{Address, Code, FINISH};
 use crate::trail::target;
-use crate::{Answer, Explorer, Program, Question};
+use crate::{Answer, Explorer, Program, Question, Trail};
 
 /// What a leaf reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -78,11 +81,36 @@ impl<'a> Call<'a> {
 }
 
 /// Runs a [`Program`] through one episode.
-#[derive(Debug, Clone)]
+///
+/// A clone of a runner, or a runner made from its [program](Self::program), is its *relative*.
+/// Runners made one by one from a compiled program are not related.
+#[derive(Debug)]
 pub struct Runner {
     program: Program,
     position: Position,
     coverage: Coverage,
+}
+
+impl Clone for Runner {
+    fn clone(&self) -> Self {
+        Self {
+            program: for_runner(&self.program),
+            position: self.position.clone(),
+            coverage: self.coverage.clone(),
+        }
+    }
+}
+
+/// The copy of a program that a new runner holds. If `program` is a runner's, both become relatives.
+fn for_runner(program: &Program) -> Program {
+    let is_forked = program
+        .is_forked
+        .clone()
+        .inspect(|flag| flag.store(true, Relaxed));
+    Program {
+        code: Arc::clone(&program.code),
+        is_forked: Some(is_forked.unwrap_or_default()),
+    }
 }
 
 /// Where a [`Runner`] stands between two ticks.
@@ -96,13 +124,13 @@ pub struct Position {
 impl Runner {
     /// A runner at the root.
     pub fn new(program: &Program) -> Self {
-        let branches = 2 * program.0.instructions.len();
+        let branches = 2 * program.code.instructions.len();
         Self {
-            program: program.clone(),
+            program: for_runner(program),
             position: Position {
                 next: FINISH,
                 resumed: false,
-                counters: vec![0; program.0.slots].into(),
+                counters: vec![0; program.code.slots].into(),
             },
             coverage: Coverage {
                 taken: vec![false; branches].into(),
@@ -135,21 +163,41 @@ impl Runner {
     }
 
     /// All that the ticks since [`Runner::new`] have asked about the program. `None` if that does
-    /// not tell the whole story: before the first tick, or after one that came close to spinning.
+    /// not tell the whole story: before the first tick, after one that came close to spinning, or
+    /// once the runner has had a relative.
     pub fn trail<'a>(
         &'a self,
         explorer: &'a mut Explorer,
     ) -> Option<impl Iterator<Item = (Question, Answer)> + 'a> {
-        let Coverage {
-            order, near_limit, ..
-        } = &self.coverage;
-        (!near_limit && !order.is_empty()).then(|| explorer.retrace(&self.program, order))
+        self.has_trail()
+            .then(|| explorer.retrace(&self.program, &self.coverage.order))
+    }
+
+    /// The [trail](Self::trail) as plain data, for [`Explorer::follow`].
+    pub fn into_trail(self) -> Option<Trail> {
+        self.has_trail()
+            .then(|| Trail::new(&self.program, self.coverage.order))
+    }
+
+    fn has_trail(&self) -> bool {
+        !self.coverage.near_limit && !self.coverage.order.is_empty() && !self.is_forked()
+    }
+
+    fn is_forked(&self) -> bool {
+        self.program
+            .is_forked
+            .as_ref()
+            .is_some_and(|flag| flag.load(Relaxed))
     }
 
     /// A bit for each of the tree's [blocks](crate::Tree::blocks) in which an action or a request
     /// has been reached since [`Runner::new`]. Blocks past the 64th share the last bit.
+    /// All bits are set once the runner has had a relative, which may have reached any block.
     pub fn active_blocks(&self) -> u64 {
-        let code = &*self.program.0;
+        if self.is_forked() {
+            return u64::MAX;
+        }
+        let code = &*self.program.code;
         let reached = self
             .coverage
             .order

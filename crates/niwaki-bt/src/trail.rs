@@ -6,6 +6,8 @@
 //! is the same too. So an episode is a series of questions and answers, in which the answers so
 //! far decide the next question, and any program that gives all the same answers has the same result.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Program;
 use crate::program::{Address, Code, FINISH, Instruction};
 
@@ -24,8 +26,25 @@ impl Question {
 }
 
 /// An instruction that had been found before, or what a new one does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Answer(u64);
+
+/// The branches that an episode took, as data that can be sent to another process.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trail {
+    /// The length of the program that was run.
+    instructions: usize,
+    branches: Vec<Branch>,
+}
+
+impl Trail {
+    pub(crate) fn new(program: &Program, branches: Vec<Branch>) -> Self {
+        Self {
+            instructions: program.code.instructions.len(),
+            branches,
+        }
+    }
+}
 
 /// Answers one episode's questions about a program. Its buffers can be used again.
 #[derive(Debug, Default)]
@@ -39,7 +58,8 @@ impl Explorer {
     /// Starts on `program`, of which nothing is found yet.
     pub fn begin(&mut self, program: &Program) {
         self.numbers.clear();
-        self.numbers.resize(program.0.instructions.len(), NOT_FOUND);
+        self.numbers
+            .resize(program.code.instructions.len(), NOT_FOUND);
         self.numbers[FINISH as usize] = 0;
         self.addresses.clear();
         self.addresses.push(FINISH);
@@ -48,7 +68,7 @@ impl Explorer {
     /// Answers the next question of an episode whose earlier ones have all been answered alike.
     #[inline]
     pub fn answer(&mut self, program: &Program, question: Question) -> Answer {
-        let (code, from) = (&*program.0, self.addresses[question.0 as usize / 2]);
+        let (code, from) = (&*program.code, self.addresses[question.0 as usize / 2]);
         let to = target(code, 2 * from + question.0 % 2);
         let number = &mut self.numbers[to as usize];
         if *number != NOT_FOUND {
@@ -62,8 +82,39 @@ impl Explorer {
     /// [`Runner::active_blocks`](crate::Runner::active_blocks) of the episode that has been answered.
     pub fn active_blocks(&self, program: &Program) -> u64 {
         self.addresses.iter().fold(0, |blocks, &address| {
-            blocks | program.0.block_bits[address as usize]
+            blocks | program.code.block_bits[address as usize]
         })
+    }
+
+    /// What [`Runner::trail`](crate::Runner::trail) gave for the runner that left `trail`.
+    ///
+    /// `program` must be compiled from the same tree and vocabulary as that runner's. A trail that
+    /// cannot be a path through it gives nothing at all; any other gives at least one item.
+    pub fn follow<'a>(
+        &'a mut self,
+        program: &'a Program,
+        trail: &'a Trail,
+    ) -> impl Iterator<Item = (Question, Answer)> + 'a {
+        let branches = if self.fits(program, trail) {
+            &trail.branches[..]
+        } else {
+            &[]
+        };
+        self.retrace(program, branches)
+    }
+
+    /// Whether each branch leaves an instruction that an earlier one has led to.
+    fn fits(&mut self, program: &Program, trail: &Trail) -> bool {
+        self.begin(program);
+        trail.instructions == self.numbers.len()
+            && trail.branches.iter().all(|&branch| {
+                let from = self.numbers.get(branch as usize / 2);
+                let is_found = from.is_some_and(|&number| number != NOT_FOUND);
+                if is_found {
+                    self.numbers[target(&program.code, branch) as usize] = 0;
+                }
+                is_found
+            })
     }
 
     /// The questions of an episode that took these branches, each with its answer.
