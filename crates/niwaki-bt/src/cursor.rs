@@ -1,12 +1,18 @@
 //! The interpreter: steps through a program's instructions, and can stop before any leaf.
 
-use crate::program::{Address, FINISH, Instruction};
+use crate::program::{Address, Code, FINISH, Instruction};
 use crate::trail::{Branch, target};
 use crate::{Call, Leaves, Position, Program, Status};
 
 /// A tick may visit this many instructions, and two more for each that the program has, before it is
 /// taken to be spinning.
 const SPARE_VISITS: usize = 256;
+
+/// How many instructions a tick may visit.
+#[inline(always)]
+pub(crate) fn visit_limit(code: &Code) -> usize {
+    SPARE_VISITS + 2 * code.instructions.len()
+}
 
 /// How far a tick has come.
 #[derive(Debug, Clone, Copy)]
@@ -97,6 +103,7 @@ impl<'a> Cursor<'a> {
             leaf,
             args,
             resumed: self.position.resumed,
+            is_first: false,
         }
     }
 
@@ -122,13 +129,13 @@ impl<'a> Cursor<'a> {
             resumed,
             counters,
         } = &mut *self.position;
-        let mut address = *next;
+        let (mut address, mut is_first) = (*next, false);
         loop {
             if tick.visits_left == 0 {
                 if std::mem::replace(&mut tick.is_extended, true) {
                     break;
                 }
-                (tick.visits_left, coverage.near_limit) = (2 * code.instructions.len(), true);
+                (tick.visits_left, coverage.near_limit) = (visit_limit(code) - SPARE_VISITS, true);
             }
             tick.visits_left -= 1;
             address = match code.instructions[address as usize] {
@@ -144,6 +151,7 @@ impl<'a> Cursor<'a> {
                         leaf,
                         args,
                         resumed: std::mem::take(resumed),
+                        is_first: std::mem::take(&mut is_first),
                     };
                     let Some(status) = run(call) else {
                         tick.visits_left += 1;
@@ -184,7 +192,7 @@ impl<'a> Cursor<'a> {
                 Instruction::Finish if tick.started => break,
                 Instruction::Finish => {
                     coverage.record(FINISH, false);
-                    tick.started = true;
+                    (tick.started, is_first) = (true, true);
                     code.entry
                 }
             };

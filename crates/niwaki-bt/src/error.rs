@@ -69,6 +69,20 @@ pub enum CompileError {
     /// The tree has more than [`MAX_NODES`] nodes.
     #[error("the tree has more than {MAX_NODES} nodes, counting those inside its sub-trees")]
     TooLarge,
+    /// A tree or a user defines a name that the game has.
+    #[error("`{name}` is already one of the game's leaves or sub-trees: choose another name")]
+    #[non_exhaustive]
+    Redefined {
+        /// The name as defined.
+        name: String,
+    },
+    /// A definition leads back to itself.
+    #[error("`{name}` uses itself, directly or through other sub-trees")]
+    #[non_exhaustive]
+    Recursive {
+        /// The sub-tree.
+        name: String,
+    },
 }
 
 fn did_you_mean(suggestion: Option<&str>) -> String {
@@ -102,6 +116,15 @@ pub enum VocabularyError {
     /// A file of sub-trees could not be read.
     #[error("sub-trees, {0}")]
     Subtrees(ParseError),
+    /// What is declared fallible is not an action.
+    #[error("`{0}` cannot be fallible: it is not a declared action")]
+    InvalidFallible(String),
+    /// What is declared idle is not an action that needs no arguments and always acts.
+    #[error(
+        "`{0}` cannot be the idle action: that must be a declared action that has no parameters \
+         and is not fallible"
+    )]
+    InvalidIdle(String),
 }
 
 /// The start of a piece of input, short enough for a message and with control characters escaped.

@@ -9,7 +9,7 @@ impl Tree {
     /// enough to be stopped as spinning. Named sub-trees are left as they are.
     #[must_use]
     pub fn folded(&self) -> Tree {
-        fold(self.root()).into()
+        self.with_root(fold(self.root()))
     }
 }
 
@@ -39,7 +39,7 @@ fn fold(node: &Node) -> Node {
 }
 
 /// The composite that goes on to its next child after this result.
-fn composite(children: Vec<Node>, goes_on: bool) -> Node {
+pub(crate) fn composite(children: Vec<Node>, goes_on: bool) -> Node {
     if goes_on {
         Node::Sequence(children)
     } else {

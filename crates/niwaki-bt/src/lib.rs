@@ -37,6 +37,7 @@ mod cursor;
 mod error;
 mod export;
 mod fold;
+mod idle;
 mod memo;
 mod notation;
 mod party;

@@ -1,9 +1,14 @@
 //! Reads the text notation.
 
+use std::collections::HashMap;
+
 use crate::error::excerpt;
 use crate::tree::Branch;
 use crate::vocabulary::key;
-use crate::{CompileError, MAX_DEPTH, MAX_NODES, Node, ParseError, Vocabulary};
+use crate::{
+    CompileError, MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree, Vocabulary,
+    VocabularyError,
+};
 
 const BRANCHES: [&str; 6] = [
     "selector",
@@ -14,8 +19,15 @@ const BRANCHES: [&str; 6] = [
     "until_fails_limited",
 ];
 
+const END_OF_TREE: &str =
+    "the end of the tree (several nodes need a `selector { }` or `sequence { }` around them)";
+
 fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
+}
+
+fn is_meaning_char(c: char) -> bool {
+    !matches!(c, '"' | '\n' | '\r')
 }
 
 /// Whether the notation would read `text` as the name of a leaf or sub-tree.
@@ -34,21 +46,33 @@ pub(crate) fn is_name(text: &str) -> bool {
         )
 }
 
-pub(crate) fn read_tree(text: &str, vocabulary: &Vocabulary) -> Result<Node, ParseError> {
+/// Reads a root node and any definitions around it.
+pub(crate) fn read_tree(text: &str, vocabulary: &Vocabulary) -> Result<Tree, ParseError> {
+    // Most trees define nothing, and are read in one pass.
+    let plain = read_lone_root(text, vocabulary);
+    if plain.is_ok() || Reader::new(text).defined_names().is_empty() {
+        return plain.map(|root| Tree::within(root, vocabulary));
+    }
+    let (root, vocabulary) = read_user_file(text, vocabulary, true)?;
+    let Some((start, root)) = root else {
+        let cause = "there is no tree, only definitions: add the node to run, such as the name of one of them";
+        return Err(ParseError::at(text, text.trim_end().len(), cause));
+    };
+    vocabulary
+        .measure(&root)
+        .map_err(|cause| ParseError::at(text, start, cause))?;
+    Ok(Tree::within(root, &vocabulary))
+}
+
+fn read_lone_root(text: &str, vocabulary: &Vocabulary) -> Result<Node, ParseError> {
     let mut reader = Reader::new(text);
     let start = reader.skip_blanks();
     if reader.at_end() {
         return Err(reader.error(0, "there is no tree: the text is empty"));
     }
     let root = reader.node(vocabulary, 1)?;
-    let end = reader.skip_blanks();
-    if reader.eat('}') {
-        return Err(reader.error(end, "this `}` closes nothing"));
-    }
     if !reader.at_end() {
-        return Err(reader.expected(
-            "the end of the tree (several nodes need a `selector { }` or `sequence { }` around them)",
-        ));
+        return Err(reader.stray(END_OF_TREE));
     }
     vocabulary
         .measure(&root)
@@ -56,27 +80,58 @@ pub(crate) fn read_tree(text: &str, vocabulary: &Vocabulary) -> Result<Node, Par
     Ok(root)
 }
 
+/// Adds a game's definitions, each of which may use those before it.
 pub(crate) fn read_definitions(text: &str, vocabulary: &mut Vocabulary) -> Result<(), ParseError> {
     let mut reader = Reader::new(text.trim_start_matches('\u{feff}'));
     while !reader.at_end() {
-        if !reader.peek_word().eq_ignore_ascii_case("define") {
+        if !reader.at_definition() {
             return Err(reader.expected("`define`"));
         }
-        reader.word();
-        let start = reader.skip_blanks();
-        let name = reader.word();
-        if name.is_empty() {
-            return Err(reader.expected("the sub-tree's name"));
-        }
-        let meaning = reader.meaning()?;
-        reader.nodes = 0;
-        let body = <[Node; 1]>::try_from(reader.children(vocabulary, 0)?)
-            .map_or_else(Node::Sequence, |[only]| only);
+        let (start, name) = reader.definition_name()?;
+        let subtree = reader.definition_body(name, vocabulary)?;
         vocabulary
-            .define(name, meaning, body)
+            .define(subtree)
             .map_err(|cause| reader.error(start, cause))?;
     }
     Ok(())
+}
+
+/// Reads a user's definitions, which may use each other in any order, and one root if it `takes_root`.
+/// Returns the root with its offset, and `base` with the definitions.
+pub(crate) fn read_user_file(
+    text: &str,
+    base: &Vocabulary,
+    takes_root: bool,
+) -> Result<(Option<(usize, Node)>, Vocabulary), ParseError> {
+    let known = base.with_placeholders(&Reader::new(text).defined_names());
+    let mut reader = Reader::new(text);
+    let (mut root, mut subtrees, mut starts) = (None, Vec::new(), HashMap::new());
+    while !reader.at_end() {
+        if reader.at_definition() {
+            let (start, name) = reader.definition_name()?;
+            let Some(name) = known.user_subtree(name).map(Subtree::name) else {
+                let name = name.to_owned();
+                return Err(reader.error(start, CompileError::Redefined { name }));
+            };
+            if starts.insert(name, start).is_some() {
+                return Err(reader.error(start, VocabularyError::Duplicate(name.to_owned())));
+            }
+            subtrees.push(reader.definition_body(name, &known)?);
+        } else if takes_root && root.is_none() && !reader.rest().starts_with('}') {
+            reader.nodes = 0;
+            root = Some((reader.offset, reader.node(&known, 1)?));
+        } else {
+            return Err(reader.stray(if takes_root { END_OF_TREE } else { "`define`" }));
+        }
+    }
+    let vocabulary = base
+        .with_user_subtrees(&subtrees)
+        .map_err(|(name, cause)| {
+            // A replaced definition can also break one that `base` holds and this text does not.
+            let start = starts.get(name.as_str()).or(starts.values().min());
+            reader.error(start.copied().unwrap_or(0), cause)
+        })?;
+    Ok((root, vocabulary))
 }
 
 /// A repeat count, in either format.
@@ -135,6 +190,10 @@ impl<'a> Reader<'a> {
             "untilfailslimited" => Branch::UntilFailsLimited(
                 self.number("a count, as in `until_fails_limited 3 { }`", parse_times)?,
             ),
+            "define" => {
+                let cause = "`define` cannot stand inside a node or another definition";
+                return Err(self.error(start, cause));
+            }
             _ => return self.named(vocabulary, word, start),
         };
         Ok(branch.with(self.children(vocabulary, depth)?))
@@ -194,12 +253,54 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn at_definition(&self) -> bool {
+        key(self.peek_word()) == "define"
+    }
+
+    /// The word after each `define` that is outside comments and meanings.
+    fn defined_names(mut self) -> Vec<&'a str> {
+        let mut names = Vec::new();
+        while !self.at_end() {
+            if self.eat('"') {
+                self.take_while(is_meaning_char);
+                self.offset += usize::from(self.rest().starts_with('"'));
+            } else if self.at_definition() {
+                self.word();
+                self.skip_blanks();
+                names.push(self.word());
+            } else if self.word().is_empty() {
+                self.offset += self.rest().chars().next().map_or(0, char::len_utf8);
+            }
+        }
+        names
+    }
+
+    /// Moves past `define Name`, and returns the name with its offset.
+    fn definition_name(&mut self) -> Result<(usize, &'a str), ParseError> {
+        self.word();
+        let start = self.skip_blanks();
+        match self.word() {
+            "" => Err(self.expected("the sub-tree's name")),
+            name if is_name(name) => Ok((start, name)),
+            name => Err(self.error(start, VocabularyError::InvalidName(excerpt(name)))),
+        }
+    }
+
+    fn definition_body(&mut self, name: &str, known: &Vocabulary) -> Result<Subtree, ParseError> {
+        let meaning = self.meaning()?;
+        self.nodes = 0;
+        Ok(Subtree::new(name, meaning, self.children(known, 0)?))
+    }
+
     fn meaning(&mut self) -> Result<&'a str, ParseError> {
         let open = self.skip_blanks();
-        if !self.eat('"') {
-            return Err(self.expected("the sub-tree's meaning in double quotes"));
+        if self.rest().starts_with('{') {
+            return Ok("");
         }
-        let meaning = self.take_while(|c| !matches!(c, '"' | '\n' | '\r'));
+        if !self.eat('"') {
+            return Err(self.expected("`{`, or the sub-tree's meaning in double quotes"));
+        }
+        let meaning = self.take_while(is_meaning_char);
         if !self.rest().starts_with('"') {
             return Err(self.error(open, "this `\"` is not closed on its line"));
         }
@@ -251,6 +352,14 @@ impl<'a> Reader<'a> {
 
     fn error(&self, offset: usize, cause: impl ToString) -> ParseError {
         ParseError::at(self.text, offset, cause)
+    }
+
+    /// The error for something that stands outside every node and definition.
+    fn stray(&self, wanted: &str) -> ParseError {
+        if self.rest().starts_with('}') {
+            return self.error(self.offset, "this `}` closes nothing");
+        }
+        self.expected(wanted)
     }
 
     fn expected(&self, wanted: &str) -> ParseError {

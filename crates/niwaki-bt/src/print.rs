@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use crate::{Node, Tree};
+use crate::{Node, Subtree, Tree};
 
 /// A node that ends before this column goes on one line.
 const WIDTH: usize = 100;
@@ -10,10 +10,39 @@ const INDENT: usize = 2;
 
 impl Display for Tree {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self.root() {
-            Node::Selector(blocks) if !blocks.is_empty() => write_open(f, self.root(), 0),
-            root => write_node(f, root, 0),
+        for subtree in self.definitions() {
+            writeln!(f, "{}", definition(subtree))?;
         }
+        write_root(f, self.root())
+    }
+}
+
+impl Tree {
+    /// What the tree displays as, without the `define`s in front.
+    pub fn text_without_definitions(&self) -> String {
+        fmt::from_fn(|f| write_root(f, self.root())).to_string()
+    }
+}
+
+/// A sub-tree's `define`.
+pub(crate) fn definition(subtree: &Subtree) -> String {
+    let (name, body) = (subtree.name(), subtree.definition());
+    let head = match subtree.meaning() {
+        "" => format!("define {name}"),
+        meaning => format!("define {name} \"{meaning}\""),
+    };
+    let mut room = Room(WIDTH.saturating_sub(head.chars().count() + " {  }".len()));
+    if write_line(&mut room, body).is_ok() {
+        return format!("{head} {{ {body} }}");
+    }
+    let body = fmt::from_fn(|f| write_node(f, body, INDENT));
+    format!("{head} {{\n{:INDENT$}{body}\n}}", "")
+}
+
+fn write_root(out: &mut Formatter<'_>, root: &Node) -> fmt::Result {
+    match root {
+        Node::Selector(blocks) if !blocks.is_empty() => write_open(out, root, 0),
+        _ => write_node(out, root, 0),
     }
 }
 

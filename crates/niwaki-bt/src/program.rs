@@ -70,6 +70,7 @@ pub struct Program {
 impl Program {
     /// Resolves the tree's names and inlines its sub-trees.
     pub fn compile(tree: &Tree, vocabulary: &Vocabulary) -> Result<Self, CompileError> {
+        let vocabulary = &*tree.try_vocabulary(vocabulary)?;
         vocabulary.measure(tree.root())?;
         let mut compiler = Compiler {
             vocabulary,

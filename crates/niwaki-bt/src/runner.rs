@@ -46,6 +46,7 @@ pub struct Call<'a> {
     pub(crate) leaf: u32,
     pub(crate) args: u32,
     pub(crate) resumed: bool,
+    pub(crate) is_first: bool,
 }
 
 impl<'a> Call<'a> {
@@ -65,6 +66,13 @@ impl<'a> Call<'a> {
     #[inline]
     pub fn resumed(&self) -> bool {
         self.resumed
+    }
+
+    /// Whether this is the first call since the root started, or started again. It tells nothing in
+    /// a [`Party`](crate::Party) of several trees, where one call stands for them all.
+    #[inline]
+    pub fn is_first(&self) -> bool {
+        self.is_first
     }
 
     /// The pre-order index of the tree's node that made the call: the leaf, or the sub-tree it is in.

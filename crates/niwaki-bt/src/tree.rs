@@ -1,6 +1,10 @@
 //! Trees as plain data.
 
-use crate::{ParseError, Vocabulary, notation, xml};
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use crate::vocabulary::{dependencies_first, key};
+use crate::{CompileError, ParseError, Subtree, Vocabulary, notation, xml};
 
 /// A node of a behaviour tree, with everything below it.
 #[derive(Debug, Clone, PartialEq)]
@@ -52,6 +56,19 @@ impl Node {
         1 + self.children().iter().map(Self::size).sum::<usize>()
     }
 
+    /// The names from this node down, in the order in which they are written.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            loop {
+                match pending.pop()? {
+                    Self::Named { name, .. } => return Some(name.as_str()),
+                    node => pending.extend(node.children().iter().rev()),
+                }
+            }
+        })
+    }
+
     /// What a node is apart from its children, or `None` for a name.
     pub(crate) fn branch(&self) -> Option<Branch> {
         Some(match *self {
@@ -99,41 +116,102 @@ impl Branch {
 }
 
 /// A behaviour tree. It displays in the notation that [`Tree::parse`] reads.
+///
+/// It carries the definitions of the sub-trees that it uses and that are not the game's.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tree {
     root: Node,
+    /// Those that the root uses, each after those that it uses itself.
+    definitions: Vec<Subtree>,
 }
 
 impl Tree {
     /// A tree with this root. Its names are checked when it is compiled.
     pub fn new(root: Node) -> Self {
-        Self { root }
+        Self {
+            root,
+            definitions: Vec::new(),
+        }
+    }
+
+    /// A tree with copies of the user's definitions in `vocabulary` that `root` uses.
+    pub(crate) fn within(root: Node, vocabulary: &Vocabulary) -> Self {
+        if vocabulary.user_subtrees().is_empty() {
+            return Self::new(root);
+        }
+        Self::using(root, |name| vocabulary.user_subtree(name))
+    }
+
+    fn using<'a>(root: Node, find: impl Fn(&str) -> Option<&'a Subtree>) -> Self {
+        let used = dependencies_first(root.names().filter_map(&find).collect(), &find)
+            .expect("definitions are checked for cycles when they are read");
+        Self {
+            root,
+            definitions: used.into_iter().cloned().collect(),
+        }
     }
 
     /// Reads a tree: XML if the text starts with `<`, and the notation otherwise.
     pub fn parse(text: &str, vocabulary: &Vocabulary) -> Result<Self, ParseError> {
         let text = text.trim_start_matches('\u{feff}');
-        let root = if text.trim_start().starts_with('<') {
-            xml::read(text, vocabulary)?
+        if text.trim_start().starts_with('<') {
+            Ok(Self::within(xml::read(text, vocabulary)?, vocabulary))
         } else {
-            notation::read_tree(text, vocabulary)?
-        };
-        Ok(Self { root })
+            notation::read_tree(text, vocabulary)
+        }
+    }
+
+    /// A tree with another root, and those of this tree's definitions that the root leads to.
+    #[must_use]
+    pub fn with_root(&self, root: Node) -> Self {
+        if self.definitions.is_empty() {
+            return Self::new(root);
+        }
+        let by_key: HashMap<_, _> = self
+            .definitions
+            .iter()
+            .map(|own| (key(own.name()), own))
+            .collect();
+        Self::using(root, |name| by_key.get(&key(name)).copied())
+    }
+
+    /// `base` with the tree's own definitions, which replace a user's of the same name.
+    ///
+    /// If they do not fit `base`, it is returned as it is, and compiling the tree says why.
+    pub fn vocabulary(&self, base: &Vocabulary) -> Vocabulary {
+        self.try_vocabulary(base)
+            .map_or_else(|_| base.clone(), Cow::into_owned)
+    }
+
+    pub(crate) fn try_vocabulary<'a>(
+        &self,
+        base: &'a Vocabulary,
+    ) -> Result<Cow<'a, Vocabulary>, CompileError> {
+        let is_known = |own: &Subtree| base.user_subtree(own.name()) == Some(own);
+        if self.definitions.iter().all(is_known) {
+            return Ok(Cow::Borrowed(base));
+        }
+        let extended = base.with_user_subtrees(&self.definitions);
+        extended.map(Cow::Owned).map_err(|(_, cause)| cause)
+    }
+
+    pub(crate) fn definitions(&self) -> &[Subtree] {
+        &self.definitions
     }
 
     /// The tree in the papers' XML, with each sub-tree written out under its name.
     pub fn to_xml(&self, vocabulary: &Vocabulary) -> String {
-        xml::write(&self.root, vocabulary)
+        xml::write(&self.root, &self.vocabulary(vocabulary))
     }
 
     /// The definition of the sub-tree that the root names, or else the tree as it is.
     #[must_use]
     pub fn opened(&self, vocabulary: &Vocabulary) -> Self {
-        let subtree = match self.root() {
-            Node::Named { name, .. } => vocabulary.subtree(name),
-            _ => None,
-        };
-        subtree.map_or_else(|| self.clone(), |it| it.definition().clone().into())
+        let vocabulary = self.vocabulary(vocabulary);
+        match vocabulary.subtree_at(&self.root) {
+            Some(subtree) => Self::within(subtree.definition().clone(), &vocabulary),
+            None => self.clone(),
+        }
     }
 
     /// The top node.
@@ -157,6 +235,6 @@ impl Tree {
 
 impl From<Node> for Tree {
     fn from(root: Node) -> Self {
-        Self { root }
+        Self::new(root)
     }
 }

@@ -8,8 +8,12 @@ const HEAD: &str = r##"digraph tree {
   edge [arrowhead=none, color="#667085", tailport=e, headport=w];
 "##;
 
-pub(super) fn write(root: &Figure) -> String {
+pub(super) fn write(root: &Figure, caption: Option<&str>) -> String {
     let mut out = HEAD.to_owned();
+    if let Some(caption) = caption {
+        let label = quote(caption);
+        out += &format!("  graph [label={label}, fontname=\"Helvetica\", fontsize=11];\n");
+    }
     write_figure(&mut out, root, &mut 0);
     out + "}\n"
 }

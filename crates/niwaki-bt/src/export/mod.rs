@@ -72,6 +72,9 @@ impl FromStr for Format {
 
 impl Tree {
     /// The tree as the content of a file. In a picture, a sub-tree is one box unless it is the root.
+    ///
+    /// It writes the [completed](Tree::completed) tree. If that [may idle](Tree::may_idle) still, a
+    /// comment or caption names the idle action.
     pub fn export(&self, format: Format, vocabulary: &Vocabulary) -> String {
         write(self, format, vocabulary, false)
     }
@@ -83,13 +86,34 @@ impl Tree {
 }
 
 fn write(tree: &Tree, format: Format, vocabulary: &Vocabulary, expand: bool) -> String {
+    let vocabulary = &tree.vocabulary(vocabulary);
+    let tree = &tree.completed(vocabulary);
+    let note = vocabulary
+        .idle()
+        .filter(|_| tree.may_idle(vocabulary))
+        .map(|idle| {
+            let name = idle.name();
+            format!("In a tick in which this tree does not act, the game takes the action {name}.")
+        });
+    let note = note.as_deref();
     let figure = || Figure::of(tree, vocabulary, expand);
     match format {
-        Format::Text => format!("{tree}\n"),
-        Format::Xml => tree.to_xml(vocabulary),
-        Format::Dot => dot::write(&figure()),
-        Format::Svg => svg::write(&figure()),
-        Format::Btcpp => btcpp::write(tree.root(), vocabulary),
+        Format::Text => match note {
+            Some(note) => format!("# {note}\n{tree}\n"),
+            None => format!("{tree}\n"),
+        },
+        Format::Xml => with_comment(tree.to_xml(vocabulary), note),
+        Format::Dot => dot::write(&figure(), note),
+        Format::Svg => svg::write(&figure(), note),
+        Format::Btcpp => with_comment(btcpp::write(tree.root(), vocabulary), note),
+    }
+}
+
+/// Puts a comment after the first line of a document, which is its XML declaration.
+fn with_comment(xml: String, comment: Option<&str>) -> String {
+    match comment {
+        Some(comment) => xml.replacen('\n', &format!("\n<!-- {comment} -->\n"), 1),
+        None => xml,
     }
 }
 

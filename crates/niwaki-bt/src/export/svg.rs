@@ -23,11 +23,12 @@ const LEGEND: [(Role, &str); 4] = [
     (Role::Subtree, "sub-tree"),
 ];
 
-pub(super) fn write(root: &Figure) -> String {
+pub(super) fn write(root: &Figure, caption: Option<&str>) -> String {
     let mut canvas = Canvas::default();
     let has_blocks = root.role == Role::Selector;
     let bottom = canvas.figure(root, MARGIN, MARGIN, has_blocks);
-    let height = canvas.legend(bottom) + MARGIN;
+    let bottom = canvas.legend(bottom);
+    let height = caption.map_or(bottom, |text| canvas.caption(text, bottom)) + MARGIN;
     let width = canvas.right + MARGIN;
     let Canvas {
         bands,
@@ -110,6 +111,15 @@ impl Canvas {
             }
         }
         bottom
+    }
+
+    /// Writes a line of text in the row at `top`, and returns the bottom of the picture.
+    fn caption(&mut self, text: &str, top: usize) -> usize {
+        self.right = self.right.max(MARGIN + text_width(text));
+        let (y, text) = (top + ROW / 2 + 8, escape(text));
+        self.boxes +=
+            &format!("<text x=\"{MARGIN}\" y=\"{y}\" text-anchor=\"start\">{text}</text>\n");
+        top + ROW
     }
 
     /// Draws one box in the row at `top`, and returns its right edge.

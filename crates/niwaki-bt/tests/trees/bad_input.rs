@@ -89,7 +89,7 @@ fn bad_declarations_are_refused() {
         (base().action("a b", ""), "cannot be a name"),
         (base().alias("West", "Left"), "not declared"),
         (base().subtrees("define A \"\" { A }"), "unknown leaf"),
-        (base().subtrees("\ndefine A { GoLeft }"), "line 2"),
+        (base().subtrees("\ndefine A GoLeft"), "line 2"),
     ] {
         let error = builder.build().unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");

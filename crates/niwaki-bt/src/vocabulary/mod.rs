@@ -1,10 +1,16 @@
 //! The names that trees may use: a game's leaves, and sub-trees made of them.
 
-use std::collections::HashMap;
+mod builder;
+mod record;
+mod user;
+
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::error::excerpt;
 use crate::{CompileError, MAX_DEPTH, MAX_NODES, Node, VocabularyError, notation};
+pub use builder::VocabularyBuilder;
+pub(crate) use user::dependencies_first;
 
 /// What a leaf does when it runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,6 +30,7 @@ pub struct Leaf {
     kind: LeafKind,
     parameters: Vec<String>,
     meaning: String,
+    can_fail: bool,
 }
 
 impl Leaf {
@@ -46,6 +53,11 @@ impl Leaf {
     pub fn meaning(&self) -> &str {
         &self.meaning
     }
+
+    /// Whether it is an action that was declared [fallible](VocabularyBuilder::fallible).
+    pub fn can_fail(&self) -> bool {
+        self.can_fail
+    }
 }
 
 /// A tree that other trees use by name.
@@ -58,6 +70,22 @@ pub struct Subtree {
 }
 
 impl Subtree {
+    /// A sub-tree that is measured when it joins a vocabulary.
+    pub(crate) fn new(name: &str, meaning: &str, body: Vec<Node>) -> Self {
+        let definition = match <[Node; 1]>::try_from(body) {
+            // XML can only hang the sub-tree's name on an inner node.
+            Ok([name @ Node::Named { .. }]) => Node::Sequence(vec![name]),
+            Ok([only]) => only,
+            Err(steps) => Node::Sequence(steps),
+        };
+        Self {
+            name: name.to_owned(),
+            meaning: meaning.to_owned(),
+            definition,
+            extent: Extent { depth: 1, nodes: 1 },
+        }
+    }
+
     /// The name, as defined.
     pub fn name(&self) -> &str {
         &self.name
@@ -91,11 +119,20 @@ pub(crate) enum Entry {
 #[derive(Debug, Clone, Default)]
 struct Table {
     leaves: Vec<Leaf>,
+    /// The game's, then the user's. Each uses only earlier ones.
     subtrees: Vec<Subtree>,
+    /// How many of the sub-trees are the game's.
+    game_subtrees: usize,
+    /// The declared name for each other spelling.
+    aliases: BTreeMap<String, String>,
+    /// The number of the idle action.
+    idle: Option<usize>,
     by_key: HashMap<String, Entry>,
 }
 
 /// The leaves and sub-trees of a game. Look-ups ignore letter case and `_`. Clones are cheap.
+///
+/// It serialises as a record of its declarations, which are checked again when it is read.
 #[derive(Debug, Clone, Default)]
 pub struct Vocabulary(Arc<Table>);
 
@@ -127,9 +164,14 @@ impl Vocabulary {
         &self.0.leaves
     }
 
-    /// The sub-trees in order of definition.
+    /// The sub-trees: the game's in order of definition, then a user's, each after those it uses.
     pub fn subtrees(&self) -> &[Subtree] {
         &self.0.subtrees
+    }
+
+    /// The action that the game takes in a tick in which the tree does not act, if there is one.
+    pub fn idle(&self) -> Option<&Leaf> {
+        self.0.idle.map(|index| &self.leaves()[index])
     }
 
     /// Whether a leaf, sub-tree or alias has this name.
@@ -225,121 +267,46 @@ impl Vocabulary {
         }
     }
 
-    fn declare(&mut self, name: &str, entry: Entry) -> Result<(), VocabularyError> {
+    /// The definition of the sub-tree that a node names, or else the node.
+    pub(crate) fn opened<'a>(&'a self, node: &'a Node) -> &'a Node {
+        self.subtree_at(node).map_or(node, Subtree::definition)
+    }
+
+    fn check_free(&self, name: &str) -> Result<(), VocabularyError> {
         if !notation::is_name(name) {
             return Err(VocabularyError::InvalidName(excerpt(name)));
         }
-        match Arc::make_mut(&mut self.0).by_key.insert(key(name), entry) {
-            Some(_) => Err(VocabularyError::Duplicate(name.to_owned())),
-            None => Ok(()),
+        if self.contains(name) {
+            return Err(VocabularyError::Duplicate(name.to_owned()));
         }
-    }
-
-    /// Adds a sub-tree, or says why not.
-    pub(crate) fn define(&mut self, name: &str, meaning: &str, body: Node) -> Result<(), String> {
-        // XML can only hang the sub-tree's name on an inner node.
-        let definition = match body {
-            Node::Named { .. } => Node::Sequence(vec![body]),
-            _ => body,
-        };
-        let extent = self.measure(&definition).map_err(|e| e.to_string())?;
-        self.declare(name, Entry::Subtree(self.subtrees().len()))
-            .map_err(|e| e.to_string())?;
-        Arc::make_mut(&mut self.0).subtrees.push(Subtree {
-            name: name.to_owned(),
-            meaning: meaning.to_owned(),
-            definition,
-            extent,
-        });
         Ok(())
     }
-}
 
-/// Declarations that become a [`Vocabulary`].
-#[derive(Debug, Clone, Default)]
-#[must_use]
-pub struct VocabularyBuilder {
-    leaves: Vec<Leaf>,
-    aliases: Vec<(String, String)>,
-    subtrees: Vec<String>,
-}
-
-impl VocabularyBuilder {
-    /// Declares a leaf. Leaves are numbered from 0 in order of declaration.
-    pub fn leaf(self, name: impl Into<String>, kind: LeafKind, meaning: impl Into<String>) -> Self {
-        self.leaf_with(name, kind, &[], meaning)
+    fn declare(&mut self, name: &str, entry: Entry) -> Result<(), VocabularyError> {
+        self.check_free(name)?;
+        self.table_mut().by_key.insert(key(name), entry);
+        Ok(())
     }
 
-    /// Declares a leaf that takes a number for each of `parameters`.
-    pub fn leaf_with(
-        mut self,
-        name: impl Into<String>,
-        kind: LeafKind,
-        parameters: &[&str],
-        meaning: impl Into<String>,
-    ) -> Self {
-        self.leaves.push(Leaf {
-            name: name.into(),
-            kind,
-            parameters: parameters.iter().map(|&name| name.to_owned()).collect(),
-            meaning: meaning.into(),
-        });
-        self
+    /// Adds a sub-tree whose name is free, after all those that it uses.
+    fn push(&mut self, mut subtree: Subtree) -> Result<(), CompileError> {
+        subtree.extent = self.measure(&subtree.definition)?;
+        let table = self.table_mut();
+        let entry = Entry::Subtree(table.subtrees.len());
+        table.by_key.insert(key(&subtree.name), entry);
+        table.subtrees.push(subtree);
+        Ok(())
     }
 
-    /// Declares a [`LeafKind::Condition`].
-    pub fn condition(self, name: impl Into<String>, meaning: impl Into<String>) -> Self {
-        self.leaf(name, LeafKind::Condition, meaning)
+    /// Adds one of the game's sub-trees, or says why not.
+    pub(crate) fn define(&mut self, subtree: Subtree) -> Result<(), String> {
+        self.check_free(&subtree.name).map_err(|e| e.to_string())?;
+        self.push(subtree).map_err(|e| e.to_string())?;
+        self.table_mut().game_subtrees += 1;
+        Ok(())
     }
 
-    /// Declares a [`LeafKind::Action`].
-    pub fn action(self, name: impl Into<String>, meaning: impl Into<String>) -> Self {
-        self.leaf(name, LeafKind::Action, meaning)
+    fn table_mut(&mut self) -> &mut Table {
+        Arc::make_mut(&mut self.0)
     }
-
-    /// Lets trees write `other_spelling` for the leaf or sub-tree `name`.
-    pub fn alias(mut self, other_spelling: impl Into<String>, name: impl Into<String>) -> Self {
-        self.aliases.push((other_spelling.into(), name.into()));
-        self
-    }
-
-    /// Adds a file of `define Name "meaning" { node }`. Each may use any leaf and earlier definitions.
-    pub fn subtrees(mut self, text: impl Into<String>) -> Self {
-        self.subtrees.push(text.into());
-        self
-    }
-
-    /// Checks the declarations and reads the sub-trees.
-    pub fn build(self) -> Result<Vocabulary, VocabularyError> {
-        let mut vocabulary = Vocabulary::default();
-        for (index, leaf) in self.leaves.into_iter().enumerate() {
-            vocabulary.declare(&leaf.name, Entry::Leaf(index))?;
-            Arc::make_mut(&mut vocabulary.0).leaves.push(leaf);
-        }
-        let mut waiting = declare_aliases(&mut vocabulary, self.aliases)?;
-        for text in &self.subtrees {
-            notation::read_definitions(text, &mut vocabulary).map_err(VocabularyError::Subtrees)?;
-            waiting = declare_aliases(&mut vocabulary, waiting)?;
-        }
-        match waiting.pop() {
-            Some((_, name)) => Err(VocabularyError::UnknownAliasTarget(name)),
-            None => Ok(vocabulary),
-        }
-    }
-}
-
-/// Declares the aliases whose names are known by now, and returns the others.
-fn declare_aliases(
-    vocabulary: &mut Vocabulary,
-    aliases: Vec<(String, String)>,
-) -> Result<Vec<(String, String)>, VocabularyError> {
-    let mut waiting = Vec::new();
-    for (alias, name) in aliases {
-        match vocabulary.entry(&name) {
-            Some(_) if key(&alias) == key(&name) => {}
-            Some(entry) => vocabulary.declare(&alias, entry)?,
-            None => waiting.push((alias, name)),
-        }
-    }
-    Ok(waiting)
 }

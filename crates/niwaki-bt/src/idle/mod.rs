@@ -1,0 +1,112 @@
+//! Finds out whether a tree can leave a tick without an action, and writes the idle action into it.
+//!
+//! A *pass* runs the root from its start to its end, and is *quiet* until it acts. A tick idles if it
+//! spins, or starts a pass that ends quietly. After any other pass the next one starts at once, so
+//! the idle action may only stand where no pass that has acted can reach it.
+
+mod flow;
+mod guard;
+
+use crate::cursor::visit_limit;
+use crate::fold::composite;
+use crate::{Node, Program, Tree, Vocabulary};
+use flow::{FAILS, Flow, SUCCEEDS};
+
+impl Tree {
+    /// Whether a tick might pass without an action, so that the game takes its
+    /// [idle](Vocabulary::idle) one. It is `false` if the game has none, and `true` when in doubt.
+    pub fn may_idle(&self, vocabulary: &Vocabulary) -> bool {
+        let Some(idle) = vocabulary.idle().map(|idle| Node::named(idle.name())) else {
+            return false;
+        };
+        let vocabulary = &self.vocabulary(vocabulary);
+        let is_guarded = || {
+            let guards =
+                |(first, rest)| guard::block(rest, &idle, vocabulary).as_ref() == Some(first);
+            self.blocks().split_first().is_some_and(guards)
+        };
+        self.flow(vocabulary)
+            .is_none_or(|flow| !flow.always_acts() && !is_guarded())
+    }
+
+    /// A tree that takes the same actions in every tick, with the [idle](Vocabulary::idle) action
+    /// written in, and that cannot idle. A condition is taken to keep its answer until an action or
+    /// a request runs.
+    ///
+    /// The tree is returned unchanged if it cannot idle, or if no exact form is found: when it can
+    /// spin, say, or a [fallible](crate::Leaf::can_fail) action decides whether it acts.
+    #[must_use]
+    pub fn completed(&self, vocabulary: &Vocabulary) -> Tree {
+        self.completion(vocabulary).unwrap_or_else(|| self.clone())
+    }
+
+    fn completion(&self, vocabulary: &Vocabulary) -> Option<Tree> {
+        let idle = &Node::named(vocabulary.idle()?.name());
+        let vocabulary = &self.vocabulary(vocabulary);
+        let flow = self
+            .flow(vocabulary)
+            .filter(|_| self.may_idle(vocabulary))?;
+        let in_place = || {
+            let root = after_quiet_success(self.root(), idle, vocabulary)?;
+            match (flow.quiet[FAILS], flow.acted[FAILS]) {
+                (false, _) => Some(root),
+                (true, false) => Some(concatenate(false, root, idle.clone())),
+                (true, true) => None,
+            }
+        };
+        let root = in_place().or_else(|| {
+            let guard = guard::block(self.blocks(), idle, vocabulary)?;
+            Some(Node::Selector([&[guard], self.blocks()].concat()))
+        })?;
+        // The additions can take a tree past the limits on its depth, its size or a tick's length.
+        Some(self.with_root(root)).filter(|tree| !tree.may_idle(vocabulary))
+    }
+
+    /// The root's flow, if the tree compiles and no tick can be stopped as spinning.
+    fn flow(&self, vocabulary: &Vocabulary) -> Option<Flow> {
+        let limit = visit_limit(&Program::compile(self, vocabulary).ok()?.code);
+        // A tick can end one pass and run another, and visits the end of each.
+        Some(Flow::of(self.root(), vocabulary)).filter(|flow| flow.visits < limit / 2)
+    }
+}
+
+/// Puts `idle` after each quiet success of a node that is entered quietly and whose success ends
+/// the pass. `None` if a pass that has acted could come the same way.
+fn after_quiet_success(node: &Node, idle: &Node, vocabulary: &Vocabulary) -> Option<Node> {
+    let flow = |node| Flow::of(node, vocabulary);
+    let Flow { quiet, acted, .. } = flow(node);
+    if !quiet[SUCCEEDS] {
+        return Some(node.clone());
+    }
+    if !acted[SUCCEEDS] {
+        return Some(concatenate(true, node.clone(), idle.clone()));
+    }
+    let (children, is_sequence) = match vocabulary.opened(node) {
+        Node::Sequence(children) => (children, true),
+        Node::Selector(children) => (children, false),
+        _ => return None,
+    };
+    let (mut rewritten, mut has_acted) = (Vec::new(), false);
+    for (index, child) in children.iter().enumerate() {
+        let Flow { quiet, acted, .. } = flow(child);
+        let ends_quietly = quiet[SUCCEEDS] && (!is_sequence || index + 1 == children.len());
+        rewritten.push(match (ends_quietly, has_acted) {
+            (false, _) => child.clone(),
+            (true, false) => after_quiet_success(child, idle, vocabulary)?,
+            (true, true) => return None,
+        });
+        has_acted |= acted[usize::from(is_sequence)];
+    }
+    Some(composite(rewritten, is_sequence))
+}
+
+/// A sequence, or else a selector, of two nodes, without needless nesting.
+fn concatenate(is_sequence: bool, first: Node, second: Node) -> Node {
+    let parts = |node| match (node, is_sequence) {
+        (Node::Sequence(children), true) | (Node::Selector(children), false) => children,
+        (node, _) => vec![node],
+    };
+    let mut children = parts(first);
+    children.extend(parts(second));
+    <[Node; 1]>::try_from(children).map_or_else(|all| composite(all, is_sequence), |[only]| only)
+}

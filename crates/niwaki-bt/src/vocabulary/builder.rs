@@ -1,0 +1,132 @@
+//! Declares a game's vocabulary, and checks the declarations.
+
+use super::{Entry, key};
+use crate::error::excerpt;
+use crate::{Leaf, LeafKind, Vocabulary, VocabularyError, notation};
+
+/// Declarations that become a [`Vocabulary`].
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct VocabularyBuilder {
+    leaves: Vec<Leaf>,
+    aliases: Vec<(String, String)>,
+    subtrees: Vec<String>,
+    fallible: Vec<String>,
+    idle: Option<String>,
+}
+
+impl VocabularyBuilder {
+    /// Declares a leaf. Leaves are numbered from 0 in order of declaration.
+    pub fn leaf(self, name: impl Into<String>, kind: LeafKind, meaning: impl Into<String>) -> Self {
+        self.leaf_with(name, kind, &[], meaning)
+    }
+
+    /// Declares a leaf that takes a number for each of `parameters`.
+    pub fn leaf_with(
+        mut self,
+        name: impl Into<String>,
+        kind: LeafKind,
+        parameters: &[&str],
+        meaning: impl Into<String>,
+    ) -> Self {
+        self.leaves.push(Leaf {
+            name: name.into(),
+            kind,
+            parameters: parameters.iter().map(|&name| name.to_owned()).collect(),
+            meaning: meaning.into(),
+            can_fail: false,
+        });
+        self
+    }
+
+    /// Declares a [`LeafKind::Condition`].
+    pub fn condition(self, name: impl Into<String>, meaning: impl Into<String>) -> Self {
+        self.leaf(name, LeafKind::Condition, meaning)
+    }
+
+    /// Declares a [`LeafKind::Action`].
+    pub fn action(self, name: impl Into<String>, meaning: impl Into<String>) -> Self {
+        self.leaf(name, LeafKind::Action, meaning)
+    }
+
+    /// Lets trees write `other_spelling` for the leaf or sub-tree `name`.
+    pub fn alias(mut self, other_spelling: impl Into<String>, name: impl Into<String>) -> Self {
+        self.aliases.push((other_spelling.into(), name.into()));
+        self
+    }
+
+    /// Adds a file of `define Name "meaning" { node }`. Each may use any leaf and earlier definitions.
+    pub fn subtrees(mut self, text: impl Into<String>) -> Self {
+        self.subtrees.push(text.into());
+        self
+    }
+
+    /// Declares that the action `name` can fail, at once or after acting. Every other action is
+    /// taken to succeed, and none to succeed before it has acted.
+    pub fn fallible(mut self, name: impl Into<String>) -> Self {
+        self.fallible.push(name.into());
+        self
+    }
+
+    /// Names the action that the game takes in a tick in which the tree does not act. It must have
+    /// no parameters, and always act for exactly one tick.
+    pub fn idle(mut self, name: impl Into<String>) -> Self {
+        self.idle = Some(name.into());
+        self
+    }
+
+    /// Checks the declarations and reads the sub-trees.
+    pub fn build(self) -> Result<Vocabulary, VocabularyError> {
+        let mut vocabulary = Vocabulary::default();
+        for (index, leaf) in self.leaves.into_iter().enumerate() {
+            vocabulary.declare(&leaf.name, Entry::Leaf(index))?;
+            vocabulary.table_mut().leaves.push(leaf);
+        }
+        let mut waiting = declare_aliases(&mut vocabulary, self.aliases)?;
+        for text in &self.subtrees {
+            notation::read_definitions(text, &mut vocabulary).map_err(VocabularyError::Subtrees)?;
+            waiting = declare_aliases(&mut vocabulary, waiting)?;
+        }
+        if let Some((_, name)) = waiting.pop() {
+            return Err(VocabularyError::UnknownAliasTarget(name));
+        }
+        for name in &self.fallible {
+            let index = action_index(&vocabulary, name)
+                .ok_or_else(|| VocabularyError::InvalidFallible(excerpt(name)))?;
+            vocabulary.table_mut().leaves[index].can_fail = true;
+        }
+        if let Some(name) = &self.idle {
+            let is_plain = |leaf: &Leaf| leaf.parameters.is_empty() && !leaf.can_fail;
+            let index = action_index(&vocabulary, name)
+                .filter(|&index| is_plain(&vocabulary.leaves()[index]))
+                .ok_or_else(|| VocabularyError::InvalidIdle(excerpt(name)))?;
+            vocabulary.table_mut().idle = Some(index);
+        }
+        Ok(vocabulary)
+    }
+}
+
+fn action_index(vocabulary: &Vocabulary, name: &str) -> Option<usize> {
+    let is_action = |&index: &usize| vocabulary.leaves()[index].kind == LeafKind::Action;
+    vocabulary.leaf_index(name).filter(is_action)
+}
+
+/// Declares the aliases whose names are known by now, and returns the others.
+fn declare_aliases(
+    vocabulary: &mut Vocabulary,
+    aliases: Vec<(String, String)>,
+) -> Result<Vec<(String, String)>, VocabularyError> {
+    let mut waiting = Vec::new();
+    for (alias, name) in aliases {
+        match vocabulary.entry(&name) {
+            Some(_) if key(&alias) == key(&name) => {}
+            Some(entry) => {
+                vocabulary.declare(&alias, entry)?;
+                let name = vocabulary.signature(entry).0.to_owned();
+                vocabulary.table_mut().aliases.insert(alias, name);
+            }
+            None => waiting.push((alias, name)),
+        }
+    }
+    Ok(waiting)
+}

@@ -1,0 +1,93 @@
+//! A vocabulary as a readable record of its declarations.
+
+use std::collections::BTreeMap;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::{Leaf, LeafKind, Subtree, Vocabulary, print};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Vocabulary")]
+struct Record {
+    leaves: Vec<LeafRecord>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    aliases: BTreeMap<String, String>,
+    /// The game's `define`s.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    subtrees: Vec<String>,
+    /// The user's `define`s.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    definitions: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    idle: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Leaf")]
+struct LeafRecord {
+    name: String,
+    #[serde(with = "KindRecord")]
+    kind: LeafKind,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    parameters: Vec<String>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    meaning: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    fallible: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "LeafKind", rename_all = "lowercase")]
+enum KindRecord {
+    Condition,
+    Action,
+    Request,
+}
+
+impl Serialize for Vocabulary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let leaf = |leaf: &Leaf| LeafRecord {
+            name: leaf.name.clone(),
+            kind: leaf.kind,
+            parameters: leaf.parameters.clone(),
+            meaning: leaf.meaning.clone(),
+            fallible: leaf.can_fail,
+        };
+        let texts = |subtrees: &[Subtree]| subtrees.iter().map(print::definition).collect();
+        let record = Record {
+            leaves: self.leaves().iter().map(leaf).collect(),
+            aliases: self.0.aliases.clone(),
+            subtrees: texts(&self.subtrees()[..self.0.game_subtrees]),
+            definitions: texts(self.user_subtrees()),
+            idle: self.idle().map(|idle| idle.name.clone()),
+        };
+        record.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Vocabulary {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let record = Record::deserialize(deserializer)?;
+        let mut builder = Vocabulary::builder();
+        for leaf in record.leaves {
+            let parameters: Vec<&str> = leaf.parameters.iter().map(String::as_str).collect();
+            builder = builder.leaf_with(&leaf.name, leaf.kind, &parameters, leaf.meaning);
+            if leaf.fallible {
+                builder = builder.fallible(leaf.name);
+            }
+        }
+        for (alias, name) in record.aliases {
+            builder = builder.alias(alias, name);
+        }
+        for text in record.subtrees {
+            builder = builder.subtrees(text);
+        }
+        if let Some(name) = record.idle {
+            builder = builder.idle(name);
+        }
+        let game = builder.build().map_err(D::Error::custom)?;
+        game.with_definitions(&record.definitions.join("\n"))
+            .map_err(|cause| D::Error::custom(format_args!("definitions, {cause}")))
+    }
+}
