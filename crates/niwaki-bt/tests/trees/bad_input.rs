@@ -88,6 +88,9 @@ fn bad_declarations_are_refused() {
         (base().action("Loop", ""), "cannot be a name"),
         (base().action("a b", ""), "cannot be a name"),
         (base().alias("West", "Left"), "not declared"),
+        (base().fallible("Left"), "cannot be fallible"),
+        (base().condition("A", "").idle("A"), "cannot be the idle"),
+        (base().fallible("GoLeft").idle("GoLeft"), "not fallible"),
         (base().subtrees("define A \"\" { A }"), "unknown leaf"),
         (base().subtrees("\ndefine A GoLeft"), "line 2"),
     ] {

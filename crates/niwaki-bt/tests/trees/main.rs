@@ -2,8 +2,10 @@
 
 mod bad_input;
 mod btcpp;
+mod definitions;
 mod export;
 mod formats;
+mod idle;
 mod party;
 mod properties;
 mod ticks;

@@ -14,6 +14,10 @@ pub fn nodes() -> impl Strategy<Value = Node> {
         1 => prop::collection::vec(number, 2)
             .prop_map(|args| Node::Named { name: "Go".into(), args }),
     ];
+    trees_of(leaf)
+}
+
+pub fn trees_of(leaf: impl Strategy<Value = Node> + 'static) -> impl Strategy<Value = Node> {
     leaf.prop_recursive(5, 60, 3, |node| {
         let many = prop::collection::vec(node.clone(), 0..4);
         let one = node.prop_map(Box::new);

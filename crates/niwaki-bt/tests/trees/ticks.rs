@@ -17,7 +17,7 @@ fn program(text: &str) -> Program {
 }
 
 /// The leaves called in each tick, with `.` when none acted. `Go` takes two ticks and then succeeds.
-fn ticks(runner: &mut Runner, count: usize) -> Vec<String> {
+pub fn ticks(runner: &mut Runner, count: usize) -> Vec<String> {
     let mut walked = 0;
     let tick = |_| {
         let mut log = String::new();
@@ -119,4 +119,28 @@ fn a_program_knows_the_leaves_inside_its_sub_trees() {
     let program = program("SafeDash");
     let used: Vec<_> = (0..9).filter(|&leaf| program.uses(leaf)).collect();
     assert_eq!(used, [0, 2, 3]);
+}
+
+#[test]
+fn the_first_call_of_each_pass_says_so() {
+    for (text, expected) in [
+        ("sequence { Yes Left Right }", "1 0 0 1 0"),
+        ("loop 2 { Left }", "1 0 1"),
+        ("until_fails { Yes Left }", "1 0 0 0 0 0"),
+        ("selector { No No }", "1 0 1 0 1 0"),
+        ("Go(0, 0)", "1 0 0"),
+    ] {
+        let (mut runner, mut firsts) = (Runner::new(&program(text)), Vec::new());
+        for _ in 0..3 {
+            runner.tick(&mut With(|call: Call<'_>| {
+                firsts.push(u8::from(call.is_first()).to_string());
+                match call.leaf() {
+                    0 | 1 => (call.leaf() == 0).into(),
+                    5 => Status::Running,
+                    _ => Status::Acted,
+                }
+            }));
+        }
+        assert_eq!(firsts.join(" "), expected, "{text}");
+    }
 }
