@@ -1,12 +1,17 @@
-//! Draws a recorded episode, as pixels, a GIF or a page. It is handed sprites and places, and knows no
-//! rule of the game.
+//! Shows a recorded episode, as a page or a GIF. It knows no rule of any game.
+//!
+//! [`page()`] and [`gif()`] show the [`Trace`](niwaki_lab::Trace) of any game, whose pictures
+//! [`png()`] encodes. [`Replay`] and [`animation()`] show the platformer, from sprites and places. Both
+//! pages have the same tree, timeline and controls.
 
-mod animation;
-mod art;
-mod page;
-mod scene;
+mod catalogue;
+mod document;
+mod film;
+mod outline;
+mod platformer;
+mod timeline;
+mod traced;
 
-pub use animation::animation;
-pub use art::Sprite;
-pub use page::{Line, Memory, Moment, Replay, Visit};
-pub use scene::{Figure, Picture, Scene};
+pub use outline::{Line, outline};
+pub use platformer::{Figure, Memory, Moment, Picture, Replay, Scene, Sprite, Visit, animation};
+pub use traced::{gif, page, png};

@@ -1,25 +1,15 @@
 //! A recording, and the page that shows it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::json;
 
 use super::art::ART;
 use super::{Scene, Sprite};
-
-/// A node of the tree. Nodes are numbered in pre-order.
-#[derive(Clone, Debug, Serialize)]
-pub struct Line {
-    /// Its name, or its kind.
-    pub label: String,
-    /// What it means.
-    pub meaning: String,
-    /// The node above it.
-    pub parent: Option<usize>,
-    /// The behaviour block that it is part of, from 0.
-    pub block: Option<usize>,
-}
+use crate::replay::Line;
+use crate::replay::document::document;
+use crate::replay::timeline::Timeline;
 
 /// A leaf that ran.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -81,17 +71,11 @@ impl<T: PartialEq> History<T> {
 /// Consecutive ticks of an episode.
 #[derive(Debug, Default, Serialize)]
 pub struct Replay {
-    title: String,
-    first: u32,
-    rate: u32,
-    tree: Vec<Line>,
+    #[serde(flatten)]
+    timeline: Timeline<Visit>,
     /// The level's rows, the picture's height, and the backdrop.
     stage: (i32, i32, &'static str),
     frames: Vec<serde_json::Value>,
-    /// Each visit is listed once, and frames hold its place in this list.
-    visits: Vec<Visit>,
-    #[serde(skip)]
-    places: HashMap<Visit, usize>,
     hurts: Vec<usize>,
     state: History<String>,
     path: History<Vec<(i32, i32)>>,
@@ -104,10 +88,7 @@ impl Replay {
     /// An empty recording that starts at tick `first`, and has `rate` ticks a second.
     pub fn new(title: &str, tree: Vec<Line>, first: u32, rate: u32) -> Replay {
         Replay {
-            title: title.to_owned(),
-            first,
-            rate,
-            tree,
+            timeline: Timeline::new(title, tree, first as usize, rate),
             ..Replay::default()
         }
     }
@@ -127,19 +108,12 @@ impl Replay {
         self.state.note(now, moment.state);
         self.path.note(now, moment.path);
         self.hurts.extend(moment.hurt.then_some(now));
-        let place = |visit| {
-            *self.places.entry(visit).or_insert_with_key(|visit| {
-                self.visits.push(visit.clone());
-                self.visits.len() - 1
-            })
-        };
-        let visits: Vec<_> = moment.visits.into_iter().map(place).collect();
+        self.timeline.push(moment.visits);
         self.frames.push(json!([
             scene.camera,
             scene.behind,
             scene.figures,
             moment.cell,
-            visits,
             moment.keys,
             moment.tally
         ]));
@@ -147,14 +121,7 @@ impl Replay {
 
     /// A page that needs no other file.
     pub fn page(&self) -> String {
-        let data = serde_json::to_string(&(&*ART, self)).expect("a recording is plain data");
-        // With no `<` in it, no text can end the element that holds the data.
-        format!(
-            "{}<script id=\"data\" type=\"application/json\">{}</script>\n<script>\n{}{}</script>\n",
-            include_str!("page.html"),
-            data.replace('<', "\\u003c"),
-            include_str!("screen.js"),
-            include_str!("controls.js"),
-        )
+        let script = concat!(include_str!("screen.js"), include_str!("stage.js"));
+        document(include_str!("stage.html"), script, self, &*ART)
     }
 }

@@ -1,23 +1,13 @@
-"use strict";
 // Draws a frame of the recording, and the overlays.
-const byId = (id) => document.getElementById(id);
-const [art, replay] = JSON.parse(byId("data").textContent);
+const art = assets;
 const [rows, height, backdropName] = replay.stage;
 const WIDTH = 320, TILE = 16, OVERLAY_ZOOM = 4;
 const headroom = height - rows * TILE;
-const frames = replay.frames.map(([camera, behind, figures, cell, places, keys, tally]) => {
-  const visits = places.map((place) => replay.visits[place]);
-  const actor = visits.find((visit) => visit.answer === "acted");
-  return { camera, behind, figures, cell, visits, actor, keys, tally };
-});
+const frames = replay.frames.map(([camera, behind, figures, cell, keys, tally]) => ({ camera, behind, figures, cell, keys, tally }));
 
 /** The value that a history of changes has at a frame. */
 const recall = (history, now) => history?.findLast(([since]) => since <= now)?.[1];
 const colour = (index) => `rgb(${art.palette[index]})`;
-
-function context(canvas, width, height) {
-  return Object.assign(canvas, { width, height }).getContext("2d");
-}
 
 const sprites = art.sprites.map(({ scale, rows }) => {
   const pen = context(document.createElement("canvas"), rows[0].length * scale, rows.length * scale);
@@ -110,10 +100,10 @@ const overlays = {
     });
   },
   cells(now) {
-    const { visits, cell: [column, row] } = frames[now];
+    const [column, row] = frames[now].cell;
     const chosen = byId("condition").value;
     pen.lineWidth = 0.07;
-    for (const { leaf, answer, window } of visits) {
+    for (const { leaf, answer, window } of ticks[now].visits) {
       if (!window || (chosen && leaf !== chosen)) continue;
       const [left, right, top, bottom] = window;
       const box = [column + left, row + top, right - left + 1, bottom - top + 1];

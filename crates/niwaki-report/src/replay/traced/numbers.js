@@ -1,0 +1,61 @@
+// Shows the score, the tallies and the measures, and plots each measure.
+function unpack(base64) {
+  const text = atob(base64), bytes = new DataView(new ArrayBuffer(text.length));
+  for (let at = 0; at < text.length; at++) bytes.setUint8(at, text.charCodeAt(at));
+  return new Float64Array(text.length / 8).map((_, tick) => bytes.getFloat64(8 * tick, true));
+}
+
+/** A number to five figures, or to a whole one if it has more than that before the point. */
+function format(value = NaN) {
+  if (Number.isNaN(value)) return "–";
+  if (!Number.isFinite(value)) return value < 0 ? "-∞" : "∞";
+  const size = Math.abs(value);
+  if (size >= 1e12 || (size > 0 && size < 1e-4)) return value.toExponential(2);
+  return String(size >= 1e5 ? Math.round(value) : Number(value.toPrecision(5)));
+}
+
+/** The least and the greatest finite value. The least is the greater if there is none. */
+function extent(values) {
+  let low = Infinity, high = -Infinity;
+  for (const value of values) {
+    if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
+  }
+  return [low, high];
+}
+
+/** Each column of pixels spans the values of its ticks, so that no spike is lost. */
+function plot(canvas, values, [low, high]) {
+  const [width, height, line] = [canvas.clientWidth, canvas.clientHeight, 1.5].map((size) => Math.round(size * devicePixelRatio));
+  const pen = context(canvas, width, height);
+  const y = (value) => line + (height - 3 * line) * (low === high ? 0.5 : (high / 2 - value / 2) / (high / 2 - low / 2));
+  const tickAt = (x) => Math.floor(x * values.length / width);
+  pen.fillStyle = "#e3dccb";
+  if (low < 0 && high > 0) pen.fillRect(0, y(0), width, line);
+  pen.fillStyle = "#35508f";
+  for (let x = 0; x < width; x++) {
+    const [least, most] = extent(values.subarray(tickAt(x), tickAt(x + 1) + 1));
+    if (least <= most) pen.fillRect(x, y(most), 1, y(least) - y(most) + line);
+  }
+}
+
+const tallies = [replay.score, ...replay.tallies].map(({ name, values }) => {
+  const item = add(byId("tallies"), "div");
+  add(item, "dt", { textContent: name });
+  return { values: unpack(values), output: add(item, "dd") };
+});
+
+const measures = replay.measures.map((measure) => {
+  const values = unpack(measure.values), [low, high] = extent(values);
+  const caption = add(byId("measures"), "p");
+  add(caption, "span", { textContent: measure.name, title: measure.name });
+  add(caption, "small", { textContent: low > high ? "no values" : low === high ? "constant" : `${format(low)} to ${format(high)}` });
+  const box = add(byId("measures"), "div", { className: "plot" }), canvas = add(box, "canvas");
+  box.onclick = (event) => seek(Math.floor(event.offsetX / box.clientWidth * values.length));
+  new ResizeObserver(() => plot(canvas, values, [low, high])).observe(box);
+  return { values, output: add(caption, "b") };
+});
+
+function showNumbers(now) {
+  for (const { values, output } of [...tallies, ...measures]) output.textContent = format(values[now]);
+  byId("measures").style.setProperty("--now", now / Math.max(1, last));
+}

@@ -1,0 +1,126 @@
+//! A trace as a page.
+
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use niwaki_bt::{Tree, Vocabulary};
+use niwaki_lab::{Frame, Tick, Trace};
+use serde::{Serialize, Serializer};
+
+use super::chosen;
+use crate::replay::catalogue::Catalogue;
+use crate::replay::document::document;
+use crate::replay::outline;
+use crate::replay::timeline::Timeline;
+
+#[derive(Serialize)]
+struct Recording<'a> {
+    #[serde(flatten)]
+    timeline: Timeline<Visit<'a>>,
+    /// The place of each tick's frame among the page's assets.
+    frames: Vec<Option<usize>>,
+    score: Series<'a>,
+    tallies: Vec<Series<'a>>,
+    measures: Vec<Series<'a>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+struct Visit<'a> {
+    node: usize,
+    leaf: &'a str,
+    answer: &'static str,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Asset<'a> {
+    Text(&'a str),
+    Png(#[serde(serialize_with = "base64")] &'a [u8]),
+}
+
+impl<'a> Asset<'a> {
+    fn of(tick: &'a Tick) -> Option<Self> {
+        match tick.frame.as_ref()? {
+            Frame::Text(text) => Some(Asset::Text(text)),
+            Frame::Png(file) => Some(Asset::Png(file)),
+            _ => None,
+        }
+    }
+}
+
+/// A number for each tick.
+#[derive(Serialize)]
+struct Series<'a> {
+    name: &'a str,
+    /// Little-endian doubles, since JSON has no NaN or infinity.
+    #[serde(serialize_with = "base64")]
+    values: Vec<u8>,
+}
+
+impl<'a> Series<'a> {
+    fn new(name: &'a str, ticks: &[Tick], value: impl Fn(&Tick) -> f64) -> Self {
+        let values = ticks.iter().map(value).flat_map(f64::to_le_bytes).collect();
+        Series { name, values }
+    }
+
+    /// One for each of `names` that some tick has a place for in its `row`.
+    fn columns(names: &'a [String], ticks: &[Tick], row: fn(&Tick) -> &[f64]) -> Vec<Self> {
+        let count = ticks.iter().map(|tick| row(tick).len()).max().unwrap_or(0);
+        let column = |(name, index): (&'a String, usize)| {
+            let value = |tick: &Tick| row(tick).get(index).copied().unwrap_or(f64::NAN);
+            Series::new(name, ticks, value)
+        };
+        names.iter().zip(0..count).map(column).collect()
+    }
+}
+
+fn base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&STANDARD.encode(bytes))
+}
+
+/// A page for `trace.ticks[ticks]` that needs no other file. Index 0 is shown as tick 0, and ticks
+/// past the end are left out.
+///
+/// It shows the frames, the score, the tallies and a plot of each measure, beside what `tree` did.
+pub fn page(
+    title: &str,
+    tree: &Tree,
+    vocabulary: &Vocabulary,
+    trace: &Trace,
+    ticks: Range<usize>,
+) -> String {
+    let mut timeline = Timeline::new(title, outline(tree, vocabulary), ticks.start, trace.rate);
+    let ticks = chosen(trace, ticks);
+    let mut assets = Catalogue::default();
+    let mut frames = Vec::new();
+    for tick in ticks {
+        timeline.push(tick.visits.iter().map(|visit| Visit {
+            node: visit.node,
+            leaf: (vocabulary.leaves().get(visit.leaf)).map_or("", |leaf| leaf.name()),
+            answer: match (visit.acted, visit.failed) {
+                (true, _) => "acted",
+                (false, true) => "failure",
+                (false, false) => "success",
+            },
+        }));
+        frames.push(Asset::of(tick).map(|asset| assets.place(asset)));
+    }
+    if ticks.is_empty() {
+        // The controls need a tick to stand on.
+        timeline.push([]);
+    }
+    let recording = Recording {
+        timeline,
+        frames,
+        score: Series::new("Score", ticks, |tick| tick.score),
+        tallies: Series::columns(&trace.tallies, ticks, |tick| &tick.tallies),
+        measures: Series::columns(&trace.measures, ticks, |tick| &tick.measures),
+    };
+    let script = concat!(
+        include_str!("frames.js"),
+        include_str!("numbers.js"),
+        include_str!("stage.js"),
+    );
+    document(include_str!("stage.html"), script, &recording, &assets)
+}
