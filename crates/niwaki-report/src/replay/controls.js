@@ -65,11 +65,11 @@ function seek(tick) {
 }
 
 document.title = byId("title").textContent = replay.title;
-const timeline = context(byId("timeline"), ticks.length, 1);
-ticks.forEach((_, tick) => {
-  timeline.fillStyle = blockColour(blockAt(tick));
-  timeline.fillRect(tick, 0, 1, 1);
-});
+const timeline = context(byId("timeline"), Math.min(ticks.length, 4096), 1); // Browsers limit a canvas's width.
+for (let x = 0, { width } = timeline.canvas; x < width; x++) {
+  timeline.fillStyle = blockColour(blockAt(Math.floor(x * ticks.length / width)));
+  timeline.fillRect(x, 0, 1, 1);
+}
 
 byId("scrub").max = last;
 byId("scrub").oninput = (event) => seek(Number(event.target.value));
