@@ -6,6 +6,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use crate::vocabulary::Entry;
 use crate::{CompileError, LeafKind, Node, Tree, Vocabulary};
@@ -53,18 +54,23 @@ pub(crate) struct Code {
     pub(crate) origins: Vec<u32>,
     used: Vec<bool>,
     /// For each instruction that is an action or a request, the bit of its block; else 0.
-    pub(crate) deeds: Vec<u64>,
+    pub(crate) block_bits: Vec<u64>,
     /// For each instruction, what it does, in a form that can be compared between programs.
     pub(crate) signatures: Vec<u64>,
 }
 
 /// A compiled tree. It is immutable, and clones share it.
 #[derive(Debug, Clone)]
-pub struct Program(pub(crate) Arc<Code>);
+pub struct Program {
+    pub(crate) code: Arc<Code>,
+    /// In a runner's copy: whether another runner has been made from that runner or this copy.
+    pub(crate) is_forked: Option<Arc<AtomicBool>>,
+}
 
 impl Program {
     /// Resolves the tree's names and inlines its sub-trees.
     pub fn compile(tree: &Tree, vocabulary: &Vocabulary) -> Result<Self, CompileError> {
+        let vocabulary = &*tree.try_vocabulary(vocabulary)?;
         vocabulary.measure(tree.root())?;
         let mut compiler = Compiler {
             vocabulary,
@@ -74,7 +80,7 @@ impl Program {
                 arguments: vec![Vec::new()],
                 slots: 0,
                 origins: vec![0],
-                deeds: Vec::new(),
+                block_bits: Vec::new(),
                 signatures: Vec::new(),
                 used: vec![false; vocabulary.leaves().len()],
             },
@@ -89,15 +95,18 @@ impl Program {
         };
         compiler.code.entry = compiler.node(tree.root(), root)?;
         let mut code = compiler.code;
-        code.deeds = deeds(&code, tree, vocabulary);
+        code.block_bits = block_bits(&code, tree, vocabulary);
         let signatures = code.instructions.iter().map(|&one| signature(&code, one));
         code.signatures = signatures.collect();
-        Ok(Self(Arc::new(code)))
+        Ok(Self {
+            code: Arc::new(code),
+            is_forked: None,
+        })
     }
 
     /// Whether the tree or one of its sub-trees holds the leaf with this number.
     pub fn uses(&self, leaf: usize) -> bool {
-        self.0.used.get(leaf).is_some_and(|&used| used)
+        self.code.used.get(leaf).is_some_and(|&used| used)
     }
 }
 
@@ -121,15 +130,15 @@ fn signature(code: &Code, instruction: Instruction) -> u64 {
     }
 }
 
-/// See [`Code::deeds`]. Blocks past the 64th share the last bit.
-fn deeds(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u64> {
+/// See [`Code::block_bits`]. Blocks past the 64th share the last bit.
+fn block_bits(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u64> {
     let mut end = tree.size() - tree.blocks().iter().map(Node::size).sum::<usize>();
     let ends = tree.blocks().iter().map(|block| {
         end += block.size();
         end
     });
     let ends: Vec<usize> = ends.collect();
-    let deed = |(instruction, &origin): (&Instruction, &u32)| match *instruction {
+    let bit = |(instruction, &origin): (&Instruction, &u32)| match *instruction {
         Instruction::Leaf { leaf, .. }
             if vocabulary.leaves()[leaf as usize].kind() != LeafKind::Condition =>
         {
@@ -140,7 +149,7 @@ fn deeds(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u64> {
     code.instructions
         .iter()
         .zip(&code.origins)
-        .map(deed)
+        .map(bit)
         .collect()
 }
 
