@@ -23,9 +23,6 @@ const SAVE_EVERY: Duration = Duration::from_secs(1);
 /// How many times as long as a save took the run works before the next.
 const WORK_PER_SAVE: u32 = 30;
 
-/// How many seeds the best tree is pruned on.
-const PRUNING_SEEDS: u64 = 20;
-
 /// A run may spend one trial of pruning for this many of its evaluations.
 const EVALUATIONS_PER_TRIAL: u64 = 100;
 
@@ -234,7 +231,7 @@ impl RunWriter<'_> {
             directory.save_pruned(&self.checkpoint, Some(&xml))?;
         }
         let test = last_test.map_or_else(|| test(self.evaluator, best.tree(), settings), Ok)?;
-        let seeds = is_noisy(self.evaluator).then(|| self.pruning_seeds());
+        let seeds = is_noisy(self.evaluator).then(|| settings.first_seeds());
         let replayed = seeds.map(|seeds| score(self.evaluator, best.tree(), seeds));
         let (replayed, progress) = (replayed.transpose()?, self.run.progress());
         let _ = report(progress);
@@ -251,11 +248,6 @@ impl RunWriter<'_> {
         })
     }
 
-    fn pruning_seeds(&self) -> Vec<i64> {
-        let seed = |place| self.run.settings.training_seed(place);
-        (0..PRUNING_SEEDS).map(seed).collect()
-    }
-
     /// The pruned form of the best tree, from the checkpoint if it is there.
     fn pruned(
         &mut self,
@@ -266,7 +258,7 @@ impl RunWriter<'_> {
             return Ok(tree.completed(leaves));
         }
         let (best, progress) = (result(&self.run).tree(), self.run.progress());
-        let (seeds, apart) = (self.pruning_seeds(), &self.run.settings.test_seeds);
+        let (seeds, apart) = (self.run.settings.first_seeds(), &self.run.settings.test_seeds);
         let trials = progress.evaluations / EVALUATIONS_PER_TRIAL;
         let trials = trials.clamp(MIN_TRIALS, PRUNING_TRIALS as u64) as usize;
         let report = |_, _: &_| report(progress);

@@ -1,6 +1,7 @@
 //! Measures what each block of a tree contributes.
 
 use niwaki_bt::{Node, Tree};
+use serde_json::{Value, json};
 
 use crate::evaluator::episodes;
 use crate::{Detail, Error, Evaluator, Player, Score, Trace, check_stop, score};
@@ -12,6 +13,8 @@ const BATCH: usize = 32;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
+    /// The tree, with every action that it takes written out.
+    pub tree: Tree,
     /// How the whole tree did.
     pub score: Score,
     /// The names of each [`Share`]'s tallies.
@@ -54,7 +57,9 @@ pub fn explain(
     tree: &Tree,
     seeds: &[i64],
 ) -> Result<Explanation, Error> {
+    let tree = &tree.completed(evaluator.vocabulary());
     let mut explanation = Explanation {
+        tree: tree.clone(),
         score: score(evaluator, tree, seeds.iter().copied())?,
         tallies: Vec::new(),
         blocks: Vec::new(),
@@ -91,7 +96,45 @@ pub fn explain(
     Ok(explanation)
 }
 
+/// A number for JSON, without a decimal point if it is whole.
+pub fn json_number(value: f64) -> Value {
+    match value as i64 {
+        whole if whole as f64 == value => whole.into(),
+        _ => value.into(),
+    }
+}
+
 impl Explanation {
+    /// As the commands and Python give it. `episode` is what the game calls one.
+    pub fn to_json(&self, episode: &str) -> Value {
+        let with_share = |mut record: Value, share: &Share| {
+            (record["ticks"], record["reward"]) = (share.ticks.into(), share.reward.into());
+            for (name, &tally) in self.tallies.iter().zip(&share.tallies) {
+                if record.get(name).is_none() {
+                    record[name] = json_number(tally);
+                }
+            }
+            record
+        };
+        let block = |(node, block): (&Node, &Block)| {
+            let record = json!({
+                "tree": node.to_string(),
+                "size": node.size(),
+                "tried": block.tried,
+                "fired": block.fired,
+                "score_without": block.without.mean(),
+            });
+            with_share(record, &block.share)
+        };
+        json!({
+            "mean_score": self.score.mean(),
+            "standard_error": self.score.standard_error(),
+            format!("{episode}s"): self.score.outcomes().len(),
+            "blocks": self.tree.blocks().iter().zip(&self.blocks).map(block).collect::<Value>(),
+            "idle": with_share(json!({}), &self.idle),
+        })
+    }
+
     /// Counts one episode. `ends` holds the pre-order index after each block.
     fn add(&mut self, trace: &Trace, ends: &[usize]) {
         self.tallies.clone_from(&trace.tallies);

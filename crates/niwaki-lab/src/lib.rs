@@ -1,59 +1,71 @@
-//! Evolves behaviour trees for any task.
+//! Evolves behaviour trees for any game, with any search.
 //!
-//! Implement [`Task`] for your game, wrap it in a [`LocalEvaluator`], and call [`evolve`] with
+//! A [`Game`] gives leaves, a grammar and episodes; a [`Simulation`] is the short way to write one.
+//! An [`Experiment`] joins it with settings, and evolves or resumes a run. A [`Search`] decides what
+//! a run plays.
+//!
+//! One level down, implement [`Task`], wrap it in a [`LocalEvaluator`], and call [`evolve`] with
 //! [`Settings`] and a [`Grammar`]. To drive the generations yourself, with no files, step a [`Run`].
-//! [`resume`] goes on with a run that was stopped, and [`SavedRun`] reads one.
-//! [`score`] plays one tree on seeds of your choice, and [`prune`] makes it smaller.
+//! [`SavedRun`] reads a run. [`score`], [`explain`] and [`prune`] work on one tree.
 
 mod check;
 mod checkpoint;
-mod choices;
 mod directory;
 mod error;
 mod evaluator;
 mod evolve;
+mod experiment;
+mod explain;
+mod game;
 mod input;
 mod local;
 mod population;
 mod prune;
-mod ranking;
 mod recall;
 mod record;
 mod run;
 mod saved;
-mod schedule;
 mod score;
+mod search;
 mod settings;
-mod settings_file;
 mod start;
 pub mod statistics;
+mod stop;
 mod study;
-mod task;
 mod threads;
-mod trace;
 mod trainer;
 mod validation;
 
 pub use check::check_grammar;
-pub use choices::{Noise, Variation};
 pub use error::Error;
-pub use evaluator::{Evaluator, Player};
+pub use evaluator::{Evaluator, Played, Player, Rollout, play_each};
 pub use evolve::{Summary, evolve, evolve_from, resume};
+pub use experiment::{Experiment, Loader, find_preset};
+pub use explain::{Block, Explanation, Share, explain, json_number};
+pub use game::{
+    Action, Detail, Determinism, Environment, Episode, Frame, Game, Interface, MAX_METRICS, Measure,
+    Observer, Outcome, Playthrough, Registry, Simulated, Simulation, Task, TaskError, Tick, Trace,
+    Visit, play_through,
+};
 pub use input::{read_text, read_tree};
 pub use local::LocalEvaluator;
 pub use niwaki_ge::{Codon, DepthError, Grammar, GrammarError};
 pub use population::Individual;
-pub use prune::{PRUNING_TRIALS, Pruned, prune};
-pub use ranking::Tradeoff;
+pub use prune::{PRUNING_TRIALS, Pruned, prune, prune_apart_from};
+pub use recall::Recall;
 pub use record::{Progress, Record, Row};
 pub use run::Run;
 pub use saved::{Reference, SavedRun};
-pub use schedule::{Schedule, TEST_SEEDS};
 pub use score::{Score, score};
-pub use settings::{Settings, SettingsError};
+pub use search::{Batch, Generation, Search, Tradeoff, register_search};
+pub use settings::{
+    FIRST_VALIDATION_SEED, Inputs, Kind, Layers, Noise, Schedule, SeedRange, Setting, Settings,
+    SettingsError, TEST_SEEDS, Variation, one_or_more, within,
+};
 pub use start::Start;
-pub use study::{Job, Recipe, RunFiles, SavedStudy, SavedSystem, Study, StudyDirectory, System};
-pub use task::{Episode, MAX_METRICS, Outcome, Task, TaskError};
+pub use stop::{check_stop, stoppable};
+pub use study::{
+    Job, Recipe, RunFiles, SavedStudy, SavedSystem, Study, StudyDirectory, StudyProgress, System,
+    do_job, run_study,
+};
 pub use threads::Threads;
-pub use trace::{Detail, Frame, Tick, Trace, Visit};
-pub use validation::FIRST_VALIDATION_SEED;

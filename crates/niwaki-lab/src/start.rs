@@ -31,6 +31,16 @@ impl Start {
         with_definitions(game, self.define.as_deref(), "the definitions")
     }
 
+    pub(crate) fn check_room(&self, settings: &Settings) -> Result<(), Error> {
+        let trees = self.from.iter().filter(|path| !path.is_dir()).count();
+        match settings.population {
+            places if trees > places => Err(Error::Input(format!(
+                "`start_from` names {trees} trees, too many for a population of {places}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// At most a population of individuals, not yet scored.
     pub(crate) fn individuals(
         &self,
@@ -40,12 +50,7 @@ impl Start {
     ) -> Result<Vec<Individual>, Error> {
         let (runs, trees): (Vec<_>, Vec<_>) = self.from.iter().partition(|path| path.is_dir());
         let places = settings.population;
-        if trees.len() > places {
-            let count = trees.len();
-            return Err(Error::Input(format!(
-                "`start_from` names {count} trees, too many for a population of {places}"
-            )));
-        }
+        self.check_room(settings)?;
         let mut random = Random::new(settings.seed, STREAM);
         let mut adopt = |tree: Tree| {
             // A genome that matches can still be too long to map.

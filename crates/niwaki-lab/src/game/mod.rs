@@ -46,8 +46,13 @@ pub trait Game: Send + Sync {
 
     /// Checks the settings that were given, and returns all that a run must record to be
     /// repeated. Only a game that records the same can resume that run.
-    fn record(&self, own: Table) -> Result<Table, SettingsError> {
-        Ok(own)
+    fn record(&self, _own: Table) -> Result<Table, SettingsError> {
+        Ok(Table::new())
+    }
+
+    /// Calls each leaf once, to find faults in users' code before a run with the default grammar.
+    fn try_leaves(&self) -> Result<(), Error> {
+        Ok(())
     }
 
     /// The text of a settings file that lies under everything that a user gives.

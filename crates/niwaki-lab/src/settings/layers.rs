@@ -12,7 +12,11 @@ const MAX_FILE: usize = 1 << 20;
 
 /// Settings as they were given, each with the place that it came from.
 #[derive(Clone, Debug, Default)]
-pub struct Layers(Vec<Entry>);
+pub struct Layers {
+    entries: Vec<Entry>,
+    /// Keys of the same file that are no settings, to suggest for a misspelt one.
+    pub(crate) other_keys: &'static [&'static str],
+}
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -35,7 +39,10 @@ impl Layers {
             file: None,
             line,
         };
-        Self(values.map(entry).collect())
+        Self {
+            entries: values.map(entry).collect(),
+            other_keys: &[],
+        }
     }
 
     /// Reads flat TOML.
@@ -54,14 +61,20 @@ impl Layers {
             (key.into_inner(), value, Some(line))
         };
         let mut layers = Self::on_lines(table.into_iter().map(place));
-        layers.0.sort_by_key(|entry| entry.line);
+        layers.entries.sort_by_key(|entry| entry.line);
         Ok(layers)
+    }
+
+    /// Reads a settings file.
+    pub fn read(file: &Path) -> Result<Self, crate::Error> {
+        let layers = Self::parse(&crate::read_text(file)?).map_err(|it| it.in_file(file))?;
+        Ok(layers.in_file(file))
     }
 
     /// The same, known to come from `file`: faults name it, and paths are relative to it.
     #[must_use]
-    pub fn in_file(mut self, file: &Path) -> Self {
-        for entry in &mut self.0 {
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+        for entry in &mut self.entries {
             entry.file = Some(file.to_owned());
         }
         self
@@ -70,8 +83,8 @@ impl Layers {
     /// These values, and those of `lower` whose keys they leave open.
     #[must_use]
     pub fn over(mut self, mut lower: Self) -> Self {
-        lower.0.retain(|entry| !self.has(&entry.key));
-        self.0.append(&mut lower.0);
+        lower.entries.retain(|entry| !self.has(&entry.key));
+        self.entries.append(&mut lower.entries);
         self
     }
 
@@ -82,7 +95,7 @@ impl Layers {
 
     /// The values of those of `keys` that are given.
     pub fn table(&self, keys: &[&str]) -> Table {
-        let entries = self.0.iter().filter(|entry| keys.contains(&&*entry.key));
+        let entries = self.entries.iter().filter(|entry| keys.contains(&&*entry.key));
         entries
             .map(|entry| (entry.key.clone(), entry.value.clone()))
             .collect()
@@ -113,20 +126,22 @@ impl Layers {
         }
     }
 
-    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|entry| entry.key.as_str())
+    pub(crate) fn remove(&mut self, keys: &[&str]) {
+        self.entries.retain(|entry| !keys.contains(&&*entry.key));
     }
 
     pub(crate) fn refuse_unknown(&self, known: &[&str]) -> Result<(), SettingsError> {
-        match self.keys().find(|key| !known.contains(key)) {
-            Some(key) => Err(self.place(SettingsError::unknown("setting", key, known).in_key(key))),
-            None => Ok(()),
-        }
+        let mut keys = self.entries.iter().map(|entry| entry.key.as_str());
+        let Some(key) = keys.find(|key| !known.contains(key)) else {
+            return Ok(());
+        };
+        let fault = SettingsError::unknown("setting", key, &[known, self.other_keys].concat());
+        Err(self.place(fault.in_key(key)))
     }
 
     /// Replaces each text in the value of `key` by what `resolve` makes of it and its file's folder.
     pub(crate) fn resolve(&mut self, key: &str, resolve: impl Fn(&str, &Path) -> Option<PathBuf>) {
-        let entry = self.0.iter_mut().find(|entry| entry.key == key);
+        let entry = self.entries.iter_mut().find(|entry| entry.key == key);
         let Some(Entry {
             value,
             file: Some(file),
@@ -148,7 +163,7 @@ impl Layers {
     }
 
     fn entry(&self, key: &str) -> Option<&Entry> {
-        self.0.iter().find(|entry| entry.key == key)
+        self.entries.iter().find(|entry| entry.key == key)
     }
 }
 

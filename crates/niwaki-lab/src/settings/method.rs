@@ -162,6 +162,11 @@ impl Settings {
         self.test_seeds.passing_over(self.first_seed, place)
     }
 
+    /// The first 20 training seeds, on which trees are explained and pruned.
+    pub fn first_seeds(&self) -> Vec<i64> {
+        (0..20).map(|place| self.training_seed(place)).collect()
+    }
+
     pub(crate) fn validation_seeds(&self) -> Range<i64> {
         FIRST_VALIDATION_SEED..FIRST_VALIDATION_SEED + self.validation as i64
     }

@@ -4,13 +4,14 @@ use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::job::run_name;
+use super::job::{Job, RunFiles};
+use super::layout::{LOCK, PARTIAL, run_name};
 use super::merge::merge;
-use super::saved::has_spent;
-use super::{Job, RunFiles, SavedStudy, Study, cannot_write, handback, manifest, refusal};
+use super::plan::Study;
+use super::saved::{SavedStudy, has_spent};
+use super::{handback, manifest};
+use crate::error::{cannot_write, refusal};
 use crate::{Error, SavedRun};
-
-pub(super) const LOCK: &str = ".study.lock";
 
 /// A study directory, which no other process can write while this exists.
 #[derive(Debug)]
@@ -127,7 +128,7 @@ fn extend(path: &Path, study: &Study) -> Result<(), Error> {
 fn ensure_vacant(path: &Path) -> Result<(), Error> {
     let is_ours = |entry: fs::DirEntry| {
         let name = entry.file_name();
-        name == LOCK || name == manifest::PARTIAL
+        name == LOCK || name == PARTIAL
     };
     // Joined to `.`, an empty path means the same here as it does when files are written.
     match fs::read_dir(Path::new(".").join(path)).map(|entries| entries.flatten().all(is_ours)) {

@@ -3,50 +3,51 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::MAX_RUNS;
+use super::layout::{MAX_RUNS, MAX_SYSTEMS};
 use super::name::{check_name, label};
-use crate::{Settings, SettingsError};
+use crate::SettingsError;
 
 const MAX_FILE: usize = 1 << 20;
 
-pub(super) struct StudyFile<'a> {
+pub(super) struct StudyFile {
     pub title: Option<String>,
     /// One for each `[[system]]` table, or one with no name if there are none.
-    pub groups: Vec<Group<'a>>,
+    pub groups: Vec<Group>,
 }
 
 /// Settings whose every combination is a system.
 #[derive(Clone)]
-pub(super) struct Group<'a> {
+pub(super) struct Group {
     pub name: Option<String>,
     pub line: Option<usize>,
     pub runs: usize,
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<Entry>,
 }
 
 #[derive(Clone)]
-pub(super) struct Entry<'a> {
+pub(super) struct Entry {
     pub key: String,
-    pub values: Vec<Value<'a>>,
+    pub values: Vec<Value>,
 }
 
 #[derive(Clone)]
-pub(super) struct Value<'a> {
-    /// As TOML.
-    pub source: &'a str,
+pub(super) struct Value {
+    pub value: toml::Value,
     pub line: usize,
     /// Its part of a system's name, if it comes from a list.
     pub label: Option<String>,
 }
 
 pub(super) fn fault(line: Option<usize>, message: impl Into<String>) -> SettingsError {
-    let mut error = SettingsError::new(message);
-    error.line = line;
-    error
+    SettingsError::new(message).on_line(line)
 }
 
-impl<'a> StudyFile<'a> {
-    pub fn parse(text: &'a str, task_keys: &[&str]) -> Result<Self, SettingsError> {
+pub(super) fn too_many_systems() -> SettingsError {
+    fault(None, format!("a study has at most {MAX_SYSTEMS} systems"))
+}
+
+impl StudyFile {
+    pub fn parse(text: &str) -> Result<Self, SettingsError> {
         if text.len() > MAX_FILE {
             return Err(fault(None, "the study file is larger than 1 MiB"));
         }
@@ -54,7 +55,6 @@ impl<'a> StudyFile<'a> {
         let reader = Reader {
             text,
             line_ends: text.match_indices('\n').map(|(at, _)| at).collect(),
-            settings: [Settings::KEYS, task_keys].concat(),
         };
         let table = DeTable::parse(text).map_err(|error| {
             let line = error.span().map(|span| reader.line_at(span.start));
@@ -83,18 +83,17 @@ impl<'a> StudyFile<'a> {
     }
 }
 
-struct Reader<'a, 'k> {
+struct Reader<'a> {
     text: &'a str,
     line_ends: Vec<usize>,
-    settings: Vec<&'k str>,
 }
 
-impl<'a> Reader<'a, '_> {
+impl Reader<'_> {
     fn systems(
         &self,
         systems: &Spanned<DeValue>,
-        common: &Group<'a>,
-    ) -> Result<Vec<Group<'a>>, SettingsError> {
+        common: &Group,
+    ) -> Result<Vec<Group>, SettingsError> {
         let misshapen = || self.fault(systems, "write each system under a `[[system]]` line");
         let tables = systems.get_ref().as_array().filter(|all| !all.is_empty());
         let tables = tables.ok_or_else(misshapen)?;
@@ -111,8 +110,8 @@ impl<'a> Reader<'a, '_> {
         };
         // Each system copies the common lists, so their number is limited before they are read.
         let values: usize = common.entries.iter().map(|entry| entry.values.len()).sum();
-        if tables.len() > super::MAX_SYSTEMS || values > 2 * super::MAX_SYSTEMS {
-            return Err(super::plan::too_many_systems());
+        if tables.len() > MAX_SYSTEMS || values > 2 * MAX_SYSTEMS {
+            return Err(too_many_systems());
         }
         tables.iter().map(system).collect()
     }
@@ -121,20 +120,13 @@ impl<'a> Reader<'a, '_> {
     fn group(
         &self,
         table: &DeTable,
-        mut group: Group<'a>,
+        mut group: Group,
         others: &[&str],
-    ) -> Result<Group<'a>, SettingsError> {
+    ) -> Result<Group, SettingsError> {
         for (place, value) in table {
             match place.get_ref().as_ref() {
                 "runs" => group.runs = self.runs(value)?,
                 key if others.contains(&key) => {}
-                key if self.settings.contains(&key) => {
-                    let entry = self.entry(key, value)?;
-                    match group.entries.iter_mut().find(|old| old.key == key) {
-                        Some(old) => *old = entry,
-                        None => group.entries.push(entry),
-                    }
-                }
                 "title" => {
                     return Err(self.fault(place, "`title` belongs above the first `[[system]]`"));
                 }
@@ -143,23 +135,26 @@ impl<'a> Reader<'a, '_> {
                     return Err(self.fault(place, message));
                 }
                 key => {
-                    let known = [&self.settings, &["runs"][..], others].concat();
-                    let error = SettingsError::unknown("setting", key, &known);
-                    return Err(self.fault(place, error.message()));
+                    let entry = self.entry(key, value)?;
+                    match group.entries.iter_mut().find(|old| old.key == key) {
+                        Some(old) => *old = entry,
+                        None => group.entries.push(entry),
+                    }
                 }
             }
         }
         Ok(group)
     }
 
-    fn entry(&self, key: &str, value: &Spanned<DeValue>) -> Result<Entry<'a>, SettingsError> {
+    fn entry(&self, key: &str, value: &Spanned<DeValue>) -> Result<Entry, SettingsError> {
         let one = |value: &Spanned<DeValue>, listed: bool| {
             if value.get_ref().is_table() {
                 let message = format!("`{key}` takes a value or a list of values, not a table");
                 return Err(self.fault(value, message));
             }
+            let parsed = self.text[value.span()].parse();
             Ok(Value {
-                source: &self.text[value.span()],
+                value: parsed.map_err(|it: toml::de::Error| self.fault(value, it.message()))?,
                 line: self.line_at(value.span().start),
                 label: listed.then(|| label(key, value.get_ref())),
             })

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::manifest::write_through;
 use super::saved::has_spent;
-use super::{Job, RunFiles, cannot_write, refusal};
+use super::job::{Job, RunFiles};
+use crate::error::{cannot_write, refusal};
 use crate::directory::RunDirectory;
 use crate::{Error, SavedRun};
 

@@ -6,7 +6,8 @@ use std::{env, fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Recipe, System, cannot_write, refusal};
+use super::recipe::Recipe;
+use crate::error::{cannot_write, refusal};
 use crate::Error;
 
 /// The files of a run directory, by name.
@@ -15,19 +16,18 @@ pub type RunFiles = BTreeMap<String, Vec<u8>>;
 /// One run of a study. It is complete in itself, so it can be serialised and done on another machine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
-    name: String,
-    evaluations: u64,
+    pub(super) name: String,
+    pub(super) evaluations: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) game: Option<String>,
     #[serde(flatten)]
-    recipe: Recipe,
+    pub(super) recipe: Recipe,
 }
 
 impl Job {
-    pub(super) fn new(system: &System, seed: u64) -> Self {
-        Self {
-            name: run_name(&system.name, seed),
-            evaluations: system.evaluations(),
-            recipe: system.recipe.with_seed(seed),
-        }
+    /// The `game` that the study file gives it.
+    pub fn game(&self) -> Option<&str> {
+        self.game.as_deref()
     }
 
     /// Its place in the study's directory, such as `planning-slide/seed-3`.
@@ -59,10 +59,6 @@ impl Job {
                 .map_err(|cause| refusal(&path, format!("cannot be read: {cause}")))?,
         )
     }
-}
-
-pub(super) fn run_name(system: &str, seed: u64) -> String {
-    format!("{system}/seed-{seed}")
 }
 
 fn read_files(directory: &Path) -> io::Result<RunFiles> {

@@ -7,12 +7,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::layout::{MANIFEST, MAX_RUNS, PARTIAL};
 use super::name::check_name;
-use super::{MAX_RUNS, Recipe, Study, System, cannot_write, refusal};
+use super::plan::{Study, System};
+use super::recipe::Recipe;
 use crate::Error;
+use crate::error::{cannot_write, refusal};
 
-pub(super) const MANIFEST: &str = "manifest.toml";
-pub(super) const PARTIAL: &str = ".manifest.partial";
 const FORMAT: u64 = 1;
 
 #[derive(Deserialize)]
@@ -67,11 +68,13 @@ pub(super) fn read(directory: &Path) -> Result<Study, Error> {
             name,
             runs,
             recipe,
+            game: None,
         })
     };
     let systems = manifest.systems.into_iter().map(system);
     Ok(Study {
         title: manifest.title,
+        threads: 0,
         systems: systems.collect::<Result<_, _>>()?,
     })
 }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::{SavedSystem, Study, System, refusal};
+use super::plan::{Study, System};
+use super::saved::SavedSystem;
+use crate::error::refusal;
 use crate::Error;
 
 /// What a directory becomes.

@@ -4,34 +4,19 @@ mod directory;
 mod file;
 mod handback;
 mod job;
+mod layout;
 mod manifest;
 mod merge;
 mod name;
+mod packing;
 mod plan;
 mod recipe;
+mod running;
 mod saved;
-
-use std::io;
-use std::path::Path;
 
 pub use directory::StudyDirectory;
 pub use job::{Job, RunFiles};
 pub use plan::{Study, System};
 pub use recipe::Recipe;
+pub use running::{StudyProgress, do_job, run_study};
 pub use saved::{SavedStudy, SavedSystem};
-
-use crate::Error;
-
-const MAX_SYSTEMS: usize = 1_000;
-const MAX_RUNS: usize = 100_000;
-
-fn refusal(path: &Path, cause: impl Into<String>) -> Error {
-    Error::Input(format!("{}: {}", path.display(), cause.into()))
-}
-
-fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |cause| Error::Io {
-        path: path.to_owned(),
-        cause,
-    }
-}

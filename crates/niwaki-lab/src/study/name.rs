@@ -4,6 +4,8 @@ use std::path::Path;
 
 use toml::de::DeValue;
 
+use super::layout::{LOCK, MANIFEST};
+
 const MAX_NAME: usize = 200;
 
 /// What a listed value adds to a name: `slide`, `population-100`, `no-enemies`.
@@ -15,7 +17,9 @@ pub(super) fn label(key: &str, value: &DeValue) -> String {
         DeValue::Float(number) => format!("{key}-{number}"),
         DeValue::String(text) => {
             let text = text.trim().trim_start_matches(['.', '/', '\\']);
-            if text.starts_with(char::is_alphabetic) {
+            if let Some((file, name)) = text.rsplit_once(".py:") {
+                format!("{file}-{name}")
+            } else if text.starts_with(char::is_alphabetic) {
                 Path::new(text).with_extension("").display().to_string()
             } else {
                 format!("{key}-{text}")
@@ -46,7 +50,7 @@ pub(super) fn check_name(name: &str) -> Result<(), String> {
              and use only those, spaces and `-_.+=,()`"
         ));
     }
-    let taken = [super::manifest::MANIFEST, super::directory::LOCK, "report"];
+    let taken = [MANIFEST, LOCK, "report"];
     if taken.contains(&name.to_lowercase().as_str()) {
         return Err(format!("the study itself uses the name `{name}`"));
     }

@@ -1,19 +1,26 @@
 //! A study file, spelt out as systems.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
+use toml::Table;
 
-use super::file::{Group, StudyFile, Value, fault};
+use super::file::{Group, StudyFile, Value, fault, too_many_systems};
+use super::job::Job;
+use super::layout::{MAX_RUNS, MAX_SYSTEMS, run_name};
 use super::name::check_name;
-use super::{Job, MAX_RUNS, MAX_SYSTEMS, Recipe};
-use crate::{Settings, SettingsError};
+use super::packing::pack;
+use super::recipe::Recipe;
+use crate::search::check_new_run;
+use crate::{Error, Experiment, Inputs, Layers, Loader, Settings, SettingsError};
 
 /// The systems that a study file compares, each checked and complete in itself.
 #[derive(Clone, Debug)]
 pub struct Study {
     pub(super) title: Option<String>,
     pub(super) systems: Vec<System>,
+    pub(super) threads: usize,
 }
 
 /// One combination of settings, which is run with consecutive seeds.
@@ -23,9 +30,44 @@ pub struct System {
     pub(super) runs: usize,
     pub(super) settings: Settings,
     pub(super) recipe: Recipe,
+    /// Only a study file has it. It is never saved, so that no directory can start a program.
+    pub(super) game: Option<String>,
 }
 
+/// A system's settings, recipe and `game`.
+type Prepared = (Settings, Recipe, Option<String>);
+
 impl Study {
+    /// Reads `text`, which is that of the study file `file`, and checks every system. The grammars
+    /// and trees that it names are read into it. `flags` win over the file.
+    pub fn of_games(
+        text: &str,
+        file: &Path,
+        flags: &Table,
+        load: Loader,
+    ) -> Result<Self, SettingsError> {
+        let mut threads = None;
+        let study = Self::read(text, |layers| {
+            let layers = Layers::of(flags.clone()).over(layers.in_file(file));
+            let Inputs { start_from, .. } = layers.get(&["start_from"])?;
+            let experiment = Experiment::new(layers, load).map_err(|error| match error {
+                Error::Settings(fault) => fault,
+                error => SettingsError::of("game", error.to_string()),
+            })?;
+            if *threads.get_or_insert(experiment.inputs.threads) != experiment.inputs.threads {
+                let message = "`threads` never changes a result, so a study has one value for it";
+                return Err(SettingsError::of("threads", message));
+            }
+            check_new_run(&experiment.settings)?;
+            let recipe = pack(&experiment, start_from)?;
+            Ok((experiment.settings, recipe, experiment.inputs.game))
+        });
+        Ok(Self {
+            threads: threads.unwrap_or(0),
+            ..study.map_err(|fault| fault.in_file(file))?
+        })
+    }
+
     /// Reads a study file, in which `task_keys` are allowed beside [`Settings::KEYS`].
     ///
     /// `prepare` is called for each system, with the task's keys read as a `T`. It checks them and
@@ -35,7 +77,19 @@ impl Study {
         task_keys: &[&str],
         mut prepare: impl FnMut(&Settings, T) -> Result<Recipe, SettingsError>,
     ) -> Result<Self, SettingsError> {
-        let file = StudyFile::parse(text, task_keys)?;
+        Self::read(text, |layers| {
+            layers.refuse_unknown(&[Settings::KEYS, task_keys].concat())?;
+            let (settings, task) = (Settings::of(&layers)?, layers.get(task_keys)?);
+            settings.validate()?;
+            prepare(&settings, task).map(|recipe| (settings, recipe, None))
+        })
+    }
+
+    fn read(
+        text: &str,
+        mut prepare: impl FnMut(Layers) -> Result<Prepared, SettingsError>,
+    ) -> Result<Self, SettingsError> {
+        let file = StudyFile::parse(text)?;
         check_size(&file.groups)?;
         let mut systems = Vec::new();
         let mut names = HashSet::new();
@@ -43,7 +97,7 @@ impl Study {
             let mut recipes = HashMap::new();
             for index in 0..combinations(group) {
                 let choice = Choice::new(group, index);
-                let system = choice.system(task_keys, &mut prepare)?;
+                let system = choice.system(&mut prepare)?;
                 let name = &system.name;
                 if !names.insert(name.to_lowercase()) {
                     let message = format!("two systems are named `{name}`");
@@ -53,7 +107,7 @@ impl Study {
                     .entry(system.recipe.settings().to_owned())
                     .or_default();
                 let mut earlier = same.iter().map(|&at| -> &System { &systems[at] });
-                if let Some(twin) = earlier.find(|other| other.recipe == system.recipe) {
+                if let Some(twin) = earlier.find(|other| other.is_like(&system)) {
                     let message = format!("`{}` and `{name}` would be the same runs", twin.name);
                     return Err(fault(choice.line(), message));
                 }
@@ -61,8 +115,16 @@ impl Study {
                 systems.push(system);
             }
         }
-        let title = file.title;
-        Ok(Self { title, systems })
+        Ok(Self {
+            title: file.title,
+            systems,
+            threads: 0,
+        })
+    }
+
+    /// The file's `threads`, or 0 for one a core.
+    pub fn threads(&self) -> usize {
+        self.threads
     }
 
     /// The file's `title`.
@@ -118,25 +180,21 @@ impl System {
 
     /// What one run spends.
     pub(super) fn evaluations(&self) -> u64 {
-        self.settings.generations() * self.settings.evaluations_per_generation()
+        self.settings.planned_evaluations()
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        (&self.recipe, &self.game) == (&other.recipe, &other.game)
     }
 
     pub(super) fn job(&self, seed: u64) -> Job {
-        Job::new(self, seed)
+        Job {
+            name: run_name(&self.name, seed),
+            evaluations: self.evaluations(),
+            game: self.game.clone(),
+            recipe: self.recipe.with_seed(seed),
+        }
     }
-}
-
-impl SettingsError {
-    /// A fault in the value of one of a task's keys, for [`Study::parse`] to place.
-    pub fn of(key: &'static str, message: impl Into<String>) -> Self {
-        let mut error = Self::new(message);
-        error.key = Some(key);
-        error
-    }
-}
-
-pub(super) fn too_many_systems() -> SettingsError {
-    fault(None, format!("a study has at most {MAX_SYSTEMS} systems"))
 }
 
 fn combinations(group: &Group) -> usize {
@@ -161,14 +219,14 @@ fn check_size(groups: &[Group]) -> Result<(), SettingsError> {
 
 /// One value for each key of a group.
 struct Choice<'a> {
-    group: &'a Group<'a>,
-    values: Vec<(&'a str, &'a Value<'a>)>,
+    group: &'a Group,
+    values: Vec<(&'a str, &'a Value)>,
     /// The line of the first list that has moved on from its first value.
     moved: Option<usize>,
 }
 
 impl<'a> Choice<'a> {
-    fn new(group: &'a Group<'a>, mut index: usize) -> Self {
+    fn new(group: &'a Group, mut index: usize) -> Self {
         let (mut values, mut moved) = (Vec::new(), None);
         for entry in group.entries.iter().rev() {
             let at = index % entry.values.len();
@@ -199,41 +257,30 @@ impl<'a> Choice<'a> {
         }
     }
 
-    fn system<T: DeserializeOwned>(
+    fn system(
         &self,
-        task_keys: &[&str],
-        prepare: impl FnOnce(&Settings, T) -> Result<Recipe, SettingsError>,
+        prepare: impl FnOnce(Layers) -> Result<Prepared, SettingsError>,
     ) -> Result<System, SettingsError> {
-        let mut text = String::new();
-        let mut lines = Vec::new();
-        for (key, value) in &self.values {
-            text += &format!("{key} = {}\n", value.source);
-            lines.extend((value.line..).take(value.source.split('\n').count()));
-        }
-        let (settings, task) = Settings::from_toml_with(&text, task_keys).map_err(|error| {
-            let line = error.line().and_then(|line| lines.get(line - 1));
-            fault(line.copied(), error.message())
-        })?;
-
-        let name = self.name();
+        let entry = |&(key, at): &(&str, &Value)| (key.into(), at.value.clone(), Some(at.line));
+        let mut layers = Layers::on_lines(self.values.iter().map(entry));
+        layers.other_keys = &["runs", "title", "system", "name"];
+        let (name, runs) = (self.name(), self.group.runs);
         let place = |error: SettingsError| {
-            let entry = self.values.iter().find(|(key, _)| Some(*key) == error.key);
-            let line = entry.map(|(_, value)| value.line).or(self.line());
+            let line = layers.place(error.clone()).line().or(self.line());
             fault(line, format!("system `{name}`: {}", error.message()))
         };
-        let runs = self.group.runs;
-        settings.validate().map_err(place)?;
+        let (settings, recipe, game) = prepare(layers.clone()).map_err(place)?;
         if settings.seed > i64::MAX as u64 - (runs as u64 - 1) {
             let message = format!("`seed` is too large to count {runs} runs from");
             return Err(place(SettingsError::of("seed", message)));
         }
-        let recipe = prepare(&settings, task).map_err(place)?;
         check_name(&name).map_err(|cause| fault(self.line(), cause))?;
         Ok(System {
             name,
             runs,
             settings,
             recipe,
+            game,
         })
     }
 }

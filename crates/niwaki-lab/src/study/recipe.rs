@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use crate::input::words;
 use crate::{SavedRun, Settings, SettingsError};
 
 /// Everything that decides a run, as text. It refers to no file outside itself.
@@ -85,7 +86,12 @@ impl Recipe {
     /// The first way, other than its budget, in which this differs from an earlier recipe.
     pub(super) fn change_from(&self, old: &Self) -> Option<String> {
         let show = |value: Option<&Value>| value.map_or("unset".to_owned(), Value::to_string);
-        let (before, now) = (old.table(), self.table());
+        // A setting that was added since has its default.
+        let [before, now] = [old, self].map(|recipe| {
+            let mut table = Table::try_from(Settings::default()).unwrap_or_default();
+            table.extend(recipe.table());
+            table
+        });
         let mut keys = now.keys().chain(before.keys());
         if let Some(key) = keys.find(|&key| key != "evaluations" && before.get(key) != now.get(key))
         {
@@ -101,9 +107,4 @@ impl Recipe {
     fn table(&self) -> Table {
         self.settings.parse().unwrap_or_default()
     }
-}
-
-/// What is left of a grammar whichever editor saved it.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.trim_start_matches('\u{feff}').split_whitespace()
 }

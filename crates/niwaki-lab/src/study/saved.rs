@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::job::run_name;
-use super::{System, manifest};
+use super::layout::{MANIFEST, run_name};
+use super::manifest;
+use super::plan::System;
 use crate::{Error, SavedRun, Settings};
 
 /// A study directory as it stands, finished or not. Reading it takes no lock and changes nothing.
@@ -23,7 +24,7 @@ pub struct SavedSystem {
 impl SavedStudy {
     /// Whether `directory` has a study's manifest, sound or not.
     pub fn is_study(directory: impl AsRef<Path>) -> bool {
-        directory.as_ref().join(manifest::MANIFEST).is_file()
+        directory.as_ref().join(MANIFEST).is_file()
     }
 
     /// Reads the manifest, and every run that has begun.

@@ -1,13 +1,13 @@
-//! `niwaki export`
+//! `export`
 
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use niwaki_bt::{Format, Tree};
+use niwaki_bt::Format;
 
-use super::input;
+use crate::Context;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -29,17 +29,16 @@ fn formats() -> impl TypedValueParser<Value = Format> {
     PossibleValuesParser::new(names).try_map(|name| name.parse::<Format>())
 }
 
-pub(super) fn run(args: &Args) -> Result<String> {
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     ensure!(
         !args.expand || args.to.is_picture(),
         "--expand is for pictures: use it with --to dot or --to svg"
     );
-    let vocabulary = niwaki_agent::vocabulary();
-    let mut tree = input::read_tree(&args.tree, vocabulary)?;
+    let (mut tree, ref vocabulary) = context.tree(&args.tree)?;
     // The notation alone would give a built-in's name back without its definition.
     let built_in = vocabulary.subtree(&args.tree.to_string_lossy());
     if let Some(subtree) = built_in.filter(|_| args.to == Format::Text && !args.tree.is_file()) {
-        tree = Tree::new(subtree.definition().clone());
+        tree = tree.with_root(subtree.definition().clone());
     }
     let text = match args.expand {
         true => tree.export_expanded(args.to, vocabulary),

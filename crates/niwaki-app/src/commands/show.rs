@@ -1,11 +1,11 @@
-//! `niwaki show`
+//! `show`
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
 
-use super::{input, output};
+use crate::{Context, output};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -19,9 +19,9 @@ pub(super) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<String> {
-    let vocabulary = niwaki_agent::vocabulary();
-    let mut tree = input::read_tree(&args.tree, vocabulary)?;
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+    let (tree, ref vocabulary) = context.tree(&args.tree)?;
+    let mut tree = tree.completed(vocabulary);
     let xml = tree.to_xml(vocabulary);
     if args.xml {
         return Ok(xml);

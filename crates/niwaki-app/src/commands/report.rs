@@ -1,11 +1,11 @@
-//! `niwaki report`
+//! `report`
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
 
-use super::output;
+use crate::{Context, output};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -20,8 +20,10 @@ pub(super) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<String> {
-    let written = crate::report(&args.directory, args.out.as_deref())?;
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+    let out = args.out.clone().unwrap_or(args.directory.join("report"));
+    let published = |run: &_| context.front.published(run);
+    let written = niwaki_report::report(&args.directory, &out, published)?;
     let (finished, planned) = (written.finished_runs, written.planned_runs);
     let files: Vec<_> = written
         .files

@@ -1,10 +1,10 @@
-//! `niwaki leaves`
+//! `leaves`
 
 use anyhow::Result;
 use niwaki_bt::LeafKind;
 use serde::Serialize;
 
-use super::output;
+use crate::{Context, output};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -22,8 +22,8 @@ struct Entry<'a> {
     definition: Option<String>,
 }
 
-pub(super) fn run(args: &Args) -> Result<String> {
-    let vocabulary = niwaki_agent::vocabulary();
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+    let vocabulary = context.experiment()?.vocabulary()?;
     let leaves = vocabulary.leaves().iter().map(|leaf| Entry {
         name: leaf.name(),
         kind: match leaf.kind() {
@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args) -> Result<String> {
         ("condition", "Conditions"),
         ("action", "Actions"),
         ("request", "Requests"),
-        ("sub-tree", "Sub-trees (`niwaki show NAME` prints one)"),
+        ("sub-tree", "Sub-trees (`show NAME` prints one)"),
     ];
     Ok(sections.into_iter().filter_map(section).collect())
 }

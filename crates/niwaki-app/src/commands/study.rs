@@ -1,18 +1,15 @@
-//! `niwaki study`
+//! `study`
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Duration;
-use std::{env, io, thread};
 
-use anyhow::{Context, Result, bail};
-use niwaki_lab::{Error, SavedStudy, SavedSystem, Study};
+use anyhow::{Result, bail};
+use niwaki_lab::{Error, SavedStudy, SavedSystem, Study, StudyProgress, read_text, statistics};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{input, interrupt, output};
-use crate::{StudyFile, StudyProgress};
+use crate::output::{self, number};
+use crate::{Context, interrupt};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -24,30 +21,26 @@ pub(super) struct Args {
     /// Check the file and print its systems, without running or writing anything
     #[arg(long)]
     list: bool,
-    /// The number of threads, which never changes the result [default: one a core, or one a run on Ray]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
     /// Do the runs on a Ray cluster: `auto` or HOST:PORT. It needs the Python package
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", hide = true)]
     ray: Option<String>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<String> {
-    let folder = args.file.parent().unwrap_or(Path::new(""));
-    let file = StudyFile::parse(&input::read_text(&args.file)?, folder)
-        .map_err(|error| input::fault(args.file.display(), error.line(), error.message()))?;
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+    let (text, flags) = (read_text(&args.file)?, context.flags());
+    let study = Study::of_games(&text, &args.file, &flags, &|name| context.load(name))?;
     let Some(out) = args.out.as_ref().filter(|_| !args.list) else {
-        return list(file.study(), args.json);
+        return list(&study, args.json);
     };
 
     interrupt::watch();
-    let threads = args.threads.unwrap_or(file.threads());
     let done = match &args.ray {
-        Some(address) => run_on_ray(&args.file, out, address, threads),
-        None => run_here(file.study(), out, threads),
+        Some(address) => (context.front.on_ray(&args.file, out, address, &flags))
+            .and_then(|()| Ok(SavedStudy::open(out)?)),
+        None => run_here(&study, out, context),
     };
     match done {
         Err(error) if matches!(error.downcast_ref(), Some(Error::Stopped)) => bail!(
@@ -58,7 +51,7 @@ pub(super) fn run(args: &Args) -> Result<String> {
     }
 }
 
-fn run_here(study: &Study, out: &Path, threads: usize) -> Result<SavedStudy> {
+fn run_here(study: &Study, out: &Path, context: &Context) -> Result<SavedStudy> {
     let bar = output::progress_bar(0);
     let report = |progress: StudyProgress| {
         if bar.length() != Some(progress.total) {
@@ -70,65 +63,12 @@ fn run_here(study: &Study, out: &Path, threads: usize) -> Result<SavedStudy> {
         bar.set_position(progress.evaluations);
         let StudyProgress { finished, runs, .. } = progress;
         bar.set_message(format!("{finished}/{runs} runs, {}", progress.run));
-        if interrupt::requested() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        ControlFlow::Continue(())
     };
-    let done = crate::run_study(study, out, threads, report);
+    let load = |name: Option<&str>| context.load(name);
+    let done = niwaki_lab::run_study(study, &load, out, study.threads(), report);
     bar.finish_and_clear();
     Ok(done?)
-}
-
-/// Hands the runs over to the Python package, as Ray has no Rust client.
-fn run_on_ray(file: &Path, out: &Path, address: &str, threads: usize) -> Result<SavedStudy> {
-    let mut driver = python_with_niwaki()?
-        .args(["-m", "niwaki.cluster_command"])
-        .args([file, out])
-        .args([address, &threads.to_string()])
-        .stdin(Stdio::piped())
-        .stdout(io::stderr())
-        .spawn()
-        .context("cannot start Python")?;
-    // The driver stops when this pipe closes, so it cannot outlive this process.
-    let mut lifeline = driver.stdin.take();
-    let status = loop {
-        if let Some(status) = driver.try_wait()? {
-            break status;
-        }
-        lifeline.take_if(|_| interrupt::requested());
-        thread::sleep(Duration::from_millis(50));
-    };
-    if status.success() {
-        Ok(SavedStudy::open(out)?)
-    } else if interrupt::requested() {
-        Err(Error::Stopped.into())
-    } else {
-        bail!("the study did not finish on Ray")
-    }
-}
-
-fn python_with_niwaki() -> Result<Command> {
-    const VERSION: &str = env!("CARGO_PKG_VERSION");
-    let usual = if cfg!(windows) { "python" } else { "python3" };
-    let python = env::var_os("NIWAKI_PYTHON").unwrap_or_else(|| usual.into());
-    let answer = Command::new(&python)
-        .args(["-c", "import niwaki; print(niwaki.__version__)"])
-        .output();
-    let fault = match answer {
-        Err(cause) => format!("cannot be started: {cause}"),
-        Ok(answer) if !answer.status.success() => "cannot import it".to_owned(),
-        Ok(answer) => match String::from_utf8_lossy(&answer.stdout).trim() {
-            VERSION => return Ok(Command::new(python)),
-            other => format!("has version {other}"),
-        },
-    };
-    bail!(
-        "--ray needs the Python package niwaki {VERSION}, and `{}` {fault}\n\
-         Run `pip install '.[ray]'` in Niwaki's checkout, or set NIWAKI_PYTHON to a Python that has it.",
-        python.display()
-    )
 }
 
 fn list(study: &Study, as_json: bool) -> Result<String> {
@@ -175,15 +115,12 @@ impl<'a> Outcome<'a> {
             .finished()
             .filter_map(|run| run.history().last()?.test_score)
             .collect();
-        let count = scores.len() as f64;
-        let mean = scores.iter().sum::<f64>() / count;
-        let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
         Self {
             name: system.name(),
             runs: scores.len(),
             planned: system.planned(),
-            test_mean: (count > 0.0).then_some(mean),
-            test_deviation: (count > 1.0).then(|| (squares / (count - 1.0)).sqrt()),
+            test_mean: statistics::mean(&scores),
+            test_deviation: statistics::deviation(&scores),
             test_scores: scores,
         }
     }
@@ -194,8 +131,8 @@ impl<'a> Outcome<'a> {
             runs => format!("{runs} of {}", self.planned),
         };
         let score = match (self.test_mean, self.test_deviation) {
-            (Some(mean), Some(deviation)) => format!("{mean:.1} ± {deviation:.1}"),
-            (Some(mean), None) => format!("{mean:.1}"),
+            (Some(mean), Some(deviation)) => format!("{} ± {}", number(mean), number(deviation)),
+            (Some(mean), None) => number(mean),
             (None, _) => String::new(),
         };
         [self.name.to_owned(), runs, score]
@@ -222,16 +159,6 @@ fn heading(title: Option<&str>) -> String {
 }
 
 fn columns(header: [&str; 3], rows: impl Iterator<Item = [String; 3]>) -> String {
-    let rows: Vec<_> = [header.map(str::to_owned)]
-        .into_iter()
-        .chain(rows)
-        .collect();
-    let [first, second] = [0, 1].map(|column| {
-        let widths = rows.iter().map(|row| row[column].chars().count());
-        widths.max().unwrap_or(0)
-    });
-    let line = |[a, b, c]: &[String; 3]| {
-        format!("{}\n", format!("{a:first$}  {b:>second$}  {c}").trim_end())
-    };
-    rows.iter().map(line).collect()
+    let rows = [header.map(str::to_owned)].into_iter().chain(rows);
+    output::columns(&rows.map(Vec::from).collect::<Vec<_>>(), |at| at == 1)
 }

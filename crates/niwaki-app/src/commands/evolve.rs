@@ -1,29 +1,39 @@
-//! `niwaki evolve`
-
-mod options;
+//! `evolve`
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use niwaki_lab::{Error, Progress, SavedRun, Summary};
+use niwaki_lab::{Error, Experiment, Progress, SavedRun, Score, Summary};
 use serde_json::json;
 
-use super::{interrupt, output};
-pub(super) use options::Args;
+use crate::output::{self, number};
+use crate::{Context, interrupt};
 
-pub(super) fn run(args: &Args) -> Result<String> {
-    let (settings, setup) = args.resolve()?;
-    follow(&args.out, args.json, |report| {
-        crate::evolve(&settings, &setup, &args.out, report)
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The directory for the run, which must be new or empty
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+    let experiment = context.experiment()?;
+    follow(&args.out, &experiment, args.json, context, |report| {
+        experiment.evolve(&args.out, report)
     })
 }
 
 /// Shows the progress of a run, stops it on Ctrl-C, and describes how it ended.
 pub(super) fn follow(
     directory: &Path,
+    experiment: &Experiment,
     json: bool,
+    context: &Context,
     work: impl FnOnce(&mut dyn FnMut(Progress) -> ControlFlow<()>) -> Result<Summary, Error>,
 ) -> Result<String> {
     interrupt::watch();
@@ -43,22 +53,21 @@ pub(super) fn follow(
             bar.set_message("pruning");
         } else if let Some(best) = progress.best {
             let generation = progress.generations;
-            bar.set_message(format!("generation {generation}, best {best:.0}"));
+            bar.set_message(format!("generation {generation}, best {}", number(best)));
         }
-        match interrupt::requested() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        }
+        ControlFlow::Continue(())
     });
     bar.finish_and_clear();
     match result {
         Ok(summary) => describe(&summary, directory, json),
-        Err(error @ (Error::Stopped | Error::Io { .. } | Error::AlreadyARun(_)))
+        Err(error @ (Error::Stopped | Error::Io { .. } | Error::AlreadyARun(_) | Error::Game(_)))
             if SavedRun::is_run(directory) =>
         {
             let name = directory.to_string_lossy();
-            let word = shlex::try_quote(&name)?;
-            Err(anyhow!("{error}\nto go on with it: niwaki resume {word}"))
+            let game = experiment.inputs.game.iter().flat_map(|it| ["--game", it]);
+            let words = [context.cli.get_name(), "resume", &name].into_iter();
+            let line = shlex::try_join(words.chain(game))?;
+            Err(anyhow!("{error}\nto go on with it: {line}"))
         }
         Err(error) => Err(error.into()),
     }
@@ -73,15 +82,18 @@ fn note_fixed(count: usize) {
 }
 
 fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
-    let (test_score, reference) = (summary.test.mean(), summary.reference.as_ref());
-    let pruned_score = summary.pruned_test.mean();
+    let (reference, replayed) = (summary.reference.as_ref(), summary.replayed.as_ref());
     if json {
         return output::json(&json!({
             "tree": summary.best.to_string(),
             "training_score": summary.fitness,
-            "test_score": test_score,
+            "training_error": replayed.and_then(Score::standard_error),
+            "test_score": summary.test.mean(),
+            "test_error": summary.test.standard_error(),
             "pruned_tree": summary.pruned.to_string(),
-            "pruned_test_score": pruned_score,
+            "pruned_test_score": summary.pruned_test.mean(),
+            "pruned_test_error": summary.pruned_test.standard_error(),
+            "deterministic": replayed.is_none(),
             "reference": reference.map(|reference| &reference.name),
             "reference_score": reference.map(|reference| reference.test_score),
             "generations": summary.generations,
@@ -90,18 +102,21 @@ fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
         }));
     }
     let beside = reference.map_or(String::new(), |reference| {
-        format!(" ({}: {:.1})", reference.name, reference.test_score)
+        format!(" ({}: {})", reference.name, number(reference.test_score))
     });
     let (nodes, left) = (summary.best.size(), summary.pruned.size());
+    let mean = |score| output::mean(score, replayed.is_some());
+    let training = replayed.map_or(number(summary.fitness), mean);
+    let (test_score, pruned_score) = (mean(&summary.test), mean(&summary.pruned_test));
     let facts = output::table([
         ("generations", summary.generations.to_string()),
         ("evaluations", summary.evaluations.to_string()),
         ("saved in", directory.display().to_string()),
-        ("training score", format!("{:.1}", summary.fitness)),
-        ("test score", format!("{test_score:.1}{beside}")),
+        ("training score", training),
+        ("test score", format!("{test_score}{beside}")),
         (
             "pruned, as above",
-            format!("{left} of {nodes} nodes, test score {pruned_score:.1}"),
+            format!("{left} of {nodes} nodes, test score {pruned_score}"),
         ),
     ]);
     Ok(format!("{}\n\n{facts}", summary.pruned))

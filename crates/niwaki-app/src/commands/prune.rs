@@ -1,22 +1,19 @@
-//! `niwaki prune`
+//! `prune`
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use niwaki_lab::{Evaluator, PRUNING_TRIALS};
+use anyhow::{Context as _, Result, ensure};
+use niwaki_lab::{Determinism, PRUNING_TRIALS, prune_apart_from};
 use serde_json::json;
 use tempfile::NamedTempFile;
 
-use super::levels::MapsetArgs;
-use super::{input, output};
-
-const SEEDS: &str = "The seeds on which the score must not fall; those of the test set are refused";
+use crate::ranges::Seeds;
+use crate::{Context, output};
 
 #[derive(clap::Args)]
-#[command(mut_arg("seeds", |seeds| seeds.help(SEEDS)))]
 pub(super) struct Args {
     /// A file in the notation or XML
     tree: PathBuf,
@@ -29,16 +26,17 @@ pub(super) struct Args {
     /// The most edits to try; with 0, the tree is only folded
     #[arg(long, value_name = "N", default_value_t = PRUNING_TRIALS)]
     max_trials: usize,
-    #[command(flatten)]
-    levels: MapsetArgs,
+    /// The seeds on which the score must not fall, none of the test set [default: the first 20]
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    seeds: Option<Seeds>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<String> {
-    let mut evaluator = args.levels.evaluator()?;
-    let tree = input::read_tree(&args.tree, evaluator.vocabulary())?;
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+    let (experiment, tree) = context.player(&args.tree)?;
+    let (evaluator, settings) = (&mut *experiment.evaluator()?, &experiment.settings);
     let cannot_write = |path: &Path| format!("cannot write {}", path.display());
     if let Some(path) = &args.out {
         let name = path.display();
@@ -53,10 +51,11 @@ pub(super) fn run(args: &Args) -> Result<String> {
         );
     }
 
-    let seeds = args.levels.seeds();
+    let seeds = Seeds::or(&args.seeds, settings.first_seeds(), evaluator);
     let bar = output::progress_bar(args.max_trials as u64);
-    let pruned = niwaki_lab::prune(
-        &mut evaluator,
+    let pruned = prune_apart_from(
+        &settings.test_seeds,
+        evaluator,
         &tree,
         &seeds,
         args.max_trials,
@@ -80,10 +79,16 @@ pub(super) fn run(args: &Args) -> Result<String> {
     }
     let nodes = [tree.size(), pruned.tree.size()];
     let blocks = [tree.blocks().len(), pruned.tree.blocks().len()];
-    let scores = [pruned.before.mean(), pruned.after.mean()];
+    let scores = [&pruned.before, &pruned.after];
     if args.json {
-        let [before, after] = [0, 1]
-            .map(|i| json!({ "nodes": nodes[i], "blocks": blocks[i], "mean_score": scores[i] }));
+        let [before, after] = [0, 1].map(|i| {
+            json!({
+                "nodes": nodes[i],
+                "blocks": blocks[i],
+                "mean_score": scores[i].mean(),
+                "standard_error": scores[i].standard_error(),
+            })
+        });
         return output::json(&json!({
             "tree": pruned.tree.to_string(),
             "before": before,
@@ -97,12 +102,14 @@ pub(super) fn run(args: &Args) -> Result<String> {
     } else {
         "; a higher --max-trials may remove more"
     };
+    let is_noisy = evaluator.determinism() == Determinism::Noisy;
+    let scores = scores.map(|score| output::mean(score, is_noisy));
     let facts = [
         ("nodes", format!("{} -> {}", nodes[0], nodes[1])),
         ("blocks", format!("{} -> {}", blocks[0], blocks[1])),
         (
             "mean score",
-            format!("{:.1} -> {:.1}", scores[0], scores[1]),
+            format!("{} -> {}", scores[0], scores[1]),
         ),
         ("trials", format!("{}{limit}", pruned.trials)),
     ];

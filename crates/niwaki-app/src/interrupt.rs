@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The exit status after Ctrl-C.
-pub(super) const STATUS: u8 = 130;
+pub(crate) const STATUS: u8 = 130;
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
 /// From now on the first Ctrl-C only sets [`requested`], and a second one ends the process.
-pub(super) fn watch() {
+pub(crate) fn watch() {
     // This fails if the handler is there already, or cannot be. In the second case Ctrl-C kills
     // the process, which a run survives too.
     let _ = ctrlc::set_handler(|| {
@@ -19,6 +19,6 @@ pub(super) fn watch() {
 }
 
 /// Whether Ctrl-C has been pressed. A command that then fails exits with [`STATUS`].
-pub(super) fn requested() -> bool {
+pub(crate) fn requested() -> bool {
     REQUESTED.load(Relaxed)
 }

@@ -1,0 +1,106 @@
+//! A stretch of an episode, saved for people to look at.
+
+use std::fs;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use anyhow::{Context, Error, Result, bail, ensure};
+use niwaki_bt::Tree;
+use niwaki_lab::{Detail, Episode, Evaluator, Player};
+use niwaki_report::replay;
+
+use crate::output::number;
+
+const MAX_PAGE_TICKS: u32 = 30_000;
+const MAX_GIF_TICKS: u32 = 3_000;
+
+/// Which ticks of an episode are saved, and where.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Clip {
+    /// The new file: a page (.html) of up to 30,000 ticks, or an animation (.gif) of up to 3,000
+    #[arg(long, value_name = "FILE", default_value = "replay.html")]
+    pub out: PathBuf,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub force: bool,
+    /// The first tick to show [default: the start of the episode]
+    #[arg(long, value_name = "TICK")]
+    pub from: Option<u32>,
+    /// The last tick to show [default: the end of the episode]
+    #[arg(long, value_name = "TICK")]
+    pub to: Option<u32>,
+}
+
+impl Clip {
+    /// Checks all that can be known before the episode is played. Returns whether it is a GIF.
+    pub fn check(&self) -> Result<bool> {
+        let (out, extension) = (self.out.display(), self.out.extension());
+        let is_gif = match extension.unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("gif") => true,
+            Some("html" | "htm") => false,
+            _ => bail!("--out must end in .html or .gif, and {out} does not"),
+        };
+        if let (Some(from), Some(to)) = (self.from, self.to) {
+            ensure!(from <= to, "--to {to} is before --from {from}");
+        }
+        let is_free = self.force || !self.out.exists();
+        ensure!(is_free, "{out} exists; --force replaces it");
+        Ok(is_gif)
+    }
+
+    /// Saves what `draw` makes of the chosen ticks of an `episode`, and says which they were.
+    pub fn save(
+        &self,
+        episode: RangeInclusive<u32>,
+        draw: impl FnOnce(RangeInclusive<u32>) -> Result<Vec<u8>>,
+    ) -> Result<String> {
+        let (out, (start, end)) = (self.out.display(), episode.into_inner());
+        let (from, to) = (self.from.unwrap_or(start), self.to.unwrap_or(end).min(end));
+        ensure!(from.min(to) >= start, "--from and --to count from {start}");
+        ensure!(from <= end, "--from {from} is past the end, at tick {end}");
+        let (limit, count) = (self.limit()?, to - from + 1);
+        ensure!(
+            count <= limit,
+            "{out} can hold {limit} ticks, not {count}; choose some with --from and --to"
+        );
+        fs::write(&self.out, draw(from..=to)?).with_context(|| format!("cannot write {out}"))?;
+        Ok(format!("ticks {from} to {to} saved in {out}"))
+    }
+
+    fn limit(&self) -> Result<u32> {
+        Ok([MAX_PAGE_TICKS, MAX_GIF_TICKS][usize::from(self.check()?)])
+    }
+}
+
+/// Plays one episode of any game, saves a clip of it under the title `name`, and says what it did.
+pub fn watch(
+    evaluator: &mut dyn Evaluator,
+    tree: &Tree,
+    name: &str,
+    episode: Episode,
+    clip: &Clip,
+) -> Result<String> {
+    let (is_gif, vocabulary) = (clip.check()?, evaluator.vocabulary().clone());
+    let cases = evaluator.cases();
+    ensure!(episode.case < cases, "--case must be below {cases}");
+    let tree = &tree.opened(&vocabulary).completed(&vocabulary);
+    let (from, mut detail) = (clip.from.unwrap_or(0) as usize, Detail::default());
+    let end = clip.to.map_or(usize::MAX, |to| to as usize + 1);
+    (detail.measures, detail.frames) = (true, from..end.min(from + clip.limit()? as usize));
+    let player = Player::new(tree.clone(), &vocabulary)?;
+    let trace = evaluator.trace(&player, &[episode], &detail)?.pop();
+    let trace = trace.filter(|trace| !trace.ticks.is_empty());
+    let trace = trace.context("this game does not trace its episodes; see `Task::trace`")?;
+
+    let (last, score) = (trace.ticks.len() - 1, number(trace.outcome.score()));
+    let result = format!("seed {}, {last} ticks, score {score}", episode.seed);
+    let saved = clip.save(0..=u32::try_from(last)?, |ticks| {
+        let ticks = *ticks.start() as usize..*ticks.end() as usize + 1;
+        if is_gif {
+            return replay::gif(&trace, ticks).map_err(Error::msg);
+        }
+        let (title, leaves) = (format!("{name}: {result}"), tree.vocabulary(&vocabulary)?);
+        Ok(replay::page(&title, tree, &leaves, &trace, ticks).into_bytes())
+    })?;
+    Ok(format!("{result}\n{saved}"))
+}

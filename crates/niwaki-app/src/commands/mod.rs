@@ -1,0 +1,120 @@
+//! The commands that every game has. Each has a file, and returns the text for standard output.
+
+mod completions;
+mod eval;
+mod evolve;
+mod explain;
+mod export;
+mod grammar;
+mod leaves;
+mod prune;
+mod report;
+mod resume;
+mod show;
+mod study;
+mod watch;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Command, FromArgMatches, Subcommand, arg, value_parser};
+use niwaki_lab::{Game, Inputs, Setting, Settings};
+
+use crate::{Context, Front, flags};
+
+#[derive(Subcommand)]
+enum Common {
+    /// Evolve a tree, and save the run in a new directory
+    Evolve(evolve::Args),
+    /// Go on with a run that was stopped, or give a run a larger budget
+    Resume(resume::Args),
+    /// Run every combination of some settings with several seeds, or what is still missing
+    Study(study::Args),
+    /// Write the tables and figures of a run or a study, and a page that shows them
+    Report(report::Args),
+    /// Score a tree on many seeds: the test set, unless told otherwise
+    Eval(eval::Args),
+    /// Measure what each block of a tree does, and the score without it
+    Explain(explain::Args),
+    /// Remove the parts of a tree that do not help its score
+    Prune(prune::Args),
+    /// Write a page or an animation that shows a tree playing one episode
+    Watch(watch::Args),
+    /// Print a tree in the notation or as XML
+    Show(show::Args),
+    /// Write a tree as a picture, for Graphviz or for BehaviorTree.CPP
+    Export(export::Args),
+    /// List the leaves and sub-trees that a tree can use
+    Leaves(leaves::Args),
+    /// Print the game's grammar, to edit and pass to `evolve --grammar`
+    Grammar(grammar::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+/// Gives a command the flags of the settings that it follows.
+fn with_settings(command: Command, game: &dyn Game) -> Command {
+    let (mut inputs, mut own, mut search) =
+        (Inputs::declared(), game.settings(), Settings::declared());
+    let keys: &[&str] = match command.get_name() {
+        "evolve" => &[],
+        "eval" | "explain" | "prune" => {
+            own.retain(|setting| !setting.is_for_runs);
+            &["game", "define", "deterministic", "threads", "test_seeds"]
+        }
+        "resume" | "study" => &["game", "threads"],
+        "watch" | "show" | "export" | "leaves" => &["game", "define"],
+        "grammar" => &["game"],
+        _ => return command,
+    };
+    let has_file = keys.is_empty() || keys.contains(&"test_seeds");
+    let is_followed = |setting: &Setting| keys.is_empty() || keys.contains(&setting.key);
+    inputs.retain(is_followed);
+    search.retain(is_followed);
+    own.retain(|_| has_file);
+    let file = arg!(--settings <FILE>)
+        .help("A TOML file of settings, named as the flags with `_` for `-`; flags win over it")
+        .value_parser(value_parser!(PathBuf));
+    let command = flags::add(command.args(has_file.then_some(file)), "Options", &inputs);
+    flags::add(flags::add(command, "Game", &own), "Search", &search)
+}
+
+pub(crate) fn run(front: &dyn Front, name: &str, args: Vec<OsString>) -> Result<String> {
+    let own = front.game()?;
+    let cli = Common::augment_subcommands(Command::new(name.to_owned()))
+        .about("Evolves behaviour trees that people can read, to play games")
+        .bin_name(name)
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .mut_subcommands(|command| with_settings(command, &*own));
+    let cli = &front.extend(cli);
+    let all = cli.clone().try_get_matches_from(args)?;
+    let (command, matches) = all.subcommand().expect("one is required");
+    let context = &Context {
+        matches,
+        front,
+        cli,
+        own,
+        others: Default::default(),
+    };
+    if let Some(result) = front.run(command, context) {
+        return result;
+    }
+    match Common::from_arg_matches(&all)? {
+        Common::Evolve(args) => evolve::run(&args, context),
+        Common::Resume(args) => resume::run(&args, context),
+        Common::Study(args) => study::run(&args, context),
+        Common::Report(args) => report::run(&args, context),
+        Common::Eval(args) => eval::run(&args, context),
+        Common::Explain(args) => explain::run(&args, context),
+        Common::Prune(args) => prune::run(&args, context),
+        Common::Watch(args) => watch::run(&args, context),
+        Common::Show(args) => show::run(&args, context),
+        Common::Export(args) => export::run(&args, context),
+        Common::Leaves(args) => leaves::run(&args, context),
+        Common::Grammar(args) => grammar::run(&args, context),
+        Common::Completions(args) => completions::run(&args, context),
+    }
+}

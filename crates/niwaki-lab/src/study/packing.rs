@@ -1,0 +1,110 @@
+//! Packs an experiment, with the files that it names, into a recipe, and runs it from there.
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use niwaki_ge::Grammar;
+
+use super::recipe::Recipe;
+use crate::checkpoint::CHECKPOINT;
+use crate::error::cannot_write;
+use crate::saved::split;
+use crate::{
+    Error, Experiment, Game, Progress, Run, SavedRun, SettingsError, Start, evolve_from, read_text,
+    read_tree,
+};
+
+/// The name of the definitions among a recipe's inputs.
+const DEFINITIONS: &str = "<define>";
+
+/// Checks that a run could begin. `typed` is its `start_from` as the study file has it, which
+/// stays the same wherever the study is run from.
+pub(super) fn pack(experiment: &Experiment, typed: Vec<PathBuf>) -> Result<Recipe, SettingsError> {
+    let fault = |key| move |error: Error| SettingsError::of(key, error.to_string());
+    let vocabulary = experiment.vocabulary().map_err(fault("define"))?;
+    let mut start = experiment.start().map_err(fault("game"))?;
+    let paths = std::mem::take(&mut start.from);
+    let grammar = try_grammar(experiment, &start)?;
+    let recorded = experiment.recorded(typed.clone());
+    let mut recipe = Recipe::new(&experiment.settings, &recorded, grammar.source())?;
+    if let Some(text) = &start.define {
+        recipe = recipe.with_input(DEFINITIONS, text);
+    }
+    // A tree is packed in the notation, and a run as its checkpoint.
+    for (name, path) in typed.iter().zip(&paths) {
+        let name = name.to_string_lossy();
+        let input = || match path.is_dir() {
+            true => {
+                let run = SavedRun::open(path)?;
+                let (grammar, words) = run.language(&vocabulary)?;
+                run.population(&grammar, &words)?;
+                let checkpoint = read_text(&path.join(CHECKPOINT))?;
+                Ok((format!("{name}/{CHECKPOINT}"), checkpoint))
+            }
+            false => Ok((name.to_string(), read_tree(path, &vocabulary)?.to_string())),
+        };
+        let (name, text) = input().map_err(fault("start_from"))?;
+        recipe = recipe.with_input(&name, &text);
+    }
+    start.from = paths;
+    let has_room = start.check_room(&experiment.settings);
+    has_room.map(|()| recipe).map_err(fault("start_from"))
+}
+
+/// The grammar, once it has made a few first trees.
+fn try_grammar(experiment: &Experiment, start: &Start) -> Result<Grammar, SettingsError> {
+    let mut few = experiment.clone();
+    (few.settings.population, few.inputs.threads) = (2, 1);
+    few.settings.elitism = crate::Settings::default().elitism;
+    let attempt = || {
+        let grammar = Grammar::parse(&few.grammar()?)?;
+        Run::starting(start, &few.settings, &grammar, &*few.evaluator()?).map(|_| grammar)
+    };
+    attempt().map_err(|error| {
+        let key = match error {
+            Error::Settings(fault) => return fault,
+            Error::Input(_) | Error::Grammar(_) => "grammar",
+            _ if few.settings.max_depth.is_some() => "max_depth",
+            _ if few.settings.min_depth.is_some() => "min_depth",
+            _ => "grammar",
+        };
+        SettingsError::of(key, few.in_grammar(error).to_string())
+    })
+}
+
+/// Does the run that `recipe` describes.
+pub(super) fn evolve(
+    recipe: &Recipe,
+    game: Arc<dyn Game>,
+    directory: &Path,
+    threads: usize,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<(), Error> {
+    let (settings, recorded) = split(recipe.settings()).map_err(Error::Input)?;
+    let mut experiment = Experiment::of_record(game, &settings, &recorded)?;
+    (experiment.inputs.threads, experiment.inputs.define) = (threads, None);
+    let mut start = experiment.start()?;
+    start.define = recipe.input(DEFINITIONS).map(str::to_owned);
+    let scratch = tempfile::tempdir().map_err(cannot_write(&std::env::temp_dir()))?;
+    for (source, number) in start.from.iter_mut().zip(1..) {
+        let name = source.to_string_lossy().into_owned();
+        *source = scratch.path().join(format!("start-{number}"));
+        let checkpoint = recipe.input(&format!("{name}/{CHECKPOINT}"));
+        match (recipe.input(&name), checkpoint) {
+            (Some(tree), _) => fs::write(&source, tree),
+            (None, Some(run)) => {
+                fs::create_dir(&source).and_then(|()| fs::write(source.join(CHECKPOINT), run))
+            }
+            (None, None) => return Err(Error::Input(format!("the job lacks `{name}`"))),
+        }
+        .map_err(cannot_write(source))?;
+    }
+    let (grammar, evaluator) = (Grammar::parse(recipe.grammar())?, experiment.evaluator());
+    let evaluator = &mut *evaluator?;
+    evolve_from(
+        &start, &settings, &recorded, &grammar, evaluator, directory, report,
+    )
+    .map(drop)
+}

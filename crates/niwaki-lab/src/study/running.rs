@@ -1,0 +1,78 @@
+//! Does the runs of a study.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use super::directory::StudyDirectory;
+use super::job::{Job, RunFiles};
+use super::packing;
+use super::plan::Study;
+use super::saved::SavedStudy;
+use crate::{Error, Experiment, Loader, Progress, SavedRun, Threads};
+
+/// How far a study has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StudyProgress<'a> {
+    /// The evaluations spent, by earlier processes too.
+    pub evaluations: u64,
+    /// The evaluations that the whole study spends.
+    pub total: u64,
+    /// How many runs are finished.
+    pub finished: usize,
+    /// How many runs the study has.
+    pub runs: usize,
+    /// The name of the run that is going on.
+    pub run: &'a str,
+}
+
+/// Does the runs of `study` that `directory` lacks, on `threads` threads or one a core for 0. If
+/// `report` breaks, the result is [`Error::Stopped`], and another call goes on from there.
+pub fn run_study(
+    study: &Study,
+    load: Loader,
+    directory: &Path,
+    threads: usize,
+    mut report: impl FnMut(StudyProgress) -> ControlFlow<()>,
+) -> Result<SavedStudy, Error> {
+    Threads::new(threads)?;
+    let writer = StudyDirectory::open(directory, study)?;
+    let pending = writer.pending()?;
+    let (runs, total) = (study.runs(), study.evaluations());
+    let left = |(job, spent): &(Job, u64)| job.evaluations().saturating_sub(*spent);
+    let mut done = total - pending.iter().map(left).sum::<u64>();
+    for (entry, finished) in pending.iter().zip(runs - pending.len()..) {
+        let (job, spent) = entry;
+        let report = |progress: Progress| {
+            report(StudyProgress {
+                evaluations: done + progress.evaluations.saturating_sub(*spent).min(left(entry)),
+                total,
+                finished,
+                runs,
+                run: job.name(),
+            })
+        };
+        let (place, game) = (writer.place(job)?, load(job.game())?);
+        if SavedRun::is_run(&place) {
+            let own = SavedRun::open(&place)?.settings().evaluations;
+            let budget = job.recipe().method()?.evaluations.max(own);
+            Experiment::resume(game, &place, Some(budget), threads, report)?;
+        } else {
+            packing::evolve(job.recipe(), game, &place, threads, report)?;
+        }
+        done += left(entry);
+    }
+    SavedStudy::open(directory)
+}
+
+/// Does one run of a study in a temporary directory, on any machine, and returns the files for
+/// [`StudyDirectory::install`]. They are the ones that [`run_study`] would write.
+pub fn do_job(
+    job: &Job,
+    load: Loader,
+    threads: usize,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<RunFiles, Error> {
+    let game = load(job.game())?;
+    job.do_apart(|directory| packing::evolve(job.recipe(), game, directory, threads, report))
+}
