@@ -99,7 +99,7 @@ pub fn watch(
         if is_gif {
             return replay::gif(&trace, ticks).map_err(Error::msg);
         }
-        let (title, leaves) = (format!("{name}: {result}"), tree.vocabulary(&vocabulary)?);
+        let (title, leaves) = (format!("{name}: {result}"), tree.vocabulary(&vocabulary));
         Ok(replay::page(&title, tree, &leaves, &trace, ticks).into_bytes())
     })?;
     Ok(format!("{result}\n{saved}"))

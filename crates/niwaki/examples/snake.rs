@@ -1,151 +1,112 @@
-//! Evolves a tree that plays Snake: `cargo run --release --example snake -- runs/snake`.
+//! Snake, with all of Niwaki's commands: `cargo run --release --example snake -- evolve --out runs/snake`.
 
 use std::collections::VecDeque;
-use std::error::Error;
-use std::ops::ControlFlow;
-use std::path::Path;
+use std::process::ExitCode;
 
-use niwaki::bt::{Call, Leaves, Runner, Status, Vocabulary};
-use niwaki::lab::{self, Episode, Grammar, LocalEvaluator, Outcome, Settings, Task, TaskError};
+use niwaki::lab::{Frame, Registry, Simulation};
 
 const SIDE: i32 = 10;
 const TICKS: u32 = 300;
-/// Each way has three leaves. A way is a number of quarter turns to the right.
-const WAYS: [(&str, usize); 3] = [("Ahead", 0), ("Right", 1), ("Left", 3)];
-const STEPS: [(i32, i32); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
+/// A step east, south, west and north.
+const STEPS: [Cell; 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
 
-const GRAMMAR: &str = r#"
-<tree>   ::= "selector { " <blocks> "}"
-<blocks> ::= <GEXOMarker> <more>
-<more>   ::= <block> <blocks> | <block> <blocks> | <go>
-<block>  ::= "sequence { " [1:2]<when> <go> "} "
-<when>   ::= <sense> " " | "non { " <sense> " } "
-<sense>  ::= FoodAhead | FoodLeft | FoodRight | FreeAhead | FreeLeft | FreeRight
-<go>     ::= "GoAhead " | "GoLeft " | "GoRight "
-"#;
+type Cell = (i32, i32);
 
-struct Game {
+struct Snake {
     /// Head first.
-    snake: VecDeque<(i32, i32)>,
+    body: VecDeque<Cell>,
     heading: usize,
-    food: (i32, i32),
+    food: Cell,
+    /// The state of the generator that places the food.
+    chance: u64,
+    ticks_left: u32,
 }
 
-impl Game {
-    fn next_cell(&self, heading: usize) -> (i32, i32) {
-        let ((x, y), (dx, dy)) = (self.snake[0], STEPS[heading]);
+impl Snake {
+    /// Where the head gets to after this many quarter turns to the right.
+    fn ahead(&self, turns: usize) -> Cell {
+        let ((x, y), (dx, dy)) = (self.body[0], STEPS[(self.heading + turns) % 4]);
         (x + dx, y + dy)
     }
 
-    fn is_free(&self, cell: (i32, i32)) -> bool {
-        (0..SIDE).contains(&cell.0) && (0..SIDE).contains(&cell.1) && !self.snake.contains(&cell)
+    fn is_free(&self, cell: Cell) -> bool {
+        (0..SIDE).contains(&cell.0) && (0..SIDE).contains(&cell.1) && !self.body.contains(&cell)
+    }
+
+    fn to_food(&self, (x, y): Cell) -> i32 {
+        (x - self.food.0).abs() + (y - self.food.1).abs()
+    }
+
+    fn place_food(&mut self) {
+        self.chance = (self.chance.wrapping_mul(6_364_136_223_846_793_005)).wrapping_add(1);
+        self.food = ((self.chance >> 33) as i32 % SIDE, (self.chance >> 48) as i32 % SIDE);
     }
 }
 
-impl Leaves for Game {
-    /// Leaves are numbered in the order in which `Snake::new` declares them.
-    fn run(&mut self, call: Call<'_>) -> Status {
-        let heading = (self.heading + WAYS[call.leaf() / 3].1) % 4;
-        let to_food = |(x, y): (i32, i32)| (x - self.food.0).abs() + (y - self.food.1).abs();
-        match call.leaf() % 3 {
-            0 => (to_food(self.next_cell(heading)) < to_food(self.snake[0])).into(),
-            1 => self.is_free(self.next_cell(heading)).into(),
-            _ => {
-                self.heading = heading;
-                Status::Acted
-            }
+impl Simulation for Snake {
+    const NAME: &str = "Snake";
+    const DEFAULTS: &str = "population = 200\nevaluations = 60_000";
+
+    fn register(leaves: &mut Registry<Self>) {
+        for (way, turns) in [("Ahead", 0), ("Right", 1), ("Left", 3)] {
+            let nears = move |it: &Self| it.to_food(it.ahead(turns)) < it.to_food(it.body[0]);
+            let is_safe = move |it: &Self| it.is_free(it.ahead(turns));
+            let turn = move |it: &mut Self| it.heading = (it.heading + turns) % 4;
+            leaves.condition(format!("Food{way}"), "that step nears the food", nears);
+            leaves.condition(format!("Free{way}"), "that step is safe", is_safe);
+            leaves.action(format!("Go{way}"), "steps that way", turn);
         }
-    }
-}
-
-struct Snake(Vocabulary);
-
-impl Snake {
-    fn new() -> Result<Snake, Box<dyn Error>> {
-        let leaves = WAYS.iter().fold(Vocabulary::builder(), |leaves, (way, _)| {
-            leaves
-                .condition(
-                    format!("Food{way}"),
-                    "a step that way leads toward the food",
-                )
-                .condition(format!("Free{way}"), "a step that way is safe")
-                .action(format!("Go{way}"), "steps that way")
-        });
-        Ok(Snake(leaves.build()?))
-    }
-}
-
-impl Task for Snake {
-    type Worker = ();
-
-    fn vocabulary(&self) -> &Vocabulary {
-        &self.0
+        leaves.idle("GoAhead");
     }
 
-    /// Scores the food eaten. The seed decides where it appears.
-    fn play(
-        &self,
-        (): &mut (),
-        episode: Episode,
-        runner: &mut Runner,
-    ) -> Result<Outcome, TaskError> {
-        let mut state = episode.seed as u64;
-        let mut place_food = || {
-            state = state
-                .wrapping_mul(6_364_136_223_846_793_005)
-                .wrapping_add(1);
-            ((state >> 33) as i32 % SIDE, (state >> 48) as i32 % SIDE)
-        };
-        let mut game = Game {
-            snake: [(SIDE / 2, SIDE / 2)].into(),
+    fn start(seed: i64) -> Self {
+        let mut snake = Self {
+            body: [(SIDE / 2, SIDE / 2)].into(),
             heading: 0,
-            food: place_food(),
+            food: (0, 0),
+            chance: seed as u64,
+            ticks_left: TICKS,
         };
-        for _ in 0..TICKS {
-            runner.tick(&mut game);
-            let head = game.next_cell(game.heading);
-            if !game.is_free(head) {
-                break;
-            }
-            game.snake.push_front(head);
-            if head == game.food {
-                game.food = place_food();
-            } else {
-                game.snake.pop_back();
-            }
+        snake.place_food();
+        snake
+    }
+
+    fn step(&mut self) {
+        let head = self.ahead(0);
+        if !self.is_free(head) {
+            self.ticks_left = 0;
+            return;
         }
-        Ok(Outcome::new((game.snake.len() - 1) as f64))
+        self.ticks_left -= 1;
+        self.body.push_front(head);
+        if head == self.food {
+            self.place_food();
+        } else {
+            self.body.pop_back();
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.ticks_left == 0
+    }
+
+    /// The food that it has eaten.
+    fn score(&self) -> f64 {
+        (self.body.len() - 1) as f64
+    }
+
+    fn frame(&self) -> Option<Frame> {
+        let cell = |cell| match self.body.iter().position(|&part| part == cell) {
+            Some(0) => "@ ",
+            Some(_) => "o ",
+            None if cell == self.food => "* ",
+            None => ". ",
+        };
+        let row = |y| (0..SIDE).map(|x| cell((x, y))).collect::<String>() + "\n";
+        Some(Frame::Text((0..SIDE).map(row).collect()))
     }
 }
 
-fn evolve(directory: &Path) -> Result<lab::Summary, Box<dyn Error>> {
-    let settings = Settings::from_toml("population = 200\nevaluations = 36_000")?;
-    let mut evaluator = LocalEvaluator::new(Snake::new()?, 0)?;
-    let (grammar, go_on) = (Grammar::parse(GRAMMAR)?, |_| ControlFlow::Continue(()));
-    Ok(lab::evolve(
-        &settings,
-        &(),
-        &grammar,
-        &mut evaluator,
-        directory,
-        go_on,
-    )?)
-}
-
-fn main() -> Result<(), Box<dyn Error>> {
-    let directory = std::env::args().nth(1).unwrap_or("runs/snake".into());
-    let summary = evolve(directory.as_ref())?;
-    println!(
-        "{}\n\neats {:.1} on unseen seeds",
-        summary.pruned,
-        summary.pruned_test.mean()
-    );
-    Ok(())
-}
-
-#[test]
-fn the_snake_learns_to_eat() {
-    let directory = tempfile::tempdir().unwrap();
-    let eaten = evolve(directory.path()).unwrap().test.mean();
-    assert!(eaten > 12.0, "{eaten}");
+fn main() -> ExitCode {
+    niwaki::app::main::<Snake>()
 }

@@ -4,10 +4,11 @@ use std::ops::{Range, RangeInclusive};
 
 use niwaki_agent::vocabulary;
 use niwaki_bt::{Runner, Vocabulary};
-use niwaki_lab::{Episode, Outcome, Task, TaskError};
-use niwaki_platformer::{self as game, Level, LevelError, LevelSpec, LevelType, Rules, Summary};
+use niwaki_lab::{Detail, Determinism, Episode, Outcome, Playthrough, Task, TaskError, Trace};
+use niwaki_platformer::{Level, LevelError, LevelSpec, LevelType, Rules};
 
 use crate::Console;
+use crate::playthrough::{Attempt, TALLIES, outcome};
 
 const LEVEL_TYPES: [LevelType; 2] = [LevelType::Overground, LevelType::Underground];
 /// The papers' parents and offspring together.
@@ -199,6 +200,22 @@ impl Task for Benchmark {
         Ok(self.play_together(console, episode, std::slice::from_mut(runner))?[0])
     }
 
+    fn trace(
+        &self,
+        _: &mut Console,
+        episode: Episode,
+        runner: &mut Runner,
+        detail: &Detail,
+    ) -> Result<Trace, TaskError> {
+        let mut trace = Attempt::new(&self.level(episode)?, self.rules()).trace(runner, detail)?;
+        trace.tallies = TALLIES.map(String::from).into();
+        Ok(trace)
+    }
+
+    fn determinism(&self) -> Determinism {
+        Determinism::Certain
+    }
+
     fn party_size(&self) -> usize {
         if self.shortcuts { PARTY_SIZE } else { 1 }
     }
@@ -217,19 +234,4 @@ impl Task for Benchmark {
         let ends = console.play(runners, &level, self.mapset.rules, self.shortcuts);
         Ok(ends.iter().map(outcome).collect())
     }
-}
-
-fn outcome(end: &Summary) -> Outcome {
-    let won = u32::from(end.outcome == Some(game::Outcome::Won));
-    let items = end.mushrooms + end.flowers;
-    let metrics = [
-        won,
-        end.ticks,
-        end.cells as u32,
-        end.kills,
-        end.time_left,
-        end.coins,
-        items,
-    ];
-    Outcome::new(end.score).with_metrics(&metrics.map(f64::from))
 }

@@ -1,9 +1,9 @@
 //! Plays episodes of the platformer with a tree.
 
 use niwaki_agent::{Agent, Fork, Recollection};
-use niwaki_bt::{Party, Positions, Program, Runner};
+use niwaki_bt::{Party, Positions, Runner};
 use niwaki_lab::TaskError;
-use niwaki_platformer::{Keys, Level, LevelSpec, Rules, Snapshot, Summary, World};
+use niwaki_platformer::{Level, LevelSpec, Rules, Snapshot, Summary, World};
 
 /// A player who gets no further for this many ticks is watched for going round in circles.
 const PATIENCE: u32 = 24;
@@ -105,18 +105,4 @@ fn play_on<'a>(
             earlier = Some((world.snapshot(), agent.recollection(), party.positions()));
         }
     }
-}
-
-/// Plays one level with a program compiled for the platformer's
-/// [`vocabulary`](niwaki_agent::vocabulary). Returns the result and the keys of every tick but
-/// the first, which has none.
-pub fn play(program: &Program, level: &Level, rules: Rules) -> (Summary, Vec<Keys>) {
-    let (mut runner, mut agent) = (Runner::new(program), Agent::default());
-    let (mut world, mut pressed) = (World::new(level, rules), Vec::new());
-    while world.outcome().is_none() {
-        let keys = agent.act(&mut runner, &world.observe());
-        pressed.push(keys);
-        world.step(keys);
-    }
-    (world.summary(), pressed)
 }

@@ -1,9 +1,7 @@
-//! Measures what each block of a tree contributes on the platformer.
+//! [`niwaki_lab::explain`] in the platformer's terms.
 
-use niwaki_agent::{Agent, vocabulary};
-use niwaki_bt::{Node, Program, Runner, Status, Tree};
-use niwaki_lab::{Error, LocalEvaluator, score};
-use niwaki_platformer::{Outcome, World};
+use niwaki_bt::Tree;
+use niwaki_lab::{Block, Error, LocalEvaluator, Share};
 
 use crate::Benchmark;
 
@@ -53,76 +51,22 @@ pub fn explain(
     tree: &Tree,
     seeds: &[i64],
 ) -> Result<Explanation, Error> {
-    let whole = score(evaluator, tree, seeds.iter().copied())?;
-    let mut explanation = Explanation {
-        score: whole.mean(),
-        levels: whole.outcomes().len(),
-        blocks: vec![BlockReport::default(); tree.blocks().len()],
-        idle: Control::default(),
+    let found = niwaki_lab::explain(evaluator, tree, seeds)?;
+    let control = |share: &Share| Control {
+        ticks: share.ticks,
+        kills: share.tallies[0] as u64,
+        damage: share.tallies[1] as u64,
     };
-    let (marked, benchmark) = (Marked::new(tree)?, evaluator.task());
-    for &(episode, _) in whole.outcomes() {
-        let level = benchmark.level(episode);
-        let level = level.map_err(|cause| Error::Episode { episode, cause })?;
-        marked.play(World::new(&level, benchmark.rules()), &mut explanation);
-    }
-    for (place, block) in explanation.blocks.iter_mut().enumerate() {
-        let mut others = tree.blocks().to_vec();
-        others.remove(place);
-        let without = Node::Selector(others).into();
-        block.score_without = score(evaluator, &without, seeds.iter().copied())?.mean();
-    }
-    Ok(explanation)
-}
-
-/// A tree with a `Failure` leaf before each block. The marks change no decision, and tell a new try
-/// of a block from a loop inside it.
-struct Marked {
-    program: Program,
-    /// The pre-order index of each mark.
-    marks: Vec<usize>,
-}
-
-impl Marked {
-    fn new(tree: &Tree) -> Result<Self, Error> {
-        let (mut children, mut marks, mut index) = (Vec::new(), Vec::new(), 1);
-        for block in tree.blocks() {
-            marks.push(index);
-            index += 1 + block.size();
-            children.extend([Node::named("Failure"), block.clone()]);
-        }
-        let program = Program::compile(&Node::Selector(children).into(), vocabulary())?;
-        Ok(Self { program, marks })
-    }
-
-    /// Adds one episode to the totals.
-    fn play(&self, mut world: World, totals: &mut Explanation) {
-        let (mut runner, mut agent) = (Runner::new(&self.program), Agent::default());
-        let (mut current, mut has_fired) = (0, false);
-        let mut before = world.summary();
-        while world.outcome().is_none() {
-            let mut acted = false;
-            let keys = agent.act_traced(&mut runner, &world.observe(), |call, status, _| {
-                if let Ok(block) = self.marks.binary_search(&call.node()) {
-                    (current, has_fired) = (block, false);
-                    totals.blocks[block].tried += 1;
-                }
-                acted = matches!(status, Status::Acted | Status::Running);
-            });
-            let control = if acted {
-                let block = &mut totals.blocks[current];
-                block.fired += u64::from(!std::mem::replace(&mut has_fired, true));
-                &mut block.control
-            } else {
-                &mut totals.idle
-            };
-            world.step(keys);
-            let after = world.summary();
-            let died = after.outcome == Some(Outcome::Dead);
-            control.ticks += 1;
-            control.kills += u64::from(after.kills - before.kills);
-            control.damage += u64::from(died || after.final_mode < before.final_mode);
-            before = after;
-        }
-    }
+    let report = |block: &Block| BlockReport {
+        tried: block.tried,
+        fired: block.fired,
+        control: control(&block.share),
+        score_without: block.without.mean(),
+    };
+    Ok(Explanation {
+        score: found.score.mean(),
+        levels: found.score.outcomes().len(),
+        blocks: found.blocks.iter().map(report).collect(),
+        idle: control(&found.idle),
+    })
 }

@@ -1,23 +1,26 @@
 //! Evolves behaviour trees that people can read, to play games.
 //!
 //! This crate joins the others: [`bt`] holds the trees, [`ge`] the grammars, [`lab`] evolves trees
-//! for any [`lab::Task`], and [`Benchmark`] is that task for the [`platformer`], played with the
-//! leaves of [`agent`]. [`evolve`] and [`resume`] make whole runs on it.
+//! for any [`lab::Game`], and [`app`] is the command line for one. [`Platformer`] is the game of the
+//! papers: the [`platformer`], played with the leaves of [`agent`].
 
 mod benchmark;
 #[doc(hidden)]
 pub mod cli;
 mod console;
 mod explain;
+mod game;
 mod level_file;
-mod preset;
+mod playthrough;
 mod report;
 mod setup;
 mod study;
 mod watch;
 
 pub use benchmark::{Benchmark, Mapset};
-pub use console::{Console, play};
+pub use console::Console;
+pub use game::{Platformer, evolve, preset, resume};
+pub use niwaki_app as app;
 pub use explain::{BlockReport, Control, Explanation, explain};
 pub use level_file::LevelFile;
 pub use niwaki_agent as agent;
@@ -27,8 +30,8 @@ pub use niwaki_lab as lab;
 pub use niwaki_platformer as platformer;
 pub use niwaki_report::replay::Picture;
 pub use niwaki_report::{ReportError, Written};
-pub use preset::preset;
+pub use playthrough::play;
 pub use report::report;
-pub use setup::{Difficulties, Setup, evolve, resume};
+pub use setup::{Difficulties, Setup};
 pub use study::{StudyFile, StudyProgress, do_job, run_study};
-pub use watch::draw;
+pub use watch::{draw, watch};

@@ -30,7 +30,7 @@ pub fn report(directory: &Path, out: Option<&Path>) -> Result<Written, ReportErr
 }
 
 /// The paper's result for a run that differs from the paper's only in its budget, seeds or tests' timing.
-fn published(run: &SavedRun) -> Option<Published> {
+pub(crate) fn published(run: &SavedRun) -> Option<Published> {
     let (settings, setup) = (run.settings(), Setup::of(run).ok()?);
     let mut method = Settings::default();
     method.schedule = settings.schedule;
@@ -43,6 +43,9 @@ fn published(run: &SavedRun) -> Option<Published> {
     let tested = setup.test_difficulties.clone();
     task.test_difficulties = tested.filter(|tested| *tested == task.difficulties);
     task.controller = setup.controller;
+    if !run.is_deterministic() || run.task_settings().contains_key("define") {
+        return None;
+    }
     if *settings != method || setup != task {
         return None;
     }

@@ -1,96 +1,60 @@
-//! The settings of a run that belong to the platformer, and whole runs on it.
+//! The settings that belong to the platformer.
 
 use std::fmt;
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::path::{self, Path, PathBuf};
 use std::str::FromStr;
 
 use niwaki_agent::{Controller, vocabulary};
-use niwaki_lab::{
-    Error, Grammar, LocalEvaluator, Progress, SavedRun, Settings, Start, Summary, read_text,
-};
+use niwaki_lab::{Error, Inputs, SavedRun, SettingsError, one_or_more};
 use niwaki_platformer::{Mode, Rules};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
+use toml::Table;
 
 use crate::{Benchmark, LevelFile, Mapset};
 
-/// The most text of levels that a run's settings hold.
-const MAX_LEVEL_KIBIBYTES: usize = 512;
-
-/// What a run on the platformer needs besides its [`Settings`]. The defaults are the journal paper's.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Setup {
-    /// Decides the built-in grammar and the reference behaviour.
-    #[serde(deserialize_with = "controller_named")]
-    pub controller: Controller,
-    /// A BNF file to use instead of the controller's grammar.
-    pub grammar: Option<PathBuf>,
-    /// How many threads play; 0 is one a core. It never changes the result, and is not saved.
-    #[serde(skip_serializing)]
-    pub threads: usize,
-    /// The difficulties of a training mapset.
-    pub difficulties: Difficulties,
-    /// The difficulties of a test mapset, if they are others.
-    pub test_difficulties: Option<Difficulties>,
-    /// Columns of each level.
-    pub length: u32,
-    /// Seconds on the clock.
-    pub time_limit: u32,
-    /// Whether levels have walkers and plants.
-    pub enemies: bool,
-    /// Whether levels have dead ends.
-    pub dead_ends: bool,
-    /// Levels to play, as the mapset of every seed, instead of generated ones.
-    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "paths")]
-    pub level_file: Vec<LevelFile>,
-    /// Tree files, built-in names and run directories for the first generation; see [`Start::from`].
-    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "paths")]
-    pub start_from: Vec<PathBuf>,
-    /// Whether to skip play whose outcome is known. It never changes the result, and is not a key.
-    #[serde(skip)]
-    pub shortcuts: bool,
-}
-
-impl Default for Setup {
-    fn default() -> Self {
-        let mapset = Mapset::default();
-        Self {
-            controller: Controller::default(),
-            grammar: None,
-            threads: 0,
-            difficulties: Difficulties(mapset.difficulties),
-            test_difficulties: None,
-            length: mapset.length,
-            time_limit: mapset.rules.time_limit,
-            enemies: mapset.enemies,
-            dead_ends: mapset.dead_ends,
-            level_file: Vec::new(),
-            start_from: Vec::new(),
-            shortcuts: true,
-        }
+niwaki_lab::settings! {
+    /// What a run on the platformer needs besides its [`Settings`](niwaki_lab::Settings): the
+    /// game's own settings, and some of the [`Inputs`]. The defaults are the journal paper's.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default)]
+    #[non_exhaustive]
+    pub struct Setup {
+        /// Decides the built-in grammar and the reference behaviour: reactive, planning or extended.
+        #[serde(deserialize_with = "controller_named")]
+        controller: Controller = Controller::default(), Text("NAME");
+        /// See [`Inputs::grammar`].
+        grammar: Option<PathBuf> = None, File;
+        /// See [`Inputs::threads`].
+        #[serde(skip_serializing)]
+        threads: usize = 0, Number("N");
+        /// A number or a range; each is played overground and underground.
+        difficulties: Difficulties = Difficulties(Mapset::default().difficulties), Text("RANGE");
+        /// The difficulties of the test set, if they are others.
+        test_difficulties: Option<Difficulties> = None, Text("RANGE");
+        /// The number of columns of each level.
+        length: u32 = Mapset::default().length, Number("N");
+        /// Seconds on the clock.
+        time_limit: u32 = Rules::default().time_limit, Number("N"), 1..=Rules::MAX_TIME_LIMIT;
+        /// Whether levels have enemies other than cannons.
+        enemies: bool = true, Switch;
+        /// Whether levels have dead ends.
+        dead_ends: bool = true, Switch;
+        /// Text levels to play, as the mapset of every seed, instead of generated ones.
+        #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
+        level_file: Vec<LevelFile> = Vec::new(), Files;
+        /// See [`Inputs::start_from`].
+        #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
+        start_from: Vec<PathBuf> = Vec::new(), Trees;
+        /// See [`Inputs::shortcuts`].
+        #[serde(skip_serializing)]
+        shortcuts: bool = true, Switch;
     }
 }
 
 impl Setup {
-    /// Its keys in a settings file.
-    pub const KEYS: &[&str] = &[
-        "controller",
-        "grammar",
-        "threads",
-        "difficulties",
-        "test_difficulties",
-        "length",
-        "time_limit",
-        "enemies",
-        "dead_ends",
-        "level_file",
-        "start_from",
-    ];
-
     /// The setup that a run was made with.
     pub fn of(run: &SavedRun) -> Result<Self, Error> {
         let table = run.task_settings();
@@ -99,7 +63,8 @@ impl Setup {
                 "the run is of another task, or of a newer release of Niwaki: {cause}"
             ))
         };
-        if let Some(key) = table.keys().find(|key| !Self::KEYS.contains(&key.as_str())) {
+        let known = [Self::KEYS, Inputs::KEYS].concat();
+        if let Some(key) = table.keys().find(|key| !known.contains(&key.as_str())) {
             return Err(foreign(format!("it has the setting `{key}`")));
         }
         if !table.contains_key("controller") {
@@ -125,28 +90,27 @@ impl Setup {
         self
     }
 
-    /// The same with the text of its level files in place of their paths.
-    pub(crate) fn with_levels_inlined(&self) -> Result<Self, Error> {
-        let level_file: Vec<_> = self
-            .level_file
-            .iter()
-            .map(LevelFile::inlined)
-            .collect::<Result<_, _>>()?;
-        let bytes = level_file.iter().map(|level| {
-            if let LevelFile::Text(text) = level {
-                text.len()
-            } else {
-                0
-            }
-        });
-        if bytes.sum::<usize>() > MAX_LEVEL_KIBIBYTES << 10 {
-            let fault = format!("a run's level files can be {MAX_LEVEL_KIBIBYTES} KiB in all");
-            return Err(Error::Input(fault));
-        }
-        Ok(Self {
-            level_file,
-            ..self.clone()
-        })
+    /// The game's own settings, checked, with the text of its level files in place of their paths.
+    pub(crate) fn own_settings(&self) -> Result<Table, SettingsError> {
+        let fault = |key| move |error: Error| SettingsError::of(key, error.to_string());
+        self.check_limits()?;
+        // The key at fault is found by adding one at a time to the defaults.
+        let mut own = Self {
+            controller: self.controller,
+            time_limit: self.time_limit,
+            length: self.length,
+            ..Self::default()
+        };
+        own.benchmark().map_err(fault("length"))?;
+        own.difficulties = self.difficulties.clone();
+        own.benchmark().map_err(fault("difficulties"))?;
+        own.test_difficulties = self.test_difficulties.clone();
+        own.benchmark().map_err(fault("test_difficulties"))?;
+        (own.enemies, own.dead_ends) = (self.enemies, self.dead_ends);
+        let levels = self.level_file.iter().map(LevelFile::inlined);
+        own.level_file = (levels.collect::<Result<_, _>>()).map_err(fault("level_file"))?;
+        own.benchmark().map_err(fault("level_file"))?;
+        Ok(Table::try_from(own).expect("TOML can hold it"))
     }
 
     /// What a run directory records. It names the directory's own copy of the grammar, so the run
@@ -168,11 +132,9 @@ impl Setup {
 
     /// The task that it describes. Fails if the levels or the clock are impossible.
     pub fn benchmark(&self) -> Result<Benchmark, Error> {
-        let (limit, most) = (self.time_limit, Rules::MAX_TIME_LIMIT);
-        if !(1..=most).contains(&limit) {
-            let fault = format!("`time_limit` must be from 1 to {most}, not {limit}");
-            return Err(Error::Input(fault));
-        }
+        let checked = self.check_limits();
+        checked.map_err(|fault| Error::Input(fault.to_string()))?;
+        let limit = self.time_limit;
         if !self.level_file.is_empty() {
             let shapes_levels = |setup: &Self| {
                 (
@@ -206,68 +168,6 @@ impl Setup {
         .and_then(|task| task.tested_on(tested.unwrap_or(&self.difficulties).range()));
         benchmark.map_err(|error| Error::Input(error.to_string()))
     }
-
-    fn evaluator(&self) -> Result<LocalEvaluator<Benchmark>, Error> {
-        let task = self.benchmark()?;
-        if self.shortcuts {
-            return LocalEvaluator::new(task, self.threads);
-        }
-        Ok(LocalEvaluator::new(task.without_shortcuts(), self.threads)?.without_recall())
-    }
-}
-
-/// Evolves a player, and writes the run to `directory`; see [`niwaki_lab::evolve`].
-/// A fault in the grammar is an [`Error::Input`] that names the file.
-pub fn evolve(
-    settings: &Settings,
-    setup: &Setup,
-    directory: &Path,
-    report: impl FnMut(Progress) -> ControlFlow<()>,
-) -> Result<Summary, Error> {
-    let setup = &setup.with_levels_inlined()?;
-    let (origin, source) = match &setup.grammar {
-        Some(path) => (path.display().to_string(), read_text(path)?),
-        None => (
-            format!("the {} grammar", setup.controller),
-            setup.controller.grammar().to_owned(),
-        ),
-    };
-    let locate = |error| match error {
-        Error::Grammar(error) => {
-            Error::Input(format!("{origin}:{}: {}", error.line(), error.message()))
-        }
-        Error::Depth(_) | Error::NoValidTree(_) => Error::Input(format!("{origin}: {error}")),
-        _ => error,
-    };
-    let grammar = Grammar::parse(&source).map_err(|error| locate(error.into()))?;
-    let mut start = Start::default();
-    start.from.clone_from(&setup.start_from);
-    start.reference = Some(setup.controller.reference().to_owned());
-    niwaki_lab::evolve_from(
-        &start,
-        settings,
-        &setup.recorded(),
-        &grammar,
-        &mut setup.evaluator()?,
-        directory,
-        report,
-    )
-    .map_err(locate)
-}
-
-/// Goes on with a run that [`evolve`] began, on `threads` threads or one a core for 0;
-/// see [`niwaki_lab::resume`].
-pub fn resume(
-    directory: &Path,
-    evaluations: Option<u64>,
-    threads: usize,
-    report: impl FnMut(Progress) -> ControlFlow<()>,
-) -> Result<Summary, Error> {
-    let setup = Setup {
-        threads,
-        ..Setup::of(&SavedRun::open(directory)?)?
-    };
-    niwaki_lab::resume(directory, evaluations, &mut setup.evaluator()?, report)
 }
 
 /// A range of difficulties, written `0-4`, or one, written `2`.
@@ -325,17 +225,4 @@ fn controller_named<'de, D: Deserializer<'de>>(input: D) -> Result<Controller, D
     let name = String::deserialize(input)?.trim().to_lowercase();
     Controller::deserialize(Value::String(name))
         .map_err(|error| D::Error::custom(error.to_string().replace("variant", "controller")))
-}
-
-fn paths<'de, D: Deserializer<'de>, P: Deserialize<'de>>(input: D) -> Result<Vec<P>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a path or a list of paths")]
-    enum Paths<P> {
-        One(P),
-        Many(Vec<P>),
-    }
-    Ok(match Paths::deserialize(input)? {
-        Paths::One(path) => vec![path],
-        Paths::Many(paths) => paths,
-    })
 }

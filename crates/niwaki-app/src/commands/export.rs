@@ -36,9 +36,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     );
     let (mut tree, ref vocabulary) = context.tree(&args.tree)?;
     // The notation alone would give a built-in's name back without its definition.
-    let built_in = vocabulary.subtree(&args.tree.to_string_lossy());
-    if let Some(subtree) = built_in.filter(|_| args.to == Format::Text && !args.tree.is_file()) {
-        tree = tree.with_root(subtree.definition().clone());
+    if args.to == Format::Text && !args.tree.is_file() {
+        tree = tree.opened(vocabulary);
     }
     let text = match args.expand {
         true => tree.export_expanded(args.to, vocabulary),

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use niwaki_lab::{Error, SavedStudy, SavedSystem, Study, StudyProgress, read_text, statistics};
+use niwaki_lab::{Error, SavedStudy, SavedSystem, Study, StudyProgress, statistics};
 use serde::Serialize;
 use serde_json::json;
 
@@ -30,8 +30,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
-    let (text, flags) = (read_text(&args.file)?, context.flags());
-    let study = Study::of_games(&text, &args.file, &flags, &|name| context.load(name))?;
+    let flags = context.flags();
+    let study = Study::open(&args.file, &flags, &|name| context.load(name))?;
     let Some(out) = args.out.as_ref().filter(|_| !args.list) else {
         return list(&study, args.json);
     };

@@ -8,7 +8,7 @@ use toml::{Spanned, Table, Value};
 
 use super::error::SettingsError;
 
-const MAX_FILE: usize = 1 << 20;
+pub(super) const MAX_FILE: usize = 1 << 20;
 
 /// Settings as they were given, each with the place that it came from.
 #[derive(Clone, Debug, Default)]

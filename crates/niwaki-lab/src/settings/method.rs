@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::choices::{self, Noise, Variation};
 use super::error::SettingsError;
-use super::layers::Layers;
+use super::layers::{Layers, MAX_FILE};
 use super::schedule::Schedule;
 use super::seeds::{FIRST_VALIDATION_SEED, MAX_SEED, SeedRange};
 
@@ -109,9 +109,11 @@ impl Settings {
             settings: &'a Settings,
         }
         let settings = self;
-        toml::to_string(&Both { task, settings }).map_err(|cause| {
-            SettingsError::new(format!("the settings cannot be written as TOML: {cause}"))
-        })
+        Err(SettingsError::new(match toml::to_string(&Both { task, settings }) {
+            Ok(text) if text.len() <= MAX_FILE => return Ok(text),
+            Ok(_) => "a run's settings, with their levels and trees, can be 1 MiB in all".to_owned(),
+            Err(cause) => format!("the settings cannot be written as TOML: {cause}"),
+        }))
     }
 
     /// Checks that a run with these settings is possible. A run does this before it starts.

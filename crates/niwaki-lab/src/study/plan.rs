@@ -13,7 +13,7 @@ use super::name::check_name;
 use super::packing::pack;
 use super::recipe::Recipe;
 use crate::search::check_new_run;
-use crate::{Error, Experiment, Inputs, Layers, Loader, Settings, SettingsError};
+use crate::{Error, Experiment, Inputs, Layers, Loader, Settings, SettingsError, read_text};
 
 /// The systems that a study file compares, each checked and complete in itself.
 #[derive(Clone, Debug)]
@@ -38,14 +38,21 @@ pub struct System {
 type Prepared = (Settings, Recipe, Option<String>);
 
 impl Study {
-    /// Reads `text`, which is that of the study file `file`, and checks every system. The grammars
-    /// and trees that it names are read into it. `flags` win over the file.
+    /// Reads a study file and checks every system. The grammars and trees that it names are read
+    /// into it. `flags` win over the file.
+    pub fn open(file: &Path, flags: &Table, load: Loader) -> Result<Self, Error> {
+        let study = Self::of_games(&read_text(file)?, file.parent().unwrap_or(file), flags, load);
+        Ok(study.map_err(|fault| fault.in_file(file))?)
+    }
+
+    /// [`Study::open`], for the text of a study file whose paths are relative to `folder`.
     pub fn of_games(
         text: &str,
-        file: &Path,
+        folder: &Path,
         flags: &Table,
         load: Loader,
     ) -> Result<Self, SettingsError> {
+        let file = &folder.join("study.toml");
         let mut threads = None;
         let study = Self::read(text, |layers| {
             let layers = Layers::of(flags.clone()).over(layers.in_file(file));
@@ -62,10 +69,8 @@ impl Study {
             let recipe = pack(&experiment, start_from)?;
             Ok((experiment.settings, recipe, experiment.inputs.game))
         });
-        Ok(Self {
-            threads: threads.unwrap_or(0),
-            ..study.map_err(|fault| fault.in_file(file))?
-        })
+        let threads = threads.unwrap_or(0);
+        Ok(Self { threads, ..study? })
     }
 
     /// Reads a study file, in which `task_keys` are allowed beside [`Settings::KEYS`].

@@ -1,15 +1,18 @@
 //! `niwaki graph`
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use niwaki_agent::{Agent, Chart, LinkKind, Node, vocabulary};
-use niwaki_bt::{Program, Runner};
-use niwaki_platformer::{Feature, Rules, Sighting, World};
+use niwaki_agent::{Chart, LinkKind, Node, vocabulary};
+use niwaki_app::{Context, output};
+use niwaki_bt::Program;
+use niwaki_lab::{Observer, TaskError};
+use niwaki_platformer::{Feature, Rules, Sighting};
 use serde_json::json;
 
 use super::level::LevelArgs;
-use super::{input, output};
+use crate::playthrough::Attempt;
 
 /// Columns in one band of the picture.
 const BAND: usize = 100;
@@ -35,18 +38,25 @@ pub(super) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<String> {
-    let program = Program::compile(&input::read_tree(&args.tree, vocabulary())?, vocabulary())?;
-    let (mut runner, mut agent) = (Runner::new(&program), Agent::default());
-    let level = args.level.generate()?;
-    let mut world = World::new(&level, Rules::default());
-    let mut trail = vec![world.observe().cell()];
-    while world.outcome().is_none() && trail.len() <= args.ticks.unwrap_or(usize::MAX).max(1) {
-        world.step(agent.act(&mut runner, &world.observe()));
-        trail.push(world.observe().cell());
-    }
+/// The cells that the player has been in, up to a last tick.
+struct Trail(Vec<(i32, i32)>, usize);
 
-    let chart = agent.chart();
+impl Observer<Attempt> for Trail {
+    fn look(&mut self, attempt: &mut Attempt) -> Result<ControlFlow<()>, TaskError> {
+        self.0.push(attempt.world.observe().cell());
+        Ok(match self.0.len() > self.1 {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        })
+    }
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+    let program = Program::compile(&context.player(&args.tree)?.1, vocabulary())?;
+    let level = args.level.generate()?;
+    let mut trail = Trail(Vec::new(), args.ticks.unwrap_or(usize::MAX).max(1));
+    let end = Attempt::observed(&program, &level, Rules::default(), &mut trail);
+    let (chart, trail) = (end.agent.chart(), trail.0);
     let name = args.tree.display();
     ensure!(
         !chart.columns().is_empty(),

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+use niwaki_app::output;
 use niwaki_platformer::{Level, LevelSpec, LevelType};
 use serde_json::json;
 
-use super::output;
 use crate::LevelFile;
 
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub(super) struct LevelArgs {
         default_value_t = 1,
         allow_negative_numbers = true
     )]
-    seed: i32,
+    seed: i64,
     /// More gaps and enemies as it rises; the papers use 0 to 8
     #[arg(
         long,
@@ -82,7 +82,8 @@ impl LevelArgs {
             Type::Underground => LevelType::Underground,
             Type::Castle => LevelType::Castle,
         };
-        let mut spec = LevelSpec::new(self.seed, self.difficulty, level_type);
+        let seed = i32::try_from(self.seed).context("the seed of a level has 32 bits")?;
+        let mut spec = LevelSpec::new(seed, self.difficulty, level_type);
         spec.length = self.length;
         spec.dead_ends = !self.no_dead_ends;
         spec.enemies = !self.no_enemies;

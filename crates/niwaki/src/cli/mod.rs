@@ -1,119 +1,112 @@
-//! The `niwaki` command. Each subcommand has a file, and returns the text for standard output.
+//! The `niwaki` command: the common commands, with the platformer's own and the games of Python.
 
-mod completions;
-mod eval;
-mod evolve;
-mod explain;
-mod export;
-mod grammar;
 mod graph;
-mod input;
-mod interrupt;
-mod leaves;
 mod level;
-mod levels;
-mod output;
 mod play;
-mod prune;
-mod ranges;
-mod report;
-mod resume;
+mod python;
 mod rules;
-mod show;
-mod study;
-mod watch;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use clap::{Parser, Subcommand};
+use anyhow::Result;
+use clap::{Args, Command, FromArgMatches, Subcommand};
+use niwaki_app::{Clip, Context, Front};
+use niwaki_lab::{Error, Game, SavedRun};
+use niwaki_report::Published;
 
-/// Evolves behaviour trees that people can read, to play games.
-#[derive(Parser)]
-#[command(name = "niwaki", bin_name = "niwaki", version)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
+use crate::Platformer;
+use level::LevelArgs;
+use rules::RulesArgs;
 
 #[derive(Subcommand)]
-enum Command {
-    /// Evolve a tree, and save the run in a new directory
-    Evolve(Box<evolve::Args>),
-    /// Go on with a run that was stopped, or give a run a larger budget
-    Resume(resume::Args),
-    /// Run every combination of some settings with several seeds, or what is still missing
-    Study(study::Args),
-    /// Write the tables and figures of a run or a study, and a page that shows them
-    Report(report::Args),
-    /// Score a tree on many levels: the test set, unless told otherwise
-    Eval(eval::Args),
-    /// Measure what each block of a tree does, and the score without it
-    Explain(explain::Args),
-    /// Remove the parts of a tree that do not help its score
-    Prune(prune::Args),
-    /// Play one level with a tree or a string of keys
+enum Own {
+    /// Play one level of the platformer with a tree or a string of keys
     Play(play::Args),
-    /// Write a page or an animation that shows a tree playing a level
-    Watch(watch::Args),
     /// Print a generated level
     Level(level::Args),
     /// Print the map, graph and path that a planning tree builds on a level
     Graph(graph::Args),
-    /// Print a tree in the notation or as XML
-    Show(show::Args),
-    /// Write a tree as a picture, for Graphviz or for BehaviorTree.CPP
-    Export(export::Args),
-    /// List the leaves and sub-trees that a tree can use
-    Leaves(leaves::Args),
-    /// Print a built-in grammar, to edit and pass to `evolve --grammar`
-    Grammar(grammar::Args),
-    /// Print a completion script for a shell
-    Completions(completions::Args),
 }
 
-impl Command {
-    fn run(self) -> anyhow::Result<String> {
-        match self {
-            Self::Evolve(args) => evolve::run(&args),
-            Self::Resume(args) => resume::run(&args),
-            Self::Study(args) => study::run(&args),
-            Self::Report(args) => report::run(&args),
-            Self::Eval(args) => eval::run(&args),
-            Self::Explain(args) => explain::run(&args),
-            Self::Prune(args) => prune::run(&args),
-            Self::Play(args) => play::run(&args),
-            Self::Watch(args) => watch::run(&args),
-            Self::Level(args) => level::run(&args),
-            Self::Graph(args) => graph::run(&args),
-            Self::Show(args) => show::run(&args),
-            Self::Export(args) => export::run(&args),
-            Self::Leaves(args) => leaves::run(&args),
-            Self::Grammar(args) => grammar::run(&args),
-            Self::Completions(args) => completions::run(&args),
-        }
+/// Loads the game in a Python file.
+pub type PythonGames<'a> = &'a dyn Fn(&str) -> Result<Arc<dyn Game>, Error>;
+
+struct Niwaki<'a>(PythonGames<'a>);
+
+impl Front for Niwaki<'_> {
+    fn game(&self) -> Result<Arc<dyn Game>, Error> {
+        Platformer::load(None)
     }
+
+    fn other_game(&self, name: &str) -> Result<Arc<dyn Game>, Error> {
+        self.0(name)
+    }
+
+    fn extend(&self, command: Command) -> Command {
+        let settings = Platformer.settings();
+        let controller = settings.iter().filter(|it| it.key == "controller");
+        let controller = controller.map(|it| niwaki_app::flag(it).long(None).index(1));
+        let level = RulesArgs::augment_args(LevelArgs::augment_args(Command::new("level")));
+        let level = level.get_arguments().filter(|flag| flag.get_id() != "seed");
+        let level = level.map(|flag| flag.clone().conflicts_with("game").help_heading("Game"));
+        let (controller, level): (Vec<_>, Vec<_>) = (controller.collect(), level.collect());
+        let common = command.mut_subcommands(|command| match command.get_name() {
+            "evolve" => command.mut_arg("level_file", |flag| flag.alias("level-files")),
+            "eval" | "explain" | "prune" => command.mut_arg("level_file", |flag| {
+                flag.alias("level-files").conflicts_with("seeds")
+            }),
+            "watch" => (command.args(&level)).mut_arg("case", |flag| flag.requires("game")),
+            "study" => command.mut_arg("ray", |flag| flag.hide(false)),
+            "grammar" => command.args(&controller),
+            _ => command,
+        });
+        Own::augment_subcommands(common)
+    }
+
+    fn run(&self, command: &str, context: &Context) -> Option<Result<String>> {
+        let args = context.matches;
+        Some(match command {
+            "play" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
+                .and_then(|args| play::run(&args, context)),
+            "level" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
+                .and_then(|args| level::run(&args)),
+            "graph" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
+                .and_then(|args| graph::run(&args, context)),
+            "watch" if !context.flags().contains_key("game") => watch(context),
+            _ => return None,
+        })
+    }
+
+    fn published(&self, run: &SavedRun) -> Option<Published> {
+        crate::report::published(run)
+    }
+
+    fn on_ray(&self, file: &Path, out: &Path, address: &str, flags: &toml::Table) -> Result<()> {
+        python::study_on_ray(file, out, address, flags)
+    }
+}
+
+fn watch(context: &Context) -> Result<String> {
+    let args = context.matches;
+    let source: &PathBuf = args.get_one("tree").expect("it is required");
+    let name = source.file_name().unwrap_or_default().to_string_lossy();
+    let level = LevelArgs::from_arg_matches(args)?.generate()?;
+    let rules = RulesArgs::from_arg_matches(args)?.rules();
+    let (tree, clip) = (context.player(source)?.1, Clip::from_arg_matches(args)?);
+    crate::watch(&tree, &name, &level, rules, &clip)
 }
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.
+/// For a game in a Python file, this process becomes Python's `niwaki` command.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let command = match Cli::try_parse_from(args) {
-        Ok(cli) => cli.command,
-        Err(usage) => {
-            // If this cannot be printed, neither can a complaint about it.
-            let _ = usage.print();
-            return if usage.use_stderr() { 2 } else { 0 };
-        }
-    };
-    match command.run().and_then(|text| output::print(&text)) {
-        Ok(()) => 0,
-        Err(error) if interrupt::requested() => {
-            let _ = writeln!(io::stderr(), "{error:#}");
-            interrupt::STATUS
-        }
-        Err(error) => {
-            let _ = writeln!(io::stderr(), "error: {error:#}");
-            1
-        }
-    }
+    let args: Vec<_> = args.into_iter().collect();
+    main_with(args.clone(), &|name| Err(python::hand_over(name, &args)))
+}
+
+/// [`main`], in a process that can load Python's games itself.
+pub fn main_with(args: Vec<OsString>, games: PythonGames) -> u8 {
+    let args = ["niwaki".into()].into_iter().chain(args.into_iter().skip(1));
+    niwaki_app::run(&Niwaki(games), args)
 }

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ArgGroup;
+use niwaki_app::{Context, output};
 use niwaki_bt::Program;
 use niwaki_platformer::{Keys, Level, Rules, Summary, World};
 use serde::Serialize;
 
 use super::level::LevelArgs;
 use super::rules::RulesArgs;
-use super::{input, output};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("player").args(["tree", "keys"]).required(true))]
@@ -36,13 +36,13 @@ struct Episode {
     keys: String,
 }
 
-pub(super) fn run(args: &Args) -> Result<String> {
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let level = args.level.generate()?;
     let rules = args.rules.rules();
     let (summary, keys) = match &args.tree {
         Some(source) => {
             let vocabulary = niwaki_agent::vocabulary();
-            let tree = input::read_tree(source, vocabulary)?;
+            let tree = context.player(source)?.1;
             crate::play(&Program::compile(&tree, vocabulary)?, &level, rules)
         }
         None => {

@@ -3,75 +3,106 @@
 mod scene;
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
+use std::ops::{ControlFlow, RangeInclusive};
 
-use niwaki_agent::{Agent, Chart, vocabulary};
-use niwaki_bt::{Node, Program, Runner, Status, Tree};
-use niwaki_platformer::{Feature, Keys, Level, Outcome, Rules, World};
-use niwaki_report::replay::{Line, Memory, Moment, Scene, Visit};
+use anyhow::Result;
+use niwaki_agent::{Chart, vocabulary};
+use niwaki_app::Clip;
+use niwaki_bt::{Call, Program, Status, Tree};
+use niwaki_lab::{Observer, Playthrough, TaskError};
+use niwaki_platformer::{Feature, Keys, Level, Rules, TICKS_PER_SECOND};
+use niwaki_report::replay::{Memory, Moment, Replay, Scene, Visit, animation, outline};
 
+use crate::playthrough::Attempt;
 pub use scene::draw;
 
 /// The longest link, in columns: one that starts this far off the screen can still cross it.
 const LONGEST_LINK: i32 = 12;
 
-/// Plays until the episode or `ticks` ends, and hands each of those ticks to `keep`. A moment holds
-/// the world after that many ticks and the tree's answer to it; the last of an episode has no answer.
-pub(crate) fn record(
-    program: &Program,
-    level: &Level,
-    rules: Rules,
+/// Plays a level, saves a clip of it under the title `name`, and says what it did.
+pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) -> Result<String> {
+    let (is_gif, program) = (clip.check()?, Program::compile(tree, vocabulary())?);
+    let (end, _) = crate::play(&program, level, rules);
+    let outcome = end.outcome.expect("the episode was played to its end");
+    let result = format!("{outcome} after {} ticks, score {:.1}", end.ticks, end.score);
+    let record = |ticks, keep: &mut dyn FnMut(Moment)| {
+        let visits = Vec::new();
+        Attempt::observed(&program, level, rules, &mut Recorder { ticks, keep, visits });
+    };
+    let saved = clip.save(1..=end.ticks, |ticks| {
+        if is_gif {
+            let mut scenes = Vec::new();
+            record(ticks, &mut |now| scenes.push(now.scene));
+            return Ok(animation(&scenes, TICKS_PER_SECOND));
+        }
+        let (title, lines) = (format!("{name}: {result}"), outline(tree, &tree.vocabulary(vocabulary())));
+        let mut replay = Replay::new(&title, lines, *ticks.start(), TICKS_PER_SECOND);
+        record(ticks, &mut |now| replay.push(now));
+        Ok(replay.page().into_bytes())
+    })?;
+    Ok(format!("{result}\n{saved}"))
+}
+
+/// Hands each of `ticks` to `keep`. A moment holds the world after that many ticks and the tree's
+/// answer to it; the last of an episode has no answer.
+struct Recorder<'a> {
     ticks: RangeInclusive<u32>,
-    mut keep: impl FnMut(Moment),
-) {
-    let (mut runner, mut agent) = (Runner::new(program), Agent::default());
-    let mut world = World::new(level, rules);
-    let mut mode_before = rules.mode;
-    loop {
-        let (seen, so_far) = (world.observe(), world.summary());
-        let (mut visits, mut keys) = (Vec::new(), Keys::NONE);
-        if so_far.outcome.is_none() {
-            keys = agent.act_traced(&mut runner, &seen, |call, status, window| {
-                visits.push(Visit {
-                    node: call.node(),
-                    leaf: vocabulary().leaves()[call.leaf()].name(),
-                    answer: match status {
-                        Status::Success => "success",
-                        Status::Failure => "failure",
-                        Status::Acted | Status::Running => "acted",
-                    },
-                    window: window.map(|window| {
-                        let (columns, rows) = (window.columns(), window.rows());
-                        [columns.0, columns.1, rows.0, rows.1]
-                    }),
-                });
-            });
+    keep: &'a mut dyn FnMut(Moment),
+    visits: Vec<Visit>,
+}
+
+impl Observer<Attempt> for Recorder<'_> {
+    fn look(&mut self, attempt: &mut Attempt) -> Result<ControlFlow<()>, TaskError> {
+        if attempt.is_over() {
+            attempt.keys = Keys::NONE;
+            self.decided(attempt);
         }
-        if ticks.contains(&so_far.ticks) {
-            // A tree that spins asks the same things hundreds of times.
-            let mut known = HashSet::new();
-            visits.retain(|visit| known.insert(visit.clone()));
-            let (scene, chart) = (scene::scene(&world), agent.chart());
-            let path = chart.path().iter();
-            let [time, coins, kills] =
-                [so_far.time_left, so_far.coins, so_far.kills].map(i64::from);
-            keep(Moment {
-                cell: seen.cell(),
-                visits,
-                keys: keys.bits(),
-                tally: [so_far.score.round() as i64, time, coins, kills],
-                state: (so_far.outcome).map_or(seen.mode().to_string(), |end| end.to_string()),
-                hurt: seen.mode() < mode_before || so_far.outcome == Some(Outcome::Dead),
-                memory: memory(chart, &scene),
-                path: path.map(|link| (link.to.column, link.to.row)).collect(),
-                scene,
-            });
-        }
-        if so_far.outcome.is_some() || so_far.ticks >= *ticks.end() {
+        Ok(match attempt.world.summary().ticks > *self.ticks.end() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        })
+    }
+
+    fn visit(&mut self, call: Call<'_>, status: Status) {
+        self.visits.push(Visit {
+            node: call.node(),
+            leaf: vocabulary().leaves()[call.leaf()].name(),
+            answer: match status {
+                Status::Success => "success",
+                Status::Failure => "failure",
+                Status::Acted | Status::Running => "acted",
+            },
+            window: None,
+        });
+    }
+
+    fn decided(&mut self, attempt: &Attempt) {
+        let (seen, so_far) = (attempt.world.observe(), attempt.world.summary());
+        let mut visits = std::mem::take(&mut self.visits);
+        if !self.ticks.contains(&so_far.ticks) {
             return;
         }
-        mode_before = seen.mode();
-        world.step(keys);
+        for (visit, window) in visits.iter_mut().zip(&attempt.windows) {
+            let edges = window.map(|window| (window.columns(), window.rows()));
+            visit.window = edges.map(|(columns, rows)| [columns.0, columns.1, rows.0, rows.1]);
+        }
+        // A tree that spins asks the same things hundreds of times.
+        let mut known = HashSet::new();
+        visits.retain(|visit| known.insert(visit.clone()));
+        let (scene, chart) = (scene::scene(&attempt.world), attempt.agent.chart());
+        let path = chart.path().iter();
+        let [time, coins, kills] = [so_far.time_left, so_far.coins, so_far.kills].map(i64::from);
+        (self.keep)(Moment {
+            cell: seen.cell(),
+            visits,
+            keys: attempt.keys.bits(),
+            tally: [so_far.score.round() as i64, time, coins, kills],
+            state: (so_far.outcome).map_or(seen.mode().to_string(), |end| end.to_string()),
+            hurt: attempt.is_hurt,
+            memory: memory(chart, &scene),
+            path: path.map(|link| (link.to.column, link.to.row)).collect(),
+            scene,
+        });
     }
 }
 
@@ -97,35 +128,4 @@ fn memory(chart: Chart<'_>, scene: &Scene) -> Vec<(i32, Memory)> {
         Some((column, memory))
     };
     columns.filter_map(remember).collect()
-}
-
-/// The nodes of a tree, in pre-order.
-pub(crate) fn outline(tree: &Tree) -> Vec<Line> {
-    let mut lines = Vec::new();
-    let has_blocks = matches!(tree.root(), Node::Selector(_));
-    let mut waiting = vec![(tree.root(), None, (!has_blocks).then_some(0))];
-    while let Some((node, parent, block)) = waiting.pop() {
-        let children = node.children().iter().enumerate().rev();
-        let here = Some(lines.len());
-        waiting.extend(children.map(|(place, child)| (child, here, block.or(Some(place)))));
-        let label = match node {
-            Node::Sequence(_) => "sequence".to_owned(),
-            Node::Selector(_) => "selector".to_owned(),
-            Node::Loop(times, _) => format!("loop {times}"),
-            Node::Non(_) => "non".to_owned(),
-            Node::UntilFails(_) => "until_fails".to_owned(),
-            Node::UntilFailsLimited(times, _) => format!("until_fails_limited {times}"),
-            Node::Named { name, .. } => name.clone(),
-        };
-        let words = vocabulary();
-        let leaf = (words.leaf_index(&label)).map(|leaf| words.leaves()[leaf].meaning());
-        let meaning = leaf.or_else(|| Some(words.subtree(&label)?.meaning()));
-        lines.push(Line {
-            meaning: meaning.unwrap_or_default().to_owned(),
-            label,
-            parent,
-            block,
-        });
-    }
-    lines
 }

@@ -1,0 +1,115 @@
+//! The platformer as a [`Game`], and whole runs on it.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use niwaki_bt::Vocabulary;
+use niwaki_lab::{
+    Error, Evaluator, Experiment, Game, Inputs, Layers, LocalEvaluator, Progress, Setting, Settings,
+    SettingsError, Summary, find_preset,
+};
+use toml::Table;
+
+use crate::Setup;
+
+/// The Mario AI Benchmark 0.1.5, played with the leaves of [`agent`](crate::agent). Its own
+/// settings are those of a [`Setup`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Platformer;
+
+impl Platformer {
+    /// A [`Loader`](niwaki_lab::Loader) that knows no other game.
+    pub fn load(name: Option<&str>) -> Result<Arc<dyn Game>, Error> {
+        match name {
+            None => Ok(Arc::new(Self)),
+            Some(name) => Err(Error::Input(format!(
+                "this plays only the platformer; `{name}` needs the `niwaki` command or Python"
+            ))),
+        }
+    }
+}
+
+fn setup(own: &Table) -> Result<Setup, SettingsError> {
+    Layers::of(own.clone()).get(Setup::KEYS)
+}
+
+impl Game for Platformer {
+    fn name(&self) -> String {
+        "the platformer".to_owned()
+    }
+
+    fn vocabulary(&self) -> &Vocabulary {
+        niwaki_agent::vocabulary()
+    }
+
+    fn evaluator(&self, own: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
+        let task = setup(own)?.benchmark()?;
+        Ok(Box::new(match inputs.shortcuts && inputs.deterministic {
+            true => LocalEvaluator::new(task, inputs.threads)?,
+            false => LocalEvaluator::new(task.without_shortcuts(), inputs.threads)?.without_recall(),
+        }))
+    }
+
+    fn grammar(&self, own: &Table) -> Result<String, Error> {
+        Ok(setup(own)?.controller.grammar().to_owned())
+    }
+
+    fn reference(&self, own: &Table) -> Option<String> {
+        Some(setup(own).ok()?.controller.reference().to_owned())
+    }
+
+    fn settings(&self) -> Vec<Setting> {
+        let mut settings = Setup::declared();
+        settings.retain(|setting| !Inputs::KEYS.contains(&setting.key));
+        for setting in &mut settings {
+            setting.is_for_runs = matches!(setting.key, "controller" | "test_difficulties");
+        }
+        settings
+    }
+
+    fn record(&self, own: Table) -> Result<Table, SettingsError> {
+        setup(&own)?.own_settings()
+    }
+
+    fn presets(&self) -> Vec<(&'static str, &'static str)> {
+        vec![("papers", ""), ("best", include_str!("../assets/best.toml"))]
+    }
+
+    fn units(&self) -> [&'static str; 2] {
+        ["mapset", "level"]
+    }
+}
+
+/// The text of the settings file that a preset stands for: `papers`, which is the defaults, or `best`.
+pub fn preset(name: &str) -> Result<&'static str, String> {
+    find_preset(&Platformer, name).map_err(|fault| fault.to_string())
+}
+
+/// Evolves a player, and writes the run to `directory`; see [`Experiment::evolve`].
+pub fn evolve(
+    settings: &Settings,
+    setup: &Setup,
+    directory: &Path,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Summary, Error> {
+    let own = setup.own_settings();
+    let own = own.map_err(|fault| Error::Input(fault.to_string()))?;
+    let mut experiment = Experiment::new(Layers::of(own), &Platformer::load)?;
+    let inputs = &mut experiment.inputs;
+    (inputs.threads, inputs.shortcuts) = (setup.threads, setup.shortcuts);
+    (inputs.grammar, inputs.start_from) = (setup.grammar.clone(), setup.start_from.clone());
+    experiment.settings = settings.clone();
+    experiment.evolve(directory, report)
+}
+
+/// Goes on with a run that [`evolve`] began; see [`Experiment::resume`].
+pub fn resume(
+    directory: &Path,
+    evaluations: Option<u64>,
+    threads: usize,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Summary, Error> {
+    let game = Arc::new(Platformer);
+    Experiment::resume(game, directory, evaluations, threads, report)
+}
