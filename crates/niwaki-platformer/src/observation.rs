@@ -145,7 +145,7 @@ impl<'a> Observation<'a> {
 
     /// Kills so far.
     pub fn kills(&self) -> Kills {
-        self.world.tally.kills
+        self.world.counters.kills
     }
 
     /// Whole seconds left on the clock.

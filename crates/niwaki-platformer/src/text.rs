@@ -56,14 +56,14 @@ pub struct TextLevelError {
 }
 
 /// The characters of a level, as a rectangle.
-struct Sheet {
+struct CharGrid {
     rows: Vec<Vec<char>>,
     /// The line in the text of each row.
     lines: Vec<usize>,
 }
 
-impl Sheet {
-    fn read(text: &str) -> Result<Sheet, TextLevelError> {
+impl CharGrid {
+    fn read(text: &str) -> Result<CharGrid, TextLevelError> {
         let fail = |line, column, message| {
             Err(TextLevelError {
                 line,
@@ -72,7 +72,7 @@ impl Sheet {
             })
         };
         let max_width = *LevelSpec::LENGTHS.end() as usize;
-        let mut sheet = Sheet {
+        let mut grid = CharGrid {
             rows: Vec::new(),
             lines: Vec::new(),
         };
@@ -82,8 +82,8 @@ impl Sheet {
             .map(str::trim_end);
         for (text, line) in lines.zip(1..).filter(|(text, _)| !text.is_empty()) {
             let row: Vec<char> = text.chars().take(max_width + 1).collect();
-            let (width, expected) = (row.len(), sheet.rows.first().map_or(row.len(), Vec::len));
-            if sheet.rows.len() == MAX_HEIGHT {
+            let (width, expected) = (row.len(), grid.rows.first().map_or(row.len(), Vec::len));
+            if grid.rows.len() == MAX_HEIGHT {
                 return fail(line, 1, format!("a level has at most {MAX_HEIGHT} rows"));
             } else if width > max_width {
                 return fail(
@@ -95,13 +95,13 @@ impl Sheet {
                 let message = format!("this row has {width} cells, but the first has {expected}");
                 return fail(line, width.min(expected) + 1, message);
             }
-            sheet.rows.push(row);
-            sheet.lines.push(line);
+            grid.rows.push(row);
+            grid.lines.push(line);
         }
-        if sheet.rows.is_empty() {
+        if grid.rows.is_empty() {
             return fail(1, 1, "the level has no rows".into());
         }
-        Ok(sheet)
+        Ok(grid)
     }
 
     fn error(&self, (column, row): (usize, usize), message: String) -> TextLevelError {
@@ -166,18 +166,18 @@ fn standing_row(tiles: &Tiles, height: usize) -> usize {
 impl Level {
     /// Reads a level in the text format of the Mario AI Framework: up to 16 rows of one length.
     pub fn from_text(text: &str) -> Result<Level, TextLevelError> {
-        let sheet = Sheet::read(text)?;
-        let (width, height) = (sheet.rows[0].len(), sheet.rows.len());
+        let grid = CharGrid::read(text)?;
+        let (width, height) = (grid.rows[0].len(), grid.rows.len());
         let mut columns = vec![Tiles::default(); width];
         let mut spawns = Vec::new();
         let (mut start, mut finish) = (None, None);
         for at @ (column, row) in (0..height).flat_map(|row| (0..width).map(move |c| (c, row))) {
-            let character = sheet.rows[row][column];
+            let character = grid.rows[row][column];
             let left = column
                 .checked_sub(1)
                 .map_or(Tile::EMPTY, |left| columns[left][row]);
-            let tile = (sheet.tile(at, left))
-                .ok_or_else(|| sheet.error(at, format!("unknown character {character:?}")))?;
+            let tile = (grid.tile(at, left))
+                .ok_or_else(|| grid.error(at, format!("unknown character {character:?}")))?;
             columns[column][row] = tile;
 
             let plant = (character == 'T' && tile == Tile::PIPE_TOP[0]).then_some(Kind::Plant);
@@ -194,7 +194,7 @@ impl Level {
                 _ => continue,
             };
             if mark.replace(at).is_some() {
-                return Err(sheet.error(at, format!("a level has at most one {character:?}")));
+                return Err(grid.error(at, format!("a level has at most one {character:?}")));
             }
         }
         spawns.sort_by_key(|spawn| (spawn.column, spawn.row));

@@ -3,8 +3,8 @@
 //! A level is a function of the whole sequence of random draws, so every draw here stays, in
 //! order, even where its value is thrown away.
 
-mod edging;
-mod furnishing;
+mod autotile;
+mod decoration;
 mod zones;
 
 use std::collections::BTreeMap;
@@ -47,7 +47,7 @@ pub(crate) fn generate(spec: &LevelSpec) -> Level {
         builder.ground(0..1, 0..1);
         builder.ground(5..width, 0..1);
     }
-    edging::add_edges(&mut builder.columns, spec.level_type);
+    autotile::add_edges(&mut builder.columns, spec.level_type);
 
     let spawns = builder.spawns.into_iter();
     let spawns = spawns.map(|((column, row), kind)| Spawn { column, row, kind });

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::furnishing::{Margins, Stretch};
+use super::decoration::{Margins, Stretch};
 use super::{Builder, HEIGHT};
 use crate::{Kind, LevelType, Tile};
 

@@ -6,9 +6,9 @@ use crate::collision::{Sideways, TILE};
 use crate::{Kind, Kinds, Mode, Obstacles, Tile, cell};
 
 /// The world as a body meets it that can change tiles.
-pub(super) struct Touch<'a, const BY_PLAYER: bool>(pub &'a mut World);
+pub(super) struct TileCollider<'a, const BY_PLAYER: bool>(pub &'a mut World);
 
-impl<const BY_PLAYER: bool> Obstacles for Touch<'_, BY_PLAYER> {
+impl<const BY_PLAYER: bool> Obstacles for TileCollider<'_, BY_PLAYER> {
     #[inline]
     fn solid(&self, column: i32) -> u64 {
         self.0.terrain.nearest(column).solid
@@ -53,7 +53,8 @@ impl World {
     /// Moves a shell sideways. It bumps the blocks that turn it round.
     pub(super) fn slide_shell(&mut self, index: usize) {
         let mut shape = self.bodies[index].shape;
-        let blocked = shape.move_sideways(&mut Touch::<false>(self), false) != Sideways::Free;
+        let blocked =
+            shape.move_sideways(&mut TileCollider::<false>(self), false) != Sideways::Free;
         let shell = &mut self.bodies[index];
         (shell.shape.x, shell.shape.vx) = (shape.x, shape.vx);
         if blocked {
@@ -67,7 +68,7 @@ impl World {
         while coins != 0 {
             self.terrain
                 .set(column, coins.trailing_zeros() as i32, Tile::EMPTY);
-            self.tally.coins += 1;
+            self.counters.coins += 1;
             coins &= coins - 1;
         }
     }
@@ -83,7 +84,7 @@ impl World {
             Tile::BRICK if breaks_bricks => Tile::EMPTY,
             Tile::BRICK => return,
             Tile::COIN_BRICK | Tile::COIN_QUESTION => {
-                self.tally.coins += 1;
+                self.counters.coins += 1;
                 Tile::USED_BLOCK
             }
             _ => {

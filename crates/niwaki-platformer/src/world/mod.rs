@@ -1,11 +1,11 @@
 //! An episode in progress, and the order of things within a tick.
 
 mod blocks;
-mod encounters;
-mod looks;
+mod contacts;
 mod player;
 mod repetition;
-mod waking;
+mod spawning;
+mod sprites;
 
 use crate::body::Body;
 use crate::collision::TILE;
@@ -13,10 +13,10 @@ use crate::motion::facing_after;
 use crate::terrain::Terrain;
 use crate::{Keys, Kills, Kind, Level, Observation, Outcome, Rules, Summary};
 use crate::{TICKS_PER_SECOND, Tile, cell};
-pub use looks::Look;
 use player::Player;
 pub use repetition::Snapshot;
-use waking::Spawner;
+use spawning::Spawner;
+pub use sprites::Look;
 
 /// The width of the screen, in pixels. The world is alive only around it.
 const SCREEN: f32 = 320.0;
@@ -24,7 +24,7 @@ const SCREEN: f32 = 320.0;
 const OFF_SCREEN: f32 = 64.0;
 const SCREEN_HEIGHT: f32 = 240.0;
 /// Room for bodies that is reserved up front, so that ticks do not allocate.
-const CROWD: usize = 128;
+const BODY_CAPACITY: usize = 128;
 
 /// One episode of the game.
 #[derive(Clone, Debug)]
@@ -36,9 +36,9 @@ pub struct World {
     /// The youngest first. The order decides who meets whom first.
     pub(crate) bodies: Vec<Body>,
     /// Bodies born in this tick. Nothing can touch them until it ends.
-    newborn: Vec<Body>,
+    spawned: Vec<Body>,
     spawner: Spawner,
-    pub(crate) tally: Tally,
+    pub(crate) counters: Counters,
     ticks: u32,
     pub(crate) clock: u32,
     /// Only the player moves in the tick after a change of mode.
@@ -78,7 +78,7 @@ impl Bounds {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Tally {
+pub(crate) struct Counters {
     coins: u32,
     mushrooms: u32,
     flowers: u32,
@@ -88,7 +88,7 @@ pub(crate) struct Tally {
 impl World {
     /// Starts an episode and plays its first tick, in which no key is held.
     pub fn new(level: &Level, rules: Rules) -> World {
-        let room = || Vec::with_capacity(CROWD);
+        let room = || Vec::with_capacity(BODY_CAPACITY);
         World::start(
             level,
             rules,
@@ -105,7 +105,7 @@ impl World {
             level,
             rules,
             self.terrain,
-            [self.bodies, self.newborn],
+            [self.bodies, self.spawned],
             self.spawner,
         )
     }
@@ -114,7 +114,7 @@ impl World {
         level: &Level,
         rules: Rules,
         mut terrain: Terrain,
-        [mut bodies, newborn]: [Vec<Body>; 2],
+        [mut bodies, spawned]: [Vec<Body>; 2],
         mut spawner: Spawner,
     ) -> World {
         terrain.copy_from(level.terrain());
@@ -126,9 +126,9 @@ impl World {
             terrain,
             player: Player::new(level.start(), rules.mode),
             bodies,
-            newborn,
+            spawned,
             spawner,
-            tally: Tally::default(),
+            counters: Counters::default(),
             ticks: 0,
             clock: rules.ticks(),
             paused: false,
@@ -181,12 +181,12 @@ impl World {
 
     /// The result so far.
     pub fn summary(&self) -> Summary {
-        let Tally {
+        let Counters {
             coins,
             mushrooms,
             flowers,
             kills,
-        } = self.tally;
+        } = self.counters;
         let mut summary = Summary {
             outcome: self.outcome,
             ticks: self.ticks,
@@ -281,19 +281,19 @@ impl World {
             // A shell is born at rest, so it only hops.
             body.fall(&self.terrain, 0.85, 2.0);
         }
-        self.newborn.push(body);
+        self.spawned.push(body);
     }
 
-    /// The end of a tick: the marked leave and the newborn join.
+    /// The end of a tick: marked bodies leave and spawned ones join.
     fn turn_over(&mut self) {
         if self.bodies.iter().any(|body| body.leaving) {
             for body in self.bodies.extract_if(.., |body| body.leaving) {
                 self.spawner.release(&body);
             }
         }
-        if !self.newborn.is_empty() {
-            self.newborn.append(&mut self.bodies);
-            std::mem::swap(&mut self.newborn, &mut self.bodies);
+        if !self.spawned.is_empty() {
+            self.spawned.append(&mut self.bodies);
+            std::mem::swap(&mut self.spawned, &mut self.bodies);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The player within the world: firing, carrying, winning, and what others do to it.
 
 use super::World;
-use super::blocks::Touch;
+use super::blocks::TileCollider;
 use crate::body::{Body, State};
 use crate::collision::TILE;
 use crate::{Keys, Kind, Mode, Motion, Outcome};
@@ -57,7 +57,7 @@ impl World {
         }
         self.paused = false;
 
-        motion.travel(keys, &mut Touch::<true>(self));
+        motion.travel(keys, &mut TileCollider::<true>(self));
         self.player.motion = motion;
         self.check_bounds();
         if self.player.carrying {
@@ -107,7 +107,7 @@ impl World {
         }
         let (mut motion, body) = (self.player.motion, self.bodies[index].shape);
         let distance = body.y - body.height / 2.0 - motion.shape.y;
-        motion.move_vertically(&mut Touch::<true>(self), distance);
+        motion.move_vertically(&mut TileCollider::<true>(self), distance);
         motion.bounce();
         self.player.motion = motion;
         self.player.invulnerable = 1;
@@ -130,14 +130,14 @@ impl World {
             return;
         }
         let (eaten, mode) = match item {
-            Kind::Mushroom => (&mut self.tally.mushrooms, Mode::Large),
-            _ => (&mut self.tally.flowers, Mode::Fire),
+            Kind::Mushroom => (&mut self.counters.mushrooms, Mode::Large),
+            _ => (&mut self.counters.flowers, Mode::Fire),
         };
         *eaten += 1;
         if mode > self.player.mode {
             self.change_mode(mode);
         } else {
-            self.tally.coins += 1;
+            self.counters.coins += 1;
         }
     }
 

@@ -1,8 +1,8 @@
 //! Recognises that the world has come back to an earlier state, and jumps over the repeats.
 
 use super::player::Player;
-use super::waking::Spawner;
-use super::{Tally, World};
+use super::spawning::Spawner;
+use super::{Counters, World};
 use crate::Tile;
 use crate::body::Body;
 
@@ -12,7 +12,7 @@ pub struct Snapshot {
     player: Player,
     bodies: Vec<Body>,
     spawner: Spawner,
-    tally: Tally,
+    counters: Counters,
     edits: u32,
     paused: bool,
     ticks: u32,
@@ -26,7 +26,7 @@ impl World {
             player: self.player,
             bodies: self.bodies.clone(),
             spawner: self.spawner.clone(),
-            tally: self.tally,
+            counters: self.counters,
             edits: self.edits,
             paused: self.paused,
             ticks: self.ticks,
@@ -49,8 +49,8 @@ impl World {
         };
         self.player == earlier.player
             && self.bodies == earlier.bodies
-            && (self.tally, self.edits, self.paused)
-                == (earlier.tally, earlier.edits, earlier.paused)
+            && (self.counters, self.edits, self.paused)
+                == (earlier.counters, earlier.edits, earlier.paused)
             && (&now.states, now.awake) == (&then.states, then.awake)
             && (now.phase == then.phase || !(now.visited.0..now.visited.1).any(has_cannon))
     }

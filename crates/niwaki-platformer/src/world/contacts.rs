@@ -50,8 +50,8 @@ impl World {
             kind => {
                 body.flatten();
                 self.spawner.retire(body);
-                self.tally.kills.total += 1;
-                self.tally.kills.stomp += 1;
+                self.counters.kills.total += 1;
+                self.counters.kills.stomp += 1;
                 if kind.is(Kinds::KOOPAS) {
                     let shell = Body::new(Kind::Shell, body.shape.x, body.shape.y, 0);
                     self.bear(shell);
@@ -101,10 +101,10 @@ impl World {
                 self.burn(target, self.bodies[index].facing);
             }
         }
-        for index in 0..self.newborn.len() {
-            if let Some(target) = self.target_of(&self.newborn[index]) {
-                self.newborn[index].state = State::Spent;
-                self.burn(target, self.newborn[index].facing);
+        for index in 0..self.spawned.len() {
+            if let Some(target) = self.target_of(&self.spawned[index]) {
+                self.spawned[index].state = State::Spent;
+                self.burn(target, self.spawned[index].facing);
             }
         }
     }
@@ -129,12 +129,12 @@ impl World {
                 Kind::Bullet => target.tumble(0.0, 1.0),
                 _ => {
                     self.kill(other, shell.facing);
-                    self.tally.kills.shell += 1;
+                    self.counters.kills.shell += 1;
                 }
             }
             if shell.state == State::Held {
                 self.break_shell(index);
-                self.tally.kills.total += 1;
+                self.counters.kills.total += 1;
             }
         }
     }
@@ -155,7 +155,7 @@ impl World {
             Kind::Shell | Kind::Bullet | Kind::Spiky | Kind::WingedSpiky => {}
             _ => {
                 self.kill(index, direction);
-                self.tally.kills.fire += 1;
+                self.counters.kills.fire += 1;
             }
         }
     }
@@ -164,7 +164,7 @@ impl World {
         let creature = &mut self.bodies[index];
         creature.tumble(2.0 * f32::from(direction), -5.0);
         self.spawner.retire(creature);
-        self.tally.kills.total += 1;
+        self.counters.kills.total += 1;
     }
 
     fn break_shell(&mut self, index: usize) {
