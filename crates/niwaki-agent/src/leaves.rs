@@ -1,196 +1,169 @@
-//! The table of leaves, and the vocabulary that is built from it.
+//! The table of leaves: a row gives a leaf's name, its code and its meaning.
 
 use std::sync::LazyLock;
 
-use niwaki_bt::{LeafKind, Vocabulary};
-use niwaki_platformer::{Feature, Keys, Kind, Kinds, Mode, Window};
+use niwaki_bt::{Call, Status, Vocabulary};
+use niwaki_platformer::{Feature, Keys, Kind, Kinds, Mode, Observation, Window};
 
-use crate::navigation::{Pace, Target};
+use crate::leaf::{Behaviour, Leaf, Step};
+use crate::navigation::{Navigator, Target};
+use crate::side::{LEFT, RIGHT, Side};
+use crate::state::Blackboard;
+use crate::threats::threats;
+use crate::traps::find_gap;
 
-/// A direction along the level: [`RIGHT`] or [`LEFT`].
-pub(crate) type Side = i32;
-pub(crate) const RIGHT: Side = 1;
-pub(crate) const LEFT: Side = -1;
+const BULLETS: Kinds = Kinds::of(&[Kind::Bullet]);
+const WINDOW: &[&str] = &["first_column", "last_column", "top_row", "bottom_row"];
 
-/// What a leaf does.
-#[derive(Clone, Copy)]
-pub(crate) enum Leaf {
-    Press(Keys),
-    Body(Kinds, Window),
-    Terrain(Feature, Window),
-    Clear(Window),
-    Hole(Window),
-    LowPassage(Side),
-    BulletAtHead,
-    CanFire,
-    CanJump,
-    Stuck,
-    Constant(bool),
-    Trap(Side),
-    TrapEnded,
-    Gap(Side),
-    GoToGap(Side),
-    /// Like `Body`, with the window in the arguments.
-    BodyIn(Kinds),
-    TerrainIn(Feature),
-    InMode(Mode),
-    Carrying,
-    OnGround,
-    Falling,
-    FasterThan,
-    Pounce,
-    Navigate(Errand),
-}
-
-/// What a leaf asks of the navigator.
-#[derive(Clone, Copy)]
-pub(crate) enum Errand {
-    Request(Target),
-    IsFollowing,
-    IsCloseToEnd,
-    StandsAt(Target),
-    Follow,
-    Steady,
-    FollowAt(Pace),
-    Wait,
-    Hop,
-    HopClear,
-    Dodge,
-    Bump,
-    IsEnemyOnPath,
-    IsEnemyAtLanding,
-}
-
-const fn path_to(target: Target) -> Leaf {
-    Leaf::Navigate(Errand::Request(target))
-}
-
-const fn stands_at(target: Target) -> Leaf {
-    Leaf::Navigate(Errand::StandsAt(target))
-}
-
-type Span = (i32, i32);
-
-const fn body(kinds: Kinds, columns: Span, rows: Span) -> Leaf {
-    Leaf::Body(kinds, Window::new(columns, rows))
-}
-
-const fn terrain(feature: Feature, columns: Span, rows: Span) -> Leaf {
-    Leaf::Terrain(feature, Window::new(columns, rows))
-}
-
-const fn run(keys: Keys) -> Leaf {
-    Leaf::Press(keys.with(Keys::SPEED))
-}
-
-pub(crate) const BULLETS: Kinds = Kinds::of(&[Kind::Bullet]);
-
-/// Name, behaviour and meaning. A leaf's number is its place here.
+/// A leaf's number is its place here.
 #[rustfmt::skip]
-pub(crate) static LEAVES: &[(&str, Leaf, &str)] = {
+pub(crate) static LEAVES: &[Leaf] = {
+    use Behaviour::*;
     use Feature::{Brick, Obstacle, OneWay, Question};
-    use Leaf::*;
     &[
-    ("EnemyAhead",              body(Kinds::ENEMIES, (1, 5), (-1, 0)),       "an enemy"),
-    ("EnemyBack",               body(Kinds::ENEMIES, (-5, -1), (-1, 0)),     "an enemy"),
-    ("EnemyAheadUp",            body(Kinds::ENEMIES, (0, 2), (-5, -1)),      "an enemy"),
-    ("EnemyBackUp",             body(Kinds::ENEMIES, (-2, 0), (-5, -1)),     "an enemy"),
-    ("EnemyAheadDown",          body(Kinds::ENEMIES, (1, 5), (1, 5)),        "an enemy"),
-    ("EnemyBackDown",           body(Kinds::ENEMIES, (-5, -1), (1, 5)),      "an enemy"),
-    ("JumpableEnemyAhead",      body(Kinds::STOMPABLE, (1, 2), (-1, 0)),     "an enemy that can be stomped"),
-    ("JumpableEnemyBack",       body(Kinds::STOMPABLE, (-2, -1), (-1, 0)),   "an enemy that can be stomped"),
-    ("NoJumpableEnemyAhead",    body(Kinds::UNSTOMPABLE, (1, 2), (-1, 0)),   "a spiky or a plant"),
-    ("NoJumpableEnemyBack",     body(Kinds::UNSTOMPABLE, (-2, -1), (-1, 0)), "a spiky or a plant"),
-    ("IsBulletToFeet",          body(BULLETS, (-2, 2), (0, 0)),              "a bullet"),
-    ("IsBulletToHead",          BulletAtHead, "a bullet in columns -2..2, on the row of the player's head"),
-    ("ObstacleAhead",           terrain(Obstacle, (1, 2), (-1, 0)),   "an obstacle"),
-    ("ObstacleBack",            terrain(Obstacle, (-1, -1), (-1, 0)), "an obstacle"),
-    ("ObstacleUp",              terrain(Obstacle, (0, 1), (-3, -2)),  "an obstacle"),
-    ("IsJumpPlatformUpAhead",   terrain(Obstacle, (1, 3), (-3, -1)),  "an obstacle"),
-    ("IsJumpPlatformUpBack",    terrain(Obstacle, (-3, -1), (-3, -1)), "an obstacle"),
-    ("IsBreakableUp",           terrain(Brick, (0, 0), (-5, -1)),      "a brick"),
-    ("IsBreakableUpAhead",      terrain(Brick, (1, 2), (-5, -1)),      "a brick"),
-    ("IsBreakableUpBack",       terrain(Brick, (-2, -1), (-5, -1)),    "a brick"),
-    ("IsPushableUp",            terrain(Question, (0, 0), (-5, -1)),   "a question block"),
-    ("IsPushableUpAhead",       terrain(Question, (1, 2), (-5, -1)),   "a question block"),
-    ("IsPushableUpBack",        terrain(Question, (-2, -1), (-5, -1)), "a question block"),
-    ("IsClimbableUp",           terrain(OneWay, (0, 0), (-3, -1)),     "a hill top"),
-    ("IsClimbableUpAhead",      terrain(OneWay, (1, 3), (-3, -1)),     "a hill top"),
-    ("IsClimbableUpBack",       terrain(OneWay, (-3, -1), (-3, -1)),   "a hill top"),
-    ("AvailableJumpAhead",      Clear(Window::new((2, 2), (-3, -1))),   "no obstacle"),
-    ("AvailableJumpBack",       Clear(Window::new((-1, -1), (-3, -1))), "no obstacle"),
-    ("HoleAhead",               Hole(Window::new((1, 2), (1, 1))),      "on the ground, and no obstacle"),
-    ("HoleBack",                Hole(Window::new((-1, -1), (1, 1))),    "on the ground, and no obstacle"),
-    ("ObstacleHead",            LowPassage(RIGHT), "not small, and the next column is blocked at the head but not at the feet"),
-    ("ObstacleHeadBack",        LowPassage(LEFT),  "not small, and the previous column is blocked at the head but not at the feet"),
-    ("CanIFire",                CanFire,           "the speed key is up, so pressing it would fire"),
-    ("CanIJump",                CanJump,           "pressing jump would jump"),
-    ("IsStuck",                 Stuck,             "the player has stayed in one column for 40 ticks"),
-    ("Success",                 Constant(true),    "always true"),
-    ("Failure",                 Constant(false),   "never true"),
-    ("IsARightTrap",            Trap(RIGHT),       "on the ground, under a roof that runs right to a wall"),
-    ("IsALeftTrap",             Trap(LEFT),        "on the ground, under a roof that runs left to a wall"),
-    ("IsTrapRightEnded",        TrapEnded,         "on the ground, and out from under the last trap's roof"),
-    ("IsTrapLeftEnded",         TrapEnded,         "on the ground, and out from under the last trap's roof"),
-    ("IsGapOnRight",            Gap(RIGHT),        "within five columns to the right is an opening up to a ledge that is no trap"),
-    ("IsGapOnLeft",             Gap(LEFT),         "within five columns to the left is an opening up to a ledge that is no trap"),
-    ("GoGapOnRight",            GoToGap(RIGHT),    "walks to the opening of IsGapOnRight and stops under it; fails if it cannot"),
-    ("GoGapOnLeft",             GoToGap(LEFT),     "walks to the opening of IsGapOnLeft and stops under it; fails if it cannot"),
-    ("NOP",                     Press(Keys::NONE),  "holds no key"),
-    ("Down",                    Press(Keys::DOWN),  "holds down"),
-    ("Fire",                    Press(Keys::SPEED), "holds speed, which fires if it was up"),
-    ("Speed",                   Press(Keys::SPEED), "holds speed"),
-    ("VerticalJump",            Press(Keys::JUMP),  "holds jump"),
-    ("WalkRight",               Press(Keys::RIGHT), "holds right"),
-    ("WalkLeft",                Press(Keys::LEFT),  "holds left"),
-    ("RunRight",                run(Keys::RIGHT),   "holds right and speed"),
-    ("RunLeft",                 run(Keys::LEFT),    "holds left and speed"),
-    ("JumpRight",               Press(Keys::RIGHT.with(Keys::JUMP)), "holds right and jump"),
-    ("JumpLeft",                Press(Keys::LEFT.with(Keys::JUMP)),  "holds left and jump"),
-    ("JumpRightRun",            run(Keys::RIGHT.with(Keys::JUMP)),   "holds right, jump and speed"),
-    ("JumpLeftRun",             run(Keys::LEFT.with(Keys::JUMP)),    "holds left, jump and speed"),
-    ("CrouchRunRight",          run(Keys::RIGHT.with(Keys::DOWN)),   "holds right, down and speed"),
-    ("CrouchRunLeft",           run(Keys::LEFT.with(Keys::DOWN)),    "holds left, down and speed"),
-    ("GetPathToRightMost",      path_to(Target::RightMost), "finds a path to the rightmost known place that can be reached"),
-    ("GetPathToLeftMost",       path_to(Target::LeftMost),  "finds a path to the leftmost place in sight that can be reached"),
-    ("GetPathToTop",            path_to(Target::Top),       "finds a path to the highest place in sight that can be reached"),
-    ("GetPathToGround",         path_to(Target::Ground),    "finds a path to the lowest place in sight that can be reached"),
-    ("GetPathToClosestBrick",   path_to(Target::Brick),     "finds a path to the nearest place in sight under a brick"),
-    ("GetPathToClosestQuestion", path_to(Target::Question), "finds a path to the nearest place in sight under a question block"),
-    ("GetPathToClosestItem",    path_to(Target::Item),      "finds a path to the nearest coin or power-up in sight"),
-    ("GetPathToClosestPotCannon", path_to(Target::PotCannon), "finds a path to the nearest top of a pipe or cannon in sight"),
-    ("IsFollowingPath",         Navigate(Errand::IsFollowing),  "a path is set, and neither finished nor lost"),
-    ("IsRightMostCloseToEnd",   Navigate(Errand::IsCloseToEnd), "the path is a rightmost one, and its last three nodes are reached"),
-    ("UnderBrick",              stands_at(Target::Brick),     "standing under a brick that a jump reaches"),
-    ("UnderQuestion",           stands_at(Target::Question),  "standing under a question block that a jump reaches"),
-    ("OverCannonPot",           stands_at(Target::PotCannon), "standing on a pipe or a cannon"),
-    ("FollowCurrentPath",       Navigate(Errand::Follow), "one tick along the path, which is dropped when finished or lost"),
-    ("NoPathAction",            Navigate(Errand::Steady), "one tick of steering to a safe landing; fails on the ground"),
-    ("EnemyIn",                 BodyIn(Kinds::ENEMIES),     "an enemy in this window, whose columns count the way the player is heading; a held shell is none"),
-    ("JumpableEnemyIn",         BodyIn(Kinds::STOMPABLE),   "like EnemyIn, for an enemy that can be stomped"),
-    ("NoJumpableEnemyIn",       BodyIn(Kinds::UNSTOMPABLE), "like EnemyIn, for a spiky or a plant"),
-    ("BulletIn",                BodyIn(BULLETS),            "like EnemyIn, for a bullet"),
-    ("PowerUpIn",               BodyIn(Kinds::ITEMS),       "like EnemyIn, for a mushroom or a flower"),
-    ("WallIn",                  TerrainIn(Feature::Solid),  "like EnemyIn, for a solid tile"),
-    ("IsSmall",                 InMode(Mode::Small), "the next hurt is fatal"),
-    ("HasFire",                 InMode(Mode::Fire),  "the player is in fire mode"),
-    ("IsCarrying",              Carrying,            "the player holds a shell"),
-    ("IsOnGround",              OnGround,            "the player stands on something"),
-    ("IsFalling",               Falling,             "in the air, and on the way down"),
-    ("IsFasterThan",            FasterThan,          "the player last moved more than this many pixels sideways"),
-    ("EnemyOnPath",             Navigate(Errand::IsEnemyOnPath),    "an enemy is on one of the next so many nodes of the path"),
-    ("EnemyAtLanding",          Navigate(Errand::IsEnemyAtLanding), "an enemy is where the present or next leap comes down"),
-    ("GetPathAlongCoins",       path_to(Target::AlongCoins),    "like GetPathToRightMost, by a way that takes in coins"),
-    ("GetPathToPowerUp",        path_to(Target::PowerUp),       "finds a path to the nearest mushroom or flower in sight"),
-    ("GetPathToQuestionAhead",  path_to(Target::QuestionAhead), "finds a path to under a question block, on this row and up to four columns right"),
-    ("FollowFiring",            Navigate(Errand::FollowAt(Pace::Firing)), "like FollowCurrentPath, but fires between leaps"),
-    ("FollowSlowly",            Navigate(Errand::FollowAt(Pace::Slow)),   "like FollowFiring, and slower than the fireballs"),
-    ("Wait",                    Navigate(Errand::Wait), "one tick of braking, or of firing from a standstill; fails in the air"),
-    ("Hop",                     Navigate(Errand::Hop),  "starts a jump, held so many ticks, that FollowCurrentPath lands further along the path; fails if none does"),
-    ("BumpQuestion",            Navigate(Errand::Bump), "stops and jumps at the question block overhead; fails if there is none"),
-    ("Pounce",                  Pounce,                 "one tick of steering in mid-air for an enemy just below; fails if there is none"),
-    ("HopClear",                Navigate(Errand::HopClear), "like Hop, with the lowest jump that comes down where no enemy is now"),
-    ("Dodge",                   Navigate(Errand::Dodge),    "if an enemy is where the flight comes down, steers for a free place that is no lower; else fails"),
+    leaf("EnemyAhead",               body(Kinds::ENEMIES, (1, 5), (-1, 0)),       "an enemy"),
+    leaf("EnemyBack",                body(Kinds::ENEMIES, (-5, -1), (-1, 0)),     "an enemy"),
+    leaf("EnemyAheadUp",             body(Kinds::ENEMIES, (0, 2), (-5, -1)),      "an enemy"),
+    leaf("EnemyBackUp",              body(Kinds::ENEMIES, (-2, 0), (-5, -1)),     "an enemy"),
+    leaf("EnemyAheadDown",           body(Kinds::ENEMIES, (1, 5), (1, 5)),        "an enemy"),
+    leaf("EnemyBackDown",            body(Kinds::ENEMIES, (-5, -1), (1, 5)),      "an enemy"),
+    leaf("JumpableEnemyAhead",       body(Kinds::STOMPABLE, (1, 2), (-1, 0)),     "an enemy that can be stomped"),
+    leaf("JumpableEnemyBack",        body(Kinds::STOMPABLE, (-2, -1), (-1, 0)),   "an enemy that can be stomped"),
+    leaf("NoJumpableEnemyAhead",     body(Kinds::UNSTOMPABLE, (1, 2), (-1, 0)),   "a spiky or a plant"),
+    leaf("NoJumpableEnemyBack",      body(Kinds::UNSTOMPABLE, (-2, -1), (-1, 0)), "a spiky or a plant"),
+    leaf("IsBulletToFeet",           body(BULLETS, (-2, 2), (0, 0)),              "a bullet"),
+    leaf("IsBulletToHead",           Condition(|_, seen, _| is_bullet_at_head(seen)),
+         "a bullet in columns -2..2, on the row of the player's head"),
+    leaf("ObstacleAhead",            terrain(Obstacle, (1, 2), (-1, 0)),   "an obstacle"),
+    leaf("ObstacleBack",             terrain(Obstacle, (-1, -1), (-1, 0)), "an obstacle"),
+    leaf("ObstacleUp",               terrain(Obstacle, (0, 1), (-3, -2)),  "an obstacle"),
+    leaf("IsJumpPlatformUpAhead",    terrain(Obstacle, (1, 3), (-3, -1)),  "an obstacle"),
+    leaf("IsJumpPlatformUpBack",     terrain(Obstacle, (-3, -1), (-3, -1)), "an obstacle"),
+    leaf("IsBreakableUp",            terrain(Brick, (0, 0), (-5, -1)),      "a brick"),
+    leaf("IsBreakableUpAhead",       terrain(Brick, (1, 2), (-5, -1)),      "a brick"),
+    leaf("IsBreakableUpBack",        terrain(Brick, (-2, -1), (-5, -1)),    "a brick"),
+    leaf("IsPushableUp",             terrain(Question, (0, 0), (-5, -1)),   "a question block"),
+    leaf("IsPushableUpAhead",        terrain(Question, (1, 2), (-5, -1)),   "a question block"),
+    leaf("IsPushableUpBack",         terrain(Question, (-2, -1), (-5, -1)), "a question block"),
+    leaf("IsClimbableUp",            terrain(OneWay, (0, 0), (-3, -1)),     "a hill top"),
+    leaf("IsClimbableUpAhead",       terrain(OneWay, (1, 3), (-3, -1)),     "a hill top"),
+    leaf("IsClimbableUpBack",        terrain(OneWay, (-3, -1), (-3, -1)),   "a hill top"),
+    leaf("AvailableJumpAhead",       Clear(Window::new((2, 2), (-3, -1))),   "no obstacle"),
+    leaf("AvailableJumpBack",        Clear(Window::new((-1, -1), (-3, -1))), "no obstacle"),
+    leaf("HoleAhead",                Hole(Window::new((1, 2), (1, 1))),      "on the ground, and no obstacle"),
+    leaf("HoleBack",                 Hole(Window::new((-1, -1), (1, 1))),    "on the ground, and no obstacle"),
+    leaf("ObstacleHead",             Condition(|_, seen, _| is_low_passage(seen, RIGHT)),
+         "not small, and the next column is blocked at the head but not at the feet"),
+    leaf("ObstacleHeadBack",         Condition(|_, seen, _| is_low_passage(seen, LEFT)),
+         "not small, and the previous column is blocked at the head but not at the feet"),
+    leaf("CanIFire",                 Condition(|_, seen, _| seen.can_shoot()),
+         "the speed key is up, so pressing it would fire"),
+    leaf("CanIJump",                 Condition(|_, seen, _| seen.may_jump()),
+         "pressing jump would jump"),
+    leaf("IsStuck",                  Condition(|board, _, _| board.stuck.is_stuck()),
+         "the player has stayed in one column for 40 ticks"),
+    leaf("Success",                  Condition(|_, _, _| true),
+         "always true"),
+    leaf("Failure",                  Condition(|_, _, _| false),
+         "never true"),
+    leaf("IsARightTrap",             Trap(RIGHT),       "on the ground, under a roof that runs right to a wall"),
+    leaf("IsALeftTrap",              Trap(LEFT),        "on the ground, under a roof that runs left to a wall"),
+    leaf("IsTrapRightEnded",         Condition(|board, seen, _| board.traps.has_ended(seen)),
+         "on the ground, and out from under the last trap's roof"),
+    leaf("IsTrapLeftEnded",          Condition(|board, seen, _| board.traps.has_ended(seen)),
+         "on the ground, and out from under the last trap's roof"),
+    leaf("IsGapOnRight",             Condition(|_, seen, _| find_gap(seen, RIGHT).is_some()),
+         "within five columns to the right is an opening up to a ledge that is no trap"),
+    leaf("IsGapOnLeft",              Condition(|_, seen, _| find_gap(seen, LEFT).is_some()),
+         "within five columns to the left is an opening up to a ledge that is no trap"),
+    leaf("GoGapOnRight",             Action(|board, seen, call| board.traps.go_to_gap(seen, RIGHT, call.resumed())),
+         "walks to the opening of IsGapOnRight and stops under it; fails if it cannot"),
+    leaf("GoGapOnLeft",              Action(|board, seen, call| board.traps.go_to_gap(seen, LEFT, call.resumed())),
+         "walks to the opening of IsGapOnLeft and stops under it; fails if it cannot"),
+    leaf("NOP",                      Press(Keys::NONE),  "holds no key"),
+    leaf("Down",                     Press(Keys::DOWN),  "holds down"),
+    leaf("Fire",                     Press(Keys::SPEED), "holds speed, which fires if it was up"),
+    leaf("Speed",                    Press(Keys::SPEED), "holds speed"),
+    leaf("VerticalJump",             Press(Keys::JUMP),  "holds jump"),
+    leaf("WalkRight",                Press(Keys::RIGHT), "holds right"),
+    leaf("WalkLeft",                 Press(Keys::LEFT),  "holds left"),
+    leaf("RunRight",                 run(Keys::RIGHT),   "holds right and speed"),
+    leaf("RunLeft",                  run(Keys::LEFT),    "holds left and speed"),
+    leaf("JumpRight",                Press(Keys::RIGHT.with(Keys::JUMP)), "holds right and jump"),
+    leaf("JumpLeft",                 Press(Keys::LEFT.with(Keys::JUMP)),  "holds left and jump"),
+    leaf("JumpRightRun",             run(Keys::RIGHT.with(Keys::JUMP)),   "holds right, jump and speed"),
+    leaf("JumpLeftRun",              run(Keys::LEFT.with(Keys::JUMP)),    "holds left, jump and speed"),
+    leaf("CrouchRunRight",           run(Keys::RIGHT.with(Keys::DOWN)),   "holds right, down and speed"),
+    leaf("CrouchRunLeft",            run(Keys::LEFT.with(Keys::DOWN)),    "holds left, down and speed"),
+    leaf("GetPathToRightMost",       PathTo(Target::RightMost), "finds a path to the rightmost known place that can be reached"),
+    leaf("GetPathToLeftMost",        PathTo(Target::LeftMost),  "finds a path to the leftmost place in sight that can be reached"),
+    leaf("GetPathToTop",             PathTo(Target::Top),       "finds a path to the highest place in sight that can be reached"),
+    leaf("GetPathToGround",          PathTo(Target::Ground),    "finds a path to the lowest place in sight that can be reached"),
+    leaf("GetPathToClosestBrick",    PathTo(Target::Brick),     "finds a path to the nearest place in sight under a brick"),
+    leaf("GetPathToClosestQuestion", PathTo(Target::Question), "finds a path to the nearest place in sight under a question block"),
+    leaf("GetPathToClosestItem",     PathTo(Target::Item),      "finds a path to the nearest coin or power-up in sight"),
+    leaf("GetPathToClosestPotCannon", PathTo(Target::PotCannon), "finds a path to the nearest top of a pipe or cannon in sight"),
+    leaf("IsFollowingPath",          PathCondition(|nav, _, _| nav.is_following()),
+         "a path is set, and neither finished nor lost"),
+    leaf("IsRightMostCloseToEnd",    PathCondition(|nav, _, _| nav.is_close_to_end()),
+         "the path is a rightmost one, and its last three nodes are reached"),
+    leaf("UnderBrick",               PathCondition(|nav, seen, _| nav.stands_at(Target::Brick, seen)),
+         "standing under a brick that a jump reaches"),
+    leaf("UnderQuestion",            PathCondition(|nav, seen, _| nav.stands_at(Target::Question, seen)),
+         "standing under a question block that a jump reaches"),
+    leaf("OverCannonPot",            PathCondition(|nav, seen, _| nav.stands_at(Target::PotCannon, seen)),
+         "standing on a pipe or a cannon"),
+    leaf("FollowCurrentPath",        PathAction(|nav, finder, seen, _| act(nav.follow(finder, seen))),
+         "one tick along the path, which is dropped when finished or lost"),
+    leaf("NoPathAction",             PathAction(|nav, _, _, _| act(nav.steady())),
+         "one tick of steering to a safe landing; fails on the ground"),
+    leaf("EnemyIn",                  Condition(|board, seen, call| is_body_in(Kinds::ENEMIES, board, seen, call)),
+         "an enemy in this window, whose columns count the way the player is heading; a held shell is none").with(WINDOW),
+    leaf("JumpableEnemyIn",          Condition(|board, seen, call| is_body_in(Kinds::STOMPABLE, board, seen, call)),
+         "like EnemyIn, for an enemy that can be stomped").with(WINDOW),
+    leaf("NoJumpableEnemyIn",        Condition(|board, seen, call| is_body_in(Kinds::UNSTOMPABLE, board, seen, call)),
+         "like EnemyIn, for a spiky or a plant").with(WINDOW),
+    leaf("BulletIn",                 Condition(|board, seen, call| is_body_in(BULLETS, board, seen, call)),
+         "like EnemyIn, for a bullet").with(WINDOW),
+    leaf("PowerUpIn",                Condition(|board, seen, call| is_body_in(Kinds::ITEMS, board, seen, call)),
+         "like EnemyIn, for a mushroom or a flower").with(WINDOW),
+    leaf("WallIn",                   Condition(|board, seen, call| seen.any_terrain(Feature::Solid, board.movement.window(call.args()))),
+         "like EnemyIn, for a solid tile").with(WINDOW),
+    leaf("IsSmall",                  Condition(|_, seen, _| seen.mode() == Mode::Small),
+         "the next hurt is fatal"),
+    leaf("HasFire",                  Condition(|_, seen, _| seen.mode() == Mode::Fire),
+         "the player is in fire mode"),
+    leaf("IsCarrying",               Condition(|_, seen, _| seen.carrying()),
+         "the player holds a shell"),
+    leaf("IsOnGround",               Condition(|_, seen, _| seen.on_ground()),
+         "the player stands on something"),
+    leaf("IsFalling",                Condition(|board, seen, _| !seen.on_ground() && board.movement.velocity.1 > 0.0),
+         "in the air, and on the way down"),
+    leaf("IsFasterThan",             Condition(|board, _, call| f64::from(board.movement.velocity.0.abs()) > call.args()[0]),
+         "the player last moved more than this many pixels sideways").with(&["pixels"]),
+    leaf("EnemyOnPath",              PathCondition(|nav, seen, call| nav.is_enemy_on_path(call.args()[0] as usize, seen)),
+         "an enemy is on one of the next so many nodes of the path").with(&["nodes"]),
+    leaf("EnemyAtLanding",           PathCondition(|nav, seen, _| nav.is_enemy_at_landing(seen)),
+         "an enemy is where the present or next leap comes down"),
+    leaf("GetPathAlongCoins",        PathTo(Target::AlongCoins),    "like GetPathToRightMost, by a way that takes in coins"),
+    leaf("GetPathToPowerUp",         PathTo(Target::PowerUp),       "finds a path to the nearest mushroom or flower in sight"),
+    leaf("GetPathToQuestionAhead",   PathTo(Target::QuestionAhead), "finds a path to under a question block, on this row and up to four columns right"),
+    leaf("FollowFiring",             PathAction(|nav, finder, seen, _| act(nav.follow_firing(finder, false, seen))),
+         "like FollowCurrentPath, but fires between leaps"),
+    leaf("FollowSlowly",             PathAction(|nav, finder, seen, _| act(nav.follow_firing(finder, true, seen))),
+         "like FollowFiring, and slower than the fireballs"),
+    leaf("Wait",                     PathAction(|nav, _, seen, _| act(nav.wait(seen))),
+         "one tick of braking, or of firing from a standstill; fails in the air"),
+    leaf("Hop",                      PathAction(|nav, finder, seen, call| act(nav.hop(finder, (call.args()[0] as u8).max(1), seen))),
+         "starts a jump, held so many ticks, that FollowCurrentPath lands further along the path; fails if none does").with(&["ticks"]),
+    leaf("BumpQuestion",             PathAction(|nav, _, seen, call| bump(nav, seen, call.resumed())),
+         "stops and jumps at the question block overhead; fails if there is none"),
+    leaf("Pounce",                   Action(|board, seen, _| act(board.movement.pounce(seen))),
+         "one tick of steering in mid-air for an enemy just below; fails if there is none"),
+    leaf("HopClear",                 PathAction(|nav, finder, seen, _| act(nav.hop_clear(finder, seen))),
+         "like Hop, with the lowest jump that comes down where no enemy is now"),
+    leaf("Dodge",                    PathAction(|nav, _, seen, _| act(nav.dodge(seen))),
+         "if an enemy is where the flight comes down, steers for a free place that is no lower; else fails"),
     ]
 };
 
@@ -202,51 +175,7 @@ const ALIASES: &[(&str, &str)] = &[
     ("GetPathToClosestLeftMost", "GetPathToLeftMost"),
 ];
 
-impl Leaf {
-    #[inline]
-    pub(crate) fn kind(self) -> LeafKind {
-        match self {
-            Leaf::Press(_)
-            | Leaf::GoToGap(_)
-            | Leaf::Pounce
-            | Leaf::Navigate(
-                Errand::Follow
-                | Errand::Steady
-                | Errand::FollowAt(_)
-                | Errand::Wait
-                | Errand::Hop
-                | Errand::HopClear
-                | Errand::Dodge
-                | Errand::Bump,
-            ) => LeafKind::Action,
-            Leaf::Navigate(Errand::Request(_)) => LeafKind::Request,
-            _ => LeafKind::Condition,
-        }
-    }
-
-    fn parameters(self) -> &'static [&'static str] {
-        match self {
-            Leaf::BodyIn(_) | Leaf::TerrainIn(_) => {
-                &["first_column", "last_column", "top_row", "bottom_row"]
-            }
-            Leaf::FasterThan => &["pixels"],
-            Leaf::Navigate(Errand::IsEnemyOnPath) => &["nodes"],
-            Leaf::Navigate(Errand::Hop) => &["ticks"],
-            _ => &[],
-        }
-    }
-
-    /// The cells that it reads, if they are a fixed rectangle.
-    pub(crate) fn window(self) -> Option<Window> {
-        match self {
-            Leaf::Body(_, window) | Leaf::Terrain(_, window) => Some(window),
-            Leaf::Clear(window) | Leaf::Hole(window) => Some(window),
-            _ => None,
-        }
-    }
-}
-
-fn describe(noun: &str, (first, last): Span) -> String {
+fn describe(noun: &str, (first, last): (i32, i32)) -> String {
     if first == last {
         format!("{noun} {first}")
     } else {
@@ -258,12 +187,13 @@ fn describe(noun: &str, (first, last): Span) -> String {
 pub fn vocabulary() -> &'static Vocabulary {
     static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         let mut builder = Vocabulary::builder();
-        for &(name, leaf, meaning) in LEAVES {
-            let meaning = leaf.window().map_or(meaning.to_owned(), |window| {
+        for leaf in LEAVES {
+            let (behaviour, meaning) = (leaf.behaviour, leaf.meaning);
+            let meaning = behaviour.window().map_or(meaning.to_owned(), |window| {
                 let columns = describe("column", window.columns());
                 format!("{meaning} in {columns}, {}", describe("row", window.rows()))
             });
-            builder = builder.leaf_with(name, leaf.kind(), leaf.parameters(), meaning);
+            builder = builder.leaf_with(leaf.name, behaviour.kind(), leaf.parameters, meaning);
         }
         for &(spelling, name) in ALIASES {
             builder = builder.alias(spelling, name);
@@ -276,4 +206,62 @@ pub fn vocabulary() -> &'static Vocabulary {
             .expect("the built-in sub-trees are well formed")
     });
     &VOCABULARY
+}
+
+const fn leaf(name: &'static str, behaviour: Behaviour, meaning: &'static str) -> Leaf {
+    Leaf {
+        name,
+        parameters: &[],
+        behaviour,
+        meaning,
+    }
+}
+
+impl Leaf {
+    const fn with(self, parameters: &'static [&'static str]) -> Leaf {
+        Leaf { parameters, ..self }
+    }
+}
+
+type Span = (i32, i32);
+
+const fn body(kinds: Kinds, columns: Span, rows: Span) -> Behaviour {
+    Behaviour::Body(kinds, Window::new(columns, rows))
+}
+
+const fn terrain(feature: Feature, columns: Span, rows: Span) -> Behaviour {
+    Behaviour::Terrain(feature, Window::new(columns, rows))
+}
+
+const fn run(keys: Keys) -> Behaviour {
+    Behaviour::Press(keys.with(Keys::SPEED))
+}
+
+/// Acts if there are `chosen` keys, and fails if not.
+fn act(chosen: Option<Keys>) -> Step {
+    chosen.map_or((Status::Failure, Keys::NONE), |keys| (Status::Acted, keys))
+}
+
+fn is_bullet_at_head(seen: &Observation<'_>) -> bool {
+    let head = -i32::from(seen.mode() != Mode::Small);
+    seen.any_body(BULLETS, Window::new((-2, 2), (head, head)))
+}
+
+#[inline(always)]
+fn is_low_passage(seen: &Observation<'_>, side: Side) -> bool {
+    let beside = |row| seen.any_terrain(Feature::Obstacle, Window::new((side, side), (row, row)));
+    seen.mode() != Mode::Small && beside(-1) && !beside(0)
+}
+
+#[inline(always)]
+fn is_body_in(kinds: Kinds, board: &Blackboard, seen: &Observation<'_>, call: &Call<'_>) -> bool {
+    seen.any_body(threats(kinds, seen), board.movement.window(call.args()))
+}
+
+/// Runs until the jump is over, and fails if it cannot start.
+fn bump(nav: &mut Navigator, seen: &Observation<'_>, resumed: bool) -> Step {
+    match nav.bump(resumed, seen) {
+        Some(keys) => (Status::Running, keys),
+        None => (resumed.into(), Keys::NONE),
+    }
 }

@@ -3,14 +3,24 @@
 //! An [`Agent`] runs a tree against an [`Observation`](niwaki_platformer::Observation), which is
 //! all that it is ever given of the world.
 
+// A new leaf or target must not fall into an arm that was written without it in mind.
+#![warn(clippy::wildcard_enum_match_arm)]
+
 mod agent;
 mod controller;
-mod gait;
+mod leaf;
 mod leaves;
+mod movement;
 mod navigation;
+mod party;
+mod side;
+mod state;
+mod threats;
+mod tick;
 mod traps;
 
-pub use agent::{Agent, Fork, Recollection};
+pub use agent::{Agent, Recollection};
 pub use controller::Controller;
 pub use leaves::vocabulary;
 pub use navigation::{Chart, Link, LinkKind, Node};
+pub use party::Fork;

@@ -3,7 +3,7 @@
 use niwaki_bt::Status;
 use niwaki_platformer::{Feature, Keys, Observation, SIGHT};
 
-use crate::leaves::Side;
+use crate::side::Side;
 
 /// How far away an opening may be, in columns.
 const GAP_RANGE: i32 = 5;
@@ -116,12 +116,11 @@ impl Traps {
         seen: &Observation<'_>,
         side: Side,
         resumed: bool,
-        keys: &mut Keys,
-    ) -> Status {
+    ) -> (Status, Keys) {
         let x = seen.position().0;
         if !resumed {
             let Some(offset) = find_gap(seen, side) else {
-                return Status::Failure;
+                return (Status::Failure, Keys::NONE);
             };
             let goal = (seen.cell().0 + offset) as f32 * 16.0 + 8.0;
             self.walk = Walk {
@@ -141,16 +140,19 @@ impl Traps {
         };
         // The speed is known from the second tick on.
         if resumed && (walk.goal - x).abs() < 3.0 && speed.abs() < 1.0 && seen.on_ground() {
-            return Status::Success;
+            return (Status::Success, Keys::NONE);
         }
         if walk.ticks > WALK_TICKS || walk.ticks_standing > 4 {
-            return Status::Failure;
+            return (Status::Failure, Keys::NONE);
         }
         // Steer by where the player will be in a few ticks, so as to brake in time.
         let miss = walk.goal - (x + 3.0 * speed);
-        if miss.abs() >= 1.5 {
-            *keys = if miss > 0.0 { Keys::RIGHT } else { Keys::LEFT };
-        }
-        Status::Running
+        let toward = if miss > 0.0 { Keys::RIGHT } else { Keys::LEFT };
+        let keys = if miss.abs() >= 1.5 {
+            toward
+        } else {
+            Keys::NONE
+        };
+        (Status::Running, keys)
     }
 }

@@ -6,7 +6,7 @@ use niwaki_lab::TaskError;
 use niwaki_platformer::{Keys, Level, LevelSpec, Rules, Snapshot, Summary, World};
 
 /// A player who gets no further for this many ticks is watched for going round in circles.
-const PATIENCE: u32 = 24;
+const STALL_TICKS: u32 = 24;
 
 /// The memory in which one thread plays episode after episode.
 #[derive(Debug, Default)]
@@ -15,9 +15,22 @@ pub struct Console {
     agent: Agent,
     /// The level that was played last.
     last: Option<(LevelSpec, Level)>,
+    ticks_skipped: u64,
 }
 
 impl Console {
+    /// How many ticks it has jumped over, for tests of that shortcut.
+    #[doc(hidden)]
+    pub fn ticks_skipped(&self) -> u64 {
+        self.ticks_skipped
+    }
+
+    /// How many path searches it has made, for tests of keeping them.
+    #[doc(hidden)]
+    pub fn searches_run(&self) -> u64 {
+        self.agent.searches_run()
+    }
+
     /// The level of `spec`. A batch can play it several times in a row.
     pub(crate) fn load(
         &mut self,
@@ -52,7 +65,7 @@ impl Console {
         let mut ends = vec![world.summary(); runners.len()];
         let (mut party, mut waiting) = (Party::new(runners), Vec::new());
         loop {
-            play_on(&mut party, world, agent, skips, &mut waiting);
+            self.ticks_skipped += u64::from(play_on(&mut party, world, agent, skips, &mut waiting));
             let end = world.summary();
             party.places().for_each(|place| ends[place] = end);
             let Some((fork, its_world)) = waiting.pop() else {
@@ -66,6 +79,8 @@ impl Console {
 }
 
 /// Plays until the episode ends for the last trees in the party. The others are left `waiting`.
+/// Returns the number of ticks that were skipped.
+///
 /// Repetition is found by Brent's method: compare with one earlier state, renewed ever more rarely.
 fn play_on<'a>(
     party: &mut Party<'a>,
@@ -73,10 +88,10 @@ fn play_on<'a>(
     agent: &mut Agent,
     skips: bool,
     waiting: &mut Vec<(Fork<'a>, World)>,
-) {
-    let mut forks = Vec::new();
+) -> u32 {
+    let (mut forks, mut skipped) = (Vec::new(), 0);
     let mut earlier: Option<(Snapshot, Recollection, Positions)> = None;
-    let (mut furthest, mut span) = (f32::MIN, PATIENCE);
+    let (mut furthest, mut span) = (f32::MIN, STALL_TICKS);
     while world.outcome().is_none() {
         for _ in 0..span {
             let keys = agent.act_together(party, &world.observe(), &mut forks);
@@ -86,25 +101,28 @@ fn play_on<'a>(
             }
             world.step(keys);
             if world.outcome().is_some() {
-                return;
+                return skipped;
             }
             if let Some((snapshot, recollection, positions)) = &earlier
                 && world.repeats(snapshot)
                 && party.is_at(positions)
                 && agent.is_as_in(recollection)
             {
+                let before = world.summary().ticks;
                 world.skip_rounds(snapshot);
+                skipped += world.summary().ticks - before;
                 earlier = None;
             }
         }
         let x = world.observe().position().0;
         if x > furthest + 16.0 || !skips {
-            (furthest, span, earlier) = (x, PATIENCE, None);
+            (furthest, span, earlier) = (x, STALL_TICKS, None);
         } else {
             span += span / 2;
             earlier = Some((world.snapshot(), agent.recollection(), party.positions()));
         }
     }
+    skipped
 }
 
 /// Plays one level with a program compiled for the platformer's

@@ -1,11 +1,14 @@
-//! Recalled, shared and skipped episodes come out as played ones do, level by level.
+//! Recalled, shared and skipped episodes come out as played ones do, level by level, and each
+//! shortcut saves work.
 
 use niwaki::agent::{Controller, vocabulary};
-use niwaki::bt::{Runner, Vocabulary};
+use niwaki::bt::{Program, Runner, Tree, Vocabulary};
 use niwaki::lab::{
     Episode, Evaluator, Grammar, LocalEvaluator, Outcome, Player, Run, Settings, Task, TaskError,
 };
+use niwaki::platformer::{Level, Rules};
 use niwaki::{Benchmark, Console};
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -80,4 +83,61 @@ fn evolved_populations_have_the_same_outcomes_with_fewer_episodes() {
             "more than copies are recalled"
         );
     }
+}
+
+fn compile(text: &str) -> Program {
+    Program::compile(&Tree::parse(text, vocabulary()).unwrap(), vocabulary()).unwrap()
+}
+
+/// Plays the first training level with all of `trees` together.
+fn play(benchmark: &Benchmark, console: &mut Console, trees: &[&str]) -> Vec<Outcome> {
+    let runner = |text: &&str| Runner::new(&compile(text));
+    let mut runners: Vec<_> = trees.iter().map(runner).collect();
+    let episode = Episode { seed: 1, case: 0 };
+    benchmark
+        .play_together(console, episode, &mut runners)
+        .unwrap()
+}
+
+#[test]
+fn most_ticks_of_a_player_who_goes_nowhere_are_skipped() {
+    let picture =
+        "--------------------\n".repeat(13) + "M------------------F\nXXXXXXXXXXXXXXXXXXXX";
+    let level = Level::from_text(&picture).unwrap();
+    let benchmark = || Benchmark::on_levels(vec![level.clone()], Rules::default());
+    let (idle, _) = niwaki::play(&compile("NOP"), &level, Rules::default());
+    let hops = "selector { sequence { CanIJump VerticalJump } NOP }";
+    let paces = "sequence { GetPathToRightMost loop 8 { FollowCurrentPath } loop 30 { RunLeft } }";
+    for trees in [
+        &["NOP"][..],
+        &[hops],
+        &[paces],
+        &[paces, paces],
+        &["NOP", hops, paces],
+    ] {
+        let (mut quick, mut plain) = (Console::default(), Console::default());
+        assert_eq!(
+            play(&benchmark(), &mut quick, trees),
+            play(&benchmark().without_shortcuts(), &mut plain, trees),
+        );
+        let games = trees.iter().collect::<HashSet<_>>().len() as u64;
+        let (skipped, all) = (quick.ticks_skipped(), games * u64::from(idle.ticks));
+        assert!(
+            skipped > all * 2 / 3,
+            "{trees:?} skip {skipped} of {all} ticks"
+        );
+        assert_eq!(plain.ticks_skipped(), 0);
+    }
+}
+
+#[test]
+fn a_party_that_plays_a_level_again_makes_no_search_again() {
+    let (benchmark, mut console) = (Benchmark::default(), Console::default());
+    let trees = ["DefaultGoRight", "Champion"];
+    let first = play(&benchmark, &mut console, &trees);
+    let searches = console.searches_run();
+    assert!(searches > 20, "{searches}");
+
+    assert_eq!(play(&benchmark, &mut console, &trees), first);
+    assert_eq!(console.searches_run(), searches);
 }

@@ -39,10 +39,10 @@ pub(super) struct Arcs {
 pub(super) static ARCS: LazyLock<Arcs> = LazyLock::new(Arcs::measure);
 
 /// An endless floor under row `GROUND`, or nothing at all.
-struct Plain(bool);
+struct FlatGround(bool);
 const GROUND: i32 = 8;
 
-impl Obstacles for Plain {
+impl Obstacles for FlatGround {
     fn solid(&self, _column: i32) -> u64 {
         u64::from(self.0) << (GROUND + 1)
     }
@@ -57,15 +57,15 @@ const RUN: Keys = Keys::RIGHT.with(Keys::SPEED);
 /// A player who has run up for `pixels`.
 fn runner(pixels: f32) -> Motion {
     let mut motion = Motion::new(0.0, (GROUND * 16 + 15) as f32, true);
-    (0..40).for_each(|_| motion.advance(Keys::NONE, &mut Plain(true)));
+    (0..40).for_each(|_| motion.advance(Keys::NONE, &mut FlatGround(true)));
     while motion.shape.x < pixels {
-        motion.advance(RUN, &mut Plain(true));
+        motion.advance(RUN, &mut FlatGround(true));
     }
     motion
 }
 
 /// One tick of a flight.
-struct Moment {
+struct Sample {
     distance: f32,
     /// The rows that the feet had dropped before it. The player moves sideways first, so that is
     /// the row in which it flies.
@@ -75,7 +75,7 @@ struct Moment {
 }
 
 /// A flight through empty air, at full throttle from stage `throttle_from` on.
-fn flight(start: Motion, hold: u8, throttle_from: usize) -> Vec<Moment> {
+fn flight(start: Motion, hold: u8, throttle_from: usize) -> Vec<Sample> {
     let (mut motion, mut top) = (start, 0);
     let ticks = (0..).map(|tick| {
         let drop = cell(motion.shape.y) - GROUND;
@@ -88,22 +88,22 @@ fn flight(start: Motion, hold: u8, throttle_from: usize) -> Vec<Moment> {
         };
         motion.advance(
             if tick < hold { keys | Keys::JUMP } else { keys },
-            &mut Plain(false),
+            &mut FlatGround(false),
         );
-        Moment {
+        Sample {
             distance: motion.shape.x - start.shape.x,
             drop,
             stage,
         }
     });
-    ticks.take_while(|moment| moment.drop <= 16).collect()
+    ticks.take_while(|sample| sample.drop <= 16).collect()
 }
 
-fn by_rows(flight: &[Moment]) -> Advance {
+fn by_rows(flight: &[Sample]) -> Advance {
     let (mut advance, mut columns) = ([0; ROWS], 0);
-    for moment in flight.iter().filter(|moment| moment.distance > 0.0) {
-        let reached = cell(moment.distance + OVERHANG);
-        advance[moment.stage] += (reached - columns) as u8;
+    for sample in flight.iter().filter(|sample| sample.distance > 0.0) {
+        let reached = cell(sample.distance + OVERHANG);
+        advance[sample.stage] += (reached - columns) as u8;
         columns = reached;
     }
     advance
@@ -119,13 +119,13 @@ impl Arcs {
         let (standing, running) = (runner(0.0), runner(64.0));
         for hold in 0..=MAX_HOLD {
             let (slow, fast) = (flight(standing, hold, 0), flight(running, hold, 0));
-            let rise = slow.iter().map(|moment| -moment.drop).max().unwrap_or(0);
+            let rise = slow.iter().map(|sample| -sample.drop).max().unwrap_or(0);
             arcs.holds[rise as usize] = hold;
             for (carry, floor) in arcs.carry[usize::from(hold)]
                 .iter_mut()
                 .zip(-(MAX_RISE as i32)..)
             {
-                let last = slow.iter().rposition(|moment| moment.drop <= floor);
+                let last = slow.iter().rposition(|sample| sample.drop <= floor);
                 *carry = last.map(|t| {
                     (
                         slow[t].distance,

@@ -2,20 +2,17 @@
 
 use niwaki_platformer::Sighting;
 
+use super::graph::{Link, Node};
 use super::links::{find_leaps, is_take_off};
 use super::map::rows;
-use super::{Link, Navigator, Node};
-use crate::leaves::{LEFT, RIGHT};
+use super::navigator::Navigator;
+use crate::side::{LEFT, RIGHT};
 
 /// The remembered map, the graph over it, and the current path.
 #[derive(Clone, Copy, Debug)]
-pub struct Chart<'a>(&'a Navigator);
+pub struct Chart<'a>(pub(crate) &'a Navigator);
 
 impl<'a> Chart<'a> {
-    pub(crate) fn new(navigator: &'a Navigator) -> Chart<'a> {
-        Chart(navigator)
-    }
-
     /// What has been seen of each column, from the start of the level.
     pub fn columns(self) -> &'a [Sighting] {
         self.0.map.columns()
@@ -28,7 +25,7 @@ impl<'a> Chart<'a> {
 
     /// The links from a node, without those that have been dropped.
     pub fn links(self, from: Node) -> Vec<Link> {
-        let Navigator { map, graph, .. } = self.0;
+        let Navigator { map, failures, .. } = self.0;
         let mut links = Vec::new();
         for side in [LEFT, RIGHT].into_iter().filter(|_| map.has(from)) {
             if map.has(from.beside(side)) {
@@ -37,7 +34,7 @@ impl<'a> Chart<'a> {
             if is_take_off(map, from, side) {
                 find_leaps(map, from, side, |link| {
                     let is_known = |known: &Link| (known.to, known.kind) == (link.to, link.kind);
-                    if !graph.is_dropped(from, link.to) && !links.iter().any(is_known) {
+                    if !failures.is_dropped(from, link.to) && !links.iter().any(is_known) {
                         links.push(link);
                     }
                 });

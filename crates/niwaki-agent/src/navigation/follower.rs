@@ -2,9 +2,11 @@
 
 use niwaki_platformer::{Keys, Motion, Observation};
 
-use super::graph::{MAX_FAILURES, TAKE_OFF_RANGE};
-use super::rehearsal::{Landing, Rehearsal, steer};
-use super::{LinkKind, Navigator, Node};
+use super::failures::{MAX_FAILURES, TAKE_OFF_RANGE};
+use super::graph::{LinkKind, Node};
+use super::navigator::Navigator;
+use super::pathfinder::Pathfinder;
+use super::rollout::{Landing, Rollout, steer};
 
 /// A rightmost path is planned again when its end is this near and more land has come into view.
 const LOOKAHEAD: i32 = 6;
@@ -14,9 +16,10 @@ const MAX_REPLANS: usize = 3;
 impl Navigator {
     /// One tick of keys along the path; `None` if there is no path.
     #[inline]
-    pub fn follow(&mut self, seen: &Observation<'_>) -> Option<Keys> {
+    pub fn follow(&mut self, finder: &mut Pathfinder, seen: &Observation<'_>) -> Option<Keys> {
         self.route?;
-        Some(self.play_script().unwrap_or_else(|| self.decide(seen)))
+        let scripted = self.play_script();
+        Some(scripted.unwrap_or_else(|| self.decide(finder, seen)))
     }
 
     /// One tick without a path; `None` if the player is on the ground, where waiting cannot help.
@@ -29,12 +32,12 @@ impl Navigator {
     pub(super) fn play_script(&mut self) -> Option<Keys> {
         let &(keys, _) = self.script.get(self.played)?;
         self.played += 1;
-        self.on_script = true;
+        self.is_scripted = true;
         Some(keys)
     }
 
     #[inline(never)]
-    fn decide(&mut self, seen: &Observation<'_>) -> Keys {
+    fn decide(&mut self, finder: &mut Pathfinder, seen: &Observation<'_>) -> Keys {
         self.drop_script();
         let Some(motion) = self.motion else {
             return Keys::NONE;
@@ -44,12 +47,12 @@ impl Navigator {
         }
         let keep_going = steer(&motion, motion.shape.x);
         let Some(node) = self.map.node_under(motion.shape.x, motion.shape.y) else {
-            self.route = None;
+            self.drop_route();
             return keep_going;
         };
         for _ in 0..MAX_REPLANS {
-            let Some(at) = self.locate(node, seen) else {
-                self.route = None;
+            let Some(at) = self.locate(finder, node, seen) else {
+                self.drop_route();
                 break;
             };
             if let Some(keys) = self.go_on(motion, at) {
@@ -61,7 +64,12 @@ impl Navigator {
 
     /// The position of `node` in the path, which is planned again if it no longer serves.
     /// `None` if the path is finished or lost.
-    pub(super) fn locate(&mut self, node: Node, seen: &Observation<'_>) -> Option<usize> {
+    pub(super) fn locate(
+        &mut self,
+        finder: &mut Pathfinder,
+        node: Node,
+        seen: &Observation<'_>,
+    ) -> Option<usize> {
         let route = self.route.as_mut()?;
         let is_here = |&at: &usize| self.path[at].to == node;
         let at = (route.at..self.path.len())
@@ -79,7 +87,7 @@ impl Navigator {
             }
             _ => {
                 let target = route.target;
-                self.plan(target, node, seen).then_some(0)
+                self.plan(finder, target, node, seen).then_some(0)
             }
         }
     }
@@ -120,17 +128,17 @@ impl Navigator {
             return Some(steer(&motion, from.x()));
         };
         let landing = self.landing(last + 1);
-        let mut rehearsal = Rehearsal::new(&self.map, &mut self.script);
-        if rehearsal.leap(motion, from, link, landing) {
+        let mut rollout = Rollout::new(&self.map, &mut self.script);
+        if rollout.leap(motion, from, link, landing) {
             self.attempt = Some((from, link.to));
             if link.kind == LinkKind::BreakJump {
-                self.graph.blame(from, link.to, 1);
+                self.failures.record(from, link.to, 1);
                 self.outdate_route();
             }
             return self.play_script();
         }
         self.drop_script();
-        self.graph.blame(from, link.to, MAX_FAILURES);
+        self.failures.record(from, link.to, MAX_FAILURES);
         self.outdate_route();
         None
     }
@@ -147,13 +155,13 @@ impl Navigator {
         } else {
             1.0
         };
-        let mut rehearsal = Rehearsal::new(&self.map, &mut self.script);
+        let mut rollout = Rollout::new(&self.map, &mut self.script);
         if !landings
             .into_iter()
             .flatten()
-            .any(|landing| rehearsal.glide(motion, landing))
+            .any(|landing| rollout.glide(motion, landing))
         {
-            rehearsal.glide_to_safety(motion, side);
+            rollout.glide_to_safety(motion, side);
         }
         self.play_script().unwrap_or(Keys::RIGHT | Keys::SPEED)
     }

@@ -3,9 +3,9 @@
 use niwaki_platformer::Feature;
 
 use super::arcs::{ARCS, Advance, MAX_RISE, MAX_RUN_UP};
+use super::graph::{Link, LinkKind, Node};
 use super::map::{Map, Strip};
-use super::{Link, LinkKind, Node};
-use crate::leaves::Side;
+use crate::side::Side;
 
 /// No leap goes further than this many columns.
 pub(super) const REACH: i32 = 12;

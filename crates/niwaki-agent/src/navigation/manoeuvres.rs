@@ -2,23 +2,19 @@
 
 use niwaki_platformer::{Keys, Kinds, Motion, Observation};
 
-use super::rehearsal::Rehearsal;
-use super::{LinkKind, Navigator, Target};
-use crate::gait::threats;
+use super::graph::{Link, LinkKind};
+use super::navigator::Navigator;
+use super::pathfinder::Pathfinder;
+use super::rollout::Rollout;
+use super::targets::Target;
+use crate::threats::threats;
 
 /// An enemy is on a node if it is this many pixels from it, sideways and up or down.
 const NEAR: (f32, f32) = (24.0, 28.0);
 /// An enemy this many pixels under the player's feet is on another floor.
 const UNDERFOOT: f32 = 4.0;
 /// Pixels a tick at which a player stays behind its own fireballs.
-const STROLL: f32 = 3.5;
-
-/// How to take the walking parts of a path. Leaps need their speed.
-#[derive(Clone, Copy)]
-pub(crate) enum Pace {
-    Slow,
-    Firing,
-}
+const SLOW_SPEED: f32 = 3.5;
 
 fn without(keys: Keys, other: Keys) -> Keys {
     Keys::from_bits(keys.bits() & !other.bits()).unwrap_or(keys)
@@ -34,14 +30,19 @@ fn firing(keys: Keys, seen: &Observation<'_>) -> Keys {
 }
 
 impl Navigator {
-    pub fn follow_at(&mut self, pace: Pace, seen: &Observation<'_>) -> Option<Keys> {
-        let (keys, vx) = (self.follow(seen)?, self.motion?.shape.vx);
+    /// Follows the path and fires, if `slowly` behind its fireballs. Leaps keep their speed.
+    pub fn follow_firing(
+        &mut self,
+        finder: &mut Pathfinder,
+        slowly: bool,
+        seen: &Observation<'_>,
+    ) -> Option<Keys> {
+        let (keys, vx) = (self.follow(finder, seen)?, self.motion?.shape.vx);
         let forward = if vx > 0.0 { Keys::RIGHT } else { Keys::LEFT };
-        Some(match pace {
-            _ if self.on_script => keys,
-            Pace::Firing => firing(keys, seen),
-            Pace::Slow if vx.abs() > STROLL => firing(without(keys, forward), seen),
-            Pace::Slow => firing(keys, seen),
+        Some(match slowly && vx.abs() > SLOW_SPEED {
+            _ if self.is_scripted => keys,
+            true => firing(without(keys, forward), seen),
+            false => firing(keys, seen),
         })
     }
 
@@ -63,34 +64,40 @@ impl Navigator {
     }
 
     /// Starts a jump, held for `hold` ticks, that comes down on the path.
-    pub fn hop(&mut self, hold: u8, seen: &Observation<'_>) -> Option<Keys> {
-        self.hop_to(&[hold], seen, |_| true)
+    pub fn hop(
+        &mut self,
+        finder: &mut Pathfinder,
+        hold: u8,
+        seen: &Observation<'_>,
+    ) -> Option<Keys> {
+        self.hop_to(finder, &[hold], seen, |_| true)
     }
 
     /// Starts the lowest jump that comes down on the path where no enemy is now.
-    pub fn hop_clear(&mut self, seen: &Observation<'_>) -> Option<Keys> {
-        self.hop_to(&[2, 4, 6, 8], seen, |end| !is_beset(end, seen))
+    pub fn hop_clear(&mut self, finder: &mut Pathfinder, seen: &Observation<'_>) -> Option<Keys> {
+        self.hop_to(finder, &[2, 4, 6, 8], seen, |end| !is_threatened(end, seen))
     }
 
-    /// Starts the jump with the first of `holds` that ends on the path, with the player `content`.
+    /// Starts the jump with the first of `holds` that ends on the path, at a place that it can `accept`.
     fn hop_to(
         &mut self,
+        finder: &mut Pathfinder,
         holds: &[u8],
         seen: &Observation<'_>,
-        content: impl Fn(&Motion) -> bool,
+        accept: impl Fn(&Motion) -> bool,
     ) -> Option<Keys> {
         let motion = self
             .motion
             .filter(|motion| motion.shape.on_ground && motion.may_jump)?;
         let node = self.map.node_under(motion.shape.x, motion.shape.y)?;
-        self.locate(node, seen)?;
+        self.locate(finder, node, seen)?;
         let landings = self.landings();
         for &hold in holds {
             self.drop_script();
-            let mut rehearsal = Rehearsal::new(&self.map, &mut self.script);
+            let mut rollout = Rollout::new(&self.map, &mut self.script);
             let mut landings = landings.into_iter().flatten();
-            if landings.any(|landing| rehearsal.hop(motion, hold, landing))
-                && self.script.last().is_some_and(|(_, end)| content(end))
+            if landings.any(|landing| rollout.hop(motion, hold, landing))
+                && self.script.last().is_some_and(|(_, end)| accept(end))
             {
                 return self.play_script();
             }
@@ -102,11 +109,14 @@ impl Navigator {
     /// In mid-air, swaps a flight that ends at an enemy for one that ends at none, and no lower.
     pub fn dodge(&mut self, seen: &Observation<'_>) -> Option<Keys> {
         let motion = self.motion.filter(|motion| !motion.shape.on_ground)?;
-        let &(_, planned) = self.script.last().filter(|(_, end)| is_beset(end, seen))?;
+        let &(_, planned) = self
+            .script
+            .last()
+            .filter(|(_, end)| is_threatened(end, seen))?;
         let side = (planned.shape.x - motion.shape.x).signum();
-        let is_free = |end: &Motion| end.shape.y <= planned.shape.y && !is_beset(end, seen);
+        let is_free = |end: &Motion| end.shape.y <= planned.shape.y && !is_threatened(end, seen);
         let old_keys = self.script.len();
-        if !Rehearsal::new(&self.map, &mut self.script).glide_to(motion, side, is_free) {
+        if !Rollout::new(&self.map, &mut self.script).glide_to(motion, side, is_free) {
             return None;
         }
         self.script.drain(..old_keys);
@@ -122,7 +132,7 @@ impl Navigator {
                 .filter(|_| self.stands_at(Target::Question, seen))?;
             let node = self.map.node_under(motion.shape.x, motion.shape.y)?;
             self.drop_script();
-            Rehearsal::new(&self.map, &mut self.script).jump_on_the_spot(motion, node);
+            Rollout::new(&self.map, &mut self.script).jump_on_the_spot(motion, node);
         }
         let is_past_the_top = self.motion?.shape.vy > 0.0 && !seen.on_ground();
         if is_past_the_top {
@@ -132,14 +142,15 @@ impl Navigator {
         }
     }
 
+    /// The path's next links, at `most` so many.
+    fn ahead(&self, most: usize) -> impl Iterator<Item = &Link> {
+        let next = self.route.map_or(0, |route| route.at + 1);
+        self.path[next..].iter().take(most)
+    }
+
     /// Whether an enemy is on one of the path's next `nodes` nodes.
     pub fn is_enemy_on_path(&self, nodes: usize, seen: &Observation<'_>) -> bool {
-        let ahead = self
-            .route
-            .map_or(&[][..], |route| &self.path[route.at + 1..]);
-        ahead
-            .iter()
-            .take(nodes)
+        self.ahead(nodes)
             .any(|link| is_enemy_at(link.to.x(), link.to.y(), NEAR.1, seen))
     }
 
@@ -148,20 +159,14 @@ impl Navigator {
         if let Some((_, end)) = self.script.last() {
             return is_enemy_at(end.shape.x, end.shape.y, NEAR.1, seen);
         }
-        let ahead = self
-            .route
-            .map_or(&[][..], |route| &self.path[route.at + 1..]);
-        let leap = ahead
-            .iter()
-            .take(5)
-            .find(|link| link.kind != LinkKind::Walk);
+        let leap = self.ahead(5).find(|link| link.kind != LinkKind::Walk);
         leap.is_some_and(|link| is_enemy_at(link.to.x(), link.to.y(), NEAR.1, seen))
     }
 }
 
 /// Whether an enemy is now where a player who has just landed is about to be. One below that
 /// floor, like a plant in its pipe, does not count.
-fn is_beset(end: &Motion, seen: &Observation<'_>) -> bool {
+fn is_threatened(end: &Motion, seen: &Observation<'_>) -> bool {
     is_enemy_at(end.shape.x + end.shape.vx, end.shape.y, UNDERFOOT, seen)
 }
 

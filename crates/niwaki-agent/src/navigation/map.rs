@@ -1,10 +1,11 @@
 //! The terrain that the player has seen, in level coordinates.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use niwaki_platformer::{Feature, Kind, Mode, Observation, Obstacles, SIGHT, Sighting, cell};
 
-use super::Node;
+use super::graph::Node;
 
 /// A strip serves this many columns, and reaches half as many further to each side.
 const STRIP: i32 = 32;
@@ -14,7 +15,7 @@ const SKY: i32 = 8;
 pub(super) const TOE: f32 = 4.0;
 
 /// 64 columns of the map by rows, so that a jump can be swept over all of them at once.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Strip {
     solid: [u64; 32],
     /// Solid or one-way.
@@ -36,20 +37,22 @@ impl Strip {
     }
 }
 
-/// What has not been seen is taken for air.
-#[derive(Clone, Debug, Default)]
+/// What has not been seen is taken for air. States share it in an [`Arc`] until one of them sees
+/// something new, so they are cloned and compared without reading it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Map {
+    /// Counts changes, so that answers about the map can be kept until the next.
+    pub version: u32,
+    /// Whether the player needs two cells of headroom.
+    pub tall: bool,
     columns: Vec<Sighting>,
     /// For each column, the masks that links depend on.
     outlines: Vec<[u8; 8]>,
     strips: Vec<Strip>,
-    /// Whether the player needs two cells of headroom.
-    pub tall: bool,
-    /// The player's column and the visible rows at the last look.
-    last_look: Option<(i32, u16)>,
-    /// Counts changes, so that answers about the map can be kept until the next.
-    pub version: u32,
 }
+
+/// The player's column and the visible rows.
+pub(super) type View = (i32, u16);
 
 /// What one look changed.
 #[derive(Clone, Copy, Default)]
@@ -58,34 +61,33 @@ pub(super) struct Changes {
     pub columns: Option<(i32, i32)>,
     /// A block that was known has broken or been used.
     pub blocks: bool,
+    /// The player has grown or shrunk.
+    pub height: bool,
 }
 
 impl Map {
-    pub fn reset(&mut self) {
-        self.columns.clear();
-        self.outlines.clear();
-        self.strips.clear();
-        (self.last_look, self.version) = (None, 0);
+    /// A blank one in the same memory.
+    pub fn recycled(self: &mut Arc<Map>) -> Arc<Map> {
+        let map = Arc::make_mut(self);
+        *map = Map {
+            columns: recycled(&mut map.columns),
+            outlines: recycled(&mut map.outlines),
+            strips: recycled(&mut map.strips),
+            ..Map::default()
+        };
+        Arc::clone(self)
     }
 
-    /// Becomes a copy of `other` in the memory that it already has.
-    pub fn copy_from(&mut self, other: &Map) {
-        self.columns.clone_from(&other.columns);
-        self.outlines.clone_from(&other.outlines);
-        self.strips.clone_from(&other.strips);
-        (self.tall, self.last_look, self.version) = (other.tall, other.last_look, other.version);
-    }
-
-    /// Takes in an observation. It reads only the cells that can differ from the last one.
+    /// Takes in an observation. It reads only the cells that can differ from the `last` view.
     #[inline]
-    pub fn look(&mut self, seen: &Observation<'_>) -> Changes {
-        self.tall = seen.mode() != Mode::Small;
+    pub fn look(self: &mut Arc<Map>, last: &mut Option<View>, seen: &Observation<'_>) -> Changes {
         let (column, visible) = (seen.cell().0, seen.column(0).visible());
-        let (last, was_visible) = self
-            .last_look
-            .replace((column, visible))
-            .unwrap_or((-99, 0));
+        let (last, was_visible) = last.replace((column, visible)).unwrap_or((-99, 0));
         let mut changes = Changes::default();
+        if self.tall != (seen.mode() != Mode::Small) {
+            Arc::make_mut(self).tall ^= true;
+            changes.height = true;
+        }
         if visible & !was_visible != 0 {
             for offset in -SIGHT..SIGHT + 1 {
                 if visible & !self.column(column + offset).visible() != 0 {
@@ -121,8 +123,8 @@ impl Map {
     }
 
     #[inline(always)]
-    fn read(&mut self, seen: &Observation<'_>, offsets: Range<i32>, changes: &mut Changes) {
-        for offset in offsets {
+    fn read(self: &mut Arc<Map>, seen: &Observation<'_>, span: Range<i32>, changes: &mut Changes) {
+        for offset in span {
             let column = seen.cell().0 + offset;
             let known = self.column(column);
             let updated = known.updated(seen.column(offset));
@@ -133,23 +135,24 @@ impl Map {
     }
 
     #[inline(never)]
-    fn record(&mut self, column: i32, new: Sighting, changes: &mut Changes) {
+    fn record(self: &mut Arc<Map>, column: i32, new: Sighting, changes: &mut Changes) {
         let Ok(index) = usize::try_from(column) else {
             return;
         };
-        if index >= self.columns.len() {
-            while self.columns.len() <= index {
-                self.columns.push(Sighting::default());
-                self.outlines.push([0; 8]);
+        let map = Arc::make_mut(self);
+        if index >= map.columns.len() {
+            while map.columns.len() <= index {
+                map.columns.push(Sighting::default());
+                map.outlines.push([0; 8]);
             }
-            while self.strips.len() < index / STRIP as usize + 2 {
-                self.strips.push(Strip::default());
+            while map.strips.len() < index / STRIP as usize + 2 {
+                map.strips.push(Strip::default());
             }
         }
-        let old = self.columns[index];
-        self.columns[index] = new;
-        self.outlines[index] = new.outline().to_le_bytes();
-        self.version += 1;
+        let old = map.columns[index];
+        map.columns[index] = new;
+        map.outlines[index] = new.outline().to_le_bytes();
+        map.version += 1;
 
         let solid = old.solid() ^ new.solid();
         let floor = old.floor() ^ new.floor();
@@ -162,7 +165,7 @@ impl Map {
         changes.columns = Some((first.min(column), last.max(column)));
         let right = (column + STRIP / 2) / STRIP;
         for index in (right - 1).max(0)..=right {
-            let strip = &mut self.strips[index as usize];
+            let strip = &mut map.strips[index as usize];
             let bit = 1 << (column - index * STRIP + STRIP / 2);
             // Rounding toward zero makes the top row of the level two rows high.
             strip.solid[SKY as usize - 1] ^= bit * u64::from(solid & 1);
@@ -258,6 +261,12 @@ impl Obstacles for &Map {
             .get(column as usize)
             .map_or(0, |known| known.rows(Feature::OneWay).into())
     }
+}
+
+/// Takes the memory of `buffer`, without what it holds.
+pub(super) fn recycled<T>(buffer: &mut Vec<T>) -> Vec<T> {
+    buffer.clear();
+    std::mem::take(buffer)
 }
 
 /// The rows in a mask, from the top.

@@ -3,14 +3,15 @@
 use niwaki_platformer::{Feature, Kinds, Observation, SIGHT, cell};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::astar::Goal;
+use super::graph::{Link, Node};
 use super::map::{Map, rows};
-use super::search::Goal;
-use super::{Link, Node};
+use Target::*;
 
 /// How far back a path may lead, in columns: more than the longest dead end and its lead-in.
-const MEMORY: i32 = 80;
+const MAX_BACKTRACK: i32 = 80;
 /// The detour that is worth making to enter the upper lane of a dead end.
-const ROOF_TOLL: u32 = 40;
+const ROOF_PENALTY: u32 = 40;
 /// A node this near the last known column is as good as one in it, unless a small detour gets there.
 const NEAR_FRONTIER: i32 = 2;
 const SMALL_DETOUR: u32 = 24;
@@ -36,15 +37,20 @@ pub(crate) enum Target {
     QuestionAhead,
     /// Rightmost, by a way that takes in coins.
     AlongCoins,
+    /// Stays last, for [`Target::COUNT`].
     PotCannon,
 }
 
 impl Target {
-    pub(super) const COUNT: usize = Target::PotCannon as usize + 1;
+    pub(super) const COUNT: usize = PotCannon as usize + 1;
 
     /// Whether it moves on as the map grows.
     pub(super) fn is_frontier(self) -> bool {
-        matches!(self, Target::RightMost | Target::AlongCoins)
+        match self {
+            RightMost | AlongCoins => true,
+            LeftMost | Top | Ground | Brick | Question | Item | PowerUp | QuestionAhead
+            | PotCannon => false,
+        }
     }
 
     /// The nodes of a column that have this target's feature, as a mask of their floors.
@@ -61,9 +67,9 @@ impl Target {
         };
         map.floors(column)
             & match self {
-                Target::Brick => under(known.rows(Feature::Brick)),
-                Target::Question | Target::QuestionAhead => under(known.rows(Feature::Question)),
-                Target::Item => {
+                Brick => under(known.rows(Feature::Brick)),
+                Question | QuestionAhead => under(known.rows(Feature::Question)),
+                Item => {
                     known.rows(Feature::Coin) << 1
                         | if map.tall {
                             known.rows(Feature::Coin) << 2
@@ -71,9 +77,9 @@ impl Target {
                             0
                         }
                 }
-                Target::PowerUp => 0,
-                Target::PotCannon => known.rows(Feature::PipeOrCannon),
-                _ => u16::MAX,
+                PowerUp => 0,
+                PotCannon => known.rows(Feature::PipeOrCannon),
+                RightMost | AlongCoins | LeftMost | Top | Ground => u16::MAX,
             }
     }
 
@@ -89,11 +95,12 @@ impl Target {
     #[inline(always)]
     pub(super) fn may_be_in(self, map: &Map, column: i32) -> bool {
         let feature = match self {
-            Target::Brick => Feature::Brick,
-            Target::Question | Target::QuestionAhead => Feature::Question,
-            Target::Item => Feature::Coin,
-            Target::PotCannon => Feature::PipeOrCannon,
-            _ => return self != Target::PowerUp,
+            Brick => Feature::Brick,
+            Question | QuestionAhead => Feature::Question,
+            Item => Feature::Coin,
+            PotCannon => Feature::PipeOrCannon,
+            PowerUp => return false,
+            RightMost | AlongCoins | LeftMost | Top | Ground => return true,
         };
         map.column(column).rows(feature) != 0
     }
@@ -122,9 +129,9 @@ impl Frontier {
         let column = (start.column..map.width()).rfind(|&column| map.floors(column) != 0);
         Frontier {
             column: column.unwrap_or(start.column),
-            first: start.column - MEMORY,
+            first: start.column - MAX_BACKTRACK,
             avoids_roofs: !is_roofed(map, start),
-            likes_coins: target == Target::AlongCoins,
+            likes_coins: target == AlongCoins,
         }
     }
 }
@@ -139,9 +146,9 @@ impl Goal for Frontier {
     }
 
     /// Of two lanes, the lower is the one that is walled up three times in four.
-    fn toll(&self, map: &Map, node: Node) -> Option<u32> {
+    fn terminal_cost(&self, map: &Map, node: Node) -> Option<u32> {
         let is_risky = || self.avoids_roofs && is_roofed(map, node);
-        (node.column == self.column).then(|| if is_risky() { ROOF_TOLL } else { 0 })
+        (node.column == self.column).then(|| if is_risky() { ROOF_PENALTY } else { 0 })
     }
 
     fn fingerprint(&self, map: &Map, first: i32) -> u64 {
@@ -155,11 +162,11 @@ impl Goal for Frontier {
     }
 
     #[inline]
-    fn surcharge(&self, map: &Map, from: Node, link: Link) -> u32 {
+    fn extra_cost(&self, map: &Map, from: Node, link: Link) -> u32 {
         if !self.likes_coins {
             return 0;
         }
-        let has_coin = Target::Item.floors(map, link.to.column) & link.to.floor_bit() != 0;
+        let has_coin = Item.floors(map, link.to.column) & link.to.floor_bit() != 0;
         BARE_COLUMN * (link.to.column - from.column - i32::from(has_coin)).max(0) as u32
     }
 
@@ -191,8 +198,8 @@ impl Nearby {
         let mut floors = target.floors_in_sight(map, first);
         let all = floors.iter().fold(0, |all, floors| all | floors);
         match target {
-            Target::Top | Target::Ground => {
-                let row = if target == Target::Top {
+            Top | Ground => {
+                let row = if target == Top {
                     rows(all).next()
                 } else {
                     rows(all).last()
@@ -202,16 +209,16 @@ impl Nearby {
                 }
                 floors = floors.map(|floors| floors & 1 << row);
             }
-            Target::LeftMost => {
+            LeftMost => {
                 let leftmost = floors.iter().position(|&floors| floors != 0)?;
                 floors[leftmost + 1..].fill(0);
             }
-            Target::QuestionAhead => {
+            QuestionAhead => {
                 floors[..SIGHT as usize].fill(0);
                 floors[(SIGHT + AHEAD) as usize + 1..].fill(0);
                 floors = floors.map(|floors| floors & start.floor_bit());
             }
-            Target::Item | Target::PowerUp => {
+            Item | PowerUp => {
                 for (_, x, y) in seen.bodies().filter(|(kind, ..)| kind.is(Kinds::ITEMS)) {
                     // The first floor from the item down; an item that is still rising is in it.
                     let below = map.floors(cell(x)) & u16::MAX << cell(y).clamp(0, 15);
@@ -220,7 +227,7 @@ impl Nearby {
                     }
                 }
             }
-            _ => {}
+            RightMost | AlongCoins | Brick | Question | PotCannon => {}
         }
         floors[SIGHT as usize] &= !start.floor_bit();
         floors.iter().any(|&floors| floors != 0).then_some(Nearby {
@@ -245,7 +252,7 @@ impl Goal for Nearby {
         )
     }
 
-    fn toll(&self, _: &Map, node: Node) -> Option<u32> {
+    fn terminal_cost(&self, _: &Map, node: Node) -> Option<u32> {
         (self.floors[(node.column - self.first) as usize] & node.floor_bit() != 0).then_some(0)
     }
 
@@ -258,10 +265,11 @@ impl Goal for Nearby {
 
     fn rank(&self, node: Node) -> i32 {
         match self.target {
-            Target::LeftMost => -node.column,
-            Target::Top => -node.row,
-            Target::Ground => node.row,
-            _ => 0,
+            LeftMost => -node.column,
+            Top => -node.row,
+            Ground => node.row,
+            RightMost | AlongCoins | Brick | Question | Item | PowerUp | QuestionAhead
+            | PotCannon => 0,
         }
     }
 }

@@ -1,22 +1,27 @@
 //! The search and the stored links against plain versions of themselves.
 
-use niwaki_platformer::{Level, LevelSpec, LevelType, Rules, World};
+use niwaki_platformer::{Keys, Level, LevelSpec, LevelType, Observation, Rules, World};
 use pathfinding::prelude::dijkstra;
 
-use super::search::Goal;
-use super::*;
+use super::astar::{AStar, Goal};
+use super::chart::Chart;
+use super::graph::Node;
+use super::map::Map;
+use super::navigator::Navigator;
+use super::pathfinder::Pathfinder;
+use super::targets::Target;
 
 /// Lets `check` see the navigator in every 40th tick of a few episodes.
-fn while_playing(mut check: impl FnMut(&mut Navigator, &Observation<'_>)) {
+fn while_playing(mut check: impl FnMut(&Navigator, &mut Pathfinder, &Observation<'_>)) {
     for (seed, level_type) in (1..=6).zip([LevelType::Overground, LevelType::Underground].repeat(3))
     {
         let level = Level::generate(&LevelSpec::new(seed, seed as u32 / 2, level_type)).unwrap();
         let (mut world, mut navigator) =
             (World::new(&level, Rules::default()), Navigator::default());
-        let mut furthest = 0;
+        let (mut finder, mut furthest) = (Pathfinder::default(), 0);
         for tick in 0..500 {
             let seen = world.observe();
-            navigator.observe(&seen);
+            navigator.observe(&mut finder, &seen);
             furthest = furthest.max(seen.cell().0);
             assert_eq!(
                 navigator.map.width(),
@@ -24,12 +29,12 @@ fn while_playing(mut check: impl FnMut(&mut Navigator, &Observation<'_>)) {
                 "the map ends where sight does"
             );
             if tick % 40 == 39 {
-                check(&mut navigator.clone(), &seen);
+                check(&navigator, &mut finder.clone(), &seen);
             }
             if !navigator.is_following() {
-                navigator.request(Target::RightMost, &seen);
+                navigator.request(&mut finder, Target::RightMost, &seen);
             }
-            let keys = navigator.follow(&seen).unwrap_or(Keys::RIGHT);
+            let keys = navigator.follow(&mut finder, &seen).unwrap_or(Keys::RIGHT);
             navigator.expect(keys);
             world.step(keys);
         }
@@ -47,7 +52,7 @@ impl Goal for Exactly {
         (self.0.column, self.0.column)
     }
 
-    fn toll(&self, _: &Map, node: Node) -> Option<u32> {
+    fn terminal_cost(&self, _: &Map, node: Node) -> Option<u32> {
         (node == self.0).then_some(0)
     }
 
@@ -64,25 +69,20 @@ impl Goal for Exactly {
 #[test]
 fn a_star_finds_paths_as_cheap_as_dijkstra() {
     let (mut reached, mut unreachable) = (0, 0);
-    while_playing(|navigator, seen| {
+    while_playing(|navigator, finder, seen| {
         let Some(start) = navigator.next_footing(seen) else {
             return;
         };
-        let before = navigator.clone();
-        let chart = Chart::new(&before);
+        let (mut astar, mut path) = (AStar::default(), Vec::new());
+        let chart = Chart(navigator);
         for goal in (-20..12)
             .step_by(3)
             .flat_map(|offset| chart.nodes(start.column + offset))
         {
-            let Navigator {
-                map,
-                graph,
-                search,
-                path,
-                ..
-            } = navigator;
-            let cost = (search.run(map, graph, start, &Exactly(goal)) == goal).then(|| {
-                search.trace(goal, path);
+            let (map, failures) = (&navigator.map, &navigator.failures);
+            let end = astar.run(map, failures, start, &Exactly(goal), &mut finder.links);
+            let cost = (end == goal).then(|| {
+                astar.trace(goal, &mut path);
                 path.windows(2)
                     .map(|pair| pair[1].cost(pair[0].to))
                     .sum::<u32>()
@@ -112,7 +112,7 @@ fn a_star_finds_paths_as_cheap_as_dijkstra() {
 
 #[test]
 fn the_map_agrees_with_all_that_is_in_sight() {
-    while_playing(|navigator, seen| {
+    while_playing(|navigator, _, seen| {
         let column = seen.cell().0;
         for offset in (-11..=11).filter(|offset| column + offset >= 0) {
             let known = navigator.map.column(column + offset);

@@ -3,6 +3,7 @@
 mod extended;
 mod navigation;
 mod recordings;
+mod state;
 mod traps;
 
 use niwaki_agent::{Agent, vocabulary};

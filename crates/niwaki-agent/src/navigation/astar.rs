@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::graph::Graph;
+use super::failures::Failures;
+use super::graph::{Link, Node};
+use super::link_cache::LinkCache;
 use super::links::is_take_off;
 use super::map::Map;
-use super::{Link, Node};
-use crate::leaves::{LEFT, RIGHT, Side};
+use crate::side::{LEFT, RIGHT, Side};
 
 /// What a search looks for. Costs are in [`Link::cost`]'s units.
 pub(super) trait Goal {
@@ -18,7 +19,7 @@ pub(super) trait Goal {
     fn columns(&self) -> (i32, i32);
 
     /// If `node` is a target, what ending there adds to the cost.
-    fn toll(&self, map: &Map, node: Node) -> Option<u32>;
+    fn terminal_cost(&self, map: &Map, node: Node) -> Option<u32>;
 
     /// How good `node` is to settle for if no target can be reached; higher is better.
     fn rank(&self, node: Node) -> i32;
@@ -27,7 +28,7 @@ pub(super) trait Goal {
     fn fingerprint(&self, map: &Map, first: i32) -> u64;
 
     /// What the goal adds to the cost of a link.
-    fn surcharge(&self, _map: &Map, _from: Node, _link: Link) -> u32 {
+    fn extra_cost(&self, _map: &Map, _from: Node, _link: Link) -> u32 {
         0
     }
 
@@ -45,9 +46,9 @@ const LEAP_RIGHT: u64 = 2;
 const LEAP_LEFT: u64 = 3;
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Visit {
+struct NodeRecord {
     /// The search that wrote this.
-    stamp: u32,
+    generation: u32,
     cost: u32,
     parent: u32,
     link: Link,
@@ -55,22 +56,30 @@ struct Visit {
 
 /// The buffers of a search, kept for the next.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Search {
+pub(super) struct AStar {
     /// Estimate, cost still to come, node and task, packed so that they sort in that order.
     queue: BinaryHeap<Reverse<u64>>,
     /// An entry that is kept out of the queue. It is mostly the next step of a walk, and next in line.
     front: Option<u64>,
-    visits: Vec<Visit>,
-    stamp: u32,
+    records: Vec<NodeRecord>,
+    generation: u32,
     targets: (i32, i32),
     bounds: (i32, i32),
     /// The leftmost column from which the last search went on.
     pub leftmost: i32,
 }
 
-impl Search {
+impl AStar {
     /// Returns the cheapest target, or else the best node that can be reached.
-    pub fn run(&mut self, map: &Map, graph: &mut Graph, start: Node, goal: &impl Goal) -> Node {
+    #[inline(never)]
+    pub fn run(
+        &mut self,
+        map: &Map,
+        failures: &Failures,
+        start: Node,
+        goal: &impl Goal,
+        links: &mut LinkCache,
+    ) -> Node {
         self.begin(map, goal);
         self.reach(
             start.index(),
@@ -85,7 +94,7 @@ impl Search {
         self.leftmost = start.column;
         while let Some(entry) = self.dequeue() {
             let (estimate, index) = ((entry >> 40) as u32, (entry >> 2) as usize & 0xff_ffff);
-            let (node, cost) = (Node::from_index(index), self.visits[index].cost);
+            let (node, cost) = (Node::from_index(index), self.records[index].cost);
             if goal.settles(best, estimate - direct) {
                 break;
             }
@@ -96,21 +105,25 @@ impl Search {
                     if goal.rank(node) > goal.rank(best) {
                         best = node;
                     }
-                    if let Some(toll) = goal.toll(map, node) {
-                        self.enqueue(cost + toll, 0, index, ARRIVE);
+                    if let Some(terminal_cost) = goal.terminal_cost(map, node) {
+                        self.enqueue(cost + terminal_cost, 0, index, ARRIVE);
                     }
                     self.leftmost = self.leftmost.min(node.column);
-                    self.expand(map, node, cost, goal);
+                    self.expand(map, node, cost, goal, RIGHT);
+                    self.expand(map, node, cost, goal, LEFT);
                     continue;
                 }
                 LEAP_RIGHT => RIGHT,
                 _ => LEFT,
             };
-            for &link in graph.leaps(map, node, side) {
+            for &link in links.leaps(map, node, side) {
+                if failures.is_dropped(node, link.to) {
+                    continue;
+                }
                 self.reach(
                     index,
                     link,
-                    cost + link.cost(node) + goal.surcharge(map, node, link),
+                    cost + link.cost(node) + goal.extra_cost(map, node, link),
                 );
             }
         }
@@ -122,25 +135,25 @@ impl Search {
         path.clear();
         let mut index = end.index();
         loop {
-            let visit = &self.visits[index];
-            path.push(visit.link);
-            if visit.cost == 0 {
+            let record = &self.records[index];
+            path.push(record.link);
+            if record.cost == 0 {
                 return path.reverse();
             }
-            index = visit.parent as usize;
+            index = record.parent as usize;
         }
     }
 
     fn begin(&mut self, map: &Map, goal: &impl Goal) {
         self.queue.clear();
         self.front = None;
-        self.stamp = self.stamp.checked_add(1).unwrap_or_else(|| {
-            self.visits.clear();
+        self.generation = self.generation.checked_add(1).unwrap_or_else(|| {
+            self.records.clear();
             1
         });
-        if self.visits.len() < 16 * map.width() as usize {
-            self.visits
-                .resize(16 * map.width() as usize, Visit::default());
+        if self.records.len() < 16 * map.width() as usize {
+            self.records
+                .resize(16 * map.width() as usize, NodeRecord::default());
         }
         (self.targets, self.bounds) = (goal.columns(), goal.bounds());
     }
@@ -154,13 +167,7 @@ impl Search {
     }
 
     #[inline(always)]
-    fn expand(&mut self, map: &Map, node: Node, cost: u32, goal: &impl Goal) {
-        self.expand_toward(map, node, cost, goal, RIGHT);
-        self.expand_toward(map, node, cost, goal, LEFT);
-    }
-
-    #[inline(always)]
-    fn expand_toward(&mut self, map: &Map, node: Node, cost: u32, goal: &impl Goal, side: Side) {
+    fn expand(&mut self, map: &Map, node: Node, cost: u32, goal: &impl Goal, side: Side) {
         let remaining = self.remaining(node);
         let task = if side == RIGHT { LEAP_RIGHT } else { LEAP_LEFT };
         if map.has(node.beside(side)) {
@@ -168,7 +175,7 @@ impl Search {
             self.reach(
                 node.index(),
                 link,
-                cost + 2 + goal.surcharge(map, node, link),
+                cost + 2 + goal.extra_cost(map, node, link),
             );
         }
         if !is_take_off(map, node, side) {
@@ -186,10 +193,10 @@ impl Search {
         if !(self.bounds.0..=self.bounds.1).contains(&link.to.column) {
             return;
         }
-        let visit = &mut self.visits[link.to.index()];
-        if visit.stamp != self.stamp || cost < visit.cost {
-            *visit = Visit {
-                stamp: self.stamp,
+        let record = &mut self.records[link.to.index()];
+        if record.generation != self.generation || cost < record.cost {
+            *record = NodeRecord {
+                generation: self.generation,
                 cost,
                 parent: parent as u32,
                 link,

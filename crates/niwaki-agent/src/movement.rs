@@ -1,48 +1,26 @@
 //! How the player is moving, as far as two observations in a row show it.
 
-use niwaki_platformer::{Keys, Kind, Kinds, Observation, Window};
-
-use crate::leaves::{LEFT, RIGHT, Side};
+use niwaki_platformer::{Keys, Kinds, Observation, Window};
 
 /// The player goes for an enemy that is at most this many pixels to the side.
 const POUNCE_RANGE: f32 = 48.0;
 
-/// `kinds`, but without shells while one is in the player's hands, where it does no harm.
-#[inline]
-pub(crate) fn threats(kinds: Kinds, seen: &Observation<'_>) -> Kinds {
-    if seen.carrying() {
-        kinds.without(Kind::Shell)
-    } else {
-        kinds
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Gait {
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Movement {
     position: Option<(f32, f32)>,
     /// The last tick's movement, in pixels to the right and down.
-    pub step: (f32, f32),
-    /// The way that the player last moved.
-    heading: Side,
+    pub velocity: (f32, f32),
+    /// Whether the player last moved left.
+    heads_left: bool,
 }
 
-impl Default for Gait {
-    fn default() -> Gait {
-        Gait {
-            position: None,
-            step: (0.0, 0.0),
-            heading: RIGHT,
-        }
-    }
-}
-
-impl Gait {
+impl Movement {
     #[inline]
     pub fn update(&mut self, (x, y): (f32, f32)) {
         let (last_x, last_y) = self.position.replace((x, y)).unwrap_or((x, y));
-        self.step = (x - last_x, y - last_y);
-        if self.step.0.abs() > 2.0 {
-            self.heading = if self.step.0 > 0.0 { RIGHT } else { LEFT };
+        self.velocity = (x - last_x, y - last_y);
+        if self.velocity.0.abs() > 2.0 {
+            self.heads_left = self.velocity.0 < 0.0;
         }
     }
 
@@ -50,10 +28,10 @@ impl Gait {
     #[inline]
     pub fn window(&self, args: &[f64]) -> Window {
         let [near, far, top, bottom] = [0, 1, 2, 3].map(|n| i32::from(args[n] as i8));
-        let columns = if self.heading == RIGHT {
-            (near, far)
-        } else {
+        let columns = if self.heads_left {
             (-far, -near)
+        } else {
+            (near, far)
         };
         Window::new(columns, (top, bottom))
     }
@@ -68,7 +46,7 @@ impl Gait {
         });
         let offsets = below.map(|(_, ex, _)| ex - x).filter(|_| !seen.on_ground());
         let offset = offsets.min_by(|a, b| a.abs().total_cmp(&b.abs()))?;
-        let is_short = offset > 3.0 * self.step.0;
+        let is_short = offset > 3.0 * self.velocity.0;
         Some(Keys::SPEED | if is_short { Keys::RIGHT } else { Keys::LEFT })
     }
 }

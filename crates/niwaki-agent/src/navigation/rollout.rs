@@ -3,14 +3,14 @@
 use niwaki_platformer::{Keys, Motion, Shape, cell};
 
 use super::arcs::{ARCS, MAX_HOLD, MAX_RUN_UP};
-use super::graph::TAKE_OFF_RANGE;
+use super::failures::TAKE_OFF_RANGE;
+use super::graph::{Link, LinkKind, Node};
 use super::map::{Map, TOE};
-use super::{Link, LinkKind, Node};
 
 /// No run-up or flight takes longer than this many ticks.
-const PATIENCE: usize = 48;
+const MAX_TICKS: usize = 48;
 /// A leap is given up after this many ticks of trying.
-const EFFORT: usize = 300;
+const TICK_BUDGET: usize = 300;
 /// From the middle of a cell to where the player drops off it.
 const TO_EDGE: f32 = 8.0 + TOE;
 
@@ -101,16 +101,16 @@ struct Flight {
     ducks: bool,
 }
 
-pub(super) struct Rehearsal<'a> {
+pub(super) struct Rollout<'a> {
     map: &'a Map,
     script: &'a mut Script,
     ticks: usize,
 }
 
-impl<'a> Rehearsal<'a> {
-    /// A rehearsal that writes the keys that work to `script`.
-    pub fn new(map: &'a Map, script: &'a mut Script) -> Rehearsal<'a> {
-        Rehearsal {
+impl<'a> Rollout<'a> {
+    /// A rollout that writes the keys that work to `script`.
+    pub fn new(map: &'a Map, script: &'a mut Script) -> Rollout<'a> {
+        Rollout {
             map,
             script,
             ticks: 0,
@@ -124,17 +124,17 @@ impl<'a> Rehearsal<'a> {
         self.script.push((keys, *motion));
     }
 
-    /// Flies until the player is back on the ground, and keeps the keys if it is `content` there.
+    /// Flies until the player is back on the ground, and keeps the keys if it can `accept` the place.
     fn fly(
         &mut self,
         mut motion: Motion,
         flight: Flight,
         lowest: f32,
-        content: impl Fn(&Motion) -> bool,
+        accept: impl Fn(&Motion) -> bool,
     ) -> bool {
         let before = self.script.len();
         let mut has_flown = !motion.shape.on_ground;
-        for tick in 0..PATIENCE {
+        for tick in 0..MAX_TICKS {
             let gate = flight.gate.filter(|&(_, height)| {
                 motion.shape.y > height && motion.shape.vy <= 0.1 || tick == 0
             });
@@ -147,7 +147,7 @@ impl<'a> Rehearsal<'a> {
             }
             self.press(&mut motion, keys);
             if motion.shape.on_ground {
-                if content(&motion) {
+                if accept(&motion) {
                     return true;
                 } else if has_flown || motion.shape.vx == 0.0 {
                     break;
@@ -187,12 +187,12 @@ impl<'a> Rehearsal<'a> {
         self.glide_to(motion, side, |_| true)
     }
 
-    /// Like [`Rehearsal::glide_to_safety`], to a place where the player is `content`.
+    /// Like [`Rollout::glide_to_safety`], to a place that it can `accept`.
     pub fn glide_to(
         &mut self,
         motion: Motion,
         side: f32,
-        content: impl Fn(&Motion) -> bool,
+        accept: impl Fn(&Motion) -> bool,
     ) -> bool {
         let map = self.map;
         let (column, row) = (cell(motion.shape.x), cell(motion.shape.y));
@@ -203,7 +203,7 @@ impl<'a> Rehearsal<'a> {
         }
         let is_safe = |end: &Motion| {
             let stop = end.shape.x + braking_distance(end.shape.vx);
-            map.node_under(stop, end.shape.y).is_some() && content(end)
+            map.node_under(stop, end.shape.y).is_some() && accept(end)
         };
         [6.0, 3.0, 1.5, 0.0, -1.5, -3.0, -6.0]
             .into_iter()
@@ -315,7 +315,7 @@ impl<'a> Rehearsal<'a> {
     }
 
     fn stop_at(&mut self, mut motion: Motion, x: f32) -> Motion {
-        for _ in 0..PATIENCE {
+        for _ in 0..MAX_TICKS {
             if (motion.shape.x - x).abs() < 3.0 && motion.shape.vx.abs() < 1.5 {
                 break;
             }
@@ -333,9 +333,9 @@ impl<'a> Rehearsal<'a> {
         let side = f32::from(leap.link.side);
         let keys = run_toward(side);
         let range = TAKE_OFF_RANGE as f32 * 16.0 + 8.0;
-        for _ in 0..PATIENCE {
+        for _ in 0..MAX_TICKS {
             let past = (motion.shape.x - leap.from.x()) * side;
-            if !motion.shape.on_ground || past > range || self.ticks > EFFORT {
+            if !motion.shape.on_ground || past > range || self.ticks > TICK_BUDGET {
                 break;
             }
             if past >= -range && self.take_off(motion, leap, every_way) {

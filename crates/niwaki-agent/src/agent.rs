@@ -1,0 +1,97 @@
+//! Plays with one tree.
+
+use niwaki_bt::{Call, Runner, Status};
+use niwaki_platformer::{Keys, Observation, Window};
+
+use crate::navigation::{Chart, Pathfinder};
+use crate::state::State;
+use crate::tick::{Tick, Traced, needs_map};
+
+/// What a player remembers during an episode. [`Agent::reset`] it between episodes.
+#[derive(Clone, Debug, Default)]
+pub struct Agent {
+    pub(crate) state: State,
+    /// Caches and buffers, which decide nothing.
+    pub(crate) finder: Pathfinder,
+}
+
+/// All that can make an [`Agent`] act differently at two ticks of one episode.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recollection(State);
+
+impl Agent {
+    /// Forgets everything, for a new episode.
+    pub fn reset(&mut self) {
+        self.state = State {
+            board: Default::default(),
+            navigates: None,
+            navigator: self.state.navigator.recycled(),
+        };
+        self.finder.forget_map();
+    }
+
+    /// Becomes as `other` is, to go on with its episode. That is much less work than a clone.
+    pub fn copy_from(&mut self, other: &Agent) {
+        self.state = other.state.clone();
+        self.finder.forget_map();
+    }
+
+    /// From now on, keeps the answers to path searches, also across [`Agent::reset`]. That changes
+    /// no decision, and pays when levels are played many times.
+    pub fn keep_searches(&mut self) {
+        self.finder.keeps_paths = true;
+    }
+
+    /// How many path searches it has made, for tests of [`Agent::keep_searches`].
+    #[doc(hidden)]
+    pub fn searches_run(&self) -> u64 {
+        self.finder.searches
+    }
+
+    /// Notes the present state.
+    pub fn recollection(&self) -> Recollection {
+        Recollection(self.state.clone())
+    }
+
+    /// Whether it is in the same state as at an earlier tick of this episode.
+    pub fn is_as_in(&self, earlier: &Recollection) -> bool {
+        self.state == earlier.0
+    }
+
+    /// What the player knows of the level. It is blank unless the tree has a planning leaf.
+    pub fn chart(&self) -> Chart<'_> {
+        Chart(&self.state.navigator)
+    }
+
+    /// Ticks the tree once and returns the keys that it chose. The runner's program must have been
+    /// compiled with [`vocabulary`](crate::vocabulary).
+    #[inline]
+    pub fn act(&mut self, runner: &mut Runner, seen: &Observation<'_>) -> Keys {
+        self.act_traced(runner, seen, |_, _, _| {})
+    }
+
+    /// Like [`Agent::act`], and tells `trace` of each leaf that runs: the call, its answer, and the
+    /// cells that it reads if they are a fixed rectangle.
+    #[inline(always)]
+    pub fn act_traced(
+        &mut self,
+        runner: &mut Runner,
+        seen: &Observation<'_>,
+        trace: impl FnMut(Call<'_>, Status, Option<Window>),
+    ) -> Keys {
+        let mut tick = self.tick(seen);
+        tick.begin(|| needs_map(runner.program()));
+        runner.tick(&mut Traced(&mut tick, trace));
+        tick.end()
+    }
+
+    #[inline(always)]
+    pub(crate) fn tick<'a>(&'a mut self, seen: &'a Observation<'a>) -> Tick<'a> {
+        Tick {
+            state: &mut self.state,
+            finder: &mut self.finder,
+            seen,
+            keys: Keys::NONE,
+        }
+    }
+}

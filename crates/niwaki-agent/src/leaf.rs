@@ -1,0 +1,73 @@
+//! What a leaf is. The type of its code says what it can read and change, and the rest follows:
+//! its kind, whether it needs the map, and whether a party can share its answer.
+
+use niwaki_bt::{Call, LeafKind, Status};
+use niwaki_platformer::{Feature, Keys, Kinds, Observation, Window};
+
+use crate::navigation::{Navigator, Pathfinder, Target};
+use crate::side::Side;
+use crate::state::Blackboard;
+
+pub(crate) struct Leaf {
+    pub name: &'static str,
+    pub parameters: &'static [&'static str],
+    pub behaviour: Behaviour,
+    pub meaning: &'static str,
+}
+
+/// What an action answers, and the keys that it holds.
+pub(crate) type Step = (Status, Keys);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Behaviour {
+    /// Whether such a body is in the window.
+    Body(Kinds, Window),
+    /// Whether such a tile is in the window.
+    Terrain(Feature, Window),
+    /// Whether no obstacle is in the window.
+    Clear(Window),
+    /// Like `Clear`, for a player on the ground.
+    Hole(Window),
+    /// Whether there is a dead end on that side. It is the one condition that takes a note.
+    Trap(Side),
+    Condition(fn(&Blackboard, &Observation<'_>, &Call<'_>) -> bool),
+    /// Holds these keys for a tick.
+    Press(Keys),
+    Action(fn(&mut Blackboard, &Observation<'_>, &Call<'_>) -> Step),
+    /// Asks for a path.
+    PathTo(Target),
+    PathCondition(fn(&Navigator, &Observation<'_>, &Call<'_>) -> bool),
+    PathAction(fn(&mut Navigator, &mut Pathfinder, &Observation<'_>, &Call<'_>) -> Step),
+}
+
+use Behaviour::*;
+
+impl Behaviour {
+    #[inline]
+    pub fn kind(self) -> LeafKind {
+        match self {
+            Body(..) | Terrain(..) | Clear(_) | Hole(_) | Trap(_) | Condition(_)
+            | PathCondition(_) => LeafKind::Condition,
+            Press(_) | Action(_) | PathAction(_) => LeafKind::Action,
+            PathTo(_) => LeafKind::Request,
+        }
+    }
+
+    pub fn needs_map(self) -> bool {
+        match self {
+            PathTo(_) | PathCondition(_) | PathAction(_) => true,
+            Body(..) | Terrain(..) | Clear(_) | Hole(_) | Trap(_) | Condition(_) | Press(_)
+            | Action(_) => false,
+        }
+    }
+
+    /// The cells that it reads, if they are a fixed rectangle.
+    #[inline]
+    pub fn window(self) -> Option<Window> {
+        match self {
+            Body(_, window) | Terrain(_, window) | Clear(window) | Hole(window) => Some(window),
+            Trap(_) | Condition(_) | Press(_) | Action(_) | PathTo(_) | PathCondition(_)
+            | PathAction(_) => None,
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! All that an agent remembers, as one value.
+//!
+//! Parties split by cloning it, join when it is equal, and repetition is found by comparing it, so
+//! whatever can change a decision belongs here. No leaf reads the clock.
+
+use niwaki_platformer::Observation;
+
+use crate::movement::Movement;
+use crate::navigation::Navigator;
+use crate::traps::Traps;
+
+/// Ticks in one column after which the player counts as stuck.
+const STUCK_AFTER: u8 = 40;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct State {
+    pub board: Blackboard,
+    /// Whether the tree has a leaf that needs the map; settled in an episode's first tick.
+    pub navigates: Option<bool>,
+    pub navigator: Navigator,
+}
+
+/// What a player without a map remembers.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Blackboard {
+    pub stuck: StuckDetector,
+    pub movement: Movement,
+    pub traps: Traps,
+}
+
+impl Blackboard {
+    #[inline]
+    pub fn observe(&mut self, seen: &Observation<'_>) {
+        self.stuck.update(seen.cell().0);
+        self.movement.update(seen.position());
+    }
+}
+
+/// Follows the benchmark's "cells passed", which is the player's column of one tick ago.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct StuckDetector {
+    /// The columns of the last two observations, the latest first.
+    columns: Option<[i32; 2]>,
+    ticks_unchanged: u8,
+}
+
+impl StuckDetector {
+    pub fn is_stuck(&self) -> bool {
+        self.ticks_unchanged == STUCK_AFTER
+    }
+
+    #[inline]
+    fn update(&mut self, column: i32) {
+        self.ticks_unchanged = match self.columns {
+            Some([last, before]) if last == before => (self.ticks_unchanged + 1).min(STUCK_AFTER),
+            _ => 0,
+        };
+        self.columns = Some([column, self.columns.map_or(column, |[last, _]| last)]);
+    }
+}
