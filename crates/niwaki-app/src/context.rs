@@ -76,7 +76,11 @@ impl Context<'_> {
 
     /// The settings that were given as flags.
     pub fn flags(&self) -> Table {
-        let declared = [Inputs::declared(), Settings::declared(), self.own.settings()];
+        let declared = [
+            Inputs::declared(),
+            Settings::declared(),
+            self.own.settings(),
+        ];
         flags::given(self.matches, &declared.concat())
     }
 

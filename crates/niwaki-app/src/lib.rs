@@ -32,7 +32,11 @@ pub fn main<S: Simulation>() -> ExitCode {
             self.0()
         }
     }
-    run(&Alone(|| Ok(Arc::new(Simulated::<S>::new()?))), env::args_os()).into()
+    run(
+        &Alone(|| Ok(Arc::new(Simulated::<S>::new()?))),
+        env::args_os(),
+    )
+    .into()
 }
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.

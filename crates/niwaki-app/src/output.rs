@@ -8,7 +8,6 @@ use niwaki_lab::Score;
 pub(crate) use niwaki_lab::json_number as count;
 use serde::Serialize;
 
-
 /// Prints `text` and one line end. A reader that has gone, as `head` does, is no error.
 pub(crate) fn print(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();

@@ -19,10 +19,14 @@ impl Seeds {
         usual: impl IntoIterator<Item = i64>,
         evaluator: &dyn Evaluator,
     ) -> Vec<i64> {
-        let [first, second] = [1, 2].map(|seed| evaluator.representative(Episode { seed, case: 0 }));
+        let [first, second] =
+            [1, 2].map(|seed| evaluator.representative(Episode { seed, case: 0 }));
         match given {
             Some(given) => given.0.clone(),
-            None => (usual.into_iter().take(if first == second { 1 } else { usize::MAX })).collect(),
+            None => (usual
+                .into_iter()
+                .take(if first == second { 1 } else { usize::MAX }))
+            .collect(),
         }
     }
 }
@@ -34,7 +38,11 @@ impl FromStr for Seeds {
         let mut numbers = Vec::new();
         let mut seen = HashSet::new();
         for item in text.split(',').map(str::trim) {
-            for number in item.parse::<SeedRange>().map_err(|it| it.to_string())?.seeds() {
+            for number in item
+                .parse::<SeedRange>()
+                .map_err(|it| it.to_string())?
+                .seeds()
+            {
                 if !seen.insert(number) {
                     return Err(format!("{number} is listed twice"));
                 }

@@ -4,9 +4,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use crate::Error;
 use crate::checkpoint::{CHECKPOINT, Checkpoint};
 use crate::error::cannot_write;
-use crate::Error;
 
 pub(crate) const SETTINGS: &str = "settings.toml";
 pub(crate) const GRAMMAR: &str = "grammar.bnf";

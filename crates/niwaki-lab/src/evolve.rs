@@ -253,12 +253,18 @@ impl RunWriter<'_> {
         &mut self,
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Tree, Error> {
-        let (saved, leaves) = (self.checkpoint.pruned.as_deref(), self.evaluator.vocabulary());
+        let (saved, leaves) = (
+            self.checkpoint.pruned.as_deref(),
+            self.evaluator.vocabulary(),
+        );
         if let Some(Ok(tree)) = saved.map(|text| Tree::parse(text, leaves)) {
             return Ok(tree.completed(leaves));
         }
         let (best, progress) = (result(&self.run).tree(), self.run.progress());
-        let (seeds, apart) = (self.run.settings.first_seeds(), &self.run.settings.test_seeds);
+        let (seeds, apart) = (
+            self.run.settings.first_seeds(),
+            &self.run.settings.test_seeds,
+        );
         let trials = progress.evaluations / EVALUATIONS_PER_TRIAL;
         let trials = trials.clamp(MIN_TRIALS, PRUNING_TRIALS as u64) as usize;
         let report = |_, _: &_| report(progress);

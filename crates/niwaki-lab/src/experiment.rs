@@ -141,7 +141,12 @@ impl Experiment {
     ) -> Result<Summary, Error> {
         let mut experiment = Self::of_run(game, &SavedRun::open(directory)?)?;
         experiment.inputs.threads = threads;
-        resume(directory, evaluations, &mut *experiment.evaluator()?, report)
+        resume(
+            directory,
+            evaluations,
+            &mut *experiment.evaluator()?,
+            report,
+        )
     }
 
     /// The experiment that `run` is of. Fails unless `game` is its game.
@@ -185,7 +190,10 @@ impl Experiment {
             grammar: self.inputs.grammar.as_ref().map(|_| GRAMMAR.into()),
             define: self.inputs.define.as_ref().map(|_| DEFINE.into()),
             // TOML holds nothing but text.
-            start_from: (start_from.iter().map(|it| it.to_string_lossy().into_owned().into())).collect(),
+            start_from: (start_from
+                .iter()
+                .map(|it| it.to_string_lossy().into_owned().into()))
+            .collect(),
             ..self.inputs.clone()
         };
         let mut recorded = self.own.clone();

@@ -43,9 +43,9 @@ pub use evolve::{Summary, evolve, evolve_from, resume};
 pub use experiment::{Experiment, Loader, find_preset};
 pub use explain::{Block, Explanation, Share, explain, json_number};
 pub use game::{
-    Action, Detail, Determinism, Environment, Episode, Frame, Game, Interface, MAX_METRICS, Measure,
-    Observer, Outcome, Playthrough, Registry, Simulated, Simulation, Task, TaskError, Tick, Trace,
-    Visit, play_through,
+    Action, Detail, Determinism, Environment, Episode, Frame, Game, Interface, MAX_METRICS,
+    Measure, Observer, Outcome, Playthrough, Registry, Simulated, Simulation, Task, TaskError,
+    Tick, Trace, Visit, play_through,
 };
 pub use input::{read_text, read_tree};
 pub use local::LocalEvaluator;

@@ -148,7 +148,9 @@ impl<T: Task> Evaluator for Pool<T> {
         let done = self.spread(&jobs, |task, worker, group, episode| {
             let mut played = Vec::with_capacity(group.len());
             for party in group.chunks(party_size) {
-                let runners = party.iter().map(|(player, _)| Runner::new(player.program()));
+                let runners = party
+                    .iter()
+                    .map(|(player, _)| Runner::new(player.program()));
                 let mut runners: Vec<_> = runners.collect();
                 let outcomes = task.play_together(worker, episode, &mut runners)?;
                 if outcomes.len() != runners.len() {

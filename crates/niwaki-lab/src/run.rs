@@ -174,7 +174,9 @@ impl Run {
 
         let (generation, champion) = (self.generations + 1, self.champion.clone());
         let champion = crown(champion, &population, generation, settings, evaluator)?;
-        let best = champion.as_ref().map_or(&population[0], |it| &it.individual);
+        let best = champion
+            .as_ref()
+            .map_or(&population[0], |it| &it.individual);
         let is_tested = is_last(settings, generation, evaluations, champion.as_ref())
             || settings.is_test_due(self.evaluations, evaluations);
         let test = is_tested.then(|| test(evaluator, best.tree(), settings));

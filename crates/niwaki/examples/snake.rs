@@ -39,7 +39,10 @@ impl Snake {
 
     fn place_food(&mut self) {
         self.chance = (self.chance.wrapping_mul(6_364_136_223_846_793_005)).wrapping_add(1);
-        self.food = ((self.chance >> 33) as i32 % SIDE, (self.chance >> 48) as i32 % SIDE);
+        self.food = (
+            (self.chance >> 33) as i32 % SIDE,
+            (self.chance >> 48) as i32 % SIDE,
+        );
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use niwaki_bt::Vocabulary;
 use niwaki_lab::{
-    Error, Evaluator, Experiment, Game, Inputs, Layers, LocalEvaluator, Progress, Setting, Settings,
-    SettingsError, Summary, find_preset,
+    Error, Evaluator, Experiment, Game, Inputs, Layers, LocalEvaluator, Progress, Setting,
+    Settings, SettingsError, Summary, find_preset,
 };
 use toml::Table;
 
@@ -47,7 +47,9 @@ impl Game for Platformer {
         let task = setup(own)?.benchmark()?;
         Ok(Box::new(match inputs.shortcuts && inputs.deterministic {
             true => LocalEvaluator::new(task, inputs.threads)?,
-            false => LocalEvaluator::new(task.without_shortcuts(), inputs.threads)?.without_recall(),
+            false => {
+                LocalEvaluator::new(task.without_shortcuts(), inputs.threads)?.without_recall()
+            }
         }))
     }
 
@@ -73,7 +75,10 @@ impl Game for Platformer {
     }
 
     fn presets(&self) -> Vec<(&'static str, &'static str)> {
-        vec![("papers", ""), ("best", include_str!("../assets/best.toml"))]
+        vec![
+            ("papers", ""),
+            ("best", include_str!("../assets/best.toml")),
+        ]
     }
 
     fn units(&self) -> [&'static str; 2] {

@@ -19,11 +19,11 @@ mod watch;
 
 pub use benchmark::{Benchmark, Mapset};
 pub use console::Console;
-pub use game::{Platformer, evolve, preset, resume};
-pub use niwaki_app as app;
 pub use explain::{BlockReport, Control, Explanation, explain};
+pub use game::{Platformer, evolve, preset, resume};
 pub use level_file::LevelFile;
 pub use niwaki_agent as agent;
+pub use niwaki_app as app;
 pub use niwaki_bt as bt;
 pub use niwaki_ge as ge;
 pub use niwaki_lab as lab;

@@ -59,10 +59,12 @@ impl Playthrough for Attempt {
     ) -> Result<(), TaskError> {
         self.windows.clear();
         let seen = self.world.observe();
-        self.keys = self.agent.act_traced(runner, &seen, |call, status, window| {
-            self.windows.push(window);
-            visit(call, status);
-        });
+        self.keys = self
+            .agent
+            .act_traced(runner, &seen, |call, status, window| {
+                self.windows.push(window);
+                visit(call, status);
+            });
         Ok(())
     }
 

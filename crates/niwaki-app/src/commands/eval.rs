@@ -6,9 +6,9 @@ use anyhow::Result;
 use niwaki_lab::{Determinism, statistics};
 use serde_json::json;
 
+use crate::Context;
 use crate::output::{self, number};
 use crate::ranges::Seeds;
-use crate::Context;
 
 /// Seeds played between two steps of the progress bar.
 const BATCH: usize = 200;
@@ -44,7 +44,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         bar.iter().for_each(|bar| bar.inc(batch.len() as u64));
     }
 
-    let (mean, error) = (sum / seeds.len() as f64, statistics::standard_error(&scores));
+    let (mean, error) = (
+        sum / seeds.len() as f64,
+        statistics::standard_error(&scores),
+    );
     let [seed, episode] = experiment.game.units();
     let (episodes, count) = (format!("{episode}s"), seeds.len() * evaluator.cases());
     let totals = metrics.iter().zip(totals.into_iter().map(output::count));

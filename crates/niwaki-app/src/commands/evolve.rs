@@ -60,9 +60,9 @@ pub(super) fn follow(
     bar.finish_and_clear();
     match result {
         Ok(summary) => describe(&summary, directory, json),
-        Err(error @ (Error::Stopped | Error::Io { .. } | Error::AlreadyARun(_) | Error::Game(_)))
-            if SavedRun::is_run(directory) =>
-        {
+        Err(
+            error @ (Error::Stopped | Error::Io { .. } | Error::AlreadyARun(_) | Error::Game(_)),
+        ) if SavedRun::is_run(directory) => {
             let name = directory.to_string_lossy();
             let game = experiment.inputs.game.iter().flat_map(|it| ["--game", it]);
             let words = [context.cli.get_name(), "resume", &name].into_iter();

@@ -26,7 +26,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (experiment, tree) = context.player(&args.tree)?;
     let evaluator = &mut *experiment.evaluator()?;
     let seeds = Seeds::or(&args.seeds, experiment.settings.first_seeds(), evaluator);
-    let result = niwaki_lab::explain(evaluator, &tree.opened(evaluator.vocabulary()), &seeds)?;
+    let tree = tree.opened(evaluator.vocabulary());
+    let result = niwaki_lab::explain(evaluator, &tree, &seeds)?;
     let [seed, episode] = experiment.game.units();
     if args.json {
         return output::json(&result.to_json(episode));
@@ -42,7 +43,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
 
 fn describe(tree: &Tree, result: &Explanation) -> String {
     let counts = |share: &Share| {
-        let tallies = share.tallies.iter().map(|&it| output::count(it).to_string());
+        let tallies = share
+            .tallies
+            .iter()
+            .map(|&it| output::count(it).to_string());
         let counts = [share.ticks.to_string()].into_iter().chain(tallies);
         counts.chain([number(share.reward)]).collect::<Vec<_>>()
     };
@@ -59,7 +63,10 @@ fn describe(tree: &Tree, result: &Explanation) -> String {
         row.extend(counts(&block.share));
         let change = block.without.mean() - result.score.mean();
         let sign = if change < 0.0 { "" } else { "+" };
-        row.extend([number(block.without.mean()), format!("{sign}{}", number(change))]);
+        row.extend([
+            number(block.without.mean()),
+            format!("{sign}{}", number(change)),
+        ]);
         rows.push(row);
     }
     if result.idle.ticks > 0 {

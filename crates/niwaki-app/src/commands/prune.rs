@@ -107,10 +107,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let facts = [
         ("nodes", format!("{} -> {}", nodes[0], nodes[1])),
         ("blocks", format!("{} -> {}", blocks[0], blocks[1])),
-        (
-            "mean score",
-            format!("{} -> {}", scores[0], scores[1]),
-        ),
+        ("mean score", format!("{} -> {}", scores[0], scores[1])),
         ("trials", format!("{}{limit}", pruned.trials)),
     ];
     let saved = args

@@ -12,7 +12,12 @@ pub(super) struct Args {
     /// A file in the notation or XML, or the name of a built-in tree
     tree: PathBuf,
     /// The episode's seed
-    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 1,
+        allow_negative_numbers = true
+    )]
     seed: i64,
     /// Which of the seed's episodes, if it has several
     #[arg(long, value_name = "N", default_value_t = 0)]

@@ -44,7 +44,10 @@ impl Interface {
                 Binding::Acts(_) => {}
             }
         }
-        let (actions, conditions) = (rule("action", &actions, 4), rule("condition", &conditions, 1));
+        let (actions, conditions) = (
+            rule("action", &actions, 4),
+            rule("condition", &conditions, 1),
+        );
         format!("{BLOCKS}{actions}{conditions}{numbers}")
     }
 }

@@ -96,7 +96,12 @@ impl<E: Evaluator> Evaluator for Recall<E> {
         };
         let order: Vec<_> = episodes.iter().map(column_of).collect();
         fill(&mut self.inner, &mut columns)?;
-        let row = |player| order.iter().map(|&at| columns[at].outcome(player)).collect();
+        let row = |player| {
+            order
+                .iter()
+                .map(|&at| columns[at].outcome(player))
+                .collect()
+        };
         let rows = (0..players.len()).map(row).collect();
         memory.keep(columns);
         Ok(rows)

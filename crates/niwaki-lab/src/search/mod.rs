@@ -77,7 +77,13 @@ impl Generation<'_> {
     /// A population of random derivations, which no other generation gets.
     pub fn random_population(&self) -> Result<Vec<Individual>, Error> {
         let (settings, threads) = (self.settings, &self.threads);
-        founders(self.number, settings, self.grammar, self.vocabulary, threads)
+        founders(
+            self.number,
+            settings,
+            self.grammar,
+            self.vocabulary,
+            threads,
+        )
     }
 
     /// The individual that a genome maps to, if it is valid.

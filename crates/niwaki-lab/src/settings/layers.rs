@@ -95,7 +95,10 @@ impl Layers {
 
     /// The values of those of `keys` that are given.
     pub fn table(&self, keys: &[&str]) -> Table {
-        let entries = self.entries.iter().filter(|entry| keys.contains(&&*entry.key));
+        let entries = self
+            .entries
+            .iter()
+            .filter(|entry| keys.contains(&&*entry.key));
         entries
             .map(|entry| (entry.key.clone(), entry.value.clone()))
             .collect()

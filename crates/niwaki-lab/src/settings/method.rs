@@ -109,11 +109,15 @@ impl Settings {
             settings: &'a Settings,
         }
         let settings = self;
-        Err(SettingsError::new(match toml::to_string(&Both { task, settings }) {
-            Ok(text) if text.len() <= MAX_FILE => return Ok(text),
-            Ok(_) => "a run's settings, with their levels and trees, can be 1 MiB in all".to_owned(),
-            Err(cause) => format!("the settings cannot be written as TOML: {cause}"),
-        }))
+        Err(SettingsError::new(
+            match toml::to_string(&Both { task, settings }) {
+                Ok(text) if text.len() <= MAX_FILE => return Ok(text),
+                Ok(_) => {
+                    "a run's settings, with their levels and trees, can be 1 MiB in all".to_owned()
+                }
+                Err(cause) => format!("the settings cannot be written as TOML: {cause}"),
+            },
+        ))
     }
 
     /// Checks that a run with these settings is possible. A run does this before it starts.

@@ -4,11 +4,11 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use super::job::{Job, RunFiles};
 use super::manifest::write_through;
 use super::saved::has_spent;
-use super::job::{Job, RunFiles};
-use crate::error::{cannot_write, refusal};
 use crate::directory::RunDirectory;
+use crate::error::{cannot_write, refusal};
 use crate::{Error, SavedRun};
 
 /// Checks the files beside their place, then moves them there. A run that is in the way is set aside

@@ -7,8 +7,8 @@ use std::{env, fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::recipe::Recipe;
-use crate::error::{cannot_write, refusal};
 use crate::Error;
+use crate::error::{cannot_write, refusal};
 
 /// The files of a run directory, by name.
 pub type RunFiles = BTreeMap<String, Vec<u8>>;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::plan::{Study, System};
 use super::saved::SavedSystem;
-use crate::error::refusal;
 use crate::Error;
+use crate::error::refusal;
 
 /// What a directory becomes.
 pub(super) struct Merger {

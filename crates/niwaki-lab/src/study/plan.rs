@@ -41,7 +41,12 @@ impl Study {
     /// Reads a study file and checks every system. The grammars and trees that it names are read
     /// into it. `flags` win over the file.
     pub fn open(file: &Path, flags: &Table, load: Loader) -> Result<Self, Error> {
-        let study = Self::of_games(&read_text(file)?, file.parent().unwrap_or(file), flags, load);
+        let study = Self::of_games(
+            &read_text(file)?,
+            file.parent().unwrap_or(file),
+            flags,
+            load,
+        );
         Ok(study.map_err(|fault| fault.in_file(file))?)
     }
 

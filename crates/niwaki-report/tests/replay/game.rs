@@ -31,6 +31,7 @@ pub fn trace(frames: impl IntoIterator<Item = Option<Frame>>) -> Trace {
         leaf,
         acted,
         failed,
+        is_first: false,
     };
     let mut trace = Trace::new(Outcome::new(0.0));
     trace.tallies = vec!["burns".to_owned()];

@@ -107,6 +107,8 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
 
 /// [`main`], in a process that can load Python's games itself.
 pub fn main_with(args: Vec<OsString>, games: PythonGames) -> u8 {
-    let args = ["niwaki".into()].into_iter().chain(args.into_iter().skip(1));
+    let args = ["niwaki".into()]
+        .into_iter()
+        .chain(args.into_iter().skip(1));
     niwaki_app::run(&Niwaki(games), args)
 }

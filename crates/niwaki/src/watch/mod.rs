@@ -24,10 +24,22 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
     let (is_gif, program) = (clip.check()?, Program::compile(tree, vocabulary())?);
     let (end, _) = crate::play(&program, level, rules);
     let outcome = end.outcome.expect("the episode was played to its end");
-    let result = format!("{outcome} after {} ticks, score {:.1}", end.ticks, end.score);
+    let result = format!(
+        "{outcome} after {} ticks, score {:.1}",
+        end.ticks, end.score
+    );
     let record = |ticks, keep: &mut dyn FnMut(Moment)| {
         let visits = Vec::new();
-        Attempt::observed(&program, level, rules, &mut Recorder { ticks, keep, visits });
+        Attempt::observed(
+            &program,
+            level,
+            rules,
+            &mut Recorder {
+                ticks,
+                keep,
+                visits,
+            },
+        );
     };
     let saved = clip.save(1..=end.ticks, |ticks| {
         if is_gif {
@@ -35,7 +47,10 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
             record(ticks, &mut |now| scenes.push(now.scene));
             return Ok(animation(&scenes, TICKS_PER_SECOND));
         }
-        let (title, lines) = (format!("{name}: {result}"), outline(tree, &tree.vocabulary(vocabulary())));
+        let (title, lines) = (
+            format!("{name}: {result}"),
+            outline(tree, &tree.vocabulary(vocabulary())),
+        );
         let mut replay = Replay::new(&title, lines, *ticks.start(), TICKS_PER_SECOND);
         record(ticks, &mut |now| replay.push(now));
         Ok(replay.page().into_bytes())
