@@ -2,14 +2,15 @@
 
 from niwaki import env_registry
 from niwaki._native import NiwakiError, Tree, __version__
-from niwaki.platformer import evolve, explain, play, prune, resume, score
+from niwaki.platformer import evolve, explain, play, prune, resume, score, watch
 from niwaki.policy import Policy
 from niwaki.results import Explanation, Progress, Pruned, Result, Run, Score, Study, StudyProgress
 from niwaki.saved import load_run, load_study, report, study
 from niwaki.task import GymResult, GymTask
-from niwaki.task_leaves import Threshold
+from niwaki.task_leaves import Action, Threshold
 
 __all__ = [
+    "Action",
     "Explanation",
     "GymResult",
     "GymTask",
@@ -35,6 +36,7 @@ __all__ = [
     "resume",
     "score",
     "study",
+    "watch",
 ]
 
 env_registry.register()

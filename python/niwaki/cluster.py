@@ -6,6 +6,7 @@ import concurrent.futures
 import contextlib
 import logging
 import os
+import pickle
 import socket
 import threading
 import warnings
@@ -16,7 +17,9 @@ from urllib.parse import urlsplit
 
 from niwaki import _native
 from niwaki._native import NiwakiError
+from niwaki.pool import pickle_for_workers
 from niwaki.results import StudyProgress
+from niwaki.saved import split_game
 
 try:
     import ray
@@ -85,10 +88,19 @@ def _knock(address: str) -> None:
     socket.create_connection((parts.hostname, parts.port), _KNOCK_SECONDS).close()
 
 
-def _do_job(job: str, threads: int, version: str) -> dict[str, bytes]:
+def _do_job(job: str, pickled_task: bytes | None, threads: int, version: str) -> dict[str, bytes]:
     if version != _native.__version__:
         raise NiwakiError(f"the worker has niwaki {_native.__version__}, and the driver {version}")
-    return _native.do_job(job, threads)
+    if pickled_task is None:
+        return _native.do_job(None, job, threads)
+    with pickle.loads(pickled_task) as task:
+        task._host.game.register()
+        return _native.do_job(task, job, threads)
+
+
+def _put(task: Any) -> Any:
+    """Puts a task into Ray's store, where every run of it finds it."""
+    return None if task is None else ray.put(pickle_for_workers(task))
 
 
 def run_study(
@@ -97,6 +109,7 @@ def run_study(
     address: str = "auto",
     progress: Callable[[StudyProgress], object] | None = None,
     *,
+    game: Any = None,
     threads: int | None = None,
 ) -> None:
     """Does the runs that the directory ``out`` lacks, one Ray task a run.
@@ -108,12 +121,15 @@ def run_study(
         out: a new or empty directory, or a study to go on with.
         address: ``"auto"`` or ``"HOST:PORT"``. A connection made by ``ray.init`` is used as it is.
         progress: called after each run that arrives.
+        game: a `GymTask`, or what ``--game`` takes, in place of the file's. It is sent along.
         threads: the cores that a run takes; the file's ``threads``, or else one.
     """
     if threads is not None and threads < 0:
         raise NiwakiError(f"`threads` cannot be {threads}")
     with contextlib.ExitStack() as stack:
-        jobs = stack.enter_context(contextlib.closing(_native.Jobs(file, out)))
+        given, named = split_game(game)
+        jobs = _native.Jobs(given, file, out, {"game": named})
+        stack.callback(jobs.close)
         pending = jobs.pending()
         if not pending:
             return
@@ -123,9 +139,11 @@ def run_study(
         task = ray.remote(_do_job).options(num_cpus=cores, max_retries=_RETRIES)
         running: dict[Any, tuple[str, int, str]] = {}
         stack.callback(_cancel, running)
-        for entry in pending:
-            running[task.remote(entry[2], cores, _native.__version__)] = entry
-        spent = jobs.evaluations - sum(evaluations for _, evaluations, _ in pending)
+        stored = {game: _put(game) for game in {entry[3] for entry in pending}}
+        for name, evaluations, job, its_game in pending:
+            handle = task.remote(job, stored[its_game], cores, _native.__version__)
+            running[handle] = name, evaluations, job
+        spent = jobs.evaluations - sum(entry[1] for entry in pending)
         while running:
             for arrived in ray.wait(list(running), timeout=0.2)[0]:
                 name, evaluations, job = running.pop(arrived)

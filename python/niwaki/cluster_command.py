@@ -1,6 +1,7 @@
-"""The driver that ``niwaki study --ray`` starts, with the arguments FILE OUT ADDRESS THREADS."""
+"""The driver that ``niwaki study --ray`` starts, with the arguments FILE OUT ADDRESS FLAGS."""
 
 import _thread
+import json
 import os
 import signal
 import sys
@@ -24,14 +25,14 @@ def _tell(now: StudyProgress) -> None:
     print(f"{now.finished}/{now.runs} runs, {now.run}", file=sys.stderr)
 
 
-def main(file: str, out: str, address: str, threads: str) -> int:
-    """Does the study, and returns the exit status."""
+def main(file: str, out: str, address: str, flags: str) -> int:
+    """Does the study with the JSON of its `flags`, and returns the exit status."""
     try:
         signal.signal(signal.SIGINT, _interrupt_once)
         threading.Thread(target=_stop_when_input_closes, daemon=True).start()
         from niwaki import cluster
 
-        cluster.run_study(file, out, address, _tell, threads=int(threads))
+        cluster.run_study(file, out, address, _tell, **json.loads(flags))
     except KeyboardInterrupt:
         return 130
     except (NiwakiError, ImportError) as error:

@@ -1,10 +1,9 @@
-"""Scores, explains, prunes and evolves trees on the platformer."""
+"""Scores, explains, prunes, watches and evolves trees on the platformer."""
 
 import difflib
 import itertools
 import json
 import operator
-import tempfile
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
@@ -18,7 +17,6 @@ StrPath = str | PathLike[str]
 
 _SHAPE = ("length", "enemies", "dead_ends", "time_limit", "level_file")
 _MAX_SEEDS = 100_000
-_SEEDS_AT_ONCE = 20
 
 
 def score(tree: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: Any) -> Score:
@@ -27,7 +25,7 @@ def score(tree: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: An
     `tree` is a `Tree`, a file or a built-in name. `levels` can set `difficulties`, `length`,
     `enemies`, `dead_ends`, `time_limit`, `level_file` and `threads`.
     """
-    return _native.score(_tree(tree), _mapsets(seeds, range(666, 686), levels), levels)
+    return _native.score(None, _tree(tree), _mapsets(seeds, range(666, 686), levels), levels)
 
 
 def prune(
@@ -42,7 +40,8 @@ def prune(
     At most `max_trials` edits are played, by default 2,000. Seeds of the test set are refused.
     `tree` and `levels` are as for `score`.
     """
-    return _native.prune(_tree(tree), _mapsets(seeds, range(1, 21), levels), max_trials, levels)
+    chosen = _mapsets(seeds, range(1, 21), levels)
+    return _native.prune(None, _tree(tree), chosen, max_trials, levels)
 
 
 def explain(tree: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: Any) -> Explanation:
@@ -50,29 +49,8 @@ def explain(tree: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: 
 
     `tree` and `levels` are as for `score`.
     """
-    tree, seeds = _tree(tree).opened(), _mapsets(seeds, range(1, 21), levels)
-    batches = [seeds[at : at + _SEEDS_AT_ONCE] for at in range(0, len(seeds), _SEEDS_AT_ONCE)]
-    parts = [json.loads(_native.explain(tree, batch, levels)) for batch in batches]
-
-    def merged(records: list[Record], keys: Iterable[str]) -> Record:
-        """Sums the counts of the batches, and averages their scores."""
-        shares = [len(batch) / len(seeds) for batch in batches]
-        return {
-            key: sum(
-                record[key] * (share if key.startswith("score") else 1)
-                for record, share in zip(records, shares, strict=True)
-            )
-            for key in keys
-        }
-
-    blocks = [
-        {"tree": str(block), "size": block.size}
-        | merged([part["blocks"][place] for part in parts], parts[0]["blocks"][place])
-        for place, block in enumerate(tree.blocks)
-    ]
-    whole = merged(parts, ["score", "levels"])
-    idle = merged([part["idle"] for part in parts], parts[0]["idle"])
-    return Explanation(whole["score"], whole["levels"], blocks, idle)
+    found = _native.explain(None, _tree(tree), _mapsets(seeds, range(1, 21), levels), levels)
+    return Explanation(**json.loads(found))
 
 
 def play(
@@ -89,15 +67,31 @@ def play(
     `level_type` is "overground", "underground" or "castle", and `mode` is "small", "large" or
     "fire". `level` can set `length`, `enemies`, `dead_ends`, `time_limit` and `level_file`.
     """
-    _check_names(level, _SHAPE)
-    place = (seed, difficulty, level_type)
-    file = level.get("level_file")
-    if isinstance(file, list | tuple) and len(file) > 1:
-        raise NiwakiError("`play` takes one `level_file`; `score` takes several")
-    if file and place != (1, 0, "overground"):
-        raise NiwakiError("`seed`, `difficulty` and `level_type` do not apply to a level file")
-    end, keys = json.loads(_native.play(_tree(tree), place, mode, level))
+    choice = _level(seed, difficulty, level_type, mode, level)
+    end, keys = json.loads(_native.play(_tree(tree), choice))
     return {**end, "keys": keys}
+
+
+def watch(
+    tree: Tree | StrPath,
+    out: StrPath = "replay.html",
+    seed: int = 1,
+    *,
+    first: int | None = None,
+    last: int | None = None,
+    difficulty: int = 0,
+    level_type: str = "overground",
+    mode: str = "fire",
+    **level: Any,
+) -> Path:
+    """Plays one level, and saves its ticks from `first` to `last` as a page (.html) or a .gif.
+
+    The level is chosen as for `play`. Returns the path of the file.
+    """
+    title = "a tree" if isinstance(tree, Tree) else Path(tree).name
+    choice = _level(seed, difficulty, level_type, mode, level)
+    _native.watch_level(_tree(tree), choice, (title, out, first, last))
+    return Path(out)
 
 
 def evolve(
@@ -111,35 +105,27 @@ def evolve(
 
     `keys` are those of a settings file, such as `controller`, `schedule`, `evaluations`,
     `population` and `seed`, and win over the file `settings`, which wins over `preset`, if that
-    key is given. `start_from` can hold `Tree`s too.
+    key is given. `start_from` can hold `Tree`s too, and `game` names another game, as `--game` does.
     `progress` is called as the work goes on. If it raises, or on Ctrl-C, the run saves its
     finished generations for `resume`, and the exception is passed on.
     """
-    starts = keys.get("start_from")
-    starts = [starts] if isinstance(starts, Tree) else starts
-    if not isinstance(starts, list | tuple) or not any(isinstance(it, Tree) for it in starts):
-        return _native.evolve(out, settings, keys, progress)
-    with tempfile.TemporaryDirectory(prefix="niwaki-") as folder:
-        keys["start_from"] = paths = list(starts)
-        for place, start in enumerate(starts):
-            if isinstance(start, Tree):
-                paths[place] = Path(folder, f"start-{place + 1}.bt")
-                start.save(paths[place])
-        return _native.evolve(out, settings, keys, progress)
+    return _native.evolve(None, out, keys | {"settings": settings}, progress)
 
 
 def resume(
     directory: StrPath,
     evaluations: int | None = None,
     *,
+    game: StrPath | None = None,
     threads: int = 0,
     progress: Callable[[Progress], object] | None = None,
 ) -> Result:
     """Goes on with a run that was stopped, or gives the whole run a new budget of `evaluations`.
 
-    The result is that of a run that was never stopped. `threads` is one a core for 0.
+    The result is that of a run that was never stopped. `threads` is one a core for 0. A run of
+    another game than the platformer is given its `game` again.
     """
-    return _native.resume(directory, evaluations, threads, progress)
+    return _native.resume(None, directory, evaluations, {"game": game, "threads": threads}, progress)
 
 
 def _tree(tree: Tree | StrPath) -> Tree:
@@ -152,6 +138,19 @@ def _check_names(given: Iterable[str], known: tuple[str, ...]) -> None:
             near = difflib.get_close_matches(name, known, 1)
             hint = f"did you mean `{near[0]}`?" if near else f"the options are {', '.join(known)}"
             raise NiwakiError(f"unknown option `{name}`; {hint}")
+
+
+def _level(
+    seed: int, difficulty: int, level_type: str, mode: str, level: Record
+) -> tuple[int, int, str, str, Record]:
+    """Checks the options that choose one level."""
+    _check_names(level, _SHAPE)
+    file = level.get("level_file")
+    if isinstance(file, list | tuple) and len(file) > 1:
+        raise NiwakiError("`play` takes one `level_file`; `score` takes several")
+    if file and (seed, difficulty, level_type) != (1, 0, "overground"):
+        raise NiwakiError("`seed`, `difficulty` and `level_type` do not apply to a level file")
+    return seed, difficulty, level_type, mode, level
 
 
 def _mapsets(seeds: Iterable[int] | None, default: range, levels: Record) -> list[int]:

@@ -17,13 +17,16 @@ class Policy:
 
     def __init__(self, leaves: Leaves, text: str) -> None:
         self._leaves = leaves
-        self.tree = leaves.native.parse(text)
-        """The tree, to print, draw or export."""
-        self._runner = leaves.native.runner(self.tree)
+        tree, self._runner = leaves.native.runner(leaves.native.parse(text))
+        self.tree = tree
+        """The tree, with every action that it takes, to print, draw or export."""
 
-    def __call__(self, observation: Any) -> Any:
-        """Runs the tree for one tick, and returns the action that it chose."""
-        return self._leaves.action(self._runner.tick(observation), observation)
+    def __call__(self, observation: Any, info: Any = None) -> Any:
+        """Runs the tree for one tick, and returns the action that it chose.
+
+        `info` is what `reset` or `step` returned, for the functions that read it.
+        """
+        return self._runner.tick(observation, {} if info is None else info)
 
     def reset(self) -> None:
         """Goes back to the root, for a new episode."""

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 import signal
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
-from contextlib import closing, contextmanager
-from functools import partial
+from contextlib import contextmanager
+from typing import Any
 
-from niwaki.task_episodes import Failure, Game, Job, Outcome, Table, annotate, play_chunk
-
-Play = Callable[[Sequence[Job]], list[Outcome]]
+from niwaki import _native
+from niwaki.faults import Failure
+from niwaki.task_episodes import Game, Job, Session, Work, do_chunk
 
 CHUNKS_A_PROCESS = 2
+JOBS_A_CHUNK = 8
 # The size of a user's executor is unknown, and it may be a cluster.
 CHUNKS_AN_EXECUTOR = 256
 IDLE_SECONDS = 60
@@ -26,30 +28,75 @@ class Pool:
         self._processes = processes
         self._given = executor
         self._own: Executor | None = None
+        self._count = 0
+        self._sent = b""
+        self._session: Session | None = None
+        self._lock = threading.RLock()
 
     @contextmanager
-    def playing(self, game: Game) -> Iterator[Play]:
-        """Gives a function that plays a batch, and returns the outcomes in its order."""
-        if self._given is not None:
-            yield partial(_spread, self._given, CHUNKS_AN_EXECUTOR, _pickled(game))
-        elif self._processes == 1:
-            with closing(Table(game)) as table:
-                yield partial(_play_here, table)
-        else:
-            import loky
-
-            pickled, count = _pickled(game), self._processes or loky.cpu_count()
-            self._own = self._own or loky.ProcessPoolExecutor(
-                count, timeout=IDLE_SECONDS, initializer=_ignore_interrupts
-            )
+    def looking(self, game: Game) -> Iterator[Any]:
+        """Lends an environment in this process, which is kept if episodes are played here."""
+        with self._lock:
+            session = self._session = self._session or Session(game)
             try:
-                yield partial(_spread, self._own, CHUNKS_A_PROCESS * count, pickled)
-            except BaseException:
-                self.close(kill=True)
-                raise
+                yield session.env
+            finally:
+                if self._processes != 1:
+                    session.close()
+
+    def batch_size(self, processes: int) -> int:
+        """How many jobs keep it busy. `processes` wins over its own number, unless it is 0."""
+        return JOBS_A_CHUNK * self._chunks(processes)
+
+    def do(self, game: Game, work: Work, jobs: Sequence[Job], processes: int) -> list[bytes]:
+        """Does the work for each job, and returns the results in their order."""
+        chunks = self._chunks(processes)
+        if self._given is not None:
+            return _spread(self._given, chunks, self._pickled(game), work, jobs)
+        if chunks == 1:
+            with self._lock:
+                self._session = self._session or Session(game)
+                return work(self._session, jobs)
+        pickled = self._pickled(game)
+        try:
+            return _spread(self._started(chunks // CHUNKS_A_PROCESS), chunks, pickled, work, jobs)
+        except BaseException:
+            self.close(kill=True)
+            raise
+
+    def refresh(self) -> None:
+        """Sends the game anew with the next batch: what its functions refer to may have changed."""
+        self._sent = b""
+
+    def _pickled(self, game: Game) -> bytes:
+        self._sent = self._sent or pickle_for_workers(game)
+        return self._sent
+
+    def _chunks(self, processes: int) -> int:
+        if self._given is not None:
+            return CHUNKS_AN_EXECUTOR
+        if (processes or self._processes) == 1:
+            return 1
+        import loky
+
+        return CHUNKS_A_PROCESS * (processes or self._processes or int(loky.cpu_count()))
+
+    def _started(self, count: int) -> Executor:
+        import loky
+
+        with self._lock:
+            if self._own is None or count != self._count:
+                self.close()
+                self._count = count
+                self._own = loky.ProcessPoolExecutor(
+                    count, timeout=IDLE_SECONDS, initializer=_ignore_interrupts
+                )
+            return self._own
 
     def close(self, *, kill: bool = False) -> None:
-        """Ends the pool's own processes; with ``kill``, in the middle of an episode."""
+        """Ends its own environment and processes; with ``kill``, in the middle of an episode."""
+        if self._session is not None:
+            self._session.close()
         own, self._own = self._own, None
         if own is not None:
             own.shutdown(kill_workers=kill)  # type: ignore[call-arg]
@@ -63,7 +110,8 @@ def _ignore_interrupts() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _pickled(game: Game) -> bytes:
+def pickle_for_workers(game: object) -> bytes:
+    """Pickles a game or a task, lambdas and all."""
     import cloudpickle
 
     try:
@@ -75,27 +123,20 @@ def _pickled(game: Game) -> bytes:
         ) from error
 
 
-def _play_here(table: Table, jobs: Sequence[Job]) -> list[Outcome]:
-    try:
-        return table.play(jobs)
-    except Exception as error:
-        annotate(error, table.game.name(table.playing))
-        raise
-
-
-def _spread(executor: Executor, chunks: int, game: bytes, jobs: Sequence[Job]) -> list[Outcome]:
-    # Trees share steps only within a chunk, so an episode is kept together.
-    ordered = sorted(jobs, key=lambda job: (job[1:], job[0]))
+def _spread(
+    executor: Executor, chunks: int, game: bytes, work: Work, jobs: Sequence[Job]
+) -> list[bytes]:
     size = max(1, math.ceil(len(jobs) / chunks))
-    futures: list[Future[list[Outcome] | Failure]] = []
-    outcomes: list[Outcome] = []
+    futures: list[Future[list[bytes] | Failure]] = []
+    outcomes: list[bytes] = []
     try:
         for start in range(0, len(jobs), size):
-            futures.append(executor.submit(play_chunk, game, ordered[start : start + size]))
+            futures.append(executor.submit(do_chunk, game, work, jobs[start : start + size]))
         for future in futures:
             # An endless wait would not notice Ctrl-C on Windows, or one that another thread got.
             while not future.done():
                 wait([future], timeout=0.1)
+                _native.check_stop()
             result = future.result()
             if isinstance(result, Failure):
                 result.throw()
@@ -110,5 +151,4 @@ def _spread(executor: Executor, chunks: int, game: bytes, jobs: Sequence[Job]) -
         if not type(executor).__module__.startswith("loky."):
             for future in futures:
                 future.cancel()
-    known = dict(zip(ordered, outcomes, strict=True))
-    return [known[job] for job in jobs]
+    return outcomes

@@ -1,6 +1,6 @@
 """What Niwaki's functions return. Each list of records goes into `pandas.DataFrame` as it is."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,8 @@ class Score:
     """Each of the task's metrics, summed over all episodes."""
     episodes: list[Record] = field(repr=False)
     """For each episode, its `seed`, `case`, `score` and metrics."""
+    standard_error: float | None = None
+    """The standard error of `mean`, if there are at least two seeds."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Pruned:
     before: Score
     """How the given tree did on the seeds of the pruning."""
     after: Score
-    """How the smaller tree did there. Its mean is at least as high."""
+    """How the smaller tree did there. Unless the game is noisy, its mean is at least as high."""
     trials: int
     """How many edits were played."""
     is_minimal: bool
@@ -75,7 +77,7 @@ class Result:
     tree: Tree
     """The tree with the best training fitness in the last generation."""
     training_score: float
-    """Its training fitness."""
+    """Its training fitness or, in a noisy game, its mean in fresh episodes of training seeds."""
     test_score: float
     """Its mean score for a test seed."""
     pruned_tree: Tree
@@ -94,20 +96,30 @@ class Result:
     """Where the run is saved."""
     history: list[Record] = field(repr=False)
     """The rows of `generations.csv`."""
+    _: KW_ONLY
+    training_error: float | None = None
+    """In a noisy game, the standard error of `training_score`."""
+    test_error: float | None = None
+    """The standard error of `test_score`."""
+    pruned_test_error: float | None = None
+    """The standard error of `pruned_test_score`."""
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """What the blocks of a tree did. Counts are totals over all levels."""
+    """What the blocks of a tree did. Counts are totals over all episodes."""
 
     mean_score: float
-    """The whole tree's mean score for a mapset."""
+    """The whole tree's mean score for a seed."""
     levels: int
-    """How many levels were played."""
+    """How many episodes were played."""
     blocks: list[Record]
-    """Each block's `tree`, `size`, `tried`, `fired`, `ticks`, `kills`, `damage`, `score_without`."""
+    """Each block's `tree`, `size`, `tried`, `fired`, `ticks`, `reward` and `score_without`, and on
+    the platformer its `kills` and `damage`."""
     idle: Record
-    """The `ticks` in which no block acted, with their `kills` and `damage`."""
+    """The `ticks` in which no block acted, with the same totals."""
+    standard_error: float | None = None
+    """The standard error of `mean_score`."""
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """Runs studies, and reads and reports on the directories of runs and studies."""
 
+import os
 import statistics
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from niwaki import _native
 from niwaki._native import Tree
@@ -19,32 +20,42 @@ def study(
     file: StrPath,
     out: StrPath,
     *,
+    game: Any = None,
     threads: int | None = None,
     ray: str | None = None,
     progress: Callable[[StudyProgress], object] | None = None,
 ) -> Study:
     """Does the runs of a study file that the directory `out` lacks.
 
-    `threads` wins over the file's. With `ray`, the address of a Ray cluster, the runs are done
-    there. After Ctrl-C or an exception in `progress`, the same call goes on from what is saved.
+    `game` (a `GymTask`, or what `--game` takes) and `threads` win over the file's. With `ray`, the
+    address of a Ray cluster, the runs are done there. After Ctrl-C or an exception, the same call
+    goes on from what is saved.
     """
     if ray is None:
-        _native.study(file, out, threads, progress)
+        task, name = split_game(game)
+        _native.study(task, file, out, {"game": name, "threads": threads}, progress)
     else:
         from niwaki import cluster
 
-        cluster.run_study(file, out, ray, progress, threads=threads)
+        cluster.run_study(file, out, ray, progress, game=game, threads=threads)
     return load_study(out)
+
+
+def split_game(game: Any) -> tuple[Any, StrPath | None]:
+    """A game that is a task, and one that is named; the other is `None`."""
+    return (None, game) if isinstance(game, str | os.PathLike) else (game, None)
 
 
 def load_run(directory: StrPath, task: _Parser | None = None) -> Run:
     """Reads a run as it was last saved. It may still be going on.
 
-    The trees of a run on another task than the platformer are read only if that `task` is given.
+    Its trees have the leaves that it recorded, or those of `task`. A run of a `GymTask` that
+    recorded none has trees only with `task`.
     """
     run = _native.read_run(directory)
-    parse = task.parse if task is not None else Tree.parse if run["on_platformer"] else None
-    tree, pruned = (parse(run[key]) if parse and run[key] else None for key in ("best", "pruned"))
+    tree, pruned = run["tree"], run["pruned_tree"]
+    if task is not None:
+        tree, pruned = (task.parse(run[key]) if run[key] else None for key in ("best", "pruned"))
     return Run(Path(directory), run["finished"], tree, pruned, run["settings"], run["history"])
 
 

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import dataclasses
+import json
 import operator
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
-from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from niwaki import _native
+from niwaki import _native, saved
 from niwaki._native import Tree
-from niwaki.grammar_builder import build_grammar
 from niwaki.policy import Policy
 from niwaki.pool import Pool
-from niwaki.results import Progress, Pruned, Result, Score
-from niwaki.task_episodes import Game, close_env
-from niwaki.task_identity import describe
+from niwaki.results import Explanation, Progress, Pruned, Result, Score, Study, StudyProgress
+from niwaki.task_episodes import Game
+from niwaki.task_host import Host
 from niwaki.task_leaves import Leaves, Threshold
 
 AnyPath = str | os.PathLike[str]
@@ -39,34 +38,39 @@ class GymResult(Result):
 class GymTask:
     """An environment, with the conditions and actions that trees play it by.
 
-    An episode's score is the sum of its rewards. It must follow from the seed that `reset` is
-    given and the actions alone, since a tree is not played twice on the same episode.
+    An episode's score is the sum of its rewards. A function of the observation also gets `info`
+    if it has a second parameter.
 
     Args:
         make_env: A function that makes the environment, or the id of a registered one.
         conditions: Each name with a function of the observation, or a `Threshold`.
         actions: Each name with the value for `env.step`, or a function of the observation that
-            gives it. An action takes one step.
+            gives it, for one step; or an `Action`, which can last or fail.
         idle: The action of a step in which the tree does not act: a name in `actions`, a value or
             a function. By default, the first of `actions`.
         max_steps: Cuts episodes short. By default the environment ends them.
         episodes: How many episodes make up a seed, whose score is their sum. Case `c` of seed `s`
             begins with `env.reset(seed=s * episodes + c)`.
         grammar: BNF, as text or a path, to use in place of the one built from the leaves.
+        deterministic: Whether an episode follows from its seed and the actions alone. Unless it
+            is false that is checked, and then no tree plays the same episode twice.
         processes: How many processes play. By default one a core; with 1, this process does.
         executor: Plays the episodes in place of those processes. It is yours to shut down.
     """
 
+    _is_noisy = False
+
     def __init__(
         self,
         make_env: Callable[[], Any] | str,
-        conditions: Mapping[str, Callable[[Any], Any] | Threshold],
+        conditions: Mapping[str, Callable[..., Any] | Threshold],
         actions: Mapping[str, Any],
         *,
         idle: Any = None,
         max_steps: int | None = None,
         episodes: int = 1,
         grammar: AnyPath | None = None,
+        deterministic: bool = True,
         processes: int | None = None,
         executor: Executor | None = None,
     ) -> None:
@@ -85,14 +89,15 @@ class GymTask:
         self._pool = Pool(None if processes is None else _count("processes", processes), executor)
         if grammar is not None:
             if not (isinstance(grammar, str) and "::=" in grammar):
-                grammar = _native.read_grammar_file(grammar)
+                grammar = _native.read_text(grammar)
             self._leaves.native.check_grammar(grammar)
         self._own_grammar = grammar
+        self._is_noisy = not deterministic
 
     @property
     def grammar(self) -> str:
         """The BNF that `evolve` uses. Edit a copy and pass it as `grammar` to change it."""
-        return self._own_grammar or build_grammar(self._leaves.all)
+        return self._own_grammar or self._leaves.native.grammar()
 
     def parse(self, text: str) -> Tree:
         """Reads a tree of this task's leaves from text, in the notation or as XML."""
@@ -108,38 +113,68 @@ class GymTask:
 
     def score(self, tree: AnyTree, seeds: Iterable[int] = range(666, 686)) -> Score:
         """Plays the tree on `seeds`, by default those of the test set."""
-        parsed, chosen = self.parse(str(tree)), _seeds(seeds)
-        with self._evaluator() as (evaluator, _):
-            return evaluator.score(parsed, chosen)
+        return _native.score(self, self.parse(str(tree)), _seeds(seeds), {})
+
+    def explain(self, tree: AnyTree, seeds: Iterable[int] = range(1, 21)) -> Explanation:
+        """Measures what each block of the tree does on `seeds`, and the score without it."""
+        found = _native.explain(self, self.parse(str(tree)), _seeds(seeds), {})
+        return Explanation(**json.loads(found))
 
     def prune(
-        self, tree: AnyTree, seeds: Iterable[int] = range(1, 21), *, trials: int | None = None
+        self,
+        tree: AnyTree,
+        seeds: Iterable[int] = range(1, 21),
+        *,
+        trials: int | None = None,
+        test_seeds: range | None = None,
     ) -> Pruned:
-        """Removes the parts that do not help on `seeds`, playing at most `trials` edits (2,000)."""
-        parsed, chosen = self.parse(str(tree)), _seeds(seeds)
-        with self._evaluator() as (evaluator, _):
-            return evaluator.prune(parsed, chosen, trials)
+        """Removes the parts that do not help on `seeds`, playing at most `trials` edits (2,000).
+
+        Any of `test_seeds`, by default 666 to 685, are refused.
+        """
+        settings = {"test_seeds": test_seeds}
+        return _native.prune(self, self.parse(str(tree)), _seeds(seeds), trials, settings)
+
+    def watch(
+        self,
+        tree: AnyTree,
+        out: AnyPath = "replay.html",
+        seed: int = 1,
+        *,
+        case: int = 0,
+        first: int | None = None,
+        last: int | None = None,
+    ) -> Path:
+        """Plays one episode, and saves its ticks from `first` to `last` as a page (.html) or a .gif.
+
+        The page has the pictures of the environment's `render`, if any, and plots the measures.
+        Returns the path of the file.
+        """
+        stretch = dict(self._host.identity())["environment"], out, first, last
+        _native.watch(self, self.parse(str(tree)), (_seeds([seed])[0], case), stretch)
+        return Path(out)
 
     def evolve(
         self,
         out: AnyPath,
         *,
-        start_from: AnyPath | Iterable[AnyPath] = (),
+        start_from: AnyPath | Tree | Policy | Iterable[AnyPath | Tree | Policy] = (),
         progress: Callable[[Progress], object] | None = None,
         **settings: Any,
     ) -> GymResult:
         """Evolves a tree, and keeps the run in the directory `out`, which must be new or empty.
 
         `settings` are the keys of a settings file, such as `population`, `evaluations`, `schedule`
-        and `seed`. `start_from` names tree files and runs for the first generation. After Ctrl-C
-        or an exception, `resume` goes on from the last finished generation.
+        and `seed`; the one named `settings` gives such a file. `start_from` holds trees, tree files
+        and runs for the first generation. After Ctrl-C or an exception, `resume` goes on from the
+        last finished generation.
         """
-        paths = [start_from] if isinstance(start_from, str | os.PathLike) else list(start_from)
+        is_one = isinstance(start_from, str | os.PathLike | Tree | Policy)
+        starts: Any = [start_from] if is_one else start_from
+        settings["start_from"] = [it.tree if isinstance(it, Policy) else it for it in starts] or None
         if settings.get("first_seed") is not None:
             _seeds([settings["first_seed"]])
-        with self._evaluator() as (evaluator, task):
-            result = evaluator.evolve(Path(out), task, self.grammar, settings, paths, progress)
-        return self._with_policies(result)
+        return self._with_policies(_native.evolve(self, out, settings, progress))
 
     def resume(
         self,
@@ -149,12 +184,22 @@ class GymTask:
         progress: Callable[[Progress], object] | None = None,
     ) -> GymResult:
         """Goes on with a run of this task. `evaluations` is a new budget for the whole run."""
-        with self._evaluator() as (evaluator, task):
-            result = evaluator.resume(Path(directory), task, evaluations, progress)
-        return self._with_policies(result)
+        return self._with_policies(_native.resume(self, directory, evaluations, {}, progress))
+
+    def study(
+        self,
+        file: AnyPath,
+        out: AnyPath,
+        *,
+        threads: int | None = None,
+        ray: str | None = None,
+        progress: Callable[[StudyProgress], object] | None = None,
+    ) -> Study:
+        """Does the runs of a study file on this task; see `niwaki.study`."""
+        return saved.study(file, out, game=self, threads=threads, ray=ray, progress=progress)
 
     def close(self) -> None:
-        """Ends the worker processes now, and not after a minute without work. They start again."""
+        """Ends the environment and the worker processes now. They start again when needed."""
         self._pool.close()
 
     def __enter__(self) -> GymTask:  # noqa: PYI034 - `Self` needs Python 3.11
@@ -163,19 +208,9 @@ class GymTask:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @contextmanager
-    def _evaluator(self) -> Iterator[tuple[_native.CustomEvaluator, dict[str, str]]]:
-        """An evaluator and the task's description. A broken `make_env` fails here, early."""
-        env = self._game.make_env()
-        try:
-            if not (hasattr(env, "reset") and hasattr(env, "step")):
-                raise TypeError(f"`make_env` returned {env!r}, which has no `reset` and `step`")
-            task = describe(self._game, env, self._own_grammar)
-            game = dataclasses.replace(self._game, registration=_registration(env))
-        finally:
-            close_env(env)
-        with self._pool.playing(game) as play:
-            yield _native.CustomEvaluator(self._leaves.native, game.episodes, play), task
+    @cached_property
+    def _host(self) -> Host:
+        return Host(self._game, self._pool, self._own_grammar, self._is_noisy)
 
     def _with_policies(self, result: Result) -> GymResult:
         best, pruned = self.policy(result.tree), self.policy(result.pruned_tree)
@@ -186,20 +221,6 @@ def _make(name: str) -> Any:
     import gymnasium
 
     return gymnasium.make(name)
-
-
-def _registration(env: Any) -> Any:
-    """The environment's entry in the registry, with a class of `__main__` in place of its name."""
-    name = getattr(getattr(env, "spec", None), "id", None)
-    if name is None:
-        return None
-    from gymnasium.envs.registration import load_env_creator, registry
-
-    spec = registry.get(name)
-    if spec and isinstance(spec.entry_point, str) and spec.entry_point.startswith("__main__:"):
-        creator: Any = load_env_creator(spec.entry_point)
-        return dataclasses.replace(spec, entry_point=creator)
-    return spec
 
 
 def _count(name: str, value: int) -> int:

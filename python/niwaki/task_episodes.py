@@ -3,27 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import math
+import dataclasses
 import pickle
+import sys
 import threading
-import traceback
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NamedTuple
 
+from niwaki import _native
+from niwaki.faults import Failure, annotate
 from niwaki.task_leaves import Leaves
+from niwaki.task_pictures import Camera, Picture
 
 Job = tuple[str, int, int]
 """A tree's text, a seed and a case."""
-
-Ending = tuple[float, int, bool]
-"""The sum of the rewards, the number of steps, and whether the episode terminated."""
-
-Outcome = tuple[float, int, bool, int]
-"""An `Ending`, and a bit for each block of the tree that acted."""
-
-STEP_LIMIT = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -46,144 +41,108 @@ class Game:
         text, seed, case = job
         which = f"seed {seed}, case {case}" if self.episodes > 1 else f"seed {seed}"
         start = f"env.reset(seed={self.env_seed(seed, case)})"
-        return f"in the episode of {which}, which is {start}, played by {' '.join(text.split())}"
+        player = f", played by {' '.join(text.split())}" if text else ""
+        return f"in the episode of {which}, which is {start}{player}"
+
+    def with_registration(self, env: Any) -> Game:
+        """The same game, for a process that has not run the script which registers `env`."""
+        name = getattr(getattr(env, "spec", None), "id", None)
+        if name is None:
+            return self
+        from gymnasium.envs.registration import load_env_creator, registry
+
+        spec = registry.get(name)
+        if spec and isinstance(spec.entry_point, str):
+            module = spec.entry_point.partition(":")[0]
+            if module == "__main__" or hasattr(sys.modules.get(module), "__niwaki_game__"):
+                creator: Any = load_env_creator(spec.entry_point)
+                spec = dataclasses.replace(spec, entry_point=creator)
+        return dataclasses.replace(self, registration=spec)
+
+    def register(self) -> None:
+        """Registers the environment in this process."""
+        if self.registration is not None:
+            import gymnasium
+
+            gymnasium.registry[self.registration.id] = self.registration
 
 
-@dataclass
-class Party:
-    """Trees that have made the same choices so far in one episode."""
+class Stage(NamedTuple):
+    """What the native loop plays one episode on."""
 
-    ticks: dict[Job, Callable[[Any], int | None]]
-    choices: list[int | None]
+    env: Any
+    seed: int
+    max_steps: int | None
+    name: Callable[[], str]
+    render: Callable[[], Picture]
+    rate: int
+    """Frames a second."""
 
 
-class Table:
-    """One environment, made when it is first needed and used for episode after episode.
-
-    Trees that act alike share its steps. One that acts otherwise waits where it is, until the
-    environment has been reset and brought back to that step.
-    """
+class Session:
+    """One environment, made when it is first needed and used for episode after episode."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.playing: Job = ("", 0, 0)
-        """The job that an exception belongs to."""
         self._env: Any = None
         self._close: Callable[[], Any] = lambda: None
 
-    def play(self, jobs: Sequence[Job]) -> list[Outcome]:
-        """An outcome for each job."""
-        native = self.game.leaves.native
-        episodes: dict[tuple[int, int], Party] = {}
-        runners = {job: native.runner(native.parse(job[0])) for job in jobs}
-        for job, runner in runners.items():
-            party = episodes.setdefault(job[1:], Party({}, []))
-            party.ticks[job] = runner.tick
-        waiting, outcomes = list(reversed(episodes.values())), {}
-        while waiting:
-            party = waiting.pop()
-            outcome = self._play(party, waiting)
-            outcomes.update(dict.fromkeys(party.ticks, outcome))
-        return [(*outcomes[job], runners[job].active_blocks()) for job in jobs]
-
-    def _play(self, party: Party, waiting: list[Party]) -> Ending:
-        """Plays the first tree's episode to its end. Trees that differ move to `waiting`."""
-        game, choices = self.game, party.choices
-        first = self.playing = next(iter(party.ticks))
+    @property
+    def env(self) -> Any:
+        """The environment."""
         if self._env is None:
-            self._env = game.make_env()
-            self._close = weakref.finalize(self, close_env, self._env)
-        step, action, total = self._env.step, game.leaves.action, 0.0
-        seen, _ = self._env.reset(seed=game.env_seed(*first[1:]))
-        for done in range(game.max_steps or STEP_LIMIT):
-            if done == len(choices):
-                self._choose(party, seen, waiting)
-                self.playing = first
-            seen, reward, terminated, truncated, _ = step(action(choices[done], seen))
-            total += float(reward)
-            if not math.isfinite(total):
-                shown = "NaN" if math.isnan(total) else reward
-                raise ValueError(
-                    f"the reward of step {done + 1} is {shown}, but rewards must add up to a "
-                    f"finite number; this was {game.name(first)}"
-                )
-            if terminated or truncated:
-                return total, done + 1, bool(terminated)
-        if game.max_steps is None:
-            raise ValueError(f"an episode goes on after {STEP_LIMIT:,} steps; set `max_steps`")
-        return total, game.max_steps, False
+            env = self.game.make_env()
+            if not (hasattr(env, "reset") and hasattr(env, "step")):
+                raise TypeError(f"`make_env` returned {env!r}, which has no `reset` and `step`")
+            self._env = env
+            self._close = weakref.finalize(self, getattr(env, "close", lambda: None))
+        return self._env
 
-    def _choose(self, party: Party, seen: Any, waiting: list[Party]) -> None:
-        """Ticks every tree, and keeps those that choose as the first does."""
-        sides: dict[int | None, list[Job]] = {}
-        for job, tick in party.ticks.items():
-            self.playing = job
-            sides.setdefault(tick(seen), []).append(job)
-        chosen, *others = sides
-        for other in others:
-            ticks = {job: party.ticks.pop(job) for job in sides[other]}
-            waiting.append(Party(ticks, [*party.choices, other]))
-        party.choices.append(chosen)
+    def play(self, jobs: Sequence[Job], detail: bytes | None, draws: bool = False) -> list[bytes]:
+        """The packed outcome of each job or, with a `detail`, its trace."""
+        camera, results = Camera(self.env if draws else None), []
+        for job in jobs:
+            with self._stage(job, camera) as stage:
+                results.append(_native.play_episode(self.game.leaves.native, job[0], stage, detail))
+        return results
+
+    def try_leaves(self, jobs: Sequence[Job]) -> list[bytes]:
+        """Calls each of the user's functions at the start of each job's episode."""
+        for job in jobs:
+            with self._stage(job, Camera(None)) as stage:
+                _native.try_leaves(self.game.leaves.native, stage)
+        return []
 
     def close(self) -> None:
         """Closes the environment. The next episode makes a new one."""
         self._env = None
         self._close()
 
-
-def close_env(env: Any) -> None:
-    """Closes an environment that can be closed."""
-    if hasattr(env, "close"):
-        env.close()
-
-
-def annotate(error: BaseException, note: str) -> None:
-    """Adds a note to an exception, as `add_note` does from Python 3.11 on."""
-    vars(error).setdefault("__notes__", []).append(note)
-
-
-class WorkerTraceback(Exception):
-    """Where an exception was raised in a worker. It is that exception's ``__cause__``."""
+    @contextlib.contextmanager
+    def _stage(self, job: Job, camera: Camera) -> Iterator[Stage]:
+        game = self.game
+        try:
+            seed = game.env_seed(*job[1:])
+            yield Stage(self.env, seed, game.max_steps, lambda: game.name(job), camera, camera.rate)
+        except BaseException as error:
+            annotate(error, game.name(job))
+            with contextlib.suppress(Exception):
+                self.close()
+            raise
 
 
-class Failure:
-    """An exception on its way home from a worker. It gets there even if it cannot be pickled."""
-
-    def __init__(self, error: BaseException, episode: str) -> None:
-        import cloudpickle
-
-        self.episode = episode
-        self.summary = f"{type(error).__name__}: {error}"
-        self.traceback = "".join(traceback.format_exception(error))
-        self.pickled = b""
-        with contextlib.suppress(Exception):
-            self.pickled = cloudpickle.dumps(error)
-
-    def throw(self) -> NoReturn:
-        """Raises the exception itself, or failing that a `RuntimeError` that quotes it."""
-        error: BaseException = RuntimeError(self.summary)
-        with contextlib.suppress(Exception):
-            error = pickle.loads(self.pickled)
-        annotate(error, self.episode)
-        raise error from WorkerTraceback(f"\n{self.traceback}")
-
+Work = Callable[[Session, Sequence[Job]], list[bytes]]
 
 _worker = threading.local()
 
 
-def play_chunk(pickled_game: bytes, jobs: Sequence[Job]) -> list[Outcome] | Failure:
+def do_chunk(pickled_game: bytes, work: Work, jobs: Sequence[Job]) -> list[bytes] | Failure:
     """What an executor runs. Each thread keeps its environment for the next chunk of that game."""
     if getattr(_worker, "pickled_game", None) != pickled_game:
         game = pickle.loads(pickled_game)
-        if game.registration is not None:
-            import gymnasium
-
-            gymnasium.registry[game.registration.id] = game.registration
-        _worker.table, _worker.pickled_game = Table(game), pickled_game
-    table: Table = _worker.table
+        game.register()
+        _worker.session, _worker.pickled_game = Session(game), pickled_game
     try:
-        return table.play(jobs)
+        return work(_worker.session, jobs)
     except Exception as error:  # noqa: BLE001 - the parent raises it again
-        with contextlib.suppress(Exception):
-            table.close()
-        return Failure(error, table.game.name(table.playing))
+        return Failure(error)

@@ -6,8 +6,9 @@ import json
 import zlib
 from typing import Any
 
+from niwaki import _native
 from niwaki.task_episodes import Game
-from niwaki.task_leaves import Leaf
+from niwaki.task_leaves import Action, Leaf
 
 MAX_TEXT = 400
 
@@ -24,11 +25,12 @@ def describe(game: Game, env: Any, own_grammar: str | None) -> dict[str, str]:
         layers.append(layers[-1].env)
     wrappers = [type(layer).__name__ for layer in layers[:-1]]
     leaves = sorted(game.leaves.all, key=lambda leaf: leaf.name)
+    conditions = [it for leaf in leaves if leaf.kind != "action" for it in _conditions(leaf)]
     description = {
         "environment": getattr(spec, "id", type(layers[-1]).__name__),
         "environment_options": _text(options),
         "wrappers": _text([name for name in wrappers if name != "PassiveEnvChecker"]),
-        "conditions": ", ".join(_condition(leaf) for leaf in leaves if leaf.kind != "action"),
+        "conditions": ", ".join(text for _, text in sorted(conditions)),
         "actions": _text({leaf.name: leaf.source for leaf in leaves if leaf.kind == "action"}),
         "idle": _text(game.leaves.idle),
         "episodes": str(game.episodes),
@@ -41,9 +43,11 @@ def describe(game: Game, env: Any, own_grammar: str | None) -> dict[str, str]:
     }
 
 
-def _condition(leaf: Leaf) -> str:
-    numbers = leaf.thresholds
-    return f"{leaf.name}({numbers[0]} to {numbers[-1]} in {len(numbers)})" if numbers else leaf.name
+def _conditions(leaf: Leaf) -> list[tuple[str, str]]:
+    if not (numbers := leaf.thresholds):
+        return [(leaf.name, leaf.name)]
+    span = f"({numbers[0]} to {numbers[-1]} in {len(numbers)})"
+    return [(name, name + span) for name in _native.comparisons(leaf.name)]
 
 
 def _text(value: Any) -> str:
@@ -52,6 +56,8 @@ def _text(value: Any) -> str:
 
 def _plain(value: Any) -> Any:
     """Not `repr`, which may hold an address."""
+    if isinstance(value, Action):
+        return vars(value)
     if callable(value):
         return "function"
     return value.tolist() if hasattr(value, "tolist") else type(value).__name__

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import copy
+import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from niwaki import _native
 
@@ -22,7 +23,7 @@ class Threshold:
     Evolution chooses among ``steps`` evenly spaced numbers from ``low`` to ``high``.
     """
 
-    measure: Callable[[Any], Any]
+    measure: Callable[..., Any]
     low: float
     high: float
     steps: int = 21
@@ -44,14 +45,62 @@ class Threshold:
 
 
 @dataclass(frozen=True)
+class Action:
+    """An action that can last several steps, or fail.
+
+    Before each step it succeeds if ``until`` holds, and else fails unless ``requires`` holds; both
+    take no time. Otherwise it gives ``do``, a value or a function, to ``env.step``. It also
+    succeeds after ``steps`` steps: by default one, or with ``until`` any number.
+    """
+
+    do: Any
+    steps: int | None = None
+    _: KW_ONLY
+    until: Callable[..., Any] | None = None
+    requires: Callable[..., Any] | None = None
+
+    def __post_init__(self) -> None:
+        if self.steps is not None and not (hasattr(self.steps, "__index__") and self.steps >= 1):
+            raise ValueError(f"an Action lasts a whole number of steps, not {self.steps!r}")
+        for name, test in ("until", self.until), ("requires", self.requires):
+            if not (test is None or callable(test)):
+                raise TypeError(f"an Action's `{name}` must be a function, not {test!r}")
+
+
+@dataclass(frozen=True)
 class Leaf:
     """A name that trees can use, and the function or constant behind it."""
 
     name: str
-    kind: Literal["condition", "above", "below", "action"]
+    kind: Literal["condition", "number", "action"]
     source: Any
     _: KW_ONLY
     thresholds: Sequence[float] = ()
+
+
+Function = tuple[Callable[..., Any], bool]
+"""A function of the observation, and whether it takes `info` too."""
+
+
+class MeasureCode(NamedTuple):
+    """A measure, for the native code. Without thresholds it is true or false."""
+
+    name: str
+    meaning: str
+    thresholds: Sequence[float]
+    read: Function
+
+
+class ActionCode(NamedTuple):
+    """An `Action`, for the native code."""
+
+    name: str
+    meaning: str
+    value: Function
+    steps: int | None
+    until: Function | None
+    requires: Function | None
+    is_in_grammar: bool = True
 
 
 class Leaves:
@@ -60,7 +109,17 @@ class Leaves:
     def __init__(self, leaves: Sequence[Leaf], idle: Any) -> None:
         self.all = list(leaves)
         self.idle = idle
-        self.native = _native.CustomLeaves([(one.name, one.kind, one.source) for one in leaves])
+        measures = [_measure(leaf) for leaf in leaves if leaf.kind != "action"]
+        sources = {leaf.name: leaf.source for leaf in leaves if leaf.kind == "action"}
+        actions = [_action(name, source) for name, source in sources.items()]
+        same = (at for at, source in enumerate(sources.values()) if _is_same(source, idle))
+        if (place := next(same, len(actions))) == len(actions):
+            # A tree must be able to say that it does this.
+            taken = {leaf.name.lower().replace("_", "") for leaf in leaves}
+            names = ("Idle", *(f"Idle{number}" for number in range(2, len(taken) + 2)))
+            name = next(name for name in names if name.lower() not in taken)
+            actions.append(_action(name, idle)._replace(is_in_grammar=False))
+        self.native = _native.TaskLeaves(measures, actions, place)
 
     @classmethod
     def named(cls, conditions: Mapping[str, Any], actions: Mapping[str, Any], idle: Any) -> Leaves:
@@ -76,29 +135,59 @@ class Leaves:
             if idle not in actions:
                 raise ValueError(f"`idle` is {idle!r}, but the actions are {', '.join(actions)}")
             idle = actions[idle]
-        leaves = [leaf for name, test in conditions.items() for leaf in _conditions(name, test)]
-        return cls(leaves + [Leaf(name, "action", value) for name, value in actions.items()], idle)
-
-    def action(self, chosen: int | None, observation: Any) -> Any:
-        """What `env.step` is given when the leaf of that number acts, or none does."""
-        action = self.idle if chosen is None else self.all[chosen].source
-        if callable(action):
-            return action(observation)
-        # An environment may clip or scale an array in place.
-        return action if type(action) is int else copy.deepcopy(action)
+        leaves = [_condition(name, test) for name, test in conditions.items()]
+        leaves += [Leaf(name, "action", value) for name, value in actions.items()]
+        return cls(leaves, idle.do if isinstance(idle, Action) else idle)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Leaves, (self.all, self.idle)
 
 
-def _conditions(name: str, test: Any) -> list[Leaf]:
-    if not isinstance(test, Threshold):
-        if not callable(test):
-            raise TypeError(f"condition `{name}` must be a function or a Threshold, not {test!r}")
-        return [Leaf(name, "condition", test)]
-    sides: tuple[Literal["above", "below"], ...] = ("above", "below")
-    names = {side: name for side in sides if name.lower().endswith(side)} or {
-        side: f"{name}_{side}" if name.islower() else name + side.title() for side in sides
-    }
-    values = test.values()
-    return [Leaf(full, side, test.measure, thresholds=values) for side, full in names.items()]
+def _condition(name: str, test: Any) -> Leaf:
+    if isinstance(test, Threshold):
+        return Leaf(name, "number", test.measure, thresholds=test.values())
+    if not callable(test):
+        raise TypeError(f"condition `{name}` must be a function or a Threshold, not {test!r}")
+    return Leaf(name, "condition", test)
+
+
+def _measure(leaf: Leaf) -> MeasureCode:
+    meaning = _summary(leaf.source) or ("it" if leaf.thresholds else "a condition")
+    return MeasureCode(leaf.name, meaning, leaf.thresholds, _function(leaf.source))
+
+
+def _action(name: str, source: Any) -> ActionCode:
+    action = source if isinstance(source, Action) else Action(source)
+    steps = action.steps or (None if action.until else 1)
+    length = {1: "one step", None: "any number of steps"}.get(steps, f"{steps} steps")
+    tests = action.until, action.requires
+    until, requires = (None if test is None else _function(test) for test in tests)
+    meaning = _summary(action.do) or f"an action of {length}"
+    return ActionCode(name, meaning, _function(action.do), steps, until, requires)
+
+
+def _is_same(source: Any, idle: Any) -> bool:
+    return source is idle or (type(source) is type(idle) is int and source == idle)
+
+
+def _summary(source: Any) -> str:
+    """The first line of a function's docstring."""
+    text = inspect.getdoc(source) if inspect.isfunction(source) else None
+    return (text or "").partition("\n")[0].rstrip(".")
+
+
+def _function(source: Any) -> Function:
+    if not callable(source):
+        # An environment may clip or scale an array in place.
+        return (lambda _: source) if type(source) is int else (lambda _: copy.deepcopy(source)), False
+    try:
+        _, *others = inspect.signature(source).parameters.values()
+    except (TypeError, ValueError):
+        return source, False
+    for place, it in enumerate(others):
+        is_required = it.default is it.empty and it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD)
+        if place == 0 and is_required and it.kind != it.KEYWORD_ONLY:
+            return source, True
+        if it.name == "info" and (is_required or it.default is None):
+            return (lambda seen, info: source(seen, info=info)), True
+    return source, False

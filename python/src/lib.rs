@@ -1,26 +1,28 @@
 //! `niwaki._native`, the native part of the Python package.
 
-mod custom;
-pub mod env;
-pub mod error;
-pub mod jobs;
+mod commands;
+mod detached;
+mod env;
+mod error;
 mod platformer;
-pub mod runs;
+mod results;
 mod saved;
-pub mod tree;
+mod settings;
+mod studies;
+mod task;
+mod tree;
 
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    commands::register(module)?;
     env::register(module)?;
-    custom::register(module)?;
     error::register(module)?;
-    jobs::register(module)?;
     platformer::register(module)?;
-    runs::register(module)?;
     saved::register(module)?;
-    tree::register(module)?;
-    Ok(())
+    studies::register(module)?;
+    task::register(module)?;
+    tree::register(module)
 }

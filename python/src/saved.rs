@@ -1,54 +1,37 @@
-//! Studies, and what is read from the directories of runs and studies.
+//! What is read from the directories of runs and studies.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use niwaki::{Setup, StudyFile};
-use niwaki_lab::{SavedRun, SavedStudy, read_text};
+use niwaki::Setup;
+use niwaki_lab::{SavedRun, SavedStudy};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 use crate::error::raise;
-use crate::runs::{self, detached};
-
-#[pyfunction]
-fn study(
-    py: Python<'_>,
-    file: PathBuf,
-    out: PathBuf,
-    threads: Option<usize>,
-    progress: Option<Py<PyAny>>,
-) -> PyResult<()> {
-    let (text, folder) = (read_text(&file).map_err(raise)?, file.parent());
-    let parsed = py
-        .detach(|| StudyFile::parse(&text, folder.unwrap_or(Path::new(""))))
-        .map_err(|error| raise(format!("{}: {error}", file.display())))?;
-    let threads = threads.unwrap_or(parsed.threads());
-    detached(py, progress, |watch| {
-        niwaki::run_study(parsed.study(), &out, threads, |now| {
-            let (spent, run) = (now.evaluations, now.run.to_owned());
-            let fields = (spent, now.total, now.finished, now.runs, run);
-            watch.tell("StudyProgress", fields)
-        })
-        .map(drop)
-    })
-}
+use crate::tree::Tree;
+use crate::{results, settings};
 
 fn describe<'py>(py: Python<'py>, run: &SavedRun) -> PyResult<Bound<'py, PyDict>> {
     let settings = run.settings().to_toml_with(run.task_settings());
     let settings = settings.map_err(raise)?.parse().map_err(raise)?;
     let record = PyDict::new(py);
-    record.set_item("settings", runs::dict(py, &settings)?)?;
+    record.set_item("settings", settings::dict(py, &settings)?)?;
     record.set_item("finished", run.is_finished())?;
-    record.set_item("history", runs::history(py, run)?)?;
+    record.set_item("history", results::history(py, run)?)?;
     record.set_item("best", run.best())?;
     record.set_item("pruned", run.pruned())?;
-    record.set_item("on_platformer", Setup::of(run).is_ok())?;
     Ok(record)
 }
 
 #[pyfunction]
 fn read_run(py: Python<'_>, directory: PathBuf) -> PyResult<Bound<'_, PyDict>> {
-    describe(py, &py.detach(|| SavedRun::open(directory)).map_err(raise)?)
+    let run = py.detach(|| SavedRun::open(directory)).map_err(raise)?;
+    let leaves = Setup::of(&run).map_or(run.leaves(), |_| Some(niwaki::agent::vocabulary()));
+    let parse = |text: Option<&str>| Some(Tree::parse_with(text?, leaves?));
+    let record = describe(py, &run)?;
+    record.set_item("tree", parse(run.best()).transpose()?)?;
+    record.set_item("pruned_tree", parse(run.pruned()).transpose()?)?;
+    Ok(record)
 }
 
 /// The title, and each system's name, planned runs and begun runs.
@@ -78,7 +61,6 @@ fn report(py: Python<'_>, directory: PathBuf, out: Option<PathBuf>) -> PyResult<
 
 /// Adds the functions behind `niwaki.saved`.
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(study, module)?)?;
     module.add_function(wrap_pyfunction!(read_run, module)?)?;
     module.add_function(wrap_pyfunction!(read_study, module)?)?;
     module.add_function(wrap_pyfunction!(report, module)?)

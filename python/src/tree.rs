@@ -1,6 +1,5 @@
 //! `niwaki.Tree`
 
-use std::fmt::Write;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -21,12 +20,16 @@ pub struct Tree {
     pub vocabulary: Vocabulary,
 }
 
-/// A vocabulary as a pickle holds it: each leaf's name, kind, parameters and meaning, and the
-/// definitions of the sub-trees.
-type Declarations = (Vec<(String, String, Vec<String>, String)>, String);
+/// A vocabulary as a pickle holds it.
+#[derive(FromPyObject)]
+enum Declarations {
+    Json(String),
+    /// Format 1: each leaf's name, kind, parameters and meaning, and the sub-trees' definitions.
+    Listed(Vec<(String, String, Vec<String>, String)>, String),
+}
 
 /// A pickled tree: its notation, and its vocabulary unless that is the platformer's.
-type Pickled = (String, Option<Declarations>);
+type Pickled = (String, Option<String>);
 
 const KINDS: [(&str, LeafKind); 3] = [
     ("condition", LeafKind::Condition),
@@ -55,27 +58,11 @@ impl Tree {
         Ok(Self::new(&tree, vocabulary))
     }
 
-    fn declarations(&self) -> Option<Declarations> {
+    fn declarations(&self) -> PyResult<Option<String>> {
         let (own, platformer) = (&self.vocabulary, niwaki::agent::vocabulary());
-        if own.leaves() == platformer.leaves() && own.subtrees() == platformer.subtrees() {
-            return None;
-        }
-        let leaves = own.leaves().iter().map(|leaf| {
-            let kind = KINDS.iter().find(|(_, kind)| *kind == leaf.kind());
-            (
-                leaf.name().to_owned(),
-                kind.map_or("", |(name, _)| name).to_owned(),
-                leaf.parameters().to_vec(),
-                leaf.meaning().to_owned(),
-            )
-        });
-        let mut subtrees = String::new();
-        for subtree in own.subtrees() {
-            let (name, meaning) = (subtree.name(), subtree.meaning());
-            let body = niwaki_bt::Tree::new(subtree.definition().clone());
-            let _ = writeln!(subtrees, "define {name} \"{meaning}\" {{ {body} }}");
-        }
-        Some((leaves.collect(), subtrees))
+        let is_other = own.leaves() != platformer.leaves() || own.subtrees() != platformer.subtrees();
+        let json = is_other.then(|| serde_json::to_string(own));
+        json.transpose().map_err(raise)
     }
 }
 
@@ -102,7 +89,7 @@ impl Tree {
     /// The behaviour blocks: the children of a root selector, or else the root alone.
     #[getter]
     fn blocks(&self) -> Vec<Self> {
-        let alone = |node| Self::new(&niwaki_bt::Tree::new(node), &self.vocabulary);
+        let alone = |node| Self::new(&self.tree.with_root(node), &self.vocabulary);
         self.tree.blocks().iter().cloned().map(alone).collect()
     }
 
@@ -174,15 +161,19 @@ impl Tree {
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Pickled)> {
         let restore = py.import("niwaki._native")?.getattr("restore_tree")?;
-        Ok((restore, (self.tree.to_string(), self.declarations())))
+        Ok((restore, (self.tree.to_string(), self.declarations()?)))
     }
 }
 
 /// Unpickles a tree.
 #[pyfunction]
 fn restore_tree(text: &str, declarations: Option<Declarations>) -> PyResult<Tree> {
-    let Some((leaves, subtrees)) = declarations else {
-        return Tree::parse(text);
+    let (leaves, subtrees) = match declarations {
+        None => return Tree::parse(text),
+        Some(Declarations::Json(json)) => {
+            return Tree::parse_with(text, &serde_json::from_str(&json).map_err(raise)?);
+        }
+        Some(Declarations::Listed(leaves, subtrees)) => (leaves, subtrees),
     };
     let mut builder = Vocabulary::builder();
     for (name, kind, parameters, meaning) in leaves {

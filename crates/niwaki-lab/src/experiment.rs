@@ -204,7 +204,7 @@ impl Experiment {
     pub(crate) fn start(&self) -> Result<Start, Error> {
         self.vocabulary()?;
         if self.inputs.grammar.is_none() {
-            self.game.try_leaves()?;
+            self.game.try_leaves(&self.inputs)?;
         }
         Ok(Start {
             from: self.inputs.start_from.clone(),

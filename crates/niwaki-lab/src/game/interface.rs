@@ -53,7 +53,7 @@ impl Measure {
     }
 
     /// The name of each of its conditions, with the side that it asks for.
-    fn comparisons(&self) -> Vec<(String, &'static str)> {
+    pub fn comparisons(&self) -> Vec<(String, &'static str)> {
         let (name, lower) = (&self.name, self.name.to_lowercase());
         let sides = [("above", "Above"), ("below", "Below")];
         let full = |(side, title)| match *name == lower {

@@ -51,7 +51,7 @@ pub trait Game: Send + Sync {
     }
 
     /// Calls each leaf once, to find faults in users' code before a run with the default grammar.
-    fn try_leaves(&self) -> Result<(), Error> {
+    fn try_leaves(&self, _inputs: &Inputs) -> Result<(), Error> {
         Ok(())
     }
 

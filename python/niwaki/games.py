@@ -1,0 +1,54 @@
+"""Finds the game that a `game` setting names."""
+
+from __future__ import annotations
+
+import importlib.util
+import itertools
+import sys
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+
+from niwaki._native import NiwakiError
+from niwaki.task import GymTask
+
+_NUMBERS = itertools.count(1)
+
+
+def load(name: str) -> GymTask:
+    """The `task` of `FILE.py`, or the `NAME` of `FILE.py:NAME`. A file runs again if it changes."""
+    file, _, variable = name.rpartition(":")
+    if not (variable.isidentifier() and file.lower().endswith(".py")):
+        file, variable = name, "task"
+    path = Path(file)
+    if path.suffix.lower() != ".py":
+        raise NiwakiError(f"`{name}` is not a game; give a Python file, as FILE.py or FILE.py:NAME")
+    try:
+        source = path.read_bytes()
+    except OSError as cause:
+        raise NiwakiError(f"cannot read {file}: {cause.strerror}") from None
+    names = vars(_run(path.resolve(), source))
+    if isinstance(task := names.get(variable), GymTask):
+        return task
+    found = "does not define it" if variable not in names else f"makes it a {type(task).__name__}"
+    others = [f"{file}:{key}" for key, value in names.items() if isinstance(value, GymTask)]
+    hint = f"; it has {', '.join(others)}" if others else ""
+    raise NiwakiError(f"`{variable}` must be a niwaki.GymTask, and {file} {found}{hint}")
+
+
+@lru_cache(maxsize=32)
+def _run(path: Path, source: bytes) -> ModuleType:
+    """Runs a file as Python runs a script, but not as `__main__`."""
+    name = f"niwaki_game_{next(_NUMBERS)}"
+    module = ModuleType(name)
+    vars(module).update(__file__=str(path), __niwaki_game__=True)
+    sys.modules[name] = module
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    if importlib.util.find_spec("cloudpickle"):
+        import cloudpickle
+
+        # Workers cannot import it.
+        cloudpickle.register_pickle_by_value(module)
+    return module

@@ -1,0 +1,170 @@
+//! What Python can do with any game. Each function takes a `GymTask`, or `None` for the game that
+//! its settings name.
+
+use std::ffi::OsString;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use niwaki::app::{self, Clip};
+use niwaki_lab::{Episode, Error, Evaluator, Experiment, PRUNING_TRIALS, prune_apart_from};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::detached::{Watch, detached};
+use crate::error::raise;
+use crate::results;
+use crate::settings::layers;
+use crate::task::loader;
+use crate::tree::Tree;
+
+type Task = Option<Py<PyAny>>;
+type Object<'py> = PyResult<Bound<'py, PyAny>>;
+
+/// Does `work` on the experiment that `settings` describe, and returns that too.
+fn with_experiment<T: Send>(
+    task: Task,
+    settings: &Bound<'_, PyDict>,
+    progress: Option<Py<PyAny>>,
+    work: impl FnOnce(&Experiment, &Watch) -> Result<T, Error> + Send,
+) -> PyResult<(T, Experiment)> {
+    let given = layers(settings)?;
+    detached(settings.py(), progress, |watch| {
+        let experiment = Experiment::new(given, &loader(task))?;
+        Ok((work(&experiment, watch)?, experiment))
+    })
+}
+
+fn with_evaluator<T: Send>(
+    task: Task,
+    settings: &Bound<'_, PyDict>,
+    work: impl FnOnce(&Experiment, &mut dyn Evaluator) -> Result<T, Error> + Send,
+) -> PyResult<T> {
+    let done = with_experiment(task, settings, None, |it, _| work(it, &mut *it.evaluator()?));
+    Ok(done?.0)
+}
+
+#[pyfunction]
+fn score<'py>(
+    task: Task,
+    tree: &Tree,
+    seeds: Vec<i64>,
+    settings: &Bound<'py, PyDict>,
+) -> Object<'py> {
+    let score = with_evaluator(task, settings, |_, evaluator| {
+        niwaki_lab::score(evaluator, &tree.tree, seeds)
+    })?;
+    results::score(settings.py(), &score)
+}
+
+#[pyfunction]
+fn prune<'py>(
+    task: Task,
+    tree: &Tree,
+    seeds: Vec<i64>,
+    trials: Option<usize>,
+    settings: &Bound<'py, PyDict>,
+) -> Object<'py> {
+    let pruned = with_evaluator(task, settings, |experiment, evaluator| {
+        let (apart, trials) = (&experiment.settings.test_seeds, trials.unwrap_or(PRUNING_TRIALS));
+        let go_on = |_, _: &_| ControlFlow::Continue(());
+        prune_apart_from(apart, evaluator, &tree.tree, &seeds, trials, go_on)
+    })?;
+    results::pruned(settings.py(), &pruned, &tree.vocabulary)
+}
+
+/// The explanation as JSON.
+#[pyfunction]
+fn explain(
+    task: Task,
+    tree: &Tree,
+    seeds: Vec<i64>,
+    settings: &Bound<'_, PyDict>,
+) -> PyResult<String> {
+    with_evaluator(task, settings, |_, evaluator| {
+        let found = niwaki_lab::explain(evaluator, &tree.tree.opened(&tree.vocabulary), &seeds)?;
+        Ok(found.to_json("level").to_string())
+    })
+}
+
+/// A replay's title and file, and its first and last tick.
+pub type Stretch = (String, PathBuf, Option<u32>, Option<u32>);
+
+/// Lets `save` write a replay, and words its faults for Python.
+pub fn save_clip(
+    py: Python<'_>,
+    (name, out, from, to): Stretch,
+    save: impl FnOnce(&str, &Clip) -> anyhow::Result<String> + Send,
+) -> PyResult<()> {
+    let force = true;
+    let clip = &Clip { out, force, from, to };
+    let words = [("--from", "`first`"), ("--to", "`last`"), ("--out", "`out`"), ("--case", "`case`")];
+    let reword = |error: anyhow::Error| {
+        let replace = |text: String, (flag, keyword)| text.replace(flag, keyword);
+        Error::Input(words.into_iter().fold(format!("{error:#}"), replace))
+    };
+    detached(py, None, |_| {
+        let saved = save(&name, clip).map(drop);
+        saved.map_err(|error| error.downcast().unwrap_or_else(reword))
+    })
+}
+
+#[pyfunction]
+fn watch(
+    py: Python<'_>,
+    task: Task,
+    tree: &Tree,
+    episode: (i64, usize),
+    stretch: Stretch,
+) -> PyResult<()> {
+    save_clip(py, stretch, |name, clip| {
+        let (seed, case) = episode;
+        let mut evaluator = Experiment::new(Default::default(), &loader(task))?.evaluator()?;
+        app::watch(&mut *evaluator, &tree.tree, name, Episode { seed, case }, clip)
+    })
+}
+
+#[pyfunction]
+fn evolve<'py>(
+    task: Task,
+    out: PathBuf,
+    settings: &Bound<'py, PyDict>,
+    progress: Option<Py<PyAny>>,
+) -> Object<'py> {
+    let (summary, experiment) = with_experiment(task, settings, progress, |experiment, watch| {
+        experiment.evolve(&out, |now| watch.report(now))
+    })?;
+    let vocabulary = experiment.vocabulary().map_err(raise)?;
+    results::summary(settings.py(), &summary, &vocabulary, &out)
+}
+
+#[pyfunction]
+fn resume<'py>(
+    task: Task,
+    directory: PathBuf,
+    evaluations: Option<u64>,
+    settings: &Bound<'py, PyDict>,
+    progress: Option<Py<PyAny>>,
+) -> Object<'py> {
+    let (summary, given) = with_experiment(task, settings, progress, |given, watch| {
+        let (game, threads) = (given.game.clone(), given.inputs.threads);
+        Experiment::resume(game, &directory, evaluations, threads, |now| watch.report(now))
+    })?;
+    results::summary(settings.py(), &summary, given.game.vocabulary(), &directory)
+}
+
+/// Runs a command line, whose first item is the program's name, and returns the exit status.
+#[pyfunction]
+fn main(py: Python<'_>, args: Vec<OsString>) -> u8 {
+    py.detach(|| niwaki::cli::main_with(args, &|name| loader(None)(Some(name))))
+}
+
+/// Adds the functions.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(score, module)?)?;
+    module.add_function(wrap_pyfunction!(prune, module)?)?;
+    module.add_function(wrap_pyfunction!(explain, module)?)?;
+    module.add_function(wrap_pyfunction!(watch, module)?)?;
+    module.add_function(wrap_pyfunction!(evolve, module)?)?;
+    module.add_function(wrap_pyfunction!(resume, module)?)?;
+    module.add_function(wrap_pyfunction!(main, module)?)
+}

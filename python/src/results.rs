@@ -1,0 +1,109 @@
+//! Results as the classes of `niwaki.results`.
+
+use std::path::Path;
+
+use niwaki_bt::Vocabulary;
+use niwaki_lab::{Pruned, Score, Summary};
+use pyo3::call::PyCallArgs;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+
+use crate::error::raise;
+use crate::tree::Tree;
+
+/// An instance of a class of `niwaki.results`.
+pub fn result<'py>(
+    py: Python<'py>,
+    class: &str,
+    fields: impl PyCallArgs<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    py.import("niwaki.results")?.getattr(class)?.call1(fields)
+}
+
+/// A `niwaki.Score`.
+pub fn score<'py>(py: Python<'py>, score: &Score) -> PyResult<Bound<'py, PyAny>> {
+    let (totals, episodes) = (PyDict::new(py), PyList::empty(py));
+    for (name, total) in score.totals() {
+        totals.set_item(name, total)?;
+    }
+    for (episode, outcome) in score.outcomes() {
+        let row = PyDict::new(py);
+        row.set_item("seed", episode.seed)?;
+        row.set_item("case", episode.case)?;
+        row.set_item("score", outcome.score())?;
+        for (name, value) in totals.keys().iter().zip(outcome.metrics()) {
+            row.set_item(name, value)?;
+        }
+        episodes.append(row)?;
+    }
+    result(py, "Score", (score.mean(), totals, episodes, score.standard_error()))
+}
+
+/// A `niwaki.Pruned`.
+pub fn pruned<'py>(
+    py: Python<'py>,
+    pruned: &Pruned,
+    vocabulary: &Vocabulary,
+) -> PyResult<Bound<'py, PyAny>> {
+    let fields = (
+        Tree::new(&pruned.tree, vocabulary),
+        score(py, &pruned.before)?,
+        score(py, &pruned.after)?,
+        pruned.trials,
+        pruned.is_minimal,
+    );
+    result(py, "Pruned", fields)
+}
+
+/// A `niwaki.Result`, for the run that ended in `directory`.
+pub fn summary<'py>(
+    py: Python<'py>,
+    summary: &Summary,
+    vocabulary: &Vocabulary,
+    directory: &Path,
+) -> PyResult<Bound<'py, PyAny>> {
+    let reference = summary.reference.as_ref();
+    let saved = niwaki_lab::SavedRun::open(directory).map_err(raise)?;
+    let fields = (
+        Tree::new(&summary.best, vocabulary),
+        summary.fitness,
+        summary.test.mean(),
+        Tree::new(&summary.pruned, vocabulary),
+        summary.pruned_test.mean(),
+        reference.map(|reference| &reference.name),
+        reference.map(|reference| reference.test_score),
+        summary.generations,
+        summary.evaluations,
+        directory,
+        history(py, &saved)?,
+    );
+    let more = PyDict::new(py);
+    let replayed = summary.replayed.as_ref();
+    more.set_item("training_error", replayed.and_then(Score::standard_error))?;
+    more.set_item("test_error", summary.test.standard_error())?;
+    more.set_item("pruned_test_error", summary.pruned_test.standard_error())?;
+    let class = py.import("niwaki.results")?.getattr("Result")?;
+    class.call(fields, Some(&more))
+}
+
+/// The rows of `generations.csv`, as dicts.
+pub fn history<'py>(py: Python<'py>, run: &niwaki_lab::SavedRun) -> PyResult<Bound<'py, PyList>> {
+    let rows = PyList::empty(py);
+    for row in run.history() {
+        let record = PyDict::new(py);
+        record.set_item("generation", row.generation)?;
+        record.set_item("evaluations", row.evaluations)?;
+        record.set_item("best_fitness", row.best_fitness)?;
+        record.set_item("mean_fitness", row.mean_fitness)?;
+        record.set_item("best_length", row.best_length)?;
+        record.set_item("mean_length", row.mean_length)?;
+        record.set_item("best_blocks", row.best_blocks)?;
+        record.set_item("mean_blocks", row.mean_blocks)?;
+        record.set_item("test_score", row.test_score)?;
+        for (index, name) in run.metrics().iter().enumerate() {
+            record.set_item(format!("test_{name}"), row.test_metrics.get(index))?;
+        }
+        rows.append(record)?;
+    }
+    Ok(rows)
+}
