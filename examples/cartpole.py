@@ -19,11 +19,12 @@ task = niwaki.GymTask(
     actions={"PushLeft": 0, "PushRight": 1},
 )
 
-seed = int(sys.argv[1]) if len(sys.argv) > 1 else 1
-settings = {"population": 80, "evaluations": 14_400, "tournament": 0.06, "max_blocks": 5}
-with tempfile.TemporaryDirectory() as run:
-    result = task.evolve(run, seed=seed, **settings)
+if __name__ == "__main__":
+    seed = int(sys.argv[1]) if len(sys.argv) > 1 else 1
+    settings = {"population": 80, "evaluations": 14_400, "tournament": 0.06, "max_blocks": 5}
+    with tempfile.TemporaryDirectory() as run:
+        result = task.evolve(run, seed=seed, **settings)
 
-print(result.pruned_tree)
-unseen = task.score(result.pruned_tree, range(10_000, 10_100))
-print(f"Mean reward over 100 unseen seeds: {unseen.mean:.1f}")
+    print(result.pruned_tree)
+    unseen = task.score(result.pruned_tree, range(10_000, 10_100))
+    print(f"Mean reward over 100 unseen seeds: {unseen.mean:.1f}")

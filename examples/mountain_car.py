@@ -17,11 +17,12 @@ task = niwaki.GymTask(
     actions={"PushLeft": 0, "PushRight": 2},
 )
 
-seed = int(sys.argv[1]) if len(sys.argv) > 1 else 1
-settings = {"population": 400, "evaluations": 40_000, "mutations": 2, "tournament": 0.0075}
-with tempfile.TemporaryDirectory() as run:
-    result = task.evolve(run, seed=seed, max_blocks=6, validation=50, test_every=0, **settings)
+if __name__ == "__main__":
+    seed = int(sys.argv[1]) if len(sys.argv) > 1 else 1
+    settings = {"population": 400, "evaluations": 40_000, "mutations": 2, "tournament": 0.0075}
+    with tempfile.TemporaryDirectory() as run:
+        result = task.evolve(run, seed=seed, max_blocks=6, validation=50, test_every=0, **settings)
 
-print(result.pruned_tree)
-unseen = task.score(result.pruned_tree, range(10_000, 10_100))
-print(f"Mean reward over 100 unseen seeds: {unseen.mean:.1f}")
+    print(result.pruned_tree)
+    unseen = task.score(result.pruned_tree, range(10_000, 10_100))
+    print(f"Mean reward over 100 unseen seeds: {unseen.mean:.1f}")

@@ -45,7 +45,7 @@ def _run(path: Path, source: bytes) -> ModuleType:
     sys.modules[name] = module
     if str(path.parent) not in sys.path:
         sys.path.insert(0, str(path.parent))
-    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))  # noqa: S102
     if importlib.util.find_spec("cloudpickle"):
         import cloudpickle
 

@@ -125,7 +125,9 @@ def resume(
     The result is that of a run that was never stopped. `threads` is one a core for 0. A run of
     another game than the platformer is given its `game` again.
     """
-    return _native.resume(None, directory, evaluations, {"game": game, "threads": threads}, progress)
+    return _native.resume(
+        None, directory, evaluations, {"game": game, "threads": threads}, progress
+    )
 
 
 def _tree(tree: Tree | StrPath) -> Tree:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import io
+import marshal
 import math
 import signal
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
+from types import CodeType
 from typing import Any
 
 from niwaki import _native
@@ -114,8 +117,16 @@ def pickle_for_workers(game: object) -> bytes:
     """Pickles a game or a task, lambdas and all."""
     import cloudpickle
 
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, part: object) -> Any:
+            # Code keeps the name of its file, for tracebacks.
+            if isinstance(part, CodeType):
+                return marshal.loads, (marshal.dumps(part),)
+            return super().reducer_override(part)
+
     try:
-        return bytes(cloudpickle.dumps(game))
+        Pickler(file := io.BytesIO()).dump(game)
+        return file.getvalue()
     except Exception as error:
         raise TypeError(
             f"the task's functions cannot be sent to other processes ({error}); make such objects "

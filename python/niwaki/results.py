@@ -97,6 +97,8 @@ class Result:
     history: list[Record] = field(repr=False)
     """The rows of `generations.csv`."""
     _: KW_ONLY
+    deterministic: bool = True
+    """Whether the run took its game to be deterministic."""
     training_error: float | None = None
     """In a noisy game, the standard error of `training_score`."""
     test_error: float | None = None

@@ -171,7 +171,9 @@ class GymTask:
         """
         is_one = isinstance(start_from, str | os.PathLike | Tree | Policy)
         starts: Any = [start_from] if is_one else start_from
-        settings["start_from"] = [it.tree if isinstance(it, Policy) else it for it in starts] or None
+        settings["start_from"] = [
+            it.tree if isinstance(it, Policy) else it for it in starts
+        ] or None
         if settings.get("first_seed") is not None:
             _seeds([settings["first_seed"]])
         return self._with_policies(_native.evolve(self, out, settings, progress))

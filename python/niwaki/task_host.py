@@ -61,6 +61,8 @@ class Host:
         """Warns at the user's line."""
         frame: Any = inspect.currentframe()
         level = 1
-        while frame.f_back and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
+        while frame.f_back and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(
+            __file__
+        ):
             frame, level = frame.f_back, level + 1
         warnings.warn(message, stacklevel=level)

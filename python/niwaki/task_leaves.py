@@ -179,7 +179,9 @@ def _summary(source: Any) -> str:
 def _function(source: Any) -> Function:
     if not callable(source):
         # An environment may clip or scale an array in place.
-        return (lambda _: source) if type(source) is int else (lambda _: copy.deepcopy(source)), False
+        return (lambda _: source) if type(source) is int else (
+            lambda _: copy.deepcopy(source)
+        ), False
     try:
         _, *others = inspect.signature(source).parameters.values()
     except (TypeError, ValueError):

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 Picture = str | tuple[int, int, bytes] | None
@@ -26,7 +29,8 @@ class Camera:
         if self._render is None:
             return None
         try:
-            frame = self._render()
+            with _without_devices():
+                frame = self._render()
         except Exception as error:  # noqa: BLE001 - a replay has the measures without it
             self._render = None
             if not isinstance(error, NotImplementedError):
@@ -39,3 +43,15 @@ class Camera:
         pixels = np.atleast_3d(np.asarray(frame, dtype=np.uint8))
         height, width = pixels.shape[:2]
         return width, height, np.broadcast_to(pixels[..., :3], (height, width, 3)).tobytes()
+
+
+@contextmanager
+def _without_devices() -> Iterator[None]:
+    """Keeps pygame from looking for a screen and speakers, which a picture does not need."""
+    unset = {"SDL_VIDEODRIVER", "SDL_AUDIODRIVER"} - set(os.environ)
+    os.environ.update(dict.fromkeys(unset, "dummy"))
+    try:
+        yield
+    finally:
+        for name in unset:
+            del os.environ[name]

@@ -39,7 +39,9 @@ fn with_evaluator<T: Send>(
     settings: &Bound<'_, PyDict>,
     work: impl FnOnce(&Experiment, &mut dyn Evaluator) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    let done = with_experiment(task, settings, None, |it, _| work(it, &mut *it.evaluator()?));
+    let done = with_experiment(task, settings, None, |it, _| {
+        work(it, &mut *it.evaluator()?)
+    });
     Ok(done?.0)
 }
 
@@ -65,7 +67,10 @@ fn prune<'py>(
     settings: &Bound<'py, PyDict>,
 ) -> Object<'py> {
     let pruned = with_evaluator(task, settings, |experiment, evaluator| {
-        let (apart, trials) = (&experiment.settings.test_seeds, trials.unwrap_or(PRUNING_TRIALS));
+        let (apart, trials) = (
+            &experiment.settings.test_seeds,
+            trials.unwrap_or(PRUNING_TRIALS),
+        );
         let go_on = |_, _: &_| ControlFlow::Continue(());
         prune_apart_from(apart, evaluator, &tree.tree, &seeds, trials, go_on)
     })?;
@@ -96,8 +101,18 @@ pub fn save_clip(
     save: impl FnOnce(&str, &Clip) -> anyhow::Result<String> + Send,
 ) -> PyResult<()> {
     let force = true;
-    let clip = &Clip { out, force, from, to };
-    let words = [("--from", "`first`"), ("--to", "`last`"), ("--out", "`out`"), ("--case", "`case`")];
+    let clip = &Clip {
+        out,
+        force,
+        from,
+        to,
+    };
+    let words = [
+        ("--from", "`first`"),
+        ("--to", "`last`"),
+        ("--out", "`out`"),
+        ("--case", "`case`"),
+    ];
     let reword = |error: anyhow::Error| {
         let replace = |text: String, (flag, keyword)| text.replace(flag, keyword);
         Error::Input(words.into_iter().fold(format!("{error:#}"), replace))
@@ -119,7 +134,13 @@ fn watch(
     save_clip(py, stretch, |name, clip| {
         let (seed, case) = episode;
         let mut evaluator = Experiment::new(Default::default(), &loader(task))?.evaluator()?;
-        app::watch(&mut *evaluator, &tree.tree, name, Episode { seed, case }, clip)
+        app::watch(
+            &mut *evaluator,
+            &tree.tree,
+            name,
+            Episode { seed, case },
+            clip,
+        )
     })
 }
 
@@ -147,7 +168,9 @@ fn resume<'py>(
 ) -> Object<'py> {
     let (summary, given) = with_experiment(task, settings, progress, |given, watch| {
         let (game, threads) = (given.game.clone(), given.inputs.threads);
-        Experiment::resume(game, &directory, evaluations, threads, |now| watch.report(now))
+        Experiment::resume(game, &directory, evaluations, threads, |now| {
+            watch.report(now)
+        })
     })?;
     results::summary(settings.py(), &summary, given.game.vocabulary(), &directory)
 }

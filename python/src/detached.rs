@@ -53,7 +53,10 @@ impl Watch {
 
     /// The `report` of a run.
     pub fn report(&self, now: Progress) -> ControlFlow<()> {
-        self.tell("Progress", (now.evaluations, now.total, now.generations, now.best))
+        self.tell(
+            "Progress",
+            (now.evaluations, now.total, now.generations, now.best),
+        )
     }
 }
 

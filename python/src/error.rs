@@ -29,7 +29,9 @@ impl Display for Raised {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let text = Python::attach(|py| {
             let error = self.0.clone_ref(py).into_value(py);
-            let text = py.import("niwaki.faults")?.call_method1("describe", (error,))?;
+            let text = py
+                .import("niwaki.faults")?
+                .call_method1("describe", (error,))?;
             text.extract::<String>()
         });
         f.write_str(&text.unwrap_or_else(|_| self.0.to_string()))
@@ -39,10 +41,12 @@ impl Display for Raised {
 /// Calls into Python from native work. [`restore`] gives an exception back.
 pub fn in_python<T>(work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, Error> {
     Python::attach(|py| {
-        work(py).map_err(|error| match error.is_instance_of::<PyKeyboardInterrupt>(py) {
-            true => Error::Stopped,
-            false => Error::Game(Box::new(Raised(error))),
-        })
+        work(py).map_err(
+            |error| match error.is_instance_of::<PyKeyboardInterrupt>(py) {
+                true => Error::Stopped,
+                false => Error::Game(Box::new(Raised(error))),
+            },
+        )
     })
 }
 
@@ -59,7 +63,9 @@ pub fn restore(error: Error) -> PyErr {
 pub fn annotate(error: PyErr, note: &str) -> PyErr {
     let _ = Python::attach(|py| {
         let faults = py.import("niwaki.faults")?;
-        faults.call_method1("annotate", (error.value(py), note)).map(drop)
+        faults
+            .call_method1("annotate", (error.value(py), note))
+            .map(drop)
     });
     error
 }

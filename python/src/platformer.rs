@@ -55,7 +55,9 @@ fn play(py: Python<'_>, tree: &Tree, choice: Choice) -> PyResult<String> {
 #[pyfunction]
 fn watch_level(py: Python<'_>, tree: &Tree, choice: Choice, stretch: Stretch) -> PyResult<()> {
     let (level, rules) = level(choice)?;
-    save_clip(py, stretch, |name, clip| niwaki::watch(&tree.tree, name, &level, rules, clip))
+    save_clip(py, stretch, |name, clip| {
+        niwaki::watch(&tree.tree, name, &level, rules, clip)
+    })
 }
 
 /// Adds the functions behind `niwaki.platformer`.

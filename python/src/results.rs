@@ -36,7 +36,11 @@ pub fn score<'py>(py: Python<'py>, score: &Score) -> PyResult<Bound<'py, PyAny>>
         }
         episodes.append(row)?;
     }
-    result(py, "Score", (score.mean(), totals, episodes, score.standard_error()))
+    result(
+        py,
+        "Score",
+        (score.mean(), totals, episodes, score.standard_error()),
+    )
 }
 
 /// A `niwaki.Pruned`.
@@ -80,6 +84,7 @@ pub fn summary<'py>(
     let more = PyDict::new(py);
     let replayed = summary.replayed.as_ref();
     more.set_item("training_error", replayed.and_then(Score::standard_error))?;
+    more.set_item("deterministic", replayed.is_none())?;
     more.set_item("test_error", summary.test.standard_error())?;
     more.set_item("pruned_test_error", summary.pruned_test.standard_error())?;
     let class = py.import("niwaki.results")?.getattr("Result")?;

@@ -27,7 +27,10 @@ fn describe<'py>(py: Python<'py>, run: &SavedRun) -> PyResult<Bound<'py, PyDict>
 fn read_run(py: Python<'_>, directory: PathBuf) -> PyResult<Bound<'_, PyDict>> {
     let run = py.detach(|| SavedRun::open(directory)).map_err(raise)?;
     let leaves = Setup::of(&run).map_or(run.leaves(), |_| Some(niwaki::agent::vocabulary()));
-    let parse = |text: Option<&str>| Some(Tree::parse_with(text?, leaves?));
+    let parse = |text: Option<&str>| {
+        let completed = |it: Tree| Tree::new(&it.tree.completed(&it.vocabulary), &it.vocabulary);
+        Some(Tree::parse_with(text?, leaves?).map(completed))
+    };
     let record = describe(py, &run)?;
     record.set_item("tree", parse(run.best()).transpose()?)?;
     record.set_item("pruned_tree", parse(run.pruned()).transpose()?)?;

@@ -15,7 +15,11 @@ pub fn layers(given: &Bound<'_, PyDict>) -> PyResult<Layers> {
     let mut keys = table(given)?;
     let file = match keys.remove("settings") {
         Some(Value::String(file)) => Layers::read(file.as_ref()).map_err(raise)?,
-        Some(other) => return Err(raise(format!("`settings` names a file, and cannot be {other}"))),
+        Some(other) => {
+            return Err(raise(format!(
+                "`settings` names a file, and cannot be {other}"
+            )));
+        }
         None => Layers::default(),
     };
     Ok(Layers::of(keys).over(file))
@@ -72,4 +76,3 @@ pub fn dict<'py>(py: Python<'py>, table: &Table) -> PyResult<Bound<'py, PyDict>>
         .call_method1("loads", (text,))?
         .cast_into()?)
 }
-

@@ -36,7 +36,10 @@ fn study(
         let study = open(&file, flags, task)?;
         niwaki_lab::run_study(&study, &loader(again), &out, study.threads(), |now| {
             let (spent, run) = (now.evaluations, now.run.to_owned());
-            watch.tell("StudyProgress", (spent, now.total, now.finished, now.runs, run))
+            watch.tell(
+                "StudyProgress",
+                (spent, now.total, now.finished, now.runs, run),
+            )
         })
         .map(drop)
     })
@@ -120,7 +123,12 @@ impl Jobs {
 
 /// Does a run in a temporary directory, and returns its files.
 #[pyfunction]
-fn do_job(py: Python<'_>, task: Option<Py<PyAny>>, job: &str, threads: usize) -> PyResult<RunFiles> {
+fn do_job(
+    py: Python<'_>,
+    task: Option<Py<PyAny>>,
+    job: &str,
+    threads: usize,
+) -> PyResult<RunFiles> {
     let job: Job = serde_json::from_str(job).map_err(raise)?;
     detached(py, None, |watch| {
         niwaki_lab::do_job(&job, &loader(task), threads, |now| watch.report(now))

@@ -60,7 +60,8 @@ impl Tree {
 
     fn declarations(&self) -> PyResult<Option<String>> {
         let (own, platformer) = (&self.vocabulary, niwaki::agent::vocabulary());
-        let is_other = own.leaves() != platformer.leaves() || own.subtrees() != platformer.subtrees();
+        let is_other =
+            own.leaves() != platformer.leaves() || own.subtrees() != platformer.subtrees();
         let json = is_other.then(|| serde_json::to_string(own));
         json.transpose().map_err(raise)
     }
@@ -139,7 +140,7 @@ impl Tree {
     }
 
     fn __repr__(&self) -> String {
-        let text = self.tree.to_string();
+        let text = self.tree.text_without_definitions();
         let words: Vec<_> = text.split_whitespace().collect();
         format!("<Tree {}>", words.join(" "))
     }
@@ -153,7 +154,7 @@ impl Tree {
         let mut hasher = DefaultHasher::new();
         let sizes = self.tree.blocks().iter().map(|block| block.size());
         sizes.for_each(|size| size.hash(&mut hasher));
-        let text = self.tree.to_string();
+        let text = self.tree.text_without_definitions();
         let letters = text.bytes().filter(u8::is_ascii_alphanumeric);
         letters.for_each(|letter| letter.hash(&mut hasher));
         hasher.finish()

@@ -187,3 +187,17 @@ def test_a_users_task_evolves_as_on_one_machine(executor, tmp_path):
         return files(tmp_path / name)
 
     assert evolve("spread", executor=executor) == evolve("here", processes=1)
+
+
+def test_a_task_travels_with_its_study(cluster, tmp_path):
+    (tmp_path / "pole.py").write_text(
+        "import niwaki\n"
+        "task = niwaki.GymTask('CartPole-v1', {'Up': lambda s: s[3] > 0}, {'L': 0, 'R': 1})\n"
+    )
+    file = tmp_path / "study.toml"
+    file.write_text('game = "pole.py"\npopulation = 4\nevaluations = 24\nruns = 2\nthreads = 1')
+    niwaki.study(file, tmp_path / "here")
+    subprocess.run(command(file, tmp_path / "named", cluster.address), check=True)
+    task = niwaki.games.load(str(tmp_path / "pole.py"))
+    task.study(file, tmp_path / "given", ray=cluster.address)
+    assert files(tmp_path / "here") == files(tmp_path / "named") == files(tmp_path / "given")

@@ -13,7 +13,6 @@ import pytest
 
 import niwaki
 from niwaki import GymTask, NiwakiError, Threshold
-from niwaki.task_episodes import Table
 
 TINY = {"population": 12, "evaluations": 240}
 BALANCE = "selector { sequence { SpinAbove(0) Right } Left }"
@@ -102,15 +101,10 @@ def test_results_do_not_depend_on_where_episodes_are_played(tmp_path):
     assert files(tmp_path / "here") == files(tmp_path / "processes") == files(tmp_path / "threads")
 
 
-def test_trees_that_share_steps_score_as_they_do_alone():
-    task = cartpole(max_steps=80)
-    trees = [BALANCE.replace("(0)", f"({limit})") for limit in (0, 0.001, 0.2, -0.4, 9)]
-    trees += ["Left", "Leaning", "sequence { Left Right }", "sequence { Left loop 2 { Right } }"]
-    jobs = [(tree, seed, 0) for tree in trees for seed in (1, 2)]
-    table = Table(task._game)
-    together = table.play(jobs)
-    assert together == [table.play([job])[0] for job in jobs]
-    assert len(set(together)) > 5
+def test_recall_changes_no_result(tmp_path):
+    cartpole().evolve(tmp_path / "recalled", **TINY)
+    cartpole().evolve(tmp_path / "played", shortcuts=False, **TINY)
+    assert files(tmp_path / "recalled") == files(tmp_path / "played")
 
 
 def test_a_run_can_be_reported_exported_and_started_from(tmp_path):

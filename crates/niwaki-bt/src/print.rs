@@ -10,6 +10,9 @@ const INDENT: usize = 2;
 
 impl Display for Tree {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(note) = &self.note {
+            writeln!(f, "# {note}")?;
+        }
         for subtree in self.definitions() {
             writeln!(f, "{}", definition(subtree))?;
         }

@@ -118,11 +118,19 @@ impl Branch {
 /// A behaviour tree. It displays in the notation that [`Tree::parse`] reads.
 ///
 /// It carries the definitions of the sub-trees that it uses and that are not the game's.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Tree {
     root: Node,
     /// Those that the root uses, each after those that it uses itself.
     definitions: Vec<Subtree>,
+    /// A line that is written in front, as a comment.
+    pub(crate) note: Option<String>,
+}
+
+impl PartialEq for Tree {
+    fn eq(&self, other: &Self) -> bool {
+        self.root == other.root && self.definitions == other.definitions
+    }
 }
 
 impl Tree {
@@ -131,6 +139,7 @@ impl Tree {
         Self {
             root,
             definitions: Vec::new(),
+            note: None,
         }
     }
 
@@ -148,6 +157,7 @@ impl Tree {
         Self {
             root,
             definitions: used.into_iter().cloned().collect(),
+            note: None,
         }
     }
 
@@ -201,7 +211,11 @@ impl Tree {
 
     /// The tree in the papers' XML, with each sub-tree written out under its name.
     pub fn to_xml(&self, vocabulary: &Vocabulary) -> String {
-        xml::write(&self.root, &self.vocabulary(vocabulary))
+        xml::write(
+            &self.root,
+            self.note.as_deref(),
+            &self.vocabulary(vocabulary),
+        )
     }
 
     /// The definition of the sub-tree that the root names, or else the tree as it is.

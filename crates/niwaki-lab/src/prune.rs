@@ -71,6 +71,14 @@ pub fn prune_apart_from(
     if judge.keeps(&folded)? {
         best = folded;
     }
+    // Where the idle action cannot be written in exactly, it may still do as a last block.
+    if let Some(idle) = vocabulary.idle().filter(|_| best.may_idle(&vocabulary)) {
+        let blocks = [best.blocks(), &[Node::named(idle.name())]].concat();
+        let ending = best.with_root(Node::Selector(blocks));
+        if !ending.may_idle(&vocabulary) && judge.keeps(&ending)? {
+            best = ending;
+        }
+    }
 
     // The bar never falls, so a tree that was rejected once stays rejected.
     let mut tried = HashSet::new();
@@ -99,7 +107,7 @@ pub fn prune_apart_from(
     }
     Ok(Pruned {
         after: judge.play(&best)?,
-        tree: best,
+        tree: best.completed(&vocabulary),
         before,
         trials,
         is_minimal: rejected == edits.len(),

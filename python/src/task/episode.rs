@@ -149,7 +149,10 @@ fn play_episode(
     let vocabulary = code.interface.vocabulary();
     let tree = Tree::parse(text, vocabulary).map_err(raise)?;
     let mut runner = Runner::new(&Program::compile(&tree, vocabulary).map_err(raise)?);
-    let detail: Option<Detail> = detail.map(postcard::from_bytes).transpose().map_err(raise)?;
+    let detail: Option<Detail> = detail
+        .map(postcard::from_bytes)
+        .transpose()
+        .map_err(raise)?;
     let mut episode = Episode {
         code,
         stage: &stage,

@@ -71,7 +71,10 @@ impl Game for PythonGame {
         let (batch_size, known) = in_python(|py| {
             let host = self.host.bind(py);
             let size = host.call_method1("batch_size", (inputs.threads,))?;
-            Ok((size.extract()?, host.getattr("is_deterministic")?.extract()?))
+            Ok((
+                size.extract()?,
+                host.getattr("is_deterministic")?.extract()?,
+            ))
         })?;
         let recall = Recall::new(Workers {
             host: self.host.clone(),
@@ -96,13 +99,18 @@ impl Game for PythonGame {
     }
 
     fn record(&self, own: Table) -> Result<Table, SettingsError> {
-        let mut both = (self.identity.iter()).filter_map(|(key, it)| Some((key, own.get(key)?, it)));
+        let mut both =
+            (self.identity.iter()).filter_map(|(key, it)| Some((key, own.get(key)?, it)));
         let shown = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
         match both.find(|(_, theirs, ours)| theirs != ours) {
             None => Ok(self.identity.clone()),
             Some((key, theirs, ours)) => Err(SettingsError::of(
                 "game",
-                format!("`{key}` is {}, and this task has {}", shown(theirs), shown(ours)),
+                format!(
+                    "`{key}` is {}, and this task has {}",
+                    shown(theirs),
+                    shown(ours)
+                ),
             )),
         }
     }
@@ -131,10 +139,16 @@ impl Workers {
         rollouts: &[Rollout],
         detail: Option<&Detail>,
     ) -> Result<Vec<T>, Error> {
-        let garbled = |cause: postcard::Error| Error::Evaluator(format!("a worker failed: {cause}"));
-        let jobs = rollouts.iter().map(|(it, at)| (&**it.text(), at.seed, at.case));
+        let garbled =
+            |cause: postcard::Error| Error::Evaluator(format!("a worker failed: {cause}"));
+        let jobs = rollouts
+            .iter()
+            .map(|(it, at)| (&**it.text(), at.seed, at.case));
         let draws = detail.is_some_and(|detail| !detail.frames.is_empty());
-        let detail = detail.map(postcard::to_stdvec).transpose().map_err(garbled)?;
+        let detail = detail
+            .map(postcard::to_stdvec)
+            .transpose()
+            .map_err(garbled)?;
         let request = (jobs.collect::<Vec<_>>(), detail, draws, self.inputs.threads);
         let packed: Vec<PyBackedBytes> =
             in_python(|py| self.host.bind(py).call_method1("play", request)?.extract())?;

@@ -174,10 +174,14 @@ impl TaskLeaves {
     /// `idle` is the place of one of `actions`.
     #[new]
     fn new(measures: Vec<MeasureCode>, actions: Vec<ActionCode>, idle: usize) -> PyResult<Self> {
-        let measure = |it: &MeasureCode| Measure::among(&it.name, &it.meaning, it.thresholds.clone());
+        let measure =
+            |it: &MeasureCode| Measure::among(&it.name, &it.meaning, it.thresholds.clone());
         let action = |code: &ActionCode| {
             let action = Action::new(&code.name, &code.meaning);
-            match (code.until.is_some() || code.requires.is_some(), code.is_in_grammar) {
+            match (
+                code.until.is_some() || code.requires.is_some(),
+                code.is_in_grammar,
+            ) {
                 (true, _) => action.fallible(),
                 (false, true) => action,
                 (false, false) => action.outside_grammar(),

@@ -88,21 +88,11 @@ impl Tree {
 fn write(tree: &Tree, format: Format, vocabulary: &Vocabulary, expand: bool) -> String {
     let vocabulary = &tree.vocabulary(vocabulary);
     let tree = &tree.completed(vocabulary);
-    let note = vocabulary
-        .idle()
-        .filter(|_| tree.may_idle(vocabulary))
-        .map(|idle| {
-            let name = idle.name();
-            format!("In a tick in which this tree does not act, the game takes the action {name}.")
-        });
-    let note = note.as_deref();
+    let note = tree.note.as_deref();
     let figure = || Figure::of(tree, vocabulary, expand);
     match format {
-        Format::Text => match note {
-            Some(note) => format!("# {note}\n{tree}\n"),
-            None => format!("{tree}\n"),
-        },
-        Format::Xml => with_comment(tree.to_xml(vocabulary), note),
+        Format::Text => format!("{tree}\n"),
+        Format::Xml => tree.to_xml(vocabulary),
         Format::Dot => dot::write(&figure(), note),
         Format::Svg => svg::write(&figure(), note),
         Format::Btcpp => with_comment(btcpp::write(tree.root(), vocabulary), note),

@@ -33,11 +33,18 @@ impl Tree {
     /// written in, and that cannot idle. A condition is taken to keep its answer until an action or
     /// a request runs.
     ///
-    /// The tree is returned unchanged if it cannot idle, or if no exact form is found: when it can
-    /// spin, say, or a [fallible](crate::Leaf::can_fail) action decides whether it acts.
+    /// There may be no exact form: when the tree can spin, say, or a [fallible](crate::Leaf::can_fail)
+    /// action decides whether it acts. Then it stays as it is, and gains a comment that names the action.
     #[must_use]
     pub fn completed(&self, vocabulary: &Vocabulary) -> Tree {
-        self.completion(vocabulary).unwrap_or_else(|| self.clone())
+        self.completion(vocabulary).unwrap_or_else(|| {
+            let mut tree = self.clone();
+            tree.note = vocabulary.idle().filter(|_| self.may_idle(vocabulary)).map(|idle| {
+                let name = idle.name();
+                format!("In a tick in which this tree does not act, the game takes the action {name}.")
+            });
+            tree
+        })
     }
 
     fn completion(&self, vocabulary: &Vocabulary) -> Option<Tree> {

@@ -3,13 +3,16 @@
 use crate::print::join_arguments;
 use crate::{LeafKind, Node, Vocabulary};
 
-pub(crate) fn write(root: &Node, vocabulary: &Vocabulary) -> String {
+pub(crate) fn write(root: &Node, note: Option<&str>, vocabulary: &Vocabulary) -> String {
     let mut writer = Writer {
         out: String::new(),
         indent: 0,
         vocabulary,
     };
     writer.line(r#"<?xml version="1.0" encoding="utf-8"?>"#);
+    if let Some(note) = note {
+        writer.line(&format!("<!-- {note} -->"));
+    }
     writer.open("<Behavior>");
     writer.parent("Root", r#"Type="Root""#, std::slice::from_ref(root));
     writer.close("</Behavior>");

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::Desk;
+use crate::Sandbox;
 
 const SMALL: &str = "--controller reactive --population 10 --evaluations 60 --schedule change1";
 const FILES: [&str; 5] = [
@@ -13,80 +13,83 @@ const FILES: [&str; 5] = [
     "settings.toml",
 ];
 
-fn files(desk: &Desk, run: &str) -> [String; 5] {
-    FILES.map(|file| desk.read(&format!("{run}/{file}")))
+fn files(sandbox: &Sandbox, run: &str) -> [String; 5] {
+    FILES.map(|file| sandbox.read(&format!("{run}/{file}")))
 }
 
 #[test]
 fn a_run_reports_what_it_saved() {
-    let desk = Desk::new();
-    let result = desk.json(&format!("evolve --out run {SMALL}"));
-    assert_eq!(result["tree"], desk.read("run/best.bt").trim_end());
-    assert_eq!(desk.text("show run/best.xml"), desk.read("run/best.bt"));
+    let sandbox = Sandbox::new();
+    let result = sandbox.json(&format!("evolve --out run {SMALL}"));
+    assert_eq!(result["tree"], sandbox.read("run/best.bt").trim_end());
+    assert_eq!(
+        sandbox.text("show run/best.xml"),
+        sandbox.read("run/best.bt")
+    );
     assert_eq!(
         result["test_score"],
-        desk.json("eval run/best.bt")["mean_score"]
+        sandbox.json("eval run/best.bt")["mean_score"]
     );
     assert!((result["reference_score"].as_f64().unwrap() - 21_790.2).abs() < 0.05);
     assert_eq!(
         result["pruned_tree"],
-        desk.text("show run/pruned.xml").trim_end()
+        sandbox.text("show run/pruned.xml").trim_end()
     );
     assert_eq!(
         result["pruned_test_score"],
-        desk.json("eval run/pruned.bt")["mean_score"]
+        sandbox.json("eval run/pruned.bt")["mean_score"]
     );
     assert_eq!(result["generations"], 3);
-    assert_eq!(desk.read("run/generations.csv").lines().count(), 1 + 3);
+    assert_eq!(sandbox.read("run/generations.csv").lines().count(), 1 + 3);
 }
 
 #[test]
 fn a_run_depends_on_its_seed_and_not_on_threads() {
-    let desk = Desk::new();
-    let text = desk.text(&format!("evolve --out one {SMALL} --threads 1"));
+    let sandbox = Sandbox::new();
+    let text = sandbox.text(&format!("evolve --out one {SMALL} --threads 1"));
     assert!(
-        text.starts_with(&desk.read("one/pruned.bt")) && text.contains("RunRightSafe: 21790.2")
+        text.starts_with(&sandbox.read("one/pruned.bt")) && text.contains("RunRightSafe: 21790.2")
     );
-    desk.text(&format!("evolve --out two {SMALL} --threads 2"));
-    desk.text(&format!("evolve --out other {SMALL} --seed 2"));
-    assert_eq!(files(&desk, "one"), files(&desk, "two"));
+    sandbox.text(&format!("evolve --out two {SMALL} --threads 2"));
+    sandbox.text(&format!("evolve --out other {SMALL} --seed 2"));
+    assert_eq!(files(&sandbox, "one"), files(&sandbox, "two"));
     assert_ne!(
-        desk.read("one/generations.csv"),
-        desk.read("other/generations.csv")
+        sandbox.read("one/generations.csv"),
+        sandbox.read("other/generations.csv")
     );
 }
 
 #[test]
 fn flags_win_over_the_file_and_the_saved_settings_repeat_the_run() {
-    let desk = Desk::new();
-    desk.write("mine.bnf", desk.text("grammar reactive"));
-    desk.write(
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.bnf", sandbox.text("grammar reactive"));
+    sandbox.write(
         "s.toml",
         "grammar = 'mine.bnf'\npopulation = 900\nevaluations = 20\ncontroller = 'Reactive'",
     );
-    desk.text("evolve --out first --settings s.toml --population 6");
-    let saved = desk.read("first/settings.toml");
+    sandbox.text("evolve --out first --settings s.toml --population 6");
+    let saved = sandbox.read("first/settings.toml");
     assert!(saved.contains("population = 6\n") && saved.contains("evaluations = 20\n"));
-    desk.write("mine.bnf", "changed since");
-    desk.text("evolve --out again --settings first/settings.toml");
-    assert_eq!(files(&desk, "first"), files(&desk, "again"));
+    sandbox.write("mine.bnf", "changed since");
+    sandbox.text("evolve --out again --settings first/settings.toml");
+    assert_eq!(files(&sandbox, "first"), files(&sandbox, "again"));
 }
 
 #[test]
 fn an_existing_run_is_never_overwritten() {
-    let desk = Desk::new();
-    std::fs::create_dir(desk.path("run")).unwrap();
-    desk.write("run/best.bt", "NOP");
-    desk.refuses(
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("run")).unwrap();
+    sandbox.write("run/best.bt", "NOP");
+    sandbox.refuses(
         &format!("evolve --out run {SMALL}"),
         &["run already exists"],
     );
-    assert_eq!(desk.read("run/best.bt"), "NOP");
+    assert_eq!(sandbox.read("run/best.bt"), "NOP");
 }
 
 #[test]
 fn a_bad_grammar_is_refused_before_anything_is_written() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for (grammar, flags, words) in [
         ("<t> ::= NOP\n | <moves>", "", ["g.bnf:2", "<moves>"]),
         ("<t> ::= NOP\n<t> ::= Fire", "", ["g.bnf:2", "<t>"]),
@@ -103,12 +106,12 @@ fn a_bad_grammar_is_refused_before_anything_is_written() {
             ["g.bnf", "shallowest"],
         ),
     ] {
-        desk.write("g.bnf", grammar);
-        desk.refuses(
+        sandbox.write("g.bnf", grammar);
+        sandbox.refuses(
             &format!("evolve --out run --grammar g.bnf {SMALL}{flags}"),
             &words,
         );
-        assert!(!desk.path("run").exists());
+        assert!(!sandbox.path("run").exists());
     }
 }
 
@@ -120,24 +123,24 @@ fn a_grammar_of_thousands_of_interlinked_rules_runs() {
         let [a, b, c] = [rule + 1, rule * 7 + 3, rule * 31 + 5].map(|other| other % RULES);
         writeln!(grammar, "<r{rule}> ::= <r{a}> | <r{b}> | <r{c}> | RunRight").unwrap();
     }
-    let desk = Desk::new();
-    desk.write("g.bnf", grammar);
-    let result = desk.json(&format!("evolve --out run --grammar g.bnf {SMALL}"));
+    let sandbox = Sandbox::new();
+    sandbox.write("g.bnf", grammar);
+    let result = sandbox.json(&format!("evolve --out run --grammar g.bnf {SMALL}"));
     assert_eq!(result["tree"], "RunRight");
 }
 
 #[test]
 fn a_grammar_that_explodes_is_capped() {
-    let desk = Desk::new();
-    desk.write("g.bnf", "<t> ::= sequence { <t> <t> <t> <t> } | RunRight");
+    let sandbox = Sandbox::new();
+    sandbox.write("g.bnf", "<t> ::= sequence { <t> <t> <t> <t> } | RunRight");
     let flags = "--population 4 --evaluations 4 --schedule single --min-depth 30 --max-depth 40";
-    desk.text(&format!("evolve --out run --grammar g.bnf {flags}"));
-    assert!(desk.json("show run/best.bt")["nodes"].as_u64().unwrap() < 100_000);
+    sandbox.text(&format!("evolve --out run --grammar g.bnf {flags}"));
+    assert!(sandbox.json("show run/best.bt")["nodes"].as_u64().unwrap() < 100_000);
 }
 
 #[test]
 fn impossible_settings_are_refused() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for (flags, word) in [
         ("--population 0", "population"),
         ("--population -5", "population"),
@@ -148,7 +151,7 @@ fn impossible_settings_are_refused() {
         ("--schedule slied", "`slide`"),
         ("--controller psychic", "reactive"),
     ] {
-        desk.refuses(&format!("evolve --out run {flags}"), &[word]);
+        sandbox.refuses(&format!("evolve --out run {flags}"), &[word]);
     }
     for (line, word) in [
         ("populaton = 9", "`population`"),
@@ -157,34 +160,34 @@ fn impossible_settings_are_refused() {
         ("threads = 'all'", "threads"),
         ("population: 9", "="),
     ] {
-        desk.write("s.toml", format!("seed = 1\n{line}\n"));
-        desk.refuses("evolve --out run --settings s.toml", &["s.toml:2", word]);
+        sandbox.write("s.toml", format!("seed = 1\n{line}\n"));
+        sandbox.refuses("evolve --out run --settings s.toml", &["s.toml:2", word]);
     }
-    assert!(!desk.path("run").exists());
+    assert!(!sandbox.path("run").exists());
 }
 
 #[test]
 fn shortcuts_change_nothing() {
     for controller in ["reactive", "planning"] {
-        let desk = Desk::new();
+        let sandbox = Sandbox::new();
         let run = format!(
             "--controller {controller} --schedule single --population 40 --evaluations 320"
         );
-        desk.text(&format!("evolve --out quick {run}"));
-        desk.text(&format!("evolve --out plain {run} --no-shortcuts"));
-        assert_eq!(files(&desk, "quick"), files(&desk, "plain"));
+        sandbox.text(&format!("evolve --out quick {run}"));
+        sandbox.text(&format!("evolve --out plain {run} --no-shortcuts"));
+        assert_eq!(files(&sandbox, "quick"), files(&sandbox, "plain"));
     }
 }
 
 #[test]
 fn a_preset_gives_way_to_the_file_and_the_flags() {
-    let desk = Desk::new();
-    desk.write(
+    let sandbox = Sandbox::new();
+    sandbox.write(
         "mine.toml",
         "length = 80\nvalidation = 1\nevaluations = 60\nobjectives = 'score,size'\nnoise = 'ignore'",
     );
-    desk.text("evolve --out run --preset best --settings mine.toml --population 10");
-    let used = desk.read("run/settings.toml");
+    sandbox.text("evolve --out run --preset best --settings mine.toml --population 10");
+    let used = sandbox.read("run/settings.toml");
     for line in [
         "controller = \"extended\"",
         "validation = 1",
@@ -192,10 +195,11 @@ fn a_preset_gives_way_to_the_file_and_the_flags() {
     ] {
         assert!(used.lines().any(|own| own == line), "{line}");
     }
-    desk.text("report run");
+    sandbox.text("report run");
     assert!(
-        desk.read("run/report/front-1.csv")
+        sandbox
+            .read("run/report/front-1.csv")
             .starts_with("score,size,tree\n")
     );
-    desk.refuses("evolve --out other --preset bset", &["papers and best"]);
+    sandbox.refuses("evolve --out other --preset bset", &["papers and best"]);
 }

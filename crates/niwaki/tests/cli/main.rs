@@ -19,9 +19,9 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// An empty directory to run `niwaki` in. Command lines are split at spaces.
-struct Desk(TempDir);
+struct Sandbox(TempDir);
 
-impl Desk {
+impl Sandbox {
     fn new() -> Self {
         Self(TempDir::new().unwrap())
     }

@@ -2,25 +2,25 @@
 
 use std::path::Path;
 
-use crate::Desk;
+use crate::Sandbox;
 
-fn desk_with(name: &str) -> Desk {
+fn desk_with(name: &str) -> Sandbox {
     let folder = std::env::var_os("NIWAKI_REFERENCE").expect("NIWAKI_REFERENCE is not set");
     let file = Path::new(&folder).join("published").join(name);
-    let desk = Desk::new();
-    desk.write(name, std::fs::read(file).unwrap());
-    desk
+    let sandbox = Sandbox::new();
+    sandbox.write(name, std::fs::read(file).unwrap());
+    sandbox
 }
 
 #[test]
 #[ignore = "needs NIWAKI_REFERENCE"]
 fn the_authors_grammars_evolve_trees() {
     for name in ["noAstar-01.bnf", "astar-01.bnf", "astar-02.bnf"] {
-        let desk = desk_with(name);
-        desk.text(&format!(
+        let sandbox = desk_with(name);
+        sandbox.text(&format!(
             "evolve --out run --grammar {name} --population 20 --evaluations 200"
         ));
-        assert!(desk.json("show run/best.bt")["blocks"].as_u64().unwrap() >= 2);
+        assert!(sandbox.json("show run/best.bt")["blocks"].as_u64().unwrap() >= 2);
     }
 }
 
@@ -37,19 +37,19 @@ fn the_authors_planning_trees_play() {
 #[test]
 #[ignore = "needs NIWAKI_REFERENCE"]
 fn the_authors_reactive_champion_plays_the_same_in_both_formats() {
-    let desk = desk_with("reactive-best.xml");
-    desk.write("best.bt", desk.text("show reactive-best.xml"));
-    let result = desk.json("eval reactive-best.xml");
+    let sandbox = desk_with("reactive-best.xml");
+    sandbox.write("best.bt", sandbox.text("show reactive-best.xml"));
+    let result = sandbox.json("eval reactive-best.xml");
     assert!(result["wins"].as_u64().unwrap() > 0);
-    assert_eq!(desk.json("eval best.bt"), result);
+    assert_eq!(sandbox.json("eval best.bt"), result);
 }
 
 #[test]
 #[ignore = "needs NIWAKI_REFERENCE"]
 fn the_authors_sub_tree_folds_to_its_name() {
-    let desk = desk_with("run-right-safe-lookup.xml");
+    let sandbox = desk_with("run-right-safe-lookup.xml");
     assert_eq!(
-        desk.text("show run-right-safe-lookup.xml"),
+        sandbox.text("show run-right-safe-lookup.xml"),
         "RunRightSafe\n"
     );
 }

@@ -7,13 +7,13 @@ use niwaki::bt::{Runner, Vocabulary};
 use niwaki::lab::statistics::{least_squares, mann_whitney};
 use niwaki::lab::{self, Episode, Outcome, SavedRun, Schedule, Settings, TaskError};
 
-use crate::Desk;
+use crate::Sandbox;
 
 const SMALL: &str = "population = 6\nevaluations = 36\nlength = 60\ntime_limit = 10\n\
                      difficulties = '0'\ntest_every = 12\n";
 
-fn rows(desk: &Desk, name: &str) -> Vec<HashMap<String, String>> {
-    let mut reader = csv::Reader::from_path(desk.path(name)).unwrap();
+fn rows(sandbox: &Sandbox, name: &str) -> Vec<HashMap<String, String>> {
+    let mut reader = csv::Reader::from_path(sandbox.path(name)).unwrap();
     reader.deserialize().map(Result::unwrap).collect()
 }
 
@@ -24,8 +24,8 @@ fn assert_close(field: &str, expected: f64) {
 }
 
 /// The texts of a figure, which must be well-formed.
-fn labels(desk: &Desk, name: &str) -> Vec<String> {
-    let svg = desk.read(name);
+fn labels(sandbox: &Sandbox, name: &str) -> Vec<String> {
+    let svg = sandbox.read(name);
     let document = roxmltree::Document::parse(&svg).unwrap();
     let texts = document.descendants().filter(|it| it.has_tag_name("text"));
     let words = texts.filter_map(|text| Some(text.text()?.trim().to_owned()));
@@ -33,9 +33,9 @@ fn labels(desk: &Desk, name: &str) -> Vec<String> {
 }
 
 /// Makes a run of the platformer that stops when it has so many generations.
-fn stop_after(desk: &Desk, name: &str, text: &str, generations: u64) {
+fn stop_after(sandbox: &Sandbox, name: &str, text: &str, generations: u64) {
     let (settings, setup): (_, Setup) = Settings::from_toml_with(text, Setup::KEYS).unwrap();
-    let stopped = niwaki::evolve(&settings, &setup, &desk.path(name), |progress| {
+    let stopped = niwaki::evolve(&settings, &setup, &sandbox.path(name), |progress| {
         if progress.generations < generations {
             ControlFlow::Continue(())
         } else {
@@ -47,20 +47,20 @@ fn stop_after(desk: &Desk, name: &str, text: &str, generations: u64) {
 
 #[test]
 fn a_studys_tables_hold_its_runs_numbers() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let lists = "controller = ['reactive', 'planning']\nschedule = ['single', 'change1']\nruns = 2";
     let study = format!("{SMALL}{lists}\ntitle = '<script>&'");
-    desk.write("study.toml", study);
-    desk.text("study study.toml --out s");
-    let written = desk.json("report s");
+    sandbox.write("study.toml", study);
+    sandbox.text("study study.toml --out s");
+    let written = sandbox.json("report s");
     assert_eq!(written["finished_runs"], 8);
 
-    let runs = |name| [1, 2].map(|n| SavedRun::open(desk.path(&format!("s/{name}/seed-{n}"))));
+    let runs = |name| [1, 2].map(|n| SavedRun::open(sandbox.path(&format!("s/{name}/seed-{n}"))));
     let runs = |name| runs(name).map(Result::unwrap);
     let last = |run: &SavedRun| run.history().last().unwrap().clone();
     let scores = |name| runs(name).map(|run| last(&run).test_score.unwrap());
     let [a, b] = scores("reactive-single");
-    let finals = &rows(&desk, "s/report/final-scores.csv")[0];
+    let finals = &rows(&sandbox, "s/report/final-scores.csv")[0];
     assert_eq!(finals["system"], "reactive-single");
     assert_close(&finals["test_score_mean"], (a + b) / 2.0);
     assert_close(&finals["test_score_sd"], (a - b).abs() / 2f64.sqrt());
@@ -68,7 +68,7 @@ fn a_studys_tables_hold_its_runs_numbers() {
 
     let [one, two] = runs("reactive-single");
     let cells = (last(&one).test_metrics[2] + last(&two).test_metrics[2]) / 2.0;
-    let metrics = rows(&desk, "s/report/final-metrics.csv");
+    let metrics = rows(&sandbox, "s/report/final-metrics.csv");
     assert_close(&metrics[0]["cells_mean"], cells);
     let both = one.history().iter().zip(two.history());
     let points: Vec<_> = both
@@ -78,22 +78,22 @@ fn a_studys_tables_hold_its_runs_numbers() {
         least_squares(&points).unwrap(),
         "s/report/least-squares-test.csv",
     );
-    assert_close(&rows(&desk, fits)[0]["slope"], line.slope * 1000.0);
-    assert_close(&rows(&desk, fits)[0]["intercept"], line.intercept);
+    assert_close(&rows(&sandbox, fits)[0]["slope"], line.slope * 1000.0);
+    assert_close(&rows(&sandbox, fits)[0]["intercept"], line.intercept);
 
-    let pairs = rows(&desk, "s/report/rank-tests.csv");
+    let pairs = rows(&sandbox, "s/report/rank-tests.csv");
     let test = mann_whitney(&[a, b], &scores("planning-single")).unwrap();
     assert_eq!((pairs.len(), &*pairs[1]["second"]), (6, "planning-single"));
     assert_close(&pairs[1]["a"], test.effect);
     assert_close(&pairs[1]["p"], test.p);
     assert_close(&pairs[1]["holm_p"], 1.0);
 
-    let page = desk.read("s/report/index.html");
+    let page = sandbox.read("s/report/index.html");
     assert!(page.contains("<h1>&lt;script&gt;&amp;</h1>") && !page.contains("<script"));
     assert!(page.contains("Too few runs") && !page.contains("Unfinished.<"));
     for link in page.split("href=\"").skip(1) {
         let (link, _) = link.split_once('"').unwrap();
-        assert!(link.starts_with('#') || desk.path("s/report").join(link).is_file());
+        assert!(link.starts_with('#') || sandbox.path("s/report").join(link).is_file());
     }
     for name in ["reactive-single", "reactive-change1", "planning-single"] {
         let [one, two] = runs(name).map(|run| last(&run).best_fitness);
@@ -101,34 +101,34 @@ fn a_studys_tables_hold_its_runs_numbers() {
         let (_, seed) = tree.split_once("Seed ").unwrap();
         assert!(seed.starts_with(if one >= two { '1' } else { '2' }));
     }
-    let labels = labels(&desk, "s/report/test-score.svg");
+    let labels = labels(&sandbox, "s/report/test-score.svg");
     for label in ["reactive", "planning", "change1", "RunRightSafe"] {
         assert_eq!(labels.iter().filter(|it| it.starts_with(label)).count(), 1);
     }
 
-    desk.text("report s");
-    assert_eq!(desk.read("s/report/index.html"), page);
-    desk.text("study study.toml --out s");
+    sandbox.text("report s");
+    assert_eq!(sandbox.read("s/report/index.html"), page);
+    sandbox.text("study study.toml --out s");
 }
 
 #[test]
 fn unfinished_runs_are_never_pooled_with_finished_ones() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let common = format!("{SMALL}controller = 'reactive'\n");
     let lists = "schedule = ['single', 'change1', 'five']\nruns = 2";
-    desk.write("study.toml", format!("{common}{lists}"));
-    desk.text("study study.toml --out s");
+    sandbox.write("study.toml", format!("{common}{lists}"));
+    sandbox.text("study study.toml --out s");
     for gone in ["single/seed-2", "change1", "five"] {
-        fs::remove_dir_all(desk.path(&format!("s/{gone}"))).unwrap();
+        fs::remove_dir_all(sandbox.path(&format!("s/{gone}"))).unwrap();
     }
     let single = format!("{common}schedule = 'single'\nseed = 2");
-    stop_after(&desk, "s/single/seed-2", &single, 2);
+    stop_after(&sandbox, "s/single/seed-2", &single, 2);
     let change1 = format!("{common}schedule = 'change1'");
-    stop_after(&desk, "s/change1/seed-1", &change1, 2);
-    assert!(desk.text("report s").contains("1 of 6"));
+    stop_after(&sandbox, "s/change1/seed-1", &change1, 2);
+    assert!(sandbox.text("report s").contains("1 of 6"));
 
-    let finals = rows(&desk, "s/report/final-scores.csv");
-    let run = SavedRun::open(desk.path("s/single/seed-1")).unwrap();
+    let finals = rows(&sandbox, "s/report/final-scores.csv");
+    let run = SavedRun::open(sandbox.path("s/single/seed-1")).unwrap();
     let score = run.history().last().unwrap().test_score.unwrap();
     assert_close(&finals[0]["test_score_mean"], score);
     assert_eq!(finals[0]["finished_runs"], "1");
@@ -137,21 +137,21 @@ fn unfinished_runs_are_never_pooled_with_finished_ones() {
             .iter()
             .all(|it| it["test_score_mean"].is_empty())
     );
-    let curves = rows(&desk, "s/report/test-score.csv");
+    let curves = rows(&sandbox, "s/report/test-score.csv");
     let shown: Vec<_> = curves
         .iter()
         .map(|it| (&*it["system"], &*it["runs"]))
         .collect();
     assert_eq!(shown[..3], [("single", "1"); 3]);
     assert_eq!(shown[3..], [("change1 (unfinished)", "1"); 2]);
-    assert!(labels(&desk, "s/report/test-score.svg").contains(&"unfinished".to_owned()));
+    assert!(labels(&sandbox, "s/report/test-score.svg").contains(&"unfinished".to_owned()));
 }
 
 #[test]
 fn the_papers_result_is_shown_only_for_its_settings() {
-    let desk = Desk::new();
-    desk.write("own.bnf", desk.text("grammar planning"));
-    let own = format!("grammar = '{}'", desk.path("own.bnf").display());
+    let sandbox = Sandbox::new();
+    sandbox.write("own.bnf", sandbox.text("grammar planning"));
+    let own = format!("grammar = '{}'", sandbox.path("own.bnf").display());
     let cases = [
         ("", "42617"),
         ("controller = 'reactive'\nschedule = 'five'", "23033"),
@@ -164,11 +164,11 @@ fn the_papers_result_is_shown_only_for_its_settings() {
         (&own, ""),
     ];
     for (name, (settings, mean)) in cases.into_iter().enumerate() {
-        stop_after(&desk, &name.to_string(), settings, 0);
-        desk.text(&format!("report {name}"));
-        let finals = rows(&desk, &format!("{name}/report/final-scores.csv"));
+        stop_after(&sandbox, &name.to_string(), settings, 0);
+        sandbox.text(&format!("report {name}"));
+        let finals = rows(&sandbox, &format!("{name}/report/final-scores.csv"));
         assert_eq!(finals[0]["published_score_mean"], mean, "{settings}");
-        let page = desk.read(&format!("{name}/report/index.html"));
+        let page = sandbox.read(&format!("{name}/report/index.html"));
         assert!(page.contains("No generation is complete"));
         let warns = page.contains("the published runs had 250,000 evaluations");
         assert_eq!(warns, settings.starts_with("evaluations"));
@@ -200,50 +200,50 @@ impl lab::Task for Flat {
 
 #[test]
 fn any_task_gets_a_report_and_its_names_stay_text() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let vocabulary = Vocabulary::builder().action("Wait", "stays").build();
     let mut evaluator = lab::LocalEvaluator::new(Flat(vocabulary.unwrap()), 1).unwrap();
     let grammar = lab::Grammar::parse("<tree> ::= Wait | \"sequence { Wait }\"").unwrap();
     let mut settings = Settings::default();
     (settings.schedule, settings.population) = (Schedule::Single, 4);
     settings.evaluations = 8;
-    let (run, go_on) = (desk.path("@a&b"), |_| ControlFlow::Continue(()));
+    let (run, go_on) = (sandbox.path("@a&b"), |_| ControlFlow::Continue(()));
     lab::evolve(&settings, &(), &grammar, &mut evaluator, &run, go_on).unwrap();
 
-    let written = niwaki::report(&run, Some(&desk.path("out"))).unwrap();
-    let files = fs::read_dir(desk.path("out")).unwrap().count();
+    let written = niwaki::report(&run, Some(&sandbox.path("out"))).unwrap();
+    let files = fs::read_dir(sandbox.path("out")).unwrap().count();
     assert_eq!(files, written.files.len() + 1);
-    let metrics = desk.read("out/final-metrics.csv");
+    let metrics = sandbox.read("out/final-metrics.csv");
     assert!(metrics.starts_with("system,'=<b>") && metrics.contains("\n'@a&b,0,"));
-    assert!(!desk.read("out/index.html").contains("<b>"));
-    let labels = labels(&desk, "out/metric---b---.svg");
+    assert!(!sandbox.read("out/index.html").contains("<b>"));
+    let labels = labels(&sandbox, "out/metric---b---.svg");
     assert!(labels.contains(&"=<b>&".to_owned()) && labels.contains(&"@a&b".to_owned()));
 }
 
 #[test]
 fn other_directories_are_refused_and_left_alone() {
-    let desk = Desk::new();
-    desk.refuses("report nowhere", &["nowhere", "run or a study"]);
-    assert!(!desk.path("nowhere").exists());
-    stop_after(&desk, "run", SMALL, 0);
-    desk.write("index.html", "mine");
-    desk.refuses(
+    let sandbox = Sandbox::new();
+    sandbox.refuses("report nowhere", &["nowhere", "run or a study"]);
+    assert!(!sandbox.path("nowhere").exists());
+    stop_after(&sandbox, "run", SMALL, 0);
+    sandbox.write("index.html", "mine");
+    sandbox.refuses(
         "report run --out .",
         &["index.html", "not part of a report"],
     );
-    desk.refuses("report run --out index.html", &["cannot write index.html"]);
-    assert_eq!(desk.read("index.html"), "mine");
+    sandbox.refuses("report run --out index.html", &["cannot write index.html"]);
+    assert_eq!(sandbox.read("index.html"), "mine");
 }
 
 #[test]
 fn a_clear_difference_is_starred_on_both_sides() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let short = SMALL.replace("time_limit = 10", "time_limit = [1, 10]");
     let rest = "controller = 'reactive'\nschedule = 'single'\nruns = 5";
-    desk.write("study.toml", short + rest);
-    desk.text("study study.toml --out s");
-    desk.text("report s");
-    let page = desk.read("s/report/index.html");
+    sandbox.write("study.toml", short + rest);
+    sandbox.text("study study.toml --out s");
+    sandbox.text("report s");
+    let page = sandbox.read("s/report/index.html");
     let (_, rows) = page.split_once("class=\"worse\"").unwrap();
     let (first, second) = rows.split_once("class=\"better\"").unwrap();
     assert!(first.contains("*0.00") && second.contains("*1.00"));

@@ -5,7 +5,7 @@ use std::path::Path;
 use niwaki::lab::{Error, Job, RunFiles, StudyDirectory};
 use niwaki::{StudyFile, StudyProgress};
 
-use crate::Desk;
+use crate::Sandbox;
 
 const SMALL: &str = "controller = 'reactive'\npopulation = 6\nevaluations = 24\nlength = 60\n\
                      time_limit = 10\ndifficulties = '0'\ntest_difficulties = '0'\ntest_every = 6\n";
@@ -21,16 +21,16 @@ fn files(directory: &Path) -> RunFiles {
 
 #[test]
 fn a_studys_runs_are_ordinary_runs_and_its_table_sums_them_up() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let lists = "schedule = ['single', 'change1']\nruns = 2\ntitle = 'Two'";
-    desk.write("study.toml", format!("{SMALL}{lists}"));
-    desk.write("run.toml", SMALL);
-    let result = desk.json("study study.toml --out s --threads 2");
+    sandbox.write("study.toml", format!("{SMALL}{lists}"));
+    sandbox.write("run.toml", SMALL);
+    let result = sandbox.json("study study.toml --out s --threads 2");
     let [a, b] = [1, 2].map(|seed| {
         let line = format!("evolve --settings run.toml --schedule change1 --seed {seed}");
-        let alone = desk.json(&format!("{line} --out {seed} --threads 1"));
-        let inside = desk.path(&format!("s/change1/seed-{seed}"));
-        assert_eq!(files(&inside), files(&desk.path(&seed.to_string())));
+        let alone = sandbox.json(&format!("{line} --out {seed} --threads 1"));
+        let inside = sandbox.path(&format!("s/change1/seed-{seed}"));
+        assert_eq!(files(&inside), files(&sandbox.path(&seed.to_string())));
         alone["test_score"].as_f64().unwrap()
     });
     assert_eq!(
@@ -38,27 +38,27 @@ fn a_studys_runs_are_ordinary_runs_and_its_table_sums_them_up() {
         serde_json::json!([a, b])
     );
     let row = format!("{:.1} ± {:.1}", (a + b) / 2.0, (a - b).abs() / 2f64.sqrt());
-    let table = desk.text("study study.toml --out s");
+    let table = sandbox.text("study study.toml --out s");
     assert!(table.starts_with("Two\n"), "{table}");
     assert!(table.contains(&format!("change1     2  {row}")), "{table}");
 }
 
 #[test]
 fn stopped_extended_and_handed_back_runs_equal_an_unbroken_one() {
-    let desk = Desk::new();
-    desk.write("own.bnf", desk.text("grammar reactive"));
-    desk.write("first.bt", desk.text("show RunRightSafe"));
+    let sandbox = Sandbox::new();
+    sandbox.write("own.bnf", sandbox.text("grammar reactive"));
+    sandbox.write("first.bt", sandbox.text("show RunRightSafe"));
     let text = format!("{SMALL}schedule = 'single'\ngrammar = 'own.bnf'\nstart_from = 'first.bt'");
-    let parse = |text: &str| StudyFile::parse(text, &desk.path("")).unwrap();
+    let parse = |text: &str| StudyFile::parse(text, &sandbox.path("")).unwrap();
     let (whole, half) = (parse(&text), parse(&text.replace("= 24", "= 12")));
-    fs::remove_file(desk.path("own.bnf")).unwrap();
-    fs::remove_file(desk.path("first.bt")).unwrap();
+    fs::remove_file(sandbox.path("own.bnf")).unwrap();
+    fs::remove_file(sandbox.path("first.bt")).unwrap();
     let run = |file: &StudyFile, name, until| {
         let report = |progress: StudyProgress| match progress.evaluations < until {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         };
-        niwaki::run_study(file.study(), desk.path(name), 1, report)
+        niwaki::run_study(file.study(), sandbox.path(name), 1, report)
     };
     run(&whole, "unbroken", u64::MAX).unwrap();
     assert!(matches!(run(&whole, "stopped", 12), Err(Error::Stopped)));
@@ -66,14 +66,14 @@ fn stopped_extended_and_handed_back_runs_equal_an_unbroken_one() {
     run(&half, "extended", u64::MAX).unwrap();
     run(&whole, "extended", u64::MAX).unwrap();
 
-    let mut directory = StudyDirectory::open(desk.path("handed"), whole.study()).unwrap();
+    let mut directory = StudyDirectory::open(sandbox.path("handed"), whole.study()).unwrap();
     for (job, _) in directory.pending().unwrap() {
         let sent: Job = serde_json::from_str(&serde_json::to_string(&job).unwrap()).unwrap();
         let back = niwaki::do_job(&sent, 2, |_| ControlFlow::Continue(())).unwrap();
         directory.install(&job, &back).unwrap();
     }
 
-    let saved = |name| files(&desk.path(name).join("default/seed-1"));
+    let saved = |name| files(&sandbox.path(name).join("default/seed-1"));
     for name in ["stopped", "extended", "handed"] {
         assert_eq!(saved(name), saved("unbroken"), "{name}");
     }
@@ -81,10 +81,10 @@ fn stopped_extended_and_handed_back_runs_equal_an_unbroken_one() {
 
 #[test]
 fn a_fault_in_any_system_is_found_before_anything_is_written() {
-    let desk = Desk::new();
-    fs::create_dir(desk.path("in")).unwrap();
-    desk.write("in/good.bnf", desk.text("grammar reactive"));
-    desk.write("in/bad.bnf", "\n<tree> ::= Rigth");
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.path("in")).unwrap();
+    sandbox.write("in/good.bnf", sandbox.text("grammar reactive"));
+    sandbox.write("in/bad.bnf", "\n<tree> ::= Rigth");
     for (line, words) in [
         ("shedule = 'five'", &["s.toml:9:", "`schedule`"][..]),
         (
@@ -99,15 +99,15 @@ fn a_fault_in_any_system_is_found_before_anything_is_written() {
         ("threads = 99999", &["s.toml:9:", "threads"]),
         ("threads = [1, 2]", &["s.toml:9:", "`threads`"]),
     ] {
-        desk.write("in/s.toml", format!("{SMALL}{line}"));
-        desk.refuses("study in/s.toml --out s", words);
-        assert!(!desk.path("s").exists(), "{line}");
+        sandbox.write("in/s.toml", format!("{SMALL}{line}"));
+        sandbox.refuses("study in/s.toml --out s", words);
+        assert!(!sandbox.path("s").exists(), "{line}");
     }
 }
 
 #[test]
 fn the_shipped_studies_have_the_papers_sizes() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../studies");
     for (name, count, setting) in [
         ("journal", 300, "evaluations = 250000"),
@@ -115,11 +115,11 @@ fn the_shipped_studies_have_the_papers_sizes() {
         ("reproduce", 50, "evaluations = 50000"),
         ("quick", 16, "population = 100"),
     ] {
-        desk.write(
+        sandbox.write(
             "s.toml",
             fs::read(folder.join(format!("{name}.toml"))).unwrap(),
         );
-        let list = desk.json("study s.toml --list");
+        let list = sandbox.json("study s.toml --list");
         let runs = list["runs"].as_array().unwrap();
         assert_eq!(runs.len(), count, "{name}");
         assert!(

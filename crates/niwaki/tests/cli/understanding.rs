@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::Desk;
+use crate::Sandbox;
 
 const LEVELS: &str = "--seeds 1-2 --difficulties 1 --length 100 --time-limit 20";
 const BLOATED: &str = "selector {
@@ -13,11 +13,14 @@ const BLOATED: &str = "selector {
 
 #[test]
 fn explain_accounts_for_every_tick_and_block() {
-    let desk = Desk::new();
-    desk.write("t.bt", BLOATED);
-    desk.write("rest.bt", "RunRightSafe");
-    let eval = |tree| desk.json(&format!("eval {tree} {LEVELS}"));
-    let (result, whole) = (desk.json(&format!("explain t.bt {LEVELS}")), eval("t.bt"));
+    let sandbox = Sandbox::new();
+    sandbox.write("t.bt", BLOATED);
+    sandbox.write("rest.bt", "RunRightSafe");
+    let eval = |tree| sandbox.json(&format!("eval {tree} {LEVELS}"));
+    let (result, whole) = (
+        sandbox.json(&format!("explain t.bt {LEVELS}")),
+        eval("t.bt"),
+    );
     let blocks = result["blocks"].as_array().unwrap();
     let column = |name: &str| -> Vec<u64> {
         let count = |block: &Value| block[name].as_u64().unwrap();
@@ -36,9 +39,9 @@ fn explain_accounts_for_every_tick_and_block() {
 
 #[test]
 fn explain_takes_a_built_in_tree_block_by_block() {
-    let desk = Desk::new();
-    desk.write("own.bt", desk.text("show RunRightSafe"));
-    let explain = |tree| desk.json(&format!("explain {tree} {LEVELS}"));
+    let sandbox = Sandbox::new();
+    sandbox.write("own.bt", sandbox.text("show RunRightSafe"));
+    let explain = |tree| sandbox.json(&format!("explain {tree} {LEVELS}"));
     let built_in = explain("RunRightSafe");
     assert_eq!(built_in["blocks"].as_array().unwrap().len(), 5);
     assert_eq!(built_in, explain("own.bt"));
@@ -46,41 +49,42 @@ fn explain_takes_a_built_in_tree_block_by_block() {
 
 #[test]
 fn explain_charges_kills_and_damage_to_the_block_in_control() {
-    let desk = Desk::new();
-    desk.write(
+    let sandbox = Sandbox::new();
+    sandbox.write(
         "t.bt",
         "selector { Failure sequence { RunRightSafe Fire } }",
     );
-    let result = desk.json("explain t.bt --seeds 1 --difficulties 2-4 --time-limit 30");
+    let result = sandbox.json("explain t.bt --seeds 1 --difficulties 2-4 --time-limit 30");
     for name in ["kills", "damage"] {
         assert_eq!(result["blocks"][0][name], 0);
         assert!(result["blocks"][1][name].as_u64().unwrap() > 0, "{name}");
     }
-    desk.write("t.bt", "selector { }");
+    sandbox.write("t.bt", "selector { }");
     assert!(
-        desk.text(&format!("explain t.bt {LEVELS}"))
+        sandbox
+            .text(&format!("explain t.bt {LEVELS}"))
             .contains("idle")
     );
 }
 
 #[test]
 fn prune_saves_a_smaller_tree_that_scores_as_reported() {
-    let desk = Desk::new();
-    desk.write("t.bt", BLOATED);
-    let result = desk.json(&format!("prune t.bt --out p.XML {LEVELS}"));
+    let sandbox = Sandbox::new();
+    sandbox.write("t.bt", BLOATED);
+    let result = sandbox.json(&format!("prune t.bt --out p.XML {LEVELS}"));
     let score = |when: &str| result[when]["mean_score"].as_f64().unwrap();
     assert!(score("after") >= score("before"));
     assert!(result["after"]["nodes"].as_u64().unwrap() <= 5);
-    assert!(desk.read("p.XML").starts_with('<'));
+    assert!(sandbox.read("p.XML").starts_with('<'));
     assert_eq!(
-        desk.json(&format!("eval p.XML {LEVELS}"))["mean_score"],
+        sandbox.json(&format!("eval p.XML {LEVELS}"))["mean_score"],
         score("after")
     );
 
-    desk.refuses("prune t.bt --out t.bt", &["already exists", "--force"]);
-    desk.refuses("prune t.bt --out no/p.bt", &["cannot write"]);
-    desk.refuses("prune t.bt --seeds 660-666", &["666", "test set"]);
-    assert_eq!(desk.read("t.bt"), BLOATED);
-    desk.text(&format!("prune t.bt --out t.bt --force {LEVELS}"));
-    assert_eq!(result["tree"], desk.read("t.bt").trim_end());
+    sandbox.refuses("prune t.bt --out t.bt", &["already exists", "--force"]);
+    sandbox.refuses("prune t.bt --out no/p.bt", &["cannot write"]);
+    sandbox.refuses("prune t.bt --seeds 660-666", &["666", "test set"]);
+    assert_eq!(sandbox.read("t.bt"), BLOATED);
+    sandbox.text(&format!("prune t.bt --out t.bt --force {LEVELS}"));
+    assert_eq!(result["tree"], sandbox.read("t.bt").trim_end());
 }

@@ -7,7 +7,7 @@ use niwaki::bt::{Program, Runner, Tree};
 use niwaki::platformer::{Keys, Level, LevelSpec, LevelType, Rules, World};
 use serde_json::{Value, json};
 
-use crate::Desk;
+use crate::Sandbox;
 
 const TREE: &str = "selector { sequence { EnemyAhead RunRight } DefaultGoRight }";
 
@@ -44,10 +44,10 @@ fn episode() -> Vec<Tick> {
 
 #[test]
 fn a_gif_shows_the_chosen_ticks() {
-    let desk = Desk::new();
-    desk.write("t.bt", TREE);
-    desk.text("watch t.bt --difficulty 1 --time-limit 20 --from 40 --to 45 --out a.GIF");
-    let file = std::fs::File::open(desk.path("a.GIF")).unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.write("t.bt", TREE);
+    sandbox.text("watch t.bt --difficulty 1 --time-limit 20 --from 40 --to 45 --out a.GIF");
+    let file = std::fs::File::open(sandbox.path("a.GIF")).unwrap();
     let mut decoder = gif::Decoder::new(file).unwrap();
     let palette = decoder.global_palette().unwrap().to_vec();
     for tick in &episode()[39..45] {
@@ -60,25 +60,29 @@ fn a_gif_shows_the_chosen_ticks() {
 
 #[test]
 fn bad_requests_are_refused_and_files_are_kept() {
-    let desk = Desk::new();
-    desk.refuses("watch NOP --out a.png", &["a.png", ".html or .gif"]);
-    desk.refuses("watch NOP --from 9 --to 8", &["--to 8", "--from 9"]);
-    desk.refuses("watch NOP --time-limit 1 --from 16", &["tick 15"]);
-    desk.refuses("watch NOP --time-limit 300 --out a.gif", &["3000", "--to"]);
-    desk.write("replay.html", "mine");
-    desk.refuses("watch NOP", &["exists", "--force"]);
-    assert_eq!(desk.read("replay.html"), "mine");
-    desk.text("watch NOP --to 2 --mode Small --force");
-    assert!(desk.read("replay.html").contains(r#"[[0,"small"]]"#));
+    let sandbox = Sandbox::new();
+    sandbox.refuses("watch NOP --out a.png", &["a.png", ".html or .gif"]);
+    sandbox.refuses("watch NOP --from 9 --to 8", &["--to 8", "--from 9"]);
+    sandbox.refuses("watch NOP --time-limit 1 --from 16", &["tick 15"]);
+    sandbox.refuses("watch NOP --time-limit 300 --out a.gif", &["3000", "--to"]);
+    sandbox.write("replay.html", "mine");
+    sandbox.refuses("watch NOP", &["exists", "--force"]);
+    assert_eq!(sandbox.read("replay.html"), "mine");
+    sandbox.text("watch NOP --to 2 --mode Small --force");
+    assert!(sandbox.read("replay.html").contains(r#"[[0,"small"]]"#));
 }
 
 #[test]
 #[cfg(unix)]
 fn a_name_stays_text() {
-    let desk = Desk::new();
-    desk.write("<!--<b>.bt", TREE);
-    desk.text("watch <!--<b>.bt --to 2");
-    assert!(desk.read("replay.html").contains(r"\u003c!--\u003cb>.bt"));
+    let sandbox = Sandbox::new();
+    sandbox.write("<!--<b>.bt", TREE);
+    sandbox.text("watch <!--<b>.bt --to 2");
+    assert!(
+        sandbox
+            .read("replay.html")
+            .contains(r"\u003c!--\u003cb>.bt")
+    );
 }
 
 /// Points of the screen with the key of an overlay, and whether it must cover them.
@@ -112,9 +116,9 @@ fn points(tick: &Tick) -> Vec<(Value, bool)> {
 #[test]
 #[ignore = "needs Chromium"]
 fn the_page_shows_the_episode() {
-    let (desk, ticks) = (Desk::new(), episode());
-    desk.write("t.bt", TREE);
-    desk.text("watch t.bt --difficulty 1 --time-limit 20");
+    let (sandbox, ticks) = (Sandbox::new(), episode());
+    sandbox.write("t.bt", TREE);
+    sandbox.text("watch t.bt --difficulty 1 --time-limit 20");
     let reacts = ticks.iter().position(|tick| tick.node == 3).unwrap();
     let mode = |at: usize| ticks[at].world.observe().mode();
     let hurt = (1..ticks.len())
@@ -128,9 +132,9 @@ fn the_page_shows_the_episode() {
             .collect();
         json!({ "at": at + 1, "points": points })
     });
-    let (page, driver) = (desk.read("replay.html"), include_str!("watch.js"));
+    let (page, driver) = (sandbox.read("replay.html"), include_str!("watch.js"));
     let script = format!("const PROBES = {};\n{driver}", json!(probes));
-    desk.write("driven.html", format!("{page}<script>{script}</script>"));
+    sandbox.write("driven.html", format!("{page}<script>{script}</script>"));
 
     let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom \
         --disable-background-networking --disable-component-update --virtual-time-budget=5000";
@@ -140,9 +144,9 @@ fn the_page_shows_the_episode() {
         .args(flags.split(' ').chain(is_root.then_some("--no-sandbox")))
         .arg(format!(
             "--user-data-dir={}",
-            desk.path("profile").display()
+            sandbox.path("profile").display()
         ))
-        .arg(format!("file://{}", desk.path("driven.html").display()))
+        .arg(format!("file://{}", sandbox.path("driven.html").display()))
         .output()
         .expect("chromium is on PATH");
     let dom = String::from_utf8(output.stdout).unwrap();
