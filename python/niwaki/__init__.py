@@ -2,9 +2,9 @@
 
 from niwaki import env_registry
 from niwaki._native import NiwakiError, Tree, __version__
-from niwaki.platformer import evolve, explain, play, prune, resume, score, watch
+from niwaki.platformer import evolve, explain, improve, play, prune, resume, score, watch
 from niwaki.policy import Policy
-from niwaki.results import Explanation, Progress, Pruned, Result, Run, Score, Study, StudyProgress
+from niwaki.results import Explanation, Improvement, Progress, Pruned, Result, Run, Rung, Score, Study, StudyProgress
 from niwaki.saved import load_run, load_study, report, study
 from niwaki.task import GymResult, GymTask
 from niwaki.task_leaves import Action, Threshold
@@ -14,12 +14,14 @@ __all__ = [
     "Explanation",
     "GymResult",
     "GymTask",
+    "Improvement",
     "NiwakiError",
     "Policy",
     "Progress",
     "Pruned",
     "Result",
     "Run",
+    "Rung",
     "Score",
     "Study",
     "StudyProgress",
@@ -28,6 +30,7 @@ __all__ = [
     "__version__",
     "evolve",
     "explain",
+    "improve",
     "load_run",
     "load_study",
     "play",

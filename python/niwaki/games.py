@@ -16,13 +16,16 @@ _NUMBERS = itertools.count(1)
 
 
 def load(name: str) -> GymTask:
-    """The `task` of `FILE.py`, or the `NAME` of `FILE.py:NAME`. A file runs again if it changes."""
+    """The task of `gym:ID`, `envpool:ID`, `FILE.py` or `FILE.py:NAME`. A changed file runs again."""
+    scheme, _, rest = name.partition(":")
+    if scheme.lower() in ("gym", "envpool"):
+        return _by_id(f"{scheme.lower()}:{rest.strip()}")
     file, _, variable = name.rpartition(":")
     if not (variable.isidentifier() and file.lower().endswith(".py")):
         file, variable = name, "task"
     path = Path(file)
     if path.suffix.lower() != ".py":
-        raise NiwakiError(f"`{name}` is not a game; give a Python file, as FILE.py or FILE.py:NAME")
+        raise NiwakiError(f"`{name}` is not a game; give gym:ID, envpool:ID, FILE.py or FILE.py:NAME")
     try:
         source = path.read_bytes()
     except OSError as cause:
@@ -34,6 +37,18 @@ def load(name: str) -> GymTask:
     others = [f"{file}:{key}" for key, value in names.items() if isinstance(value, GymTask)]
     hint = f"; it has {', '.join(others)}" if others else ""
     raise NiwakiError(f"`{variable}` must be a niwaki.GymTask, and {file} {found}{hint}")
+
+
+@lru_cache(maxsize=32)
+def _by_id(name: str) -> GymTask:
+    try:
+        import gymnasium
+    except ImportError:
+        raise NiwakiError(f"`{name}` needs Niwaki's extra `gymnasium`") from None
+    try:
+        return GymTask(name)
+    except (gymnasium.error.Error, ImportError, TypeError, ValueError) as cause:
+        raise NiwakiError(f"{name}: {cause}") from cause
 
 
 @lru_cache(maxsize=32)

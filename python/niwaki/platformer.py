@@ -11,7 +11,7 @@ from typing import Any
 
 from niwaki import _native
 from niwaki._native import NiwakiError, Tree
-from niwaki.results import Explanation, Progress, Pruned, Record, Result, Score
+from niwaki.results import Explanation, Improvement, Progress, Pruned, Record, Result, Score
 
 StrPath = str | PathLike[str]
 
@@ -106,7 +106,8 @@ def evolve(
     `keys` are those of a settings file, such as `controller`, `schedule`, `evaluations`,
     `population` and `seed`, and win over the file `settings`, which wins over `preset`, if that
     key is given. `start_from` can hold `Tree`s too, and `game` names another game, as `--game` does.
-    `progress` is called as the work goes on. If it raises, or on Ctrl-C, the run saves its
+    `progress` is called as the work goes on, and can end the run by returning "stop".
+    If it raises, or on Ctrl-C, the run saves its
     finished generations for `resume`, and the exception is passed on.
     """
     return _native.evolve(None, out, keys | {"settings": settings}, progress)
@@ -118,6 +119,9 @@ def resume(
     *,
     game: StrPath | None = None,
     threads: int = 0,
+    total_steps: int | None = None,
+    max_seconds: float | None = None,
+    target_score: float | None = None,
     progress: Callable[[Progress], object] | None = None,
 ) -> Result:
     """Goes on with a run that was stopped, or gives the whole run a new budget of `evaluations`.
@@ -125,9 +129,25 @@ def resume(
     The result is that of a run that was never stopped. `threads` is one a core for 0. A run of
     another game than the platformer is given its `game` again.
     """
-    return _native.resume(
-        None, directory, evaluations, {"game": game, "threads": threads}, progress
-    )
+    keys = {
+        "game": game,
+        "threads": threads,
+        "evaluations": evaluations,
+        "total_steps": total_steps,
+        "max_seconds": max_seconds,
+        "target_score": target_score,
+    }
+    return _native.resume(None, directory, keys, progress)
+
+
+def improve(
+    tree: Tree | StrPath, *, progress: Callable[[Progress], object] | None = None, **keys: Any
+) -> Improvement:
+    """Searches for a better tree near this one, and compares the two on fresh seeds.
+
+    `keys` are as for `evolve`.
+    """
+    return _native.improve(None, _tree(tree), keys, progress)
 
 
 def _tree(tree: Tree | StrPath) -> Tree:

@@ -17,7 +17,7 @@ class Policy:
 
     def __init__(self, leaves: Leaves, text: str) -> None:
         self._leaves = leaves
-        tree, self._runner = leaves.native.runner(leaves.native.parse(text))
+        tree, self._runner = leaves.native.runner(text)
         self.tree = tree
         """The tree, with every action that it takes, to print, draw or export."""
 

@@ -18,7 +18,6 @@ from niwaki.faults import Failure
 from niwaki.task_episodes import Game, Job, Session, Work, do_chunk
 
 CHUNKS_A_PROCESS = 2
-JOBS_A_CHUNK = 8
 # The size of a user's executor is unknown, and it may be a cluster.
 CHUNKS_AN_EXECUTOR = 256
 IDLE_SECONDS = 60
@@ -32,6 +31,7 @@ class Pool:
         self._given = executor
         self._own: Executor | None = None
         self._count = 0
+        self._chunks_a_process = CHUNKS_A_PROCESS
         self._sent = b""
         self._session: Session | None = None
         self._lock = threading.RLock()
@@ -47,12 +47,14 @@ class Pool:
                 if self._processes != 1:
                     session.close()
 
-    def batch_size(self, processes: int) -> int:
-        """How many jobs keep it busy. `processes` wins over its own number, unless it is 0."""
-        return JOBS_A_CHUNK * self._chunks(processes)
+    def suit_vectors(self, is_alone: bool) -> None:
+        """Gives each process one large chunk and, unless told otherwise, uses just this one."""
+        self._chunks_a_process = 1
+        if is_alone and self._processes is None:
+            self._processes = 1
 
     def do(self, game: Game, work: Work, jobs: Sequence[Job], processes: int) -> list[bytes]:
-        """Does the work for each job, and returns the results in their order."""
+        """Does the work for each job, in order. `processes` wins over its own number, unless 0."""
         chunks = self._chunks(processes)
         if self._given is not None:
             return _spread(self._given, chunks, self._pickled(game), work, jobs)
@@ -62,7 +64,7 @@ class Pool:
                 return work(self._session, jobs)
         pickled = self._pickled(game)
         try:
-            return _spread(self._started(chunks // CHUNKS_A_PROCESS), chunks, pickled, work, jobs)
+            return _spread(self._started(chunks // self._chunks_a_process), chunks, pickled, work, jobs)
         except BaseException:
             self.close(kill=True)
             raise
@@ -82,7 +84,7 @@ class Pool:
             return 1
         import loky
 
-        return CHUNKS_A_PROCESS * (processes or self._processes or int(loky.cpu_count()))
+        return self._chunks_a_process * (processes or self._processes or int(loky.cpu_count()))
 
     def _started(self, count: int) -> Executor:
         import loky
@@ -104,8 +106,8 @@ class Pool:
         if own is not None:
             own.shutdown(kill_workers=kill)  # type: ignore[call-arg]
 
-    def __reduce__(self) -> tuple[type[Pool], tuple[int | None, None]]:
-        return Pool, (self._processes, None)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pool, (self._processes, None), {"_chunks_a_process": self._chunks_a_process}
 
 
 def _ignore_interrupts() -> None:

@@ -22,6 +22,8 @@ class Progress:
     """The generations finished."""
     best: float | None
     """The best training fitness of the last finished generation."""
+    steps: int = 0
+    """The steps of those evaluations' episodes."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,44 @@ class Pruned:
 
 
 @dataclass(frozen=True)
+class Improvement:
+    """What `improve` made of a tree."""
+
+    tree: Tree
+    """The better tree or, if none was significantly better, the given one."""
+    improved: bool
+    """Whether it is a better one."""
+    diff: str = field(repr=False)
+    """The changed lines, as a unified diff."""
+    before: Score
+    """How the given tree did on 200 fresh seeds."""
+    after: Score
+    """How `tree` did on the same seeds."""
+    gain: float
+    """By how much the search's best tree led on them, better or not."""
+    gain_error: float
+    """The standard error of that."""
+    p: float
+    """The one-sided p-value of a paired t-test of that."""
+    evaluations: int
+    """How many evaluations the search spent."""
+    steps: int
+    """The steps of their episodes."""
+
+
+@dataclass(frozen=True)
+class Rung:
+    """A tree that no smaller one matches."""
+
+    size: int
+    """Its nodes and the terms of its sums."""
+    score: float
+    """Its mean score on fresh seeds."""
+    tree: Tree
+    """The tree."""
+
+
+@dataclass(frozen=True)
 class Result:
     """How a run ended."""
 
@@ -97,6 +137,12 @@ class Result:
     history: list[Record] = field(repr=False)
     """The rows of `generations.csv`."""
     _: KW_ONLY
+    steps: int = 0
+    """The steps of the evaluations' episodes."""
+    ending: str = "evaluations"
+    """The setting that ended the run, or "callback"."""
+    ladder: list[Rung] = field(default_factory=list, repr=False)
+    """With the memetic search, the best tree at each size, smallest first."""
     deterministic: bool = True
     """Whether the run took its game to be deterministic."""
     training_error: float | None = None

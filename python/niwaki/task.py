@@ -6,7 +6,7 @@ import dataclasses
 import json
 import operator
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,8 +16,8 @@ from niwaki import _native, saved
 from niwaki._native import Tree
 from niwaki.policy import Policy
 from niwaki.pool import Pool
-from niwaki.results import Explanation, Progress, Pruned, Result, Score, Study, StudyProgress
-from niwaki.task_episodes import Game
+from niwaki.results import Explanation, Improvement, Progress, Pruned, Result, Score, Study, StudyProgress
+from niwaki.task_episodes import Game, open_env
 from niwaki.task_host import Host
 from niwaki.task_leaves import Leaves, Threshold
 
@@ -42,10 +42,13 @@ class GymTask:
     if it has a second parameter.
 
     Args:
-        make_env: A function that makes the environment, or the id of a registered one.
-        conditions: Each name with a function of the observation, or a `Threshold`.
+        make_env: A function that makes the environment, or a `VectorEnv` of it; a `VectorEnv`; or
+            an id, as "CartPole-v1" or "envpool:CartPole-v1".
+        conditions: Each name with a function of the observation, or a `Threshold`. Or a list of
+            names for the numbers of the observation; by default its documented names.
         actions: Each name with the value for `env.step`, or a function of the observation that
-            gives it, for one step; or an `Action`, which can last or fail.
+            gives it, for one step; or an `Action`, which can last or fail. Or, likewise, a list
+            of names for the values of a Discrete space, or for the numbers of another.
         idle: The action of a step in which the tree does not act: a name in `actions`, a value or
             a function. By default, the first of `actions`.
         max_steps: Cuts episodes short. By default the environment ends them.
@@ -59,12 +62,13 @@ class GymTask:
     """
 
     _is_noisy = False
+    _is_derived = False
 
     def __init__(
         self,
-        make_env: Callable[[], Any] | str,
-        conditions: Mapping[str, Callable[..., Any] | Threshold],
-        actions: Mapping[str, Any],
+        make_env: Callable[[], Any] | str | Any,
+        conditions: Mapping[str, Callable[..., Any] | Threshold] | Sequence[str] | None = None,
+        actions: Mapping[str, Any] | Sequence[str] | None = None,
         *,
         idle: Any = None,
         max_steps: int | None = None,
@@ -76,6 +80,8 @@ class GymTask:
     ) -> None:
         if isinstance(make_env, str):
             make_env = partial(_make, make_env)
+        elif hasattr(make_env, "num_envs"):
+            make_env, processes = partial(_lend, make_env), 1 if executor is None else processes
         if not callable(make_env):
             raise TypeError(
                 "`make_env` must be a function that makes the environment, such as "
@@ -83,7 +89,8 @@ class GymTask:
             )
         if processes is not None and executor is not None:
             raise ValueError("give `processes` or `executor`, not both")
-        self._leaves = Leaves.named(conditions, actions, idle)
+        self._is_derived = not isinstance(conditions, Mapping)
+        self._leaves = Leaves.named(*_derive(make_env, conditions, actions), idle)
         steps = None if max_steps is None else _count("max_steps", max_steps)
         self._game = Game(make_env, self._leaves, _count("episodes", episodes), steps)
         self._pool = Pool(None if processes is None else _count("processes", processes), executor)
@@ -183,10 +190,25 @@ class GymTask:
         directory: AnyPath,
         *,
         evaluations: int | None = None,
+        total_steps: int | None = None,
+        max_seconds: float | None = None,
+        target_score: float | None = None,
         progress: Callable[[Progress], object] | None = None,
     ) -> GymResult:
-        """Goes on with a run of this task. `evaluations` is a new budget for the whole run."""
-        return self._with_policies(_native.resume(self, directory, evaluations, {}, progress))
+        """Goes on with a run of this task. A limit that is given is a new one for the whole run."""
+        limits = {
+            "evaluations": evaluations,
+            "total_steps": total_steps,
+            "max_seconds": max_seconds,
+            "target_score": target_score,
+        }
+        return self._with_policies(_native.resume(self, directory, limits, progress))
+
+    def improve(
+        self, tree: AnyTree, *, progress: Callable[[Progress], object] | None = None, **settings: Any
+    ) -> Improvement:
+        """Searches for a better tree near this one, and compares the two on fresh seeds."""
+        return _native.improve(self, self.parse(str(tree)), settings, progress)
 
     def study(
         self,
@@ -212,7 +234,7 @@ class GymTask:
 
     @cached_property
     def _host(self) -> Host:
-        return Host(self._game, self._pool, self._own_grammar, self._is_noisy)
+        return Host(self._game, self._pool, self._own_grammar, self._is_noisy, self._is_derived)
 
     def _with_policies(self, result: Result) -> GymResult:
         best, pruned = self.policy(result.tree), self.policy(result.pruned_tree)
@@ -220,9 +242,37 @@ class GymTask:
 
 
 def _make(name: str) -> Any:
+    if name.startswith("envpool:"):
+        from niwaki.vectors import EnvPool
+
+        return EnvPool(name.removeprefix("envpool:"))
     import gymnasium
 
-    return gymnasium.make(name)
+    return gymnasium.make(name.removeprefix("gym:"))
+
+
+def _lend(vector: Any) -> Any:
+    """The user's own vector environment, which is theirs to close."""
+    env = open_env(lambda: vector)
+    env.close = lambda: None
+    return env
+
+
+def _derive(make_env: Callable[[], Any], conditions: Any, actions: Any) -> tuple[Any, Any]:
+    """Fills in what is not given as a dict, from the environment's spaces."""
+    wanted = [it is None or isinstance(it, list | tuple) for it in (conditions, actions)]
+    if not any(wanted):
+        return conditions, actions
+    from niwaki.task_derived import derive_actions, derive_conditions
+
+    env = open_env(make_env)
+    try:
+        if not (hasattr(env, "observation_space") and hasattr(env, "action_space")):
+            raise TypeError("the environment has no spaces, so give `conditions` and `actions` as dicts")
+        actions = derive_actions(env, actions) if wanted[1] else actions
+        return derive_conditions(env, conditions) if wanted[0] else conditions, actions
+    finally:
+        getattr(env, "close", lambda: None)()
 
 
 def _count(name: str, value: int) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import itertools
 import pickle
 import sys
 import threading
@@ -47,7 +48,7 @@ class Game:
     def with_registration(self, env: Any) -> Game:
         """The same game, for a process that has not run the script which registers `env`."""
         name = getattr(getattr(env, "spec", None), "id", None)
-        if name is None:
+        if name is None or is_vector(env):
             return self
         from gymnasium.envs.registration import load_env_creator, registry
 
@@ -79,6 +80,23 @@ class Stage(NamedTuple):
     """Frames a second."""
 
 
+def open_env(make_env: Callable[[], Any]) -> Any:
+    """A new environment. A vector of them is wrapped, so that it can also play as one."""
+    env = make_env()
+    if not (hasattr(env, "reset") and hasattr(env, "step")):
+        raise TypeError(f"`make_env` returned {env!r}, which has no `reset` and `step`")
+    if hasattr(env, "num_envs") or type(env).__module__.startswith("envpool."):
+        from niwaki.vectors import as_vector
+
+        return as_vector(env)
+    return env
+
+
+def is_vector(env: Any) -> bool:
+    """Whether it is a `niwaki.vectors.Vector`, which needs Gymnasium to be named."""
+    return type(env).__module__ == "niwaki.vectors"
+
+
 class Session:
     """One environment, made when it is first needed and used for episode after episode."""
 
@@ -91,19 +109,36 @@ class Session:
     def env(self) -> Any:
         """The environment."""
         if self._env is None:
-            env = self.game.make_env()
-            if not (hasattr(env, "reset") and hasattr(env, "step")):
-                raise TypeError(f"`make_env` returned {env!r}, which has no `reset` and `step`")
+            env = open_env(self.game.make_env)
             self._env = env
             self._close = weakref.finalize(self, getattr(env, "close", lambda: None))
         return self._env
 
-    def play(self, jobs: Sequence[Job], detail: bytes | None, draws: bool = False) -> list[bytes]:
-        """The packed outcome of each job or, with a `detail`, its trace."""
-        camera, results = Camera(self.env if draws else None), []
+    def play(self, jobs: Sequence[Job], shares: bool) -> list[bytes]:
+        """The packed outcome of each job. If it `shares`, trees that act alike play as one."""
+        game, results = self.game, {}
+        if is_vector(self.env):
+            episodes = [(text, game.env_seed(seed, case)) for text, seed, case in jobs]
+            played: list[bytes] = self.env.play(
+                game.leaves, episodes, game.max_steps, lambda place: game.name(jobs[place])
+            )
+            return played
+        alike = itertools.groupby(range(len(jobs)), lambda at: jobs[at][1:] if shares else at)
+        waiting = [list(places) for _, places in alike][::-1]
+        while waiting:
+            texts = [(place, jobs[place][0]) for place in waiting.pop()]
+            with self._stage(jobs[texts[0][0]], Camera(None)) as stage:
+                finished, parted = _native.play_episode(game.leaves.native, texts, stage)
+            results.update(finished)
+            waiting += parted
+        return [results[place] for place in range(len(jobs))]
+
+    def trace(self, jobs: Sequence[Job], detail: bytes, draws: bool = False) -> list[bytes]:
+        """The packed trace of each job."""
+        camera, native, results = Camera(self.env if draws else None), self.game.leaves.native, []
         for job in jobs:
             with self._stage(job, camera) as stage:
-                results.append(_native.play_episode(self.game.leaves.native, job[0], stage, detail))
+                results.append(_native.trace_episode(native, job[0], stage, detail))
         return results
 
     def try_leaves(self, jobs: Sequence[Job]) -> list[bytes]:

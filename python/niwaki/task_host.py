@@ -11,19 +11,33 @@ from functools import partial
 from typing import Any
 
 from niwaki.pool import Pool
-from niwaki.task_episodes import Game, Job, Session
+from niwaki.task_episodes import Game, Job, Session, is_vector
 from niwaki.task_identity import describe
+
+NO_SET_UP = """
+search = "memetic"
+total_steps = 10_000_000
+evaluations = 500_000
+"""
+"""The defaults of a task whose leaves come from its spaces."""
 
 
 class Host:
     """Plays a game's episodes on its pool. `processes` is 0 for as many as the pool likes."""
 
-    def __init__(self, game: Game, pool: Pool, own_grammar: str | None, is_noisy: bool) -> None:
+    def __init__(
+        self, game: Game, pool: Pool, own_grammar: str | None, is_noisy: bool, is_derived: bool
+    ) -> None:
         self.game = game
         self.pool = pool
         self.is_deterministic: bool | None = False if is_noisy else None
         """What the user said, or replaying episodes has shown."""
-        self.defaults = "deterministic = false" if is_noisy else ""
+        lines = {
+            "deterministic = false": is_noisy,
+            "linear = false": own_grammar is not None,
+            NO_SET_UP: is_derived,
+        }
+        self.defaults = "\n".join(line for line, applies in lines.items() if applies)
         """The text of a settings file."""
         self._own_grammar = own_grammar
         self._identity: list[tuple[str, str]] = []
@@ -35,20 +49,22 @@ class Host:
             with self.pool.looking(self.game) as env:
                 self._identity = list(describe(self.game, env, self._own_grammar).items())
                 self.game = self.game.with_registration(env)
+                if is_vector(env):
+                    self.pool.suit_vectors(is_alone=env.is_alone)
+                    if not env.is_seeded:
+                        self.is_deterministic = False
         return self._identity
 
-    def batch_size(self, processes: int) -> int:
-        """How many episodes keep the pool busy."""
-        return self.pool.batch_size(processes)
-
     def play(
-        self, jobs: Sequence[Job], detail: bytes | None, draws: bool, processes: int
+        self, jobs: Sequence[Job], detail: bytes | None, draws: bool, shares: bool, processes: int
     ) -> list[bytes]:
-        """See `Session.play`. Pictures come from an environment of their own, in this process."""
+        """Plays or, with a `detail`, traces. Pictures come from an environment of their own."""
+        if detail is None:
+            return self.pool.do(self.game, partial(Session.play, shares=shares), jobs, processes)
         if draws:
             with closing(Session(self.game)) as session:
-                return session.play(jobs, detail, draws)
-        return self.pool.do(self.game, partial(Session.play, detail=detail), jobs, processes)
+                return session.trace(jobs, detail, draws)
+        return self.pool.do(self.game, partial(Session.trace, detail=detail), jobs, processes)
 
     def try_leaves(self, processes: int) -> None:
         """Gets ready for a run, which also finds out anew whether the game is deterministic."""

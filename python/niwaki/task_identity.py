@@ -7,6 +7,7 @@ import zlib
 from typing import Any
 
 from niwaki import _native
+from niwaki.task_code import Element, Numbers
 from niwaki.task_episodes import Game
 from niwaki.task_leaves import Action, Leaf
 
@@ -44,7 +45,8 @@ def describe(game: Game, env: Any, own_grammar: str | None) -> dict[str, str]:
 
 
 def _conditions(leaf: Leaf) -> list[tuple[str, str]]:
-    if not (numbers := leaf.thresholds):
+    # Sampled ranges are left out, since a noisy game's differ each time.
+    if not (numbers := leaf.thresholds) or isinstance(leaf.source, Element):
         return [(leaf.name, leaf.name)]
     span = f"({numbers[0]} to {numbers[-1]} in {len(numbers)})"
     return [(name, name + span) for name in _native.comparisons(leaf.name)]
@@ -58,6 +60,8 @@ def _plain(value: Any) -> Any:
     """Not `repr`, which may hold an address."""
     if isinstance(value, Action):
         return vars(value)
+    if isinstance(value, Numbers):
+        return value.parameters
     if callable(value):
         return "function"
     return value.tolist() if hasattr(value, "tolist") else type(value).__name__

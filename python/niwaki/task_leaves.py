@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import copy
-import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from niwaki import _native
+from niwaki.task_code import ActionCode, Element, MeasureCode, Numbers, function, summary
 
 MAX_THRESHOLDS = 10_000
 
@@ -78,31 +77,6 @@ class Leaf:
     thresholds: Sequence[float] = ()
 
 
-Function = tuple[Callable[..., Any], bool]
-"""A function of the observation, and whether it takes `info` too."""
-
-
-class MeasureCode(NamedTuple):
-    """A measure, for the native code. Without thresholds it is true or false."""
-
-    name: str
-    meaning: str
-    thresholds: Sequence[float]
-    read: Function
-
-
-class ActionCode(NamedTuple):
-    """An `Action`, for the native code."""
-
-    name: str
-    meaning: str
-    value: Function
-    steps: int | None
-    until: Function | None
-    requires: Function | None
-    is_in_grammar: bool = True
-
-
 class Leaves:
     """A task's leaves, conditions first, and the action of a tick in which a tree does not act."""
 
@@ -119,7 +93,14 @@ class Leaves:
             names = ("Idle", *(f"Idle{number}" for number in range(2, len(taken) + 2)))
             name = next(name for name in names if name.lower() not in taken)
             actions.append(_action(name, idle)._replace(is_in_grammar=False))
-        self.native = _native.TaskLeaves(measures, actions, place)
+        elements = (leaf.source for leaf in leaves if isinstance(leaf.source, Element))
+        self.flatten = next((element.flatten for element in elements), None)
+        self.sources = [*sources.values(), idle][: len(actions)]
+        """What each action gives, the idle one included."""
+        self.rests = isinstance(self.sources[0], Numbers) and _is_rest(self.sources[0], idle)
+        """Whether the idle action is the first one, with its numbers at rest."""
+        self.most_numbers = max(len(action.parameters) for action in actions)
+        self.native = _native.TaskLeaves(measures, actions, place, self.flatten)
 
     @classmethod
     def named(cls, conditions: Mapping[str, Any], actions: Mapping[str, Any], idle: Any) -> Leaves:
@@ -135,6 +116,8 @@ class Leaves:
             if idle not in actions:
                 raise ValueError(f"`idle` is {idle!r}, but the actions are {', '.join(actions)}")
             idle = actions[idle]
+        if isinstance(idle, Numbers):
+            idle = idle.make(idle.rest())
         leaves = [_condition(name, test) for name, test in conditions.items()]
         leaves += [Leaf(name, "action", value) for name, value in actions.items()]
         return cls(leaves, idle.do if isinstance(idle, Action) else idle)
@@ -152,44 +135,30 @@ def _condition(name: str, test: Any) -> Leaf:
 
 
 def _measure(leaf: Leaf) -> MeasureCode:
-    meaning = _summary(leaf.source) or ("it" if leaf.thresholds else "a condition")
-    return MeasureCode(leaf.name, meaning, leaf.thresholds, _function(leaf.source))
+    if isinstance(leaf.source, Element):
+        meaning = f"number {leaf.source.place} of the observation"
+        meaning += "" if leaf.thresholds else " is not 0"
+        return MeasureCode(leaf.name, meaning, leaf.thresholds, leaf.source.place)
+    meaning = summary(leaf.source) or ("it" if leaf.thresholds else "a condition")
+    return MeasureCode(leaf.name, meaning, leaf.thresholds, function(leaf.source))
 
 
 def _action(name: str, source: Any) -> ActionCode:
+    if isinstance(source, Numbers):
+        meaning, value = "one step with these numbers", (source.make, False)
+        return ActionCode(name, meaning, value, 1, None, None, parameters=source.parameters)
     action = source if isinstance(source, Action) else Action(source)
     steps = action.steps or (None if action.until else 1)
     length = {1: "one step", None: "any number of steps"}.get(steps, f"{steps} steps")
     tests = action.until, action.requires
-    until, requires = (None if test is None else _function(test) for test in tests)
-    meaning = _summary(action.do) or f"an action of {length}"
-    return ActionCode(name, meaning, _function(action.do), steps, until, requires)
+    until, requires = (None if test is None else function(test) for test in tests)
+    meaning = summary(action.do) or f"an action of {length}"
+    return ActionCode(name, meaning, function(action.do), steps, until, requires)
 
 
 def _is_same(source: Any, idle: Any) -> bool:
     return source is idle or (type(source) is type(idle) is int and source == idle)
 
 
-def _summary(source: Any) -> str:
-    """The first line of a function's docstring."""
-    text = inspect.getdoc(source) if inspect.isfunction(source) else None
-    return (text or "").partition("\n")[0].rstrip(".")
-
-
-def _function(source: Any) -> Function:
-    if not callable(source):
-        # An environment may clip or scale an array in place.
-        return (lambda _: source) if type(source) is int else (
-            lambda _: copy.deepcopy(source)
-        ), False
-    try:
-        _, *others = inspect.signature(source).parameters.values()
-    except (TypeError, ValueError):
-        return source, False
-    for place, it in enumerate(others):
-        is_required = it.default is it.empty and it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD)
-        if place == 0 and is_required and it.kind != it.KEYWORD_ONLY:
-            return source, True
-        if it.name == "info" and (is_required or it.default is None):
-            return (lambda seen, info: source(seen, info=info)), True
-    return source, False
+def _is_rest(action: Numbers, idle: Any) -> bool:
+    return repr(action.make(action.rest())) == repr(idle)

@@ -13,7 +13,7 @@ use pyo3::types::PyDict;
 use crate::detached::{Watch, detached};
 use crate::error::raise;
 use crate::results;
-use crate::settings::layers;
+use crate::settings::{layers, table};
 use crate::task::loader;
 use crate::tree::Tree;
 
@@ -162,17 +162,31 @@ fn evolve<'py>(
 fn resume<'py>(
     task: Task,
     directory: PathBuf,
-    evaluations: Option<u64>,
     settings: &Bound<'py, PyDict>,
     progress: Option<Py<PyAny>>,
 ) -> Object<'py> {
+    let limits = table(settings)?;
     let (summary, given) = with_experiment(task, settings, progress, |given, watch| {
         let (game, threads) = (given.game.clone(), given.inputs.threads);
-        Experiment::resume(game, &directory, evaluations, threads, |now| {
+        Experiment::resume(game, &directory, &limits, threads, |now| {
             watch.report(now)
         })
     })?;
     results::summary(settings.py(), &summary, given.game.vocabulary(), &directory)
+}
+
+#[pyfunction]
+fn improve<'py>(
+    task: Task,
+    tree: &Tree,
+    settings: &Bound<'py, PyDict>,
+    progress: Option<Py<PyAny>>,
+) -> Object<'py> {
+    let (py, given) = (settings.py(), layers(settings)?);
+    let found = detached(py, progress, |watch| {
+        Experiment::for_improving(given, &loader(task))?.improve(&tree.tree, |now| watch.report(now))
+    })?;
+    results::improvement(py, &found, &tree.vocabulary)
 }
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.
@@ -189,5 +203,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(watch, module)?)?;
     module.add_function(wrap_pyfunction!(evolve, module)?)?;
     module.add_function(wrap_pyfunction!(resume, module)?)?;
+    module.add_function(wrap_pyfunction!(improve, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

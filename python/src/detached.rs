@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use niwaki_lab::{Error, Progress, stoppable};
+use niwaki_lab::{Error, Progress, finish_early, stoppable};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 
@@ -43,7 +43,13 @@ impl Watch {
     /// Calls the progress function with `niwaki.results.CLASS(*fields)`.
     pub fn tell(&self, class: &str, fields: impl for<'py> PyCallArgs<'py>) -> ControlFlow<()> {
         if let Some(progress) = &self.progress {
-            self.call(|py| progress.call1(py, (result(py, class, fields)?,)).map(drop));
+            self.call(|py| {
+                let answer = progress.call1(py, (result(py, class, fields)?,))?;
+                if answer.extract::<String>(py).is_ok_and(|word| word == "stop") {
+                    finish_early();
+                }
+                Ok(())
+            });
         }
         match self.should_stop() {
             true => ControlFlow::Break(()),
@@ -55,7 +61,7 @@ impl Watch {
     pub fn report(&self, now: Progress) -> ControlFlow<()> {
         self.tell(
             "Progress",
-            (now.evaluations, now.total, now.generations, now.best),
+            (now.evaluations, now.total, now.generations, now.best, now.steps),
         )
     }
 }

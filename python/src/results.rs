@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use niwaki_bt::Vocabulary;
-use niwaki_lab::{Pruned, Score, Summary};
+use niwaki_lab::{Improvement, Pruned, Rung, Score, Summary};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
@@ -59,6 +59,23 @@ pub fn pruned<'py>(
     result(py, "Pruned", fields)
 }
 
+/// A `niwaki.Improvement`.
+pub fn improvement<'py>(py: Python<'py>, found: &Improvement, vocabulary: &Vocabulary) -> PyResult<Bound<'py, PyAny>> {
+    let fields = (
+        Tree::new(&found.tree, vocabulary),
+        found.is_better,
+        &found.diff,
+        score(py, &found.before)?,
+        score(py, &found.after)?,
+        found.gain,
+        found.gain_error,
+        found.p,
+        found.progress.evaluations,
+        found.progress.steps,
+    );
+    result(py, "Improvement", fields)
+}
+
 /// A `niwaki.Result`, for the run that ended in `directory`.
 pub fn summary<'py>(
     py: Python<'py>,
@@ -85,6 +102,12 @@ pub fn summary<'py>(
     let replayed = summary.replayed.as_ref();
     more.set_item("training_error", replayed.and_then(Score::standard_error))?;
     more.set_item("deterministic", replayed.is_none())?;
+    let rung = |rung: &Rung| {
+        result(py, "Rung", (rung.size, rung.score, Tree::parse_with(&rung.tree, vocabulary)?))
+    };
+    more.set_item("ladder", summary.ladder.iter().map(rung).collect::<PyResult<Vec<_>>>()?)?;
+    more.set_item("steps", summary.steps)?;
+    more.set_item("ending", serde_json::json!(summary.ending).as_str())?;
     more.set_item("test_error", summary.test.standard_error())?;
     more.set_item("pruned_test_error", summary.pruned_test.standard_error())?;
     let class = py.import("niwaki.results")?.getattr("Result")?;
@@ -107,6 +130,9 @@ pub fn history<'py>(py: Python<'py>, run: &niwaki_lab::SavedRun) -> PyResult<Bou
         record.set_item("test_score", row.test_score)?;
         for (index, name) in run.metrics().iter().enumerate() {
             record.set_item(format!("test_{name}"), row.test_metrics.get(index))?;
+        }
+        if run.settings().counts_steps() {
+            record.set_item("steps", row.steps)?;
         }
         rows.append(record)?;
     }

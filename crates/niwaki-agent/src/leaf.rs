@@ -1,7 +1,7 @@
 //! What a leaf is. The type of its code says what it can read and change, and the rest follows:
 //! its kind, whether it needs the map, and whether a party can share its answer.
 
-use niwaki_bt::{Call, LeafKind, Status};
+use niwaki_bt::{Call, LeafKind, Span, Status};
 use niwaki_platformer::{Feature, Keys, Kinds, Observation, Window};
 
 use crate::navigation::{Navigator, Pathfinder, Target};
@@ -10,7 +10,8 @@ use crate::state::Blackboard;
 
 pub(crate) struct Leaf {
     pub name: &'static str,
-    pub parameters: &'static [&'static str],
+    /// Each with the range in which a search tunes it.
+    pub parameters: &'static [(&'static str, Span)],
     pub behaviour: Behaviour,
     pub meaning: &'static str,
 }

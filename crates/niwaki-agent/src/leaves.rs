@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use niwaki_bt::{Call, Status, Vocabulary};
+use niwaki_bt::{Call, Span, Status, Vocabulary};
 use niwaki_platformer::{Feature, Keys, Kind, Kinds, Mode, Observation, Window};
 
 use crate::leaf::{Behaviour, Leaf, Step};
@@ -13,7 +13,12 @@ use crate::threats::threats;
 use crate::traps::find_gap;
 
 const BULLETS: Kinds = Kinds::of(&[Kind::Bullet]);
-const WINDOW: &[&str] = &["first_column", "last_column", "top_row", "bottom_row"];
+const WINDOW: &[(&str, Span)] = &[
+    ("first_column", Span::whole(-5, 7)),
+    ("last_column", Span::whole(-3, 9)),
+    ("top_row", Span::whole(-7, 4)),
+    ("bottom_row", Span::whole(-4, 7)),
+];
 
 /// A leaf's number is its place here.
 #[rustfmt::skip]
@@ -140,9 +145,9 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("IsFalling",                Condition(|board, seen, _| !seen.on_ground() && board.movement.velocity.1 > 0.0),
          "in the air, and on the way down"),
     leaf("IsFasterThan",             Condition(|board, _, call| f64::from(board.movement.velocity.0.abs()) > call.args()[0]),
-         "the player last moved more than this many pixels sideways").with(&["pixels"]),
+         "the player last moved more than this many pixels sideways").with(&[("pixels", Span::whole(0, 10))]),
     leaf("EnemyOnPath",              PathCondition(|nav, seen, call| nav.is_enemy_on_path(call.args()[0] as usize, seen)),
-         "an enemy is on one of the next so many nodes of the path").with(&["nodes"]),
+         "an enemy is on one of the next so many nodes of the path").with(&[("nodes", Span::whole(1, 12))]),
     leaf("EnemyAtLanding",           PathCondition(|nav, seen, _| nav.is_enemy_at_landing(seen)),
          "an enemy is where the present or next leap comes down"),
     leaf("GetPathAlongCoins",        PathTo(Target::AlongCoins),    "like GetPathToRightMost, by a way that takes in coins"),
@@ -155,7 +160,7 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("Wait",                     PathAction(|nav, _, seen, _| act(nav.wait(seen))),
          "one tick of braking, or of firing from a standstill; fails in the air"),
     leaf("Hop",                      PathAction(|nav, finder, seen, call| act(nav.hop(finder, (call.args()[0] as u8).max(1), seen))),
-         "starts a jump, held so many ticks, that FollowCurrentPath lands further along the path; fails if none does").with(&["ticks"]),
+         "starts a jump, held so many ticks, that FollowCurrentPath lands further along the path; fails if none does").with(&[("ticks", Span::whole(1, 8))]),
     leaf("BumpQuestion",             PathAction(|nav, _, seen, call| bump(nav, seen, call.resumed())),
          "stops and jumps at the question block overhead; fails if there is none"),
     leaf("Pounce",                   Action(|board, seen, _| act(board.movement.pounce(seen))),
@@ -193,7 +198,9 @@ pub fn vocabulary() -> &'static Vocabulary {
                 let columns = describe("column", window.columns());
                 format!("{meaning} in {columns}, {}", describe("row", window.rows()))
             });
-            builder = builder.leaf_with(leaf.name, behaviour.kind(), leaf.parameters, meaning);
+            let (names, spans): (Vec<_>, Vec<_>) = leaf.parameters.iter().copied().unzip();
+            builder = builder.leaf_with(leaf.name, behaviour.kind(), &names, meaning);
+            builder = builder.spans(leaf.name, &spans);
         }
         for &(spelling, name) in ALIASES {
             builder = builder.alias(spelling, name);
@@ -218,18 +225,18 @@ const fn leaf(name: &'static str, behaviour: Behaviour, meaning: &'static str) -
 }
 
 impl Leaf {
-    const fn with(self, parameters: &'static [&'static str]) -> Leaf {
+    const fn with(self, parameters: &'static [(&'static str, Span)]) -> Leaf {
         Leaf { parameters, ..self }
     }
 }
 
-type Span = (i32, i32);
+type Ends = (i32, i32);
 
-const fn body(kinds: Kinds, columns: Span, rows: Span) -> Behaviour {
+const fn body(kinds: Kinds, columns: Ends, rows: Ends) -> Behaviour {
     Behaviour::Body(kinds, Window::new(columns, rows))
 }
 
-const fn terrain(feature: Feature, columns: Span, rows: Span) -> Behaviour {
+const fn terrain(feature: Feature, columns: Ends, rows: Ends) -> Behaviour {
     Behaviour::Terrain(feature, Window::new(columns, rows))
 }
 

@@ -10,6 +10,7 @@ mod flags;
 mod interrupt;
 pub mod output;
 mod ranges;
+mod tree_file;
 
 use std::env;
 use std::ffi::OsString;

@@ -83,6 +83,15 @@ pub enum CompileError {
         /// The sub-tree.
         name: String,
     },
+    /// A sum names something that the game does not measure.
+    #[error("unknown measure `{name}`{}", did_you_mean(.suggestion.as_deref()))]
+    #[non_exhaustive]
+    UnknownMeasure {
+        /// The name as written.
+        name: String,
+        /// The nearest measure, if one is near.
+        suggestion: Option<String>,
+    },
 }
 
 fn did_you_mean(suggestion: Option<&str>) -> String {
@@ -125,6 +134,9 @@ pub enum VocabularyError {
          and is not fallible"
     )]
     InvalidIdle(String),
+    /// The ranges of a measure or of a leaf's parameters are impossible.
+    #[error("`{0}` needs a range with finite ends, the lower first, for each of its numbers")]
+    InvalidSpan(String),
 }
 
 /// The start of a piece of input, short enough for a message and with control characters escaped.

@@ -37,6 +37,7 @@ mod cursor;
 mod error;
 mod export;
 mod fold;
+mod formula;
 mod idle;
 mod memo;
 mod notation;
@@ -51,6 +52,7 @@ mod xml;
 
 pub use error::{CompileError, ParseError, VocabularyError};
 pub use export::{Format, UnknownFormat};
+pub use formula::{Formula, Span, Sum};
 pub use memo::SharedLeaves;
 pub use party::{Party, Positions};
 pub use program::Program;

@@ -2,10 +2,13 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use crate::{Node, Subtree, Tree};
+use crate::formula::is_comparison;
+use crate::{Formula, Node, Subtree, Tree};
 
 /// A node that ends before this column goes on one line.
 const WIDTH: usize = 100;
+/// Likewise for one with arithmetic, so that a comparison stays beside its action.
+const WIDTH_OF_SUMS: usize = 130;
 const INDENT: usize = 2;
 
 impl Display for Tree {
@@ -51,12 +54,17 @@ fn write_root(out: &mut Formatter<'_>, root: &Node) -> fmt::Result {
 
 impl Display for Node {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write_node(f, self, 0)
+        match Formula::of(self) {
+            Some(leaf) => leaf.fmt(f),
+            None => write_node(f, self, 0),
+        }
     }
 }
 
 fn write_node(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
-    let fits = write_line(&mut Room(WIDTH.saturating_sub(indent)), node).is_ok();
+    let has_sum = |child: &Node| matches!(child, Node::Named { name, .. } if name.ends_with(')'));
+    let width = if node.children().iter().any(has_sum) { WIDTH_OF_SUMS } else { WIDTH };
+    let fits = write_line(&mut Room(width.saturating_sub(indent)), node).is_ok();
     if fits || shown_children(node).is_empty() {
         write_line(out, node)
     } else {
@@ -108,13 +116,10 @@ fn write_head(out: &mut impl Write, node: &Node) -> fmt::Result {
         Node::UntilFails(_) => out.write_str("until_fails"),
         Node::UntilFailsLimited(times, _) => write!(out, "until_fails_limited {times}"),
         Node::Named { name, args } if args.is_empty() => out.write_str(name),
-        Node::Named { name, args } => write!(out, "{name}({})", join_arguments(args)),
+        // Without parentheses, the last number would seem to weigh the next leaf.
+        Node::Named { name, .. } if is_comparison(name) => write!(out, "({node})"),
+        Node::Named { .. } => write!(out, "{node}"),
     }
-}
-
-pub(crate) fn join_arguments(args: &[f64]) -> String {
-    let args: Vec<String> = args.iter().map(f64::to_string).collect();
-    args.join(", ")
 }
 
 /// A filter's sequence is left implicit, unless it has one child and would not be read back.

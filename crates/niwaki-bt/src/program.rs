@@ -8,8 +8,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use crate::formula::{BELOW, head, is_comparison};
 use crate::vocabulary::Entry;
-use crate::{CompileError, LeafKind, Node, Tree, Vocabulary};
+use crate::{CompileError, Formula, LeafKind, Node, Tree, Vocabulary};
 
 /// An index into the instructions.
 pub(crate) type Address = u32;
@@ -48,6 +49,8 @@ pub(crate) struct Code {
     pub(crate) entry: Address,
     /// The leaves' argument lists. The first is the empty one.
     pub(crate) arguments: Vec<Vec<f64>>,
+    /// For each of those lists, what is added to its numbers. Most have nothing.
+    pub(crate) terms: Vec<Vec<Term>>,
     /// The number of loop counters: loops at the same nesting depth share one.
     pub(crate) slots: usize,
     /// For each instruction, the pre-order index of its node in the tree.
@@ -57,6 +60,14 @@ pub(crate) struct Code {
     pub(crate) block_bits: Vec<u64>,
     /// For each instruction, what it does, in a form that can be compared between programs.
     pub(crate) signatures: Vec<u64>,
+}
+
+/// A measure's part in one argument of a leaf.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Term {
+    pub(crate) argument: usize,
+    pub(crate) measure: usize,
+    pub(crate) weight: f64,
 }
 
 /// A compiled tree. It is immutable, and clones share it.
@@ -78,6 +89,7 @@ impl Program {
                 instructions: vec![Instruction::Finish],
                 entry: FINISH,
                 arguments: vec![Vec::new()],
+                terms: vec![Vec::new()],
                 slots: 0,
                 origins: vec![0],
                 block_bits: Vec::new(),
@@ -116,8 +128,10 @@ fn signature(code: &Code, instruction: Instruction) -> u64 {
         Instruction::Leaf { leaf, args: 0, .. } => u64::from(leaf) << 3 | 1,
         Instruction::Leaf { leaf, args, .. } => {
             let hasher = BuildHasherDefault::<DefaultHasher>::default();
-            let args = code.arguments[args as usize].iter();
-            args.fold(leaf.into(), |hash, arg| {
+            let terms = code.terms[args as usize].iter().fold(leaf.into(), |hash, it| {
+                hasher.hash_one((hash, it.argument, it.measure, it.weight.to_bits()))
+            });
+            code.arguments[args as usize].iter().fold(terms, |hash: u64, arg| {
                 hasher.hash_one((hash, arg.to_bits()))
             }) << 3
                 | 2
@@ -201,7 +215,10 @@ impl Compiler<'_> {
                 self.counted(*times, child, place, failure, Some(failure))
             }
             Node::UntilFails(child) => self.until_fails(child, place),
-            Node::Named { name, args } => self.named(name, args, place),
+            Node::Named { name, args } if head(name) == name && !is_comparison(name) => {
+                self.named(name, args, Vec::new(), place)
+            }
+            Node::Named { .. } => self.formula(Formula::of(node).expect("it is a name"), place),
         }
     }
 
@@ -284,7 +301,20 @@ impl Compiler<'_> {
         Ok(start)
     }
 
-    fn named(&mut self, name: &str, args: &[f64], place: Place) -> Result<Address, CompileError> {
+    /// `<` is compiled as `>` with every sign turned, which is exact.
+    fn formula(&mut self, leaf: Formula, place: Place) -> Result<Address, CompileError> {
+        let (sign, mut terms) = (if leaf.name == BELOW { -1.0 } else { 1.0 }, Vec::new());
+        for (argument, sum) in leaf.sums.iter().enumerate() {
+            for (weight, name) in &sum.terms {
+                let (measure, weight) = (self.vocabulary.resolve_measure(name)?, sign * weight);
+                terms.push(Term { argument, measure, weight });
+            }
+        }
+        let constants: Vec<_> = leaf.sums.iter().map(|sum| sign * sum.constant).collect();
+        self.named(&leaf.name, &constants, terms, place)
+    }
+
+    fn named(&mut self, name: &str, args: &[f64], terms: Vec<Term>, place: Place) -> Result<Address, CompileError> {
         let leaf = match self.vocabulary.resolve(name, args.len())? {
             Entry::Leaf(leaf) => leaf,
             Entry::Subtree(index) => {
@@ -300,6 +330,7 @@ impl Compiler<'_> {
         if !args.is_empty() {
             list = self.code.arguments.len();
             self.code.arguments.push(args.to_vec());
+            self.code.terms.push(terms);
         }
         let instruction = Instruction::Leaf {
             leaf: leaf as u32,

@@ -62,6 +62,22 @@ impl<'a> Call<'a> {
         &self.code.arguments[self.args as usize]
     }
 
+    /// The argument at `place`, in a game with [measures](crate::Vocabulary::measures). `read` gives
+    /// the value of a measure by its number. The terms are added from the left, and the constant last.
+    #[inline]
+    pub fn argument<E>(
+        &self,
+        place: usize,
+        mut read: impl FnMut(usize) -> Result<f64, E>,
+    ) -> Result<f64, E> {
+        let mut terms = self.code.terms[self.args as usize].iter();
+        let sum = terms.try_fold(0.0, |sum, term| match term.argument == place {
+            true => Ok(sum + term.weight * read(term.measure)?),
+            false => Ok(sum),
+        });
+        Ok(sum? + self.args()[place])
+    }
+
     /// Whether this call continues one that returned [`Status::Running`] in the tick before.
     #[inline]
     pub fn resumed(&self) -> bool {

@@ -21,7 +21,8 @@ pub enum Node {
     UntilFails(Box<Node>),
     /// Runs its child until it fails, at most this many times, and fails either way.
     UntilFailsLimited(u32, Box<Node>),
-    /// A leaf or a sub-tree of the vocabulary.
+    /// A leaf or a sub-tree of the vocabulary. [`Formula`](crate::Formula) reads and makes those
+    /// with arithmetic.
     Named {
         /// The name, which the parser spells as the vocabulary does.
         name: String,

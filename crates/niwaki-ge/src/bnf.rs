@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::grammar::{Alternative, Part, Rule, Symbol};
+use crate::grammar::{Alternative, Part, Rule, Symbol, Terminal};
 use crate::lexer::{Kind, Token, tokens};
 use crate::{GrammarError, nearest};
 
@@ -100,7 +100,7 @@ impl<'a> Builder<'a> {
     ) -> Result<Vec<Alternative>, GrammarError> {
         let mut finished = Vec::new();
         let mut current = self.alternative(line)?;
-        let mut body = body.into_iter();
+        let mut body = body.into_iter().peekable();
         while let Some(Token { kind, line, spaced }) = body.next() {
             let symbol = match kind {
                 Kind::Bar => {
@@ -117,6 +117,17 @@ impl<'a> Builder<'a> {
                 Kind::Name(name) => Symbol::Rule(self.resolve(name, line)?),
                 Kind::Repeat { min, max } => {
                     Symbol::Rule(self.repeat(min, max, body.next(), line)?)
+                }
+                Kind::Range(values) => {
+                    let mut each = self.numbers(&values, line)?;
+                    // Alone, it is just the list that it stands for.
+                    let ends = body.peek().is_none_or(|next| matches!(next.kind, Kind::Bar));
+                    if let Some(last) = each.pop_if(|_| ends && current.parts.is_empty()) {
+                        finished.append(&mut each);
+                        current = last;
+                        continue;
+                    }
+                    Symbol::Rule(self.unnamed(each, line))
                 }
                 Kind::Terminal(terminal) => Symbol::Terminal(terminal),
             };
@@ -176,12 +187,25 @@ impl<'a> Builder<'a> {
             }
             alternatives.push(alternative);
         }
+        Ok(self.unnamed(alternatives, line))
+    }
+
+    fn numbers(&mut self, values: &[String], line: usize) -> Result<Vec<Alternative>, GrammarError> {
+        let alone = |value: &String| {
+            let (symbol, spaced) = (Symbol::Terminal(Terminal::new(value, true, line)), false);
+            let parts = vec![Part { symbol, spaced }];
+            Ok(Alternative { parts, ..self.alternative(line)? })
+        };
+        values.iter().map(alone).collect()
+    }
+
+    fn unnamed(&mut self, alternatives: Vec<Alternative>, line: usize) -> usize {
         self.rules.push(Rule {
             name: None,
             line,
             alternatives,
         });
-        Ok(self.rules.len() - 1)
+        self.rules.len() - 1
     }
 
     fn resolve(&self, name: &str, line: usize) -> Result<usize, GrammarError> {

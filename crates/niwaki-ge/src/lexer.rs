@@ -4,6 +4,7 @@ use crate::GrammarError;
 use crate::grammar::Terminal;
 
 const MAX_NAME: usize = 200;
+const MAX_NUMBERS: usize = 1_000_000;
 const MAX_REPEAT: usize = 1_000;
 
 pub(crate) enum Kind<'a> {
@@ -11,6 +12,8 @@ pub(crate) enum Kind<'a> {
     Defines,
     Bar,
     Repeat { min: usize, max: usize },
+    /// The values of a range of numbers.
+    Range(Vec<String>),
     Terminal(Terminal),
 }
 
@@ -26,7 +29,7 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<Token<'_>>, GrammarError> {
         rest: source,
         line: 1,
     };
-    let mut tokens = Vec::new();
+    let (mut tokens, mut numbers) = (Vec::new(), 0);
     loop {
         let spaced = lexer.skip_blanks();
         let line = lexer.line;
@@ -38,6 +41,12 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<Token<'_>>, GrammarError> {
             _ if lexer.eat("::=") => Kind::Defines,
             _ => lexer.word()?,
         };
+        if let Kind::Range(values) = &kind {
+            numbers += values.len();
+            if numbers > MAX_NUMBERS {
+                return Err(lexer.error(format!("the ranges have more than {MAX_NUMBERS} values")));
+            }
+        }
         tokens.push(Token { kind, line, spaced });
     }
 }
@@ -131,6 +140,9 @@ impl<'a> Lexer<'a> {
         let word = self.take_until(|c| c.is_whitespace() || matches!(c, '<' | '|' | '"' | '\''));
         if word.contains(['“', '”', '‘', '’']) {
             return Err(self.error("curly quotes do not quote; write \" or '"));
+        }
+        if let Some(values) = crate::range::values(word).map_err(|cause| self.error(cause))? {
+            return Ok(Kind::Range(values));
         }
         match word.strip_prefix('[') {
             Some(range) if range.contains(':') => self.repeat(range),

@@ -26,6 +26,7 @@ mod mapping;
 mod matching;
 mod pareto;
 mod random;
+mod range;
 mod samples;
 mod selection;
 mod subtrees;

@@ -19,9 +19,14 @@ struct Place {
 impl Place {
     /// The place after `terminal`, if that is what comes next in a [`tidy`] text.
     fn after(self, terminal: &Terminal, text: &[u8]) -> Option<Self> {
+        let shortest = || self.after_words(terminal, &shortest_numbers(&terminal.text)?, text);
+        self.after_words(terminal, &terminal.text, text).or_else(shortest)
+    }
+
+    fn after_words(self, terminal: &Terminal, words: &str, text: &[u8]) -> Option<Self> {
         let space = (self.gap && terminal.bare).then_some(b' ');
         let mut offset = self.offset;
-        for byte in space.into_iter().chain(terminal.text.bytes()) {
+        for byte in space.into_iter().chain(words.bytes()) {
             let next = text.get(offset);
             if byte.is_ascii_whitespace() {
                 if is_word(text[..offset].last()) && is_word(next) {
@@ -112,7 +117,7 @@ impl Chart {
 }
 
 impl Grammar {
-    /// A genome that maps to `text`, layout and letter case aside, with a random tail of
+    /// A genome that maps to `text`, layout, letter case and the spelling of numbers aside, with a random tail of
     /// `tail` times its length. `None` if the grammar cannot write the text, or the search is too long.
     pub fn genome_for(&self, text: &str, tail: f64, random: &mut Random) -> Option<Vec<Codon>> {
         let (chart, top) = self.recognise(&tidy(text))?;
@@ -181,6 +186,19 @@ impl Grammar {
         }
         None
     }
+}
+
+/// `text` with its numbers as trees print them, `1.0` as `1`, if that changes it.
+fn shortest_numbers(text: &str) -> Option<String> {
+    let is_part = |c: char| c.is_alphanumeric() || "_.+-".contains(c);
+    let shorten = |piece: &str| {
+        let word = piece.trim_end_matches(|c| !is_part(c));
+        let number = word.parse::<f64>().ok().filter(|number| number.is_finite());
+        number.map_or(piece.to_owned(), |it| format!("{it}{}", &piece[word.len()..]))
+    };
+    let has_digits = text.contains(|c: char| c.is_ascii_digit());
+    let short = has_digits.then(|| text.split_inclusive(|c| !is_part(c)).map(shorten).collect());
+    short.filter(|short: &String| short != text)
 }
 
 fn is_word(byte: Option<&u8>) -> bool {

@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 
 use crate::population::Member;
 use crate::validation::Champion;
-use crate::{Error, Reference, Row, Tradeoff};
+use crate::{Ending, Error, Reference, Row, Rung, Tradeoff};
 
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
 
@@ -60,6 +60,15 @@ pub(crate) struct Checkpoint {
     /// The state of the search.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub search: Value,
+    /// The rule that has ended the run, or that ends it with the next generation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
+    /// Whether that generation has been done.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_over: bool,
+    /// The best tree at each size, if the search keeps them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ladder: Vec<Rung>,
 }
 
 /// All that every format promises to have.

@@ -4,9 +4,10 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use crate::{Error, Rung};
 use crate::checkpoint::{CHECKPOINT, Checkpoint};
 use crate::error::cannot_write;
+use crate::settings::split;
 
 pub(crate) const SETTINGS: &str = "settings.toml";
 pub(crate) const GRAMMAR: &str = "grammar.bnf";
@@ -16,6 +17,8 @@ const BEST: &str = "best.bt";
 const BEST_XML: &str = "best.xml";
 const PRUNED: &str = "pruned.bt";
 const PRUNED_XML: &str = "pruned.xml";
+/// The start of the name of each tree of the ladder, which its size follows.
+const RUNG: &str = "ladder-";
 const LOCK: &str = ".lock";
 
 /// A file's next content, until it is whole.
@@ -113,8 +116,21 @@ impl RunDirectory {
     pub fn save_pruned(&self, checkpoint: &Checkpoint, xml: Option<&str>) -> Result<(), Error> {
         self.set_tree(PRUNED, xml.and(checkpoint.pruned.as_deref()))?;
         self.set_tree(PRUNED_XML, xml)?;
+        self.set_ladder(if xml.is_some() { &checkpoint.ladder } else { &[] })?;
         self.replace(GENERATIONS, &generations(checkpoint))?;
         self.save_checkpoint(checkpoint)
+    }
+
+    fn set_ladder(&self, rungs: &[Rung]) -> Result<(), Error> {
+        let is_rung = |name: &String| {
+            let size = name.strip_prefix(RUNG).and_then(|rest| rest.strip_suffix(".bt"));
+            size.is_some_and(|size| size.parse::<usize>().is_ok())
+        };
+        let entries = fs::read_dir(Path::new(".").join(&self.path)).map_err(cannot_write(&self.path))?;
+        let names = entries.flatten().filter_map(|it| it.file_name().into_string().ok());
+        names.filter(is_rung).try_for_each(|name| self.set_tree(&name, None))?;
+        let write = |it: &Rung| self.set_tree(&format!("{RUNG}{}.bt", it.size), Some(&it.tree));
+        rungs.iter().try_for_each(write)
     }
 
     /// Writes a tree's file, or removes it if there is no tree.
@@ -163,6 +179,8 @@ fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
             .as_ref()
             .map(|_| "validation_score".to_owned()),
     );
+    let counts_steps = split(&checkpoint.settings).is_ok_and(|(it, _)| it.counts_steps());
+    header.extend(counts_steps.then(|| "steps".to_owned()));
     let rows = checkpoint.history.iter().map(|row| {
         let mut cells = vec![
             row.generation.to_string(),
@@ -183,6 +201,7 @@ fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
                 .as_ref()
                 .map(|champion| row.validation_score.unwrap_or(champion.score).to_string()),
         );
+        cells.extend(counts_steps.then(|| row.steps.to_string()));
         cells
     });
     let mut table = csv::Writer::from_writer(Vec::new());

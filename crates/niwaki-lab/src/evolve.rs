@@ -13,7 +13,7 @@ use crate::directory::RunDirectory;
 use crate::evaluator::is_noisy;
 use crate::score::test;
 use crate::{
-    Determinism, Error, Evaluator, Individual, PRUNING_TRIALS, Progress, Reference, Row, Run,
+    Determinism, Ending, Error, Rung, Evaluator, Individual, PRUNING_TRIALS, Progress, Reference, Row, Run,
     SavedRun, Score, Settings, Start, prune_apart_from, score, stoppable,
 };
 
@@ -51,6 +51,12 @@ pub struct Summary {
     pub generations: u64,
     /// How many evaluations they were charged.
     pub evaluations: u64,
+    /// The steps of those evaluations' episodes.
+    pub steps: u64,
+    /// Why it ended.
+    pub ending: Ending,
+    /// The best tree at each size, smallest first, if the search keeps them.
+    pub ladder: Vec<Rung>,
 }
 
 /// Evolves a tree, and writes the run to `directory`, which must be new or empty. Nothing is created
@@ -135,10 +141,26 @@ pub fn resume(
     evaluator: &mut dyn Evaluator,
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Summary, Error> {
+    resume_until(directory, &budget(evaluations), evaluator, report)
+}
+
+/// A budget as the limits of [`Experiment::resume`](crate::Experiment::resume).
+pub fn budget(evaluations: Option<u64>) -> toml::Table {
+    let value = |budget: u64| i64::try_from(budget).unwrap_or(i64::MAX).into();
+    evaluations.map(|it| ("evaluations".to_owned(), value(it))).into_iter().collect()
+}
+
+/// [`resume`], with new values for any of [`Settings::LIMITS`].
+pub(crate) fn resume_until(
+    directory: &Path,
+    limits: &toml::Table,
+    evaluator: &mut dyn Evaluator,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Summary, Error> {
     // The lock is a file, so it is taken only for a sound run that has work left.
     let open = || {
         let mut saved = SavedRun::open(directory)?;
-        saved.set_budget(evaluations.unwrap_or(saved.settings().evaluations))?;
+        saved.set_limits(limits.clone())?;
         Ok::<_, Error>(saved)
     };
     let is_settled = |saved: &SavedRun| {
@@ -245,6 +267,9 @@ impl RunWriter<'_> {
             reference: self.checkpoint.reference,
             generations: progress.generations,
             evaluations: progress.evaluations,
+            steps: progress.steps,
+            ending: self.run.ending().unwrap_or(Ending::Evaluations),
+            ladder: self.run.ladder().to_vec(),
         })
     }
 
@@ -261,6 +286,9 @@ impl RunWriter<'_> {
             return Ok(tree.completed(leaves));
         }
         let (best, progress) = (result(&self.run).tree(), self.run.progress());
+        if self.run.settings.closes() {
+            return Ok(best.completed(leaves));
+        }
         let (seeds, apart) = (
             self.run.settings.first_seeds(),
             &self.run.settings.test_seeds,

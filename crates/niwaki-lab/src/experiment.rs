@@ -9,11 +9,12 @@ use niwaki_ge::Grammar;
 use toml::Table;
 
 use crate::directory::{DEFINE, GRAMMAR};
+use crate::evolve::resume_until;
 use crate::input::with_definitions;
 use crate::search::passed_over;
 use crate::{
     Determinism, Error, Evaluator, Game, Inputs, Kind, Layers, Progress, SavedRun, Settings,
-    SettingsError, Start, Summary, evolve_from, read_text, resume,
+    SettingsError, Start, Summary, evolve_from, read_text,
 };
 
 /// Finds the game that the `game` setting names; without one, the program's own.
@@ -63,6 +64,10 @@ impl Experiment {
         let preset = preset.map_or(Ok(""), |name| find_preset(&*game, &name));
         let preset = Layers::parse(preset.map_err(|fault| given.place(fault))?)?;
         let mut defaults = preset.over(Layers::parse(&game.defaults())?);
+        // A user's grammar says which trees are wanted.
+        if given.has("grammar") {
+            defaults = Layers::parse("linear = false")?.over(defaults);
+        }
         let chosen = given.clone().over(defaults.clone());
         let Settings { search, .. } = chosen.get(&["search"])?;
         defaults.remove(&passed_over(&search).map_err(|fault| given.place(fault))?);
@@ -130,20 +135,18 @@ impl Experiment {
         run().map_err(|error| self.in_grammar(error))
     }
 
-    /// Goes on with a run, which must be one of `game`; see [`resume`]. The run has its own
-    /// settings, and `threads` is one a core for 0.
+    /// Goes on with a run, which must be one of `game`; see [`resume`](crate::resume). `limits` has
+    /// new values for any of [`Settings::LIMITS`], and `threads` is one a core for 0.
     pub fn resume(
         game: Arc<dyn Game>,
         directory: &Path,
-        evaluations: Option<u64>,
+        limits: &Table,
         threads: usize,
         report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Summary, Error> {
         let mut experiment = Self::of_run(game, &SavedRun::open(directory)?)?;
         experiment.inputs.threads = threads;
-        resume(
-            directory,
-            evaluations,
+        resume_until(directory, limits,
             &mut *experiment.evaluator()?,
             report,
         )

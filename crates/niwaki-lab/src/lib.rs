@@ -11,12 +11,15 @@
 mod check;
 mod checkpoint;
 mod directory;
+mod edit;
+mod ending;
 mod error;
 mod evaluator;
 mod evolve;
 mod experiment;
 mod explain;
 mod game;
+mod improve;
 mod input;
 mod local;
 mod population;
@@ -37,9 +40,11 @@ mod trainer;
 mod validation;
 
 pub use check::check_grammar;
+pub use ending::{Ending, finish_early};
 pub use error::Error;
+pub use improve::Improvement;
 pub use evaluator::{Evaluator, Played, Player, Rollout, play_each};
-pub use evolve::{Summary, evolve, evolve_from, resume};
+pub use evolve::{Summary, budget, evolve, evolve_from, resume};
 pub use experiment::{Experiment, Loader, find_preset};
 pub use explain::{Block, Explanation, Share, explain, json_number};
 pub use game::{
@@ -57,7 +62,7 @@ pub use record::{Progress, Record, Row};
 pub use run::Run;
 pub use saved::{Reference, SavedRun};
 pub use score::{Score, score};
-pub use search::{Batch, Generation, Search, Tradeoff, register_search};
+pub use search::{Batch, Generation, Rung, Search, Tradeoff, register_search};
 pub use settings::{
     FIRST_VALIDATION_SEED, Inputs, Kind, Layers, Noise, Schedule, SeedRange, Setting, Settings,
     SettingsError, TEST_SEEDS, Variation, one_or_more, within,

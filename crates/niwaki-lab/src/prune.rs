@@ -1,10 +1,11 @@
 //! Makes a tree smaller without lowering its score.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use niwaki_bt::{Node, Tree};
 
+use crate::edit::cuts_of;
 use crate::evaluator::is_noisy;
 use crate::statistics::{mean, p_below_zero};
 use crate::{Error, Evaluator, Score, SeedRange, score};
@@ -34,7 +35,7 @@ pub struct Pruned {
     pub is_minimal: bool,
 }
 
-/// Folds `tree`, then deletes nodes and unwraps filters one at a time, keeping each edit that does
+/// Folds `tree`, then deletes nodes and terms and unwraps filters one at a time, keeping each edit that does
 /// not lower the total score on `seeds` or, in a noisy game, not significantly. The result names
 /// every action that it takes. Seeds of the default test set are refused.
 ///
@@ -82,14 +83,12 @@ pub fn prune_apart_from(
 
     // The bar never falls, so a tree that was rejected once stays rejected.
     let mut tried = HashSet::new();
-    let mut edits = edits_of(best.root());
+    let mut edits = cuts_of(&best, &vocabulary);
     let (mut trials, mut next, mut rejected) = (0, 0, 0);
     while rejected < edits.len() {
         next %= edits.len();
-        let candidate = edits[next].apply(&best).folded();
-        let candidate = candidate.completed(&vocabulary).folded();
-        let hides_action = candidate.may_idle(&vocabulary) && !best.may_idle(&vocabulary);
-        if candidate.size() < best.size() && !hides_action && tried.insert(candidate.to_string()) {
+        let candidate = edits[next].apply(&best, &vocabulary);
+        if let Some(candidate) = candidate.filter(|it| tried.insert(it.to_string())) {
             if trials == max_trials {
                 break;
             }
@@ -99,7 +98,7 @@ pub fn prune_apart_from(
             trials += 1;
             if judge.keeps(&candidate)? {
                 best = candidate;
-                (edits, rejected) = (edits_of(best.root()), 0);
+                (edits, rejected) = (cuts_of(&best, &vocabulary), 0);
                 continue;
             }
         }
@@ -174,56 +173,5 @@ impl<'a> Judge<'a> {
             }
         }
         Ok(true)
-    }
-}
-
-/// A change that makes a tree smaller.
-struct Edit {
-    /// The child to take at each level, from the root to the node that changes.
-    path: Vec<usize>,
-    /// The child that the node loses. With `None`, the node is a filter that gives way to its child.
-    deletes: Option<usize>,
-}
-
-/// Every edit, from the top down so that whole blocks go first, and later children before the
-/// earlier ones that may hide them.
-fn edits_of(root: &Node) -> Vec<Edit> {
-    let mut edits = Vec::new();
-    let mut queue = VecDeque::from([(root, Vec::new())]);
-    while let Some((node, path)) = queue.pop_front() {
-        let children = node.children();
-        for (place, child) in children.iter().enumerate().rev() {
-            edits.push(Edit {
-                path: path.clone(),
-                deletes: (children.len() > 1).then_some(place),
-            });
-            queue.push_back((child, [&path[..], &[place]].concat()));
-        }
-    }
-    edits
-}
-
-impl Edit {
-    fn apply(&self, tree: &Tree) -> Tree {
-        let mut root = tree.root().clone();
-        let descend = |node, &place: &usize| child_mut(node, place);
-        match (self.path.iter().fold(&mut root, descend), self.deletes) {
-            (Node::Sequence(children) | Node::Selector(children), Some(place)) => {
-                children.remove(place);
-            }
-            (node, _) => *node = node.children()[0].clone(),
-        }
-        tree.with_root(root)
-    }
-}
-
-fn child_mut(node: &mut Node, place: usize) -> &mut Node {
-    match node {
-        Node::Sequence(children) | Node::Selector(children) => &mut children[place],
-        Node::Loop(_, child)
-        | Node::Non(child)
-        | Node::UntilFails(child)
-        | Node::UntilFailsLimited(_, child) => child,
-        Node::Named { .. } => unreachable!("a path leads through inner nodes"),
     }
 }

@@ -13,6 +13,8 @@ pub struct Progress {
     pub evaluations: u64,
     /// The evaluations that the whole run spends.
     pub total: u64,
+    /// The steps of their episodes.
+    pub steps: u64,
     /// The generations finished.
     pub generations: u64,
     /// The best training fitness of the last finished generation.
@@ -45,6 +47,8 @@ pub struct Record {
     pub validation_score: Option<f64>,
     /// How the best tree did on the test set, if it was tested.
     pub test: Option<Score>,
+    /// The steps of the search's episodes up to its end.
+    pub steps: u64,
 }
 
 impl Record {
@@ -69,6 +73,7 @@ impl Record {
             best_blocks: best.tree().blocks().len(),
             mean_blocks: mean(|individual| individual.tree().blocks().len() as f64),
             validation_score: None,
+            steps: 0,
             test,
         }
     }
@@ -102,6 +107,9 @@ pub struct Row {
     /// Its mean of each metric for a test seed; empty if it was not tested.
     #[serde(with = "any_numbers")]
     pub test_metrics: Vec<f64>,
+    /// The steps of the search's episodes up to its end; 0 if they were not counted.
+    #[serde(default)]
+    pub steps: u64,
 }
 
 impl Row {
@@ -116,6 +124,7 @@ impl Row {
             best_blocks: record.best_blocks,
             mean_blocks: record.mean_blocks,
             validation_score: record.validation_score,
+            steps: record.steps,
             test_score: None,
             test_metrics: Vec::new(),
         };

@@ -1,12 +1,14 @@
 //! A run of a search, one generation at a time.
 
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use niwaki_bt::Vocabulary;
 use niwaki_ge::Grammar;
 use serde_json::Value;
 
 use crate::checkpoint::Checkpoint;
+use crate::ending::{CLOSING_SHARE, reaches_target, take_request};
 use crate::evaluator::{episodes, is_noisy};
 use crate::population::founders;
 use crate::score::test;
@@ -15,12 +17,15 @@ use crate::settings::FINALISTS;
 use crate::trainer::Trainer;
 use crate::validation::{Champion, crown, is_last};
 use crate::{
-    Error, Evaluator, Generation, Individual, Progress, Record, SavedRun, Settings, Start,
+    Ending, Error, Evaluator, Generation, Individual, Progress, Record, Rung, SettingsError, SavedRun, Settings, Start,
     check_grammar,
 };
 
 /// The places of the training seeds on which a game's determinism is tried.
 const TRIAL_SEEDS: [u64; 3] = [10, 11, 12];
+
+/// The evaluations that a run which ends early has for its last generation, at least.
+const LEAST_CLOSING: u64 = 400;
 
 /// A run in memory. Its whole state is what it has spent, its population and its search's state:
 /// every generation makes its own random generator.
@@ -35,6 +40,15 @@ pub struct Run {
     champion: Option<Champion>,
     generations: u64,
     evaluations: u64,
+    steps: u64,
+    /// The steps of an evaluation in the last generation.
+    pace: f64,
+    ladder: Vec<Rung>,
+    /// The rule that has ended it, or that ends it with the next generation.
+    ending: Option<Ending>,
+    is_over: bool,
+    /// When this process took it up.
+    began: Instant,
     /// Before the first step, the founders.
     population: Vec<Individual>,
 }
@@ -56,6 +70,7 @@ impl Run {
         evaluator: &dyn Evaluator,
     ) -> Result<Self, Error> {
         check_new_run(settings)?;
+        take_request();
         let vocabulary = start.vocabulary(evaluator.vocabulary())?;
         check_grammar(grammar, &vocabulary)?;
         let mut population = founders(0, settings, grammar, &vocabulary, &evaluator.threads())?;
@@ -70,6 +85,12 @@ impl Run {
             champion: None,
             generations: 0,
             evaluations: 0,
+            steps: 0,
+            pace: 0.0,
+            ladder: Vec::new(),
+            ending: None,
+            is_over: false,
+            began: Instant::now(),
             population,
         })
     }
@@ -80,6 +101,11 @@ impl Run {
             return Err(saved.foreign(&format!("its metrics are {:?}", saved.metrics())));
         }
         Registered::named(&saved.settings().search)?;
+        take_request();
+        let spent = |back: usize| {
+            let row = saved.history().iter().rev().nth(back);
+            row.map_or((0, 0), |row| (row.evaluations, row.steps))
+        };
         let (grammar, vocabulary) = saved.language(evaluator.vocabulary())?;
         Ok(Self {
             settings: saved.settings().clone(),
@@ -87,7 +113,13 @@ impl Run {
             search: saved.checkpoint.search.clone(),
             champion: saved.champion(&grammar, &vocabulary)?,
             generations: saved.history().len() as u64,
-            evaluations: saved.history().last().map_or(0, |row| row.evaluations),
+            evaluations: spent(0).0,
+            steps: spent(0).1,
+            pace: pace(spent(1), spent(0)),
+            ladder: saved.checkpoint.ladder.clone(),
+            ending: saved.checkpoint.ending,
+            is_over: saved.checkpoint.is_over,
+            began: Instant::now(),
             population: saved.population(&grammar, &vocabulary)?,
             grammar,
             vocabulary,
@@ -100,6 +132,8 @@ impl Run {
         checkpoint.front = self.objectives.front(self.population());
         checkpoint.population = self.population.iter().map(Individual::saved).collect();
         checkpoint.search = self.search.clone();
+        checkpoint.ladder.clone_from(&self.ladder);
+        (checkpoint.ending, checkpoint.is_over) = (self.ending, self.is_over);
     }
 
     /// Lets the evaluator find out whether the game is deterministic.
@@ -109,10 +143,21 @@ impl Run {
         evaluator.verify(&players, &episodes(&seeds, 0..evaluator.cases())?)
     }
 
-    /// Whether the budget is spent, or the champion has gone unbeaten for too long.
+    /// Whether one of its limits has ended it.
     pub fn is_finished(&self) -> bool {
         let champion = self.champion.as_ref();
-        is_last(&self.settings, self.generations, self.evaluations, champion)
+        let is_spent = is_last(&self.settings, self.generations, self.evaluations, champion);
+        self.is_over || is_spent && !self.settings.closes()
+    }
+
+    /// Why it has ended, if it has.
+    pub fn ending(&self) -> Option<Ending> {
+        self.is_finished().then(|| self.ending.unwrap_or(Ending::Evaluations))
+    }
+
+    /// The best tree at each size, smallest first, if its search keeps them.
+    pub fn ladder(&self) -> &[Rung] {
+        &self.ladder
     }
 
     /// The run's result so far: its champion if it validates, and else the first of its population.
@@ -132,9 +177,17 @@ impl Run {
     /// How far the run has come.
     pub fn progress(&self) -> Progress {
         let is_barren = |one: &&Individual| one.is_fixed() && self.settings.search == "ga";
+        let mut total = self.settings.planned_evaluations();
+        if self.is_over {
+            total = self.evaluations;
+        } else if self.settings.total_steps > 0 && self.steps > 0 {
+            let share = self.steps as f64 / self.settings.total_steps as f64;
+            total = total.min((self.evaluations as f64 / share) as u64);
+        }
         Progress {
             evaluations: self.evaluations,
-            total: self.settings.planned_evaluations().max(self.evaluations),
+            steps: self.steps,
+            total: total.max(self.evaluations),
             generations: self.generations,
             best: self.population().first().map(Individual::fitness),
             fixed: self.population.iter().filter(is_barren).count(),
@@ -150,7 +203,9 @@ impl Run {
     ) -> Result<Record, Error> {
         self.verify(evaluator)?;
         let settings = &self.settings;
+        let is_closing = self.ending.is_some();
         let context = Generation {
+            is_closing,
             number: self.generations,
             settings,
             grammar: &self.grammar,
@@ -165,11 +220,16 @@ impl Run {
             guided: settings.guided,
             measured: &self.objectives.measured,
             progress: self.progress(),
+            limits: self.limits(),
+            pace: self.pace,
             report: &mut report,
         };
         let step = Registered::named(&settings.search)?.step;
-        let (search, population) = step(&self.search, &context, &mut trainer)?;
-        let played = trainer.progress.evaluations + settings.validation * FINALISTS as u64;
+        let (search, population, ladder) = step(&self.search, &context, &mut trainer)?;
+        let ending = self.ending.map_or_else(|| self.rule(&population[0], &mut trainer), |it| Ok(Some(it)))?;
+        let is_over = ending.is_some() && (is_closing || !settings.closes());
+        let Progress { evaluations, steps, .. } = trainer.progress;
+        let played = evaluations + settings.validation * FINALISTS as u64;
         let evaluations = played.max(self.evaluations + settings.least_charge());
 
         let (generation, champion) = (self.generations + 1, self.champion.clone());
@@ -177,13 +237,58 @@ impl Run {
         let best = champion
             .as_ref()
             .map_or(&population[0], |it| &it.individual);
-        let is_tested = is_last(settings, generation, evaluations, champion.as_ref())
+        let is_tested = is_over
+            || is_last(settings, generation, evaluations, champion.as_ref()) && !settings.closes()
             || settings.is_test_due(self.evaluations, evaluations);
         let test = is_tested.then(|| test(evaluator, best.tree(), settings));
         let mut record = Record::of(&population, generation, evaluations, test.transpose()?);
         record.validation_score = champion.as_ref().map(|champion| champion.score);
-        (self.generations, self.evaluations) = (generation, evaluations);
+        record.steps = steps;
+        self.pace = pace((self.evaluations, self.steps), (evaluations, steps));
+        (self.generations, self.evaluations, self.steps) = (generation, evaluations, steps);
+        (self.ladder, self.ending, self.is_over) = (ladder, ending, is_over);
         (self.search, self.population, self.champion) = (search, population, champion);
         Ok(record)
     }
+
+    /// The evaluations and steps to stay within. A run that ends early closes in proportion.
+    fn limits(&self) -> (u64, u64) {
+        let Settings { evaluations, total_steps, .. } = self.settings;
+        let steps = if total_steps == 0 { u64::MAX } else { total_steps };
+        match self.ending {
+            None | Some(Ending::Evaluations | Ending::TotalSteps) => (evaluations, steps),
+            Some(_) => {
+                let in_proportion = (self.evaluations as f64 / (1.0 - CLOSING_SHARE)) as u64;
+                (evaluations.min(in_proportion.max(self.evaluations + LEAST_CLOSING)), steps)
+            }
+        }
+    }
+
+    /// The rule, if any, that the generation has met whose best is `best`.
+    fn rule(&self, best: &Individual, trainer: &mut Trainer) -> Result<Option<Ending>, Error> {
+        let settings = &self.settings;
+        if settings.total_steps > 0 && trainer.progress.steps == 0 {
+            let fault = "does not apply: the game does not count its steps".to_owned();
+            return Err(SettingsError::about("total_steps", fault).into());
+        }
+        let share = if settings.closes() { 1.0 - CLOSING_SHARE } else { 1.0 };
+        let is_near = |spent: f64, limit: f64| spent >= share * limit;
+        let seconds = self.began.elapsed().as_secs_f64();
+        Ok(if reaches_target(best, self.generations, settings, trainer)? {
+            Some(Ending::TargetScore)
+        } else if is_near(trainer.progress.steps as f64, trainer.limits.1 as f64) {
+            Some(Ending::TotalSteps)
+        } else if settings.closes() && trainer.is_closing_due() {
+            Some(Ending::Evaluations)
+        } else if settings.max_seconds.is_some_and(|limit| is_near(seconds, limit)) {
+            Some(Ending::MaxSeconds)
+        } else {
+            take_request().then_some(Ending::Callback)
+        })
+    }
+}
+
+/// The steps of an evaluation between two counts of both.
+fn pace(before: (u64, u64), after: (u64, u64)) -> f64 {
+    after.1.saturating_sub(before.1) as f64 / after.0.saturating_sub(before.0).max(1) as f64
 }

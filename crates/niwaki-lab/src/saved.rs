@@ -10,8 +10,9 @@ use toml::Table;
 use crate::checkpoint::{CHECKPOINT, Checkpoint};
 use crate::directory::{DEFINE, GRAMMAR, SETTINGS};
 use crate::input::{with_definitions, words};
+use crate::settings::split;
 use crate::validation::{Champion, is_last};
-use crate::{Error, Individual, Row, Settings, Tradeoff, read_text};
+use crate::{Ending, Error, Layers, Individual, Row, Settings, Tradeoff, read_text};
 
 /// The behaviour that a run's trees are compared with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,11 +119,17 @@ impl SavedRun {
         &self.checkpoint.front
     }
 
+    /// The best tree at each size, smallest first, if its search keeps them.
+    pub fn ladder(&self) -> &[crate::Rung] {
+        &self.checkpoint.ladder
+    }
+
     /// Whether the budget or the patience is spent, and the result tested.
     pub fn is_finished(&self) -> bool {
         self.history().last().is_some_and(|last| {
             let champion = self.checkpoint.champion.as_ref();
-            is_last(&self.settings, last.generation, last.evaluations, champion)
+            let is_spent = is_last(&self.settings, last.generation, last.evaluations, champion);
+            (self.checkpoint.is_over || is_spent && !self.settings.closes())
                 && last.test_score.is_some()
         })
     }
@@ -173,13 +180,21 @@ impl SavedRun {
         }))
     }
 
-    /// Changes the budget in memory. Generations that have been run cannot be taken back.
-    pub(crate) fn set_budget(&mut self, evaluations: u64) -> Result<(), Error> {
-        self.has_new_budget |= self.settings.evaluations != evaluations;
-        self.settings.evaluations = evaluations;
+    /// Changes some of the [limits](Settings::LIMITS) in memory. Generations that have been run
+    /// cannot be taken back. A run that ran out of time gets its time anew.
+    pub(crate) fn set_limits(&mut self, limits: Table) -> Result<(), Error> {
+        let has_more_time = limits.contains_key("max_seconds");
+        let old = Layers::of(Table::try_from(&self.settings).unwrap_or_default());
+        let settings = Settings::of(&Layers::of(Layers::of(limits).table(Settings::LIMITS)).over(old))?;
+        let is_timed_out = self.checkpoint.ending == Some(Ending::MaxSeconds);
+        if settings != self.settings || has_more_time && is_timed_out {
+            (self.checkpoint.ending, self.checkpoint.is_over) = (None, false);
+            (self.has_new_budget, self.settings) = (true, settings);
+        }
         self.settings.validate()?;
+        let evaluations = self.settings.evaluations;
         match self.history() {
-            [.., before, last] if before.evaluations >= evaluations => {
+            [.., before, last] if before.evaluations >= evaluations && self.has_new_budget => {
                 let spent = last.evaluations;
                 let fault = format!("is {evaluations}, but the run has already spent {spent}");
                 Err(crate::SettingsError::about("evaluations", fault).into())
@@ -237,14 +252,13 @@ impl SavedRun {
         }
     }
 
-    /// Takes the budget from `settings.toml`, which is written first when a run is extended.
+    /// Takes the limits from `settings.toml`, which is written first when a run is extended.
     /// Any other difference is an edit that the run cannot follow.
     fn follow_settings_file(&mut self) -> Result<(), Error> {
         let Some(text) = self.copy(SETTINGS)? else {
             return Ok(());
         };
-        let (mut settings, task) = split(&text).map_err(|cause| self.changed(SETTINGS, cause))?;
-        let budget = std::mem::replace(&mut settings.evaluations, self.settings.evaluations);
+        let (settings, task) = split(&text).map_err(|cause| self.changed(SETTINGS, cause))?;
         let flat = |settings: &Settings, task: &Table| {
             let known = Table::try_from(settings).unwrap_or_default();
             known.into_iter().chain(task.clone()).collect::<Table>()
@@ -252,20 +266,14 @@ impl SavedRun {
         let found = flat(&settings, &task);
         let used = flat(&self.settings, &self.task_settings);
         let mut keys = used.keys().chain(found.keys());
-        if let Some(key) = keys.find(|&key| used.get(key) != found.get(key)) {
+        let differs = |key: &&String| used.get(*key) != found.get(*key);
+        let is_new_limit = |key: &String| Settings::LIMITS.contains(&&**key) && found.contains_key(key);
+        if let Some(key) = keys.find(|key| differs(key) && !is_new_limit(key)) {
             let value = used.get(key).map_or("not set".into(), ToString::to_string);
             return Err(self.changed(SETTINGS, format!("`{key}` was {value}")));
         }
-        self.set_budget(budget)
+        let changed = found.keys().filter(differs).map(|key| (key.clone(), found[key].clone()));
+        self.set_limits(changed.collect())
             .map_err(|cause| self.changed(SETTINGS, cause.to_string()))
     }
-}
-
-/// Parts a settings file into the method's settings and the task's.
-pub(crate) fn split(text: &str) -> Result<(Settings, Table), String> {
-    // A fault in the syntax is left to the reader below, which names its line.
-    let table: Table = text.parse().unwrap_or_default();
-    let keys = table.keys().map(String::as_str);
-    let keys: Vec<_> = keys.filter(|key| !Settings::KEYS.contains(key)).collect();
-    Settings::from_toml_with(text, &keys).map_err(|error| error.to_string())
 }

@@ -53,6 +53,9 @@ impl Start {
         self.check_room(settings)?;
         let mut random = Random::new(settings.seed, STREAM);
         let mut adopt = |tree: Tree| {
+            if settings.closes() {
+                return Individual::fixed(tree, vocabulary);
+            }
             // A genome that matches can still be too long to map.
             let matched = grammar
                 .genome_for(&tree.text_without_definitions(), settings.tail, &mut random)
@@ -72,7 +75,8 @@ impl Start {
             let population = saved.population(&theirs, &words)?;
             let same = theirs.source() == grammar.source()
                 && saved.checkpoint.define == self.define
-                && saved.settings().is_generational();
+                && saved.settings().is_generational()
+                && !settings.closes();
             ranked.extend(population.into_iter().map(|one| (one, same)).enumerate());
         }
         ranked.sort_by_key(|&(rank, _)| rank);

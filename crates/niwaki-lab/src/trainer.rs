@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use crate::ending::CLOSING_SHARE;
 use crate::evaluator::{episodes, play_checked};
 use crate::{Error, Evaluator, Individual, Outcome, Progress};
 
@@ -16,10 +17,27 @@ pub(crate) struct Trainer<'a> {
     pub measured: &'a [usize],
     pub evaluator: &'a mut dyn Evaluator,
     pub progress: Progress,
+    /// The evaluations and the steps at which the run should end.
+    pub limits: (u64, u64),
+    /// The steps of an evaluation, lately.
+    pub pace: f64,
     pub report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
 }
 
 impl Trainer<'_> {
+    /// About how many more evaluations the limits allow.
+    pub fn room(&self) -> usize {
+        let steps = self.limits.1.saturating_sub(self.progress.steps) as f64;
+        let evaluations = self.limits.0.saturating_sub(self.progress.evaluations);
+        (evaluations as usize).min((steps / self.pace.max(1.0)) as usize)
+    }
+
+    /// Whether what is left of a limit is needed for the last generation.
+    pub fn is_closing_due(&self) -> bool {
+        let is_near = |spent: u64, limit: u64| spent as f64 >= (1.0 - CLOSING_SHARE) * limit as f64;
+        is_near(self.progress.evaluations, self.limits.0) || is_near(self.progress.steps, self.limits.1)
+    }
+
     /// Adds a score for each seed to each individual.
     pub fn play(&mut self, individuals: &mut [Individual], seeds: &[i64]) -> Result<(), Error> {
         if seeds.is_empty() {
@@ -33,6 +51,9 @@ impl Trainer<'_> {
             }
             let players: Vec<_> = batch.iter().map(|individual| &*individual.player).collect();
             let rows = play_checked(self.evaluator, &players, &episodes)?;
+            let steps: u64 = rows.iter().flatten().map(Outcome::steps).sum();
+            self.progress.steps += steps;
+            self.pace = steps as f64 / (batch.len() * seeds.len()) as f64;
             for (individual, row) in batch.iter_mut().zip(rows) {
                 self.note(individual, &row, cases);
             }

@@ -1,19 +1,16 @@
 //! An episode of a Gymnasium environment. Its result is packed, to be sent home from a worker.
 
-use niwaki_bt::{Call, Program, Runner, Status, Tree};
-use niwaki_lab::{Detail, Frame, Outcome, Playthrough, TaskError, Trace, play_through};
+use niwaki_bt::{Call, Runner, Status};
+use niwaki_lab::{Detail, Frame, Outcome, Playthrough, TaskError, play_through};
 use niwaki_report::replay;
-use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
-use super::leaves::{Code, TaskLeaves, View};
+use super::code::{Choice, Code, Hand, Mind, View};
+use super::leaves::TaskLeaves;
+use super::tally::Tally;
 use crate::error::raise;
-
-/// The most steps of an episode that `max_steps` does not cut short.
-const STEP_LIMIT: u64 = 1_000_000;
-
-pub(super) const METRICS: [&str; 2] = ["steps", "terminated"];
 
 /// See `niwaki.task_episodes.Stage`.
 #[derive(FromPyObject)]
@@ -30,7 +27,7 @@ impl<'py> Stage<'py> {
     fn reset(&self) -> PyResult<View<'py>> {
         let seed = [("seed", &self.seed)].into_py_dict(self.env.py())?;
         let [observation, info] = self.env.call_method("reset", (), Some(&seed))?.extract()?;
-        Ok(View { observation, info })
+        Ok(View::new(observation, info))
     }
 }
 
@@ -40,22 +37,41 @@ enum Picture {
     Pixels(usize, usize, Vec<u8>),
 }
 
+/// A tree that goes along with an episode for as long as it chooses as the one that plays it.
+struct Follower {
+    place: usize,
+    mind: Mind,
+}
+
 struct Episode<'a, 'py> {
     code: &'a Code,
     stage: &'a Stage<'py>,
     step: Bound<'py, PyAny>,
     view: View<'py>,
-    action: Option<Bound<'py, PyAny>>,
-    progress: u64,
-    score: f64,
-    steps: u64,
-    is_terminated: bool,
-    is_over: bool,
+    hand: Hand,
+    tally: Tally,
+    followers: Vec<Follower>,
+    /// The places of those that have left, in sets that have chosen alike.
+    parted: Vec<Vec<usize>>,
     /// Where the exception goes that a [`TaskError`] stands for.
     raised: &'a mut Option<PyErr>,
 }
 
-impl Episode<'_, '_> {
+impl<'a, 'py> Episode<'a, 'py> {
+    fn start(code: &'a Code, stage: &'a Stage<'py>, raised: &'a mut Option<PyErr>) -> PyResult<Self> {
+        Ok(Self {
+            step: stage.env.getattr("step")?,
+            view: stage.reset()?,
+            hand: Hand::default(),
+            tally: Tally::default(),
+            followers: Vec::new(),
+            parted: Vec::new(),
+            code,
+            stage,
+            raised,
+        })
+    }
+
     fn hold<T>(&mut self, result: PyResult<T>) -> Result<T, TaskError> {
         result.map_err(|error| {
             *self.raised = Some(error);
@@ -63,34 +79,32 @@ impl Episode<'_, '_> {
         })
     }
 
+    /// A follower whose function raises leaves too, to raise again under its own name.
+    fn tick_followers(&mut self) {
+        let mut sets: Vec<(Option<Choice>, Vec<usize>)> = Vec::new();
+        self.followers.retain_mut(|Follower { place, mind: Mind { runner, hand } }| {
+            let ticked = self.code.choose(runner, hand, &mut self.view, |_, _| ());
+            let choice = ticked.ok().map(|()| &hand.choice);
+            if choice == Some(&self.hand.choice) {
+                return true;
+            }
+            match sets.iter_mut().find(|(other, _)| other.as_ref() == choice) {
+                Some((_, places)) => places.push(*place),
+                None => sets.push((choice.cloned(), vec![*place])),
+            }
+            false
+        });
+        self.parted.extend(sets.into_iter().map(|(_, places)| places));
+    }
+
     fn take_step(&mut self) -> PyResult<()> {
         check_stop()?;
-        let answer = self.step.call1((self.action.take(),))?;
-        let [observation, reward, terminated, truncated, info]: [Bound<PyAny>; 5] =
-            answer.extract()?;
-        self.view = View { observation, info };
-        self.score += reward.extract::<f64>()?;
-        self.steps += 1;
-        if !self.score.is_finite() {
-            let shown = match self.score.is_nan() {
-                true => "NaN".to_owned(),
-                false => reward.to_string(),
-            };
-            return Err(PyValueError::new_err(format!(
-                "the reward of step {} is {shown}, but rewards must add up to a finite number; \
-                 this was {}",
-                self.steps,
-                self.stage.name.call0()?
-            )));
-        }
-        let limit = self.stage.max_steps;
-        self.is_terminated = terminated.is_truthy()?;
-        self.is_over = self.is_terminated || truncated.is_truthy()? || limit == Some(self.steps);
-        if !self.is_over && limit.is_none() && self.steps == STEP_LIMIT {
-            let fault = "an episode goes on after 1,000,000 steps; set `max_steps`";
-            return Err(PyValueError::new_err(fault));
-        }
-        Ok(())
+        self.tick_followers();
+        let answer = self.step.call1((self.code.value(&self.hand.choice, &mut self.view)?,))?;
+        let [observation, reward, terminated, truncated, info]: [Bound<PyAny>; 5] = answer.extract()?;
+        self.view = View::new(observation, info);
+        let step = (reward.extract()?, terminated.is_truthy()?, truncated.is_truthy()?);
+        self.tally.add(step, self.stage.max_steps, || self.stage.name.call0()?.extract())
     }
 
     fn picture(&self) -> PyResult<Option<Frame>> {
@@ -106,7 +120,7 @@ impl Episode<'_, '_> {
 
 impl Playthrough for Episode<'_, '_> {
     fn is_over(&self) -> bool {
-        self.is_over
+        self.tally.is_over
     }
 
     fn decide(
@@ -114,9 +128,8 @@ impl Playthrough for Episode<'_, '_> {
         runner: &mut Runner,
         visit: impl FnMut(Call<'_>, Status),
     ) -> Result<(), TaskError> {
-        let action = (self.code).choose(runner, &mut self.progress, &self.view, visit);
-        self.action = Some(self.hold(action)?);
-        Ok(())
+        let chosen = self.code.choose(runner, &mut self.hand, &mut self.view, visit);
+        self.hold(chosen)
     }
 
     fn advance(&mut self) -> Result<(), TaskError> {
@@ -125,11 +138,11 @@ impl Playthrough for Episode<'_, '_> {
     }
 
     fn outcome(&self) -> Outcome {
-        Outcome::new(self.score).with_metrics(&[self.steps as f64, self.is_terminated.into()])
+        self.tally.outcome()
     }
 
     fn measures(&mut self) -> Result<Vec<f64>, TaskError> {
-        Ok(self.code.measures(&self.view))
+        Ok(self.code.measures(&mut self.view))
     }
 
     fn frame(&mut self) -> Result<Option<Frame>, TaskError> {
@@ -137,62 +150,52 @@ impl Playthrough for Episode<'_, '_> {
     }
 }
 
-/// Plays the tree of that text, and returns its packed `Played` or, with a packed `Detail`, `Trace`.
+/// The place and the packed `Played` of each tree that played an episode to its end, and the places
+/// of the others.
+type Shared = (Vec<(usize, Vec<u8>)>, Vec<Vec<usize>>);
+
+/// Plays the first tree. The others share its steps for as long as they act alike.
 #[pyfunction]
-fn play_episode(
-    leaves: &TaskLeaves,
-    text: &str,
-    stage: Stage<'_>,
-    detail: Option<&[u8]>,
-) -> PyResult<Vec<u8>> {
-    let (code, mut raised) = (&*leaves.0, None);
-    let vocabulary = code.interface.vocabulary();
-    let tree = Tree::parse(text, vocabulary).map_err(raise)?;
-    let mut runner = Runner::new(&Program::compile(&tree, vocabulary).map_err(raise)?);
-    let detail: Option<Detail> = detail
-        .map(postcard::from_bytes)
-        .transpose()
-        .map_err(raise)?;
-    let mut episode = Episode {
-        code,
-        stage: &stage,
-        step: stage.env.getattr("step")?,
-        view: stage.reset()?,
-        action: None,
-        progress: 0,
-        score: 0.0,
-        steps: 0,
-        is_terminated: false,
-        is_over: false,
-        raised: &mut raised,
-    };
-    let packed = match detail {
-        Some(detail) => episode.trace(&mut runner, &detail).map(|mut trace: Trace| {
-            (trace.measures, trace.rate) = (code.interface.measure_names(), stage.rate);
-            postcard::to_stdvec(&trace)
-        }),
-        None => play_through(&mut episode, &mut runner, &mut ()).map(|()| {
-            let outcome = episode.outcome().with_active_blocks(runner.active_blocks());
-            postcard::to_stdvec(&(outcome, runner.into_trail()))
-        }),
-    };
-    raised.map_or_else(|| packed.map_err(raise)?.map_err(raise), Err)
+fn play_episode(leaves: &TaskLeaves, texts: Vec<(usize, String)>, stage: Stage<'_>) -> PyResult<Shared> {
+    let follower = |(place, text): (_, String)| Ok(Follower { place, mind: leaves.mind(&text)? });
+    let mut followers = texts.into_iter().map(follower).collect::<PyResult<Vec<_>>>()?;
+    let (mut first, mut raised) = (followers.remove(0), None);
+    let mut episode = Episode::start(&leaves.0, &stage, &mut raised)?;
+    episode.followers = followers;
+    let _ = play_through(&mut episode, &mut first.mind.runner, &mut ());
+    let Episode { tally, followers, parted, .. } = episode;
+    raised.map_or(Ok(()), Err)?;
+    let pack = |Follower { place, mind }| Ok((place, tally.pack(mind)?));
+    let played = [first].into_iter().chain(followers).map(pack);
+    Ok((played.collect::<PyResult<_>>()?, parted))
+}
+
+/// Takes a packed `Detail`, and returns a packed `Trace`.
+#[pyfunction]
+fn trace_episode(leaves: &TaskLeaves, text: &str, stage: Stage<'_>, detail: &[u8]) -> PyResult<Vec<u8>> {
+    let (detail, mut raised): (Detail, _) = (postcard::from_bytes(detail).map_err(raise)?, None);
+    let mut runner = leaves.mind(text)?.runner;
+    let trace = Episode::start(&leaves.0, &stage, &mut raised)?.trace(&mut runner, &detail);
+    let mut trace = raised.map_or_else(|| trace.map_err(raise), Err)?;
+    (trace.measures, trace.rate) = (leaves.0.interface.measure_names(), stage.rate);
+    postcard::to_stdvec(&trace).map_err(raise)
 }
 
 /// Calls each of the user's functions on the first observation.
 #[pyfunction]
 fn try_leaves(leaves: &TaskLeaves, stage: Stage<'_>) -> PyResult<()> {
-    leaves.0.try_all(&stage.reset()?)
+    leaves.0.try_all(&mut stage.reset()?)
 }
 
 /// Raises `KeyboardInterrupt` if the command that this thread works for should stop.
 #[pyfunction]
-fn check_stop() -> PyResult<()> {
+pub(super) fn check_stop() -> PyResult<()> {
     niwaki_lab::check_stop().map_err(|_| PyKeyboardInterrupt::new_err(()))
 }
 
 pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(play_episode, module)?)?;
+    module.add_function(wrap_pyfunction!(trace_episode, module)?)?;
     module.add_function(wrap_pyfunction!(try_leaves, module)?)?;
     module.add_function(wrap_pyfunction!(check_stop, module)?)
 }

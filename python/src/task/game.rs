@@ -13,8 +13,9 @@ use pyo3::pybacked::PyBackedBytes;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use super::episode::METRICS;
-use super::leaves::{Code, TaskLeaves};
+use super::code::Code;
+use super::leaves::TaskLeaves;
+use super::tally::METRICS;
 use crate::error::in_python;
 
 /// The `GymTask` that a `game` setting names.
@@ -68,20 +69,12 @@ impl Game for PythonGame {
     }
 
     fn evaluator(&self, _: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
-        let (batch_size, known) = in_python(|py| {
-            let host = self.host.bind(py);
-            let size = host.call_method1("batch_size", (inputs.threads,))?;
-            Ok((
-                size.extract()?,
-                host.getattr("is_deterministic")?.extract()?,
-            ))
-        })?;
+        let known = in_python(|py| self.host.bind(py).getattr("is_deterministic")?.extract())?;
         let recall = Recall::new(Workers {
             host: self.host.clone(),
             vocabulary: self.vocabulary().clone(),
             cases: self.cases,
             inputs: inputs.clone(),
-            batch_size,
             determinism: match known {
                 Some(true) => Determinism::Certain,
                 Some(false) => Determinism::Noisy,
@@ -129,7 +122,6 @@ struct Workers {
     vocabulary: Vocabulary,
     cases: usize,
     inputs: Inputs,
-    batch_size: usize,
     determinism: Determinism,
 }
 
@@ -149,7 +141,8 @@ impl Workers {
             .map(postcard::to_stdvec)
             .transpose()
             .map_err(garbled)?;
-        let request = (jobs.collect::<Vec<_>>(), detail, draws, self.inputs.threads);
+        let shares = self.inputs.shortcuts && self.determinism != Determinism::Noisy;
+        let request = (jobs.collect::<Vec<_>>(), detail, draws, shares, self.inputs.threads);
         let packed: Vec<PyBackedBytes> =
             in_python(|py| self.host.bind(py).call_method1("play", request)?.extract())?;
         let unpack = |bytes: &PyBackedBytes| postcard::from_bytes(bytes).map_err(garbled);
@@ -183,7 +176,7 @@ impl Evaluator for Workers {
     }
 
     fn batch_size(&self) -> usize {
-        self.batch_size
+        usize::MAX
     }
 
     fn trace(

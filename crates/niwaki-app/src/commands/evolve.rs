@@ -5,11 +5,14 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use niwaki_lab::{Error, Experiment, Progress, SavedRun, Score, Summary};
+use niwaki_lab::{Ending, Error, Experiment, Progress, Rung, SavedRun, Score, Summary};
 use serde_json::json;
 
 use crate::output::{self, number};
 use crate::{Context, interrupt};
+
+/// How much of a tree the ladder shows.
+const RUNG_WIDTH: usize = 84;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -98,6 +101,9 @@ fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
             "reference_score": reference.map(|reference| reference.test_score),
             "generations": summary.generations,
             "evaluations": summary.evaluations,
+            "steps": summary.steps,
+            "ending": summary.ending,
+            "ladder": summary.ladder,
             "directory": directory.to_string_lossy(),
         }));
     }
@@ -108,16 +114,42 @@ fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
     let mean = |score| output::mean(score, replayed.is_some());
     let training = replayed.map_or(number(summary.fitness), mean);
     let (test_score, pruned_score) = (mean(&summary.test), mean(&summary.pruned_test));
-    let facts = output::table([
+    let reason = match summary.ending {
+        Ending::TargetScore => ", when the target score was confirmed",
+        Ending::MaxSeconds => ", when the time was up",
+        _ => "",
+    };
+    let mut facts = vec![
         ("generations", summary.generations.to_string()),
-        ("evaluations", summary.evaluations.to_string()),
+        ("evaluations", format!("{}{reason}", summary.evaluations)),
+        ("steps", summary.steps.to_string()),
         ("saved in", directory.display().to_string()),
         ("training score", training),
         ("test score", format!("{test_score}{beside}")),
-        (
-            "pruned, as above",
-            format!("{left} of {nodes} nodes, test score {pruned_score}"),
-        ),
-    ]);
-    Ok(format!("{}\n\n{facts}", summary.pruned))
+        ("pruned, as above", format!("{left} of {nodes} nodes, test score {pruned_score}")),
+    ];
+    facts.retain(|&(name, _)| match name {
+        "steps" => summary.steps > 0,
+        "pruned, as above" => summary.ladder.is_empty(),
+        _ => true,
+    });
+    Ok(format!("{}{}\n\n{}", ladder(&summary.ladder), summary.pruned, output::table(facts)))
+}
+
+/// Each rung on one line.
+fn ladder(rungs: &[Rung]) -> String {
+    if rungs.is_empty() {
+        return String::new();
+    }
+    let row = |rung: &Rung| {
+        let lines = rung.tree.lines().filter(|line| !line.starts_with('#'));
+        let mut text = lines.map(str::trim).collect::<Vec<_>>().join(" ");
+        if let Some((end, _)) = text.char_indices().nth(RUNG_WIDTH) {
+            text.replace_range(end.., "…");
+        }
+        vec![rung.size.to_string(), number(rung.score), text]
+    };
+    let header = ["size", "score", "the best tree of that size, saved as ladder-SIZE.bt"];
+    let rows = [header.map(str::to_owned).into()].into_iter().chain(rungs.iter().map(row));
+    output::columns(&rows.collect::<Vec<_>>(), |column| column < 2) + "\n"
 }

@@ -6,6 +6,7 @@ mod evolve;
 mod explain;
 mod export;
 mod grammar;
+mod improve;
 mod leaves;
 mod prune;
 mod report;
@@ -29,6 +30,8 @@ enum Common {
     Evolve(evolve::Args),
     /// Go on with a run that was stopped, or give a run a larger budget
     Resume(resume::Args),
+    /// Search for a better tree near a given one, and compare the two on fresh seeds
+    Improve(improve::Args),
     /// Run every combination of some settings with several seeds, or what is still missing
     Study(study::Args),
     /// Write the tables and figures of a run or a study, and a page that shows them
@@ -53,6 +56,11 @@ enum Common {
     Completions(completions::Args),
 }
 
+const IMPROVING: [&str; 16] = [
+    "game", "grammar", "define", "deterministic", "threads", "evaluations", "total_steps", "max_seconds",
+    "target_score", "seed", "first_seed", "test_seeds", "max_blocks", "max_numbers", "linear", "population",
+];
+
 /// Gives a command the flags of the settings that it follows.
 fn with_settings(command: Command, game: &dyn Game) -> Command {
     let (mut inputs, mut own, mut search) =
@@ -63,11 +71,17 @@ fn with_settings(command: Command, game: &dyn Game) -> Command {
             own.retain(|setting| !setting.is_for_runs);
             &["game", "define", "deterministic", "threads", "test_seeds"]
         }
-        "resume" | "study" => &["game", "threads"],
+        "improve" => &IMPROVING,
+        "resume" => &[&["game", "threads"], Settings::LIMITS].concat(),
+        "study" => &["game", "threads"],
         "watch" | "show" | "export" | "leaves" => &["game", "define"],
         "grammar" => &["game"],
         _ => return command,
     };
+    if command.get_name() == "resume" {
+        // The run has its own.
+        search.iter_mut().for_each(|setting| setting.default = None);
+    }
     let has_file = keys.is_empty() || keys.contains(&"test_seeds");
     let is_followed = |setting: &Setting| keys.is_empty() || keys.contains(&setting.key);
     inputs.retain(is_followed);
@@ -105,6 +119,7 @@ pub(crate) fn run(front: &dyn Front, name: &str, args: Vec<OsString>) -> Result<
     match Common::from_arg_matches(&all)? {
         Common::Evolve(args) => evolve::run(&args, context),
         Common::Resume(args) => resume::run(&args, context),
+        Common::Improve(args) => improve::run(&args, context),
         Common::Study(args) => study::run(&args, context),
         Common::Report(args) => report::run(&args, context),
         Common::Eval(args) => eval::run(&args, context),

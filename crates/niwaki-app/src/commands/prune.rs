@@ -1,28 +1,22 @@
 //! `prune`
 
-use std::fs::File;
-use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::Result;
 use niwaki_lab::{Determinism, PRUNING_TRIALS, prune_apart_from};
 use serde_json::json;
-use tempfile::NamedTempFile;
 
 use crate::ranges::Seeds;
 use crate::{Context, output};
+use crate::tree_file::TreeFile;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A file in the notation or XML
     tree: PathBuf,
-    /// Save the pruned tree: as XML if the name ends in .xml, and in the notation otherwise
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
-    /// Replace the file if it exists
-    #[arg(long, requires = "out")]
-    force: bool,
+    #[command(flatten)]
+    file: TreeFile,
     /// The most edits to try; with 0, the tree is only folded
     #[arg(long, value_name = "N", default_value_t = PRUNING_TRIALS)]
     max_trials: usize,
@@ -37,19 +31,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (experiment, tree) = context.player(&args.tree)?;
     let (evaluator, settings) = (&mut *experiment.evaluator()?, &experiment.settings);
-    let cannot_write = |path: &Path| format!("cannot write {}", path.display());
-    if let Some(path) = &args.out {
-        let name = path.display();
-        ensure!(!path.is_dir(), "{name} is a directory");
-        ensure!(
-            args.force || !path.exists(),
-            "{name} already exists; --force replaces it"
-        );
-        ensure!(
-            folder(path).is_dir(),
-            "cannot write {name}: its directory does not exist"
-        );
-    }
+    args.file.check()?;
 
     let seeds = Seeds::or(&args.seeds, settings.first_seeds(), evaluator);
     let bar = output::progress_bar(args.max_trials as u64);
@@ -68,15 +50,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     bar.finish_and_clear();
     let pruned = pruned?;
 
-    if let Some(path) = &args.out {
-        let text = match path.extension() {
-            Some(end) if end.eq_ignore_ascii_case("xml") => {
-                pruned.tree.to_xml(evaluator.vocabulary())
-            }
-            _ => pruned.tree.to_string(),
-        };
-        save(path, &text, args.force).with_context(|| cannot_write(path))?;
-    }
+    let saved = args.file.save(&pruned.tree, evaluator.vocabulary())?;
     let nodes = [tree.size(), pruned.tree.size()];
     let blocks = [tree.blocks().len(), pruned.tree.blocks().len()];
     let scores = [&pruned.before, &pruned.after];
@@ -110,30 +84,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         ("mean score", format!("{} -> {}", scores[0], scores[1])),
         ("trials", format!("{}{limit}", pruned.trials)),
     ];
-    let saved = args
-        .out
-        .iter()
-        .map(|path| ("saved in", path.display().to_string()));
     let facts = output::table(facts.into_iter().chain(saved));
     Ok(format!("{}\n\n{facts}", pruned.tree))
-}
-
-fn folder(path: &Path) -> &Path {
-    let parent = path
-        .parent()
-        .filter(|parent| !parent.as_os_str().is_empty());
-    parent.unwrap_or(Path::new("."))
-}
-
-/// Writes beside the file and renames, so that a failure leaves what was there.
-fn save(path: &Path, text: &str, replaces: bool) -> io::Result<()> {
-    let mut file: NamedTempFile =
-        tempfile::Builder::new().make_in(folder(path), |name| File::create_new(name))?;
-    writeln!(file, "{}", text.trim_end())?;
-    if replaces {
-        file.persist(path)?;
-    } else {
-        file.persist_noclobber(path)?;
-    }
-    Ok(())
 }

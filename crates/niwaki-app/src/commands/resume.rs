@@ -10,14 +10,10 @@ use crate::Context;
 use crate::context::advise;
 
 #[derive(clap::Args)]
-#[command(allow_negative_numbers = true)]
 pub(super) struct Args {
     /// The directory of the run
     #[arg(value_name = "DIR")]
     directory: PathBuf,
-    /// A new budget for the whole run, counting what it has spent
-    #[arg(long, value_name = "N")]
-    evaluations: Option<u64>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -28,6 +24,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (game, threads) = (given.game.clone(), given.inputs.threads);
     Experiment::of_run(game.clone(), &run).map_err(|error| advise(error, &given, Some(&run)))?;
     follow(&args.directory, &given, args.json, context, |report| {
-        Experiment::resume(game, &args.directory, args.evaluations, threads, report)
+        Experiment::resume(game, &args.directory, &context.flags(), threads, report)
     })
 }

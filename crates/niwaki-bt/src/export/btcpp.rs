@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::escape;
-use crate::{Leaf, LeafKind, Node, Subtree, Vocabulary};
+use crate::{Formula, Leaf, LeafKind, Node, Subtree, Vocabulary};
 
 const MAIN: &str = "MainTree";
 
@@ -91,7 +91,7 @@ impl Writer<'_> {
             Node::UntilFailsLimited(times, child) => {
                 self.element("ForceFailure", "", |w| w.repeat(*times, |w| w.node(child)));
             }
-            Node::Named { name, args } => self.named(name, args),
+            Node::Named { .. } => Formula::of(node).iter().for_each(|leaf| self.named(leaf)),
         }
     }
 
@@ -109,8 +109,13 @@ impl Writer<'_> {
         self.element("Repeat", &format!(r#" num_cycles="{times}""#), body);
     }
 
-    fn named(&mut self, name: &str, args: &[f64]) {
-        let vocabulary = self.vocabulary;
+    /// Arithmetic is written in the library's scripts, which read the measures from its blackboard.
+    fn named(&mut self, formula: &Formula) {
+        if formula.is_comparison() {
+            let code = escape(&formula.written(" * ").to_string());
+            return self.line(&format!(r#"<ScriptCondition code="{code}"/>"#));
+        }
+        let (vocabulary, name, sums) = (self.vocabulary, formula.name.as_str(), &formula.sums);
         if let Some(subtree) = vocabulary.subtree(name) {
             if !self
                 .subtrees
@@ -119,7 +124,9 @@ impl Writer<'_> {
             {
                 self.subtrees.push(subtree);
             }
-            return self.line(&format!(r#"<SubTree ID="{}"/>"#, id(subtree.name())));
+            let has_measures = !vocabulary.measures().is_empty();
+            let shared = if has_measures { r#" _autoremap="true""# } else { "" };
+            return self.line(&format!(r#"<SubTree ID="{}"{shared}/>"#, id(subtree.name())));
         }
         // A tree built in code can hold a name that the vocabulary lacks.
         let leaf = vocabulary
@@ -130,10 +137,25 @@ impl Writer<'_> {
             _ => "Action",
         };
         let id = id(leaf.map_or(name, Leaf::name));
-        let ports = ports(leaf.map_or(&[], Leaf::parameters), args.len());
-        let value = |(port, value)| format!(r#" {port}="{value:?}""#);
-        let values: String = ports.iter().zip(args).map(value).collect();
-        self.line(&format!(r#"<{tag} ID="{id}"{values}/>"#));
+        let ports = ports(leaf.map_or(&[], Leaf::parameters), sums.len());
+        let (mut values, mut scripts) = (String::new(), Vec::new());
+        for (port, sum) in ports.iter().zip(sums) {
+            if sum.terms.is_empty() {
+                values += &format!(r#" {port}="{:?}""#, sum.constant);
+            } else {
+                values += &format!(r#" {port}="{{{port}__}}""#);
+                scripts.push(format!("{port}__ := {}", sum.code()));
+            }
+        }
+        let call = format!(r#"<{tag} ID="{id}"{values}/>"#);
+        if scripts.is_empty() {
+            self.line(&call);
+        } else {
+            self.element("Sequence", "", |writer| {
+                writer.line(&format!(r#"<Script code="{}"/>"#, escape(&scripts.join("; "))));
+                writer.line(&call);
+            });
+        }
         self.models.insert(id, (tag, ports));
     }
 

@@ -2,7 +2,8 @@
 
 use super::{Entry, key};
 use crate::error::excerpt;
-use crate::{Leaf, LeafKind, Vocabulary, VocabularyError, notation};
+use crate::formula::ABOVE;
+use crate::{Leaf, LeafKind, Span, Vocabulary, VocabularyError, notation};
 
 /// Declarations that become a [`Vocabulary`].
 #[derive(Debug, Clone, Default)]
@@ -13,6 +14,8 @@ pub struct VocabularyBuilder {
     subtrees: Vec<String>,
     fallible: Vec<String>,
     idle: Option<String>,
+    spans: Vec<(String, Vec<Span>)>,
+    measures: Vec<(String, Span)>,
 }
 
 impl VocabularyBuilder {
@@ -33,6 +36,7 @@ impl VocabularyBuilder {
             name: name.into(),
             kind,
             parameters: parameters.iter().map(|&name| name.to_owned()).collect(),
+            spans: Vec::new(),
             meaning: meaning.into(),
             can_fail: false,
         });
@@ -75,6 +79,20 @@ impl VocabularyBuilder {
         self
     }
 
+    /// Gives each parameter of the leaf `name` the range in which a search tunes it.
+    pub fn spans(mut self, name: impl Into<String>, spans: &[Span]) -> Self {
+        self.spans.push((name.into(), spans.to_vec()));
+        self
+    }
+
+    /// Declares a number that the game shows, with its usual range. The game must then take
+    /// arguments from [`Call::argument`](crate::Call::argument), and gets one more leaf, the last,
+    /// which asks whether its argument is above 0.
+    pub fn measure(mut self, name: impl Into<String>, span: Span) -> Self {
+        self.measures.push((name.into(), span));
+        self
+    }
+
     /// Checks the declarations and reads the sub-trees.
     pub fn build(self) -> Result<Vocabulary, VocabularyError> {
         let mut vocabulary = Vocabulary::default();
@@ -82,6 +100,18 @@ impl VocabularyBuilder {
             vocabulary.declare(&leaf.name, Entry::Leaf(index))?;
             vocabulary.table_mut().leaves.push(leaf);
         }
+        let is_sound = |span: &Span| (span.high - span.low).is_finite() && span.low <= span.high;
+        for (name, spans) in self.spans {
+            let fits = |&leaf: &usize| vocabulary.leaves()[leaf].parameters.len() == spans.len();
+            let leaf = vocabulary.leaf_index(&name).filter(fits);
+            let leaf = leaf.filter(|_| spans.iter().all(is_sound));
+            let leaf = leaf.ok_or_else(|| VocabularyError::InvalidSpan(excerpt(&name)))?;
+            vocabulary.table_mut().leaves[leaf].spans = spans;
+        }
+        if let Some((name, _)) = self.measures.iter().find(|(_, span)| !is_sound(span)) {
+            return Err(VocabularyError::InvalidSpan(excerpt(name)));
+        }
+        declare_measures(&mut vocabulary, self.measures);
         let mut waiting = declare_aliases(&mut vocabulary, self.aliases)?;
         for text in &self.subtrees {
             notation::read_definitions(text, &mut vocabulary).map_err(VocabularyError::Subtrees)?;
@@ -104,6 +134,27 @@ impl VocabularyBuilder {
         }
         Ok(vocabulary)
     }
+}
+
+/// Sums cannot name a measure whose name is a keyword, or an earlier measure's.
+fn declare_measures(vocabulary: &mut Vocabulary, measures: Vec<(String, Span)>) {
+    if measures.is_empty() {
+        return;
+    }
+    let table = vocabulary.table_mut();
+    for (index, (name, _)) in measures.iter().enumerate().filter(|(_, it)| notation::is_name(&it.0)) {
+        table.measures_by_key.entry(key(name)).or_insert(index);
+    }
+    table.measures = measures;
+    table.by_key.insert(ABOVE.to_owned(), Entry::Leaf(table.leaves.len()));
+    table.leaves.push(Leaf {
+        name: ABOVE.to_owned(),
+        kind: LeafKind::Condition,
+        parameters: vec!["sum".to_owned()],
+        spans: Vec::new(),
+        meaning: "compares a sum of measures with a number".to_owned(),
+        can_fail: false,
+    });
 }
 
 fn action_index(vocabulary: &Vocabulary, name: &str) -> Option<usize> {

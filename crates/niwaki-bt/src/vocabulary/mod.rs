@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::error::excerpt;
-use crate::{CompileError, MAX_DEPTH, MAX_NODES, Node, VocabularyError, notation};
+use crate::formula::{ABOVE, head, is_comparison};
+use crate::{CompileError, Formula, MAX_DEPTH, MAX_NODES, Node, Span, VocabularyError, notation};
 pub use builder::VocabularyBuilder;
 pub(crate) use user::dependencies_first;
 
@@ -29,6 +30,7 @@ pub struct Leaf {
     name: String,
     kind: LeafKind,
     parameters: Vec<String>,
+    spans: Vec<Span>,
     meaning: String,
     can_fail: bool,
 }
@@ -47,6 +49,16 @@ impl Leaf {
     /// The names of its numeric parameters.
     pub fn parameters(&self) -> &[String] {
         &self.parameters
+    }
+
+    /// The range of each parameter, in which a search tunes it; none if they were not declared.
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// Whether it is the leaf `>`, which a game with measures gets to run comparisons.
+    pub fn is_comparison(&self) -> bool {
+        self.name == ABOVE
     }
 
     /// What it means, in a line.
@@ -128,6 +140,8 @@ struct Table {
     /// The number of the idle action.
     idle: Option<usize>,
     by_key: HashMap<String, Entry>,
+    measures: Vec<(String, Span)>,
+    measures_by_key: HashMap<String, usize>,
 }
 
 /// The leaves and sub-trees of a game. Look-ups ignore letter case and `_`. Clones are cheap.
@@ -174,6 +188,30 @@ impl Vocabulary {
         self.0.idle.map(|index| &self.leaves()[index])
     }
 
+    /// The numbers that the game shows, with their usual ranges. Trees can compare [sums](crate::Sum)
+    /// of them, and give sums to leaves.
+    pub fn measures(&self) -> &[(String, Span)] {
+        &self.0.measures
+    }
+
+    /// The place of the measure with this name.
+    pub fn measure_index(&self, name: &str) -> Option<usize> {
+        self.0.measures_by_key.get(&key(name)).copied()
+    }
+
+    pub(crate) fn resolve_measure(&self, name: &str) -> Result<usize, CompileError> {
+        let names = self.measures().iter().map(|(name, _)| name.as_str());
+        self.measure_index(name).ok_or_else(|| CompileError::UnknownMeasure {
+            name: excerpt(name),
+            suggestion: nearest(name, names).map(str::to_owned),
+        })
+    }
+
+    /// A measure's declared spelling.
+    pub(crate) fn measure_name(&self, name: &str) -> Result<&str, CompileError> {
+        Ok(&self.measures()[self.resolve_measure(name)?].0)
+    }
+
     /// Whether a leaf, sub-tree or alias has this name.
     pub fn contains(&self, name: &str) -> bool {
         self.entry(name).is_some()
@@ -205,6 +243,7 @@ impl Vocabulary {
     }
 
     fn entry(&self, name: &str) -> Option<Entry> {
+        let name = if is_comparison(name) { ABOVE } else { head(name) };
         self.0.by_key.get(&key(name)).copied()
     }
 
@@ -233,9 +272,12 @@ impl Vocabulary {
     }
 
     /// The node for a name as written, in its declared spelling.
-    pub(crate) fn node(&self, name: &str, args: Vec<f64>) -> Result<Node, CompileError> {
-        let name = self.signature(self.resolve(name, args.len())?).0.to_owned();
-        Ok(Node::Named { name, args })
+    pub(crate) fn node(&self, mut leaf: Formula) -> Result<Node, CompileError> {
+        let entry = self.resolve(&leaf.name, leaf.sums.len())?;
+        if !leaf.is_comparison() {
+            self.signature(entry).0.clone_into(&mut leaf.name);
+        }
+        Ok(leaf.into())
     }
 
     /// Measures a tree, and refuses one that is past the limits.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Leaf, LeafKind, Subtree, Vocabulary, print};
+use crate::{Leaf, LeafKind, Span, Subtree, Vocabulary, print};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Vocabulary")]
@@ -21,6 +21,8 @@ struct Record {
     definitions: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     idle: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    measures: Vec<(String, Span)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,6 +33,8 @@ struct LeafRecord {
     kind: LeafKind,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     parameters: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    spans: Vec<Span>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     meaning: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -51,12 +55,14 @@ impl Serialize for Vocabulary {
             name: leaf.name.clone(),
             kind: leaf.kind,
             parameters: leaf.parameters.clone(),
+            spans: leaf.spans.clone(),
             meaning: leaf.meaning.clone(),
             fallible: leaf.can_fail,
         };
         let texts = |subtrees: &[Subtree]| subtrees.iter().map(print::definition).collect();
         let record = Record {
-            leaves: self.leaves().iter().map(leaf).collect(),
+            leaves: self.leaves().iter().filter(|it| !it.is_comparison()).map(leaf).collect(),
+            measures: self.measures().to_vec(),
             aliases: self.0.aliases.clone(),
             subtrees: texts(&self.subtrees()[..self.0.game_subtrees]),
             definitions: texts(self.user_subtrees()),
@@ -73,9 +79,15 @@ impl<'de> Deserialize<'de> for Vocabulary {
         for leaf in record.leaves {
             let parameters: Vec<&str> = leaf.parameters.iter().map(String::as_str).collect();
             builder = builder.leaf_with(&leaf.name, leaf.kind, &parameters, leaf.meaning);
+            if !leaf.spans.is_empty() {
+                builder = builder.spans(&leaf.name, &leaf.spans);
+            }
             if leaf.fallible {
                 builder = builder.fallible(leaf.name);
             }
+        }
+        for (name, span) in record.measures {
+            builder = builder.measure(name, span);
         }
         for (alias, name) in record.aliases {
             builder = builder.alias(alias, name);

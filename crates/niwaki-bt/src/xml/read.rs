@@ -3,10 +3,10 @@
 use roxmltree::{Document, Node as Element, ParsingOptions, TextPos};
 
 use crate::error::excerpt;
-use crate::notation::{parse_argument, parse_times};
+use crate::notation::{parse_times, read_arguments, read_comparison};
 use crate::tree::Branch;
 use crate::vocabulary::key;
-use crate::{CompileError, MAX_DEPTH, MAX_NODES, Node, ParseError, Vocabulary};
+use crate::{CompileError, Formula, MAX_DEPTH, MAX_NODES, Node, ParseError, Vocabulary};
 
 /// A node of a tree costs an element, a connector, and the white space around their four tags.
 const MAX_XML_NODES: u32 = 8 * MAX_NODES as u32;
@@ -124,17 +124,19 @@ impl Reader<'_> {
     }
 
     fn leaf(&self, element: Element<'_, '_>) -> Result<Node, ParseError> {
+        if let Some(text) = attribute(element, "Expression") {
+            let node = read_comparison(text, self.vocabulary);
+            return node.map_err(|cause| self.error(element, cause.message()));
+        }
         let name = attribute(element, "Name")
             .or_else(|| attribute(element, "Operation"))
             .ok_or_else(|| self.error(element, "this leaf needs a `Name` or an `Operation`"))?;
-        let args = attribute(element, "Arguments")
-            .into_iter()
-            .flat_map(|list| list.split(','))
-            .map(parse_argument)
-            .collect::<Result<_, _>>()
-            .map_err(|cause| self.error(element, cause))?;
+        let sums = attribute(element, "Arguments")
+            .map_or(Ok(Vec::new()), |list| read_arguments(list, self.vocabulary))
+            .map_err(|cause| self.error(element, cause.message()))?;
+        let name = name.to_owned();
         self.vocabulary
-            .node(name, args)
+            .node(Formula { name, sums })
             .map_err(|cause| self.error(element, cause))
     }
 

@@ -1,7 +1,6 @@
 //! Writes XML that the papers' own tools can load.
 
-use crate::print::join_arguments;
-use crate::{LeafKind, Node, Vocabulary};
+use crate::{Formula, LeafKind, Node, Vocabulary};
 
 pub(crate) fn write(root: &Node, note: Option<&str>, vocabulary: &Vocabulary) -> String {
     let mut writer = Writer {
@@ -41,7 +40,7 @@ impl Writer<'_> {
             Node::UntilFailsLimited(times, _) => {
                 ("UntilFailsLimited", counted("Until_Fails_Limited", *times))
             }
-            Node::Named { name, args } => return self.leaf(name, args),
+            Node::Named { .. } => return Formula::of(node).iter().for_each(|it| self.leaf(it)),
         };
         let name = subtree.map_or(keyword, |subtree| subtree.name());
         self.parent(name, &attributes, node.children());
@@ -57,20 +56,25 @@ impl Writer<'_> {
         self.close("</Node>");
     }
 
-    fn leaf(&mut self, name: &str, args: &[f64]) {
-        let index = self.vocabulary.leaf_index(name);
+    fn leaf(&mut self, leaf: &Formula) {
+        // A tree built in code can hold any name.
+        let escape = |text: &str| {
+            let text = text.replace('&', "&amp;").replace('"', "&quot;");
+            text.replace('<', "&lt;").replace('>', "&gt;")
+        };
+        if leaf.is_comparison() {
+            let text = escape(&leaf.to_string());
+            return self.line(&format!(r#"<Node Name="Compare" Type="Condition" Expression="{text}" />"#));
+        }
+        let index = self.vocabulary.leaf_index(&leaf.name);
         let kind = match index.map(|index| self.vocabulary.leaves()[index].kind()) {
             Some(LeafKind::Condition) => "Condition",
             _ => "Action",
         };
-        // A tree built in code can hold any name.
-        let name = name
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('"', "&quot;");
-        let arguments = match args {
+        let name = escape(&leaf.name);
+        let arguments = match leaf.sums[..] {
             [] => String::new(),
-            _ => format!(r#" Arguments="{}""#, join_arguments(args)),
+            _ => format!(r#" Arguments="{}""#, escape(&leaf.arguments())),
         };
         self.line(&format!(
             r#"<Node Name="{name}" Operation="{name}" Type="{kind}"{arguments} />"#

@@ -1,5 +1,7 @@
 //! Writes a grammar of the papers' shape for a game of measures.
 
+use niwaki_bt::Span;
+
 use super::interface::{Binding, Interface};
 
 const BLOCKS: &str = r#"# Behaviour blocks in order of priority, then a default action.
@@ -39,9 +41,13 @@ impl Interface {
                     numbers += &rule(&format!("{name}-number"), &values, 8);
                 }
                 Binding::Acts(at) if self.actions[at].is_in_grammar => {
-                    actions.push(format!("\"{name}\""));
+                    let ranges: Vec<_> = leaf.spans().iter().map(range).collect();
+                    actions.push(match ranges.is_empty() {
+                        true => format!("\"{name}\""),
+                        false => format!("\"{name}(\" {} \")\"", ranges.join(" \", \" ")),
+                    });
                 }
-                Binding::Acts(_) => {}
+                Binding::Acts(_) | Binding::Compares => {}
             }
         }
         let (actions, conditions) = (
@@ -49,6 +55,13 @@ impl Interface {
             rule("condition", &conditions, 1),
         );
         format!("{BLOCKS}{actions}{conditions}{numbers}")
+    }
+}
+
+fn range(&Span { low, high, is_whole }: &Span) -> String {
+    match is_whole && high - low <= 1000.0 {
+        true => format!("{low}..{high}"),
+        false => format!("{low:?}..{high:?}"),
     }
 }
 

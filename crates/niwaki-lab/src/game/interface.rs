@@ -2,12 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use niwaki_bt::{Call, LeafKind, Leaves, Runner, Status, Vocabulary, VocabularyError};
+use niwaki_bt::{Call, LeafKind, Leaves, Runner, Span, Status, Vocabulary, VocabularyBuilder, VocabularyError};
 
 use super::task::TaskError;
 
 /// How many thresholds a grammar chooses among, unless they are given.
 const THRESHOLDS: u32 = 21;
+
+/// The most parameters of an action.
+const MAX_PARAMETERS: usize = 64;
 
 /// Something that a game shows.
 #[derive(Clone, Debug)]
@@ -52,6 +55,12 @@ impl Measure {
         }
     }
 
+    fn span(&self) -> Span {
+        let ends = |pick: fn(f64, f64) -> f64| self.thresholds.iter().copied().reduce(pick);
+        let span = ends(f64::min).zip(ends(f64::max));
+        span.map_or(Span::whole(0, 1), |(low, high)| Span::real(low, high))
+    }
+
     /// The name of each of its conditions, with the side that it asks for.
     pub fn comparisons(&self) -> Vec<(String, &'static str)> {
         let (name, lower) = (&self.name, self.name.to_lowercase());
@@ -74,6 +83,7 @@ pub struct Action {
     meaning: String,
     can_fail: bool,
     pub(super) is_in_grammar: bool,
+    pub(super) parameters: Vec<(String, Span)>,
 }
 
 impl Action {
@@ -84,7 +94,16 @@ impl Action {
             meaning: meaning.into(),
             can_fail: false,
             is_in_grammar: true,
+            parameters: Vec::new(),
         }
+    }
+
+    /// It takes one more number, up to 64, which a tree can work out from the measures. The game
+    /// gets the one of `span` that is nearest.
+    #[must_use]
+    pub fn with(mut self, parameter: impl Into<String>, span: Span) -> Self {
+        self.parameters.push((parameter.into(), span));
+        self
     }
 
     /// It may also end without taking a step.
@@ -110,7 +129,8 @@ pub trait Environment {
     fn measure(&mut self, measure: usize) -> Result<f64, TaskError>;
 
     /// Starts an action or, if the call is [resumed](Call::resumed), goes on with it.
-    fn act(&mut self, action: usize, call: Call<'_>) -> Result<Status, TaskError>;
+    /// `numbers` has one for each of its parameters.
+    fn act(&mut self, action: usize, numbers: &[f64], call: Call<'_>) -> Result<Status, TaskError>;
 }
 
 /// What a leaf does, with the number of its measure or action.
@@ -120,6 +140,7 @@ pub(super) enum Binding {
     Above(usize),
     Below(usize),
     Acts(usize),
+    Compares,
 }
 
 /// A game's measures and actions, and the leaves and the grammar that follow from them.
@@ -148,7 +169,8 @@ impl Interface {
             }
             for (name, side) in measure.comparisons() {
                 let meaning = format!("{} is {side} the threshold", measure.meaning);
-                leaves = leaves.leaf_with(name, LeafKind::Condition, &["threshold"], meaning);
+                leaves = leaves.leaf_with(&name, LeafKind::Condition, &["threshold"], meaning);
+                leaves = leaves.spans(name, &[measure.span()]);
                 bindings.push(match side {
                     "above" => Binding::Above(index),
                     _ => Binding::Below(index),
@@ -156,11 +178,22 @@ impl Interface {
             }
         }
         for (index, action) in actions.iter().enumerate() {
-            leaves = leaves.action(&action.name, &action.meaning);
+            let parameters = action.parameters.iter().take(MAX_PARAMETERS);
+            let names: Vec<_> = parameters.map(|(name, _)| name.as_str()).collect();
+            let spans: Vec<_> = action.parameters.iter().map(|&(_, span)| span).collect();
+            leaves = leaves.leaf_with(&action.name, LeafKind::Action, &names, &action.meaning);
+            leaves = leaves.spans(&action.name, &spans);
             if action.can_fail {
                 leaves = leaves.fallible(&action.name);
             }
             bindings.push(Binding::Acts(index));
+        }
+        let has_numbers = measures.iter().any(|measure| !measure.thresholds.is_empty())
+            || actions.iter().any(|action| !action.parameters.is_empty());
+        if has_numbers {
+            let declare = |leaves: VocabularyBuilder, it: &Measure| leaves.measure(&it.name, it.span());
+            leaves = measures.iter().fold(leaves, declare);
+            bindings.push(Binding::Compares);
         }
         if let Some(idle) = idle {
             leaves = leaves.idle(idle);
@@ -191,7 +224,7 @@ impl Interface {
         visit: impl FnMut(Call<'_>, Status),
     ) -> Result<bool, TaskError> {
         let mut leaves = Bound {
-            bindings: &self.bindings,
+            interface: self,
             environment,
             visit,
             fault: None,
@@ -202,22 +235,36 @@ impl Interface {
 }
 
 struct Bound<'a, E, V> {
-    bindings: &'a [Binding],
+    interface: &'a Interface,
     environment: &'a mut E,
     visit: V,
     fault: Option<TaskError>,
 }
 
+impl<E: Environment, V> Bound<'_, E, V> {
+    fn answer(&mut self, call: Call<'_>) -> Result<Status, TaskError> {
+        let game = &mut *self.environment;
+        let argument = |game: &mut E, place| call.argument(place, |at| game.measure(at));
+        Ok(match self.interface.bindings[call.leaf()] {
+            Binding::Holds(at) => (game.measure(at)? != 0.0).into(),
+            Binding::Above(at) => (game.measure(at)? > argument(game, 0)?).into(),
+            Binding::Below(at) => (game.measure(at)? < argument(game, 0)?).into(),
+            Binding::Compares => (argument(game, 0)? > 0.0).into(),
+            Binding::Acts(at) if call.args().is_empty() => game.act(at, &[], call)?,
+            Binding::Acts(at) => {
+                let (parameters, mut numbers) = (&self.interface.actions[at].parameters, [0.0; MAX_PARAMETERS]);
+                for (place, (_, span)) in parameters.iter().enumerate() {
+                    numbers[place] = span.nearest(argument(game, place)?);
+                }
+                game.act(at, &numbers[..parameters.len()], call)?
+            }
+        })
+    }
+}
+
 impl<E: Environment, V: FnMut(Call<'_>, Status)> Leaves for Bound<'_, E, V> {
     fn run(&mut self, call: Call<'_>) -> Status {
-        let game = &mut *self.environment;
-        let status = match self.bindings[call.leaf()] {
-            Binding::Holds(at) => game.measure(at).map(|value| (value != 0.0).into()),
-            Binding::Above(at) => game.measure(at).map(|it| (it > call.args()[0]).into()),
-            Binding::Below(at) => game.measure(at).map(|it| (it < call.args()[0]).into()),
-            Binding::Acts(at) => game.act(at, call),
-        };
-        match status {
+        match self.answer(call) {
             Ok(status) => {
                 (self.visit)(call, status);
                 status

@@ -54,7 +54,7 @@ pub trait Simulation: Sized + 'static {
 }
 
 type Read<S> = Box<dyn Fn(&S) -> f64 + Send + Sync>;
-type Act<S> = Box<dyn Fn(&mut S, Call<'_>) -> Status + Send + Sync>;
+type Act<S> = Box<dyn Fn(&mut S, &[f64], Call<'_>) -> Status + Send + Sync>;
 
 /// The leaves of a [`Simulation`], each with its code.
 pub struct Registry<S> {
@@ -94,17 +94,18 @@ impl<S> Registry<S> {
         meaning: impl Into<String>,
         act: impl Fn(&mut S) + Send + Sync + 'static,
     ) {
-        self.action_with(Action::new(name, meaning), move |game, _| {
+        self.action_with(Action::new(name, meaning), move |game, _, _| {
             act(game);
             Status::Acted
         });
     }
 
-    /// An action that answers with its own status, and so can last several steps or fail.
+    /// An action that gets its [numbers](Action::with) and answers with its own status, and so can
+    /// last several steps or fail.
     pub fn action_with(
         &mut self,
         action: Action,
-        act: impl Fn(&mut S, Call<'_>) -> Status + Send + Sync + 'static,
+        act: impl Fn(&mut S, &[f64], Call<'_>) -> Status + Send + Sync + 'static,
     ) {
         self.actions.push((action, Box::new(act)));
     }
@@ -151,7 +152,7 @@ impl<S: Simulation> Simulated<S> {
 
     fn start(&self, episode: Episode) -> Running<'_, S> {
         let (code, state) = (&*self.0, S::start(episode.seed));
-        Running { code, state }
+        Running { code, state, steps: 0 }
     }
 }
 
@@ -214,6 +215,7 @@ impl<S: Simulation> Task for Simulated<S> {
 struct Running<'a, S> {
     code: &'a Code<S>,
     state: S,
+    steps: u64,
 }
 
 impl<S> Environment for Running<'_, S> {
@@ -221,8 +223,8 @@ impl<S> Environment for Running<'_, S> {
         Ok(self.code.reads[measure](&self.state))
     }
 
-    fn act(&mut self, action: usize, call: Call<'_>) -> Result<Status, TaskError> {
-        Ok(self.code.acts[action](&mut self.state, call))
+    fn act(&mut self, action: usize, numbers: &[f64], call: Call<'_>) -> Result<Status, TaskError> {
+        Ok(self.code.acts[action](&mut self.state, numbers, call))
     }
 }
 
@@ -241,11 +243,12 @@ impl<S: Simulation> Playthrough for Running<'_, S> {
 
     fn advance(&mut self) -> Result<(), TaskError> {
         self.state.step();
+        self.steps += 1;
         Ok(())
     }
 
     fn outcome(&self) -> Outcome {
-        Outcome::new(self.state.score()).with_metrics(&self.state.metrics())
+        Outcome::new(self.state.score()).with_metrics(&self.state.metrics()).with_steps(self.steps)
     }
 
     fn tallies(&self) -> Vec<f64> {

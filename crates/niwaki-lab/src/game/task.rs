@@ -117,7 +117,8 @@ impl fmt::Display for Episode {
 pub struct Outcome {
     score: f64,
     metrics: [f64; MAX_METRICS],
-    count: usize,
+    count: u32,
+    steps: u32,
     pub(crate) active_blocks: u64,
 }
 
@@ -128,6 +129,7 @@ impl Outcome {
             score,
             metrics: [0.0; MAX_METRICS],
             count: 0,
+            steps: 0,
             active_blocks: u64::MAX,
         }
     }
@@ -144,7 +146,8 @@ impl Outcome {
             "an outcome holds at most {MAX_METRICS} metrics"
         );
         let mut outcome = Self {
-            count: metrics.len(),
+            count: metrics.len() as u32,
+            steps: self.steps,
             active_blocks: self.active_blocks,
             ..Self::new(self.score)
         };
@@ -162,6 +165,18 @@ impl Outcome {
         }
     }
 
+    /// Notes how many steps the episode took, which `total_steps` counts.
+    #[must_use]
+    pub fn with_steps(self, steps: u64) -> Self {
+        let steps = steps.try_into().unwrap_or(u32::MAX);
+        Self { steps, ..self }
+    }
+
+    /// How many steps the episode took, or 0 if the game does not say.
+    pub fn steps(&self) -> u64 {
+        self.steps.into()
+    }
+
     /// The score.
     pub fn score(&self) -> f64 {
         self.score
@@ -169,7 +184,7 @@ impl Outcome {
 
     /// The metrics.
     pub fn metrics(&self) -> &[f64] {
-        &self.metrics[..self.count]
+        &self.metrics[..self.count as usize]
     }
 }
 

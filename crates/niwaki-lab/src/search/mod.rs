@@ -3,6 +3,7 @@
 
 mod breeding;
 mod generational;
+mod memetic;
 mod noise;
 mod objectives;
 mod registry;
@@ -12,6 +13,7 @@ use niwaki_ge::{Codon, Grammar, Random};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use memetic::Rung;
 pub(crate) use objectives::Objectives;
 pub use objectives::Tradeoff;
 pub use registry::register_search;
@@ -64,6 +66,8 @@ pub struct Generation<'a> {
     pub population: &'a [Individual],
     /// Whether one tree can score differently on one seed.
     pub is_noisy: bool,
+    /// Whether the memetic search is to choose its result now.
+    pub(crate) is_closing: bool,
     pub(crate) objectives: &'a Objectives,
     pub(crate) threads: Threads,
 }

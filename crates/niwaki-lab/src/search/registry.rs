@@ -2,17 +2,19 @@
 
 use std::sync::{LazyLock, PoisonError, RwLock};
 
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toml::Table;
 
 use super::generational::{Ga, RandomSearch};
-use super::{Generation, Search};
+use super::memetic::Memetic;
+use super::{Generation, Rung, Search};
 use crate::trainer::Trainer;
 use crate::{Error, Individual, Settings, SettingsError, Variation};
 
 static SEARCHES: LazyLock<RwLock<Vec<Registered>>> =
-    LazyLock::new(|| vec![Registered::of::<Ga>(), Registered::of::<RandomSearch>()].into());
+    LazyLock::new(|| vec![Registered::of::<Ga>(), Registered::of::<RandomSearch>(), Registered::of::<Memetic>()].into());
 
 /// Lets `search = "NAME"` choose `S`, in this process. A name that is taken keeps its search.
 pub fn register_search<S: Search>() {
@@ -22,8 +24,41 @@ pub fn register_search<S: Search>() {
     }
 }
 
-/// From a search's saved state, which is null at first, to its next state and population.
-type Step = fn(&Value, &Generation, &mut Trainer) -> Result<(Value, Vec<Individual>), Error>;
+/// A search that asks the trainer for its batches itself, as one with many kinds of them does.
+pub(super) trait Procedure: Default + Serialize + DeserializeOwned {
+    const NAME: &str;
+    const SETTINGS: &[&str];
+
+    /// Does one generation, and returns its population, best first.
+    fn step(&mut self, generation: &Generation, trainer: &mut Trainer) -> Result<Vec<Individual>, Error>;
+
+    fn ladder(&self) -> Vec<Rung> {
+        Vec::new()
+    }
+}
+
+impl<S: Search> Procedure for S {
+    const NAME: &str = S::NAME;
+    const SETTINGS: &[&str] = S::SETTINGS;
+
+    fn step(&mut self, generation: &Generation, trainer: &mut Trainer) -> Result<Vec<Individual>, Error> {
+        loop {
+            let mut batch = self.ask(generation)?;
+            let test_seeds = &generation.settings.test_seeds;
+            test_seeds.keep_from("a search", &batch.seeds)?;
+            trainer.play(&mut batch.individuals, &batch.seeds)?;
+            if let Some(population) = self.tell(generation, batch.individuals) {
+                return Ok(population);
+            }
+        }
+    }
+}
+
+/// A search's next state, population and ladder.
+type Stepped = (Value, Vec<Individual>, Vec<Rung>);
+
+/// It takes the search's saved state, which is null at first.
+type Step = fn(&Value, &Generation, &mut Trainer) -> Result<Stepped, Error>;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Registered {
@@ -38,7 +73,7 @@ fn all() -> Vec<Registered> {
 }
 
 impl Registered {
-    fn of<S: Search>() -> Self {
+    fn of<S: Procedure>() -> Self {
         Self {
             name: S::NAME,
             settings: S::SETTINGS,
@@ -55,28 +90,20 @@ impl Registered {
     }
 }
 
-fn step<S: Search>(
+fn step<S: Procedure>(
     state: &Value,
     generation: &Generation,
     trainer: &mut Trainer,
-) -> Result<(Value, Vec<Individual>), Error> {
+) -> Result<Stepped, Error> {
     let fault = |cause: &str| Error::Input(format!("the search `{}` {cause}", S::NAME));
     let unsaved = |cause| fault(&format!("cannot keep its state: {cause}"));
     let saved = Option::<S>::deserialize(state).map_err(unsaved)?;
     let mut search = saved.unwrap_or_default();
-    loop {
-        let mut batch = search.ask(generation)?;
-        let test_seeds = &generation.settings.test_seeds;
-        test_seeds.keep_from("a search", &batch.seeds)?;
-        trainer.play(&mut batch.individuals, &batch.seeds)?;
-        let Some(population) = search.tell(generation, batch.individuals) else {
-            continue;
-        };
-        if population.is_empty() || population.iter().any(|one| one.scores.is_empty()) {
-            return Err(fault("must end a generation with trees that were played"));
-        }
-        return Ok((serde_json::to_value(search).map_err(unsaved)?, population));
+    let population = search.step(generation, trainer)?;
+    if population.is_empty() || population.iter().any(|one| one.scores.is_empty()) {
+        return Err(fault("must end a generation with trees that were played"));
     }
+    Ok((serde_json::to_value(&search).map_err(unsaved)?, population, search.ladder()))
 }
 
 /// The settings that other searches follow, and the one named does not.
@@ -96,6 +123,8 @@ pub(crate) fn check_new_run(settings: &Settings) -> Result<(), SettingsError> {
     let search = &settings.search;
     let (key, fault) = if let Some(key) = passed_over(search)?.into_iter().find(is_changed) {
         (key, format!("does not apply to the search `{search}`"))
+    } else if settings.closes() && settings.validation > 0 {
+        ("validation", format!("does not apply to `{search}`, which has a race of its own"))
     } else if settings.has_objectives() && is_changed(&"elitism") {
         let fault = "does not apply to `objectives`, where all parents compete; leave it out";
         ("elitism", fault.to_owned())

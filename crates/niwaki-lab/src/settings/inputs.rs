@@ -12,7 +12,7 @@ crate::settings! {
     #[serde(default)]
     #[non_exhaustive]
     pub struct Inputs {
-        /// Another game: a Python file that defines `task`, or FILE.py:NAME for another name.
+        /// Another game: gym:ID, envpool:ID, a Python file that defines `task`, or FILE.py:NAME.
         #[serde(skip_serializing)]
         game: Option<String> = None, Game;
         /// A named set of settings, which a file and flags can still change.

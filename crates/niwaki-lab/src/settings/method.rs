@@ -66,15 +66,30 @@ crate::settings! {
         objectives: String = String::new(), Text("LIST");
         /// What crossover and mutation work on: codons or subtrees.
         variation: Variation = Variation::default(), Text("NAME");
-        /// The search: ga, or random as a control.
+        /// The search: ga, memetic, or random as a control.
         #[serde(deserialize_with = "choices::name")]
         search: String = "ga".to_owned(), Text("NAME");
         /// The seeds of the test set, which nothing is trained or chosen on.
         test_seeds: SeedRange = SeedRange::default(), Text("RANGE");
+        /// Stops once the search's episodes add up to this many steps; 0 sets no limit.
+        total_steps: u64 = 0, Number("N"), 0..=i64::MAX as u64;
+        /// Stops after about this many seconds.
+        max_seconds: Option<f64> = None, Number("SECONDS"), 0.0..=1e9;
+        /// Stops once the best tree has this mean score on 100 fresh seeds.
+        target_score: Option<f64> = None, Number("SCORE"), -1e15..=1e15;
+        /// Whether the memetic search makes linear conditions and actions, if the game has measures.
+        linear: bool = true, Switch;
+        /// The most numbers that the memetic search grows a tree to.
+        max_numbers: usize = 30, Number("N"), 1..=10_000;
+        /// Whether the memetic search begins anew with random trees when it stalls.
+        restarts: bool = true, Switch;
     }
 }
 
 impl Settings {
+    /// The keys that say when a run ends. A run can be resumed with other values for them.
+    pub const LIMITS: &[&str] = &["evaluations", "total_steps", "max_seconds", "target_score"];
+
     /// Reads a settings file. Keys that it lacks take their defaults.
     pub fn from_toml(text: &str) -> Result<Self, SettingsError> {
         Self::from_toml_with::<IgnoredAny>(text, &[]).map(|(settings, _)| settings)
@@ -127,7 +142,7 @@ impl Settings {
         let depths = self.min_depth.zip(self.max_depth);
         let trained = self.training_seed(self.generations().saturating_add(5).saturating_mul(5));
         let validates = self.validation > 0;
-        let (key, fault) = if evaluations < population as u64 {
+        let (key, fault) = if evaluations < population as u64 && self.is_generational() {
             let fault = format!("too few to play a population of {population} even once");
             ("evaluations", format!("is {evaluations}, {fault}"))
         } else if (self.elitism * population as f64).round() as usize >= population {
@@ -197,6 +212,16 @@ impl Settings {
         matches!(self.search.as_str(), "ga" | "random")
     }
 
+    /// Whether the search has a last generation of its own, in which it chooses and simplifies its result.
+    pub(crate) fn closes(&self) -> bool {
+        self.search == "memetic"
+    }
+
+    /// Whether `generations.csv` has the column `steps`. The papers' runs count only evaluations.
+    pub fn counts_steps(&self) -> bool {
+        self.closes() || self.total_steps > 0
+    }
+
     /// The least that a generation is charged.
     pub(crate) fn least_charge(&self) -> u64 {
         match self.is_generational() {
@@ -225,4 +250,13 @@ impl Settings {
         method.subtrees = self.variation == Variation::Subtrees;
         method
     }
+}
+
+/// Parts a settings file into the method's settings and the task's.
+pub(crate) fn split(text: &str) -> Result<(Settings, toml::Table), String> {
+    // A fault in the syntax is left to the reader below, which names its line.
+    let table: toml::Table = text.parse().unwrap_or_default();
+    let keys = table.keys().map(String::as_str);
+    let keys: Vec<_> = keys.filter(|key| !Settings::KEYS.contains(key)).collect();
+    Settings::from_toml_with(text, &keys).map_err(|error| error.to_string())
 }

@@ -10,7 +10,7 @@ use niwaki_ge::Grammar;
 use super::recipe::Recipe;
 use crate::checkpoint::CHECKPOINT;
 use crate::error::cannot_write;
-use crate::saved::split;
+use crate::settings::split;
 use crate::{
     Error, Experiment, Game, Progress, Run, SavedRun, SettingsError, Start, evolve_from, read_text,
     read_tree,

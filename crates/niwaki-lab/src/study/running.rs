@@ -56,7 +56,7 @@ pub fn run_study(
         if SavedRun::is_run(&place) {
             let own = SavedRun::open(&place)?.settings().evaluations;
             let budget = job.recipe().method()?.evaluations.max(own);
-            Experiment::resume(game, &place, Some(budget), threads, report)?;
+            Experiment::resume(game, &place, &crate::budget(Some(budget)), threads, report)?;
         } else {
             packing::evolve(job.recipe(), game, &place, threads, report)?;
         }

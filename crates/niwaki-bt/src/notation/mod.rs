@@ -1,14 +1,18 @@
 //! Reads the text notation.
 
+mod arithmetic;
+
 use std::collections::HashMap;
 
 use crate::error::excerpt;
 use crate::tree::Branch;
 use crate::vocabulary::key;
 use crate::{
-    CompileError, MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree, Vocabulary,
+    CompileError, Formula, MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree, Vocabulary,
     VocabularyError,
 };
+
+pub(crate) use arithmetic::{read_arguments, read_comparison};
 
 const BRANCHES: [&str; 6] = [
     "selector",
@@ -143,7 +147,7 @@ pub(crate) fn parse_times(text: &str) -> Result<u32, String> {
 }
 
 /// An argument of a leaf, in either format.
-pub(crate) fn parse_argument(text: &str) -> Result<f64, String> {
+fn parse_argument(text: &str) -> Result<f64, String> {
     let number = text.trim().parse().ok().filter(|n: &f64| n.is_finite());
     number.ok_or_else(|| {
         format!(
@@ -176,6 +180,9 @@ impl<'a> Reader<'a> {
         }
         if self.nodes > MAX_NODES {
             return Err(self.error(start, CompileError::TooLarge));
+        }
+        if self.at_comparison(vocabulary) {
+            return self.comparison(vocabulary);
         }
         if !self.rest().starts_with(char::is_alphabetic) {
             return Err(self.expected("a leaf, a sub-tree or a keyword such as `sequence`"));
@@ -227,17 +234,18 @@ impl<'a> Reader<'a> {
                 return Err(self.error(start, cause));
             }
         }
-        let mut args = Vec::new();
-        if self.eat('(') {
+        let mut sums = Vec::new();
+        if self.rest().starts_with('(') && !self.at_enclosed_comparison() && self.eat('(') {
             while !self.eat(')') {
-                if !args.is_empty() && !self.eat(',') {
+                if !sums.is_empty() && !self.eat(',') {
                     return Err(self.expected("`,` or `)`"));
                 }
-                args.push(self.number("a number", parse_argument)?);
+                sums.push(self.argument(known)?);
             }
         }
+        let name = name.to_owned();
         known
-            .node(name, args)
+            .node(Formula { name, sums })
             .map_err(|cause| self.error(start, cause))
     }
 

@@ -1,0 +1,73 @@
+//! `improve`
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use niwaki_lab::Experiment;
+use serde_json::json;
+
+use crate::output::{self, number};
+use crate::tree_file::TreeFile;
+use crate::{Context, interrupt};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A file in the notation or XML, or the name of a built-in tree
+    tree: PathBuf,
+    #[command(flatten)]
+    file: TreeFile,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+    let tree = context.player(&args.tree)?.1;
+    let experiment = Experiment::for_improving(context.given()?, &|name| context.load(name))?;
+    args.file.check()?;
+    interrupt::watch();
+    let bar = output::progress_bar(1);
+    let found = experiment.improve(&tree, |progress| {
+        bar.set_length(progress.total);
+        bar.set_position(progress.evaluations);
+        ControlFlow::Continue(())
+    });
+    bar.finish_and_clear();
+    let found = found?;
+    let saved = args.file.save(&found.tree, &experiment.vocabulary()?)?;
+    let scores = [&found.before, &found.after];
+    if args.json {
+        let [before, after] =
+            scores.map(|it| json!({ "mean_score": it.mean(), "standard_error": it.standard_error() }));
+        return output::json(&json!({
+            "tree": found.tree.to_string(),
+            "improved": found.is_better,
+            "diff": found.diff,
+            "before": before,
+            "after": after,
+            "gain": found.gain,
+            "gain_error": found.gain_error,
+            "p": found.p,
+            "seeds": found.before.seeds(),
+            "evaluations": found.progress.evaluations,
+            "steps": found.progress.steps,
+        }));
+    }
+    let [before, after] = scores.map(|score| output::mean(score, true));
+    let gain = format!("{} ± {}, p = {:.3}", number(found.gain), number(found.gain_error), found.p);
+    let (head, label) = match found.is_better {
+        true => (found.diff.trim_end().to_owned(), "paired gain"),
+        false => {
+            let head = format!("{}\n\nNo tree was significantly better, so this one stays.", found.tree);
+            (head, "best gain found")
+        }
+    };
+    let facts = [
+        ("fresh seeds", found.before.seeds().to_string()),
+        ("mean score", format!("{before} -> {after}")),
+        (label, gain),
+        ("evaluations", found.progress.evaluations.to_string()),
+    ];
+    Ok(format!("{head}\n\n{}", output::table(facts.into_iter().chain(saved))))
+}

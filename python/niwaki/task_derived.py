@@ -1,0 +1,107 @@
+"""Measures and actions that are derived from an environment's spaces."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces as gym_spaces
+
+from niwaki import known_names, spaces
+from niwaki.spaces import Flatten, Number, Unflatten
+from niwaki.task_code import Element, Numbers
+from niwaki.task_leaves import Threshold
+
+MAX_ACTIONS = 1000
+SAMPLED_EPISODES = 20
+STEPS_A_SAMPLE = 250
+
+
+def _known(env: Any) -> tuple[list[str], list[str]]:
+    name = getattr(getattr(env, "spec", None), "id", "")
+    return known_names.find(name, isinstance(env.action_space, gym_spaces.Discrete))
+
+
+def _named(
+    found: list[Number], given: Sequence[str] | None, known: list[str], what: str
+) -> list[Number]:
+    if given is not None and (isinstance(given, str) or len(given) != len(found)):
+        raise ValueError(f"`{what}` has to list {len(found)} names, and is {given!r}")
+    names = given or (known if len(known) == len(found) else [it.name for it in found])
+    if len({name.lower().replace("_", "") for name in names}) < len(names):
+        if given:
+            raise ValueError(f"`{what}` has a name twice: {given!r}")
+        names = [f"{name}N{place}" for place, name in enumerate(names)]
+    return [replace(number, name=name) for number, name in zip(found, names, strict=True)]
+
+
+def derive_conditions(env: Any, names: Sequence[str] | None) -> dict[str, Any]:
+    """A measure for each number of the observation, whose range comes from random play."""
+    found = spaces.numbers(env.observation_space, "Obs", spaces.MAX_MEASURES)
+    # A wrapper that changes the observation changes what its numbers mean.
+    is_plain = env.observation_space == getattr(env, "unwrapped", env).observation_space
+    found = _named(found, names, _known(env)[0] if is_plain else [], "conditions")
+    flatten, conditions = Flatten(env.observation_space), {}
+    for place, (number, seen) in enumerate(zip(found, _sample(env, flatten).T, strict=True)):
+        conditions[number.name] = _condition(Element(flatten, place), number, seen)
+    return conditions
+
+
+def _condition(read: Element, number: Number, seen: Any) -> Any:
+    seen = seen[np.isfinite(seen)]
+    if (number.low, number.high, number.is_whole) == (0, 1, True) or set(seen) == {0, 1}:
+        return read
+    if number.is_whole and 0 < number.high - number.low <= 500:
+        low, high = number.low, number.high
+        return Threshold(read, low - 0.5, high + 0.5, int(high - low) + 2)
+    low, high = np.percentile(seen, [1, 99]) if seen.size else (0, 0)
+    if not high > low:
+        is_bounded = 0 < number.high - number.low < 1e6
+        low, high = (number.low, number.high) if is_bounded else (low - 1, high + 1)
+    digits = 1 - math.floor(math.log10(high - low))
+    return Threshold(read, round(float(low), digits), round(float(high), digits))
+
+
+def _sample(env: Any, flatten: Flatten) -> Any:
+    """Observations of random play. Actions are held for a while, which gets further than jitter."""
+    space, chance, rows = copy.deepcopy(env.action_space), np.random.default_rng(0), []
+    space.seed(0)
+    for seed in range(SAMPLED_EPISODES):
+        seen, _ = env.reset(seed=seed)
+        action, change = space.sample(), (1.0, 0.3, 0.1, 0.04)[seed % 4]
+        rows.append(flatten(seen))
+        for _ in range(STEPS_A_SAMPLE):
+            action = space.sample() if chance.random() < change else action
+            seen, _, terminated, truncated, _ = env.step(copy.deepcopy(action))
+            rows.append(flatten(seen))
+            if terminated or truncated:
+                break
+    return np.array(rows, dtype=float)
+
+
+def derive_actions(env: Any, names: Sequence[str] | None) -> dict[str, Any]:
+    """An action for each value of a Discrete space, or else one that takes the space's numbers."""
+    space, known = env.action_space, _known(env)[1]
+    if isinstance(space, gym_spaces.Discrete):
+        if space.n > MAX_ACTIONS:
+            raise ValueError(f"{space} has over {MAX_ACTIONS} actions; give those that trees may use")
+        values = range(int(space.start), int(space.start + space.n))
+        found = [Number(f"Action{it}".replace("-", "Minus"), it, it, True) for it in values]
+        return {it.name: int(it.low) for it in _named(found, names, known, "actions")}
+    found = _named(spaces.numbers(space, "Value", spaces.MAX_PARAMETERS), names, known[1:], "actions")
+    name = known[0] if len(known) == len(found) + 1 else "Act"
+    if names and len(names) == 1:
+        name = names[0]
+    return {name: Numbers(Unflatten(space), [_bounded(number) for number in found])}
+
+
+def _bounded(number: Number) -> tuple[str, float, float, bool]:
+    """A tree's numbers need a range, so one without ends gets a width of 20."""
+    low, high = (end if abs(end) < 1e30 else None for end in (number.low, number.high))
+    if low is None:
+        low = -10.0 if high is None else high - 20
+    return number.name, low, low + 20 if high is None else high, number.is_whole

@@ -1,0 +1,92 @@
+//! Episodes of a vector environment, whose trees are all ticked in one call a step.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+
+use super::code::{Code, Mind, View};
+use super::episode::check_stop;
+use super::leaves::TaskLeaves;
+use super::tally::Tally;
+use crate::error::raise;
+
+/// Arrays come and go as the bytes of their 64-bit floats.
+fn floats(bytes: &[u8]) -> Vec<f64> {
+    bytes.as_chunks().0.iter().map(|&float| f64::from_ne_bytes(float)).collect()
+}
+
+/// One episode for each tree. They are numbered as the trees were given.
+#[pyclass(module = "niwaki._native")]
+struct Lockstep {
+    code: Arc<Code>,
+    episodes: Vec<(Mind, Tally)>,
+    max_steps: Option<u64>,
+    /// Names an episode by its number.
+    name: Py<PyAny>,
+}
+
+#[pymethods]
+impl Lockstep {
+    #[new]
+    fn new(leaves: &TaskLeaves, texts: Vec<String>, max_steps: Option<u64>, name: Py<PyAny>) -> PyResult<Self> {
+        let episodes = texts.iter().map(|text| Ok((leaves.mind(text)?, Tally::default())));
+        let (code, episodes) = (leaves.0.clone(), episodes.collect::<PyResult<_>>()?);
+        Ok(Self { code, episodes, max_steps, name })
+    }
+
+    /// Each row of `table` has an episode's number or -1, whether it has just taken a step, that
+    /// step's reward, termination and truncation, and the observation's numbers.
+    ///
+    /// Each row of the result has the number of the chosen action, or -1 if the episode is over,
+    /// and that action's numbers, in `width` columns. `pick` gives a row's observation and `info`.
+    /// With `values`, that list gets each row's value for `env.step`.
+    fn tick<'py>(
+        &mut self,
+        table: &[u8],
+        rows: usize,
+        width: usize,
+        pick: &Bound<'py, PyAny>,
+        values: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Vec<u8>> {
+        check_stop()?;
+        let (table, mut view) = (floats(table), View::default());
+        let mut chosen = vec![-1.0; rows * width];
+        for (at, (row, out)) in table.chunks(table.len() / rows).zip(chosen.chunks_mut(width)).enumerate() {
+            let &[number, has_stepped, reward, terminated, truncated, ref elements @ ..] = row else {
+                continue;
+            };
+            if number < 0.0 {
+                continue;
+            }
+            let (Mind { runner, hand }, tally) = &mut self.episodes[number as usize];
+            if has_stepped != 0.0 {
+                let name = || self.name.bind(pick.py()).call1((number as usize,))?.extract();
+                tally.add((reward, terminated != 0.0, truncated != 0.0), self.max_steps, name)?;
+            }
+            if tally.is_over {
+                continue;
+            }
+            view.turn_to(pick, at, elements);
+            self.code.choose(runner, hand, &mut view, |_, _| ())?;
+            out[0] = hand.choice.action as f64;
+            out[1..].iter_mut().zip(&hand.choice.numbers).for_each(|(out, number)| *out = *number);
+            if let Some(values) = values {
+                values.set_item(at, self.code.value(&hand.choice, &mut view)?)?;
+            }
+        }
+        Ok(chosen.into_iter().flat_map(f64::to_ne_bytes).collect())
+    }
+
+    /// The packed `Played` of each episode.
+    fn finish(&mut self) -> PyResult<Vec<Vec<u8>>> {
+        let pack = |(mind, tally): (Mind, Tally)| match tally.is_over {
+            true => tally.pack(mind),
+            false => Err(raise("an episode was not played to its end")),
+        };
+        self.episodes.drain(..).map(pack).collect()
+    }
+}
+
+pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Lockstep>()
+}
