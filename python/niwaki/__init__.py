@@ -4,7 +4,18 @@ from niwaki import env_registry
 from niwaki._native import NiwakiError, Tree, __version__
 from niwaki.platformer import evolve, explain, improve, play, prune, resume, score, watch
 from niwaki.policy import Policy
-from niwaki.results import Explanation, Improvement, Progress, Pruned, Result, Run, Rung, Score, Study, StudyProgress
+from niwaki.results import (
+    Explanation,
+    Improvement,
+    Progress,
+    Pruned,
+    Result,
+    Run,
+    Rung,
+    Score,
+    Study,
+    StudyProgress,
+)
 from niwaki.saved import load_run, load_study, report, study
 from niwaki.task import GymResult, GymTask
 from niwaki.task_leaves import Action, Threshold

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any, TypeAlias, final
 
 from niwaki.results import Improvement, Progress, Pruned, Record, Result, Score, StudyProgress
-from niwaki.task_episodes import Stage
 from niwaki.task_code import ActionCode, MeasureCode
+from niwaki.task_episodes import Stage
 
 __version__: str
 
@@ -107,7 +107,12 @@ class Lockstep:
         cls, leaves: TaskLeaves, texts: list[str], max_steps: int | None, name: Callable[[int], str]
     ) -> Lockstep: ...
     def tick(
-        self, table: bytes, rows: int, width: int, pick: Callable[[int], Any], values: list[Any] | None
+        self,
+        table: bytes,
+        rows: int,
+        width: int,
+        pick: Callable[[int], Any],
+        values: list[Any] | None,
     ) -> bytes: ...
     def finish(self) -> list[bytes]: ...
 

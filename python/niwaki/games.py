@@ -25,7 +25,9 @@ def load(name: str) -> GymTask:
         file, variable = name, "task"
     path = Path(file)
     if path.suffix.lower() != ".py":
-        raise NiwakiError(f"`{name}` is not a game; give gym:ID, envpool:ID, FILE.py or FILE.py:NAME")
+        raise NiwakiError(
+            f"`{name}` is not a game; give gym:ID, envpool:ID, FILE.py or FILE.py:NAME"
+        )
     try:
         source = path.read_bytes()
     except OSError as cause:

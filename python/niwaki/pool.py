@@ -64,7 +64,9 @@ class Pool:
                 return work(self._session, jobs)
         pickled = self._pickled(game)
         try:
-            return _spread(self._started(chunks // self._chunks_a_process), chunks, pickled, work, jobs)
+            return _spread(
+                self._started(chunks // self._chunks_a_process), chunks, pickled, work, jobs
+            )
         except BaseException:
             self.close(kill=True)
             raise

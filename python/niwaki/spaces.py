@@ -71,7 +71,9 @@ def numbers(space: Any, stem: str, most: int) -> list[Number]:
         name = name if name[:1].isalpha() else stem + name
         for place, ends in enumerate(zip(np.ravel(low), np.ravel(high), strict=True)):
             suffix = "" if low.size == 1 else f"{'x' * name[-1].isdigit()}{place}"
-            found.append(Number(name + suffix, *(float(str(end * 1)) for end in ends), is_whole))
+            # Through text, so that a float32 of 0.4 stays 0.4.
+            first, last = (float(str(end * 1)) for end in ends)
+            found.append(Number(name + suffix, first, last, is_whole))
     return found
 
 

@@ -16,7 +16,16 @@ from niwaki import _native, saved
 from niwaki._native import Tree
 from niwaki.policy import Policy
 from niwaki.pool import Pool
-from niwaki.results import Explanation, Improvement, Progress, Pruned, Result, Score, Study, StudyProgress
+from niwaki.results import (
+    Explanation,
+    Improvement,
+    Progress,
+    Pruned,
+    Result,
+    Score,
+    Study,
+    StudyProgress,
+)
 from niwaki.task_episodes import Game, open_env
 from niwaki.task_host import Host
 from niwaki.task_leaves import Leaves, Threshold
@@ -205,7 +214,11 @@ class GymTask:
         return self._with_policies(_native.resume(self, directory, limits, progress))
 
     def improve(
-        self, tree: AnyTree, *, progress: Callable[[Progress], object] | None = None, **settings: Any
+        self,
+        tree: AnyTree,
+        *,
+        progress: Callable[[Progress], object] | None = None,
+        **settings: Any,
     ) -> Improvement:
         """Searches for a better tree near this one, and compares the two on fresh seeds."""
         return _native.improve(self, self.parse(str(tree)), settings, progress)
@@ -268,7 +281,9 @@ def _derive(make_env: Callable[[], Any], conditions: Any, actions: Any) -> tuple
     env = open_env(make_env)
     try:
         if not (hasattr(env, "observation_space") and hasattr(env, "action_space")):
-            raise TypeError("the environment has no spaces, so give `conditions` and `actions` as dicts")
+            raise TypeError(
+                "the environment has no spaces, so give `conditions` and `actions` as dicts"
+            )
         actions = derive_actions(env, actions) if wanted[1] else actions
         return derive_conditions(env, conditions) if wanted[0] else conditions, actions
     finally:

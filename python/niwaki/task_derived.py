@@ -88,11 +88,15 @@ def derive_actions(env: Any, names: Sequence[str] | None) -> dict[str, Any]:
     space, known = env.action_space, _known(env)[1]
     if isinstance(space, gym_spaces.Discrete):
         if space.n > MAX_ACTIONS:
-            raise ValueError(f"{space} has over {MAX_ACTIONS} actions; give those that trees may use")
+            raise ValueError(
+                f"{space} has over {MAX_ACTIONS} actions; give those that trees may use"
+            )
         values = range(int(space.start), int(space.start + space.n))
         found = [Number(f"Action{it}".replace("-", "Minus"), it, it, True) for it in values]
         return {it.name: int(it.low) for it in _named(found, names, known, "actions")}
-    found = _named(spaces.numbers(space, "Value", spaces.MAX_PARAMETERS), names, known[1:], "actions")
+    found = _named(
+        spaces.numbers(space, "Value", spaces.MAX_PARAMETERS), names, known[1:], "actions"
+    )
     name = known[0] if len(known) == len(found) + 1 else "Act"
     if names and len(names) == 1:
         name = names[0]

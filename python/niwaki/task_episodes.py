@@ -116,7 +116,7 @@ class Session:
 
     def play(self, jobs: Sequence[Job], shares: bool) -> list[bytes]:
         """The packed outcome of each job. If it `shares`, trees that act alike play as one."""
-        game, results = self.game, {}
+        game, results = self.game, dict[int, bytes]()
         if is_vector(self.env):
             episodes = [(text, game.env_seed(seed, case)) for text, seed, case in jobs]
             played: list[bytes] = self.env.play(

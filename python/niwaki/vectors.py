@@ -71,7 +71,7 @@ class Vector:
 
     def batched(self, actions: Sequence[Any]) -> Any:
         """Single actions as one."""
-        empty = create_empty_array(self.action_space, len(actions))
+        empty: Any = create_empty_array(self.action_space, len(actions))
         return concatenate(self.action_space, actions, empty)
 
     def reset(self, *, seed: int) -> tuple[Any, Any]:
@@ -99,7 +99,9 @@ class Vector:
             self._play_wave(leaves, trees, first, [it for _, it in episodes[first:][: self.width]])
         return trees.finish()
 
-    def _play_wave(self, leaves: Leaves, trees: _native.Lockstep, first: int, seeds: list[int]) -> None:
+    def _play_wave(
+        self, leaves: Leaves, trees: _native.Lockstep, first: int, seeds: list[int]
+    ) -> None:
         seen, info = self.begin(seeds)
         places = np.arange(self._rows(len(seeds)), dtype=np.int32)
         numbers = np.where(places < len(seeds), places + first, -1)
@@ -108,11 +110,17 @@ class Vector:
         spare = leaves.idle if not callable(leaves.idle) else self.action_space.sample()
         while True:
             rows = len(places)
-            columns = [numbers, *flags, *(leaves.flatten.rows(seen, rows) if leaves.flatten else ())]
+            columns = [
+                numbers,
+                *flags,
+                *(leaves.flatten.rows(seen, rows) if leaves.flatten else ()),
+            ]
             values = None if table else [spare] * rows
             pick = partial(_row, (seen, info))
             cells = np.column_stack(columns).astype(float, copy=False).tobytes()
-            chosen = np.frombuffer(trees.tick(cells, rows, width, pick, values)).reshape(rows, width)
+            chosen = np.frombuffer(trees.tick(cells, rows, width, pick, values)).reshape(
+                rows, width
+            )
             is_going = chosen[:, 0] >= 0
             if not is_going.any():
                 return
@@ -192,10 +200,10 @@ class EnvPool(Vector):
     def begin(self, seeds: Sequence[int]) -> tuple[Any, Any]:
         with _quietly():
             self._env = self._make(num_envs=len(seeds), seed=[seed % 2**31 for seed in seeds])
-            return self._env.reset()  # type: ignore[no-any-return]
+            return self._env.reset()
 
     def advance(self, actions: Any, places: Any) -> Step:
-        return self._env.step(actions, places)  # type: ignore[no-any-return]
+        return self._env.step(actions, places)
 
     def going(self, is_going: Any) -> Any:
         return is_going
@@ -204,5 +212,7 @@ class EnvPool(Vector):
 def as_vector(env: Any) -> Any:
     """A `Vector` for a vector environment, and any other as it is."""
     if type(env).__module__.startswith("envpool."):
-        raise TypeError('EnvPool cannot be seeded once it is made; name it, as "envpool:Acrobot-v1"')
+        raise TypeError(
+            'EnvPool cannot be seeded once it is made; name it, as "envpool:Acrobot-v1"'
+        )
     return GymVector(env) if isinstance(env, vector.VectorEnv) else env

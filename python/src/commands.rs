@@ -168,9 +168,7 @@ fn resume<'py>(
     let limits = table(settings)?;
     let (summary, given) = with_experiment(task, settings, progress, |given, watch| {
         let (game, threads) = (given.game.clone(), given.inputs.threads);
-        Experiment::resume(game, &directory, &limits, threads, |now| {
-            watch.report(now)
-        })
+        Experiment::resume(game, &directory, &limits, threads, |now| watch.report(now))
     })?;
     results::summary(settings.py(), &summary, given.game.vocabulary(), &directory)
 }
@@ -184,7 +182,8 @@ fn improve<'py>(
 ) -> Object<'py> {
     let (py, given) = (settings.py(), layers(settings)?);
     let found = detached(py, progress, |watch| {
-        Experiment::for_improving(given, &loader(task))?.improve(&tree.tree, |now| watch.report(now))
+        Experiment::for_improving(given, &loader(task))?
+            .improve(&tree.tree, |now| watch.report(now))
     })?;
     results::improvement(py, &found, &tree.vocabulary)
 }

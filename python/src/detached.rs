@@ -45,7 +45,10 @@ impl Watch {
         if let Some(progress) = &self.progress {
             self.call(|py| {
                 let answer = progress.call1(py, (result(py, class, fields)?,))?;
-                if answer.extract::<String>(py).is_ok_and(|word| word == "stop") {
+                if answer
+                    .extract::<String>(py)
+                    .is_ok_and(|word| word == "stop")
+                {
                     finish_early();
                 }
                 Ok(())
@@ -61,7 +64,13 @@ impl Watch {
     pub fn report(&self, now: Progress) -> ControlFlow<()> {
         self.tell(
             "Progress",
-            (now.evaluations, now.total, now.generations, now.best, now.steps),
+            (
+                now.evaluations,
+                now.total,
+                now.generations,
+                now.best,
+                now.steps,
+            ),
         )
     }
 }

@@ -60,7 +60,11 @@ pub fn pruned<'py>(
 }
 
 /// A `niwaki.Improvement`.
-pub fn improvement<'py>(py: Python<'py>, found: &Improvement, vocabulary: &Vocabulary) -> PyResult<Bound<'py, PyAny>> {
+pub fn improvement<'py>(
+    py: Python<'py>,
+    found: &Improvement,
+    vocabulary: &Vocabulary,
+) -> PyResult<Bound<'py, PyAny>> {
     let fields = (
         Tree::new(&found.tree, vocabulary),
         found.is_better,
@@ -103,9 +107,24 @@ pub fn summary<'py>(
     more.set_item("training_error", replayed.and_then(Score::standard_error))?;
     more.set_item("deterministic", replayed.is_none())?;
     let rung = |rung: &Rung| {
-        result(py, "Rung", (rung.size, rung.score, Tree::parse_with(&rung.tree, vocabulary)?))
+        result(
+            py,
+            "Rung",
+            (
+                rung.size,
+                rung.score,
+                Tree::parse_with(&rung.tree, vocabulary)?,
+            ),
+        )
     };
-    more.set_item("ladder", summary.ladder.iter().map(rung).collect::<PyResult<Vec<_>>>()?)?;
+    more.set_item(
+        "ladder",
+        summary
+            .ladder
+            .iter()
+            .map(rung)
+            .collect::<PyResult<Vec<_>>>()?,
+    )?;
     more.set_item("steps", summary.steps)?;
     more.set_item("ending", serde_json::json!(summary.ending).as_str())?;
     more.set_item("test_error", summary.test.standard_error())?;

@@ -25,13 +25,23 @@ impl TreeFile {
         };
         let name = path.display();
         ensure!(!path.is_dir(), "{name} is a directory");
-        ensure!(self.force || !path.exists(), "{name} already exists; --force replaces it");
-        ensure!(folder(path).is_dir(), "cannot write {name}: its directory does not exist");
+        ensure!(
+            self.force || !path.exists(),
+            "{name} already exists; --force replaces it"
+        );
+        ensure!(
+            folder(path).is_dir(),
+            "cannot write {name}: its directory does not exist"
+        );
         Ok(())
     }
 
     /// Saves `tree` if that was asked for, and returns the row that says so.
-    pub fn save(&self, tree: &Tree, vocabulary: &Vocabulary) -> Result<Option<(&'static str, String)>> {
+    pub fn save(
+        &self,
+        tree: &Tree,
+        vocabulary: &Vocabulary,
+    ) -> Result<Option<(&'static str, String)>> {
         let Some(path) = &self.out else {
             return Ok(None);
         };
@@ -39,13 +49,16 @@ impl TreeFile {
             Some(end) if end.eq_ignore_ascii_case("xml") => tree.to_xml(vocabulary),
             _ => tree.to_string(),
         };
-        write(path, &text, self.force).with_context(|| format!("cannot write {}", path.display()))?;
+        write(path, &text, self.force)
+            .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(Some(("saved in", path.display().to_string())))
     }
 }
 
 fn folder(path: &Path) -> &Path {
-    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
+    let parent = path
+        .parent()
+        .filter(|parent| !parent.as_os_str().is_empty());
     parent.unwrap_or(Path::new("."))
 }
 

@@ -32,13 +32,20 @@ impl Span {
     /// Any number from `low` to `high`.
     pub const fn real(low: f64, high: f64) -> Self {
         let is_whole = false;
-        Self { low, high, is_whole }
+        Self {
+            low,
+            high,
+            is_whole,
+        }
     }
 
     /// The whole numbers from `low` to `high`.
     pub const fn whole(low: i32, high: i32) -> Self {
         let is_whole = true;
-        Self { is_whole, ..Self::real(low as f64, high as f64) }
+        Self {
+            is_whole,
+            ..Self::real(low as f64, high as f64)
+        }
     }
 
     /// The number halfway between its ends.
@@ -199,9 +206,17 @@ impl From<Formula> for Node {
                 let measures: Vec<_> = sum.terms.iter().map(|(_, name)| name.as_str()).collect();
                 measures.join(" ")
             };
-            name = format!("{name}({})", sums.iter().map(list).collect::<Vec<_>>().join(","));
+            name = format!(
+                "{name}({})",
+                sums.iter().map(list).collect::<Vec<_>>().join(",")
+            );
         }
-        let weights = |sum: Sum| sum.terms.into_iter().map(|term| term.0).chain([sum.constant]);
+        let weights = |sum: Sum| {
+            sum.terms
+                .into_iter()
+                .map(|term| term.0)
+                .chain([sum.constant])
+        };
         let args = sums.into_iter().flat_map(weights).collect();
         Self::Named { name, args }
     }

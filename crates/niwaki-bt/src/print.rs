@@ -8,7 +8,7 @@ use crate::{Formula, Node, Subtree, Tree};
 /// A node that ends before this column goes on one line.
 const WIDTH: usize = 100;
 /// Likewise for one with arithmetic, so that a comparison stays beside its action.
-const WIDTH_OF_SUMS: usize = 130;
+const WIDTH_OF_SUMS: usize = 140;
 const INDENT: usize = 2;
 
 impl Display for Tree {
@@ -61,10 +61,17 @@ impl Display for Node {
     }
 }
 
-fn write_node(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
+fn width(node: &Node) -> usize {
     let has_sum = |child: &Node| matches!(child, Node::Named { name, .. } if name.ends_with(')'));
-    let width = if node.children().iter().any(has_sum) { WIDTH_OF_SUMS } else { WIDTH };
-    let fits = write_line(&mut Room(width.saturating_sub(indent)), node).is_ok();
+    if node.children().iter().any(has_sum) {
+        WIDTH_OF_SUMS
+    } else {
+        WIDTH
+    }
+}
+
+fn write_node(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
+    let fits = write_line(&mut Room(width(node).saturating_sub(indent)), node).is_ok();
     if fits || shown_children(node).is_empty() {
         write_line(out, node)
     } else {
@@ -84,7 +91,7 @@ fn write_open(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Resul
             out.write_char(' ')?;
         } else {
             write!(out, "\n{:1$}", "", indent + INDENT)?;
-            room = Room(WIDTH.saturating_sub(indent + INDENT));
+            room = Room(width(node).saturating_sub(indent + INDENT));
             if !is_step || write_line(&mut room, child).is_err() {
                 room = Room(0);
             }

@@ -128,12 +128,17 @@ fn signature(code: &Code, instruction: Instruction) -> u64 {
         Instruction::Leaf { leaf, args: 0, .. } => u64::from(leaf) << 3 | 1,
         Instruction::Leaf { leaf, args, .. } => {
             let hasher = BuildHasherDefault::<DefaultHasher>::default();
-            let terms = code.terms[args as usize].iter().fold(leaf.into(), |hash, it| {
-                hasher.hash_one((hash, it.argument, it.measure, it.weight.to_bits()))
-            });
-            code.arguments[args as usize].iter().fold(terms, |hash: u64, arg| {
-                hasher.hash_one((hash, arg.to_bits()))
-            }) << 3
+            let terms = code.terms[args as usize]
+                .iter()
+                .fold(leaf.into(), |hash, it| {
+                    hasher.hash_one((hash, it.argument, it.measure, it.weight.to_bits()))
+                });
+            code.arguments[args as usize]
+                .iter()
+                .fold(terms, |hash: u64, arg| {
+                    hasher.hash_one((hash, arg.to_bits()))
+                })
+                << 3
                 | 2
         }
         Instruction::LoopStart { slot, times, .. } => {
@@ -307,14 +312,24 @@ impl Compiler<'_> {
         for (argument, sum) in leaf.sums.iter().enumerate() {
             for (weight, name) in &sum.terms {
                 let (measure, weight) = (self.vocabulary.resolve_measure(name)?, sign * weight);
-                terms.push(Term { argument, measure, weight });
+                terms.push(Term {
+                    argument,
+                    measure,
+                    weight,
+                });
             }
         }
         let constants: Vec<_> = leaf.sums.iter().map(|sum| sign * sum.constant).collect();
         self.named(&leaf.name, &constants, terms, place)
     }
 
-    fn named(&mut self, name: &str, args: &[f64], terms: Vec<Term>, place: Place) -> Result<Address, CompileError> {
+    fn named(
+        &mut self,
+        name: &str,
+        args: &[f64],
+        terms: Vec<Term>,
+        place: Place,
+    ) -> Result<Address, CompileError> {
         let leaf = match self.vocabulary.resolve(name, args.len())? {
             Entry::Leaf(leaf) => leaf,
             Entry::Subtree(index) => {

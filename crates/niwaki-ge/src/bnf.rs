@@ -121,7 +121,9 @@ impl<'a> Builder<'a> {
                 Kind::Range(values) => {
                     let mut each = self.numbers(&values, line)?;
                     // Alone, it is just the list that it stands for.
-                    let ends = body.peek().is_none_or(|next| matches!(next.kind, Kind::Bar));
+                    let ends = body
+                        .peek()
+                        .is_none_or(|next| matches!(next.kind, Kind::Bar));
                     if let Some(last) = each.pop_if(|_| ends && current.parts.is_empty()) {
                         finished.append(&mut each);
                         current = last;
@@ -190,11 +192,18 @@ impl<'a> Builder<'a> {
         Ok(self.unnamed(alternatives, line))
     }
 
-    fn numbers(&mut self, values: &[String], line: usize) -> Result<Vec<Alternative>, GrammarError> {
+    fn numbers(
+        &mut self,
+        values: &[String],
+        line: usize,
+    ) -> Result<Vec<Alternative>, GrammarError> {
         let alone = |value: &String| {
             let (symbol, spaced) = (Symbol::Terminal(Terminal::new(value, true, line)), false);
             let parts = vec![Part { symbol, spaced }];
-            Ok(Alternative { parts, ..self.alternative(line)? })
+            Ok(Alternative {
+                parts,
+                ..self.alternative(line)?
+            })
         };
         values.iter().map(alone).collect()
     }

@@ -11,7 +11,10 @@ pub(crate) enum Kind<'a> {
     Name(&'a str),
     Defines,
     Bar,
-    Repeat { min: usize, max: usize },
+    Repeat {
+        min: usize,
+        max: usize,
+    },
     /// The values of a range of numbers.
     Range(Vec<String>),
     Terminal(Terminal),

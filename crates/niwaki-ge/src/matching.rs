@@ -20,7 +20,8 @@ impl Place {
     /// The place after `terminal`, if that is what comes next in a [`tidy`] text.
     fn after(self, terminal: &Terminal, text: &[u8]) -> Option<Self> {
         let shortest = || self.after_words(terminal, &shortest_numbers(&terminal.text)?, text);
-        self.after_words(terminal, &terminal.text, text).or_else(shortest)
+        self.after_words(terminal, &terminal.text, text)
+            .or_else(shortest)
     }
 
     fn after_words(self, terminal: &Terminal, words: &str, text: &[u8]) -> Option<Self> {
@@ -194,7 +195,9 @@ fn shortest_numbers(text: &str) -> Option<String> {
     let shorten = |piece: &str| {
         let word = piece.trim_end_matches(|c| !is_part(c));
         let number = word.parse::<f64>().ok().filter(|number| number.is_finite());
-        number.map_or(piece.to_owned(), |it| format!("{it}{}", &piece[word.len()..]))
+        number.map_or(piece.to_owned(), |it| {
+            format!("{it}{}", &piece[word.len()..])
+        })
     };
     let has_digits = text.contains(|c: char| c.is_ascii_digit());
     let short = has_digits.then(|| text.split_inclusive(|c| !is_part(c)).map(shorten).collect());

@@ -15,7 +15,9 @@ pub(crate) fn values(word: &str) -> Result<Option<Vec<String>>, String> {
             (0.0, f64::from(count.ok_or_else(fault)? - 1), 1.0)
         }
         (_, Some((first, rest))) => {
-            let (last, step) = rest.split_once(':').map_or((rest, None), |it| (it.0, Some(it.1)));
+            let (last, step) = rest
+                .split_once(':')
+                .map_or((rest, None), |it| (it.0, Some(it.1)));
             let (Some(low), Some(high)) = (number(first), number(last)) else {
                 return Ok(None);
             };
@@ -33,7 +35,9 @@ pub(crate) fn values(word: &str) -> Result<Option<Vec<String>>, String> {
     };
     let count = ((high - low) / step + 1e-3).floor() + 1.0;
     if count.is_nan() || count > MAX_VALUES {
-        return Err(format!("the range `{word}` has more than {MAX_VALUES} values"));
+        return Err(format!(
+            "the range `{word}` has more than {MAX_VALUES} values"
+        ));
     }
     let decimals = (6.0 - step.log10().floor()).clamp(0.0, 300.0) as usize;
     let value = |place: u32| {

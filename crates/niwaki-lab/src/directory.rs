@@ -4,10 +4,10 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Rung};
 use crate::checkpoint::{CHECKPOINT, Checkpoint};
 use crate::error::cannot_write;
 use crate::settings::split;
+use crate::{Error, Rung};
 
 pub(crate) const SETTINGS: &str = "settings.toml";
 pub(crate) const GRAMMAR: &str = "grammar.bnf";
@@ -116,19 +116,30 @@ impl RunDirectory {
     pub fn save_pruned(&self, checkpoint: &Checkpoint, xml: Option<&str>) -> Result<(), Error> {
         self.set_tree(PRUNED, xml.and(checkpoint.pruned.as_deref()))?;
         self.set_tree(PRUNED_XML, xml)?;
-        self.set_ladder(if xml.is_some() { &checkpoint.ladder } else { &[] })?;
+        self.set_ladder(if xml.is_some() {
+            &checkpoint.ladder
+        } else {
+            &[]
+        })?;
         self.replace(GENERATIONS, &generations(checkpoint))?;
         self.save_checkpoint(checkpoint)
     }
 
     fn set_ladder(&self, rungs: &[Rung]) -> Result<(), Error> {
         let is_rung = |name: &String| {
-            let size = name.strip_prefix(RUNG).and_then(|rest| rest.strip_suffix(".bt"));
+            let size = name
+                .strip_prefix(RUNG)
+                .and_then(|rest| rest.strip_suffix(".bt"));
             size.is_some_and(|size| size.parse::<usize>().is_ok())
         };
-        let entries = fs::read_dir(Path::new(".").join(&self.path)).map_err(cannot_write(&self.path))?;
-        let names = entries.flatten().filter_map(|it| it.file_name().into_string().ok());
-        names.filter(is_rung).try_for_each(|name| self.set_tree(&name, None))?;
+        let entries =
+            fs::read_dir(Path::new(".").join(&self.path)).map_err(cannot_write(&self.path))?;
+        let names = entries
+            .flatten()
+            .filter_map(|it| it.file_name().into_string().ok());
+        names
+            .filter(is_rung)
+            .try_for_each(|name| self.set_tree(&name, None))?;
         let write = |it: &Rung| self.set_tree(&format!("{RUNG}{}.bt", it.size), Some(&it.tree));
         rungs.iter().try_for_each(write)
     }

@@ -52,11 +52,17 @@ pub(crate) fn reaches_target(
     settings: &Settings,
     trainer: &mut Trainer,
 ) -> Result<bool, Error> {
-    let Some(target) = settings.target_score.filter(|&target| best.fitness() >= target) else {
+    let Some(target) = settings
+        .target_score
+        .filter(|&target| best.fitness() >= target)
+    else {
         return Ok(false);
     };
     let first = FIRST_CONFIRMATION_SEED + generation as i64 * CONFIRMATIONS;
-    let (seeds, mut one) = (Vec::from_iter(first..first + CONFIRMATIONS), [best.unscored()]);
+    let (seeds, mut one) = (
+        Vec::from_iter(first..first + CONFIRMATIONS),
+        [best.unscored()],
+    );
     let (early, late) = seeds.split_at(seeds.len() / 5);
     for seeds in [early, late] {
         trainer.play(&mut one, seeds)?;

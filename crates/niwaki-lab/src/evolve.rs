@@ -13,8 +13,8 @@ use crate::directory::RunDirectory;
 use crate::evaluator::is_noisy;
 use crate::score::test;
 use crate::{
-    Determinism, Ending, Error, Rung, Evaluator, Individual, PRUNING_TRIALS, Progress, Reference, Row, Run,
-    SavedRun, Score, Settings, Start, prune_apart_from, score, stoppable,
+    Determinism, Ending, Error, Evaluator, Individual, PRUNING_TRIALS, Progress, Reference, Row,
+    Run, Rung, SavedRun, Score, Settings, Start, prune_apart_from, score, stoppable,
 };
 
 /// The least time between two saves.
@@ -97,6 +97,12 @@ pub fn evolve_from(
 ) -> Result<Summary, Error> {
     RunDirectory::ensure_vacant(directory)?;
     let run = Run::starting(start, settings, grammar, evaluator)?;
+    if let count @ 1.. = run.progress().fixed {
+        evaluator.warn(&format!(
+            "the grammar cannot write {count} of the given trees; such a tree is fixed: it competes \
+             unchanged, and has no offspring. The memetic search can edit any tree"
+        ))?;
+    }
     // A run that is stopped this early can still be resumed, but one whose game fails leaves nothing.
     let verified = match run.verify(evaluator) {
         Err(error) if !matches!(error, Error::Stopped) => return Err(error),
@@ -147,7 +153,10 @@ pub fn resume(
 /// A budget as the limits of [`Experiment::resume`](crate::Experiment::resume).
 pub fn budget(evaluations: Option<u64>) -> toml::Table {
     let value = |budget: u64| i64::try_from(budget).unwrap_or(i64::MAX).into();
-    evaluations.map(|it| ("evaluations".to_owned(), value(it))).into_iter().collect()
+    evaluations
+        .map(|it| ("evaluations".to_owned(), value(it)))
+        .into_iter()
+        .collect()
 }
 
 /// [`resume`], with new values for any of [`Settings::LIMITS`].

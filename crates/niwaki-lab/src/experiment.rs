@@ -146,10 +146,7 @@ impl Experiment {
     ) -> Result<Summary, Error> {
         let mut experiment = Self::of_run(game, &SavedRun::open(directory)?)?;
         experiment.inputs.threads = threads;
-        resume_until(directory, limits,
-            &mut *experiment.evaluator()?,
-            report,
-        )
+        resume_until(directory, limits, &mut *experiment.evaluator()?, report)
     }
 
     /// The experiment that `run` is of. Fails unless `game` is its game.

@@ -7,12 +7,15 @@ use niwaki_ge::Grammar;
 use toml::Table;
 
 use crate::statistics::{p_below_zero, standard_error};
-use crate::{Error, Experiment, FIRST_VALIDATION_SEED, Layers, Loader, Progress, Run, Score, score};
+use crate::{
+    Error, Experiment, FIRST_VALIDATION_SEED, Layers, Loader, Progress, Run, Score, score,
+};
 
 /// The budget, unless the user or the game sets one.
 const EVALUATIONS: u64 = 10_000;
 /// The seeds on which the result is compared with the given tree. No search plays them.
-const SEEDS: std::ops::Range<i64> = FIRST_VALIDATION_SEED + 100_000_000..FIRST_VALIDATION_SEED + 100_000_200;
+const SEEDS: std::ops::Range<i64> =
+    FIRST_VALIDATION_SEED + 100_000_000..FIRST_VALIDATION_SEED + 100_000_200;
 const SIGNIFICANCE: f64 = 0.05;
 
 /// What [`Experiment::improve`] made of a tree.
@@ -42,7 +45,9 @@ pub struct Improvement {
 impl Experiment {
     /// [`Experiment::new`], with the search and the default budget of [`Experiment::improve`].
     pub fn for_improving(given: Layers, load: Loader) -> Result<Self, Error> {
-        let has_budget = ["evaluations", "total_steps", "max_seconds"].iter().any(|it| given.has(it));
+        let has_budget = ["evaluations", "total_steps", "max_seconds"]
+            .iter()
+            .any(|it| given.has(it));
         let search = Table::from_iter([("search".to_owned(), "memetic".into())]);
         let mut experiment = Self::new(given.clone().over(Layers::of(search)), load)?;
         let settings = &mut experiment.settings;
@@ -63,22 +68,44 @@ impl Experiment {
         let given = tree.opened(evaluator.vocabulary());
         start.from.insert(0, format!("{given}\n").into());
         let grammar = self.grammar()?;
-        let begin = || Run::starting(&start, &self.settings, &Grammar::parse(&grammar)?, evaluator);
+        let begin = || {
+            Run::starting(
+                &start,
+                &self.settings,
+                &Grammar::parse(&grammar)?,
+                evaluator,
+            )
+        };
         let mut run = begin().map_err(|error| self.in_grammar(error))?;
         while !run.is_finished() {
             run.step(evaluator, &mut report)?;
         }
-        let found = run.best().map_or(&given, |best| best.tree()).completed(evaluator.vocabulary());
-        let (before, after) = (score(evaluator, &given, SEEDS)?, score(evaluator, &found, SEEDS)?);
+        let found = run
+            .best()
+            .map_or(&given, |best| best.tree())
+            .completed(evaluator.vocabulary());
+        let (before, after) = (
+            score(evaluator, &given, SEEDS)?,
+            score(evaluator, &found, SEEDS)?,
+        );
         let pairs = before.by_seed().into_iter().zip(after.by_seed());
         let losses: Vec<_> = pairs.map(|(before, after)| before - after).collect();
         let (p, gain) = (p_below_zero(&losses), after.mean() - before.mean());
         let is_better = p < SIGNIFICANCE && found != given;
-        let (tree, after) = if is_better { (found, after) } else { (tree.clone(), before.clone()) };
-        let [old, new] = [&given, if is_better { &tree } else { &given }].map(|it| format!("{it}\n"));
+        let (tree, after) = if is_better {
+            (found, after)
+        } else {
+            (tree.clone(), before.clone())
+        };
+        let [old, new] =
+            [&given, if is_better { &tree } else { &given }].map(|it| format!("{it}\n"));
         let diff = similar::TextDiff::from_lines(&old, &new);
         Ok(Improvement {
-            diff: diff.unified_diff().context_radius(20).header("before", "after").to_string(),
+            diff: diff
+                .unified_diff()
+                .context_radius(20)
+                .header("before", "after")
+                .to_string(),
             gain_error: standard_error(&losses).unwrap_or(0.0),
             progress: run.progress(),
             tree,

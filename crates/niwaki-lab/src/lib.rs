@@ -42,7 +42,6 @@ mod validation;
 pub use check::check_grammar;
 pub use ending::{Ending, finish_early};
 pub use error::Error;
-pub use improve::Improvement;
 pub use evaluator::{Evaluator, Played, Player, Rollout, play_each};
 pub use evolve::{Summary, budget, evolve, evolve_from, resume};
 pub use experiment::{Experiment, Loader, find_preset};
@@ -52,6 +51,7 @@ pub use game::{
     Measure, Observer, Outcome, Playthrough, Registry, Simulated, Simulation, Task, TaskError,
     Tick, Trace, Visit, play_through,
 };
+pub use improve::Improvement;
 pub use input::{read_text, read_tree};
 pub use local::LocalEvaluator;
 pub use niwaki_ge::{Codon, DepthError, Grammar, GrammarError};

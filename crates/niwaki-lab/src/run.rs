@@ -17,15 +17,15 @@ use crate::settings::FINALISTS;
 use crate::trainer::Trainer;
 use crate::validation::{Champion, crown, is_last};
 use crate::{
-    Ending, Error, Evaluator, Generation, Individual, Progress, Record, Rung, SettingsError, SavedRun, Settings, Start,
-    check_grammar,
+    Ending, Error, Evaluator, Generation, Individual, Progress, Record, Rung, SavedRun, Settings,
+    SettingsError, Start, check_grammar,
 };
 
 /// The places of the training seeds on which a game's determinism is tried.
 const TRIAL_SEEDS: [u64; 3] = [10, 11, 12];
 
 /// The evaluations that a run which ends early has for its last generation, at least.
-const LEAST_CLOSING: u64 = 400;
+const LEAST_CLOSING: u64 = 200;
 
 /// A run in memory. Its whole state is what it has spent, its population and its search's state:
 /// every generation makes its own random generator.
@@ -152,7 +152,8 @@ impl Run {
 
     /// Why it has ended, if it has.
     pub fn ending(&self) -> Option<Ending> {
-        self.is_finished().then(|| self.ending.unwrap_or(Ending::Evaluations))
+        self.is_finished()
+            .then(|| self.ending.unwrap_or(Ending::Evaluations))
     }
 
     /// The best tree at each size, smallest first, if its search keeps them.
@@ -221,14 +222,20 @@ impl Run {
             measured: &self.objectives.measured,
             progress: self.progress(),
             limits: self.limits(),
+            clock: (self.began, settings.max_seconds),
             pace: self.pace,
             report: &mut report,
         };
         let step = Registered::named(&settings.search)?.step;
         let (search, population, ladder) = step(&self.search, &context, &mut trainer)?;
-        let ending = self.ending.map_or_else(|| self.rule(&population[0], &mut trainer), |it| Ok(Some(it)))?;
+        let ending = self.ending.map_or_else(
+            || self.rule(&population[0], &mut trainer),
+            |it| Ok(Some(it)),
+        )?;
         let is_over = ending.is_some() && (is_closing || !settings.closes());
-        let Progress { evaluations, steps, .. } = trainer.progress;
+        let Progress {
+            evaluations, steps, ..
+        } = trainer.progress;
         let played = evaluations + settings.validation * FINALISTS as u64;
         let evaluations = played.max(self.evaluations + settings.least_charge());
 
@@ -253,13 +260,24 @@ impl Run {
 
     /// The evaluations and steps to stay within. A run that ends early closes in proportion.
     fn limits(&self) -> (u64, u64) {
-        let Settings { evaluations, total_steps, .. } = self.settings;
-        let steps = if total_steps == 0 { u64::MAX } else { total_steps };
+        let Settings {
+            evaluations,
+            total_steps,
+            ..
+        } = self.settings;
+        let steps = if total_steps == 0 {
+            u64::MAX
+        } else {
+            total_steps
+        };
         match self.ending {
             None | Some(Ending::Evaluations | Ending::TotalSteps) => (evaluations, steps),
             Some(_) => {
                 let in_proportion = (self.evaluations as f64 / (1.0 - CLOSING_SHARE)) as u64;
-                (evaluations.min(in_proportion.max(self.evaluations + LEAST_CLOSING)), steps)
+                (
+                    evaluations.min(in_proportion.max(self.evaluations + LEAST_CLOSING)),
+                    steps,
+                )
             }
         }
     }
@@ -271,20 +289,31 @@ impl Run {
             let fault = "does not apply: the game does not count its steps".to_owned();
             return Err(SettingsError::about("total_steps", fault).into());
         }
-        let share = if settings.closes() { 1.0 - CLOSING_SHARE } else { 1.0 };
+        let share = if settings.closes() {
+            1.0 - CLOSING_SHARE
+        } else {
+            1.0
+        };
         let is_near = |spent: f64, limit: f64| spent >= share * limit;
         let seconds = self.began.elapsed().as_secs_f64();
-        Ok(if reaches_target(best, self.generations, settings, trainer)? {
-            Some(Ending::TargetScore)
-        } else if is_near(trainer.progress.steps as f64, trainer.limits.1 as f64) {
-            Some(Ending::TotalSteps)
-        } else if settings.closes() && trainer.is_closing_due() {
-            Some(Ending::Evaluations)
-        } else if settings.max_seconds.is_some_and(|limit| is_near(seconds, limit)) {
-            Some(Ending::MaxSeconds)
-        } else {
-            take_request().then_some(Ending::Callback)
-        })
+        Ok(
+            if reaches_target(best, self.generations, settings, trainer)? {
+                Some(Ending::TargetScore)
+            } else if is_near(trainer.progress.steps as f64, trainer.limits.1 as f64) {
+                Some(Ending::TotalSteps)
+            } else if settings
+                .max_seconds
+                .is_some_and(|limit| is_near(seconds, limit))
+            {
+                Some(Ending::MaxSeconds)
+            } else if settings.closes()
+                && is_near(trainer.progress.evaluations as f64, trainer.limits.0 as f64)
+            {
+                Some(Ending::Evaluations)
+            } else {
+                take_request().then_some(Ending::Callback)
+            },
+        )
     }
 }
 

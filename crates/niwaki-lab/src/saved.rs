@@ -12,7 +12,7 @@ use crate::directory::{DEFINE, GRAMMAR, SETTINGS};
 use crate::input::{with_definitions, words};
 use crate::settings::split;
 use crate::validation::{Champion, is_last};
-use crate::{Ending, Error, Layers, Individual, Row, Settings, Tradeoff, read_text};
+use crate::{Ending, Error, Individual, Layers, Row, Settings, Tradeoff, read_text};
 
 /// The behaviour that a run's trees are compared with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -185,7 +185,8 @@ impl SavedRun {
     pub(crate) fn set_limits(&mut self, limits: Table) -> Result<(), Error> {
         let has_more_time = limits.contains_key("max_seconds");
         let old = Layers::of(Table::try_from(&self.settings).unwrap_or_default());
-        let settings = Settings::of(&Layers::of(Layers::of(limits).table(Settings::LIMITS)).over(old))?;
+        let settings =
+            Settings::of(&Layers::of(Layers::of(limits).table(Settings::LIMITS)).over(old))?;
         let is_timed_out = self.checkpoint.ending == Some(Ending::MaxSeconds);
         if settings != self.settings || has_more_time && is_timed_out {
             (self.checkpoint.ending, self.checkpoint.is_over) = (None, false);
@@ -267,12 +268,16 @@ impl SavedRun {
         let used = flat(&self.settings, &self.task_settings);
         let mut keys = used.keys().chain(found.keys());
         let differs = |key: &&String| used.get(*key) != found.get(*key);
-        let is_new_limit = |key: &String| Settings::LIMITS.contains(&&**key) && found.contains_key(key);
+        let is_new_limit =
+            |key: &String| Settings::LIMITS.contains(&&**key) && found.contains_key(key);
         if let Some(key) = keys.find(|key| differs(key) && !is_new_limit(key)) {
             let value = used.get(key).map_or("not set".into(), ToString::to_string);
             return Err(self.changed(SETTINGS, format!("`{key}` was {value}")));
         }
-        let changed = found.keys().filter(differs).map(|key| (key.clone(), found[key].clone()));
+        let changed = found
+            .keys()
+            .filter(differs)
+            .map(|key| (key.clone(), found[key].clone()));
         self.set_limits(changed.collect())
             .map_err(|cause| self.changed(SETTINGS, cause.to_string()))
     }

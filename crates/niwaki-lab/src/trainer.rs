@@ -1,6 +1,7 @@
 //! Plays a generation on its training seeds.
 
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use crate::ending::CLOSING_SHARE;
 use crate::evaluator::{episodes, play_checked};
@@ -8,6 +9,9 @@ use crate::{Error, Evaluator, Individual, Outcome, Progress};
 
 /// How many individuals are played between two reports of progress.
 const BATCH: usize = 1000;
+
+/// For how many evaluations the pace so far counts, against those of a new batch.
+const PACE_MEMORY: f64 = 200.0;
 
 /// Plays individuals on training seeds, and reports as it goes.
 pub(crate) struct Trainer<'a> {
@@ -19,6 +23,8 @@ pub(crate) struct Trainer<'a> {
     pub progress: Progress,
     /// The evaluations and the steps at which the run should end.
     pub limits: (u64, u64),
+    /// When this process took the run up, and the seconds that it has.
+    pub clock: (Instant, Option<f64>),
     /// The steps of an evaluation, lately.
     pub pace: f64,
     pub report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
@@ -32,10 +38,31 @@ impl Trainer<'_> {
         (evaluations as usize).min((steps / self.pace.max(1.0)) as usize)
     }
 
-    /// Whether what is left of a limit is needed for the last generation.
+    /// About how many evaluations the whole run has.
+    pub fn budget(&self) -> usize {
+        self.room()
+            .saturating_add(self.progress.evaluations as usize)
+    }
+
+    /// The share that is spent of the limit that is nearest.
+    pub fn spent(&self) -> f64 {
+        let Progress {
+            evaluations, steps, ..
+        } = self.progress;
+        let time = self
+            .clock
+            .1
+            .map_or(0.0, |limit| self.clock.0.elapsed().as_secs_f64() / limit);
+        f64::max(
+            evaluations as f64 / self.limits.0 as f64,
+            steps as f64 / self.limits.1 as f64,
+        )
+        .max(time)
+    }
+
+    /// Whether what is left is needed for the last generation.
     pub fn is_closing_due(&self) -> bool {
-        let is_near = |spent: u64, limit: u64| spent as f64 >= (1.0 - CLOSING_SHARE) * limit as f64;
-        is_near(self.progress.evaluations, self.limits.0) || is_near(self.progress.steps, self.limits.1)
+        self.spent() >= 1.0 - CLOSING_SHARE
     }
 
     /// Adds a score for each seed to each individual.
@@ -53,7 +80,9 @@ impl Trainer<'_> {
             let rows = play_checked(self.evaluator, &players, &episodes)?;
             let steps: u64 = rows.iter().flatten().map(Outcome::steps).sum();
             self.progress.steps += steps;
-            self.pace = steps as f64 / (batch.len() * seeds.len()) as f64;
+            let count = (batch.len() * seeds.len()) as f64;
+            let weight = if self.pace > 0.0 { PACE_MEMORY } else { 0.0 };
+            self.pace = (weight * self.pace + steps as f64) / (weight + count);
             for (individual, row) in batch.iter_mut().zip(rows) {
                 self.note(individual, &row, cases);
             }

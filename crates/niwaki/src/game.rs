@@ -116,5 +116,11 @@ pub fn resume(
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Summary, Error> {
     let game = Arc::new(Platformer);
-    Experiment::resume(game, directory, &niwaki_lab::budget(evaluations), threads, report)
+    Experiment::resume(
+        game,
+        directory,
+        &niwaki_lab::budget(evaluations),
+        threads,
+        report,
+    )
 }

@@ -99,7 +99,9 @@ pub(crate) fn outcome(end: &Summary) -> Outcome {
         end.coins,
         items,
     ];
-    Outcome::new(end.score).with_metrics(&metrics.map(f64::from)).with_steps(end.ticks.into())
+    Outcome::new(end.score)
+        .with_metrics(&metrics.map(f64::from))
+        .with_steps(end.ticks.into())
 }
 
 /// Plays one level with a program compiled for the platformer's

@@ -43,7 +43,10 @@ pub(super) struct View<'py> {
 impl<'py> View<'py> {
     pub fn new(observation: Bound<'py, PyAny>, info: Bound<'py, PyAny>) -> Self {
         let shown = Some((observation, info));
-        Self { shown, ..Self::default() }
+        Self {
+            shown,
+            ..Self::default()
+        }
     }
 
     /// Turns to a row of a vector environment.
@@ -57,7 +60,9 @@ impl<'py> View<'py> {
         if let Some((pick, row)) = self.row.take() {
             self.shown = Some(pick.call1((row,))?.extract()?);
         }
-        self.shown.as_ref().ok_or_else(|| raise("there is no observation"))
+        self.shown
+            .as_ref()
+            .ok_or_else(|| raise("there is no observation"))
     }
 }
 
@@ -93,10 +98,23 @@ pub(super) struct ActionCode {
 impl ActionCode {
     fn declared(&self) -> Action {
         let with = |action: Action, &(ref name, low, high, is_whole): &(String, _, _, _)| {
-            action.with(name, Span { low, high, is_whole })
+            action.with(
+                name,
+                Span {
+                    low,
+                    high,
+                    is_whole,
+                },
+            )
         };
-        let action = self.parameters.iter().fold(Action::new(&self.name, &self.meaning), with);
-        match (self.until.is_some() || self.requires.is_some(), self.is_in_grammar) {
+        let action = self
+            .parameters
+            .iter()
+            .fold(Action::new(&self.name, &self.meaning), with);
+        match (
+            self.until.is_some() || self.requires.is_some(),
+            self.is_in_grammar,
+        ) {
             (true, _) => action.fallible(),
             (false, true) => action,
             (false, false) => action.outside_grammar(),
@@ -157,14 +175,21 @@ impl Code {
         idle: usize,
         flatten: Py<PyAny>,
     ) -> PyResult<Self> {
-        let measure = |it: &MeasureCode| Measure::among(&it.name, &it.meaning, it.thresholds.clone());
+        let measure =
+            |it: &MeasureCode| Measure::among(&it.name, &it.meaning, it.thresholds.clone());
         let interface = Interface::new(
             measures.iter().map(measure).collect(),
             actions.iter().map(ActionCode::declared).collect(),
             Some(&actions[idle].name),
         );
         let interface = interface.map_err(raise)?;
-        Ok(Self { interface, measures, actions, idle, flatten })
+        Ok(Self {
+            interface,
+            measures,
+            actions,
+            idle,
+            flatten,
+        })
     }
 
     fn measure(&self, measure: usize, view: &mut View) -> PyResult<f64> {
@@ -187,7 +212,11 @@ impl Code {
     fn element(&self, place: usize, view: &mut View) -> PyResult<f64> {
         if view.elements.is_empty() {
             let (observation, _) = view.shown()?;
-            view.elements = self.flatten.bind(observation.py()).call1((observation,))?.extract()?;
+            view.elements = self
+                .flatten
+                .bind(observation.py())
+                .call1((observation,))?
+                .extract()?;
         }
         let fault = || PyValueError::new_err("an observation has fewer numbers than its space");
         view.elements.get(place).copied().ok_or_else(fault)
@@ -204,7 +233,11 @@ impl Code {
         (0..self.measures.len()).try_for_each(|measure| self.measure(measure, view).map(drop))?;
         for (action, code) in self.actions.iter().enumerate() {
             if let Status::Acted | Status::Running = in_leaf(&code.name, code.status(0, view))? {
-                let numbers = code.parameters.iter().map(|parameter| parameter.1).collect();
+                let numbers = code
+                    .parameters
+                    .iter()
+                    .map(|parameter| parameter.1)
+                    .collect();
                 self.value(&Choice { action, numbers }, view)?;
             }
         }
@@ -221,7 +254,12 @@ impl Code {
     ) -> PyResult<()> {
         hand.choice.action = self.idle;
         hand.choice.numbers.clear();
-        let mut turn = Turn { code: self, view, hand, raised: None };
+        let mut turn = Turn {
+            code: self,
+            view,
+            hand,
+            raised: None,
+        };
         // Any fault is an exception, which the turn holds.
         let _ = self.interface.tick(runner, &mut turn, visit);
         turn.raised.map_or(Ok(()), Err)
@@ -232,7 +270,11 @@ impl Code {
         let code = &self.actions[choice.action];
         let value = match choice.numbers.is_empty() {
             true => code.value.call(view),
-            false => code.value.0.bind(view.shown()?.0.py()).call1((&choice.numbers,)),
+            false => code
+                .value
+                .0
+                .bind(view.shown()?.0.py())
+                .call1((&choice.numbers,)),
         };
         in_leaf(&code.name, value)
     }
@@ -261,7 +303,11 @@ impl Environment for Turn<'_, '_> {
 
     fn act(&mut self, action: usize, numbers: &[f64], call: Call<'_>) -> Result<Status, TaskError> {
         let code = &self.code.actions[action];
-        let done = if call.resumed() { self.hand.progress } else { 0 };
+        let done = if call.resumed() {
+            self.hand.progress
+        } else {
+            0
+        };
         let status = in_leaf(&code.name, code.status(done, self.view));
         let status = status.map_err(|error| self.hold(error))?;
         if let Status::Acted | Status::Running = status {

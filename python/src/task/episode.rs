@@ -58,7 +58,11 @@ struct Episode<'a, 'py> {
 }
 
 impl<'a, 'py> Episode<'a, 'py> {
-    fn start(code: &'a Code, stage: &'a Stage<'py>, raised: &'a mut Option<PyErr>) -> PyResult<Self> {
+    fn start(
+        code: &'a Code,
+        stage: &'a Stage<'py>,
+        raised: &'a mut Option<PyErr>,
+    ) -> PyResult<Self> {
         Ok(Self {
             step: stage.env.getattr("step")?,
             view: stage.reset()?,
@@ -82,29 +86,44 @@ impl<'a, 'py> Episode<'a, 'py> {
     /// A follower whose function raises leaves too, to raise again under its own name.
     fn tick_followers(&mut self) {
         let mut sets: Vec<(Option<Choice>, Vec<usize>)> = Vec::new();
-        self.followers.retain_mut(|Follower { place, mind: Mind { runner, hand } }| {
-            let ticked = self.code.choose(runner, hand, &mut self.view, |_, _| ());
-            let choice = ticked.ok().map(|()| &hand.choice);
-            if choice == Some(&self.hand.choice) {
-                return true;
-            }
-            match sets.iter_mut().find(|(other, _)| other.as_ref() == choice) {
-                Some((_, places)) => places.push(*place),
-                None => sets.push((choice.cloned(), vec![*place])),
-            }
-            false
-        });
-        self.parted.extend(sets.into_iter().map(|(_, places)| places));
+        self.followers.retain_mut(
+            |Follower {
+                 place,
+                 mind: Mind { runner, hand },
+             }| {
+                let ticked = self.code.choose(runner, hand, &mut self.view, |_, _| ());
+                let choice = ticked.ok().map(|()| &hand.choice);
+                if choice == Some(&self.hand.choice) {
+                    return true;
+                }
+                match sets.iter_mut().find(|(other, _)| other.as_ref() == choice) {
+                    Some((_, places)) => places.push(*place),
+                    None => sets.push((choice.cloned(), vec![*place])),
+                }
+                false
+            },
+        );
+        self.parted
+            .extend(sets.into_iter().map(|(_, places)| places));
     }
 
     fn take_step(&mut self) -> PyResult<()> {
         check_stop()?;
         self.tick_followers();
-        let answer = self.step.call1((self.code.value(&self.hand.choice, &mut self.view)?,))?;
-        let [observation, reward, terminated, truncated, info]: [Bound<PyAny>; 5] = answer.extract()?;
+        let answer = self
+            .step
+            .call1((self.code.value(&self.hand.choice, &mut self.view)?,))?;
+        let [observation, reward, terminated, truncated, info]: [Bound<PyAny>; 5] =
+            answer.extract()?;
         self.view = View::new(observation, info);
-        let step = (reward.extract()?, terminated.is_truthy()?, truncated.is_truthy()?);
-        self.tally.add(step, self.stage.max_steps, || self.stage.name.call0()?.extract())
+        let step = (
+            reward.extract()?,
+            terminated.is_truthy()?,
+            truncated.is_truthy()?,
+        );
+        self.tally.add(step, self.stage.max_steps, || {
+            self.stage.name.call0()?.extract()
+        })
     }
 
     fn picture(&self) -> PyResult<Option<Frame>> {
@@ -128,7 +147,9 @@ impl Playthrough for Episode<'_, '_> {
         runner: &mut Runner,
         visit: impl FnMut(Call<'_>, Status),
     ) -> Result<(), TaskError> {
-        let chosen = self.code.choose(runner, &mut self.hand, &mut self.view, visit);
+        let chosen = self
+            .code
+            .choose(runner, &mut self.hand, &mut self.view, visit);
         self.hold(chosen)
     }
 
@@ -156,14 +177,31 @@ type Shared = (Vec<(usize, Vec<u8>)>, Vec<Vec<usize>>);
 
 /// Plays the first tree. The others share its steps for as long as they act alike.
 #[pyfunction]
-fn play_episode(leaves: &TaskLeaves, texts: Vec<(usize, String)>, stage: Stage<'_>) -> PyResult<Shared> {
-    let follower = |(place, text): (_, String)| Ok(Follower { place, mind: leaves.mind(&text)? });
-    let mut followers = texts.into_iter().map(follower).collect::<PyResult<Vec<_>>>()?;
+fn play_episode(
+    leaves: &TaskLeaves,
+    texts: Vec<(usize, String)>,
+    stage: Stage<'_>,
+) -> PyResult<Shared> {
+    let follower = |(place, text): (_, String)| {
+        Ok(Follower {
+            place,
+            mind: leaves.mind(&text)?,
+        })
+    };
+    let mut followers = texts
+        .into_iter()
+        .map(follower)
+        .collect::<PyResult<Vec<_>>>()?;
     let (mut first, mut raised) = (followers.remove(0), None);
     let mut episode = Episode::start(&leaves.0, &stage, &mut raised)?;
     episode.followers = followers;
     let _ = play_through(&mut episode, &mut first.mind.runner, &mut ());
-    let Episode { tally, followers, parted, .. } = episode;
+    let Episode {
+        tally,
+        followers,
+        parted,
+        ..
+    } = episode;
     raised.map_or(Ok(()), Err)?;
     let pack = |Follower { place, mind }| Ok((place, tally.pack(mind)?));
     let played = [first].into_iter().chain(followers).map(pack);
@@ -172,7 +210,12 @@ fn play_episode(leaves: &TaskLeaves, texts: Vec<(usize, String)>, stage: Stage<'
 
 /// Takes a packed `Detail`, and returns a packed `Trace`.
 #[pyfunction]
-fn trace_episode(leaves: &TaskLeaves, text: &str, stage: Stage<'_>, detail: &[u8]) -> PyResult<Vec<u8>> {
+fn trace_episode(
+    leaves: &TaskLeaves,
+    text: &str,
+    stage: Stage<'_>,
+    detail: &[u8],
+) -> PyResult<Vec<u8>> {
     let (detail, mut raised): (Detail, _) = (postcard::from_bytes(detail).map_err(raise)?, None);
     let mut runner = leaves.mind(text)?.runner;
     let trace = Episode::start(&leaves.0, &stage, &mut raised)?.trace(&mut runner, &detail);

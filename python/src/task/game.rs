@@ -142,7 +142,13 @@ impl Workers {
             .transpose()
             .map_err(garbled)?;
         let shares = self.inputs.shortcuts && self.determinism != Determinism::Noisy;
-        let request = (jobs.collect::<Vec<_>>(), detail, draws, shares, self.inputs.threads);
+        let request = (
+            jobs.collect::<Vec<_>>(),
+            detail,
+            draws,
+            shares,
+            self.inputs.threads,
+        );
         let packed: Vec<PyBackedBytes> =
             in_python(|py| self.host.bind(py).call_method1("play", request)?.extract())?;
         let unpack = |bytes: &PyBackedBytes| postcard::from_bytes(bytes).map_err(garbled);

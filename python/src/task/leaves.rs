@@ -61,7 +61,10 @@ impl TaskLeaves {
     fn runner(&self, text: &str) -> PyResult<(Tree, TaskRunner)> {
         let Tree { tree, vocabulary } = self.parse(text)?;
         let (mind, code) = (self.mind(text)?, self.0.clone());
-        Ok((Tree::new(&tree.completed(&vocabulary), &vocabulary), TaskRunner { mind, code }))
+        Ok((
+            Tree::new(&tree.completed(&vocabulary), &vocabulary),
+            TaskRunner { mind, code },
+        ))
     }
 }
 

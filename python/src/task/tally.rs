@@ -48,7 +48,9 @@ impl Tally {
 
     pub fn outcome(&self) -> Outcome {
         let metrics = [self.steps as f64, self.is_terminated.into()];
-        Outcome::new(self.score).with_metrics(&metrics).with_steps(self.steps)
+        Outcome::new(self.score)
+            .with_metrics(&metrics)
+            .with_steps(self.steps)
     }
 
     /// The packed `Played` of the tree that played it.

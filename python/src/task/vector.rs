@@ -12,7 +12,12 @@ use crate::error::raise;
 
 /// Arrays come and go as the bytes of their 64-bit floats.
 fn floats(bytes: &[u8]) -> Vec<f64> {
-    bytes.as_chunks().0.iter().map(|&float| f64::from_ne_bytes(float)).collect()
+    bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&float| f64::from_ne_bytes(float))
+        .collect()
 }
 
 /// One episode for each tree. They are numbered as the trees were given.
@@ -28,10 +33,22 @@ struct Lockstep {
 #[pymethods]
 impl Lockstep {
     #[new]
-    fn new(leaves: &TaskLeaves, texts: Vec<String>, max_steps: Option<u64>, name: Py<PyAny>) -> PyResult<Self> {
-        let episodes = texts.iter().map(|text| Ok((leaves.mind(text)?, Tally::default())));
+    fn new(
+        leaves: &TaskLeaves,
+        texts: Vec<String>,
+        max_steps: Option<u64>,
+        name: Py<PyAny>,
+    ) -> PyResult<Self> {
+        let episodes = texts
+            .iter()
+            .map(|text| Ok((leaves.mind(text)?, Tally::default())));
         let (code, episodes) = (leaves.0.clone(), episodes.collect::<PyResult<_>>()?);
-        Ok(Self { code, episodes, max_steps, name })
+        Ok(Self {
+            code,
+            episodes,
+            max_steps,
+            name,
+        })
     }
 
     /// Each row of `table` has an episode's number or -1, whether it has just taken a step, that
@@ -51,8 +68,20 @@ impl Lockstep {
         check_stop()?;
         let (table, mut view) = (floats(table), View::default());
         let mut chosen = vec![-1.0; rows * width];
-        for (at, (row, out)) in table.chunks(table.len() / rows).zip(chosen.chunks_mut(width)).enumerate() {
-            let &[number, has_stepped, reward, terminated, truncated, ref elements @ ..] = row else {
+        for (at, (row, out)) in table
+            .chunks(table.len() / rows)
+            .zip(chosen.chunks_mut(width))
+            .enumerate()
+        {
+            let &[
+                number,
+                has_stepped,
+                reward,
+                terminated,
+                truncated,
+                ref elements @ ..,
+            ] = row
+            else {
                 continue;
             };
             if number < 0.0 {
@@ -60,8 +89,17 @@ impl Lockstep {
             }
             let (Mind { runner, hand }, tally) = &mut self.episodes[number as usize];
             if has_stepped != 0.0 {
-                let name = || self.name.bind(pick.py()).call1((number as usize,))?.extract();
-                tally.add((reward, terminated != 0.0, truncated != 0.0), self.max_steps, name)?;
+                let name = || {
+                    self.name
+                        .bind(pick.py())
+                        .call1((number as usize,))?
+                        .extract()
+                };
+                tally.add(
+                    (reward, terminated != 0.0, truncated != 0.0),
+                    self.max_steps,
+                    name,
+                )?;
             }
             if tally.is_over {
                 continue;
@@ -69,7 +107,10 @@ impl Lockstep {
             view.turn_to(pick, at, elements);
             self.code.choose(runner, hand, &mut view, |_, _| ())?;
             out[0] = hand.choice.action as f64;
-            out[1..].iter_mut().zip(&hand.choice.numbers).for_each(|(out, number)| *out = *number);
+            out[1..]
+                .iter_mut()
+                .zip(&hand.choice.numbers)
+                .for_each(|(out, number)| *out = *number);
             if let Some(values) = values {
                 values.set_item(at, self.code.value(&hand.choice, &mut view)?)?;
             }

@@ -1,6 +1,5 @@
 //! `evolve`
 
-use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -48,9 +47,6 @@ pub(super) fn follow(
         if !std::mem::replace(&mut begun, true) {
             // What a resumed run did earlier says nothing about its speed.
             bar.reset_eta();
-            if progress.fixed > 0 && progress.generations == 0 {
-                bar.suspend(|| note_fixed(progress.fixed));
-            }
         }
         if progress.evaluations >= progress.total {
             bar.set_message("pruning");
@@ -74,14 +70,6 @@ pub(super) fn follow(
         }
         Err(error) => Err(error.into()),
     }
-}
-
-fn note_fixed(count: usize) {
-    let _ = writeln!(
-        io::stderr(),
-        "note: the grammar cannot write {count} of the given trees; \
-         such a tree competes unchanged, and has no offspring"
-    );
 }
 
 fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
@@ -126,14 +114,22 @@ fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
         ("saved in", directory.display().to_string()),
         ("training score", training),
         ("test score", format!("{test_score}{beside}")),
-        ("pruned, as above", format!("{left} of {nodes} nodes, test score {pruned_score}")),
+        (
+            "pruned, as above",
+            format!("{left} of {nodes} nodes, test score {pruned_score}"),
+        ),
     ];
     facts.retain(|&(name, _)| match name {
         "steps" => summary.steps > 0,
         "pruned, as above" => summary.ladder.is_empty(),
         _ => true,
     });
-    Ok(format!("{}{}\n\n{}", ladder(&summary.ladder), summary.pruned, output::table(facts)))
+    Ok(format!(
+        "{}{}\n\n{}",
+        ladder(&summary.ladder),
+        summary.pruned,
+        output::table(facts)
+    ))
 }
 
 /// Each rung on one line.
@@ -149,7 +145,13 @@ fn ladder(rungs: &[Rung]) -> String {
         }
         vec![rung.size.to_string(), number(rung.score), text]
     };
-    let header = ["size", "score", "the best tree of that size, saved as ladder-SIZE.bt"];
-    let rows = [header.map(str::to_owned).into()].into_iter().chain(rungs.iter().map(row));
+    let header = [
+        "size",
+        "score",
+        "the best tree of that size, saved as ladder-SIZE.bt",
+    ];
+    let rows = [header.map(str::to_owned).into()]
+        .into_iter()
+        .chain(rungs.iter().map(row));
     output::columns(&rows.collect::<Vec<_>>(), |column| column < 2) + "\n"
 }

@@ -38,8 +38,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let saved = args.file.save(&found.tree, &experiment.vocabulary()?)?;
     let scores = [&found.before, &found.after];
     if args.json {
-        let [before, after] =
-            scores.map(|it| json!({ "mean_score": it.mean(), "standard_error": it.standard_error() }));
+        let [before, after] = scores
+            .map(|it| json!({ "mean_score": it.mean(), "standard_error": it.standard_error() }));
         return output::json(&json!({
             "tree": found.tree.to_string(),
             "improved": found.is_better,
@@ -55,11 +55,19 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         }));
     }
     let [before, after] = scores.map(|score| output::mean(score, true));
-    let gain = format!("{} ± {}, p = {:.3}", number(found.gain), number(found.gain_error), found.p);
+    let gain = format!(
+        "{} ± {}, p = {:.3}",
+        number(found.gain),
+        number(found.gain_error),
+        found.p
+    );
     let (head, label) = match found.is_better {
         true => (found.diff.trim_end().to_owned(), "paired gain"),
         false => {
-            let head = format!("{}\n\nNo tree was significantly better, so this one stays.", found.tree);
+            let head = format!(
+                "{}\n\nNo tree was significantly better, so this one stays.",
+                found.tree
+            );
             (head, "best gain found")
         }
     };
@@ -69,5 +77,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         (label, gain),
         ("evaluations", found.progress.evaluations.to_string()),
     ];
-    Ok(format!("{head}\n\n{}", output::table(facts.into_iter().chain(saved))))
+    Ok(format!(
+        "{head}\n\n{}",
+        output::table(facts.into_iter().chain(saved))
+    ))
 }

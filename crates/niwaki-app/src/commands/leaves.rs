@@ -31,7 +31,9 @@ impl Entry<'_> {
     fn describe(&self) -> String {
         let range = |span: &Span| format!("{} to {}", span.low, span.high);
         let named = self.parameters.iter().zip(self.ranges);
-        let named: Vec<_> = named.map(|(name, span)| format!("{name} {}", range(span))).collect();
+        let named: Vec<_> = named
+            .map(|(name, span)| format!("{name} {}", range(span)))
+            .collect();
         match self.ranges {
             [] => self.meaning.to_owned(),
             [span] if named.is_empty() => format!("usually {}", range(span)),
@@ -42,7 +44,10 @@ impl Entry<'_> {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let vocabulary = context.experiment()?.vocabulary()?;
-    let leaves = vocabulary.leaves().iter().filter(|leaf| !leaf.is_comparison());
+    let leaves = vocabulary
+        .leaves()
+        .iter()
+        .filter(|leaf| !leaf.is_comparison());
     let leaves = leaves.map(|leaf| Entry {
         name: leaf.name(),
         kind: match leaf.kind() {

@@ -57,8 +57,22 @@ enum Common {
 }
 
 const IMPROVING: [&str; 16] = [
-    "game", "grammar", "define", "deterministic", "threads", "evaluations", "total_steps", "max_seconds",
-    "target_score", "seed", "first_seed", "test_seeds", "max_blocks", "max_numbers", "linear", "population",
+    "game",
+    "grammar",
+    "define",
+    "deterministic",
+    "threads",
+    "evaluations",
+    "total_steps",
+    "max_seconds",
+    "target_score",
+    "seed",
+    "first_seed",
+    "test_seeds",
+    "max_blocks",
+    "max_numbers",
+    "linear",
+    "population",
 ];
 
 /// Gives a command the flags of the settings that it follows.

@@ -8,8 +8,8 @@ use niwaki_lab::{Determinism, PRUNING_TRIALS, prune_apart_from};
 use serde_json::json;
 
 use crate::ranges::Seeds;
-use crate::{Context, output};
 use crate::tree_file::TreeFile;
+use crate::{Context, output};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

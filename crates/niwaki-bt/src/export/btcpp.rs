@@ -125,8 +125,15 @@ impl Writer<'_> {
                 self.subtrees.push(subtree);
             }
             let has_measures = !vocabulary.measures().is_empty();
-            let shared = if has_measures { r#" _autoremap="true""# } else { "" };
-            return self.line(&format!(r#"<SubTree ID="{}"{shared}/>"#, id(subtree.name())));
+            let shared = if has_measures {
+                r#" _autoremap="true""#
+            } else {
+                ""
+            };
+            return self.line(&format!(
+                r#"<SubTree ID="{}"{shared}/>"#,
+                id(subtree.name())
+            ));
         }
         // A tree built in code can hold a name that the vocabulary lacks.
         let leaf = vocabulary
@@ -152,7 +159,10 @@ impl Writer<'_> {
             self.line(&call);
         } else {
             self.element("Sequence", "", |writer| {
-                writer.line(&format!(r#"<Script code="{}"/>"#, escape(&scripts.join("; "))));
+                writer.line(&format!(
+                    r#"<Script code="{}"/>"#,
+                    escape(&scripts.join("; "))
+                ));
                 writer.line(&call);
             });
         }

@@ -50,7 +50,11 @@ impl Reader<'_> {
 
     /// Whether the parenthesis here holds a comparison, and so no arguments of the name before it.
     pub(super) fn at_enclosed_comparison(&self) -> bool {
-        let mut signs = self.rest().chars().skip(1).filter(|&it| "()<>{}#".contains(it));
+        let mut signs = self
+            .rest()
+            .chars()
+            .skip(1)
+            .filter(|&it| "()<>{}#".contains(it));
         matches!(signs.next(), Some('<' | '>'))
     }
 
@@ -113,14 +117,21 @@ impl Reader<'_> {
 
     /// The product of the signs here, if there are any.
     fn sign(&mut self) -> Option<f64> {
-        let one = || self.eat('+').then_some(1.0).or_else(|| self.eat('-').then_some(-1.0));
+        let one = || {
+            self.eat('+')
+                .then_some(1.0)
+                .or_else(|| self.eat('-').then_some(-1.0))
+        };
         std::iter::from_fn(one).reduce(|a, b| a * b)
     }
 
     /// A number without a sign, if one stands here.
     fn magnitude(&mut self) -> Result<Option<f64>, ParseError> {
         let start = self.skip_blanks();
-        if self.take_while(|c| c.is_ascii_digit() || c == '.').is_empty() {
+        if self
+            .take_while(|c| c.is_ascii_digit() || c == '.')
+            .is_empty()
+        {
             return Ok(None);
         }
         if let Some(exponent) = self.rest().strip_prefix(['e', 'E']) {

@@ -142,11 +142,17 @@ fn declare_measures(vocabulary: &mut Vocabulary, measures: Vec<(String, Span)>) 
         return;
     }
     let table = vocabulary.table_mut();
-    for (index, (name, _)) in measures.iter().enumerate().filter(|(_, it)| notation::is_name(&it.0)) {
+    for (index, (name, _)) in measures
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| notation::is_name(&it.0))
+    {
         table.measures_by_key.entry(key(name)).or_insert(index);
     }
     table.measures = measures;
-    table.by_key.insert(ABOVE.to_owned(), Entry::Leaf(table.leaves.len()));
+    table
+        .by_key
+        .insert(ABOVE.to_owned(), Entry::Leaf(table.leaves.len()));
     table.leaves.push(Leaf {
         name: ABOVE.to_owned(),
         kind: LeafKind::Condition,

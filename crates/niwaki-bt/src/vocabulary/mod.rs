@@ -201,10 +201,11 @@ impl Vocabulary {
 
     pub(crate) fn resolve_measure(&self, name: &str) -> Result<usize, CompileError> {
         let names = self.measures().iter().map(|(name, _)| name.as_str());
-        self.measure_index(name).ok_or_else(|| CompileError::UnknownMeasure {
-            name: excerpt(name),
-            suggestion: nearest(name, names).map(str::to_owned),
-        })
+        self.measure_index(name)
+            .ok_or_else(|| CompileError::UnknownMeasure {
+                name: excerpt(name),
+                suggestion: nearest(name, names).map(str::to_owned),
+            })
     }
 
     /// A measure's declared spelling.
@@ -243,7 +244,11 @@ impl Vocabulary {
     }
 
     fn entry(&self, name: &str) -> Option<Entry> {
-        let name = if is_comparison(name) { ABOVE } else { head(name) };
+        let name = if is_comparison(name) {
+            ABOVE
+        } else {
+            head(name)
+        };
         self.0.by_key.get(&key(name)).copied()
     }
 

@@ -61,7 +61,12 @@ impl Serialize for Vocabulary {
         };
         let texts = |subtrees: &[Subtree]| subtrees.iter().map(print::definition).collect();
         let record = Record {
-            leaves: self.leaves().iter().filter(|it| !it.is_comparison()).map(leaf).collect(),
+            leaves: self
+                .leaves()
+                .iter()
+                .filter(|it| !it.is_comparison())
+                .map(leaf)
+                .collect(),
             measures: self.measures().to_vec(),
             aliases: self.0.aliases.clone(),
             subtrees: texts(&self.subtrees()[..self.0.game_subtrees]),

@@ -64,7 +64,9 @@ impl Writer<'_> {
         };
         if leaf.is_comparison() {
             let text = escape(&leaf.to_string());
-            return self.line(&format!(r#"<Node Name="Compare" Type="Condition" Expression="{text}" />"#));
+            return self.line(&format!(
+                r#"<Node Name="Compare" Type="Condition" Expression="{text}" />"#
+            ));
         }
         let index = self.vocabulary.leaf_index(&leaf.name);
         let kind = match index.map(|index| self.vocabulary.leaves()[index].kind()) {

@@ -1,5 +1,6 @@
 //! Tests of reading, writing and running trees.
 
+mod arithmetic;
 mod bad_input;
 mod btcpp;
 mod definitions;

@@ -5,6 +5,7 @@ mod dialect;
 mod initialisation;
 mod operators;
 mod published;
+mod ranges;
 mod scale;
 
 use niwaki_ge::{Codon, Grammar, Initialiser, Random};

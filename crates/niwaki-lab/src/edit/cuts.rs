@@ -21,7 +21,11 @@ pub(crate) fn cuts_of(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Cut> {
     for (node, path) in nodes(tree.root()) {
         match node.children().len() {
             1 => cuts.push(Cut::Unwrap(path)),
-            count => cuts.extend((0..count).rev().map(|place| Cut::Child(path.clone(), place))),
+            count => cuts.extend(
+                (0..count)
+                    .rev()
+                    .map(|place| Cut::Child(path.clone(), place)),
+            ),
         }
     }
     let mut terms = Vec::new();
@@ -55,7 +59,9 @@ impl Cut {
         match self {
             Self::Term(path, leaf) => return replaced(tree, path, leaf.clone()),
             Self::Child(path, place) => {
-                if let Node::Sequence(children) | Node::Selector(children) = node_at(&mut root, path) {
+                if let Node::Sequence(children) | Node::Selector(children) =
+                    node_at(&mut root, path)
+                {
                     children.remove(*place);
                 }
             }

@@ -5,9 +5,9 @@ mod numbers;
 
 use std::collections::VecDeque;
 
-use niwaki_bt::{Formula, Node, Tree};
+use niwaki_bt::{Formula, LeafKind, Node, Tree, Vocabulary};
 
-pub(crate) use cuts::cuts_of;
+pub(crate) use cuts::{Cut, cuts_of};
 pub(crate) use numbers::{Knobs, Scale, rounded, span_of};
 
 /// The child to take at each level, from the root to a node.
@@ -68,4 +68,29 @@ pub(crate) fn count_numbers(tree: &Tree) -> usize {
         _ => 0,
     };
     nodes(tree.root()).into_iter().map(count).sum()
+}
+
+/// The tree without the blocks behind one that always acts and succeeds. Only a game with an idle
+/// action declares which of its actions can fail.
+pub(crate) fn live(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
+    let is_sure = |node: &Node| {
+        let leaf = Formula::of(node).and_then(|leaf| vocabulary.leaf_index(&leaf.name));
+        let leaf = leaf.map(|at| &vocabulary.leaves()[at]);
+        leaf.is_some_and(|leaf| leaf.kind() == LeafKind::Action && !leaf.can_fail())
+    };
+    let is_last = |block: &Node| match block {
+        Node::Sequence(steps) => !steps.is_empty() && steps.iter().all(is_sure),
+        block => is_sure(block),
+    };
+    match tree
+        .blocks()
+        .iter()
+        .position(is_last)
+        .filter(|_| vocabulary.idle().is_some())
+    {
+        Some(last) => tree
+            .with_root(Node::Selector(tree.blocks()[..=last].to_vec()))
+            .folded(),
+        None => tree.clone(),
+    }
 }

@@ -14,32 +14,55 @@ pub(crate) struct Scale {
 impl Scale {
     /// Games put their zeros where they mean something, so 0 is the centre of a range near it.
     pub fn of(measure: &str, vocabulary: &Vocabulary) -> Self {
-        let span = vocabulary.measure_index(measure).map(|at| vocabulary.measures()[at].1);
+        let span = vocabulary
+            .measure_index(measure)
+            .map(|at| vocabulary.measures()[at].1);
         let span = span.unwrap_or(Span::real(-2.0, 2.0));
-        let width = Some(span.high - span.low).filter(|&width| width > 0.0).unwrap_or(1.0);
+        let width = Some(span.high - span.low)
+            .filter(|&width| width > 0.0)
+            .unwrap_or(1.0);
         Self {
-            centre: if span.nearest(0.0).abs() <= width / 10.0 { 0.0 } else { span.middle() },
-            unit: if span.is_whole && width <= 2.0 { 1.0 } else { width / 4.0 },
+            centre: if span.nearest(0.0).abs() <= width / 10.0 {
+                0.0
+            } else {
+                span.middle()
+            },
+            unit: if span.is_whole && width <= 2.0 {
+                1.0
+            } else {
+                width / 4.0
+            },
         }
     }
 
     /// By how much a sum usually varies.
     pub fn reach(sum: &Sum, vocabulary: &Vocabulary) -> f64 {
-        let parts = sum.terms.iter().map(|(weight, it)| weight * Self::of(it, vocabulary).unit);
+        let parts = sum
+            .terms
+            .iter()
+            .map(|(weight, it)| weight * Self::of(it, vocabulary).unit);
         parts.map(|part| part * part).sum::<f64>().sqrt()
     }
 }
 
 /// The range of a leaf's parameter. Without a declared one, it is guessed from the value.
 pub(crate) fn span_of(leaf: &Formula, place: usize, vocabulary: &Vocabulary) -> Span {
-    let declared = vocabulary.leaf_index(&leaf.name).map(|at| vocabulary.leaves()[at].spans());
+    let declared = vocabulary
+        .leaf_index(&leaf.name)
+        .map(|at| vocabulary.leaves()[at].spans());
     let Sum { terms, constant } = &leaf.sums[place];
-    let reach = if constant.fract() == 0.0 { constant.abs() + 2.0 } else { 2.0 * constant.abs() };
-    let mut span = declared.and_then(|spans| spans.get(place).copied()).unwrap_or(Span {
-        low: constant - reach,
-        high: constant + reach,
-        is_whole: constant.fract() == 0.0,
-    });
+    let reach = if constant.fract() == 0.0 {
+        constant.abs() + 2.0
+    } else {
+        2.0 * constant.abs()
+    };
+    let mut span = declared
+        .and_then(|spans| spans.get(place).copied())
+        .unwrap_or(Span {
+            low: constant - reach,
+            high: constant + reach,
+            is_whole: constant.fract() == 0.0,
+        });
     if terms.is_empty() {
         (span.low, span.high) = (span.low.min(*constant), span.high.max(*constant));
     }
@@ -48,7 +71,10 @@ pub(crate) fn span_of(leaf: &Formula, place: usize, vocabulary: &Vocabulary) -> 
 
 /// The size of a large change to one of a leaf's sums.
 fn unit(leaf: &Formula, place: usize, vocabulary: &Vocabulary) -> f64 {
-    let (reach, span) = (Scale::reach(&leaf.sums[place], vocabulary), span_of(leaf, place, vocabulary));
+    let (reach, span) = (
+        Scale::reach(&leaf.sums[place], vocabulary),
+        span_of(leaf, place, vocabulary),
+    );
     let unit = match leaf.is_comparison() {
         true => reach,
         false => f64::max(reach / 2.0, (span.high - span.low) / 2.0),
@@ -82,20 +108,35 @@ impl Knobs {
                 let (unit, last) = (unit(&leaf, place, vocabulary), first + sum.terms.len());
                 let mut add = |step, balance, span| {
                     let (path, balance) = (path.clone(), (last, balance));
-                    knobs.push(Knob { path, step, balance, span });
+                    knobs.push(Knob {
+                        path,
+                        step,
+                        balance,
+                        span,
+                    });
                 };
                 for ((_, measure), at) in sum.terms.iter().zip(first..) {
                     let scale = Scale::of(measure, vocabulary);
-                    add((at, unit / scale.unit), -unit / scale.unit * scale.centre, None);
+                    add(
+                        (at, unit / scale.unit),
+                        -unit / scale.unit * scale.centre,
+                        None,
+                    );
                 }
-                let span = sum.terms.is_empty().then(|| span_of(&leaf, place, vocabulary));
+                let span = sum
+                    .terms
+                    .is_empty()
+                    .then(|| span_of(&leaf, place, vocabulary));
                 if span.is_none_or(|span| !span.is_whole) {
                     add((last, unit / 2.0), 0.0, span);
                 }
                 first = last + 1;
             }
         }
-        Self { tree: tree.clone(), knobs }
+        Self {
+            tree: tree.clone(),
+            knobs,
+        }
     }
 
     /// How many there are.

@@ -58,7 +58,13 @@ impl Interface {
     }
 }
 
-fn range(&Span { low, high, is_whole }: &Span) -> String {
+fn range(
+    &Span {
+        low,
+        high,
+        is_whole,
+    }: &Span,
+) -> String {
     match is_whole && high - low <= 1000.0 {
         true => format!("{low}..{high}"),
         false => format!("{low:?}..{high:?}"),

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use niwaki_bt::{Call, LeafKind, Leaves, Runner, Span, Status, Vocabulary, VocabularyBuilder, VocabularyError};
+use niwaki_bt::{
+    Call, LeafKind, Leaves, Runner, Span, Status, Vocabulary, VocabularyBuilder, VocabularyError,
+};
 
 use super::task::TaskError;
 
@@ -188,10 +190,13 @@ impl Interface {
             }
             bindings.push(Binding::Acts(index));
         }
-        let has_numbers = measures.iter().any(|measure| !measure.thresholds.is_empty())
+        let has_numbers = measures
+            .iter()
+            .any(|measure| !measure.thresholds.is_empty())
             || actions.iter().any(|action| !action.parameters.is_empty());
         if has_numbers {
-            let declare = |leaves: VocabularyBuilder, it: &Measure| leaves.measure(&it.name, it.span());
+            let declare =
+                |leaves: VocabularyBuilder, it: &Measure| leaves.measure(&it.name, it.span());
             leaves = measures.iter().fold(leaves, declare);
             bindings.push(Binding::Compares);
         }
@@ -252,7 +257,10 @@ impl<E: Environment, V> Bound<'_, E, V> {
             Binding::Compares => (argument(game, 0)? > 0.0).into(),
             Binding::Acts(at) if call.args().is_empty() => game.act(at, &[], call)?,
             Binding::Acts(at) => {
-                let (parameters, mut numbers) = (&self.interface.actions[at].parameters, [0.0; MAX_PARAMETERS]);
+                let (parameters, mut numbers) = (
+                    &self.interface.actions[at].parameters,
+                    [0.0; MAX_PARAMETERS],
+                );
                 for (place, (_, span)) in parameters.iter().enumerate() {
                     numbers[place] = span.nearest(argument(game, place)?);
                 }

@@ -152,7 +152,11 @@ impl<S: Simulation> Simulated<S> {
 
     fn start(&self, episode: Episode) -> Running<'_, S> {
         let (code, state) = (&*self.0, S::start(episode.seed));
-        Running { code, state, steps: 0 }
+        Running {
+            code,
+            state,
+            steps: 0,
+        }
     }
 }
 
@@ -248,7 +252,9 @@ impl<S: Simulation> Playthrough for Running<'_, S> {
     }
 
     fn outcome(&self) -> Outcome {
-        Outcome::new(self.state.score()).with_metrics(&self.state.metrics()).with_steps(self.steps)
+        Outcome::new(self.state.score())
+            .with_metrics(&self.state.metrics())
+            .with_steps(self.steps)
     }
 
     fn tallies(&self) -> Vec<f64> {

@@ -13,8 +13,14 @@ use super::{Generation, Rung, Search};
 use crate::trainer::Trainer;
 use crate::{Error, Individual, Settings, SettingsError, Variation};
 
-static SEARCHES: LazyLock<RwLock<Vec<Registered>>> =
-    LazyLock::new(|| vec![Registered::of::<Ga>(), Registered::of::<RandomSearch>(), Registered::of::<Memetic>()].into());
+static SEARCHES: LazyLock<RwLock<Vec<Registered>>> = LazyLock::new(|| {
+    vec![
+        Registered::of::<Ga>(),
+        Registered::of::<RandomSearch>(),
+        Registered::of::<Memetic>(),
+    ]
+    .into()
+});
 
 /// Lets `search = "NAME"` choose `S`, in this process. A name that is taken keeps its search.
 pub fn register_search<S: Search>() {
@@ -30,7 +36,11 @@ pub(super) trait Procedure: Default + Serialize + DeserializeOwned {
     const SETTINGS: &[&str];
 
     /// Does one generation, and returns its population, best first.
-    fn step(&mut self, generation: &Generation, trainer: &mut Trainer) -> Result<Vec<Individual>, Error>;
+    fn step(
+        &mut self,
+        generation: &Generation,
+        trainer: &mut Trainer,
+    ) -> Result<Vec<Individual>, Error>;
 
     fn ladder(&self) -> Vec<Rung> {
         Vec::new()
@@ -41,7 +51,11 @@ impl<S: Search> Procedure for S {
     const NAME: &str = S::NAME;
     const SETTINGS: &[&str] = S::SETTINGS;
 
-    fn step(&mut self, generation: &Generation, trainer: &mut Trainer) -> Result<Vec<Individual>, Error> {
+    fn step(
+        &mut self,
+        generation: &Generation,
+        trainer: &mut Trainer,
+    ) -> Result<Vec<Individual>, Error> {
         loop {
             let mut batch = self.ask(generation)?;
             let test_seeds = &generation.settings.test_seeds;
@@ -103,7 +117,11 @@ fn step<S: Procedure>(
     if population.is_empty() || population.iter().any(|one| one.scores.is_empty()) {
         return Err(fault("must end a generation with trees that were played"));
     }
-    Ok((serde_json::to_value(&search).map_err(unsaved)?, population, search.ladder()))
+    Ok((
+        serde_json::to_value(&search).map_err(unsaved)?,
+        population,
+        search.ladder(),
+    ))
 }
 
 /// The settings that other searches follow, and the one named does not.
@@ -124,7 +142,10 @@ pub(crate) fn check_new_run(settings: &Settings) -> Result<(), SettingsError> {
     let (key, fault) = if let Some(key) = passed_over(search)?.into_iter().find(is_changed) {
         (key, format!("does not apply to the search `{search}`"))
     } else if settings.closes() && settings.validation > 0 {
-        ("validation", format!("does not apply to `{search}`, which has a race of its own"))
+        (
+            "validation",
+            format!("does not apply to `{search}`, which has a race of its own"),
+        )
     } else if settings.has_objectives() && is_changed(&"elitism") {
         let fault = "does not apply to `objectives`, where all parents compete; leave it out";
         ("elitism", fault.to_owned())

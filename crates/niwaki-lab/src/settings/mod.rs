@@ -14,7 +14,7 @@ pub use declare::{Kind, Setting, one_or_more, within};
 pub use error::SettingsError;
 pub use inputs::Inputs;
 pub use layers::Layers;
-pub(crate) use method::{FINALISTS, split};
 pub use method::Settings;
+pub(crate) use method::{FINALISTS, split};
 pub use schedule::Schedule;
 pub use seeds::{FIRST_VALIDATION_SEED, SeedRange, TEST_SEEDS};

@@ -4,6 +4,7 @@ mod additions;
 mod directory;
 mod evaluation;
 mod grammars;
+mod memetic;
 mod noise;
 mod pruning;
 mod resuming;

@@ -10,7 +10,7 @@ use crate::{Error, Generation, Individual};
 /// A tree leaves a contest when it is this many standard errors behind the leader.
 const BEATEN: f64 = 2.0;
 /// A smaller tree wins unless it is this many standard errors behind.
-const PARSIMONY: f64 = 0.5;
+const PARSIMONY: f64 = 0.3;
 /// The seeds of a contest's first round.
 const FIRST_ROUND: usize = 8;
 
@@ -23,8 +23,16 @@ pub(super) struct Arena<'a, 'b> {
 
 /// How far `one` is ahead of `other` on the seeds that both have played, and its standard error.
 pub(super) fn lead(one: &Individual, other: &Individual) -> (f64, f64) {
-    let differences: Vec<_> = one.scores.iter().zip(&other.scores).map(|(a, b)| a - b).collect();
-    (mean(&differences).unwrap_or(0.0), standard_error(&differences).unwrap_or(0.0))
+    let differences: Vec<_> = one
+        .scores
+        .iter()
+        .zip(&other.scores)
+        .map(|(a, b)| a - b)
+        .collect();
+    (
+        mean(&differences).unwrap_or(0.0),
+        standard_error(&differences).unwrap_or(0.0),
+    )
 }
 
 /// Whether `one` is as good as `other`, as far as that can be told.
@@ -58,8 +66,12 @@ impl Arena<'_, '_> {
     /// Each different tree once.
     pub fn enter(&self, trees: impl IntoIterator<Item = Tree>) -> Result<Vec<Individual>, Error> {
         let mut seen = std::collections::HashSet::new();
-        let distinct = trees.into_iter().filter(|tree| seen.insert(tree.to_string()));
-        distinct.map(|tree| self.generation.individual(tree)).collect()
+        let distinct = trees
+            .into_iter()
+            .filter(|tree| seen.insert(tree.to_string()));
+        distinct
+            .map(|tree| self.generation.individual(tree))
+            .collect()
     }
 
     /// A tree that the search has saved.
@@ -72,7 +84,9 @@ impl Arena<'_, '_> {
     pub fn fresh(&mut self, count: usize) -> Vec<i64> {
         self.used += count as u64;
         let places = self.used - count as u64..self.used;
-        places.map(|place| self.generation.settings.training_seed(place)).collect()
+        places
+            .map(|place| self.generation.settings.training_seed(place))
+            .collect()
     }
 
     /// Plays `count` fresh seeds, or as many as the budget has room for, but at least one.
@@ -92,7 +106,7 @@ impl Arena<'_, '_> {
         while let Some(played) = field.first().map(|one| one.scores.len()) {
             self.play(&mut field, seeds)?;
             rank(&mut field);
-            let most = places.max(field.len() / super::knob("CUT", 2.0) as usize);
+            let most = places.max(field.len() / 2);
             if field[0].scores.len() > 1 {
                 field.dedup_by(|a, b| a.scores == b.scores);
             }
@@ -106,21 +120,34 @@ impl Arena<'_, '_> {
     }
 
     /// Plays until one tree has clearly beaten the others, or for `most` seeds, so that close
-    /// contests get the most. Returns them all, the winner first and the first to leave last.
+    /// contests get the most. The first tree holds the title, and is not beaten before the end: a
+    /// few seeds do not show a rival's rare failures. Returns them all, the winner first.
     pub fn contest(
         &mut self,
         mut field: Vec<Individual>,
         most: usize,
     ) -> Result<Vec<Individual>, Error> {
-        let (mut out, mut played) = (Vec::new(), 0);
-        while played == 0 || field.len() > 1 && played < most && self.trainer.room() >= field.len() {
-            let seeds = played.max(FIRST_ROUND).min(most.max(1) - played);
-            self.play(&mut field, seeds)?;
+        let (holder, mut out, mut played) = (field[0].tree().clone(), Vec::new(), 0);
+        while played == 0 || field.len() > 1 && played < most && self.trainer.room() >= field.len()
+        {
+            self.play(
+                &mut field,
+                played.max(FIRST_ROUND).min(most.max(1) - played),
+            )?;
             rank(&mut field);
             let leader = field[0].clone();
             played = leader.scores.len();
-            let is_out = |one: &mut Individual| is_beaten(one, &leader) || one.scores == leader.scores;
+            let is_out = |one: &mut Individual| {
+                *one.tree() != holder && (is_beaten(one, &leader) || one.scores == leader.scores)
+            };
             out.splice(..0, field.extract_if(1.., is_out));
+            // The long rounds are for the best few.
+            let places = (2 * most / played).max(2);
+            let is_spare =
+                |(place, one): &(usize, Individual)| *place >= places && *one.tree() != holder;
+            let (spare, kept): (Vec<_>, Vec<_>) = field.into_iter().enumerate().partition(is_spare);
+            out.splice(..0, spare.into_iter().map(|(_, one)| one));
+            field = kept.into_iter().map(|(_, one)| one).collect();
         }
         prefer_small(&mut field);
         field.append(&mut out);

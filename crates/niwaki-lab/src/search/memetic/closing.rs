@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
-use niwaki_bt::Tree;
+use niwaki_bt::{Tree, Vocabulary};
 
-use super::arena::{Arena, holds, is_beaten, prefer_small};
+use super::arena::{Arena, holds, is_beaten, lead, prefer_small, rank};
 use super::ladder::Ladder;
-use crate::edit::{cuts_of, rounded};
+use crate::edit::{Cut, cuts_of, live, rounded};
 use crate::{Error, Individual};
 
 /// The most seeds that a tree plays in one part of this.
-const MAX_SEEDS: usize = 500;
-/// The most rungs that are played again.
+const MAX_SEEDS: usize = 1000;
+/// The most rungs that are played again, and the most cuts that are tried for one.
 const MAX_RUNGS: usize = 8;
+/// How many terms are dropped at once, until that fails.
+const STRIDE: usize = 4;
 
 /// Returns the result and the runners-up, and replaces the ladder.
 pub(super) fn close(
@@ -21,36 +23,71 @@ pub(super) fn close(
     ladder: &mut Ladder,
 ) -> Result<Vec<Individual>, Error> {
     let field = arena.enter(finalists)?;
-    let seeds = (arena.trainer.room() / 4 / field.len()).min(MAX_SEEDS);
+    let seeds = (arena.trainer.room() / 16).min(MAX_SEEDS);
     let winner = arena.contest(field, seeds)?.swap_remove(0);
-    let steps = simplify(arena, winner.tree(), ladder)?;
+    let steps = simplify(arena, winner.tree())?;
 
     // A chain of cuts can be lucky, so its end, middle and start meet again on other seeds.
-    let mut field = arena.enter([steps.len() - 1, steps.len() / 2, 0].map(|at| steps[at].clone()))?;
-    let seeds = arena.fresh((arena.trainer.room() / 6).clamp(1, MAX_SEEDS));
+    let mut field =
+        arena.enter([steps.len() - 1, steps.len() / 2, 0].map(|at| steps[at].clone()))?;
+    let seeds = arena.fresh((arena.trainer.room() / 5).clamp(1, MAX_SEEDS));
     arena.trainer.play(&mut field, &seeds)?;
     prefer_small(&mut field);
 
     let stride = ladder.0.len().div_ceil(MAX_RUNGS).max(1);
-    let rungs = ladder.0.iter().step_by(stride).map(|rung| arena.read(&rung.tree));
-    let mut rungs = arena.enter(rungs.collect::<Result<Vec<_>, _>>()?)?;
+    let rungs = ladder
+        .0
+        .iter()
+        .step_by(stride)
+        .map(|rung| arena.read(&rung.tree));
+    let mut rungs = rungs.collect::<Result<Vec<_>, _>>()?;
+    rungs.extend(descend(arena, field[0].tree())?);
+    let mut rungs = arena.enter(rungs)?;
     rungs.retain(|rung| field.iter().all(|one| one.tree() != rung.tree()));
-    let shared = (arena.trainer.room() / rungs.len().max(1)).clamp(1, seeds.len());
+    let shared = (arena.trainer.room() / 2 / rungs.len().max(1)).clamp(1, seeds.len());
     arena.trainer.play(&mut rungs, &seeds[..shared])?;
+    // Those have played fewer seeds than the result, so luck must not put one of them above it.
+    rungs.retain(|rung| lead(rung, &field[0]).0 < 0.0);
     *ladder = Ladder::default();
-    let result = field[0].clone();
     for one in field.iter().chain(&rungs) {
-        ladder.offer(one, result.fitness() + super::arena::lead(one, &result).0);
+        ladder.offer(one, field[0].fitness() + lead(one, &field[0]).0);
     }
     Ok(field)
 }
 
-/// `tree`, and each tree that it becomes by a cut or a rounding under which its score holds.
-fn simplify(arena: &mut Arena, tree: &Tree, ladder: &mut Ladder) -> Result<Vec<Tree>, Error> {
+fn apply(cut: &Cut, tree: &Tree, vocabulary: &Vocabulary) -> Option<Tree> {
+    Some(rounded(
+        &live(&cut.apply(tree, vocabulary)?, vocabulary),
+        3,
+        vocabulary,
+    ))
+}
+
+/// Ever smaller trees, each the best of some cuts of the one before.
+fn descend(arena: &mut Arena, tree: &Tree) -> Result<Vec<Tree>, Error> {
+    let (vocabulary, kept) = (arena.generation.vocabulary, arena.trainer.room() / 2);
+    let mut rungs: Vec<Tree> = Vec::new();
+    while arena.trainer.room() > kept && rungs.len() < MAX_RUNGS {
+        let tree = rungs.last().unwrap_or(tree);
+        let cuts = cuts_of(tree, vocabulary).into_iter();
+        let mut field = arena.enter(
+            cuts.filter_map(|cut| apply(&cut, tree, vocabulary))
+                .take(MAX_RUNGS),
+        )?;
+        arena.play(&mut field, (kept / MAX_RUNGS / MAX_RUNGS).clamp(2, 16))?;
+        rank(&mut field);
+        let Some(best) = field.first() else { break };
+        rungs.push(best.tree().clone());
+    }
+    Ok(rungs)
+}
+
+/// `tree`, and each tree that it becomes by cuts or a rounding under which its score holds.
+fn simplify(arena: &mut Arena, tree: &Tree) -> Result<Vec<Tree>, Error> {
     let vocabulary = arena.generation.vocabulary;
     let (room, cuts) = (arena.trainer.room(), cuts_of(tree, vocabulary).len());
-    let kept = room / 3;
-    let seeds = arena.fresh(((room - kept) / (2 + cuts / 2)).clamp(1, MAX_SEEDS));
+    let kept = room * 2 / 5;
+    let seeds = arena.fresh(((room - kept) / (3 + cuts / 3)).clamp(1, MAX_SEEDS));
     let mut standard = arena.enter([tree.clone()])?;
     arena.trainer.play(&mut standard, &seeds)?;
     let (standard, target) = (&standard[0], arena.generation.settings.target_score);
@@ -61,21 +98,27 @@ fn simplify(arena: &mut Arena, tree: &Tree, ladder: &mut Ladder) -> Result<Vec<T
         if !tried.insert(tree.to_string()) {
             return Ok(false);
         }
-        let mut one = arena.enter([tree.clone()])?;
-        while one[0].scores.len() < seeds.len() && (one[0].scores.len() < 4 || !is_beaten(&one[0], standard)) {
-            let played = one[0].scores.len();
-            arena.trainer.play(&mut one, &seeds[played..(2 * played + 8).min(seeds.len())])?;
+        let (mut one, mut played) = (arena.enter([tree.clone()])?, 0);
+        while played == 0 || played < seeds.len() && !is_beaten(&one[0], standard) {
+            arena
+                .trainer
+                .play(&mut one, &seeds[played..(2 * played + 8).min(seeds.len())])?;
+            played = one[0].scores.len();
         }
-        ladder.offer(&one[0], standard.fitness() + super::arena::lead(&one[0], standard).0);
         Ok::<_, Error>(holds(&one[0], standard) && one[0].fitness() >= floor)
     };
-    let (mut steps, mut best, mut next) = (vec![tree.clone()], tree.clone(), 0);
-    while arena.trainer.room() > kept + 2 * seeds.len() {
-        let Some(cut) = cuts_of(&best, vocabulary).into_iter().nth(next) else {
+    let (mut steps, mut best, mut next, mut stride) = (vec![tree.clone()], tree.clone(), 0, STRIDE);
+    while arena.trainer.room() > kept + seeds.len() {
+        let Some(is_term) = cuts_of(&best, vocabulary)
+            .get(next)
+            .map(|cut| matches!(cut, Cut::Term(..)))
+        else {
             break;
         };
-        match cut.apply(&best, vocabulary).map(|cut| rounded(&cut, 3, vocabulary)) {
+        let once = |tree: Tree, _| apply(cuts_of(&tree, vocabulary).get(next)?, &tree, vocabulary);
+        match (0..if is_term { stride } else { 1 }).try_fold(best.clone(), once) {
             Some(cut) if keeps(arena, &cut)? => steps.push(cut),
+            _ if is_term && stride > 1 => stride /= 2,
             _ => next += 1,
         }
         best = steps[steps.len() - 1].clone();

@@ -26,7 +26,9 @@ impl Ladder {
         let (tree, size) = (one.tree().to_string(), size(one.tree()));
         self.0.retain(|rung| rung.tree != tree);
         self.0.push(Rung { tree, size, score });
-        self.0.sort_by(|a, b| a.size.cmp(&b.size).then(b.score.total_cmp(&a.score)));
-        self.0.dedup_by(|larger, smaller| larger.score <= smaller.score);
+        self.0
+            .sort_by(|a, b| a.size.cmp(&b.size).then(b.score.total_cmp(&a.score)));
+        self.0
+            .dedup_by(|larger, smaller| larger.score <= smaller.score);
     }
 }

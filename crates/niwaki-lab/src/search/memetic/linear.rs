@@ -3,49 +3,102 @@
 use niwaki_bt::{Formula, Leaf, LeafKind, Node, Span, Sum, Tree, Vocabulary};
 use niwaki_ge::Random;
 
-use super::knob;
 use super::strategy::normal;
 use super::variation::pick;
 use crate::edit::{Scale, leaves, replaced};
 
+/// The most different actions in a random tree.
+const MAX_ACTIONS: usize = 6;
+
 /// Makes leaves for a game of measures.
+#[derive(Clone)]
 pub(super) struct Linear<'a> {
     vocabulary: &'a Vocabulary,
     measures: Vec<&'a str>,
     actions: Vec<&'a Leaf>,
+    /// How many blocks a tree has beyond one for each action.
+    repeats: usize,
     max_numbers: usize,
 }
 
 impl<'a> Linear<'a> {
     /// `None` unless the game has measures.
     pub fn new(vocabulary: &'a Vocabulary, max_numbers: usize) -> Option<Self> {
-        let names = vocabulary.measures().iter().map(|(name, _)| name.as_str()).enumerate();
+        let names = vocabulary
+            .measures()
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .enumerate();
         let usable = names.filter(|&(at, name)| vocabulary.measure_index(name) == Some(at));
         let measures: Vec<_> = usable.map(|(_, name)| name).collect();
-        let actions = vocabulary.leaves().iter().filter(|leaf| leaf.kind() == LeafKind::Action);
-        let mut actions: Vec<_> = actions.filter(|it| it.spans().len() == it.parameters().len()).collect();
+        let actions = vocabulary
+            .leaves()
+            .iter()
+            .filter(|leaf| leaf.kind() == LeafKind::Action);
+        let mut actions: Vec<_> = actions
+            .filter(|it| it.spans().len() == it.parameters().len())
+            .collect();
         // An action with numbers can do nothing too.
         if actions.iter().any(|action| !action.spans().is_empty()) {
             actions.retain(|&action| Some(action) != vocabulary.idle());
         }
         let is_possible = !measures.is_empty() && !actions.is_empty();
-        is_possible.then_some(Self { vocabulary, measures, actions, max_numbers })
+        is_possible.then_some(Self {
+            vocabulary,
+            measures,
+            actions,
+            repeats: 0,
+            max_numbers,
+        })
     }
 
-    /// Blocks of one comparison and one action, and a last action. Where it can, each block has an
-    /// action of its own. A `dense` tree has as many terms as the limit on numbers allows.
+    /// Keeps only the actions that `tree` has, and makes trees of more blocks with them.
+    #[must_use]
+    pub fn like(&self, tree: &Tree) -> Self {
+        let used = leaves(tree.root());
+        let mut actions = self.actions.clone();
+        actions.retain(|action| used.iter().any(|(leaf, _)| leaf.name == action.name()));
+        match actions.len() {
+            0 | 1 => self.clone(),
+            _ => Self {
+                actions,
+                repeats: 2,
+                ..self.clone()
+            },
+        }
+    }
+
+    /// Blocks of one comparison and one action, and a last action. The actions take turns. A `dense`
+    /// tree has as many terms as the limit on numbers allows.
     pub fn tree(&self, is_dense: bool, max_blocks: usize, random: &mut Random) -> Tree {
         let mut actions = self.actions.clone();
         random.shuffle(&mut actions);
-        let count = match actions.len() {
+        let full = 1 + self.max_numbers / self.measures.len();
+        let count = match actions.len().min(MAX_ACTIONS) {
             1 => 1 + random.below(3),
-            all if is_dense || random.chance(0.3) => all.min(6) + usize::from(random.chance(knob("EXTRA", 0.2))),
-            all => 2 + random.below(all.min(5)),
+            all if is_dense || self.repeats > 0 => {
+                (all + self.repeats + random.below(2)).min(full.max(all))
+            }
+            all => 2 + random.below(all),
         };
-        let actions: Vec<_> = actions.into_iter().cycle().take(count.min(max_blocks)).collect();
-        let sums = actions.iter().map(|action| 1 + action.spans().len()).sum::<usize>() - 1;
+        let actions: Vec<_> = actions
+            .into_iter()
+            .cycle()
+            .take(count.min(max_blocks))
+            .collect();
+        let sums = actions
+            .iter()
+            .map(|action| 1 + action.spans().len())
+            .sum::<usize>()
+            - 1;
         let most = ((self.max_numbers + actions.len() - 1) / sums.max(1)).saturating_sub(1);
-        let terms = |random: &mut Random| if is_dense { most } else { most.min(1 + random.below(3)) };
+        let terms = |random: &mut Random| {
+            if is_dense {
+                most
+            } else {
+                most.min(1 + random.below(3))
+            }
+        };
         let mut blocks = Vec::new();
         for (place, action) in actions.iter().enumerate() {
             let action = self.action(action, terms(random), random);
@@ -88,7 +141,10 @@ impl<'a> Linear<'a> {
             }
             sum
         };
-        let (name, sums) = (action.name().to_owned(), action.spans().iter().map(sum).collect());
+        let (name, sums) = (
+            action.name().to_owned(),
+            action.spans().iter().map(sum).collect(),
+        );
         Formula { name, sums }.into()
     }
 
@@ -96,10 +152,13 @@ impl<'a> Linear<'a> {
     /// a block is copied under a new condition.
     pub fn grown(&self, tree: &Tree, random: &mut Random) -> Tree {
         let mut tree = tree.clone();
-        if random.chance(knob("SPLIT", 0.5)) {
+        if random.chance(0.5) {
             let mut blocks = tree.blocks().to_vec();
             let place = random.below(blocks.len().max(1));
-            let copy = blocks.get(place).filter(|block| self.has_numbers_to_act(block)).cloned();
+            let copy = blocks
+                .get(place)
+                .filter(|block| self.has_numbers_to_act(block))
+                .cloned();
             if let Some(copy) = copy {
                 let guard = self.comparison(1 + random.below(2), random);
                 blocks.insert(place, Node::Sequence(vec![guard, copy]));
@@ -107,7 +166,9 @@ impl<'a> Linear<'a> {
             }
         }
         for _ in 0..*pick(&[2, 4, 8, 30], random) {
-            let leaves = leaves(tree.root()).into_iter().filter(|(leaf, _)| !leaf.sums.is_empty());
+            let leaves = leaves(tree.root())
+                .into_iter()
+                .filter(|(leaf, _)| !leaf.sums.is_empty());
             let leaves: Vec<_> = leaves.collect();
             if leaves.is_empty() || crate::edit::count_numbers(&tree) >= self.max_numbers {
                 break;
@@ -115,7 +176,11 @@ impl<'a> Linear<'a> {
             let (leaf, path) = pick(&leaves, random);
             let mut leaf = self.as_comparison(leaf).unwrap_or_else(|| leaf.clone());
             let (place, measure) = (random.below(leaf.sums.len()), *pick(&self.measures, random));
-            if leaf.sums[place].terms.iter().all(|(_, other)| other != measure) {
+            if leaf.sums[place]
+                .terms
+                .iter()
+                .all(|(_, other)| other != measure)
+            {
                 leaf.sums[place].terms.push((0.0, measure.to_owned()));
                 tree = replaced(&tree, path, leaf);
             }
@@ -124,7 +189,11 @@ impl<'a> Linear<'a> {
     }
 
     fn has_numbers_to_act(&self, block: &Node) -> bool {
-        let acts = |name| self.actions.iter().any(|it| it.name() == name && !it.spans().is_empty());
+        let acts = |name| {
+            self.actions
+                .iter()
+                .any(|it| it.name() == name && !it.spans().is_empty())
+        };
         leaves(block).into_iter().any(|(leaf, _)| acts(leaf.name))
     }
 
@@ -135,9 +204,22 @@ impl<'a> Linear<'a> {
             (Some(stem), _) => (stem, true),
             (_, stem) => (stem?, false),
         };
-        let measure = self.vocabulary.measure_index(&name).or(self.vocabulary.measure_index(stem))?;
-        let threshold = leaf.sums.first().filter(|sum| sum.terms.is_empty())?.constant;
+        let measure = self
+            .vocabulary
+            .measure_index(&name)
+            .or(self.vocabulary.measure_index(stem))?;
+        let threshold = leaf
+            .sums
+            .first()
+            .filter(|sum| sum.terms.is_empty())?
+            .constant;
         let terms = vec![(1.0, self.vocabulary.measures()[measure].0.clone())];
-        Some(Formula::comparison(Sum { terms, constant: -threshold }, is_above))
+        Some(Formula::comparison(
+            Sum {
+                terms,
+                constant: -threshold,
+            },
+            is_above,
+        ))
     }
 }

@@ -1,12 +1,15 @@
 //! The memetic search: edits find a tree's structure, and an evolution strategy its real numbers.
 //!
 //! It makes one *attempt* after another. An attempt races edits of the best trees or, when those
-//! have stalled, random trees. It tunes the best few, and the results challenge the elite.
+//! have stalled, random trees. It tunes the best few or, if they have no real numbers, combines
+//! them, and the results challenge the elite. The constants were tuned on control tasks.
 
 mod arena;
 mod closing;
+mod combining;
 mod ladder;
 mod linear;
+mod proposal;
 mod strategy;
 mod tuning;
 mod variation;
@@ -16,22 +19,35 @@ use niwaki_ge::Random;
 use serde::{Deserialize, Serialize};
 
 use super::registry::Procedure;
-use crate::edit::{Knobs, count_numbers, rounded};
 use crate::trainer::Trainer;
 use crate::{Error, Generation, Individual};
 use arena::{Arena, lead};
 use ladder::Ladder;
 pub use ladder::Rung;
-use linear::Linear;
+use proposal::Proposer;
 use tuning::Tuning;
-use variation::{Editor, pick};
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(format!("K_{name}")).map_or(default, |it| it.parse().unwrap())
-}
 
 /// How many trees the elite has.
 const ELITE: usize = 3;
+/// The most random trees, and the most edits, in a race.
+const FIELD: (usize, usize) = (128, 64);
+/// About how many numbers are tuned side by side, in three to eight trees.
+const KNOBS_AT_ONCE: usize = 60;
+/// The first step size for a random tree, and for an edited one. Large steps smooth out luck.
+const STEPS: (f64, f64) = (1.2, 0.5);
+/// How many edits are combined, and on how many seeds at most.
+const COMBINING: (usize, usize) = (16, 32);
+/// After how many failures it restarts, with real numbers and without. Tuning soon finds all that
+/// a shape has to give, but edits alone need many tries.
+const PATIENCE: (usize, usize) = (2, 12);
+/// The share of the budget after which a restart could no longer catch up.
+const LAST_RESTART: f64 = 0.6;
+/// The most seeds of a challenge.
+const CHALLENGE: usize = 128;
+
+fn trees(field: &[Individual]) -> Vec<Tree> {
+    field.iter().map(|one| one.tree().clone()).collect()
+}
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Memetic {
@@ -39,6 +55,8 @@ pub(super) struct Memetic {
     seeds: u64,
     /// The best trees, the champion first.
     elite: Vec<String>,
+    /// The champions before it, the latest first.
+    veterans: Vec<String>,
     /// How many attempts in a row have not clearly beaten the champion.
     failures: usize,
     attempts: usize,
@@ -50,26 +68,31 @@ impl Procedure for Memetic {
     const NAME: &str = "memetic";
     const SETTINGS: &[&str] = &["max_blocks", "max_numbers", "linear", "restarts"];
 
-    fn step(&mut self, generation: &Generation, trainer: &mut Trainer) -> Result<Vec<Individual>, Error> {
+    fn step(
+        &mut self,
+        generation: &Generation,
+        trainer: &mut Trainer,
+    ) -> Result<Vec<Individual>, Error> {
         let (used, random) = (self.seeds, &mut generation.random());
-        let arena = &mut Arena { generation, trainer, used };
+        let arena = &mut Arena {
+            generation,
+            trainer,
+            used,
+        };
         let elite = self.elite.iter().map(|text| arena.read(text));
         let elite = elite.collect::<Result<Vec<_>, _>>()?;
-        let population = if generation.is_closing {
-            let leader = generation.population.iter().take(1).map(|one| one.tree().clone());
-            let tuned = std::mem::take(&mut self.tuning).trees(arena)?;
-            let field = closing::close(arena, leader.chain(elite).chain(tuned).collect(), &mut self.ladder)?;
-            self.elite = field.iter().map(|one| one.tree().to_string()).collect();
-            field
+        let given = generation
+            .population
+            .iter()
+            .filter(|it| generation.number == 0 && it.is_fixed());
+        let given = arena.enter(given.map(|one| one.tree().clone()))?;
+        let population = if !given.is_empty() {
+            let field = arena.race(given, 2, ELITE)?;
+            self.crown(field)
+        } else if generation.is_closing {
+            self.close(arena, elite)?
         } else if self.tuning.is_going() {
-            let field = self.tuning.stage(arena, random, elite.iter().take(1).cloned().collect())?;
-            match self.tuning.is_going() {
-                true => field,
-                false => {
-                    let tuned = std::mem::take(&mut self.tuning).trees(arena)?;
-                    self.challenge(arena, elite, tuned)?
-                }
-            }
+            self.tune(arena, elite, random)?
         } else {
             self.attempt(arena, elite, random)?
         };
@@ -83,63 +106,74 @@ impl Procedure for Memetic {
 }
 
 impl Memetic {
-    /// Races new trees, and begins to tune the best.
+    /// Races new trees, and begins to tune the best or combines them.
     fn attempt(
         &mut self,
         arena: &mut Arena,
-        mut elite: Vec<Tree>,
+        elite: Vec<Tree>,
         random: &mut Random,
     ) -> Result<Vec<Individual>, Error> {
-        let (generation, room) = (arena.generation, arena.trainer.room());
-        let (settings, vocabulary) = (generation.settings, generation.vocabulary);
-        let given = generation.population.iter().filter(|it| generation.number == 0 && it.is_fixed());
-        elite.extend(given.map(|one| one.tree().clone()));
-        let max_blocks = Some(settings.max_blocks).filter(|&most| most > 0).unwrap_or(usize::MAX);
-        let linear = Linear::new(vocabulary, settings.max_numbers).filter(|_| settings.linear);
-        let has_knobs = |tree: &Tree| Knobs::of(tree, vocabulary).count() > 0;
-        let patience = if linear.is_some() || elite.iter().any(has_knobs) { knob("PAT", 2.0) } else { knob("PAT2", 12.0) } as usize;
-        let is_restart = elite.is_empty() || settings.restarts && self.failures % patience == patience - 1;
+        let (generation, budget) = (arena.generation, arena.trainer.budget());
+        let proposer = Proposer::new(generation);
+        let has_knobs = elite.iter().any(|tree| proposer.knobs(tree) > 0);
+        let has_stalled =
+            (self.failures + 1).is_multiple_of(if has_knobs { PATIENCE.0 } else { PATIENCE.1 });
+        let may_restart = generation.settings.restarts && arena.trainer.spent() < LAST_RESTART;
+        let is_restart = elite.is_empty() || has_stalled && may_restart;
         self.attempts += 1;
+        let field = match is_restart {
+            true => proposer.fresh(
+                (budget / 100).clamp(4, FIELD.0),
+                !self.attempts.is_multiple_of(3),
+                &elite,
+                random,
+            )?,
+            false => proposer.edits((budget / 50).clamp(4, FIELD.1), &elite, random)?,
+        };
+        let knobs = field.iter().map(|tree| proposer.knobs(tree)).sum::<usize>() / field.len();
+        let field = arena.enter(
+            field
+                .iter()
+                .map(|tree| tree.completed(generation.vocabulary)),
+        )?;
 
-        let is_dense = is_restart && self.attempts % knob("DENSE", 3.0) as usize != knob("DPH", 0.0) as usize;
-        let donors: Vec<_> = match &linear {
-            Some(linear) => {
-                let tree = |_| rounded(&linear.tree(is_dense, max_blocks, random), 3, vocabulary);
-                (0..settings.population).map(tree).collect()
-            }
-            None => generation.random_population()?.iter().map(|it| it.tree().folded()).collect(),
-        };
-        let fits = |tree: &Tree, parent: &Tree| {
-            tree.blocks().len() <= max_blocks.max(parent.blocks().len())
-                && count_numbers(tree) <= settings.max_numbers.max(count_numbers(parent))
-        };
-        let (mut field, mut grown) = (Vec::new(), Vec::new());
-        if is_restart {
-            let bare = Tree::new(niwaki_bt::Node::Selector(Vec::new()));
-            let count = (room / 100).clamp(4, knob("FRESH", 128.0) as usize);
-            field.extend(donors.iter().filter(|tree| fits(tree, &bare)).take(count).cloned());
-            field.extend(donors.first().cloned().filter(|_| field.is_empty()));
-        } else {
-            let editor = Editor { vocabulary, donors: &donors, rivals: &elite };
-            let count = (room / 50).clamp(4, knob("EDITS", 48.0) as usize);
-            let edits = (0..20 * count).filter_map(|_| {
-                let parent = if random.chance(knob("CHAMP", 0.6)) { &elite[0] } else { pick(&elite, random) };
-                let edited = editor.edit(parent, random)?;
-                (fits(&edited, parent) && !elite.contains(&edited)).then_some(edited)
+        if knobs == 0 && !is_restart {
+            let (champion, edited) = (&elite[0], trees(&arena.race(field, 2, COMBINING.0)?));
+            let (seeds, fits) = ((budget / 400).clamp(2, COMBINING.1), |it: &_| {
+                proposer.fits(it, champion)
             });
-            field.extend(edits.take(count).chain([elite[0].clone()]));
-            let growths = linear.iter().cycle().take(8).map(|it| it.grown(&elite[0], random));
-            grown.extend(growths.filter(|tree| fits(tree, &elite[0])).take(knob("GROWN", 2.0) as usize));
+            let mut found = combining::combine(arena, champion, &edited, seeds, fits, random)?;
+            found.extend(edited.into_iter().take(1));
+            return self.challenge(arena, vec![champion.clone()], found);
         }
+        let places = KNOBS_AT_ONCE
+            .checked_div(knobs)
+            .map_or(4, |it| it.clamp(3 + usize::from(is_restart), 8));
+        let champion = elite.first().filter(|_| !is_restart);
+        let grown = champion.map_or(Vec::new(), |it| proposer.growths(places / 3, it, random));
+        let best = arena.race(field, 2, places - grown.len())?;
+        let step = if is_restart { STEPS.0 } else { STEPS.1 };
+        self.tuning = Tuning::new([trees(&best), grown].concat(), step, arena, random);
+        match (self.tuning.is_going(), elite.is_empty()) {
+            (false, _) => self.challenge(arena, elite, trees(&best)),
+            (true, true) => Ok(self.crown(best)),
+            (true, false) => self.tune(arena, elite, random),
+        }
+    }
 
-        let field = arena.enter(field.iter().map(|tree| tree.completed(vocabulary)))?;
-        let places = (knob("LINES", 4.0) as usize).saturating_sub(grown.len()).max(1);
-        let best = arena.race(field, knob("SEEDS", 2.0) as usize, places)?;
-        let best: Vec<_> = best.iter().map(|one| one.tree().clone()).collect();
-        let step = if is_restart { knob("S0", 0.5) } else { knob("S1", 0.2) };
-        let starts = best.iter().cloned().chain(grown).map(|tree| (tree, step));
-        self.tuning = Tuning::new(starts.collect(), arena, random);
-        self.challenge(arena, elite, best)
+    /// One stage of tuning. After the last, the results challenge the elite.
+    fn tune(
+        &mut self,
+        arena: &mut Arena,
+        elite: Vec<Tree>,
+        random: &mut Random,
+    ) -> Result<Vec<Individual>, Error> {
+        let field = self.tuning.stage(arena, random, &elite[0])?;
+        if self.tuning.is_going() {
+            return Ok(field);
+        }
+        let tuned = std::mem::take(&mut self.tuning).trees(arena)?;
+        self.challenge(arena, elite, tuned)
     }
 
     /// Lets `challengers` play the elite for its places.
@@ -149,19 +183,47 @@ impl Memetic {
         elite: Vec<Tree>,
         challengers: Vec<Tree>,
     ) -> Result<Vec<Individual>, Error> {
-        let (champion, is_final) = (elite.first().cloned(), !self.tuning.is_going());
+        let champion = elite.first().cloned();
         let field = arena.enter(elite.into_iter().chain(challengers))?;
-        let most = if is_final { knob("MOST", 64.0) } else { 16.0 } as usize;
-        let field = arena.contest(field, most.min(4 + arena.trainer.room() / 40))?;
+        let field = arena.contest(field, CHALLENGE.min(4 + arena.trainer.budget() / 400))?;
+        let old = field
+            .iter()
+            .find(|one| Some(one.tree()) == champion.as_ref());
+        let (gain, error) = old.map_or((0.0, 0.0), |old| lead(&field[0], old));
+        self.failures = if gain > error { 0 } else { self.failures + 1 };
+        Ok(self.crown(field))
+    }
+
+    /// Makes the first of `field` the champion.
+    fn crown(&mut self, field: Vec<Individual>) -> Vec<Individual> {
         for one in &field {
-            self.ladder.offer(one, field[0].fitness() + lead(one, &field[0]).0);
+            self.ladder
+                .offer(one, field[0].fitness() + lead(one, &field[0]).0);
         }
-        if is_final {
-            let old = field.iter().find(|one| Some(one.tree()) == champion.as_ref());
-            let (gain, error) = old.map_or((0.0, 0.0), |old| lead(&field[0], old));
-            self.failures = if gain > error && self.attempts > knob("FIRST", 0.0) as usize { 0 } else if self.attempts <= knob("FIRST", 0.0) as usize {1} else { self.failures + 1 };
+        let new = field
+            .iter()
+            .take(ELITE)
+            .map(|one| one.tree().to_string())
+            .collect();
+        let old = std::mem::replace(&mut self.elite, new).into_iter().next();
+        self.veterans
+            .splice(..0, old.filter(|old| *old != self.elite[0]));
+        self.veterans.truncate(ELITE);
+        field
+    }
+
+    fn close(
+        &mut self,
+        arena: &mut Arena,
+        mut finalists: Vec<Tree>,
+    ) -> Result<Vec<Individual>, Error> {
+        finalists.extend(trees(&arena.generation.population[..1]));
+        finalists.extend(std::mem::take(&mut self.tuning).trees(arena)?);
+        for text in &self.veterans {
+            finalists.push(arena.read(text)?);
         }
-        self.elite = field.iter().take(ELITE).map(|one| one.tree().to_string()).collect();
+        let field = closing::close(arena, finalists, &mut self.ladder)?;
+        self.elite = field.iter().map(|one| one.tree().to_string()).collect();
         Ok(field)
     }
 }

@@ -37,21 +37,18 @@ impl Strategy {
         }
     }
 
-    /// How many samples an iteration takes.
-    pub fn brood(&self) -> usize {
-        2 * ((super::knob("LAM", 1.0) * (2.5 + 1.5 * libm::log(self.mean.len().max(1) as f64))) as usize + 1)
-    }
-
-    /// Standard normal vectors, one for each sample.
-    pub fn draw(&self, random: &mut Random) -> Vec<Vec<f64>> {
+    /// Standard normal vectors, one for each sample: `effort` times the usual number.
+    pub fn draw(&self, effort: f64, random: &mut Random) -> Vec<Vec<f64>> {
+        let usual = 5.0 + 3.0 * libm::log(self.mean.len() as f64);
         let vector = |_| self.mean.iter().map(|_| normal(random)).collect();
-        (0..self.brood()).map(vector).collect()
+        (0..(effort * usual) as usize + 1).map(vector).collect()
     }
 
     /// The sample that a drawn vector stands for.
     pub fn sample(&self, drawn: &[f64]) -> Vec<f64> {
         let rows = self.mean.iter().zip(&self.shape);
-        rows.map(|(mean, row)| mean + self.step * dot(row, drawn)).collect()
+        rows.map(|(mean, row)| mean + self.step * dot(row, drawn))
+            .collect()
     }
 
     /// Moves towards the samples that scored best. Where all are alike it looks further afield.
@@ -66,7 +63,12 @@ impl Strategy {
         let weight = |rank| libm::log((parents as f64 + 0.5) / rank as f64);
         let total: f64 = (1..=parents).map(weight).sum();
         let weights: Vec<_> = (1..=parents).map(|rank| weight(rank) / total).collect();
-        let best = || weights.iter().zip(&ranked).map(|(weight, (_, drawn))| (weight, drawn));
+        let best = || {
+            weights
+                .iter()
+                .zip(&ranked)
+                .map(|(weight, (_, drawn))| (weight, drawn))
+        };
 
         let (size, mass) = (self.mean.len() as f64, 1.0 / dot(&weights, &weights));
         let path_rate = (mass + 2.0) / (mass + size + 5.0);
@@ -78,19 +80,22 @@ impl Strategy {
         let shift: Vec<f64> = (0..self.mean.len()).map(blend).collect();
         self.mean = self.sample(&shift);
         for (path, shift) in self.path.iter_mut().zip(&shift) {
-            *path = (1.0 - path_rate) * *path + (mass * path_rate * (2.0 - path_rate)).sqrt() * shift;
+            *path =
+                (1.0 - path_rate) * *path + (mass * path_rate * (2.0 - path_rate)).sqrt() * shift;
         }
         for row in &mut self.shape {
             let pulls = best().map(|(weight, drawn)| (rank_mu * weight, &drawn[..]));
             let pulls = pulls.chain([(rank_one, &self.path[..])]);
-            let pulls: Vec<_> = pulls.map(|(rate, along)| (rate * dot(row, along), along)).collect();
+            let pulls: Vec<_> = pulls
+                .map(|(rate, along)| (rate * dot(row, along), along))
+                .collect();
             for (at, value) in row.iter_mut().enumerate() {
                 let pull: f64 = pulls.iter().map(|(size, along)| size * along[at]).sum();
                 *value += (pull - (rank_one + rank_mu) * *value) / 2.0;
             }
         }
         let stride = dot(&self.path, &self.path) / size - 1.0;
-        let factor = libm::exp((path_rate * stride / super::knob("DAMP", 2.0)).min(0.5));
+        let factor = libm::exp((path_rate * stride / 2.0).min(0.5));
         self.step = (self.step * factor).clamp(STEPS.0, STEPS.1);
     }
 }

@@ -5,7 +5,6 @@ use niwaki_ge::Random;
 use serde::{Deserialize, Serialize};
 
 use super::arena::{Arena, lead, rank};
-use super::knob;
 use super::strategy::Strategy;
 use crate::edit::{Knobs, rounded};
 use crate::statistics::{deviation, mean};
@@ -14,7 +13,11 @@ use crate::{Error, Individual};
 /// The most numbers of one tree that are tuned at once.
 const MAX_KNOBS: usize = 60;
 /// The fewest and the most seeds that a sample plays.
-const SEEDS: (f64, f64) = (2.0, 24.0);
+const SEEDS: (f64, f64) = (2.0, 6.0);
+/// The share of the spread in a brood's fitness that should not be luck.
+const RELIABILITY: f64 = 0.5;
+/// After a stage, its results play this many times the seeds of a sample.
+const REVIEW: f64 = 12.0;
 
 #[derive(Serialize, Deserialize)]
 struct Lineage {
@@ -39,18 +42,20 @@ impl Lineage {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Tuning {
     lineages: Vec<Lineage>,
-    /// How many seeds a sample plays. It rises while luck hides which samples are better.
+    /// How many seeds a sample plays. It rises, and the brood with it, while luck hides the better ones.
     seeds: f64,
     /// The best tree of the stages so far.
     best: Option<String>,
     /// For how many stages of the last lineage that has stood.
     stalls: u32,
+    /// After how many such stages it ends. Late in a run, depth is worth more than breadth.
+    patience: u32,
 }
 
 impl Tuning {
-    /// Takes each tree with its first step size.
-    pub fn new(trees: Vec<(Tree, f64)>, arena: &Arena, random: &mut Random) -> Self {
-        let lineage = |(tree, step): (Tree, f64)| {
+    /// Takes those of `trees` that have real numbers.
+    pub fn new(trees: Vec<Tree>, step: f64, arena: &Arena, random: &mut Random) -> Self {
+        let lineage = |tree: Tree| {
             let count = Knobs::of(&tree, arena.generation.vocabulary).count();
             (count > 0).then(|| Lineage {
                 origin: tree.to_string(),
@@ -61,48 +66,63 @@ impl Tuning {
         Self {
             lineages: trees.into_iter().filter_map(lineage).collect(),
             seeds: SEEDS.0,
+            patience: 3 + (4.0 * arena.trainer.spent()) as u32,
             ..Self::default()
         }
     }
 
     pub fn is_going(&self) -> bool {
-        !self.lineages.is_empty() && self.stalls < knob("STALL", 2.0) as u32
+        !self.lineages.is_empty() && self.stalls < self.patience
     }
 
     /// Where each lineage stands, and the best so far.
     pub fn trees(&self, arena: &Arena) -> Result<Vec<Tree>, Error> {
         let best = self.best.iter().map(|text| arena.read(text));
-        self.lineages.iter().map(|it| it.tree(arena)).chain(best).collect()
+        self.lineages
+            .iter()
+            .map(|it| it.tree(arena))
+            .chain(best)
+            .collect()
     }
 
-    /// Does some iterations and compares the results. Returns those and the `rivals`, best first.
+    /// Does some iterations and compares the results. Returns those and the champion, best first.
     pub fn stage(
         &mut self,
         arena: &mut Arena,
         random: &mut Random,
-        rivals: Vec<Tree>,
+        champion: &Tree,
     ) -> Result<Vec<Individual>, Error> {
         let knobs = self.lineages.iter().map(|lineage| lineage.knobs(arena));
         let knobs = knobs.collect::<Result<Vec<_>, _>>()?;
         let most = knobs.iter().map(Knobs::count).max().unwrap_or(0);
-        for _ in 0..(knob("IT0", 6.0) + knob("IT1", 0.4) * most as f64) as usize {
+        for _ in 0..3 + most / 4 {
             if arena.trainer.is_closing_due() {
                 break;
             }
             self.iterate(&knobs, arena, random)?;
         }
 
-        let trees = self.trees(arena)?.into_iter().chain(rivals);
+        let trees = self.trees(arena)?.into_iter().chain([champion.clone()]);
         let field = trees.map(|tree| arena.generation.individual(tree));
         let mut field = field.collect::<Result<Vec<_>, _>>()?;
-        arena.play(&mut field, (knob("BENCH", 8.0) * self.seeds) as usize)?;
+        arena.play(&mut field, (REVIEW * self.seeds) as usize)?;
         let count = self.lineages.len();
         let mut ranked: Vec<_> = self.lineages.drain(..).zip(&field).collect();
         ranked.sort_by(|a, b| b.1.fitness().total_cmp(&a.1.fitness()));
         ranked.truncate(count.div_ceil(2));
         let leader = ranked[0].1;
-        let (gain, error) = self.best.as_ref().map_or((1.0, 0.0), |_| lead(leader, &field[count]));
-        self.stalls = if gain > knob("GAIN", 0.5) * error || count > 1 { 0 } else { self.stalls + 1 };
+        let (gain, error) = self
+            .best
+            .as_ref()
+            .map_or((1.0, 0.0), |_| lead(leader, &field[count]));
+        let spread = deviation(&leader.scores).unwrap_or(0.0) / (leader.scores.len() as f64).sqrt();
+        // Where the two play almost alike, it has converged, and luck hides no progress.
+        let is_settled = error <= 0.7 * spread;
+        self.stalls = if gain > error / 2.0 || count > 1 {
+            0
+        } else {
+            self.stalls + 1 + u32::from(is_settled) * self.patience
+        };
         if gain > 0.0 {
             self.best = Some(leader.tree().to_string());
         }
@@ -111,8 +131,18 @@ impl Tuning {
         Ok(field)
     }
 
-    fn iterate(&mut self, knobs: &[Knobs], arena: &mut Arena, random: &mut Random) -> Result<(), Error> {
-        let drawn: Vec<_> = self.lineages.iter().map(|it| it.strategy.draw(random)).collect();
+    fn iterate(
+        &mut self,
+        knobs: &[Knobs],
+        arena: &mut Arena,
+        random: &mut Random,
+    ) -> Result<(), Error> {
+        let effort = 1.3 + (self.seeds - SEEDS.0) / 4.0;
+        let drawn: Vec<_> = self
+            .lineages
+            .iter()
+            .map(|it| it.strategy.draw(effort, random))
+            .collect();
         let mut field = Vec::new();
         for ((lineage, knobs), drawn) in self.lineages.iter().zip(knobs).zip(&drawn) {
             for vector in drawn {
@@ -128,9 +158,8 @@ impl Tuning {
             lineage.strategy.learn(drawn, &scores);
             reliabilities.extend(reliability(brood));
         }
-        let wanted = knob("REL", 0.5);
-        let change = libm::exp(knob("RATE", 0.3) * (wanted - mean(&reliabilities).unwrap_or(wanted)));
-        self.seeds = (self.seeds * change).clamp(SEEDS.0, knob("KMAX", SEEDS.1));
+        let change = libm::exp(0.3 * (RELIABILITY - mean(&reliabilities).unwrap_or(RELIABILITY)));
+        self.seeds = (self.seeds * change).clamp(SEEDS.0, SEEDS.1);
         Ok(())
     }
 }

@@ -3,7 +3,6 @@
 use niwaki_bt::{Formula, LeafKind, Node, Tree, Vocabulary};
 use niwaki_ge::Random;
 
-use super::knob;
 use crate::edit::{Path, cuts_of, leaves, node_at, nodes, replaced, span_of};
 
 pub(super) fn pick<'a, T>(items: &'a [T], random: &mut Random) -> &'a T {
@@ -27,8 +26,8 @@ impl Editor<'_> {
     /// One random edit, if the one that is drawn applies.
     pub fn edit(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
         let donor = pick(self.donors, random);
-        let edited = match random.below(knob("OPS", 12.0) as usize) {
-            0..=2 | 12.. => with_block(tree, donor, random),
+        let edited = match random.below(12) {
+            0..=2 => with_block(tree, donor, random),
             3 => with_block(tree, pick(self.rivals, random), random),
             4 => moved(tree, random),
             5 | 6 => self.with_other_leaf(tree, donor, random),
@@ -42,7 +41,11 @@ impl Editor<'_> {
     /// A condition with its negation, or else a leaf. A sub-tree counts as an action.
     fn parts<'t>(&self, tree: &'t Tree) -> impl Iterator<Item = (&'t Node, Path, LeafKind)> {
         nodes(tree.root()).into_iter().filter_map(|(node, path)| {
-            let inner = if let Node::Non(child) = node { child } else { node };
+            let inner = if let Node::Non(child) = node {
+                child
+            } else {
+                node
+            };
             let leaf = self.vocabulary.leaf_index(&Formula::of(inner)?.name);
             let kind = leaf.map_or(LeafKind::Action, |at| self.vocabulary.leaves()[at].kind());
             Some((node, path, kind))
@@ -83,7 +86,10 @@ impl Editor<'_> {
             node => {
                 let (mut leaf, _) = leaves(node).pop()?;
                 let place = random.below(leaf.sums.len());
-                let (span, sum) = (span_of(&leaf, place, self.vocabulary), &mut leaf.sums[place]);
+                let (span, sum) = (
+                    span_of(&leaf, place, self.vocabulary),
+                    &mut leaf.sums[place],
+                );
                 if !span.is_whole || !sum.terms.is_empty() {
                     return None;
                 }
