@@ -84,6 +84,8 @@ class Flatten:
         self._paths = [path for path, _ in _arrays(space)]
 
     def __call__(self, observation: Any) -> list[float]:
+        if type(observation) is np.ndarray and observation.ndim == 1:
+            return observation.tolist()  # type: ignore[no-any-return]
         found: list[float] = []
         for part in self._parts(observation):
             found += np.asarray(part).ravel().tolist()
