@@ -115,8 +115,9 @@ impl Context<'_> {
         let leaves = experiment.vocabulary()?;
         let recorded = run.as_ref().filter(|run| is_foreign(&experiment, run));
         let leaves = recorded.and_then(SavedRun::leaves).unwrap_or(&leaves);
-        let tree = read_tree(source, leaves);
-        let tree = tree.map_err(|error| advise(error, &experiment, run.as_ref()))?;
+        let unrecorded = run.as_ref().filter(|run| run.leaves().is_none());
+        let tree =
+            read_tree(source, leaves).map_err(|error| advise(error, &experiment, unrecorded))?;
         Ok((tree, leaves.clone()))
     }
 }

@@ -119,6 +119,11 @@ impl SavedRun {
         &self.checkpoint.front
     }
 
+    /// The limit that has ended it, or is about to, unless that is the GA's own budget or patience.
+    pub fn ending(&self) -> Option<Ending> {
+        self.checkpoint.ending
+    }
+
     /// The best tree at each size, smallest first, if its search keeps them.
     pub fn ladder(&self) -> &[crate::Rung] {
         &self.checkpoint.ladder

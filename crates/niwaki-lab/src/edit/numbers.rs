@@ -176,6 +176,9 @@ pub(crate) fn rounded(tree: &Tree, digits: usize, vocabulary: &Vocabulary) -> Tr
             leaf = normalised(leaf, vocabulary);
         }
         for place in 0..leaf.sums.len() {
+            if leaf.sums[place].terms.is_empty() && span_of(&leaf, place, vocabulary).is_whole {
+                continue;
+            }
             let (unit, sum) = (unit(&leaf, place, vocabulary), &mut leaf.sums[place]);
             for (weight, measure) in &mut sum.terms {
                 let (scale, exact) = (Scale::of(measure, vocabulary), *weight);
@@ -205,6 +208,10 @@ fn normalised(mut leaf: Formula, vocabulary: &Vocabulary) -> Formula {
 fn round(value: f64, digits: usize, unit: f64) -> f64 {
     let magnitude = |value: f64| libm::log10(value.abs()).floor();
     let leading = magnitude(value).clamp(magnitude(unit) - 1.0, magnitude(unit) + 1.0);
-    let decimals = (digits as f64 - 1.0 - leading).clamp(0.0, 300.0) as usize;
-    format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0
+    let decimals = digits as f64 - 1.0 - leading;
+    let text = match decimals < 0.0 {
+        true => format!("{:.0}e{}", value / libm::exp10(-decimals), -decimals),
+        false => format!("{value:.*}", decimals.min(300.0) as usize),
+    };
+    text.parse().unwrap_or(value) + 0.0
 }

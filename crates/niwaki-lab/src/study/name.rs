@@ -17,7 +17,9 @@ pub(super) fn label(key: &str, value: &DeValue) -> String {
         DeValue::Float(number) => format!("{key}-{number}"),
         DeValue::String(text) => {
             let text = text.trim().trim_start_matches(['.', '/', '\\']);
-            let text = text.trim_start_matches("gym:").trim_start_matches("envpool:");
+            let text = text
+                .trim_start_matches("gym:")
+                .trim_start_matches("envpool:");
             if let Some((file, name)) = text.rsplit_once(".py:") {
                 format!("{file}-{name}")
             } else if text.starts_with(char::is_alphabetic) {

@@ -1,6 +1,6 @@
 //! The runs that share their settings, and which of them count for what.
 
-use niwaki_lab::{Reference, Row, SavedRun, SavedSystem};
+use niwaki_lab::{Ending, Reference, Row, SavedRun, SavedSystem};
 
 use super::Published;
 
@@ -81,10 +81,11 @@ impl<'a> System<'a> {
         self.finals(|_, row| row.test_score)
     }
 
-    /// The budgets of the finished runs, ascending. There are several if some were extended.
+    /// The budgets of the runs that spent theirs, ascending. There are several if some were extended.
     pub fn budgets(&self) -> Vec<u64> {
         let budget = |run: &SavedRun| run.settings().evaluations;
-        let mut budgets: Vec<_> = self.finished().map(budget).collect();
+        let spent_it = |run: &&SavedRun| matches!(run.ending(), None | Some(Ending::Evaluations));
+        let mut budgets: Vec<_> = self.finished().filter(spent_it).map(budget).collect();
         budgets.sort_unstable();
         budgets.dedup();
         budgets
