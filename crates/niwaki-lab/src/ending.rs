@@ -52,12 +52,10 @@ pub(crate) fn reaches_target(
     settings: &Settings,
     trainer: &mut Trainer,
 ) -> Result<bool, Error> {
-    let Some(target) = settings
-        .target_score
-        .filter(|&target| best.fitness() >= target)
-    else {
+    let target = settings.target_score;
+    if best.fitness() < target {
         return Ok(false);
-    };
+    }
     let first = FIRST_CONFIRMATION_SEED + generation as i64 * CONFIRMATIONS;
     let (seeds, mut one) = (
         Vec::from_iter(first..first + CONFIRMATIONS),

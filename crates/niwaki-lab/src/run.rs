@@ -222,7 +222,10 @@ impl Run {
             measured: &self.objectives.measured,
             progress: self.progress(),
             limits: self.limits(),
-            clock: (self.began, settings.max_seconds),
+            clock: (
+                self.began,
+                Some(settings.max_seconds).filter(|&it| it > 0.0),
+            ),
             pace: self.pace,
             report: &mut report,
         };
@@ -301,10 +304,7 @@ impl Run {
                 Some(Ending::TargetScore)
             } else if is_near(trainer.progress.steps as f64, trainer.limits.1 as f64) {
                 Some(Ending::TotalSteps)
-            } else if settings
-                .max_seconds
-                .is_some_and(|limit| is_near(seconds, limit))
-            {
+            } else if trainer.clock.1.is_some_and(|limit| is_near(seconds, limit)) {
                 Some(Ending::MaxSeconds)
             } else if settings.closes()
                 && is_near(trainer.progress.evaluations as f64, trainer.limits.0 as f64)

@@ -73,10 +73,10 @@ crate::settings! {
         test_seeds: SeedRange = SeedRange::default(), Text("RANGE");
         /// Stops once the search's episodes add up to this many steps; 0 sets no limit.
         total_steps: u64 = 0, Number("N"), 0..=i64::MAX as u64;
-        /// Stops after about this many seconds.
-        max_seconds: Option<f64> = None, Number("SECONDS"), 0.0..=1e9;
+        /// Stops after about this many seconds; 0 sets no limit.
+        max_seconds: f64 = 0.0, Number("SECONDS"), 0.0..=1e9;
         /// Stops once the best tree has this mean score on 100 fresh seeds.
-        target_score: Option<f64> = None, Number("SCORE"), -1e15..=1e15;
+        target_score: f64 = f64::INFINITY, Number("SCORE"), -1e15..=f64::INFINITY;
         /// Whether the memetic search makes linear conditions and actions, if the game has measures.
         linear: bool = true, Switch;
         /// The most numbers that the memetic search grows a tree to.

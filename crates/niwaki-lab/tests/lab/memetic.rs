@@ -138,7 +138,7 @@ fn every_search_follows_the_stop_rules() {
 
         let summary = run(&settings("target_score = -6"), tempdir().unwrap().path());
         assert!(summary.ending == Ending::TargetScore && summary.test.mean() > -7.0);
-        let summary = run(&settings("max_seconds = 0"), tempdir().unwrap().path());
+        let summary = run(&settings("max_seconds = 1e-9"), tempdir().unwrap().path());
         assert_eq!(summary.ending, Ending::MaxSeconds);
         let enough = |now: Progress| {
             if now.generations == 1 {
@@ -176,7 +176,7 @@ fn a_tree_is_improved_or_left_alone() {
         (experiment.improve(&tree, go_on).unwrap(), tree)
     };
     let (found, _) = improve("selector { sequence { WindAbove(0) Aim(1) } Aim(-1.0) }");
-    assert!(found.is_better && found.after.mean() > found.before.mean() + 1.0);
+    assert!(found.is_better && found.gain > 1.0, "{}", found.tree);
     assert!(found.diff.contains("\n-  sequence { WindAbove(0) Aim(1) }"));
     let (found, perfect) = improve("Aim(2 Wind - Slope)");
     assert!(!found.is_better && found.tree == perfect && found.diff.is_empty());

@@ -91,7 +91,11 @@ fn simplify(arena: &mut Arena, tree: &Tree) -> Result<Vec<Tree>, Error> {
     let mut standard = arena.enter([tree.clone()])?;
     arena.trainer.play(&mut standard, &seeds)?;
     let (standard, target) = (&standard[0], arena.generation.settings.target_score);
-    let floor = target.unwrap_or(f64::MIN).min(standard.fitness());
+    let floor = if target.is_finite() {
+        target.min(standard.fitness())
+    } else {
+        f64::MIN
+    };
 
     let mut tried = HashSet::new();
     let mut keeps = |arena: &mut Arena, tree: &Tree| {

@@ -151,7 +151,6 @@ impl<'a> Linear<'a> {
     /// A tree that plays as `tree` does, with more numbers to tune: sums gain terms of weight 0, or
     /// a block is copied under a new condition.
     pub fn grown(&self, tree: &Tree, random: &mut Random) -> Tree {
-        let mut tree = tree.clone();
         if random.chance(0.5) {
             let mut blocks = tree.blocks().to_vec();
             let place = random.below(blocks.len().max(1));
@@ -165,7 +164,13 @@ impl<'a> Linear<'a> {
                 return tree.with_root(Node::Selector(blocks)).folded();
             }
         }
-        for _ in 0..*pick(&[2, 4, 8, 30], random) {
+        self.with_terms(tree, *pick(&[2, 4, 8, 30], random), random)
+    }
+
+    /// `tree` after that many tries to give a sum another term, of weight 0.
+    pub fn with_terms(&self, tree: &Tree, tries: usize, random: &mut Random) -> Tree {
+        let mut tree = tree.clone();
+        for _ in 0..tries {
             let leaves = leaves(tree.root())
                 .into_iter()
                 .filter(|(leaf, _)| !leaf.sums.is_empty());

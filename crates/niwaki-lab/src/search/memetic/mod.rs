@@ -33,8 +33,14 @@ const ELITE: usize = 3;
 const FIELD: (usize, usize) = (128, 64);
 /// About how many numbers are tuned side by side, in three to eight trees.
 const KNOBS_AT_ONCE: usize = 60;
+/// A small budget tunes fewer: one more tree for this many evaluations.
+const EVALUATIONS_A_TREE: usize = 3000;
 /// The first step size for a random tree, and for an edited one. Large steps smooth out luck.
 const STEPS: (f64, f64) = (1.2, 0.5);
+/// They take many iterations to shrink, so a budget below this has smaller ones.
+const FULL_STEPS: f64 = 10_000.0;
+/// The first step size for a given tree, which is likely to be near a good one.
+const GIVEN_STEP: f64 = 0.15;
 /// How many edits are combined, and on how many seeds at most.
 const COMBINING: (usize, usize) = (16, 32);
 /// After how many failures it restarts, with real numbers and without. Tuning soon finds all that
@@ -121,6 +127,12 @@ impl Memetic {
         let may_restart = generation.settings.restarts && arena.trainer.spent() < LAST_RESTART;
         let is_restart = elite.is_empty() || has_stalled && may_restart;
         self.attempts += 1;
+        if self.attempts == 1 && has_knobs {
+            // A given tree's own numbers come first.
+            let starts = proposer.with_filled(&elite[0], random);
+            self.tuning = Tuning::new(starts, GIVEN_STEP, arena, random);
+            return self.tune(arena, elite, random);
+        }
         let field = match is_restart {
             true => proposer.fresh(
                 (budget / 100).clamp(4, FIELD.0),
@@ -149,10 +161,18 @@ impl Memetic {
         let places = KNOBS_AT_ONCE
             .checked_div(knobs)
             .map_or(4, |it| it.clamp(3 + usize::from(is_restart), 8));
+        let places = places.min(1 + budget / EVALUATIONS_A_TREE);
         let champion = elite.first().filter(|_| !is_restart);
-        let grown = champion.map_or(Vec::new(), |it| proposer.growths(places / 3, it, random));
-        let best = arena.race(field, 2, places - grown.len())?;
+        let grown = champion.map_or(Vec::new(), |it| {
+            proposer.growths(
+                (places / 3).max(self.attempts % 2 * usize::from(places < 3)),
+                it,
+                random,
+            )
+        });
+        let best = arena.race(field, 2, (places - grown.len()).max(1))?;
         let step = if is_restart { STEPS.0 } else { STEPS.1 };
+        let step = step * (budget as f64 / FULL_STEPS).clamp(0.1, 1.0);
         self.tuning = Tuning::new([trees(&best), grown].concat(), step, arena, random);
         match (self.tuning.is_going(), elite.is_empty()) {
             (false, _) => self.challenge(arena, elite, trees(&best)),

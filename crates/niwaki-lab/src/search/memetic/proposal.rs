@@ -126,6 +126,18 @@ impl<'a> Proposer<'a> {
         Ok(edits.take(count).chain([elite[0].clone()]).collect())
     }
 
+    /// `tree` and, if it differs, the same with as many terms as fit.
+    pub fn with_filled(&self, tree: &Tree, random: &mut Random) -> Vec<Tree> {
+        let filled = self
+            .linear
+            .iter()
+            .map(|linear| linear.with_terms(tree, 200, random));
+        filled
+            .filter(|filled| filled != tree)
+            .chain([tree.clone()])
+            .collect()
+    }
+
     /// Up to `count` trees that play as the champion does, with more numbers to tune.
     pub fn growths(&self, count: usize, champion: &Tree, random: &mut Random) -> Vec<Tree> {
         let grown = self

@@ -66,7 +66,7 @@ impl Tuning {
         Self {
             lineages: trees.into_iter().filter_map(lineage).collect(),
             seeds: SEEDS.0,
-            patience: 3 + (4.0 * arena.trainer.spent()) as u32,
+            patience: 3 + (4.0 * arena.trainer.spent().min(1.0)) as u32,
             ..Self::default()
         }
     }
