@@ -78,8 +78,8 @@ impl From<f64> for Sum {
 }
 
 impl Sum {
-    /// Writes it with `times` between a weight and its measure, and the constant if `is_whole`.
-    fn write(&self, out: &mut Formatter<'_>, times: &str, is_whole: bool) -> fmt::Result {
+    /// Writes its terms, and if `is_whole` its constant.
+    fn write(&self, out: &mut Formatter<'_>, is_whole: bool) -> fmt::Result {
         for (place, (weight, measure)) in self.terms.iter().enumerate() {
             out.write_str(match (place, *weight < 0.0) {
                 (0, false) => "",
@@ -89,7 +89,7 @@ impl Sum {
             })?;
             match weight.abs() {
                 1.0 => out.write_str(measure)?,
-                size => write!(out, "{size}{times}{measure}")?,
+                size => write!(out, "{size} {measure}")?,
             }
         }
         match self.constant {
@@ -99,16 +99,11 @@ impl Sum {
             constant => write!(out, " + {constant}"),
         }
     }
-
-    /// As programming languages write it.
-    pub(crate) fn code(&self) -> impl Display {
-        fmt::from_fn(|out| self.write(out, " * ", true))
-    }
 }
 
 impl Display for Sum {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        self.write(out, " ", true)
+        self.write(out, true)
     }
 }
 
@@ -159,34 +154,6 @@ impl Formula {
         is_comparison(&self.name)
     }
 
-    /// How many numbers it shows.
-    pub fn numbers(&self) -> usize {
-        let shown = |sum: &Sum| {
-            let weights = sum.terms.iter().filter(|(weight, _)| weight.abs() != 1.0);
-            let has_constant = sum.constant != 0.0 || sum.terms.is_empty() || self.is_comparison();
-            weights.count() + usize::from(has_constant)
-        };
-        self.sums.iter().map(shown).sum()
-    }
-
-    /// Writes it with `times` between a weight and its measure.
-    pub(crate) fn written(&self, times: &str) -> impl Display {
-        fmt::from_fn(move |out| {
-            if let (true, [sum]) = (self.is_comparison(), &self.sums[..]) {
-                if sum.terms.is_empty() {
-                    return write!(out, "{sum} {} 0", self.name);
-                }
-                sum.write(out, times, false)?;
-                return write!(out, " {} {}", self.name, 0.0 - sum.constant);
-            }
-            out.write_str(&self.name)?;
-            match self.sums.is_empty() {
-                true => Ok(()),
-                false => write!(out, "({})", self.arguments()),
-            }
-        })
-    }
-
     pub(crate) fn arguments(&self) -> String {
         let sums: Vec<_> = self.sums.iter().map(Sum::to_string).collect();
         sums.join(", ")
@@ -195,7 +162,17 @@ impl Formula {
 
 impl Display for Formula {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        self.written(" ").fmt(out)
+        match &self.sums[..] {
+            [] => out.write_str(&self.name),
+            [sum] if self.is_comparison() && sum.terms.is_empty() => {
+                write!(out, "{sum} {} 0", self.name)
+            }
+            [sum] if self.is_comparison() => {
+                sum.write(out, false)?;
+                write!(out, " {} {}", self.name, 0.0 - sum.constant)
+            }
+            _ => write!(out, "{}({})", self.name, self.arguments()),
+        }
     }
 }
 

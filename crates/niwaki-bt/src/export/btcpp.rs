@@ -45,6 +45,19 @@ fn id(name: &str) -> String {
     escape(name) + if is_taken { "_" } else { "" }
 }
 
+/// A sum as a script. The library groups `a - b + c` from the right, so each step has parentheses.
+fn script(terms: &[(f64, String)], constant: Option<f64>) -> String {
+    let terms = terms
+        .iter()
+        .map(|(weight, measure)| format!("{weight:?} * {measure}"));
+    let mut parts = terms.chain(constant.map(|constant| format!("{constant:?}")));
+    let first = parts.next().unwrap_or_else(|| "0.0".to_owned());
+    parts.fold(first, |sum, part| match part.strip_prefix('-') {
+        Some(size) => format!("({sum} - {size})"),
+        None => format!("({sum} + {part})"),
+    })
+}
+
 /// Distinct port names that both XML and the library allow. Parameters can be named anything.
 fn ports(parameters: &[String], count: usize) -> Vec<String> {
     let mut ports: Vec<String> = Vec::new();
@@ -111,8 +124,9 @@ impl Writer<'_> {
 
     /// Arithmetic is written in the library's scripts, which read the measures from its blackboard.
     fn named(&mut self, formula: &Formula) {
-        if formula.is_comparison() {
-            let code = escape(&formula.written(" * ").to_string());
+        if let (true, [sum]) = (formula.is_comparison(), &formula.sums[..]) {
+            let (left, right) = (script(&sum.terms, None), 0.0 - sum.constant);
+            let code = escape(&format!("{left} {} {right:?}", formula.name));
             return self.line(&format!(r#"<ScriptCondition code="{code}"/>"#));
         }
         let (vocabulary, name, sums) = (self.vocabulary, formula.name.as_str(), &formula.sums);
@@ -151,7 +165,10 @@ impl Writer<'_> {
                 values += &format!(r#" {port}="{:?}""#, sum.constant);
             } else {
                 values += &format!(r#" {port}="{{{port}__}}""#);
-                scripts.push(format!("{port}__ := {}", sum.code()));
+                scripts.push(format!(
+                    "{port}__ := {}",
+                    script(&sum.terms, Some(sum.constant))
+                ));
             }
         }
         let call = format!(r#"<{tag} ID="{id}"{values}/>"#);
