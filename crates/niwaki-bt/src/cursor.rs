@@ -1,6 +1,6 @@
 //! The interpreter: steps through a program's instructions, and can stop before any leaf.
 
-use crate::program::{Address, Code, FINISH, Instruction};
+use crate::program::{Address, Code, Door, FINISH, Instruction};
 use crate::trail::{Branch, target};
 use crate::{Call, Leaves, Position, Program, Status};
 
@@ -24,6 +24,58 @@ pub(crate) struct Tick {
     is_extended: bool,
     /// Whether a loop's counter was touched in it.
     pub has_counted: bool,
+    retest: Retest,
+}
+
+/// The way back to a watched leaf.
+#[derive(Debug, Clone, Copy)]
+struct Retest {
+    /// The gate that ends the retest under way, if one is.
+    goal: Door,
+    /// The instruction that began it.
+    origin: Address,
+    /// Whether the leaf is running, and has not just acted.
+    is_running: bool,
+}
+
+impl Retest {
+    /// Does an instruction of a reactive node, and returns the branch that it takes.
+    #[inline(never)]
+    fn step(
+        &mut self,
+        code: &Code,
+        address: Address,
+        is_first: bool,
+        resumed: &mut bool,
+    ) -> Branch {
+        let is_second = match code.instructions[address as usize] {
+            Instruction::Pause { .. } => {
+                self.is_running |= std::mem::take(resumed);
+                is_first
+            }
+            Instruction::Retest { goal, .. } => {
+                (self.goal, self.origin) = (goal, address);
+                false
+            }
+            Instruction::Gate { door, .. } if door == self.goal => {
+                self.goal = Door::NONE;
+                return 2 * self.origin + 1;
+            }
+            Instruction::Gate { door, .. } => {
+                // A node starts afresh, so the tick has left any that was retested at its depth.
+                if door.child == 0 && door.depth <= self.goal.depth {
+                    self.goal = Door::NONE;
+                }
+                false
+            }
+            Instruction::Resume { .. } => {
+                *resumed = self.is_running;
+                *resumed
+            }
+            _ => unreachable!("the cursor does the others"),
+        };
+        2 * address + u32::from(is_second)
+    }
 }
 
 impl Tick {
@@ -32,6 +84,11 @@ impl Tick {
         visits_left: SPARE_VISITS,
         is_extended: false,
         has_counted: false,
+        retest: Retest {
+            goal: Door::NONE,
+            origin: FINISH,
+            is_running: false,
+        },
     };
 }
 
@@ -144,6 +201,7 @@ impl<'a> Cursor<'a> {
                     args,
                     on_success,
                     on_failure,
+                    is_watched,
                 } => {
                     let call = Call {
                         code,
@@ -172,6 +230,11 @@ impl<'a> Cursor<'a> {
                             *next = on_success;
                             return Stop::Acted;
                         }
+                        Status::Running if is_watched => {
+                            coverage.record(address, false);
+                            (*next, *resumed) = (on_success, true);
+                            return Stop::Acted;
+                        }
                         Status::Running => {
                             (*next, *resumed) = (address, true);
                             return Stop::Acted;
@@ -189,6 +252,17 @@ impl<'a> Cursor<'a> {
                     coverage.record(address, *left == 0);
                     if *left == 0 { done } else { body }
                 }
+                Instruction::Pause { .. }
+                | Instruction::Retest { .. }
+                | Instruction::Gate { .. }
+                | Instruction::Resume { .. } => {
+                    let opens_tick = tick.visits_left == SPARE_VISITS - 1 && !tick.is_extended;
+                    let mut retest = tick.retest;
+                    let branch = retest.step(code, address, opens_tick, resumed);
+                    tick.retest = retest;
+                    coverage.record(branch / 2, branch % 2 == 1);
+                    target(code, branch)
+                }
                 Instruction::Finish if tick.started => break,
                 Instruction::Finish => {
                     coverage.record(FINISH, false);
@@ -197,7 +271,7 @@ impl<'a> Cursor<'a> {
                 }
             };
         }
-        *next = FINISH;
+        (*next, *resumed) = (FINISH, false);
         Stop::Idle
     }
 }

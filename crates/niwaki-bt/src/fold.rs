@@ -1,6 +1,6 @@
 //! Removes structure that cannot affect what a tree does.
 
-use crate::{Node, Tree};
+use crate::{Branch, Node, Tree};
 
 impl Tree {
     /// The tree without redundant nesting and unreachable nodes.
@@ -15,8 +15,8 @@ impl Tree {
 
 fn fold(node: &Node) -> Node {
     match node {
-        Node::Sequence(children) => chain(children, true),
-        Node::Selector(children) => chain(children, false),
+        Node::Sequence(_) => chain(node, true),
+        Node::Selector(_) => chain(node, false),
         Node::Loop(0, _) => composite(Vec::new(), true),
         Node::UntilFailsLimited(0, _) => composite(Vec::new(), false),
         Node::Loop(times, child) => repeat(*times, fold(child)),
@@ -40,26 +40,27 @@ fn fold(node: &Node) -> Node {
 
 /// The composite that goes on to its next child after this result.
 pub(crate) fn composite(children: Vec<Node>, goes_on: bool) -> Node {
-    if goes_on {
-        Node::Sequence(children)
-    } else {
-        Node::Selector(children)
-    }
+    Branch::composite(goes_on, false).with(children)
 }
 
-fn chain(children: &[Node], goes_on: bool) -> Node {
-    let mut kept = Vec::new();
-    for child in children.iter().map(fold) {
+fn chain(node: &Node, goes_on: bool) -> Node {
+    let (kind, mut kept) = (Branch::composite(goes_on, node.is_reactive()), Vec::new());
+    for child in node.children().iter().map(fold) {
         let is_last = !can_return(&child, goes_on);
-        match (child, goes_on) {
-            (Node::Sequence(inner), true) | (Node::Selector(inner), false) => kept.extend(inner),
-            (child, _) => kept.push(child),
+        if child.branch() == Some(kind) || child == composite(Vec::new(), goes_on) {
+            kept.extend_from_slice(child.children());
+        } else {
+            kept.push(child);
         }
         if is_last {
             break;
         }
     }
-    <[Node; 1]>::try_from(kept).map_or_else(|kept| composite(kept, goes_on), |[only]| only)
+    match kept.len() {
+        0 => composite(kept, goes_on),
+        1 => kept.remove(0),
+        _ => kind.with(kept),
+    }
 }
 
 /// A loop around a folded child.
@@ -79,8 +80,8 @@ fn repeat(times: u32, child: Node) -> Node {
 /// Whether the node's shape allows it to end with this result. A name can end either way.
 fn can_return(node: &Node, result: bool) -> bool {
     match node {
-        Node::Sequence(children) | Node::Selector(children) => {
-            let mut children = children.iter();
+        Node::Sequence(_) | Node::Selector(_) => {
+            let mut children = node.children().iter();
             if result == matches!(node, Node::Sequence(_)) {
                 children.all(|child| can_return(child, result))
             } else {

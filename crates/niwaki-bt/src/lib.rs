@@ -33,6 +33,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod branch;
+mod btcpp;
 mod cursor;
 mod error;
 mod export;
@@ -50,8 +52,9 @@ mod tree;
 mod vocabulary;
 mod xml;
 
+pub use branch::Branch;
 pub use error::{CompileError, ParseError, VocabularyError};
-pub use export::{Format, UnknownFormat};
+pub use export::{Export, ExportError, Exported, Format, UnknownFormat};
 pub use formula::{Formula, Span, Sum};
 pub use memo::SharedLeaves;
 pub use party::{Party, Positions};
@@ -59,7 +62,9 @@ pub use program::Program;
 pub use runner::{Call, Leaves, Position, Runner, Status};
 pub use trail::{Answer, Explorer, Question, Trail};
 pub use tree::{Node, Tree};
-pub use vocabulary::{Leaf, LeafKind, Subtree, Vocabulary, VocabularyBuilder};
+pub use vocabulary::{
+    Binding, Gym, Leaf, LeafKind, Literal, Reading, Subtree, Vocabulary, VocabularyBuilder,
+};
 
 /// The most levels that a tree may have, with its sub-trees written out.
 pub const MAX_DEPTH: usize = 256;

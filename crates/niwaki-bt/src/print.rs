@@ -47,8 +47,16 @@ pub(crate) fn definition(subtree: &Subtree) -> String {
 
 fn write_root(out: &mut Formatter<'_>, root: &Node) -> fmt::Result {
     match root {
-        Node::Selector(blocks) if !blocks.is_empty() => write_open(out, root, 0),
+        Node::Selector(_) if !root.children().is_empty() => write_open(out, root, 0),
         _ => write_node(out, root, 0),
+    }
+}
+
+impl Node {
+    /// A leaf with its numbers, or an inner node's keyword with its count.
+    pub fn label(&self) -> String {
+        self.branch()
+            .map_or_else(|| self.to_string(), |branch| branch.to_string())
     }
 }
 
@@ -115,17 +123,12 @@ fn write_line(out: &mut impl Write, node: &Node) -> fmt::Result {
 }
 
 fn write_head(out: &mut impl Write, node: &Node) -> fmt::Result {
-    match node {
-        Node::Sequence(_) => out.write_str("sequence"),
-        Node::Selector(_) => out.write_str("selector"),
-        Node::Loop(times, _) => write!(out, "loop {times}"),
-        Node::Non(_) => out.write_str("non"),
-        Node::UntilFails(_) => out.write_str("until_fails"),
-        Node::UntilFailsLimited(times, _) => write!(out, "until_fails_limited {times}"),
-        Node::Named { name, args } if args.is_empty() => out.write_str(name),
+    match (node.branch(), node) {
+        (Some(branch), _) => write!(out, "{branch}"),
+        (_, Node::Named { name, args }) if args.is_empty() => out.write_str(name),
         // Without parentheses, the last number would seem to weigh the next leaf.
-        Node::Named { name, .. } if is_comparison(name) => write!(out, "({node})"),
-        Node::Named { .. } => write!(out, "{node}"),
+        (_, Node::Named { name, .. }) if is_comparison(name) => write!(out, "({node})"),
+        _ => write!(out, "{node}"),
     }
 }
 
@@ -133,7 +136,9 @@ fn write_head(out: &mut impl Write, node: &Node) -> fmt::Result {
 fn shown_children(node: &Node) -> &[Node] {
     let is_filter = node.branch().is_some_and(|branch| branch.is_filter());
     match node.children() {
-        [Node::Sequence(steps)] if is_filter && steps.len() != 1 => steps,
+        [only @ Node::Sequence(steps)] if is_filter && steps.len() != 1 && !only.is_reactive() => {
+            steps
+        }
         children => children,
     }
 }

@@ -3,6 +3,11 @@
 //! Where control goes after a node succeeds or fails is known from the node's place in the tree, so
 //! sequences, selectors, `non` and `until_fails` need no code: they become the jump targets of their
 //! leaves. Only counted loops keep state. Nodes are compiled last to first, targets before sources.
+//!
+//! A leaf below a reactive node, past its first child, is *watched*. The tick after it has acted starts
+//! at its `Pause`, which leads through a `Retest` for each such node, outermost first, to its `Resume`.
+//! A `Retest` runs the node's children from the first up to the `Gate` of the one with the leaf in it.
+//! A tick that never gets there has halted the leaf.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
@@ -10,13 +15,16 @@ use std::sync::atomic::AtomicBool;
 
 use crate::formula::{BELOW, head, is_comparison};
 use crate::vocabulary::Entry;
-use crate::{CompileError, Formula, LeafKind, Node, Tree, Vocabulary};
+use crate::{CompileError, Formula, LeafKind, MAX_NODES, Node, Tree, Vocabulary};
 
 /// An index into the instructions.
 pub(crate) type Address = u32;
 
 /// The address of [`Instruction::Finish`], which is also where a fresh runner stands.
 pub(crate) const FINISH: Address = 0;
+
+/// Only a large tree of deeply nested reactive nodes needs more.
+const MAX_INSTRUCTIONS: usize = 16 * MAX_NODES;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Instruction {
@@ -26,6 +34,8 @@ pub(crate) enum Instruction {
         args: u32,
         on_success: Address,
         on_failure: Address,
+        /// If so, `on_success` is its [`Instruction::Pause`].
+        is_watched: bool,
     },
     /// Sets a counter and enters the loop.
     LoopStart {
@@ -39,8 +49,69 @@ pub(crate) enum Instruction {
         body: Address,
         done: Address,
     },
+    /// Leads to `retest` if the tick starts here, and else `onward`.
+    Pause { onward: Address, retest: Address },
+    /// Runs `body`. If that gets to the gate `goal`, the tick goes on at `then`.
+    Retest {
+        goal: Door,
+        body: Address,
+        then: Address,
+    },
+    /// Stands before each child of a reactive node.
+    Gate { door: Door, body: Address },
+    /// Calls `leaf` again if it was running, and else goes `onward`.
+    Resume { onward: Address, leaf: Address },
     /// The root has ended.
     Finish,
+}
+
+/// Names a child of a reactive node.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Door {
+    /// How many reactive nodes the child is in. It is 0 for no child.
+    pub(crate) depth: u32,
+    pub(crate) child: u32,
+}
+
+impl Door {
+    pub(crate) const NONE: Self = Self { depth: 0, child: 0 };
+
+    fn bits(self) -> u64 {
+        u64::from(self.depth) << 32 | u64::from(self.child)
+    }
+}
+
+impl Instruction {
+    /// Where it can lead. One with a single way out has that first.
+    fn exits_mut(&mut self) -> [Option<&mut Address>; 2] {
+        match self {
+            Self::Leaf {
+                on_success: first,
+                on_failure: second,
+                ..
+            }
+            | Self::LoopStep {
+                body: first,
+                done: second,
+                ..
+            }
+            | Self::Pause {
+                onward: first,
+                retest: second,
+            }
+            | Self::Retest {
+                body: first,
+                then: second,
+                ..
+            }
+            | Self::Resume {
+                onward: first,
+                leaf: second,
+            } => [Some(first), Some(second)],
+            Self::LoopStart { body, .. } | Self::Gate { body, .. } => [Some(body), None],
+            Self::Finish => [None, None],
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -85,6 +156,7 @@ impl Program {
         vocabulary.measure(tree.root())?;
         let mut compiler = Compiler {
             vocabulary,
+            watchers: Vec::new(),
             code: Code {
                 instructions: vec![Instruction::Finish],
                 entry: FINISH,
@@ -102,6 +174,7 @@ impl Program {
             on_failure: FINISH,
             slot: 0,
             label: Address::MAX,
+            depth: 0,
             origin: 0,
             inlined: false,
         };
@@ -145,6 +218,10 @@ fn signature(code: &Code, instruction: Instruction) -> u64 {
             (u64::from(slot) << 32 | u64::from(times)) << 3 | 3
         }
         Instruction::LoopStep { slot, .. } => u64::from(slot) << 3 | 4,
+        Instruction::Retest { goal, .. } => goal.bits() << 3 | 5,
+        Instruction::Gate { door, .. } => door.bits() << 3 | 6,
+        Instruction::Pause { .. } => 7,
+        Instruction::Resume { .. } => 1 << 3 | 7,
         Instruction::Finish => 0,
     }
 }
@@ -179,8 +256,10 @@ struct Place {
     on_failure: Address,
     /// The first counter that no enclosing loop holds.
     slot: u32,
-    /// A stand-in address that no enclosing `until_fails` holds.
+    /// A stand-in address that no enclosing node holds.
     label: Address,
+    /// How many reactive nodes it is in.
+    depth: u32,
     /// The node's pre-order index, or inside a sub-tree that of the sub-tree's name.
     origin: u32,
     inlined: bool,
@@ -200,6 +279,8 @@ impl Place {
 
 struct Compiler<'a> {
     vocabulary: &'a Vocabulary,
+    /// For each reactive node that watches the present leaf: its child, and the label of its first.
+    watchers: Vec<(Door, Address)>,
     code: Code,
 }
 
@@ -208,6 +289,9 @@ impl Compiler<'_> {
     fn node(&mut self, node: &Node, place: Place) -> Result<Address, CompileError> {
         let (success, failure) = (place.on_success, place.on_failure);
         match node {
+            Node::Sequence(_) | Node::Selector(_) if node.is_reactive() => {
+                self.reactive(node, place)
+            }
             Node::Sequence(children) => self.chain(children, success, |offset, next| {
                 place.below(offset, next, failure)
             }),
@@ -240,6 +324,42 @@ impl Compiler<'_> {
         for (child, size) in children.iter().zip(sizes).rev() {
             offset -= size;
             next = self.node(child, place(offset, next))?;
+        }
+        Ok(next)
+    }
+
+    /// An earlier child runs while a later one is under way, so no two of them share a counter.
+    fn reactive(&mut self, node: &Node, place: Place) -> Result<Address, CompileError> {
+        let (first, is_sequence) = (
+            self.code.instructions.len(),
+            matches!(node, Node::Sequence(_)),
+        );
+        let (success, failure) = (place.on_success, place.on_failure);
+        let (mut next, mut offset) = (if is_sequence { success } else { failure }, node.size());
+        for (index, child) in node.children().iter().enumerate().rev() {
+            offset -= child.size();
+            let door = Door {
+                depth: place.depth + 1,
+                child: index as u32,
+            };
+            let inside = Place {
+                slot: place.slot.max(self.code.slots as u32),
+                label: place.label - 1,
+                depth: door.depth,
+                ..match is_sequence {
+                    true => place.below(offset, next, failure),
+                    false => place.below(offset, success, next),
+                }
+            };
+            let outer = self.watchers.len();
+            self.watchers
+                .extend((index > 0).then_some((door, place.label)));
+            let body = self.node(child, inside)?;
+            self.watchers.truncate(outer);
+            if index == 0 {
+                self.patch(first, place.label, body);
+            }
+            next = self.emit(Instruction::Gate { door, body }, place);
         }
         Ok(next)
     }
@@ -281,29 +401,19 @@ impl Compiler<'_> {
             let (slot, body, done) = (self.claim_slot(place), start, start);
             self.emit(Instruction::LoopStep { slot, body, done }, place);
         }
-        let patch = |target: &mut Address| {
-            if *target == place.label {
-                *target = start;
-            }
-        };
-        for instruction in &mut self.code.instructions[first..] {
-            match instruction {
-                Instruction::Leaf {
-                    on_success: a,
-                    on_failure: b,
-                    ..
-                }
-                | Instruction::LoopStep {
-                    body: a, done: b, ..
-                } => {
-                    patch(a);
-                    patch(b);
-                }
-                Instruction::LoopStart { body, .. } => patch(body),
-                Instruction::Finish => {}
-            }
-        }
+        self.patch(first, place.label, start);
         Ok(start)
+    }
+
+    /// Puts `address` in place of `label`, in the instructions from `first` on.
+    fn patch(&mut self, first: usize, label: Address, address: Address) {
+        let exits = self.code.instructions[first..]
+            .iter_mut()
+            .flat_map(Instruction::exits_mut);
+        exits
+            .flatten()
+            .filter(|exit| **exit == label)
+            .for_each(|exit| *exit = address);
     }
 
     /// `<` is compiled as `>` with every sign turned, which is exact.
@@ -347,13 +457,40 @@ impl Compiler<'_> {
             self.code.arguments.push(args.to_vec());
             self.code.terms.push(terms);
         }
+        let is_watched = !self.watchers.is_empty();
         let instruction = Instruction::Leaf {
             leaf: leaf as u32,
             args: list as u32,
-            on_success: place.on_success,
+            on_success: if is_watched {
+                self.pause(place)?
+            } else {
+                place.on_success
+            },
             on_failure: place.on_failure,
+            is_watched,
         };
         Ok(self.emit(instruction, place))
+    }
+
+    /// Emits all that leads from a watched leaf back to it. The leaf must be emitted next.
+    fn pause(&mut self, place: Place) -> Result<Address, CompileError> {
+        let leaf = self.code.instructions.len() + self.watchers.len() + 2;
+        if leaf > MAX_INSTRUCTIONS {
+            return Err(CompileError::TooLarge);
+        }
+        let (onward, leaf) = (place.on_success, leaf as Address);
+        let mut then = self.emit(Instruction::Resume { onward, leaf }, place);
+        for index in (0..self.watchers.len()).rev() {
+            let (goal, body) = self.watchers[index];
+            then = self.emit(Instruction::Retest { goal, body, then }, place);
+        }
+        Ok(self.emit(
+            Instruction::Pause {
+                onward,
+                retest: then,
+            },
+            place,
+        ))
     }
 
     fn claim_slot(&mut self, place: Place) -> u32 {

@@ -76,7 +76,14 @@ impl Explorer {
         }
         *number = self.addresses.len() as u32;
         self.addresses.push(to);
-        Answer(code.signatures[to as usize])
+        let is_watched = matches!(
+            code.instructions[to as usize],
+            Instruction::Leaf {
+                is_watched: true,
+                ..
+            }
+        );
+        Answer(code.signatures[to as usize] ^ u64::from(is_watched) << 63)
     }
 
     /// [`Runner::active_blocks`](crate::Runner::active_blocks) of the episode that has been answered.
@@ -140,7 +147,10 @@ pub(crate) fn target(code: &Code, branch: Branch) -> Address {
             on_failure,
             ..
         } => [on_success, on_failure],
-        Instruction::LoopStart { body, .. } => [body; 2],
+        Instruction::LoopStart { body, .. } | Instruction::Gate { body, .. } => [body; 2],
+        Instruction::Pause { onward, retest } => [onward, retest],
+        Instruction::Retest { body, then, .. } => [body, then],
+        Instruction::Resume { onward, leaf } => [onward, leaf],
         Instruction::LoopStep { body, done, .. } => [body, done],
         Instruction::Finish => [code.entry; 2],
     };

@@ -3,10 +3,15 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use crate::branch::split_mark;
 use crate::vocabulary::{dependencies_first, key};
-use crate::{CompileError, ParseError, Subtree, Vocabulary, notation, xml};
+use crate::{Branch, CompileError, ParseError, Subtree, Vocabulary, notation, xml};
 
 /// A node of a behaviour tree, with everything below it.
+///
+/// [`Node::branch`] and [`Node::children`] take any inner node apart, and [`Branch::with`] makes one.
+/// A reactive node has no variant of its own, so that matches on this type stay exhaustive: it is a
+/// `Sequence` or a `Selector` whose list ends in a mark, which `children` leaves out.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Node {
     /// Runs its children in order until one fails, and fails if one did.
@@ -43,7 +48,7 @@ impl Node {
     /// The nodes directly below this one. A named sub-tree has none.
     pub fn children(&self) -> &[Node] {
         match self {
-            Self::Sequence(children) | Self::Selector(children) => children,
+            Self::Sequence(list) | Self::Selector(list) => split_mark(list).0,
             Self::Loop(_, child)
             | Self::Non(child)
             | Self::UntilFails(child)
@@ -70,49 +75,22 @@ impl Node {
         })
     }
 
+    /// Whether it is a reactive sequence or selector.
+    pub fn is_reactive(&self) -> bool {
+        self.branch().is_some_and(Branch::is_reactive)
+    }
+
     /// What a node is apart from its children, or `None` for a name.
-    pub(crate) fn branch(&self) -> Option<Branch> {
+    pub fn branch(&self) -> Option<Branch> {
         Some(match *self {
-            Self::Sequence(_) => Branch::Sequence,
-            Self::Selector(_) => Branch::Selector,
+            Self::Sequence(ref list) => Branch::composite(true, split_mark(list).1),
+            Self::Selector(ref list) => Branch::composite(false, split_mark(list).1),
             Self::Loop(times, _) => Branch::Loop(times),
             Self::Non(_) => Branch::Non,
             Self::UntilFails(_) => Branch::UntilFails,
             Self::UntilFailsLimited(times, _) => Branch::UntilFailsLimited(times),
             Self::Named { .. } => return None,
         })
-    }
-}
-
-/// An inner node without its children.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Branch {
-    Sequence,
-    Selector,
-    Loop(u32),
-    Non,
-    UntilFails,
-    UntilFailsLimited(u32),
-}
-
-impl Branch {
-    pub(crate) fn is_filter(self) -> bool {
-        !matches!(self, Self::Sequence | Self::Selector)
-    }
-
-    /// A filter that is not given exactly one child runs its children as a sequence.
-    pub(crate) fn with(self, children: Vec<Node>) -> Node {
-        let one = |children: Vec<Node>| {
-            Box::new(<[Node; 1]>::try_from(children).map_or_else(Node::Sequence, |[only]| only))
-        };
-        match self {
-            Self::Sequence => Node::Sequence(children),
-            Self::Selector => Node::Selector(children),
-            Self::Loop(times) => Node::Loop(times, one(children)),
-            Self::Non => Node::Non(one(children)),
-            Self::UntilFails => Node::UntilFails(one(children)),
-            Self::UntilFailsLimited(times) => Node::UntilFailsLimited(times, one(children)),
-        }
     }
 }
 
@@ -162,11 +140,12 @@ impl Tree {
         }
     }
 
-    /// Reads a tree: XML if the text starts with `<`, and the notation otherwise.
+    /// Reads a tree: the papers' or BehaviorTree.CPP's XML if the text starts with `<`, and the
+    /// notation otherwise.
     pub fn parse(text: &str, vocabulary: &Vocabulary) -> Result<Self, ParseError> {
         let text = text.trim_start_matches('\u{feff}');
         if text.trim_start().starts_with('<') {
-            Ok(Self::within(xml::read(text, vocabulary)?, vocabulary))
+            xml::read(text, vocabulary)
         } else {
             notation::read_tree(text, vocabulary)
         }
@@ -242,9 +221,16 @@ impl Tree {
     /// The behaviour blocks: the children of a root selector, or else the root alone.
     pub fn blocks(&self) -> &[Node] {
         match &self.root {
-            Node::Selector(children) => children,
+            Node::Selector(_) => self.root.children(),
             root => std::slice::from_ref(root),
         }
+    }
+
+    /// A tree with other [blocks](Self::blocks), under a selector that is reactive if this one's is.
+    #[must_use]
+    pub fn with_blocks(&self, blocks: Vec<Node>) -> Self {
+        let is_reactive = self.root.branch() == Some(Branch::ReactiveSelector);
+        self.with_root(Branch::composite(false, is_reactive).with(blocks))
     }
 }
 

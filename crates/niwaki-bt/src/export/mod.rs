@@ -1,101 +1,139 @@
-//! Writes trees for other tools: as pictures, and for BehaviorTree.CPP.
+//! Writes trees for other tools: as pictures, as code, and for BehaviorTree.CPP.
 
-mod btcpp;
+mod code;
 mod dot;
+mod format;
 mod picture;
 mod svg;
 
-use std::fmt::{self, Display, Formatter};
-use std::str::FromStr;
-
+use crate::btcpp::{self, Host};
 use crate::error::excerpt;
 use crate::{Tree, Vocabulary};
+use code::Language;
+pub use format::{Format, UnknownFormat};
 use picture::Figure;
 
-/// A form in which a tree can be written. It parses from its [name](Self::name), in any letter case.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// The notation.
-    Text,
-    /// The papers' XML.
-    Xml,
-    /// A graph for Graphviz.
-    Dot,
-    /// A finished picture.
-    Svg,
-    /// The XML of BehaviorTree.CPP version 4.
-    Btcpp,
+const MAX_ID: usize = 100;
+
+/// A format, with the choices that it has.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Export {
+    format: Format,
+    expand: bool,
+    id: Option<String>,
 }
 
-impl Format {
-    /// Every format.
-    pub const ALL: &[Self] = &[Self::Text, Self::Xml, Self::Dot, Self::Svg, Self::Btcpp];
+/// A choice that does not suit the format.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExportError {
+    /// Only pictures can be expanded.
+    #[error("is for pictures: use it with dot or svg")]
+    NoPicture,
+    /// The format has no place for an ID.
+    #[error("is for BehaviorTree.CPP and for code")]
+    NoId,
+    /// The ID is not one.
+    #[error(
+        "cannot be `{0}`: it has up to {MAX_ID} ASCII letters, digits, `_` and `-`, starts with a letter, and is none of BehaviorTree.CPP's own names"
+    )]
+    InvalidId(String),
+}
 
-    /// The name, in lower case.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Xml => "xml",
-            Self::Dot => "dot",
-            Self::Svg => "svg",
-            Self::Btcpp => "btcpp",
+/// What an [`Export`] wrote.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exported {
+    /// The content of the file.
+    pub text: String,
+    /// Each way in which it may not behave as the tree does in Niwaki.
+    pub warnings: Vec<String>,
+}
+
+impl From<Format> for Export {
+    fn from(format: Format) -> Self {
+        Self {
+            format,
+            expand: false,
+            id: None,
         }
     }
-
-    /// Whether it is made to be looked at, and not to be run.
-    pub fn is_picture(self) -> bool {
-        matches!(self, Self::Dot | Self::Svg)
-    }
 }
 
-impl Display for Format {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+impl Export {
+    /// A picture shows each sub-tree's definition beside its name.
+    pub fn expanded(self) -> Result<Self, ExportError> {
+        let expand = true;
+        self.format
+            .is_picture()
+            .then_some(Self { expand, ..self })
+            .ok_or(ExportError::NoPicture)
     }
-}
 
-/// A name that no [`Format`] has.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("unknown format `{0}`: use text, xml, dot, svg or btcpp")]
-pub struct UnknownFormat(String);
+    /// Names the tree in BehaviorTree.CPP, or its class in code.
+    pub fn named(self, id: &str) -> Result<Self, ExportError> {
+        if matches!(
+            self.format,
+            Format::Text | Format::Xml | Format::Dot | Format::Svg
+        ) {
+            return Err(ExportError::NoId);
+        }
+        let is_plain = id.starts_with(|c: char| c.is_ascii_alphabetic())
+            && id
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        if !is_plain || id.len() > MAX_ID || btcpp::is_reserved(id) {
+            return Err(ExportError::InvalidId(excerpt(id)));
+        }
+        let id = Some(id.to_owned());
+        Ok(Self { id, ..self })
+    }
 
-impl FromStr for Format {
-    type Err = UnknownFormat;
-
-    fn from_str(name: &str) -> Result<Self, UnknownFormat> {
-        let is_named = |format: &Self| format.name().eq_ignore_ascii_case(name.trim());
-        let found = Self::ALL.iter().copied().find(is_named);
-        found.ok_or_else(|| UnknownFormat(excerpt(name)))
+    /// Writes the [completed](Tree::completed) tree. If that [may idle](Tree::may_idle) still, code
+    /// takes the idle action, and in other formats a comment or caption names it.
+    pub fn write(&self, tree: &Tree, vocabulary: &Vocabulary) -> Exported {
+        let vocabulary = &tree.vocabulary(vocabulary);
+        let tree = &tree.completed(vocabulary);
+        let (note, id) = (tree.note.as_deref(), self.id.as_deref());
+        let figure = || Figure::of(tree, vocabulary, self.expand);
+        let code = |language| code::write(tree, vocabulary, language, id);
+        let for_host = |host| {
+            let Exported { text, warnings } = btcpp::write(tree.root(), vocabulary, host, id);
+            Exported {
+                text: with_comment(text, note),
+                warnings,
+            }
+        };
+        let text = match self.format {
+            Format::Text => format!("{tree}\n"),
+            Format::Xml => tree.to_xml(vocabulary),
+            Format::Dot => dot::write(&figure(), note),
+            Format::Svg => svg::write(&figure(), note),
+            Format::Btcpp => return for_host(Host::Looping),
+            Format::BtcppTickOnce => return for_host(Host::TickOnce),
+            Format::Python => code(Language::Python),
+            Format::JavaScript => code(Language::JavaScript),
+            Format::C => code(Language::C),
+            Format::CSharp => code(Language::CSharp),
+            Format::GdScript => code(Language::GdScript),
+            Format::PyTrees => code::write_py_trees(tree, vocabulary, id),
+        };
+        let warnings = Vec::new();
+        Exported { text, warnings }
     }
 }
 
 impl Tree {
-    /// The tree as the content of a file. In a picture, a sub-tree is one box unless it is the root.
-    ///
-    /// It writes the [completed](Tree::completed) tree. If that [may idle](Tree::may_idle) still, a
-    /// comment or caption names the idle action.
+    /// The tree as the content of a file; see [`Export::write`]. In a picture, a sub-tree is one box
+    /// unless it is the root.
     pub fn export(&self, format: Format, vocabulary: &Vocabulary) -> String {
-        write(self, format, vocabulary, false)
+        Export::from(format).write(self, vocabulary).text
     }
 
     /// Like [`Tree::export`], but a picture shows each sub-tree's definition beside its name.
     pub fn export_expanded(&self, format: Format, vocabulary: &Vocabulary) -> String {
-        write(self, format, vocabulary, true)
-    }
-}
-
-fn write(tree: &Tree, format: Format, vocabulary: &Vocabulary, expand: bool) -> String {
-    let vocabulary = &tree.vocabulary(vocabulary);
-    let tree = &tree.completed(vocabulary);
-    let note = tree.note.as_deref();
-    let figure = || Figure::of(tree, vocabulary, expand);
-    match format {
-        Format::Text => format!("{tree}\n"),
-        Format::Xml => tree.to_xml(vocabulary),
-        Format::Dot => dot::write(&figure(), note),
-        Format::Svg => svg::write(&figure(), note),
-        Format::Btcpp => with_comment(btcpp::write(tree.root(), vocabulary), note),
+        let (expand, id) = (true, None);
+        Export { format, expand, id }.write(self, vocabulary).text
     }
 }
 
@@ -108,7 +146,7 @@ fn with_comment(xml: String, comment: Option<&str>) -> String {
 }
 
 /// Text for an XML element or attribute. A character that XML cannot hold becomes a space.
-fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     text.replace(
         |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
         " ",

@@ -46,15 +46,9 @@ impl<'a> Figure<'a> {
     /// A sub-tree shows its definition if it is `open`. Those further down do if `expand` is set.
     fn new(node: &Node, vocabulary: &'a Vocabulary, open: bool, expand: bool) -> Self {
         let (mut children, mut meaning) = (node.children(), "");
-        let (role, label) = match node {
-            Node::Sequence(_) => (Role::Sequence, "sequence".to_owned()),
-            Node::Selector(_) => (Role::Selector, "selector".to_owned()),
-            Node::Loop(times, _) => (Role::Filter, format!("loop {times}")),
-            Node::Non(_) => (Role::Filter, "non".to_owned()),
-            Node::UntilFails(_) => (Role::Filter, "until_fails".to_owned()),
-            Node::UntilFailsLimited(times, _) => {
-                (Role::Filter, format!("until_fails_limited {times}"))
-            }
+        let role = match node {
+            Node::Sequence(_) => Role::Sequence,
+            Node::Selector(_) => Role::Selector,
             Node::Named { name, .. } => {
                 let mut role = Role::Action;
                 if let Some(subtree) = vocabulary.subtree(name) {
@@ -62,8 +56,7 @@ impl<'a> Figure<'a> {
                     if open {
                         children = std::slice::from_ref(subtree.definition());
                     }
-                } else if let Some(index) = vocabulary.leaf_index(name) {
-                    let leaf = &vocabulary.leaves()[index];
+                } else if let Some(leaf) = vocabulary.leaf(name) {
                     meaning = leaf.meaning();
                     role = match leaf.kind() {
                         LeafKind::Condition => Role::Condition,
@@ -71,13 +64,14 @@ impl<'a> Figure<'a> {
                         LeafKind::Request => Role::Request,
                     };
                 }
-                (role, node.to_string())
+                role
             }
+            _ => Role::Filter,
         };
         let child = |child| Self::new(child, vocabulary, expand, expand);
         Self {
             role,
-            label,
+            label: node.label(),
             meaning,
             children: children.iter().map(child).collect(),
         }

@@ -1,14 +1,14 @@
 //! How a node can end, judged by its shape alone: any condition may give any answer at any time.
 
-use crate::{LeafKind, Node, Vocabulary};
+use crate::{Binding, Leaf, LeafKind, Node, Vocabulary};
 
 /// Indices into [`Flow::quiet`] and [`Flow::acted`].
-pub(super) const FAILS: usize = 0;
-pub(super) const SUCCEEDS: usize = 1;
+pub(crate) const FAILS: usize = 0;
+pub(crate) const SUCCEEDS: usize = 1;
 
 /// What can happen between entering a node and leaving it.
 #[derive(Clone, Copy)]
-pub(super) struct Flow {
+pub(crate) struct Flow {
     /// Whether it can fail, and whether it can succeed, without having acted.
     pub quiet: [bool; 2],
     /// The same after acting.
@@ -17,6 +17,8 @@ pub(super) struct Flow {
     pub has_effects: bool,
     /// A bound on the instructions that one tick visits in it; `usize::MAX` if it can spin.
     pub visits: usize,
+    /// How many of those would double if a reactive node watched it.
+    unwatched: usize,
 }
 
 impl Flow {
@@ -26,16 +28,32 @@ impl Flow {
         acted: [false; 2],
         has_effects: false,
         visits: 0,
+        unwatched: 0,
     };
 
-    /// The flow of a node that compiles with this vocabulary.
+    /// The flow of a node, if actions keep to what is declared of them.
     pub fn of(node: &Node, vocabulary: &Vocabulary) -> Self {
+        Self::with(node, vocabulary, false)
+    }
+
+    /// The same, if any action that is not known to take one step can end at any time, either way.
+    pub fn at_worst(node: &Node, vocabulary: &Vocabulary) -> Self {
+        Self::with(node, vocabulary, true)
+    }
+
+    fn with(node: &Node, vocabulary: &Vocabulary, is_wary: bool) -> Self {
         let node = vocabulary.opened(node);
-        let mut all = Self::EMPTY;
+        let (mut all, is_reactive) = (Self::EMPTY, node.is_reactive());
         for child in node.children() {
-            let next = Self::of(child, vocabulary);
+            // While this child is under way, the earlier ones can stop the node.
+            all.acted[FAILS] |= is_reactive && all.quiet[FAILS];
+            let next = Self::with(child, vocabulary, is_wary);
             let is_selector = matches!(node, Node::Selector(_));
             all = all.then(if is_selector { next.inverted() } else { next });
+        }
+        if is_reactive {
+            let more = std::mem::take(&mut all.unwatched).saturating_add(node.children().len() + 3);
+            all.visits = all.visits.saturating_add(more);
         }
         match *node {
             Node::Sequence(_) => all,
@@ -44,14 +62,19 @@ impl Flow {
             Node::UntilFailsLimited(times, _) => all.repeated(times).succeeding().inverted(),
             Node::UntilFails(_) => all.until_failure(),
             Node::Named { ref name, .. } => {
-                let index = vocabulary.leaf_index(name).expect("the node compiles");
-                let leaf = &vocabulary.leaves()[index];
-                let is_action = leaf.kind() == LeafKind::Action;
+                let leaf = vocabulary.leaf(name);
+                let kind = leaf.map_or(LeafKind::Action, Leaf::kind);
+                let is_action = kind == LeafKind::Action;
+                let is_open = is_wary && is_action && !leaf.is_some_and(Leaf::is_one_step);
+                // A message that does not fail takes a step.
+                let is_message = vocabulary.binding() == &Binding::Program;
+                let can_fail = is_open || leaf.is_some_and(Leaf::can_fail);
                 Self {
-                    quiet: [!is_action || leaf.can_fail(), !is_action],
-                    acted: [leaf.can_fail(), is_action],
-                    has_effects: leaf.can_fail() || leaf.kind() == LeafKind::Request,
+                    quiet: [!is_action || can_fail, !is_action || is_open && !is_message],
+                    acted: [can_fail, is_action],
+                    has_effects: can_fail || kind == LeafKind::Request,
                     visits: 1,
+                    unwatched: 1,
                 }
             }
         }
@@ -79,6 +102,7 @@ impl Flow {
             ],
             has_effects: self.has_effects || quiet && next.has_effects,
             visits: self.visits.saturating_add(next.visits),
+            unwatched: self.unwatched.saturating_add(next.unwatched),
         }
     }
 
@@ -106,7 +130,12 @@ impl Flow {
         };
         let visits = self.visits.saturating_add(2).saturating_mul(rounds);
         let ends = std::iter::repeat_n(self, two).fold(Self::EMPTY, Self::then);
-        Self { visits, ..ends }
+        let unwatched = self.unwatched.saturating_mul(rounds);
+        Self {
+            visits,
+            unwatched,
+            ..ends
+        }
     }
 
     fn until_failure(self) -> Self {

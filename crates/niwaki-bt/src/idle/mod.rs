@@ -7,10 +7,12 @@
 mod flow;
 mod guard;
 
+use std::slice::from_ref;
+
 use crate::cursor::visit_limit;
 use crate::fold::composite;
-use crate::{Node, Program, Tree, Vocabulary};
-use flow::{FAILS, Flow, SUCCEEDS};
+use crate::{Binding, Branch, Node, Program, Tree, Vocabulary};
+pub(crate) use flow::{FAILS, Flow, SUCCEEDS};
 
 impl Tree {
     /// Whether a tick might pass without an action, so that the game takes its
@@ -23,7 +25,7 @@ impl Tree {
         let is_guarded = || {
             let guards =
                 |(first, rest)| guard::block(rest, &idle, vocabulary).as_ref() == Some(first);
-            self.blocks().split_first().is_some_and(guards)
+            self.settled_blocks().split_first().is_some_and(guards)
         };
         self.flow(vocabulary)
             .is_none_or(|flow| !flow.always_acts() && !is_guarded())
@@ -48,7 +50,11 @@ impl Tree {
     }
 
     fn completion(&self, vocabulary: &Vocabulary) -> Option<Tree> {
-        let idle = &Node::named(vocabulary.idle()?.name());
+        // A program's idle action may fail or last, and so differs from the leaf of its name.
+        let idle = vocabulary
+            .idle()
+            .filter(|_| vocabulary.binding() != &Binding::Program);
+        let idle = &Node::named(idle?.name());
         let vocabulary = &self.vocabulary(vocabulary);
         let flow = self
             .flow(vocabulary)
@@ -57,16 +63,30 @@ impl Tree {
             let root = after_quiet_success(self.root(), idle, vocabulary)?;
             match (flow.quiet[FAILS], flow.acted[FAILS]) {
                 (false, _) => Some(root),
+                // Asking the conditions again after the idle action is as good as a new pass.
+                (true, false)
+                    if root.branch() == Some(Branch::ReactiveSelector) && !flow.has_effects =>
+                {
+                    Some(Branch::ReactiveSelector.with([root.children(), from_ref(idle)].concat()))
+                }
                 (true, false) => Some(concatenate(false, root, idle.clone())),
                 (true, true) => None,
             }
         };
         let root = in_place().or_else(|| {
-            let guard = guard::block(self.blocks(), idle, vocabulary)?;
-            Some(Node::Selector([&[guard], self.blocks()].concat()))
+            let guard = guard::block(self.settled_blocks(), idle, vocabulary)?;
+            Some(Node::Selector([&[guard], self.settled_blocks()].concat()))
         })?;
         // The additions can take a tree past the limits on its depth, its size or a tick's length.
         Some(self.with_root(root)).filter(|tree| !tree.may_idle(vocabulary))
+    }
+
+    /// The blocks of a root that does not go back to earlier ones.
+    fn settled_blocks(&self) -> &[Node] {
+        match self.root().is_reactive() {
+            true => from_ref(self.root()),
+            false => self.blocks(),
+        }
     }
 
     /// The root's flow, if the tree compiles and no tick can be stopped as spinning.
@@ -89,6 +109,7 @@ fn after_quiet_success(node: &Node, idle: &Node, vocabulary: &Vocabulary) -> Opt
         return Some(concatenate(true, node.clone(), idle.clone()));
     }
     let (children, is_sequence) = match vocabulary.opened(node) {
+        node if node.is_reactive() => return None,
         Node::Sequence(children) => (children, true),
         Node::Selector(children) => (children, false),
         _ => return None,
@@ -109,9 +130,10 @@ fn after_quiet_success(node: &Node, idle: &Node, vocabulary: &Vocabulary) -> Opt
 
 /// A sequence, or else a selector, of two nodes, without needless nesting.
 fn concatenate(is_sequence: bool, first: Node, second: Node) -> Node {
-    let parts = |node| match (node, is_sequence) {
-        (Node::Sequence(children), true) | (Node::Selector(children), false) => children,
-        (node, _) => vec![node],
+    let kind = Some(Branch::composite(is_sequence, false));
+    let parts = |node: Node| match node.branch() == kind {
+        true => node.children().to_vec(),
+        false => vec![node],
     };
     let mut children = parts(first);
     children.extend(parts(second));

@@ -5,18 +5,19 @@ mod arithmetic;
 use std::collections::HashMap;
 
 use crate::error::excerpt;
-use crate::tree::Branch;
 use crate::vocabulary::key;
 use crate::{
-    CompileError, Formula, MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree, Vocabulary,
-    VocabularyError,
+    Branch, CompileError, Formula, MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree,
+    Vocabulary, VocabularyError,
 };
 
 pub(crate) use arithmetic::{read_arguments, read_comparison};
 
-const BRANCHES: [&str; 6] = [
+const BRANCHES: [&str; 8] = [
     "selector",
     "sequence",
+    "reactive_selector",
+    "reactive_sequence",
     "loop",
     "non",
     "until_fails",
@@ -147,7 +148,7 @@ pub(crate) fn parse_times(text: &str) -> Result<u32, String> {
 }
 
 /// An argument of a leaf, in either format.
-fn parse_argument(text: &str) -> Result<f64, String> {
+pub(crate) fn parse_argument(text: &str) -> Result<f64, String> {
     let number = text.trim().parse().ok().filter(|n: &f64| n.is_finite());
     number.ok_or_else(|| {
         format!(
@@ -191,6 +192,9 @@ impl<'a> Reader<'a> {
         let branch = match key(word).as_str() {
             "selector" => Branch::Selector,
             "sequence" => Branch::Sequence,
+            // A game may have leaves of these two names.
+            "reactiveselector" if self.is_keyword(word, vocabulary) => Branch::ReactiveSelector,
+            "reactivesequence" if self.is_keyword(word, vocabulary) => Branch::ReactiveSequence,
             "loop" => Branch::Loop(self.number("a count, as in `loop 3 { }`", parse_times)?),
             "non" => Branch::Non,
             "untilfails" => Branch::UntilFails,
@@ -204,6 +208,11 @@ impl<'a> Reader<'a> {
             _ => return self.named(vocabulary, word, start),
         };
         Ok(branch.with(self.children(vocabulary, depth)?))
+    }
+
+    fn is_keyword(&mut self, word: &str, vocabulary: &Vocabulary) -> bool {
+        self.skip_blanks();
+        self.rest().starts_with('{') || !vocabulary.contains(word)
     }
 
     fn children(&mut self, vocabulary: &Vocabulary, depth: usize) -> Result<Vec<Node>, ParseError> {

@@ -3,7 +3,7 @@
 use super::{Entry, key};
 use crate::error::excerpt;
 use crate::formula::ABOVE;
-use crate::{Leaf, LeafKind, Span, Vocabulary, VocabularyError, notation};
+use crate::{Leaf, LeafKind, Reading, Span, Vocabulary, VocabularyError, notation};
 
 /// Declarations that become a [`Vocabulary`].
 #[derive(Debug, Clone, Default)]
@@ -39,6 +39,8 @@ impl VocabularyBuilder {
             spans: Vec::new(),
             meaning: meaning.into(),
             can_fail: false,
+            is_one_step: false,
+            reading: None,
         });
         self
     }
@@ -51,6 +53,26 @@ impl VocabularyBuilder {
     /// Declares a [`LeafKind::Action`].
     pub fn action(self, name: impl Into<String>, meaning: impl Into<String>) -> Self {
         self.leaf(name, LeafKind::Action, meaning)
+    }
+
+    /// Declares that the last leaf is an action that always returns
+    /// [`Status::Acted`](crate::Status::Acted). Trees of such actions are exported as simpler code.
+    pub fn one_step(mut self) -> Self {
+        self.leaves
+            .iter_mut()
+            .rev()
+            .take(1)
+            .for_each(|leaf| leaf.is_one_step = true);
+        self
+    }
+
+    /// Declares that the last leaf is a condition that follows from a measure, so that exported code
+    /// can answer it.
+    pub fn reading(mut self, reading: Reading) -> Self {
+        if let Some(leaf) = self.leaves.last_mut() {
+            leaf.reading = Some(reading);
+        }
+        self
     }
 
     /// Lets trees write `other_spelling` for the leaf or sub-tree `name`.
@@ -160,6 +182,8 @@ fn declare_measures(vocabulary: &mut Vocabulary, measures: Vec<(String, Span)>) 
         spans: Vec::new(),
         meaning: "compares a sum of measures with a number".to_owned(),
         can_fail: false,
+        is_one_step: false,
+        reading: None,
     });
 }
 

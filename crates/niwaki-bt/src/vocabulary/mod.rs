@@ -1,5 +1,6 @@
 //! The names that trees may use: a game's leaves, and sub-trees made of them.
 
+mod binding;
 mod builder;
 mod record;
 mod user;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use crate::error::excerpt;
 use crate::formula::{ABOVE, head, is_comparison};
 use crate::{CompileError, Formula, MAX_DEPTH, MAX_NODES, Node, Span, VocabularyError, notation};
+pub use binding::{Binding, Gym, Literal, Reading};
 pub use builder::VocabularyBuilder;
 pub(crate) use user::dependencies_first;
 
@@ -33,6 +35,8 @@ pub struct Leaf {
     spans: Vec<Span>,
     meaning: String,
     can_fail: bool,
+    is_one_step: bool,
+    reading: Option<Reading>,
 }
 
 impl Leaf {
@@ -69,6 +73,16 @@ impl Leaf {
     /// Whether it is an action that was declared [fallible](VocabularyBuilder::fallible).
     pub fn can_fail(&self) -> bool {
         self.can_fail
+    }
+
+    /// Whether it is an action that was declared to take [one step](VocabularyBuilder::one_step).
+    pub fn is_one_step(&self) -> bool {
+        self.is_one_step
+    }
+
+    /// How it follows from a measure, if it does.
+    pub fn reading(&self) -> Option<&Reading> {
+        self.reading.as_ref()
     }
 }
 
@@ -142,6 +156,7 @@ struct Table {
     by_key: HashMap<String, Entry>,
     measures: Vec<(String, Span)>,
     measures_by_key: HashMap<String, usize>,
+    binding: Binding,
 }
 
 /// The leaves and sub-trees of a game. Look-ups ignore letter case and `_`. Clones are cheap.
@@ -194,6 +209,18 @@ impl Vocabulary {
         &self.0.measures
     }
 
+    /// How the game shows its measures and takes its actions.
+    pub fn binding(&self) -> &Binding {
+        &self.0.binding
+    }
+
+    /// The same names, with another [binding](Self::binding).
+    #[must_use]
+    pub fn bound(mut self, binding: Binding) -> Self {
+        self.table_mut().binding = binding;
+        self
+    }
+
     /// The place of the measure with this name.
     pub fn measure_index(&self, name: &str) -> Option<usize> {
         self.0.measures_by_key.get(&key(name)).copied()
@@ -224,6 +251,11 @@ impl Vocabulary {
             Entry::Leaf(index) => Some(index),
             Entry::Subtree(_) => None,
         }
+    }
+
+    /// The leaf with this name.
+    pub fn leaf(&self, name: &str) -> Option<&Leaf> {
+        Some(&self.leaves()[self.leaf_index(name)?])
     }
 
     /// The sub-tree with this name.
@@ -319,6 +351,18 @@ impl Vocabulary {
         self.subtree_at(node).map_or(node, Subtree::definition)
     }
 
+    /// Whether two nodes are equal once their sub-trees are written out.
+    pub(crate) fn same(&self, a: &Node, b: &Node) -> bool {
+        if a.branch().is_none() && a == b {
+            return true;
+        }
+        let [a, b] = [a, b].map(|node| self.opened(node));
+        a.branch().is_some()
+            && a.branch() == b.branch()
+            && a.children().len() == b.children().len()
+            && std::iter::zip(a.children(), b.children()).all(|(a, b)| self.same(a, b))
+    }
+
     fn check_free(&self, name: &str) -> Result<(), VocabularyError> {
         if !notation::is_name(name) {
             return Err(VocabularyError::InvalidName(excerpt(name)));
@@ -336,7 +380,7 @@ impl Vocabulary {
     }
 
     /// Adds a sub-tree whose name is free, after all those that it uses.
-    fn push(&mut self, mut subtree: Subtree) -> Result<(), CompileError> {
+    pub(crate) fn push(&mut self, mut subtree: Subtree) -> Result<(), CompileError> {
         subtree.extent = self.measure(&subtree.definition)?;
         let table = self.table_mut();
         let entry = Entry::Subtree(table.subtrees.len());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Leaf, LeafKind, Span, Subtree, Vocabulary, print};
+use crate::{Binding, Leaf, LeafKind, Reading, Span, Subtree, Vocabulary, print};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Vocabulary")]
@@ -23,6 +23,12 @@ struct Record {
     idle: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     measures: Vec<(String, Span)>,
+    #[serde(default, skip_serializing_if = "is_code")]
+    binding: Binding,
+}
+
+fn is_code(binding: &Binding) -> bool {
+    *binding == Binding::Code
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,6 +45,10 @@ struct LeafRecord {
     meaning: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     fallible: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    one_step: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reading: Option<Reading>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +68,8 @@ impl Serialize for Vocabulary {
             spans: leaf.spans.clone(),
             meaning: leaf.meaning.clone(),
             fallible: leaf.can_fail,
+            one_step: leaf.is_one_step,
+            reading: leaf.reading.clone(),
         };
         let texts = |subtrees: &[Subtree]| subtrees.iter().map(print::definition).collect();
         let record = Record {
@@ -68,6 +80,7 @@ impl Serialize for Vocabulary {
                 .map(leaf)
                 .collect(),
             measures: self.measures().to_vec(),
+            binding: self.binding().clone(),
             aliases: self.0.aliases.clone(),
             subtrees: texts(&self.subtrees()[..self.0.game_subtrees]),
             definitions: texts(self.user_subtrees()),
@@ -87,6 +100,12 @@ impl<'de> Deserialize<'de> for Vocabulary {
             if !leaf.spans.is_empty() {
                 builder = builder.spans(&leaf.name, &leaf.spans);
             }
+            if leaf.one_step {
+                builder = builder.one_step();
+            }
+            if let Some(reading) = leaf.reading {
+                builder = builder.reading(reading);
+            }
             if leaf.fallible {
                 builder = builder.fallible(leaf.name);
             }
@@ -104,7 +123,8 @@ impl<'de> Deserialize<'de> for Vocabulary {
             builder = builder.idle(name);
         }
         let game = builder.build().map_err(D::Error::custom)?;
-        game.with_definitions(&record.definitions.join("\n"))
+        game.bound(record.binding)
+            .with_definitions(&record.definitions.join("\n"))
             .map_err(|cause| D::Error::custom(format_args!("definitions, {cause}")))
     }
 }

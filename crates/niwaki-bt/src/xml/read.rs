@@ -1,36 +1,26 @@
 //! Reads XML, and folds written-out sub-trees back to their names.
 
-use roxmltree::{Document, Node as Element, ParsingOptions, TextPos};
+use roxmltree::Node as Element;
 
+use super::{Source, attribute, is};
 use crate::error::excerpt;
 use crate::notation::{parse_times, read_arguments, read_comparison};
-use crate::tree::Branch;
 use crate::vocabulary::key;
-use crate::{CompileError, Formula, MAX_DEPTH, MAX_NODES, Node, ParseError, Vocabulary};
+use crate::{Branch, CompileError, Formula, MAX_DEPTH, Node, ParseError, Vocabulary};
 
-/// A node of a tree costs an element, a connector, and the white space around their four tags.
-const MAX_XML_NODES: u32 = 8 * MAX_NODES as u32;
-
-pub(crate) fn read(text: &str, vocabulary: &Vocabulary) -> Result<Node, ParseError> {
-    // XML allows nothing before its declaration, but grammars and editors put blanks there.
-    let body = text.trim_start();
-    let reader = Reader {
-        text,
-        skipped: text.len() - body.len(),
-        vocabulary,
-    };
-    let options = ParsingOptions {
-        nodes_limit: MAX_XML_NODES,
-        ..ParsingOptions::default()
-    };
-    let document =
-        Document::parse_with_options(body, options).map_err(|error| reader.malformed(&error))?;
-
-    let mut top = document.root_element();
+pub(super) fn read<'d>(
+    source: Source,
+    mut top: Element<'d, 'd>,
+    vocabulary: &Vocabulary,
+) -> Result<Node, ParseError> {
+    let reader = Reader { source, vocabulary };
     if is(top, "Behavior") || is(top, "LookUp") {
         top = reader.only_child(top)?;
     } else if !is(top, "Node") {
-        return Err(reader.unexpected(top, "<Behavior>, <LookUp> or <Node>"));
+        return Err(source.unexpected(
+            top,
+            "<Behavior>, <LookUp>, <Node> or BehaviorTree.CPP's <root>",
+        ));
     }
     if attribute(top, "Type").is_some_and(|kind| key(kind) == "root") {
         top = reader.only_child(top)?;
@@ -38,37 +28,25 @@ pub(crate) fn read(text: &str, vocabulary: &Vocabulary) -> Result<Node, ParseErr
     let root = reader.node(top, 1)?;
     vocabulary
         .measure(&root)
-        .map_err(|cause| reader.error(top, cause))?;
+        .map_err(|cause| source.error(top, cause))?;
     Ok(root)
 }
 
-fn is(element: Element<'_, '_>, tag: &str) -> bool {
-    element.tag_name().name().eq_ignore_ascii_case(tag)
-}
-
-fn attribute<'a>(element: Element<'a, '_>, name: &str) -> Option<&'a str> {
-    let mut attributes = element.attributes();
-    let found = attributes.find(|found| found.name().eq_ignore_ascii_case(name))?;
-    Some(found.value().trim()).filter(|value| !value.is_empty())
-}
-
 struct Reader<'a> {
-    text: &'a str,
-    /// Bytes of `text` before the document.
-    skipped: usize,
+    source: Source<'a>,
     vocabulary: &'a Vocabulary,
 }
 
 impl Reader<'_> {
-    fn node(&self, element: Element<'_, '_>, depth: usize) -> Result<Node, ParseError> {
+    fn node<'d>(&self, element: Element<'d, 'd>, depth: usize) -> Result<Node, ParseError> {
         if depth > MAX_DEPTH {
-            return Err(self.error(element, CompileError::TooDeep));
+            return Err(self.source.error(element, CompileError::TooDeep));
         }
         let elements = self.children(element)?;
         let Some(branch) = self.branch(element)? else {
             if !elements.is_empty() {
                 let cause = "only a Selector, Sequence or Filter can have children: check `Type`";
-                return Err(self.error(element, cause));
+                return Err(self.source.error(element, cause));
             }
             return self.leaf(element);
         };
@@ -79,7 +57,9 @@ impl Reader<'_> {
         let node = branch.with(children);
         let subtree = attribute(element, "Name").and_then(|name| self.vocabulary.subtree(name));
         Ok(match subtree {
-            Some(subtree) if self.same(&node, subtree.definition()) => Node::named(subtree.name()),
+            Some(subtree) if self.vocabulary.same(&node, subtree.definition()) => {
+                Node::named(subtree.name())
+            }
             _ => node,
         })
     }
@@ -92,23 +72,30 @@ impl Reader<'_> {
         match key(kind).as_str() {
             "selector" => Ok(Some(Branch::Selector)),
             "sequence" => Ok(Some(Branch::Sequence)),
+            "reactiveselector" => Ok(Some(Branch::ReactiveSelector)),
+            "reactivesequence" => Ok(Some(Branch::ReactiveSequence)),
             "filter" => self.filter(element).map(Some),
             "condition" | "action" => Ok(None),
-            "root" => Err(self.error(element, "a Root can only be the top node")),
+            "root" => Err(self
+                .source
+                .error(element, "a Root can only be the top node")),
             _ => {
-                let known = "Root, Selector, Sequence, Filter, Condition or Action";
+                let known = "Root, Selector, Sequence, ReactiveSelector, ReactiveSequence, Filter, Condition or Action";
                 let cause = format!("`Type` must be {known}, not `{}`", excerpt(kind));
-                Err(self.error(element, cause))
+                Err(self.source.error(element, cause))
             }
         }
     }
 
     fn filter(&self, element: Element<'_, '_>) -> Result<Branch, ParseError> {
         let required = |name| {
-            attribute(element, name)
-                .ok_or_else(|| self.error(element, format!("this filter needs `{name}`")))
+            attribute(element, name).ok_or_else(|| {
+                self.source
+                    .error(element, format!("this filter needs `{name}`"))
+            })
         };
-        let times = || parse_times(required("Times")?).map_err(|cause| self.error(element, cause));
+        let times =
+            || parse_times(required("Times")?).map_err(|cause| self.source.error(element, cause));
         let kind = required("Filter_Type")?;
         match key(kind).as_str() {
             "loop" => Ok(Branch::Loop(times()?)),
@@ -118,7 +105,7 @@ impl Reader<'_> {
             _ => {
                 let known = "Loop, Non, Until_Fails or Until_Fails_Limited";
                 let cause = format!("`Filter_Type` must be {known}, not `{}`", excerpt(kind));
-                Err(self.error(element, cause))
+                Err(self.source.error(element, cause))
             }
         }
     }
@@ -126,117 +113,48 @@ impl Reader<'_> {
     fn leaf(&self, element: Element<'_, '_>) -> Result<Node, ParseError> {
         if let Some(text) = attribute(element, "Expression") {
             let node = read_comparison(text, self.vocabulary);
-            return node.map_err(|cause| self.error(element, cause.message()));
+            return node.map_err(|cause| self.source.error(element, cause.message()));
         }
         let name = attribute(element, "Name")
             .or_else(|| attribute(element, "Operation"))
-            .ok_or_else(|| self.error(element, "this leaf needs a `Name` or an `Operation`"))?;
+            .ok_or_else(|| {
+                self.source
+                    .error(element, "this leaf needs a `Name` or an `Operation`")
+            })?;
         let sums = attribute(element, "Arguments")
             .map_or(Ok(Vec::new()), |list| read_arguments(list, self.vocabulary))
-            .map_err(|cause| self.error(element, cause.message()))?;
+            .map_err(|cause| self.source.error(element, cause.message()))?;
         let name = name.to_owned();
         self.vocabulary
             .node(Formula { name, sums })
-            .map_err(|cause| self.error(element, cause))
-    }
-
-    /// Whether two nodes are equal once their sub-trees are written out.
-    fn same(&self, a: &Node, b: &Node) -> bool {
-        if a.branch().is_none() && a == b {
-            return true;
-        }
-        let [a, b] = [a, b].map(|node| {
-            let subtree = self.vocabulary.subtree_at(node);
-            subtree.map_or(node, |subtree| subtree.definition())
-        });
-        a.branch().is_some()
-            && a.branch() == b.branch()
-            && a.children().len() == b.children().len()
-            && std::iter::zip(a.children(), b.children()).all(|(a, b)| self.same(a, b))
+            .map_err(|cause| self.source.error(element, cause))
     }
 
     /// The `<Node>` elements inside `parent`, directly or in a connector.
-    fn children<'a, 'i>(
-        &self,
-        parent: Element<'a, 'i>,
-    ) -> Result<Vec<Element<'a, 'i>>, ParseError> {
+    fn children<'d>(&self, parent: Element<'d, 'd>) -> Result<Vec<Element<'d, 'd>>, ParseError> {
         let mut nodes = Vec::new();
-        for child in parent.children() {
-            if is(child, "Connector") {
-                for grandchild in child.children() {
-                    nodes.extend(self.as_node(grandchild)?);
-                }
-            } else {
-                nodes.extend(self.as_node(child)?);
+        for child in self.source.elements(parent, "<Node>")? {
+            match is(child, "Connector") {
+                true => nodes.extend(self.source.elements(child, "<Node>")?),
+                false => nodes.push(child),
             }
         }
-        Ok(nodes)
-    }
-
-    /// Passes a `<Node>`, drops blanks and comments, and refuses anything else.
-    fn as_node<'a, 'i>(
-        &self,
-        item: Element<'a, 'i>,
-    ) -> Result<Option<Element<'a, 'i>>, ParseError> {
-        if is(item, "Node") {
-            return Ok(Some(item));
-        }
-        if item.is_element() {
-            return Err(self.unexpected(item, "<Node>"));
-        }
-        match item.text().map(str::trim) {
-            Some(text) if item.is_text() && !text.is_empty() => {
-                let offset = self.skipped + item.range().start;
-                let offset = self.text.len() - self.text[offset..].trim_start().len();
-                let cause = format!("expected <Node>, found the text `{}`", excerpt(text));
-                Err(ParseError::at(self.text, offset, cause))
-            }
-            _ => Ok(None),
+        match nodes.iter().find(|&&node| !is(node, "Node")) {
+            Some(&other) => Err(self.source.unexpected(other, "<Node>")),
+            None => Ok(nodes),
         }
     }
 
-    fn only_child<'a, 'i>(&self, parent: Element<'a, 'i>) -> Result<Element<'a, 'i>, ParseError> {
+    fn only_child<'d>(&self, parent: Element<'d, 'd>) -> Result<Element<'d, 'd>, ParseError> {
         match self.children(parent)?[..] {
             [only] => Ok(only),
-            [] => Err(self.error(parent, "there is no tree: this element holds no <Node>")),
-            [_, second, ..] => Err(self.error(
+            [] => Err(self
+                .source
+                .error(parent, "there is no tree: this element holds no <Node>")),
+            [_, second, ..] => Err(self.source.error(
                 second,
                 "a tree has one top node; put several inside a Selector or Sequence",
             )),
         }
-    }
-
-    fn unexpected(&self, element: Element<'_, '_>, wanted: &str) -> ParseError {
-        let found = excerpt(element.tag_name().name());
-        self.error(element, format!("expected {wanted}, found <{found}>"))
-    }
-
-    fn error(&self, element: Element<'_, '_>, cause: impl ToString) -> ParseError {
-        ParseError::at(self.text, self.skipped + element.range().start, cause)
-    }
-
-    fn malformed(&self, error: &roxmltree::Error) -> ParseError {
-        use roxmltree::Error::{NodesLimitReached, UnclosedRootNode, UnexpectedEndOfStream};
-        let offset = match error {
-            NodesLimitReached => {
-                return ParseError::at(self.text, self.skipped, CompileError::TooLarge);
-            }
-            UnclosedRootNode | UnexpectedEndOfStream => self.text.trim_end().len(),
-            _ => self.offset_of(error.pos()),
-        };
-        let cause = error
-            .to_string()
-            .replace(&format!(" at {}", error.pos()), "");
-        ParseError::at(self.text, offset, format!("malformed XML: {cause}"))
-    }
-
-    fn offset_of(&self, position: TextPos) -> usize {
-        let lines = self.text[self.skipped..].split_inclusive('\n');
-        let above: usize = lines.take(position.row as usize - 1).map(str::len).sum();
-        let line_start = self.skipped + above;
-        let columns = self.text[line_start..]
-            .chars()
-            .take(position.col as usize - 1);
-        line_start + columns.map(char::len_utf8).sum::<usize>()
     }
 }

@@ -32,6 +32,12 @@ impl Writer<'_> {
         let counted = |kind: &str, times: u32| format!(r#"{} Times="{times}""#, filter(kind));
         // Plain nodes are named after keywords, which no sub-tree can be, so they never fold.
         let (keyword, attributes) = match node {
+            Node::Sequence(_) if node.is_reactive() => {
+                ("Sequence", r#"Type="ReactiveSequence""#.to_owned())
+            }
+            Node::Selector(_) if node.is_reactive() => {
+                ("Selector", r#"Type="ReactiveSelector""#.to_owned())
+            }
             Node::Sequence(_) => ("Sequence", r#"Type="Sequence""#.to_owned()),
             Node::Selector(_) => ("Selector", r#"Type="Selector""#.to_owned()),
             Node::Loop(times, _) => ("Loop", counted("Loop", *times)),

@@ -126,7 +126,7 @@ fn trees_that_differ_in_a_term_leave_different_trails() {
 }
 
 #[test]
-#[ignore = "needs NIWAKI_PYTHON, a Python with behaviortreepy"]
+#[ignore = "needs behaviortreepy in NIWAKI_PYTHON"]
 fn the_library_runs_their_scripts() {
     const HOST: &str = "import sys, behaviortreepy as bt
 factory = bt.BehaviorTreeFactory()

@@ -3,10 +3,14 @@
 use std::path::Path;
 use std::process::Command;
 
-use niwaki_bt::{Call, Format, LeafKind, Leaves, Node, Program, Runner, Status, Tree, Vocabulary};
+use niwaki_bt::{
+    Call, Export, Format, LeafKind, Leaves, Node, Program, Runner, Status, Tree, Vocabulary,
+};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
+
+use crate::properties::trees_of;
 
 const TREES: usize = 500;
 const TICKS: usize = 40;
@@ -19,6 +23,7 @@ fn vocabulary() -> Vocabulary {
         .condition("Near", "")
         .condition("Timeout", "")
         .action("Größe", "")
+        .one_step()
         .action("Sleep", "")
         .action("Root", "")
         .leaf("Plan", LeafKind::Request, "")
@@ -38,18 +43,7 @@ fn nodes() -> impl Strategy<Value = Node> {
         1 => prop::collection::vec(-9.0..9.0, 2)
             .prop_map(|args| Node::Named { name: "Go".into(), args }),
     ];
-    leaf.prop_recursive(5, 80, 3, |node| {
-        let many = prop::collection::vec(node.clone(), 0..5);
-        let one = node.prop_map(Box::new);
-        prop_oneof![
-            3 => many.clone().prop_map(Node::Sequence),
-            3 => many.prop_map(Node::Selector),
-            2 => (0..4u32, one.clone()).prop_map(|(n, child)| Node::Loop(n, child)),
-            1 => (0..4u32, one.clone()).prop_map(|(n, child)| Node::UntilFailsLimited(n, child)),
-            1 => one.clone().prop_map(Node::Non),
-            1 => one.prop_map(Node::UntilFails),
-        ]
-    })
+    trees_of(leaf)
 }
 
 /// The leaves during one tick.
@@ -68,6 +62,7 @@ impl Leaves for Script<'_> {
         self.calls.push(format!("{}{args}{resumed}", leaf.name()));
         match (leaf.kind(), digit) {
             (LeafKind::Condition | LeafKind::Request, _) => (digit % 2 == 1).into(),
+            _ if leaf.is_one_step() => Status::Acted,
             (_, 0) => Status::Success,
             (_, 1 | 2) => Status::Failure,
             (_, 3 | 4) => Status::Running,
@@ -77,11 +72,10 @@ impl Leaves for Script<'_> {
 }
 
 /// What the host prints for these trees and scripts.
-fn run_host(cases: &[(Tree, String)], vocabulary: &Vocabulary) -> String {
-    let export = |(tree, script): &(Tree, String)| {
-        format!("{script}\n{}", tree.export(Format::Btcpp, vocabulary))
-    };
-    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("btcpp-cases.txt");
+fn run_host(cases: &[(Tree, String)], format: Format, vocabulary: &Vocabulary) -> String {
+    let export =
+        |(tree, script): &(Tree, String)| format!("{script}\n{}", tree.export(format, vocabulary));
+    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{format}-cases.txt"));
     std::fs::write(
         &file,
         cases.iter().map(export).collect::<Vec<_>>().join("\x0c"),
@@ -94,6 +88,7 @@ fn run_host(cases: &[(Tree, String)], vocabulary: &Vocabulary) -> String {
             "/tests/trees/btcpp_host.py"
         ))
         .arg(file)
+        .arg(format.name())
         .env("PYTHONUTF8", "1")
         .output()
         .unwrap();
@@ -106,8 +101,25 @@ fn run_host(cases: &[(Tree, String)], vocabulary: &Vocabulary) -> String {
 }
 
 #[test]
-#[ignore = "needs NIWAKI_PYTHON"]
+#[ignore = "needs behaviortreepy in NIWAKI_PYTHON"]
 fn the_real_library_makes_the_same_calls_in_every_tick() {
+    compare(
+        Format::Btcpp,
+        &["acted", "idle", "spun", "+", "Plan", "Go,"],
+    );
+}
+
+#[test]
+#[ignore = "needs behaviortreepy in NIWAKI_PYTHON"]
+fn so_it_does_with_one_tick_once_a_cycle() {
+    compare(
+        Format::BtcppTickOnce,
+        &["acted", "idle", "+", "Plan", "Go,"],
+    );
+}
+
+/// Takes the trees that are exported without a warning.
+fn compare(format: Format, features: &[&str]) {
     let vocabulary = vocabulary();
     let digits = prop::collection::vec(prop::char::range('0', '9'), TICKS * CALLS_PER_TICK);
     let strategy = (
@@ -115,11 +127,26 @@ fn the_real_library_makes_the_same_calls_in_every_tick() {
         digits.prop_map(String::from_iter),
     );
     let mut random = TestRunner::deterministic();
-    let cases: Vec<_> = (0..TREES)
-        .map(|_| strategy.new_tree(&mut random).unwrap().current())
-        .collect();
+    let cases: Vec<_> =
+        std::iter::repeat_with(|| strategy.new_tree(&mut random).unwrap().current())
+            .filter(|(tree, _)| {
+                Export::from(format)
+                    .write(tree, &vocabulary)
+                    .warnings
+                    .is_empty()
+            })
+            .take(TREES)
+            .collect();
 
-    let printed = run_host(&cases, &vocabulary);
+    assert!(
+        cases
+            .iter()
+            .filter(|(tree, _)| tree.to_string().contains("reactive"))
+            .count()
+            > 50
+    );
+
+    let printed = run_host(&cases, format, &vocabulary);
     let mut lines = printed.lines();
     for (tree, script) in &cases {
         let mut runner = Runner::new(&Program::compile(tree, &vocabulary).unwrap());
@@ -139,10 +166,11 @@ fn the_real_library_makes_the_same_calls_in_every_tick() {
             }
             assert_eq!(leaves.calls, theirs, "tick {tick} of {tree}");
             assert_eq!(acted, end == "acted", "tick {tick} of {tree}");
+            assert_ne!(end, "ended");
         }
     }
     assert_eq!(lines.next(), None);
-    for feature in ["acted", "idle", "spun", "+", "Plan", "Go,"] {
+    for feature in features {
         let ticks = printed
             .lines()
             .filter(|line| line.contains(feature))

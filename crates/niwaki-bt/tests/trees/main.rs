@@ -3,12 +3,15 @@
 mod arithmetic;
 mod bad_input;
 mod btcpp;
+mod btcpp_import;
+mod code;
 mod definitions;
 mod export;
 mod formats;
 mod idle;
 mod party;
 mod properties;
+mod reactive;
 mod ticks;
 
 use niwaki_bt::{LeafKind, Tree, Vocabulary};

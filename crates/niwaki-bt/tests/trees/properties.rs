@@ -1,6 +1,6 @@
 //! Random trees: round trips, and the compiled program against a recursive interpreter.
 
-use niwaki_bt::{Call, Leaves, Node, Program, Runner, Status, Tree, Vocabulary};
+use niwaki_bt::{Branch, Call, Format, Leaves, Node, Program, Runner, Status, Tree, Vocabulary};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -23,7 +23,9 @@ pub fn trees_of(leaf: impl Strategy<Value = Node> + 'static) -> impl Strategy<Va
         let one = node.prop_map(Box::new);
         prop_oneof![
             2 => many.clone().prop_map(Node::Sequence),
-            2 => many.prop_map(Node::Selector),
+            2 => many.clone().prop_map(Node::Selector),
+            1 => many.clone().prop_map(|children| Branch::ReactiveSequence.with(children)),
+            1 => many.prop_map(|children| Branch::ReactiveSelector.with(children)),
             1 => (0..4u32, one.clone()).prop_map(|(n, child)| Node::Loop(n, child)),
             1 => (0..4u32, one.clone()).prop_map(|(n, child)| Node::UntilFailsLimited(n, child)),
             1 => one.clone().prop_map(Node::Non),
@@ -57,79 +59,98 @@ impl Leaves for Script<'_> {
     }
 }
 
-/// The rules, read literally. It gives up with `None` on a tick long enough to meet the spin guard.
-struct Interpreter<'a> {
-    vocabulary: &'a Vocabulary,
-    script: Script<'a>,
-    started_this_tick: bool,
-    visits: usize,
+/// A node, with what it remembers from one tick to the next.
+struct Literal {
+    node: Node,
+    children: Vec<Literal>,
+    /// The child that is under way, or how many rounds are done.
+    progress: usize,
+    /// What a leaf said when it acted.
+    last: Option<Status>,
 }
 
-impl Interpreter<'_> {
-    fn end_tick(&mut self, acted: bool) -> Option<()> {
-        self.script.log.push(Event::Tick(acted));
-        (self.started_this_tick, self.visits) = (false, 0);
-        (self.script.log.len() < 200).then_some(())
-    }
+/// What a node gives when it is under way, and when the tick is long enough to meet the spin guard.
+enum Stop {
+    Acted,
+    TooLong,
+}
 
-    fn run_root(&mut self, root: &Node) -> Option<()> {
-        loop {
-            self.started_this_tick = true;
-            self.run(root)?;
-            if self.started_this_tick {
-                self.end_tick(false)?;
-            }
+/// The rules, read literally.
+impl Literal {
+    fn new(node: &Node, vocabulary: &Vocabulary) -> Self {
+        if let Node::Named { name, .. } = node
+            && let Some(subtree) = vocabulary.subtree(name)
+        {
+            return Self::new(subtree.definition(), vocabulary);
+        }
+        let children = node
+            .children()
+            .iter()
+            .map(|child| Self::new(child, vocabulary));
+        Self {
+            node: node.clone(),
+            children: children.collect(),
+            progress: 0,
+            last: None,
         }
     }
 
-    fn run(&mut self, node: &Node) -> Option<bool> {
-        self.visits += 1;
-        if self.visits > 100 {
-            return None;
-        }
-        Some(match node {
-            Node::Sequence(children) | Node::Selector(children) => {
-                let stop_on = matches!(node, Node::Selector(_));
-                for child in children {
-                    if self.run(child)? == stop_on {
-                        return Some(stop_on);
+    fn halt(&mut self) {
+        (self.progress, self.last) = (0, None);
+        self.children.iter_mut().for_each(Self::halt);
+    }
+
+    fn tick(&mut self, game: &mut (&Vocabulary, &mut Script, usize)) -> Result<bool, Stop> {
+        game.2 += 1;
+        let result = if game.2 > 60 {
+            Err(Stop::TooLong)
+        } else {
+            self.go_on(game)
+        };
+        result.inspect(|_| self.halt())
+    }
+
+    fn go_on(&mut self, game: &mut (&Vocabulary, &mut Script, usize)) -> Result<bool, Stop> {
+        let rounds = match self.node {
+            Node::Sequence(_) | Node::Selector(_) => {
+                let stops_on = matches!(self.node, Node::Selector(_));
+                let first = if self.node.is_reactive() {
+                    0
+                } else {
+                    self.progress
+                };
+                for index in first..self.children.len() {
+                    self.progress = index;
+                    let result = self.children[index].tick(game);
+                    if result.is_err() {
+                        self.children[index + 1..].iter_mut().for_each(Self::halt);
+                    }
+                    if result? == stops_on {
+                        return Ok(stops_on);
                     }
                 }
-                !stop_on
+                return Ok(!stops_on);
             }
-            Node::Loop(times, child) => {
-                for _ in 0..*times {
-                    self.run(child)?;
-                }
-                true
+            Node::Non(_) => return Ok(!self.children[0].tick(game)?),
+            Node::Loop(times, _) | Node::UntilFailsLimited(times, _) => times as usize,
+            Node::UntilFails(_) => usize::MAX,
+            Node::Named { .. } if self.last == Some(Status::Acted) => return Ok(true),
+            Node::Named { ref name, .. } => {
+                let status = game
+                    .1
+                    .answer(game.0.leaf_index(name).unwrap(), self.last.is_some());
+                self.last = Some(status);
+                return match status {
+                    Status::Success | Status::Failure => Ok(status == Status::Success),
+                    Status::Acted | Status::Running => Err(Stop::Acted),
+                };
             }
-            Node::Non(child) => !self.run(child)?,
-            Node::UntilFails(child) => {
-                while self.run(child)? {}
-                false
-            }
-            Node::UntilFailsLimited(times, child) => {
-                for _ in 0..*times {
-                    if !self.run(child)? {
-                        break;
-                    }
-                }
-                false
-            }
-            Node::Named { name, .. } => match self.vocabulary.subtree(name) {
-                Some(subtree) => self.run(subtree.definition())?,
-                None => self.leaf(self.vocabulary.leaf_index(name).unwrap(), false)?,
-            },
-        })
-    }
-
-    fn leaf(&mut self, leaf: usize, resumed: bool) -> Option<bool> {
-        match self.script.answer(leaf, resumed) {
-            Status::Success => Some(true),
-            Status::Failure => Some(false),
-            Status::Acted => self.end_tick(true).map(|()| true),
-            Status::Running => self.end_tick(true).and_then(|()| self.leaf(leaf, true)),
+        };
+        let is_loop = matches!(self.node, Node::Loop(..));
+        while self.progress < rounds && (self.children[0].tick(game)? || is_loop) {
+            self.progress += 1;
         }
+        Ok(is_loop)
     }
 }
 
@@ -150,18 +171,21 @@ proptest! {
     })]
 
     #[test]
-    fn both_formats_round_trip(root in nodes()) {
+    fn every_format_that_is_read_round_trips(root in nodes()) {
         let (tree, vocabulary) = (Tree::new(root), vocabulary());
         prop_assert_eq!(&Tree::parse(&tree.to_string(), &vocabulary)?, &tree);
         prop_assert_eq!(&Tree::parse(&tree.to_xml(&vocabulary), &vocabulary)?, &tree);
+        for format in [Format::Btcpp, Format::BtcppTickOnce] {
+            prop_assert_eq!(&Tree::parse(&tree.export(format, &vocabulary), &vocabulary)?, &tree);
+        }
     }
 
     #[test]
     fn a_damaged_file_is_read_or_refused_with_a_place(
-        root in nodes(), at: prop::sample::Index, symbol: char, xml: bool,
+        root in nodes(), at: prop::sample::Index, symbol: char, format in 0..3_usize,
     ) {
         let (tree, vocabulary) = (Tree::new(root), vocabulary());
-        let mut text = if xml { tree.to_xml(&vocabulary) } else { tree.to_string() };
+        let mut text = tree.export([Format::Text, Format::Xml, Format::BtcppTickOnce][format], &vocabulary);
         text.insert(at.index(text.len()), symbol);
         if let Err(error) = Tree::parse(&text, &vocabulary) {
             prop_assert!(error.line() <= text.lines().count() + 1);
@@ -191,14 +215,21 @@ fn assert_runs_as(tree: &Tree, root: &Node, statuses: &[Status]) {
         statuses: statuses.iter().cycle(),
         log: Vec::new(),
     };
-    let mut literal = Interpreter {
-        vocabulary: &vocabulary,
-        script: script(),
-        started_this_tick: false,
-        visits: 0,
-    };
-    literal.run_root(root);
-    let expected = literal.script.log;
+    let (mut literal, mut played, mut is_under_way) =
+        (Literal::new(root, &vocabulary), script(), false);
+    while played.log.len() < 200 {
+        let game = &mut (&vocabulary, &mut played, 0);
+        let mut result = literal.tick(game);
+        if is_under_way && result.is_ok() {
+            result = literal.tick(game);
+        }
+        if let Err(Stop::TooLong) = result {
+            break;
+        }
+        is_under_way = result.is_err();
+        played.log.push(Event::Tick(is_under_way));
+    }
+    let expected = played.log;
 
     let mut runner = Runner::new(&Program::compile(tree, &vocabulary).unwrap());
     let mut compiled = script();

@@ -1,0 +1,67 @@
+//! What is known of a game beyond its names, so that a tree can be exported as code for it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// How a condition follows from the measure that it names.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Reading {
+    /// The measure is true or false, and is the answer.
+    Holds(String),
+    /// It is above the leaf's argument.
+    Above(String),
+    /// It is below the leaf's argument.
+    Below(String),
+}
+
+/// How a game shows its measures and takes its actions.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Binding {
+    /// In code of its own.
+    #[default]
+    Code,
+    /// In messages. Its answer may say of any action that it has failed, or is running.
+    Program,
+    /// As a Gymnasium environment.
+    Gym(Gym),
+}
+
+/// The measures and actions of a Gymnasium environment that need none of the user's functions.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Gym {
+    /// For each measure, the keys and indices that lead to it in an observation.
+    pub measures: BTreeMap<String, Vec<Literal>>,
+    /// For each action, what `env.step` is given.
+    pub actions: BTreeMap<String, Literal>,
+}
+
+/// A value of Python. It is data, so that a stored run cannot put code into an export.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Literal {
+    /// A `bool`.
+    Bool(bool),
+    /// An `int`.
+    Int(i64),
+    /// A `float`.
+    Float(f64),
+    /// A `str`.
+    Text(String),
+    /// The action's argument at this place.
+    Argument(usize),
+    /// A `list`.
+    List(Vec<Literal>),
+    /// A `tuple`.
+    Tuple(Vec<Literal>),
+    /// A `dict`.
+    Dict(Vec<(Literal, Literal)>),
+    /// A NumPy array with this `dtype`.
+    Array(String, Box<Literal>),
+}
