@@ -2,7 +2,7 @@
 
 from niwaki import env_registry
 from niwaki._native import NiwakiError, Tree, __version__
-from niwaki.platformer import evolve, explain, improve, play, prune, resume, score, watch
+from niwaki.platformer import check, evolve, explain, improve, play, prune, resume, score, watch
 from niwaki.policy import Policy
 from niwaki.results import (
     Explanation,
@@ -39,6 +39,7 @@ __all__ = [
     "Threshold",
     "Tree",
     "__version__",
+    "check",
     "evolve",
     "explain",
     "improve",

@@ -21,12 +21,12 @@ class Tree:
     """A behaviour tree, with the leaves of the game that it is for. It cannot be changed."""
 
     @staticmethod
-    def parse(text: str) -> Tree:
-        """Reads a tree for the platformer from text, in the notation or as XML."""
+    def parse(text: str, *, game: _Path | None = None) -> Tree:
+        """Reads a tree from text, in the notation or as XML. `game` is what `--game` takes."""
 
     @staticmethod
-    def load(source: str | PathLike[str]) -> Tree:
-        """Reads a tree for the platformer from a file, or takes the built-in one of that name."""
+    def load(source: str | PathLike[str], *, game: _Path | None = None) -> Tree:
+        """Reads a tree from a file, or takes the built-in one of that name."""
 
     @property
     def size(self) -> int:
@@ -39,11 +39,16 @@ class Tree:
     def opened(self) -> Tree:
         """The definition of the sub-tree that the root names, or else the tree as it is."""
 
-    def export(self, to: str, *, expand: bool = False) -> str:
-        """The tree as "text", "xml", "dot", "svg" or "btcpp"."""
+    def export(self, to: str, *, expand: bool = False, id: str | None = None) -> str:
+        """The tree in one of the formats of `niwaki export`, such as "svg" or "python"."""
 
     def save(
-        self, path: str | PathLike[str], to: str | None = None, *, expand: bool = False
+        self,
+        path: str | PathLike[str],
+        to: str | None = None,
+        *,
+        expand: bool = False,
+        id: str | None = None,
     ) -> None:
         """Writes the tree to a file, in the format `to` or else the one its extension names."""
 
@@ -56,7 +61,10 @@ def prune(
     task: Any, tree: Tree, seeds: list[int], trials: int | None, settings: Record
 ) -> Pruned: ...
 def explain(task: Any, tree: Tree, seeds: list[int], settings: Record) -> str: ...
-def watch(task: Any, tree: Tree, episode: tuple[int, int], stretch: _Stretch) -> None: ...
+def watch(
+    task: Any, tree: Tree, episode: tuple[int, int], stretch: _Stretch, settings: Record
+) -> None: ...
+def check(task: Any, settings: Record) -> str: ...
 def play(tree: Tree, choice: _Level) -> str: ...
 def watch_level(tree: Tree, choice: _Level, stretch: _Stretch) -> None: ...
 def evolve(
@@ -87,7 +95,12 @@ def report(directory: str | PathLike[str], out: str | PathLike[str] | None) -> P
 @final
 class TaskLeaves:
     def __new__(
-        cls, measures: list[MeasureCode], actions: list[ActionCode], idle: int, flatten: Any
+        cls,
+        measures: list[MeasureCode],
+        actions: list[ActionCode],
+        idle: int,
+        flatten: Any,
+        gym: str,
     ) -> TaskLeaves: ...
     def parse(self, text: str) -> Tree: ...
     def load(self, path: _Path) -> Tree: ...

@@ -26,7 +26,7 @@ def load(name: str) -> GymTask:
     path = Path(file)
     if path.suffix.lower() != ".py":
         raise NiwakiError(
-            f"`{name}` is not a game; give gym:ID, envpool:ID, FILE.py or FILE.py:NAME"
+            f"`{name}` is not a game; give run:COMMAND, gym:ID, envpool:ID, FILE.py or FILE.py:NAME"
         )
     try:
         source = path.read_bytes()

@@ -1,4 +1,4 @@
-"""Scores, explains, prunes, watches and evolves trees on the platformer."""
+"""Scores, explains, prunes, watches and evolves trees on the platformer, or on a named `game`."""
 
 import difflib
 import itertools
@@ -23,9 +23,12 @@ def score(tree: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: An
     """Plays a tree on the mapset of each seed: by default the test set, 666 to 685.
 
     `tree` is a `Tree`, a file or a built-in name. `levels` can set `difficulties`, `length`,
-    `enemies`, `dead_ends`, `time_limit`, `level_file` and `threads`.
+    `enemies`, `dead_ends`, `time_limit`, `level_file` and `threads`. For another `game`, as `--game`
+    takes it, they can set `threads`, `deterministic` and `answer_seconds`.
     """
-    return _native.score(None, _tree(tree), _mapsets(seeds, range(666, 686), levels), levels)
+    return _native.score(
+        None, _tree(tree, levels), _mapsets(seeds, range(666, 686), levels), levels
+    )
 
 
 def prune(
@@ -41,7 +44,7 @@ def prune(
     `tree` and `levels` are as for `score`.
     """
     chosen = _mapsets(seeds, range(1, 21), levels)
-    return _native.prune(None, _tree(tree), chosen, max_trials, levels)
+    return _native.prune(None, _tree(tree, levels), chosen, max_trials, levels)
 
 
 def explain(tree: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: Any) -> Explanation:
@@ -49,7 +52,9 @@ def explain(tree: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: 
 
     `tree` and `levels` are as for `score`.
     """
-    found = _native.explain(None, _tree(tree), _mapsets(seeds, range(1, 21), levels), levels)
+    found = _native.explain(
+        None, _tree(tree, levels), _mapsets(seeds, range(1, 21), levels), levels
+    )
     return Explanation(**json.loads(found))
 
 
@@ -68,7 +73,7 @@ def play(
     "fire". `level` can set `length`, `enemies`, `dead_ends`, `time_limit` and `level_file`.
     """
     choice = _level(seed, difficulty, level_type, mode, level)
-    end, keys = json.loads(_native.play(_tree(tree), choice))
+    end, keys = json.loads(_native.play(_tree(tree, {}), choice))
     return {**end, "keys": keys}
 
 
@@ -86,12 +91,21 @@ def watch(
 ) -> Path:
     """Plays one level, and saves its ticks from `first` to `last` as a page (.html) or a .gif.
 
-    The level is chosen as for `play`. Returns the path of the file.
+    The level is chosen as for `play`; another `game` has only the `seed`. Returns the path of the file.
     """
     title = "a tree" if isinstance(tree, Tree) else Path(tree).name
-    choice = _level(seed, difficulty, level_type, mode, level)
-    _native.watch_level(_tree(tree), choice, (title, out, first, last))
+    if level.get("game") is None:
+        choice = _level(seed, difficulty, level_type, mode, level)
+        _native.watch_level(_tree(tree, {}), choice, (title, out, first, last))
+    else:
+        _native.watch(None, _tree(tree, level), (seed, 0), (title, out, first, last), level)
     return Path(out)
+
+
+def check(game: StrPath | None = None, **keys: Any) -> Record:
+    """Plays a few episodes of a game, and returns what `niwaki check --json` prints."""
+    found: Record = json.loads(_native.check(None, keys | {"game": game}))
+    return found
 
 
 def evolve(
@@ -118,6 +132,7 @@ def resume(
     evaluations: int | None = None,
     *,
     game: StrPath | None = None,
+    answer_seconds: float | None = None,
     threads: int = 0,
     total_steps: int | None = None,
     max_seconds: float | None = None,
@@ -131,6 +146,7 @@ def resume(
     """
     keys = {
         "game": game,
+        "answer_seconds": answer_seconds,
         "threads": threads,
         "evaluations": evaluations,
         "total_steps": total_steps,
@@ -147,11 +163,11 @@ def improve(
 
     `keys` are as for `evolve`.
     """
-    return _native.improve(None, _tree(tree), keys, progress)
+    return _native.improve(None, _tree(tree, keys), keys, progress)
 
 
-def _tree(tree: Tree | StrPath) -> Tree:
-    return tree if isinstance(tree, Tree) else Tree.load(tree)
+def _tree(tree: Tree | StrPath, keys: Record) -> Tree:
+    return tree if isinstance(tree, Tree) else Tree.load(tree, game=keys.get("game"))
 
 
 def _check_names(given: Iterable[str], known: tuple[str, ...]) -> None:
@@ -177,7 +193,8 @@ def _level(
 
 def _mapsets(seeds: Iterable[int] | None, default: range, levels: Record) -> list[int]:
     """Checks the options that choose levels, and returns the seeds to play."""
-    _check_names(levels, ("seeds", "difficulties", *_SHAPE, "threads"))
+    if levels.get("game") is None:
+        _check_names(levels, ("seeds", "difficulties", *_SHAPE, "threads", "game"))
     if levels.get("level_file"):
         if seeds is not None:
             raise NiwakiError("`seeds` do not apply to level files, which are one mapset")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +11,8 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+
+from niwaki.task_binding import Literal, literal
 
 MAX_MEASURES = 256
 MAX_PARAMETERS = 64
@@ -82,6 +85,10 @@ class Flatten:
 
     def __init__(self, space: Any) -> None:
         self._paths = [path for path, _ in _arrays(space)]
+        self.places = [
+            (*path, *at) for path, part in _arrays(space) for at in np.ndindex(part.shape)
+        ]
+        """For each number, the keys and indices that lead to it."""
 
     def __call__(self, observation: Any) -> list[float]:
         if type(observation) is np.ndarray and observation.ndim == 1:
@@ -113,6 +120,10 @@ class Unflatten:
         """`values` can also be an array with a row for each environment of a vector."""
         return self._take(self.space, np.asarray(values), 0)[0]
 
+    def literal(self) -> Literal:
+        """The action, with the place of each number standing for it."""
+        return _literal(self.space, itertools.count())
+
     def _take(self, space: Any, values: Any, first: int) -> tuple[Any, int]:
         if (parts := _parts(space)) is not None:
             taken = {}
@@ -122,3 +133,17 @@ class Unflatten:
         last = first + math.prod(space.shape)
         array = values[..., first:last].astype(space.dtype).reshape(values.shape[:-1] + space.shape)
         return (array if array.ndim or isinstance(space, spaces.Box) else int(array)), last
+
+
+def _literal(space: Any, places: Iterator[int]) -> Literal:
+    def nested(shape: tuple[int, ...]) -> Literal:
+        if not shape:
+            return {"argument": next(places)}
+        return {"list": [nested(shape[1:]) for _ in range(shape[0])]}
+
+    if (parts := _parts(space)) is None:
+        is_array = space.shape or isinstance(space, spaces.Box)
+        return {"array": [space.dtype.name, nested(space.shape)]} if is_array else nested(())
+    if isinstance(space, Mapping):
+        return {"dict": [[literal(key), _literal(part, places)] for key, part in parts]}
+    return {"tuple": [_literal(part, places) for _, part in parts]}

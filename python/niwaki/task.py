@@ -167,7 +167,7 @@ class GymTask:
         Returns the path of the file.
         """
         stretch = dict(self._host.identity())["environment"], out, first, last
-        _native.watch(self, self.parse(str(tree)), (_seeds([seed])[0], case), stretch)
+        _native.watch(self, self.parse(str(tree)), (_seeds([seed])[0], case), stretch, {})
         return Path(out)
 
     def evolve(

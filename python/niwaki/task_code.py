@@ -6,7 +6,10 @@ import copy
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from niwaki.spaces import Unflatten
 
 Parameter = tuple[str, float, float, bool]
 """A name, the ends of a range, and whether its numbers are whole."""
@@ -27,7 +30,7 @@ class Element:
 class Numbers:
     """An action that takes numbers from the tree. `make` turns their list into its value."""
 
-    make: Callable[[Any], Any]
+    make: Unflatten
     parameters: Sequence[Parameter]
 
     def rest(self) -> list[float]:

@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 from niwaki import _native
+from niwaki.task_binding import binding
 from niwaki.task_code import ActionCode, Element, MeasureCode, Numbers, function, summary
 
 MAX_THRESHOLDS = 10_000
@@ -100,7 +101,12 @@ class Leaves:
         self.rests = isinstance(self.sources[0], Numbers) and _is_rest(self.sources[0], idle)
         """Whether the idle action is the first one, with its numbers at rest."""
         self.most_numbers = max(len(action.parameters) for action in actions)
-        self.native = _native.TaskLeaves(measures, actions, place, self.flatten)
+        values = (it.do if isinstance(it, Action) else it for it in self.sources)
+        gym = binding(
+            {leaf.name: leaf.source for leaf in leaves if leaf.kind != "action"},
+            {action.name: value for action, value in zip(actions, values, strict=True)},
+        )
+        self.native = _native.TaskLeaves(measures, actions, place, self.flatten, gym)
 
     @classmethod
     def named(cls, conditions: Mapping[str, Any], actions: Mapping[str, Any], idle: Any) -> Leaves:

@@ -91,6 +91,13 @@ fn explain(
     })
 }
 
+/// The examination as JSON.
+#[pyfunction]
+fn check(task: Task, settings: &Bound<'_, PyDict>) -> PyResult<String> {
+    let (found, _) = with_experiment(task, settings, None, |it, _| niwaki_lab::examine(it))?;
+    serde_json::to_string(&found).map_err(raise)
+}
+
 /// A replay's title and file, and its first and last tick.
 pub type Stretch = (String, PathBuf, Option<u32>, Option<u32>);
 
@@ -125,15 +132,16 @@ pub fn save_clip(
 
 #[pyfunction]
 fn watch(
-    py: Python<'_>,
     task: Task,
     tree: &Tree,
     episode: (i64, usize),
     stretch: Stretch,
+    settings: &Bound<'_, PyDict>,
 ) -> PyResult<()> {
-    save_clip(py, stretch, |name, clip| {
+    let given = layers(settings)?;
+    save_clip(settings.py(), stretch, |name, clip| {
         let (seed, case) = episode;
-        let mut evaluator = Experiment::new(Default::default(), &loader(task))?.evaluator()?;
+        let mut evaluator = Experiment::new(given, &loader(task))?.evaluator()?;
         app::watch(
             &mut *evaluator,
             &tree.tree,
@@ -199,6 +207,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(score, module)?)?;
     module.add_function(wrap_pyfunction!(prune, module)?)?;
     module.add_function(wrap_pyfunction!(explain, module)?)?;
+    module.add_function(wrap_pyfunction!(check, module)?)?;
     module.add_function(wrap_pyfunction!(watch, module)?)?;
     module.add_function(wrap_pyfunction!(evolve, module)?)?;
     module.add_function(wrap_pyfunction!(resume, module)?)?;

@@ -93,8 +93,10 @@ impl Jobs {
         let pack = |(job, _): (Job, u64)| {
             let task = match (&self.task, job.game()) {
                 (Some(task), _) => Some(task.clone_ref(py)),
-                (None, Some(name)) => Some(find_task(py, name)?.unbind()),
-                (None, None) => None,
+                (None, Some(name)) if niwaki_lab::command_of(name).is_none() => {
+                    Some(find_task(py, name)?.unbind())
+                }
+                (None, _) => None,
             };
             let json = serde_json::to_string(&job).map_err(raise)?;
             Ok((job.name().to_owned(), job.evaluations(), json, task))

@@ -4,10 +4,13 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use niwaki_bt::{Format, LeafKind, Vocabulary};
+use niwaki_bt::{Export, Format, LeafKind, Vocabulary};
+use niwaki_lab::{Experiment, Layers};
 use pyo3::prelude::*;
 
+use crate::detached::detached;
 use crate::error::raise;
+use crate::task::loader;
 
 /// A behaviour tree, with the leaves of the game that it is for. It cannot be changed.
 ///
@@ -67,18 +70,32 @@ impl Tree {
     }
 }
 
+fn leaves_of(py: Python<'_>, game: Option<PathBuf>) -> PyResult<Vocabulary> {
+    let Some(game) = game else {
+        return Ok(niwaki::agent::vocabulary().clone());
+    };
+    let given =
+        toml::Table::from_iter([("game".to_owned(), game.to_string_lossy().as_ref().into())]);
+    detached(py, None, |_| {
+        Experiment::new(Layers::of(given), &loader(None))?.vocabulary()
+    })
+}
+
 #[pymethods]
 impl Tree {
-    /// Reads a tree for the platformer from text, in the notation or as XML.
+    /// Reads a tree from text, in the notation or as XML. `game` is what `--game` takes, and by default
+    /// the platformer.
     #[staticmethod]
-    fn parse(text: &str) -> PyResult<Self> {
-        Self::parse_with(text, niwaki::agent::vocabulary())
+    #[pyo3(signature = (text, *, game = None))]
+    fn parse(py: Python<'_>, text: &str, game: Option<PathBuf>) -> PyResult<Self> {
+        Self::parse_with(text, &leaves_of(py, game)?)
     }
 
-    /// Reads a tree for the platformer from a file, or takes the built-in one of that name.
+    /// Reads a tree from a file, or takes the built-in one of that name. `game` is as for `parse`.
     #[staticmethod]
-    fn load(source: PathBuf) -> PyResult<Self> {
-        Self::load_with(&source, niwaki::agent::vocabulary())
+    #[pyo3(signature = (source, *, game = None))]
+    fn load(py: Python<'_>, source: PathBuf, game: Option<PathBuf>) -> PyResult<Self> {
+        Self::load_with(&source, &leaves_of(py, game)?)
     }
 
     /// The number of nodes. A named sub-tree counts as one.
@@ -99,35 +116,46 @@ impl Tree {
         Self::new(&self.tree.opened(&self.vocabulary), &self.vocabulary)
     }
 
-    /// The tree as "text", "xml", "dot", "svg" or "btcpp".
+    /// The tree in one of the formats of `niwaki export`, such as "svg", "btcpp" or "python".
     ///
-    /// With `expand`, a picture shows each sub-tree's definition beside its name.
-    #[pyo3(signature = (to, *, expand = false))]
-    fn export(&self, to: &str, expand: bool) -> PyResult<String> {
-        let format: Format = to.parse().map_err(raise)?;
-        match (expand, format.is_picture()) {
-            (false, _) => Ok(self.tree.export(format, &self.vocabulary)),
-            (true, true) => Ok(self.tree.export_expanded(format, &self.vocabulary)),
-            (true, false) => Err(raise("`expand` is for pictures: use it with dot or svg")),
+    /// With `expand`, a picture shows each sub-tree's definition beside its name. `id` names the tree in
+    /// BehaviorTree.CPP, or its class in code. It warns where the result may behave otherwise.
+    #[pyo3(signature = (to, *, expand = false, id = None))]
+    fn export(&self, py: Python<'_>, to: &str, expand: bool, id: Option<&str>) -> PyResult<String> {
+        let mut export = Export::from(to.parse::<Format>().map_err(raise)?);
+        if expand {
+            export = export
+                .expanded()
+                .map_err(|fault| raise(format!("`expand` {fault}")))?;
         }
+        if let Some(id) = id {
+            export = export
+                .named(id)
+                .map_err(|fault| raise(format!("`id` {fault}")))?;
+        }
+        let exported = export.write(&self.tree, &self.vocabulary);
+        for warning in exported.warnings {
+            py.import("warnings")?.call_method1("warn", (warning,))?;
+        }
+        Ok(exported.text)
     }
 
     /// Writes the tree to a file, in the format `to` or else the one that the extension names.
-    #[pyo3(signature = (path, to = None, *, expand = false))]
-    fn save(&self, path: PathBuf, to: Option<&str>, expand: bool) -> PyResult<()> {
+    #[pyo3(signature = (path, to = None, *, expand = false, id = None))]
+    fn save(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        to: Option<&str>,
+        expand: bool,
+        id: Option<&str>,
+    ) -> PyResult<()> {
         let (file, extension) = (path.display(), path.extension().unwrap_or_default());
-        let extension = extension.to_string_lossy().to_lowercase();
-        let to = match (to, extension.as_str()) {
-            (Some(to), _) => to,
-            (None, "bt" | "txt") => "text",
-            (None, "gv") => "dot",
-            (None, known @ ("xml" | "dot" | "svg")) => known,
-            (None, _) => {
-                let fault = "end it in .bt, .xml, .dot or .svg, or give `to`";
-                return Err(raise(format!("the name {file} tells no format: {fault}")));
-            }
-        };
-        fs::write(&path, self.export(to, expand)?)
+        let usual = Format::of_extension(&extension.to_string_lossy()).map(Format::name);
+        let to = to.or(usual).ok_or_else(|| {
+            raise(format!("the name {file} tells no format: end it in .bt, .xml, .svg, .py or the like, or give `to`"))
+        })?;
+        fs::write(&path, self.export(py, to, expand, id)?)
             .map_err(|cause| raise(format!("cannot write {file}: {cause}")))
     }
 
@@ -170,7 +198,7 @@ impl Tree {
 #[pyfunction]
 fn restore_tree(text: &str, declarations: Option<Declarations>) -> PyResult<Tree> {
     let (leaves, subtrees) = match declarations {
-        None => return Tree::parse(text),
+        None => return Tree::parse_with(text, niwaki::agent::vocabulary()),
         Some(Declarations::Json(json)) => {
             return Tree::parse_with(text, &serde_json::from_str(&json).map_err(raise)?);
         }

@@ -5,6 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import json
+import subprocess
+from pathlib import Path
+
 import pytest
 
 # A shell starts background jobs with Ctrl-C ignored, and child processes would inherit that.
@@ -46,3 +50,12 @@ def command(script, tmp_path, monkeypatch):
         return json.loads(output) if "--json" in words else output
 
     return run
+
+
+@pytest.fixture(scope="session")
+def built():
+    line = ["cargo", "build", "--locked", "--bins", "--examples", "--message-format=json"]
+    messages = map(
+        json.loads, subprocess.check_output(line, cwd=Path(__file__).parents[2]).splitlines()
+    )
+    return {it["target"]["name"]: it["executable"] for it in messages if it.get("executable")}

@@ -1,4 +1,4 @@
-"""The same command lines, on the platformer, a game in Rust and a game in Python."""
+"""The same command lines, on the platformer, a game in Rust, a game in Python and a program."""
 
 import json
 import os
@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
-SMALL = "--population 8 --schedule change1"
+SMALL = "--search ga --population 8 --schedule change1"
+WALK = Path(__file__).with_name("program_game.py")
 POLE = """
 import pathlib
 import niwaki
@@ -61,14 +61,7 @@ class Player:
         return done.stderr
 
 
-@pytest.fixture(scope="module")
-def built():
-    line = ["cargo", "build", "--locked", "--bins", "--examples", "--message-format=json"]
-    messages = map(json.loads, subprocess.check_output(line, cwd=ROOT).splitlines())
-    return {it["target"]["name"]: it["executable"] for it in messages if it.get("executable")}
-
-
-@pytest.fixture(params=["platformer", "snake", "python"])
+@pytest.fixture(params=["platformer", "snake", "python", "program"])
 def game(request, built, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     short = 'length = 60\ntime_limit = 5\ndifficulties = "0"\n'
@@ -78,9 +71,12 @@ def game(request, built, tmp_path, monkeypatch):
         ),
         "snake": Player(built["snake"], "FoodRight", ("GoRight", "GoAhead")),
         "python": Player(built["niwaki"], "SpinAbove(0)", ("Right", "Left"), "--game pole.py"),
+        "program": Player(built["niwaki"], "Tired", ("Rest", "Leap"), "--game run:./walk"),
     }[request.param]
     for name, text in {"pole.py": POLE, "own.toml": player.own, "tree.bt": player.tree}.items():
         Path(name).write_text(text)
+    Path("walk").write_text(f"#!{sys.executable} -S\n{WALK.read_text()}")
+    Path("walk").chmod(0o755)
     return player
 
 

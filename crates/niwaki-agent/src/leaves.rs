@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use niwaki_bt::{Call, Span, Status, Vocabulary};
+use niwaki_bt::{Call, LeafKind, Span, Status, Vocabulary};
 use niwaki_platformer::{Feature, Keys, Kind, Kinds, Mode, Observation, Window};
 
 use crate::leaf::{Behaviour, Leaf, Step};
@@ -201,6 +201,11 @@ pub fn vocabulary() -> &'static Vocabulary {
             let (names, spans): (Vec<_>, Vec<_>) = leaf.parameters.iter().copied().unzip();
             builder = builder.leaf_with(leaf.name, behaviour.kind(), &names, meaning);
             builder = builder.spans(leaf.name, &spans);
+            if matches!(behaviour, Behaviour::Press(_)) {
+                builder = builder.one_step();
+            } else if behaviour.kind() == LeafKind::Action {
+                builder = builder.fallible(leaf.name);
+            }
         }
         for &(spelling, name) in ALIASES {
             builder = builder.alias(spelling, name);

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 use clap::{ArgMatches, Command};
 use niwaki_bt::{Tree, Vocabulary};
-use niwaki_lab::{Error, Experiment, Game, Inputs, Layers, SavedRun, Settings, read_tree};
+use niwaki_lab::{
+    Error, Experiment, Game, Inputs, Layers, SavedRun, Settings, command_of, read_tree,
+};
 use niwaki_report::Published;
 use toml::Table;
 
@@ -88,7 +90,16 @@ impl Context<'_> {
     pub(crate) fn given(&self) -> Result<Layers> {
         let file = self.matches.try_get_one::<PathBuf>("settings").ok();
         let file = file.flatten().map(|path| Layers::read(path)).transpose()?;
-        Ok(Layers::of(self.flags()).over(file.unwrap_or_default()))
+        let given = Layers::of(self.flags()).over(file.unwrap_or_default());
+        let game = given
+            .get::<Inputs>(&["game"])
+            .ok()
+            .and_then(|inputs| inputs.game);
+        if game.as_deref().and_then(command_of).is_some() {
+            // Ctrl-C does not reach a program, which has to be ended.
+            interrupt::watch();
+        }
+        Ok(given)
     }
 
     /// The game and the settings that the command was given.
@@ -98,7 +109,15 @@ impl Context<'_> {
 
     /// Reads a tree that is to be played. Its run, if it lies in one, says which seeds are for tests.
     pub fn player(&self, source: &Path) -> Result<(Experiment, Tree)> {
-        let (mut experiment, run) = (self.experiment()?, run_of(source));
+        self.player_in(self.experiment()?, source)
+    }
+
+    pub(crate) fn player_in(
+        &self,
+        mut experiment: Experiment,
+        source: &Path,
+    ) -> Result<(Experiment, Tree)> {
+        let run = run_of(source);
         if let Some(run) = &run
             && !self.given()?.has("test_seeds")
         {

@@ -13,6 +13,7 @@ pub(crate) fn watch() {
     // the process, which a run survives too.
     let _ = ctrlc::set_handler(|| {
         if REQUESTED.swap(true, Relaxed) {
+            niwaki_lab::end_programs();
             std::process::exit(STATUS.into());
         }
     });

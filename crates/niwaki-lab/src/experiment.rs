@@ -14,11 +14,24 @@ use crate::input::with_definitions;
 use crate::search::passed_over;
 use crate::{
     Determinism, Error, Evaluator, Game, Inputs, Kind, Layers, Progress, SavedRun, Settings,
-    SettingsError, Start, Summary, evolve_from, read_text,
+    SettingsError, Start, Summary, command_of, evolve_from, program, read_text,
 };
 
-/// Finds the game that the `game` setting names; without one, the program's own.
+/// Finds the game that the `game` setting names, unless that is a `run:` command; without one, the
+/// program's own.
 pub type Loader<'a> = &'a dyn Fn(Option<&str>) -> Result<Arc<dyn Game>, Error>;
+
+/// Starts a game that is a program, and leaves any other to `load`.
+pub(crate) fn load_game(
+    name: Option<&str>,
+    answer_seconds: f64,
+    load: Loader,
+) -> Result<Arc<dyn Game>, Error> {
+    match name.and_then(command_of) {
+        Some(command) => program::load(command, answer_seconds),
+        None => load(name),
+    }
+}
 
 /// A game with its settings, merged and checked.
 #[derive(Clone)]
@@ -37,11 +50,17 @@ pub struct Experiment {
 impl Experiment {
     /// Lays what is `given` over its preset and the defaults of its game.
     pub fn new(mut given: Layers, load: Loader) -> Result<Self, Error> {
-        given.resolve("game", |game, folder| {
-            (!is_address(game)).then(|| folder.join(game))
+        given.resolve("game", |game, folder| match command_of(game) {
+            Some(_) if folder.as_os_str().is_empty() => None,
+            Some(command) => program::in_folder(command, folder).map(PathBuf::from),
+            None => (!is_address(game)).then(|| folder.join(game)),
         });
-        let Inputs { game, preset, .. } = given.get(&["game", "preset"])?;
-        let game = load(game.as_deref())?;
+        let first: Inputs = given.get(&["game", "answer_seconds", "preset"])?;
+        first.check_limits().map_err(|fault| given.place(fault))?;
+        let (game, preset) = (
+            load_game(first.game.as_deref(), first.answer_seconds, load)?,
+            first.preset,
+        );
         let declared = game.settings();
         // A run's `settings.toml` can be given again, with all that its game recorded.
         let blank = game.record(Table::new())?;

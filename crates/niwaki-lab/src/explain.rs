@@ -68,7 +68,7 @@ pub fn explain(
     for place in 0..tree.blocks().len() {
         let mut others = tree.blocks().to_vec();
         others.remove(place);
-        let without = tree.with_root(Node::Selector(others));
+        let without = tree.with_blocks(others);
         explanation.blocks.push(Block {
             tried: 0,
             fired: 0,
@@ -142,13 +142,14 @@ impl Explanation {
         for share in shares.chain([&mut self.idle]) {
             share.tallies.resize(trace.tallies.len(), 0.0);
         }
-        // The blocks before `reached` have been tried since the root started.
+        // The blocks before `reached` have been tried since the root started at the first.
         let (mut reached, mut has_fired) = (0, false);
         for [before, after] in trace.ticks.array_windows() {
             let mut actor = None;
             for visit in &before.visits {
                 let block = ends.partition_point(|&end| end <= visit.node);
-                if visit.is_first {
+                // A reactive root goes back to its first block without ending.
+                if visit.is_first || block + 1 < reached {
                     reached = 0;
                 }
                 for tried in self.blocks.iter_mut().take(block + 1).skip(reached) {

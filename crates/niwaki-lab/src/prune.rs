@@ -75,7 +75,7 @@ pub fn prune_apart_from(
     // Where the idle action cannot be written in exactly, it may still do as a last block.
     if let Some(idle) = vocabulary.idle().filter(|_| best.may_idle(&vocabulary)) {
         let blocks = [best.blocks(), &[Node::named(idle.name())]].concat();
-        let ending = best.with_root(Node::Selector(blocks));
+        let ending = best.with_blocks(blocks);
         if !ending.may_idle(&vocabulary) && judge.keeps(&ending)? {
             best = ending;
         }

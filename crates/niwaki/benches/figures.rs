@@ -1,5 +1,6 @@
 //! Measures the figures of docs/performance.md: `cargo bench`, or `cargo bench -- ticks runs`.
 
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -15,7 +16,7 @@ const NIWAKI: &str = env!("CARGO_BIN_EXE_niwaki");
 const REFERENCES: [&str; 2] = ["RunRightSafe", "DefaultGoRight"];
 const CONTROLLERS: [&str; 2] = ["reactive", "planning"];
 
-const SECTIONS: [(&str, fn()); 7] = [
+const SECTIONS: [(&str, fn()); 8] = [
     ("ticks", ticks),
     ("instructions", instructions),
     ("decisions", decisions),
@@ -23,6 +24,7 @@ const SECTIONS: [(&str, fn()); 7] = [
     ("threads", threads),
     ("scaling", scaling),
     ("memory", memory),
+    ("protocol", protocol),
 ];
 
 fn main() {
@@ -51,7 +53,7 @@ fn run(line: &str) -> Process {
     let start = Instant::now();
     let mut command = Command::new(NIWAKI);
     command
-        .args(line.split(' '))
+        .args(shlex::split(line).unwrap())
         .arg("--json")
         .current_dir(&directory)
         .stdout(Stdio::piped());
@@ -185,4 +187,49 @@ fn scaling() {
 /// Ten times the budget of the reactive run in [`runs`].
 fn memory() {
     evolve("--controller reactive --evaluations 2500000");
+}
+
+/// The example game, played by Niwaki and by a loop that does not even parse its answers.
+fn protocol() {
+    const EPISODES: usize = 2000;
+    const STEPS: usize = 50;
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/duel");
+    let bare = || {
+        let start = Instant::now();
+        let mut node = Command::new("node");
+        node.arg(format!("{folder}/game.js"))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut game = node.spawn().expect("node is installed");
+        let (mut input, mut line) = (game.stdin.take().unwrap(), String::new());
+        let mut output = BufReader::new(game.stdout.take().unwrap());
+        output.read_line(&mut line).unwrap();
+        for message in (0..=STEPS).cycle().take(EPISODES * (STEPS + 1)) {
+            let message = if message == 0 {
+                "{\"reset\":1}\n"
+            } else {
+                "{\"action\":\"Shoot\"}\n"
+            };
+            input.write_all(message.as_bytes()).unwrap();
+            line.clear();
+            output.read_line(&mut line).unwrap();
+        }
+        drop(input);
+        game.wait().unwrap();
+        start.elapsed().as_secs_f64()
+    };
+    let line = format!(
+        "eval '{folder}/tree.xml' --game 'run:node \"{folder}/game.js\"' --threads 1 --seeds 2001-{}",
+        2000 + EPISODES
+    );
+    let pairs: Vec<_> = (0..7).map(|_| [bare(), run(&line).seconds]).collect();
+    let [bare, ours] = [0, 1].map(|side| {
+        let mut times: Vec<_> = pairs.iter().map(|pair| pair[side]).collect();
+        times.sort_by(f64::total_cmp);
+        (EPISODES * STEPS) as f64 / times[3]
+    });
+    println!(
+        "  {ours:.0} steps a second, {:.0}% of a bare loop's {bare:.0} (medians of 7 pairs)",
+        100.0 * ours / bare
+    );
 }

@@ -111,6 +111,11 @@ impl ActionCode {
             .parameters
             .iter()
             .fold(Action::new(&self.name, &self.meaning), with);
+        let action = if self.steps == Some(1) {
+            action.one_step()
+        } else {
+            action
+        };
         match (
             self.until.is_some() || self.requires.is_some(),
             self.is_in_grammar,

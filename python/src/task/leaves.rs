@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use niwaki_bt::{Program, Runner};
+use niwaki_bt::{Binding, Program, Runner};
 use niwaki_lab::{Grammar, Measure};
 use pyo3::prelude::*;
 
@@ -29,15 +29,20 @@ impl TaskLeaves {
 
 #[pymethods]
 impl TaskLeaves {
-    /// `idle` is the place of one of `actions`.
+    /// `idle` is the place of one of `actions`, and `gym` is a [`niwaki_bt::Gym`] as JSON.
     #[new]
     fn new(
         measures: Vec<MeasureCode>,
         actions: Vec<ActionCode>,
         idle: usize,
         flatten: Py<PyAny>,
+        gym: &str,
     ) -> PyResult<Self> {
-        Ok(Self(Arc::new(Code::new(measures, actions, idle, flatten)?)))
+        let mut code = Code::new(measures, actions, idle, flatten)?;
+        code.interface = code
+            .interface
+            .bound(Binding::Gym(serde_json::from_str(gym).map_err(raise)?));
+        Ok(Self(Arc::new(code)))
     }
 
     fn parse(&self, text: &str) -> PyResult<Tree> {

@@ -1,11 +1,12 @@
 //! `export`
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use niwaki_bt::Format;
+use anyhow::{Context as _, Result, anyhow, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use niwaki_bt::{Export, Exported, Format};
 
 use crate::Context;
 
@@ -13,7 +14,7 @@ use crate::Context;
 pub(super) struct Args {
     /// A file in the notation or XML, or a built-in sub-tree
     tree: PathBuf,
-    /// The notation, the papers' XML, a graph for Graphviz, a picture, or XML for BehaviorTree.CPP 4
+    /// The notation, the papers' XML, a graph, a picture, XML for BehaviorTree.CPP 4, or code
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = formats())]
     to: Format,
     /// Write to this file, and not to standard output
@@ -22,27 +23,37 @@ pub(super) struct Args {
     /// In dot and svg, draw each sub-tree's definition beside its name
     #[arg(long)]
     expand: bool,
+    /// The tree's ID in BehaviorTree.CPP [default: MainTree], or its class in code [default: Policy]
+    #[arg(long, value_name = "NAME")]
+    id: Option<String>,
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
-    let names = Format::ALL.iter().map(|format| format.name());
+    let names = Format::ALL
+        .iter()
+        .map(|format| PossibleValue::new(format.name()).alias(format.name().replace('_', "-")));
     PossibleValuesParser::new(names).try_map(|name| name.parse::<Format>())
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
-    ensure!(
-        !args.expand || args.to.is_picture(),
-        "--expand is for pictures: use it with --to dot or --to svg"
-    );
+    let mut export = Export::from(args.to);
+    if args.expand {
+        export = export
+            .expanded()
+            .map_err(|fault| anyhow!("--expand {fault}"))?;
+    }
+    if let Some(id) = &args.id {
+        export = export.named(id).map_err(|fault| anyhow!("--id {fault}"))?;
+    }
     let (mut tree, ref vocabulary) = context.tree(&args.tree)?;
     // The notation alone would give a built-in's name back without its definition.
     if args.to == Format::Text && !args.tree.is_file() {
         tree = tree.opened(vocabulary);
     }
-    let text = match args.expand {
-        true => tree.export_expanded(args.to, vocabulary),
-        false => tree.export(args.to, vocabulary),
-    };
+    let Exported { text, warnings, .. } = export.write(&tree, vocabulary);
+    for warning in warnings {
+        let _ = writeln!(io::stderr(), "warning: {warning}");
+    }
     let Some(out) = &args.out else {
         return Ok(text);
     };

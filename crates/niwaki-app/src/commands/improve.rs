@@ -23,8 +23,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
-    let tree = context.player(&args.tree)?.1;
     let experiment = Experiment::for_improving(context.given()?, &|name| context.load(name))?;
+    let (experiment, tree) = context.player_in(experiment, &args.tree)?;
     args.file.check()?;
     interrupt::watch();
     let bar = output::progress_bar(1);

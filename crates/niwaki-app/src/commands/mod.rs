@@ -1,5 +1,6 @@
 //! The commands that every game has. Each has a file, and returns the text for standard output.
 
+mod check;
 mod completions;
 mod eval;
 mod evolve;
@@ -46,12 +47,14 @@ enum Common {
     Watch(watch::Args),
     /// Print a tree in the notation or as XML
     Show(show::Args),
-    /// Write a tree as a picture, for Graphviz or for BehaviorTree.CPP
+    /// Write a tree as a picture, as code, or for BehaviorTree.CPP
     Export(export::Args),
     /// List the leaves and sub-trees that a tree can use
     Leaves(leaves::Args),
     /// Print the game's grammar, to edit and pass to `evolve --grammar`
     Grammar(grammar::Args),
+    /// Play a few episodes of a game, and tell its leaves, speed, determinism and faults
+    Check(check::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -81,7 +84,7 @@ fn with_settings(command: Command, game: &dyn Game) -> Command {
         (Inputs::declared(), game.settings(), Settings::declared());
     let keys: &[&str] = match command.get_name() {
         "evolve" => &[],
-        "eval" | "explain" | "prune" => {
+        "eval" | "explain" | "prune" | "check" => {
             own.retain(|setting| !setting.is_for_runs);
             &["game", "define", "deterministic", "threads", "test_seeds"]
         }
@@ -97,7 +100,9 @@ fn with_settings(command: Command, game: &dyn Game) -> Command {
         search.iter_mut().for_each(|setting| setting.default = None);
     }
     let has_file = keys.is_empty() || keys.contains(&"test_seeds");
-    let is_followed = |setting: &Setting| keys.is_empty() || keys.contains(&setting.key);
+    let is_followed = |setting: &Setting| {
+        keys.is_empty() || keys.contains(&setting.key) || setting.key == "answer_seconds"
+    };
     inputs.retain(is_followed);
     search.retain(is_followed);
     own.retain(|_| has_file);
@@ -144,6 +149,7 @@ pub(crate) fn run(front: &dyn Front, name: &str, args: Vec<OsString>) -> Result<
         Common::Export(args) => export::run(&args, context),
         Common::Leaves(args) => leaves::run(&args, context),
         Common::Grammar(args) => grammar::run(&args, context),
+        Common::Check(args) => check::run(&args, context),
         Common::Completions(args) => completions::run(&args, context),
     }
 }

@@ -31,12 +31,12 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let flags = context.flags();
+    interrupt::watch();
     let study = Study::open(&args.file, &flags, &|name| context.load(name))?;
     let Some(out) = args.out.as_ref().filter(|_| !args.list) else {
         return list(&study, args.json);
     };
 
-    interrupt::watch();
     let done = match &args.ray {
         Some(address) => (context.front.on_ray(&args.file, out, address, &flags))
             .and_then(|()| Ok(SavedStudy::open(out)?)),

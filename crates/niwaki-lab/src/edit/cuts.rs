@@ -10,8 +10,8 @@ pub(crate) enum Cut {
     Child(Path, usize),
     /// It gives way to its only child.
     Unwrap(Path),
-    /// It is a leaf, which becomes this one with a term less.
-    Term(Path, Node),
+    /// It becomes this: a leaf with a term less, or the plain twin of a reactive node.
+    Simpler(Path, Node),
 }
 
 /// Every cut: from the top down so that whole blocks go first, later children before the earlier
@@ -19,6 +19,16 @@ pub(crate) enum Cut {
 pub(crate) fn cuts_of(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Cut> {
     let mut cuts = Vec::new();
     for (node, path) in nodes(tree.root()) {
+        if let Some(plain) = node
+            .branch()
+            .and_then(|it| it.twin())
+            .filter(|_| node.is_reactive())
+        {
+            cuts.push(Cut::Simpler(
+                path.clone(),
+                plain.with(node.children().to_vec()),
+            ));
+        }
         match node.children().len() {
             1 => cuts.push(Cut::Unwrap(path)),
             count => cuts.extend(
@@ -37,7 +47,7 @@ pub(crate) fn cuts_of(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Cut> {
                 less.sums[place].terms.remove(term);
                 less.sums[place].constant += weight * scale.centre;
                 let share = (weight * scale.unit).abs() / Scale::reach(sum, vocabulary);
-                terms.push((share, Cut::Term(path.clone(), less.into())));
+                terms.push((share, Cut::Simpler(path.clone(), less.into())));
             }
         }
     }
@@ -57,7 +67,7 @@ impl Cut {
     fn raw(&self, tree: &Tree) -> Tree {
         let mut root = tree.root().clone();
         match self {
-            Self::Term(path, leaf) => return replaced(tree, path, leaf.clone()),
+            Self::Simpler(path, leaf) => return replaced(tree, path, leaf.clone()),
             Self::Child(path, place) => {
                 if let Node::Sequence(children) | Node::Selector(children) =
                     node_at(&mut root, path)

@@ -5,7 +5,7 @@ mod numbers;
 
 use std::collections::VecDeque;
 
-use niwaki_bt::{Formula, LeafKind, Node, Tree, Vocabulary};
+use niwaki_bt::{Binding, Formula, LeafKind, Node, Tree, Vocabulary};
 
 pub(crate) use cuts::{Cut, cuts_of};
 pub(crate) use numbers::{Knobs, Scale, rounded, span_of};
@@ -49,13 +49,17 @@ pub(crate) fn replaced(tree: &Tree, path: &[usize], node: impl Into<Node>) -> Tr
 }
 
 /// How much there is to read in a tree: its nodes, and the terms of its sums. A comparison's first
-/// term is its node.
+/// term is its node, and a reactive node counts twice.
 pub(crate) fn size(tree: &Tree) -> usize {
     let terms = |(leaf, _): (Formula, _)| {
         let terms: usize = leaf.sums.iter().map(|sum| sum.terms.len()).sum();
         terms.saturating_sub(leaf.is_comparison().into())
     };
-    tree.size() + leaves(tree.root()).into_iter().map(terms).sum::<usize>()
+    let reactive = nodes(tree.root())
+        .iter()
+        .filter(|(node, _)| node.is_reactive())
+        .count();
+    tree.size() + reactive + leaves(tree.root()).into_iter().map(terms).sum::<usize>()
 }
 
 /// The most numbers that a tree of this shape shows, once its comparisons are [rounded].
@@ -71,7 +75,7 @@ pub(crate) fn count_numbers(tree: &Tree) -> usize {
 }
 
 /// The tree without the blocks behind one that always acts and succeeds. Only a game with an idle
-/// action declares which of its actions can fail.
+/// action declares which of its actions can fail, and a program does not.
 pub(crate) fn live(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
     let is_sure = |node: &Node| {
         let leaf = Formula::of(node).and_then(|leaf| vocabulary.leaf_index(&leaf.name));
@@ -86,11 +90,9 @@ pub(crate) fn live(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
         .blocks()
         .iter()
         .position(is_last)
-        .filter(|_| vocabulary.idle().is_some())
+        .filter(|_| vocabulary.idle().is_some() && vocabulary.binding() != &Binding::Program)
     {
-        Some(last) => tree
-            .with_root(Node::Selector(tree.blocks()[..=last].to_vec()))
-            .folded(),
+        Some(last) => tree.with_blocks(tree.blocks()[..=last].to_vec()).folded(),
         None => tree.clone(),
     }
 }

@@ -24,6 +24,11 @@ const BLOCKS: &str = r#"# Behaviour blocks in order of priority, then a default 
 
 "#;
 
+const ROOT: &str = r#""selector { " <GEXOMarker> <first> "}""#;
+/// Where an action can last, evolution chooses whether earlier blocks interrupt it.
+const INTERRUPTING_ROOT: &str = r#"<root> " { " <GEXOMarker> <first> "}"
+<root>   ::= selector | reactive_selector"#;
+
 impl Interface {
     /// Its default grammar. Every condition can be asked both ways, and a threshold is one codon.
     pub fn grammar(&self) -> String {
@@ -54,7 +59,11 @@ impl Interface {
             rule("action", &actions, 4),
             rule("condition", &conditions, 1),
         );
-        format!("{BLOCKS}{actions}{conditions}{numbers}")
+        let blocks = match self.actions.iter().all(|action| action.is_one_step) {
+            true => BLOCKS.to_owned(),
+            false => BLOCKS.replace(ROOT, INTERRUPTING_ROOT),
+        };
+        format!("{blocks}{actions}{conditions}{numbers}")
     }
 }
 

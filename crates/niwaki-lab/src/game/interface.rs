@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use niwaki_bt::{
-    Call, LeafKind, Leaves, Runner, Span, Status, Vocabulary, VocabularyBuilder, VocabularyError,
+    Call, LeafKind, Leaves, Reading, Runner, Span, Status, Vocabulary, VocabularyBuilder,
+    VocabularyError,
 };
 
 use super::task::TaskError;
@@ -84,6 +85,7 @@ pub struct Action {
     name: String,
     meaning: String,
     can_fail: bool,
+    pub(super) is_one_step: bool,
     pub(super) is_in_grammar: bool,
     pub(super) parameters: Vec<(String, Span)>,
 }
@@ -95,6 +97,7 @@ impl Action {
             name: name.into(),
             meaning: meaning.into(),
             can_fail: false,
+            is_one_step: false,
             is_in_grammar: true,
             parameters: Vec::new(),
         }
@@ -113,6 +116,16 @@ impl Action {
     pub fn fallible(self) -> Self {
         let can_fail = true;
         Self { can_fail, ..self }
+    }
+
+    /// It always takes exactly one step. A tree of such actions is exported as `if` statements.
+    #[must_use]
+    pub fn one_step(self) -> Self {
+        let is_one_step = true;
+        Self {
+            is_one_step,
+            ..self
+        }
     }
 
     /// Trees can name it, but the default grammar leaves it out.
@@ -166,6 +179,7 @@ impl Interface {
         for (index, measure) in measures.iter().enumerate() {
             if measure.thresholds.is_empty() {
                 leaves = leaves.condition(&measure.name, &measure.meaning);
+                leaves = leaves.reading(Reading::Holds(measure.name.clone()));
                 bindings.push(Binding::Holds(index));
                 continue;
             }
@@ -173,10 +187,12 @@ impl Interface {
                 let meaning = format!("{} is {side} the threshold", measure.meaning);
                 leaves = leaves.leaf_with(&name, LeafKind::Condition, &["threshold"], meaning);
                 leaves = leaves.spans(name, &[measure.span()]);
-                bindings.push(match side {
-                    "above" => Binding::Above(index),
-                    _ => Binding::Below(index),
-                });
+                let (binding, reading) = match side {
+                    "above" => (Binding::Above(index), Reading::Above(measure.name.clone())),
+                    _ => (Binding::Below(index), Reading::Below(measure.name.clone())),
+                };
+                leaves = leaves.reading(reading);
+                bindings.push(binding);
             }
         }
         for (index, action) in actions.iter().enumerate() {
@@ -187,6 +203,8 @@ impl Interface {
             leaves = leaves.spans(&action.name, &spans);
             if action.can_fail {
                 leaves = leaves.fallible(&action.name);
+            } else if action.is_one_step {
+                leaves = leaves.one_step();
             }
             bindings.push(Binding::Acts(index));
         }
@@ -209,6 +227,13 @@ impl Interface {
             actions,
             bindings,
         })
+    }
+
+    /// Says how the game shows its measures and takes its actions, for exported code.
+    #[must_use]
+    pub fn bound(self, binding: niwaki_bt::Binding) -> Self {
+        let vocabulary = self.vocabulary.bound(binding);
+        Self { vocabulary, ..self }
     }
 
     /// Its leaves.

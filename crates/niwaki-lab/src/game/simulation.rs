@@ -94,7 +94,7 @@ impl<S> Registry<S> {
         meaning: impl Into<String>,
         act: impl Fn(&mut S) + Send + Sync + 'static,
     ) {
-        self.action_with(Action::new(name, meaning), move |game, _, _| {
+        self.action_with(Action::new(name, meaning).one_step(), move |game, _, _| {
             act(game);
             Status::Acted
         });

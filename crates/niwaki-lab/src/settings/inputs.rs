@@ -12,9 +12,12 @@ crate::settings! {
     #[serde(default)]
     #[non_exhaustive]
     pub struct Inputs {
-        /// Another game: gym:ID, envpool:ID, a Python file that defines `task`, or FILE.py:NAME.
+        /// Another game: "run:COMMAND", gym:ID, envpool:ID, a Python file that defines `task`, or FILE.py:NAME.
         #[serde(skip_serializing)]
         game: Option<String> = None, Game;
+        /// How long a game that is a program may take to start or to answer a message (20 by default).
+        #[serde(skip_serializing)]
+        answer_seconds: f64 = 20.0, Number("SECONDS"), 0.01..=1e6;
         /// A named set of settings, which a file and flags can still change.
         #[serde(skip_serializing)]
         preset: Option<String> = None, Text("NAME");

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 use std::{env, fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::recipe::Recipe;
-use crate::Error;
 use crate::error::{cannot_write, refusal};
+use crate::experiment::load_game;
+use crate::{Error, Game, Loader};
 
 /// The files of a run directory, by name.
 pub type RunFiles = BTreeMap<String, Vec<u8>>;
@@ -19,15 +22,27 @@ pub struct Job {
     pub(super) name: String,
     pub(super) evaluations: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) game: Option<String>,
+    pub(super) game: Option<NamedGame>,
     #[serde(flatten)]
     pub(super) recipe: Recipe,
 }
 
+/// The `game` of a study file, with its `answer_seconds`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct NamedGame {
+    pub name: String,
+    pub patience: Duration,
+}
+
 impl Job {
+    pub(super) fn load(&self, load: Loader) -> Result<Arc<dyn Game>, Error> {
+        let patience = self.game.as_ref().map(|game| game.patience.as_secs_f64());
+        load_game(self.game(), patience.unwrap_or_default(), load)
+    }
+
     /// The `game` that the study file gives it.
     pub fn game(&self) -> Option<&str> {
-        self.game.as_deref()
+        self.game.as_ref().map(|game| game.name.as_str())
     }
 
     /// Its place in the study's directory, such as `planning-slide/seed-3`.

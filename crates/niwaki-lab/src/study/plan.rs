@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use toml::Table;
 
 use super::file::{Group, StudyFile, Value, fault, too_many_systems};
-use super::job::Job;
+use super::job::{Job, NamedGame};
 use super::layout::{MAX_RUNS, MAX_SYSTEMS, run_name};
 use super::name::check_name;
 use super::packing::pack;
@@ -31,11 +32,11 @@ pub struct System {
     pub(super) settings: Settings,
     pub(super) recipe: Recipe,
     /// Only a study file has it. It is never saved, so that no directory can start a program.
-    pub(super) game: Option<String>,
+    pub(super) game: Option<NamedGame>,
 }
 
 /// A system's settings, recipe and `game`.
-type Prepared = (Settings, Recipe, Option<String>);
+type Prepared = (Settings, Recipe, Option<NamedGame>);
 
 impl Study {
     /// Reads a study file and checks every system. The grammars and trees that it names are read
@@ -72,7 +73,12 @@ impl Study {
             }
             check_new_run(&experiment.settings)?;
             let recipe = pack(&experiment, start_from)?;
-            Ok((experiment.settings, recipe, experiment.inputs.game))
+            let patience = Duration::from_secs_f64(experiment.inputs.answer_seconds);
+            let game = experiment
+                .inputs
+                .game
+                .map(|name| NamedGame { name, patience });
+            Ok((experiment.settings, recipe, game))
         });
         let threads = threads.unwrap_or(0);
         Ok(Self { threads, ..study? })

@@ -52,7 +52,7 @@ pub fn run_study(
                 run: job.name(),
             })
         };
-        let (place, game) = (writer.place(job)?, load(job.game())?);
+        let (place, game) = (writer.place(job)?, job.load(load)?);
         if SavedRun::is_run(&place) {
             let own = SavedRun::open(&place)?.settings().evaluations;
             let budget = job.recipe().method()?.evaluations.max(own);
@@ -73,6 +73,6 @@ pub fn do_job(
     threads: usize,
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<RunFiles, Error> {
-    let game = load(job.game())?;
+    let game = job.load(load)?;
     job.do_apart(|directory| packing::evolve(job.recipe(), game, directory, threads, report))
 }

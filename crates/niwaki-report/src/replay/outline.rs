@@ -26,25 +26,13 @@ pub fn outline(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Line> {
         let here = Some(lines.len());
         waiting.extend(children.map(|(place, child)| (child, here, block.or(Some(place)))));
         lines.push(Line {
-            label: label(node),
+            label: node.label(),
             meaning: meaning(node, vocabulary).unwrap_or_default().to_owned(),
             parent,
             block,
         });
     }
     lines
-}
-
-fn label(node: &Node) -> String {
-    match node {
-        Node::Sequence(_) => "sequence".to_owned(),
-        Node::Selector(_) => "selector".to_owned(),
-        Node::Loop(times, _) => format!("loop {times}"),
-        Node::Non(_) => "non".to_owned(),
-        Node::UntilFails(_) => "until_fails".to_owned(),
-        Node::UntilFailsLimited(times, _) => format!("until_fails_limited {times}"),
-        Node::Named { .. } => node.to_string(),
-    }
 }
 
 fn meaning<'a>(node: &Node, vocabulary: &'a Vocabulary) -> Option<&'a str> {

@@ -37,7 +37,7 @@ fn each(report: &Value, field: &str) -> Value {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs chromium"]
 fn the_page_shows_frames_beside_the_tree() {
     let long = "#\t".repeat(15);
     let frames = [MARKUP, "S\x1b[41mF\x1b[0mG", &long].map(text);
@@ -58,7 +58,7 @@ fn the_page_shows_frames_beside_the_tree() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs chromium"]
 fn measures_take_the_stage_of_a_game_without_frames() {
     let mut trace = trace(vec![None; 4]);
     trace.tallies = vec![MARKUP.to_owned()];
@@ -85,7 +85,7 @@ fn measures_take_the_stage_of_a_game_without_frames() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs chromium"]
 fn an_empty_stage_says_why() {
     let notice = |ticks| each(&drive(&page(&trace([None]), ticks), &[1]), "notice");
     assert_eq!(notice(0..1)[0], "The game shows no frames and no measures.");
@@ -93,7 +93,7 @@ fn an_empty_stage_says_why() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs chromium"]
 fn a_timeline_spans_more_ticks_than_a_canvas_has_pixels() {
     let mut trace = trace(vec![None; 70_000]);
     let ends = |page: String| drive(&page, &[])["timelineEnds"].take();

@@ -114,7 +114,7 @@ fn points(tick: &Tick) -> Vec<(Value, bool)> {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs chromium"]
 fn the_page_shows_the_episode() {
     let (sandbox, ticks) = (Sandbox::new(), episode());
     sandbox.write("t.bt", TREE);

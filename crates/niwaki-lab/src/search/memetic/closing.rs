@@ -115,7 +115,7 @@ fn simplify(arena: &mut Arena, tree: &Tree) -> Result<Vec<Tree>, Error> {
     while arena.trainer.room() > kept + seeds.len() {
         let Some(is_term) = cuts_of(&best, vocabulary)
             .get(next)
-            .map(|cut| matches!(cut, Cut::Term(..)))
+            .map(|cut| matches!(cut, Cut::Simpler(..)))
         else {
             break;
         };

@@ -67,7 +67,7 @@ fn combined(
         for patch in all.iter().rev().map(|&at| &patches[at]) {
             blocks.splice(patch.place.clone(), patch.blocks.iter().cloned());
         }
-        let patched = champion.with_root(Node::Selector(blocks));
+        let patched = champion.with_blocks(blocks);
         if fits(&patched) {
             (tree, taken) = (patched, all);
         }
@@ -86,9 +86,14 @@ pub(super) fn combine(
     random: &mut Random,
 ) -> Result<Vec<Tree>, Error> {
     let patch = |tree| Patch::between(champion.blocks(), Tree::blocks(tree));
+    // A root that has become reactive, or plain, is no patch, and competes on its own.
+    let is_patch = |tree: &Tree| tree.blocks() != champion.blocks();
+    let twin = edited
+        .iter()
+        .find(|&tree| !is_patch(tree) && tree != champion);
     let mut patches: Vec<_> = edited
         .iter()
-        .filter(|&tree| tree != champion)
+        .filter(|&tree| is_patch(tree))
         .map(patch)
         .collect();
     let (mut order, mut variance) = (Vec::from_iter(0..patches.len()), 0.0);
@@ -146,5 +151,9 @@ pub(super) fn combine(
         )
         .0
     };
-    Ok([1.0, 2.0].map(with_evidence).into())
+    Ok([1.0, 2.0]
+        .map(with_evidence)
+        .into_iter()
+        .chain(twin.cloned())
+        .collect())
 }

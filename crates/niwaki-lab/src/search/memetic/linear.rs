@@ -1,6 +1,6 @@
 //! Random trees of linear conditions and actions, and growth that leaves a tree's play as it is.
 
-use niwaki_bt::{Formula, Leaf, LeafKind, Node, Span, Sum, Tree, Vocabulary};
+use niwaki_bt::{Binding, Formula, Leaf, LeafKind, Node, Span, Sum, Tree, Vocabulary};
 use niwaki_ge::Random;
 
 use super::strategy::normal;
@@ -38,8 +38,12 @@ impl<'a> Linear<'a> {
         let mut actions: Vec<_> = actions
             .filter(|it| it.spans().len() == it.parameters().len())
             .collect();
-        // An action with numbers can do nothing too.
-        if actions.iter().any(|action| !action.spans().is_empty()) {
+        // An action with numbers can do nothing too. A program's first action is more than idle.
+        let is_spare =
+            |idle: &Leaf| vocabulary.binding() != &Binding::Program || actions[0] != idle;
+        if actions.iter().any(|action| !action.spans().is_empty())
+            && vocabulary.idle().is_some_and(is_spare)
+        {
             actions.retain(|&action| Some(action) != vocabulary.idle());
         }
         let is_possible = !measures.is_empty() && !actions.is_empty();
@@ -161,7 +165,7 @@ impl<'a> Linear<'a> {
             if let Some(copy) = copy {
                 let guard = self.comparison(1 + random.below(2), random);
                 blocks.insert(place, Node::Sequence(vec![guard, copy]));
-                return tree.with_root(Node::Selector(blocks)).folded();
+                return tree.with_blocks(blocks).folded();
             }
         }
         self.with_terms(tree, *pick(&[2, 4, 8, 30], random), random)

@@ -1,6 +1,6 @@
 //! Edits of a tree's structure. New parts come from donors, which are random or rival trees.
 
-use niwaki_bt::{Formula, LeafKind, Node, Tree, Vocabulary};
+use niwaki_bt::{Formula, Leaf, LeafKind, Node, Tree, Vocabulary};
 use niwaki_ge::Random;
 
 use crate::edit::{Path, cuts_of, leaves, node_at, nodes, replaced, span_of};
@@ -26,16 +26,27 @@ impl Editor<'_> {
     /// One random edit, if the one that is drawn applies.
     pub fn edit(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
         let donor = pick(self.donors, random);
-        let edited = match random.below(12) {
+        let edited = match random.below(12 + usize::from(self.may_interrupt(tree))) {
             0..=2 => with_block(tree, donor, random),
             3 => with_block(tree, pick(self.rivals, random), random),
             4 => moved(tree, random),
             5 | 6 => self.with_other_leaf(tree, donor, random),
             7 => self.with_further_leaf(tree, donor, random),
             8 | 9 => any(cuts_of(tree, self.vocabulary), random)?.apply(tree, self.vocabulary),
-            _ => self.nudged(tree, random),
+            10 | 11 => self.nudged(tree, random),
+            _ => with_twin(tree, random),
         };
         edited.map(|tree| tree.folded())
+    }
+
+    /// Whether reactive nodes are worth trying: the tree has one, or the game's own grammar could.
+    fn may_interrupt(&self, tree: &Tree) -> bool {
+        let leaves = self.vocabulary.leaves();
+        let lasts = |leaf: &Leaf| leaf.kind() == LeafKind::Action && !leaf.is_one_step();
+        leaves.iter().any(|leaf| leaf.reading().is_some()) && leaves.iter().any(lasts)
+            || nodes(tree.root())
+                .iter()
+                .any(|(node, _)| node.is_reactive())
     }
 
     /// A condition with its negation, or else a leaf. A sub-tree counts as an action.
@@ -108,7 +119,21 @@ fn with_block(tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
     let place = random.below(blocks.len());
     let replaces = place + 1 < blocks.len() && random.chance(0.25);
     blocks.splice(place..place + usize::from(replaces), [block]);
-    Some(tree.with_root(Node::Selector(blocks)))
+    Some(tree.with_blocks(blocks))
+}
+
+/// A sequence or a selector becomes reactive, or plain again. The root is the likeliest.
+fn with_twin(tree: &Tree, random: &mut Random) -> Option<Tree> {
+    let count = if random.chance(0.5) { 1 } else { usize::MAX };
+    let composites = nodes(tree.root())
+        .into_iter()
+        .filter(|(node, _)| node.children().len() > 1);
+    let (node, path) = any(composites.take(count), random)?;
+    Some(replaced(
+        tree,
+        &path,
+        node.branch()?.twin()?.with(node.children().to_vec()),
+    ))
 }
 
 fn moved(tree: &Tree, random: &mut Random) -> Option<Tree> {
@@ -116,5 +141,5 @@ fn moved(tree: &Tree, random: &mut Random) -> Option<Tree> {
     let count = blocks.len().checked_sub(1).filter(|&count| count > 1)?;
     let block = blocks.remove(random.below(count));
     blocks.insert(random.below(count), block);
-    Some(tree.with_root(Node::Selector(blocks)))
+    Some(tree.with_blocks(blocks))
 }

@@ -1,0 +1,96 @@
+//! `check`
+
+use anyhow::Result;
+use niwaki_lab::{ActionUse, Examination, MeasureRange};
+
+use crate::Context;
+use crate::output::{self, number};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+    let found = niwaki_lab::examine(&context.experiment()?)?;
+    if args.json {
+        return output::json(&found);
+    }
+    let range = |ends: [f64; 2]| {
+        let [low, high] = ends.map(|end| {
+            if end.fract() == 0.0 {
+                end.to_string()
+            } else {
+                number(end)
+            }
+        });
+        format!("{low} to {high}")
+    };
+    let measure = |it: &MeasureRange| [it.name.clone(), range(it.declared), range(it.seen)];
+    let action = |it: &ActionUse| [it.name.clone(), it.acted.to_string(), it.failed.to_string()];
+    let section = |head: [&str; 3], rows: Vec<[String; 3]>| {
+        let all = [head.map(str::to_owned)]
+            .into_iter()
+            .chain(rows)
+            .map(Vec::from);
+        let all: Vec<_> = all.collect();
+        if all.len() > 1 {
+            output::columns(&all, |at| at > 0) + "\n"
+        } else {
+            String::new()
+        }
+    };
+    let list = |names: &[String]| {
+        if names.is_empty() {
+            "none".to_owned()
+        } else {
+            names.join(", ")
+        }
+    };
+    let facts = [
+        ("game", found.name.clone()),
+        ("conditions", list(&found.conditions)),
+        ("metrics", list(&found.metrics)),
+        (
+            "episodes",
+            format!(
+                "{}, of {} to {} steps",
+                found.episodes, found.steps[0], found.steps[1]
+            ),
+        ),
+        ("scores", range(found.scores)),
+        (
+            "speed",
+            format!("{} steps a second, on one worker", found.steps_a_second),
+        ),
+        ("deterministic", determinism(&found).to_owned()),
+        (
+            "frames",
+            if found.frames { "yes" } else { "none" }.to_owned(),
+        ),
+        ("faults", "none that would stop a run".to_owned()),
+    ];
+    let warnings = found.warnings.iter().map(|it| ("warning", it.clone()));
+    Ok(format!(
+        "{}{}{}",
+        section(
+            ["measure", "declared", "seen"],
+            found.measures.iter().map(measure).collect()
+        ),
+        section(
+            ["action", "acted", "failed"],
+            found.actions.iter().map(action).collect()
+        ),
+        output::table(facts.into_iter().chain(warnings))
+    ))
+}
+
+fn determinism(found: &Examination) -> &'static str {
+    match (found.declared_deterministic, found.deterministic) {
+        (true, true) => "yes: episodes that were played again went the same",
+        (true, false) => "no, though it is declared to be",
+        (false, _) => "no, as declared; scores are means of fresh episodes",
+    }
+}
