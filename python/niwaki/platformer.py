@@ -67,14 +67,15 @@ def play(
     mode: str = "fire",
     **level: Any,
 ) -> Record:
-    """Plays one level, and returns its `outcome`, `score`, counts and the `keys` pressed.
+    """Plays one level, and returns its `outcome`, `cause`, `score`, counts and the `keys` pressed.
 
     `level_type` is "overground", "underground" or "castle", and `mode` is "small", "large" or
     "fire". `level` can set `length`, `enemies`, `dead_ends`, `time_limit` and `level_file`.
     """
     choice = _level(seed, difficulty, level_type, mode, level)
     end, keys = json.loads(_native.play(_tree(tree, {}), choice))
-    return {**end, "keys": keys}
+    origin = {"difficulty": difficulty, "type": level_type.strip().lower()}
+    return {**end, **(dict.fromkeys(origin) if level.get("level_file") else origin), "keys": keys}
 
 
 def watch(

@@ -51,7 +51,8 @@ class Score:
     totals: dict[str, float]
     """Each of the task's metrics, summed over all episodes."""
     episodes: list[Record] = field(repr=False)
-    """For each episode, its `seed`, `case`, `score` and metrics."""
+    """For each episode, its `seed`, `case`, `score` and metrics. On the platformer it also has its
+    `difficulty`, `type` and, if it was lost, the `cause`: killed, fell, stuck or clock."""
     standard_error: float | None = None
     """The standard error of `mean`, if there are at least two seeds."""
 

@@ -38,11 +38,10 @@ fn with_evaluator<T: Send>(
     task: Task,
     settings: &Bound<'_, PyDict>,
     work: impl FnOnce(&Experiment, &mut dyn Evaluator) -> Result<T, Error> + Send,
-) -> PyResult<T> {
-    let done = with_experiment(task, settings, None, |it, _| {
+) -> PyResult<(T, Experiment)> {
+    with_experiment(task, settings, None, |it, _| {
         work(it, &mut *it.evaluator()?)
-    });
-    Ok(done?.0)
+    })
 }
 
 #[pyfunction]
@@ -52,10 +51,10 @@ fn score<'py>(
     seeds: Vec<i64>,
     settings: &Bound<'py, PyDict>,
 ) -> Object<'py> {
-    let score = with_evaluator(task, settings, |_, evaluator| {
+    let (score, experiment) = with_evaluator(task, settings, |_, evaluator| {
         niwaki_lab::score(evaluator, &tree.tree, seeds)
     })?;
-    results::score(settings.py(), &score)
+    results::score(settings.py(), &score, &experiment)
 }
 
 #[pyfunction]
@@ -66,7 +65,7 @@ fn prune<'py>(
     trials: Option<usize>,
     settings: &Bound<'py, PyDict>,
 ) -> Object<'py> {
-    let pruned = with_evaluator(task, settings, |experiment, evaluator| {
+    let (pruned, experiment) = with_evaluator(task, settings, |experiment, evaluator| {
         let (apart, trials) = (
             &experiment.settings.test_seeds,
             trials.unwrap_or(PRUNING_TRIALS),
@@ -74,7 +73,7 @@ fn prune<'py>(
         let go_on = |_, _: &_| ControlFlow::Continue(());
         prune_apart_from(apart, evaluator, &tree.tree, &seeds, trials, go_on)
     })?;
-    results::pruned(settings.py(), &pruned, &tree.vocabulary)
+    results::pruned(settings.py(), &pruned, &tree.vocabulary, &experiment)
 }
 
 /// The explanation as JSON.
@@ -89,6 +88,7 @@ fn explain(
         let found = niwaki_lab::explain(evaluator, &tree.tree.opened(&tree.vocabulary), &seeds)?;
         Ok(found.to_json("level").to_string())
     })
+    .map(|(json, _)| json)
 }
 
 /// The examination as JSON.
@@ -189,11 +189,14 @@ fn improve<'py>(
     progress: Option<Py<PyAny>>,
 ) -> Object<'py> {
     let (py, given) = (settings.py(), layers(settings)?);
-    let found = detached(py, progress, |watch| {
-        Experiment::for_improving(given, &loader(task))?
-            .improve(&tree.tree, |now| watch.report(now))
+    let (found, experiment) = detached(py, progress, |watch| {
+        let experiment = Experiment::for_improving(given, &loader(task))?;
+        Ok((
+            experiment.improve(&tree.tree, |now| watch.report(now))?,
+            experiment,
+        ))
     })?;
-    results::improvement(py, &found, &tree.vocabulary)
+    results::improvement(py, &found, &tree.vocabulary, &experiment)
 }
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use niwaki_bt::Vocabulary;
-use niwaki_lab::{Improvement, Pruned, Rung, Score, Summary};
+use niwaki_lab::{Experiment, Improvement, Pruned, Rung, Score, Summary};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
@@ -21,11 +21,16 @@ pub fn result<'py>(
 }
 
 /// A `niwaki.Score`.
-pub fn score<'py>(py: Python<'py>, score: &Score) -> PyResult<Bound<'py, PyAny>> {
+pub fn score<'py>(
+    py: Python<'py>,
+    score: &Score,
+    experiment: &Experiment,
+) -> PyResult<Bound<'py, PyAny>> {
     let (totals, episodes) = (PyDict::new(py), PyList::empty(py));
     for (name, total) in score.totals() {
         totals.set_item(name, total)?;
     }
+    let mut notes = experiment.game.describe(&experiment.own, score).into_iter();
     for (episode, outcome) in score.outcomes() {
         let row = PyDict::new(py);
         row.set_item("seed", episode.seed)?;
@@ -33,6 +38,12 @@ pub fn score<'py>(py: Python<'py>, score: &Score) -> PyResult<Bound<'py, PyAny>>
         row.set_item("score", outcome.score())?;
         for (name, value) in totals.keys().iter().zip(outcome.metrics()) {
             row.set_item(name, value)?;
+        }
+        for (name, value) in notes.next().into_iter().flatten() {
+            match value.as_i64() {
+                Some(number) => row.set_item(name, number)?,
+                None => row.set_item(name, value.as_str())?,
+            }
         }
         episodes.append(row)?;
     }
@@ -48,11 +59,12 @@ pub fn pruned<'py>(
     py: Python<'py>,
     pruned: &Pruned,
     vocabulary: &Vocabulary,
+    experiment: &Experiment,
 ) -> PyResult<Bound<'py, PyAny>> {
     let fields = (
         Tree::new(&pruned.tree, vocabulary),
-        score(py, &pruned.before)?,
-        score(py, &pruned.after)?,
+        score(py, &pruned.before, experiment)?,
+        score(py, &pruned.after, experiment)?,
         pruned.trials,
         pruned.is_minimal,
     );
@@ -64,13 +76,14 @@ pub fn improvement<'py>(
     py: Python<'py>,
     found: &Improvement,
     vocabulary: &Vocabulary,
+    experiment: &Experiment,
 ) -> PyResult<Bound<'py, PyAny>> {
     let fields = (
         Tree::new(&found.tree, vocabulary),
         found.is_better,
         &found.diff,
-        score(py, &found.before)?,
-        score(py, &found.after)?,
+        score(py, &found.before, experiment)?,
+        score(py, &found.after, experiment)?,
         found.gain,
         found.gain_error,
         found.p,

@@ -171,4 +171,19 @@ def test_a_preset_is_that_of_the_command_line(command):
     flags = f"--preset best --population 10 --evaluations 40 --validation 1 {FLAGS}"
     command(f"evolve --out theirs {flags} --json")
     assert files("ours") == files("theirs")
-    assert 'controller = "extended"' in Path("ours/settings.toml").read_text()
+    assert 'controller = "predictive"' in Path("ours/settings.toml").read_text()
+
+
+def test_episodes_tell_their_level_and_why_they_were_lost():
+    episodes = niwaki.score("DefaultGoRight", seeds=[3], difficulties="1-3").episodes
+    assert [(row["difficulty"], row["type"]) for row in episodes[1:3]] == [
+        (1, "underground"),
+        (2, "overground"),
+    ]
+    assert "killed" in {row["cause"] for row in episodes}
+    for row in episodes:
+        played = niwaki.play(
+            "DefaultGoRight", 3, difficulty=row["difficulty"], level_type=row["type"]
+        )
+        assert all(played[key] == row[key] for key in ("cause", "difficulty", "type"))
+        assert (row["cause"] is None) == (row["wins"] == 1)

@@ -5,7 +5,7 @@ use niwaki_platformer::{Keys, Observation, Window};
 
 use crate::navigation::{Chart, Pathfinder};
 use crate::state::State;
-use crate::tick::{Tick, Traced, needs_map};
+use crate::tick::{Tick, Traced, upkeep};
 
 /// What a player remembers during an episode. [`Agent::reset`] it between episodes.
 #[derive(Clone, Debug, Default)]
@@ -22,9 +22,14 @@ pub struct Recollection(State);
 impl Agent {
     /// Forgets everything, for a new episode.
     pub fn reset(&mut self) {
+        if let Some(mut used) = self.state.foresight.take() {
+            *used = used.recycled();
+            self.finder.spare = Some(used);
+        }
         self.state = State {
             board: Default::default(),
-            navigates: None,
+            upkeep: None,
+            foresight: None,
             navigator: self.state.navigator.recycled(),
         };
         self.finder.forget_map();
@@ -63,6 +68,15 @@ impl Agent {
         Chart(&self.state.navigator)
     }
 
+    /// The positions that it foresees for each enemy and power-up, a tick apart. There are none unless
+    /// the tree has a predictive leaf.
+    pub fn forecasts(&self) -> impl Iterator<Item = &[(f32, f32)]> {
+        self.state
+            .foresight
+            .iter()
+            .flat_map(|foresight| foresight.forecasts())
+    }
+
     /// Ticks the tree once and returns the keys that it chose. The runner's program must have been
     /// compiled with [`vocabulary`](crate::vocabulary).
     #[inline]
@@ -80,7 +94,7 @@ impl Agent {
         trace: impl FnMut(Call<'_>, Status, Option<Window>),
     ) -> Keys {
         let mut tick = self.tick(seen);
-        tick.begin(|| needs_map(runner.program()));
+        tick.begin(|| upkeep([runner.program()].into_iter()));
         runner.tick(&mut Traced(&mut tick, trace));
         tick.end()
     }

@@ -1,4 +1,4 @@
-//! The papers' controllers, each a grammar and a hand-written tree to beat.
+//! The controllers, each a grammar and a hand-written tree to beat.
 
 use std::fmt;
 
@@ -16,6 +16,8 @@ pub enum Controller {
     Planning,
     /// Planning with a richer vocabulary than the papers', in which windows evolve too.
     Extended,
+    /// Foresees enemies, minds the clock, and searches the player's movement where A* is blocked.
+    Predictive,
 }
 
 impl Controller {
@@ -24,6 +26,7 @@ impl Controller {
         Controller::Reactive,
         Controller::Planning,
         Controller::Extended,
+        Controller::Predictive,
     ];
 
     /// Its grammar, in BNF.
@@ -32,6 +35,7 @@ impl Controller {
             Controller::Reactive => include_str!("../assets/reactive.bnf"),
             Controller::Planning => include_str!("../assets/planning.bnf"),
             Controller::Extended => include_str!("../assets/extended.bnf"),
+            Controller::Predictive => include_str!("../assets/predictive.bnf"),
         }
     }
 
@@ -39,7 +43,9 @@ impl Controller {
     pub fn reference(self) -> &'static str {
         match self {
             Controller::Reactive => "RunRightSafe",
-            Controller::Planning | Controller::Extended => "DefaultGoRight",
+            Controller::Planning | Controller::Extended | Controller::Predictive => {
+                "DefaultGoRight"
+            }
         }
     }
 }

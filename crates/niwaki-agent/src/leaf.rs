@@ -4,7 +4,7 @@
 use niwaki_bt::{Call, LeafKind, Span, Status};
 use niwaki_platformer::{Feature, Keys, Kinds, Observation, Window};
 
-use crate::navigation::{Navigator, Pathfinder, Target};
+use crate::navigation::{Foresight, Navigator, Pathfinder, Pilot, Target};
 use crate::side::Side;
 use crate::state::Blackboard;
 
@@ -39,6 +39,18 @@ pub(crate) enum Behaviour {
     PathTo(Target),
     PathCondition(fn(&Navigator, &Observation<'_>, &Call<'_>) -> bool),
     PathAction(fn(&mut Navigator, &mut Pathfinder, &Observation<'_>, &Call<'_>) -> Step),
+    Recalls(fn(&Foresight, &Navigator, &Observation<'_>, &[f64]) -> bool),
+    /// A condition that works something out and keeps it, or a request.
+    Foresees(LeafKind, fn(&mut Pilot<'_>, &[f64]) -> bool),
+    Pilots(fn(&mut Pilot<'_>, &[f64]) -> Option<Keys>),
+}
+
+/// What has to be kept up to date for a leaf.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Upkeep {
+    Blackboard,
+    Map,
+    Tracks,
 }
 
 use Behaviour::*;
@@ -48,17 +60,19 @@ impl Behaviour {
     pub fn kind(self) -> LeafKind {
         match self {
             Body(..) | Terrain(..) | Clear(_) | Hole(_) | Trap(_) | Condition(_)
-            | PathCondition(_) => LeafKind::Condition,
-            Press(_) | Action(_) | PathAction(_) => LeafKind::Action,
+            | PathCondition(_) | Recalls(_) => LeafKind::Condition,
+            Press(_) | Action(_) | PathAction(_) | Pilots(_) => LeafKind::Action,
+            Foresees(kind, _) => kind,
             PathTo(_) => LeafKind::Request,
         }
     }
 
-    pub fn needs_map(self) -> bool {
+    pub fn upkeep(self) -> Upkeep {
         match self {
-            PathTo(_) | PathCondition(_) | PathAction(_) => true,
+            Recalls(_) | Foresees(..) | Pilots(_) => Upkeep::Tracks,
+            PathTo(_) | PathCondition(_) | PathAction(_) => Upkeep::Map,
             Body(..) | Terrain(..) | Clear(_) | Hole(_) | Trap(_) | Condition(_) | Press(_)
-            | Action(_) => false,
+            | Action(_) => Upkeep::Blackboard,
         }
     }
 
@@ -68,7 +82,7 @@ impl Behaviour {
         match self {
             Body(_, window) | Terrain(_, window) | Clear(window) | Hole(window) => Some(window),
             Trap(_) | Condition(_) | Press(_) | Action(_) | PathTo(_) | PathCondition(_)
-            | PathAction(_) => None,
+            | PathAction(_) | Recalls(_) | Foresees(..) | Pilots(_) => None,
         }
     }
 }

@@ -6,7 +6,7 @@ use niwaki_bt::{Call, LeafKind, Span, Status, Vocabulary};
 use niwaki_platformer::{Feature, Keys, Kind, Kinds, Mode, Observation, Window};
 
 use crate::leaf::{Behaviour, Leaf, Step};
-use crate::navigation::{Navigator, Target};
+use crate::navigation::{Navigator, Prize, Target};
 use crate::side::{LEFT, RIGHT, Side};
 use crate::state::Blackboard;
 use crate::threats::threats;
@@ -19,6 +19,8 @@ const WINDOW: &[(&str, Span)] = &[
     ("top_row", Span::whole(-7, 4)),
     ("bottom_row", Span::whole(-4, 7)),
 ];
+
+const PRICE: &[(&str, Span)] = &[("price", Span::whole(0, 10))];
 
 /// A leaf's number is its place here.
 #[rustfmt::skip]
@@ -169,6 +171,44 @@ pub(crate) static LEAVES: &[Leaf] = {
          "like Hop, with the lowest jump that comes down where no enemy is now"),
     leaf("Dodge",                    PathAction(|nav, _, seen, _| act(nav.dodge(seen))),
          "if an enemy is where the flight comes down, steers for a free place that is no lower; else fails"),
+    leaf("WillBeHit",                Foresees(LeafKind::Condition, |it, args| it.will_be_hit(args[0] as usize)),
+         "the keys that Go would press lead into a foreseen enemy within so many ticks").with(&[("ticks", Span::whole(1, 32))]),
+    leaf("TimeToReach",              Recalls(|it, nav, seen, args| it.has_time(nav, args[0], args[1], seen)),
+         "the clock would last to that column, at so many ticks for ten columns").with(&[("column", Span::whole(50, 500)), ("pace", Span::whole(10, 60))]),
+    leaf("IsSafe",                   Recalls(|it, _, _, _| it.is_safe()),
+         "the player has just been hurt, and nothing can hurt it again yet"),
+    leaf("IsBlocked",                Recalls(|it, _, _, _| it.is_blocked()),
+         "KeepRight has come to where the graph leads no further"),
+    leaf("HighGroundAhead",          Recalls(|_, nav, seen, _| nav.is_high_ground_ahead(seen.cell())),
+         "ground in sight ahead is too high for one jump"),
+    leaf("SmallWouldPass",           Foresees(LeafKind::Condition, |it, _| it.would_small_pass()),
+         "SeekWayOn has failed where a small player would find a way"),
+    leaf("KeepRight",                Foresees(LeafKind::Request, |it, _| { it.keep_right(); true }),
+         "keeps a path to the rightmost known place, unless the player stands there"),
+    leaf("SeekWayOn",                Foresees(LeafKind::Request, |it, _| it.seek_way_on()),
+         "if blocked, searches the player's movement for a long leap, wall jumps or a duck, and takes that path"),
+    leaf("SeekCoins",                Foresees(LeafKind::Request, |it, args| it.seek_coins(args[0] as u32, args[1] as u32)),
+         "keeps a path along a row of coins within that cost, which pays `price` points for each unit of detour").with(&[("cost", Span::whole(4, 60)), ("price", Span::whole(1, 12))]),
+    leaf("SeekPowerUp",              Foresees(LeafKind::Request, |it, args| it.seek_power_up(args[0] as u32)),
+         "keeps a path to a mushroom or flower within that cost").with(&[("cost", Span::whole(4, 80))]),
+    leaf("SeekEnemy",                Foresees(LeafKind::Request, |it, args| it.seek_enemy(args[0] as u32)),
+         "keeps a path to an enemy within that cost, or to where one was born").with(&[("cost", Span::whole(10, 400))]),
+    leaf("Go",                       Pilots(|it, _| it.go()),
+         "one tick of the move under way, along the path, or else to a safe stop"),
+    leaf("Evade",                    Pilots(|it, _| it.evade()),
+         "starts the move that keeps clear of foreseen enemies and loses the least ground"),
+    leaf("GetHurt",                  Pilots(|it, _| it.get_hurt()),
+         "starts a move into an enemy nearby; fails if the player is small"),
+    leaf("Shoot",                    Pilots(|it, args| it.shoot(args[0] as usize)),
+         "fires in stride if the fireball would burn an enemy within so many ticks").with(&[("ticks", Span::whole(1, 16))]),
+    leaf("Stomp",                    Pilots(|it, args| it.snatch(Prize::Enemy, args[0] as f32)),
+         "starts a jump onto an enemy nearby, if that pays `price` points for each tick lost").with(PRICE),
+    leaf("Bump",                     Pilots(|it, args| it.snatch(Prize::Question, args[0] as f32)),
+         "like Stomp, at a question block overhead").with(PRICE),
+    leaf("Smash",                    Pilots(|it, args| it.snatch(Prize::Brick, args[0] as f32)),
+         "like Stomp, at a brick overhead, which may break").with(PRICE),
+    leaf("Catch",                    Pilots(|it, args| it.snatch(Prize::Loose, args[0] as f32)),
+         "like Stomp, for coins or a power-up in the air").with(PRICE),
     ]
 };
 
@@ -250,7 +290,7 @@ const fn run(keys: Keys) -> Behaviour {
 }
 
 /// Acts if there are `chosen` keys, and fails if not.
-fn act(chosen: Option<Keys>) -> Step {
+pub(crate) fn act(chosen: Option<Keys>) -> Step {
     chosen.map_or((Status::Failure, Keys::NONE), |keys| (Status::Acted, keys))
 }
 

@@ -9,7 +9,7 @@ use niwaki_platformer::{Keys, Observation};
 use crate::agent::Agent;
 use crate::navigation::Pathfinder;
 use crate::state::State;
-use crate::tick::needs_map;
+use crate::tick::upkeep;
 
 /// Trees that have left their party, at the end of the tick in which they did.
 #[derive(Debug)]
@@ -35,7 +35,7 @@ impl Agent {
         forks: &mut Vec<Fork<'a>>,
     ) -> Keys {
         let mut tick = self.tick(seen);
-        tick.begin(|| party.programs().any(needs_map));
+        tick.begin(|| upkeep(party.programs()));
         match party.tick(&mut tick) {
             None => tick.end(),
             Some(others) => self.act_apart(party, others, seen, forks),
@@ -51,7 +51,7 @@ impl Agent {
         seen: &Observation<'_>,
         forks: &mut Vec<Fork<'a>>,
     ) -> Keys {
-        // No leaf changes the map, so the pathfinder serves the states of all parts.
+        // No leaf leaves the map changed, so the pathfinder serves the states of all parts.
         let mut ends: Vec<(Party, Keys, State)> = Vec::new();
         let mut waiting = vec![(others, self.state.clone())];
         let mut keys = loop {

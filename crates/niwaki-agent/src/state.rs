@@ -1,12 +1,13 @@
 //! All that an agent remembers, as one value.
 //!
 //! Parties split by cloning it, join when it is equal, and repetition is found by comparing it, so
-//! whatever can change a decision belongs here. No leaf reads the clock.
+//! whatever can change a decision belongs here. That includes the clock, for leaves that read it.
 
 use niwaki_platformer::Observation;
 
+use crate::leaf::Upkeep;
 use crate::movement::Movement;
-use crate::navigation::Navigator;
+use crate::navigation::{Foresight, Navigator};
 use crate::traps::Traps;
 
 /// Ticks in one column after which the player counts as stuck.
@@ -15,9 +16,10 @@ const STUCK_AFTER: u8 = 40;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     pub board: Blackboard,
-    /// Whether the tree has a leaf that needs the map; settled in an episode's first tick.
-    pub navigates: Option<bool>,
+    /// What the tree's leaves need; settled in an episode's first tick.
+    pub upkeep: Option<Upkeep>,
     pub navigator: Navigator,
+    pub foresight: Option<Box<Foresight>>,
 }
 
 /// What a player without a map remembers.

@@ -4,13 +4,21 @@ use niwaki_bt::{Call, Leaves, Program, SharedLeaves, Status};
 use niwaki_platformer::{Feature, Keys, Observation, Window};
 
 use crate::leaf::Behaviour::*;
-use crate::leaves::LEAVES;
-use crate::navigation::Pathfinder;
+use crate::leaf::Upkeep;
+use crate::leaves::{LEAVES, act};
+use crate::navigation::{Pathfinder, Pilot};
 use crate::state::State;
 
-pub(crate) fn needs_map(program: &Program) -> bool {
-    let mut leaves = LEAVES.iter().enumerate();
-    leaves.any(|(number, leaf)| leaf.behaviour.needs_map() && program.uses(number))
+/// The most that any of the programs' leaves needs.
+pub(crate) fn upkeep<'a>(programs: impl Iterator<Item = &'a Program>) -> Upkeep {
+    let needs = |program: &'a Program| {
+        let used = LEAVES
+            .iter()
+            .enumerate()
+            .filter(|&(number, _)| program.uses(number));
+        used.map(|(_, leaf)| leaf.behaviour.upkeep())
+    };
+    programs.flat_map(needs).max().unwrap_or(Upkeep::Blackboard)
 }
 
 pub(crate) struct Tick<'a> {
@@ -23,17 +31,32 @@ pub(crate) struct Tick<'a> {
 impl Tick<'_> {
     /// Takes in the observation, which is done once a tick and before any leaf runs.
     #[inline(always)]
-    pub fn begin(&mut self, needs_map: impl FnOnce() -> bool) {
+    pub fn begin(&mut self, upkeep: impl FnOnce() -> Upkeep) {
         self.state.board.observe(self.seen);
-        if *self.state.navigates.get_or_insert_with(needs_map) {
-            self.state.navigator.observe(self.finder, self.seen);
+        let upkeep = *self.state.upkeep.get_or_insert_with(upkeep);
+        if upkeep >= Upkeep::Map {
+            let changes = self.state.navigator.observe(self.finder, self.seen);
+            if upkeep == Upkeep::Tracks {
+                let blank = || self.finder.spare.take().unwrap_or_default();
+                let foresight = self.state.foresight.get_or_insert_with(blank);
+                foresight.observe(&self.state.navigator, changes, self.seen);
+            }
+        }
+    }
+
+    fn pilot(&mut self) -> Pilot<'_> {
+        Pilot {
+            foresight: self.state.foresight.get_or_insert_default(),
+            navigator: &mut self.state.navigator,
+            finder: self.finder,
+            seen: self.seen,
         }
     }
 
     /// The keys that were chosen.
     #[inline(always)]
     pub fn end(self) -> Keys {
-        if self.state.navigates == Some(true) {
+        if self.state.upkeep >= Some(Upkeep::Map) {
             self.state.navigator.expect(self.keys);
         }
         self.keys
@@ -59,6 +82,12 @@ impl Leaves for Tick<'_> {
             Press(keys) => (Status::Acted, keys),
             Action(act) => act(board, seen, &{ call }),
             PathAction(act) => act(navigator, self.finder, seen, &{ call }),
+            Recalls(holds) => {
+                let pilot = self.pilot();
+                return holds(pilot.foresight, pilot.navigator, seen, call.args()).into();
+            }
+            Foresees(_, holds) => return holds(&mut self.pilot(), call.args()).into(),
+            Pilots(choose) => act(choose(&mut self.pilot(), call.args())),
         };
         self.keys = keys;
         status
@@ -69,9 +98,10 @@ impl SharedLeaves for Tick<'_> {
     #[inline]
     fn only_looks(&self, call: Call<'_>) -> bool {
         match LEAVES[call.leaf()].behaviour {
-            Body(..) | Terrain(..) | Clear(_) | Hole(_) | Condition(_) | PathCondition(_) => true,
+            Body(..) | Terrain(..) | Clear(_) | Hole(_) | Condition(_) | PathCondition(_)
+            | Recalls(_) => true,
             Trap(side) => self.state.board.traps.knows_roof(self.seen, side),
-            Press(_) | Action(_) | PathTo(_) | PathAction(_) => false,
+            Press(_) | Action(_) | PathTo(_) | PathAction(_) | Foresees(..) | Pilots(_) => false,
         }
     }
 }

@@ -9,7 +9,10 @@ fn a_warm_worker_plays_without_allocating() {
     for controller in Controller::ALL {
         let text = format!(
             "selector {{ sequence {{ EnemyAhead NOP Fire }} AvoidRightTrap {} }}",
-            controller.reference()
+            match controller {
+                Controller::Predictive => "Champion",
+                other => other.reference(),
+            }
         );
         let program =
             Program::compile(&Tree::parse(&text, vocabulary()).unwrap(), vocabulary()).unwrap();

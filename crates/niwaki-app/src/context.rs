@@ -87,7 +87,7 @@ impl Context<'_> {
     }
 
     /// The flags, over the settings file if there is one.
-    pub(crate) fn given(&self) -> Result<Layers> {
+    pub fn given(&self) -> Result<Layers> {
         let file = self.matches.try_get_one::<PathBuf>("settings").ok();
         let file = file.flatten().map(|path| Layers::read(path)).transpose()?;
         let given = Layers::of(self.flags()).over(file.unwrap_or_default());

@@ -24,6 +24,7 @@ use niwaki_lab::{Error, Game, Simulated, Simulation, stoppable};
 pub use clip::{Clip, watch};
 pub use context::{Context, Front};
 pub use flags::flag;
+pub use ranges::Seeds;
 
 /// The whole `main` of a program that has every command for the game `S`.
 pub fn main<S: Simulation>() -> ExitCode {

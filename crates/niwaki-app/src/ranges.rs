@@ -10,7 +10,7 @@ const MAX_LENGTH: usize = 100_000;
 
 /// Distinct numbers, in the order given.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Seeds(Vec<i64>);
+pub struct Seeds(Vec<i64>);
 
 impl Seeds {
     /// The `given` seeds, or else the `usual` ones. A game that is the same for all needs only one.

@@ -218,6 +218,17 @@ impl Tree {
         self.root.size()
     }
 
+    /// The place among [`Tree::blocks`] of the one that holds the node with this pre-order index.
+    pub fn block_of(&self, node: usize) -> usize {
+        let sizes = self.blocks().iter().map(Node::size);
+        let first = self.size() - sizes.clone().sum::<usize>();
+        let ends = sizes.scan(first, |end, size| {
+            *end += size;
+            Some(*end)
+        });
+        ends.take_while(|&end| end <= node).count()
+    }
+
     /// The behaviour blocks: the children of a root selector, or else the root alone.
     pub fn blocks(&self) -> &[Node] {
         match &self.root {

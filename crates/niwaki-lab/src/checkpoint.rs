@@ -57,6 +57,9 @@ pub(crate) struct Checkpoint {
     /// Whether the game was taken to be not deterministic.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub noisy: bool,
+    /// The game's [revision](crate::Task::revision) when the population was played.
+    #[serde(default)]
+    pub revision: u32,
     /// The state of the search.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub search: Value,

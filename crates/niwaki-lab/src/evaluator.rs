@@ -73,6 +73,11 @@ pub trait Evaluator {
     /// See [`Task::metrics`](crate::Task::metrics).
     fn metrics(&self) -> Vec<String>;
 
+    /// See [`Task::revision`](crate::Task::revision).
+    fn revision(&self) -> u32 {
+        0
+    }
+
     /// See [`Task::representative`](crate::Task::representative).
     fn representative(&self, episode: Episode) -> Episode {
         episode

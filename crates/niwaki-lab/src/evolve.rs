@@ -122,6 +122,7 @@ pub fn evolve_from(
         leaves: Some(evaluator.vocabulary().clone()),
         define: start.define.clone(),
         noisy: is_noisy(evaluator),
+        revision: evaluator.revision(),
         ..Checkpoint::default()
     };
     run.save(&mut checkpoint);
@@ -181,7 +182,7 @@ pub(crate) fn resume_until(
         saved = open()?;
     }
     let is_settled = is_settled(&saved);
-    let run = Run::restore(&saved, evaluator)?;
+    let mut run = Run::restore(&saved, evaluator)?;
     if !saved.is_deterministic() {
         evaluator.assume(Determinism::Noisy);
     }
@@ -190,6 +191,18 @@ pub(crate) fn resume_until(
         leaves: Some(evaluator.vocabulary().clone()),
         ..saved.checkpoint
     };
+    if checkpoint.revision != evaluator.revision() && !run.is_finished() {
+        if run.play_again(evaluator)? {
+            evaluator.warn(
+                "the game's leaves have been mended since this run was saved, and its trees score \
+                 differently; its population was played again, and earlier generations keep their scores",
+            )?;
+        }
+        if let Some(Reference { name, test_score }) = &mut checkpoint.reference {
+            *test_score = test(evaluator, &Node::named(&*name).into(), &run.settings)?.mean();
+        }
+        checkpoint.revision = evaluator.revision();
+    }
     // The last generation is always tested, and a new budget changes which one that is.
     if let [earlier @ .., row] = &mut checkpoint.history[..] {
         let before = earlier.last().map_or(0, |row| row.evaluations);

@@ -81,7 +81,13 @@ impl Experiment {
         }
 
         let preset = preset.map_or(Ok(""), |name| find_preset(&*game, &name));
-        let preset = Layers::parse(preset.map_err(|fault| given.place(fault))?)?;
+        let mut preset = Layers::parse(preset.map_err(|fault| given.place(fault))?)?;
+        // A preset's search gives way to settings that it would refuse.
+        let Settings { search, .. } = preset.get(&["search"])?;
+        let mut refused = passed_over(&search)?.into_iter().chain(["validation"]);
+        if refused.any(|key| given.has(key)) {
+            preset.remove(&["search"]);
+        }
         let mut defaults = preset.over(Layers::parse(&game.defaults())?);
         // A user's grammar says which trees are wanted.
         if given.has("grammar") {

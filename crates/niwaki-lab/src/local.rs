@@ -52,6 +52,7 @@ impl<T: Task> Evaluator for LocalEvaluator<T> {
             fn cases(&self) -> usize;
             fn test_cases(&self) -> Range<usize>;
             fn metrics(&self) -> Vec<String>;
+            fn revision(&self) -> u32;
             fn representative(&self, episode: Episode) -> Episode;
             fn play(&mut self, players: &[&Player], episodes: &[Episode])
                 -> Result<Vec<Vec<Outcome>>, Error>;
@@ -204,6 +205,7 @@ impl<T: Task> Evaluator for Pool<T> {
             fn cases(&self) -> usize;
             fn test_cases(&self) -> Range<usize>;
             fn metrics(&self) -> Vec<String>;
+            fn revision(&self) -> u32;
             fn representative(&self, episode: Episode) -> Episode;
         }
     }

@@ -11,8 +11,8 @@ use crate::checkpoint::Checkpoint;
 use crate::ending::{CLOSING_SHARE, reaches_target, take_request};
 use crate::evaluator::{episodes, is_noisy};
 use crate::population::founders;
-use crate::score::test;
-use crate::search::{Objectives, Registered, check_new_run};
+use crate::score::{score, test};
+use crate::search::{Objectives, Registered, check_new_run, passed_over};
 use crate::settings::FINALISTS;
 use crate::trainer::Trainer;
 use crate::validation::{Champion, crown, is_last};
@@ -124,6 +124,47 @@ impl Run {
             grammar,
             vocabulary,
         })
+    }
+
+    /// Renews the scores that its next generation builds on, free of charge. Returns whether any
+    /// has changed.
+    pub(crate) fn play_again(&mut self, evaluator: &mut dyn Evaluator) -> Result<bool, Error> {
+        let (settings, mut has_changed) = (&self.settings, false);
+        if let Some(champion) = &mut self.champion {
+            let seeds = settings.validation_seeds();
+            let renewed = score(evaluator, champion.individual.tree(), seeds)?.mean();
+            has_changed = (renewed - champion.score).abs() > 1e-9 * renewed.abs();
+            champion.score = renewed;
+        }
+        // Searches without a schedule play their trees on fresh seeds in every generation.
+        if self.generations == 0 || passed_over(&settings.search)?.contains(&"schedule") {
+            return Ok(has_changed);
+        }
+        let places = settings.schedule.places(self.generations - 1);
+        let seeds: Vec<_> = places.map(|place| settings.training_seed(place)).collect();
+        let mut played = self.population.clone();
+        played.iter_mut().for_each(Individual::forget_scores);
+        let mut trainer = Trainer {
+            evaluator,
+            guided: false,
+            measured: &self.objectives.measured,
+            progress: self.progress(),
+            limits: self.limits(),
+            clock: (self.began, None),
+            pace: self.pace,
+            report: &mut |_| ControlFlow::Continue(()),
+        };
+        trainer.play(&mut played, &seeds)?;
+        for (new, old) in played.iter_mut().zip(&self.population) {
+            has_changed |= new.scores != old.scores;
+            let gain = new.fitness() - old.fitness();
+            new.standing.merit = old.standing.merit.map(|merit| merit + gain);
+        }
+        if self.objectives.is_empty() {
+            played.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
+        }
+        self.population = played;
+        Ok(has_changed)
     }
 
     /// Puts its state into `checkpoint`.

@@ -43,7 +43,7 @@ impl Threads {
     }
 
     /// Maps items, keeping their order.
-    pub(crate) fn map<T: Send, U: Send>(
+    pub fn map<T: Send, U: Send>(
         &self,
         items: Vec<T>,
         job: impl Fn(T) -> U + Send + Sync,

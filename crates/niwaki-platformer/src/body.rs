@@ -1,11 +1,14 @@
 //! Everything that moves, other than the player.
 
+use std::fmt;
+
 use crate::collision::{Sideways, truncate};
-use crate::terrain::Terrain;
-use crate::{Shape, cell};
+use crate::motion::facing_after;
+use crate::{Obstacles, Shape, cell};
 
 /// What a body is. It keeps its kind for life, also after losing its wings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Kind {
     Goomba = 2,
@@ -22,6 +25,12 @@ pub enum Kind {
     Mushroom = 14,
     Flower = 15,
     Fireball = 25,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        serde::Serialize::serialize(self, f)
+    }
 }
 
 /// A set of [`Kind`]s.
@@ -177,14 +186,34 @@ impl Body {
         (self.shape.vx, self.shape.vy) = (vx, vy);
     }
 
-    pub fn flatten(&mut self) {
-        (self.state, self.timer) = (State::Flat, 10);
+    /// What a stomp does to it. Returns whether that killed a creature.
+    pub fn stomp(&mut self) -> bool {
+        match self.kind {
+            Kind::Bullet => self.tumble(0.0, 1.0),
+            Kind::Shell => (self.shape.vx, self.facing) = (0.0, 0),
+            _ if self.winged => (self.winged, self.shape.vy) = (false, 0.0),
+            _ => (self.state, self.timer) = (State::Flat, 10),
+        }
+        self.state == State::Flat
+    }
+
+    /// Sets a loose shell's speed for its move.
+    pub fn aim_shell(&mut self) {
+        self.facing = facing_after(self.shape.vx, self.facing);
+        self.shape.vx = 11.0 * f32::from(self.facing);
+        self.armed = self.facing != 0;
+    }
+
+    /// Ends that move.
+    pub fn drop_shell(&mut self, terrain: impl Obstacles + Copy) {
+        self.fall(terrain, 0.85, 2.0);
+        self.shape.vx *= 0.89;
     }
 
     /// Makes one move. Returns `false` for a loose shell, which the world must move, since it
     /// can bump blocks.
     #[inline(always)]
-    pub fn advance(&mut self, terrain: &Terrain, player_x: f32) -> bool {
+    pub fn advance(&mut self, terrain: impl Obstacles + Copy, player_x: f32) -> bool {
         self.seen_at = (cell(self.shape.x), cell(self.shape.y));
         match (self.state, self.kind) {
             (State::Tumbling | State::Flat, _) => self.fade(),
@@ -215,7 +244,7 @@ impl Body {
     }
 
     #[inline(always)]
-    fn walk(&mut self, mut terrain: &Terrain) {
+    fn walk(&mut self, mut terrain: impl Obstacles + Copy) {
         self.shape.vx = 1.75 * f32::from(self.facing);
         let minds_ledges = self.kind.is(Kinds::RED_KOOPAS) && self.shape.on_ground;
         if self.shape.move_sideways(&mut terrain, minds_ledges) != Sideways::Free {
@@ -232,7 +261,7 @@ impl Body {
     }
 
     #[inline]
-    pub fn fall(&mut self, mut terrain: &Terrain, drag: f32, gravity: f32) {
+    pub fn fall(&mut self, mut terrain: impl Obstacles + Copy, drag: f32, gravity: f32) {
         self.shape.on_ground = false;
         self.shape.move_vertically(&mut terrain, self.shape.vy, 0.0);
         self.shape.drag_and_drop(drag, gravity);
@@ -258,7 +287,7 @@ impl Body {
     }
 
     /// A fireball's move.
-    fn skip(&mut self, mut terrain: &Terrain) {
+    fn skip(&mut self, mut terrain: impl Obstacles + Copy) {
         self.armed = true;
         self.shape.vx = 8.0 * f32::from(self.facing);
         if self.shape.move_sideways(&mut terrain, false) != Sideways::Free {

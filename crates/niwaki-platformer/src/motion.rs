@@ -73,6 +73,12 @@ impl Motion {
         self.take_off((0.0, JUMP_PUSH), BOUNCE_TICKS);
     }
 
+    /// Moves the feet to the middle of an enemy, at height `y`, and springs up.
+    pub fn bounce_off(&mut self, y: f32, tiles: &mut impl Obstacles) {
+        self.move_vertically(tiles, y - self.shape.y);
+        self.bounce();
+    }
+
     #[inline]
     fn take_off(&mut self, push: (f32, f32), lift: i8) {
         self.push = push;

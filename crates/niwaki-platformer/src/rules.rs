@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Kind;
+
 /// Ticks in one second of the game's clock.
 pub const TICKS_PER_SECOND: u32 = 15;
 
@@ -29,6 +31,31 @@ pub enum Outcome {
     Dead,
     /// The clock ran out.
     Timeout,
+}
+
+/// Why a level was lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    /// An enemy hurt the small player.
+    Killed,
+    /// The player fell out of the level.
+    Fell,
+    /// The clock ran out, and the player had come no further in its last ten seconds.
+    Stuck,
+    /// The clock ran out on the way.
+    Clock,
+}
+
+impl Cause {
+    /// Every cause, in order.
+    pub const ALL: [Cause; 4] = [Cause::Killed, Cause::Fell, Cause::Stuck, Cause::Clock];
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 impl fmt::Display for Mode {
@@ -93,6 +120,10 @@ pub struct Kills {
 pub struct Summary {
     /// How it ended; `None` while it goes on.
     pub outcome: Option<Outcome>,
+    /// Why it was lost, if it was.
+    pub cause: Option<Cause>,
+    /// What killed the player, if an enemy did.
+    pub killer: Option<Kind>,
     /// Ticks played, counting the first, keyless one.
     pub ticks: u32,
     /// The player's position in pixels.

@@ -13,7 +13,7 @@ use serde_json::Value;
 use wait4::Wait4;
 
 const NIWAKI: &str = env!("CARGO_BIN_EXE_niwaki");
-const REFERENCES: [&str; 2] = ["RunRightSafe", "DefaultGoRight"];
+const REFERENCES: [&str; 3] = ["RunRightSafe", "DefaultGoRight", "Champion"];
 const CONTROLLERS: [&str; 2] = ["reactive", "planning"];
 
 const SECTIONS: [(&str, fn()); 8] = [
@@ -119,9 +119,15 @@ fn instructions() {
     }
 }
 
-/// Each decision counts with the quickest of three plays, which leaves out the scheduler's pauses.
 fn decisions() {
-    let tree = Tree::parse("DefaultGoRight", vocabulary()).unwrap();
+    for tree in REFERENCES {
+        println!("  {tree}'s slowest: {:.2?}", slowest_decision(tree));
+    }
+}
+
+/// Each decision counts with the quickest of three plays, which leaves out the scheduler's pauses.
+fn slowest_decision(tree: &str) -> Duration {
+    let tree = Tree::parse(tree, vocabulary()).unwrap();
     let program = Program::compile(&tree, vocabulary()).unwrap();
     let benchmark = Benchmark::default();
     let mut worst = Duration::ZERO;
@@ -144,7 +150,7 @@ fn decisions() {
             .map(|tick| a[tick].min(b[tick]).min(c[tick]))
             .fold(worst, Duration::max);
     }
-    println!("  DefaultGoRight's slowest: {worst:.2?}");
+    worst
 }
 
 fn runs() {
@@ -170,7 +176,7 @@ fn scaling() {
         "  ten times the population takes {:.1} times as long",
         population(5000) / population(500)
     );
-    for tree in REFERENCES {
+    for tree in &REFERENCES[..2] {
         let [short, long] = [(320, 100), (3200, 1000)].map(|(length, seconds)| {
             let flags =
                 format!("--length {length} --time-limit {seconds} --difficulties 0 --no-enemies");

@@ -59,6 +59,7 @@ pub struct Benchmark {
     /// If there are any, they are the mapset of every seed.
     own_levels: Vec<Level>,
     shortcuts: bool,
+    win_bonus: f64,
 }
 
 impl Benchmark {
@@ -83,6 +84,7 @@ impl Benchmark {
             mapset,
             own_levels: Vec::new(),
             shortcuts: true,
+            win_bonus: 0.0,
         })
     }
 
@@ -114,6 +116,15 @@ impl Benchmark {
         })
     }
 
+    /// Adds `points` to the score of each level that is won in training. Tests keep the game's own score.
+    #[must_use]
+    pub fn with_win_bonus(self, points: f64) -> Benchmark {
+        Benchmark {
+            win_bonus: points,
+            ..self
+        }
+    }
+
     /// Plays each tree by itself, with every level, path search and tick made anew, for the same results more slowly.
     #[must_use]
     pub fn without_shortcuts(self) -> Benchmark {
@@ -125,10 +136,17 @@ impl Benchmark {
 
     /// The level of an episode.
     pub fn level(&self, episode: Episode) -> Result<Level, TaskError> {
-        match self.own_levels.get(episode.case) {
+        match self.own_levels.get(episode.case % self.cases()) {
             Some(level) => Ok(level.clone()),
             None => generate(&self.spec(episode)?),
         }
+    }
+
+    /// What an episode's level is generated from, unless it is one of your own.
+    pub(crate) fn origin(&self, episode: Episode) -> Option<LevelSpec> {
+        self.spec(episode)
+            .ok()
+            .filter(|_| self.own_levels.is_empty())
     }
 
     fn spec(&self, episode: Episode) -> Result<LevelSpec, TaskError> {
@@ -181,10 +199,18 @@ impl Task for Benchmark {
     }
 
     fn test_cases(&self) -> Range<usize> {
-        if self.test_difficulties == self.mapset.difficulties || !self.own_levels.is_empty() {
-            return 0..self.cases();
-        }
-        self.cases()..self.cases() + self.test_difficulties.clone().count() * LEVEL_TYPES.len()
+        let count = match self.own_levels.len() {
+            0 => self.test_difficulties.clone().count() * LEVEL_TYPES.len(),
+            own => own,
+        };
+        let is_alike =
+            self.test_difficulties == self.mapset.difficulties || !self.own_levels.is_empty();
+        let first = if is_alike && self.win_bonus == 0.0 {
+            0
+        } else {
+            self.cases()
+        };
+        first..first + count
     }
 
     fn metrics(&self) -> Vec<String> {
@@ -212,6 +238,10 @@ impl Task for Benchmark {
         Ok(trace)
     }
 
+    fn revision(&self) -> u32 {
+        1
+    }
+
     fn determinism(&self) -> Determinism {
         Determinism::Certain
     }
@@ -232,6 +262,11 @@ impl Task for Benchmark {
             self.level(episode)?
         };
         let ends = console.play(runners, &level, self.mapset.rules, self.shortcuts);
-        Ok(ends.iter().map(outcome).collect())
+        let bonus = if episode.case < self.cases() {
+            self.win_bonus
+        } else {
+            0.0
+        };
+        Ok(ends.iter().map(|end| outcome(end, bonus)).collect())
     }
 }

@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use niwaki_bt::Vocabulary;
 use niwaki_lab::{
-    Error, Evaluator, Experiment, Game, Inputs, Layers, LocalEvaluator, Progress, Setting,
+    Error, Evaluator, Experiment, Game, Inputs, Layers, LocalEvaluator, Progress, Score, Setting,
     Settings, SettingsError, Summary, find_preset,
 };
+use serde_json::{Map, Value, json};
 use toml::Table;
 
 use crate::Setup;
+use crate::playthrough::cause;
 
 /// The Mario AI Benchmark 0.1.5, played with the leaves of [`agent`](crate::agent). Its own
 /// settings are those of a [`Setup`].
@@ -30,7 +32,7 @@ impl Platformer {
     }
 }
 
-fn setup(own: &Table) -> Result<Setup, SettingsError> {
+pub(crate) fn setup(own: &Table) -> Result<Setup, SettingsError> {
     Layers::of(own.clone()).get(Setup::KEYS)
 }
 
@@ -65,7 +67,10 @@ impl Game for Platformer {
         let mut settings = Setup::declared();
         settings.retain(|setting| !Inputs::KEYS.contains(&setting.key));
         for setting in &mut settings {
-            setting.is_for_runs = matches!(setting.key, "controller" | "test_difficulties");
+            setting.is_for_runs = matches!(
+                setting.key,
+                "controller" | "test_difficulties" | "win_bonus"
+            );
         }
         settings
     }
@@ -79,6 +84,22 @@ impl Game for Platformer {
             ("papers", ""),
             ("best", include_str!("../assets/best.toml")),
         ]
+    }
+
+    fn describe(&self, own: &Table, score: &Score) -> Vec<Map<String, Value>> {
+        let benchmark = setup(own).ok().and_then(|setup| setup.benchmark().ok());
+        let record = |(episode, outcome): &(_, _)| {
+            let origin = benchmark.as_ref().and_then(|it| it.origin(*episode));
+            Map::from_iter([
+                ("cause".to_owned(), json!(cause(outcome))),
+                (
+                    "difficulty".to_owned(),
+                    json!(origin.map(|it| it.difficulty)),
+                ),
+                ("type".to_owned(), json!(origin.map(|it| it.level_type))),
+            ])
+        };
+        score.outcomes().iter().map(record).collect()
     }
 
     fn units(&self) -> [&'static str; 2] {

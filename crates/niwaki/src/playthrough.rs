@@ -3,7 +3,7 @@
 use niwaki_agent::Agent;
 use niwaki_bt::{Call, Program, Runner, Status};
 use niwaki_lab::{Observer, Outcome, Playthrough, TaskError, play_through};
-use niwaki_platformer::{self as game, Keys, Level, Rules, Summary, Window, World};
+use niwaki_platformer::{self as game, Cause, Keys, Level, Rules, Summary, Window, World};
 
 /// The names of an [`Attempt`]'s tallies.
 pub(crate) const TALLIES: [&str; 2] = ["kills", "damage"];
@@ -78,7 +78,7 @@ impl Playthrough for Attempt {
     }
 
     fn outcome(&self) -> Outcome {
-        outcome(&self.world.summary())
+        outcome(&self.world.summary(), 0.0)
     }
 
     fn tallies(&self) -> Vec<f64> {
@@ -87,7 +87,7 @@ impl Playthrough for Attempt {
 }
 
 /// The score, and the metrics of the [`Benchmark`](crate::Benchmark).
-pub(crate) fn outcome(end: &Summary) -> Outcome {
+pub(crate) fn outcome(end: &Summary, win_bonus: f64) -> Outcome {
     let won = u32::from(end.outcome == Some(game::Outcome::Won));
     let items = end.mushrooms + end.flowers;
     let metrics = [
@@ -99,9 +99,25 @@ pub(crate) fn outcome(end: &Summary) -> Outcome {
         end.coins,
         items,
     ];
-    Outcome::new(end.score)
+    Outcome::new(end.score + f64::from(won) * win_bonus)
         .with_metrics(&metrics.map(f64::from))
         .with_steps(end.ticks.into())
+        .with_ending(end.cause.map_or(0, |cause| cause as u16 + 1))
+}
+
+/// Why the episode of an [`outcome`] was lost.
+pub(crate) fn cause(outcome: &Outcome) -> Option<Cause> {
+    Some(Cause::ALL[usize::from(outcome.ending().checked_sub(1)?)])
+}
+
+/// How a level ended, in words: `won`, `killed by a red koopa`, `fell`, `stuck` or `out of time`.
+pub(crate) fn ending(end: &Summary) -> String {
+    match (end.cause, end.killer) {
+        (None, _) => "won".to_owned(),
+        (_, Some(killer)) => format!("killed by a {killer}").replace('_', " "),
+        (Some(Cause::Clock), _) => "out of time".to_owned(),
+        (Some(cause), _) => cause.to_string(),
+    }
 }
 
 /// Plays one level with a program compiled for the platformer's

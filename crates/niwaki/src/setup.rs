@@ -22,7 +22,7 @@ niwaki_lab::settings! {
     #[serde(default)]
     #[non_exhaustive]
     pub struct Setup {
-        /// Decides the built-in grammar and the reference behaviour: reactive, planning or extended.
+        /// Decides the built-in grammar and the reference behaviour: reactive, planning, extended or predictive.
         #[serde(deserialize_with = "controller_named")]
         controller: Controller = Controller::default(), Text("NAME");
         /// See [`Inputs::grammar`].
@@ -42,6 +42,9 @@ niwaki_lab::settings! {
         enemies: bool = true, Switch;
         /// Whether levels have dead ends.
         dead_ends: bool = true, Switch;
+        /// Points that training adds for each level won. Test scores do not include them.
+        #[serde(skip_serializing_if = "is_zero")]
+        win_bonus: u32 = 0, Number("POINTS");
         /// Text levels to play, as the mapset of every seed, instead of generated ones.
         #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
         level_file: Vec<LevelFile> = Vec::new(), Files;
@@ -99,6 +102,7 @@ impl Setup {
             controller: self.controller,
             time_limit: self.time_limit,
             length: self.length,
+            win_bonus: self.win_bonus,
             ..Self::default()
         };
         own.benchmark().map_err(fault("length"))?;
@@ -134,7 +138,7 @@ impl Setup {
     pub fn benchmark(&self) -> Result<Benchmark, Error> {
         let checked = self.check_limits();
         checked.map_err(|fault| Error::Input(fault.to_string()))?;
-        let limit = self.time_limit;
+        let (limit, bonus) = (self.time_limit, self.win_bonus.into());
         if !self.level_file.is_empty() {
             let shapes_levels = |setup: &Self| {
                 (
@@ -155,7 +159,9 @@ impl Setup {
                 .iter()
                 .map(LevelFile::read)
                 .collect::<Result<_, _>>()?;
-            return Ok(Benchmark::on_levels(levels, Rules::new(limit, Mode::Fire)));
+            return Ok(
+                Benchmark::on_levels(levels, Rules::new(limit, Mode::Fire)).with_win_bonus(bonus)
+            );
         }
         let tested = self.test_difficulties.as_ref();
         let benchmark = Benchmark::new(Mapset {
@@ -166,7 +172,9 @@ impl Setup {
             rules: Rules::new(limit, Mode::Fire),
         })
         .and_then(|task| task.tested_on(tested.unwrap_or(&self.difficulties).range()));
-        benchmark.map_err(|error| Error::Input(error.to_string()))
+        benchmark
+            .map(|task| task.with_win_bonus(bonus))
+            .map_err(|error| Error::Input(error.to_string()))
     }
 }
 
@@ -225,4 +233,8 @@ fn controller_named<'de, D: Deserializer<'de>>(input: D) -> Result<Controller, D
     let name = String::deserialize(input)?.trim().to_lowercase();
     Controller::deserialize(Value::String(name))
         .map_err(|error| D::Error::custom(error.to_string().replace("variant", "controller")))
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }

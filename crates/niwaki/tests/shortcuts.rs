@@ -2,7 +2,7 @@
 //! shortcut saves work.
 
 use niwaki::agent::{Controller, vocabulary};
-use niwaki::bt::{Program, Runner, Tree, Vocabulary};
+use niwaki::bt::{LeafKind, Program, Runner, Tree, Vocabulary};
 use niwaki::lab::{
     Episode, Evaluator, Grammar, LocalEvaluator, Outcome, Player, Run, Settings, Task, TaskError,
 };
@@ -133,11 +133,63 @@ fn most_ticks_of_a_player_who_goes_nowhere_are_skipped() {
 #[test]
 fn a_party_that_plays_a_level_again_makes_no_search_again() {
     let (benchmark, mut console) = (Benchmark::default(), Console::default());
-    let trees = ["DefaultGoRight", "Champion"];
+    let trees = ["DefaultGoRight", "Hopper"];
     let first = play(&benchmark, &mut console, &trees);
     let searches = console.searches_run();
     assert!(searches > 20, "{searches}");
 
     assert_eq!(play(&benchmark, &mut console, &trees), first);
     assert_eq!(console.searches_run(), searches);
+}
+
+/// Each leaf is in a tree of its own, which acts differently when the leaf holds or acts.
+#[test]
+fn every_predictive_leaf_gives_the_same_outcomes_with_shortcuts() {
+    let leaves = vocabulary()
+        .leaves()
+        .iter()
+        .skip_while(|leaf| leaf.name() != "WillBeHit");
+    let mut trees = vec![
+        // These stand still, in a state that repeats but for the clock.
+        "selector { sequence { TimeToReach(320, 25) NOP } DefaultGoRight }".to_owned(),
+        "selector { sequence { TimeToReach(320, 10) NOP } RunRight }".to_owned(),
+    ];
+    for leaf in leaves {
+        let call = match (leaf.name(), leaf.parameters().len()) {
+            (name, 0) => name.to_owned(),
+            (name, 1) => format!("{name}({})", if name.starts_with("Seek") { 60 } else { 3 }),
+            (name, _) => format!("{name}(60, 4)"),
+        };
+        let then = if leaf.kind() == LeafKind::Condition {
+            "Down"
+        } else {
+            "Go"
+        };
+        trees.push(format!(
+            "selector {{ sequence {{ {call} {then} }} sequence {{ WillBeHit(6) Evade }} \
+             sequence {{ SeekWayOn Go }} Bump(1) sequence {{ KeepRight Go }} }}"
+        ));
+    }
+    assert!(trees.len() > 20);
+    let player =
+        |text: &String| Player::new(Tree::parse(text, vocabulary()).unwrap(), vocabulary());
+    let players: Vec<_> = trees.iter().map(|text| player(text).unwrap()).collect();
+    let players: Vec<_> = players.iter().collect();
+    let episodes: Vec<_> = (0..10).map(|case| Episode { seed: 2005, case }).collect();
+    let plain = LocalEvaluator::new(Benchmark::default().without_shortcuts(), 2);
+    let expected = plain
+        .unwrap()
+        .without_recall()
+        .play(&players, &episodes)
+        .unwrap();
+    for size in [1, 5, players.len()] {
+        let mut quick = LocalEvaluator::new(Benchmark::default(), 2).unwrap();
+        let outcomes = players
+            .chunks(size)
+            .flat_map(|party| quick.play(party, &episodes).unwrap());
+        assert!(
+            outcomes.collect::<Vec<_>>() == expected,
+            "in parties of {size}"
+        );
+    }
 }

@@ -18,8 +18,8 @@ pub(super) trait Goal {
     /// The first and last column that holds a target.
     fn columns(&self) -> (i32, i32);
 
-    /// If `node` is a target, what ending there adds to the cost.
-    fn terminal_cost(&self, map: &Map, node: Node) -> Option<u32>;
+    /// If `node` is a target, what ending there adds to the `cost` of getting there.
+    fn terminal_cost(&self, map: &Map, node: Node, cost: u32) -> Option<u32>;
 
     /// How good `node` is to settle for if no target can be reached; higher is better.
     fn rank(&self, node: Node) -> i32;
@@ -30,6 +30,11 @@ pub(super) trait Goal {
     /// What the goal adds to the cost of a link.
     fn extra_cost(&self, _map: &Map, _from: Node, _link: Link) -> u32 {
         0
+    }
+
+    /// No path may cost more.
+    fn max_cost(&self) -> u32 {
+        u32::MAX
     }
 
     /// Whether to settle for `best` once every path left makes a detour of this cost.
@@ -100,17 +105,21 @@ impl AStar {
             }
             let side = match entry & 3 {
                 ARRIVE => return node,
+                _ if estimate > goal.max_cost() => continue,
                 WALK if estimate > cost + self.remaining(node) => continue,
                 WALK => {
                     if goal.rank(node) > goal.rank(best) {
                         best = node;
                     }
-                    if let Some(terminal_cost) = goal.terminal_cost(map, node) {
+                    if let Some(terminal_cost) = goal.terminal_cost(map, node, cost) {
                         self.enqueue(cost + terminal_cost, 0, index, ARRIVE);
                     }
                     self.leftmost = self.leftmost.min(node.column);
                     self.expand(map, node, cost, goal, RIGHT);
                     self.expand(map, node, cost, goal, LEFT);
+                    for link in failures.stunts_from(map, node) {
+                        self.reach(index, link, cost + link.cost(node));
+                    }
                     continue;
                 }
                 LEAP_RIGHT => RIGHT,
@@ -128,6 +137,11 @@ impl AStar {
             }
         }
         best
+    }
+
+    /// The cost of the way to a node that the last search reached.
+    pub fn cost(&self, node: Node) -> u32 {
+        self.records[node.index()].cost
     }
 
     /// Writes the way to a node that the last search reached. Its first link leads to the start.

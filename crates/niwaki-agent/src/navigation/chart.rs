@@ -40,6 +40,7 @@ impl<'a> Chart<'a> {
                 });
             }
         }
+        links.extend(failures.stunts_from(map, from));
         links
     }
 

@@ -45,10 +45,10 @@ impl Navigator {
         if !motion.shape.on_ground {
             return self.recover(motion);
         }
-        let keep_going = steer(&motion, motion.shape.x);
+        let stop = steer(&motion, motion.shape.x);
         let Some(node) = self.map.node_under(motion.shape.x, motion.shape.y) else {
             self.drop_route();
-            return keep_going;
+            return stop;
         };
         for _ in 0..MAX_REPLANS {
             let Some(at) = self.locate(finder, node, seen) else {
@@ -59,7 +59,7 @@ impl Navigator {
                 return keys;
             }
         }
-        keep_going
+        stop
     }
 
     /// The position of `node` in the path, which is planned again if it no longer serves.
@@ -92,11 +92,12 @@ impl Navigator {
         }
     }
 
-    /// The position of the last node that the path walks to from `at`.
-    fn end_of_walk(&self, at: usize) -> usize {
-        at + self.path[at + 1..]
+    /// The position of the last node that the path walks to from `at`, before it leaps or turns.
+    pub(super) fn end_of_walk(&self, at: usize) -> usize {
+        let ahead = &self.path[at + 1..];
+        at + ahead
             .iter()
-            .take_while(|link| link.kind == LinkKind::Walk)
+            .take_while(|link| link.kind == LinkKind::Walk && link.side == ahead[0].side)
             .count()
     }
 
@@ -120,13 +121,17 @@ impl Navigator {
     fn go_on(&mut self, motion: Motion, at: usize) -> Option<Keys> {
         let last = self.end_of_walk(at);
         let from = self.path[last].to;
-        let Some(&link) = self
-            .path
-            .get(last + 1)
-            .filter(|_| last - at <= TAKE_OFF_RANGE as usize)
-        else {
+        let is_owed = self
+            .route
+            .is_some_and(|route| (at + 1..=last).contains(&route.goal));
+        let Some(&link) = self.path.get(last + 1).filter(|link| {
+            link.kind != LinkKind::Walk && last - at <= TAKE_OFF_RANGE as usize && !is_owed
+        }) else {
             return Some(steer(&motion, from.x()));
         };
+        if link.kind == LinkKind::Stunt {
+            return self.perform(motion, from, link.to);
+        }
         let landing = self.landing(last + 1);
         let mut rollout = Rollout::new(&self.map, &mut self.script);
         if rollout.leap(motion, from, link, landing) {
@@ -139,6 +144,25 @@ impl Navigator {
         }
         self.drop_script();
         self.failures.record(from, link.to, MAX_FAILURES);
+        self.outdate_route();
+        None
+    }
+
+    /// Starts a stunt. One that does not work from here is forgotten.
+    fn perform(&mut self, motion: Motion, from: Node, to: Node) -> Option<Keys> {
+        let place = self
+            .failures
+            .stunts
+            .iter()
+            .position(|it| (it.from, it.to) == (from, to));
+        if let Some(stunt) = place.map(|place| self.failures.stunts[place]) {
+            if Rollout::new(&self.map, &mut self.script).stunt(motion, &stunt) {
+                self.attempt = Some((from, to));
+                return self.play_script();
+            }
+            self.failures.stunts.retain(|it| *it != stunt);
+        }
+        self.drop_script();
         self.outdate_route();
         None
     }

@@ -69,6 +69,8 @@ pub enum LinkKind {
     Slide,
     /// Against a wall, and off it to a node that is too high for one jump.
     WallJump,
+    /// By keys that a search of the player's movement has found.
+    Stunt,
 }
 
 /// A way to a node.
@@ -101,7 +103,7 @@ impl Link {
         let per_cell = match self.kind {
             LinkKind::Walk | LinkKind::Fall => 2,
             LinkKind::Jump | LinkKind::VerticalJump | LinkKind::FaithJump => 3,
-            LinkKind::BreakJump | LinkKind::Slide | LinkKind::WallJump => 6,
+            LinkKind::BreakJump | LinkKind::Slide | LinkKind::WallJump | LinkKind::Stunt => 6,
         };
         per_cell * (from.column.abs_diff(self.to.column) + from.row.abs_diff(self.to.row))
     }

@@ -21,7 +21,7 @@ fn without(keys: Keys, other: Keys) -> Keys {
 }
 
 /// `keys`, with speed going up and down so that it fires.
-fn firing(keys: Keys, seen: &Observation<'_>) -> Keys {
+pub(super) fn firing(keys: Keys, seen: &Observation<'_>) -> Keys {
     if seen.can_shoot() {
         keys | Keys::SPEED
     } else {

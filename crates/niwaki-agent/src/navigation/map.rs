@@ -56,7 +56,7 @@ pub(super) type View = (i32, u16);
 
 /// What one look changed.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Changes {
+pub(crate) struct Changes {
     /// The first and last column in which something now blocks differently.
     pub columns: Option<(i32, i32)>,
     /// A block that was known has broken or been used.
@@ -223,6 +223,14 @@ impl Map {
     #[inline]
     pub fn has(&self, node: Node) -> bool {
         self.floors(node.column) & node.floor_bit() != 0
+    }
+
+    /// The coins of a column that a walk does not get.
+    #[inline]
+    pub fn floating_coins(&self, column: i32) -> u16 {
+        let floors = self.floors(column);
+        self.column(column).rows(Feature::Coin)
+            & !(floors >> 1 | if self.tall { floors >> 2 } else { 0 })
     }
 
     /// The node that carries a player who stands at this position, perhaps by a toe.

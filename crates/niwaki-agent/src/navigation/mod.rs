@@ -1,13 +1,14 @@
 //! The planning controller: a remembered map, a graph over it, A*, and a follower.
 //!
-//! Everything here is worked out from observations and the keys that the tree pressed. It
-//! ignores enemies: dealing with them is left to evolution.
+//! Everything here is worked out from observations and the keys that the tree pressed. Paths take no
+//! account of enemies: when to deal with them is left to the tree.
 
 mod arcs;
 mod astar;
 mod chart;
 mod failures;
 mod follower;
+mod foresight;
 mod graph;
 mod link_cache;
 mod links;
@@ -16,11 +17,13 @@ mod map;
 mod navigator;
 mod pathfinder;
 mod rollout;
+mod stunts;
 mod targets;
 #[cfg(test)]
 mod tests;
 
 pub use chart::Chart;
+pub(crate) use foresight::{Foresight, Pilot, Prize};
 pub use graph::{Link, LinkKind, Node};
 pub(crate) use navigator::Navigator;
 pub(crate) use pathfinder::Pathfinder;

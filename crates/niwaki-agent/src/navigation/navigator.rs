@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use niwaki_platformer::{Keys, Mode, Motion, Observation, cell};
+use niwaki_platformer::{Keys, Mode, Motion, Observation, SIGHT, cell};
 
 use super::astar::Goal;
 use super::failures::Failures;
 use super::graph::{Link, Node};
-use super::map::{Map, TOE, View, recycled, rows};
+use super::map::{Changes, Map, TOE, View, recycled, rows};
 use super::pathfinder::{Pathfinder, Query};
 use super::rollout::Script;
 use super::targets::{Frontier, Nearby, Target};
 
 /// A rightmost path is close to its end when this many links are left.
 const CLOSE_TO_END: usize = 2;
+/// The most paths of a [`Chase`].
+const MAX_CHASES: u8 = 12;
 
 /// Fields are compared in order, so the long ones come last.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,6 +33,7 @@ pub(crate) struct Navigator {
     pub(super) map: Arc<Map>,
     /// For each target, where and on which version of the map it was last sought in vain.
     failed_requests: [Option<(Node, u32)>; Target::COUNT],
+    chase: Chase,
     pub(super) failures: Failures,
     /// The links of the route, or none. The first leads to its start.
     pub(super) path: Vec<Link>,
@@ -46,6 +49,29 @@ pub(super) struct Route {
     pub planned_on: i32,
     /// The graph has changed under it.
     pub stale: bool,
+    /// The position in the path up to which no node may be left out.
+    pub goal: usize,
+}
+
+/// The paths to power-ups on one screen. A power-up that a path ends beside, or that walks off, would
+/// draw the player back for ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Chase {
+    paths: u8,
+    /// The width of the map at the first of them.
+    since: i32,
+}
+
+impl Chase {
+    fn is_given_up(&mut self, width: i32) -> bool {
+        if self.paths == 0 || width > self.since + SIGHT {
+            *self = Self {
+                paths: 0,
+                since: width,
+            };
+        }
+        self.paths >= MAX_CHASES
+    }
 }
 
 impl Navigator {
@@ -60,7 +86,11 @@ impl Navigator {
             last_view: None,
             map: self.map.recycled(),
             failed_requests: Default::default(),
-            failures: Failures(recycled(&mut self.failures.0)),
+            chase: Chase::default(),
+            failures: Failures {
+                failed: recycled(&mut self.failures.failed),
+                stunts: recycled(&mut self.failures.stunts),
+            },
             path: recycled(&mut self.path),
             script: recycled(&mut self.script),
         }
@@ -68,7 +98,7 @@ impl Navigator {
 
     /// Starts a tick: brings the map, the links and the player's movement up to date.
     #[inline]
-    pub fn observe(&mut self, finder: &mut Pathfinder, seen: &Observation<'_>) {
+    pub fn observe(&mut self, finder: &mut Pathfinder, seen: &Observation<'_>) -> Changes {
         let changes = self.map.look(&mut self.last_view, seen);
         if let Some(columns) = changes.columns {
             finder.links.invalidate(columns);
@@ -79,7 +109,7 @@ impl Navigator {
         }
         if changes.height {
             finder.forget_map();
-            self.failures.0.clear();
+            self.failures.clear();
             self.drop_script();
             self.outdate_route();
         }
@@ -90,6 +120,7 @@ impl Navigator {
         if !self.motion.is_some_and(is_as_expected) || changes.height {
             self.correct_motion(seen);
         }
+        changes
     }
 
     /// Something that the map does not show has moved the player.
@@ -156,6 +187,12 @@ impl Navigator {
     #[inline]
     pub fn is_following(&self) -> bool {
         self.route.is_some()
+    }
+
+    /// Whether it follows a path that a predictive leaf has chosen, and has yet to reach its goal.
+    pub(super) fn is_on_errand(&self) -> bool {
+        self.route
+            .is_some_and(|route| route.target == Target::Errand && route.at < route.goal)
     }
 
     /// Never true of a new path, or a tree could ask for one again and again without moving.
@@ -228,7 +265,11 @@ impl Navigator {
         seen: &Observation<'_>,
     ) -> bool {
         let question = Some((start, self.map.version));
-        if self.failed_requests[target as usize] == question {
+        if self.failed_requests[target as usize] == question || target == Target::Errand {
+            return false;
+        }
+        let is_chase = target == Target::PowerUp;
+        if is_chase && self.chase.is_given_up(self.map.width()) {
             return false;
         }
         let is_found = if target.is_frontier() {
@@ -241,8 +282,16 @@ impl Navigator {
             self.failed_requests[target as usize] = question;
             return false;
         }
+        self.chase.paths += u8::from(is_chase);
+        self.set_out(target, 0, seen);
+        true
+    }
+
+    /// Starts on a new path.
+    pub(super) fn set_out(&mut self, target: Target, goal: usize, seen: &Observation<'_>) {
         self.route = Some(Route {
             target,
+            goal,
             at: 0,
             planned_on: self.map.width(),
             stale: false,
@@ -254,6 +303,5 @@ impl Navigator {
         {
             self.drop_script();
         }
-        true
     }
 }

@@ -13,6 +13,7 @@ use super::graph::{Link, Node};
 use super::link_cache::LinkCache;
 use super::links::REACH;
 use super::map::Map;
+use super::stunts::StuntSearch;
 
 /// The cache starts afresh when it holds this many links.
 const CAPACITY: usize = 1 << 18;
@@ -34,11 +35,14 @@ pub(crate) struct Pathfinder {
     pub keeps_paths: bool,
     /// How many queries have needed a search.
     pub searches: u64,
+    /// A blank foresight, in the memory of the last episode's.
+    pub spare: Option<Box<super::Foresight>>,
     /// The links of the map that was last asked about.
     pub(super) links: LinkCache,
-    astar: AStar,
+    pub(super) astar: AStar,
+    pub(super) stunts: StuntSearch,
     /// The answer to the last query.
-    found: Vec<Link>,
+    pub(super) found: Vec<Link>,
     entries: FxHashMap<u128, Entry>,
     paths: Vec<Link>,
 }
@@ -61,7 +65,14 @@ impl<G: Goal> Query<'_, G> {
             .failures
             .dropped()
             .filter(|(from, _)| read.contains(&from.column));
-        let numbers = dropped.flat_map(|(from, to)| [from.index(), to.index()]);
+        let stunts = self
+            .failures
+            .stunts
+            .iter()
+            .flat_map(|it| [!it.from.index(), !it.to.index()]);
+        let numbers = dropped
+            .flat_map(|(from, to)| [from.index(), to.index()])
+            .chain(stunts);
         let own = [
             2 * self.start.index() + usize::from(self.map.tall),
             first as usize,
@@ -93,7 +104,8 @@ impl Pathfinder {
         leads_somewhere
     }
 
-    fn search(&mut self, query: &Query<'_, impl Goal>) {
+    /// Leaves the path in [`Pathfinder::found`].
+    pub(super) fn search(&mut self, query: &Query<'_, impl Goal>) {
         self.searches += 1;
         let (astar, links) = (&mut self.astar, &mut self.links);
         let end = astar.run(query.map, query.failures, query.start, query.goal, links);

@@ -6,6 +6,7 @@ use super::arcs::{ARCS, MAX_HOLD, MAX_RUN_UP};
 use super::failures::TAKE_OFF_RANGE;
 use super::graph::{Link, LinkKind, Node};
 use super::map::{Map, TOE};
+use super::stunts::Stunt;
 
 /// No run-up or flight takes longer than this many ticks.
 const MAX_TICKS: usize = 48;
@@ -18,21 +19,28 @@ const TO_EDGE: f32 = 8.0 + TOE;
 pub(super) type Script = Vec<(Keys, Motion)>;
 
 /// How far the player slides while braking from `speed`.
-fn braking_distance(speed: f32) -> f32 {
+pub(super) fn braking_distance(speed: f32) -> f32 {
     0.25 * speed * speed.abs()
 }
 
 /// The keys that bring the player to a stop at `goal` soonest. They always hold speed, which
-/// doubles the grip and so never fires a second time. A player who is exactly there keeps going.
+/// doubles the grip and so never fires a second time.
 #[inline]
 pub(super) fn steer(motion: &Motion, goal: f32) -> Keys {
     let offset = goal - motion.shape.x;
-    let (toward, away) = if offset > 0.0 {
+    // A player who is exactly there is about to overshoot, whichever way it moves.
+    let side = if offset == 0.0 {
+        motion.shape.vx
+    } else {
+        offset
+    }
+    .signum();
+    let (toward, away) = if side > 0.0 {
         (Keys::RIGHT, Keys::LEFT)
     } else {
         (Keys::LEFT, Keys::RIGHT)
     };
-    let speed = motion.shape.vx * offset.signum();
+    let speed = motion.shape.vx * side;
     let stops_in_time = |speed: f32| speed + braking_distance(0.89 * speed) <= offset.abs();
     Keys::SPEED
         | if stops_in_time(speed + 1.2) {
@@ -44,7 +52,7 @@ pub(super) fn steer(motion: &Motion, goal: f32) -> Keys {
         }
 }
 
-fn run_toward(side: f32) -> Keys {
+pub(super) fn run_toward(side: f32) -> Keys {
     Keys::SPEED | if side > 0.0 { Keys::RIGHT } else { Keys::LEFT }
 }
 
@@ -290,6 +298,49 @@ impl<'a> Rollout<'a> {
             let motion = self.stop_at(motion, starts[start]);
             motion.shape.on_ground && self.run_at(motion, &leap, every_way)
         })
+    }
+
+    /// From the platform of a stunt's node, finds the keys to do it. It was found from a standstill in
+    /// the middle of that node, so the player stops and edges there, until its keys work.
+    pub fn stunt(&mut self, motion: Motion, stunt: &Stunt) -> bool {
+        const TAPS: usize = 10;
+        let landing = Landing::new(self.map, stunt.to, stunt.to);
+        let mut motion = self.stop_at(motion, stunt.from.x());
+        for _ in 0..MAX_TICKS {
+            if motion.shape.vx == 0.0 && motion.may_jump {
+                break;
+            }
+            let brake = if motion.shape.vx > 0.0 {
+                Keys::LEFT
+            } else {
+                Keys::RIGHT
+            };
+            let keys = if motion.shape.vx.abs() < 0.5 {
+                Keys::NONE
+            } else {
+                brake
+            };
+            self.press(&mut motion, keys);
+        }
+        let taps = if motion.shape.x < stunt.from.x() {
+            [Keys::RIGHT, Keys::LEFT]
+        } else {
+            [Keys::LEFT, Keys::RIGHT]
+        };
+        for _ in 0..TAPS {
+            let (before, mut end) = (self.script.len(), motion);
+            stunt
+                .keys()
+                .iter()
+                .for_each(|&keys| self.press(&mut end, keys));
+            if end.shape.on_ground && landing.holds(&end) {
+                return true;
+            }
+            self.script.truncate(before);
+            taps.into_iter()
+                .for_each(|keys| self.press(&mut motion, keys));
+        }
+        false
     }
 
     /// Jumps at the wall on `side`, and off it again as soon as the player slides down it.

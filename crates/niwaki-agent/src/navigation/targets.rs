@@ -9,11 +9,11 @@ use super::map::{Map, rows};
 use Target::*;
 
 /// How far back a path may lead, in columns: more than the longest dead end and its lead-in.
-const MAX_BACKTRACK: i32 = 80;
+pub(super) const MAX_BACKTRACK: i32 = 80;
 /// The detour that is worth making to enter the upper lane of a dead end.
 const ROOF_PENALTY: u32 = 40;
 /// A node this near the last known column is as good as one in it, unless a small detour gets there.
-const NEAR_FRONTIER: i32 = 2;
+pub(super) const NEAR_FRONTIER: i32 = 2;
 const SMALL_DETOUR: u32 = 24;
 /// What a path along coins pays for each column in which it gets none.
 const BARE_COLUMN: u32 = 20;
@@ -37,6 +37,8 @@ pub(crate) enum Target {
     QuestionAhead,
     /// Rightmost, by a way that takes in coins.
     AlongCoins,
+    /// A place that a predictive leaf has chosen, and only it can choose again.
+    Errand,
     /// Stays last, for [`Target::COUNT`].
     PotCannon,
 }
@@ -49,7 +51,7 @@ impl Target {
         match self {
             RightMost | AlongCoins => true,
             LeftMost | Top | Ground | Brick | Question | Item | PowerUp | QuestionAhead
-            | PotCannon => false,
+            | Errand | PotCannon => false,
         }
     }
 
@@ -77,7 +79,7 @@ impl Target {
                             0
                         }
                 }
-                PowerUp => 0,
+                PowerUp | Errand => 0,
                 PotCannon => known.rows(Feature::PipeOrCannon),
                 RightMost | AlongCoins | LeftMost | Top | Ground => u16::MAX,
             }
@@ -99,7 +101,7 @@ impl Target {
             Question | QuestionAhead => Feature::Question,
             Item => Feature::Coin,
             PotCannon => Feature::PipeOrCannon,
-            PowerUp => return false,
+            PowerUp | Errand => return false,
             RightMost | AlongCoins | LeftMost | Top | Ground => return true,
         };
         map.column(column).rows(feature) != 0
@@ -116,7 +118,7 @@ pub(super) struct Frontier {
 }
 
 /// Whether a node lies under a slab: two or more rows of ground.
-fn is_roofed(map: &Map, node: Node) -> bool {
+pub(super) fn is_roofed(map: &Map, node: Node) -> bool {
     let known = map.column(node.column);
     let blocks = known.rows(Feature::Brick) | known.rows(Feature::Question);
     let ground = known.solid() & !blocks & (node.floor_bit() - 1);
@@ -134,6 +136,14 @@ impl Frontier {
             likes_coins: target == AlongCoins,
         }
     }
+
+    /// The same, if the map ended at `column`.
+    pub fn up_to(self, column: i32) -> Frontier {
+        Frontier {
+            column: self.column.min(column),
+            ..self
+        }
+    }
 }
 
 impl Goal for Frontier {
@@ -146,7 +156,7 @@ impl Goal for Frontier {
     }
 
     /// Of two lanes, the lower is the one that is walled up three times in four.
-    fn terminal_cost(&self, map: &Map, node: Node) -> Option<u32> {
+    fn terminal_cost(&self, map: &Map, node: Node, _: u32) -> Option<u32> {
         let is_risky = || self.avoids_roofs && is_roofed(map, node);
         (node.column == self.column).then(|| if is_risky() { ROOF_PENALTY } else { 0 })
     }
@@ -227,7 +237,7 @@ impl Nearby {
                     }
                 }
             }
-            RightMost | AlongCoins | Brick | Question | PotCannon => {}
+            RightMost | AlongCoins | Brick | Question | Errand | PotCannon => {}
         }
         floors[SIGHT as usize] &= !start.floor_bit();
         floors.iter().any(|&floors| floors != 0).then_some(Nearby {
@@ -252,7 +262,7 @@ impl Goal for Nearby {
         )
     }
 
-    fn terminal_cost(&self, _: &Map, node: Node) -> Option<u32> {
+    fn terminal_cost(&self, _: &Map, node: Node, _: u32) -> Option<u32> {
         (self.floors[(node.column - self.first) as usize] & node.floor_bit() != 0).then_some(0)
     }
 
@@ -268,7 +278,7 @@ impl Goal for Nearby {
             LeftMost => -node.column,
             Top => -node.row,
             Ground => node.row,
-            RightMost | AlongCoins | Brick | Question | Item | PowerUp | QuestionAhead
+            RightMost | AlongCoins | Brick | Question | Item | PowerUp | QuestionAhead | Errand
             | PotCannon => 0,
         }
     }

@@ -52,7 +52,7 @@ impl Goal for Exactly {
         (self.0.column, self.0.column)
     }
 
-    fn terminal_cost(&self, _: &Map, node: Node) -> Option<u32> {
+    fn terminal_cost(&self, _: &Map, node: Node, _: u32) -> Option<u32> {
         (node == self.0).then_some(0)
     }
 

@@ -2,6 +2,7 @@
 
 mod extended;
 mod navigation;
+mod predictive;
 mod recordings;
 mod state;
 mod traps;

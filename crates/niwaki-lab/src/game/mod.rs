@@ -8,6 +8,7 @@ mod task;
 mod trace;
 
 use niwaki_bt::Vocabulary;
+use serde_json::{Map, Value};
 use toml::Table;
 
 pub use interface::{Action, Environment, Interface, Measure};
@@ -16,7 +17,7 @@ pub use simulation::{Registry, Simulated, Simulation};
 pub use task::{Determinism, Episode, MAX_METRICS, Outcome, Task, TaskError};
 pub use trace::{Detail, Frame, Tick, Trace, Visit};
 
-use crate::{Error, Evaluator, Inputs, Setting, SettingsError};
+use crate::{Error, Evaluator, Inputs, Score, Setting, SettingsError};
 
 /// A game, as every command and function sees it. `own` is always a table of its own settings.
 ///
@@ -62,6 +63,12 @@ pub trait Game: Send + Sync {
 
     /// The name and text of each preset.
     fn presets(&self) -> Vec<(&'static str, &'static str)> {
+        Vec::new()
+    }
+
+    /// For each episode of a score, what the game can add to its record, such as why it was lost:
+    /// text, whole numbers or null.
+    fn describe(&self, _own: &Table, _score: &Score) -> Vec<Map<String, Value>> {
         Vec::new()
     }
 

@@ -41,6 +41,12 @@ pub trait Task: Sync {
         Vec::new()
     }
 
+    /// Raise it when a change to the game or its leaves changes scores. A run that was saved with
+    /// another number plays its population again before it goes on.
+    fn revision(&self) -> u32 {
+        0
+    }
+
     /// Whether an outcome follows from the episode and the leaves that the runner calls alone.
     fn determinism(&self) -> Determinism {
         Determinism::Assumed
@@ -117,7 +123,9 @@ impl fmt::Display for Episode {
 pub struct Outcome {
     score: f64,
     metrics: [f64; MAX_METRICS],
-    count: u32,
+    count: u16,
+    #[serde(default)]
+    ending: u16,
     steps: u32,
     pub(crate) active_blocks: u64,
 }
@@ -129,6 +137,7 @@ impl Outcome {
             score,
             metrics: [0.0; MAX_METRICS],
             count: 0,
+            ending: 0,
             steps: 0,
             active_blocks: u64::MAX,
         }
@@ -146,10 +155,9 @@ impl Outcome {
             "an outcome holds at most {MAX_METRICS} metrics"
         );
         let mut outcome = Self {
-            count: metrics.len() as u32,
-            steps: self.steps,
-            active_blocks: self.active_blocks,
-            ..Self::new(self.score)
+            count: metrics.len() as u16,
+            metrics: [0.0; MAX_METRICS],
+            ..self
         };
         outcome.metrics[..metrics.len()].copy_from_slice(metrics);
         outcome
@@ -170,6 +178,17 @@ impl Outcome {
     pub fn with_steps(self, steps: u64) -> Self {
         let steps = steps.try_into().unwrap_or(u32::MAX);
         Self { steps, ..self }
+    }
+
+    /// Notes how the episode ended, in a code that [`Game::describe`](crate::Game::describe) reads.
+    #[must_use]
+    pub fn with_ending(self, ending: u16) -> Self {
+        Self { ending, ..self }
+    }
+
+    /// The game's code for how the episode ended, or 0.
+    pub fn ending(&self) -> u16 {
+        self.ending
     }
 
     /// How many steps the episode took, or 0 if the game does not say.

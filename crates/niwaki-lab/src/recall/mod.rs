@@ -137,6 +137,7 @@ impl<E: Evaluator> Evaluator for Recall<E> {
             fn cases(&self) -> usize;
             fn test_cases(&self) -> Range<usize>;
             fn metrics(&self) -> Vec<String>;
+            fn revision(&self) -> u32;
             fn representative(&self, episode: Episode) -> Episode;
             fn trace(&mut self, player: &Player, episodes: &[Episode], detail: &Detail)
                 -> Result<Vec<Trace>, Error>;

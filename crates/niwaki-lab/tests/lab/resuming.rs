@@ -157,3 +157,22 @@ fn no_cut_or_changed_byte_of_a_checkpoint_goes_unnoticed() {
         }
     }
 }
+
+#[test]
+fn a_revised_game_plays_the_saved_population_again() {
+    let mended =
+        |_, outcome: Outcome| Ok(Outcome::new(outcome.score() - 100.0).with_metrics(&[8.0, 0.5]));
+    for &schedule in Schedule::ALL {
+        let mut settings = small(schedule, 12, 2);
+        settings.validation = 2;
+        let run = whole(&settings);
+        let budget = 2 * settings.evaluations;
+        resume(run.path(), Some(budget), &mut revised(1, 1, mended), go_on).unwrap();
+        let saved = SavedRun::open(&run).unwrap();
+        // An old score, which is above -1, would lead for good.
+        for row in &saved.history()[2..] {
+            assert!(row.best_fitness <= PERFECT_SCORE - 200.0, "{schedule}");
+            assert!(row.validation_score.unwrap() <= PERFECT_SCORE - 200.0);
+        }
+    }
+}

@@ -27,6 +27,7 @@ pub struct Toy {
     vocabulary: Vocabulary,
     /// Has the last word on each outcome.
     judge: Judge,
+    revision: u32,
 }
 
 impl Task for Toy {
@@ -34,6 +35,10 @@ impl Task for Toy {
 
     fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
+    }
+
+    fn revision(&self) -> u32 {
+        self.revision
     }
 
     fn cases(&self) -> usize {
@@ -80,6 +85,10 @@ impl Leaves for Walker {
 }
 
 pub fn judged(threads: usize, judge: Judge) -> LocalEvaluator<Toy> {
+    revised(0, threads, judge)
+}
+
+pub fn revised(revision: u32, threads: usize, judge: Judge) -> LocalEvaluator<Toy> {
     let vocabulary = Vocabulary::builder()
         .condition("TargetLeft", "the target is to the left")
         .condition("TargetRight", "the target is to the right")
@@ -88,7 +97,15 @@ pub fn judged(threads: usize, judge: Judge) -> LocalEvaluator<Toy> {
         .action("Wait", "stays")
         .build()
         .unwrap();
-    LocalEvaluator::new(Toy { vocabulary, judge }, threads).unwrap()
+    LocalEvaluator::new(
+        Toy {
+            vocabulary,
+            judge,
+            revision,
+        },
+        threads,
+    )
+    .unwrap()
 }
 
 pub fn toy(threads: usize) -> LocalEvaluator<Toy> {

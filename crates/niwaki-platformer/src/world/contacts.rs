@@ -36,26 +36,20 @@ impl World {
             }
             Kind::Shell if body.facing == 0 => self.kick(index, from_above, keys),
             kind if from_above && kind.is(Kinds::STOMPABLE) => self.stomp(index),
-            _ => self.hurt(),
+            kind => self.hurt(kind),
         }
     }
 
     fn stomp(&mut self, index: usize) {
         self.bounce_off(index);
         let body = &mut self.bodies[index];
-        match body.kind {
-            Kind::Bullet => body.tumble(0.0, 1.0),
-            Kind::Shell => (body.shape.vx, body.facing) = (0.0, 0),
-            _ if body.winged => (body.winged, body.shape.vy) = (false, 0.0),
-            kind => {
-                body.flatten();
-                self.spawner.retire(body);
-                self.counters.kills.total += 1;
-                self.counters.kills.stomp += 1;
-                if kind.is(Kinds::KOOPAS) {
-                    let shell = Body::new(Kind::Shell, body.shape.x, body.shape.y, 0);
-                    self.bear(shell);
-                }
+        if body.stomp() {
+            self.spawner.retire(body);
+            self.counters.kills.total += 1;
+            self.counters.kills.stomp += 1;
+            if body.kind.is(Kinds::KOOPAS) {
+                let shell = Body::new(Kind::Shell, body.shape.x, body.shape.y, 0);
+                self.bear(shell);
             }
         }
     }

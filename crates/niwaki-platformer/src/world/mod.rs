@@ -9,9 +9,8 @@ mod sprites;
 
 use crate::body::Body;
 use crate::collision::TILE;
-use crate::motion::facing_after;
 use crate::terrain::Terrain;
-use crate::{Keys, Kills, Kind, Level, Observation, Outcome, Rules, Summary};
+use crate::{Cause, Keys, Kills, Kind, Level, Observation, Outcome, Rules, Summary};
 use crate::{TICKS_PER_SECOND, Tile, cell};
 use player::Player;
 pub use repetition::Snapshot;
@@ -25,6 +24,8 @@ const OFF_SCREEN: f32 = 64.0;
 const SCREEN_HEIGHT: f32 = 240.0;
 /// Room for bodies that is reserved up front, so that ticks do not allocate.
 const BODY_CAPACITY: usize = 128;
+/// A player is stuck who comes no further for so long, or for half of a shorter episode.
+const STUCK_TICKS: u32 = 10 * TICKS_PER_SECOND;
 
 /// One episode of the game.
 #[derive(Clone, Debug)]
@@ -44,7 +45,10 @@ pub struct World {
     /// Only the player moves in the tick after a change of mode.
     paused: bool,
     outcome: Option<Outcome>,
+    killer: Option<Kind>,
     cells_passed: i32,
+    /// The furthest column so far, and the tick in which it was reached.
+    furthest: (i32, u32),
     /// How often a block has changed.
     edits: u32,
 }
@@ -133,7 +137,9 @@ impl World {
             clock: rules.ticks(),
             paused: false,
             outcome: None,
+            killer: None,
             cells_passed: 0,
+            furthest: (0, 0),
             edits: 0,
         };
         world.step(Keys::NONE);
@@ -148,6 +154,9 @@ impl World {
         self.ticks += 1;
         self.clock -= 1;
         self.cells_passed = cell(self.player.motion.shape.x);
+        if self.cells_passed > self.furthest.0 {
+            self.furthest = (self.cells_passed, self.ticks);
+        }
         let camera = self.camera();
         let fireballs = self.cull(camera);
         if self.clock == 0 {
@@ -189,6 +198,8 @@ impl World {
         } = self.counters;
         let mut summary = Summary {
             outcome: self.outcome,
+            cause: self.cause(),
+            killer: self.killer,
             ticks: self.ticks,
             x: self.player.motion.shape.x,
             cells: self.cells_passed,
@@ -205,6 +216,17 @@ impl World {
         };
         summary.score = summary.weigh();
         summary
+    }
+
+    fn cause(&self) -> Option<Cause> {
+        let is_stuck = self.ticks - self.furthest.1 >= STUCK_TICKS.min(self.ticks / 2);
+        Some(match self.outcome? {
+            Outcome::Won => return None,
+            Outcome::Dead if self.killer.is_some() => Cause::Killed,
+            Outcome::Dead => Cause::Fell,
+            Outcome::Timeout if is_stuck => Cause::Stuck,
+            Outcome::Timeout => Cause::Clock,
+        })
     }
 
     /// The tile that a cell holds now, for spectators. Agents get [`World::observe`].
@@ -264,14 +286,9 @@ impl World {
 
     #[inline(never)]
     fn move_shell(&mut self, index: usize) {
-        let shell = &mut self.bodies[index];
-        shell.facing = facing_after(shell.shape.vx, shell.facing);
-        shell.shape.vx = 11.0 * f32::from(shell.facing);
-        shell.armed = shell.facing != 0;
+        self.bodies[index].aim_shell();
         self.slide_shell(index);
-        let shell = &mut self.bodies[index];
-        shell.fall(&self.terrain, 0.85, 2.0);
-        shell.shape.vx *= 0.89;
+        self.bodies[index].drop_shell(&self.terrain);
     }
 
     /// Brings a body into the world, where it makes its first move at once.

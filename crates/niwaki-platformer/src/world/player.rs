@@ -106,19 +106,20 @@ impl World {
             return;
         }
         let (mut motion, body) = (self.player.motion, self.bodies[index].shape);
-        let distance = body.y - body.height / 2.0 - motion.shape.y;
-        motion.move_vertically(&mut TileCollider::<true>(self), distance);
-        motion.bounce();
+        motion.bounce_off(body.y - body.height / 2.0, &mut TileCollider::<true>(self));
         self.player.motion = motion;
         self.player.invulnerable = 1;
     }
 
-    pub(super) fn hurt(&mut self) {
+    pub(super) fn hurt(&mut self, by: Kind) {
         if self.paused || self.player.invulnerable > 0 {
             return;
         }
         match self.player.mode {
-            Mode::Small => return self.end(Outcome::Dead),
+            Mode::Small => {
+                self.killer = Some(by);
+                return self.end(Outcome::Dead);
+            }
             Mode::Large => self.change_mode(Mode::Small),
             Mode::Fire => self.change_mode(Mode::Large),
         }

@@ -73,17 +73,27 @@ enum Type {
 }
 
 impl LevelArgs {
+    /// The difficulty and the type, unless the level is read from a file.
+    pub(super) fn origin(&self) -> Option<(u32, LevelType)> {
+        self.level_file
+            .is_none()
+            .then(|| (self.difficulty, self.level_type()))
+    }
+
+    fn level_type(&self) -> LevelType {
+        match self.level_type {
+            Type::Overground => LevelType::Overground,
+            Type::Underground => LevelType::Underground,
+            Type::Castle => LevelType::Castle,
+        }
+    }
+
     pub(super) fn generate(&self) -> Result<Level> {
         if let Some(path) = &self.level_file {
             return Ok(LevelFile::Path(path.clone()).read()?);
         }
-        let level_type = match self.level_type {
-            Type::Overground => LevelType::Overground,
-            Type::Underground => LevelType::Underground,
-            Type::Castle => LevelType::Castle,
-        };
         let seed = i32::try_from(self.seed).context("the seed of a level has 32 bits")?;
-        let mut spec = LevelSpec::new(seed, self.difficulty, level_type);
+        let mut spec = LevelSpec::new(seed, self.difficulty, self.level_type());
         spec.length = self.length;
         spec.dead_ends = !self.no_dead_ends;
         spec.enemies = !self.no_enemies;

@@ -2,6 +2,7 @@
 
 mod graph;
 mod level;
+mod losses;
 mod play;
 mod python;
 mod rules;
@@ -24,6 +25,8 @@ use rules::RulesArgs;
 enum Own {
     /// Play one level of the platformer with a tree or a string of keys
     Play(play::Args),
+    /// List the levels of the platformer that a tree loses, each with its cause and place
+    Losses(losses::Args),
     /// Print a generated level
     Level(level::Args),
     /// Print the map, graph and path that a planning tree builds on a level
@@ -62,7 +65,25 @@ impl Front for Niwaki<'_> {
             "grammar" => command.args(&controller),
             _ => command,
         });
-        Own::augment_subcommands(common)
+        // `losses` chooses its levels as `explain` does.
+        let explain = common
+            .find_subcommand("explain")
+            .expect("it is a common command");
+        let is_shared = |id: &str| {
+            ["settings", "define", "threads"].contains(&id)
+                || settings.iter().any(|it| it.key == id)
+        };
+        let shared = explain.get_arguments().filter(|flag| {
+            is_shared(
+                &flag
+                    .get_id()
+                    .as_str()
+                    .trim_start_matches("no-")
+                    .replace('-', "_"),
+            )
+        });
+        let shared: Vec<_> = shared.cloned().collect();
+        Own::augment_subcommands(common).mut_subcommand("losses", |command| command.args(shared))
     }
 
     fn run(&self, command: &str, context: &Context) -> Option<Result<String>> {
@@ -70,6 +91,8 @@ impl Front for Niwaki<'_> {
         Some(match command {
             "play" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
                 .and_then(|args| play::run(&args, context)),
+            "losses" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
+                .and_then(|args| losses::run(&args, context)),
             "level" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
                 .and_then(|args| level::run(&args)),
             "graph" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))

@@ -6,11 +6,12 @@ use anyhow::Result;
 use clap::ArgGroup;
 use niwaki_app::{Context, output};
 use niwaki_bt::Program;
-use niwaki_platformer::{Keys, Level, Rules, Summary, World};
+use niwaki_platformer::{Keys, Level, LevelType, Rules, Summary, World};
 use serde::Serialize;
 
 use super::level::LevelArgs;
 use super::rules::RulesArgs;
+use crate::playthrough::ending;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("player").args(["tree", "keys"]).required(true))]
@@ -33,6 +34,9 @@ pub(super) struct Args {
 struct Episode {
     #[serde(flatten)]
     summary: Summary,
+    difficulty: Option<u32>,
+    #[serde(rename = "type")]
+    level_type: Option<LevelType>,
     keys: String,
 }
 
@@ -50,11 +54,18 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             replay(&keys, &level, rules)
         }
     };
+    let origin = args.level.origin();
     if args.json {
+        let (difficulty, level_type) = origin.unzip();
         let keys = keys.into_iter().map(Keys::digit).collect();
-        return output::json(&Episode { summary, keys });
+        return output::json(&Episode {
+            summary,
+            difficulty,
+            level_type,
+            keys,
+        });
     }
-    Ok(describe(&summary, &level))
+    Ok(describe(&summary, &level, origin))
 }
 
 /// Presses `keys`, and then none until the episode ends. Returns those that were pressed.
@@ -69,10 +80,12 @@ fn replay(keys: &[Keys], level: &Level, rules: Rules) -> (Summary, Vec<Keys>) {
     (world.summary(), pressed)
 }
 
-fn describe(end: &Summary, level: &Level) -> String {
+fn describe(end: &Summary, level: &Level, origin: Option<(u32, LevelType)>) -> String {
     let outcome = end.outcome.expect("the episode was played to its end");
     let (stomp, fire, shell) = (end.stomp_kills, end.fire_kills, end.shell_kills);
-    output::table([
+    let origin =
+        origin.map(|(difficulty, kind)| ("level", format!("difficulty {difficulty}, {kind}")));
+    let rows = [
         ("outcome", format!("{outcome} after {} ticks", end.ticks)),
         ("score", format!("{:.1}", end.score)),
         ("cells", format!("{} of {}", end.cells, level.exit().0)),
@@ -85,5 +98,15 @@ fn describe(end: &Summary, level: &Level) -> String {
             "kills",
             format!("{} (stomp {stomp}, fire {fire}, shell {shell})", end.kills),
         ),
-    ])
+    ];
+    let cause = end.cause.map(|_| ("cause", ending(end)));
+    let (outcome, rest) = rows.split_at(1);
+    output::table(
+        outcome
+            .iter()
+            .cloned()
+            .chain(cause)
+            .chain(rest.iter().cloned())
+            .chain(origin),
+    )
 }

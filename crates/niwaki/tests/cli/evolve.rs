@@ -189,7 +189,7 @@ fn a_preset_gives_way_to_the_file_and_the_flags() {
     sandbox.text("evolve --out run --preset best --settings mine.toml --population 10");
     let used = sandbox.read("run/settings.toml");
     for line in [
-        "controller = \"extended\"",
+        "controller = \"predictive\"",
         "validation = 1",
         "population = 10",
     ] {

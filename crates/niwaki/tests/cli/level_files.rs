@@ -19,7 +19,9 @@ fn a_generated_level_plays_the_same_from_its_file() {
         sandbox.text("level --level-file five.txt"),
         sandbox.read("five.txt")
     );
-    let from_file = sandbox.json("play DefaultGoRight --level-file five.txt");
+    let mut from_file = sandbox.json("play DefaultGoRight --level-file five.txt");
+    assert!(from_file["difficulty"].is_null() && from_file["type"].is_null());
+    (from_file["difficulty"], from_file["type"]) = (1.into(), "overground".into());
     assert_eq!(
         from_file,
         sandbox.json(&format!("play DefaultGoRight {level}"))

@@ -33,6 +33,7 @@ fn keys_replay_a_recorded_episode() {
         "outcome": "dead", "ticks": 44, "x": 188.00926, "cells": 11, "final_mode": "small",
         "coins": 0, "mushrooms": 0, "flowers": 0, "kills": 0, "stomp_kills": 0, "fire_kills": 0,
         "shell_kills": 0, "time_left": 97, "score": null, "keys": keys,
+        "cause": "killed", "killer": "bullet", "difficulty": 4, "type": "castle",
     });
     assert_eq!(episode, expected);
 }

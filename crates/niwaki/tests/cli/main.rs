@@ -4,6 +4,7 @@ mod evolve;
 mod export;
 mod level_files;
 mod levels;
+mod losses;
 mod reference;
 mod report;
 mod resume;

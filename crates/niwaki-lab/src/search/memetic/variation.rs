@@ -5,6 +5,9 @@ use niwaki_ge::Random;
 
 use crate::edit::{Path, cuts_of, leaves, node_at, nodes, replaced, span_of};
 
+/// See [`Editor::nudged`].
+const STEPS: f64 = 20.0;
+
 pub(super) fn pick<'a, T>(items: &'a [T], random: &mut Random) -> &'a T {
     &items[random.below(items.len())]
 }
@@ -81,7 +84,7 @@ impl Editor<'_> {
         Some(replaced(tree, &path, Node::Sequence(steps)))
     }
 
-    /// A whole number moves by one or two.
+    /// A whole number moves by one or two steps, of which a wide span has about [`STEPS`].
     fn nudged(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
         let step = *pick(&[-2, -1, -1, 1, 1, 2], random);
         let has_number = |(node, _): &(&Node, Path)| match node {
@@ -104,7 +107,8 @@ impl Editor<'_> {
                 if !span.is_whole || !sum.terms.is_empty() {
                     return None;
                 }
-                sum.constant = span.nearest(sum.constant + f64::from(step));
+                let stride = ((span.high - span.low) / STEPS).max(1.0);
+                sum.constant = span.nearest(sum.constant + stride * f64::from(step));
                 *node = leaf.into();
             }
         }

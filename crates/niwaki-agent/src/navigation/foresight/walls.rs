@@ -1,0 +1,173 @@
+//! The way right, and what is done where the graph has none.
+
+use std::sync::Arc;
+
+use niwaki_platformer::{Feature, SIGHT};
+
+use super::Pilot;
+use crate::navigation::astar::Goal;
+use crate::navigation::graph::Node;
+use crate::navigation::navigator::Navigator;
+use crate::navigation::stunts::Terrain;
+use crate::navigation::targets::{Frontier, Target};
+
+/// A path that ends this far short of the last known floor has met a wall.
+const SHORT: i32 = 4;
+/// From this near, the player sees enough of the far side.
+const NEAR: i32 = 4;
+
+/// The furthest that the graph leads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Wall {
+    pub column: i32,
+    /// Whether the player has been near it.
+    is_seen: bool,
+    /// The tick in which the player's movement was searched.
+    searched: Option<u32>,
+    small_passes: Option<bool>,
+}
+
+impl Navigator {
+    /// Whether ground in sight ahead is too high for one jump, so that blocks may be the only way up.
+    pub fn is_high_ground_ahead(&self, (column, row): (i32, i32)) -> bool {
+        (column..=column + SIGHT).any(|column| {
+            let known = self.map.column(column);
+            let ground =
+                known.solid() & !(known.rows(Feature::Brick) | known.rows(Feature::Question));
+            u32::from(ground) & ((1 << (row - 3).clamp(1, 16)) - 2) != 0
+        })
+    }
+}
+
+impl Pilot<'_> {
+    /// Keeps a path to the rightmost known place.
+    pub fn keep_right(&mut self) {
+        let navigator = &mut *self.navigator;
+        let is_kept = navigator
+            .route
+            .is_some_and(|route| route.target == Target::RightMost);
+        let is_set = is_kept || navigator.request(self.finder, Target::RightMost, self.seen);
+        if !is_set {
+            navigator.drop_route();
+        }
+        let Some(here) = navigator
+            .next_footing(self.seen)
+            .filter(|_| self.seen.on_ground())
+        else {
+            return;
+        };
+        let end = navigator
+            .path
+            .last()
+            .filter(|_| is_set)
+            .map_or(here, |link| link.to);
+        let known = navigator
+            .route
+            .filter(|_| is_set)
+            .map_or(i32::MAX, |route| route.planned_on - 1);
+        let is_short = || {
+            Frontier::new(Target::RightMost, &navigator.map, here)
+                .columns()
+                .0
+                .min(known)
+                - end.column
+                >= SHORT
+        };
+        let wall = &mut self.foresight.wall;
+        if wall.is_none_or(|wall| wall.column != end.column) {
+            let column = end.column;
+            *wall = (!is_set || is_short()).then_some(Wall {
+                column,
+                is_seen: false,
+                searched: None,
+                small_passes: None,
+            });
+        }
+        if let Some(wall) = wall {
+            wall.is_seen |= wall.column - here.column <= NEAR;
+        }
+    }
+
+    /// Searches the player's movement for a way past the wall, and sets out on it.
+    pub fn seek_way_on(&mut self) -> bool {
+        let wall = self
+            .foresight
+            .wall
+            .as_mut()
+            .filter(|wall| wall.is_seen && wall.searched.is_none());
+        let (Some(wall), Some(start)) = (
+            wall,
+            self.navigator
+                .next_footing(self.seen)
+                .filter(|_| self.seen.on_ground()),
+        ) else {
+            return false;
+        };
+        let column = wall.column;
+        wall.searched = Some(self.foresight.ticks);
+        // A stunt that was found can go wrong, so a wall is tried as often as any place.
+        let (errands, place) = (&mut self.foresight.errands, Node::new(column, -1));
+        errands.count(place, 1);
+        if errands.is_given_up(place) || !self.can_pass(start, column) {
+            return false;
+        }
+        self.navigator
+            .failures
+            .stunts
+            .extend(&self.finder.stunts.found);
+        self.foresight.wall = None;
+        self.navigator.outdate_route();
+        self.navigator.drop_script();
+        self.navigator
+            .plan(self.finder, Target::RightMost, start, self.seen)
+    }
+
+    /// Whether a wall stops the player that would not stop a small one.
+    pub fn would_small_pass(&mut self) -> bool {
+        let Some(wall) = self
+            .foresight
+            .wall
+            .filter(|wall| wall.is_seen && self.navigator.map.tall)
+        else {
+            return false;
+        };
+        // The search for the player as it is comes first, and has a tick of its own.
+        let is_due = wall.small_passes.is_none()
+            && wall
+                .searched
+                .is_some_and(|tick| tick < self.foresight.ticks);
+        let Some(start) = self.navigator.next_footing(self.seen).filter(|_| is_due) else {
+            return wall.small_passes == Some(true);
+        };
+        let (failures, mut passes) = (std::mem::take(&mut self.navigator.failures), false);
+        for tall in [false, true] {
+            Arc::make_mut(&mut self.navigator.map).tall = tall;
+            self.finder.forget_map();
+            passes = passes || !tall && self.can_pass(start, wall.column);
+        }
+        self.navigator.failures = failures;
+        self.foresight.wall = Some(Wall {
+            small_passes: Some(passes),
+            ..wall
+        });
+        passes
+    }
+
+    fn can_pass(&mut self, start: Node, wall: i32) -> bool {
+        let terrain = &mut Terrain {
+            map: &self.navigator.map,
+            failures: &self.navigator.failures,
+            links: &mut self.finder.links,
+        };
+        self.finder
+            .stunts
+            .run(terrain, start, wall, self.finder.keeps_paths)
+    }
+}
+
+impl super::Foresight {
+    /// Whether the player has come to where the graph leads no further.
+    pub fn is_blocked(&self) -> bool {
+        self.wall.is_some_and(|wall| wall.is_seen)
+    }
+}
