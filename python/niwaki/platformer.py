@@ -97,6 +97,8 @@ def watch(
     title = "a tree" if isinstance(tree, Tree) else Path(tree).name
     if level.get("game") is None:
         choice = _level(seed, difficulty, level_type, mode, level)
+        place = f"seed {seed}, difficulty {difficulty}, {level_type.strip().lower()}"
+        title += " on a level file" if level.get("level_file") else f" on {place}"
         _native.watch_level(_tree(tree, {}), choice, (title, out, first, last))
     else:
         _native.watch(None, _tree(tree, level), (seed, 0), (title, out, first, last), level)

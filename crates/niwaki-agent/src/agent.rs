@@ -1,8 +1,10 @@
 //! Plays with one tree.
 
-use niwaki_bt::{Call, Runner, Status};
+use niwaki_bt::{Call, LeafKind, Runner, Status};
 use niwaki_platformer::{Keys, Observation, Window};
 
+use crate::focus::{Focus, Gaze};
+use crate::leaves::LEAVES;
 use crate::navigation::{Chart, Pathfinder};
 use crate::state::State;
 use crate::tick::{Tick, Traced, upkeep};
@@ -91,7 +93,35 @@ impl Agent {
         &mut self,
         runner: &mut Runner,
         seen: &Observation<'_>,
-        trace: impl FnMut(Call<'_>, Status, Option<Window>),
+        mut trace: impl FnMut(Call<'_>, Status, Option<Window>),
+    ) -> Keys {
+        self.act_telling(runner, seen, |call, status, _| {
+            trace(call, status, LEAVES[call.leaf()].behaviour.window())
+        })
+    }
+
+    /// Like [`Agent::act_traced`], with all that each condition has looked at.
+    pub fn act_focused(
+        &mut self,
+        runner: &mut Runner,
+        seen: &Observation<'_>,
+        mut trace: impl FnMut(Call<'_>, Status, Focus),
+    ) -> Keys {
+        self.act_telling(runner, seen, |call, status, state| {
+            let leaf = &LEAVES[call.leaf()];
+            let gaze = leaf.behaviour.window().map_or(leaf.gaze, Gaze::Cells);
+            let focus = (leaf.behaviour.kind() == LeafKind::Condition)
+                .then(|| gaze.focus(state, seen, call.args()));
+            trace(call, status, focus.unwrap_or_default());
+        })
+    }
+
+    #[inline(always)]
+    fn act_telling(
+        &mut self,
+        runner: &mut Runner,
+        seen: &Observation<'_>,
+        trace: impl FnMut(Call<'_>, Status, &State),
     ) -> Keys {
         let mut tick = self.tick(seen);
         tick.begin(|| upkeep([runner.program()].into_iter()));

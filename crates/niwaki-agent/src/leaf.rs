@@ -4,6 +4,7 @@
 use niwaki_bt::{Call, LeafKind, Span, Status};
 use niwaki_platformer::{Feature, Keys, Kinds, Observation, Window};
 
+use crate::focus::Gaze;
 use crate::navigation::{Foresight, Navigator, Pathfinder, Pilot, Target};
 use crate::side::Side;
 use crate::state::Blackboard;
@@ -13,6 +14,8 @@ pub(crate) struct Leaf {
     /// Each with the range in which a search tunes it.
     pub parameters: &'static [(&'static str, Span)],
     pub behaviour: Behaviour,
+    /// Where a condition without a fixed window looks.
+    pub gaze: Gaze,
     pub meaning: &'static str,
 }
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use niwaki_bt::{Call, LeafKind, Span, Status, Vocabulary};
 use niwaki_platformer::{Feature, Keys, Kind, Kinds, Mode, Observation, Window};
 
+use crate::focus::Gaze;
 use crate::leaf::{Behaviour, Leaf, Step};
 use crate::navigation::{Navigator, Prize, Target};
 use crate::side::{LEFT, RIGHT, Side};
@@ -40,7 +41,7 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("NoJumpableEnemyBack",      body(Kinds::UNSTOMPABLE, (-2, -1), (-1, 0)), "a spiky or a plant"),
     leaf("IsBulletToFeet",           body(BULLETS, (-2, 2), (0, 0)),              "a bullet"),
     leaf("IsBulletToHead",           Condition(|_, seen, _| is_bullet_at_head(seen)),
-         "a bullet in columns -2..2, on the row of the player's head"),
+         "a bullet in columns -2..2, on the row of the player's head").within((-2, 2), (-1, 0)),
     leaf("ObstacleAhead",            terrain(Obstacle, (1, 2), (-1, 0)),   "an obstacle"),
     leaf("ObstacleBack",             terrain(Obstacle, (-1, -1), (-1, 0)), "an obstacle"),
     leaf("ObstacleUp",               terrain(Obstacle, (0, 1), (-3, -2)),  "an obstacle"),
@@ -60,9 +61,9 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("HoleAhead",                Hole(Window::new((1, 2), (1, 1))),      "on the ground, and no obstacle"),
     leaf("HoleBack",                 Hole(Window::new((-1, -1), (1, 1))),    "on the ground, and no obstacle"),
     leaf("ObstacleHead",             Condition(|_, seen, _| is_low_passage(seen, RIGHT)),
-         "not small, and the next column is blocked at the head but not at the feet"),
+         "not small, and the next column is blocked at the head but not at the feet").within((1, 1), (-1, 0)),
     leaf("ObstacleHeadBack",         Condition(|_, seen, _| is_low_passage(seen, LEFT)),
-         "not small, and the previous column is blocked at the head but not at the feet"),
+         "not small, and the previous column is blocked at the head but not at the feet").within((-1, -1), (-1, 0)),
     leaf("CanIFire",                 Condition(|_, seen, _| seen.can_shoot()),
          "the speed key is up, so pressing it would fire"),
     leaf("CanIJump",                 Condition(|_, seen, _| seen.may_jump()),
@@ -73,16 +74,16 @@ pub(crate) static LEAVES: &[Leaf] = {
          "always true"),
     leaf("Failure",                  Condition(|_, _, _| false),
          "never true"),
-    leaf("IsARightTrap",             Trap(RIGHT),       "on the ground, under a roof that runs right to a wall"),
-    leaf("IsALeftTrap",              Trap(LEFT),        "on the ground, under a roof that runs left to a wall"),
+    leaf("IsARightTrap",             Trap(RIGHT),       "on the ground, under a roof that runs right to a wall").within((0, 11), (-11, 0)),
+    leaf("IsALeftTrap",              Trap(LEFT),        "on the ground, under a roof that runs left to a wall").within((-11, 0), (-11, 0)),
     leaf("IsTrapRightEnded",         Condition(|board, seen, _| board.traps.has_ended(seen)),
-         "on the ground, and out from under the last trap's roof"),
+         "on the ground, and out from under the last trap's roof").within((0, 0), (-11, -1)),
     leaf("IsTrapLeftEnded",          Condition(|board, seen, _| board.traps.has_ended(seen)),
-         "on the ground, and out from under the last trap's roof"),
+         "on the ground, and out from under the last trap's roof").within((0, 0), (-11, -1)),
     leaf("IsGapOnRight",             Condition(|_, seen, _| find_gap(seen, RIGHT).is_some()),
-         "within five columns to the right is an opening up to a ledge that is no trap"),
+         "within five columns to the right is an opening up to a ledge that is no trap").within((0, 6), (-5, 0)),
     leaf("IsGapOnLeft",              Condition(|_, seen, _| find_gap(seen, LEFT).is_some()),
-         "within five columns to the left is an opening up to a ledge that is no trap"),
+         "within five columns to the left is an opening up to a ledge that is no trap").within((-6, 0), (-5, 0)),
     leaf("GoGapOnRight",             Action(|board, seen, call| board.traps.go_to_gap(seen, RIGHT, call.resumed())),
          "walks to the opening of IsGapOnRight and stops under it; fails if it cannot"),
     leaf("GoGapOnLeft",              Action(|board, seen, call| board.traps.go_to_gap(seen, LEFT, call.resumed())),
@@ -111,31 +112,31 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("GetPathToClosestItem",     PathTo(Target::Item),      "finds a path to the nearest coin or power-up in sight"),
     leaf("GetPathToClosestPotCannon", PathTo(Target::PotCannon), "finds a path to the nearest top of a pipe or cannon in sight"),
     leaf("IsFollowingPath",          PathCondition(|nav, _, _| nav.is_following()),
-         "a path is set, and neither finished nor lost"),
+         "a path is set, and neither finished nor lost").looking(Gaze::Path),
     leaf("IsRightMostCloseToEnd",    PathCondition(|nav, _, _| nav.is_close_to_end()),
-         "the path is a rightmost one, and its last three nodes are reached"),
+         "the path is a rightmost one, and its last three nodes are reached").looking(Gaze::Path),
     leaf("UnderBrick",               PathCondition(|nav, seen, _| nav.stands_at(Target::Brick, seen)),
-         "standing under a brick that a jump reaches"),
+         "standing under a brick that a jump reaches").within((0, 0), (-4, -1)),
     leaf("UnderQuestion",            PathCondition(|nav, seen, _| nav.stands_at(Target::Question, seen)),
-         "standing under a question block that a jump reaches"),
+         "standing under a question block that a jump reaches").within((0, 0), (-4, -1)),
     leaf("OverCannonPot",            PathCondition(|nav, seen, _| nav.stands_at(Target::PotCannon, seen)),
-         "standing on a pipe or a cannon"),
+         "standing on a pipe or a cannon").within((0, 0), (1, 1)),
     leaf("FollowCurrentPath",        PathAction(|nav, finder, seen, _| act(nav.follow(finder, seen))),
          "one tick along the path, which is dropped when finished or lost"),
     leaf("NoPathAction",             PathAction(|nav, _, _, _| act(nav.steady())),
          "one tick of steering to a safe landing; fails on the ground"),
     leaf("EnemyIn",                  Condition(|board, seen, call| is_body_in(Kinds::ENEMIES, board, seen, call)),
-         "an enemy in this window, whose columns count the way the player is heading; a held shell is none").with(WINDOW),
+         "an enemy in this window, whose columns count the way the player is heading; a held shell is none").with(WINDOW).looking(Gaze::Given),
     leaf("JumpableEnemyIn",          Condition(|board, seen, call| is_body_in(Kinds::STOMPABLE, board, seen, call)),
-         "like EnemyIn, for an enemy that can be stomped").with(WINDOW),
+         "like EnemyIn, for an enemy that can be stomped").with(WINDOW).looking(Gaze::Given),
     leaf("NoJumpableEnemyIn",        Condition(|board, seen, call| is_body_in(Kinds::UNSTOMPABLE, board, seen, call)),
-         "like EnemyIn, for a spiky or a plant").with(WINDOW),
+         "like EnemyIn, for a spiky or a plant").with(WINDOW).looking(Gaze::Given),
     leaf("BulletIn",                 Condition(|board, seen, call| is_body_in(BULLETS, board, seen, call)),
-         "like EnemyIn, for a bullet").with(WINDOW),
+         "like EnemyIn, for a bullet").with(WINDOW).looking(Gaze::Given),
     leaf("PowerUpIn",                Condition(|board, seen, call| is_body_in(Kinds::ITEMS, board, seen, call)),
-         "like EnemyIn, for a mushroom or a flower").with(WINDOW),
+         "like EnemyIn, for a mushroom or a flower").with(WINDOW).looking(Gaze::Given),
     leaf("WallIn",                   Condition(|board, seen, call| seen.any_terrain(Feature::Solid, board.movement.window(call.args()))),
-         "like EnemyIn, for a solid tile").with(WINDOW),
+         "like EnemyIn, for a solid tile").with(WINDOW).looking(Gaze::Given),
     leaf("IsSmall",                  Condition(|_, seen, _| seen.mode() == Mode::Small),
          "the next hurt is fatal"),
     leaf("HasFire",                  Condition(|_, seen, _| seen.mode() == Mode::Fire),
@@ -147,11 +148,11 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("IsFalling",                Condition(|board, seen, _| !seen.on_ground() && board.movement.velocity.1 > 0.0),
          "in the air, and on the way down"),
     leaf("IsFasterThan",             Condition(|board, _, call| f64::from(board.movement.velocity.0.abs()) > call.args()[0]),
-         "the player last moved more than this many pixels sideways").with(&[("pixels", Span::whole(0, 10))]),
+         "the player last moved more than this many pixels sideways").with(&[("pixels", Span::whole(0, 10))]).looking(Gaze::Speed),
     leaf("EnemyOnPath",              PathCondition(|nav, seen, call| nav.is_enemy_on_path(call.args()[0] as usize, seen)),
-         "an enemy is on one of the next so many nodes of the path").with(&[("nodes", Span::whole(1, 12))]),
+         "an enemy is on one of the next so many nodes of the path").with(&[("nodes", Span::whole(1, 12))]).looking(Gaze::Path),
     leaf("EnemyAtLanding",           PathCondition(|nav, seen, _| nav.is_enemy_at_landing(seen)),
-         "an enemy is where the present or next leap comes down"),
+         "an enemy is where the present or next leap comes down").looking(Gaze::Landing),
     leaf("GetPathAlongCoins",        PathTo(Target::AlongCoins),    "like GetPathToRightMost, by a way that takes in coins"),
     leaf("GetPathToPowerUp",         PathTo(Target::PowerUp),       "finds a path to the nearest mushroom or flower in sight"),
     leaf("GetPathToQuestionAhead",   PathTo(Target::QuestionAhead), "finds a path to under a question block, on this row and up to four columns right"),
@@ -172,17 +173,17 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("Dodge",                    PathAction(|nav, _, seen, _| act(nav.dodge(seen))),
          "if an enemy is where the flight comes down, steers for a free place that is no lower; else fails"),
     leaf("WillBeHit",                Foresees(LeafKind::Condition, |it, args| it.will_be_hit(args[0] as usize)),
-         "the keys that Go would press lead into a foreseen enemy within so many ticks").with(&[("ticks", Span::whole(1, 32))]),
+         "the keys that Go would press lead into a foreseen enemy within so many ticks").with(&[("ticks", Span::whole(1, 32))]).looking(Gaze::Tracks),
     leaf("TimeToReach",              Recalls(|it, nav, seen, args| it.has_time(nav, args[0], args[1], seen)),
-         "the clock would last to that column, at so many ticks for ten columns").with(&[("column", Span::whole(50, 500)), ("pace", Span::whole(10, 60))]),
+         "the clock would last to that column, at so many ticks for ten columns").with(&[("column", Span::whole(50, 500)), ("pace", Span::whole(10, 60))]).looking(Gaze::Clock),
     leaf("IsSafe",                   Recalls(|it, _, _, _| it.is_safe()),
          "the player has just been hurt, and nothing can hurt it again yet"),
     leaf("IsBlocked",                Recalls(|it, _, _, _| it.is_blocked()),
-         "KeepRight has come to where the graph leads no further"),
+         "KeepRight has come to where the graph leads no further").looking(Gaze::Wall),
     leaf("HighGroundAhead",          Recalls(|_, nav, seen, _| nav.is_high_ground_ahead(seen.cell())),
-         "ground in sight ahead is too high for one jump"),
+         "ground in sight ahead is too high for one jump").within((0, 11), (-11, -4)),
     leaf("SmallWouldPass",           Foresees(LeafKind::Condition, |it, _| it.would_small_pass()),
-         "SeekWayOn has failed where a small player would find a way"),
+         "SeekWayOn has failed where a small player would find a way").looking(Gaze::Wall),
     leaf("KeepRight",                Foresees(LeafKind::Request, |it, _| { it.keep_right(); true }),
          "keeps a path to the rightmost known place, unless the player stands there"),
     leaf("SeekWayOn",                Foresees(LeafKind::Request, |it, _| it.seek_way_on()),
@@ -265,6 +266,7 @@ const fn leaf(name: &'static str, behaviour: Behaviour, meaning: &'static str) -
         name,
         parameters: &[],
         behaviour,
+        gaze: Gaze::Own,
         meaning,
     }
 }
@@ -272,6 +274,15 @@ const fn leaf(name: &'static str, behaviour: Behaviour, meaning: &'static str) -
 impl Leaf {
     const fn with(self, parameters: &'static [(&'static str, Span)]) -> Leaf {
         Leaf { parameters, ..self }
+    }
+
+    const fn looking(self, gaze: Gaze) -> Leaf {
+        Leaf { gaze, ..self }
+    }
+
+    /// It reads these cells, or some of them.
+    const fn within(self, columns: Ends, rows: Ends) -> Leaf {
+        self.looking(Gaze::Cells(Window::new(columns, rows)))
     }
 }
 

@@ -8,6 +8,7 @@
 
 mod agent;
 mod controller;
+mod focus;
 mod leaf;
 mod leaves;
 mod movement;
@@ -21,6 +22,7 @@ mod traps;
 
 pub use agent::{Agent, Recollection};
 pub use controller::Controller;
+pub use focus::Focus;
 pub use leaves::vocabulary;
 pub use navigation::{Chart, Link, LinkKind, Node};
 pub use party::Fork;

@@ -1,7 +1,7 @@
 //! Answers the leaves that a tree calls in one tick.
 
 use niwaki_bt::{Call, Leaves, Program, SharedLeaves, Status};
-use niwaki_platformer::{Feature, Keys, Observation, Window};
+use niwaki_platformer::{Feature, Keys, Observation};
 
 use crate::leaf::Behaviour::*;
 use crate::leaf::Upkeep;
@@ -109,12 +109,11 @@ impl SharedLeaves for Tick<'_> {
 /// A tick, and who is told of its calls.
 pub(crate) struct Traced<'t, 'a, F>(pub &'t mut Tick<'a>, pub F);
 
-impl<F: FnMut(Call<'_>, Status, Option<Window>)> Leaves for Traced<'_, '_, F> {
+impl<F: FnMut(Call<'_>, Status, &State)> Leaves for Traced<'_, '_, F> {
     #[inline(always)]
     fn run(&mut self, call: Call<'_>) -> Status {
-        let window = LEAVES[call.leaf()].behaviour.window();
         let status = self.0.run(call);
-        (self.1)(call, status, window);
+        (self.1)(call, status, self.0.state);
         status
     }
 }

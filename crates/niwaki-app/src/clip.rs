@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use niwaki_bt::Tree;
-use niwaki_lab::{Detail, Episode, Evaluator, Player};
+use niwaki_lab::{Detail, Episode, Evaluator, Experiment, Player};
 use niwaki_report::replay;
 
 use crate::output::number;
@@ -32,6 +32,16 @@ pub struct Clip {
 }
 
 impl Clip {
+    /// As much of an episode as a page holds, in place of whatever is at `out`.
+    pub fn page(out: impl Into<PathBuf>) -> Self {
+        Self {
+            out: out.into(),
+            force: true,
+            from: None,
+            to: Some(MAX_PAGE_TICKS - 1),
+        }
+    }
+
     /// Checks all that can be known before the episode is played. Returns whether it is a GIF.
     pub fn check(&self) -> Result<bool> {
         let (out, extension) = (self.out.display(), self.out.extension());
@@ -84,10 +94,11 @@ pub fn watch(
     let cases = evaluator.cases();
     ensure!(episode.case < cases, "--case must be below {cases}");
     let tree = &tree.opened(&vocabulary).completed(&vocabulary);
+    let leaves = tree.vocabulary(&vocabulary);
     let (from, mut detail) = (clip.from.unwrap_or(0) as usize, Detail::default());
     let end = clip.to.map_or(usize::MAX, |to| to as usize + 1);
     (detail.measures, detail.frames) = (true, from..end.min(from + clip.limit()? as usize));
-    let player = Player::new(tree.clone(), &vocabulary)?;
+    let player = Player::new(replay::unfold(tree, &leaves).0, &vocabulary)?;
     let trace = evaluator.trace(&player, &[episode], &detail)?.pop();
     let trace = trace.filter(|trace| !trace.ticks.is_empty());
     let trace = trace.context("this game does not trace its episodes; see `Task::trace`")?;
@@ -99,8 +110,25 @@ pub fn watch(
         if is_gif {
             return replay::gif(&trace, ticks).map_err(Error::msg);
         }
-        let (title, leaves) = (format!("{name}: {result}"), tree.vocabulary(&vocabulary));
+        let title = format!("{name}: {result}");
         Ok(replay::page(&title, tree, &leaves, &trace, ticks).into_bytes())
     })?;
     Ok(format!("{result}\n{saved}"))
+}
+
+/// [`watch`], on an experiment's first test seed.
+pub fn watch_test(experiment: &Experiment, tree: &Tree, name: &str, clip: &Clip) -> Result<String> {
+    let seed = experiment
+        .settings
+        .test_seeds
+        .seeds()
+        .next()
+        .context("there is no test seed")?;
+    watch(
+        &mut *experiment.evaluator()?,
+        tree,
+        name,
+        Episode { seed, case: 0 },
+        clip,
+    )
 }

@@ -14,7 +14,7 @@ use niwaki_lab::{
 use niwaki_report::Published;
 use toml::Table;
 
-use crate::{flags, interrupt};
+use crate::{Clip, flags, interrupt};
 
 /// What a program brings to the command line.
 pub trait Front {
@@ -42,6 +42,17 @@ pub trait Front {
     /// A result from the literature that a report shows beside this run.
     fn published(&self, _run: &SavedRun) -> Option<Published> {
         None
+    }
+
+    /// Saves a clip of `tree` playing the first test seed of an experiment.
+    fn replay(
+        &self,
+        experiment: &Experiment,
+        tree: &Tree,
+        name: &str,
+        clip: &Clip,
+    ) -> Result<String> {
+        crate::clip::watch_test(experiment, tree, name, clip)
     }
 
     /// Does the runs of a study on the Ray cluster at `address`. `flags` win over the file.

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use niwaki_lab::{Error, Game, Simulated, Simulation, stoppable};
 
-pub use clip::{Clip, watch};
+pub use clip::{Clip, watch, watch_test};
 pub use context::{Context, Front};
 pub use flags::flag;
 pub use ranges::Seeds;

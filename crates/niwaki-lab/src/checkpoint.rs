@@ -35,6 +35,9 @@ pub(crate) struct Checkpoint {
     /// The pruned form of `best`, once the run is finished. A finished run may lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pruned: Option<String>,
+    /// The mean test score of `pruned`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pruned_test_score: Option<f64>,
     /// A row for each finished generation.
     pub history: Vec<Row>,
     /// The last finished generation, fittest first; before that, the founders.

@@ -213,7 +213,7 @@ pub(crate) fn resume_until(
         }
     }
     if let Some(directory) = lock.as_ref().filter(|_| !is_settled) {
-        checkpoint.pruned = None;
+        (checkpoint.pruned, checkpoint.pruned_test_score) = (None, None);
         directory.save_inputs(&checkpoint)?;
     }
     let mut writer = RunWriter {
@@ -271,6 +271,7 @@ impl RunWriter<'_> {
         let pruned_test = test(self.evaluator, &pruned, settings)?;
         if let Some(directory) = &self.directory {
             self.checkpoint.pruned = Some(pruned.to_string());
+            self.checkpoint.pruned_test_score = Some(pruned_test.mean());
             let xml = pruned.to_xml(self.evaluator.vocabulary());
             directory.save_pruned(&self.checkpoint, Some(&xml))?;
         }

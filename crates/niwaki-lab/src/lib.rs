@@ -64,7 +64,7 @@ pub use prune::{PRUNING_TRIALS, Pruned, prune, prune_apart_from};
 pub use recall::Recall;
 pub use record::{Progress, Record, Row};
 pub use run::Run;
-pub use saved::{Reference, SavedRun};
+pub use saved::{BestFigures, Reference, SavedRun};
 pub use score::{Score, score};
 pub use search::{Batch, Generation, Rung, Search, Tradeoff, register_search};
 pub use settings::{

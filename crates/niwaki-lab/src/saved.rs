@@ -11,6 +11,7 @@ use crate::checkpoint::{CHECKPOINT, Checkpoint};
 use crate::directory::{DEFINE, GRAMMAR, SETTINGS};
 use crate::input::{with_definitions, words};
 use crate::settings::split;
+use crate::statistics::mean;
 use crate::validation::{Champion, is_last};
 use crate::{Ending, Error, Individual, Layers, Row, Settings, Tradeoff, read_text};
 
@@ -22,6 +23,22 @@ pub struct Reference {
     pub name: String,
     /// Its mean score for a test seed.
     pub test_score: f64,
+}
+
+/// What a run knows of its best tree.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BestFigures {
+    /// The generation that it is from.
+    pub generation: u64,
+    /// Its mean score for a training seed of that generation.
+    pub training_score: f64,
+    /// Its mean score for a validation seed, if the run validates.
+    pub validation_score: Option<f64>,
+    /// Its mean score for a test seed, if it has been tested.
+    pub test_score: Option<f64>,
+    /// The effective length of its genome; 0 if it has none.
+    pub length: usize,
 }
 
 /// A run as its directory last saved it. Opening one writes nothing and takes no lock, so the run
@@ -112,6 +129,37 @@ impl SavedRun {
     /// The pruned form of the best tree, in the notation, if the run has made it.
     pub fn pruned(&self) -> Option<&str> {
         self.checkpoint.pruned.as_deref()
+    }
+
+    /// The pruned tree's mean score for a test seed, if the run recorded it.
+    pub fn pruned_test_score(&self) -> Option<f64> {
+        self.checkpoint.pruned_test_score
+    }
+
+    /// The figures of the [best](Self::best) tree. With validation they are not those of the last row,
+    /// which describes the fittest of its generation.
+    pub fn best_figures(&self) -> Option<BestFigures> {
+        let row = self.history().last()?;
+        let mut figures = BestFigures {
+            generation: row.generation,
+            training_score: row.best_fitness,
+            validation_score: None,
+            test_score: row.test_score,
+            length: row.best_length,
+        };
+        if let Some(Champion {
+            individual,
+            score,
+            generation,
+        }) = &self.checkpoint.champion
+        {
+            let grammar = Grammar::parse(&self.checkpoint.grammar).ok();
+            let mapping = grammar.and_then(|grammar| grammar.map(&individual.genome));
+            (figures.generation, figures.validation_score) = (*generation, Some(*score));
+            figures.training_score = mean(&individual.scores)?;
+            figures.length = mapping.map_or(0, |mapping| mapping.effective());
+        }
+        Some(figures)
     }
 
     /// With several objectives, the last generation's Pareto front; else nothing.

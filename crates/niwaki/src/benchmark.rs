@@ -165,6 +165,11 @@ impl Benchmark {
     }
 }
 
+/// What people call a generated level.
+pub(crate) fn level_name(seed: i64, difficulty: u32, level_type: LevelType) -> String {
+    format!("seed {seed}, difficulty {difficulty}, {level_type}")
+}
+
 fn generate(spec: &LevelSpec) -> Result<Level, TaskError> {
     Level::generate(spec).map_err(|error| TaskError::new(error.to_string()))
 }

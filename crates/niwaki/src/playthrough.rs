@@ -1,9 +1,9 @@
 //! One level, played by one tree with no shortcut, so that observers can look on.
 
-use niwaki_agent::Agent;
+use niwaki_agent::{Agent, Focus};
 use niwaki_bt::{Call, Program, Runner, Status};
 use niwaki_lab::{Observer, Outcome, Playthrough, TaskError, play_through};
-use niwaki_platformer::{self as game, Cause, Keys, Level, Rules, Summary, Window, World};
+use niwaki_platformer::{self as game, Cause, Keys, Level, Rules, Summary, World};
 
 /// The names of an [`Attempt`]'s tallies.
 pub(crate) const TALLIES: [&str; 2] = ["kills", "damage"];
@@ -14,8 +14,8 @@ pub(crate) struct Attempt {
     pub agent: Agent,
     /// What the tree chose last.
     pub keys: Keys,
-    /// The cells that each leaf of the last tick looked at.
-    pub windows: Vec<Option<Window>>,
+    /// What each leaf of the last tick looked at, once an observer has made this a list.
+    pub foci: Option<Vec<Focus>>,
     /// Whether the last step shrank or killed the player.
     pub is_hurt: bool,
     damage: u32,
@@ -40,7 +40,7 @@ impl Attempt {
             world: World::new(level, rules),
             agent: Agent::default(),
             keys: Keys::NONE,
-            windows: Vec::new(),
+            foci: None,
             is_hurt: false,
             damage: 0,
         }
@@ -57,14 +57,16 @@ impl Playthrough for Attempt {
         runner: &mut Runner,
         mut visit: impl FnMut(Call<'_>, Status),
     ) -> Result<(), TaskError> {
-        self.windows.clear();
-        let seen = self.world.observe();
-        self.keys = self
-            .agent
-            .act_traced(runner, &seen, |call, status, window| {
-                self.windows.push(window);
+        let seen = &self.world.observe();
+        self.keys = match self.foci.as_mut() {
+            None => self
+                .agent
+                .act_traced(runner, seen, |call, status, _| visit(call, status)),
+            Some(foci) => self.agent.act_focused(runner, seen, |call, status, focus| {
+                foci.push(focus);
                 visit(call, status);
-            });
+            }),
+        };
         Ok(())
     }
 

@@ -1,12 +1,16 @@
 //! Reports, with the journal paper's results beside the systems that repeat its settings.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use niwaki_agent::Controller;
-use niwaki_lab::{SavedRun, Schedule, Settings};
-use niwaki_report::{Published, ReportError, Written};
+use niwaki_agent::{Controller, vocabulary};
+use niwaki_app::Clip;
+use niwaki_bt::{Tree, Vocabulary};
+use niwaki_lab::{Experiment, SavedRun, Schedule, Settings};
+use niwaki_report::{Host, Published, ReportError, Written};
 
-use crate::Setup;
+use crate::watch::watch_test;
+use crate::{Platformer, Setup};
 
 const SOURCE: &str = "Nicolau, Perez-Liebana, O'Neill and Brabazon, “Evolutionary Behavior Tree \
     Approaches for Navigating Platform Games”, over 30 runs";
@@ -26,7 +30,22 @@ const RESULTS: [(Schedule, [(f64, f64); 2]); 5] = [
 /// with each table as CSV and each figure as SVG. They go into `out`, or else `directory/report`.
 pub fn report(directory: &Path, out: Option<&Path>) -> Result<Written, ReportError> {
     let inside = directory.join("report");
-    niwaki_report::report(directory, out.unwrap_or(&inside), published)
+    niwaki_report::report_with(directory, out.unwrap_or(&inside), &Platformer)
+}
+
+impl Host for Platformer {
+    fn published(&self, run: &SavedRun) -> Option<Published> {
+        published(run)
+    }
+
+    fn vocabulary(&self, run: &SavedRun) -> Option<Vocabulary> {
+        Setup::of(run).ok().map(|_| vocabulary().clone())
+    }
+
+    fn replay(&self, run: &SavedRun, tree: &Tree, title: &str, out: &Path) -> bool {
+        let experiment = Experiment::of_run(Arc::new(Self), run);
+        experiment.is_ok_and(|it| watch_test(&it, tree, title, &Clip::page(out)).is_ok())
+    }
 }
 
 /// The paper's result for a run that differs from the paper's only in its budget, seeds or tests' timing.

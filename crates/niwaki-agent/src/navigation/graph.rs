@@ -15,7 +15,7 @@ pub struct Node {
 }
 
 impl Node {
-    pub(super) fn new(column: i32, row: i32) -> Node {
+    pub(crate) fn new(column: i32, row: i32) -> Node {
         Node { column, row }
     }
 

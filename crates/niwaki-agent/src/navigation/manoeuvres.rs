@@ -143,9 +143,9 @@ impl Navigator {
     }
 
     /// The path's next links, at `most` so many.
-    fn ahead(&self, most: usize) -> impl Iterator<Item = &Link> {
+    pub fn ahead(&self, most: usize) -> impl Iterator<Item = &Link> {
         let next = self.route.map_or(0, |route| route.at + 1);
-        self.path[next..].iter().take(most)
+        self.path.iter().skip(next).take(most)
     }
 
     /// Whether an enemy is on one of the path's next `nodes` nodes.
@@ -154,13 +154,24 @@ impl Navigator {
             .any(|link| is_enemy_at(link.to.x(), link.to.y(), NEAR.1, seen))
     }
 
-    /// Whether an enemy is where the leap under way, or the one within three nodes, comes down.
-    pub fn is_enemy_at_landing(&self, seen: &Observation<'_>) -> bool {
+    /// Where the leap under way, or the one within five nodes, comes down.
+    pub fn next_landing(&self) -> Option<(f32, f32)> {
         if let Some((_, end)) = self.script.last() {
-            return is_enemy_at(end.shape.x, end.shape.y, NEAR.1, seen);
+            return Some((end.shape.x, end.shape.y));
         }
-        let leap = self.ahead(5).find(|link| link.kind != LinkKind::Walk);
-        leap.is_some_and(|link| is_enemy_at(link.to.x(), link.to.y(), NEAR.1, seen))
+        let leap = self.ahead(5).find(|link| link.kind != LinkKind::Walk)?;
+        Some((leap.to.x(), leap.to.y()))
+    }
+
+    pub fn is_enemy_at_landing(&self, seen: &Observation<'_>) -> bool {
+        self.next_landing()
+            .is_some_and(|(x, y)| is_enemy_at(x, y, NEAR.1, seen))
+    }
+
+    /// The positions to which the keys that are planned lead.
+    pub fn course(&self) -> impl Iterator<Item = (f32, f32)> {
+        let planned = self.script.iter().skip(self.played);
+        planned.map(|(_, motion)| (motion.shape.x, motion.shape.y))
     }
 }
 

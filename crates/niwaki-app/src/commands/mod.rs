@@ -92,7 +92,7 @@ fn with_settings(command: Command, game: &dyn Game) -> Command {
         "resume" => &[&["game", "threads"], Settings::LIMITS].concat(),
         "study" => &["game", "threads"],
         "watch" | "show" | "export" | "leaves" => &["game", "define"],
-        "grammar" => &["game"],
+        "grammar" | "report" => &["game"],
         _ => return command,
     };
     if command.get_name() == "resume" {

@@ -25,8 +25,7 @@ const LEGEND: [(Role, &str); 4] = [
 
 pub(super) fn write(root: &Figure, caption: Option<&str>) -> String {
     let mut canvas = Canvas::default();
-    let has_blocks = root.role == Role::Selector;
-    let bottom = canvas.figure(root, MARGIN, MARGIN, has_blocks);
+    let bottom = canvas.figure(root, MARGIN, MARGIN, true);
     let bottom = canvas.legend(bottom);
     let height = caption.map_or(bottom, |text| canvas.caption(text, bottom)) + MARGIN;
     let width = canvas.right + MARGIN;
@@ -58,20 +57,25 @@ struct Canvas {
 
 impl Canvas {
     /// Draws a figure with its top left corner at `x`, `top`, and returns the top of the next row.
-    fn figure(&mut self, figure: &Figure, x: usize, top: usize, has_blocks: bool) -> usize {
+    fn figure(&mut self, figure: &Figure, x: usize, top: usize, is_root: bool) -> usize {
+        let has_blocks = is_root && figure.role == Role::Selector;
+        let opens_root = is_root && figure.role == Role::Subtree;
         let (padding, gap) = match has_blocks {
             true => (BLOCK_PADDING, BLOCK_GAP),
             false => (0, GAP),
         };
-        let right = self.label(figure.role, &figure.label, figure.meaning, x, top + padding);
+        // A root's name is level with its definition, which has room above its first block.
+        let is_padded = opens_root && figure.children.iter().any(|it| it.role == Role::Selector);
+        let drop = if is_padded { BLOCK_PADDING } else { padding };
+        let right = self.label(figure.role, &figure.label, figure.meaning, x, top + drop);
         let (trunk, left) = (right + GAP / 2, right + gap);
-        let first = top + padding + ROW / 2;
+        let first = top + drop + ROW / 2;
         let (mut y, mut last) = (top, first);
         for (index, child) in figure.children.iter().enumerate() {
-            last = y + padding + ROW / 2;
+            last = y + drop + ROW / 2;
             let from = if index == 0 { right } else { trunk };
             self.lines += &format!("M{from} {last}H{left}");
-            let bottom = self.figure(child, left, y + padding, false) + padding;
+            let bottom = self.figure(child, left, y + padding, opens_root) + padding;
             if has_blocks {
                 self.block(index + 1, (trunk + left) / 2, y, bottom);
             }

@@ -33,6 +33,8 @@ struct Manifest {
 struct Entry {
     name: String,
     runs: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    dropped: Option<usize>,
     #[serde(flatten)]
     recipe: Recipe,
 }
@@ -55,7 +57,12 @@ pub(super) fn read(directory: &Path) -> Result<Study, Error> {
     let manifest: Manifest = toml::from_str(&text).map_err(|e| damaged(e.message()))?;
 
     let mut names = HashSet::new();
-    let system = |Entry { name, runs, recipe }| {
+    let system = |Entry {
+                      name,
+                      runs,
+                      dropped,
+                      recipe,
+                  }| {
         check_name(&name).map_err(|cause| damaged(&cause))?;
         if !(1..=MAX_RUNS).contains(&runs) {
             return Err(damaged(&format!("`{name}` has {runs} runs")));
@@ -67,6 +74,7 @@ pub(super) fn read(directory: &Path) -> Result<Study, Error> {
             settings: recipe.method().map_err(|e| damaged(e.message()))?,
             name,
             runs,
+            dropped: dropped.unwrap_or(0).min(runs),
             recipe,
             game: None,
         })
@@ -84,6 +92,7 @@ pub(super) fn write(directory: &Path, study: &Study) -> Result<(), Error> {
     let entry = |system: &System| Entry {
         name: system.name.clone(),
         runs: system.runs,
+        dropped: Some(system.dropped).filter(|&count| count > 0),
         recipe: system.recipe.clone(),
     };
     let manifest = Manifest {

@@ -49,12 +49,18 @@ pub(super) fn merge(directory: &Path, old: Study, new: &Study) -> Result<Merger,
             .unwrap_or(0)
             .saturating_sub(system.settings.seed)
             + 1;
-        system.runs = system.runs.max((reached as usize).min(old.planned()));
+        system.dropped = (reached as usize)
+            .min(old.system.runs)
+            .saturating_sub(system.runs);
+        system.runs += system.dropped;
         if old.name() != system.name {
             renamed.push((old.system.name, system.name.clone()));
         }
     }
-    let kept = begun.into_iter().map(|saved| saved.system);
+    let kept = begun.into_iter().map(|saved| System {
+        dropped: saved.system.runs,
+        ..saved.system
+    });
     study.systems.extend(kept);
     Ok(Merger { study, renamed })
 }

@@ -29,6 +29,8 @@ pub struct Study {
 pub struct System {
     pub(super) name: String,
     pub(super) runs: usize,
+    /// How many of the last of its runs the latest study file no longer asks for.
+    pub(super) dropped: usize,
     pub(super) settings: Settings,
     pub(super) recipe: Recipe,
     /// Only a study file has it. It is never saved, so that no directory can start a program.
@@ -292,6 +294,7 @@ impl<'a> Choice<'a> {
         }
         check_name(&name).map_err(|cause| fault(self.line(), cause))?;
         Ok(System {
+            dropped: 0,
             name,
             runs,
             settings,

@@ -66,9 +66,14 @@ impl SavedSystem {
         &self.system.name
     }
 
-    /// How many runs it is meant to have.
+    /// How many runs it is meant to have. Of those that the study file no longer asks for, only
+    /// the finished ones count.
     pub fn planned(&self) -> usize {
-        self.system.runs
+        let wanted = self.system.runs - self.system.dropped;
+        let is_extra = |run: &&SavedRun| {
+            run.settings().seed.saturating_sub(self.settings().seed) >= wanted as u64
+        };
+        wanted + self.finished().filter(is_extra).count()
     }
 
     /// The settings that its first run is meant to have. The others differ in `seed` alone.

@@ -1,50 +1,40 @@
-// The tree, the timeline and the controls. The game's script has defined `stage`, which has
-// `show(now)` and `keys`, the actions of its own keys.
-const blockColour = (block) => block == null ? "#fff" : `hsl(${(215 + block * 137.5) % 360} 52% ${block % 2 ? 48 : 64}%)`;
-const blockAt = (now) => replay.tree[ticks[now].actor?.node]?.block;
-let now = 0, timer = null, marked = [];
+// The timeline and the controls. The game's script has defined `stage`, which has `show(now)` and
+// `keys`, the actions of its own keys.
+let now = 0, timer = null, addressTimer = null;
 
-const depths = [];
-const lines = replay.tree.map(({ label, meaning, parent, block }) => {
-  const line = add(byId("tree"), "div", { textContent: label, title: meaning });
-  depths.push(parent === null ? 0 : depths[parent] + 1);
-  line.style.paddingLeft = `${1 + 2 * depths.at(-1)}ch`;
-  if (block !== null) line.style.borderColor = blockColour(block);
-  return line;
-});
-
-function lightTree({ visits, actor }) {
-  for (const line of marked) line.className = line.dataset.note = "";
-  marked = [];
-  const mark = (node, className, note) => {
-    marked.push(Object.assign(lines[node], { className }));
-    lines[node].dataset.note = note;
-  };
-  for (const { node, leaf, answer } of visits) {
-    const sign = { success: "✓", failure: "✗", acted: "◀" }[answer];
-    const isLeaf = `${replay.tree[node].label}(`.startsWith(`${leaf}(`);
-    mark(node, answer, isLeaf ? sign : `${sign} ${leaf}`);
-  }
-  if (!actor) return;
-  for (let node = actor.node; (node = replay.tree[node].parent) !== null;) mark(node, "lit", "");
-  const tree = byId("tree"), offset = lines[actor.node].offsetTop - tree.scrollTop;
-  if (offset < 0 || offset > tree.clientHeight - 20) tree.scrollTop += offset - tree.clientHeight / 2;
+/** Browsers pass over or refuse frequent changes of the address, so this tries until one holds. */
+function updateAddress() {
+  clearTimeout(addressTimer);
+  addressTimer = null;
+  const hash = `#${replay.first + now}`;
+  if (location.hash === hash || !location.hash && now === 0) return;
+  addressTimer = setTimeout(updateAddress, 400);
+  try {
+    history.replaceState(null, "", hash);
+  } catch {}
 }
 
 function show(tick) {
   now = Math.max(0, Math.min(last, tick));
   const block = blockAt(now);
   stage.show(now);
-  lightTree(ticks[now]);
   byId("scrub").value = now;
-  byId("scrub").ariaValueText = byId("clock").textContent =
-    `${block == null ? "" : `block ${block + 1} · `}tick ${replay.first + now} of ${replay.first + last}`;
+  byId("clock").textContent = `${block == null ? "" : `block ${block + 1} · `}tick ${replay.first + now} of ${replay.first + last}`;
+  byId("scrub").setAttribute("aria-valuetext", byId("clock").textContent);
+  const actor = lightTree(now);
+  if (actor) reveal(actor);
+  if (timer === null || addressTimer === null) updateAddress();
 }
 
 function pause() {
   clearInterval(timer);
   timer = null;
   byId("play").textContent = "Play";
+}
+
+function stop() {
+  pause();
+  updateAddress();
 }
 
 function play() {
@@ -55,7 +45,7 @@ function play() {
   timer = setInterval(() => {
     const due = first + Math.floor((performance.now() - started) / period);
     if (due !== now) show(due);
-    if (now === last) pause();
+    if (now === last) stop();
   }, 8);
 }
 
@@ -73,26 +63,44 @@ for (let x = 0, { width } = timeline.canvas; x < width; x++) {
 
 byId("scrub").max = last;
 byId("scrub").oninput = (event) => seek(Number(event.target.value));
-byId("play").onclick = () => timer === null ? play() : pause();
+byId("play").onclick = () => timer === null ? play() : stop();
 byId("back").onclick = () => seek(now - 1);
 byId("step").onclick = () => seek(now + 1);
 byId("speed").onchange = () => { if (timer !== null) play(); };
 
-document.onkeydown = (event) => {
-  const stride = event.shiftKey ? 10 : 1;
-  const action = {
+// The page's keys work wherever the focus is. Only a control just reached with Tab takes Space.
+let isTabbing = false;
+for (const type of ["pointerdown", "click"]) addEventListener(type, () => isTabbing = false);
+addEventListener("change", ({ target }) => isTabbing || target.blur());
+
+function actionOf({ key, target, shiftKey, ctrlKey, metaKey, altKey }) {
+  if (ctrlKey || metaKey || altKey) return;
+  if (key === "Enter" || key === " " && isTabbing) {
+    if (target.matches(".name, [type=checkbox]")) return () => target.click();
+    if (target.matches("button, select")) return;
+  }
+  const stride = shiftKey ? 10 : 1;
+  return {
     " ": press("play"),
     arrowleft: () => seek(now - stride),
     arrowright: () => seek(now + stride),
     home: () => seek(0),
     end: () => seek(last),
     ...stage.keys,
-  }[event.key.toLowerCase()];
-  const isTaken = event.target.matches(event.key === " " ? "select, button, [type=checkbox]" : "select");
-  if (!action || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
+  }[key.toLowerCase()];
+}
+
+document.onkeydown = (event) => {
+  isTabbing ||= event.key === "Tab";
+  const action = actionOf(event);
+  if (!action) return;
   event.preventDefault();
+  // A menu follows some keys whatever the page says, and a button the release of Space.
+  if (event.target.matches("select, button")) event.target.blur();
   action();
 };
 
 window.onhashchange = () => seek((parseInt(location.hash.slice(1)) || 0) - replay.first);
+// After Back a browser may restore its own idea of the controls, so the page is drawn again.
+window.onpageshow = window.onresize = () => show(now);
 window.onhashchange();

@@ -12,6 +12,8 @@ mod platformer;
 mod timeline;
 mod traced;
 
-pub use outline::{Line, outline};
-pub use platformer::{Figure, Memory, Moment, Picture, Replay, Scene, Sprite, Visit, animation};
+pub use outline::{Line, outline, unfold};
+pub use platformer::{
+    Figure, Memory, Moment, Picture, Replay, Scene, Sight, Sprite, Visit, animation,
+};
 pub use traced::{gif, page, png};

@@ -1,6 +1,6 @@
 //! A tree as the lines of a page.
 
-use niwaki_bt::{Node, Tree, Vocabulary};
+use niwaki_bt::{Formula, Node, Tree, Vocabulary};
 use serde::Serialize;
 
 /// A node of the tree. Nodes are numbered in pre-order.
@@ -18,27 +18,74 @@ pub struct Line {
 
 /// The nodes of a tree, in pre-order. A sub-tree has one line.
 pub fn outline(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Line> {
+    lines(tree, vocabulary, false)
+        .into_iter()
+        .map(|(line, _)| line)
+        .collect()
+}
+
+/// A tree that plays as `tree` does with its sub-trees written out, and a line for each of its
+/// nodes. A sub-tree keeps the line with its name, and its definition follows.
+pub fn unfold(tree: &Tree, vocabulary: &Vocabulary) -> (Tree, Vec<Line>) {
+    fn unfolded(node: &Node, vocabulary: &Vocabulary) -> Node {
+        let children = children(node, vocabulary, true)
+            .iter()
+            .map(|child| unfolded(child, vocabulary));
+        match node.branch() {
+            Some(branch) => branch.with(children.collect()),
+            None if children.len() == 0 => node.clone(),
+            None => Node::Sequence(children.collect()),
+        }
+    }
+    let lines = lines(tree, vocabulary, true)
+        .into_iter()
+        .map(|(line, _)| line);
+    (
+        tree.with_root(unfolded(tree.root(), vocabulary)),
+        lines.collect(),
+    )
+}
+
+fn children<'a>(node: &'a Node, vocabulary: &'a Vocabulary, unfolds: bool) -> &'a [Node] {
+    match node {
+        Node::Named { name, .. } if unfolds => vocabulary
+            .subtree(name)
+            .map_or(&[], |it| std::slice::from_ref(it.definition())),
+        node => node.children(),
+    }
+}
+
+pub(super) fn lines<'a>(
+    tree: &'a Tree,
+    vocabulary: &'a Vocabulary,
+    unfolds: bool,
+) -> Vec<(Line, &'a Node)> {
     let mut lines = Vec::new();
     let has_blocks = matches!(tree.root(), Node::Selector(_));
     let mut waiting = vec![(tree.root(), None, (!has_blocks).then_some(0))];
     while let Some((node, parent, block)) = waiting.pop() {
-        let children = node.children().iter().enumerate().rev();
+        let children = children(node, vocabulary, unfolds).iter().enumerate().rev();
         let here = Some(lines.len());
         waiting.extend(children.map(|(place, child)| (child, here, block.or(Some(place)))));
-        lines.push(Line {
-            label: node.label(),
-            meaning: meaning(node, vocabulary).unwrap_or_default().to_owned(),
-            parent,
-            block,
-        });
+        let (label, meaning) = (
+            node.label(),
+            meaning(node, vocabulary).unwrap_or_default().to_owned(),
+        );
+        lines.push((
+            Line {
+                label,
+                meaning,
+                parent,
+                block,
+            },
+            node,
+        ));
     }
     lines
 }
 
 fn meaning<'a>(node: &Node, vocabulary: &'a Vocabulary) -> Option<&'a str> {
-    let Node::Named { name, .. } = node else {
-        return None;
-    };
+    let name = &Formula::of(node)?.name;
     let leaf = (vocabulary.leaf_index(name)).map(|leaf| vocabulary.leaves()[leaf].meaning());
     leaf.or_else(|| Some(vocabulary.subtree(name)?.meaning()))
 }

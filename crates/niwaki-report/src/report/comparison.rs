@@ -1,9 +1,9 @@
-//! Rank tests between the final test scores of every two systems.
+//! Rank tests between the final test scores of every two systems that are tested alike.
 
 use niwaki_lab::statistics::{RankTest, holm, mann_whitney};
 use serde::Serialize;
 
-use super::system::System;
+use super::system::{System, distinct, distinctive};
 use super::table::{Cell, Table};
 use super::text;
 
@@ -22,15 +22,32 @@ pub(super) struct Comparison<'a> {
     pairs: Vec<Pair>,
 }
 
+/// The settings in which the systems' tests differ.
+pub(super) fn unlike_terms(systems: &[System]) -> Vec<String> {
+    let begun = systems.iter().filter(|it| !it.runs.is_empty());
+    let all: Vec<_> = begun.map(System::test_terms).collect();
+    distinct(
+        all.iter()
+            .flat_map(|own| distinctive(own, &all))
+            .map(|(key, _)| key),
+    )
+}
+
 impl<'a> Comparison<'a> {
     pub fn of(systems: &'a [System]) -> Self {
-        let samples: Vec<_> = systems
+        let (samples, terms): (Vec<_>, Vec<_>) = systems
             .iter()
-            .map(|system| (system.name.as_str(), system.final_test_scores()))
-            .filter(|(_, scores)| scores.len() > 1)
-            .collect();
+            .map(|system| {
+                (
+                    (system.name.as_str(), system.final_test_scores()),
+                    system.test_terms(),
+                )
+            })
+            .filter(|((_, scores), _)| scores.len() > 1)
+            .unzip();
         let tests: Vec<_> = (0..samples.len())
             .flat_map(|first| (first + 1..samples.len()).map(move |second| (first, second)))
+            .filter(|&(a, b)| terms[a] == terms[b])
             .filter_map(|(a, b)| Some((a, b, mann_whitney(&samples[a].1, &samples[b].1)?)))
             .collect();
         let p_values: Vec<_> = tests.iter().map(|(.., test)| test.p).collect();
@@ -72,7 +89,7 @@ impl<'a> Comparison<'a> {
             cells[pair.first][pair.second] = Some(entry(pair.test.effect));
             cells[pair.second][pair.first] = Some(entry(1.0 - pair.test.effect));
         }
-        (size > 1).then(|| Matrix {
+        (!self.pairs.is_empty()).then(|| Matrix {
             names: self.samples.iter().map(|(name, _)| *name).collect(),
             cells,
             level: SIGNIFICANCE,

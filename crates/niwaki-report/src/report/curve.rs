@@ -1,6 +1,6 @@
 //! A value against evaluations, averaged over runs.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use niwaki_lab::statistics::{deviation, mean};
 use niwaki_lab::{Row, SavedRun};
@@ -14,23 +14,35 @@ pub(super) struct Point {
     pub deviation: Option<f64>,
 }
 
-/// The points that all shown runs have, so that a curve never jumps because a run drops out.
+/// At each point, every shown run counts with its latest value, so that a curve never jumps because
+/// a run drops out. One that has finished carries its last value on; one that has not ends the curve.
 pub(super) fn curve(system: &System, of: impl Fn(&SavedRun, &Row) -> Option<f64>) -> Vec<Point> {
-    let runs = system.shown();
-    let mut samples = BTreeMap::<u64, Vec<f64>>::new();
-    for run in &runs {
-        for row in run.history() {
-            let value = of(run, row).filter(|value| value.is_finite());
-            samples.entry(row.evaluations).or_default().extend(value);
-        }
-    }
-    samples.retain(|_, values| values.len() == runs.len());
-    let point = |(&evaluations, values): (&u64, &Vec<f64>)| {
+    let series = |run: &SavedRun| -> Vec<_> {
+        let value = |row: &Row| {
+            Some((
+                row.evaluations,
+                of(run, row).filter(|value| value.is_finite())?,
+            ))
+        };
+        run.history().iter().filter_map(value).collect()
+    };
+    let runs: Vec<_> = system.shown().into_iter().map(series).collect();
+    let ends = runs.iter().map(|run| run.last().map_or(0, |last| last.0));
+    let end = ends
+        .min()
+        .filter(|_| system.is_provisional())
+        .unwrap_or(u64::MAX);
+    let places: BTreeSet<_> = runs.iter().flatten().map(|&(place, _)| place).collect();
+    let point = |&place: &u64| {
+        let latest = |run: &Vec<(u64, f64)>| {
+            Some(run[run.partition_point(|it| it.0 <= place).checked_sub(1)?].1)
+        };
+        let values = runs.iter().map(latest).collect::<Option<Vec<_>>>()?;
         Some(Point {
-            evaluations: evaluations as f64,
-            mean: mean(values)?,
-            deviation: deviation(values),
+            evaluations: place as f64,
+            mean: mean(&values)?,
+            deviation: deviation(&values),
         })
     };
-    samples.iter().filter_map(point).collect()
+    places.range(..=end).filter_map(point).collect()
 }

@@ -3,8 +3,8 @@
 use niwaki_lab::statistics::{deviation, mean};
 use niwaki_lab::{Row, SavedRun};
 
-use super::chart::{self, Level, Line, Panel, Strip};
-use super::curve::curve;
+use super::chart::{self, Drawing, Level, Line, Panel, Strip};
+use super::curve::{Point, curve};
 use super::panels::{Group, Member, arrange};
 use super::system::{self, System, distinct};
 use super::table::{Cell, Table};
@@ -13,7 +13,8 @@ use super::{tables, text};
 pub(super) struct Figure {
     pub name: String,
     pub caption: String,
-    pub svg: String,
+    /// `None` if there is too little to draw.
+    pub drawing: Option<Drawing>,
     /// What it plots, unless a table of the page has that.
     pub data: Option<Table>,
 }
@@ -65,7 +66,7 @@ impl<'a> Figures<'a> {
     pub fn genome_length(&self) -> Option<Figure> {
         let what = "Genome length, as the population's mean";
         self.curves("genome-length", "Effective codons", what, None, |_, row| {
-            Some(row.mean_length)
+            Some(row.mean_length).filter(|&length| length > 0.0)
         })
     }
 
@@ -101,7 +102,9 @@ impl<'a> Figures<'a> {
             caption: "Final test score: a dot for each finished run, and their mean ± standard \
                 deviation."
                 .to_owned(),
-            svg: chart::strips("Final test score", &strips, &published),
+            drawing: Some(Drawing::new(|width| {
+                chart::strips("Final test score", &strips, &published, width)
+            })),
             data: None,
         })
     }
@@ -118,10 +121,23 @@ impl<'a> Figures<'a> {
     ) -> Option<Figure> {
         let mut rows = Vec::new();
         let mut panels = Vec::new();
+        let ends = self
+            .systems
+            .iter()
+            .flat_map(System::shown)
+            .filter_map(|run| run.history().last());
+        let end = ends.map(|row| row.evaluations).max().unwrap_or(0) as f64;
         for group in &self.groups {
             let mut panel = Panel::titled(&group.title);
             for member in &group.members {
-                let (system, points) = (member.system, curve(member.system, &of));
+                let (system, mut points) = (member.system, curve(member.system, &of));
+                let last = points
+                    .last()
+                    .filter(|last| system.stops_early() && last.evaluations < end);
+                points.extend(last.map(|&last| Point {
+                    evaluations: end,
+                    ..last
+                }));
                 rows.extend(points.iter().map(|&point| (system, point)));
                 panel.lines.extend((!points.is_empty()).then(|| Line {
                     label: member.label.clone(),
@@ -149,9 +165,13 @@ impl<'a> Figures<'a> {
             return None;
         }
 
+        let has_line = rows.len() > 1;
         let mut caption = format!("{what}.");
-        if rows.iter().any(|(_, point)| point.deviation.is_some()) {
+        if has_line && rows.iter().any(|(_, point)| point.deviation.is_some()) {
             caption += " Lines are means over runs, and bands are ± one standard deviation.";
+        }
+        if has_line && rows.iter().any(|(system, _)| system.stops_early()) {
+            caption += " A run that stopped early carries its last value on.";
         }
         if rows.iter().any(|(system, _)| system.is_provisional()) {
             caption += " Dashed lines are unfinished.";
@@ -165,7 +185,7 @@ impl<'a> Figures<'a> {
         Some(Figure {
             name: name.to_owned(),
             caption,
-            svg: chart::curves(axis, &panels),
+            drawing: has_line.then(|| Drawing::new(|width| chart::curves(axis, &panels, width))),
             data: Some(data),
         })
     }

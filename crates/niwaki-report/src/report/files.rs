@@ -1,6 +1,6 @@
 //! Puts a report on disk.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -11,27 +11,74 @@ pub(super) const PAGE: &str = "index.html";
 /// The tag by which the page of an earlier report is known.
 pub(super) const SIGNATURE: &str = r#"<meta name="generator" content="Niwaki report">"#;
 
-/// Writes the page and the named files, and returns the paths of the latter.
-pub(super) fn write(
-    out: &Path,
-    page: &str,
-    files: &[(String, String)],
-) -> Result<Vec<PathBuf>, ReportError> {
-    let page_path = out.join(PAGE);
-    let paths: Vec<_> = files.iter().map(|(name, _)| out.join(name)).collect();
-    let is_report = fs::read_to_string(&page_path).is_ok_and(|text| text.contains(SIGNATURE));
-    let taken = paths.iter().chain([&page_path]).find(|path| path.exists());
-    if let Some(path) = taken.filter(|_| !is_report) {
-        return Err(ReportError::Occupied(path.clone()));
+/// A report's directory. Another report waits until this one is dropped.
+pub(super) struct Folder<'a> {
+    path: &'a Path,
+    /// Not every system can lock a directory.
+    _lock: Option<File>,
+}
+
+impl<'a> Folder<'a> {
+    pub fn lock(path: &'a Path) -> Result<Self, ReportError> {
+        fs::create_dir_all(path).map_err(cannot_write(path))?;
+        let lock = File::open(Path::new(".").join(path)).ok();
+        Ok(Self {
+            path,
+            _lock: lock.filter(|lock| lock.lock().is_ok()),
+        })
     }
 
-    fs::create_dir_all(out).map_err(cannot_write(out))?;
-    // The page goes first, so that a report that was cut short can be written again.
-    replace(&page_path, page)?;
-    for (path, (_, text)) in paths.iter().zip(files) {
-        replace(path, text)?;
+    /// The page that `write` puts at a path, if it says that it has.
+    pub fn capture(&self, write: impl FnOnce(&Path) -> bool) -> Option<String> {
+        let path = self.path.join(".partial.html");
+        let page = write(&path).then(|| fs::read_to_string(&path).ok());
+        let _ = fs::remove_file(&path);
+        page?
     }
-    Ok(paths)
+
+    /// Writes the page and the named files in place of an earlier report's, and returns the paths of the files.
+    pub fn write(
+        &self,
+        page: &str,
+        files: &[(String, String)],
+    ) -> Result<Vec<PathBuf>, ReportError> {
+        let page_path = self.path.join(PAGE);
+        let paths: Vec<_> = files.iter().map(|(name, _)| self.path.join(name)).collect();
+        let earlier = fs::read_to_string(&page_path)
+            .ok()
+            .filter(|text| text.contains(SIGNATURE));
+        let taken = paths.iter().chain([&page_path]).find(|path| path.exists());
+        if let Some(path) = taken.filter(|_| earlier.is_none()) {
+            return Err(ReportError::Occupied(path.clone()));
+        }
+        for path in earlier
+            .iter()
+            .flat_map(|page| attachments(page))
+            .map(|name| self.path.join(name))
+        {
+            if path.is_file() && !paths.contains(&path) {
+                fs::remove_file(&path).map_err(cannot_write(&path))?;
+            }
+        }
+        // The page goes first, so that a report that was cut short can be written again.
+        replace(&page_path, page)?;
+        for (path, (_, text)) in paths.iter().zip(files) {
+            replace(path, text)?;
+        }
+        Ok(paths)
+    }
+}
+
+/// The files of a report, each of which its page links to.
+fn attachments(page: &str) -> impl Iterator<Item = &str> {
+    let links = page
+        .split("<a href=\"")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('"')?.0));
+    links.filter(|link| {
+        link.chars()
+            .all(|it| it.is_ascii_alphanumeric() || "-.".contains(it))
+    })
 }
 
 /// Writes beside the file and renames, so that a browser never sees half of it.

@@ -2,6 +2,7 @@
 
 use niwaki_lab::Tradeoff;
 
+use super::chart::Drawing;
 use super::figures::Figure;
 use super::system::System;
 use super::table::{Cell, Table};
@@ -25,16 +26,25 @@ pub(super) fn front(system: &System, number: usize) -> Option<(Option<Figure>, T
         "The trees of {label}, seed {seed}, that no other beats in every objective, on the last training seeds."
     );
 
-    let figure = (names.len() >= 2).then(|| {
+    let figure = (names.len() >= 2 && front.len() > 1).then(|| {
         let points: Vec<_> = front
             .iter()
             .map(|it| (it.values[1], it.values[0]))
             .collect();
-        let [x, y] = [names[1], names[0]].map(text::heading);
+        let [x, y] = [names[1], names[0]].map(|name| match name {
+            "score" => "Training score".to_owned(),
+            "size" => "Size, in nodes".to_owned(),
+            metric => format!(
+                "{} in training",
+                text::heading(metric.trim_start_matches('-'))
+            ),
+        });
         Figure {
             name: name.clone(),
             caption: caption.clone(),
-            svg: chart::scatter([&x, &y], &points),
+            drawing: Some(Drawing::new(|width| {
+                chart::scatter([&x, &y], &points, width)
+            })),
             data: None,
         }
     });
@@ -45,7 +55,6 @@ pub(super) fn front(system: &System, number: usize) -> Option<(Option<Figure>, T
             .fold(Table::new(name, caption), |table, (place, objective)| {
                 table.column(objective, front, |it| Cell::number(it.values[place]))
             });
-    let one_line =
-        |it: &Tradeoff| Cell::text(it.tree.split_whitespace().collect::<Vec<_>>().join(" "));
+    let one_line = |it: &Tradeoff| Cell::text(text::one_line(&it.tree));
     Some((figure, table.column("tree", front, one_line)))
 }

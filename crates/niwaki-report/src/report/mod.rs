@@ -12,10 +12,12 @@ mod system;
 mod table;
 mod tables;
 mod text;
+mod trees;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+use niwaki_bt::{Tree, Vocabulary};
 use niwaki_lab::{SavedRun, SavedStudy};
 
 use system::System;
@@ -37,25 +39,63 @@ pub fn report(
     out: &Path,
     published: impl Fn(&SavedRun) -> Option<Published>,
 ) -> Result<Written, ReportError> {
+    struct Alone<F>(F);
+    impl<F: Fn(&SavedRun) -> Option<Published>> Host for Alone<F> {
+        fn published(&self, run: &SavedRun) -> Option<Published> {
+            self.0(run)
+        }
+    }
+    report_with(directory, out, &Alone(published))
+}
+
+/// What a program that has a run's game can add to a report.
+pub trait Host {
+    /// A result from the literature for a run with these settings.
+    fn published(&self, _run: &SavedRun) -> Option<Published> {
+        None
+    }
+
+    /// The leaves of a run that did not record them.
+    fn vocabulary(&self, _run: &SavedRun) -> Option<Vocabulary> {
+        None
+    }
+
+    /// Writes a page to `out` in which `tree` plays the run's first test seed. Returns whether it could.
+    fn replay(&self, _run: &SavedRun, _tree: &Tree, _title: &str, _out: &Path) -> bool {
+        false
+    }
+}
+
+/// [`report`], with a replay of each tree that the `host` can play.
+pub fn report_with(directory: &Path, out: &Path, host: &dyn Host) -> Result<Written, ReportError> {
     let whole = directory.canonicalize().unwrap_or(directory.to_owned());
     let name = whole.file_name().unwrap_or_default().to_string_lossy();
     if SavedStudy::is_study(directory) {
         let study = SavedStudy::open(directory)?;
-        let systems = study.systems().iter().map(System::of_study);
-        let systems: Vec<_> = systems.map(|it| it.beside(&published)).collect();
-        write(study.title().unwrap_or(&name), &systems, out)
+        let systems = study.systems().iter().filter(|it| it.planned() > 0);
+        let systems: Vec<_> = systems.map(|it| System::of_study(it, host)).collect();
+        write(study.title().unwrap_or(&name), &systems, out, host)
     } else if SavedRun::is_run(directory) {
         let run = SavedRun::open(directory)?;
-        write(&name, &[System::of_run(&name, &run).beside(published)], out)
+        write(&name, &[System::of_run(&name, &run, host)], out, host)
     } else {
         Err(ReportError::NothingSaved(directory.to_owned()))
     }
 }
 
-fn write(title: &str, systems: &[System], out: &Path) -> Result<Written, ReportError> {
-    let page = page::Page::new(title, systems);
+fn write(
+    title: &str,
+    systems: &[System],
+    out: &Path,
+    host: &dyn Host,
+) -> Result<Written, ReportError> {
+    let folder = files::Folder::lock(out)?;
+    let replay = |run: &SavedRun, tree: &Tree, title: &str| {
+        folder.capture(|path| host.replay(run, tree, title, path))
+    };
+    let page = page::Page::new(title, systems, &replay);
     Ok(Written {
-        files: files::write(out, &page.html(), &page.attachments())?,
+        files: folder.write(&page.html(), &page.attachments())?,
         page: out.join(files::PAGE),
         systems: systems.len(),
         planned_runs: systems.iter().map(|system| system.planned).sum(),
@@ -90,7 +130,7 @@ impl Published {
 pub struct Written {
     /// The page.
     pub page: PathBuf,
-    /// The CSV and SVG files beside it.
+    /// The tables, figures and replays beside it.
     pub files: Vec<PathBuf>,
     /// How many systems there are. A single run is one.
     pub systems: usize,

@@ -2,10 +2,11 @@
 
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
-use super::comparison::{Comparison, Matrix};
+use super::comparison::{Comparison, Matrix, unlike_terms};
 use super::figures::{Figure, Figures};
 use super::system::System;
 use super::table::Table;
+use super::trees::{self, Replayer, Showing};
 use super::{files, fronts, tables, text};
 
 enum Part<'a> {
@@ -14,7 +15,7 @@ enum Part<'a> {
     Folded(&'static str, Table),
     Figure(Figure),
     Matrix(Matrix<'a>),
-    Tree(Value),
+    Tree(Showing),
 }
 
 pub(super) struct Page<'a> {
@@ -24,7 +25,7 @@ pub(super) struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    pub fn new(title: &'a str, systems: &'a [System]) -> Self {
+    pub fn new(title: &'a str, systems: &'a [System], replayer: Replayer) -> Self {
         let (figures, comparison) = (Figures::new(systems), Comparison::of(systems));
         let table = |table: Table| (table.rows() > 0).then_some(Part::Table(table));
         let folded = |name, table: Table| (table.rows() > 0).then_some(Part::Folded(name, table));
@@ -63,14 +64,18 @@ impl<'a> Page<'a> {
             table(tables::settings(systems)),
             folded("Every run", tables::runs(systems)),
         ];
+        let trees = systems
+            .iter()
+            .zip(1..)
+            .map(|(system, number)| trees::show(system, number, replayer).map(Part::Tree));
         let sections = [
+            ("Best trees", trees.collect()),
             ("Final scores", scores),
             ("Learning curves", learning),
             ("Rank tests", tests),
             ("Behaviour", behaviour),
             ("Size", size),
             ("Trade-offs", fronts.collect()),
-            ("Best trees", systems.iter().map(best_tree).collect()),
             ("Settings and runs", details),
         ];
         let sections = sections
@@ -93,10 +98,16 @@ impl<'a> Page<'a> {
             match part {
                 Part::Table(table) | Part::Folded(_, table) => files.push(csv(table)),
                 Part::Figure(figure) => {
-                    files.push((format!("{}.svg", figure.name), figure.svg.clone()));
+                    files.extend(
+                        figure
+                            .drawing
+                            .iter()
+                            .map(|it| (format!("{}.svg", figure.name), it.wide.clone())),
+                    );
                     files.extend(figure.data.as_ref().map(csv));
                 }
-                Part::Matrix(_) | Part::Tree(_) => {}
+                Part::Tree(tree) => files.extend(tree.files.clone()),
+                Part::Matrix(_) => {}
             }
         }
         files
@@ -120,6 +131,7 @@ impl<'a> Page<'a> {
             finished => systems().flat_map(System::finished).count(),
             is_empty => systems().all(|system| system.shown().is_empty()),
             mixed_budgets => names(|system| system.budgets().len() > 1),
+            unlike_terms => unlike_terms(self.systems),
             sections => self.sections.iter().map(section).collect::<Vec<_>>(),
         };
         let mut environment = Environment::new();
@@ -138,27 +150,13 @@ impl Part<'_> {
             Self::Table(table) => context! { table => table.shown() },
             Self::Folded(summary, table) => context! { summary, table => table.shown() },
             Self::Figure(figure) => context! {
-                svg => Value::from_safe_string(figure.svg.clone()),
+                svg => figure.drawing.as_ref().map(|it| [&it.wide, &it.narrow].map(|svg| Value::from_safe_string(svg.clone()))),
                 name => figure.name,
                 caption => figure.caption,
                 has_data => figure.data.is_some(),
             },
             Self::Matrix(matrix) => context! { matrix },
-            Self::Tree(tree) => tree.clone(),
+            Self::Tree(tree) => tree.context.clone(),
         }
     }
-}
-
-fn best_tree<'a>(system: &System) -> Option<Part<'a>> {
-    let (run, row) = system.champion()?;
-
-    Some(Part::Tree(context! {
-        tree => run.best()?.trim_end(),
-        system => system.label(),
-        runs => system.shown().len(),
-        seed => run.settings().seed,
-        generation => row.generation,
-        training => text::score(row.best_fitness),
-        test => row.test_score.map(text::score),
-    }))
 }

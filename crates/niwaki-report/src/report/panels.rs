@@ -20,7 +20,7 @@ pub(super) fn arrange<'a>(systems: &'a [System]) -> Vec<Group<'a>> {
     crossed(&systems).unwrap_or_else(|| listed(&systems))
 }
 
-/// A panel for each task and a colour for each method, if both vary and tell all systems apart.
+/// A panel for each task and a colour for each method, if both vary and make up the names.
 fn crossed<'a>(systems: &[&'a System]) -> Option<Vec<Group<'a>>> {
     let labels = |describe: fn(&System) -> Described| -> Vec<String> {
         let all: Vec<_> = systems.iter().map(|system| describe(system)).collect();
@@ -30,7 +30,19 @@ fn crossed<'a>(systems: &[&'a System]) -> Option<Vec<Group<'a>>> {
     let (tasks, methods) = (labels(|it| it.task()), labels(|it| it.method()));
     let (titles, styles) = (distinct(&tasks), distinct(&methods));
     let are_told_apart = distinct(tasks.iter().zip(&methods)).len() == systems.len();
-    if titles.len() < 2 || !(2..=STYLES).contains(&styles.len()) || !are_told_apart {
+    // A name that says more than the settings do is the user's own, and must be shown.
+    let is_spelt_out = |(system, (task, method)): (&&System, (&String, &String))| {
+        let known: Vec<_> = words(task).chain(words(method)).collect();
+        words(&system.name).all(|word| word == "no" || known.contains(&word))
+    };
+    if !systems
+        .iter()
+        .zip(tasks.iter().zip(&methods))
+        .all(is_spelt_out)
+        || titles.len() < 2
+        || !(2..=STYLES).contains(&styles.len())
+        || !are_told_apart
+    {
         return None;
     }
     let member = |index: usize| Member {
@@ -49,6 +61,11 @@ fn crossed<'a>(systems: &[&'a System]) -> Option<Vec<Group<'a>>> {
             .collect(),
     };
     Some(titles.into_iter().map(group).collect())
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    let words = text.split(|it: char| !it.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
 /// The systems by name, spread evenly over as few panels as the colours allow.

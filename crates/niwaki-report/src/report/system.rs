@@ -1,8 +1,11 @@
 //! The runs that share their settings, and which of them count for what.
 
-use niwaki_lab::{Ending, Reference, Row, SavedRun, SavedSystem};
+use std::collections::BTreeMap;
 
-use super::Published;
+use niwaki_bt::{Tree, Vocabulary};
+use niwaki_lab::{BestFigures, Ending, Inputs, Reference, Row, SavedRun, SavedSystem};
+
+use super::{Host, Published};
 
 /// Settings as names and values, written as people read them.
 pub(super) type Described = Vec<(String, String)>;
@@ -12,36 +15,71 @@ pub(super) struct System<'a> {
     pub planned: usize,
     pub runs: &'a [SavedRun],
     pub published: Option<Published>,
+    pub vocabulary: Option<Vocabulary>,
     finished: Vec<&'a SavedRun>,
 }
 
+/// The settings of games that shape a player or its training, and not the test.
+const FOR_PLAYERS: &[&str] = &[
+    "controller",
+    "win_bonus",
+    "conditions",
+    "actions",
+    "idle",
+    "own_grammar",
+];
+
 impl<'a> System<'a> {
-    pub fn of_study(system: &'a SavedSystem) -> Self {
-        Self {
-            name: system.name().to_owned(),
-            planned: system.planned(),
-            runs: system.runs(),
-            published: None,
-            finished: system.finished().collect(),
-        }
+    pub fn of_study(system: &'a SavedSystem, host: &dyn Host) -> Self {
+        Self::new(
+            system.name(),
+            system.planned(),
+            system.runs(),
+            system.finished().collect(),
+            host,
+        )
     }
 
-    pub fn of_run(name: &str, run: &'a SavedRun) -> Self {
-        Self {
-            name: name.to_owned(),
-            planned: 1,
-            runs: std::slice::from_ref(run),
-            published: None,
-            finished: run.is_finished().then_some(run).into_iter().collect(),
-        }
+    pub fn of_run(name: &str, run: &'a SavedRun, host: &dyn Host) -> Self {
+        let finished = run.is_finished().then_some(run).into_iter().collect();
+        Self::new(name, 1, std::slice::from_ref(run), finished, host)
     }
 
-    /// Takes the published result that `find` gives for every run.
-    pub fn beside(self, find: impl Fn(&SavedRun) -> Option<Published>) -> Self {
-        let mut found = self.runs.iter().map(find);
+    /// It has a published result if all its runs have the same.
+    fn new(
+        name: &str,
+        planned: usize,
+        runs: &'a [SavedRun],
+        finished: Vec<&'a SavedRun>,
+        host: &dyn Host,
+    ) -> Self {
+        let mut found = runs.iter().map(|run| host.published(run));
         let first = found.next().flatten();
         let published = first.filter(|first| found.all(|it| it.as_ref() == Some(first)));
-        Self { published, ..self }
+        let vocabulary = runs
+            .first()
+            .and_then(|run| run.leaves().cloned().or_else(|| host.vocabulary(run)));
+        Self {
+            name: name.to_owned(),
+            planned,
+            runs,
+            published,
+            vocabulary,
+            finished,
+        }
+    }
+
+    /// One of its trees, if its leaves are known.
+    pub fn parse(&self, text: &str) -> Option<Tree> {
+        Tree::parse(text, self.vocabulary.as_ref()?).ok()
+    }
+
+    /// How many blocks a run's best tree has.
+    pub fn blocks(&self, run: &SavedRun) -> Option<usize> {
+        match run.best_figures()?.validation_score {
+            None => Some(run.history().last()?.best_blocks),
+            Some(_) => Some(self.parse(run.best()?)?.blocks().len()),
+        }
     }
 
     pub fn finished(&self) -> impl Iterator<Item = &SavedRun> {
@@ -77,29 +115,58 @@ impl<'a> System<'a> {
         self.finished().filter_map(last).collect()
     }
 
+    /// A figure of each finished run's best tree.
+    pub fn bests(&self, of: impl Fn(BestFigures) -> Option<f64>) -> Vec<f64> {
+        self.finals(|run, _| of(run.best_figures()?))
+    }
+
     pub fn final_test_scores(&self) -> Vec<f64> {
         self.finals(|_, row| row.test_score)
     }
 
     /// The budgets of the runs that spent theirs, ascending. There are several if some were extended.
     pub fn budgets(&self) -> Vec<u64> {
-        let budget = |run: &SavedRun| run.settings().evaluations;
-        let spent_it = |run: &&SavedRun| matches!(run.ending(), None | Some(Ending::Evaluations));
-        let mut budgets: Vec<_> = self.finished().filter(spent_it).map(budget).collect();
+        let spent = self.finished().filter(|run| has_spent_budget(run));
+        let mut budgets: Vec<_> = spent.map(|run| run.settings().evaluations).collect();
         budgets.sort_unstable();
         budgets.dedup();
         budgets
+    }
+
+    /// Whether a run has ended by patience or by another limit than its budget.
+    pub fn stops_early(&self) -> bool {
+        !self.finished().all(has_spent_budget)
     }
 
     pub fn reference(&self) -> Option<&Reference> {
         self.runs.iter().find_map(SavedRun::reference)
     }
 
-    /// The run that ends with the best training score. Test scores play no part in the choice.
-    pub fn champion(&self) -> Option<(&SavedRun, &Row)> {
+    /// The run whose tree has the best validation score or, without validation, training score.
+    /// Test scores play no part in the choice.
+    pub fn champion(&self) -> Option<(&SavedRun, BestFigures)> {
+        let merit = |it: &BestFigures| it.validation_score.unwrap_or(it.training_score);
         let ends = self.shown().into_iter().rev();
-        ends.filter_map(|run| Some((run, run.history().last()?)))
-            .max_by(|(_, a), (_, b)| a.best_fitness.total_cmp(&b.best_fitness))
+        ends.filter_map(|run| Some((run, run.best_figures()?)))
+            .max_by(|(_, a), (_, b)| merit(a).total_cmp(&merit(b)))
+    }
+
+    /// The settings that decide its test episodes, in which `test_X` takes the place of `X`.
+    pub fn test_terms(&self) -> Described {
+        let mut terms = BTreeMap::new();
+        for (key, value) in self.task() {
+            match key.strip_prefix("test_") {
+                Some(key) => drop(terms.insert(key.to_owned(), value)),
+                None if Inputs::KEYS.contains(&&*key) || FOR_PLAYERS.contains(&&*key) => {}
+                None => drop(terms.entry(key).or_insert(value)),
+            }
+        }
+        terms.extend(
+            self.method()
+                .into_iter()
+                .filter(|(key, _)| key == "test_seeds"),
+        );
+        terms.into_iter().collect()
     }
 
     /// The settings of the task. Empty until a run has begun.
@@ -116,6 +183,14 @@ impl<'a> System<'a> {
             describe(&table)
         })
     }
+}
+
+fn has_spent_budget(run: &SavedRun) -> bool {
+    let spent = run.history().last().map_or(0, |row| row.evaluations);
+    run.ending()
+        .map_or(spent >= run.settings().evaluations, |ending| {
+            ending == Ending::Evaluations
+        })
 }
 
 fn describe(table: &toml::Table) -> Described {

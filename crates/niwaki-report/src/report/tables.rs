@@ -1,7 +1,7 @@
 //! The tables that describe systems and runs.
 
-use niwaki_lab::statistics::{Fit, least_squares};
-use niwaki_lab::{Row, SavedRun};
+use niwaki_lab::statistics::{Fit, least_squares, mean};
+use niwaki_lab::{BestFigures, Row, SavedRun};
 
 use super::curve::curve;
 use super::system::{self, System, distinct};
@@ -19,7 +19,7 @@ pub(super) fn other_budget(system: &System) -> Option<u64> {
 }
 
 pub(super) fn final_scores(systems: &[System]) -> Table {
-    let mut caption = "Final scores of the best tree.".to_owned();
+    let mut caption = "Final scores of each run's best tree, before pruning, and the evaluations that a run spent on average.".to_owned();
     let published = systems.iter().filter_map(|it| it.published.as_ref());
     for source in distinct(published.map(|published| &published.source)) {
         caption += &format!(" Published: {source}.");
@@ -37,8 +37,14 @@ pub(super) fn final_scores(systems: &[System]) -> Table {
             [budget] => Cell::number(budget as f64),
             _ => Cell::Number(None),
         })
+        .column("spent", systems, |it| {
+            Cell::Number(mean(&it.finals(|_, row| Some(row.evaluations as f64))).map(f64::round))
+        })
         .column("training_score", systems, |it| {
-            Cell::spread(&it.finals(|_, row| Some(row.best_fitness)))
+            Cell::spread(&it.bests(|best| Some(best.training_score)))
+        })
+        .column("validation_score", systems, |it| {
+            Cell::spread(&it.bests(|best| best.validation_score))
         })
         .column("test_score", systems, |it| {
             Cell::spread(&it.final_test_scores())
@@ -107,16 +113,20 @@ pub(super) fn final_metrics(systems: &[System]) -> Table {
 }
 
 pub(super) fn final_sizes(systems: &[System]) -> Table {
-    let caption = "Genome length, in effective codons, and blocks in the last generation, for its \
-        best tree and its population.";
+    let caption = "Genome length, in effective codons, and blocks, for the best tree and for the \
+        last generation.";
     let (table, rows) = of_finished(systems, "final-sizes", caption);
     let size = |of: fn(&Row) -> f64| {
         move |system: &&System| Cell::spread(&system.finals(|_, row| Some(of(row))))
     };
     table
-        .column("best_length", &rows, size(|row| row.best_length as f64))
+        .column("best_length", &rows, |it| {
+            Cell::spread(&it.bests(|best| Some(best.length as f64)))
+        })
         .column("population_length", &rows, size(|row| row.mean_length))
-        .column("best_blocks", &rows, size(|row| row.best_blocks as f64))
+        .column("best_blocks", &rows, |it| {
+            Cell::spread(&it.finals(|run, _| Some(it.blocks(run)? as f64)))
+        })
         .column("population_blocks", &rows, size(|row| row.mean_blocks))
 }
 
@@ -128,19 +138,26 @@ pub(super) fn runs(systems: &[System]) -> Table {
     let last = |of: fn(&Row) -> Option<f64>| {
         move |it: &(&System, &SavedRun)| Cell::Number(it.1.history().last().and_then(of))
     };
-    Table::new("runs", "Each run that has begun, at its latest generation.")
-        .column("system", &rows, |it| Cell::text(&it.0.name))
-        .column("seed", &rows, |it| {
-            Cell::text(it.1.settings().seed.to_string())
-        })
-        .column("finished", &rows, |it| {
-            let is_finished = it.0.finished().any(|run| std::ptr::eq(run, it.1));
-            Cell::text(if is_finished { "yes" } else { "no" })
-        })
-        .column("generations", &rows, |it| Cell::count(it.1.history().len()))
-        .column("evaluations", &rows, last(|it| Some(it.evaluations as f64)))
-        .column("training_score", &rows, last(|it| Some(it.best_fitness)))
-        .column("test_score", &rows, last(|it| it.test_score))
+    let best = |of: fn(BestFigures) -> Option<f64>| {
+        move |it: &(&System, &SavedRun)| Cell::Number(it.1.best_figures().and_then(of))
+    };
+    Table::new(
+        "runs",
+        "Each run that has begun, with the scores of its best tree so far.",
+    )
+    .column("system", &rows, |it| Cell::text(&it.0.name))
+    .column("seed", &rows, |it| {
+        Cell::text(it.1.settings().seed.to_string())
+    })
+    .column("finished", &rows, |it| {
+        let is_finished = it.0.finished().any(|run| std::ptr::eq(run, it.1));
+        Cell::text(if is_finished { "yes" } else { "no" })
+    })
+    .column("generations", &rows, |it| Cell::count(it.1.history().len()))
+    .column("evaluations", &rows, last(|it| Some(it.evaluations as f64)))
+    .column("training_score", &rows, best(|it| Some(it.training_score)))
+    .column("validation_score", &rows, best(|it| it.validation_score))
+    .column("test_score", &rows, last(|it| it.test_score))
 }
 
 pub(super) fn settings(systems: &[System]) -> Table {

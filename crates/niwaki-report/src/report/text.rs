@@ -45,6 +45,10 @@ pub(super) fn heading(name: &str) -> String {
     capital.chain(letters).collect()
 }
 
+pub(super) fn one_line(tree: &str) -> String {
+    tree.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// A name as part of a file's name, on any system.
 pub(super) fn slug(name: &str) -> String {
     let safe = |letter: char| match letter.to_ascii_lowercase() {

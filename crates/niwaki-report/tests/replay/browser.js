@@ -22,7 +22,7 @@
       picture: shown("picture") && [get("picture").naturalWidth, get("picture").naturalHeight],
       notice: (shown("blank") ?? shown("nothing"))?.textContent ?? null,
       numbers: [...all("dd"), ...all("#measures b")].map((element) => element.textContent),
-      notes: all("#tree div").map((line) => line.dataset.note ?? ""),
+      notes: all("#tree .name").filter((name) => name.checkVisibility()).map((line) => line.dataset.note ?? ""),
       fits: [document.documentElement, ...all("#frame")].every((box) => box.scrollWidth <= box.clientWidth),
     });
   }
@@ -30,7 +30,7 @@
   const names = [...all("dt"), ...all("#measures span")], timeline = get("timeline");
   const report = {
     views,
-    texts: [get("title").textContent, all("#tree div")[2].title, ...names.map((name) => name.textContent)],
+    texts: [get("title").textContent, all("#tree .name")[0].title, ...names.map((name) => name.textContent)],
     timelineEnds: [0, timeline.width - 1].map((x) => [...timeline.getContext("2d").getImageData(x, 0, 1, 1).data]),
     stagePlots: all("#stage .plot canvas").map(inked),
   };

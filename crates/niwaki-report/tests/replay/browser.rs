@@ -49,8 +49,8 @@ fn the_page_shows_frames_beside_the_tree() {
     assert_eq!(each(&report, "fits"), json!(vec![true; 5]));
     let views = &report["views"];
     assert_eq!(views[0]["clock"], "block 2 · tick 1 of 5");
-    assert_eq!(views[0]["notes"], json!(["", "", "✗", "", "◀ Burn"]));
-    assert_eq!(views[1]["notes"], json!(["", "", "✓", "◀", ""]));
+    assert_eq!(views[0]["notes"], json!(["✗", "", "◀ Burn"]));
+    assert_eq!(views[1]["notes"], json!(["✓", "◀", ""]));
     assert_eq!(views[1]["coloured"], json!(["F"]));
     assert_eq!(views[3]["picture"], json!([16, 4]));
     assert_eq!(views[4]["notice"], "No frame at this tick");

@@ -39,7 +39,7 @@ pub fn trace(frames: impl IntoIterator<Item = Option<Frame>>) -> Trace {
         let mut tick = Tick::default();
         tick.visits = match at % 2 {
             0 => vec![visit(2, 0, false, false), visit(3, 1, true, false)],
-            _ => vec![visit(2, 0, false, true), visit(4, 2, true, false)],
+            _ => vec![visit(2, 0, false, true), visit(6, 2, true, false)],
         };
         (tick.score, tick.tallies) = (at as f64 / 2.0, vec![(at / 2) as f64]);
         tick.frame = frame;

@@ -1,7 +1,7 @@
 //! The outline, and what a page holds.
 
 use niwaki_bt::Tree;
-use niwaki_report::replay::outline;
+use niwaki_report::replay::{outline, unfold};
 
 use crate::game::{MARKUP, page, picture, text, trace, tree, vocabulary};
 
@@ -20,6 +20,14 @@ fn an_outline_has_a_line_for_each_node_as_written() {
     ];
     assert_eq!(places, expected);
     assert_eq!(lines[2].meaning, MARKUP);
+}
+
+#[test]
+fn an_unfolded_tree_has_a_node_for_each_line() {
+    let (tree, lines) = unfold(&tree(), &vocabulary());
+    let labels: Vec<_> = lines.iter().map(|line| &line.label[..]).collect();
+    assert_eq!(labels[4..], ["Brake", "sequence", "Burn", "Burn"]);
+    assert_eq!((tree.size(), lines[7].block), (lines.len(), Some(1)));
 }
 
 #[test]

@@ -11,6 +11,7 @@ use niwaki_platformer::{Level, LevelSpec, LevelType};
 use serde_json::json;
 
 use crate::LevelFile;
+use crate::benchmark::level_name;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -78,6 +79,14 @@ impl LevelArgs {
         self.level_file
             .is_none()
             .then(|| (self.difficulty, self.level_type()))
+    }
+
+    /// What a replay calls the level.
+    pub(super) fn name(&self) -> String {
+        match &self.level_file {
+            Some(path) => path.file_name().unwrap_or_default().display().to_string(),
+            None => level_name(self.seed, self.difficulty, self.level_type()),
+        }
     }
 
     fn level_type(&self) -> LevelType {

@@ -9,6 +9,7 @@ use niwaki_lab::{Episode, Task, Threads};
 use niwaki_platformer::{Cause, LevelSpec, TICKS_PER_SECOND};
 use serde_json::{Map, Value, json};
 
+use crate::benchmark::level_name;
 use crate::playthrough::ending;
 use crate::{LevelFile, Loss, Setup};
 
@@ -50,10 +51,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         let origin = benchmark.origin(loss.episode);
         let (level, mut words) = match (origin, setup.level_file.get(loss.episode.case)) {
             (Some(it), _) => (
-                format!(
-                    "seed {}, difficulty {}, {}",
-                    it.seed, it.difficulty, it.level_type
-                ),
+                level_name(it.seed.into(), it.difficulty, it.level_type),
                 level_flags(it),
             ),
             (_, Some(LevelFile::Path(path))) => {

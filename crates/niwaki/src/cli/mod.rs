@@ -14,7 +14,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::{Args, Command, FromArgMatches, Subcommand};
 use niwaki_app::{Clip, Context, Front};
-use niwaki_lab::{Error, Game, SavedRun};
+use niwaki_bt::Tree;
+use niwaki_lab::{Error, Experiment, Game, SavedRun};
 use niwaki_report::Published;
 
 use crate::Platformer;
@@ -106,6 +107,19 @@ impl Front for Niwaki<'_> {
         crate::report::published(run)
     }
 
+    fn replay(
+        &self,
+        experiment: &Experiment,
+        tree: &Tree,
+        name: &str,
+        clip: &Clip,
+    ) -> Result<String> {
+        match experiment.game.name() == Platformer.name() {
+            true => crate::watch::watch_test(experiment, tree, name, clip),
+            false => niwaki_app::watch_test(experiment, tree, name, clip),
+        }
+    }
+
     fn on_ray(&self, file: &Path, out: &Path, address: &str, flags: &toml::Table) -> Result<()> {
         python::study_on_ray(file, out, address, flags)
     }
@@ -115,7 +129,8 @@ fn watch(context: &Context) -> Result<String> {
     let args = context.matches;
     let source: &PathBuf = args.get_one("tree").expect("it is required");
     let name = source.file_name().unwrap_or_default().to_string_lossy();
-    let level = LevelArgs::from_arg_matches(args)?.generate()?;
+    let level = LevelArgs::from_arg_matches(args)?;
+    let (name, level) = (format!("{name} on {}", level.name()), level.generate()?);
     let rules = RulesArgs::from_arg_matches(args)?.rules();
     let (tree, clip) = (context.player(source)?.1, Clip::from_arg_matches(args)?);
     crate::watch(&tree, &name, &level, rules, &clip)

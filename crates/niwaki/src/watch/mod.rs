@@ -2,18 +2,18 @@
 
 mod scene;
 
-use std::collections::HashSet;
 use std::ops::{ControlFlow, RangeInclusive};
 
 use anyhow::Result;
-use niwaki_agent::{Chart, vocabulary};
+use niwaki_agent::{Chart, Focus, vocabulary};
 use niwaki_app::Clip;
 use niwaki_bt::{Call, Program, Status, Tree};
-use niwaki_lab::{Observer, Playthrough, TaskError};
+use niwaki_lab::{Episode, Experiment, Observer, Playthrough, Task, TaskError};
 use niwaki_platformer::{Feature, Keys, Level, Rules, TICKS_PER_SECOND};
-use niwaki_report::replay::{Memory, Moment, Replay, Scene, Visit, animation, outline};
+use niwaki_report::replay::{Memory, Moment, Replay, Scene, Sight, Visit, animation, unfold};
 
-use crate::playthrough::Attempt;
+use crate::benchmark::level_name;
+use crate::playthrough::{Attempt, ending};
 pub use scene::draw;
 
 /// The longest link, in columns: one that starts this far off the screen can still cross it.
@@ -21,14 +21,16 @@ const LONGEST_LINK: i32 = 12;
 
 /// Plays a level, saves a clip of it under the title `name`, and says what it did.
 pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) -> Result<String> {
-    let (is_gif, program) = (clip.check()?, Program::compile(tree, vocabulary())?);
+    let (tree, lines) = unfold(&tree.opened(vocabulary()), &tree.vocabulary(vocabulary()));
+    let (is_gif, program) = (clip.check()?, Program::compile(&tree, vocabulary())?);
     let (end, _) = crate::play(&program, level, rules);
-    let outcome = end.outcome.expect("the episode was played to its end");
     let result = format!(
-        "{outcome} after {} ticks, score {:.1}",
-        end.ticks, end.score
+        "{} after {} ticks, score {:.1}",
+        ending(&end),
+        end.ticks,
+        end.score
     );
-    let record = |ticks, keep: &mut dyn FnMut(Moment)| {
+    let record = |ticks, keep: &mut dyn FnMut(Moment, Vec<Sight>)| {
         let visits = Vec::new();
         Attempt::observed(
             &program,
@@ -44,30 +46,58 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
     let saved = clip.save(1..=end.ticks, |ticks| {
         if is_gif {
             let mut scenes = Vec::new();
-            record(ticks, &mut |now| scenes.push(now.scene));
+            record(ticks, &mut |now, _| scenes.push(now.scene));
             return Ok(animation(&scenes, TICKS_PER_SECOND));
         }
-        let (title, lines) = (
-            format!("{name}: {result}"),
-            outline(tree, &tree.vocabulary(vocabulary())),
-        );
+        let title = format!("{name}: {result}");
         let mut replay = Replay::new(&title, lines, *ticks.start(), TICKS_PER_SECOND);
-        record(ticks, &mut |now| replay.push(now));
+        record(ticks, &mut |now, sights| replay.push_with(now, sights));
         Ok(replay.page().into_bytes())
     })?;
     Ok(format!("{result}\n{saved}"))
+}
+
+/// [`watch`], on the first level of an experiment's test set.
+pub(crate) fn watch_test(
+    experiment: &Experiment,
+    tree: &Tree,
+    name: &str,
+    clip: &Clip,
+) -> Result<String> {
+    let benchmark = crate::game::setup(&experiment.own)?.benchmark()?;
+    let seed = experiment.settings.test_seeds.seeds().next().unwrap_or(1);
+    let episode = Episode {
+        seed,
+        case: benchmark.test_cases().start,
+    };
+    let place = benchmark
+        .origin(episode)
+        .map(|it| level_name(seed, it.difficulty, it.level_type));
+    let name = format!(
+        "{name} on {}",
+        place.as_deref().unwrap_or("its first level")
+    );
+    watch(
+        tree,
+        &name,
+        &benchmark.level(episode)?,
+        benchmark.rules(),
+        clip,
+    )
 }
 
 /// Hands each of `ticks` to `keep`. A moment holds the world after that many ticks and the tree's
 /// answer to it; the last of an episode has no answer.
 struct Recorder<'a> {
     ticks: RangeInclusive<u32>,
-    keep: &'a mut dyn FnMut(Moment),
+    keep: &'a mut dyn FnMut(Moment, Vec<Sight>),
     visits: Vec<Visit>,
 }
 
 impl Observer<Attempt> for Recorder<'_> {
     fn look(&mut self, attempt: &mut Attempt) -> Result<ControlFlow<()>, TaskError> {
+        let is_shown = self.ticks.contains(&attempt.world.summary().ticks);
+        attempt.foci = is_shown.then(Vec::new);
         if attempt.is_over() {
             attempt.keys = Keys::NONE;
             self.decided(attempt);
@@ -93,31 +123,37 @@ impl Observer<Attempt> for Recorder<'_> {
 
     fn decided(&mut self, attempt: &Attempt) {
         let (seen, so_far) = (attempt.world.observe(), attempt.world.summary());
-        let mut visits = std::mem::take(&mut self.visits);
+        let visits = std::mem::take(&mut self.visits);
         if !self.ticks.contains(&so_far.ticks) {
             return;
         }
-        for (visit, window) in visits.iter_mut().zip(&attempt.windows) {
-            let edges = window.map(|window| (window.columns(), window.rows()));
-            visit.window = edges.map(|(columns, rows)| [columns.0, columns.1, rows.0, rows.1]);
-        }
-        // A tree that spins asks the same things hundreds of times.
-        let mut known = HashSet::new();
-        visits.retain(|visit| known.insert(visit.clone()));
         let (scene, chart) = (scene::scene(&attempt.world), attempt.agent.chart());
         let path = chart.path().iter();
         let [time, coins, kills] = [so_far.time_left, so_far.coins, so_far.kills].map(i64::from);
-        (self.keep)(Moment {
-            cell: seen.cell(),
-            visits,
-            keys: attempt.keys.bits(),
-            tally: [so_far.score.round() as i64, time, coins, kills],
-            state: (so_far.outcome).map_or(seen.mode().to_string(), |end| end.to_string()),
-            hurt: attempt.is_hurt,
-            memory: memory(chart, &scene),
-            path: path.map(|link| (link.to.column, link.to.row)).collect(),
-            scene,
-        });
+        (self.keep)(
+            Moment {
+                cell: seen.cell(),
+                visits,
+                keys: attempt.keys.bits(),
+                tally: [so_far.score.round() as i64, time, coins, kills],
+                state: (so_far.outcome).map_or(seen.mode().to_string(), |_| ending(&so_far)),
+                hurt: attempt.is_hurt,
+                memory: memory(chart, &scene),
+                path: path.map(|link| (link.to.column, link.to.row)).collect(),
+                scene,
+            },
+            attempt.foci.iter().flatten().map(sight).collect(),
+        );
+    }
+}
+
+fn sight(focus: &Focus) -> Sight {
+    let pixels =
+        |track: &Vec<(f32, f32)>| track.iter().map(|&(x, y)| (x as i32, y as i32)).collect();
+    Sight {
+        cells: focus.cells.clone(),
+        tracks: focus.tracks.iter().map(pixels).collect(),
+        value: focus.value.clone(),
     }
 }
 

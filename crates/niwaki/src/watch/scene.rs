@@ -1,13 +1,13 @@
 //! Which sprite stands for what.
 
-use niwaki_platformer::{Kind, Mode, Outcome, Tile, World};
+use niwaki_platformer::{Kind, Level, Mode, Outcome, Tile, World};
 use niwaki_report::replay::{Figure, Picture, Scene, Sprite};
 
 const TILE: i32 = 16;
 /// The most columns that the screen touches.
 const COLUMNS: i32 = 21;
-/// A column that is under the ceiling, in a generated level that has one.
-const ROOFED_COLUMN: i32 = 10;
+/// How many places along a level are tried for a ceiling.
+const PROBES: i32 = 16;
 
 /// Draws the screen of a world as it is now.
 pub fn draw(world: &World) -> Picture {
@@ -37,13 +37,23 @@ pub(super) fn scene(world: &World) -> Scene {
     Scene {
         camera,
         rows: level.height(),
-        night: level.tile(ROOFED_COLUMN, 0).is_ground(),
+        night: has_ceiling(level),
         tiles: (camera / TILE..camera / TILE + COLUMNS)
             .map(column)
             .collect(),
         behind,
         figures,
     }
+}
+
+/// Whether most of the top row is ground.
+fn has_ceiling(level: &Level) -> bool {
+    let is_roofed = |probe: &i32| {
+        level
+            .tile((2 * probe + 1) * level.width() / (2 * PROBES), 0)
+            .is_ground()
+    };
+    (0..PROBES).filter(is_roofed).count() as i32 > PROBES / 2
 }
 
 fn sprite(name: &str) -> Sprite {

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 use std::fs;
 use std::ops::ControlFlow;
+use std::process::Stdio;
 
 use niwaki::Setup;
 use niwaki::bt::{Runner, Vocabulary};
@@ -206,7 +207,7 @@ fn any_task_gets_a_report_and_its_names_stay_text() {
     let grammar = lab::Grammar::parse("<tree> ::= Wait | \"sequence { Wait }\"").unwrap();
     let mut settings = Settings::default();
     (settings.schedule, settings.population) = (Schedule::Single, 4);
-    settings.evaluations = 8;
+    (settings.evaluations, settings.test_every) = (8, 4);
     let (run, go_on) = (sandbox.path("@a&b"), |_| ControlFlow::Continue(()));
     lab::evolve(&settings, &(), &grammar, &mut evaluator, &run, go_on).unwrap();
 
@@ -238,14 +239,141 @@ fn other_directories_are_refused_and_left_alone() {
 #[test]
 fn a_clear_difference_is_starred_on_both_sides() {
     let sandbox = Sandbox::new();
-    let short = SMALL.replace("time_limit = 10", "time_limit = [1, 10]");
-    let rest = "controller = 'reactive'\nschedule = 'single'\nruns = 5";
-    sandbox.write("study.toml", short + rest);
+    sandbox.write("idle.bnf", "<tree> ::= NOP");
+    sandbox.write("eager.bnf", "<tree> ::= RunRight");
+    let rest = "grammar = ['idle.bnf', 'eager.bnf']\nschedule = 'single'\nruns = 5";
+    sandbox.write("study.toml", format!("{SMALL}{rest}"));
     sandbox.text("study study.toml --out s");
     sandbox.text("report s");
     let page = sandbox.read("s/report/index.html");
     let (_, rows) = page.split_once("class=\"worse\"").unwrap();
     let (first, second) = rows.split_once("class=\"better\"").unwrap();
     assert!(first.contains("*0.00") && second.contains("*1.00"));
-    assert!(!page.contains("Too few runs"));
+    assert!(!page.contains("Too few runs") && !page.contains("Different tests"));
+}
+
+/// Does a study of reactive players, and returns its report's page.
+fn reported(sandbox: &Sandbox, study: &str) -> String {
+    sandbox.write(
+        "study.toml",
+        format!("controller = 'reactive'\nschedule = 'single'\n{study}"),
+    );
+    sandbox.text("study study.toml --out s");
+    sandbox.text("report s");
+    sandbox.read("s/report/index.html")
+}
+
+#[test]
+fn only_systems_that_are_tested_alike_are_ranked() {
+    let common = SMALL.replace("difficulties = '0'", "difficulties = ['0', '4']\nruns = 4");
+    let sandbox = Sandbox::new();
+    let page = reported(&sandbox, &common);
+    assert!(page.contains("differ in difficulties") && !page.contains("Rank tests<"));
+    assert!(!sandbox.path("s/report/rank-tests.csv").exists());
+
+    let page = reported(&Sandbox::new(), &(common + "test_difficulties = '2'"));
+    assert!(!page.contains("Different tests") && page.contains("Rank tests<"));
+}
+
+#[test]
+fn a_validated_trees_figures_are_its_own() {
+    let sandbox = Sandbox::new();
+    let flags = "--controller reactive --schedule change1 --population 10 --evaluations 300 --validation 2 --length 80";
+    let printed = sandbox.json(&format!("evolve --out run {flags}"));
+    let run = SavedRun::open(sandbox.path("run")).unwrap();
+    let last = run.history().last().unwrap();
+    assert_ne!(printed["training_score"], last.best_fitness);
+
+    sandbox.text("report run");
+    for table in ["final-scores", "runs"] {
+        let row = &rows(&sandbox, &format!("run/report/{table}.csv"))[0];
+        let field = |key: &str| row.get(key).unwrap_or_else(|| &row[&format!("{key}_mean")]);
+        assert_close(
+            field("training_score"),
+            printed["training_score"].as_f64().unwrap(),
+        );
+        assert_close(field("validation_score"), last.validation_score.unwrap());
+    }
+    let blocks = sandbox.json("explain run/best.bt --seeds 1")["blocks"]
+        .as_array()
+        .unwrap()
+        .len();
+    assert_close(
+        &rows(&sandbox, "run/report/final-sizes.csv")[0]["best_blocks_mean"],
+        blocks as f64,
+    );
+    let page = sandbox.read("run/report/index.html");
+    let first = page.split_once("<pre>").unwrap().1;
+    assert!(first.starts_with(printed["pruned_tree"].as_str().unwrap().trim_end()));
+}
+
+#[test]
+fn a_run_that_stops_early_carries_its_last_value_on() {
+    let sandbox = Sandbox::new();
+    let study = SMALL
+        .replace("36", "600")
+        .replace("test_every = 12", "test_every = 5000");
+    reported(
+        &sandbox,
+        &(study + "validation = 1\npatience = 3\nruns = 4"),
+    );
+    let (spent, finals) = (
+        rows(&sandbox, "s/report/runs.csv"),
+        &rows(&sandbox, "s/report/final-scores.csv")[0],
+    );
+    let spent: Vec<f64> = spent
+        .iter()
+        .map(|row| row["evaluations"].parse().unwrap())
+        .collect();
+    assert!(spent.iter().any(|&it| it != spent[0]), "{spent:?}");
+    assert_eq!(finals["budget"], "");
+    assert_close(&finals["spent"], (spent.iter().sum::<f64>() / 4.0).round());
+    let end = rows(&sandbox, "s/report/test-score.csv").pop().unwrap();
+    assert_close(&end["evaluations"], spent.into_iter().fold(0.0, f64::max));
+    assert_close(&end["mean"], finals["test_score_mean"].parse().unwrap());
+}
+
+#[test]
+fn a_report_replaces_the_last_and_counts_no_removed_system() {
+    let sandbox = Sandbox::new();
+    reported(
+        &sandbox,
+        &format!("{SMALL}runs = 2\n[[system]]\nname = 'a'\n[[system]]\nname = 'b'\nswap = 0.1"),
+    );
+    sandbox.write("s/report/notes.csv", "mine");
+    assert!(sandbox.path("s/report/rank-tests.csv").exists());
+    fs::remove_dir_all(sandbox.path("s/b/seed-2")).unwrap();
+    let page = reported(
+        &sandbox,
+        &format!("{SMALL}runs = 2\n[[system]]\nname = 'a'"),
+    );
+    assert!(page.contains("3 of 3 runs") && !page.contains("Unfinished.<"));
+
+    let both = [(); 4].map(|()| {
+        sandbox
+            .command("report s/a/seed-1 --out s/report --json")
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap()
+    });
+    for output in both.map(|child| child.wait_with_output().unwrap()) {
+        let written: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        let count = fs::read_dir(sandbox.path("s/report")).unwrap().count();
+        assert_eq!(count, written["files"].as_array().unwrap().len() + 2);
+    }
+    assert_eq!(sandbox.read("s/report/notes.csv"), "mine");
+}
+
+#[test]
+fn one_point_makes_no_curve() {
+    let sandbox = Sandbox::new();
+    sandbox.text("evolve --out run --population 6 --evaluations 72 --length 60");
+    sandbox.text("report run");
+    let has = |name: &str| sandbox.path("run/report").join(name).exists();
+    assert!(
+        has("training-score.svg")
+            && has("test-score.csv")
+            && !has("test-score.svg")
+            && !has("metric-wins.svg")
+    );
 }

@@ -156,7 +156,12 @@ fn the_page_shows_the_episode() {
     let end = ticks.len() + 1;
     assert_eq!(report["moves"], json!([1, 2, 12, 11, 10, hurt + 1, end]));
     assert_eq!(report["played"], json!([true, 0]));
-    assert!(report["title"].as_str().unwrap().starts_with("t.bt: "));
+    assert!(
+        report["title"]
+            .as_str()
+            .unwrap()
+            .starts_with("t.bt on seed 1, difficulty 1, overground: ")
+    );
     for (index, at) in chosen.into_iter().enumerate() {
         let tick = &ticks[at];
         let mix = |hash: u32, byte: u8| hash.wrapping_mul(31).wrapping_add(byte.into());
@@ -176,4 +181,18 @@ fn the_page_shows_the_episode() {
         });
         assert_eq!(report["views"][index], expected, "tick {}", at + 1);
     }
+}
+
+#[test]
+fn a_stray_block_in_the_top_row_makes_no_night() {
+    let sky = |top: &str| {
+        let text = format!(
+            "{top}\n{}M------------------F\nXXXXXXXXXXXXXXXXXXXX",
+            "--------------------\n".repeat(12)
+        );
+        let world = World::new(&Level::from_text(&text).unwrap(), Rules::default());
+        niwaki::draw(&world).rgb()[3 * 320 * 20..][..3].to_vec()
+    };
+    assert_eq!(sky("----------X---------"), sky("--------------------"));
+    assert_ne!(sky("----XXXXXX-XXXXXXXXX"), sky("--------------------"));
 }

@@ -92,8 +92,25 @@ impl Foresight {
             .map(|track| &track.forecast[..])
     }
 
-    /// Whether the clock would last to `column`, at `pace` ticks for ten columns. No observation shows
-    /// how long a level is. With a longer clock than usual it is taken to be longer in proportion.
+    /// The ticks that are left, and those needed to `column` at `pace` ticks for ten columns. No observation
+    /// shows how long a level is. With a longer clock than usual it is taken to be longer in proportion.
+    pub fn time(
+        &self,
+        navigator: &Navigator,
+        column: f64,
+        pace: f64,
+        seen: &Observation<'_>,
+    ) -> (f64, f64) {
+        let distance =
+            column * (f64::from(self.allowed) / USUAL_TICKS).max(1.0) - f64::from(seen.cell().0);
+        let grace = if navigator.is_on_errand() { GRACE } else { 0.0 };
+        (
+            f64::from(self.allowed.saturating_sub(self.ticks)) + grace,
+            distance * pace / 10.0,
+        )
+    }
+
+    /// Whether `column` lies ahead, and the clock would last to it.
     pub fn has_time(
         &self,
         navigator: &Navigator,
@@ -101,11 +118,8 @@ impl Foresight {
         pace: f64,
         seen: &Observation<'_>,
     ) -> bool {
-        let distance =
-            column * (f64::from(self.allowed) / USUAL_TICKS).max(1.0) - f64::from(seen.cell().0);
-        let grace = if navigator.is_on_errand() { GRACE } else { 0.0 };
-        distance > 0.0
-            && f64::from(self.allowed.saturating_sub(self.ticks)) + grace > distance * pace / 10.0
+        let (left, needed) = self.time(navigator, column, pace, seen);
+        needed > 0.0 && left > needed
     }
 
     /// Whether nothing can hurt the player just now.

@@ -166,6 +166,10 @@ impl Pilot<'_> {
 }
 
 impl super::Foresight {
+    pub fn wall_column(&self) -> Option<i32> {
+        Some(self.wall?.column)
+    }
+
     /// Whether the player has come to where the graph leads no further.
     pub fn is_blocked(&self) -> bool {
         self.wall.is_some_and(|wall| wall.is_seen)

@@ -7,5 +7,5 @@ mod scene;
 
 pub use animation::animation;
 pub use art::Sprite;
-pub use recording::{Memory, Moment, Replay, Visit};
+pub use recording::{Memory, Moment, Replay, Sight, Visit};
 pub use scene::{Figure, Picture, Scene};

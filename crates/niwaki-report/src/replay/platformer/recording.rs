@@ -24,6 +24,29 @@ pub struct Visit {
     pub window: Option<[i32; 4]>,
 }
 
+/// What a condition looked at.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Sight {
+    /// Rectangles like a [`Visit`]'s window.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cells: Vec<[i32; 4]>,
+    /// Foreseen positions, in pixels.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tracks: Vec<Vec<(i32, i32)>>,
+    /// The numbers that it compared.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub value: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+struct Look {
+    node: usize,
+    leaf: &'static str,
+    answer: &'static str,
+    #[serde(flatten)]
+    sight: Sight,
+}
+
 /// What the player knows of a column.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Memory {
@@ -72,7 +95,7 @@ impl<T: PartialEq> History<T> {
 #[derive(Debug, Default, Serialize)]
 pub struct Replay {
     #[serde(flatten)]
-    timeline: Timeline<Visit>,
+    timeline: Timeline<Look>,
     /// The level's rows, the picture's height, and the backdrop.
     stage: (i32, i32, &'static str),
     frames: Vec<serde_json::Value>,
@@ -95,6 +118,12 @@ impl Replay {
 
     /// Adds the next tick.
     pub fn push(&mut self, moment: Moment) {
+        self.push_with(moment, Vec::new());
+    }
+
+    /// Adds the next tick, with what each of its visits looked at beside its window.
+    pub fn push_with(&mut self, moment: Moment, mut sights: Vec<Sight>) {
+        sights.resize_with(moment.visits.len(), Sight::default);
         let (now, scene) = (self.frames.len(), moment.scene);
         self.stage = (scene.rows, scene.height(), scene.backdrop());
         for (column, tiles) in scene.tiles {
@@ -108,7 +137,25 @@ impl Replay {
         self.state.note(now, moment.state);
         self.path.note(now, moment.path);
         self.hurts.extend(moment.hurt.then_some(now));
-        self.timeline.push(moment.visits);
+        let look = |(
+            Visit {
+                node,
+                leaf,
+                answer,
+                window,
+            },
+            mut sight,
+        ): (_, Sight)| {
+            sight.cells.extend(window);
+            Look {
+                node,
+                leaf,
+                answer,
+                sight,
+            }
+        };
+        self.timeline
+            .push(moment.visits.into_iter().zip(sights).map(look));
         self.frames.push(json!([
             scene.camera,
             scene.behind,

@@ -69,6 +69,17 @@ function link([column, row], [toColumn, toRow]) {
   pen.stroke();
 }
 
+/** The overlays' colours, by what the page's key calls them. */
+const INKS = {
+  solid: "#2f6fe0",
+  "other obstacle": "#2fc4e0",
+  unseen: "#14121f",
+  graph: backdropName === "night" ? "#9fe8e0" : "#14707a",
+  path: "#f0641e",
+  "condition held": "#1fa03c",
+  "did not hold": "#b05fd0",
+};
+
 const overlays = {
   map(now) {
     eachColumn(replay.memory, now, 0, (column, memory) => {
@@ -76,14 +87,14 @@ const overlays = {
       for (let row = 0; row < rows; row++) {
         const has = (mask) => mask >> row & 1;
         if (has(seen) && !has(obstacles)) continue;
-        pen.fillStyle = !has(seen) ? "#14121fb0" : has(solid) ? "#2f6fe0a0" : "#2fc4e070";
+        pen.fillStyle = !has(seen) ? `${INKS.unseen}b0` : has(solid) ? `${INKS.solid}a0` : `${INKS["other obstacle"]}70`;
         const inset = has(seen) ? 0.05 : 0;
         pen.fillRect(column + inset, row + inset, 1 - 2 * inset, 1 - 2 * inset);
       }
     });
   },
   graph(now) {
-    pen.fillStyle = pen.strokeStyle = backdropName === "night" ? "#9fe8e0" : "#14707a";
+    pen.fillStyle = pen.strokeStyle = INKS.graph;
     pen.lineWidth = 0.04;
     eachColumn(replay.memory, now, 12, (column, memory) => memory?.nodes.forEach(([row, links]) => {
       dot(column, row, 0.12);
@@ -92,7 +103,7 @@ const overlays = {
   },
   path(now) {
     const cells = recall(replay.path, now);
-    pen.fillStyle = pen.strokeStyle = "#f0641e";
+    pen.fillStyle = pen.strokeStyle = INKS.path;
     pen.lineWidth = 0.1;
     cells.forEach((cell, index) => {
       dot(...cell, index === cells.length - 1 ? 0.25 : 0.13);
@@ -101,22 +112,29 @@ const overlays = {
   },
   cells(now) {
     const [column, row] = frames[now].cell;
-    const chosen = byId("condition").value;
+    const chosen = byId("condition").value, drawn = new Set();
     pen.lineWidth = 0.07;
-    for (const { leaf, answer, window } of ticks[now].visits) {
-      if (!window || (chosen && leaf !== chosen)) continue;
-      const [left, right, top, bottom] = window;
-      const box = [column + left, row + top, right - left + 1, bottom - top + 1];
-      pen.strokeStyle = answer === "success" ? "#1fa03c" : "#b05fd0";
-      pen.fillStyle = pen.strokeStyle + (answer === "success" ? "70" : "28");
-      pen.fillRect(...box);
-      pen.strokeRect(...box);
+    for (const { node, answer, cells = [], tracks = [] } of ticks[now].visits) {
+      if (chosen && node !== Number(chosen)) continue;
+      const ink = pen.strokeStyle = INKS[answer === "success" ? "condition held" : "did not hold"];
+      pen.fillStyle = ink + (answer === "success" ? "70" : "28");
+      for (const [left, right, top, bottom] of cells) {
+        const box = [column + left, row + top, right - left + 1, bottom - top + 1];
+        if (drawn.has(`${ink} ${box}`)) continue;
+        drawn.add(`${ink} ${box}`);
+        pen.fillRect(...box);
+        pen.strokeRect(...box);
+      }
+      pen.fillStyle = ink;
+      // A position is that of a body's feet, and its dot is drawn half a cell above.
+      for (const [x, y] of tracks.flat()) dot(x / TILE - 0.5, y / TILE - 1, 0.1);
     }
   },
 };
 
 function drawOverlays(now) {
-  pen.reset();
+  pen.resetTransform();
+  pen.clearRect(0, 0, pen.canvas.width, pen.canvas.height);
   pen.scale(OVERLAY_ZOOM, OVERLAY_ZOOM);
   pen.translate(-frames[now].camera, headroom);
   pen.scale(TILE, TILE);

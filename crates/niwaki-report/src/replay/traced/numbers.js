@@ -29,9 +29,9 @@ function plot(canvas, values, [low, high]) {
   const pen = context(canvas, width, height);
   const y = (value) => line + (height - 3 * line) * (low === high ? 0.5 : (high / 2 - value / 2) / (high / 2 - low / 2));
   const tickAt = (x) => Math.floor(x * values.length / width);
-  pen.fillStyle = "#e3dccb";
+  pen.fillStyle = "#8888";
   if (low < 0 && high > 0) pen.fillRect(0, y(0), width, line);
-  pen.fillStyle = "#35508f";
+  pen.fillStyle = "#5b7fd0";
   for (let x = 0; x < width; x++) {
     const [least, most] = extent(values.subarray(tickAt(x), tickAt(x + 1) + 1));
     if (least <= most) pen.fillRect(x, y(most), 1, y(least) - y(most) + line);
@@ -52,10 +52,21 @@ const measures = replay.measures.map((measure) => {
   const box = add(byId("measures"), "div", { className: "plot" }), canvas = add(box, "canvas");
   box.onclick = (event) => seek(Math.floor(event.offsetX / box.clientWidth * values.length));
   new ResizeObserver(() => plot(canvas, values, [low, high])).observe(box);
-  return { values, output: add(caption, "b") };
+  return { name: measure.name, values, caption, output: add(caption, "b") };
 });
 
+const measureNamed = new Map(measures.map((measure) => [measure.name, measure]));
+
+/** The values of a leaf's sums, added in the game's order. */
+function valueOf({ node }, now) {
+  const total = ([terms, constant]) => terms.reduce((sum, [weight, name]) => sum + weight * measureNamed.get(name)?.values[now], 0) + constant;
+  const values = replay.sums[node].map(total);
+  return values.every(Number.isNaN) ? "" : values.map((value) => format(value)).join(", ");
+}
+
 function showNumbers(now) {
+  const read = new Set(ticks[now].visits.flatMap(({ node }) => replay.sums[node].flatMap(([terms]) => terms.map(([, name]) => name))));
+  for (const { name, caption } of measures) caption.classList.toggle("read", read.has(name));
   for (const { values, output } of [...tallies, ...measures]) output.textContent = format(values[now]);
   byId("measures").style.setProperty("--now", now / Math.max(1, last));
 }

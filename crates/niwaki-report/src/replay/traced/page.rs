@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use niwaki_bt::{Tree, Vocabulary};
+use niwaki_bt::{Formula, Node, Reading, Tree, Vocabulary};
 use niwaki_lab::{Frame, Tick, Trace};
 use serde::{Serialize, Serializer};
 
 use super::chosen;
 use crate::replay::catalogue::Catalogue;
 use crate::replay::document::document;
-use crate::replay::outline;
+use crate::replay::outline::lines;
 use crate::replay::timeline::Timeline;
 
 #[derive(Serialize)]
@@ -23,6 +23,30 @@ struct Recording<'a> {
     score: Series<'a>,
     tallies: Vec<Series<'a>>,
     measures: Vec<Series<'a>>,
+    /// For each line of the tree, the sums whose values it shows.
+    sums: Vec<Vec<Sum>>,
+}
+
+/// Weights with the names of their measures, and a constant.
+type Sum = (Vec<(f64, String)>, f64);
+
+/// The left side of a comparison, the measure that a condition reads, or an action's arguments.
+fn sums(node: &Node, vocabulary: &Vocabulary) -> Vec<Sum> {
+    let Some(formula) = Formula::of(node) else {
+        return Vec::new();
+    };
+    if let Some(Reading::Holds(measure) | Reading::Above(measure) | Reading::Below(measure)) =
+        vocabulary
+            .leaf(&formula.name)
+            .and_then(|leaf| leaf.reading())
+    {
+        return vec![(vec![(1.0, measure.clone())], 0.0)];
+    }
+    let is_comparison = formula.is_comparison();
+    let varying = formula.sums.into_iter().filter(|sum| !sum.terms.is_empty());
+    varying
+        .map(|sum| (sum.terms, if is_comparison { 0.0 } else { sum.constant }))
+        .collect()
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
@@ -83,6 +107,7 @@ fn base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error>
 /// past the end are left out.
 ///
 /// It shows the frames, the score, the tallies and a plot of each measure, beside what `tree` did.
+/// The trace is that of the [unfolded](crate::replay::unfold) tree.
 pub fn page(
     title: &str,
     tree: &Tree,
@@ -90,7 +115,8 @@ pub fn page(
     trace: &Trace,
     ticks: Range<usize>,
 ) -> String {
-    let mut timeline = Timeline::new(title, outline(tree, vocabulary), ticks.start, trace.rate);
+    let (lines, nodes): (Vec<_>, Vec<_>) = lines(tree, vocabulary, true).into_iter().unzip();
+    let mut timeline = Timeline::new(title, lines, ticks.start, trace.rate);
     let ticks = chosen(trace, ticks);
     let mut assets = Catalogue::default();
     let mut frames = Vec::new();
@@ -113,6 +139,10 @@ pub fn page(
     let recording = Recording {
         timeline,
         frames,
+        sums: nodes
+            .into_iter()
+            .map(|node| sums(node, vocabulary))
+            .collect(),
         score: Series::new("Score", ticks, |tick| tick.score),
         tallies: Series::columns(&trace.tallies, ticks, |tick| &tick.tallies),
         measures: Series::columns(&trace.measures, ticks, |tick| &tick.measures),

@@ -12,5 +12,6 @@ const stage = {
     if (assets.length) showFrame(now);
     showNumbers(now);
   },
+  value: valueOf,
   keys: {},
 };

@@ -5,7 +5,9 @@ use std::ops::Range;
 use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 
-use super::{text, width_of};
+use super::PX;
+use super::labels::width_of;
+use crate::report::text;
 
 pub(super) struct Axis {
     pub range: Range<f64>,
@@ -42,6 +44,29 @@ impl Axis {
             axis.decimals = text::decimals((second - first) * 1.01, 1);
         }
         axis
+    }
+
+    /// The same, with no mark between whole numbers.
+    pub fn whole(self) -> Self {
+        self.thinned(|axis| axis.decimals > 0)
+    }
+
+    /// The same, with few enough marks for their labels to fit side by side in `length`.
+    pub fn fitted(self, length: i32) -> Self {
+        self.thinned(|axis| match axis.marks()[..] {
+            [first, second, ..] => {
+                (second - first) / (axis.range.end - axis.range.start) * f64::from(length)
+                    < f64::from(axis.label_width() + 8 * PX)
+            }
+            _ => false,
+        })
+    }
+
+    fn thinned(mut self, is_crowded: impl Fn(&Self) -> bool) -> Self {
+        while self.ticks > 1 && is_crowded(&self) {
+            self = Self::over(self.range, self.ticks - 1);
+        }
+        self
     }
 
     pub fn label(&self, value: f64) -> String {

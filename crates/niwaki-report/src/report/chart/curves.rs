@@ -4,17 +4,15 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::axis::Axis;
+use super::labels::Label;
 use super::legend::{Legend, Sample};
-use super::{Area, COLOURS, Drawn, GREY, GRID, INK, PX, STYLES, Spot, WIDTH};
-use super::{dashes, font, marker, path, stroke, svg, write};
+use super::{Area, COLOURS, Drawn, GREY, GRID, INK, PX, STYLES, Spot, WIDE};
+use super::{dashes, font, marker, path, stroke, svg};
 use crate::report::curve::Point;
 use crate::report::system::distinct;
 
 const PLOT_HEIGHT: i32 = 300 * PX;
-const TITLE_HEIGHT: i32 = 22 * PX;
 const X_AXIS_HEIGHT: i32 = 46 * PX;
-/// Room to the right of a panel, for half of its last tick label.
-const GUTTER: i32 = 28 * PX;
 /// Longer curves are thinned to about this many points.
 const MOST_POINTS: usize = 500;
 const MARKERS_ON_A_LINE: usize = 5;
@@ -50,55 +48,63 @@ impl Panel {
 }
 
 /// The SVG of at least one panel. `name` says what the vertical axis measures.
-pub fn curves<'a>(name: &str, panels: &'a [Panel]) -> String {
-    let columns = panels.len().min(2);
+pub fn curves<'a>(name: &str, panels: &'a [Panel], whole: i32) -> String {
+    let columns = panels.len().min(if whole < WIDE { 1 } else { 2 });
     let points = || lines(panels).flat_map(|line| &line.points);
     let last = points().map(|it| it.evaluations).fold(1.0, f64::max);
     let levels = panels.iter().flat_map(|it| &it.levels).map(|it| it.value);
     let y = Axis::around(points().flat_map(band).chain(levels), 8);
-    let x = Axis::over(0.0..last * 1.02, if columns == 1 { 10 } else { 6 });
-    let left = y.label_width() + 44 * PX;
-    let width = (WIDTH - left) / columns as i32;
+    let x = Axis::over(0.0..last * 1.02, 10).whole();
+    let name = Label::new(name, PLOT_HEIGHT).cut(3);
+    let left = y.label_width() + name.height() + 16 * PX;
+    // A panel has room on its right for half of its last tick label.
+    let (width, gutter) = (
+        (whole - left) / columns as i32,
+        x.label_width() / 2 + 8 * PX,
+    );
+    let x = x.fitted(width - gutter);
 
     // Titled panels share the legend of their lines. Untitled ones are told apart by their own.
-    let is_titled = panels.iter().any(|panel| !panel.title.is_empty());
-    let title_height = if is_titled { TITLE_HEIGHT } else { 0 };
+    // Bold letters are wider.
+    let titles: Vec<_> = panels
+        .iter()
+        .map(|it| Label::new(&it.title, (width - gutter) * 9 / 10))
+        .collect();
+    let title_height = titles.iter().map(Label::height).fold(0, i32::max);
+    let is_titled = title_height > 0;
     let own = |panel: &'a [Panel]| {
         let named = line_entries(if is_titled { &[] } else { panel }).into_iter();
         let levels = panel.iter().flat_map(|panel| &panel.levels);
         let levels = levels.map(|level| (Sample::Reference, level.label.as_str()));
-        Legend::new(named.chain(levels), width - GUTTER)
+        Legend::new(named.chain(levels), width - gutter)
     };
     let legends: Vec<_> = panels.chunks(1).map(own).collect();
     let shared = Legend::new(
         line_entries(if is_titled { panels } else { &[] }),
-        WIDTH - left,
+        whole - left - gutter,
     );
-    let head = title_height + legends.iter().map(Legend::height).fold(0, i32::max) + 6 * PX;
+    let head = title_height + legends.iter().map(Legend::height).fold(0, i32::max) + 10 * PX;
     let row_height = head + PLOT_HEIGHT + X_AXIS_HEIGHT + 6 * PX;
     let bottom = row_height * panels.len().div_ceil(columns) as i32;
 
-    svg(bottom + shared.height() + 4 * PX, |area| {
+    svg(whole, bottom + shared.height() + 4 * PX, |area| {
         for (index, (panel, legend)) in panels.iter().zip(&legends).enumerate() {
             let (column, row) = ((index % columns) as i32, (index / columns) as i32);
             let (start, top) = (left + column * width, row * row_height);
-            let middle = start + (width - GUTTER) / 2;
+            let middle = start + (width - gutter) / 2;
             legend.draw(area, (middle, top + title_height))?;
             let mut bold = font(&INK);
             bold.font = bold.font.style(FontStyle::Bold);
-            let at = (middle, top + TITLE_HEIGHT / 2);
-            write(area, &panel.title, at, HPos::Center, &bold)?;
+            titles[index].draw(area, (middle, top + title_height / 2), HPos::Center, &bold)?;
             if column == 0 {
-                let upright = font(&INK).transform(FontTransform::Rotate270);
-                let at = (12 * PX, top + head + PLOT_HEIGHT / 2);
-                write(area, name, at, HPos::Center, &upright)?;
+                name.draw_upright(area, (2 * PX, top + head + PLOT_HEIGHT / 2), &font(&INK))?;
             }
             let labels = if column == 0 { left } else { 0 };
-            let size = (width - GUTTER + labels, PLOT_HEIGHT + X_AXIS_HEIGHT);
+            let size = (width - gutter + labels, PLOT_HEIGHT + X_AXIS_HEIGHT);
             let part = area.clone().shrink((start - labels, top + head), size);
             draw_panel(area, &part, panel, (&x, &y), labels)?;
         }
-        shared.draw(area, ((left + WIDTH - GUTTER) / 2, bottom))
+        shared.draw(area, ((left + whole - gutter) / 2, bottom))
     })
 }
 

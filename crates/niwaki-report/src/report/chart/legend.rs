@@ -2,12 +2,12 @@
 
 use plotters::style::text_anchor::HPos;
 
+use super::labels::Label;
 use super::{Area, COLOURS, Drawn, GREY, INK, PX, Spot};
-use super::{dashes, font, marker, path, stroke, width_of, write};
+use super::{dashes, font, marker, path, stroke};
 
 const SAMPLE: i32 = 26 * PX;
 const GAP: i32 = 7 * PX;
-const ROW: i32 = 20 * PX;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Sample {
@@ -18,14 +18,19 @@ pub(super) enum Sample {
 }
 
 /// Entries in centred rows.
-pub(super) struct Legend<'a>(Vec<Vec<(Sample, &'a str)>>);
+pub(super) struct Legend(Vec<Vec<Entry>>);
 
-impl<'a> Legend<'a> {
-    pub fn new(entries: impl IntoIterator<Item = (Sample, &'a str)>, width: i32) -> Self {
+type Entry = (Sample, Label);
+
+impl Legend {
+    pub fn new<'a>(entries: impl IntoIterator<Item = (Sample, &'a str)>, width: i32) -> Self {
         let mut rows: Vec<Vec<_>> = Vec::new();
-        for entry in entries {
+        for (sample, label) in entries {
+            let entry = (sample, Label::new(label, width - SAMPLE - 3 * GAP));
             match rows.last_mut() {
-                Some(row) if length(row) + length(&[entry]) <= width => row.push(entry),
+                Some(row) if row.iter().chain([&entry]).map(length).sum::<i32>() <= width => {
+                    row.push(entry)
+                }
                 _ => rows.push(vec![entry]),
             }
         }
@@ -33,29 +38,38 @@ impl<'a> Legend<'a> {
     }
 
     pub fn height(&self) -> i32 {
-        self.0.len() as i32 * ROW
+        self.0.iter().map(|row| height(row)).sum()
     }
 
     /// Draws it with the middle of its upper edge at `top`.
-    pub fn draw(&self, area: &Area, top: Spot) -> Drawn {
-        for (row, index) in self.0.iter().zip(0..) {
+    pub fn draw(&self, area: &Area, (middle, mut top): Spot) -> Drawn {
+        for row in &self.0 {
             let (mut x, y) = (
-                (top.0 - length(row) / 2).max(0),
-                top.1 + index * ROW + ROW / 2,
+                middle - row.iter().map(length).sum::<i32>() / 2,
+                top + height(row) / 2,
             );
-            for &(sample, label) in row {
-                draw_sample(area, sample, (x, y))?;
-                write(area, label, (x + SAMPLE + GAP, y), HPos::Left, &font(&INK))?;
-                x += length(&[(sample, label)]);
+            for entry in row {
+                draw_sample(area, entry.0, (x, y))?;
+                entry
+                    .1
+                    .draw(area, (x + SAMPLE + GAP, y), HPos::Left, &font(&INK))?;
+                x += length(entry);
             }
+            top += height(row);
         }
         Ok(())
     }
 }
 
-fn length(row: &[(Sample, &str)]) -> i32 {
-    let entry = |(_, label): &(Sample, &str)| SAMPLE + 4 * GAP + width_of(label);
-    row.iter().map(entry).sum()
+fn length((_, label): &Entry) -> i32 {
+    SAMPLE + 3 * GAP + label.width()
+}
+
+fn height(row: &[Entry]) -> i32 {
+    row.iter()
+        .map(|(_, label)| label.height())
+        .fold(0, i32::max)
+        + 3 * PX
 }
 
 fn draw_sample(area: &Area, sample: Sample, (x, y): Spot) -> Drawn {

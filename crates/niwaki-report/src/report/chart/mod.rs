@@ -2,6 +2,7 @@
 
 mod axis;
 mod curves;
+mod labels;
 mod legend;
 mod scatter;
 mod strips;
@@ -10,13 +11,10 @@ use std::f64::consts::TAU;
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 pub(super) use curves::{Level, Line, Panel, curves};
 pub(super) use scatter::scatter;
 pub(super) use strips::{Strip, strips};
-
-use super::text;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = DrawResult<(), SVGBackend<'static>>;
@@ -24,9 +22,8 @@ type Spot = (i32, i32);
 
 /// Plotters rounds to whole units, so figures are drawn with this many to a pixel.
 const PX: i32 = 10;
-const WIDTH: i32 = 880 * PX;
-/// About the width of a letter.
-const LETTER: i32 = 7 * PX;
+const WIDE: i32 = 880 * PX;
+const NARROW: i32 = 390 * PX;
 
 const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
 const GREY: RGBColor = RGBColor(0x66, 0x66, 0x66);
@@ -55,11 +52,26 @@ const MARKERS: [(u32, f64, f64); STYLES] = [
     (5, 0.75, 4.4),
 ];
 
-/// The SVG of a figure, `height` units high, that `draw` fills.
-fn svg(height: i32, draw: impl FnOnce(&Area) -> Drawn) -> String {
+/// A figure's SVG for print and desktops, and for phones.
+pub(super) struct Drawing {
+    pub wide: String,
+    pub narrow: String,
+}
+
+impl Drawing {
+    pub fn new(draw: impl Fn(i32) -> String) -> Self {
+        Self {
+            wide: draw(WIDE),
+            narrow: draw(NARROW),
+        }
+    }
+}
+
+/// The SVG of a figure that `draw` fills.
+fn svg(width: i32, height: i32, draw: impl FnOnce(&Area) -> Drawn) -> String {
     let mut drawing = String::new();
     {
-        let size = (WIDTH as u32, height as u32);
+        let size = (width as u32, height as u32);
         let area = SVGBackend::with_string(&mut drawing, size).into_drawing_area();
         area.fill(&WHITE)
             .and_then(|()| draw(&area))
@@ -69,8 +81,8 @@ fn svg(height: i32, draw: impl FnOnce(&Area) -> Drawn) -> String {
     let (_, content) = drawing.split_once('>').expect("an SVG opens with a tag");
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" \
-         viewBox=\"0 0 {WIDTH} {height}\" stroke-linejoin=\"round\">{content}",
-        WIDTH / PX,
+         viewBox=\"0 0 {width} {height}\" stroke-linejoin=\"round\">{content}",
+        width / PX,
         height / PX,
     )
 }
@@ -78,16 +90,6 @@ fn svg(height: i32, draw: impl FnOnce(&Area) -> Drawn) -> String {
 fn font(colour: &'static RGBColor) -> TextStyle<'static> {
     let font = ("Helvetica, Arial, sans-serif", 17 * PX).into_font();
     font.color(colour)
-}
-
-/// Writes a line of anyone's text, centred in height on `at`.
-fn write(area: &Area, words: &str, at: Spot, anchor: HPos, style: &TextStyle) -> Drawn {
-    let style = style.pos(Pos::new(anchor, VPos::Center));
-    area.draw_text(&text::printable(words), &style, at)
-}
-
-fn width_of(words: &str) -> i32 {
-    words.chars().count().min(1000) as i32 * LETTER
 }
 
 /// A stroke so many tenths of a pixel wide.

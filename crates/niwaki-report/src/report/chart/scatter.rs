@@ -1,25 +1,51 @@
 //! Points against two axes.
 
 use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
 
 use super::axis::Axis;
+use super::labels::Label;
 use super::{COLOURS, GREY, GRID, INK, PX, font, marker, stroke, svg};
-use crate::report::text;
+
+const HEIGHT: i32 = 340 * PX;
 
 /// The SVG of at least one point. `names` says what the x and y axes measure.
-pub fn scatter(names: [&str; 2], points: &[(f64, f64)]) -> String {
-    let x = Axis::around(points.iter().map(|point| point.0), 8);
-    let y = Axis::around(points.iter().map(|point| point.1), 6);
-    svg(360 * PX, |area| {
+pub fn scatter(names: [&str; 2], points: &[(f64, f64)], width: i32) -> String {
+    let axis = |of: fn(&(f64, f64)) -> f64| match Axis::around(points.iter().map(of), 8) {
+        axis if points.iter().all(|point| of(point).fract() == 0.0) => axis.whole(),
+        axis => axis,
+    };
+    let (x, y) = (axis(|point| point.0), axis(|point| point.1));
+    let upright = Label::new(names[1], HEIGHT - 70 * PX).cut(3);
+    let (left, right) = (
+        y.label_width() + upright.height() + 16 * PX,
+        x.label_width() / 2 + 8 * PX,
+    );
+    let (x, under) = (
+        x.fitted(width - left - right),
+        Label::new(names[0], width - left - right),
+    );
+    svg(width, HEIGHT + under.height(), |area| {
+        upright.draw_upright(area, (2 * PX, HEIGHT / 2), &font(&INK))?;
+        under.draw(
+            area,
+            (
+                (left + width - right) / 2,
+                HEIGHT + under.height() / 2 - 2 * PX,
+            ),
+            HPos::Center,
+            &font(&INK),
+        )?;
         let mut chart = ChartBuilder::on(area)
-            .margin(14 * PX)
-            .x_label_area_size(46 * PX)
-            .y_label_area_size(80 * PX)
+            .margin_top(14 * PX)
+            .margin_right(right)
+            .margin_bottom(under.height())
+            .x_label_area_size(30 * PX)
+            .y_label_area_size(left)
             .build_cartesian_2d(x.range.clone(), y.range.clone())?;
         chart
             .configure_mesh()
-            .x_desc(text::printable(names[0]))
-            .y_desc(text::printable(names[1]))
+            .set_all_tick_mark_size(4 * PX)
             .x_labels(x.ticks)
             .y_labels(y.ticks)
             .x_label_formatter(&|value| x.label(*value))

@@ -4,9 +4,10 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::axis::Axis;
+use super::labels::Label;
 use super::legend::{Legend, Sample};
-use super::{Area, COLOURS, Drawn, GREY, GRID, INK, PX, Spot, WIDTH};
-use super::{dashes, font, marker, path, stroke, svg, width_of, write};
+use super::{Area, COLOURS, Drawn, GREY, GRID, INK, PX, Spot};
+use super::{dashes, font, marker, path, stroke, svg};
 
 const ROW: i32 = 36 * PX;
 const X_AXIS_HEIGHT: i32 = 46 * PX;
@@ -32,10 +33,23 @@ impl Strip {
 }
 
 /// The SVG of at least one strip. `name` says what is measured, and `published` is a legend entry.
-pub fn strips(name: &str, strips: &[Strip], published: &str) -> String {
+pub fn strips(name: &str, strips: &[Strip], published: &str, width: i32) -> String {
     let x = Axis::around(strips.iter().flat_map(Strip::extent), 8);
-    let widest = strips.iter().map(|strip| width_of(&strip.label)).max();
-    let left = (widest.unwrap_or(0) + 2 * MARGIN).min(WIDTH / 2);
+    let labels: Vec<_> = strips
+        .iter()
+        .map(|strip| Label::new(&strip.label, width * 2 / 5))
+        .collect();
+    let left = labels
+        .iter()
+        .map(Label::width)
+        .fold(x.label_width() / 2, i32::max)
+        + 2 * MARGIN;
+    let row = labels
+        .iter()
+        .map(|label| label.height() + 4 * PX)
+        .fold(ROW, i32::max);
+    let length = width - left - x.label_width() / 2 - MARGIN;
+    let x = x.fitted(length);
     let has = |part: fn(&Strip) -> bool, entry| strips.iter().any(part).then_some(entry);
     let entries = [
         has(|it| it.published.is_some(), (Sample::Published, published)),
@@ -44,11 +58,11 @@ pub fn strips(name: &str, strips: &[Strip], published: &str) -> String {
             (Sample::Reference, "reference behaviour"),
         ),
     ];
-    let legend = Legend::new(entries.into_iter().flatten(), WIDTH - left);
-    let bottom = MARGIN + ROW * strips.len() as i32 + X_AXIS_HEIGHT;
+    let legend = Legend::new(entries.into_iter().flatten(), width - MARGIN);
+    let bottom = MARGIN + row * strips.len() as i32 + X_AXIS_HEIGHT;
 
-    svg(bottom + legend.height() + MARGIN, |area| {
-        let size = (WIDTH - left - 3 * MARGIN, bottom - MARGIN);
+    svg(width, bottom + legend.height() + MARGIN, |area| {
+        let size = (length, bottom - MARGIN);
         let part = area.clone().shrink((left, MARGIN), size);
         let mut chart = ChartBuilder::on(&part)
             .x_label_area_size(X_AXIS_HEIGHT)
@@ -66,17 +80,17 @@ pub fn strips(name: &str, strips: &[Strip], published: &str) -> String {
             .label_style(font(&INK))
             .draw()?;
         for (strip, index) in strips.iter().zip(0..) {
-            let middle = MARGIN + index * ROW + ROW / 2;
+            let middle = MARGIN + index * row + row / 2;
             let at = (left - MARGIN, middle);
-            write(area, &strip.label, at, HPos::Right, &font(&INK))?;
-            let top = middle - ROW / 2;
+            labels[index as usize].draw(area, at, HPos::Right, &font(&INK))?;
+            let top = middle - row / 2;
             let rule = [(left, top), (left + size.0, top)];
             path(area, rule, stroke(GRID, 10))?;
             draw_strip(area, strip, middle, |value| {
                 chart.backend_coord(&(value, 0.0)).0
             })?;
         }
-        legend.draw(area, ((left + WIDTH) / 2, bottom + MARGIN / 2))
+        legend.draw(area, (width / 2, bottom + MARGIN / 2))
     })
 }
 

@@ -1,0 +1,68 @@
+//! A system's result: the tree that `evolve` prints, and the best tree at each size.
+
+use minijinja::{Value, context};
+use niwaki_bt::{Export, Format, Tree};
+use niwaki_lab::SavedRun;
+
+use super::system::System;
+use super::table::{Cell, Table};
+use super::text;
+
+/// Makes the page of a replay, with a title.
+pub(super) type Replayer<'a> = &'a dyn Fn(&SavedRun, &Tree, &str) -> Option<String>;
+
+pub(super) struct Showing {
+    pub context: Value,
+    /// The name and the text of its picture, replay and table.
+    pub files: Vec<(String, String)>,
+}
+
+/// `number` tells the files of different systems apart.
+pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option<Showing> {
+    let (run, best) = system.champion()?;
+    let text = run.pruned().or(run.best())?.trim_end();
+    let (tree, seed) = (system.parse(text), run.settings().seed);
+    let picture = tree.as_ref().zip(system.vocabulary.as_ref());
+    let picture = picture.map(|(tree, leaves)| Export::from(Format::Svg).write(tree, leaves).text);
+    let replay = tree
+        .as_ref()
+        .and_then(|tree| replayer(run, tree, &system.name));
+    let caption =
+        "The best tree at each size, in nodes and terms, with its score on fresh training seeds.";
+    let ladder = Table::new(format!("ladder-{number}"), caption)
+        .column("size", run.ladder(), |rung| Cell::count(rung.size))
+        .column("score", run.ladder(), |rung| Cell::number(rung.score))
+        .column("tree", run.ladder(), |rung| {
+            Cell::text(text::one_line(&rung.tree))
+        });
+    let ladder = Some(ladder).filter(|table| table.rows() > 0);
+    let evolved = run.best().map(str::trim_end).filter(|&best| best != text);
+    let context = context! {
+        tree => text,
+        number,
+        seed,
+        evolved,
+        is_pruned => run.pruned().is_some(),
+        blocks => tree.as_ref().map(|tree| tree.blocks().len()),
+        pruned_test => run.pruned_test_score().map(text::score),
+        picture => picture.clone().map(Value::from_safe_string),
+        has_replay => replay.is_some(),
+        ladder => ladder.as_ref().map(Table::shown),
+        system => system.label(),
+        runs => system.shown().len(),
+        generation => best.generation,
+        evolved_blocks => system.blocks(run),
+        training => text::score(best.training_score),
+        validation => best.validation_score.map(text::score),
+        test => best.test_score.map(text::score),
+    };
+    let files = [
+        picture.map(|svg| (format!("tree-{number}.svg"), svg)),
+        replay.map(|page| (format!("replay-{number}.html"), page)),
+        ladder.map(|table| (format!("{}.csv", table.name), table.csv())),
+    ];
+    Some(Showing {
+        context,
+        files: files.into_iter().flatten().collect(),
+    })
+}
