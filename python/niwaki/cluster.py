@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import concurrent.futures
 import contextlib
+import importlib
 import logging
 import os
 import pickle
@@ -36,6 +37,7 @@ _T = TypeVar("_T")
 # How often a task is done again after its worker was lost. An exception is never retried.
 _RETRIES = 10
 _KNOCK_SECONDS = 10
+_LONG = 10_000
 
 
 class _Connection:
@@ -76,6 +78,9 @@ def _connect(address: str) -> None:
         if address != "auto":
             _knock(address)
         ray.init(address, logging_level=logging.WARNING)
+    except RuntimeError as cause:
+        fault = f"cannot use Ray at `{address}`, whose nodes need this process's versions of Ray and Python"
+        raise NiwakiError(f"{fault}: {cause}") from cause
     except (OSError, ValueError) as cause:
         raise NiwakiError(f"cannot reach Ray at `{address}`: {cause}") from cause
 
@@ -88,9 +93,7 @@ def _knock(address: str) -> None:
     socket.create_connection((parts.hostname, parts.port), _KNOCK_SECONDS).close()
 
 
-def _do_job(job: str, pickled_task: bytes | None, threads: int, version: str) -> dict[str, bytes]:
-    if version != _native.__version__:
-        raise NiwakiError(f"the worker has niwaki {_native.__version__}, and the driver {version}")
+def _do_job(job: str, pickled_task: bytes | None, threads: int) -> dict[str, bytes]:
     if pickled_task is None:
         return _native.do_job(None, job, threads)
     with pickle.loads(pickled_task) as task:
@@ -136,12 +139,12 @@ def run_study(
         stack.enter_context(_CONNECTION.use(address))
         cores = (jobs.threads if threads is None else threads) or 1
         _warn_if_too_wide(cores)
-        task = ray.remote(_do_job).options(num_cpus=cores, max_retries=_RETRIES)
+        task = _remote().options(num_cpus=cores, max_retries=_RETRIES)
         running: dict[Any, tuple[str, int, str]] = {}
         stack.callback(_cancel, running)
         stored = {game: _put(game) for game in {entry[3] for entry in pending}}
         for name, evaluations, job, its_game in pending:
-            handle = task.remote(job, stored[its_game], cores, _native.__version__)
+            handle = task.remote(_pickled(_do_job, {}), job, stored[its_game], cores)
             running[handle] = name, evaluations, job
         spent = jobs.evaluations - sum(entry[1] for entry in pending)
         while running:
@@ -172,8 +175,28 @@ def _cancel(running: dict[Any, Any]) -> None:
         ray.cancel(task)
 
 
-def _call(function: Callable[..., _T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> _T:
-    return function(*args, **kwargs)
+def _pickled(function: Callable[..., Any], kwargs: dict[str, Any]) -> bytes:
+    pickled: bytes = ray.cloudpickle.dumps((function, kwargs))  # type: ignore[no-untyped-call]
+    return pickled
+
+
+def _remote() -> Any:
+    """Ray's task for a pickled function with its keywords. It travels as code, so that any worker can run it."""
+    ours = _native.__version__
+
+    def call(pickled: bytes, *args: Any) -> Any:
+        try:
+            theirs = f"niwaki {importlib.import_module('niwaki._native').__version__}"
+        except ImportError:
+            theirs = "no niwaki"
+        if theirs != f"niwaki {ours}":
+            raise RuntimeError(
+                f"the worker has {theirs}, and the driver {ours}; install one version on every node"
+            )
+        function, kwargs = pickle.loads(pickled)
+        return function(*args, **kwargs)
+
+    return ray.remote(call)
 
 
 class RayExecutor(concurrent.futures.Executor):
@@ -188,10 +211,11 @@ class RayExecutor(concurrent.futures.Executor):
     """
 
     def __init__(self, address: str = "auto", *, retries: int = _RETRIES, **options: Any) -> None:
-        self._task: Any = ray.remote(_call).options(max_retries=retries, **options)
+        self._task: Any = _remote().options(max_retries=retries, **options)
         self._lock = threading.Lock()
         self._pending: set[Future[Any]] = set()
         self._is_open = True
+        self._stored: tuple[bytes, Any] = b"", None
         self._connection = contextlib.ExitStack()
         self._connection.enter_context(_CONNECTION.use(address))
 
@@ -201,7 +225,7 @@ class RayExecutor(concurrent.futures.Executor):
         with self._lock:
             if not self._is_open:
                 raise RuntimeError("cannot schedule new futures after shutdown")
-            task = self._task.remote(fn, args, kwargs)
+            task = self._task.remote(_pickled(fn, kwargs), *map(self._shared, args))
             self._pending.add(future)
         # A future keeps its callbacks, and so would keep the result in Ray's store.
         held = [task]
@@ -225,6 +249,14 @@ class RayExecutor(concurrent.futures.Executor):
         future.add_done_callback(forget)
         task.future().add_done_callback(deliver)
         return future
+
+    def _shared(self, argument: Any) -> Any:
+        """Long bytes, such as the pickled task in every chunk, go into Ray's store once."""
+        if not isinstance(argument, bytes) or len(argument) < _LONG:
+            return argument
+        if argument != self._stored[0]:
+            self._stored = argument, ray.put(argument)
+        return self._stored[1]
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Takes no more calls. With ``wait``, it also gives up its connection once all are done."""

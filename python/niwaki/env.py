@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
 import json
-import operator
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from niwaki import _native
+from niwaki.scalars import plain, whole
 
 __all__ = [
     "DOWN",
@@ -50,7 +52,9 @@ PLAYER_FACTS = tuple(_FACT_LIMITS)
 """The names of the numbers in an observation's ``player``."""
 
 _GRID = (23, 23)
+_POSITIONS = (64, 3)
 _ACTIONS = 32
+_TICKS_A_SECOND = 15
 _DEFAULTS = {
     "difficulty": 0,
     "type": "overground",
@@ -73,7 +77,7 @@ def _terms(base: dict[str, Any], options: dict[str, Any]) -> _native.Terms:
     merged = base | options
     if merged["level_file"] is not None and (idle := _GENERATOR_OPTIONS & options.keys()):
         raise ValueError(f"`{min(idle)}` is for generated levels, and `level_file` is set")
-    return _native.Terms(**merged)
+    return _native.Terms(**{name: plain(value) for name, value in merged.items()})
 
 
 def _draw_seed(random: np.random.Generator) -> int:
@@ -83,36 +87,56 @@ def _draw_seed(random: np.random.Generator) -> int:
 
 def _unsigned(seed: int) -> int:
     """A seed that Gymnasium takes: levels have negative ones too."""
-    seed = operator.index(seed)
+    seed = whole(seed)
     return seed if seed >= 0 else seed % 2**32
 
 
 def _signed(seed: int) -> int:
     """A seed that the generator takes: libraries also pass ones above 31 bits."""
-    return (operator.index(seed) + 2**31) % 2**32 - 2**31
+    return (whole(seed) + 2**31) % 2**32 - 2**31
 
 
-def _observation_space() -> spaces.Space[Any]:
+def _observation_space(positions: bool) -> spaces.Space[Any]:
     low, high = np.array(list(_FACT_LIMITS.values()), np.float32).T
-    return spaces.Dict(
+    space = spaces.Dict(
         terrain=spaces.Box(-128, 127, _GRID, np.int8),
         bodies=spaces.Box(0, 25, _GRID, np.int8),
         player=spaces.Box(low, high, dtype=np.float32),
     )
+    if positions:
+        space["positions"] = spaces.Box(-_FAR, _FAR, _POSITIONS, np.float32)
+    return space
 
 
 class _Game:
     """What the single and the vector environment have in common."""
 
+    _positions = False
+    step_limit: int
+    """The most steps of an episode."""
+
     def __init__(
-        self, render_mode: str | None, terrain_zoom: int, body_zoom: int, options: dict[str, Any]
+        self,
+        render_mode: str | None,
+        terrain_zoom: int,
+        body_zoom: int,
+        positions: bool,
+        options: dict[str, Any],
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f"`render_mode` is None or 'rgb_array', not {render_mode!r}")
         self.render_mode = render_mode
         self._terms = _terms(_DEFAULTS, options)
         self._options = _DEFAULTS | options | {"level_file": self._terms.level_text}
-        self._episodes = _native.Episodes(terrain_zoom, body_zoom)
+        self._episodes = _native.Episodes(whole(terrain_zoom), whole(body_zoom))
+        self._positions = positions
+        self.step_limit = _TICKS_A_SECOND * whole(self._options["time_limit"]) - 1
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Gymnasium hands over the spec afterwards, and only the clock can tell its step limit.
+        if name == "spec" and isinstance(value, EnvSpec) and value.max_episode_steps is None:
+            value = dataclasses.replace(value, max_episode_steps=self.step_limit)
+        super().__setattr__(name, value)
 
     def __copy__(self) -> Any:
         return copy.deepcopy(self)
@@ -126,11 +150,15 @@ class _Game:
 
     def _observe(self, *batch: int) -> Observation:
         terrain, bodies, player = self._episodes.observe()
-        return {
+        seen: Observation = {
             "terrain": np.ndarray(batch + _GRID, np.int8, terrain),
             "bodies": np.ndarray(batch + _GRID, np.int8, bodies),
             "player": np.ndarray((*batch, len(PLAYER_FACTS)), np.float32, player),
         }
+        if self._positions:
+            positions = self._episodes.positions(_POSITIONS[0])
+            seen["positions"] = np.ndarray(batch + _POSITIONS, np.float32, positions)
+        return seen
 
     def _result(self, index: int) -> dict[str, Any]:
         result: dict[str, Any] = json.loads(self._episodes.summary(index))
@@ -151,6 +179,7 @@ class PlatformerEnv(_Game, gymnasium.Env[Observation, Any]):
         render_mode: ``None`` or ``"rgb_array"``.
         terrain_zoom: what the terrain grid tells apart: 0 ids, 1 classes, 2 something or nothing.
         body_zoom: the same for the body grid.
+        positions: whether observations have each body's kind, x and y, in pixels.
         options: ``difficulty``, ``type``, ``length``, ``dead_ends`` and ``enemies``, or
             ``level_file``; and ``time_limit`` and ``mode``.
     """
@@ -163,10 +192,11 @@ class PlatformerEnv(_Game, gymnasium.Env[Observation, Any]):
         *,
         terrain_zoom: int = 1,
         body_zoom: int = 0,
+        positions: bool = False,
         **options: Any,
     ) -> None:
-        super().__init__(render_mode, terrain_zoom, body_zoom, options)
-        self.observation_space = _observation_space()
+        super().__init__(render_mode, terrain_zoom, body_zoom, positions, options)
+        self.observation_space = _observation_space(positions)
         self.action_space = spaces.Discrete(_ACTIONS)
 
     def reset(
@@ -182,7 +212,7 @@ class PlatformerEnv(_Game, gymnasium.Env[Observation, Any]):
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Plays a tick. The last step's info holds the episode's result."""
         self._ensure_begun()
-        if not 0 <= operator.index(action) < _ACTIONS:
+        if not 0 <= (action := whole(action)) < _ACTIONS:
             raise ValueError(f"an action is a sum of keys, from 0 to 31, not {action}")
         reward, (terminated,), (truncated,) = self._episodes.step(bytes([action]))
         info = self._result(0) if terminated or truncated else {}

@@ -3,7 +3,6 @@
 import difflib
 import itertools
 import json
-import operator
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 from niwaki import _native
 from niwaki._native import NiwakiError, Tree
 from niwaki.results import Explanation, Improvement, Progress, Pruned, Record, Result, Score
+from niwaki.scalars import plain, whole
 
 StrPath = str | PathLike[str]
 
@@ -23,7 +23,7 @@ def score(tree: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: An
     """Plays a tree on the mapset of each seed: by default the test set, 666 to 685.
 
     `tree` is a `Tree`, a file or a built-in name. `levels` can set `difficulties`, `length`,
-    `enemies`, `dead_ends`, `time_limit`, `level_file` and `threads`. For another `game`, as `--game`
+    `enemies`, `dead_ends`, `time_limit`, `mode`, `level_file` and `threads`. For another `game`, as `--game`
     takes it, they can set `threads`, `deterministic` and `answer_seconds`.
     """
     return _native.score(
@@ -140,12 +140,14 @@ def resume(
     total_steps: int | None = None,
     max_seconds: float | None = None,
     target_score: float | None = None,
+    rescore: bool = False,
     progress: Callable[[Progress], object] | None = None,
 ) -> Result:
     """Goes on with a run that was stopped, or gives the whole run a new budget of `evaluations`.
 
     The result is that of a run that was never stopped. `threads` is one a core for 0. A run of
-    another game than the platformer is given its `game` again.
+    another game than the platformer is given its `game` again. If that now scores differently it is
+    refused, unless `rescore` is set.
     """
     keys = {
         "game": game,
@@ -155,6 +157,7 @@ def resume(
         "total_steps": total_steps,
         "max_seconds": max_seconds,
         "target_score": target_score,
+        "rescore": rescore,
     }
     return _native.resume(None, directory, keys, progress)
 
@@ -191,13 +194,13 @@ def _level(
         raise NiwakiError("`play` takes one `level_file`; `score` takes several")
     if file and (seed, difficulty, level_type) != (1, 0, "overground"):
         raise NiwakiError("`seed`, `difficulty` and `level_type` do not apply to a level file")
-    return seed, difficulty, level_type, mode, level
+    return plain(seed), plain(difficulty), level_type, mode, level
 
 
 def _mapsets(seeds: Iterable[int] | None, default: range, levels: Record) -> list[int]:
     """Checks the options that choose levels, and returns the seeds to play."""
     if levels.get("game") is None:
-        _check_names(levels, ("seeds", "difficulties", *_SHAPE, "threads", "game"))
+        _check_names(levels, ("seeds", "difficulties", "mode", *_SHAPE, "threads", "game"))
     if levels.get("level_file"):
         if seeds is not None:
             raise NiwakiError("`seeds` do not apply to level files, which are one mapset")
@@ -205,7 +208,7 @@ def _mapsets(seeds: Iterable[int] | None, default: range, levels: Record) -> lis
     if isinstance(seeds, int | str):
         raise TypeError(f"`seeds` must be a list or a range of integers, not {seeds!r}")
     first = itertools.islice(default if seeds is None else seeds, _MAX_SEEDS + 1)
-    listed = [operator.index(seed) for seed in first]
+    listed = [whole(seed) for seed in first]
     if not 1 <= len(listed) <= _MAX_SEEDS:
         raise NiwakiError(f"`seeds` must hold from 1 to {_MAX_SEEDS:,} numbers")
     return listed

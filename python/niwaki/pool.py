@@ -5,8 +5,10 @@ from __future__ import annotations
 import io
 import marshal
 import math
+import os
 import signal
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
@@ -96,7 +98,7 @@ class Pool:
                 self.close()
                 self._count = count
                 self._own = loky.ProcessPoolExecutor(
-                    count, timeout=IDLE_SECONDS, initializer=_ignore_interrupts
+                    count, timeout=IDLE_SECONDS, initializer=_prepare_worker
                 )
             return self._own
 
@@ -112,9 +114,30 @@ class Pool:
         return Pool, (self._processes, None), {"_chunks_a_process": self._chunks_a_process}
 
 
-def _ignore_interrupts() -> None:
-    """A terminal sends Ctrl-C to the workers too, but it is for their parent to end them."""
+def _prepare_worker() -> None:
+    # A terminal sends Ctrl-C to the workers too, but it is for their parent to end them.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "register_at_fork"):
+        worker = os.getpid()
+        os.register_at_fork(
+            after_in_child=lambda: threading.Thread(
+                target=_end_with, args=(worker,), daemon=True
+            ).start()
+        )
+
+
+def _end_with(worker: int) -> None:
+    """Ends a worker's forked child when the worker has died."""
+    if os.getppid() == worker:
+        while os.getppid() == worker:
+            time.sleep(0.2)
+        os._exit(1)
+
+
+def _has_lost_a_worker(executor: Executor) -> bool:
+    """A pool waits for a dead worker's pipe to close, which a forked child can keep open."""
+    workers = list((getattr(executor, "_processes", None) or {}).values())
+    return any(worker.exitcode for worker in workers)
 
 
 def pickle_for_workers(game: object) -> bytes:
@@ -152,6 +175,8 @@ def _spread(
             while not future.done():
                 wait([future], timeout=0.1)
                 _native.check_stop()
+                if _has_lost_a_worker(executor):
+                    raise BrokenExecutor
             result = future.result()
             if isinstance(result, Failure):
                 result.throw()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import json
-import operator
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
@@ -26,6 +25,7 @@ from niwaki.results import (
     Study,
     StudyProgress,
 )
+from niwaki.scalars import plain, whole
 from niwaki.task_episodes import Game, open_env
 from niwaki.task_host import Host
 from niwaki.task_leaves import Leaves, Threshold
@@ -202,14 +202,19 @@ class GymTask:
         total_steps: int | None = None,
         max_seconds: float | None = None,
         target_score: float | None = None,
+        rescore: bool = False,
         progress: Callable[[Progress], object] | None = None,
     ) -> GymResult:
-        """Goes on with a run of this task. A limit that is given is a new one for the whole run."""
+        """Goes on with a run of this task. A limit that is given is a new one for the whole run.
+
+        A task that now scores differently is refused, unless `rescore` is set.
+        """
         limits = {
             "evaluations": evaluations,
             "total_steps": total_steps,
             "max_seconds": max_seconds,
             "target_score": target_score,
+            "rescore": rescore,
         }
         return self._with_policies(_native.resume(self, directory, limits, progress))
 
@@ -291,13 +296,14 @@ def _derive(make_env: Callable[[], Any], conditions: Any, actions: Any) -> tuple
 
 
 def _count(name: str, value: int) -> int:
+    value = plain(value)
     if not hasattr(value, "__index__") or value < 1:
         raise ValueError(f"`{name}` must be a whole number, 1 or more, not {value!r}")
-    return operator.index(value)
+    return whole(value)
 
 
 def _seeds(seeds: Iterable[int]) -> list[int]:
-    chosen = [operator.index(seed) for seed in seeds]
+    chosen = [whole(seed) for seed in seeds]
     if min(chosen, default=0) < 0:
         raise ValueError(f"an environment's seed cannot be negative, as {min(chosen)} is")
     return chosen

@@ -19,7 +19,9 @@ def describe(game: Game, env: Any, own_grammar: str | None) -> dict[str, str]:
     spec = getattr(env, "spec", None)
     options = dict(getattr(spec, "kwargs", None) or {})
     options.pop("render_mode", None)
-    if limit := getattr(spec, "max_episode_steps", None):
+    limit = getattr(spec, "max_episode_steps", None)
+    # The platformer's own limit follows from its options.
+    if limit and limit != getattr(getattr(env, "unwrapped", None), "step_limit", None):
         options["max_episode_steps"] = limit
     layers = [env]
     while "env" in getattr(layers[-1], "__dict__", ()) and hasattr(layers[-1], "unwrapped"):

@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 from niwaki import _native
+from niwaki.scalars import plain
 from niwaki.task_binding import binding
 from niwaki.task_code import ActionCode, Element, MeasureCode, Numbers, function, summary
 
@@ -29,6 +30,8 @@ class Threshold:
     steps: int = 21
 
     def __post_init__(self) -> None:
+        for name in ("low", "high", "steps"):
+            object.__setattr__(self, name, plain(getattr(self, name)))
         if not callable(self.measure):
             raise TypeError(f"a Threshold measures with a function, not with {self.measure!r}")
         if not (math.isfinite(self.high - self.low) and self.low < self.high):
@@ -60,6 +63,7 @@ class Action:
     requires: Callable[..., Any] | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "steps", plain(self.steps))
         if self.steps is not None and not (hasattr(self.steps, "__index__") and self.steps >= 1):
             raise ValueError(f"an Action lasts a whole number of steps, not {self.steps!r}")
         for name, test in ("until", self.until), ("requires", self.requires):

@@ -222,6 +222,19 @@ impl Episodes {
         Ok((terrain, bodies, players))
     }
 
+    /// For each episode, the kind and position of so many bodies as `f32`, with zeros after the last.
+    fn positions<'py>(&self, py: Python<'py>, count: usize) -> PyResult<Bytes<'py>> {
+        self.table(py, 12 * count, |world, row| {
+            for ((kind, x, y), place) in world.observe().bodies().zip(row.as_chunks_mut::<12>().0) {
+                place.copy_from_slice(
+                    [f32::from(kind.id()), x, y]
+                        .map(f32::to_ne_bytes)
+                        .as_flattened(),
+                );
+            }
+        })
+    }
+
     /// An episode's result so far, as JSON.
     fn summary(&self, index: usize) -> PyResult<String> {
         serde_json::to_string(&self.get(index)?.world.summary()).map_err(invalid)

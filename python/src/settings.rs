@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use niwaki_lab::Layers;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyRange, PyRangeMethods, PyTuple};
+use pyo3::types::{PyDict, PyFloat, PyInt, PyList, PyRange, PyRangeMethods, PyTuple};
 use toml::{Table, Value};
 
 use crate::error::raise;
@@ -42,7 +42,22 @@ pub fn table(given: &Bound<'_, PyDict>) -> PyResult<Table> {
     Ok(table)
 }
 
+/// The number in an array of one element. Anything else stays as it is.
+pub fn plain(value: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
+    if value.is_instance_of::<PyFloat>() || value.is_instance_of::<PyInt>() {
+        return Ok(value);
+    }
+    match value
+        .getattr_opt("size")?
+        .map(|size| size.extract::<usize>())
+    {
+        Some(Ok(1)) => value.call_method0("item"),
+        _ => Ok(value),
+    }
+}
+
 fn scalar(key: &str, value: &Bound<'_, PyAny>) -> PyResult<Value> {
+    let value = &plain(value.clone())?;
     if let Ok(flag) = value.extract() {
         return Ok(Value::Boolean(flag));
     }

@@ -201,3 +201,18 @@ def test_a_task_travels_with_its_study(cluster, tmp_path):
     task = niwaki.games.load(str(tmp_path / "pole.py"))
     task.study(file, tmp_path / "given", ray=cluster.address)
     assert files(tmp_path / "here") == files(tmp_path / "named") == files(tmp_path / "given")
+
+
+def test_the_executor_stores_long_bytes_once(executor, monkeypatch):
+    put, stored, task = ray.put, [], bytes(1 << 20)
+    monkeypatch.setattr(ray, "put", lambda value: stored.append(len(value)) or put(value))
+    assert list(executor.map(len, [task] * 5)) == stored * 5 == [len(task)] * 5
+
+
+def test_a_worker_with_another_version_says_so(executor, cluster, monkeypatch):
+    monkeypatch.setattr(niwaki._native, "__version__", "9.9")
+    with (
+        RayExecutor(cluster.address) as other,
+        pytest.raises(RuntimeError, match=r"the driver 9\.9"),
+    ):
+        other.submit(abs, 1).result()

@@ -5,10 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import json
-import subprocess
-from pathlib import Path
-
 import pytest
 
 # A shell starts background jobs with Ctrl-C ignored, and child processes would inherit that.

@@ -192,3 +192,43 @@ def test_the_vector_equals_single_environments_step_for_step():
 def test_seeds_that_count_up_into_the_test_set_give_a_warning():
     with pytest.warns(UserWarning, match="reach into the test set"):
         gymnasium.make_vec(ID, 2).reset(seed=665)
+
+
+@pytest.mark.parametrize("mode", list(gymnasium.vector.AutoresetMode))
+@pytest.mark.parametrize("limit", [5, 40])
+def test_vector_options_give_what_gymnasium_gives(mode, limit):
+    options = {"max_episode_steps": limit, "time_limit": 1, "positions": True, "difficulty": 4}
+    ours = gymnasium.make_vec("niwaki/Platformer-v0", 2, autoreset_mode=mode, **options)
+    makers = [lambda: gymnasium.make("niwaki/Platformer-v0", **options)] * 2
+    theirs = gymnasium.vector.SyncVectorEnv(makers, autoreset_mode=mode)
+    assert (ours.metadata["autoreset_mode"], ours.spec.max_episode_steps) == (mode, min(limit, 14))
+    np.testing.assert_equal(ours.reset(seed=3), theirs.reset(seed=3))
+    for _ in range(35):
+        step = ours.step(np.array([2, 18]))
+        expected = theirs.step(np.array([2, 18]))
+        np.testing.assert_equal(step[:4], expected[:4])
+        assert step[4].keys() == expected[4].keys()
+        for mine, other in zip(
+            step[4].get("final_obs", ()), expected[4].get("final_obs", ()), strict=True
+        ):
+            np.testing.assert_equal(mine, other)
+        if mode.name == "DISABLED" and (ended := step[2] | step[3]).any():
+            np.testing.assert_equal(
+                *(it.reset(options={"reset_mask": ended}) for it in (ours, theirs))
+            )
+
+
+def test_the_spec_has_the_clocks_limit_and_positions_lie_in_the_grid():
+    env = gymnasium.make(
+        "niwaki/Platformer-v0", time_limit=3, difficulty=np.array([4]), positions=True
+    )
+    env.reset(seed=np.int8(5))
+    steps = [env.step(np.array([2])) for _ in range(env.spec.max_episode_steps)]
+    assert [step[3] for step in steps[-2:]] == [False, True]
+    seen = next(step[0] for step in steps if step[0]["bodies"].any())
+    cells = [
+        (kind, 11 + y // 16 - seen["player"][1] // 16, 11 + x // 16 - seen["player"][0] // 16)
+        for kind, x, y in seen["positions"]
+        if kind
+    ]
+    assert cells and all(seen["bodies"][int(row), int(column)] for _, row, column in cells)

@@ -71,6 +71,15 @@ def test_the_command_saves_its_run_on_ctrl_c(script, tmp_path):
     assert not niwaki.load_run("out").finished
 
 
+def test_ctrl_c_is_heard_during_validation(script, tmp_path):
+    line = f"evolve --out {tmp_path}/out --population 4 --validation 100000 --evaluations 9000000"
+    saved = tmp_path / "out/checkpoint.json"
+    status, _ = interrupted(
+        [script, *line.split()], lambda: saved.exists() and time.time() > saved.stat().st_mtime + 1
+    )
+    assert status == 130 and not niwaki.load_run(tmp_path / "out").history
+
+
 def test_ctrl_c_ends_a_command_that_saves_nothing(script):
     begins = time.monotonic() + 1.5
     line = "eval RunRightSafe --seeds 1000-100999 --difficulties 0-8 --threads 1"

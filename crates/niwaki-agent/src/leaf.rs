@@ -70,6 +70,12 @@ impl Behaviour {
         }
     }
 
+    /// Whether it never changes what the player remembers.
+    #[inline]
+    pub fn only_looks(self) -> bool {
+        self.kind() == LeafKind::Condition && !matches!(self, Trap(_) | Foresees(..))
+    }
+
     pub fn upkeep(self) -> Upkeep {
         match self {
             Recalls(_) | Foresees(..) | Pilots(_) => Upkeep::Tracks,

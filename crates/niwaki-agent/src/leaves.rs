@@ -261,6 +261,13 @@ pub fn vocabulary() -> &'static Vocabulary {
     &VOCABULARY
 }
 
+/// Whether the leaf with this number is a condition that changes nothing.
+pub fn only_looks(leaf: usize) -> bool {
+    LEAVES
+        .get(leaf)
+        .is_some_and(|leaf| leaf.behaviour.only_looks())
+}
+
 const fn leaf(name: &'static str, behaviour: Behaviour, meaning: &'static str) -> Leaf {
     Leaf {
         name,

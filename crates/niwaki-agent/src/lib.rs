@@ -23,6 +23,6 @@ mod traps;
 pub use agent::{Agent, Recollection};
 pub use controller::Controller;
 pub use focus::Focus;
-pub use leaves::vocabulary;
+pub use leaves::{only_looks, vocabulary};
 pub use navigation::{Chart, Link, LinkKind, Node};
 pub use party::Fork;

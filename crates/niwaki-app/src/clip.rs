@@ -1,6 +1,5 @@
 //! A stretch of an episode, saved for people to look at.
 
-use std::fs;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -73,7 +72,7 @@ impl Clip {
             count <= limit,
             "{out} can hold {limit} ticks, not {count}; choose some with --from and --to"
         );
-        fs::write(&self.out, draw(from..=to)?).with_context(|| format!("cannot write {out}"))?;
+        niwaki_lab::write_file(&self.out, draw(from..=to)?)?;
         Ok(format!("ticks {from} to {to} saved in {out}"))
     }
 

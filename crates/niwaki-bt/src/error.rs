@@ -16,10 +16,14 @@ impl ParseError {
     pub(crate) fn at(text: &str, offset: usize, message: impl ToString) -> Self {
         let before = text[..offset].replace("\r\n", "\n");
         let last_line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let rest = text[offset..]
+            .split(['\n', '\r'])
+            .next()
+            .unwrap_or_default();
         Self {
             line: before.matches(['\n', '\r']).count() + 1,
             column: last_line.chars().count() + 1,
-            message: message.to_string(),
+            message: crate::with_look_alike(&message.to_string(), &format!("{last_line}{rest}")),
         }
     }
 

@@ -121,7 +121,8 @@ impl Grammar {
     /// A genome that maps to `text`, layout, letter case and the spelling of numbers aside, with a random tail of
     /// `tail` times its length. `None` if the grammar cannot write the text, or the search is too long.
     pub fn genome_for(&self, text: &str, tail: f64, random: &mut Random) -> Option<Vec<Codon>> {
-        let (chart, top) = self.recognise(&tidy(text))?;
+        let mut chart = Chart::default();
+        let top = self.recognise(&mut chart, &tidy(text))?;
         let mut genome = Vec::new();
         for (step, item) in chart.derivation(top).enumerate() {
             if step > MAX_STEPS {
@@ -139,9 +140,17 @@ impl Grammar {
         Some(genome)
     }
 
-    /// The chart, and its entry in which the start rule matches the whole text.
-    fn recognise(&self, text: &[u8]) -> Option<(Chart, usize)> {
+    /// Whether [`Grammar::genome_for`] gives up before it knows if the grammar can write `text`.
+    pub fn gives_up_on(&self, text: &str) -> bool {
         let mut chart = Chart::default();
+        match self.recognise(&mut chart, &tidy(text)) {
+            Some(top) => chart.derivation(top).nth(MAX_STEPS + 1).is_some(),
+            None => chart.steps > MAX_STEPS,
+        }
+    }
+
+    /// The chart's entry in which the start rule matches the whole text.
+    fn recognise(&self, chart: &mut Chart, text: &[u8]) -> Option<usize> {
         // By place and rule: the entries that need the rule there, and those that have matched it.
         let mut waiting = HashMap::<_, Vec<usize>>::new();
         let mut finished = HashMap::<_, Vec<usize>>::new();
@@ -156,7 +165,7 @@ impl Grammar {
             if item.done == parts.len() * alternative.times {
                 let key = (item.origin, item.rule);
                 if key == (Place::default(), START) && item.end.offset == text.len() {
-                    return Some((chart, entry));
+                    return Some(entry);
                 }
                 finished.entry(key).or_default().push(entry);
                 for &above in waiting.get(&key).into_iter().flatten() {

@@ -15,26 +15,35 @@ pub fn pareto_merits(points: &[Vec<f64>]) -> Vec<f64> {
         orders.fold(std::cmp::Ordering::Equal, std::cmp::Ordering::then)
     });
     let mut fronts: Vec<Vec<usize>> = Vec::new();
-    for point in order {
-        let beats_it = |front: &Vec<usize>| {
-            front
-                .iter()
-                .rev()
-                .any(|&other| dominates(&points[other], &points[point]))
+    let mut copies = Vec::new();
+    for alike in order.chunk_by(|&a, &b| points[a] == points[b]) {
+        let point = alike[0];
+        // With two objectives, a front's latest point is its best in the second.
+        let rivals = if points[point].len() <= 2 {
+            1
+        } else {
+            usize::MAX
         };
-        match fronts.partition_point(beats_it) {
-            rank if rank == fronts.len() => fronts.push(vec![point]),
-            rank => fronts[rank].push(point),
+        let beats_it = |front: &Vec<usize>| {
+            let mut latest = front.iter().rev().take(rivals);
+            latest.any(|&other| dominates(&points[other], &points[point]))
+        };
+        let rank = fronts.partition_point(beats_it);
+        match fronts.get_mut(rank) {
+            Some(front) => front.push(point),
+            None => fronts.push(vec![point]),
         }
+        copies.push((rank, alike));
     }
 
     let mut merits = vec![0.0; points.len()];
-    for (rank, front) in fronts.iter_mut().enumerate() {
-        front
+    // Copies of a point add nothing to the spread, and get no share of it.
+    for (rank, alike) in copies {
+        alike
             .iter()
             .for_each(|&point| merits[point] = -(rank as f64));
-        // Copies of a point add nothing to the spread, and get no share of it.
-        front.dedup_by_key(|point| &points[*point]);
+    }
+    for (rank, front) in fronts.iter_mut().enumerate() {
         let objectives = points[front[0]].len();
         for objective in 0..objectives {
             let value = |point: usize| points[point].get(objective).copied().unwrap_or(0.0);

@@ -63,6 +63,9 @@ pub(crate) struct Checkpoint {
     /// The game's [revision](crate::Task::revision) when the population was played.
     #[serde(default)]
     pub revision: u32,
+    /// For a search whose population does not tell its seeds, a score that `resume` can check.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Witness>,
     /// The state of the search.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub search: Value,
@@ -75,6 +78,14 @@ pub(crate) struct Checkpoint {
     /// The best tree at each size, if the search keeps them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ladder: Vec<Rung>,
+}
+
+/// A tree's score on a seed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Witness {
+    pub tree: String,
+    pub seed: i64,
+    pub score: f64,
 }
 
 /// All that every format promises to have.

@@ -180,6 +180,33 @@ impl Drop for RunDirectory {
     }
 }
 
+/// The name and the text of each file that a finished run has beside its checkpoint.
+pub(crate) fn contents(
+    checkpoint: &Checkpoint,
+    xml: impl Fn(&str) -> Option<String>,
+) -> Vec<(String, String)> {
+    let line = |tree: &str| format!("{}\n", tree.trim_end());
+    let (best, pruned) = (checkpoint.best.as_deref(), checkpoint.pruned.as_deref());
+    let files = [
+        (SETTINGS, Some(checkpoint.settings.clone())),
+        (GRAMMAR, Some(checkpoint.grammar.clone())),
+        (DEFINE, checkpoint.define.clone()),
+        (GENERATIONS, String::from_utf8(generations(checkpoint)).ok()),
+        (BEST, best.map(line)),
+        (BEST_XML, best.and_then(&xml)),
+        (PRUNED, pruned.map(line)),
+        (PRUNED_XML, pruned.and_then(&xml)),
+    ];
+    let files = files
+        .into_iter()
+        .filter_map(|(name, text)| Some((name.to_owned(), text?)));
+    let ladder = checkpoint
+        .ladder
+        .iter()
+        .map(|it| (format!("{RUNG}{}.bt", it.size), line(&it.tree)));
+    files.chain(ladder).collect()
+}
+
 fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
     let mut header = COLUMNS.map(str::to_owned).to_vec();
     header.extend(checkpoint.metrics.iter().map(|name| format!("test_{name}")));

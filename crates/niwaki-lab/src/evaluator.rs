@@ -1,7 +1,7 @@
 //! Plays batches of trees on batches of episodes.
 
 use std::io::{self, Write};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, OnceLock};
 
 use niwaki_bt::{CompileError, Program, Trail, Tree, Vocabulary};
@@ -72,6 +72,16 @@ pub trait Evaluator {
 
     /// See [`Task::metrics`](crate::Task::metrics).
     fn metrics(&self) -> Vec<String>;
+
+    /// See [`Task::seeds`](crate::Task::seeds).
+    fn seeds(&self) -> RangeInclusive<i64> {
+        i64::MIN..=i64::MAX
+    }
+
+    /// See [`Task::only_looks`](crate::Task::only_looks).
+    fn only_looks(&self, _leaf: usize) -> bool {
+        false
+    }
 
     /// See [`Task::revision`](crate::Task::revision).
     fn revision(&self) -> u32 {

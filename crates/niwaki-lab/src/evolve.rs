@@ -8,9 +8,11 @@ use niwaki_bt::{Node, Tree};
 use niwaki_ge::Grammar;
 use serde::Serialize;
 
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, Witness};
 use crate::directory::RunDirectory;
 use crate::evaluator::is_noisy;
+use crate::rescoring::keep_up;
+use crate::restoring::restore_files;
 use crate::score::test;
 use crate::{
     Determinism, Ending, Error, Evaluator, Individual, PRUNING_TRIALS, Progress, Reference, Row,
@@ -97,11 +99,8 @@ pub fn evolve_from(
 ) -> Result<Summary, Error> {
     RunDirectory::ensure_vacant(directory)?;
     let run = Run::starting(start, settings, grammar, evaluator)?;
-    if let count @ 1.. = run.progress().fixed {
-        evaluator.warn(&format!(
-            "the grammar cannot write {count} of the given trees; such a tree is fixed: it competes \
-             unchanged, and has no offspring. The memetic search can edit any tree"
-        ))?;
+    if let Some(warning) = run.warning() {
+        evaluator.warn(&warning)?;
     }
     // A run that is stopped this early can still be resumed, but one whose game fails leaves nothing.
     let verified = match run.verify(evaluator) {
@@ -177,6 +176,12 @@ pub(crate) fn resume_until(
         saved.is_finished() && !saved.has_new_budget && RunDirectory::is_complete(directory)
     };
     let (mut saved, mut lock) = (open()?, None);
+    for name in restore_files(&saved, Some(evaluator.vocabulary()))? {
+        evaluator.warn(&format!(
+            "a file differed from the checkpoint, and was restored; the old one is {}",
+            name.display()
+        ))?;
+    }
     if !is_settled(&saved) || saved.pruned().is_none() || !RunDirectory::has_pruned(directory) {
         lock = Some(RunDirectory::lock(directory)?);
         saved = open()?;
@@ -191,17 +196,11 @@ pub(crate) fn resume_until(
         leaves: Some(evaluator.vocabulary().clone()),
         ..saved.checkpoint
     };
-    if checkpoint.revision != evaluator.revision() && !run.is_finished() {
-        if run.play_again(evaluator)? {
-            evaluator.warn(
-                "the game's leaves have been mended since this run was saved, and its trees score \
-                 differently; its population was played again, and earlier generations keep their scores",
-            )?;
-        }
-        if let Some(Reference { name, test_score }) = &mut checkpoint.reference {
-            *test_score = test(evaluator, &Node::named(&*name).into(), &run.settings)?.mean();
-        }
-        checkpoint.revision = evaluator.revision();
+    if !run.is_finished() {
+        let rescores = limits
+            .get("rescore")
+            .is_some_and(|it| it.as_bool() == Some(true));
+        keep_up(&mut run, &mut checkpoint, evaluator, directory, rescores)?;
     }
     // The last generation is always tested, and a new budget changes which one that is.
     if let [earlier @ .., row] = &mut checkpoint.history[..] {
@@ -260,6 +259,19 @@ impl RunWriter<'_> {
             };
             self.checkpoint.history.push(Row::of(&record));
             last_test = record.test;
+            let is_checked = !is_noisy(self.evaluator);
+            if self.checkpoint.witness.is_none()
+                && is_checked
+                && !self.run.settings.is_generational()
+            {
+                let (tree, seed) = (result(&self.run).tree(), self.run.settings.training_seed(0));
+                let score = stoppable(|| false, || score(self.evaluator, tree, [seed]))?.mean();
+                self.checkpoint.witness = Some(Witness {
+                    tree: tree.to_string(),
+                    seed,
+                    score,
+                });
+            }
             let now = Instant::now();
             if now >= due || self.run.is_finished() {
                 self.save()?;

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use niwaki_bt::Vocabulary;
+use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::Grammar;
 use toml::Table;
 
@@ -45,6 +45,8 @@ pub struct Experiment {
     pub settings: Settings,
     /// The other settings.
     pub inputs: Inputs,
+    /// Where each setting came from, for faults that show later.
+    given: Layers,
 }
 
 impl Experiment {
@@ -106,6 +108,7 @@ impl Experiment {
             own: game.record(all.table(&own_keys)).map_err(place)?,
             inputs,
             game,
+            given: all.clone(),
         })
     }
 
@@ -135,6 +138,22 @@ impl Experiment {
             Some(path) => read_text(path),
             None => self.game.grammar(&self.own),
         }
+    }
+
+    /// Checks its grammar as a run would, and returns so many random trees of it.
+    pub fn samples(&self, count: usize) -> Result<Vec<Tree>, Error> {
+        let (text, vocabulary) = (self.grammar()?, self.vocabulary()?);
+        let draw = || {
+            let grammar = Grammar::parse(&text)?;
+            crate::check_grammar(&grammar, &vocabulary)?;
+            let few = Settings {
+                population: count,
+                ..self.settings.clone()
+            };
+            crate::population::founders(0, &few, &grammar, &vocabulary, &Default::default())
+        };
+        let drawn = draw().map_err(|error| self.in_grammar(error))?;
+        Ok(drawn.iter().map(|one| one.tree().clone()).collect())
     }
 
     /// Evolves a tree, and writes the run to `directory`; see [`evolve`](crate::evolve). A fault in
@@ -205,6 +224,7 @@ impl Experiment {
             settings: settings.clone(),
             game,
             own,
+            given: Layers::default(),
         })
     }
 
@@ -240,6 +260,7 @@ impl Experiment {
     }
 
     /// Names the grammar in a fault that it causes.
+    /// Gives a fault of the grammar or of a setting its file and line.
     pub(crate) fn in_grammar(&self, error: Error) -> Error {
         let origin = match &self.inputs.grammar {
             Some(path) => path.display().to_string(),
@@ -247,8 +268,13 @@ impl Experiment {
         };
         match error {
             Error::Grammar(fault) => {
-                Error::Input(format!("{origin}:{}: {}", fault.line(), fault.message()))
+                let (text, line) = (self.grammar().unwrap_or_default(), fault.line());
+                Error::Input(format!(
+                    "{origin}:{line}: {}",
+                    crate::input::explained(fault.message(), &text, Some(line))
+                ))
             }
+            Error::Settings(fault) => self.given.place(fault).into(),
             Error::Depth(_) | Error::NoValidTree(_) => Error::Input(format!("{origin}: {error}")),
             _ => error,
         }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::evaluator::episodes;
 use crate::{Detail, Error, Evaluator, Player, Score, Trace, check_stop, score};
 
-/// How many episodes' traces are held at once.
+/// How many episodes' traces are held at once, unless the tree is large.
 const BATCH: usize = 32;
 
 /// What a tree's blocks did on some seeds. Counts are totals over all episodes.
@@ -65,17 +65,13 @@ pub fn explain(
         blocks: Vec::new(),
         idle: Share::default(),
     };
-    for place in 0..tree.blocks().len() {
-        let mut others = tree.blocks().to_vec();
-        others.remove(place);
-        let without = tree.with_blocks(others);
-        explanation.blocks.push(Block {
-            tried: 0,
-            fired: 0,
-            share: Share::default(),
-            without: score(evaluator, &without, seeds.iter().copied())?,
-        });
-    }
+    let unplayed = |_| Block {
+        tried: 0,
+        fired: 0,
+        share: Share::default(),
+        without: explanation.score.clone(),
+    };
+    explanation.blocks = tree.blocks().iter().map(unplayed).collect();
     let player = Player::new(tree.clone(), evaluator.vocabulary())?;
     let first = tree.size() - tree.blocks().iter().map(Node::size).sum::<usize>();
     let ends = tree.blocks().iter().scan(first, |end, block| {
@@ -83,7 +79,13 @@ pub fn explain(
         Some(*end)
     });
     let ends: Vec<_> = ends.collect();
-    for batch in episodes(seeds, 0..evaluator.cases())?.chunks(BATCH) {
+    let only_looks: Vec<_> = (0..evaluator.vocabulary().leaves().len())
+        .map(|leaf| evaluator.only_looks(leaf))
+        .collect();
+    let mut has_effect = vec![false; ends.len()];
+    for batch in
+        episodes(seeds, 0..evaluator.cases())?.chunks((BATCH * 100 / tree.size()).clamp(2, BATCH))
+    {
         check_stop()?;
         for trace in evaluator.trace(&player, batch, &Detail::default())? {
             if trace.ticks.is_empty() {
@@ -91,6 +93,23 @@ pub fn explain(
                 return Err(Error::Evaluator(fault.to_owned()));
             }
             explanation.add(&trace, &ends);
+            for visit in trace.ticks.iter().flat_map(|tick| &tick.visits) {
+                if only_looks.get(visit.leaf) != Some(&true) {
+                    has_effect[ends.partition_point(|&end| end <= visit.node)] = true;
+                }
+            }
+        }
+    }
+    // A block cannot be missed if the tree never got near it, or if it only looked and always failed.
+    let tried: Vec<_> = explanation.blocks.iter().map(|block| block.tried).collect();
+    for (place, block) in explanation.blocks.iter_mut().enumerate() {
+        let is_out_of_reach = place > 0 && tried[place - 1] == 0;
+        let is_passed =
+            tried[place] > 0 && !has_effect[place] && tried.get(place + 1) == Some(&tried[place]);
+        if !is_out_of_reach && !is_passed {
+            let mut others = tree.blocks().to_vec();
+            others.remove(place);
+            block.without = score(evaluator, &tree.with_blocks(others), seeds.iter().copied())?;
         }
     }
     Ok(explanation)

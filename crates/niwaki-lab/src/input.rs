@@ -1,13 +1,14 @@
 //! Files and trees that users name.
 
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use niwaki_bt::{ParseError, Tree, Vocabulary};
+use niwaki_bt::{ParseError, Tree, Vocabulary, with_look_alike};
 
 use crate::Error;
+use crate::error::cannot_write;
 
 const MAX_FILE_MEBIBYTES: u64 = 16;
 
@@ -30,6 +31,27 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
             "{name}:{line}: this is not UTF-8 text; save the file as UTF-8"
         ))
     })
+}
+
+/// Writes a file whole or not at all. A device or a link is written through.
+pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    if fs::symlink_metadata(path).is_ok_and(|it| !it.is_file()) {
+        return fs::write(path, content).map_err(cannot_write(path));
+    }
+    let partial = path.with_file_name(format!(".{}.partial", std::process::id()));
+    let written = fs::write(&partial, content).and_then(|()| fs::rename(&partial, path));
+    written
+        .inspect_err(|_| drop(fs::remove_file(&partial)))
+        .map_err(cannot_write(path))
+}
+
+/// [`with_look_alike`], for a line of `text` that is counted from 1.
+pub(crate) fn explained(message: &str, text: &str, line: Option<usize>) -> String {
+    let line = line.and_then(|line| text.lines().nth(line.checked_sub(1)?));
+    with_look_alike(
+        message,
+        line.unwrap_or_default().trim_start_matches('\u{feff}'),
+    )
 }
 
 /// Reads the tree in a file or, if there is no such file, the built-in one of that name. A source

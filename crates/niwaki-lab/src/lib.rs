@@ -19,6 +19,7 @@ mod evolve;
 mod examine;
 mod experiment;
 mod explain;
+mod feasibility;
 mod game;
 mod improve;
 mod input;
@@ -28,6 +29,8 @@ mod program;
 mod prune;
 mod recall;
 mod record;
+mod rescoring;
+mod restoring;
 mod run;
 mod saved;
 mod score;
@@ -55,7 +58,7 @@ pub use game::{
     Tick, Trace, Visit, play_through,
 };
 pub use improve::Improvement;
-pub use input::{read_text, read_tree};
+pub use input::{read_text, read_tree, write_file};
 pub use local::LocalEvaluator;
 pub use niwaki_ge::{Codon, DepthError, Grammar, GrammarError};
 pub use population::Individual;

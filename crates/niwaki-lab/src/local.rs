@@ -1,6 +1,6 @@
 //! Plays a task on this machine's threads.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use niwaki_bt::{Runner, Vocabulary};
@@ -53,6 +53,8 @@ impl<T: Task> Evaluator for LocalEvaluator<T> {
             fn test_cases(&self) -> Range<usize>;
             fn metrics(&self) -> Vec<String>;
             fn revision(&self) -> u32;
+            fn seeds(&self) -> RangeInclusive<i64>;
+            fn only_looks(&self, leaf: usize) -> bool;
             fn representative(&self, episode: Episode) -> Episode;
             fn play(&mut self, players: &[&Player], episodes: &[Episode])
                 -> Result<Vec<Vec<Outcome>>, Error>;
@@ -206,6 +208,8 @@ impl<T: Task> Evaluator for Pool<T> {
             fn test_cases(&self) -> Range<usize>;
             fn metrics(&self) -> Vec<String>;
             fn revision(&self) -> u32;
+            fn seeds(&self) -> RangeInclusive<i64>;
+            fn only_looks(&self, leaf: usize) -> bool;
             fn representative(&self, episode: Episode) -> Episode;
         }
     }

@@ -7,12 +7,13 @@ use niwaki_bt::Vocabulary;
 use niwaki_ge::Grammar;
 use serde_json::Value;
 
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, Witness};
 use crate::ending::{CLOSING_SHARE, reaches_target, take_request};
 use crate::evaluator::{episodes, is_noisy};
+use crate::feasibility::{check_memory, check_seeds};
 use crate::population::founders;
 use crate::score::{score, test};
-use crate::search::{Objectives, Registered, check_new_run, passed_over};
+use crate::search::{Objectives, Registered, check_new_run};
 use crate::settings::FINALISTS;
 use crate::trainer::Trainer;
 use crate::validation::{Champion, crown, is_last};
@@ -73,6 +74,8 @@ impl Run {
         take_request();
         let vocabulary = start.vocabulary(evaluator.vocabulary())?;
         check_grammar(grammar, &vocabulary)?;
+        check_seeds(settings, evaluator)?;
+        check_memory(settings, grammar, &vocabulary, evaluator)?;
         let mut population = founders(0, settings, grammar, &vocabulary, &evaluator.threads())?;
         let given = start.individuals(settings, grammar, &vocabulary)?;
         population.splice(..given.len(), given);
@@ -126,6 +129,41 @@ impl Run {
         })
     }
 
+    /// What its fixed trees are fixed for, if it has any.
+    pub(crate) fn warning(&self) -> Option<String> {
+        let count = Some(self.progress().fixed).filter(|&count| count > 0)?;
+        let fixed = self.population.iter().filter(|one| one.is_fixed());
+        let unknown = fixed
+            .filter(|one| {
+                self.grammar
+                    .gives_up_on(&one.tree().text_without_definitions())
+            })
+            .count();
+        let causes = [
+            (count > unknown).then(|| format!("the grammar cannot write {} of the given trees", count - unknown)),
+            (unknown > 0).then(|| format!("the search for a genome ran out of steps on {unknown} of the given trees, since the grammar is very ambiguous or the tree very large")),
+        ];
+        let causes: Vec<_> = causes.into_iter().flatten().collect();
+        Some(format!(
+            "{}; such a tree is fixed: it competes unchanged, and has no offspring. The memetic search can edit any tree",
+            causes.join(", and ")
+        ))
+    }
+
+    /// The latest score of its fittest individual, if its search has a schedule that tells the seed.
+    pub(crate) fn witness(&self) -> Option<Witness> {
+        let best = self
+            .population()
+            .first()
+            .filter(|_| self.settings.is_generational())?;
+        let place = self.settings.schedule.places(self.generations - 1).last()?;
+        Some(Witness {
+            tree: best.tree().to_string(),
+            seed: self.settings.training_seed(place),
+            score: *best.scores.last()?,
+        })
+    }
+
     /// Renews the scores that its next generation builds on, free of charge. Returns whether any
     /// has changed.
     pub(crate) fn play_again(&mut self, evaluator: &mut dyn Evaluator) -> Result<bool, Error> {
@@ -137,7 +175,7 @@ impl Run {
             champion.score = renewed;
         }
         // Searches without a schedule play their trees on fresh seeds in every generation.
-        if self.generations == 0 || passed_over(&settings.search)?.contains(&"schedule") {
+        if self.generations == 0 || !settings.is_generational() {
             return Ok(has_changed);
         }
         let places = settings.schedule.places(self.generations - 1);

@@ -10,6 +10,7 @@ use toml::Table;
 use crate::checkpoint::{CHECKPOINT, Checkpoint};
 use crate::directory::{DEFINE, GRAMMAR, SETTINGS};
 use crate::input::{with_definitions, words};
+use crate::restoring::is_cut;
 use crate::settings::split;
 use crate::statistics::mean;
 use crate::validation::{Champion, is_last};
@@ -286,10 +287,11 @@ impl SavedRun {
             .ok_or_else(|| self.damaged("its population or history does not fit its settings"))
     }
 
-    /// The text of a file that repeats part of the checkpoint. If it is missing, resuming restores it.
-    fn copy(&self, name: &str) -> Result<Option<String>, Error> {
+    /// The text of a file that repeats part of the checkpoint. If it is missing or cut short, resuming restores it.
+    fn copy(&self, name: &str, used: &str) -> Result<Option<String>, Error> {
         let path = self.directory.join(name);
-        path.exists().then(|| read_text(&path)).transpose()
+        let text = path.exists().then(|| read_text(&path)).transpose()?;
+        Ok(text.filter(|text| !is_cut(text, used)))
     }
 
     fn changed(&self, name: &str, what: impl Into<String>) -> Error {
@@ -300,7 +302,7 @@ impl SavedRun {
     }
 
     fn check_copy(&self, name: &str, used: &str, change: &str) -> Result<(), Error> {
-        match self.copy(name)? {
+        match self.copy(name, used)? {
             Some(text) if !words(&text).eq(words(used)) => Err(self.changed(name, change)),
             _ => Ok(()),
         }
@@ -309,7 +311,7 @@ impl SavedRun {
     /// Takes the limits from `settings.toml`, which is written first when a run is extended.
     /// Any other difference is an edit that the run cannot follow.
     fn follow_settings_file(&mut self) -> Result<(), Error> {
-        let Some(text) = self.copy(SETTINGS)? else {
+        let Some(text) = self.copy(SETTINGS, &self.checkpoint.settings)? else {
             return Ok(());
         };
         let (settings, task) = split(&text).map_err(|cause| self.changed(SETTINGS, cause))?;

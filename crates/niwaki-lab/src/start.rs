@@ -90,7 +90,7 @@ impl Start {
         let is_barren = given.len() == places && given.iter().all(Individual::is_fixed);
         if is_barren && settings.is_generational() {
             return Err(Error::Input(
-                "the grammar can write none of the trees in `start_from`, and they leave no place \
+                "no genome was found for any of the trees in `start_from`, and they leave no place \
                  for one that can breed; use their grammar, or a larger population"
                     .to_owned(),
             ));

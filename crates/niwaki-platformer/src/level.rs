@@ -115,6 +115,8 @@ struct Layout {
     spawns_before: Vec<u32>,
     start: (f32, f32),
     exit: (i32, i32),
+    /// Whether passing the exit wins at any height, as the Framework's flag does.
+    has_flag: bool,
 }
 
 impl Level {
@@ -144,7 +146,17 @@ impl Level {
             spawns,
             start,
             exit,
+            has_flag: false,
         }))
+    }
+
+    pub(crate) fn with_flag(mut self) -> Level {
+        Arc::get_mut(&mut self.0).expect("it is new").has_flag = true;
+        self
+    }
+
+    pub(crate) fn has_flag(&self) -> bool {
+        self.0.has_flag
     }
 
     /// Columns.

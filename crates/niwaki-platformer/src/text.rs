@@ -5,7 +5,7 @@ use crate::terrain::{MAX_HEIGHT, Terrain, Tiles};
 use crate::{Kind, Level, LevelSpec, Spawn, Tile};
 
 /// Characters that stand for one tile wherever they are. The first for a tile is the one written.
-const TILES: [(char, Tile); 21] = [
+const TILES: [(char, Tile); 22] = [
     ('-', Tile::EMPTY),
     ('o', Tile::COIN),
     ('#', Tile::STAIR),
@@ -28,6 +28,8 @@ const TILES: [(char, Tile); 21] = [
     ('L', Tile::COIN_BRICK),
     ('1', Tile::EMPTY),
     ('2', Tile::EMPTY),
+    // The corpus marks a player's path with this.
+    ('x', Tile::EMPTY),
 ];
 
 const WALKERS: [(char, Kind); 9] = [
@@ -156,11 +158,10 @@ fn character_of<T: PartialEq>(table: &[(char, T)], value: T) -> Option<char> {
         .map(|entry| entry.0)
 }
 
-/// The lowest cell of a column that something can stand in, else the bottom one.
-fn standing_row(tiles: &Tiles, height: usize) -> usize {
+/// The lowest cell of a column that something can stand in.
+fn standing_row(tiles: &Tiles, height: usize) -> Option<usize> {
     let holds = |tile: Tile| tile.is_solid() || tile.is_one_way();
-    let row = (0..height - 1).rfind(|&row| !tiles[row].is_solid() && holds(tiles[row + 1]));
-    row.unwrap_or(height - 1)
+    (0..height - 1).rfind(|&row| !tiles[row].is_solid() && holds(tiles[row + 1]))
 }
 
 impl Level {
@@ -180,7 +181,9 @@ impl Level {
                 .ok_or_else(|| grid.error(at, format!("unknown character {character:?}")))?;
             columns[column][row] = tile;
 
-            let plant = (character == 'T' && tile == Tile::PIPE_TOP[0]).then_some(Kind::Plant);
+            let is_wide = matches!(grid.rows[row].get(column + 1), Some('t' | 'T'));
+            let plant =
+                (character == 'T' && tile == Tile::PIPE_TOP[0] && is_wide).then_some(Kind::Plant);
             if let Some(kind) = plant.or(lookup(&WALKERS, character)) {
                 spawns.push(Spawn {
                     column: column as i32,
@@ -188,34 +191,31 @@ impl Level {
                     kind,
                 });
             }
-            let mark = match character {
-                'M' => &mut start,
-                'F' => &mut finish,
-                _ => continue,
-            };
-            if mark.replace(at).is_some() {
-                return Err(grid.error(at, format!("a level has at most one {character:?}")));
+            match character {
+                'M' => start = Some(at),
+                'F' => finish = Some(at),
+                _ => {}
             }
         }
         spawns.sort_by_key(|spawn| (spawn.column, spawn.row));
 
-        let on_floor = |column: usize| (column, standing_row(&columns[column], height));
-        let start = match start.unwrap_or_else(|| on_floor(0)) {
+        let on_floor = |column: usize, otherwise| {
+            (
+                column,
+                standing_row(&columns[column], height).unwrap_or(otherwise),
+            )
+        };
+        let start = match start.unwrap_or_else(|| on_floor(0, 0)) {
             // In the top row the player drops in as in a generated level.
             (column, 0) => (column as f32 * TILE, 0.0),
             (column, row) => (column as f32 * TILE + 8.0, row as f32 * TILE + 15.0),
         };
-        let (column, row) = finish.unwrap_or_else(|| on_floor(width - 1));
+        let (column, row) = finish.unwrap_or_else(|| on_floor(width - 1, height - 1));
         let is_floor =
             |&row: &usize| columns[column][row].is_solid() || columns[column][row].is_one_way();
         let floor = (row + 1..height).find(is_floor).unwrap_or(height);
         let exit = (column as i32, floor as i32);
-        Ok(Level::new(
-            Terrain::new(columns, height),
-            spawns,
-            start,
-            exit,
-        ))
+        Ok(Level::new(Terrain::new(columns, height), spawns, start, exit).with_flag())
     }
 
     /// Writes the level as [`Level::from_text`] reads it. A cell holds one character, so the

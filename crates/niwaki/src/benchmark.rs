@@ -243,6 +243,17 @@ impl Task for Benchmark {
         Ok(trace)
     }
 
+    fn seeds(&self) -> RangeInclusive<i64> {
+        match self.own_levels.is_empty() {
+            true => i32::MIN.into()..=i32::MAX.into(),
+            false => i64::MIN..=i64::MAX,
+        }
+    }
+
+    fn only_looks(&self, leaf: usize) -> bool {
+        niwaki_agent::only_looks(leaf)
+    }
+
     fn revision(&self) -> u32 {
         1
     }

@@ -53,10 +53,18 @@ impl LevelFile {
         };
         match Level::from_text(&text) {
             Ok(level) => Ok((level, text)),
-            Err(fault) => Err(Error::Input(format!(
-                "{name}:{}:{}: {}",
-                fault.line, fault.column, fault.message
-            ))),
+            Err(fault) => {
+                let line = text
+                    .trim_start_matches('\u{feff}')
+                    .lines()
+                    .nth(fault.line - 1)
+                    .unwrap_or_default();
+                let cause = niwaki_bt::with_look_alike(&fault.message, &line.replace('#', ""));
+                Err(Error::Input(format!(
+                    "{name}:{}:{}: {cause}",
+                    fault.line, fault.column
+                )))
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use niwaki_agent::{Controller, vocabulary};
 use niwaki_lab::{Error, Inputs, SavedRun, SettingsError, one_or_more};
 use niwaki_platformer::{Mode, Rules};
-use serde::de::Error as _;
+use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use toml::Table;
@@ -38,6 +38,9 @@ niwaki_lab::settings! {
         length: u32 = Mapset::default().length, Number("N");
         /// Seconds on the clock.
         time_limit: u32 = Rules::default().time_limit, Number("N"), 1..=Rules::MAX_TIME_LIMIT;
+        /// The player's mode at the start: small, large or fire.
+        #[serde(skip_serializing_if = "is_fire", deserialize_with = "mode_named")]
+        mode: Mode = Mode::Fire, Text("NAME");
         /// Whether levels have enemies other than cannons.
         enemies: bool = true, Switch;
         /// Whether levels have dead ends.
@@ -46,7 +49,7 @@ niwaki_lab::settings! {
         #[serde(skip_serializing_if = "is_zero")]
         win_bonus: u32 = 0, Number("POINTS");
         /// Text levels to play, as the mapset of every seed, instead of generated ones.
-        #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
+        #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "some_levels")]
         level_file: Vec<LevelFile> = Vec::new(), Files;
         /// See [`Inputs::start_from`].
         #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
@@ -103,6 +106,7 @@ impl Setup {
             time_limit: self.time_limit,
             length: self.length,
             win_bonus: self.win_bonus,
+            mode: self.mode,
             ..Self::default()
         };
         own.benchmark().map_err(fault("length"))?;
@@ -160,7 +164,7 @@ impl Setup {
                 .map(LevelFile::read)
                 .collect::<Result<_, _>>()?;
             return Ok(
-                Benchmark::on_levels(levels, Rules::new(limit, Mode::Fire)).with_win_bonus(bonus)
+                Benchmark::on_levels(levels, Rules::new(limit, self.mode)).with_win_bonus(bonus)
             );
         }
         let tested = self.test_difficulties.as_ref();
@@ -169,7 +173,7 @@ impl Setup {
             length: self.length,
             dead_ends: self.dead_ends,
             enemies: self.enemies,
-            rules: Rules::new(limit, Mode::Fire),
+            rules: Rules::new(limit, self.mode),
         })
         .and_then(|task| task.tested_on(tested.unwrap_or(&self.difficulties).range()));
         benchmark
@@ -229,10 +233,31 @@ impl<'de> Deserialize<'de> for Difficulties {
     }
 }
 
-fn controller_named<'de, D: Deserializer<'de>>(input: D) -> Result<Controller, D::Error> {
+/// The variant that a word names, in any letter case.
+fn named<'de, D: Deserializer<'de>, T: DeserializeOwned>(
+    what: &str,
+    input: D,
+) -> Result<T, D::Error> {
     let name = String::deserialize(input)?.trim().to_lowercase();
-    Controller::deserialize(Value::String(name))
-        .map_err(|error| D::Error::custom(error.to_string().replace("variant", "controller")))
+    T::deserialize(Value::String(name))
+        .map_err(|error| D::Error::custom(error.to_string().replace("variant", what)))
+}
+
+fn controller_named<'de, D: Deserializer<'de>>(input: D) -> Result<Controller, D::Error> {
+    named("controller", input)
+}
+
+fn mode_named<'de, D: Deserializer<'de>>(input: D) -> Result<Mode, D::Error> {
+    named("mode", input)
+}
+
+fn some_levels<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<LevelFile>, D::Error> {
+    let levels = Some(one_or_more(input)?).filter(|levels| !levels.is_empty());
+    levels.ok_or_else(|| D::Error::custom("the list is empty; leave it out for generated levels"))
+}
+
+fn is_fire(mode: &Mode) -> bool {
+    *mode == Mode::Fire
 }
 
 fn is_zero(number: &u32) -> bool {

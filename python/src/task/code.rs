@@ -6,6 +6,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::{annotate, raise};
+use crate::settings::plain;
 
 /// A function of the observation, and whether it takes `info` too.
 #[derive(FromPyObject)]
@@ -209,7 +210,9 @@ impl Code {
         }
         let value = match code.thresholds.is_empty() {
             true => function.holds(view).map(f64::from),
-            false => function.call(view).and_then(|value| value.extract()),
+            false => function
+                .call(view)
+                .and_then(|value| plain(value)?.extract()),
         };
         Ok(*view.measures[measure].insert(in_leaf(&code.name, value)?))
     }

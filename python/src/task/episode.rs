@@ -117,7 +117,7 @@ impl<'a, 'py> Episode<'a, 'py> {
             answer.extract()?;
         self.view = View::new(observation, info);
         let step = (
-            reward.extract()?,
+            crate::settings::plain(reward)?.extract()?,
             terminated.is_truthy()?,
             truncated.is_truthy()?,
         );

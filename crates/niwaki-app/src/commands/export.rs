@@ -1,10 +1,9 @@
 //! `export`
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use niwaki_bt::{Export, Exported, Format};
 
@@ -64,6 +63,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             "{file} is the tree itself: give --out another file"
         );
     }
-    fs::write(out, text).with_context(|| format!("cannot write {file}"))?;
+    niwaki_lab::write_file(out, text)?;
     Ok(format!("wrote {file}"))
 }

@@ -51,7 +51,7 @@ enum Common {
     Export(export::Args),
     /// List the leaves and sub-trees that a tree can use
     Leaves(leaves::Args),
-    /// Print the game's grammar, to edit and pass to `evolve --grammar`
+    /// Print the game's grammar, to edit and pass to `evolve --grammar`, or check one of yours
     Grammar(grammar::Args),
     /// Play a few episodes of a game, and tell its leaves, speed, determinism and faults
     Check(check::Args),
@@ -89,10 +89,10 @@ fn with_settings(command: Command, game: &dyn Game) -> Command {
             &["game", "define", "deterministic", "threads", "test_seeds"]
         }
         "improve" => &IMPROVING,
-        "resume" => &[&["game", "threads"], Settings::LIMITS].concat(),
+        "resume" => &[&["game", "threads", "rescore"], Settings::LIMITS].concat(),
         "study" => &["game", "threads"],
-        "watch" | "show" | "export" | "leaves" => &["game", "define"],
-        "grammar" | "report" => &["game"],
+        "watch" | "show" | "export" | "leaves" | "grammar" => &["game", "define"],
+        "report" => &["game"],
         _ => return command,
     };
     if command.get_name() == "resume" {
@@ -101,7 +101,9 @@ fn with_settings(command: Command, game: &dyn Game) -> Command {
     }
     let has_file = keys.is_empty() || keys.contains(&"test_seeds");
     let is_followed = |setting: &Setting| {
-        keys.is_empty() || keys.contains(&setting.key) || setting.key == "answer_seconds"
+        keys.is_empty() && setting.key != "rescore"
+            || keys.contains(&setting.key)
+            || setting.key == "answer_seconds"
     };
     inputs.retain(is_followed);
     search.retain(is_followed);

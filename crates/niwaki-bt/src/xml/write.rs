@@ -2,6 +2,7 @@
 
 use crate::{Formula, LeafKind, Node, Vocabulary};
 
+/// The papers' system splits a tag at spaces, so each tag has one before its end.
 pub(crate) fn write(root: &Node, note: Option<&str>, vocabulary: &Vocabulary) -> String {
     let mut writer = Writer {
         out: String::new(),
@@ -12,9 +13,9 @@ pub(crate) fn write(root: &Node, note: Option<&str>, vocabulary: &Vocabulary) ->
     if let Some(note) = note {
         writer.line(&format!("<!-- {note} -->"));
     }
-    writer.open("<Behavior>");
+    writer.open("<Behavior >");
     writer.parent("Root", r#"Type="Root""#, std::slice::from_ref(root));
-    writer.close("</Behavior>");
+    writer.close("</Behavior >");
     writer.out
 }
 
@@ -53,13 +54,13 @@ impl Writer<'_> {
     }
 
     fn parent(&mut self, name: &str, attributes: &str, children: &[Node]) {
-        self.open(&format!(r#"<Node Name="{name}" {attributes}>"#));
-        self.open(r#"<Connector Identifier="GenericChildren">"#);
+        self.open(&format!(r#"<Node Name="{name}" {attributes} >"#));
+        self.open(r#"<Connector Identifier="GenericChildren" >"#);
         for child in children {
             self.node(child);
         }
-        self.close("</Connector>");
-        self.close("</Node>");
+        self.close("</Connector >");
+        self.close("</Node >");
     }
 
     fn leaf(&mut self, leaf: &Formula) {

@@ -1,7 +1,7 @@
 //! A game in Rust, as evolution plays it.
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use niwaki_bt::{Runner, Vocabulary};
 use serde::{Deserialize, Serialize};
@@ -39,6 +39,16 @@ pub trait Task: Sync {
     /// The names of an [`Outcome`]'s metrics, in order.
     fn metrics(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// The seeds that it can play. A run that would need others is refused.
+    fn seeds(&self) -> RangeInclusive<i64> {
+        i64::MIN..=i64::MAX
+    }
+
+    /// Whether calling the leaf with this number changes nothing. That spares [`explain`](crate::explain) work.
+    fn only_looks(&self, _leaf: usize) -> bool {
+        false
     }
 
     /// Raise it when a change to the game or its leaves changes scores. A run that was saved with

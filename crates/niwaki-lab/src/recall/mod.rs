@@ -5,7 +5,7 @@ mod replay;
 mod trie;
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use niwaki_bt::Vocabulary;
 
@@ -138,6 +138,8 @@ impl<E: Evaluator> Evaluator for Recall<E> {
             fn test_cases(&self) -> Range<usize>;
             fn metrics(&self) -> Vec<String>;
             fn revision(&self) -> u32;
+            fn seeds(&self) -> RangeInclusive<i64>;
+            fn only_looks(&self, leaf: usize) -> bool;
             fn representative(&self, episode: Episode) -> Episode;
             fn trace(&mut self, player: &Player, episodes: &[Episode], detail: &Detail)
                 -> Result<Vec<Trace>, Error>;

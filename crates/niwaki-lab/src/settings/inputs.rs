@@ -31,6 +31,9 @@ crate::settings! {
         /// Whether a seed always gives the same episode; this is checked unless it is turned off.
         #[serde(skip_serializing_if = "is_true")]
         deterministic: bool = true, Switch;
+        /// Go on though the game now scores differently: the saved trees are played again first.
+        #[serde(skip_serializing)]
+        rescore: bool = false, Switch;
         /// How many threads or processes play; 0 is one a core. It never changes the result.
         #[serde(skip_serializing)]
         threads: usize = 0, Number("N"), 0..=crate::threads::MAX_THREADS;

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use toml::{Spanned, Table, Value};
 
 use super::error::SettingsError;
+use crate::input::explained;
 
 pub(super) const MAX_FILE: usize = 1 << 20;
 
@@ -54,7 +55,8 @@ impl Layers {
         let ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
         let line = |offset| 1 + ends.partition_point(|&end| end < offset);
         let table: BTreeMap<Spanned<String>, Value> = toml::from_str(text).map_err(|error| {
-            SettingsError::new(error.message()).on_line(error.span().map(|span| line(span.start)))
+            let line = error.span().map(|span| line(span.start));
+            SettingsError::new(explained(error.message(), text, line)).on_line(line)
         })?;
         let place = |(key, value): (Spanned<String>, _)| {
             let line = line(key.span().start);
@@ -108,6 +110,7 @@ impl Layers {
     pub fn get<T: DeserializeOwned>(&self, keys: &[&str]) -> Result<T, SettingsError> {
         serde_path_to_error::deserialize(self.table(keys)).map_err(|error| {
             let cause = in_plain_words(error.inner().message());
+            let cause = niwaki_bt::with_look_alike(&cause, &cause);
             match error.path().iter().next().map(ToString::to_string) {
                 Some(key) => {
                     self.place(SettingsError::new(format!("`{key}`: {cause}")).in_key(&key))

@@ -10,7 +10,9 @@ use super::merge::merge;
 use super::plan::Study;
 use super::saved::{SavedStudy, has_spent};
 use super::{handback, manifest};
+use crate::directory::RunDirectory;
 use crate::error::{cannot_write, refusal};
+use crate::restoring::restore_files;
 use crate::{Error, SavedRun};
 
 /// A study directory, which no other process can write while this exists.
@@ -53,13 +55,15 @@ impl StudyDirectory {
     }
 
     /// The runs that are not finished, in the order of [`Study::jobs`], each with the evaluations
-    /// that it has spent.
+    /// that it has spent. The files of the others are restored where they differ from their checkpoints.
     pub fn pending(&self) -> Result<Vec<(Job, u64)>, Error> {
         let mut pending = Vec::new();
         for (system, seed) in self.study.order() {
             let job = system.job(seed);
             match saved_run(&self.path.join(job.name()), &job)? {
-                Some(run) if has_spent(&run, &system.settings) => {}
+                Some(run) if has_spent(&run, &system.settings) => {
+                    drop(restore_files(&run, run.leaves())?)
+                }
                 run => {
                     let last = run.as_ref().and_then(|run| run.history().last());
                     pending.push((job, last.map_or(0, |row| row.evaluations)));
@@ -99,7 +103,11 @@ impl StudyDirectory {
 /// The job's run, if it has begun.
 fn saved_run(path: &Path, job: &Job) -> Result<Option<SavedRun>, Error> {
     if !SavedRun::is_run(path) {
-        return Ok(None);
+        let cause = "this run has lost its checkpoint.json; move its directory out of the study, and the run is done again";
+        return match RunDirectory::ensure_vacant(path) {
+            Err(Error::Occupied(_)) => Err(refusal(path, cause)),
+            _ => Ok(None),
+        };
     }
     let run = SavedRun::open(path)?;
     match job.recipe().change_from_run(&run) {

@@ -58,7 +58,7 @@ impl StudyFile {
         };
         let table = DeTable::parse(text).map_err(|error| {
             let line = error.span().map(|span| reader.line_at(span.start));
-            fault(line, error.message())
+            fault(line, crate::input::explained(error.message(), text, line))
         })?;
         let table = table.get_ref();
         if table.is_empty() {

@@ -105,6 +105,7 @@ pub(super) fn write(directory: &Path, study: &Study) -> Result<(), Error> {
         .map_err(io::Error::other)
         .and_then(|text| write_through(&partial, text.as_bytes()))
         .and_then(|()| fs::rename(&partial, &path))
+        .inspect_err(|_| drop(fs::remove_file(&partial)))
         .map_err(cannot_write(&path))
 }
 

@@ -73,7 +73,13 @@ impl SavedSystem {
         let is_extra = |run: &&SavedRun| {
             run.settings().seed.saturating_sub(self.settings().seed) >= wanted as u64
         };
-        wanted + self.finished().filter(is_extra).count()
+        wanted
+            + self
+                .runs
+                .iter()
+                .filter(is_extra)
+                .filter(|run| run.is_finished())
+                .count()
     }
 
     /// The settings that its first run is meant to have. The others differ in `seed` alone.

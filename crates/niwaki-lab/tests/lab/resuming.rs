@@ -95,12 +95,14 @@ fn a_budget_can_shrink_to_what_is_spent_and_no_further() {
 }
 
 #[test]
-fn a_finished_run_is_only_read_unless_a_file_is_missing() {
+fn a_finished_run_gets_back_the_files_that_differ_or_are_missing() {
     let run = whole(&small(Schedule::Slide, 10, 3));
     let (saved, expected) = (SavedRun::open(&run).unwrap(), files(run.path()));
     fs::write(run.path().join("best.bt"), "Wait").unwrap();
     let summary = resumed(run.path(), None).unwrap();
-    assert_eq!(files(run.path())["best.bt"], "Wait");
+    assert_eq!(files(run.path())["best.bt.1.bak"], "Wait");
+    fs::remove_file(run.path().join("best.bt.1.bak")).unwrap();
+    assert_eq!(files(run.path()), expected);
     assert!(saved.is_finished());
     assert_eq!(saved.best().unwrap(), summary.best.to_string());
     assert_eq!(saved.history()[2].test_score, Some(summary.test.mean()));

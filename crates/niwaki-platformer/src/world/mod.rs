@@ -61,6 +61,8 @@ struct Bounds {
     bottom: f32,
     exit_x: f32,
     exit_y: f32,
+    /// Past this, the exit is reached at any height.
+    flag_x: f32,
 }
 
 impl Bounds {
@@ -77,6 +79,11 @@ impl Bounds {
             bottom,
             exit_x,
             exit_y,
+            flag_x: if level.has_flag() {
+                exit_x
+            } else {
+                f32::INFINITY
+            },
         }
     }
 }

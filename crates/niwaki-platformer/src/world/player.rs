@@ -70,7 +70,7 @@ impl World {
         let has_fallen = shape.y > bounds.bottom;
         let has_won = shape.x > bounds.exit_x - TILE
             && shape.x < bounds.exit_x + 2.0 * TILE
-            && shape.y < bounds.exit_y;
+            && (shape.y < bounds.exit_y || shape.x > bounds.flag_x);
         if has_won {
             shape.x = bounds.exit_x;
         }

@@ -60,7 +60,6 @@ fn mistakes_are_named_with_their_place() {
             "---\n--",
             "line 2, column 3: this row has 2 cells, but the first has 3",
         ),
-        ("M-M", "line 1, column 3: a level has at most one 'M'"),
         (" \n", "line 1, column 1: the level has no rows"),
         (
             &"-\n".repeat(17),
@@ -69,4 +68,35 @@ fn mistakes_are_named_with_their_place() {
     ] {
         assert_eq!(Level::from_text(text).unwrap_err().to_string(), message);
     }
+}
+
+#[test]
+fn levels_play_by_the_frameworks_conventions() {
+    let sky = "--------------------\n".repeat(6);
+    for (what, rows) in [
+        (
+            "no floor at the start",
+            "-------------------- -XXXXXXXXXXXXXXXXXXX",
+        ),
+        (
+            "a flag on a ledge",
+            "----------F--------- ----------#--------- -------------------- -------------------- M------------------- XXXXXXXXXXXXXXXXXXXX",
+        ),
+        (
+            "a last floor up high",
+            "-------------------% -------------------- -------------------- -------------------- XXXXXXXXXXXXXXXXXXX-",
+        ),
+        ("path marks", "xxxxxxxxxxxxxxxxxxxx XXXXXXXXXXXXXXXXXXXX"),
+        ("several marks", "M#F--M------------F- XXXXXXXXXXXXXXXXXXXX"),
+    ] {
+        let level = Level::from_text(&(sky.clone() + &rows.replace(' ', "\n"))).unwrap();
+        let mut world = World::new(&level, Rules::default());
+        (0..200).for_each(|_| world.step(Keys::RIGHT));
+        assert_eq!(world.outcome(), Some(Outcome::Won), "{what}");
+        assert!(world.summary().cells >= 9, "{what}");
+    }
+    assert_eq!(
+        Level::from_text("-T-TT-\nXXXXXX").unwrap().spawns().len(),
+        1
+    );
 }

@@ -86,6 +86,7 @@ fn replace(path: &Path, text: &str) -> Result<(), ReportError> {
     let partial = path.with_added_extension("partial");
     fs::write(&partial, text)
         .and_then(|()| fs::rename(&partial, path))
+        .inspect_err(|_| drop(fs::remove_file(&partial)))
         .map_err(cannot_write(path))
 }
 

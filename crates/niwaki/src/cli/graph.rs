@@ -8,10 +8,11 @@ use niwaki_agent::{Chart, LinkKind, Node, vocabulary};
 use niwaki_app::{Context, output};
 use niwaki_bt::Program;
 use niwaki_lab::{Observer, TaskError};
-use niwaki_platformer::{Feature, Rules, Sighting};
+use niwaki_platformer::{Feature, Sighting};
 use serde_json::json;
 
 use super::level::LevelArgs;
+use super::rules::RulesArgs;
 use crate::playthrough::Attempt;
 
 /// Columns in one band of the picture.
@@ -27,6 +28,8 @@ pub(super) struct Args {
     tree: PathBuf,
     #[command(flatten)]
     level: LevelArgs,
+    #[command(flatten)]
+    rules: RulesArgs,
     /// Stop after this many ticks [default: at the end of the episode]
     #[arg(long, value_name = "N")]
     ticks: Option<usize>,
@@ -55,8 +58,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let program = Program::compile(&context.player(&args.tree)?.1, vocabulary())?;
     let level = args.level.generate()?;
     let mut trail = Trail(Vec::new(), args.ticks.unwrap_or(usize::MAX).max(1));
-    let end = Attempt::observed(&program, &level, Rules::default(), &mut trail);
+    let end = Attempt::observed(&program, &level, args.rules.rules(), &mut trail);
     let (chart, trail) = (end.agent.chart(), trail.0);
+    ensure!(
+        trail.len() > 1,
+        "the level ends in its first tick, before any tree can act"
+    );
     let name = args.tree.display();
     ensure!(
         !chart.columns().is_empty(),

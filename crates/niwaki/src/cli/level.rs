@@ -1,23 +1,26 @@
 //! `niwaki level`, and the options that choose a level.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use niwaki_app::output;
+use niwaki_lab::write_file;
 use niwaki_platformer::{Level, LevelSpec, LevelType};
 use serde_json::json;
 
 use crate::LevelFile;
 use crate::benchmark::level_name;
+use crate::watch::draw_level;
+
+/// The most columns of a picture.
+const MAX_DRAWN: i32 = 10_000;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
     level: LevelArgs,
-    /// Write the level as text to this new file
+    /// Write the level to this new file: a picture if it ends in .png, and else text
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Print the exit, the tile ids and the spawns as JSON
@@ -113,9 +116,30 @@ impl LevelArgs {
 pub(super) fn run(args: &Args) -> Result<String> {
     let level = args.level.generate()?;
     if let Some(path) = &args.out {
-        let written =
-            File::create_new(path).and_then(|mut file| file.write_all(level.to_text().as_bytes()));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
+        ensure!(
+            !path.exists(),
+            "cannot write {}: the file exists",
+            path.display()
+        );
+        let extension = path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let content = match extension.as_str() {
+            "png" => {
+                ensure!(
+                    level.width() <= MAX_DRAWN,
+                    "a picture holds at most {MAX_DRAWN} columns"
+                );
+                draw_level(&level).png()
+            }
+            "jpg" | "jpeg" | "gif" | "svg" | "bmp" | "webp" | "pdf" => {
+                bail!("a level is saved as text or as .png, not as .{extension}")
+            }
+            _ => level.to_text().into_bytes(),
+        };
+        write_file(path, content)?;
     }
     if !args.json {
         let saved = args

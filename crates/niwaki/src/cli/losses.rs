@@ -62,6 +62,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
                 vec!["--level-file".to_owned(), "FILE".to_owned()],
             ),
         };
+        if setup.mode != Setup::default().mode {
+            words.extend(["--mode".to_owned(), setup.mode.to_string()]);
+        }
         if setup.time_limit != Setup::default().time_limit {
             words.extend(["--time-limit".to_owned(), setup.time_limit.to_string()]);
         }

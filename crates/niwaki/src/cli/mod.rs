@@ -50,12 +50,10 @@ impl Front for Niwaki<'_> {
 
     fn extend(&self, command: Command) -> Command {
         let settings = Platformer.settings();
-        let controller = settings.iter().filter(|it| it.key == "controller");
-        let controller = controller.map(|it| niwaki_app::flag(it).long(None).index(1));
         let level = RulesArgs::augment_args(LevelArgs::augment_args(Command::new("level")));
         let level = level.get_arguments().filter(|flag| flag.get_id() != "seed");
         let level = level.map(|flag| flag.clone().conflicts_with("game").help_heading("Game"));
-        let (controller, level): (Vec<_>, Vec<_>) = (controller.collect(), level.collect());
+        let level: Vec<_> = level.collect();
         let common = command.mut_subcommands(|command| match command.get_name() {
             "evolve" => command.mut_arg("level_file", |flag| flag.alias("level-files")),
             "eval" | "explain" | "prune" => command.mut_arg("level_file", |flag| {
@@ -63,7 +61,6 @@ impl Front for Niwaki<'_> {
             }),
             "watch" => (command.args(&level)).mut_arg("case", |flag| flag.requires("game")),
             "study" => command.mut_arg("ray", |flag| flag.hide(false)),
-            "grammar" => command.args(&controller),
             _ => command,
         });
         // `losses` chooses its levels as `explain` does.

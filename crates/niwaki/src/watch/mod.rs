@@ -15,6 +15,7 @@ use niwaki_report::replay::{Memory, Moment, Replay, Scene, Sight, Visit, animati
 use crate::benchmark::level_name;
 use crate::playthrough::{Attempt, ending};
 pub use scene::draw;
+pub(crate) use scene::draw_level;
 
 /// The longest link, in columns: one that starts this far off the screen can still cross it.
 const LONGEST_LINK: i32 = 12;

@@ -1,6 +1,6 @@
 //! Which sprite stands for what.
 
-use niwaki_platformer::{Kind, Level, Mode, Outcome, Tile, World};
+use niwaki_platformer::{Kind, Level, Mode, Outcome, Rules, Spawn, Tile, World};
 use niwaki_report::replay::{Figure, Picture, Scene, Sprite};
 
 const TILE: i32 = 16;
@@ -14,8 +14,31 @@ pub fn draw(world: &World) -> Picture {
     scene(world).picture()
 }
 
+/// Draws a whole level before it is played, with its enemies where they are born.
+pub(crate) fn draw_level(level: &Level) -> Picture {
+    let mut scene = view(&World::new(level, Rules::default()), 0, level.width());
+    let place = |spawn: &Spawn| {
+        (
+            spawn.column * TILE + 8 + 8 * i32::from(spawn.kind == Kind::Plant),
+            (spawn.row + i32::from(spawn.kind != Kind::Plant)) * TILE,
+        )
+    };
+    let enemies = level
+        .spawns()
+        .iter()
+        .map(|spawn| Figure(sprite(body(spawn.kind)), place(spawn).0, place(spawn).1, 1));
+    // The last two figures are the gate and the player.
+    scene.figures.splice(..scene.figures.len() - 2, enemies);
+    scene.behind.clear();
+    scene.panorama(level.width() * TILE)
+}
+
 pub(super) fn scene(world: &World) -> Scene {
-    let (level, camera) = (world.level(), world.screen_left() as i32);
+    view(world, world.screen_left() as i32, COLUMNS)
+}
+
+fn view(world: &World, camera: i32, columns: i32) -> Scene {
+    let level = world.level();
     let column = |column| {
         let cell = |row| tile(world, column, row).map(sprite);
         (column, (0..level.height()).map(cell).collect())
@@ -30,7 +53,7 @@ pub(super) fn scene(world: &World) -> Scene {
         layer.push(Figure(sprite(body(look.kind)), x, y, flips));
     }
     let (exit, floor) = level.exit();
-    if (exit * TILE - camera) < (COLUMNS + 2) * TILE {
+    if (exit * TILE - camera) < (columns + 2) * TILE {
         figures.push(Figure(sprite("gate"), exit * TILE + 8, floor * TILE, 0));
     }
     figures.push(player(world));
@@ -38,7 +61,7 @@ pub(super) fn scene(world: &World) -> Scene {
         camera,
         rows: level.height(),
         night: has_ceiling(level),
-        tiles: (camera / TILE..camera / TILE + COLUMNS)
+        tiles: (camera / TILE..camera / TILE + columns)
             .map(column)
             .collect(),
         behind,

@@ -2,6 +2,7 @@
 
 mod evolve;
 mod export;
+mod faults;
 mod level_files;
 mod levels;
 mod losses;

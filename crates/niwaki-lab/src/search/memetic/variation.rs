@@ -3,10 +3,12 @@
 use niwaki_bt::{Formula, Leaf, LeafKind, Node, Tree, Vocabulary};
 use niwaki_ge::Random;
 
-use crate::edit::{Path, cuts_of, leaves, node_at, nodes, replaced, span_of};
+use crate::edit::{Knobs, Path, cuts_of, leaves, node_at, nodes, replaced, span_of};
 
 /// See [`Editor::nudged`].
 const STEPS: f64 = 20.0;
+/// The share of edits that guard a block, in a tree without real numbers.
+const GUARDING: f64 = 0.25;
 
 pub(super) fn pick<'a, T>(items: &'a [T], random: &mut Random) -> &'a T {
     &items[random.below(items.len())]
@@ -29,6 +31,10 @@ impl Editor<'_> {
     /// One random edit, if the one that is drawn applies.
     pub fn edit(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
         let donor = pick(self.donors, random);
+        // A tree without real numbers has only its conditions to say when a block should hold back.
+        if Knobs::of(tree, self.vocabulary).count() == 0 && random.chance(GUARDING) {
+            return Some(self.guarded(tree, donor, random)?.folded());
+        }
         let edited = match random.below(12 + usize::from(self.may_interrupt(tree))) {
             0..=2 => with_block(tree, donor, random),
             3 => with_block(tree, pick(self.rivals, random), random),
@@ -70,6 +76,18 @@ impl Editor<'_> {
         let (_, path, kind) = any(self.parts(tree), random)?;
         let (other, ..) = any(self.parts(donor).filter(|part| part.2 == kind), random)?;
         Some(replaced(tree, &path, other.clone()))
+    }
+
+    /// One of the donor's conditions goes before a block.
+    fn guarded(&self, tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
+        let conditions = self
+            .parts(donor)
+            .filter(|part| part.2 == LeafKind::Condition);
+        let (guard, ..) = any(conditions, random)?;
+        let mut blocks = tree.blocks().to_vec();
+        let block = any(blocks.iter_mut().rev().skip(1), random)?;
+        *block = Node::Sequence(vec![guard.clone(), block.clone()]);
+        Some(tree.with_blocks(blocks))
     }
 
     /// A condition goes before a leaf, and anything else before or after one that is none.

@@ -36,6 +36,7 @@ pub struct Scene {
 pub struct Picture {
     /// A palette index for each pixel.
     pub(super) pixels: Vec<u8>,
+    width: i32,
 }
 
 impl Scene {
@@ -49,13 +50,19 @@ impl Scene {
 
     /// Draws it.
     pub fn picture(&self) -> Picture {
+        self.panorama(WIDTH)
+    }
+
+    /// Draws it on a screen of `width` pixels.
+    pub fn panorama(&self, width: i32) -> Picture {
         let (backdrop, height) = (&ART.backdrops[self.backdrop()], self.height());
         let mut picture = Picture {
-            pixels: vec![backdrop.sky; (WIDTH * height) as usize],
+            pixels: vec![backdrop.sky; (width * height) as usize],
+            width,
         };
         for &(sprite, [x, y, gap, slowness]) in &backdrop.layers {
             let first = (x - self.camera / slowness).rem_euclid(gap) - gap;
-            for x in (first..WIDTH + gap).step_by(gap as usize) {
+            for x in (first..width + gap).step_by(gap as usize) {
                 picture.stamp(Figure(sprite, x, height - y, 0));
             }
         }
@@ -76,9 +83,9 @@ impl Scene {
 }
 
 impl Picture {
-    /// Pixels in a row: 320.
+    /// Pixels in a row: 320 on a screen.
     pub fn width(&self) -> usize {
-        WIDTH as usize
+        self.width as usize
     }
 
     /// Rows of pixels: 240, or 256 for a level of 16 rows.
@@ -91,6 +98,19 @@ impl Picture {
         let palette = &ART.palette;
         let colours = self.pixels.iter().map(|&index| palette[usize::from(index)]);
         colours.collect::<Vec<_>>().into_flattened()
+    }
+
+    /// The picture as a PNG file.
+    pub fn png(&self) -> Vec<u8> {
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, self.width as u32, self.height() as u32);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(ART.palette.as_flattened());
+        let written = encoder
+            .write_header()
+            .and_then(|mut writer| writer.write_image_data(&self.pixels));
+        written.expect("memory takes any picture");
+        file
     }
 
     fn stamp(&mut self, Figure(sprite, x, y, flips): Figure) {
@@ -108,7 +128,7 @@ impl Picture {
                     continue;
                 };
                 for line in span(top + row * scale, height) {
-                    self.pixels[line * WIDTH as usize..][span(left + at * scale, WIDTH)]
+                    self.pixels[line * self.width as usize..][span(left + at * scale, self.width)]
                         .fill(colour);
                 }
             }
