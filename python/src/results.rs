@@ -163,6 +163,9 @@ pub fn history<'py>(py: Python<'py>, run: &niwaki_lab::SavedRun) -> PyResult<Bou
         for (index, name) in run.metrics().iter().enumerate() {
             record.set_item(format!("test_{name}"), row.test_metrics.get(index))?;
         }
+        if run.settings().validation > 0 {
+            record.set_item("validation_score", row.validation_score)?;
+        }
         if run.settings().counts_steps() {
             record.set_item("steps", row.steps)?;
         }

@@ -1,6 +1,5 @@
 //! `niwaki.Tree`
 
-use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
@@ -155,8 +154,7 @@ impl Tree {
         let to = to.or(usual).ok_or_else(|| {
             raise(format!("the name {file} tells no format: end it in .bt, .xml, .svg, .py or the like, or give `to`"))
         })?;
-        fs::write(&path, self.export(py, to, expand, id)?)
-            .map_err(|cause| raise(format!("cannot write {file}: {cause}")))
+        niwaki_lab::write_file(&path, self.export(py, to, expand, id)?).map_err(raise)
     }
 
     fn _repr_svg_(&self) -> String {

@@ -78,6 +78,7 @@ impl CharGrid {
             rows: Vec::new(),
             lines: Vec::new(),
         };
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let lines = text
             .trim_start_matches('\u{feff}')
             .lines()

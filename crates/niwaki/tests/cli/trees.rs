@@ -74,7 +74,11 @@ fn unreadable_files_are_named() {
 #[test]
 fn the_planning_players_keep_their_published_figures() {
     let sandbox = Sandbox::new();
-    for (tree, score, wins) in [("Hopper", 64_791.0, 127), ("DefaultGoRight", 44_875.0, 49)] {
+    for (tree, score, wins) in [
+        ("Champion", 80_406.0, 158),
+        ("Hopper", 64_791.0, 127),
+        ("DefaultGoRight", 44_875.0, 49),
+    ] {
         let result = sandbox.json(&format!("eval {tree}"));
         assert_eq!(result["mean_score"].as_f64().unwrap().round(), score);
         assert_eq!(result["wins"], wins);

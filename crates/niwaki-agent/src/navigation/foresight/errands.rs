@@ -271,7 +271,8 @@ impl Pilot<'_> {
         const CREATURES: Kinds = Kinds::ENEMIES.without(Kind::Shell).without(Kind::Bullet);
         let is_alone = self.bodies(CREATURES).next().is_none();
         if self.is_bound_near(Purpose::Enemy, CREATURES)
-            || self.is_bound_for(Purpose::Enemy) && (is_alone || self.foresight.ticks % 16 != 0)
+            || self.is_bound_for(Purpose::Enemy)
+                && (is_alone || !self.foresight.ticks.is_multiple_of(16))
         {
             return true;
         }

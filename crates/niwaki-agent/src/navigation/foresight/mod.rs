@@ -2,6 +2,11 @@
 //!
 //! Like the navigator it reads only observations. No trial looks more than [`HORIZON`] ticks ahead.
 
+#![expect(
+    clippy::wildcard_enum_match_arm,
+    reason = "the game's kinds of body are fixed"
+)]
+
 mod choice;
 mod errands;
 mod moves;

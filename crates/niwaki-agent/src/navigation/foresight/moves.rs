@@ -73,7 +73,7 @@ impl Pilot<'_> {
         const HOLDS: [usize; 5] = [1, 3, 5, 8, 0];
         let motion = self.navigator.motion?;
         if self.foresight.chosen.is_some_and(|(_, is_hurt)| is_hurt)
-            && self.foresight.ticks % 3 != 0
+            && !self.foresight.ticks.is_multiple_of(3)
         {
             return self.go();
         }

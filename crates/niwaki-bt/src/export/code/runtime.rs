@@ -120,7 +120,7 @@ impl Generator<'_> {
             true => Function::new(
                 Access::Private,
                 "step",
-                &[&measures[..], &[(Bool, "failed"), (Bool, "running")]].concat(),
+                &[measures, &[(Bool, "failed"), (Bool, "running")]].concat(),
                 Void,
                 "",
             ),
