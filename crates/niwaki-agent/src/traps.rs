@@ -75,20 +75,28 @@ fn roof_of_trap(seen: &Observation<'_>, side: Side) -> Option<u16> {
 pub(crate) fn find_gap(seen: &Observation<'_>, side: Side) -> Option<i32> {
     let feet = seen.cell().1;
     let rows = |first: i32, last: i32| above(last + 1) & !above(first);
-    let mut next = seen.column(0);
-    (0..=GAP_RANGE).map(|n| n * side).find(|&offset| {
-        let opening = std::mem::replace(&mut next, seen.column(offset + side));
-        let ledges = next.floor() & rows(feet + 1 - JUMP_ROWS, feet - 1);
-        ledges != 0
-            && next.solid() & rows(feet, feet) == 0
-            && (feet + 1 - JUMP_ROWS..feet).any(|ledge| {
-                ledges & rows(ledge, ledge) != 0
-                    && next.solid() & rows(ledge - 2, ledge - 1) == 0
-                    && opening.solid() & rows(ledge - 2, feet) == 0
-                    && opening.rows(Feature::OneWay) & rows(ledge, ledge) == 0
-                    && dead_end(seen, offset + side, ledge - 1, side).is_none()
-            })
-    })
+    let (in_reach, at_feet) = (rows(feet + 1 - JUMP_ROWS, feet - 1), rows(feet, feet));
+    let overhangs = |offset: i32| {
+        let next = seen.column(offset + side);
+        next.floor() & in_reach != 0 && next.solid() & at_feet == 0
+    };
+    let is_open = |offset: i32| {
+        let (opening, next) = (seen.column(offset), seen.column(offset + side));
+        let ledges = next.floor() & in_reach;
+        (feet + 1 - JUMP_ROWS..feet).any(|ledge| {
+            ledges & rows(ledge, ledge) != 0
+                && next.solid() & rows(ledge - 2, ledge - 1) == 0
+                && opening.solid() & rows(ledge - 2, feet) == 0
+                && opening.rows(Feature::OneWay) & rows(ledge, ledge) == 0
+                && dead_end(seen, offset + side, ledge - 1, side).is_none()
+        })
+    };
+    for n in 0..GAP_RANGE + 1 {
+        if overhangs(n * side) && is_open(n * side) {
+            return Some(n * side);
+        }
+    }
+    None
 }
 
 impl Traps {

@@ -1,7 +1,8 @@
 //! The interpreter: steps through a program's instructions, and can stop before any leaf.
 
+use crate::coverage::{Coverage, Jump};
 use crate::program::{Address, Code, Door, FINISH, Instruction};
-use crate::trail::{Branch, target};
+use crate::trail::Branch;
 use crate::{Call, Leaves, Position, Program, Status};
 
 /// A tick may visit this many instructions, and two more for each that the program has, before it is
@@ -101,36 +102,12 @@ pub(crate) enum Stop<'a> {
     Waits(Call<'a>),
 }
 
-/// The branches that have been taken since the start of the episode.
-#[derive(Debug, Clone)]
-pub(crate) struct Coverage {
-    pub taken: Box<[bool]>,
-    /// In the order in which they were first taken.
-    pub order: Vec<Branch>,
-    /// A tick came near the limit of visits, which depends on the size of the whole program.
-    pub near_limit: bool,
-}
-
-impl Coverage {
-    #[inline(always)]
-    fn record(&mut self, address: Address, second: bool) {
-        let branch = 2 * address + u32::from(second);
-        if !self.taken[branch as usize] {
-            self.record_new(branch);
-        }
-    }
-
-    #[cold]
-    fn record_new(&mut self, branch: Branch) {
-        self.taken[branch as usize] = true;
-        self.order.push(branch);
-    }
-}
-
 /// The parts of a [`Runner`](crate::Runner), borrowed one by one so that calls can outlive a step.
 #[derive(Debug)]
 pub(crate) struct Cursor<'a> {
     pub program: &'a Program,
+    /// The program's, one step nearer.
+    pub code: &'a Code,
     pub position: &'a mut Position,
     pub coverage: &'a mut Coverage,
 }
@@ -150,7 +127,7 @@ impl<'a> Cursor<'a> {
     /// The call that it [waits](Stop::Waits) for.
     #[inline]
     pub fn next_call(&self) -> Call<'a> {
-        let (code, address) = (&*self.program.code, self.position.next);
+        let (code, address) = (self.code, self.position.next);
         let Instruction::Leaf { leaf, args, .. } = code.instructions[address as usize] else {
             unreachable!("a cursor waits only at a leaf");
         };
@@ -167,10 +144,31 @@ impl<'a> Cursor<'a> {
     /// Answers the call that it waits for with [`Status::Acted`].
     #[inline]
     pub fn accept_action(&mut self) {
-        let address = self.position.next;
-        self.coverage.record(address, false);
-        self.position.next = target(&self.program.code, 2 * address);
+        let jump = self.coverage.take(self.code, 2 * self.position.next);
+        self.position.next = jump.address();
         self.position.resumed = false;
+    }
+
+    /// If the action that it waits for is all the body of a loop that has another round, accepts the
+    /// action and counts that round, which leaves it waiting as it was.
+    #[inline(always)]
+    pub fn repeat_action(&mut self) -> Option<Tick> {
+        let address = self.position.next;
+        let step = self.coverage.take(self.code, 2 * address).address();
+        let Instruction::LoopStep { slot, body, .. } = self.code.instructions[step as usize] else {
+            return None;
+        };
+        let left = &mut self.position.counters[slot as usize];
+        if body != address || *left <= 1 || self.position.resumed {
+            return None;
+        }
+        *left -= 1;
+        self.coverage.take(self.code, 2 * step);
+        Some(Tick {
+            visits_left: SPARE_VISITS - 1,
+            has_counted: true,
+            ..Tick::NEW
+        })
     }
 
     /// Goes on with a tick until it is over, or `run` has no answer.
@@ -180,98 +178,94 @@ impl<'a> Cursor<'a> {
         tick: &mut Tick,
         mut run: impl FnMut(Call<'a>) -> Option<Status>,
     ) -> Stop<'a> {
-        let (code, coverage) = (&*self.program.code, &mut *self.coverage);
+        let (code, coverage) = (self.code, &mut *self.coverage);
         let Position {
             next,
             resumed,
             counters,
         } = &mut *self.position;
-        let (mut address, mut is_first) = (*next, false);
+        let (mut jump, mut is_first, mut is_resumed) =
+            (Jump::to(*next), false, std::mem::take(resumed));
         loop {
             if tick.visits_left == 0 {
+                std::hint::cold_path();
                 if std::mem::replace(&mut tick.is_extended, true) {
                     break;
                 }
                 (tick.visits_left, coverage.near_limit) = (visit_limit(code) - SPARE_VISITS, true);
             }
             tick.visits_left -= 1;
-            address = match code.instructions[address as usize] {
-                Instruction::Leaf {
-                    leaf,
-                    args,
-                    on_success,
-                    on_failure,
-                    is_watched,
-                } => {
-                    let call = Call {
-                        code,
-                        address,
-                        leaf,
-                        args,
-                        resumed: std::mem::take(resumed),
-                        is_first: std::mem::take(&mut is_first),
-                    };
-                    let Some(status) = run(call) else {
-                        tick.visits_left += 1;
-                        (*next, *resumed) = (address, call.resumed);
-                        return Stop::Waits(call);
-                    };
-                    match status {
-                        Status::Success => {
-                            coverage.record(address, false);
-                            on_success
-                        }
-                        Status::Failure => {
-                            coverage.record(address, true);
-                            on_failure
-                        }
-                        Status::Acted => {
-                            coverage.record(address, false);
-                            *next = on_success;
-                            return Stop::Acted;
-                        }
-                        Status::Running if is_watched => {
-                            coverage.record(address, false);
-                            (*next, *resumed) = (on_success, true);
-                            return Stop::Acted;
-                        }
-                        Status::Running => {
-                            (*next, *resumed) = (address, true);
-                            return Stop::Acted;
-                        }
+            let address = jump.address();
+            let (leaf, args) = match jump.plain_leaf() {
+                Some(leaf) => (leaf, 0),
+                None => match code.instructions[address as usize] {
+                    Instruction::Leaf { leaf, args, .. } => (leaf, args),
+                    Instruction::LoopStart { slot, times, .. } => {
+                        (counters[slot as usize], tick.has_counted) = (times, true);
+                        jump = coverage.take(code, 2 * address);
+                        continue;
                     }
-                }
-                Instruction::LoopStart { slot, times, body } => {
-                    coverage.record(address, false);
-                    (counters[slot as usize], tick.has_counted) = (times, true);
-                    body
-                }
-                Instruction::LoopStep { slot, body, done } => {
-                    let left = &mut counters[slot as usize];
-                    (*left, tick.has_counted) = (left.wrapping_sub(1), true);
-                    coverage.record(address, *left == 0);
-                    if *left == 0 { done } else { body }
-                }
-                Instruction::Pause { .. }
-                | Instruction::Retest { .. }
-                | Instruction::Gate { .. }
-                | Instruction::Resume { .. } => {
-                    let opens_tick = tick.visits_left == SPARE_VISITS - 1 && !tick.is_extended;
-                    let mut retest = tick.retest;
-                    let branch = retest.step(code, address, opens_tick, resumed);
-                    tick.retest = retest;
-                    coverage.record(branch / 2, branch % 2 == 1);
-                    target(code, branch)
-                }
-                Instruction::Finish if tick.started => break,
-                Instruction::Finish => {
-                    coverage.record(FINISH, false);
-                    (tick.started, is_first) = (true, true);
-                    code.entry
-                }
+                    Instruction::LoopStep { slot, .. } => {
+                        let left = &mut counters[slot as usize];
+                        (*left, tick.has_counted) = (left.wrapping_sub(1), true);
+                        jump = coverage.take(code, 2 * address + u32::from(*left == 0));
+                        continue;
+                    }
+                    Instruction::Finish if tick.started => break,
+                    Instruction::Finish => {
+                        (tick.started, is_first) = (true, true);
+                        jump = coverage.take(code, 2 * FINISH);
+                        continue;
+                    }
+                    Instruction::Pause { .. }
+                    | Instruction::Retest { .. }
+                    | Instruction::Gate { .. }
+                    | Instruction::Resume { .. } => {
+                        let opens_tick = tick.visits_left == SPARE_VISITS - 1 && !tick.is_extended;
+                        // Copies are lent, so that the others' turns keep both in registers.
+                        let mut lent = (tick.retest, is_resumed);
+                        let branch = lent.0.step(code, address, opens_tick, &mut lent.1);
+                        (tick.retest, is_resumed) = lent;
+                        jump = coverage.take(code, branch);
+                        continue;
+                    }
+                },
             };
+            let call = Call {
+                code,
+                address,
+                leaf,
+                args,
+                resumed: std::mem::take(&mut is_resumed),
+                is_first: std::mem::take(&mut is_first),
+            };
+            let status = run(call);
+            if let Some(Status::Success | Status::Failure) = status {
+                jump = coverage.take(
+                    code,
+                    2 * address + u32::from(status == Some(Status::Failure)),
+                );
+                continue;
+            }
+            std::hint::cold_path();
+            match status {
+                Some(Status::Running) if !code.instructions[address as usize].is_watched() => {
+                    (*next, *resumed) = (address, true);
+                    return Stop::Acted;
+                }
+                Some(status) => {
+                    *next = coverage.take(code, 2 * address).address();
+                    *resumed = status == Status::Running;
+                    return Stop::Acted;
+                }
+                None => {
+                    tick.visits_left += 1;
+                    (*next, *resumed) = (address, call.resumed);
+                    return Stop::Waits(call);
+                }
+            }
         }
-        (*next, *resumed) = (FINISH, false);
+        *next = FINISH;
         Stop::Idle
     }
 }

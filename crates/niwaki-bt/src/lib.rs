@@ -35,6 +35,7 @@
 
 mod branch;
 mod btcpp;
+mod coverage;
 mod cursor;
 mod error;
 mod export;

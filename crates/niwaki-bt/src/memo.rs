@@ -2,8 +2,10 @@
 
 use crate::{Call, Leaves, Status};
 
-/// How many answers are kept between two changes of the game.
-const ENTRIES: usize = 128;
+/// How many answers to leaves without arguments are kept, by the leaf's number.
+const PLAIN: usize = 128;
+/// How many other answers are kept, by the call's signature.
+const HASHED: usize = 128;
 
 /// [`Leaves`] that a [`Party`](crate::Party) can share.
 pub trait SharedLeaves: Leaves {
@@ -30,24 +32,37 @@ type Response = Option<Status>;
 
 #[derive(Debug)]
 pub(crate) struct Memo<'a> {
-    /// Counts the game's changes.
-    generation: u64,
-    /// A signature, and what it gave in a generation.
-    entries: Box<[(u64, u64, Response); ENTRIES]>,
+    plain: [Option<Response>; PLAIN],
+    /// A signature and what it gave. It is empty until such a call is made.
+    hashed: Vec<(u64, Response)>,
+    /// A bit for each of those that is up to date.
+    fresh: u128,
     /// What the start of the last tick asked.
     queries: Vec<(Call<'a>, Response)>,
 }
 
-#[inline]
-fn entry_of(call: Call<'_>) -> usize {
-    (call.signature() >> 3) as usize % ENTRIES
+/// Where a call's answer is kept.
+enum Place {
+    Plain(usize),
+    Hashed(usize),
+}
+
+impl Place {
+    #[inline(always)]
+    fn of(call: Call<'_>) -> Self {
+        match call.leaf() {
+            leaf @ ..PLAIN if call.args == 0 => Self::Plain(leaf),
+            _ => Self::Hashed((call.signature() >> 3) as usize % HASHED),
+        }
+    }
 }
 
 impl<'a> Memo<'a> {
     pub fn new() -> Self {
         Self {
-            generation: 1,
-            entries: Box::new([(0, 0, None); ENTRIES]),
+            plain: [None; PLAIN],
+            hashed: Vec::new(),
+            fresh: 0,
             queries: Vec::new(),
         }
     }
@@ -55,7 +70,7 @@ impl<'a> Memo<'a> {
     /// The game has changed.
     #[inline]
     pub fn invalidate(&mut self) {
-        self.generation += 1;
+        (self.plain, self.fresh) = ([None; PLAIN], 0);
     }
 
     /// Asks the game, unless it has been asked. With `keeps`, the call is kept for [`Memo::refresh`].
@@ -67,24 +82,44 @@ impl<'a> Memo<'a> {
         keeps: bool,
     ) -> Response {
         self.cached(call).unwrap_or_else(|| {
-            let response = self.ask(leaves, call);
-            if keeps {
-                self.queries.push((call, response));
-            }
-            response
+            std::hint::cold_path();
+            self.learn(leaves, call, keeps)
         })
+    }
+
+    /// It stays out of line, so that a tree whose answers are known runs in registers.
+    #[inline(never)]
+    fn learn(&mut self, leaves: &mut impl SharedLeaves, call: Call<'a>, keeps: bool) -> Response {
+        let response = self.ask(leaves, call);
+        if keeps {
+            self.queries.push((call, response));
+        }
+        response
     }
 
     #[inline(always)]
     fn cached(&self, call: Call<'_>) -> Option<Response> {
-        let (signature, generation, response) = self.entries[entry_of(call)];
-        (signature == call.signature() && generation == self.generation).then_some(response)
+        match Place::of(call) {
+            Place::Plain(leaf) => self.plain[leaf],
+            Place::Hashed(at) if self.fresh >> at & 1 == 0 => None,
+            Place::Hashed(at) => {
+                let (signature, response) = self.hashed[at];
+                (signature == call.signature()).then_some(response)
+            }
+        }
     }
 
     #[inline(always)]
     fn ask(&mut self, leaves: &mut impl SharedLeaves, call: Call<'_>) -> Response {
         let response = leaves.only_looks(call).then(|| run(leaves, call));
-        self.entries[entry_of(call)] = (call.signature(), self.generation, response);
+        match Place::of(call) {
+            Place::Plain(leaf) => self.plain[leaf] = Some(response),
+            Place::Hashed(at) => {
+                self.hashed.resize(HASHED, (0, None));
+                self.hashed[at] = (call.signature(), response);
+                self.fresh |= 1 << at;
+            }
+        }
         response
     }
 

@@ -8,11 +8,12 @@ use crate::cursor::{Cursor, Stop, Tick};
 use crate::memo::{Memo, SharedLeaves, bit, run};
 use crate::{Call, Position, Program, Runner, Status};
 
-/// The signature of the leaf that a runner waits to call, and whether it resumes it.
-type CallKey = (u64, bool);
+/// The signature of the leaf that a runner waits to call, with bit 2, which no leaf's has, set if it
+/// resumes it.
+type CallKey = u64;
 
 /// What a runner waits for when its tick is over. No leaf has this signature.
-const NO_CALL: CallKey = (0, false);
+const NO_CALL: CallKey = 0;
 
 /// Runners that have so far done the same to a game. By the time that the party is dropped, each
 /// stands as it would after a game of its own.
@@ -46,7 +47,7 @@ impl<'a> Member<'a> {
     #[inline(always)]
     fn proceed(&mut self, mut tick: Tick, look: impl FnMut(Call<'a>) -> Option<Status>) {
         self.pending = match self.cursor.proceed(&mut tick, look) {
-            Stop::Waits(call) => (call.signature(), call.resumed()),
+            Stop::Waits(call) => call.signature() | u64::from(call.resumed()) << 2,
             Stop::Acted | Stop::Idle => NO_CALL,
         };
         self.tick = tick;
@@ -55,6 +56,12 @@ impl<'a> Member<'a> {
     /// Runs the start of a tick, up to the first call that does more than look.
     #[inline(always)]
     fn wake(&mut self, memo: &mut Memo<'a>, leaves: &mut impl SharedLeaves) {
+        if self.has_acted
+            && let Some(tick) = self.cursor.repeat_action()
+        {
+            (self.tick, self.watches) = (tick, 0);
+            return;
+        }
         let acted_at = self.has_acted.then_some(self.cursor.position.next);
         if self.has_acted {
             self.cursor.accept_action();
@@ -156,13 +163,13 @@ impl<'a> Party<'a> {
 
     #[inline(never)]
     fn tick_together(&mut self, leaves: &mut impl SharedLeaves) -> Option<Self> {
-        if !std::mem::take(&mut self.is_waiting) {
-            self.begin_tick(leaves);
-        }
+        let mut is_agreed = !std::mem::take(&mut self.is_waiting) && self.begin_tick(leaves);
         loop {
             let first = self.members.first()?;
             let pending = first.pending;
-            if self.members.iter().any(|member| member.pending != pending) {
+            if !std::mem::take(&mut is_agreed)
+                && self.members.iter().any(|member| member.pending != pending)
+            {
                 return Some(self.split());
             }
             if pending == NO_CALL {
@@ -180,16 +187,21 @@ impl<'a> Party<'a> {
         }
     }
 
+    /// Returns whether all members wait for the same call.
     #[inline(always)]
-    fn begin_tick(&mut self, leaves: &mut impl SharedLeaves) {
-        let changed = self.memo.refresh(leaves, std::mem::take(&mut self.watched));
+    fn begin_tick(&mut self, leaves: &mut impl SharedLeaves) -> bool {
+        let changed = self.memo.refresh(leaves, self.watched);
+        let (mut watched, mut any, mut all) = (0, 0, u64::MAX);
         for member in &mut self.members {
             if member.watches == 0 || member.watches & changed != 0 {
                 member.wake(&mut self.memo, leaves);
             }
             member.has_acted = false;
-            self.watched |= member.watches;
+            watched |= member.watches;
+            (any, all) = (any | member.pending, all & member.pending);
         }
+        self.watched = watched;
+        any == all
     }
 
     /// Gives every tree the answer to its pending call, and runs it up to its next.
@@ -200,9 +212,11 @@ impl<'a> Party<'a> {
         self.watched = 0;
         for member in &mut self.members {
             let mut answer = Some(status);
-            member.proceed(member.tick, |call| {
-                answer.take().or_else(|| memo.query(leaves, call, false))
-            });
+            member.proceed(
+                member.tick,
+                #[inline(always)]
+                |call| answer.take().or_else(|| memo.query(leaves, call, false)),
+            );
             member.watches = 0;
         }
     }

@@ -28,6 +28,10 @@ pub(crate) const FINISH: Address = 0;
 
 /// Only a large tree of deeply nested reactive nodes needs more.
 const MAX_INSTRUCTIONS: usize = 16 * MAX_NODES;
+const _: () = assert!(
+    MAX_INSTRUCTIONS < 1 << 24,
+    "a jump has 24 bits for an address"
+);
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Instruction {
@@ -85,6 +89,18 @@ impl Door {
 }
 
 impl Instruction {
+    /// Whether it is a watched leaf.
+    #[inline]
+    pub(crate) fn is_watched(&self) -> bool {
+        matches!(
+            self,
+            Self::Leaf {
+                is_watched: true,
+                ..
+            }
+        )
+    }
+
     /// Where it can lead. One with a single way out has that first.
     fn exits_mut(&mut self) -> [Option<&mut Address>; 2] {
         match self {
@@ -198,10 +214,16 @@ impl Program {
     }
 }
 
+/// The [`signature`] of a leaf without arguments.
+#[inline(always)]
+pub(crate) fn plain_signature(leaf: u32) -> u64 {
+    u64::from(leaf) << 3 | 1
+}
+
 /// What an instruction does, with its kind in the low three bits. Only arguments are hashed.
 fn signature(code: &Code, instruction: Instruction) -> u64 {
     match instruction {
-        Instruction::Leaf { leaf, args: 0, .. } => u64::from(leaf) << 3 | 1,
+        Instruction::Leaf { leaf, args: 0, .. } => plain_signature(leaf),
         Instruction::Leaf { leaf, args, .. } => {
             let hasher = BuildHasherDefault::<DefaultHasher>::default();
             let terms = code.terms[args as usize]

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::cursor::{Coverage, Cursor};
-use crate::program::{Address, Code, FINISH};
+use crate::coverage::Coverage;
+use crate::cursor::Cursor;
+use crate::program::{Address, Code, FINISH, plain_signature};
 use crate::trail::target;
 use crate::{Answer, Explorer, Program, Question, Trail};
 
@@ -100,7 +101,10 @@ impl<'a> Call<'a> {
     /// The same for all calls of this leaf with these arguments, in any program.
     #[inline]
     pub(crate) fn signature(&self) -> u64 {
-        self.code.signatures[self.address as usize]
+        match self.args {
+            0 => plain_signature(self.leaf),
+            _ => self.code.signatures[self.address as usize],
+        }
     }
 }
 
@@ -148,7 +152,6 @@ pub struct Position {
 impl Runner {
     /// A runner at the root.
     pub fn new(program: &Program) -> Self {
-        let branches = 2 * program.code.instructions.len();
         Self {
             program: for_runner(program),
             position: Position {
@@ -156,11 +159,7 @@ impl Runner {
                 resumed: false,
                 counters: vec![0; program.code.slots].into(),
             },
-            coverage: Coverage {
-                taken: vec![false; branches].into(),
-                order: Vec::with_capacity(branches),
-                near_limit: false,
-            },
+            coverage: Coverage::new(&program.code),
         }
     }
 
@@ -245,6 +244,7 @@ impl Runner {
     pub(crate) fn cursor(&mut self) -> Cursor<'_> {
         Cursor {
             program: &self.program,
+            code: &self.program.code,
             position: &mut self.position,
             coverage: &mut self.coverage,
         }

@@ -76,13 +76,7 @@ impl Explorer {
         }
         *number = self.addresses.len() as u32;
         self.addresses.push(to);
-        let is_watched = matches!(
-            code.instructions[to as usize],
-            Instruction::Leaf {
-                is_watched: true,
-                ..
-            }
-        );
+        let is_watched = code.instructions[to as usize].is_watched();
         Answer(code.signatures[to as usize] ^ u64::from(is_watched) << 63)
     }
 

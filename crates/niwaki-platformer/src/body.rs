@@ -246,6 +246,9 @@ impl Body {
     #[inline(always)]
     fn walk(&mut self, mut terrain: impl Obstacles + Copy) {
         self.shape.vx = 1.75 * f32::from(self.facing);
+        if !self.winged && self.shape.walks_on(&terrain) {
+            return self.shape.drag_and_drop(0.85, 2.0);
+        }
         let minds_ledges = self.kind.is(Kinds::RED_KOOPAS) && self.shape.on_ground;
         if self.shape.move_sideways(&mut terrain, minds_ledges) != Sideways::Free {
             self.facing = -self.facing;
@@ -287,6 +290,7 @@ impl Body {
     }
 
     /// A fireball's move.
+    #[inline(always)]
     fn skip(&mut self, mut terrain: impl Obstacles + Copy) {
         self.armed = true;
         self.shape.vx = 8.0 * f32::from(self.facing);

@@ -135,6 +135,25 @@ impl Shape {
         !(u64::from(column == cell(self.x)) << (cell(self.y) & 63))
     }
 
+    /// Moves by a `vx` of at most one step, if the box stands and there is floor and room ahead.
+    /// That is what both moves below come to in most ticks of a walker.
+    #[inline(always)]
+    pub(crate) fn walks_on(&mut self, tiles: &impl Obstacles) -> bool {
+        let (x, row) = (self.x + self.vx, cell(self.y));
+        let column = cell(x + HALF_WIDTH.copysign(self.vx));
+        let solid = tiles.solid(column);
+        let is_free = self.on_ground
+            && self.vy > 0.0
+            && row > 0
+            && self.y == (16 * row + 15) as f32
+            && solid & (bit(row) | bit(cell(self.y - self.height))) == 0
+            && (solid | tiles.one_way(column)) & bit(row + 1) != 0;
+        if is_free {
+            self.x = x;
+        }
+        is_free
+    }
+
     /// Moves by `vx`. With `minds_ledges`, a drop ahead blocks like a wall.
     #[inline(always)]
     pub(crate) fn move_sideways(

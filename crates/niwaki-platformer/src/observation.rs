@@ -67,8 +67,9 @@ impl Window {
 
     #[inline]
     fn contains(self, column: i32, row: i32) -> bool {
-        (self.columns.0..=self.columns.1).contains(&column)
-            && (self.rows.0..=self.rows.1).contains(&row)
+        let is_in =
+            |(first, last): (i32, i32), it: i32| ((it - first) as u32) < (last + 1 - first) as u32;
+        is_in(self.columns, column) && is_in(self.rows, row)
     }
 
     /// Its rows as a mask of level rows, when the player is on `row`.

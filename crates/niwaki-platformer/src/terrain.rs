@@ -99,6 +99,18 @@ impl Terrain {
         tile.copied().unwrap_or_default()
     }
 
+    /// Removes the coins in these rows of a column, and counts them.
+    #[cold]
+    pub fn take_coins(&mut self, column: i32, rows: u64) -> u32 {
+        let coins = self.column(column).map_or(0, |it| it.coin & rows);
+        let mut left = coins;
+        while left != 0 {
+            self.set(column, left.trailing_zeros() as i32, Tile::EMPTY);
+            left &= left - 1;
+        }
+        coins.count_ones()
+    }
+
     /// Replaces the tile of a cell inside the level.
     pub fn set(&mut self, column: i32, row: i32, tile: Tile) {
         let column = &mut self.columns[column as usize];

@@ -89,17 +89,26 @@ impl Map {
             changes.height = true;
         }
         if visible & !was_visible != 0 {
-            for offset in -SIGHT..SIGHT + 1 {
+            // Mostly a jump has shown these rows before.
+            let in_sight = self
+                .columns
+                .get((column - SIGHT) as usize..(column + SIGHT) as usize);
+            let is_known = in_sight.is_some_and(|all| {
+                all.iter().fold(visible, |rows, it| rows & it.visible()) == visible
+            });
+            for offset in if is_known { SIGHT } else { -SIGHT }..SIGHT + 1 {
                 if visible & !self.column(column + offset).visible() != 0 {
                     self.read(seen, offset..offset + 1, &mut changes);
                 }
             }
         }
-        let scrolled_in = match column - last {
-            moved @ 0.. => (SIGHT + 1 - moved).max(-SIGHT)..SIGHT + 1,
-            moved => -SIGHT..(-SIGHT - moved).min(SIGHT + 1),
-        };
-        self.read(seen, scrolled_in, &mut changes);
+        if column != last {
+            let scrolled_in = match column - last {
+                moved @ 0.. => (SIGHT + 1 - moved).max(-SIGHT)..SIGHT + 1,
+                moved => -SIGHT..(-SIGHT - moved).min(SIGHT + 1),
+            };
+            self.read(seen, scrolled_in, &mut changes);
+        }
 
         // Tiles change only where the player or a shell touches them.
         let touched = 0xffu64.rotate_left((seen.cell().1 - 5) as u32) as u16;

@@ -206,14 +206,13 @@ impl Navigator {
     }
 
     /// Whether the player stands on a node with this target's feature.
-    #[inline]
+    #[inline(always)]
     pub fn stands_at(&self, target: Target, seen: &Observation<'_>) -> bool {
         let (x, y) = seen.position();
         let is_target = |node: Node| target.floors(&self.map, node.column) & node.floor_bit() != 0;
         seen.on_ground()
-            && [x - TOE, x + TOE]
-                .into_iter()
-                .any(|x| target.may_be_in(&self.map, cell(x)))
+            && (target.may_be_in(&self.map, cell(x - TOE))
+                || target.may_be_in(&self.map, cell(x + TOE)))
             && self.map.node_under(x, y).is_some_and(is_target)
     }
 

@@ -3,12 +3,50 @@
 use super::World;
 use crate::body::Body;
 use crate::collision::{Sideways, TILE};
-use crate::{Kind, Kinds, Mode, Obstacles, Tile, cell};
+use crate::terrain::Terrain;
+use crate::{Kind, Kinds, Mode, Motion, Obstacles, Tile, cell};
 
-/// The world as a body meets it that can change tiles.
-pub(super) struct TileCollider<'a, const BY_PLAYER: bool>(pub &'a mut World);
+/// The tiles as the player meets them.
+pub(super) struct PlayerTiles<'a> {
+    terrain: &'a mut Terrain,
+    coins: &'a mut u32,
+    /// The cell that has stopped a rise, which ends a move.
+    ceiling: Option<(i32, i32)>,
+}
 
-impl<const BY_PLAYER: bool> Obstacles for TileCollider<'_, BY_PLAYER> {
+impl Obstacles for PlayerTiles<'_> {
+    #[inline]
+    fn solid(&self, column: i32) -> u64 {
+        self.terrain.nearest(column).solid
+    }
+
+    #[inline]
+    fn one_way(&self, column: i32) -> u64 {
+        self.terrain.nearest(column).one_way
+    }
+
+    #[inline]
+    fn loose(&self, column: i32) -> u64 {
+        self.terrain.nearest(column).coin
+    }
+
+    #[inline]
+    fn brush(&mut self, column: i32, rows: u64) {
+        if self.loose(column) & rows != 0 {
+            *self.coins += self.terrain.take_coins(column, rows);
+        }
+    }
+
+    #[inline]
+    fn hit_ceiling(&mut self, column: i32, row: i32) {
+        self.ceiling = Some((column, row));
+    }
+}
+
+/// The tiles as a sliding shell meets them.
+struct ShellTiles<'a>(&'a mut World);
+
+impl Obstacles for ShellTiles<'_> {
     #[inline]
     fn solid(&self, column: i32) -> u64 {
         self.0.terrain.nearest(column).solid
@@ -20,41 +58,32 @@ impl<const BY_PLAYER: bool> Obstacles for TileCollider<'_, BY_PLAYER> {
     }
 
     #[inline]
-    fn loose(&self, column: i32) -> u64 {
-        if BY_PLAYER {
-            self.0.terrain.nearest(column).coin
-        } else {
-            0
-        }
-    }
-
-    #[inline]
-    fn brush(&mut self, column: i32, rows: u64) {
-        if self.loose(column) & rows != 0 {
-            self.0.collect_coins(column, rows);
-        }
-    }
-
-    fn hit_ceiling(&mut self, column: i32, row: i32) {
-        self.0.bump(column, row, self.0.player.mode != Mode::Small);
-    }
-
-    #[inline]
     fn hit_wall(&mut self, column: i32, rows: u64) {
-        if !BY_PLAYER {
-            for row in (0..self.0.terrain.height()).filter(|row| rows >> row & 1 != 0) {
-                self.0.bump(column, row, true);
-            }
+        for row in (0..self.0.terrain.height()).filter(|row| rows >> row & 1 != 0) {
+            self.0.bump(column, row, true);
         }
     }
 }
 
 impl World {
+    /// Makes a move of the player's, which takes coins and can bump a block.
+    #[inline(always)]
+    pub(super) fn move_among_tiles(&mut self, go: impl FnOnce(&mut Motion, &mut PlayerTiles)) {
+        let mut tiles = PlayerTiles {
+            terrain: &mut self.terrain,
+            coins: &mut self.counters.coins,
+            ceiling: None,
+        };
+        go(&mut self.player.motion, &mut tiles);
+        if let Some((column, row)) = tiles.ceiling {
+            self.bump(column, row, self.player.mode != Mode::Small);
+        }
+    }
+
     /// Moves a shell sideways. It bumps the blocks that turn it round.
     pub(super) fn slide_shell(&mut self, index: usize) {
         let mut shape = self.bodies[index].shape;
-        let blocked =
-            shape.move_sideways(&mut TileCollider::<false>(self), false) != Sideways::Free;
+        let blocked = shape.move_sideways(&mut ShellTiles(self), false) != Sideways::Free;
         let shell = &mut self.bodies[index];
         (shell.shape.x, shell.shape.vx) = (shape.x, shape.vx);
         if blocked {
@@ -62,23 +91,13 @@ impl World {
         }
     }
 
-    #[cold]
-    fn collect_coins(&mut self, column: i32, rows: u64) {
-        let mut coins = self.terrain.column(column).map_or(0, |c| c.coin & rows);
-        while coins != 0 {
-            self.terrain
-                .set(column, coins.trailing_zeros() as i32, Tile::EMPTY);
-            self.counters.coins += 1;
-            coins &= coins - 1;
-        }
-    }
-
+    #[inline(never)]
     fn bump(&mut self, column: i32, row: i32, breaks_bricks: bool) {
         let tile = self.terrain.tile(column, row);
         if !tile.is_brick() && !tile.is_question() {
             return;
         }
-        self.collect_coins(column, 1 << row >> 1);
+        self.counters.coins += self.terrain.take_coins(column, 1 << row >> 1);
         self.jolt(column, row - 1);
         let remains = match tile {
             Tile::BRICK if breaks_bricks => Tile::EMPTY,

@@ -8,8 +8,10 @@ use crate::{Keys, Kind, Kinds};
 const PROJECTILE_REACH: f32 = 16.0;
 
 impl World {
+    /// Returns whether anything touched.
     #[inline]
-    pub(super) fn meet_player(&mut self, keys: Keys) {
+    pub(super) fn meet_player(&mut self, keys: Keys) -> bool {
+        let mut has_touched = false;
         for index in 0..self.bodies.len() {
             let (body, player) = (&self.bodies[index], &self.player.motion.shape);
             // No body reaches further than a projectile, and that test is cheaper.
@@ -18,8 +20,10 @@ impl World {
                 && body.overlaps(player, body.reach())
             {
                 self.touch(index, keys);
+                has_touched = true;
             }
         }
+        has_touched
     }
 
     #[inline(never)]
@@ -169,7 +173,7 @@ impl World {
 }
 
 fn is_hit(target: &Body, projectile: &Body) -> bool {
-    target.kind.is(Kinds::ENEMIES)
+    target.overlaps(&projectile.shape, PROJECTILE_REACH)
+        && target.kind.is(Kinds::ENEMIES)
         && !target.is_fading()
-        && target.overlaps(&projectile.shape, PROJECTILE_REACH)
 }

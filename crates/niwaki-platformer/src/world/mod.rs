@@ -96,6 +96,16 @@ pub(crate) struct Counters {
     pub kills: Kills,
 }
 
+/// What the pass over the bodies has found, so that a tick makes no other that is not needed.
+#[derive(Default)]
+struct Census {
+    /// Those that have not strayed off the screen.
+    fireballs: u32,
+    is_any_leaving: bool,
+    /// It can be true when none is.
+    is_any_armed: bool,
+}
+
 impl World {
     /// Starts an episode and plays its first tick, in which no key is held.
     pub fn new(level: &Level, rules: Rules) -> World {
@@ -165,22 +175,24 @@ impl World {
             self.furthest = (self.cells_passed, self.ticks);
         }
         let camera = self.camera();
-        let fireballs = self.cull(camera);
+        let runs = !self.paused && self.clock > 0;
+        if runs {
+            self.wake(camera);
+        }
+        let census = self.move_bodies(camera, runs);
         if self.clock == 0 {
             self.time_out();
         } else {
-            let runs = !self.paused;
-            if runs {
-                self.wake(camera);
-                self.move_bodies();
-            }
-            self.move_player(keys, fireballs);
-            if runs && !self.bodies.is_empty() {
-                self.meet_player(keys);
+            self.move_player(keys, census.fireballs);
+        }
+        let mut is_any_leaving = census.is_any_leaving;
+        if runs && !self.bodies.is_empty() {
+            is_any_leaving |= self.meet_player(keys);
+            if census.is_any_armed || !self.spawned.is_empty() {
                 self.resolve_hits();
             }
         }
-        self.turn_over();
+        self.turn_over(is_any_leaving);
     }
 
     /// What an agent may know now.
@@ -256,18 +268,6 @@ impl World {
         if camera > 0.0 { camera } else { 0.0 }
     }
 
-    /// Marks the bodies that have strayed off the screen, and counts the fireballs that have not.
-    fn cull(&mut self, camera: f32) -> u32 {
-        let mut fireballs = 0;
-        for body in &mut self.bodies {
-            body.armed = false;
-            body.leaving = !(-OFF_SCREEN..=SCREEN + OFF_SCREEN).contains(&(body.shape.x - camera))
-                || !(-OFF_SCREEN..=SCREEN_HEIGHT + OFF_SCREEN).contains(&body.shape.y);
-            fireballs += u32::from(body.kind == Kind::Fireball && !body.leaving);
-        }
-        fireballs
-    }
-
     fn end(&mut self, outcome: Outcome) {
         self.outcome = Some(outcome);
         self.paused = true;
@@ -282,13 +282,24 @@ impl World {
         shape.y += shape.vy;
     }
 
-    fn move_bodies(&mut self) {
-        let player_x = self.player.motion.shape.x;
+    /// Marks the bodies that have strayed off the screen and, if the world `runs`, moves them all.
+    #[inline(always)]
+    fn move_bodies(&mut self, camera: f32, runs: bool) -> Census {
+        let (player_x, mut census) = (self.player.motion.shape.x, Census::default());
         for index in 0..self.bodies.len() {
-            if !self.bodies[index].advance(&self.terrain, player_x) {
+            let body = &mut self.bodies[index];
+            body.armed = false;
+            body.leaving = !(-OFF_SCREEN..=SCREEN + OFF_SCREEN).contains(&(body.shape.x - camera))
+                || !(-OFF_SCREEN..=SCREEN_HEIGHT + OFF_SCREEN).contains(&body.shape.y);
+            census.fireballs += u32::from(body.kind == Kind::Fireball && !body.leaving);
+            let has_moved = !runs || body.advance(&self.terrain, player_x);
+            census.is_any_leaving |= body.leaving;
+            census.is_any_armed |= body.armed || !has_moved;
+            if !has_moved {
                 self.move_shell(index);
             }
         }
+        census
     }
 
     #[inline(never)]
@@ -309,8 +320,9 @@ impl World {
     }
 
     /// The end of a tick: marked bodies leave and spawned ones join.
-    fn turn_over(&mut self) {
-        if self.bodies.iter().any(|body| body.leaving) {
+    #[inline(always)]
+    fn turn_over(&mut self, is_any_leaving: bool) {
+        if is_any_leaving {
             for body in self.bodies.extract_if(.., |body| body.leaving) {
                 self.spawner.release(&body);
             }

@@ -1,7 +1,6 @@
 //! The player within the world: firing, carrying, winning, and what others do to it.
 
 use super::World;
-use super::blocks::TileCollider;
 use crate::body::{Body, State};
 use crate::collision::TILE;
 use crate::{Keys, Kind, Mode, Motion, Outcome};
@@ -39,14 +38,13 @@ impl World {
         let player = &mut self.player;
         player.invulnerable = player.invulnerable.saturating_sub(1);
         player.was_on_ground = player.motion.shape.on_ground;
-        let mut motion = player.motion;
-        motion.steer(keys);
-        player.motion.facing = motion.facing;
+        player.motion.steer(keys);
 
         let speed = keys.holds(Keys::SPEED);
         let fires = speed && player.can_shoot && player.mode == Mode::Fire;
         player.can_shoot = !speed;
         if fires && fireballs < MAX_FIREBALLS {
+            let motion = player.motion;
             let x = motion.shape.x + 6.0 * f32::from(motion.facing);
             self.bear(Body::new(
                 Kind::Fireball,
@@ -57,8 +55,10 @@ impl World {
         }
         self.paused = false;
 
-        motion.travel(keys, &mut TileCollider::<true>(self));
-        self.player.motion = motion;
+        self.move_among_tiles(
+            #[inline(always)]
+            |motion, tiles| motion.travel(keys, tiles),
+        );
         self.check_bounds();
         if self.player.carrying {
             self.carry(speed);
@@ -105,9 +105,8 @@ impl World {
         if self.paused {
             return;
         }
-        let (mut motion, body) = (self.player.motion, self.bodies[index].shape);
-        motion.bounce_off(body.y - body.height / 2.0, &mut TileCollider::<true>(self));
-        self.player.motion = motion;
+        let body = self.bodies[index].shape;
+        self.move_among_tiles(|motion, tiles| motion.bounce_off(body.y - body.height / 2.0, tiles));
         self.player.invulnerable = 1;
     }
 

@@ -52,15 +52,19 @@ impl World {
     #[inline]
     pub(super) fn wake(&mut self, camera: f32) {
         let (first, end) = (
-            truncate(camera) / 16 - 1,
-            truncate(camera + SCREEN) / 16 + 2,
+            (truncate(camera) >> 4) - 1,
+            (truncate(camera + SCREEN) >> 4) + 2,
         );
         let was_awake = std::mem::replace(&mut self.spawner.awake, (first, end));
         if (first, end) != was_awake {
             let visited = &mut self.spawner.visited;
             *visited = (visited.0.min(first), visited.1.max(end));
         }
-        let phase = (self.spawner.phase + 1) % RELOAD;
+        let phase = if self.spawner.phase == RELOAD - 1 {
+            0
+        } else {
+            self.spawner.phase + 1
+        };
         self.spawner.phase = phase;
 
         // Cannons that fire together are further apart than the screen is wide.
