@@ -8,11 +8,22 @@ use super::name::{check_name, label};
 use crate::SettingsError;
 
 const MAX_FILE: usize = 1 << 20;
+const HOW_TO_COMPARE: &str = "below a `[compare]` line, list each system's rivals, as in \
+    `\"one\" = [\"another\", \"a-third\"]`; settings go above it";
 
 pub(super) struct StudyFile {
     pub title: Option<String>,
     /// One for each `[[system]]` table, or one with no name if there are none.
     pub groups: Vec<Group>,
+    /// The pairs of the `[compare]` table.
+    pub comparisons: Vec<[Mention; 2]>,
+}
+
+/// A system's name in the `[compare]` table.
+#[derive(Clone)]
+pub(super) struct Mention {
+    pub name: String,
+    pub line: usize,
 }
 
 /// Settings whose every combination is a system.
@@ -71,13 +82,17 @@ impl StudyFile {
             runs: 1,
             entries: Vec::new(),
         };
-        let common = reader.group(table, defaults, &["title", "system"])?;
+        let common = reader.group(table, defaults, &["title", "system", "compare"])?;
         let title = table.get("title").map(|title| reader.text("title", title));
         Ok(Self {
             title: title.transpose()?.filter(|title| !title.trim().is_empty()),
             groups: match table.get("system") {
                 Some(systems) => reader.systems(systems, &common)?,
                 None => vec![common],
+            },
+            comparisons: match table.get("compare") {
+                Some(pairs) => reader.comparisons(pairs)?,
+                None => Vec::new(),
             },
         })
     }
@@ -116,6 +131,28 @@ impl Reader<'_> {
         tables.iter().map(system).collect()
     }
 
+    fn comparisons(&self, value: &Spanned<DeValue>) -> Result<Vec<[Mention; 2]>, SettingsError> {
+        let misshapen = |place: &Spanned<DeValue>| self.fault(place, HOW_TO_COMPARE);
+        let mention = |name: &str, offset| Mention {
+            name: name.to_owned(),
+            line: self.line_at(offset),
+        };
+        let table = value.get_ref().as_table().filter(|all| !all.is_empty());
+        let mut pairs = Vec::new();
+        for (first, others) in table.ok_or_else(|| misshapen(value))? {
+            let first = mention(first.get_ref(), first.span().start);
+            let others = match others.get_ref().as_array() {
+                Some(list) if !list.is_empty() => list.as_ref(),
+                _ => std::slice::from_ref(others),
+            };
+            for other in others {
+                let name = other.get_ref().as_str().ok_or_else(|| misshapen(other))?;
+                pairs.push([first.clone(), mention(name, other.span().start)]);
+            }
+        }
+        Ok(pairs)
+    }
+
     /// Lays a table over `group`. The keys in `others` are left to the caller.
     fn group(
         &self,
@@ -130,6 +167,7 @@ impl Reader<'_> {
                 "title" => {
                     return Err(self.fault(place, "`title` belongs above the first `[[system]]`"));
                 }
+                "compare" => return Err(self.fault(place, HOW_TO_COMPARE)),
                 "name" => {
                     let message = "`name` belongs in a `[[system]]`; the study has a `title`";
                     return Err(self.fault(place, message));

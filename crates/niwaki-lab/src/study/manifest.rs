@@ -25,6 +25,8 @@ struct Version {
 struct Manifest {
     study_format: u64,
     title: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    comparisons: Vec<[String; 2]>,
     #[serde(rename = "system")]
     systems: Vec<Entry>,
 }
@@ -82,6 +84,7 @@ pub(super) fn read(directory: &Path) -> Result<Study, Error> {
     let systems = manifest.systems.into_iter().map(system);
     Ok(Study {
         title: manifest.title,
+        comparisons: manifest.comparisons,
         threads: 0,
         systems: systems.collect::<Result<_, _>>()?,
     })
@@ -98,6 +101,7 @@ pub(super) fn write(directory: &Path, study: &Study) -> Result<(), Error> {
     let manifest = Manifest {
         study_format: FORMAT,
         title: study.title.clone(),
+        comparisons: study.comparisons.clone(),
         systems: study.systems.iter().map(entry).collect(),
     };
     let (path, partial) = (directory.join(MANIFEST), directory.join(PARTIAL));

@@ -1,5 +1,6 @@
 //! Studies: every combination of some settings, each run with several seeds.
 
+mod comparisons;
 mod directory;
 mod file;
 mod handback;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use toml::Table;
 
+use super::comparisons::resolve;
 use super::file::{Group, StudyFile, Value, fault, too_many_systems};
 use super::job::{Job, NamedGame};
 use super::layout::{MAX_RUNS, MAX_SYSTEMS, run_name};
@@ -21,6 +22,7 @@ use crate::{Error, Experiment, Inputs, Layers, Loader, Settings, SettingsError, 
 pub struct Study {
     pub(super) title: Option<String>,
     pub(super) systems: Vec<System>,
+    pub(super) comparisons: Vec<[String; 2]>,
     pub(super) threads: usize,
 }
 
@@ -135,6 +137,7 @@ impl Study {
         }
         Ok(Self {
             title: file.title,
+            comparisons: resolve(&file.comparisons, &systems)?,
             systems,
             threads: 0,
         })
@@ -281,7 +284,7 @@ impl<'a> Choice<'a> {
     ) -> Result<System, SettingsError> {
         let entry = |&(key, at): &(&str, &Value)| (key.into(), at.value.clone(), Some(at.line));
         let mut layers = Layers::on_lines(self.values.iter().map(entry));
-        layers.other_keys = &["runs", "title", "system", "name"];
+        layers.other_keys = &["runs", "title", "system", "name", "compare"];
         let (name, runs) = (self.name(), self.group.runs);
         let place = |error: SettingsError| {
             let line = layers.place(error.clone()).line().or(self.line());

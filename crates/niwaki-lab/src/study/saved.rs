@@ -12,6 +12,7 @@ use crate::{Error, SavedRun, Settings};
 pub struct SavedStudy {
     title: Option<String>,
     systems: Vec<SavedSystem>,
+    comparisons: Vec<[String; 2]>,
 }
 
 /// One system of a [`SavedStudy`].
@@ -35,6 +36,7 @@ impl SavedStudy {
         let systems = systems.map(|system| SavedSystem::open(directory, system));
         Ok(Self {
             title: study.title,
+            comparisons: study.comparisons,
             systems: systems.collect::<Result<_, _>>()?,
         })
     }
@@ -47,6 +49,11 @@ impl SavedStudy {
     /// In the order of the latest study file, followed by those that only earlier files had.
     pub fn systems(&self) -> &[SavedSystem] {
         &self.systems
+    }
+
+    /// The names of the pairs in the study file's `[compare]` table, if it has one.
+    pub fn comparisons(&self) -> &[[String; 2]] {
+        &self.comparisons
     }
 }
 

@@ -91,6 +91,30 @@ fn faults_have_their_line_and_cause() {
         ("[system]\nname = 'a'", 1, "`[[system]]`"),
         ("# nothing", 1, "no settings"),
         ("title = 3", 1, "in quotes"),
+        (
+            "tail = [1, 2]\n[compare]\ntail-1 = 'tale-2'",
+            3,
+            "mean `tail-2`",
+        ),
+        (
+            "tail = [1, 2]\n[compare]\ntail-1 = ['Tail-1']",
+            3,
+            "with itself",
+        ),
+        (
+            "tail = [1, 2]\n[compare]\ntail-1 = 'tail-2'\ntail-2 = 'tail-1'",
+            4,
+            "twice",
+        ),
+        ("tail = [1, 2]\n[compare]\ntail-1 = []", 3, "rivals"),
+        ("tail = [1, 2]\n[compare]", 2, "rivals"),
+        ("[compare]\nruns = 3", 2, "settings go above"),
+        ("\ncompare = ['a', 'b']", 2, "below a `[compare]` line"),
+        (
+            "[[system]]\nname = 'a'\ncompare = 'b'",
+            3,
+            "below a `[compare]` line",
+        ),
     ] {
         let error = parse(text).unwrap_err();
         assert!(error.message().contains(cause), "{text}: {error}");

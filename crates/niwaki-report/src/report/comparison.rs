@@ -1,4 +1,6 @@
-//! Rank tests between the final test scores of every two systems that are tested alike.
+//! Rank tests between the final test scores of two systems that are tested alike.
+
+use std::collections::HashMap;
 
 use niwaki_lab::statistics::{RankTest, holm, mann_whitney};
 use serde::Serialize;
@@ -20,6 +22,8 @@ pub(super) struct Comparison<'a> {
     /// The name and the scores of each system with at least two finished runs.
     samples: Vec<(&'a str, Vec<f64>)>,
     pairs: Vec<Pair>,
+    /// How many pairs the study names.
+    named: usize,
 }
 
 /// The settings in which the systems' tests differ.
@@ -34,7 +38,8 @@ pub(super) fn unlike_terms(systems: &[System]) -> Vec<String> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn of(systems: &'a [System]) -> Self {
+    /// Tests the `named` pairs, or every pair if there are none.
+    pub fn of(systems: &'a [System], named: &[[String; 2]]) -> Self {
         let (samples, terms): (Vec<_>, Vec<_>) = systems
             .iter()
             .map(|system| {
@@ -45,8 +50,17 @@ impl<'a> Comparison<'a> {
             })
             .filter(|((_, scores), _)| scores.len() > 1)
             .unzip();
-        let tests: Vec<_> = (0..samples.len())
-            .flat_map(|first| (first + 1..samples.len()).map(move |second| (first, second)))
+        let places: HashMap<_, _> = samples.iter().map(|(name, _)| *name).zip(0..).collect();
+        let place = |name: &str| places.get(name).copied();
+        let wanted: Vec<(usize, usize)> = match named {
+            [] => (0..samples.len())
+                .flat_map(|first| (first + 1..samples.len()).map(move |second| (first, second)))
+                .collect(),
+            _ => (named.iter())
+                .filter_map(|[first, second]| place(first).zip(place(second)))
+                .collect(),
+        };
+        let tests: Vec<_> = (wanted.into_iter())
             .filter(|&(a, b)| terms[a] == terms[b])
             .filter_map(|(a, b)| Some((a, b, mann_whitney(&samples[a].1, &samples[b].1)?)))
             .collect();
@@ -58,7 +72,11 @@ impl<'a> Comparison<'a> {
             corrected,
         };
         let pairs = tests.into_iter().zip(holm(&p_values)).map(pair).collect();
-        Self { samples, pairs }
+        Self {
+            samples,
+            pairs,
+            named: named.len(),
+        }
     }
 
     pub fn table(&self) -> Table {
@@ -92,6 +110,8 @@ impl<'a> Comparison<'a> {
         (!self.pairs.is_empty()).then(|| Matrix {
             names: self.samples.iter().map(|(name, _)| *name).collect(),
             cells,
+            tested: self.pairs.len(),
+            named: self.named,
             level: SIGNIFICANCE,
             too_few_runs: self.is_powerless(),
         })
@@ -112,6 +132,8 @@ impl<'a> Comparison<'a> {
 pub(super) struct Matrix<'a> {
     names: Vec<&'a str>,
     cells: Vec<Vec<Option<Entry>>>,
+    tested: usize,
+    named: usize,
     level: f64,
     too_few_runs: bool,
 }

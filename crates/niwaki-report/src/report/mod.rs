@@ -74,10 +74,16 @@ pub fn report_with(directory: &Path, out: &Path, host: &dyn Host) -> Result<Writ
         let study = SavedStudy::open(directory)?;
         let systems = study.systems().iter().filter(|it| it.planned() > 0);
         let systems: Vec<_> = systems.map(|it| System::of_study(it, host)).collect();
-        write(study.title().unwrap_or(&name), &systems, out, host)
+        write(
+            study.title().unwrap_or(&name),
+            &systems,
+            study.comparisons(),
+            out,
+            host,
+        )
     } else if SavedRun::is_run(directory) {
         let run = SavedRun::open(directory)?;
-        write(&name, &[System::of_run(&name, &run, host)], out, host)
+        write(&name, &[System::of_run(&name, &run, host)], &[], out, host)
     } else {
         Err(ReportError::NothingSaved(directory.to_owned()))
     }
@@ -86,6 +92,7 @@ pub fn report_with(directory: &Path, out: &Path, host: &dyn Host) -> Result<Writ
 fn write(
     title: &str,
     systems: &[System],
+    named_pairs: &[[String; 2]],
     out: &Path,
     host: &dyn Host,
 ) -> Result<Written, ReportError> {
@@ -93,7 +100,7 @@ fn write(
     let replay = |run: &SavedRun, tree: &Tree, title: &str| {
         folder.capture(|path| host.replay(run, tree, title, path))
     };
-    let page = page::Page::new(title, systems, &replay);
+    let page = page::Page::new(title, systems, named_pairs, &replay);
     Ok(Written {
         files: folder.write(&page.html(), &page.attachments())?,
         page: out.join(files::PAGE),

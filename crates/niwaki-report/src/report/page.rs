@@ -25,8 +25,13 @@ pub(super) struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    pub fn new(title: &'a str, systems: &'a [System], replayer: Replayer) -> Self {
-        let (figures, comparison) = (Figures::new(systems), Comparison::of(systems));
+    pub fn new(
+        title: &'a str,
+        systems: &'a [System],
+        named_pairs: &[[String; 2]],
+        replayer: Replayer,
+    ) -> Self {
+        let (figures, comparison) = (Figures::new(systems), Comparison::of(systems, named_pairs));
         let table = |table: Table| (table.rows() > 0).then_some(Part::Table(table));
         let folded = |name, table: Table| (table.rows() > 0).then_some(Part::Folded(name, table));
         let figure = |figure: Option<Figure>| figure.map(Part::Figure);
@@ -43,10 +48,11 @@ impl<'a> Page<'a> {
                 Some(row.best_fitness)
             })),
         ];
-        let tests = vec![
-            comparison.matrix().map(Part::Matrix),
-            folded("Every pair, with U and p", comparison.table()),
-        ];
+        let pairs = match named_pairs {
+            [] => folded("Every pair, with U and p", comparison.table()),
+            _ => table(comparison.table()),
+        };
+        let tests = vec![comparison.matrix().map(Part::Matrix), pairs];
         let mut behaviour = vec![table(tables::final_metrics(systems))];
         behaviour.extend(figures.metrics().into_iter().map(Some).map(figure));
         let size = vec![

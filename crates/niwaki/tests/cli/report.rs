@@ -113,6 +113,33 @@ fn a_studys_tables_hold_its_runs_numbers() {
 }
 
 #[test]
+fn the_correction_covers_only_the_pairs_that_a_study_names() {
+    let sandbox = Sandbox::new();
+    let study = format!("{SMALL}runs = 4\ncontroller = ['reactive', 'extended', 'planning']\n");
+    let pairs = |study: &str| {
+        sandbox.write("study.toml", study);
+        sandbox.text("study study.toml --out s");
+        sandbox.text("report s");
+        rows(&sandbox, "s/report/rank-tests.csv")
+    };
+    let all = pairs(&study);
+    assert_eq!(all.len(), 3);
+
+    let named = pairs(&format!("{study}[compare]\nPlanning = ['reactive']"));
+    let [pair] = &named[..] else {
+        panic!("{named:?}")
+    };
+    assert_eq!([&pair["first"], &pair["second"]], ["planning", "reactive"]);
+    assert_eq!([&pair["p"], &pair["holm_p"]], [&all[1]["p"]; 2]);
+    assert_ne!(all[1]["p"], all[1]["holm_p"]);
+    assert_close(&pair["a"], 1.0 - all[1]["a"].parse::<f64>().unwrap());
+    let page = sandbox.read("s/report/index.html");
+    assert!(page.contains("pairs that the study names"));
+
+    assert_eq!(pairs(&study), all);
+}
+
+#[test]
 fn unfinished_runs_are_never_pooled_with_finished_ones() {
     let sandbox = Sandbox::new();
     let common = format!("{SMALL}controller = 'reactive'\n");
