@@ -7,8 +7,8 @@ use niwaki_bt::{Runner, Vocabulary};
 use niwaki_lab::{Detail, Determinism, Episode, Outcome, Playthrough, Task, TaskError, Trace};
 use niwaki_platformer::{Level, LevelError, LevelSpec, LevelType, Rules};
 
-use crate::Console;
 use crate::playthrough::{Attempt, TALLIES, outcome};
+use crate::{Console, Shortcuts};
 
 const LEVEL_TYPES: [LevelType; 2] = [LevelType::Overground, LevelType::Underground];
 /// The papers' parents and offspring together.
@@ -58,7 +58,7 @@ pub struct Benchmark {
     test_difficulties: RangeInclusive<u32>,
     /// If there are any, they are the mapset of every seed.
     own_levels: Vec<Level>,
-    shortcuts: bool,
+    shortcuts: Shortcuts,
     win_bonus: f64,
 }
 
@@ -83,7 +83,7 @@ impl Benchmark {
             test_difficulties: mapset.difficulties.clone(),
             mapset,
             own_levels: Vec::new(),
-            shortcuts: true,
+            shortcuts: Shortcuts::all(true),
             win_bonus: 0.0,
         })
     }
@@ -125,20 +125,25 @@ impl Benchmark {
         }
     }
 
-    /// Plays each tree by itself, with every level, path search and tick made anew, for the same results more slowly.
+    /// Plays each tree by itself, with every path search and tick made anew, for the same results more slowly.
     #[must_use]
     pub fn without_shortcuts(self) -> Benchmark {
-        Benchmark {
-            shortcuts: false,
-            ..self
-        }
+        self.with_shortcuts(Shortcuts::all(false))
+    }
+
+    /// Takes only these shortcuts, so that a benchmark can measure what each gains.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_shortcuts(self, shortcuts: Shortcuts) -> Benchmark {
+        Benchmark { shortcuts, ..self }
     }
 
     /// The level of an episode.
     pub fn level(&self, episode: Episode) -> Result<Level, TaskError> {
         match self.own_levels.get(episode.case % self.cases()) {
             Some(level) => Ok(level.clone()),
-            None => generate(&self.spec(episode)?),
+            None => Level::generate(&self.spec(episode)?)
+                .map_err(|error| TaskError::new(error.to_string())),
         }
     }
 
@@ -168,10 +173,6 @@ impl Benchmark {
 /// What people call a generated level.
 pub(crate) fn level_name(seed: i64, difficulty: u32, level_type: LevelType) -> String {
     format!("seed {seed}, difficulty {difficulty}, {level_type}")
-}
-
-fn generate(spec: &LevelSpec) -> Result<Level, TaskError> {
-    Level::generate(spec).map_err(|error| TaskError::new(error.to_string()))
 }
 
 impl Default for Benchmark {
@@ -263,7 +264,11 @@ impl Task for Benchmark {
     }
 
     fn party_size(&self) -> usize {
-        if self.shortcuts { PARTY_SIZE } else { 1 }
+        if self.shortcuts.parties {
+            PARTY_SIZE
+        } else {
+            1
+        }
     }
 
     fn play_together(
@@ -272,11 +277,7 @@ impl Task for Benchmark {
         episode: Episode,
         runners: &mut [Runner],
     ) -> Result<Vec<Outcome>, TaskError> {
-        let level = if self.shortcuts && self.own_levels.is_empty() {
-            console.load(self.spec(episode)?, generate)?
-        } else {
-            self.level(episode)?
-        };
+        let level = self.level(episode)?;
         let ends = console.play(runners, &level, self.mapset.rules, self.shortcuts);
         let bonus = if episode.case < self.cases() {
             self.win_bonus

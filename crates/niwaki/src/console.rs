@@ -2,19 +2,39 @@
 
 use niwaki_agent::{Agent, Fork, Recollection};
 use niwaki_bt::{Party, Positions, Runner};
-use niwaki_lab::TaskError;
-use niwaki_platformer::{Level, LevelSpec, Rules, Snapshot, Summary, World};
+use niwaki_platformer::{Level, Rules, Snapshot, Summary, World};
 
 /// A player who gets no further for this many ticks is watched for going round in circles.
 const STALL_TICKS: u32 = 24;
+
+/// The ways in which the platformer spares itself work. None changes a result.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Shortcuts {
+    /// Trees share a game until they act differently.
+    pub parties: bool,
+    /// A game jumps to its end once everything repeats exactly.
+    pub repetition: bool,
+    /// The answers to path searches are used in later episodes.
+    pub kept_searches: bool,
+}
+
+impl Shortcuts {
+    /// Every one of them on, or every one off.
+    pub const fn all(on: bool) -> Self {
+        Self {
+            parties: on,
+            repetition: on,
+            kept_searches: on,
+        }
+    }
+}
 
 /// The memory in which one thread plays episode after episode.
 #[derive(Debug, Default)]
 pub struct Console {
     world: Option<World>,
     agent: Agent,
-    /// The level that was played last.
-    last: Option<(LevelSpec, Level)>,
     ticks_skipped: u64,
 }
 
@@ -31,26 +51,14 @@ impl Console {
         self.agent.searches_run()
     }
 
-    /// The level of `spec`. A batch can play it several times in a row.
-    pub(crate) fn load(
-        &mut self,
-        spec: LevelSpec,
-        generate: impl FnOnce(&LevelSpec) -> Result<Level, TaskError>,
-    ) -> Result<Level, TaskError> {
-        if let Some((_, level)) = self.last.as_ref().filter(|(last, _)| *last == spec) {
-            return Ok(level.clone());
-        }
-        Ok(self.last.insert((spec, generate(&spec)?)).1.clone())
-    }
-
     /// Plays an episode with each runner. They share one game until they act differently, and then
-    /// go on in copies of it. With `skips`, a game jumps to its end once everything repeats exactly.
+    /// go on in copies of it.
     pub(crate) fn play(
         &mut self,
         runners: &mut [Runner],
         level: &Level,
         rules: Rules,
-        skips: bool,
+        shortcuts: Shortcuts,
     ) -> Vec<Summary> {
         let world = match self.world.take() {
             Some(used) => used.recycle(level, rules),
@@ -58,10 +66,12 @@ impl Console {
         };
         let (world, agent) = (self.world.insert(world), &mut self.agent);
         agent.reset();
-        if runners.len() > 1 {
+        // A party of one is a tree being scored, whose level is not played again.
+        if shortcuts.kept_searches && (runners.len() > 1 || !shortcuts.parties) {
             agent.keep_searches();
         }
 
+        let skips = shortcuts.repetition;
         let mut ends = vec![world.summary(); runners.len()];
         let (mut party, mut waiting) = (Party::new(runners), Vec::new());
         loop {

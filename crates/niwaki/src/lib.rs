@@ -19,7 +19,7 @@ mod study;
 mod watch;
 
 pub use benchmark::{Benchmark, Mapset};
-pub use console::Console;
+pub use console::{Console, Shortcuts};
 pub use explain::{BlockReport, Control, Explanation, explain};
 pub use game::{Platformer, evolve, preset, resume};
 pub use level_file::LevelFile;

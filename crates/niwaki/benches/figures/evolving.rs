@@ -1,0 +1,166 @@
+//! How fast whole runs are.
+
+use std::cell::OnceCell;
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use niwaki::agent::Controller;
+use niwaki::ge::Grammar;
+use niwaki::lab::{self, LocalEvaluator, Settings};
+use niwaki::{Benchmark, Shortcuts};
+
+use crate::playing::REFERENCES;
+use crate::process::{Process, baseline, run, run_program, side_by_side};
+
+const CONTROLLERS: [Controller; 2] = [Controller::Reactive, Controller::Planning];
+/// The budget of the runs that are repeated.
+const SHORT: u64 = 30_000;
+
+fn evolve(flags: &str) -> Process {
+    let process = run(&format!("evolve --out run {flags}"));
+    let Process {
+        seconds,
+        processor_seconds,
+        megabytes,
+        result,
+    } = &process;
+    let score = result["test_score"].as_f64().unwrap();
+    println!(
+        "  {flags}: {seconds:.1} s ({processor_seconds:.0} s of processor time), {megabytes:.0} MB, test score {score:.0}"
+    );
+    process
+}
+
+/// The papers' method at their budget.
+pub fn runs() {
+    for controller in CONTROLLERS {
+        let flags = format!("--controller {controller}");
+        let ours = evolve(&flags);
+        if let Some(baseline) = baseline() {
+            let theirs = run_program(&baseline, &format!("evolve --out run {flags}"));
+            let is_same = ours.result["tree"] == theirs.result["tree"];
+            println!(
+                "    {:.2} times as fast as the baseline's {:.1} s, with {} tree",
+                theirs.seconds / ours.seconds,
+                theirs.seconds,
+                if is_same { "the same" } else { "another" },
+            );
+        }
+    }
+}
+
+pub fn predictive() {
+    evolve("--preset best");
+}
+
+/// How much longer a run takes on one thread without each shortcut.
+pub fn shortcuts() {
+    let all = Shortcuts::all(true);
+    let variants = [
+        ("", true, all),
+        ("recall", false, all),
+        (
+            "parties",
+            true,
+            Shortcuts {
+                parties: false,
+                ..all
+            },
+        ),
+        (
+            "repetition",
+            true,
+            Shortcuts {
+                repetition: false,
+                ..all
+            },
+        ),
+        (
+            "kept searches",
+            true,
+            Shortcuts {
+                kept_searches: false,
+                ..all
+            },
+        ),
+        ("any", false, Shortcuts::all(false)),
+    ];
+    let settings = Settings::from_toml(&format!("evaluations = {SHORT}")).unwrap();
+    for controller in CONTROLLERS {
+        let (grammar, first) = (
+            Grammar::parse(controller.grammar()).unwrap(),
+            OnceCell::new(),
+        );
+        let times = side_by_side(3, &variants, |&(_, recalls, shortcuts)| {
+            let task = Benchmark::default().with_shortcuts(shortcuts);
+            let mut evaluator = LocalEvaluator::new(task, 1).unwrap();
+            if !recalls {
+                evaluator = evaluator.without_recall();
+            }
+            let (directory, start) = (tempfile::tempdir().unwrap(), Instant::now());
+            let go_on = |_| ControlFlow::Continue(());
+            let summary = lab::evolve(
+                &settings,
+                &(),
+                &grammar,
+                &mut evaluator,
+                directory.path(),
+                go_on,
+            );
+            let tree = summary.unwrap().best.to_string();
+            assert_eq!(&tree, first.get_or_init(|| tree.clone()));
+            start.elapsed().as_secs_f64()
+        });
+        println!(
+            "  {controller}, {SHORT} evaluations: {:.1} s (medians of 3)",
+            times[0]
+        );
+        for ((name, ..), time) in variants.iter().zip(&times).skip(1) {
+            println!("    without {name}: {:.2} times as long", time / times[0]);
+        }
+    }
+}
+
+pub fn threads() {
+    for controller in CONTROLLERS {
+        let flags = format!("--controller {controller} --evaluations {SHORT}");
+        let times = side_by_side(5, &[1, 2], |threads| {
+            run(&format!("evolve --out run {flags} --threads {threads}")).seconds
+        });
+        println!(
+            "  {flags}: two threads are {:.2} times as fast as one (medians of 5)",
+            times[0] / times[1]
+        );
+    }
+}
+
+pub fn scaling() {
+    let population = |n: u32| {
+        evolve(&format!(
+            "--controller reactive --population {n} --evaluations {} --test-every 0",
+            12 * n
+        ))
+        .seconds
+    };
+    println!(
+        "  ten times the population takes {:.1} times as long",
+        population(5000) / population(500)
+    );
+    for tree in REFERENCES {
+        let [short, long] = [(320, 100), (3200, 1000)].map(|(length, seconds)| {
+            let flags =
+                format!("--length {length} --time-limit {seconds} --difficulties 0 --no-enemies");
+            let process = run(&format!("eval {tree} --seeds 1-500 --threads 1 {flags}"));
+            (process.seconds, process.result["ticks"].as_f64().unwrap())
+        });
+        let (time, work) = (long.0 / short.0, long.1 / short.1);
+        println!(
+            "  {tree} on ten times the length: {work:.1} times the ticks in {time:.1} times as long"
+        );
+    }
+}
+
+/// Ten times the budget of the reactive run in [`runs`].
+pub fn memory() {
+    evolve("--controller reactive --evaluations 2500000");
+}

@@ -1,0 +1,33 @@
+//! Measures the figures of docs/performance.md: `cargo bench`, or `cargo bench -- ticks runs`.
+
+mod evolving;
+mod games;
+mod playing;
+mod process;
+
+const SECTIONS: [(&str, fn()); 11] = [
+    ("ticks", playing::ticks),
+    ("instructions", playing::instructions),
+    ("decisions", playing::decisions),
+    ("runs", evolving::runs),
+    ("predictive", evolving::predictive),
+    ("shortcuts", evolving::shortcuts),
+    ("threads", evolving::threads),
+    ("scaling", evolving::scaling),
+    ("memory", evolving::memory),
+    ("vectors", games::vectors),
+    ("protocol", games::protocol),
+];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    for (name, measure) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            println!("{name}");
+            measure();
+        }
+    }
+}
