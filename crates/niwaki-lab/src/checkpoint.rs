@@ -14,7 +14,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::population::Member;
-use crate::validation::Champion;
+use crate::validation::Incumbent;
 use crate::{Ending, Error, Reference, Row, Rung, Tradeoff};
 
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
@@ -28,7 +28,9 @@ pub(crate) struct Checkpoint {
     pub settings: String,
     /// The text of `grammar.bnf`.
     pub grammar: String,
+    /// The names of the task's metrics.
     pub metrics: Vec<String>,
+    /// The reference behaviour's name and test score.
     pub reference: Option<Reference>,
     /// The best tree, once a generation has finished.
     pub best: Option<String>,
@@ -43,8 +45,8 @@ pub(crate) struct Checkpoint {
     /// The last finished generation, fittest first; before that, the founders.
     pub population: Vec<Member>,
     /// With validation seeds, the individual that `best` is the tree of.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub champion: Option<Champion<Member>>,
+    #[serde(rename = "champion", default, skip_serializing_if = "Option::is_none")]
+    pub incumbent: Option<Incumbent<Member>>,
     /// With several objectives, the last generation's Pareto front.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub front: Vec<Tradeoff>,

@@ -213,7 +213,7 @@ fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
     let columns = header.len();
     header.extend(
         checkpoint
-            .champion
+            .incumbent
             .as_ref()
             .map(|_| "validation_score".to_owned()),
     );
@@ -235,9 +235,9 @@ fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
         cells.resize(columns, String::new());
         cells.extend(
             checkpoint
-                .champion
+                .incumbent
                 .as_ref()
-                .map(|champion| row.validation_score.unwrap_or(champion.score).to_string()),
+                .map(|incumbent| row.validation_score.unwrap_or(incumbent.score).to_string()),
         );
         cells.extend(counts_steps.then(|| row.steps.to_string()));
         cells

@@ -35,10 +35,12 @@ impl Standing {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Member {
     pub genome: Vec<Codon>,
+    /// On the generation's seeds, oldest first.
     pub scores: Vec<f64>,
     /// The tree of an individual that has no genome.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tree: Option<String>,
+    /// What `noise`, `guided` and `objectives` keep.
     #[serde(default, skip_serializing_if = "Standing::is_blank")]
     pub standing: Standing,
 }

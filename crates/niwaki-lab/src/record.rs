@@ -43,7 +43,7 @@ pub struct Record {
     pub best_blocks: usize,
     /// The mean number of blocks.
     pub mean_blocks: f64,
-    /// The champion's mean score for a validation seed, if the run validates.
+    /// The best validated tree's mean score for a validation seed, if the run validates.
     pub validation_score: Option<f64>,
     /// How the best tree did on the test set, if it was tested.
     pub test: Option<Score>,
@@ -99,7 +99,7 @@ pub struct Row {
     pub best_blocks: usize,
     /// The mean number of blocks.
     pub mean_blocks: f64,
-    /// The champion's mean score for a validation seed, if the run validates.
+    /// The best validated tree's mean score for a validation seed, if the run validates.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub validation_score: Option<f64>,
     /// The best tree's mean score for a test seed, if it was tested.

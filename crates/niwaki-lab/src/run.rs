@@ -16,7 +16,7 @@ use crate::score::{score, test};
 use crate::search::{Objectives, Registered, check_new_run};
 use crate::settings::FINALISTS;
 use crate::trainer::Trainer;
-use crate::validation::{Champion, crown, is_last};
+use crate::validation::{Incumbent, challenge, is_last};
 use crate::{
     Ending, Error, Evaluator, Generation, Individual, Progress, Record, Rung, SavedRun, Settings,
     SettingsError, Start, check_grammar,
@@ -38,7 +38,7 @@ pub struct Run {
     vocabulary: Vocabulary,
     objectives: Objectives,
     search: Value,
-    champion: Option<Champion>,
+    incumbent: Option<Incumbent>,
     generations: u64,
     evaluations: u64,
     steps: u64,
@@ -85,7 +85,7 @@ impl Run {
             vocabulary,
             objectives: Objectives::new(settings, &evaluator.metrics())?,
             search: Value::Null,
-            champion: None,
+            incumbent: None,
             generations: 0,
             evaluations: 0,
             steps: 0,
@@ -114,7 +114,7 @@ impl Run {
             settings: saved.settings().clone(),
             objectives: Objectives::new(saved.settings(), &evaluator.metrics())?,
             search: saved.checkpoint.search.clone(),
-            champion: saved.champion(&grammar, &vocabulary)?,
+            incumbent: saved.incumbent(&grammar, &vocabulary)?,
             generations: saved.history().len() as u64,
             evaluations: spent(0).0,
             steps: spent(0).1,
@@ -168,11 +168,11 @@ impl Run {
     /// has changed.
     pub(crate) fn play_again(&mut self, evaluator: &mut dyn Evaluator) -> Result<bool, Error> {
         let (settings, mut has_changed) = (&self.settings, false);
-        if let Some(champion) = &mut self.champion {
+        if let Some(incumbent) = &mut self.incumbent {
             let seeds = settings.validation_seeds();
-            let renewed = score(evaluator, champion.individual.tree(), seeds)?.mean();
-            has_changed = (renewed - champion.score).abs() > 1e-9 * renewed.abs();
-            champion.score = renewed;
+            let renewed = score(evaluator, incumbent.individual.tree(), seeds)?.mean();
+            has_changed = (renewed - incumbent.score).abs() > 1e-9 * renewed.abs();
+            incumbent.score = renewed;
         }
         // Searches without a schedule play their trees on fresh seeds in every generation.
         if self.generations == 0 || !settings.is_generational() {
@@ -207,7 +207,7 @@ impl Run {
 
     /// Puts its state into `checkpoint`.
     pub(crate) fn save(&self, checkpoint: &mut Checkpoint) {
-        checkpoint.champion = self.champion.as_ref().map(Champion::saved);
+        checkpoint.incumbent = self.incumbent.as_ref().map(Incumbent::saved);
         checkpoint.front = self.objectives.front(self.population());
         checkpoint.population = self.population.iter().map(Individual::saved).collect();
         checkpoint.search = self.search.clone();
@@ -224,8 +224,13 @@ impl Run {
 
     /// Whether one of its limits has ended it.
     pub fn is_finished(&self) -> bool {
-        let champion = self.champion.as_ref();
-        let is_spent = is_last(&self.settings, self.generations, self.evaluations, champion);
+        let incumbent = self.incumbent.as_ref();
+        let is_spent = is_last(
+            &self.settings,
+            self.generations,
+            self.evaluations,
+            incumbent,
+        );
         self.is_over || is_spent && !self.settings.closes()
     }
 
@@ -240,10 +245,13 @@ impl Run {
         &self.ladder
     }
 
-    /// The run's result so far: its champion if it validates, and else the first of its population.
+    /// The run's result so far: its best validated tree if it validates, and else the first of its population.
     pub fn best(&self) -> Option<&Individual> {
-        let champion = self.champion.as_ref().map(|champion| &champion.individual);
-        champion.or(self.population().first())
+        let incumbent = self
+            .incumbent
+            .as_ref()
+            .map(|incumbent| &incumbent.individual);
+        incumbent.or(self.population().first())
     }
 
     /// The last finished generation, fittest first. Empty before the first step.
@@ -321,22 +329,22 @@ impl Run {
         let played = evaluations + settings.validation * FINALISTS as u64;
         let evaluations = played.max(self.evaluations + settings.least_charge());
 
-        let (generation, champion) = (self.generations + 1, self.champion.clone());
-        let champion = crown(champion, &population, generation, settings, evaluator)?;
-        let best = champion
+        let (generation, incumbent) = (self.generations + 1, self.incumbent.clone());
+        let incumbent = challenge(incumbent, &population, generation, settings, evaluator)?;
+        let best = incumbent
             .as_ref()
             .map_or(&population[0], |it| &it.individual);
         let is_tested = is_over
-            || is_last(settings, generation, evaluations, champion.as_ref()) && !settings.closes()
+            || is_last(settings, generation, evaluations, incumbent.as_ref()) && !settings.closes()
             || settings.is_test_due(self.evaluations, evaluations);
         let test = is_tested.then(|| test(evaluator, best.tree(), settings));
         let mut record = Record::of(&population, generation, evaluations, test.transpose()?);
-        record.validation_score = champion.as_ref().map(|champion| champion.score);
+        record.validation_score = incumbent.as_ref().map(|incumbent| incumbent.score);
         record.steps = steps;
         self.pace = pace((self.evaluations, self.steps), (evaluations, steps));
         (self.generations, self.evaluations, self.steps) = (generation, evaluations, steps);
         (self.ladder, self.ending, self.is_over) = (ladder, ending, is_over);
-        (self.search, self.population, self.champion) = (search, population, champion);
+        (self.search, self.population, self.incumbent) = (search, population, incumbent);
         Ok(record)
     }
 

@@ -13,7 +13,7 @@ use crate::input::{with_definitions, words};
 use crate::restoring::is_cut;
 use crate::settings::split;
 use crate::statistics::mean;
-use crate::validation::{Champion, is_last};
+use crate::validation::{Incumbent, is_last};
 use crate::{Ending, Error, Individual, Layers, Row, Settings, Tradeoff, read_text};
 
 /// The behaviour that a run's trees are compared with.
@@ -148,11 +148,11 @@ impl SavedRun {
             test_score: row.test_score,
             length: row.best_length,
         };
-        if let Some(Champion {
+        if let Some(Incumbent {
             individual,
             score,
             generation,
-        }) = &self.checkpoint.champion
+        }) = &self.checkpoint.incumbent
         {
             let grammar = Grammar::parse(&self.checkpoint.grammar).ok();
             let mapping = grammar.and_then(|grammar| grammar.map(&individual.genome));
@@ -181,8 +181,8 @@ impl SavedRun {
     /// Whether the budget or the patience is spent, and the result tested.
     pub fn is_finished(&self) -> bool {
         self.history().last().is_some_and(|last| {
-            let champion = self.checkpoint.champion.as_ref();
-            let is_spent = is_last(&self.settings, last.generation, last.evaluations, champion);
+            let incumbent = self.checkpoint.incumbent.as_ref();
+            let is_spent = is_last(&self.settings, last.generation, last.evaluations, incumbent);
             (self.checkpoint.is_over || is_spent && !self.settings.closes())
                 && last.test_score.is_some()
         })
@@ -212,22 +212,22 @@ impl SavedRun {
             .map_err(|cause| self.foreign(&cause))
     }
 
-    pub(crate) fn champion(
+    pub(crate) fn incumbent(
         &self,
         grammar: &Grammar,
         vocabulary: &Vocabulary,
-    ) -> Result<Option<Champion>, Error> {
-        let Some(Champion {
+    ) -> Result<Option<Incumbent>, Error> {
+        let Some(Incumbent {
             individual,
             score,
             generation,
-        }) = &self.checkpoint.champion
+        }) = &self.checkpoint.incumbent
         else {
             return Ok(None);
         };
         let individual = Individual::restore(individual, grammar, vocabulary)
             .map_err(|cause| self.foreign(&cause))?;
-        Ok(Some(Champion {
+        Ok(Some(Incumbent {
             individual,
             score: *score,
             generation: *generation,

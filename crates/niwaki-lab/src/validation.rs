@@ -1,4 +1,4 @@
-//! Chooses a run's champion on seeds that it never trains on.
+//! Chooses a run's best tree so far, the incumbent, on seeds that it never trains on.
 
 use std::collections::HashSet;
 
@@ -11,28 +11,28 @@ use crate::{Error, Evaluator, Individual, Outcome, Settings};
 
 /// The individual with the best validation score so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Champion<T = Individual> {
+pub(crate) struct Incumbent<T = Individual> {
     pub individual: T,
     pub score: f64,
     /// The generation in which it was found.
     pub generation: u64,
 }
 
-/// Whether a run ends after `generation`: its budget is spent, or its champion has gone unbeaten
+/// Whether a run ends after `generation`: its budget is spent, or its incumbent has gone unbeaten
 /// for too long.
 pub(crate) fn is_last<T>(
     settings: &Settings,
     generation: u64,
     evaluations: u64,
-    champion: Option<&Champion<T>>,
+    incumbent: Option<&Incumbent<T>>,
 ) -> bool {
-    let unbeaten = champion.map_or(0, |it| generation.saturating_sub(it.generation));
+    let unbeaten = incumbent.map_or(0, |it| generation.saturating_sub(it.generation));
     evaluations >= settings.evaluations || (1..=unbeaten).contains(&settings.patience)
 }
 
-impl Champion {
-    pub fn saved(&self) -> Champion<Member> {
-        Champion {
+impl Incumbent {
+    pub fn saved(&self) -> Incumbent<Member> {
+        Incumbent {
             individual: self.individual.saved(),
             score: self.score,
             generation: self.generation,
@@ -40,14 +40,14 @@ impl Champion {
     }
 }
 
-/// The champion after `generation`, whose population is sorted best first.
-pub(crate) fn crown(
-    mut champion: Option<Champion>,
+/// The incumbent after `generation`, whose population is sorted best first.
+pub(crate) fn challenge(
+    mut incumbent: Option<Incumbent>,
     population: &[Individual],
     generation: u64,
     settings: &Settings,
     evaluator: &mut dyn Evaluator,
-) -> Result<Option<Champion>, Error> {
+) -> Result<Option<Incumbent>, Error> {
     if settings.validation == 0 {
         return Ok(None);
     }
@@ -55,8 +55,8 @@ pub(crate) fn crown(
     let distinct = population
         .iter()
         .filter(|one| seen.insert(one.fitness().to_bits()));
-    // In a noisy game the champion may owe its score to luck, so it has to earn it again.
-    let holder = champion.take_if(|_| is_noisy(evaluator));
+    // In a noisy game the incumbent may owe its score to luck, so it has to earn it again.
+    let holder = incumbent.take_if(|_| is_noisy(evaluator));
     let holder = holder.iter().map(|it| (&it.individual, it.generation));
     let finalists = distinct.take(FINALISTS).map(|one| (one, generation));
     let finalists: Vec<_> = holder.chain(finalists).collect();
@@ -66,14 +66,14 @@ pub(crate) fn crown(
     let rows = play_checked(evaluator, &players, &episodes)?;
     for ((one, generation), row) in finalists.into_iter().zip(rows) {
         let score = row.iter().map(Outcome::score).sum::<f64>() / settings.validation as f64;
-        let is_beaten = |it: &Champion| score > it.score && it.individual.tree() != one.tree();
-        if champion.as_ref().is_none_or(is_beaten) {
-            champion = Some(Champion {
+        let is_beaten = |it: &Incumbent| score > it.score && it.individual.tree() != one.tree();
+        if incumbent.as_ref().is_none_or(is_beaten) {
+            incumbent = Some(Incumbent {
                 individual: one.clone(),
                 score,
                 generation,
             });
         }
     }
-    Ok(champion)
+    Ok(incumbent)
 }

@@ -14,7 +14,7 @@ use crate::{Error, Individual};
 /// How many combinations play each seed.
 const BROOD: usize = 24;
 
-/// The blocks that an edit puts in place of some of the champion's, and what is known of it.
+/// The blocks that an edit puts in place of some of the incumbent's, and what is known of it.
 struct Patch<'a> {
     place: Range<usize>,
     blocks: &'a [Node],
@@ -45,14 +45,14 @@ impl<'a> Patch<'a> {
     }
 }
 
-/// The champion with as many of `patches` as go together, earlier ones first, and which those are.
+/// The incumbent with as many of `patches` as go together, earlier ones first, and which those are.
 fn combined(
-    champion: &Tree,
+    incumbent: &Tree,
     patches: &[Patch],
     wanted: impl IntoIterator<Item = usize>,
     fits: impl Fn(&Tree) -> bool,
 ) -> (Tree, Vec<usize>) {
-    let (mut tree, mut taken) = (champion.clone(), Vec::new());
+    let (mut tree, mut taken) = (incumbent.clone(), Vec::new());
     for new in wanted {
         let own = &patches[new].place;
         let overlaps = |&other: &usize| {
@@ -63,11 +63,11 @@ fn combined(
         }
         let mut all = [&taken[..], &[new]].concat();
         all.sort_by_key(|&at| (patches[at].place.start, patches[at].place.end, at));
-        let mut blocks = champion.blocks().to_vec();
+        let mut blocks = incumbent.blocks().to_vec();
         for patch in all.iter().rev().map(|&at| &patches[at]) {
             blocks.splice(patch.place.clone(), patch.blocks.iter().cloned());
         }
-        let patched = champion.with_blocks(blocks);
+        let patched = incumbent.with_blocks(blocks);
         if fits(&patched) {
             (tree, taken) = (patched, all);
         }
@@ -75,22 +75,22 @@ fn combined(
     (tree, taken)
 }
 
-/// Returns the champion with the edits that seem to help, and with those that surely do. The more
+/// Returns the incumbent with the edits that seem to help, and with those that surely do. The more
 /// an edit seems to, the more often it is tried.
 pub(super) fn combine(
     arena: &mut Arena,
-    champion: &Tree,
+    incumbent: &Tree,
     edited: &[Tree],
     seeds: usize,
     fits: impl Fn(&Tree) -> bool + Copy,
     random: &mut Random,
 ) -> Result<Vec<Tree>, Error> {
-    let patch = |tree| Patch::between(champion.blocks(), Tree::blocks(tree));
+    let patch = |tree| Patch::between(incumbent.blocks(), Tree::blocks(tree));
     // A root that has become reactive, or plain, is no patch, and competes on its own.
-    let is_patch = |tree: &Tree| tree.blocks() != champion.blocks();
+    let is_patch = |tree: &Tree| tree.blocks() != incumbent.blocks();
     let twin = edited
         .iter()
-        .find(|&tree| !is_patch(tree) && tree != champion);
+        .find(|&tree| !is_patch(tree) && tree != incumbent);
     let mut patches: Vec<_> = edited
         .iter()
         .filter(|&tree| is_patch(tree))
@@ -109,7 +109,7 @@ pub(super) fn combine(
                 .iter()
                 .copied()
                 .filter(|&at| random.chance(chance(at)));
-            let (tree, taken) = combined(champion, &patches, wanted, fits);
+            let (tree, taken) = combined(incumbent, &patches, wanted, fits);
             field.push(arena.generation.individual(tree)?);
             designs.push(taken);
         }
@@ -140,11 +140,11 @@ pub(super) fn combine(
         let is_shown = |&at: &usize| {
             let Patch { place, blocks, .. } = &patches[at];
             let size = |blocks: &[Node]| blocks.iter().map(Node::size).sum::<usize>();
-            let is_smaller = size(blocks) < size(&champion.blocks()[place.clone()]);
+            let is_smaller = size(blocks) < size(&incumbent.blocks()[place.clone()]);
             patches[at].evidence(variance) > least - f64::from(is_smaller)
         };
         combined(
-            champion,
+            incumbent,
             &patches,
             order.iter().copied().filter(is_shown),
             fits,

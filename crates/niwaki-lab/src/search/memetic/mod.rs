@@ -59,11 +59,11 @@ fn trees(field: &[Individual]) -> Vec<Tree> {
 pub(super) struct Memetic {
     /// How many training seeds it has used.
     seeds: u64,
-    /// The best trees, the champion first.
+    /// The best trees, the incumbent first.
     elite: Vec<String>,
-    /// The champions before it, the latest first.
+    /// The incumbents before it, the latest first.
     veterans: Vec<String>,
-    /// How many attempts in a row have not clearly beaten the champion.
+    /// How many attempts in a row have not clearly beaten the incumbent.
     failures: usize,
     attempts: usize,
     tuning: Tuning,
@@ -150,20 +150,20 @@ impl Memetic {
         )?;
 
         if knobs == 0 && !is_restart {
-            let (champion, edited) = (&elite[0], trees(&arena.race(field, 2, COMBINING.0)?));
+            let (incumbent, edited) = (&elite[0], trees(&arena.race(field, 2, COMBINING.0)?));
             let (seeds, fits) = ((budget / 400).clamp(2, COMBINING.1), |it: &_| {
-                proposer.fits(it, champion)
+                proposer.fits(it, incumbent)
             });
-            let mut found = combining::combine(arena, champion, &edited, seeds, fits, random)?;
+            let mut found = combining::combine(arena, incumbent, &edited, seeds, fits, random)?;
             found.extend(edited.into_iter().take(1));
-            return self.challenge(arena, vec![champion.clone()], found);
+            return self.challenge(arena, vec![incumbent.clone()], found);
         }
         let places = KNOBS_AT_ONCE
             .checked_div(knobs)
             .map_or(4, |it| it.clamp(3 + usize::from(is_restart), 8));
         let places = places.min(1 + budget / EVALUATIONS_A_TREE);
-        let champion = elite.first().filter(|_| !is_restart);
-        let grown = champion.map_or(Vec::new(), |it| {
+        let incumbent = elite.first().filter(|_| !is_restart);
+        let grown = incumbent.map_or(Vec::new(), |it| {
             proposer.growths(
                 (places / 3).max(self.attempts % 2 * usize::from(places < 3)),
                 it,
@@ -203,18 +203,18 @@ impl Memetic {
         elite: Vec<Tree>,
         challengers: Vec<Tree>,
     ) -> Result<Vec<Individual>, Error> {
-        let champion = elite.first().cloned();
+        let incumbent = elite.first().cloned();
         let field = arena.enter(elite.into_iter().chain(challengers))?;
         let field = arena.contest(field, CHALLENGE.min(4 + arena.trainer.budget() / 400))?;
         let old = field
             .iter()
-            .find(|one| Some(one.tree()) == champion.as_ref());
+            .find(|one| Some(one.tree()) == incumbent.as_ref());
         let (gain, error) = old.map_or((0.0, 0.0), |old| lead(&field[0], old));
         self.failures = if gain > error { 0 } else { self.failures + 1 };
         Ok(self.crown(field))
     }
 
-    /// Makes the first of `field` the champion.
+    /// Makes the first of `field` the incumbent.
     fn crown(&mut self, field: Vec<Individual>) -> Vec<Individual> {
         for one in &field {
             self.ladder

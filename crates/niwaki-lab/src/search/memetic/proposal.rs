@@ -8,7 +8,7 @@ use super::variation::{Editor, pick};
 use crate::edit::{Knobs, count_numbers, live, rounded};
 use crate::{Error, Generation};
 
-/// How often a restart keeps to the champion's actions, and an edit is one of the champion.
+/// How often a restart keeps to the incumbent's actions, and an edit is one of the incumbent.
 const LOYALTY: f64 = 0.6;
 /// How many edits are drawn for each that is wanted, since many do not apply.
 const DRAWS: usize = 20;
@@ -83,7 +83,7 @@ impl<'a> Proposer<'a> {
             .first()
             .filter(|_| random.chance(LOYALTY))
             .zip(self.linear.as_ref());
-        let like = like.map(|(champion, linear)| linear.like(champion));
+        let like = like.map(|(incumbent, linear)| linear.like(incumbent));
         let mut trees = self.donors(like.as_ref().or(self.linear.as_ref()), is_dense, random)?;
         let bare = Tree::new(Node::Selector(Vec::new()));
         if trees.iter().any(|tree| self.fits(tree, &bare)) {
@@ -93,7 +93,7 @@ impl<'a> Proposer<'a> {
         Ok(trees)
     }
 
-    /// Up to `count` edits, and the champion. Edits that are to be combined are all of the champion.
+    /// Up to `count` edits, and the incumbent. Edits that are to be combined are all of the incumbent.
     pub fn edits(
         &self,
         count: usize,
@@ -138,16 +138,16 @@ impl<'a> Proposer<'a> {
             .collect()
     }
 
-    /// Up to `count` trees that play as the champion does, with more numbers to tune.
-    pub fn growths(&self, count: usize, champion: &Tree, random: &mut Random) -> Vec<Tree> {
+    /// Up to `count` trees that play as the incumbent does, with more numbers to tune.
+    pub fn growths(&self, count: usize, incumbent: &Tree, random: &mut Random) -> Vec<Tree> {
         let grown = self
             .linear
             .iter()
             .cycle()
             .take(8)
-            .map(|linear| linear.grown(champion, random));
+            .map(|linear| linear.grown(incumbent, random));
         grown
-            .filter(|tree| self.fits(tree, champion))
+            .filter(|tree| self.fits(tree, incumbent))
             .take(count)
             .collect()
     }

@@ -85,12 +85,12 @@ impl Tuning {
             .collect()
     }
 
-    /// Does some iterations and compares the results. Returns those and the champion, best first.
+    /// Does some iterations and compares the results. Returns those and the incumbent, best first.
     pub fn stage(
         &mut self,
         arena: &mut Arena,
         random: &mut Random,
-        champion: &Tree,
+        incumbent: &Tree,
     ) -> Result<Vec<Individual>, Error> {
         let knobs = self.lineages.iter().map(|lineage| lineage.knobs(arena));
         let knobs = knobs.collect::<Result<Vec<_>, _>>()?;
@@ -102,7 +102,7 @@ impl Tuning {
             self.iterate(&knobs, arena, random)?;
         }
 
-        let trees = self.trees(arena)?.into_iter().chain([champion.clone()]);
+        let trees = self.trees(arena)?.into_iter().chain([incumbent.clone()]);
         let field = trees.map(|tree| arena.generation.individual(tree));
         let mut field = field.collect::<Result<Vec<_>, _>>()?;
         arena.play(&mut field, (REVIEW * self.seeds) as usize)?;
