@@ -46,7 +46,7 @@ def _by_id(name: str) -> GymTask:
     try:
         import gymnasium
     except ImportError:
-        raise NiwakiError(f"`{name}` needs Niwaki's extra `gymnasium`") from None
+        raise NiwakiError(f"`{name}` needs `pip install gymnasium cloudpickle loky`") from None
     try:
         return GymTask(name)
     except (gymnasium.error.Error, ImportError, TypeError, ValueError) as cause:

@@ -55,5 +55,6 @@ def test_the_command_says_when_the_package_is_missing(tmp_path, python, fault):
     )
     assert done.returncode == 1
     assert f"`{python}` {fault}" in done.stderr
-    assert "pip install" in done.stderr
+    assert "pip install '.[ray]'" in done.stderr
+    assert "package niwaki-trees" in done.stderr
     assert not (tmp_path / "out").exists()

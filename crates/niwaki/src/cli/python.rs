@@ -77,9 +77,9 @@ fn python_with_niwaki(user: &str, extra: &str) -> Result<Command, Error> {
         },
     };
     Err(Error::Input(format!(
-        "{user} needs the Python package niwaki {VERSION}, and `{}` {fault}\n\
+        "{user} needs the Python package niwaki-trees {VERSION}, and `{}` {fault}\n\
          Run `pip install '.[{extra}]'` in Niwaki's checkout, or set NIWAKI_PYTHON to a Python \
-         that has it.",
+         that has it. `niwaki` on PyPI is another project.",
         python.display()
     )))
 }
