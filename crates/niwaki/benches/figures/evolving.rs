@@ -10,11 +10,11 @@ use niwaki::lab::{self, LocalEvaluator, Settings};
 use niwaki::{Benchmark, Shortcuts};
 
 use crate::playing::REFERENCES;
-use crate::process::{Process, baseline, run, run_program, side_by_side};
+use crate::process::{NIWAKI, Process, baseline, run, run_program, side_by_side};
 
 const CONTROLLERS: [Controller; 2] = [Controller::Reactive, Controller::Planning];
 /// The budget of the runs that are repeated.
-const SHORT: u64 = 30_000;
+const SHORT: u64 = 18_000;
 
 fn evolve(flags: &str) -> Process {
     let process = run(&format!("evolve --out run {flags}"));
@@ -31,21 +31,26 @@ fn evolve(flags: &str) -> Process {
     process
 }
 
-/// The papers' method at their budget.
+/// The papers' best method at their budget.
 pub fn runs() {
+    evolve("--controller planning");
+}
+
+/// Whole runs of the papers' method, beside those of another release.
+pub fn releases() {
+    let Some(baseline) = baseline() else {
+        return println!("  not measured: NIWAKI_BASELINE does not name another release's binary");
+    };
     for controller in CONTROLLERS {
-        let flags = format!("--controller {controller}");
-        let ours = evolve(&flags);
-        if let Some(baseline) = baseline() {
-            let theirs = run_program(&baseline, &format!("evolve --out run {flags}"));
-            let is_same = ours.result["tree"] == theirs.result["tree"];
-            println!(
-                "    {:.2} times as fast as the baseline's {:.1} s, with {} tree",
-                theirs.seconds / ours.seconds,
-                theirs.seconds,
-                if is_same { "the same" } else { "another" },
-            );
-        }
+        let flags = format!("--controller {controller} --evaluations {SHORT}");
+        let times = side_by_side(3, &[NIWAKI, &baseline], |program| {
+            run_program(program, &format!("evolve --out run {flags}")).seconds
+        });
+        println!(
+            "  {flags}: {:.1} s, {:.2} times as fast as the baseline (medians of 3)",
+            times[0],
+            times[1] / times[0]
+        );
     }
 }
 
@@ -53,7 +58,7 @@ pub fn predictive() {
     evolve("--preset best");
 }
 
-/// How much longer a run takes on one thread without each shortcut.
+/// How much longer a run takes without each shortcut.
 pub fn shortcuts() {
     let all = Shortcuts::all(true);
     let variants = [
@@ -91,9 +96,9 @@ pub fn shortcuts() {
             Grammar::parse(controller.grammar()).unwrap(),
             OnceCell::new(),
         );
-        let times = side_by_side(3, &variants, |&(_, recalls, shortcuts)| {
+        let times = variants.map(|(_, recalls, shortcuts)| {
             let task = Benchmark::default().with_shortcuts(shortcuts);
-            let mut evaluator = LocalEvaluator::new(task, 1).unwrap();
+            let mut evaluator = LocalEvaluator::new(task, 0).unwrap();
             if !recalls {
                 evaluator = evaluator.without_recall();
             }
@@ -111,10 +116,7 @@ pub fn shortcuts() {
             assert_eq!(&tree, first.get_or_init(|| tree.clone()));
             start.elapsed().as_secs_f64()
         });
-        println!(
-            "  {controller}, {SHORT} evaluations: {:.1} s (medians of 3)",
-            times[0]
-        );
+        println!("  {controller}, {SHORT} evaluations: {:.1} s", times[0]);
         for ((name, ..), time) in variants.iter().zip(&times).skip(1) {
             println!("    without {name}: {:.2} times as long", time / times[0]);
         }
@@ -124,11 +126,11 @@ pub fn shortcuts() {
 pub fn threads() {
     for controller in CONTROLLERS {
         let flags = format!("--controller {controller} --evaluations {SHORT}");
-        let times = side_by_side(5, &[1, 2], |threads| {
+        let times = side_by_side(3, &[1, 2], |threads| {
             run(&format!("evolve --out run {flags} --threads {threads}")).seconds
         });
         println!(
-            "  {flags}: two threads are {:.2} times as fast as one (medians of 5)",
+            "  {flags}: two threads are {:.2} times as fast as one (medians of 3)",
             times[0] / times[1]
         );
     }

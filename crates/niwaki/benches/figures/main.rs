@@ -5,11 +5,12 @@ mod games;
 mod playing;
 mod process;
 
-const SECTIONS: [(&str, fn()); 11] = [
+const SECTIONS: [(&str, fn()); 12] = [
     ("ticks", playing::ticks),
     ("instructions", playing::instructions),
     ("decisions", playing::decisions),
     ("runs", evolving::runs),
+    ("releases", evolving::releases),
     ("predictive", evolving::predictive),
     ("shortcuts", evolving::shortcuts),
     ("threads", evolving::threads),
