@@ -1,16 +1,16 @@
 //! How fast whole runs are.
 
-use std::cell::OnceCell;
 use std::ops::ControlFlow;
-use std::time::Instant;
+use std::sync::OnceLock;
 
+use cpu_time::ThreadTime;
 use niwaki::agent::Controller;
 use niwaki::ge::Grammar;
 use niwaki::lab::{self, LocalEvaluator, Settings};
 use niwaki::{Benchmark, Shortcuts};
 
 use crate::playing::REFERENCES;
-use crate::process::{NIWAKI, Process, baseline, run, run_program, side_by_side};
+use crate::process::{NIWAKI, Process, at_once, baseline, run, run_program, side_by_side};
 
 const CONTROLLERS: [Controller; 2] = [Controller::Reactive, Controller::Planning];
 /// The budget of the runs that are repeated.
@@ -43,11 +43,11 @@ pub fn releases() {
     };
     for controller in CONTROLLERS {
         let flags = format!("--controller {controller} --evaluations {SHORT}");
-        let times = side_by_side(3, &[NIWAKI, &baseline], |program| {
-            run_program(program, &format!("evolve --out run {flags}")).seconds
+        let times = at_once(&[NIWAKI, &baseline], |program| {
+            run_program(program, &format!("evolve --out run {flags} --threads 1")).processor_seconds
         });
         println!(
-            "  {flags}: {:.1} s, {:.2} times as fast as the baseline (medians of 3)",
+            "  {flags}: {:.1} s of processor time, {:.2} times as fast as the baseline",
             times[0],
             times[1] / times[0]
         );
@@ -58,7 +58,7 @@ pub fn predictive() {
     evolve("--preset best");
 }
 
-/// How much longer a run takes without each shortcut.
+/// How much more processor time a run takes without each shortcut.
 pub fn shortcuts() {
     let all = Shortcuts::all(true);
     let variants = [
@@ -88,21 +88,20 @@ pub fn shortcuts() {
                 ..all
             },
         ),
-        ("any", false, Shortcuts::all(false)),
     ];
     let settings = Settings::from_toml(&format!("evaluations = {SHORT}")).unwrap();
     for controller in CONTROLLERS {
         let (grammar, first) = (
             Grammar::parse(controller.grammar()).unwrap(),
-            OnceCell::new(),
+            OnceLock::new(),
         );
-        let times = variants.map(|(_, recalls, shortcuts)| {
+        let times = at_once(&variants, |&(_, recalls, shortcuts)| {
             let task = Benchmark::default().with_shortcuts(shortcuts);
-            let mut evaluator = LocalEvaluator::new(task, 0).unwrap();
+            let mut evaluator = LocalEvaluator::new(task, 1).unwrap();
             if !recalls {
                 evaluator = evaluator.without_recall();
             }
-            let (directory, start) = (tempfile::tempdir().unwrap(), Instant::now());
+            let (directory, start) = (tempfile::tempdir().unwrap(), ThreadTime::now());
             let go_on = |_| ControlFlow::Continue(());
             let summary = lab::evolve(
                 &settings,

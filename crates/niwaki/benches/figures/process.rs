@@ -60,3 +60,14 @@ pub fn side_by_side<T>(rounds: usize, rivals: &[T], measure: impl Fn(&T) -> f64)
     };
     samples.into_iter().map(median).collect()
 }
+
+/// Takes all the measurements at once, so that they share every slow spell of the machine. That is
+/// steadier than [`side_by_side`], for measurements of processor time.
+pub fn at_once<T: Sync>(rivals: &[T], measure: impl Fn(&T) -> f64 + Sync) -> Vec<f64> {
+    let measure = &measure;
+    std::thread::scope(|scope| {
+        let start = |rival| scope.spawn(move || measure(rival));
+        let threads: Vec<_> = rivals.iter().map(start).collect();
+        threads.into_iter().map(|it| it.join().unwrap()).collect()
+    })
+}
