@@ -33,7 +33,9 @@ fn evolve(flags: &str) -> Process {
 
 /// The papers' best method at their budget.
 pub fn runs() {
-    evolve("--controller planning");
+    for controller in CONTROLLERS {
+        evolve(&format!("--controller {controller}"));
+    }
 }
 
 /// Whole runs of the papers' method, beside those of another release.
