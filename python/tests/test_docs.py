@@ -35,13 +35,13 @@ def with_blocks(language):
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
-    """The examples, and studies whose runs are short."""
+    """The examples, and studies whose runs are short and do not need Box2D."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
     Path("studies").mkdir()
     small = SMALL | {"runs": 1}
     for study in (ROOT / "studies").glob("*.toml"):
-        text = re.sub(rf"(?m)^({'|'.join(small)}) = .*", "", study.read_text())
+        text = re.sub(rf"(?m)^({'|'.join(small)}) = .*|.*LunarLander.*", "", study.read_text())
         head = "".join(f"{key} = {value!r}\n" for key, value in small.items())
         Path("studies", study.name).write_text(head + text)
 
