@@ -124,15 +124,21 @@ pub fn shortcuts() {
     }
 }
 
+/// Two threads, beside what the machine gives two runs that share nothing.
 pub fn threads() {
     for controller in CONTROLLERS {
         let flags = format!("--controller {controller} --evaluations {SHORT}");
-        let times = side_by_side(3, &[1, 2], |threads| {
-            run(&format!("evolve --out run {flags} --threads {threads}")).seconds
+        let rivals: [&[usize]; 3] = [&[1], &[2], &[1, 1]];
+        let rates = side_by_side(3, &rivals, |processes| {
+            let rate = |threads: &usize| {
+                1.0 / run(&format!("evolve --out run {flags} --threads {threads}")).seconds
+            };
+            at_once(processes, rate).iter().sum()
         });
         println!(
-            "  {flags}: two threads are {:.2} times as fast as one (medians of 3)",
-            times[0] / times[1]
+            "  {flags}: two threads are {:.2} times as fast as one, and two separate runs {:.2} (medians of 3)",
+            rates[1] / rates[0],
+            rates[2] / rates[0]
         );
     }
 }
