@@ -12,12 +12,13 @@ const SECTIONS: [(&str, fn()); 12] = [
     ("runs", evolving::runs),
     ("releases", evolving::releases),
     ("predictive", evolving::predictive),
-    ("shortcuts", evolving::shortcuts),
     ("threads", evolving::threads),
     ("scaling", evolving::scaling),
     ("memory", evolving::memory),
     ("vectors", games::vectors),
     ("protocol", games::protocol),
+    // Last, because it evolves in this process, and a child's peak memory starts at its parent's.
+    ("shortcuts", evolving::shortcuts),
 ];
 
 fn main() {
