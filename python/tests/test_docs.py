@@ -77,14 +77,18 @@ def test_commands_run(page, checkout, script, built):
         pytest.skip("node is not installed")
     path = f"{script.parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
-        ["bash", "-exc", commands], env=os.environ | {"PATH": path}, capture_output=True, text=True
+        ["bash", "-exc", commands],
+        check=False,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr[-2000:]
 
 
 @with_blocks("python")
 def test_code_runs(page, checkout):
-    exec("".join(blocks(page, "python")), {})
+    exec("".join(blocks(page, "python")), {})  # noqa: S102
 
 
 def test_the_example_files_are_read(command):
