@@ -117,7 +117,7 @@ pub(crate) struct Body {
     pub winged: bool,
     /// It leaves at the end of this tick.
     pub leaving: bool,
-    /// A shell or fireball that can hit others in this tick.
+    /// A shell that can hit others in this tick.
     pub armed: bool,
     /// Ticks left of fading or of an item's rise, or the ticks that a plant has waited.
     pub timer: u8,
@@ -292,13 +292,15 @@ impl Body {
     /// A fireball's move.
     #[inline(always)]
     fn skip(&mut self, mut terrain: impl Obstacles + Copy) {
-        self.armed = true;
         self.shape.vx = 8.0 * f32::from(self.facing);
-        if self.shape.move_sideways(&mut terrain, false) != Sideways::Free {
+        let (end, here) = self.shape.sweep_sideways::<1>(&mut terrain);
+        if end != Sideways::Free {
             self.state = State::Spent;
             self.shape.vy = -5.0;
         }
-        self.fall(terrain, 0.95, 1.5);
+        self.shape.on_ground = false;
+        self.shape.sweep_vertically(&mut terrain, here, 0.0);
+        self.shape.drag_and_drop(0.95, 1.5);
         if self.shape.on_ground {
             self.shape.vy = -10.0 * 0.95;
         }

@@ -31,6 +31,14 @@ fn bit(row: i32) -> u64 {
     1 << (row & 63)
 }
 
+/// The rows from the one at height `top` down to the one at `bottom`.
+#[inline(always)]
+fn rows_between(top: f32, bottom: f32) -> u64 {
+    let first = cell(top);
+    let rows = !(!1u64).wrapping_shl(cell(bottom).wrapping_sub(first) as u32);
+    rows.rotate_left(first as u32)
+}
+
 /// What a body moves against: the world's tiles, or an agent's memory of them.
 ///
 /// In a mask of rows, bit `r mod 64` stands for row `r`.
@@ -104,6 +112,43 @@ fn next_step(distance: &mut f32) -> f32 {
     step
 }
 
+/// Where `distance` leads from `start`, if it takes at most `STEPS` steps and nothing is in the way.
+#[inline(always)]
+fn after_steps<const STEPS: usize>(mut start: f32, mut distance: f32) -> f32 {
+    for _ in 1..STEPS {
+        start += next_step(&mut distance);
+    }
+    start + distance
+}
+
+/// The tiles in the columns that a box covers, as masks of rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Footprint {
+    /// Solid or one-way.
+    floor: u64,
+    solid: u64,
+    loose: u64,
+}
+
+impl Footprint {
+    #[inline(always)]
+    pub fn at(x: f32, tiles: &impl Obstacles) -> Footprint {
+        let of = |column| {
+            (
+                tiles.solid(column),
+                tiles.one_way(column),
+                tiles.loose(column),
+            )
+        };
+        let (left, right) = (of(cell(x - HALF_WIDTH)), of(cell(x + HALF_WIDTH)));
+        Footprint {
+            floor: left.0 | right.0 | left.1 | right.1,
+            solid: left.0 | right.0,
+            loose: left.2 | right.2,
+        }
+    }
+}
+
 impl Shape {
     pub(crate) fn at(x: f32, y: f32, height: f32) -> Shape {
         Shape {
@@ -152,6 +197,56 @@ impl Shape {
             self.x = x;
         }
         is_free
+    }
+
+    /// [`Shape::move_sideways`], in one go if there is nothing where the box ends up. It covers
+    /// there every column that its front has entered on the way.
+    #[inline(always)]
+    pub(crate) fn sweep_sideways<const STEPS: usize>(
+        &mut self,
+        tiles: &mut impl Obstacles,
+    ) -> (Sideways, Footprint) {
+        let x = after_steps::<STEPS>(self.x, self.vx);
+        let there = Footprint::at(x, tiles);
+        if (there.solid | there.loose) & rows_between(self.y - self.height, self.y) == 0
+            && self.vx.abs() <= STEP + (STEP - 1.0) * (STEPS - 1) as f32
+        {
+            self.x = x;
+            return (Sideways::Free, there);
+        }
+        let end = self.move_sideways(tiles, false);
+        (end, Footprint::at(self.x, tiles))
+    }
+
+    /// [`Shape::move_vertically`] by `vy`, in one go if the box stands or nothing is near.
+    #[inline(always)]
+    pub(crate) fn sweep_vertically(
+        &mut self,
+        tiles: &mut impl Obstacles,
+        here: Footprint,
+        landing_lift: f32,
+    ) -> Vertical {
+        if std::mem::take(&mut self.on_ground) {
+            let row = cell(self.y);
+            if self.vy > 0.0
+                && row > 0
+                && self.y == (16 * row + 15) as f32
+                && here.floor & bit(row + 1) != 0
+                && (here.solid | here.loose) & bit(row) | here.loose & bit(row + 1) == 0
+            {
+                self.on_ground = true;
+                return Vertical::Landed;
+            }
+        }
+        let y = after_steps::<3>(self.y, self.vy);
+        let top = if y < self.y { y } else { self.y } - self.height;
+        let bottom = if y + 1.0 > self.y { y + 1.0 } else { self.y };
+        if (here.floor | here.loose) & rows_between(top, bottom) == 0 && self.vy.abs() <= 3.0 * STEP
+        {
+            self.y = y;
+            return Vertical::Free;
+        }
+        self.move_vertically(tiles, self.vy, landing_lift)
     }
 
     /// Moves by `vx`. With `minds_ledges`, a drop ahead blocks like a wall.

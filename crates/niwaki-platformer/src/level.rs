@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::terrain::Terrain;
+use crate::world::Screen;
 use crate::{Kind, Tile, generator};
 
 /// The setting of a generated level.
@@ -113,6 +114,8 @@ struct Layout {
     spawns: Vec<Spawn>,
     /// For each column and one more, how many spawns lie to its left.
     spawns_before: Vec<u32>,
+    /// For each column at which the screen can begin.
+    screens: Vec<Screen>,
     start: (f32, f32),
     exit: (i32, i32),
     /// Whether passing the exit wins at any height, as the Framework's flag does.
@@ -142,6 +145,7 @@ impl Level {
         });
         Level(Arc::new(Layout {
             spawns_before: spawns_before.collect(),
+            screens: Screen::all(&terrain, &spawns),
             terrain,
             spawns,
             start,
@@ -191,6 +195,12 @@ impl Level {
 
     pub(crate) fn terrain(&self) -> &Terrain {
         &self.0.terrain
+    }
+
+    /// What can come to life while the screen begins in `column`.
+    #[inline]
+    pub(crate) fn screen(&self, column: i32) -> Screen {
+        self.0.screens[column as usize]
     }
 
     /// The positions in [`Level::spawns`] of one column's spawns.

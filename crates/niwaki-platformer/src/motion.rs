@@ -1,12 +1,46 @@
 //! How the player answers the keys: running, ducking, jumping and wall jumps.
 
-use crate::collision::{Sideways, Vertical};
+use std::hint::select_unpredictable;
+
+use crate::collision::{Footprint, Sideways, Vertical};
 use crate::{Keys, Obstacles, Shape};
 
 const JUMP_PUSH: f32 = -1.9;
 const JUMP_TICKS: i8 = 7;
 const BOUNCE_TICKS: i8 = 8;
 const WALL_JUMP_TICKS: i8 = 6;
+/// The player finds its floor from this far above its feet.
+const LANDING_LIFT: f32 = 1.0;
+
+/// What some keys do to a player who is not ducking.
+#[derive(Clone, Copy)]
+struct Throttle {
+    /// Left and right add these to the speed, in turn.
+    pushes: [f32; 2],
+    /// The way that they turn the player, or 0.
+    facing: i8,
+}
+
+/// By [`Keys::bits`]. A table has no branch to mispredict.
+static THROTTLES: [Throttle; 32] = {
+    let idle = Throttle {
+        pushes: [-0.0; 2],
+        facing: 0,
+    };
+    let (mut throttles, mut bits) = ([idle; 32], 0);
+    while let Some(keys) = Keys::from_bits(bits) {
+        let throttle = &mut throttles[bits as usize];
+        let acceleration = if keys.holds(Keys::SPEED) { 1.2 } else { 0.6 };
+        if keys.holds(Keys::LEFT) {
+            (throttle.pushes[0], throttle.facing) = (-acceleration, -1);
+        }
+        if keys.holds(Keys::RIGHT) {
+            (throttle.pushes[1], throttle.facing) = (acceleration, 1);
+        }
+        bits += 1;
+    }
+    throttles
+};
 
 /// The player's movement, apart from the rest of the world.
 ///
@@ -75,7 +109,7 @@ impl Motion {
 
     /// Moves the feet to the middle of an enemy, at height `y`, and springs up.
     pub fn bounce_off(&mut self, y: f32, tiles: &mut impl Obstacles) {
-        self.move_vertically(tiles, y - self.shape.y);
+        self.shape.move_vertically(tiles, y - self.shape.y, LANDING_LIFT);
         self.bounce();
     }
 
@@ -104,23 +138,24 @@ impl Motion {
             self.lift = 0;
         }
 
-        let acceleration = if keys.holds(Keys::SPEED) { 1.2 } else { 0.6 };
-        for (key, direction) in [(Keys::LEFT, -1), (Keys::RIGHT, 1)] {
-            if keys.holds(key) && !self.ducking {
-                if self.sliding {
-                    std::hint::cold_path();
-                    self.sliding = self.facing == direction;
-                }
-                self.shape.vx += f32::from(direction) * acceleration;
-                if self.lift >= 0 {
-                    self.facing = direction;
-                }
-            }
-        }
         if self.sliding {
-            self.sliding = keys.holds(Keys::LEFT | Keys::RIGHT)
-                && !(self.ducking || self.shape.vy < 0.0 || self.shape.on_ground);
+            std::hint::cold_path();
+            self.sliding = self.keeps_sliding(keys);
         }
+        if !self.ducking {
+            let Throttle { pushes, facing } = THROTTLES[usize::from(keys.bits() % 32)];
+            self.shape.vx = self.shape.vx + pushes[0] + pushes[1];
+            let turns = (facing != 0) & (self.lift >= 0);
+            self.facing = select_unpredictable(turns, facing, self.facing);
+        }
+    }
+
+    /// A slide lasts while the player falls, and pushes only toward the wall.
+    #[inline]
+    fn keeps_sliding(&self, keys: Keys) -> bool {
+        let held = (keys.holds(Keys::LEFT), keys.holds(Keys::RIGHT));
+        held == (self.facing < 0, self.facing > 0)
+            && !(self.ducking || self.shape.vy < 0.0 || self.shape.on_ground)
     }
 
     #[inline]
@@ -149,13 +184,17 @@ impl Motion {
         if self.sliding {
             self.shape.vy *= 0.5;
         }
-        self.shape.on_ground = false;
-        if self.shape.vx.abs() < 0.5 {
+        let here = if self.shape.vx.abs() < 0.5 {
             self.shape.vx = 0.0;
+            Footprint::at(self.shape.x, tiles)
         } else {
-            self.sliding = self.shape.move_sideways(tiles, false) == Sideways::FlatAgainstWall;
+            let (end, here) = self.shape.sweep_sideways::<2>(tiles);
+            self.sliding = end == Sideways::FlatAgainstWall;
+            here
+        };
+        if self.shape.sweep_vertically(tiles, here, LANDING_LIFT) == Vertical::HitCeiling {
+            self.lift = 0;
         }
-        self.move_vertically(tiles, self.shape.vy);
 
         if self.shape.x < 0.0 {
             (self.shape.x, self.shape.vx) = (0.0, 0.0);
@@ -163,23 +202,11 @@ impl Motion {
         self.shape.vx *= 0.89;
         self.shape.drag_and_drop(0.85, 3.0);
     }
-
-    #[inline(always)]
-    pub(crate) fn move_vertically(&mut self, tiles: &mut impl Obstacles, distance: f32) {
-        if self.shape.move_vertically(tiles, distance, 1.0) == Vertical::HitCeiling {
-            self.lift = 0;
-        }
-    }
 }
 
 /// Whatever moves fast enough faces the way that it moves.
 #[inline]
 pub(crate) fn facing_after(vx: f32, facing: i8) -> i8 {
-    if vx > 2.0 {
-        1
-    } else if vx < -2.0 {
-        -1
-    } else {
-        facing
-    }
+    let heading = 1 - 2 * i8::from(vx.is_sign_negative());
+    select_unpredictable(vx.abs() > 2.0, heading, facing)
 }

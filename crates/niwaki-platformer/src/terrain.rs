@@ -19,6 +19,7 @@ pub(crate) struct Column {
     pub coin: u64,
     pub features: Sighting,
     pub tiles: Tiles,
+    pub has_cannon: bool,
 }
 
 impl Column {
@@ -34,6 +35,7 @@ impl Column {
             coin: features.rows(Feature::Coin).into(),
             features,
             tiles,
+            has_cannon: tiles.contains(&Tile::CANNON_MOUTH),
         }
     }
 }

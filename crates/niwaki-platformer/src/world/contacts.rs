@@ -81,19 +81,18 @@ impl World {
         self.player.carrying = true;
     }
 
-    #[inline]
-    pub(super) fn resolve_hits(&mut self) {
-        let mut fireballs = false;
+    #[inline(never)]
+    pub(super) fn resolve_shells(&mut self) {
         for index in 0..self.bodies.len() {
-            match self.bodies[index] {
-                Body { armed: false, .. } => {}
-                Body {
-                    kind: Kind::Shell, ..
-                } => self.shell_strikes(index),
-                _ => fireballs = true,
+            if self.bodies[index].kind == Kind::Shell && self.bodies[index].armed {
+                self.shell_strikes(index);
             }
         }
-        for index in 0..if fireballs { self.bodies.len() } else { 0 } {
+    }
+
+    #[inline]
+    pub(super) fn resolve_fireballs(&mut self) {
+        for index in 0..self.bodies.len() {
             if let Some(target) = self.target_of(&self.bodies[index]) {
                 self.bodies[index].state = State::Spent;
                 self.burn(target, self.bodies[index].facing);
@@ -107,7 +106,6 @@ impl World {
         }
     }
 
-    #[inline(never)]
     fn shell_strikes(&mut self, index: usize) {
         for other in (0..self.bodies.len()).filter(|&other| other != index) {
             let shell = self.bodies[index];
@@ -173,7 +171,7 @@ impl World {
 }
 
 fn is_hit(target: &Body, projectile: &Body) -> bool {
-    target.overlaps(&projectile.shape, PROJECTILE_REACH)
-        && target.kind.is(Kinds::ENEMIES)
+    target.kind.is(Kinds::ENEMIES)
+        && target.overlaps(&projectile.shape, PROJECTILE_REACH)
         && !target.is_fading()
 }

@@ -14,6 +14,7 @@ use crate::{Cause, Keys, Kills, Kind, Level, Observation, Outcome, Rules, Summar
 use crate::{TICKS_PER_SECOND, Tile, cell};
 use player::Player;
 pub use repetition::Snapshot;
+pub(crate) use spawning::Screen;
 use spawning::Spawner;
 pub use sprites::Look;
 
@@ -102,8 +103,10 @@ struct Census {
     /// Those that have not strayed off the screen.
     fireballs: u32,
     is_any_leaving: bool,
-    /// It can be true when none is.
-    is_any_armed: bool,
+    has_fireballs: bool,
+    has_shells: bool,
+    /// Whatever is no fireball, and so can be hit by one.
+    has_targets: bool,
 }
 
 impl World {
@@ -186,10 +189,13 @@ impl World {
             self.move_player(keys, census.fireballs);
         }
         let mut is_any_leaving = census.is_any_leaving;
-        if runs && !self.bodies.is_empty() {
+        if runs && census.has_targets {
             is_any_leaving |= self.meet_player(keys);
-            if census.is_any_armed || !self.spawned.is_empty() {
-                self.resolve_hits();
+            if census.has_shells {
+                self.resolve_shells();
+            }
+            if census.has_fireballs || !self.spawned.is_empty() {
+                self.resolve_fireballs();
             }
         }
         self.turn_over(is_any_leaving);
@@ -288,13 +294,22 @@ impl World {
         let (player_x, mut census) = (self.player.motion.shape.x, Census::default());
         for index in 0..self.bodies.len() {
             let body = &mut self.bodies[index];
+            if !(-OFF_SCREEN..=SCREEN + OFF_SCREEN).contains(&(body.shape.x - camera))
+                || !(-OFF_SCREEN..=SCREEN_HEIGHT + OFF_SCREEN).contains(&body.shape.y)
+            {
+                std::hint::cold_path();
+                body.leaving = true;
+            }
             body.armed = false;
-            body.leaving = !(-OFF_SCREEN..=SCREEN + OFF_SCREEN).contains(&(body.shape.x - camera))
-                || !(-OFF_SCREEN..=SCREEN_HEIGHT + OFF_SCREEN).contains(&body.shape.y);
-            census.fireballs += u32::from(body.kind == Kind::Fireball && !body.leaving);
+            if body.kind == Kind::Fireball {
+                census.has_fireballs = true;
+                census.fireballs += u32::from(!body.leaving);
+            } else {
+                census.has_targets = true;
+                census.has_shells |= body.kind == Kind::Shell;
+            }
             let has_moved = !runs || body.advance(&self.terrain, player_x);
             census.is_any_leaving |= body.leaving;
-            census.is_any_armed |= body.armed || !has_moved;
             if !has_moved {
                 self.move_shell(index);
             }

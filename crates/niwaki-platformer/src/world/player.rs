@@ -59,12 +59,16 @@ impl World {
             #[inline(always)]
             |motion, tiles| motion.travel(keys, tiles),
         );
-        self.check_bounds();
+        let shape = &self.player.motion.shape;
+        if shape.x > self.bounds.exit_x - TILE || shape.y > self.bounds.bottom {
+            self.check_bounds();
+        }
         if self.player.carrying {
             self.carry(speed);
         }
     }
 
+    #[cold]
     fn check_bounds(&mut self) {
         let (bounds, shape) = (self.bounds, &mut self.player.motion.shape);
         let has_fallen = shape.y > bounds.bottom;

@@ -3,7 +3,6 @@
 use super::player::Player;
 use super::spawning::Spawner;
 use super::{Counters, World};
-use crate::Tile;
 use crate::body::Body;
 
 /// The state of a [`World`] at one tick, but for its clock.
@@ -19,9 +18,8 @@ pub struct Snapshot {
 }
 
 impl World {
-    /// Notes the present state. Only the latest snapshot can be compared with.
+    /// Notes the present state.
     pub fn snapshot(&mut self) -> Snapshot {
-        self.spawner.visited = self.spawner.awake;
         Snapshot {
             player: self.player,
             bodies: self.bodies.clone(),
@@ -41,18 +39,12 @@ impl World {
 
     fn repeats_in_full(&self, earlier: &Snapshot) -> bool {
         let (now, then) = (&self.spawner, &earlier.spawner);
-        let has_cannon = |column| {
-            self.terrain
-                .nearest(column)
-                .tiles
-                .contains(&Tile::CANNON_MOUTH)
-        };
         self.player == earlier.player
             && self.bodies == earlier.bodies
             && (self.counters, self.edits, self.paused)
                 == (earlier.counters, earlier.edits, earlier.paused)
             && (&now.states, now.awake) == (&then.states, then.awake)
-            && (now.phase == then.phase || !(now.visited.0..now.visited.1).any(has_cannon))
+            && (now.phase == then.phase || now.cannon_seen <= earlier.ticks)
     }
 
     /// Runs the clock down by as many whole rounds since `earlier` as fit before the last tick.

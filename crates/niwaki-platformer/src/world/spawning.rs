@@ -3,10 +3,45 @@
 use super::{SCREEN, World};
 use crate::body::Body;
 use crate::collision::{TILE, truncate};
-use crate::{Kind, Kinds, Level, Tile};
+use crate::terrain::Terrain;
+use crate::{Kind, Kinds, Level, Spawn, Tile};
 
 /// A cannon fires once in this many ticks, two ticks after its left neighbour.
 pub(super) const RELOAD: u32 = 100;
+
+/// What can come to life at one position of the screen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Screen {
+    /// Nothing, if it has scrolled by a column at most.
+    Quiet,
+    /// There is a spawn at its edge.
+    Spawn,
+    /// There is a cannon on it.
+    Cannon,
+}
+
+impl Screen {
+    /// One for each column at which the screen can begin.
+    pub fn all(terrain: &Terrain, spawns: &[Spawn]) -> Vec<Screen> {
+        // The awake columns start one before the screen. Rounding can add one at their end.
+        const LAST: i32 = (SCREEN / TILE) as i32 + 2;
+        let mut screens = vec![Screen::Quiet; terrain.width() as usize];
+        let mut mark = |column: i32, screen| {
+            if let Some(it) = screens.get_mut(column as usize) {
+                *it = screen;
+            }
+        };
+        for spawn in spawns {
+            for offset in [-1, 0, LAST - 1, LAST] {
+                mark(spawn.column - offset, Screen::Spawn);
+            }
+        }
+        for column in (-1..terrain.width() + LAST).filter(|&it| terrain.nearest(it).has_cannon) {
+            (-1..=LAST).for_each(|offset| mark(column - offset, Screen::Cannon));
+        }
+        screens
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum SpawnState {
@@ -22,8 +57,8 @@ pub(super) struct Spawner {
     pub states: Vec<SpawnState>,
     /// The columns that were awake in the previous tick, end excluded.
     pub awake: (i32, i32),
-    /// The columns that have been awake since the last snapshot.
-    pub visited: (i32, i32),
+    /// The last tick in which a cannon may have been awake.
+    pub cannon_seen: u32,
     /// Unpaused ticks, modulo [`RELOAD`].
     pub phase: u32,
 }
@@ -32,7 +67,7 @@ impl Spawner {
     pub(super) fn reset(&mut self, level: &Level) {
         self.states.clear();
         self.states.resize(level.spawns().len(), SpawnState::Ready);
-        (self.awake, self.phase) = ((0, 0), 0);
+        (self.awake, self.phase, self.cannon_seen) = ((0, 0), 0, 0);
     }
 
     /// A creature was killed, and will not come back.
@@ -56,28 +91,27 @@ impl World {
             (truncate(camera + SCREEN) >> 4) + 2,
         );
         let was_awake = std::mem::replace(&mut self.spawner.awake, (first, end));
-        if (first, end) != was_awake {
-            let visited = &mut self.spawner.visited;
-            *visited = (visited.0.min(first), visited.1.max(end));
-        }
         let phase = if self.spawner.phase == RELOAD - 1 {
             0
         } else {
             self.spawner.phase + 1
         };
         self.spawner.phase = phase;
+        let screen = self.level.screen(first + 1);
+        if screen != Screen::Quiet || !(-1..=1).contains(&(end - was_awake.1)) {
+            self.wake_columns(screen, was_awake);
+        }
+    }
 
+    #[inline(never)]
+    fn wake_columns(&mut self, screen: Screen, was_awake: (i32, i32)) {
+        let ((first, end), phase) = (self.spawner.awake, self.spawner.phase);
         // Cannons that fire together are further apart than the screen is wide.
         let mut firing = None;
-        if phase.is_multiple_of(2) {
+        if screen == Screen::Cannon {
+            self.spawner.cannon_seen = self.ticks;
             let column = first + (phase as i32 / 2 - first).rem_euclid(RELOAD as i32 / 2);
-            if column < end
-                && self
-                    .terrain
-                    .nearest(column)
-                    .tiles
-                    .contains(&Tile::CANNON_MOUTH)
-            {
+            if phase.is_multiple_of(2) && column < end && self.terrain.nearest(column).has_cannon {
                 firing = Some(column);
             }
         }
