@@ -17,6 +17,8 @@ pub(crate) struct Leaf {
     /// Where a condition without a fixed window looks.
     pub gaze: Gaze,
     pub meaning: &'static str,
+    /// A condition without arguments that only reads a field or two, so a glance takes it in.
+    pub is_flag: bool,
 }
 
 /// What an action answers, and the keys that it holds.
@@ -34,6 +36,8 @@ pub(crate) enum Behaviour {
     Hole(Window),
     /// Whether there is a dead end on that side. It is the one condition that takes a note.
     Trap(Side),
+    /// Walks to an opening on that side. If there is none, it only looks.
+    GoGap(Side),
     Condition(fn(&Blackboard, &Observation<'_>, &Call<'_>) -> bool),
     /// Holds these keys for a tick.
     Press(Keys),
@@ -64,7 +68,7 @@ impl Behaviour {
         match self {
             Body(..) | Terrain(..) | Clear(_) | Hole(_) | Trap(_) | Condition(_)
             | PathCondition(_) | Recalls(_) => LeafKind::Condition,
-            Press(_) | Action(_) | PathAction(_) | Pilots(_) => LeafKind::Action,
+            Press(_) | GoGap(_) | Action(_) | PathAction(_) | Pilots(_) => LeafKind::Action,
             Foresees(kind, _) => kind,
             PathTo(_) => LeafKind::Request,
         }
@@ -81,7 +85,7 @@ impl Behaviour {
             Recalls(_) | Foresees(..) | Pilots(_) => Upkeep::Tracks,
             PathTo(_) | PathCondition(_) | PathAction(_) => Upkeep::Map,
             Body(..) | Terrain(..) | Clear(_) | Hole(_) | Trap(_) | Condition(_) | Press(_)
-            | Action(_) => Upkeep::Blackboard,
+            | GoGap(_) | Action(_) => Upkeep::Blackboard,
         }
     }
 
@@ -90,7 +94,7 @@ impl Behaviour {
     pub fn window(self) -> Option<Window> {
         match self {
             Body(_, window) | Terrain(_, window) | Clear(window) | Hole(window) => Some(window),
-            Trap(_) | Condition(_) | Press(_) | Action(_) | PathTo(_) | PathCondition(_)
+            Trap(_) | Condition(_) | Press(_) | GoGap(_) | Action(_) | PathTo(_) | PathCondition(_)
             | PathAction(_) | Recalls(_) | Foresees(..) | Pilots(_) => None,
         }
     }

@@ -65,11 +65,11 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("ObstacleHeadBack",         Condition(|_, seen, _| is_low_passage(seen, LEFT)),
          "not small, and the previous column is blocked at the head but not at the feet").within((-1, -1), (-1, 0)),
     leaf("CanIFire",                 Condition(|_, seen, _| seen.can_shoot()),
-         "the speed key is up, so pressing it would fire"),
+         "the speed key is up, so pressing it would fire").flag(),
     leaf("CanIJump",                 Condition(|_, seen, _| seen.may_jump()),
-         "pressing jump would jump"),
+         "pressing jump would jump").flag(),
     leaf("IsStuck",                  Condition(|board, _, _| board.stuck.is_stuck()),
-         "the player has stayed in one column for 40 ticks"),
+         "the player has stayed in one column for 40 ticks").flag(),
     leaf("Success",                  Condition(|_, _, _| true),
          "always true"),
     leaf("Failure",                  Condition(|_, _, _| false),
@@ -84,9 +84,9 @@ pub(crate) static LEAVES: &[Leaf] = {
          "within five columns to the right is an opening up to a ledge that is no trap").within((0, 6), (-5, 0)),
     leaf("IsGapOnLeft",              Condition(|_, seen, _| find_gap(seen, LEFT).is_some()),
          "within five columns to the left is an opening up to a ledge that is no trap").within((-6, 0), (-5, 0)),
-    leaf("GoGapOnRight",             Action(|board, seen, call| board.traps.go_to_gap(seen, RIGHT, call.resumed())),
+    leaf("GoGapOnRight",             GoGap(RIGHT),
          "walks to the opening of IsGapOnRight and stops under it; fails if it cannot"),
-    leaf("GoGapOnLeft",              Action(|board, seen, call| board.traps.go_to_gap(seen, LEFT, call.resumed())),
+    leaf("GoGapOnLeft",              GoGap(LEFT),
          "walks to the opening of IsGapOnLeft and stops under it; fails if it cannot"),
     leaf("NOP",                      Press(Keys::NONE),  "holds no key"),
     leaf("Down",                     Press(Keys::DOWN),  "holds down"),
@@ -112,9 +112,9 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("GetPathToClosestItem",     PathTo(Target::Item),      "finds a path to the nearest coin or power-up in sight"),
     leaf("GetPathToClosestPotCannon", PathTo(Target::PotCannon), "finds a path to the nearest top of a pipe or cannon in sight"),
     leaf("IsFollowingPath",          PathCondition(|nav, _, _| nav.is_following()),
-         "a path is set, and neither finished nor lost").looking(Gaze::Path),
+         "a path is set, and neither finished nor lost").flag().looking(Gaze::Path),
     leaf("IsRightMostCloseToEnd",    PathCondition(|nav, _, _| nav.is_close_to_end()),
-         "the path is a rightmost one, and its last three nodes are reached").looking(Gaze::Path),
+         "the path is a rightmost one, and its last three nodes are reached").flag().looking(Gaze::Path),
     leaf("UnderBrick",               PathCondition(|nav, seen, _| nav.stands_at(Target::Brick, seen)),
          "standing under a brick that a jump reaches").within((0, 0), (-4, -1)),
     leaf("UnderQuestion",            PathCondition(|nav, seen, _| nav.stands_at(Target::Question, seen)),
@@ -275,12 +275,20 @@ const fn leaf(name: &'static str, behaviour: Behaviour, meaning: &'static str) -
         behaviour,
         gaze: Gaze::Own,
         meaning,
+        is_flag: false,
     }
 }
 
 impl Leaf {
     const fn with(self, parameters: &'static [(&'static str, Span)]) -> Leaf {
         Leaf { parameters, ..self }
+    }
+
+    const fn flag(self) -> Leaf {
+        Leaf {
+            is_flag: true,
+            ..self
+        }
     }
 
     const fn looking(self, gaze: Gaze) -> Leaf {

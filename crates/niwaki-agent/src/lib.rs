@@ -9,6 +9,7 @@
 mod agent;
 mod controller;
 mod focus;
+mod glance;
 mod leaf;
 mod leaves;
 mod movement;

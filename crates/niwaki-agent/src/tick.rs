@@ -1,13 +1,15 @@
 //! Answers the leaves that a tree calls in one tick.
 
-use niwaki_bt::{Call, Leaves, Program, SharedLeaves, Status};
+use niwaki_bt::{Answers, Call, Leaves, Program, SharedLeaves, Status};
 use niwaki_platformer::{Feature, Keys, Observation};
 
+use crate::glance::glance;
 use crate::leaf::Behaviour::*;
 use crate::leaf::Upkeep;
 use crate::leaves::{LEAVES, act};
 use crate::navigation::{Pathfinder, Pilot};
 use crate::state::State;
+use crate::traps::find_gap;
 
 /// The most that any of the programs' leaves needs.
 pub(crate) fn upkeep<'a>(programs: impl Iterator<Item = &'a Program>) -> Upkeep {
@@ -80,6 +82,7 @@ impl Leaves for Tick<'_> {
             PathCondition(holds) => return holds(navigator, seen, &{ call }).into(),
             PathTo(target) => return navigator.request(self.finder, target, seen).into(),
             Press(keys) => (Status::Acted, keys),
+            GoGap(side) => board.traps.go_to_gap(seen, side, call.resumed()),
             Action(act) => act(board, seen, &{ call }),
             PathAction(act) => act(navigator, self.finder, seen, &{ call }),
             Recalls(holds) => {
@@ -100,8 +103,24 @@ impl SharedLeaves for Tick<'_> {
         match LEAVES[call.leaf()].behaviour {
             Body(..) | Terrain(..) | Clear(_) | Hole(_) | Condition(_) | PathCondition(_)
             | Recalls(_) => true,
-            Trap(side) => self.state.board.traps.knows_roof(self.seen, side),
+            Trap(side) => self.state.board.traps.recognise(self.seen, side).is_some(),
+            GoGap(side) => !call.resumed() && find_gap(self.seen, side).is_none(),
             Press(_) | Action(_) | PathTo(_) | PathAction(_) | Foresees(..) | Pilots(_) => false,
+        }
+    }
+
+    #[inline(always)]
+    fn look(&mut self, call: Call<'_>, answers: &mut Answers) -> Option<Status> {
+        let leaf = &LEAVES[call.leaf()];
+        match leaf.behaviour {
+            Condition(_) | PathCondition(_) if !leaf.is_flag => Some(self.run(call)),
+            Body(..) | Condition(_) | PathCondition(_) => {
+                Some(glance(self.state, self.seen, call, answers).into())
+            }
+            Terrain(..) | Clear(_) | Hole(_) | Recalls(_) => Some(self.run(call)),
+            Trap(side) => (self.state.board.traps.recognise(self.seen, side)).map(Status::from),
+            GoGap(_) => self.only_looks(call).then_some(Status::Failure),
+            Press(_) | Action(_) | PathTo(_) | PathAction(_) | Foresees(..) | Pilots(_) => None,
         }
     }
 }

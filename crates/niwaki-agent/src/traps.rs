@@ -48,18 +48,21 @@ fn spread(mut rows: u16, free: u16) -> u16 {
 /// sky or running out of sight, returns the rows of the roof next to that wall.
 fn dead_end(seen: &Observation<'_>, mut offset: i32, row: i32, side: Side) -> Option<u16> {
     let mut air = above(row + 1) & !above(row);
-    let mut roof = None;
+    let (mut roof, mut last) = (None, None);
     while offset.abs() <= SIGHT {
-        let column = seen.column(offset);
-        air = spread(air, column.visible() & !column.solid());
-        if air == 0 {
-            return roof;
+        let solid = seen.rows(offset, Feature::Solid);
+        // A column like the last one changes nothing.
+        if last.replace(solid) != Some(solid) {
+            air = spread(air, seen.visible_rows() & !solid);
+            if air == 0 {
+                return roof;
+            }
+            let ceiling = 1 << air.trailing_zeros() >> 1;
+            if solid & ceiling == 0 {
+                return None;
+            }
+            roof = Some(ceiling);
         }
-        let ceiling = 1 << air.trailing_zeros() >> 1;
-        if column.solid() & ceiling == 0 {
-            return None;
-        }
-        roof = Some(ceiling);
         offset += side;
     }
     None
@@ -77,8 +80,9 @@ pub(crate) fn find_gap(seen: &Observation<'_>, side: Side) -> Option<i32> {
     let rows = |first: i32, last: i32| above(last + 1) & !above(first);
     let (in_reach, at_feet) = (rows(feet + 1 - JUMP_ROWS, feet - 1), rows(feet, feet));
     let overhangs = |offset: i32| {
-        let next = seen.column(offset + side);
-        next.floor() & in_reach != 0 && next.solid() & at_feet == 0
+        let solid = seen.rows(offset + side, Feature::Solid);
+        let floor = solid | seen.rows(offset + side, Feature::OneWay);
+        floor & in_reach != 0 && solid & at_feet == 0
     };
     let is_open = |offset: i32| {
         let (opening, next) = (seen.column(offset), seen.column(offset + side));
@@ -107,10 +111,10 @@ impl Traps {
         roof.is_some()
     }
 
-    /// Whether [`Traps::is_trap`] would notice nothing new.
+    /// The answer of [`Traps::is_trap`], if that would notice nothing new.
     #[inline(never)]
-    pub fn knows_roof(&self, seen: &Observation<'_>, side: Side) -> bool {
-        roof_of_trap(seen, side).is_none_or(|roof| roof == self.roof)
+    pub fn recognise(&self, seen: &Observation<'_>, side: Side) -> Option<bool> {
+        roof_of_trap(seen, side).map_or(Some(false), |roof| (roof == self.roof).then_some(true))
     }
 
     pub fn has_ended(&self, seen: &Observation<'_>) -> bool {

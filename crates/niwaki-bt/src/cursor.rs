@@ -1,8 +1,8 @@
 //! The interpreter: steps through a program's instructions, and can stop before any leaf.
 
-use crate::coverage::{Coverage, Jump};
-use crate::program::{Address, Code, Door, FINISH, Instruction};
-use crate::trail::Branch;
+use crate::coverage::Coverage;
+use crate::program::{Address, Code, Door, FINISH, Hint, Instruction, Jump};
+use crate::trail::{Branch, target};
 use crate::{Call, Leaves, Position, Program, Status};
 
 /// A tick may visit this many instructions, and two more for each that the program has, before it is
@@ -91,6 +91,42 @@ impl Tick {
             is_running: false,
         },
     };
+
+    /// One that has only gone round a loop.
+    pub const REPEATED: Tick = Tick {
+        visits_left: SPARE_VISITS - 1,
+        has_counted: true,
+        ..Tick::NEW
+    };
+
+    /// Counts a round of the loop that steps at `address`, and returns the branch that it takes.
+    #[inline(always)]
+    fn count(&mut self, left: &mut u32, address: Address) -> Branch {
+        (*left, self.has_counted) = (left.wrapping_sub(1), true);
+        2 * address + u32::from(*left == 0)
+    }
+}
+
+/// What answers a cursor's leaves.
+pub(crate) trait Oracle<'a> {
+    /// Whether the leaf at a jump's [place](Jump::place) fails, if that is known without a call.
+    #[inline(always)]
+    fn fails(&mut self, _place: u32) -> Option<bool> {
+        None
+    }
+
+    /// `None` makes the cursor wait.
+    fn call(&mut self, call: Call<'a>) -> Option<Status>;
+}
+
+/// Runs every leaf.
+struct Direct<'l, L: ?Sized>(&'l mut L);
+
+impl<'a, L: Leaves + ?Sized> Oracle<'a> for Direct<'_, L> {
+    #[inline(always)]
+    fn call(&mut self, call: Call<'a>) -> Option<Status> {
+        Some(self.0.run(call))
+    }
 }
 
 /// Why a runner has stopped.
@@ -116,20 +152,18 @@ impl<'a> Cursor<'a> {
     /// A whole tick. Returns whether a leaf acted.
     #[inline(always)]
     pub fn tick(&mut self, leaves: &mut (impl Leaves + ?Sized)) -> bool {
-        let stop = self.proceed(
-            &mut { Tick::NEW },
-            #[inline(always)]
-            |call| Some(leaves.run(call)),
-        );
+        let stop = self.proceed(&mut { Tick::NEW }, &mut Direct(leaves));
         matches!(stop, Stop::Acted)
     }
 
     /// The call that it [waits](Stop::Waits) for.
     #[inline]
     pub fn next_call(&self) -> Call<'a> {
-        let (code, address) = (self.code, self.position.next);
-        let Instruction::Leaf { leaf, args, .. } = code.instructions[address as usize] else {
-            unreachable!("a cursor waits only at a leaf");
+        let (code, address) = (self.code, self.position.next.address());
+        let (leaf, args) = match (self.position.next.hint(), &code.instructions[address as usize]) {
+            (Hint::Leaf(leaf), _) => (leaf, 0),
+            (_, &Instruction::Leaf { leaf, args, .. }) => (leaf, args),
+            _ => unreachable!("a cursor waits only at a leaf"),
         };
         Call {
             code,
@@ -144,39 +178,42 @@ impl<'a> Cursor<'a> {
     /// Answers the call that it waits for with [`Status::Acted`].
     #[inline]
     pub fn accept_action(&mut self) {
-        let jump = self.coverage.take(self.code, 2 * self.position.next);
-        self.position.next = jump.address();
+        self.position.next = self.coverage.take(2 * self.position.next.address());
         self.position.resumed = false;
     }
 
     /// If the action that it waits for is all the body of a loop that has another round, accepts the
-    /// action and counts that round, which leaves it waiting as it was.
+    /// action and counts all the rounds left, which leaves it waiting as it was. Returns how many
+    /// of them come after this tick's.
     #[inline(always)]
-    pub fn repeat_action(&mut self) -> Option<Tick> {
-        let address = self.position.next;
-        let step = self.coverage.take(self.code, 2 * address).address();
-        let Instruction::LoopStep { slot, body, .. } = self.code.instructions[step as usize] else {
+    pub fn repeat_action(&mut self) -> Option<u32> {
+        let action = self.position.next;
+        let step = self.coverage.take(2 * action.address());
+        let Hint::LoopStep { slot } = step.hint() else {
             return None;
         };
         let left = &mut self.position.counters[slot as usize];
-        if body != address || *left <= 1 || self.position.resumed {
+        // With a round left, the loop goes to its body either way.
+        if *left <= 1 || self.position.resumed || self.coverage.take(2 * step.address()) != action {
             return None;
         }
-        *left -= 1;
-        self.coverage.take(self.code, 2 * step);
-        Some(Tick {
-            visits_left: SPARE_VISITS - 1,
-            has_counted: true,
-            ..Tick::NEW
-        })
+        Some(std::mem::replace(left, 1) - 2)
     }
 
-    /// Goes on with a tick until it is over, or `run` has no answer.
+    /// Takes back `rounds` that [`Cursor::repeat_action`] has counted ahead.
+    pub fn uncount(&mut self, rounds: u32) {
+        let step = target(self.code, 2 * self.position.next.address());
+        if let Instruction::LoopStep { slot, .. } = self.code.instructions[step as usize] {
+            self.position.counters[slot as usize] += rounds;
+        }
+    }
+
+    /// Goes on with a tick until it is over, or the oracle has no answer.
     #[inline(always)]
     pub fn proceed(
         &mut self,
         tick: &mut Tick,
-        mut run: impl FnMut(Call<'a>) -> Option<Status>,
+        oracle: &mut impl Oracle<'a>,
     ) -> Stop<'a> {
         let (code, coverage) = (self.code, &mut *self.coverage);
         let Position {
@@ -185,7 +222,7 @@ impl<'a> Cursor<'a> {
             counters,
         } = &mut *self.position;
         let (mut jump, mut is_first, mut is_resumed) =
-            (Jump::to(*next), false, std::mem::take(resumed));
+            (*next, false, std::mem::take(resumed));
         loop {
             if tick.visits_left == 0 {
                 std::hint::cold_path();
@@ -196,27 +233,41 @@ impl<'a> Cursor<'a> {
             }
             tick.visits_left -= 1;
             let address = jump.address();
-            let (leaf, args) = match jump.plain_leaf() {
-                Some(leaf) => (leaf, 0),
-                None => match code.instructions[address as usize] {
+            if let Some(fails) = oracle.fails(jump.place()) {
+                (jump, is_first) = (coverage.take(2 * address + u32::from(fails)), false);
+                continue;
+            }
+            let mut start_loop = |slot: u32, times| {
+                (counters[slot as usize], tick.has_counted) = (times, true);
+                2 * address
+            };
+            let (leaf, args) = match jump.hint() {
+                Hint::Leaf(leaf) => (leaf, 0),
+                Hint::LoopStart { slot } => {
+                    jump = coverage.take(start_loop(slot, coverage.times(address)));
+                    continue;
+                }
+                Hint::LoopStep { slot } => {
+                    jump = coverage.take(tick.count(&mut counters[slot as usize], address));
+                    continue;
+                }
+                Hint::Finish if tick.started => break,
+                Hint::Finish => {
+                    (tick.started, is_first) = (true, true);
+                    jump = coverage.take(2 * FINISH);
+                    continue;
+                }
+                Hint::None => match code.instructions[address as usize] {
                     Instruction::Leaf { leaf, args, .. } => (leaf, args),
                     Instruction::LoopStart { slot, times, .. } => {
-                        (counters[slot as usize], tick.has_counted) = (times, true);
-                        jump = coverage.take(code, 2 * address);
+                        jump = coverage.take(start_loop(slot, times));
                         continue;
                     }
                     Instruction::LoopStep { slot, .. } => {
-                        let left = &mut counters[slot as usize];
-                        (*left, tick.has_counted) = (left.wrapping_sub(1), true);
-                        jump = coverage.take(code, 2 * address + u32::from(*left == 0));
+                        jump = coverage.take(tick.count(&mut counters[slot as usize], address));
                         continue;
                     }
-                    Instruction::Finish if tick.started => break,
-                    Instruction::Finish => {
-                        (tick.started, is_first) = (true, true);
-                        jump = coverage.take(code, 2 * FINISH);
-                        continue;
-                    }
+                    Instruction::Finish => unreachable!("it has a hint"),
                     Instruction::Pause { .. }
                     | Instruction::Retest { .. }
                     | Instruction::Gate { .. }
@@ -226,7 +277,7 @@ impl<'a> Cursor<'a> {
                         let mut lent = (tick.retest, is_resumed);
                         let branch = lent.0.step(code, address, opens_tick, &mut lent.1);
                         (tick.retest, is_resumed) = lent;
-                        jump = coverage.take(code, branch);
+                        jump = coverage.take(branch);
                         continue;
                     }
                 },
@@ -239,33 +290,31 @@ impl<'a> Cursor<'a> {
                 resumed: std::mem::take(&mut is_resumed),
                 is_first: std::mem::take(&mut is_first),
             };
-            let status = run(call);
+            let status = oracle.call(call);
             if let Some(Status::Success | Status::Failure) = status {
-                jump = coverage.take(
-                    code,
-                    2 * address + u32::from(status == Some(Status::Failure)),
+                jump = coverage.take(2 * address + u32::from(status == Some(Status::Failure)),
                 );
                 continue;
             }
             std::hint::cold_path();
             match status {
                 Some(Status::Running) if !code.instructions[address as usize].is_watched() => {
-                    (*next, *resumed) = (address, true);
+                    (*next, *resumed) = (jump.without_hint(), true);
                     return Stop::Acted;
                 }
                 Some(status) => {
-                    *next = coverage.take(code, 2 * address).address();
+                    *next = coverage.take(2 * address);
                     *resumed = status == Status::Running;
                     return Stop::Acted;
                 }
                 None => {
                     tick.visits_left += 1;
-                    (*next, *resumed) = (address, call.resumed);
+                    (*next, *resumed) = (jump, call.resumed);
                     return Stop::Waits(call);
                 }
             }
         }
-        *next = FINISH;
+        *next = Jump::FINISH;
         Stop::Idle
     }
 }

@@ -33,6 +33,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod answers;
 mod branch;
 mod btcpp;
 mod coverage;
@@ -54,6 +55,7 @@ mod tree;
 mod vocabulary;
 mod xml;
 
+pub use answers::Answers;
 pub use branch::Branch;
 pub use error::{CompileError, ParseError, VocabularyError};
 pub use export::{Export, ExportError, Exported, Format, UnknownFormat};

@@ -4,9 +4,9 @@
 //! party runs each tree, but lets the game carry out each action only once. A tree whose tick has
 //! led back to the same action sleeps, and is not run again until one of its conditions changes.
 
-use crate::cursor::{Cursor, Stop, Tick};
+use crate::cursor::{Cursor, Oracle, Stop, Tick};
 use crate::memo::{Memo, SharedLeaves, bit, run};
-use crate::{Call, Position, Program, Runner, Status};
+use crate::{Answers, Call, Position, Program, Runner, Status};
 
 /// The signature of the leaf that a runner waits to call, with bit 2, which no leaf's has, set if it
 /// resumes it.
@@ -29,7 +29,7 @@ pub struct Party<'a> {
 
 /// Where a [`Party`] stands between two ticks.
 #[derive(Clone, Debug)]
-pub struct Positions(Vec<(usize, bool, Position)>);
+pub struct Positions(Vec<((usize, bool, u32), Position)>);
 
 #[derive(Debug)]
 struct Member<'a> {
@@ -41,47 +41,117 @@ struct Member<'a> {
     has_acted: bool,
     /// If it sleeps, the calls that led from its pending call back to it; else 0.
     watches: u64,
+    /// The further ticks in which a loop will repeat its pending call. The cursor has counted them.
+    rounds: u32,
+}
+
+/// Answers a tree that plays alone.
+struct Solo<'l, L> {
+    leaves: &'l mut L,
+    answers: Answers,
+}
+
+impl<'a, L: SharedLeaves> Oracle<'a> for Solo<'_, L> {
+    #[inline(always)]
+    fn fails(&mut self, place: u32) -> Option<bool> {
+        self.answers.fails(place)
+    }
+
+    #[inline(always)]
+    fn call(&mut self, call: Call<'a>) -> Option<Status> {
+        if let Some(status) = self.leaves.look(call, &mut self.answers) {
+            return Some(status);
+        }
+        self.answers = Answers::default();
+        Some(self.leaves.run(call))
+    }
+}
+
+/// Answers a member, up to its first call that does more than look.
+struct Shared<'m, 'a, L> {
+    leaves: &'m mut L,
+    memo: &'m mut Memo<'a>,
+    /// The answer to the call that it has waited for.
+    awaited: Option<Status>,
+    /// The calls that it has made.
+    calls: u64,
+}
+
+impl<'a, L: SharedLeaves> Oracle<'a> for Shared<'_, 'a, L> {
+    #[inline(always)]
+    fn fails(&mut self, place: u32) -> Option<bool> {
+        let fails = self.memo.answers.fails(place);
+        let fails = fails.filter(|_| self.awaited.is_none())?;
+        self.calls |= 1 << (place % 64);
+        Some(fails)
+    }
+
+    #[inline(always)]
+    fn call(&mut self, call: Call<'a>) -> Option<Status> {
+        self.calls |= bit(call);
+        (self.awaited.take()).or_else(|| self.memo.query(self.leaves, call))
+    }
 }
 
 impl<'a> Member<'a> {
+    /// Runs up to the next call that does more than look, and returns the calls on the way.
     #[inline(always)]
-    fn proceed(&mut self, mut tick: Tick, look: impl FnMut(Call<'a>) -> Option<Status>) {
-        self.pending = match self.cursor.proceed(&mut tick, look) {
+    fn proceed(
+        &mut self,
+        mut tick: Tick,
+        awaited: Option<Status>,
+        memo: &mut Memo<'a>,
+        leaves: &mut impl SharedLeaves,
+    ) -> u64 {
+        let mut oracle = Shared {
+            leaves,
+            memo,
+            awaited,
+            calls: 0,
+        };
+        self.pending = match self.cursor.proceed(&mut tick, &mut oracle) {
             Stop::Waits(call) => call.signature() | u64::from(call.resumed()) << 2,
             Stop::Acted | Stop::Idle => NO_CALL,
         };
         self.tick = tick;
+        oracle.calls
     }
 
-    /// Runs the start of a tick, up to the first call that does more than look.
+    /// Runs the start of a tick.
     #[inline(always)]
     fn wake(&mut self, memo: &mut Memo<'a>, leaves: &mut impl SharedLeaves) {
         if self.has_acted
-            && let Some(tick) = self.cursor.repeat_action()
+            && let Some(rounds) = self.cursor.repeat_action()
         {
-            (self.tick, self.watches) = (tick, 0);
+            (self.tick, self.watches, self.rounds) = (Tick::REPEATED, 0, rounds);
             return;
         }
         let acted_at = self.has_acted.then_some(self.cursor.position.next);
         if self.has_acted {
             self.cursor.accept_action();
         }
-        let mut calls = 0;
-        self.proceed(
-            Tick::NEW,
-            #[inline(always)]
-            |call| {
-                calls |= bit(call);
-                memo.query(leaves, call, true)
-            },
-        );
+        let calls = self.proceed(Tick::NEW, None, memo, leaves);
         let is_back = acted_at == Some(self.cursor.position.next) && !self.tick.has_counted;
         self.watches = if is_back { calls } else { 0 };
+    }
+
+    /// The loop will not go on as was counted.
+    #[inline]
+    fn stop_repeating(&mut self) {
+        if self.rounds > 0 {
+            self.cursor.uncount(std::mem::take(&mut self.rounds));
+        }
+    }
+
+    /// Where it stands, apart from its cursor.
+    fn standing(&self) -> (usize, bool, u32) {
+        (self.place, self.has_acted, self.rounds)
     }
 }
 
 impl Drop for Member<'_> {
     fn drop(&mut self) {
+        self.stop_repeating();
         if self.has_acted {
             self.cursor.accept_action();
         }
@@ -99,6 +169,7 @@ impl<'a> Party<'a> {
             pending: NO_CALL,
             has_acted: false,
             watches: 0,
+            rounds: 0,
         });
         Self::of(members.collect(), false)
     }
@@ -124,7 +195,7 @@ impl<'a> Party<'a> {
 
     /// Where it stands.
     pub fn positions(&self) -> Positions {
-        let position = |one: &Member| (one.place, one.has_acted, one.cursor.position.clone());
+        let position = |one: &Member| (one.standing(), one.cursor.position.clone());
         Positions(self.members.iter().map(position).collect())
     }
 
@@ -132,7 +203,7 @@ impl<'a> Party<'a> {
     pub fn is_at(&self, earlier: &Positions) -> bool {
         self.members.len() == earlier.0.len()
             && self.members.iter().zip(&earlier.0).all(|(one, then)| {
-                (one.place, one.has_acted) == (then.0, then.1) && *one.cursor.position == then.2
+                one.standing() == then.0 && *one.cursor.position == then.1
             })
     }
 
@@ -145,7 +216,8 @@ impl<'a> Party<'a> {
     pub fn tick(&mut self, leaves: &mut impl SharedLeaves) -> Option<Self> {
         match &mut self.members[..] {
             [only] if !self.is_waiting => {
-                only.cursor.tick(leaves);
+                let answers = Answers::default();
+                (only.cursor).proceed(&mut { Tick::NEW }, &mut Solo { leaves, answers });
                 None
             }
             _ => self.tick_together(leaves),
@@ -193,7 +265,9 @@ impl<'a> Party<'a> {
         let changed = self.memo.refresh(leaves, self.watched);
         let (mut watched, mut any, mut all) = (0, 0, u64::MAX);
         for member in &mut self.members {
-            if member.watches == 0 || member.watches & changed != 0 {
+            if member.rounds > 0 {
+                member.rounds -= 1;
+            } else if member.watches == 0 || member.watches & changed != 0 {
                 member.wake(&mut self.memo, leaves);
             }
             member.has_acted = false;
@@ -211,12 +285,8 @@ impl<'a> Party<'a> {
         memo.invalidate();
         self.watched = 0;
         for member in &mut self.members {
-            let mut answer = Some(status);
-            member.proceed(
-                member.tick,
-                #[inline(always)]
-                |call| answer.take().or_else(|| memo.query(leaves, call, false)),
-            );
+            member.stop_repeating();
+            member.proceed(member.tick, Some(status), memo, leaves);
             member.watches = 0;
         }
     }

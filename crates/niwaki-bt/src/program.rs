@@ -10,12 +10,14 @@
 //! A tick that never gets there has halted the leaf.
 
 mod compiler;
+mod jump;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use self::compiler::{Compiler, Place};
+pub(crate) use self::jump::{Hint, Jump};
 use crate::formula::{BELOW, head, is_comparison};
 use crate::vocabulary::Entry;
 use crate::{CompileError, Formula, LeafKind, MAX_NODES, Node, Tree, Vocabulary};
@@ -137,6 +139,8 @@ impl Instruction {
 pub(crate) struct Code {
     pub(crate) instructions: Vec<Instruction>,
     pub(crate) entry: Address,
+    /// For each [`Branch`](crate::trail::Branch), where it leads.
+    pub(crate) jumps: Vec<Jump>,
     /// The leaves' argument lists. The first is the empty one.
     pub(crate) arguments: Vec<Vec<f64>>,
     /// For each of those lists, what is added to its numbers. Most have nothing.
@@ -179,6 +183,7 @@ impl Program {
             code: Code {
                 instructions: vec![Instruction::Finish],
                 entry: FINISH,
+                jumps: Vec::new(),
                 arguments: vec![Vec::new()],
                 terms: vec![Vec::new()],
                 slots: 0,
@@ -199,6 +204,7 @@ impl Program {
         };
         compiler.code.entry = compiler.node(tree.root(), root)?;
         let mut code = compiler.code;
+        code.jumps = Jump::all(&code);
         code.block_bits = block_bits(&code, tree, vocabulary);
         let signatures = code.instructions.iter().map(|&one| signature(&code, one));
         code.signatures = signatures.collect();

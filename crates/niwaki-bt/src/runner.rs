@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::coverage::Coverage;
 use crate::cursor::Cursor;
-use crate::program::{Address, Code, FINISH, plain_signature};
+use crate::program::{Address, Code, Jump, plain_signature};
 use crate::trail::target;
 use crate::{Answer, Explorer, Program, Question, Trail};
 
@@ -144,7 +144,7 @@ fn for_runner(program: &Program) -> Program {
 /// Where a [`Runner`] stands between two ticks.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Position {
-    pub(crate) next: Address,
+    pub(crate) next: Jump,
     pub(crate) resumed: bool,
     pub(crate) counters: Box<[u32]>,
 }
@@ -155,7 +155,7 @@ impl Runner {
         Self {
             program: for_runner(program),
             position: Position {
-                next: FINISH,
+                next: Jump::FINISH,
                 resumed: false,
                 counters: vec![0; program.code.slots].into(),
             },
@@ -171,7 +171,7 @@ impl Runner {
     /// Goes back to the root.
     #[inline]
     pub fn reset(&mut self) {
-        self.position.next = FINISH;
+        self.position.next = Jump::FINISH;
         self.position.resumed = false;
     }
 

@@ -9,7 +9,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Program;
-use crate::program::{Address, Code, FINISH, Instruction};
+use crate::program::{Address, Code, FINISH, Hint, plain_signature};
 
 /// One of the two ways out of an instruction: twice its address, plus one for the second.
 pub(crate) type Branch = u32;
@@ -69,13 +69,17 @@ impl Explorer {
     #[inline]
     pub fn answer(&mut self, program: &Program, question: Question) -> Answer {
         let (code, from) = (&*program.code, self.addresses[question.0 as usize / 2]);
-        let to = target(code, 2 * from + question.0 % 2);
+        let jump = code.jumps[(2 * from + question.0 % 2) as usize];
+        let to = jump.address();
         let number = &mut self.numbers[to as usize];
         if *number != NOT_FOUND {
             return Answer(u64::from(*number) << 3);
         }
         *number = self.addresses.len() as u32;
         self.addresses.push(to);
+        if let Hint::Leaf(leaf) = jump.hint() {
+            return Answer(plain_signature(leaf));
+        }
         let is_watched = code.instructions[to as usize].is_watched();
         Answer(code.signatures[to as usize] ^ u64::from(is_watched) << 63)
     }
@@ -135,18 +139,5 @@ impl Explorer {
 /// Where a branch leads.
 #[inline]
 pub(crate) fn target(code: &Code, branch: Branch) -> Address {
-    let ends = match code.instructions[branch as usize / 2] {
-        Instruction::Leaf {
-            on_success,
-            on_failure,
-            ..
-        } => [on_success, on_failure],
-        Instruction::LoopStart { body, .. } | Instruction::Gate { body, .. } => [body; 2],
-        Instruction::Pause { onward, retest } => [onward, retest],
-        Instruction::Retest { body, then, .. } => [body, then],
-        Instruction::Resume { onward, leaf } => [onward, leaf],
-        Instruction::LoopStep { body, done, .. } => [body, done],
-        Instruction::Finish => [code.entry; 2],
-    };
-    ends[branch as usize % 2]
+    code.jumps[branch as usize].address()
 }

@@ -64,6 +64,11 @@ impl Kinds {
     pub(crate) const CREATURES: Kinds =
         Kinds(Kinds::ENEMIES.0 & !Kinds::of(&[Kind::Bullet, Kind::Shell]).0);
 
+    /// A bit for the [id](Kind::id) of each kind in it.
+    pub const fn ids(self) -> u32 {
+        self.0
+    }
+
     /// This set without `kind`.
     #[must_use]
     pub const fn without(self, kind: Kind) -> Kinds {

@@ -180,19 +180,42 @@ impl<'a> Observation<'a> {
     /// Whether the body grid shows one of `kinds` in `window`. A later body hides an earlier one.
     #[inline]
     pub fn any_body(&self, kinds: Kinds, window: Window) -> bool {
-        let mut bodies = self.world.bodies.iter();
+        let is_in = |kind: Kind, column, row| window.contains(column, row) && kind.is(kinds);
+        self.mark_bodies(|kind, column, row| is_in(kind, column, row).into()) != 0
+    }
+
+    /// The union of the bits that `mark` gives to the bodies in the body grid, each for its kind
+    /// and its column and row from the player.
+    #[inline(always)]
+    pub fn mark_bodies(&self, mark: impl Fn(Kind, i32, i32) -> u16) -> u16 {
+        let (mut bodies, mut marks) = (self.world.bodies.iter(), 0);
         while let Some(body) = bodies.next() {
             let (column, row) = body.seen_at;
-            if window.contains(column - self.column, row - self.row)
-                && body.kind.is(kinds)
+            let own = mark(body.kind, column - self.column, row - self.row);
+            if own != 0
                 && column >= 0
                 && row >= 0
+                && Window::ALL.contains(column - self.column, row - self.row)
                 && bodies.clone().all(|later| later.seen_at != body.seen_at)
             {
-                return true;
+                marks |= own;
             }
         }
-        false
+        marks
+    }
+
+    /// The rows of the level that are in sight.
+    #[inline]
+    pub fn visible_rows(&self) -> u16 {
+        self.visible
+    }
+
+    /// The rows of [`Observation::column`] that have `feature`.
+    #[inline]
+    pub fn rows(&self, offset: i32, feature: Feature) -> u16 {
+        let column = self.world.terrain.column(self.column + offset);
+        let column = column.filter(|_| (-SIGHT..=SIGHT).contains(&offset));
+        column.map_or(0, |column| column.features.rows(feature) & self.visible)
     }
 
     /// What is visible of the column `offset` to the right of the player's.
