@@ -56,6 +56,8 @@ impl Kinds {
         Kind::WingedGreenKoopa,
         Kind::WingedSpiky,
     ]);
+    /// All but fireballs.
+    pub(crate) const TOUCHABLE: Kinds = Kinds(Kinds::ENEMIES.0 | Kinds::ITEMS.0);
     pub(crate) const SPIKIES: Kinds = Kinds::of(&[Kind::Spiky, Kind::WingedSpiky]);
     const RED_KOOPAS: Kinds = Kinds::of(&[Kind::RedKoopa, Kind::WingedRedKoopa]);
     pub(crate) const KOOPAS: Kinds =

@@ -77,13 +77,13 @@ impl Terrain {
         self.height as i32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn column(&self, column: i32) -> Option<&Column> {
         self.columns.get(column as usize)
     }
 
     /// The column, or the edge column for one outside the level: the world continues sideways.
-    #[inline]
+    #[inline(always)]
     pub fn nearest(&self, column: i32) -> &Column {
         self.column(column).unwrap_or_else(|| {
             std::hint::cold_path();
@@ -122,12 +122,12 @@ impl Terrain {
 }
 
 impl Obstacles for &Terrain {
-    #[inline]
+    #[inline(always)]
     fn solid(&self, column: i32) -> u64 {
         self.nearest(column).solid
     }
 
-    #[inline]
+    #[inline(always)]
     fn one_way(&self, column: i32) -> u64 {
         self.nearest(column).one_way
     }

@@ -6,6 +6,8 @@ use niwaki_platformer::{Level, Rules, Snapshot, Summary, World};
 
 /// A player who gets no further for this many ticks is watched for going round in circles.
 const STALL_TICKS: u32 = 24;
+/// The earlier states that the present one is compared with. More cost as much as they gain.
+const SNAPSHOTS: usize = 2;
 
 /// The ways in which the platformer spares itself work. None changes a result.
 #[doc(hidden)]
@@ -91,7 +93,7 @@ impl Console {
 /// Plays until the episode ends for the last trees in the party. The others are left `waiting`.
 /// Returns the number of ticks that were skipped.
 ///
-/// Repetition is found by Brent's method: compare with one earlier state, renewed ever more rarely.
+/// Repetition is found by Brent's method: compare with earlier states, renewed ever more rarely.
 fn play_on<'a>(
     party: &mut Party<'a>,
     world: &mut World,
@@ -100,36 +102,39 @@ fn play_on<'a>(
     waiting: &mut Vec<(Fork<'a>, World)>,
 ) -> u32 {
     let (mut forks, mut skipped) = (Vec::new(), 0);
-    let mut earlier: Option<(Snapshot, Recollection, Positions)> = None;
+    let mut earlier: Vec<(Snapshot, Recollection, Positions)> = Vec::new();
     let (mut furthest, mut span) = (f32::MIN, STALL_TICKS);
     while world.outcome().is_none() {
         for _ in 0..span {
             let keys = agent.act_together(party, &world.observe(), &mut forks);
             if !forks.is_empty() {
                 waiting.extend(forks.drain(..).map(|fork| (fork, world.clone())));
-                earlier = None;
+                earlier.clear();
             }
             world.step(keys);
             if world.outcome().is_some() {
                 return skipped;
             }
-            if let Some((snapshot, recollection, positions)) = &earlier
-                && world.repeats(snapshot)
-                && party.is_at(positions)
-                && agent.is_as_in(recollection)
-            {
+            let is_repeated = |(snapshot, recollection, positions): &&(_, _, _)| {
+                world.repeats(snapshot) && party.is_at(positions) && agent.is_as_in(recollection)
+            };
+            if let Some((snapshot, ..)) = earlier.iter().find(is_repeated) {
                 let before = world.summary().ticks;
                 world.skip_rounds(snapshot);
                 skipped += world.summary().ticks - before;
-                earlier = None;
+                earlier.clear();
             }
         }
         let x = world.observe().position().0;
         if x > furthest + 16.0 || !skips {
-            (furthest, span, earlier) = (x, STALL_TICKS, None);
+            (furthest, span) = (x, STALL_TICKS);
+            earlier.clear();
         } else {
             span += span / 2;
-            earlier = Some((world.snapshot(), agent.recollection(), party.positions()));
+            if earlier.len() == SNAPSHOTS {
+                earlier.remove(0);
+            }
+            earlier.push((world.snapshot(), agent.recollection(), party.positions()));
         }
     }
     skipped

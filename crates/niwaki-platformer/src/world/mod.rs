@@ -10,7 +10,7 @@ mod sprites;
 use crate::body::Body;
 use crate::collision::TILE;
 use crate::terrain::Terrain;
-use crate::{Cause, Keys, Kills, Kind, Level, Observation, Outcome, Rules, Summary};
+use crate::{Cause, Keys, Kills, Kind, Kinds, Level, Observation, Outcome, Rules, Summary};
 use crate::{TICKS_PER_SECOND, Tile, cell};
 use player::Player;
 pub use repetition::Snapshot;
@@ -103,10 +103,14 @@ struct Census {
     /// Those that have not strayed off the screen.
     fireballs: u32,
     is_any_leaving: bool,
-    has_fireballs: bool,
-    has_shells: bool,
-    /// Whatever is no fireball, and so can be hit by one.
-    has_targets: bool,
+    /// A bit for the id of each kind there is.
+    kinds: u32,
+}
+
+impl Census {
+    fn has(&self, kinds: Kinds) -> bool {
+        self.kinds & kinds.ids() != 0
+    }
 }
 
 impl World {
@@ -189,12 +193,12 @@ impl World {
             self.move_player(keys, census.fireballs);
         }
         let mut is_any_leaving = census.is_any_leaving;
-        if runs && census.has_targets {
+        if runs && census.has(Kinds::TOUCHABLE) {
             is_any_leaving |= self.meet_player(keys);
-            if census.has_shells {
+            if census.has(const { Kinds::of(&[Kind::Shell]) }) {
                 self.resolve_shells();
             }
-            if census.has_fireballs || !self.spawned.is_empty() {
+            if census.has(const { Kinds::of(&[Kind::Fireball]) }) || !self.spawned.is_empty() {
                 self.resolve_fireballs();
             }
         }
@@ -301,13 +305,8 @@ impl World {
                 body.leaving = true;
             }
             body.armed = false;
-            if body.kind == Kind::Fireball {
-                census.has_fireballs = true;
-                census.fireballs += u32::from(!body.leaving);
-            } else {
-                census.has_targets = true;
-                census.has_shells |= body.kind == Kind::Shell;
-            }
+            census.kinds |= 1 << body.kind.id();
+            census.fireballs += u32::from(body.kind == Kind::Fireball && !body.leaving);
             let has_moved = !runs || body.advance(&self.terrain, player_x);
             census.is_any_leaving |= body.leaving;
             if !has_moved {
