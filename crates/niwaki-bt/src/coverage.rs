@@ -23,6 +23,12 @@ impl Coverage {
         }
     }
 
+    /// Where the branches that were taken lead.
+    pub fn reached(&self) -> impl Iterator<Item = Address> {
+        let order = self.order.iter();
+        order.map(|&branch| self.jumps[branch as usize].address())
+    }
+
     /// The rounds of the loop that starts here, if it has a hint.
     #[inline(always)]
     pub fn times(&self, start: Address) -> u32 {

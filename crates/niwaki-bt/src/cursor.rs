@@ -234,7 +234,14 @@ impl<'a> Cursor<'a> {
             tick.visits_left -= 1;
             let address = jump.address();
             if let Some(fails) = oracle.fails(jump.place()) {
-                (jump, is_first) = (coverage.take(2 * address + u32::from(fails)), false);
+                // As a branch, this lets the processor run ahead to the next leaf.
+                jump = if fails {
+                    coverage.take(2 * address + 1)
+                } else {
+                    std::hint::cold_path();
+                    coverage.take(2 * address)
+                };
+                is_first = false;
                 continue;
             }
             let mut start_loop = |slot: u32, times| {

@@ -150,10 +150,18 @@ pub(crate) struct Code {
     /// For each instruction, the pre-order index of its node in the tree.
     pub(crate) origins: Vec<u32>,
     used: Vec<bool>,
-    /// For each instruction that is an action or a request, the bit of its block; else 0.
-    pub(crate) block_bits: Vec<u64>,
+    /// For each instruction that is an action or a request, the number of its block; else 64.
+    blocks: Vec<u8>,
     /// For each instruction, what it does, in a form that can be compared between programs.
     pub(crate) signatures: Vec<u64>,
+}
+
+impl Code {
+    /// The bit of the block that holds an action or a request; else 0.
+    #[inline]
+    pub(crate) fn block_bit(&self, address: Address) -> u64 {
+        1_u64.unbounded_shl(self.blocks[address as usize].into())
+    }
 }
 
 /// A measure's part in one argument of a leaf.
@@ -188,7 +196,7 @@ impl Program {
                 terms: vec![Vec::new()],
                 slots: 0,
                 origins: vec![0],
-                block_bits: Vec::new(),
+                blocks: Vec::new(),
                 signatures: Vec::new(),
                 used: vec![false; vocabulary.leaves().len()],
             },
@@ -205,7 +213,7 @@ impl Program {
         compiler.code.entry = compiler.node(tree.root(), root)?;
         let mut code = compiler.code;
         code.jumps = Jump::all(&code);
-        code.block_bits = block_bits(&code, tree, vocabulary);
+        code.blocks = blocks(&code, tree, vocabulary);
         let signatures = code.instructions.iter().map(|&one| signature(&code, one));
         code.signatures = signatures.collect();
         Ok(Self {
@@ -257,25 +265,25 @@ fn signature(code: &Code, instruction: Instruction) -> u64 {
     }
 }
 
-/// See [`Code::block_bits`]. Blocks past the 64th share the last bit.
-fn block_bits(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u64> {
+/// See [`Code::blocks`]. Blocks past the 64th share the last number.
+fn blocks(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u8> {
     let mut end = tree.size() - tree.blocks().iter().map(Node::size).sum::<usize>();
     let ends = tree.blocks().iter().map(|block| {
         end += block.size();
         end
     });
     let ends: Vec<usize> = ends.collect();
-    let bit = |(instruction, &origin): (&Instruction, &u32)| match *instruction {
+    let block = |(instruction, &origin): (&Instruction, &u32)| match *instruction {
         Instruction::Leaf { leaf, .. }
             if vocabulary.leaves()[leaf as usize].kind() != LeafKind::Condition =>
         {
-            1 << ends.partition_point(|&end| end <= origin as usize).min(63)
+            ends.partition_point(|&end| end <= origin as usize).min(63) as u8
         }
-        _ => 0,
+        _ => 64,
     };
     code.instructions
         .iter()
         .zip(&code.origins)
-        .map(bit)
+        .map(block)
         .collect()
 }

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::coverage::Coverage;
 use crate::cursor::Cursor;
 use crate::program::{Address, Code, Jump, plain_signature};
-use crate::trail::target;
 use crate::{Answer, Explorer, Program, Question, Trail};
 
 /// What a leaf reports.
@@ -221,14 +220,8 @@ impl Runner {
             return u64::MAX;
         }
         let code = &*self.program.code;
-        let reached = self
-            .coverage
-            .order
-            .iter()
-            .map(|&branch| target(code, branch));
-        reached.fold(0, |blocks, address| {
-            blocks | code.block_bits[address as usize]
-        })
+        let reached = self.coverage.reached();
+        reached.fold(0, |blocks, address| blocks | code.block_bit(address))
     }
 
     /// Runs the tree until a leaf acts, and returns whether one did.

@@ -87,7 +87,7 @@ impl Explorer {
     /// [`Runner::active_blocks`](crate::Runner::active_blocks) of the episode that has been answered.
     pub fn active_blocks(&self, program: &Program) -> u64 {
         self.addresses.iter().fold(0, |blocks, &address| {
-            blocks | program.code.block_bits[address as usize]
+            blocks | program.code.block_bit(address)
         })
     }
 

@@ -159,6 +159,11 @@ impl Level {
         self
     }
 
+    /// Whether it is a clone of `other`.
+    pub(crate) fn is(&self, other: &Level) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub(crate) fn has_flag(&self) -> bool {
         self.0.has_flag
     }

@@ -41,4 +41,4 @@ pub use rules::{Cause, Kills, Mode, Outcome, Rules, Summary, TICKS_PER_SECOND};
 pub use sighting::{Feature, Sighting};
 pub use text::TextLevelError;
 pub use tile::Tile;
-pub use world::{Look, Snapshot, World};
+pub use world::{Look, SavedWorld, Snapshot, World};

@@ -151,14 +151,14 @@ impl Motion {
     }
 
     /// A slide lasts while the player falls, and pushes only toward the wall.
-    #[inline]
+    #[inline(always)]
     fn keeps_sliding(&self, keys: Keys) -> bool {
         let held = (keys.holds(Keys::LEFT), keys.holds(Keys::RIGHT));
         held == (self.facing < 0, self.facing > 0)
             && !(self.ducking || self.shape.vy < 0.0 || self.shape.on_ground)
     }
 
-    #[inline]
+    #[inline(always)]
     fn jump(&mut self) {
         if self.lift < 0 {
             self.shape.vx = self.push.0;

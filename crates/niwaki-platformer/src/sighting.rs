@@ -79,6 +79,10 @@ impl Sighting {
         Sighting(Sighting::AIR.0 | u128::from(halves[1]) << 64 | u128::from(halves[0]))
     }
 
+    pub(crate) fn with(self, row: i32, tile: Tile) -> Sighting {
+        Sighting(self.0 & !in_every_lane(1 << row) | LANES[usize::from(tile.0)] << row)
+    }
+
     #[inline]
     pub(crate) fn within(self, rows: u16) -> Sighting {
         Sighting(self.0 & in_every_lane(rows))

@@ -24,7 +24,11 @@ pub(crate) struct Column {
 
 impl Column {
     fn new(tiles: Tiles, height: usize) -> Column {
-        let features = Sighting::of(&tiles);
+        let has_cannon = tiles.contains(&Tile::CANNON_MOUTH);
+        Column::seen_as(Sighting::of(&tiles), tiles, has_cannon, height)
+    }
+
+    fn seen_as(features: Sighting, tiles: Tiles, has_cannon: bool, height: usize) -> Column {
         let continued = |rows: u16| {
             let under_the_level = (2 << DEEPEST_ROW) - (1 << height);
             u64::from(rows) | (u64::from(rows >> (height - 1)) * under_the_level)
@@ -35,7 +39,7 @@ impl Column {
             coin: features.rows(Feature::Coin).into(),
             features,
             tiles,
-            has_cannon: tiles.contains(&Tile::CANNON_MOUTH),
+            has_cannon,
         }
     }
 }
@@ -45,7 +49,12 @@ impl Column {
 pub(crate) struct Terrain {
     columns: Vec<Column>,
     height: usize,
+    /// A bit for each column that has changed.
+    edited: Vec<u64>,
 }
+
+/// The columns of a [`Terrain`] that have changed, each with its place.
+pub(crate) type Edits = Vec<(usize, Column)>;
 
 impl Terrain {
     pub fn new(columns: impl IntoIterator<Item = Tiles>, height: usize) -> Terrain {
@@ -57,8 +66,10 @@ impl Terrain {
             }
             last
         });
+        let columns: Vec<_> = columns.collect();
         Terrain {
-            columns: columns.collect(),
+            edited: vec![0; columns.len().div_ceil(64)],
+            columns,
             height,
         }
     }
@@ -66,7 +77,32 @@ impl Terrain {
     /// Becomes a copy of `other` in the memory that it already has.
     pub fn copy_from(&mut self, other: &Terrain) {
         self.columns.clone_from(&other.columns);
+        self.edited.clone_from(&other.edited);
         self.height = other.height;
+    }
+
+    pub fn edits(&self) -> Edits {
+        let places = ones(&self.edited);
+        places.map(|place| (place, self.columns[place])).collect()
+    }
+
+    pub fn apply(&mut self, edits: &Edits) {
+        for &(place, column) in edits {
+            self.put(place, column);
+        }
+    }
+
+    /// Undoes every change since it was a copy of `original`.
+    pub fn revert_to(&mut self, original: &Terrain) {
+        for place in ones(&self.edited) {
+            self.columns[place] = original.columns[place];
+        }
+        self.edited.fill(0);
+    }
+
+    fn put(&mut self, place: usize, column: Column) {
+        self.columns[place] = column;
+        self.edited[place / 64] |= 1 << (place % 64);
     }
 
     pub fn width(&self) -> i32 {
@@ -113,12 +149,23 @@ impl Terrain {
         coins.count_ones()
     }
 
-    /// Replaces the tile of a cell inside the level.
+    /// Replaces a coin or a block inside the level.
     pub fn set(&mut self, column: i32, row: i32, tile: Tile) {
-        let column = &mut self.columns[column as usize];
-        column.tiles[row as usize] = tile;
-        *column = Column::new(column.tiles, self.height);
+        let mut old = self.columns[column as usize];
+        old.tiles[row as usize] = tile;
+        let features = old.features.with(row, tile);
+        let new = Column::seen_as(features, old.tiles, old.has_cannon, self.height);
+        self.put(column as usize, new);
     }
+}
+
+/// The places of the bits that are set.
+fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(word, &bits)| {
+        let rests = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+        let rests = rests.take_while(|&bits| bits != 0);
+        rests.map(move |bits| 64 * word + bits.trailing_zeros() as usize)
+    })
 }
 
 impl Obstacles for &Terrain {

@@ -2,7 +2,7 @@
 
 use niwaki_agent::{Agent, Fork, Recollection};
 use niwaki_bt::{Party, Positions, Runner};
-use niwaki_platformer::{Level, Rules, Snapshot, Summary, World};
+use niwaki_platformer::{Level, Rules, SavedWorld, Snapshot, Summary, World};
 
 /// A player who gets no further for this many ticks is watched for going round in circles.
 const STALL_TICKS: u32 = 24;
@@ -83,7 +83,8 @@ impl Console {
             let Some((fork, its_world)) = waiting.pop() else {
                 return ends;
             };
-            (party, *world) = (fork.party, its_world);
+            party = fork.party;
+            world.restore(its_world);
             agent.copy_from(&fork.agent);
             world.step(fork.keys);
         }
@@ -99,7 +100,7 @@ fn play_on<'a>(
     world: &mut World,
     agent: &mut Agent,
     skips: bool,
-    waiting: &mut Vec<(Fork<'a>, World)>,
+    waiting: &mut Vec<(Fork<'a>, SavedWorld)>,
 ) -> u32 {
     let (mut forks, mut skipped) = (Vec::new(), 0);
     let mut earlier: Vec<(Snapshot, Recollection, Positions)> = Vec::new();
@@ -108,7 +109,7 @@ fn play_on<'a>(
         for _ in 0..span {
             let keys = agent.act_together(party, &world.observe(), &mut forks);
             if !forks.is_empty() {
-                waiting.extend(forks.drain(..).map(|fork| (fork, world.clone())));
+                waiting.extend(forks.drain(..).map(|fork| (fork, world.save())));
                 earlier.clear();
             }
             world.step(keys);

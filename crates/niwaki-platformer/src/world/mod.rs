@@ -4,6 +4,7 @@ mod blocks;
 mod contacts;
 mod player;
 mod repetition;
+mod saving;
 mod spawning;
 mod sprites;
 
@@ -14,6 +15,7 @@ use crate::{Cause, Keys, Kills, Kind, Kinds, Level, Observation, Outcome, Rules,
 use crate::{TICKS_PER_SECOND, Tile, cell};
 use player::Player;
 pub use repetition::Snapshot;
+pub use saving::SavedWorld;
 pub(crate) use spawning::Screen;
 use spawning::Spawner;
 pub use sprites::Look;
