@@ -7,7 +7,7 @@ use crate::glance::glance;
 use crate::leaf::Behaviour::*;
 use crate::leaf::Upkeep;
 use crate::leaves::{LEAVES, act};
-use crate::navigation::{Pathfinder, Pilot};
+use crate::navigation::{Changes, Pathfinder, Pilot};
 use crate::state::State;
 use crate::traps::find_gap;
 
@@ -37,7 +37,8 @@ impl Tick<'_> {
         self.state.board.observe(self.seen);
         let upkeep = *self.state.upkeep.get_or_insert_with(upkeep);
         if upkeep >= Upkeep::Map {
-            let changes = self.state.navigator.observe(self.finder, self.seen);
+            let mut changes = Changes::default();
+            (self.state.navigator).observe(self.finder, self.seen, &mut changes);
             if upkeep == Upkeep::Tracks {
                 let blank = || self.finder.spare.take().unwrap_or_default();
                 let foresight = self.state.foresight.get_or_insert_with(blank);

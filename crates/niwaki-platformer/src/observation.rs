@@ -232,6 +232,14 @@ impl<'a> Observation<'a> {
             .within(visible)
     }
 
+    /// Whether that [column](Observation::column) shows anything that is not `known`.
+    #[inline]
+    pub fn has_news(&self, offset: i32, known: Sighting) -> bool {
+        let column = self.world.terrain.column(self.column + offset);
+        let features = column.map_or(Sighting::AIR, |column| column.features);
+        features.differs(known, self.visible) && offset.abs() <= SIGHT
+    }
+
     /// One cell of the terrain grid, by its offset from the player; 0 out of sight.
     pub fn terrain_at(&self, zoom: Zoom, column: i32, row: i32) -> i8 {
         if !Window::ALL.contains(column, row) {

@@ -88,6 +88,13 @@ impl Sighting {
         Sighting(self.0 & in_every_lane(rows))
     }
 
+    /// Whether the two differ in any of these rows.
+    #[inline]
+    pub(crate) fn differs(self, other: Sighting, rows: u16) -> bool {
+        let bits = self.0 ^ other.0;
+        (bits as u64 | (bits >> 64) as u64) & in_every_lane(rows) as u64 != 0
+    }
+
     #[inline]
     fn lane(&self, lane: usize) -> u16 {
         u16::from_le_bytes(self.0.to_le_bytes().as_chunks().0[lane])

@@ -79,56 +79,66 @@ impl Map {
     }
 
     /// Takes in an observation. It reads only the cells that can differ from the `last` view.
-    #[inline]
-    pub fn look(self: &mut Arc<Map>, last: &mut Option<View>, seen: &Observation<'_>) -> Changes {
-        let (column, visible) = (seen.cell().0, seen.column(0).visible());
+    #[inline(always)]
+    pub fn look(
+        self: &mut Arc<Map>,
+        last: &mut Option<View>,
+        seen: &Observation<'_>,
+        changes: &mut Changes,
+    ) {
+        let (column, visible) = (seen.cell().0, seen.visible_rows());
         let (last, was_visible) = last.replace((column, visible)).unwrap_or((-99, 0));
-        let mut changes = Changes::default();
         if self.tall != (seen.mode() != Mode::Small) {
             Arc::make_mut(self).tall ^= true;
             changes.height = true;
         }
         if visible & !was_visible != 0 {
-            // Mostly a jump has shown these rows before.
-            let in_sight = self
-                .columns
-                .get((column - SIGHT) as usize..(column + SIGHT) as usize);
-            let is_known = in_sight.is_some_and(|all| {
-                all.iter().fold(visible, |rows, it| rows & it.visible()) == visible
-            });
-            for offset in if is_known { SIGHT } else { -SIGHT }..SIGHT + 1 {
-                if visible & !self.column(column + offset).visible() != 0 {
-                    self.read(seen, offset..offset + 1, &mut changes);
-                }
-            }
+            self.look_at_new_rows(seen, changes);
         }
         if column != last {
             let scrolled_in = match column - last {
                 moved @ 0.. => (SIGHT + 1 - moved).max(-SIGHT)..SIGHT + 1,
                 moved => -SIGHT..(-SIGHT - moved).min(SIGHT + 1),
             };
-            self.read(seen, scrolled_in, &mut changes);
+            self.read(seen, scrolled_in, changes);
         }
 
         // Tiles change only where the player or a shell touches them.
-        let touched = 0xffu64.rotate_left((seen.cell().1 - 5) as u32) as u16;
         let x = seen.position().0;
         for offset in [cell(x - 8.0) - column, cell(x + 8.0) - column] {
             let known = self.column(column + offset);
-            if (known.rows(Feature::Coin)
-                | known.rows(Feature::Brick)
-                | known.rows(Feature::Question))
-                & touched
-                != 0
-            {
-                self.read(seen, offset..offset + 1, &mut changes);
+            if seen.has_news(offset, known) {
+                std::hint::cold_path();
+                let touched = 0xffu64.rotate_left((seen.cell().1 - 5) as u32) as u16;
+                let loose = [Feature::Coin, Feature::Brick, Feature::Question];
+                if loose.iter().any(|&it| known.rows(it) & touched != 0) {
+                    self.read(seen, offset..offset + 1, changes);
+                }
             }
         }
         for (_, x, _) in seen.bodies().filter(|&(kind, ..)| kind == Kind::Shell) {
             let offset = cell(x) - column;
-            self.read(seen, offset - 1..offset + 2, &mut changes);
+            self.read(seen, offset - 1..offset + 2, changes);
         }
-        changes
+    }
+
+    #[inline(never)]
+    fn look_at_new_rows(self: &mut Arc<Map>, seen: &Observation<'_>, changes: &mut Changes) {
+        let (first, visible) = (seen.cell().0 - SIGHT, seen.visible_rows());
+        let lacks = |known: &Sighting| visible & !known.visible() != 0;
+        let in_sight = self.columns.get(first as usize..);
+        // Mostly a jump has shown these rows before, or in all but the last columns.
+        let known = match in_sight.and_then(<[_]>::first_chunk::<{ 2 * SIGHT as usize }>) {
+            Some(columns) => columns.iter().position(lacks).unwrap_or(columns.len()),
+            None => 0,
+        };
+        for offset in known as i32 - SIGHT..SIGHT + 1 {
+            let known = self.column(first + SIGHT + offset);
+            if lacks(&known) {
+                let updated = known.updated(seen.column(offset));
+                self.record(first + SIGHT + offset, updated, changes);
+            }
+        }
     }
 
     #[inline(always)]
@@ -136,9 +146,8 @@ impl Map {
         for offset in span {
             let column = seen.cell().0 + offset;
             let known = self.column(column);
-            let updated = known.updated(seen.column(offset));
-            if updated != known {
-                self.record(column, updated, changes);
+            if seen.has_news(offset, known) {
+                self.record(column, known.updated(seen.column(offset)), changes);
             }
         }
     }

@@ -97,9 +97,14 @@ impl Navigator {
     }
 
     /// Starts a tick: brings the map, the links and the player's movement up to date.
-    #[inline]
-    pub fn observe(&mut self, finder: &mut Pathfinder, seen: &Observation<'_>) -> Changes {
-        let changes = self.map.look(&mut self.last_view, seen);
+    #[inline(always)]
+    pub fn observe(
+        &mut self,
+        finder: &mut Pathfinder,
+        seen: &Observation<'_>,
+        changes: &mut Changes,
+    ) {
+        self.map.look(&mut self.last_view, seen, changes);
         if let Some(columns) = changes.columns {
             finder.links.invalidate(columns);
             if changes.blocks {
@@ -120,7 +125,6 @@ impl Navigator {
         if !self.motion.is_some_and(is_as_expected) || changes.height {
             self.correct_motion(seen);
         }
-        changes
     }
 
     /// Something that the map does not show has moved the player.
@@ -157,7 +161,7 @@ impl Navigator {
     }
 
     /// Ends a tick: works out where `keys` will take the player.
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, keys: Keys) {
         if std::mem::take(&mut self.is_scripted) {
             self.motion = Some(self.script[self.played - 1].1);

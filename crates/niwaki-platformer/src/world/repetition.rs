@@ -34,9 +34,11 @@ impl World {
     /// Whether the keys pressed since `earlier`, pressed again, would give the same ticks again.
     #[inline]
     pub fn repeats(&self, earlier: &Snapshot) -> bool {
-        self.player.motion.shape.x == earlier.player.motion.shape.x && self.repeats_in_full(earlier)
+        let (now, then) = (&self.player.motion.shape, &earlier.player.motion.shape);
+        (now.x == then.x) & (now.y == then.y) & (now.vy == then.vy) && self.repeats_in_full(earlier)
     }
 
+    #[inline(never)]
     fn repeats_in_full(&self, earlier: &Snapshot) -> bool {
         let (now, then) = (&self.spawner, &earlier.spawner);
         self.player == earlier.player
