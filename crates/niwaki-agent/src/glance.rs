@@ -34,7 +34,8 @@ static WATCHERS: Watchers = {
             while column <= window.columns().1 {
                 let mut row = window.rows().0;
                 while row <= window.rows().1 {
-                    watchers.of_cell[(column + RANGE) as usize][(row + RANGE) as usize] |= 1 << leaf;
+                    watchers.of_cell[(column + RANGE) as usize][(row + RANGE) as usize] |=
+                        1 << leaf;
                     row += 1;
                 }
                 column += 1;
@@ -75,7 +76,9 @@ pub(crate) fn glance(
     let watching = |kind: Kind, column: i32, row: i32| {
         let of_column = WATCHERS.of_cell.get((column + RANGE) as usize);
         let of_cell = of_column.and_then(|rows| rows.get((row + RANGE) as usize));
-        of_cell.map_or(0, |leaves| leaves & WATCHERS.of_kind[usize::from(kind.id())])
+        of_cell.map_or(0, |leaves| {
+            leaves & WATCHERS.of_kind[usize::from(kind.id())]
+        })
     };
     let mut leaves = u128::from(WATCHERS.all);
     let mut holding = u128::from(seen.mark_bodies(watching));

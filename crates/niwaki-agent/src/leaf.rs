@@ -94,8 +94,8 @@ impl Behaviour {
     pub fn window(self) -> Option<Window> {
         match self {
             Body(_, window) | Terrain(_, window) | Clear(window) | Hole(window) => Some(window),
-            Trap(_) | Condition(_) | Press(_) | GoGap(_) | Action(_) | PathTo(_) | PathCondition(_)
-            | PathAction(_) | Recalls(_) | Foresees(..) | Pilots(_) => None,
+            Trap(_) | Condition(_) | Press(_) | GoGap(_) | Action(_) | PathTo(_)
+            | PathCondition(_) | PathAction(_) | Recalls(_) | Foresees(..) | Pilots(_) => None,
         }
     }
 }

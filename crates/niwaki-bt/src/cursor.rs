@@ -160,7 +160,10 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn next_call(&self) -> Call<'a> {
         let (code, address) = (self.code, self.position.next.address());
-        let (leaf, args) = match (self.position.next.hint(), &code.instructions[address as usize]) {
+        let (leaf, args) = match (
+            self.position.next.hint(),
+            &code.instructions[address as usize],
+        ) {
             (Hint::Leaf(leaf), _) => (leaf, 0),
             (_, &Instruction::Leaf { leaf, args, .. }) => (leaf, args),
             _ => unreachable!("a cursor waits only at a leaf"),
@@ -210,19 +213,14 @@ impl<'a> Cursor<'a> {
 
     /// Goes on with a tick until it is over, or the oracle has no answer.
     #[inline(always)]
-    pub fn proceed(
-        &mut self,
-        tick: &mut Tick,
-        oracle: &mut impl Oracle<'a>,
-    ) -> Stop<'a> {
+    pub fn proceed(&mut self, tick: &mut Tick, oracle: &mut impl Oracle<'a>) -> Stop<'a> {
         let (code, coverage) = (self.code, &mut *self.coverage);
         let Position {
             next,
             resumed,
             counters,
         } = &mut *self.position;
-        let (mut jump, mut is_first, mut is_resumed) =
-            (*next, false, std::mem::take(resumed));
+        let (mut jump, mut is_first, mut is_resumed) = (*next, false, std::mem::take(resumed));
         loop {
             if tick.visits_left == 0 {
                 std::hint::cold_path();
@@ -299,8 +297,7 @@ impl<'a> Cursor<'a> {
             };
             let status = oracle.call(call);
             if let Some(Status::Success | Status::Failure) = status {
-                jump = coverage.take(2 * address + u32::from(status == Some(Status::Failure)),
-                );
+                jump = coverage.take(2 * address + u32::from(status == Some(Status::Failure)));
                 continue;
             }
             std::hint::cold_path();

@@ -202,9 +202,11 @@ impl<'a> Party<'a> {
     /// Whether it stands where it stood at `earlier`.
     pub fn is_at(&self, earlier: &Positions) -> bool {
         self.members.len() == earlier.0.len()
-            && self.members.iter().zip(&earlier.0).all(|(one, then)| {
-                one.standing() == then.0 && *one.cursor.position == then.1
-            })
+            && self
+                .members
+                .iter()
+                .zip(&earlier.0)
+                .all(|(one, then)| one.standing() == then.0 && *one.cursor.position == then.1)
     }
 
     /// Runs every tree to the end of the tick, and returns `None`.

@@ -109,7 +109,8 @@ impl Motion {
 
     /// Moves the feet to the middle of an enemy, at height `y`, and springs up.
     pub fn bounce_off(&mut self, y: f32, tiles: &mut impl Obstacles) {
-        self.shape.move_vertically(tiles, y - self.shape.y, LANDING_LIFT);
+        self.shape
+            .move_vertically(tiles, y - self.shape.y, LANDING_LIFT);
         self.bounce();
     }
 

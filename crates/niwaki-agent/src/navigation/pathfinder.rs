@@ -16,7 +16,7 @@ use super::map::Map;
 use super::stunts::StuntSearch;
 
 /// The cache starts afresh when it holds this many links.
-const CAPACITY: usize = 1 << 18;
+const CAPACITY: usize = 1 << 16;
 /// Most searches go no further back than this from their start.
 const NEAR: i32 = 11;
 

@@ -13,8 +13,12 @@ pub(crate) enum Hint {
     /// It is unwatched, and has no arguments.
     Leaf(u32),
     /// The [times](Jump::times) are in its second jump, which is never taken.
-    LoopStart { slot: u32 },
-    LoopStep { slot: u32 },
+    LoopStart {
+        slot: u32,
+    },
+    LoopStep {
+        slot: u32,
+    },
     Finish,
     None,
 }
