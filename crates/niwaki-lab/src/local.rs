@@ -14,6 +14,8 @@ use crate::{
 const MAX_GROUP: usize = 8;
 /// The fewest jobs for each thread.
 const JOBS_A_THREAD: usize = 4;
+/// The last parties of a batch are cut no smaller than this.
+const MIN_PARTY: usize = 32;
 
 /// Plays a [`Task`] on a pool of threads, each of which takes the next episodes when it is free.
 ///
@@ -101,6 +103,23 @@ impl<T: Task> Pool<T> {
         }
     }
 
+    /// Cuts rollouts into jobs. They go episode by episode, so that a worker can use what it worked
+    /// out for the last one, and shrink toward the end, so that all threads finish together.
+    fn jobs<'r, 'a>(&self, rollouts: &'r [Rollout<'a>]) -> Vec<(&'r [Rollout<'a>], Episode)> {
+        let episodes: Vec<_> = rollouts.chunk_by(|a, b| a.1 == b.1).collect();
+        let (mut jobs, mut left) = (Vec::new(), rollouts.len());
+        for &(mut alike) in &episodes {
+            let most = self.group_size(alike.len(), episodes.len());
+            while !alike.is_empty() {
+                let share = (left / (2 * self.workers.len() - 1)).max(MIN_PARTY);
+                let (group, rest) = alike.split_at(most.min(share).min(alike.len()));
+                jobs.push((group, group[0].1));
+                (alike, left) = (rest, left - group.len());
+            }
+        }
+        jobs
+    }
+
     /// Does the jobs, each on its episode, and returns their results in order.
     fn spread<Job: Sync, Done: Send>(
         &mut self,
@@ -142,11 +161,7 @@ impl<T: Task> Evaluator for Pool<T> {
     }
 
     fn roll_out(&mut self, rollouts: &[Rollout]) -> Result<Vec<Played>, Error> {
-        // Jobs go episode by episode, so that a worker can use what it worked out for the last one.
-        let episodes: Vec<_> = rollouts.chunk_by(|a, b| a.1 == b.1).collect();
-        let groups = (episodes.iter())
-            .flat_map(|alike| alike.chunks(self.group_size(alike.len(), episodes.len())));
-        let jobs: Vec<_> = groups.map(|group| (group, group[0].1)).collect();
+        let jobs = self.jobs(rollouts);
         let party_size = self.party_size();
         let done = self.spread(&jobs, |task, worker, group, episode| {
             let mut played = Vec::with_capacity(group.len());
