@@ -3,6 +3,10 @@
 //! All arithmetic is `f32` in the benchmark's order of operations. Regrouping a sum changes
 //! episodes.
 
+mod sweep;
+
+pub(crate) use sweep::Footprint;
+
 /// The side of a tile, in pixels.
 pub(crate) const TILE: f32 = 16.0;
 /// Longer moves are made in steps of this size, so that nothing tunnels through a tile.
@@ -29,14 +33,6 @@ pub(crate) fn truncate(value: f32) -> i32 {
 #[inline]
 fn bit(row: i32) -> u64 {
     1 << (row & 63)
-}
-
-/// The rows from the one at height `top` down to the one at `bottom`.
-#[inline(always)]
-fn rows_between(top: f32, bottom: f32) -> u64 {
-    let first = cell(top);
-    let rows = !(!1u64).wrapping_shl(cell(bottom).wrapping_sub(first) as u32);
-    rows.rotate_left(first as u32)
 }
 
 /// What a body moves against: the world's tiles, or an agent's memory of them.
@@ -112,43 +108,6 @@ fn next_step(distance: &mut f32) -> f32 {
     step
 }
 
-/// Where `distance` leads from `start`, if it takes at most `STEPS` steps and nothing is in the way.
-#[inline(always)]
-fn after_steps<const STEPS: usize>(mut start: f32, mut distance: f32) -> f32 {
-    for _ in 1..STEPS {
-        start += next_step(&mut distance);
-    }
-    start + distance
-}
-
-/// The tiles in the columns that a box covers, as masks of rows.
-#[derive(Clone, Copy)]
-pub(crate) struct Footprint {
-    /// Solid or one-way.
-    floor: u64,
-    solid: u64,
-    loose: u64,
-}
-
-impl Footprint {
-    #[inline(always)]
-    pub fn at(x: f32, tiles: &impl Obstacles) -> Footprint {
-        let of = |column| {
-            (
-                tiles.solid(column),
-                tiles.one_way(column),
-                tiles.loose(column),
-            )
-        };
-        let (left, right) = (of(cell(x - HALF_WIDTH)), of(cell(x + HALF_WIDTH)));
-        Footprint {
-            floor: left.0 | right.0 | left.1 | right.1,
-            solid: left.0 | right.0,
-            loose: left.2 | right.2,
-        }
-    }
-}
-
 impl Shape {
     pub(crate) fn at(x: f32, y: f32, height: f32) -> Shape {
         Shape {
@@ -178,75 +137,6 @@ impl Shape {
     #[inline]
     fn others(&self, column: i32) -> u64 {
         !(u64::from(column == cell(self.x)) << (cell(self.y) & 63))
-    }
-
-    /// Moves by a `vx` of at most one step, if the box stands and there is floor and room ahead.
-    /// That is what both moves below come to in most ticks of a walker.
-    #[inline(always)]
-    pub(crate) fn walks_on(&mut self, tiles: &impl Obstacles) -> bool {
-        let (x, row) = (self.x + self.vx, cell(self.y));
-        let column = cell(x + HALF_WIDTH.copysign(self.vx));
-        let solid = tiles.solid(column);
-        let is_free = self.on_ground
-            && self.vy > 0.0
-            && row > 0
-            && self.y == (16 * row + 15) as f32
-            && solid & (bit(row) | bit(cell(self.y - self.height))) == 0
-            && (solid | tiles.one_way(column)) & bit(row + 1) != 0;
-        if is_free {
-            self.x = x;
-        }
-        is_free
-    }
-
-    /// [`Shape::move_sideways`], in one go if there is nothing where the box ends up. It covers
-    /// there every column that its front has entered on the way.
-    #[inline(always)]
-    pub(crate) fn sweep_sideways<const STEPS: usize>(
-        &mut self,
-        tiles: &mut impl Obstacles,
-    ) -> (Sideways, Footprint) {
-        let x = after_steps::<STEPS>(self.x, self.vx);
-        let there = Footprint::at(x, tiles);
-        if (there.solid | there.loose) & rows_between(self.y - self.height, self.y) == 0
-            && self.vx.abs() <= STEP + (STEP - 1.0) * (STEPS - 1) as f32
-        {
-            self.x = x;
-            return (Sideways::Free, there);
-        }
-        let end = self.move_sideways(tiles, false);
-        (end, Footprint::at(self.x, tiles))
-    }
-
-    /// [`Shape::move_vertically`] by `vy`, in one go if the box stands or nothing is near.
-    #[inline(always)]
-    pub(crate) fn sweep_vertically(
-        &mut self,
-        tiles: &mut impl Obstacles,
-        here: Footprint,
-        landing_lift: f32,
-    ) -> Vertical {
-        if std::mem::take(&mut self.on_ground) {
-            let row = cell(self.y);
-            if self.vy > 0.0
-                && row > 0
-                && self.y == (16 * row + 15) as f32
-                && here.floor & bit(row + 1) != 0
-                && (here.solid | here.loose) & bit(row) | here.loose & bit(row + 1) == 0
-            {
-                self.on_ground = true;
-                return Vertical::Landed;
-            }
-        }
-        let y = after_steps::<3>(self.y, self.vy);
-        let top = if y < self.y { y } else { self.y } - self.height;
-        let bottom = if y + 1.0 > self.y { y + 1.0 } else { self.y };
-        if (here.floor | here.loose) & rows_between(top, bottom) == 0 && self.vy.abs() <= 3.0 * STEP
-        {
-            self.y = y;
-            return Vertical::Free;
-        }
-        self.move_vertically(tiles, self.vy, landing_lift)
     }
 
     /// Moves by `vx`. With `minds_ledges`, a drop ahead blocks like a wall.

@@ -1,12 +1,12 @@
 //! Recalled, shared and skipped episodes come out as played ones do, level by level, and each
 //! shortcut saves work.
 
-use niwaki::agent::{Controller, vocabulary};
+use niwaki::agent::{Agent, Controller, vocabulary};
 use niwaki::bt::{LeafKind, Program, Runner, Tree, Vocabulary};
 use niwaki::lab::{
     Episode, Evaluator, Grammar, LocalEvaluator, Outcome, Player, Run, Settings, Task, TaskError,
 };
-use niwaki::platformer::{Level, Rules};
+use niwaki::platformer::{Level, Rules, World};
 use niwaki::{Benchmark, Console};
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -191,5 +191,38 @@ fn every_predictive_leaf_gives_the_same_outcomes_with_shortcuts() {
             outcomes.collect::<Vec<_>>() == expected,
             "in parties of {size}"
         );
+    }
+}
+
+/// A party takes in many conditions at a glance, and a single agent calls each.
+#[test]
+fn every_plain_condition_holds_in_a_party_when_it_does_alone() {
+    let leaves = vocabulary().leaves().iter();
+    let conditions = leaves
+        .take_while(|leaf| leaf.name() != "WillBeHit")
+        .filter(|leaf| leaf.kind() == LeafKind::Condition && leaf.parameters().is_empty());
+    let calls = conditions.map(|leaf| leaf.name()).chain(["GoGapOnRight"]);
+    let tree = |call| format!("selector {{ sequence {{ {call} Fire NOP }} DefaultGoRight }}");
+    let programs: Vec<_> = calls.map(|call| compile(&tree(call))).collect();
+    assert!(programs.len() > 50);
+
+    let (benchmark, mut console) = (Benchmark::default(), Console::default());
+    for case in 0..10 {
+        let episode = Episode { seed: 3, case };
+        let mut runners: Vec<_> = programs.iter().map(Runner::new).collect();
+        let together = benchmark.play_together(&mut console, episode, &mut runners);
+        let level = benchmark.level(episode).unwrap();
+        for (program, outcome) in programs.iter().zip(together.unwrap()) {
+            let (mut agent, mut runner) = (Agent::default(), Runner::new(program));
+            let mut world = World::new(&level, Rules::default());
+            while world.outcome().is_none() {
+                world.step(agent.act(&mut runner, &world.observe()));
+            }
+            let end = world.summary();
+            assert_eq!(
+                (outcome.score(), outcome.steps()),
+                (end.score, end.ticks.into())
+            );
+        }
     }
 }

@@ -16,13 +16,17 @@ struct Game {
     state: u64,
 }
 
+impl Game {
+    fn holds(&self, leaf: u64) -> bool {
+        (u64::from(self.tick / 7) + leaf + self.state / 50).is_multiple_of(3)
+    }
+}
+
 impl Leaves for Game {
     fn run(&mut self, call: Call<'_>) -> Status {
         let leaf = call.leaf() as u64;
         if self.only_looks(call) {
-            return (u64::from(self.tick / 7) + leaf + self.state / 50)
-                .is_multiple_of(3)
-                .into();
+            return self.holds(leaf).into();
         }
         // Left and Right do the same, so that parts of a party can meet again.
         let weight = call.args().first().map_or(0, |x| x.to_bits() % 5);
@@ -39,6 +43,17 @@ impl Leaves for Game {
 impl SharedLeaves for Game {
     fn only_looks(&self, call: Call<'_>) -> bool {
         call.leaf() < 2
+    }
+
+    /// In every other tick, it answers both conditions at once.
+    fn look(&mut self, call: Call<'_>, answers: &mut Answers) -> Option<Status> {
+        if self.tick.is_multiple_of(2) {
+            answers.add(
+                3,
+                u128::from(self.holds(0)) | u128::from(self.holds(1)) << 1,
+            );
+        }
+        self.only_looks(call).then(|| self.run(call))
     }
 }
 

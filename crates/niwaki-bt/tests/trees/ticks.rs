@@ -68,6 +68,22 @@ fn each_node_runs_as_documented() {
 }
 
 #[test]
+fn long_and_deeply_nested_loops_count_every_round() {
+    for (text, lefts) in [
+        ("loop 127 { Left }", 127),
+        ("loop 128 { Left }", 128),
+        (
+            "loop 2 { loop 3 { loop 2 { loop 5 { loop 2 { Left } } } } }",
+            120,
+        ),
+    ] {
+        let mut runner = Runner::new(&program(&format!("sequence {{ {text} Right }}")));
+        let expected = "L".repeat(lefts) + "RL";
+        assert_eq!(ticks(&mut runner, lefts + 2).concat(), expected, "{text}");
+    }
+}
+
+#[test]
 fn a_reset_runner_is_as_a_fresh_one() {
     let program = program("loop 2 { Left Go(0, 0) }");
     let fresh = ticks(&mut Runner::new(&program), 9);
