@@ -7,17 +7,21 @@ use crate::leaf::Behaviour::{Body, Condition, PathCondition};
 use crate::leaves::LEAVES;
 use crate::state::State;
 
-/// No window of a [`Body`] leaf lies further from the player.
+/// A glance goes no further from the player.
 const RANGE: i32 = 5;
 const SIDE: usize = 2 * RANGE as usize + 1;
 
-/// The [`Body`] leaves, in sets whose bit `n` stands for leaf `n`.
+/// The [`Body`] leaves that a glance answers, in sets whose bit `n` stands for leaf `n`.
 struct Watchers {
     all: u16,
     /// Those that look at each cell, by column and row.
     of_cell: [[u16; SIDE]; SIDE],
     /// Those that look for each kind, by its id.
     of_kind: [u16; 32],
+}
+
+const fn is_in_range((first, last): (i32, i32)) -> bool {
+    -RANGE <= first && last <= RANGE
 }
 
 static WATCHERS: Watchers = {
@@ -27,8 +31,11 @@ static WATCHERS: Watchers = {
         of_kind: [0; 32],
     };
     let mut leaf = 0;
-    while leaf < LEAVES.len() {
-        if let Body(kinds, window) = LEAVES[leaf].behaviour {
+    while leaf < u16::BITS as usize {
+        if let Body(kinds, window) = LEAVES[leaf].behaviour
+            && is_in_range(window.columns())
+            && is_in_range(window.rows())
+        {
             watchers.all |= 1 << leaf;
             let mut column = window.columns().0;
             while column <= window.columns().1 {
@@ -52,20 +59,28 @@ static WATCHERS: Watchers = {
 };
 
 /// The numbers of the leaves that are marked as [flags](crate::leaf::Leaf::is_flag).
-const FLAGS: [usize; 5] = {
-    let (mut flags, mut found, mut leaf) = ([0; 5], 0, 0);
-    while leaf < LEAVES.len() {
-        if LEAVES[leaf].is_flag {
-            flags[found] = leaf;
-            found += 1;
+const FLAGS: &[usize] = {
+    const FOUND: ([usize; LEAVES.len()], usize) = {
+        let (mut flags, mut count, mut leaf) = ([0; LEAVES.len()], 0, 0);
+        while leaf < LEAVES.len() {
+            if LEAVES[leaf].is_flag {
+                flags[count] = leaf;
+                count += 1;
+            }
+            leaf += 1;
         }
-        leaf += 1;
-    }
-    assert!(found == flags.len());
-    flags
+        (flags, count)
+    };
+    FOUND.0.split_at(FOUND.1).0
 };
 
-/// Adds the answers of the [`Body`] leaves and the flags, and returns that of `call`, which is one of them.
+/// Whether a glance answers this [`Body`] leaf.
+#[inline(always)]
+pub(crate) fn is_watcher(leaf: usize) -> bool {
+    WATCHERS.all.unbounded_shr(leaf as u32) & 1 != 0
+}
+
+/// Adds the answers of the watchers and the flags, and returns that of `call`, which is one of them.
 #[inline(always)]
 pub(crate) fn glance(
     state: &State,
@@ -82,11 +97,13 @@ pub(crate) fn glance(
     };
     let mut leaves = u128::from(WATCHERS.all);
     let mut holding = u128::from(seen.mark_bodies(watching));
-    for leaf in FLAGS {
-        let holds = match LEAVES[leaf].behaviour {
-            Condition(holds) => holds(&state.board, seen, &call),
-            PathCondition(holds) => holds(&state.navigator, seen, &call),
-            _ => unreachable!("a flag is a condition"),
+    for &leaf in FLAGS {
+        let holds = if let Condition(holds) = LEAVES[leaf].behaviour {
+            holds(&state.board, seen, &call)
+        } else if let PathCondition(holds) = LEAVES[leaf].behaviour {
+            holds(&state.navigator, seen, &call)
+        } else {
+            unreachable!("a flag is a condition")
         };
         leaves |= 1 << leaf;
         holding |= u128::from(holds) << leaf;

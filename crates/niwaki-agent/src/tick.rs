@@ -3,7 +3,7 @@
 use niwaki_bt::{Answers, Call, Leaves, Program, SharedLeaves, Status};
 use niwaki_platformer::{Feature, Keys, Observation};
 
-use crate::glance::glance;
+use crate::glance::{glance, is_watcher};
 use crate::leaf::Behaviour::*;
 use crate::leaf::Upkeep;
 use crate::leaves::{LEAVES, act};
@@ -115,6 +115,7 @@ impl SharedLeaves for Tick<'_> {
         let leaf = &LEAVES[call.leaf()];
         match leaf.behaviour {
             Condition(_) | PathCondition(_) if !leaf.is_flag => Some(self.run(call)),
+            Body(..) if !is_watcher(call.leaf()) => Some(self.run(call)),
             Body(..) | Condition(_) | PathCondition(_) => {
                 Some(glance(self.state, self.seen, call, answers).into())
             }

@@ -144,8 +144,8 @@ impl<'a> Memo<'a> {
             return 0;
         };
         let mut changed = 0;
-        for half in 0..2 {
-            let asked = (before.known[half] | was_acting[half]) & wanted;
+        for (half, acted) in was_acting.into_iter().enumerate() {
+            let asked = (before.known[half] | acted) & wanted;
             while let left @ 1.. = asked & !(self.answers.known[half] | self.acting[half]) {
                 let leaf = 64 * half as u32 + left.trailing_zeros();
                 let call = Call {
@@ -155,8 +155,8 @@ impl<'a> Memo<'a> {
                 };
                 self.learn(leaves, call);
             }
-            let differing = (before.failing[half] ^ self.answers.failing[half])
-                | (was_acting[half] ^ self.acting[half]);
+            let differing =
+                (before.failing[half] ^ self.answers.failing[half]) | (acted ^ self.acting[half]);
             changed |= asked & differing;
         }
         let asked = self.queries.len();

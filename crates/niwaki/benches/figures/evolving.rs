@@ -38,21 +38,28 @@ pub fn runs() {
     }
 }
 
-/// Whole runs of the papers' method, beside those of another release.
+/// Whole runs of the papers' method, beside those of another release. Where the two evolve
+/// different trees the work differs too, so it takes several seeds.
 pub fn releases() {
     let Some(baseline) = baseline() else {
         return println!("  not measured: NIWAKI_BASELINE does not name another release's binary");
     };
     for controller in CONTROLLERS {
-        let flags = format!("--controller {controller} --evaluations {SHORT}");
-        let times = at_once(&[NIWAKI, &baseline], |program| {
-            run_program(program, &format!("evolve --out run {flags} --threads 1")).processor_seconds
-        });
-        println!(
-            "  {flags}: {:.1} s of processor time, {:.2} times as fast as the baseline",
-            times[0],
-            times[1] / times[0]
-        );
+        let mut totals = [0.0; 2];
+        for seed in 1..=5 {
+            let flags = format!("--controller {controller} --evaluations {SHORT} --seed {seed}");
+            let times = at_once(&[NIWAKI, &baseline], |program| {
+                let line = format!("evolve --out run {flags} --threads 1");
+                run_program(program, &line).processor_seconds
+            });
+            println!(
+                "  {flags}: {:.1} s of processor time, {:.2} times as fast as the baseline",
+                times[0],
+                times[1] / times[0]
+            );
+            totals = [totals[0] + times[0], totals[1] + times[1]];
+        }
+        println!("  all together: {:.2} times as fast", totals[1] / totals[0]);
     }
 }
 
