@@ -74,7 +74,7 @@ const FLAGS: &[usize] = {
     FOUND.0.split_at(FOUND.1).0
 };
 
-/// Whether a glance answers this [`Body`] leaf.
+/// Whether this is a [`Body`] leaf that a glance answers.
 #[inline(always)]
 pub(crate) fn is_watcher(leaf: usize) -> bool {
     WATCHERS.all.unbounded_shr(leaf as u32) & 1 != 0

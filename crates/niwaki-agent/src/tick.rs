@@ -7,7 +7,7 @@ use crate::glance::{glance, is_watcher};
 use crate::leaf::Behaviour::*;
 use crate::leaf::Upkeep;
 use crate::leaves::{LEAVES, act};
-use crate::navigation::{Changes, Pathfinder, Pilot};
+use crate::navigation::{Pathfinder, Pilot};
 use crate::state::State;
 use crate::traps::find_gap;
 
@@ -37,8 +37,7 @@ impl Tick<'_> {
         self.state.board.observe(self.seen);
         let upkeep = *self.state.upkeep.get_or_insert_with(upkeep);
         if upkeep >= Upkeep::Map {
-            let mut changes = Changes::default();
-            (self.state.navigator).observe(self.finder, self.seen, &mut changes);
+            let changes = self.state.navigator.observe(self.finder, self.seen);
             if upkeep == Upkeep::Tracks {
                 let blank = || self.finder.spare.take().unwrap_or_default();
                 let foresight = self.state.foresight.get_or_insert_with(blank);
@@ -99,7 +98,7 @@ impl Leaves for Tick<'_> {
 }
 
 impl SharedLeaves for Tick<'_> {
-    #[inline]
+    #[inline(always)]
     fn only_looks(&self, call: Call<'_>) -> bool {
         match LEAVES[call.leaf()].behaviour {
             Body(..) | Terrain(..) | Clear(_) | Hole(_) | Condition(_) | PathCondition(_)
@@ -113,17 +112,20 @@ impl SharedLeaves for Tick<'_> {
     #[inline(always)]
     fn look(&mut self, call: Call<'_>, answers: &mut Answers) -> Option<Status> {
         let leaf = &LEAVES[call.leaf()];
-        match leaf.behaviour {
-            Condition(_) | PathCondition(_) if !leaf.is_flag => Some(self.run(call)),
-            Body(..) if !is_watcher(call.leaf()) => Some(self.run(call)),
-            Body(..) | Condition(_) | PathCondition(_) => {
-                Some(glance(self.state, self.seen, call, answers).into())
-            }
-            Terrain(..) | Clear(_) | Hole(_) | Recalls(_) => Some(self.run(call)),
-            Trap(side) => (self.state.board.traps.recognise(self.seen, side)).map(Status::from),
-            GoGap(_) => self.only_looks(call).then_some(Status::Failure),
-            Press(_) | Action(_) | PathTo(_) | PathAction(_) | Foresees(..) | Pilots(_) => None,
+        if leaf.is_flag || is_watcher(call.leaf()) {
+            return Some(glance(self.state, self.seen, call, answers).into());
         }
+        // These two find their answer while they find out whether they only look.
+        if let Trap(side) = leaf.behaviour {
+            return (self.state.board.traps.recognise(self.seen, side)).map(Status::from);
+        }
+        if let GoGap(_) = leaf.behaviour {
+            return self.only_looks(call).then_some(Status::Failure);
+        }
+        if self.only_looks(call) {
+            return Some(self.run(call));
+        }
+        None
     }
 }
 

@@ -80,12 +80,8 @@ impl Map {
 
     /// Takes in an observation. It reads only the cells that can differ from the `last` view.
     #[inline(always)]
-    pub fn look(
-        self: &mut Arc<Map>,
-        last: &mut Option<View>,
-        seen: &Observation<'_>,
-        changes: &mut Changes,
-    ) {
+    pub fn look(self: &mut Arc<Map>, last: &mut Option<View>, seen: &Observation<'_>) -> Changes {
+        let mut changes = Changes::default();
         let (column, visible) = (seen.cell().0, seen.visible_rows());
         let (last, was_visible) = last.replace((column, visible)).unwrap_or((-99, 0));
         if self.tall != (seen.mode() != Mode::Small) {
@@ -93,14 +89,14 @@ impl Map {
             changes.height = true;
         }
         if visible & !was_visible != 0 {
-            self.look_at_new_rows(seen, changes);
+            self.look_at_new_rows(seen, &mut changes);
         }
         if column != last {
             let scrolled_in = match column - last {
                 moved @ 0.. => (SIGHT + 1 - moved).max(-SIGHT)..SIGHT + 1,
                 moved => -SIGHT..(-SIGHT - moved).min(SIGHT + 1),
             };
-            self.read(seen, scrolled_in, changes);
+            self.read(seen, scrolled_in, &mut changes);
         }
 
         // Tiles change only where the player or a shell touches them.
@@ -112,14 +108,15 @@ impl Map {
                 let touched = 0xffu64.rotate_left((seen.cell().1 - 5) as u32) as u16;
                 let loose = [Feature::Coin, Feature::Brick, Feature::Question];
                 if loose.iter().any(|&it| known.rows(it) & touched != 0) {
-                    self.read(seen, offset..offset + 1, changes);
+                    self.read(seen, offset..offset + 1, &mut changes);
                 }
             }
         }
         for (_, x, _) in seen.bodies().filter(|&(kind, ..)| kind == Kind::Shell) {
             let offset = cell(x) - column;
-            self.read(seen, offset - 1..offset + 2, changes);
+            self.read(seen, offset - 1..offset + 2, &mut changes);
         }
+        changes
     }
 
     #[inline(never)]

@@ -25,7 +25,6 @@ mod tests;
 pub use chart::Chart;
 pub(crate) use foresight::{Foresight, Pilot, Prize};
 pub use graph::{Link, LinkKind, Node};
-pub(crate) use map::Changes;
 pub(crate) use navigator::Navigator;
 pub(crate) use pathfinder::Pathfinder;
 pub(crate) use targets::Target;

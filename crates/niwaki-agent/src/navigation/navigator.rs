@@ -98,13 +98,8 @@ impl Navigator {
 
     /// Starts a tick: brings the map, the links and the player's movement up to date.
     #[inline(always)]
-    pub fn observe(
-        &mut self,
-        finder: &mut Pathfinder,
-        seen: &Observation<'_>,
-        changes: &mut Changes,
-    ) {
-        self.map.look(&mut self.last_view, seen, changes);
+    pub fn observe(&mut self, finder: &mut Pathfinder, seen: &Observation<'_>) -> Changes {
+        let changes = self.map.look(&mut self.last_view, seen);
         if let Some(columns) = changes.columns {
             finder.links.invalidate(columns);
             if changes.blocks {
@@ -125,6 +120,7 @@ impl Navigator {
         if !self.motion.is_some_and(is_as_expected) || changes.height {
             self.correct_motion(seen);
         }
+        changes
     }
 
     /// Something that the map does not show has moved the player.

@@ -21,7 +21,7 @@ fn while_playing(mut check: impl FnMut(&Navigator, &mut Pathfinder, &Observation
         let (mut finder, mut furthest) = (Pathfinder::default(), 0);
         for tick in 0..500 {
             let seen = world.observe();
-            navigator.observe(&mut finder, &seen, &mut Default::default());
+            navigator.observe(&mut finder, &seen);
             furthest = furthest.max(seen.cell().0);
             assert_eq!(
                 navigator.map.width(),
