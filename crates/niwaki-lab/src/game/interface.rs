@@ -7,7 +7,7 @@ use niwaki_bt::{
     VocabularyError,
 };
 
-use super::task::TaskError;
+use crate::support::TaskError;
 
 /// How many thresholds a grammar chooses among, unless they are given.
 const THRESHOLDS: u32 = 21;

@@ -1,9 +1,10 @@
 //! The seam between the tools and a game.
 
+mod evaluator;
 mod grammar;
 mod interface;
 mod playthrough;
-mod simulation;
+mod score;
 mod task;
 mod trace;
 
@@ -11,13 +12,17 @@ use niwaki_bt::Vocabulary;
 use serde_json::{Map, Value};
 use toml::Table;
 
+pub use evaluator::{Evaluator, Played, Player, Rollout, play_each};
+pub(crate) use evaluator::{episodes, is_noisy, miscounted, play_checked};
 pub use interface::{Action, Environment, Interface, Measure};
 pub use playthrough::{Observer, Playthrough, play_through};
-pub use simulation::{Registry, Simulated, Simulation};
-pub use task::{Determinism, Episode, MAX_METRICS, Outcome, Task, TaskError};
+pub(crate) use score::test;
+pub use score::{Score, score};
+pub use task::{Determinism, MAX_METRICS, Outcome, Task};
 pub use trace::{Detail, Frame, Tick, Trace, Visit};
 
-use crate::{Error, Evaluator, Inputs, Score, Setting, SettingsError};
+use crate::settings::{Inputs, Setting};
+use crate::support::{Error, SettingsError};
 
 /// A game, as every command and function sees it. `own` is always a table of its own settings.
 ///

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 
 use niwaki_bt::{Call, Runner, Status};
 
-use super::task::{Outcome, TaskError};
+use super::task::Outcome;
 use super::trace::{Detail, Frame, Tick, Trace, Visit};
+use crate::support::TaskError;
 
 /// An episode that is under way.
 pub trait Playthrough: Sized {

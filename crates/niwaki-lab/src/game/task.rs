@@ -1,12 +1,12 @@
 //! A game in Rust, as evolution plays it.
 
-use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
 use niwaki_bt::{Runner, Vocabulary};
 use serde::{Deserialize, Serialize};
 
 use super::trace::{Detail, Trace};
+use crate::support::{Episode, TaskError};
 
 /// The most metrics that an [`Outcome`] holds.
 pub const MAX_METRICS: usize = 8;
@@ -113,21 +113,6 @@ pub enum Determinism {
     Noisy,
 }
 
-/// One game to play.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Episode {
-    /// The set that it belongs to.
-    pub seed: i64,
-    /// Its place in the set: below [`Task::cases`], or among [`Task::test_cases`].
-    pub case: usize,
-}
-
-impl fmt::Display for Episode {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "seed {}, case {}", self.seed, self.case)
-    }
-}
-
 /// How an episode went.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
@@ -214,21 +199,5 @@ impl Outcome {
     /// The metrics.
     pub fn metrics(&self) -> &[f64] {
         &self.metrics[..self.count as usize]
-    }
-}
-
-/// Why a task could not play an episode.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct TaskError {
-    message: String,
-}
-
-impl TaskError {
-    /// An error with this message. The episode is named for you.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-        }
     }
 }

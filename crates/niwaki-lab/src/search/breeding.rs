@@ -1,8 +1,7 @@
 //! Selection and variation. Guidance is the part that goes by how often each block acted.
 
 use super::Generation;
-use crate::Individual;
-use crate::population::Standing;
+use crate::search::{Individual, Standing};
 
 /// As many offspring as there are parents, not yet scored. `parents` is the generation's population
 /// without the scores of seeds that are left behind. An invalid or overgrown child gives way to a

@@ -5,7 +5,8 @@ use std::mem;
 use serde::{Deserialize, Serialize};
 
 use super::{Batch, Generation, Search, breeding, noise};
-use crate::{Error, Individual};
+use crate::search::Individual;
+use crate::support::Error;
 
 pub(super) type Ga = Generational<true>;
 pub(super) type RandomSearch = Generational<false>;

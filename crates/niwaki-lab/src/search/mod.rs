@@ -6,7 +6,9 @@ mod generational;
 mod memetic;
 mod noise;
 mod objectives;
+mod population;
 mod registry;
+mod trainer;
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Codon, Grammar, Random};
@@ -19,8 +21,12 @@ pub use objectives::Tradeoff;
 pub use registry::register_search;
 pub(crate) use registry::{Registered, check_new_run, passed_over};
 
-use crate::population::founders;
-use crate::{Error, Individual, Settings, Threads};
+pub use population::Individual;
+pub(crate) use population::{Member, Standing, founders};
+pub(crate) use trainer::Trainer;
+
+use crate::settings::Settings;
+use crate::support::{Error, Threads};
 
 /// A way to look for good trees. [`register_search`] makes one a value of the `search` setting.
 ///

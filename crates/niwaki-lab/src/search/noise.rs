@@ -2,8 +2,8 @@
 //!
 //! Seeds differ in how hard they are, so what is carried over is the lead over the others.
 
-use crate::population::Standing;
-use crate::{Individual, Noise};
+use crate::search::{Individual, Standing};
+use crate::settings::Noise;
 
 /// The weight of the past in a moving average.
 const INERTIA: f64 = 0.5;

@@ -3,7 +3,9 @@
 use niwaki_ge::pareto_merits;
 use serde::{Deserialize, Serialize};
 
-use crate::{Individual, Settings, SettingsError};
+use crate::search::Individual;
+use crate::settings::Settings;
+use crate::support::SettingsError;
 
 /// One of a run's objectives.
 #[derive(Clone, Copy, Debug)]

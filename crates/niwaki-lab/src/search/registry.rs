@@ -10,8 +10,9 @@ use toml::Table;
 use super::generational::{Ga, RandomSearch};
 use super::memetic::Memetic;
 use super::{Generation, Rung, Search};
-use crate::trainer::Trainer;
-use crate::{Error, Individual, Settings, SettingsError, Variation};
+use crate::search::{Individual, Trainer};
+use crate::settings::{Settings, Variation};
+use crate::support::{Error, SettingsError};
 
 static SEARCHES: LazyLock<RwLock<Vec<Registered>>> = LazyLock::new(|| {
     vec![

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::error::SettingsError;
+use crate::support::SettingsError;
 
 /// Reads a name in any letter case, for `#[serde(deserialize_with)]`.
 pub(super) fn name<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {

@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::{Table, Value};
 
-use super::error::SettingsError;
 use super::layers::Layers;
+use crate::support::SettingsError;
 
 /// Declares a struct of settings. Each field's documentation is the help of its flag.
 ///

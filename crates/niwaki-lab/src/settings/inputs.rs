@@ -36,7 +36,7 @@ crate::settings! {
         rescore: bool = false, Switch;
         /// How many threads or processes play; 0 is one a core. It never changes the result.
         #[serde(skip_serializing)]
-        threads: usize = 0, Number("N"), 0..=crate::threads::MAX_THREADS;
+        threads: usize = 0, Number("N"), 0..=crate::support::MAX_THREADS;
         /// Whether to skip play whose outcome is known. It never changes the result.
         #[serde(skip_serializing)]
         shortcuts: bool = true, Switch;

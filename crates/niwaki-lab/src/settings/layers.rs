@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use toml::{Spanned, Table, Value};
 
-use super::error::SettingsError;
-use crate::input::explained;
+use crate::support::{SettingsError, explained};
 
 pub(super) const MAX_FILE: usize = 1 << 20;
 
@@ -68,8 +67,9 @@ impl Layers {
     }
 
     /// Reads a settings file.
-    pub fn read(file: &Path) -> Result<Self, crate::Error> {
-        let layers = Self::parse(&crate::read_text(file)?).map_err(|it| it.in_file(file))?;
+    pub fn read(file: &Path) -> Result<Self, crate::support::Error> {
+        let layers =
+            Self::parse(&crate::support::read_text(file)?).map_err(|it| it.in_file(file))?;
         Ok(layers.in_file(file))
     }
 

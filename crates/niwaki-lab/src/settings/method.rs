@@ -7,10 +7,10 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::choices::{self, Noise, Variation};
-use super::error::SettingsError;
 use super::layers::{Layers, MAX_FILE};
 use super::schedule::Schedule;
 use super::seeds::{FIRST_VALIDATION_SEED, MAX_SEED, SeedRange};
+use crate::support::SettingsError;
 
 const MAX_EVALUATIONS: u64 = 1_000_000_000_000;
 const MAX_DEPTH: usize = 1_000_000;

@@ -2,7 +2,6 @@
 
 mod choices;
 mod declare;
-mod error;
 mod inputs;
 mod layers;
 mod method;
@@ -11,7 +10,6 @@ mod seeds;
 
 pub use choices::{Noise, Variation};
 pub use declare::{Kind, Setting, one_or_more, within};
-pub use error::SettingsError;
 pub use inputs::Inputs;
 pub use layers::Layers;
 pub use method::Settings;

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::error::SettingsError;
+use crate::support::SettingsError;
 
 /// The default seeds of the test set. Training passes over them.
 pub const TEST_SEEDS: RangeInclusive<i64> = 666..=685;

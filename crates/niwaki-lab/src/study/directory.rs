@@ -10,10 +10,8 @@ use super::merge::merge;
 use super::plan::Study;
 use super::saved::{SavedStudy, has_spent};
 use super::{handback, manifest};
-use crate::directory::RunDirectory;
-use crate::error::{cannot_write, refusal};
-use crate::restoring::restore_files;
-use crate::{Error, SavedRun};
+use crate::store::{RunDirectory, SavedRun, restore_files};
+use crate::support::{Error, cannot_write, refusal};
 
 /// A study directory, which no other process can write while this exists.
 #[derive(Debug)]

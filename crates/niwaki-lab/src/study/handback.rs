@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use super::job::{Job, RunFiles};
 use super::manifest::write_through;
 use super::saved::has_spent;
-use crate::directory::RunDirectory;
-use crate::error::{cannot_write, refusal};
-use crate::{Error, SavedRun};
+use crate::store::{RunDirectory, SavedRun};
+use crate::support::{Error, cannot_write, refusal};
 
 /// Checks the files beside their place, then moves them there. A run that is in the way is set aside
 /// first, and [`recover`] brings it back if the process ends between the two moves.

@@ -9,9 +9,9 @@ use std::{env, fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::recipe::Recipe;
-use crate::error::{cannot_write, refusal};
-use crate::experiment::load_game;
-use crate::{Error, Game, Loader};
+use crate::game::Game;
+use crate::run::{Loader, load_game};
+use crate::support::{Error, cannot_write, refusal};
 
 /// The files of a run directory, by name.
 pub type RunFiles = BTreeMap<String, Vec<u8>>;

@@ -11,8 +11,7 @@ use super::layout::{MANIFEST, MAX_RUNS, PARTIAL};
 use super::name::check_name;
 use super::plan::{Study, System};
 use super::recipe::Recipe;
-use crate::Error;
-use crate::error::{cannot_write, refusal};
+use crate::support::{Error, cannot_write, refusal};
 
 const FORMAT: u64 = 1;
 

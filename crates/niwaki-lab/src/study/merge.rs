@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::plan::{Study, System};
 use super::saved::SavedSystem;
-use crate::Error;
-use crate::error::refusal;
+use crate::support::{Error, refusal};
 
 /// What a directory becomes.
 pub(super) struct Merger {

@@ -8,13 +8,11 @@ use std::sync::Arc;
 use niwaki_ge::Grammar;
 
 use super::recipe::Recipe;
-use crate::checkpoint::CHECKPOINT;
-use crate::error::cannot_write;
+use crate::game::Game;
+use crate::run::{Experiment, Run, Start, evolve_from};
 use crate::settings::split;
-use crate::{
-    Error, Experiment, Game, Progress, Run, SavedRun, SettingsError, Start, evolve_from, read_text,
-    read_tree,
-};
+use crate::store::{Progress, SavedRun};
+use crate::support::{CHECKPOINT, Error, SettingsError, cannot_write, read_text, read_tree};
 
 /// The name of the definitions among a recipe's inputs.
 const DEFINITIONS: &str = "<define>";

@@ -14,8 +14,10 @@ use super::layout::{MAX_RUNS, MAX_SYSTEMS, run_name};
 use super::name::check_name;
 use super::packing::pack;
 use super::recipe::Recipe;
+use crate::run::{Experiment, Loader};
 use crate::search::check_new_run;
-use crate::{Error, Experiment, Inputs, Layers, Loader, Settings, SettingsError, read_text};
+use crate::settings::{Inputs, Layers, Settings};
+use crate::support::{Error, SettingsError, read_text};
 
 /// The systems that a study file compares, each checked and complete in itself.
 #[derive(Clone, Debug)]

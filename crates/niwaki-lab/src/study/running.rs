@@ -8,7 +8,9 @@ use super::job::{Job, RunFiles};
 use super::packing;
 use super::plan::Study;
 use super::saved::SavedStudy;
-use crate::{Error, Experiment, Loader, Progress, SavedRun, Threads};
+use crate::run::{Experiment, Loader};
+use crate::store::{Progress, SavedRun};
+use crate::support::{Error, Threads};
 
 /// How far a study has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +58,13 @@ pub fn run_study(
         if SavedRun::is_run(&place) {
             let own = SavedRun::open(&place)?.settings().evaluations;
             let budget = job.recipe().method()?.evaluations.max(own);
-            Experiment::resume(game, &place, &crate::budget(Some(budget)), threads, report)?;
+            Experiment::resume(
+                game,
+                &place,
+                &crate::run::budget(Some(budget)),
+                threads,
+                report,
+            )?;
         } else {
             packing::evolve(job.recipe(), game, &place, threads, report)?;
         }

@@ -5,7 +5,9 @@ use std::path::Path;
 use super::layout::{MANIFEST, run_name};
 use super::manifest;
 use super::plan::System;
-use crate::{Error, SavedRun, Settings};
+use crate::settings::Settings;
+use crate::store::SavedRun;
+use crate::support::Error;
 
 /// A study directory as it stands, finished or not. Reading it takes no lock and changes nothing.
 #[derive(Debug)]

@@ -2,10 +2,10 @@
 
 use niwaki_bt::Tree;
 
-use crate::edit::size;
-use crate::statistics::{mean, standard_error};
-use crate::trainer::Trainer;
-use crate::{Error, Generation, Individual};
+use crate::search::{Generation, Individual, Trainer};
+use crate::support::Error;
+use crate::support::statistics::{mean, standard_error};
+use crate::tools::edit::size;
 
 /// A tree leaves a contest when it is this many standard errors behind the leader.
 const BEATEN: f64 = 2.0;

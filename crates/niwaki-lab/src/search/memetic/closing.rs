@@ -6,8 +6,9 @@ use niwaki_bt::{Tree, Vocabulary};
 
 use super::arena::{Arena, holds, is_beaten, lead, prefer_small, rank};
 use super::ladder::Ladder;
-use crate::edit::{Cut, cuts_of, live, rounded};
-use crate::{Error, Individual};
+use crate::search::Individual;
+use crate::support::Error;
+use crate::tools::edit::{Cut, cuts_of, live, rounded};
 
 /// The most seeds that a tree plays in one part of this.
 const MAX_SEEDS: usize = 1000;

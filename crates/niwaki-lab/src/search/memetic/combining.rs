@@ -9,7 +9,8 @@ use niwaki_bt::{Node, Tree};
 use niwaki_ge::Random;
 
 use super::arena::Arena;
-use crate::{Error, Individual};
+use crate::search::Individual;
+use crate::support::Error;
 
 /// How many combinations play each seed.
 const BROOD: usize = 24;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Individual;
-use crate::edit::size;
+use crate::search::Individual;
+use crate::tools::edit::size;
 
 /// A tree that no smaller one matches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

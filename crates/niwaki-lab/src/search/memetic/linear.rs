@@ -5,7 +5,7 @@ use niwaki_ge::Random;
 
 use super::strategy::normal;
 use super::variation::pick;
-use crate::edit::{Scale, leaves, replaced};
+use crate::tools::edit::{Scale, leaves, replaced};
 
 /// The most different actions in a random tree.
 const MAX_ACTIONS: usize = 6;
@@ -179,7 +179,7 @@ impl<'a> Linear<'a> {
                 .into_iter()
                 .filter(|(leaf, _)| !leaf.sums.is_empty());
             let leaves: Vec<_> = leaves.collect();
-            if leaves.is_empty() || crate::edit::count_numbers(&tree) >= self.max_numbers {
+            if leaves.is_empty() || crate::tools::edit::count_numbers(&tree) >= self.max_numbers {
                 break;
             }
             let (leaf, path) = pick(&leaves, random);

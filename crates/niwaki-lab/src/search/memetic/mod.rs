@@ -19,8 +19,8 @@ use niwaki_ge::Random;
 use serde::{Deserialize, Serialize};
 
 use super::registry::Procedure;
-use crate::trainer::Trainer;
-use crate::{Error, Generation, Individual};
+use crate::search::{Generation, Individual, Trainer};
+use crate::support::Error;
 use arena::{Arena, lead};
 use ladder::Ladder;
 pub use ladder::Rung;

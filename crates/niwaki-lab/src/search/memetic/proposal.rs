@@ -5,8 +5,9 @@ use niwaki_ge::Random;
 
 use super::linear::Linear;
 use super::variation::{Editor, pick};
-use crate::edit::{Knobs, count_numbers, live, rounded};
-use crate::{Error, Generation};
+use crate::search::Generation;
+use crate::support::Error;
+use crate::tools::edit::{Knobs, count_numbers, live, rounded};
 
 /// How often a restart keeps to the incumbent's actions, and an edit is one of the incumbent.
 const LOYALTY: f64 = 0.6;

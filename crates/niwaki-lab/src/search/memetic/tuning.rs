@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::arena::{Arena, lead, rank};
 use super::strategy::Strategy;
-use crate::edit::{Knobs, rounded};
-use crate::statistics::{deviation, mean};
-use crate::{Error, Individual};
+use crate::search::Individual;
+use crate::support::Error;
+use crate::support::statistics::{deviation, mean};
+use crate::tools::edit::{Knobs, rounded};
 
 /// The most numbers of one tree that are tuned at once.
 const MAX_KNOBS: usize = 60;

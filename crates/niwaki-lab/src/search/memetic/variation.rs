@@ -3,7 +3,7 @@
 use niwaki_bt::{Formula, Leaf, LeafKind, Node, Tree, Vocabulary};
 use niwaki_ge::Random;
 
-use crate::edit::{Knobs, Path, cuts_of, leaves, node_at, nodes, replaced, span_of};
+use crate::tools::edit::{Knobs, Path, cuts_of, leaves, node_at, nodes, replaced, span_of};
 
 /// See [`Editor::nudged`].
 const STEPS: f64 = 20.0;

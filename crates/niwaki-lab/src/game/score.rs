@@ -1,0 +1,102 @@
+//! Scores one tree.
+
+use std::ops::Range;
+
+use niwaki_bt::Tree;
+
+use crate::game::{Evaluator, Outcome, Player, episodes, play_checked};
+use crate::settings::Settings;
+use crate::support::{Episode, Error, statistics};
+
+/// How a tree did on some seeds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Score {
+    seeds: usize,
+    metrics: Vec<String>,
+    outcomes: Vec<(Episode, Outcome)>,
+}
+
+impl Score {
+    /// The mean score of a seed, which is the sum over its cases.
+    pub fn mean(&self) -> f64 {
+        self.sum(Outcome::score) / self.seeds as f64
+    }
+
+    /// The score of each seed.
+    pub fn by_seed(&self) -> Vec<f64> {
+        let sets = self.outcomes.chunks(self.outcomes.len() / self.seeds);
+        sets.map(|set| set.iter().map(|(_, outcome)| outcome.score()).sum())
+            .collect()
+    }
+
+    /// The standard error of the mean, which takes at least two seeds.
+    pub fn standard_error(&self) -> Option<f64> {
+        statistics::standard_error(&self.by_seed())
+    }
+
+    /// How many seeds were played.
+    pub fn seeds(&self) -> usize {
+        self.seeds
+    }
+
+    /// Every episode with its outcome, seed by seed.
+    pub fn outcomes(&self) -> &[(Episode, Outcome)] {
+        &self.outcomes
+    }
+
+    /// Each metric's name and its total over all episodes.
+    pub fn totals(&self) -> impl Iterator<Item = (&str, f64)> {
+        let names = self.metrics.iter().enumerate();
+        names.map(|(index, name)| (name.as_str(), self.sum(|outcome| outcome.metrics()[index])))
+    }
+
+    /// One metric's total over all episodes, if the task has it.
+    pub fn total(&self, metric: &str) -> Option<f64> {
+        self.totals()
+            .find_map(|(name, total)| (name == metric).then_some(total))
+    }
+
+    fn sum(&self, of: impl Fn(&Outcome) -> f64) -> f64 {
+        self.outcomes.iter().map(|(_, outcome)| of(outcome)).sum()
+    }
+}
+
+/// Plays `tree` on every case of every seed.
+pub fn score(
+    evaluator: &mut dyn Evaluator,
+    tree: &Tree,
+    seeds: impl IntoIterator<Item = i64>,
+) -> Result<Score, Error> {
+    let cases = 0..evaluator.cases();
+    score_cases(evaluator, tree, seeds, cases)
+}
+
+/// Plays `tree` on the test set.
+pub(crate) fn test(
+    evaluator: &mut dyn Evaluator,
+    tree: &Tree,
+    settings: &Settings,
+) -> Result<Score, Error> {
+    let cases = evaluator.test_cases();
+    score_cases(evaluator, tree, settings.test_seeds.seeds(), cases)
+}
+
+fn score_cases(
+    evaluator: &mut dyn Evaluator,
+    tree: &Tree,
+    seeds: impl IntoIterator<Item = i64>,
+    cases: Range<usize>,
+) -> Result<Score, Error> {
+    let player = Player::new(tree.clone(), evaluator.vocabulary())?;
+    let seeds: Vec<_> = seeds.into_iter().collect();
+    let episodes = episodes(&seeds, cases)?;
+    evaluator.verify(&[&player], &episodes)?;
+    let outcomes = play_checked(evaluator, &[&player], &episodes)?
+        .into_iter()
+        .flatten();
+    Ok(Score {
+        seeds: seeds.len(),
+        metrics: evaluator.metrics(),
+        outcomes: episodes.into_iter().zip(outcomes).collect(),
+    })
+}

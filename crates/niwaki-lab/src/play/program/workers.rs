@@ -1,0 +1,254 @@
+//! Plays episodes on copies of the program, while the calling thread watches over them.
+//!
+//! Reading a pipe blocks, so a worker cannot notice a hang or Ctrl-C. The watcher does, and kills the
+//! copies. It never waits for a worker after that, since a stray process could hold its pipe open.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use niwaki_bt::{Runner, Vocabulary};
+
+use super::greeting::Greeting;
+use super::playthrough::Session;
+use super::process::{Handle, Process, ended, flooded, lock};
+use super::{Launcher, Shared};
+use crate::game::{
+    Detail, Determinism, Evaluator, Outcome, Played, Player, Playthrough, Rollout, Trace, play_each,
+};
+use crate::support::{Episode, Error, TaskError, Threads, check_stop};
+
+const LOOK_EVERY: Duration = Duration::from_millis(20);
+/// How many episodes a copy gets in one batch of a deterministic game. With fewer, more are recalled.
+const EPISODES_A_COPY: usize = 8;
+
+/// One copy, as the watcher sees it.
+struct Watched {
+    handle: Arc<Handle>,
+    answers: usize,
+    /// How long it has been watched without a further answer.
+    silence: Duration,
+    is_busy: bool,
+}
+
+impl Watched {
+    fn fault(&mut self, waited: Duration, patience: Duration) -> Option<String> {
+        let before = std::mem::replace(&mut self.answers, self.handle.answers.load(Relaxed));
+        self.silence = if before == self.answers {
+            self.silence + waited
+        } else {
+            Duration::ZERO
+        };
+        if self.handle.is_flooding() {
+            return Some(flooded());
+        }
+        if self.silence > patience {
+            return Some(format!(
+                "did not answer within {} s. If it is slow, raise `answer_seconds`; if not, see that it \
+                 starts each message on a new line, ends it with one, and flushes its output",
+                patience.as_secs_f64()
+            ));
+        }
+        // A child of its own may keep its output open.
+        let is_quiet = self.silence > Duration::from_secs(1);
+        is_quiet
+            .then(|| self.handle.status(Duration::ZERO))?
+            .filter(|status| !status.success())
+            .map(ended)
+    }
+}
+
+/// Runs `work` with each process on a thread of its own. After any fault they are all ended.
+fn supervise<T: Send + 'static>(
+    launcher: &Launcher,
+    processes: Vec<Process>,
+    work: impl Fn(&mut Process) -> Result<T, String> + Send + Sync + 'static,
+) -> Result<Vec<(Process, T)>, Error> {
+    let watch = |process: &Process| Watched {
+        handle: process.handle.clone(),
+        answers: 0,
+        silence: Duration::ZERO,
+        is_busy: true,
+    };
+    let mut watched: Vec<_> = processes.iter().map(watch).collect();
+    let (work, (sender, receiver)) = (Arc::new(work), mpsc::channel());
+    let blame = |handle: &Handle, fault: &str| {
+        let fault = format!("the game `{}` {fault}", launcher.words.join(" "));
+        Error::Game(handle.report(&fault).into())
+    };
+    let wait = || {
+        for (place, mut process) in processes.into_iter().enumerate() {
+            let (work, sender) = (work.clone(), sender.clone());
+            let job = move || {
+                let result = work(&mut process);
+                let _ = sender.send((place, process, result));
+            };
+            thread::Builder::new()
+                .spawn(job)
+                .map_err(|cause| Error::Evaluator(format!("cannot start a thread: {cause}")))?;
+        }
+        let (mut done, mut looked) = (Vec::new(), Instant::now());
+        while done.len() < watched.len() {
+            if let Ok((place, process, result)) = receiver.recv_timeout(LOOK_EVERY) {
+                watched[place].is_busy = false;
+                let result = result.map_err(|fault| blame(&process.handle, &fault))?;
+                done.push((process, result));
+            }
+            check_stop()?;
+            // Time in which this process was suspended is not the game's.
+            let waited = std::mem::replace(&mut looked, Instant::now())
+                .elapsed()
+                .min(10 * LOOK_EVERY);
+            for copy in watched.iter_mut().filter(|copy| copy.is_busy) {
+                if let Some(fault) = copy.fault(waited, launcher.patience) {
+                    return Err(blame(&copy.handle, &fault));
+                }
+            }
+        }
+        Ok(done)
+    };
+    let result = wait();
+    if result.is_err() {
+        watched.iter().for_each(|copy| copy.handle.kill());
+    }
+    result
+}
+
+fn read_greeting(process: &mut Process) -> Result<Greeting, String> {
+    process.listen()?;
+    Greeting::parse(process.message()).map_err(|fault| process.blame(&fault))
+}
+
+/// Starts the first copy.
+pub(super) fn greet(launcher: &Launcher) -> Result<(Process, Greeting), Error> {
+    Ok(supervise(
+        launcher,
+        vec![Process::start(&launcher.words)?],
+        read_greeting,
+    )?
+    .remove(0))
+}
+
+pub(super) struct Workers {
+    pub game: Arc<Shared>,
+    pub threads: Threads,
+    pub determinism: Determinism,
+}
+
+impl Workers {
+    /// Does the rollouts, each with `play`, and returns their results in order.
+    fn spread<T: Send + 'static>(
+        &self,
+        rollouts: &[Rollout],
+        is_watched: bool,
+        play: impl Fn(Session, Runner) -> Result<T, TaskError> + Send + Sync + 'static,
+    ) -> Result<Vec<T>, Error> {
+        let jobs: Vec<_> = rollouts
+            .iter()
+            .map(|(player, at)| (player.program().clone(), at.seed))
+            .collect();
+        let start = |_| {
+            let spare = lock(&self.game.spare).pop();
+            spare.map_or_else(|| Process::start(&self.game.launcher.words), Ok)
+        };
+        let processes = (0..self.threads.count().min(jobs.len()))
+            .map(start)
+            .collect::<Result<_, _>>()?;
+        // The workers must not keep the game alive, or its copies could outlive this process.
+        let (greeting, next) = (self.game.greeting.clone(), AtomicUsize::new(0));
+        let done = supervise(&self.game.launcher, processes, move |process| {
+            let is_new = process.handle.answers.load(Relaxed) == 0;
+            if is_new && read_greeting(process)?.identity() != greeting.identity() {
+                return Err(
+                    process.blame("declared other measures or actions than its first copy did")
+                );
+            }
+            let mut done = Vec::new();
+            loop {
+                let place = next.fetch_add(1, Relaxed);
+                let Some((program, seed)) = jobs.get(place) else {
+                    return Ok(done);
+                };
+                let result = Session::start(&greeting, process, *seed, is_watched)
+                    .and_then(|session| play(session, Runner::new(program)));
+                done.push((
+                    place,
+                    result.map_err(|fault| format!("(seed {seed}) {fault}"))?,
+                ));
+            }
+        })?;
+        let (processes, shares): (Vec<_>, Vec<_>) = done.into_iter().unzip();
+        lock(&self.game.spare).extend(processes);
+        let mut results: Vec<_> = shares.into_iter().flatten().collect();
+        results.sort_by_key(|&(place, _)| place);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+}
+
+impl Evaluator for Workers {
+    fn vocabulary(&self) -> &Vocabulary {
+        self.game.greeting.interface.vocabulary()
+    }
+
+    fn cases(&self) -> usize {
+        1
+    }
+
+    fn metrics(&self) -> Vec<String> {
+        self.game.greeting.recorded_metrics().to_vec()
+    }
+
+    fn play(
+        &mut self,
+        players: &[&Player],
+        episodes: &[Episode],
+    ) -> Result<Vec<Vec<Outcome>>, Error> {
+        play_each(self, players, episodes)
+    }
+
+    fn roll_out(&mut self, rollouts: &[Rollout]) -> Result<Vec<Played>, Error> {
+        self.spread(rollouts, false, |session, mut runner| {
+            let outcome = session
+                .play(&mut runner)?
+                .with_active_blocks(runner.active_blocks());
+            Ok((outcome, runner.into_trail()))
+        })
+    }
+
+    fn batch_size(&self) -> usize {
+        EPISODES_A_COPY * self.threads.count()
+    }
+
+    fn trace(
+        &mut self,
+        player: &Player,
+        episodes: &[Episode],
+        detail: &Detail,
+    ) -> Result<Vec<Trace>, Error> {
+        let rollouts: Vec<_> = episodes.iter().map(|&episode| (player, episode)).collect();
+        let (detail, names) = (detail.clone(), self.game.greeting.interface.measure_names());
+        self.spread(
+            &rollouts,
+            !detail.frames.is_empty(),
+            move |session, mut runner| {
+                Ok(Trace {
+                    measures: names.clone(),
+                    ..session.trace(&mut runner, &detail)?
+                })
+            },
+        )
+    }
+
+    fn determinism(&self) -> Determinism {
+        self.determinism
+    }
+
+    fn assume(&mut self, determinism: Determinism) {
+        self.determinism = determinism;
+    }
+
+    fn threads(&self) -> Threads {
+        self.threads.clone()
+    }
+}

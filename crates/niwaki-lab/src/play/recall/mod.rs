@@ -1,0 +1,150 @@
+//! Spares an evaluator the episodes whose outcome is known.
+
+mod memory;
+mod replay;
+mod trie;
+
+use std::collections::HashMap;
+use std::ops::{Range, RangeInclusive};
+
+use niwaki_bt::Vocabulary;
+
+use crate::game::{Detail, Determinism, Evaluator, Outcome, Player, Trace, is_noisy, miscounted};
+use crate::support::{Episode, Error, Threads};
+use memory::{Column, Memory};
+
+/// Wraps any evaluator, so that no episode is played twice with trees that it cannot tell apart.
+///
+/// That is right only for a deterministic game, so it first [verifies](Evaluator::verify) that by
+/// replaying some episodes. If one differs it warns, and from then on plays everything.
+#[derive(Debug)]
+pub struct Recall<E> {
+    inner: E,
+    /// `None` if it is turned off.
+    memory: Option<Memory>,
+    /// What is known beyond what `inner` says of itself.
+    verdict: Option<Determinism>,
+}
+
+impl<E: Evaluator> Recall<E> {
+    /// Starts with nothing known.
+    pub fn new(inner: E) -> Self {
+        Self {
+            inner,
+            memory: Some(Memory::default()),
+            verdict: None,
+        }
+    }
+
+    /// Plays every episode that it is asked for, and only verifies.
+    #[must_use]
+    pub fn turned_off(self) -> Self {
+        let memory = None;
+        Self { memory, ..self }
+    }
+
+    /// The evaluator that does the playing.
+    pub fn inner(&self) -> &E {
+        &self.inner
+    }
+}
+
+/// Fills the columns in waves, so that what one wave has played is recalled in the next.
+fn fill(inner: &mut impl Evaluator, columns: &mut [Column]) -> Result<(), Error> {
+    let threads = inner.threads();
+    let quota = match inner.batch_size() {
+        usize::MAX => None,
+        size => Some(size.div_ceil(columns.len().max(1))),
+    };
+    let mut played = vec![Vec::new(); columns.len()];
+    loop {
+        let work = columns.iter_mut().zip(played).collect();
+        threads.map(work, |(column, played): (&mut Column, _)| {
+            column.learn(played);
+            column.look_up(quota);
+        });
+        let rollouts: Vec<_> = columns.iter().flat_map(Column::wanted).collect();
+        if rollouts.is_empty() {
+            return Ok(());
+        }
+        let mut results = inner.roll_out(&rollouts)?.into_iter();
+        if results.len() != rollouts.len() {
+            return Err(miscounted());
+        }
+        let share = |column: &Column| results.by_ref().take(column.wanted().len()).collect();
+        played = columns.iter().map(share).collect();
+    }
+}
+
+impl<E: Evaluator> Evaluator for Recall<E> {
+    fn play(
+        &mut self,
+        players: &[&Player],
+        episodes: &[Episode],
+    ) -> Result<Vec<Vec<Outcome>>, Error> {
+        let recalls = !is_noisy(self);
+        let Some(memory) = self.memory.as_mut().filter(|_| recalls) else {
+            return self.inner.play(players, episodes);
+        };
+        let (mut columns, mut places) = (Vec::new(), HashMap::new());
+        let column_of = |&episode: &Episode| {
+            let game = self.inner.representative(episode);
+            *places.entry(game).or_insert_with(|| {
+                columns.push(memory.take(game, episode, players));
+                columns.len() - 1
+            })
+        };
+        let order: Vec<_> = episodes.iter().map(column_of).collect();
+        fill(&mut self.inner, &mut columns)?;
+        let row = |player| {
+            order
+                .iter()
+                .map(|&at| columns[at].outcome(player))
+                .collect()
+        };
+        let rows = (0..players.len()).map(row).collect();
+        memory.keep(columns);
+        Ok(rows)
+    }
+
+    fn determinism(&self) -> Determinism {
+        self.verdict.unwrap_or(self.inner.determinism())
+    }
+
+    fn verify(&mut self, players: &[&Player], episodes: &[Episode]) -> Result<(), Error> {
+        if self.determinism() != Determinism::Assumed {
+            return Ok(());
+        }
+        let Some(evidence) = replay::find_difference(&mut self.inner, players, episodes)? else {
+            self.assume(Determinism::Certain);
+            return Ok(());
+        };
+        self.assume(Determinism::Noisy);
+        self.warn(&format!(
+            "the game is not deterministic: {evidence}. Niwaki goes on as if `deterministic` were \
+             false, and recalls no outcome. Set it so, or make each episode follow from its seed"
+        ))
+    }
+
+    fn assume(&mut self, determinism: Determinism) {
+        self.verdict = Some(determinism);
+        self.inner.assume(determinism);
+    }
+
+    delegate::delegate! {
+        to self.inner {
+            fn vocabulary(&self) -> &Vocabulary;
+            fn cases(&self) -> usize;
+            fn test_cases(&self) -> Range<usize>;
+            fn metrics(&self) -> Vec<String>;
+            fn revision(&self) -> u32;
+            fn seeds(&self) -> RangeInclusive<i64>;
+            fn only_looks(&self, leaf: usize) -> bool;
+            fn representative(&self, episode: Episode) -> Episode;
+            fn trace(&mut self, player: &Player, episodes: &[Episode], detail: &Detail)
+                -> Result<Vec<Trace>, Error>;
+            fn warn(&mut self, message: &str) -> Result<(), Error>;
+            fn threads(&self) -> Threads;
+        }
+    }
+}

@@ -1,0 +1,357 @@
+//! A whole run, written to a directory.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use niwaki_bt::{Node, Tree};
+use niwaki_ge::Grammar;
+use serde::Serialize;
+
+use crate::game::{Determinism, Evaluator, Score, is_noisy, score, test};
+use crate::run::{Run, Start, keep_up};
+use crate::search::{Individual, Rung};
+use crate::settings::Settings;
+use crate::store::{
+    Checkpoint, Ending, Progress, Reference, Row, RunDirectory, SavedRun, Witness, restore_files,
+};
+use crate::support::{Error, stoppable};
+use crate::tools::{PRUNING_TRIALS, prune_apart_from};
+
+/// The least time between two saves.
+const SAVE_EVERY: Duration = Duration::from_secs(1);
+
+/// How many times as long as a save took the run works before the next.
+const WORK_PER_SAVE: u32 = 30;
+
+/// A run may spend one trial of pruning for this many of its evaluations.
+const EVALUATIONS_PER_TRIAL: u64 = 100;
+
+/// The shortest run still gets to try each block of a typical tree.
+const MIN_TRIALS: u64 = 16;
+
+/// How a run ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The tree with the best validation score or, without validation, the best of the last generation.
+    pub best: Tree,
+    /// Its training fitness or, in a noisy game, the mean of `replayed`.
+    pub fitness: f64,
+    /// In a noisy game, how it did in fresh episodes of the first 20 training seeds.
+    pub replayed: Option<Score>,
+    /// How it did on the test set.
+    pub test: Score,
+    /// The best tree after [`prune`], on the first 20 seeds that training can use.
+    pub pruned: Tree,
+    /// How the pruned tree did on the test set.
+    pub pruned_test: Score,
+    /// How the reference behaviour did there, if the run has one.
+    pub reference: Option<Reference>,
+    /// How many generations there were.
+    pub generations: u64,
+    /// How many evaluations they were charged.
+    pub evaluations: u64,
+    /// The steps of those evaluations' episodes.
+    pub steps: u64,
+    /// Why it ended.
+    pub ending: Ending,
+    /// The best tree at each size, smallest first, if the search keeps them.
+    pub ladder: Vec<Rung>,
+}
+
+/// Evolves a tree, and writes the run to `directory`, which must be new or empty. Nothing is created
+/// until the settings and the grammar have been checked.
+///
+/// The fields of `task_settings` are written to `settings.toml` too; pass `&()` if there are none.
+/// `report` is called as the work goes on and once at the end. If it breaks before then, the result is
+/// [`Error::Stopped`]. After that or any other interruption, [`resume`] goes on.
+pub fn evolve(
+    settings: &Settings,
+    task_settings: &impl Serialize,
+    grammar: &Grammar,
+    evaluator: &mut dyn Evaluator,
+    directory: &Path,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Summary, Error> {
+    let start = &Start::default();
+    evolve_from(
+        start,
+        settings,
+        task_settings,
+        grammar,
+        evaluator,
+        directory,
+        report,
+    )
+}
+
+/// [`evolve`], with trees to start from or a reference behaviour.
+pub fn evolve_from(
+    start: &Start,
+    settings: &Settings,
+    task_settings: &impl Serialize,
+    grammar: &Grammar,
+    evaluator: &mut dyn Evaluator,
+    directory: &Path,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Summary, Error> {
+    RunDirectory::ensure_vacant(directory)?;
+    let run = Run::starting(start, settings, grammar, evaluator)?;
+    if let Some(warning) = run.warning() {
+        evaluator.warn(&warning)?;
+    }
+    // A run that is stopped this early can still be resumed, but one whose game fails leaves nothing.
+    let verified = match run.verify(evaluator) {
+        Err(error) if !matches!(error, Error::Stopped) => return Err(error),
+        verified => verified,
+    };
+    let reference = start.reference.clone().map(|name| {
+        let tree = Node::named(&name).into();
+        let test_score = stoppable(|| false, || test(evaluator, &tree, settings))?.mean();
+        Ok::<_, Error>(Reference { name, test_score })
+    });
+    let mut checkpoint = Checkpoint {
+        settings: settings.to_toml_with(task_settings)?,
+        grammar: grammar.source().to_owned(),
+        reference: reference.transpose()?,
+        metrics: evaluator.metrics(),
+        game: start.game.clone(),
+        leaves: Some(evaluator.vocabulary().clone()),
+        define: start.define.clone(),
+        noisy: is_noisy(evaluator),
+        revision: evaluator.revision(),
+        ..Checkpoint::default()
+    };
+    run.save(&mut checkpoint);
+    let directory = Some(RunDirectory::create(directory, &checkpoint)?);
+    verified?;
+    let writer = RunWriter {
+        run,
+        checkpoint,
+        directory,
+        evaluator,
+    };
+    writer.finish(report)
+}
+
+/// Goes on with the run in `directory`, and ends with the files of a run that was never stopped.
+/// `evaluator` must play the task that the run began with, and `report` is as for [`evolve`].
+///
+/// `evaluations` is a new budget for the whole run. Without one, a finished run is left as it is, and
+/// only its best and pruned trees are played again for the summary. One that has no pruned tree gains it.
+pub fn resume(
+    directory: &Path,
+    evaluations: Option<u64>,
+    evaluator: &mut dyn Evaluator,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Summary, Error> {
+    resume_until(directory, &budget(evaluations), evaluator, report)
+}
+
+/// A budget as the limits of [`Experiment::resume`](crate::Experiment::resume).
+pub fn budget(evaluations: Option<u64>) -> toml::Table {
+    let value = |budget: u64| i64::try_from(budget).unwrap_or(i64::MAX).into();
+    evaluations
+        .map(|it| ("evaluations".to_owned(), value(it)))
+        .into_iter()
+        .collect()
+}
+
+/// [`resume`], with new values for any of [`Settings::LIMITS`].
+pub(crate) fn resume_until(
+    directory: &Path,
+    limits: &toml::Table,
+    evaluator: &mut dyn Evaluator,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Summary, Error> {
+    // The lock is a file, so it is taken only for a sound run that has work left.
+    let open = || {
+        let mut saved = SavedRun::open(directory)?;
+        saved.set_limits(limits.clone())?;
+        Ok::<_, Error>(saved)
+    };
+    let is_settled = |saved: &SavedRun| {
+        saved.is_finished() && !saved.has_new_budget && RunDirectory::is_complete(directory)
+    };
+    let (mut saved, mut lock) = (open()?, None);
+    for name in restore_files(&saved, Some(evaluator.vocabulary()))? {
+        evaluator.warn(&format!(
+            "a file differed from the checkpoint, and was restored; the old one is {}",
+            name.display()
+        ))?;
+    }
+    if !is_settled(&saved) || saved.pruned().is_none() || !RunDirectory::has_pruned(directory) {
+        lock = Some(RunDirectory::lock(directory)?);
+        saved = open()?;
+    }
+    let is_settled = is_settled(&saved);
+    let mut run = Run::restore(&saved, evaluator)?;
+    if !saved.is_deterministic() {
+        evaluator.assume(Determinism::Noisy);
+    }
+    let mut checkpoint = Checkpoint {
+        settings: saved.settings().to_toml_with(saved.task_settings())?,
+        leaves: Some(evaluator.vocabulary().clone()),
+        ..saved.checkpoint
+    };
+    if !run.is_finished() {
+        let rescores = limits
+            .get("rescore")
+            .is_some_and(|it| it.as_bool() == Some(true));
+        keep_up(&mut run, &mut checkpoint, evaluator, directory, rescores)?;
+    }
+    // The last generation is always tested, and a new budget changes which one that is.
+    if let [earlier @ .., row] = &mut checkpoint.history[..] {
+        let before = earlier.last().map_or(0, |row| row.evaluations);
+        if !run.is_finished() && !run.settings.is_test_due(before, row.evaluations) {
+            row.set_test(None);
+        } else if row.test_score.is_none() {
+            row.set_test(Some(&test(evaluator, result(&run).tree(), &run.settings)?));
+        }
+    }
+    if let Some(directory) = lock.as_ref().filter(|_| !is_settled) {
+        (checkpoint.pruned, checkpoint.pruned_test_score) = (None, None);
+        directory.save_inputs(&checkpoint)?;
+    }
+    let mut writer = RunWriter {
+        run,
+        checkpoint,
+        directory: lock,
+        evaluator,
+    };
+    if !is_settled {
+        writer.save()?;
+    }
+    writer.finish(report)
+}
+
+fn result(run: &Run) -> &Individual {
+    run.best().expect("a generation has finished")
+}
+
+/// Steps a run, and keeps its directory up to date.
+struct RunWriter<'a> {
+    run: Run,
+    checkpoint: Checkpoint,
+    /// `None` if the run is finished and its files are in order.
+    directory: Option<RunDirectory>,
+    evaluator: &'a mut dyn Evaluator,
+}
+
+impl RunWriter<'_> {
+    fn finish(
+        mut self,
+        mut report: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Summary, Error> {
+        let mut last_test = None;
+        let mut due = Instant::now() + SAVE_EVERY;
+        while !self.run.is_finished() {
+            let record = match self.run.step(self.evaluator, &mut report) {
+                Ok(record) => record,
+                Err(Error::Stopped) => return self.save().and(Err(Error::Stopped)),
+                Err(error) => {
+                    // The first fault is the one to tell, and an earlier checkpoint is still there.
+                    let _ = self.save();
+                    return Err(error);
+                }
+            };
+            self.checkpoint.history.push(Row::of(&record));
+            last_test = record.test;
+            let is_checked = !is_noisy(self.evaluator);
+            if self.checkpoint.witness.is_none()
+                && is_checked
+                && !self.run.settings.is_generational()
+            {
+                let (tree, seed) = (result(&self.run).tree(), self.run.settings.training_seed(0));
+                let score = stoppable(|| false, || score(self.evaluator, tree, [seed]))?.mean();
+                self.checkpoint.witness = Some(Witness {
+                    tree: tree.to_string(),
+                    seed,
+                    score,
+                });
+            }
+            let now = Instant::now();
+            if now >= due || self.run.is_finished() {
+                self.save()?;
+                due = Instant::now() + SAVE_EVERY.max(now.elapsed() * WORK_PER_SAVE);
+            }
+        }
+        let pruned = self.pruned(&mut report)?;
+        let (best, settings) = (result(&self.run), &self.run.settings);
+        let pruned_test = test(self.evaluator, &pruned, settings)?;
+        if let Some(directory) = &self.directory {
+            self.checkpoint.pruned = Some(pruned.to_string());
+            self.checkpoint.pruned_test_score = Some(pruned_test.mean());
+            let xml = pruned.to_xml(self.evaluator.vocabulary());
+            directory.save_pruned(&self.checkpoint, Some(&xml))?;
+        }
+        let test = last_test.map_or_else(|| test(self.evaluator, best.tree(), settings), Ok)?;
+        let seeds = is_noisy(self.evaluator).then(|| settings.first_seeds());
+        let replayed = seeds.map(|seeds| score(self.evaluator, best.tree(), seeds));
+        let (replayed, progress) = (replayed.transpose()?, self.run.progress());
+        let _ = report(progress);
+        Ok(Summary {
+            best: best.tree().completed(self.evaluator.vocabulary()),
+            fitness: replayed.as_ref().map_or(best.fitness(), Score::mean),
+            replayed,
+            test,
+            pruned,
+            pruned_test,
+            reference: self.checkpoint.reference,
+            generations: progress.generations,
+            evaluations: progress.evaluations,
+            steps: progress.steps,
+            ending: self.run.ending().unwrap_or(Ending::Evaluations),
+            ladder: self.run.ladder().to_vec(),
+        })
+    }
+
+    /// The pruned form of the best tree, from the checkpoint if it is there.
+    fn pruned(
+        &mut self,
+        mut report: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Tree, Error> {
+        let (saved, leaves) = (
+            self.checkpoint.pruned.as_deref(),
+            self.evaluator.vocabulary(),
+        );
+        if let Some(Ok(tree)) = saved.map(|text| Tree::parse(text, leaves)) {
+            return Ok(tree.completed(leaves));
+        }
+        let (best, progress) = (result(&self.run).tree(), self.run.progress());
+        if self.run.settings.closes() {
+            return Ok(best.completed(leaves));
+        }
+        let (seeds, apart) = (
+            self.run.settings.first_seeds(),
+            &self.run.settings.test_seeds,
+        );
+        let trials = progress.evaluations / EVALUATIONS_PER_TRIAL;
+        let trials = trials.clamp(MIN_TRIALS, PRUNING_TRIALS as u64) as usize;
+        let report = |_, _: &_| report(progress);
+        Ok(prune_apart_from(apart, self.evaluator, best, &seeds, trials, report)?.tree)
+    }
+
+    /// Saves a run that has work left, if only the pruning.
+    fn save(&mut self) -> Result<(), Error> {
+        let Some(directory) = &self.directory else {
+            return Ok(());
+        };
+        let leaves = self.evaluator.vocabulary();
+        let best = self.run.best().map(|best| best.tree().completed(leaves));
+        self.run.save(&mut self.checkpoint);
+        self.checkpoint.noisy = is_noisy(self.evaluator);
+        self.checkpoint.best = best.as_ref().map(Tree::to_string);
+        let xml = best.map(|tree| tree.to_xml(leaves));
+        if !self.run.is_finished() {
+            return directory.save(&self.checkpoint, xml.as_deref());
+        }
+        // The last test marks a run as finished, so it is saved only with the pruned tree.
+        let mut untested = self.checkpoint.clone();
+        if let Some(row) = untested.history.last_mut() {
+            row.set_test(None);
+        }
+        directory.save(&untested, xml.as_deref())
+    }
+}

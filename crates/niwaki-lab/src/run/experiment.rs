@@ -1,0 +1,303 @@
+//! A game with all that a user has set for it. Commands, studies and Python all begin here.
+
+use std::ops::ControlFlow;
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
+
+use niwaki_bt::{Tree, Vocabulary};
+use niwaki_ge::Grammar;
+use toml::Table;
+
+use crate::game::{Determinism, Evaluator, Game};
+use crate::play::{command_of, in_folder, load_program};
+use crate::run::{Start, Summary, evolve_from, resume_until};
+use crate::search::passed_over;
+use crate::settings::{Inputs, Kind, Layers, Settings};
+use crate::store::{DEFINE, GRAMMAR, Progress, SavedRun};
+use crate::support::{Error, SettingsError, read_text, with_definitions};
+
+/// Finds the game that the `game` setting names, unless that is a `run:` command; without one, the
+/// program's own.
+pub type Loader<'a> = &'a dyn Fn(Option<&str>) -> Result<Arc<dyn Game>, Error>;
+
+/// Starts a game that is a program, and leaves any other to `load`.
+pub(crate) fn load_game(
+    name: Option<&str>,
+    answer_seconds: f64,
+    load: Loader,
+) -> Result<Arc<dyn Game>, Error> {
+    match name.and_then(command_of) {
+        Some(command) => load_program(command, answer_seconds),
+        None => load(name),
+    }
+}
+
+/// A game with its settings, merged and checked.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Experiment {
+    /// The game.
+    pub game: Arc<dyn Game>,
+    /// The game's own settings, as [recorded](Game::record).
+    pub own: Table,
+    /// The settings of the search.
+    pub settings: Settings,
+    /// The other settings.
+    pub inputs: Inputs,
+    /// Where each setting came from, for faults that show later.
+    given: Layers,
+}
+
+impl Experiment {
+    /// Lays what is `given` over its preset and the defaults of its game.
+    pub fn new(mut given: Layers, load: Loader) -> Result<Self, Error> {
+        given.resolve("game", |game, folder| match command_of(game) {
+            Some(_) if folder.as_os_str().is_empty() => None,
+            Some(command) => in_folder(command, folder).map(PathBuf::from),
+            None => (!is_address(game)).then(|| folder.join(game)),
+        });
+        let first: Inputs = given.get(&["game", "answer_seconds", "preset"])?;
+        first.check_limits().map_err(|fault| given.place(fault))?;
+        let (game, preset) = (
+            load_game(first.game.as_deref(), first.answer_seconds, load)?,
+            first.preset,
+        );
+        let declared = game.settings();
+        // A run's `settings.toml` can be given again, with all that its game recorded.
+        let blank = game.record(Table::new())?;
+        let own_keys = declared.iter().map(|setting| setting.key);
+        let own_keys: Vec<_> = own_keys.chain(blank.keys().map(String::as_str)).collect();
+        given.refuse_unknown(&[Settings::KEYS, Inputs::KEYS, &own_keys].concat())?;
+        for setting in Inputs::declared().iter().chain(&declared) {
+            given.resolve(setting.key, |text, folder| {
+                let beside = folder.join(text);
+                let is_path = match setting.kind {
+                    Kind::File => true,
+                    Kind::Trees if game.vocabulary().contains(text) => beside.exists(),
+                    Kind::Files | Kind::Trees => !text.contains('\n'),
+                    _ => false,
+                };
+                is_path.then_some(beside)
+            });
+        }
+
+        let preset = preset.map_or(Ok(""), |name| find_preset(&*game, &name));
+        let mut preset = Layers::parse(preset.map_err(|fault| given.place(fault))?)?;
+        // A preset's search gives way to settings that it would refuse.
+        let Settings { search, .. } = preset.get(&["search"])?;
+        let mut refused = passed_over(&search)?.into_iter().chain(["validation"]);
+        if refused.any(|key| given.has(key)) {
+            preset.remove(&["search"]);
+        }
+        let mut defaults = preset.over(Layers::parse(&game.defaults())?);
+        // A user's grammar says which trees are wanted.
+        if given.has("grammar") {
+            defaults = Layers::parse("linear = false")?.over(defaults);
+        }
+        let chosen = given.clone().over(defaults.clone());
+        let Settings { search, .. } = chosen.get(&["search"])?;
+        defaults.remove(&passed_over(&search).map_err(|fault| given.place(fault))?);
+        let all = given.over(defaults);
+
+        let place = |fault| all.place(fault);
+        let inputs: Inputs = all.get(Inputs::KEYS)?;
+        inputs.check_limits().map_err(place)?;
+        Ok(Self {
+            settings: Settings::of(&all)?,
+            own: game.record(all.table(&own_keys)).map_err(place)?,
+            inputs,
+            game,
+            given: all.clone(),
+        })
+    }
+
+    /// Where its episodes are played.
+    pub fn evaluator(&self) -> Result<Box<dyn Evaluator>, Error> {
+        let mut evaluator = self.game.evaluator(&self.own, &self.inputs)?;
+        if !self.inputs.deterministic {
+            evaluator.assume(Determinism::Noisy);
+        }
+        Ok(evaluator)
+    }
+
+    /// The game's leaves and sub-trees, and those of the `define` file.
+    pub fn vocabulary(&self) -> Result<Vocabulary, Error> {
+        let file = self.inputs.define.clone().unwrap_or_default();
+        let text = self.definitions()?;
+        with_definitions(self.game.vocabulary(), text.as_deref(), file.display())
+    }
+
+    fn definitions(&self) -> Result<Option<String>, Error> {
+        self.inputs.define.as_deref().map(read_text).transpose()
+    }
+
+    /// The text of its grammar.
+    pub fn grammar(&self) -> Result<String, Error> {
+        match &self.inputs.grammar {
+            Some(path) => read_text(path),
+            None => self.game.grammar(&self.own),
+        }
+    }
+
+    /// Checks its grammar as a run would, and returns so many random trees of it.
+    pub fn samples(&self, count: usize) -> Result<Vec<Tree>, Error> {
+        let (text, vocabulary) = (self.grammar()?, self.vocabulary()?);
+        let draw = || {
+            let grammar = Grammar::parse(&text)?;
+            crate::tools::check_grammar(&grammar, &vocabulary)?;
+            let few = Settings {
+                population: count,
+                ..self.settings.clone()
+            };
+            crate::search::founders(0, &few, &grammar, &vocabulary, &Default::default())
+        };
+        let drawn = draw().map_err(|error| self.in_grammar(error))?;
+        Ok(drawn.iter().map(|one| one.tree().clone()).collect())
+    }
+
+    /// Evolves a tree, and writes the run to `directory`; see [`evolve`](crate::evolve). A fault in
+    /// the grammar is an [`Error::Input`] that names the file.
+    pub fn evolve(
+        &self,
+        directory: &Path,
+        report: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Summary, Error> {
+        let from_anywhere = |path: &PathBuf| match path::absolute(path) {
+            Ok(absolute) if path.exists() => absolute,
+            _ => path.clone(),
+        };
+        let recorded = self.recorded(self.inputs.start_from.iter().map(from_anywhere).collect());
+        let (start, grammar) = (self.start()?, self.grammar()?);
+        let run = || {
+            let (grammar, evaluator) = (Grammar::parse(&grammar)?, &mut *self.evaluator()?);
+            let settings = &self.settings;
+            evolve_from(
+                &start, settings, &recorded, &grammar, evaluator, directory, report,
+            )
+        };
+        run().map_err(|error| self.in_grammar(error))
+    }
+
+    /// Goes on with a run, which must be one of `game`; see [`resume`](crate::resume). `limits` has
+    /// new values for any of [`Settings::LIMITS`], and `threads` is one a core for 0.
+    pub fn resume(
+        game: Arc<dyn Game>,
+        directory: &Path,
+        limits: &Table,
+        threads: usize,
+        report: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Summary, Error> {
+        let mut experiment = Self::of_run(game, &SavedRun::open(directory)?)?;
+        experiment.inputs.threads = threads;
+        resume_until(directory, limits, &mut *experiment.evaluator()?, report)
+    }
+
+    /// The experiment that `run` is of. Fails unless `game` is its game.
+    pub fn of_run(game: Arc<dyn Game>, run: &SavedRun) -> Result<Self, Error> {
+        let name = game.name();
+        if let Some(other) = run.game().filter(|&other| other != name) {
+            return Err(run.foreign(&format!("it plays {other}, not {name}")));
+        }
+        let experiment = Self::of_record(game, run.settings(), run.task_settings());
+        experiment.map_err(|fault| run.foreign(fault.message()))
+    }
+
+    /// The reverse of [`Self::recorded`].
+    pub(crate) fn of_record(
+        game: Arc<dyn Game>,
+        settings: &Settings,
+        recorded: &Table,
+    ) -> Result<Self, SettingsError> {
+        let mut theirs = recorded.clone();
+        theirs.retain(|key, _| !Inputs::KEYS.contains(&key));
+        let own = game.record(theirs.clone())?;
+        let mut keys = own.keys().chain(theirs.keys());
+        if let Some(key) = keys.find(|&key| own.get(key) != theirs.get(key)) {
+            return Err(SettingsError::new(match theirs.get(key) {
+                Some(value) => format!("it has `{key}` {value}, unlike {}", game.name()),
+                None => format!("it has no `{key}`, unlike {}", game.name()),
+            }));
+        }
+        Ok(Self {
+            inputs: Layers::of(recorded.clone()).get(Inputs::KEYS)?,
+            settings: settings.clone(),
+            game,
+            own,
+            given: Layers::default(),
+        })
+    }
+
+    /// What a run records beside its [`Settings`]. It names the directory's own copies of files, so
+    /// that the run can be repeated when the originals have changed.
+    pub(crate) fn recorded(&self, start_from: Vec<PathBuf>) -> Table {
+        let inputs = Inputs {
+            grammar: self.inputs.grammar.as_ref().map(|_| GRAMMAR.into()),
+            define: self.inputs.define.as_ref().map(|_| DEFINE.into()),
+            // TOML holds nothing but text.
+            start_from: (start_from
+                .iter()
+                .map(|it| it.to_string_lossy().into_owned().into()))
+            .collect(),
+            ..self.inputs.clone()
+        };
+        let mut recorded = self.own.clone();
+        recorded.extend(Table::try_from(inputs).unwrap_or_default());
+        recorded
+    }
+
+    pub(crate) fn start(&self) -> Result<Start, Error> {
+        self.vocabulary()?;
+        if self.inputs.grammar.is_none() {
+            self.game.try_leaves(&self.inputs)?;
+        }
+        Ok(Start {
+            from: self.inputs.start_from.clone(),
+            reference: self.game.reference(&self.own),
+            define: self.definitions()?,
+            game: Some(self.game.name()),
+        })
+    }
+
+    /// Names the grammar in a fault that it causes.
+    /// Gives a fault of the grammar or of a setting its file and line.
+    pub(crate) fn in_grammar(&self, error: Error) -> Error {
+        let origin = match &self.inputs.grammar {
+            Some(path) => path.display().to_string(),
+            None => format!("the grammar of {}", self.game.name()),
+        };
+        match error {
+            Error::Grammar(fault) => {
+                let (text, line) = (self.grammar().unwrap_or_default(), fault.line());
+                Error::Input(format!(
+                    "{origin}:{line}: {}",
+                    crate::support::explained(fault.message(), &text, Some(line))
+                ))
+            }
+            Error::Settings(fault) => self.given.place(fault).into(),
+            Error::Depth(_) | Error::NoValidTree(_) => Error::Input(format!("{origin}: {error}")),
+            _ => error,
+        }
+    }
+}
+
+/// Whether a game is named as in `gym:CartPole-v1`, and not by a file. One letter is a drive.
+fn is_address(game: &str) -> bool {
+    let scheme = game.split_once(':').map_or("", |(scheme, _)| scheme);
+    scheme.len() > 1 && scheme.chars().all(|letter| letter.is_ascii_alphabetic())
+}
+
+/// The text of the settings file that one of a game's presets stands for.
+pub fn find_preset(game: &dyn Game, name: &str) -> Result<&'static str, SettingsError> {
+    let presets = game.presets();
+    let mut all = presets.iter();
+    if let Some((_, text)) = all.find(|(known, _)| known.eq_ignore_ascii_case(name.trim())) {
+        return Ok(text);
+    }
+    let names: Vec<_> = presets.iter().map(|&(name, _)| name).collect();
+    let known = match names.is_empty() {
+        true => format!("{} has none", game.name()),
+        false => format!("the presets are {}", names.join(" and ")),
+    };
+    let fault = format!("unknown preset `{name}`; {known}");
+    Err(SettingsError::of("preset", fault))
+}

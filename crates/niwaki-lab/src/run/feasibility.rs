@@ -1,0 +1,77 @@
+//! What can be known to fail before a run has written anything.
+
+use niwaki_bt::Vocabulary;
+use niwaki_ge::Grammar;
+
+use crate::game::Evaluator;
+use crate::search::founders;
+use crate::settings::Settings;
+use crate::support::{Error, SettingsError};
+
+/// How many random trees the size of a population is judged by.
+const SAMPLE: usize = 64;
+/// The bytes that a run takes for each place in its population, and for each node of the tree there,
+/// with offspring and checkpoints. They were fitted to runs of 20,000 individuals.
+const BYTES: (usize, usize) = (6000, 560);
+
+pub(crate) fn check_seeds(
+    settings: &Settings,
+    evaluator: &dyn Evaluator,
+) -> Result<(), SettingsError> {
+    let places = match settings.is_generational() {
+        true => {
+            settings
+                .schedule
+                .places(settings.generations().saturating_sub(1))
+                .end
+        }
+        false => 0,
+    };
+    let (known, tests) = (evaluator.seeds(), || settings.test_seeds.seeds());
+    let trained =
+        [0, places.max(20) - 1].map(|place| ("first_seed", settings.training_seed(place)));
+    let mut needed = trained
+        .into_iter()
+        .chain(tests().map(|seed| ("test_seeds", seed)));
+    needed
+        .find(|(_, seed)| !known.contains(seed))
+        .map_or(Ok(()), |(key, seed)| {
+            let (first, last) = known.into_inner();
+            Err(SettingsError::about(
+                key,
+                format!(
+                    "leads to the seed {seed}, and the game's seeds are from {first} to {last}"
+                ),
+            ))
+        })
+}
+
+pub(crate) fn check_memory(
+    settings: &Settings,
+    grammar: &Grammar,
+    vocabulary: &Vocabulary,
+    evaluator: &dyn Evaluator,
+) -> Result<(), Error> {
+    if settings.population <= 16 * SAMPLE {
+        return Ok(());
+    }
+    let few = Settings {
+        population: SAMPLE,
+        ..settings.clone()
+    };
+    let sample = founders(0, &few, grammar, vocabulary, &evaluator.threads())?;
+    let nodes = sample.iter().map(|one| one.tree().size()).sum::<usize>() / SAMPLE;
+    let bytes = settings
+        .population
+        .saturating_mul(BYTES.0 + BYTES.1 * nodes);
+    // The system refuses this if it is past a limit or the machine's memory. No page of it is touched.
+    let mut trial = Vec::<u8>::new();
+    let fits = trial.try_reserve_exact(bytes).is_ok();
+    drop(std::hint::black_box(trial));
+    let fault = format!(
+        "needs about {:.1} GB of memory, which is more than this process can have",
+        bytes as f64 / 1e9
+    );
+    fits.then_some(())
+        .ok_or_else(|| SettingsError::about("population", fault).into())
+}

@@ -1,0 +1,61 @@
+//! Resuming a run whose game may no longer score as it did.
+
+use std::path::Path;
+
+use niwaki_bt::{Node, Tree};
+
+use crate::game::{Evaluator, is_noisy, score, test};
+use crate::run::Run;
+use crate::store::{Checkpoint, Reference, Witness};
+use crate::support::Error;
+
+/// Plays the population again if the game has been revised or the user `rescores`. Otherwise it plays
+/// one saved score again, and fails if that has changed.
+pub(crate) fn keep_up(
+    run: &mut Run,
+    checkpoint: &mut Checkpoint,
+    evaluator: &mut dyn Evaluator,
+    directory: &Path,
+    rescores: bool,
+) -> Result<(), Error> {
+    if checkpoint.revision == evaluator.revision() && !rescores {
+        let witness = checkpoint.witness.clone().or_else(|| run.witness());
+        return witness.map_or(Ok(()), |witness| check(&witness, run, evaluator, directory));
+    }
+    if run.play_again(evaluator)? && !rescores {
+        evaluator.warn(
+            "the game has been mended since this run was saved, and its trees score differently; its \
+             population was played again, and earlier generations keep their scores",
+        )?;
+    }
+    if let Some(Reference { name, test_score }) = &mut checkpoint.reference {
+        *test_score = test(evaluator, &Node::named(&*name).into(), &run.settings)?.mean();
+    }
+    (checkpoint.revision, checkpoint.witness) = (evaluator.revision(), None);
+    Ok(())
+}
+
+fn check(
+    witness: &Witness,
+    run: &Run,
+    evaluator: &mut dyn Evaluator,
+    directory: &Path,
+) -> Result<(), Error> {
+    if is_noisy(evaluator) {
+        return Ok(());
+    }
+    run.verify(evaluator)?;
+    let (seed, then, name) = (witness.seed, witness.score, directory.display());
+    let tree = Tree::parse(&witness.tree, evaluator.vocabulary());
+    let tree =
+        tree.map_err(|cause| Error::Input(format!("{name} is a run of another task: {cause}")))?;
+    let now = score(evaluator, &tree, [seed])?.mean();
+    // Another machine may round differently.
+    if (now - then).abs() <= 1e-6 * then.abs() || is_noisy(evaluator) {
+        return Ok(());
+    }
+    Err(Error::Input(format!(
+        "the task scores differently from the one that {name} was run on: a saved tree had {then} on seed \
+         {seed}, and now has {now}. To go on all the same, resume with `--rescore` (`rescore=True`)"
+    )))
+}

@@ -1,0 +1,156 @@
+//! `checkpoint.json`, which holds a whole run. `docs/runs.md` describes the format.
+//!
+//! Readers pass over fields that they do not know, so a new field needs only `#[serde(default)]`.
+//! One that an older release would go wrong without also needs a new [`FORMAT`].
+
+use std::borrow::Cow;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use niwaki_bt::Vocabulary;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::search::{Member, Rung, Tradeoff};
+use crate::store::{Ending, Incumbent, Reference, Row};
+use crate::support::{CHECKPOINT, Error, FORMAT};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Checkpoint {
+    /// The text of `settings.toml`.
+    pub settings: String,
+    /// The text of `grammar.bnf`.
+    pub grammar: String,
+    /// The names of the task's metrics.
+    pub metrics: Vec<String>,
+    /// The reference behaviour's name and test score.
+    pub reference: Option<Reference>,
+    /// The best tree, once a generation has finished.
+    pub best: Option<String>,
+    /// The pruned form of `best`, once the run is finished. A finished run may lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pruned: Option<String>,
+    /// The mean test score of `pruned`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pruned_test_score: Option<f64>,
+    /// A row for each finished generation.
+    pub history: Vec<Row>,
+    /// The last finished generation, fittest first; before that, the founders.
+    pub population: Vec<Member>,
+    /// With validation seeds, the individual that `best` is the tree of.
+    #[serde(rename = "champion", default, skip_serializing_if = "Option::is_none")]
+    pub incumbent: Option<Incumbent<Member>>,
+    /// With several objectives, the last generation's Pareto front.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub front: Vec<Tradeoff>,
+    /// What messages call the game. Nothing is ever loaded by it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game: Option<String>,
+    /// The game's leaves and sub-trees, so that the run's trees can be read without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub leaves: Option<Vocabulary>,
+    /// The text of `define.bt`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub define: Option<String>,
+    /// Whether the game was taken to be not deterministic.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub noisy: bool,
+    /// The game's [revision](crate::Task::revision) when the population was played.
+    #[serde(default)]
+    pub revision: u32,
+    /// For a search whose population does not tell its seeds, a score that `resume` can check.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Witness>,
+    /// The state of the search.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub search: Value,
+    /// The rule that has ended the run, or that ends it with the next generation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
+    /// Whether that generation has been done.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_over: bool,
+    /// The best tree at each size, if the search keeps them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ladder: Vec<Rung>,
+}
+
+/// A tree's score on a seed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Witness {
+    pub tree: String,
+    pub seed: i64,
+    pub score: f64,
+}
+
+/// All that every format promises to have.
+#[derive(Deserialize)]
+struct Label {
+    format: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<'a> {
+    format: u64,
+    crc32: u32,
+    run: Cow<'a, RawValue>,
+}
+
+impl Checkpoint {
+    pub fn to_json(&self) -> String {
+        let json = serde_json::value::to_raw_value(self).and_then(|run| {
+            serde_json::to_string(&Envelope {
+                format: FORMAT,
+                crc32: crc32fast::hash(run.get().as_bytes()),
+                run: Cow::Borrowed(&run),
+            })
+        });
+        json.expect("JSON can hold any checkpoint")
+    }
+
+    pub fn read(directory: &Path) -> Result<Self, Error> {
+        let path = directory.join(CHECKPOINT);
+        let bytes = fs::read(&path).map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory if directory.exists() => {
+                Error::NotARun(directory.to_owned())
+            }
+            ErrorKind::NotFound => Error::unreadable(directory, cause),
+            _ => Error::unreadable(&path, cause),
+        })?;
+        let damaged = |cause: serde_json::Error| Error::damaged(&path, cause);
+        let Label { format } = serde_json::from_slice(&bytes).map_err(damaged)?;
+        if format > FORMAT {
+            let path = directory.to_owned();
+            return Err(Error::NewerFormat { path, format });
+        }
+        if format == 0 {
+            return Err(Error::damaged(&path, "there is no format 0"));
+        }
+        let Envelope { crc32, run, .. } = serde_json::from_slice(&bytes).map_err(damaged)?;
+        if crc32 != crc32fast::hash(run.get().as_bytes()) {
+            return Err(Error::damaged(&path, "its checksum does not match"));
+        }
+        serde_json::from_str(run.get()).map_err(damaged)
+    }
+}
+
+/// Numbers that need not be finite. JSON has no NaN or infinity, so those are written as strings.
+pub(crate) mod any_numbers {
+    use serde::de::Error as _;
+    use serde::{Deserialize, Deserializer, Serializer};
+    use serde_json::{Number, Value};
+
+    pub fn serialize<S: Serializer>(numbers: &[f64], out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(numbers.iter().map(|&number| {
+            Number::from_f64(number).map_or_else(|| number.to_string().into(), Value::Number)
+        }))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<f64>, D::Error> {
+        let number = |value: &Value| value.as_f64().or_else(|| value.as_str()?.parse().ok());
+        let numbers: Option<_> = Vec::deserialize(input)?.iter().map(number).collect();
+        numbers.ok_or_else(|| D::Error::custom("expected a number"))
+    }
+}

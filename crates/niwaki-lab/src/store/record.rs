@@ -1,0 +1,143 @@
+//! What a run tells about itself.
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::Score;
+use crate::search::Individual;
+use crate::store::any_numbers;
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The evaluations spent.
+    pub evaluations: u64,
+    /// The evaluations that the whole run spends.
+    pub total: u64,
+    /// The steps of their episodes.
+    pub steps: u64,
+    /// The generations finished.
+    pub generations: u64,
+    /// The best training fitness of the last finished generation.
+    pub best: Option<f64>,
+    /// How many individuals are [fixed](Individual::is_fixed).
+    pub fixed: usize,
+}
+
+/// One finished generation.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Record {
+    /// Its number, counted from 1.
+    pub generation: u64,
+    /// The evaluations spent up to its end.
+    pub evaluations: u64,
+    /// The best training fitness.
+    pub best_fitness: f64,
+    /// The mean training fitness.
+    pub mean_fitness: f64,
+    /// The effective length of the best genome.
+    pub best_length: usize,
+    /// The mean effective length.
+    pub mean_length: f64,
+    /// How many blocks the best tree has.
+    pub best_blocks: usize,
+    /// The mean number of blocks.
+    pub mean_blocks: f64,
+    /// The best validated tree's mean score for a validation seed, if the run validates.
+    pub validation_score: Option<f64>,
+    /// How the best tree did on the test set, if it was tested.
+    pub test: Option<Score>,
+    /// The steps of the search's episodes up to its end.
+    pub steps: u64,
+}
+
+impl Record {
+    /// Describes a population that is sorted fittest first.
+    pub(crate) fn of(
+        population: &[Individual],
+        generation: u64,
+        evaluations: u64,
+        test: Option<Score>,
+    ) -> Self {
+        let best = &population[0];
+        let mean = |of: fn(&Individual) -> f64| {
+            population.iter().map(of).sum::<f64>() / population.len() as f64
+        };
+        Self {
+            generation,
+            evaluations,
+            best_fitness: best.fitness(),
+            mean_fitness: mean(Individual::fitness),
+            best_length: best.effective,
+            mean_length: mean(|individual| individual.effective as f64),
+            best_blocks: best.tree().blocks().len(),
+            mean_blocks: mean(|individual| individual.tree().blocks().len() as f64),
+            validation_score: None,
+            steps: 0,
+            test,
+        }
+    }
+}
+
+/// One finished generation as it is saved: a row of `generations.csv`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// Its number, counted from 1.
+    pub generation: u64,
+    /// The evaluations spent up to its end.
+    pub evaluations: u64,
+    /// The best training fitness.
+    pub best_fitness: f64,
+    /// The mean training fitness.
+    pub mean_fitness: f64,
+    /// The effective length of the best genome.
+    pub best_length: usize,
+    /// The mean effective length.
+    pub mean_length: f64,
+    /// How many blocks the best tree has.
+    pub best_blocks: usize,
+    /// The mean number of blocks.
+    pub mean_blocks: f64,
+    /// The best validated tree's mean score for a validation seed, if the run validates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub validation_score: Option<f64>,
+    /// The best tree's mean score for a test seed, if it was tested.
+    pub test_score: Option<f64>,
+    /// Its mean of each metric for a test seed; empty if it was not tested.
+    #[serde(with = "any_numbers")]
+    pub test_metrics: Vec<f64>,
+    /// The steps of the search's episodes up to its end; 0 if they were not counted.
+    #[serde(default)]
+    pub steps: u64,
+}
+
+impl Row {
+    pub(crate) fn of(record: &Record) -> Self {
+        let mut row = Self {
+            generation: record.generation,
+            evaluations: record.evaluations,
+            best_fitness: record.best_fitness,
+            mean_fitness: record.mean_fitness,
+            best_length: record.best_length,
+            mean_length: record.mean_length,
+            best_blocks: record.best_blocks,
+            mean_blocks: record.mean_blocks,
+            validation_score: record.validation_score,
+            steps: record.steps,
+            test_score: None,
+            test_metrics: Vec::new(),
+        };
+        row.set_test(record.test.as_ref());
+        row
+    }
+
+    pub(crate) fn set_test(&mut self, test: Option<&Score>) {
+        self.test_score = test.map(Score::mean);
+        self.test_metrics = test
+            .iter()
+            .flat_map(|test| test.totals().map(|(_, total)| total / test.seeds() as f64))
+            .collect();
+    }
+}

@@ -1,0 +1,338 @@
+//! Reads a run directory.
+
+use std::path::{Path, PathBuf};
+
+use niwaki_bt::Vocabulary;
+use niwaki_ge::Grammar;
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use crate::search::{Individual, Tradeoff};
+use crate::settings::{Layers, Settings, split};
+use crate::store::{
+    Checkpoint, DEFINE, Ending, GRAMMAR, Incumbent, Row, SETTINGS, is_cut, is_last,
+};
+use crate::support::statistics::mean;
+use crate::support::{CHECKPOINT, Error, read_text, with_definitions, words};
+
+/// The behaviour that a run's trees are compared with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reference {
+    /// Its name in the task's vocabulary.
+    pub name: String,
+    /// Its mean score for a test seed.
+    pub test_score: f64,
+}
+
+/// What a run knows of its best tree.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BestFigures {
+    /// The generation that it is from.
+    pub generation: u64,
+    /// Its mean score for a training seed of that generation.
+    pub training_score: f64,
+    /// Its mean score for a validation seed, if the run validates.
+    pub validation_score: Option<f64>,
+    /// Its mean score for a test seed, if it has been tested.
+    pub test_score: Option<f64>,
+    /// The effective length of its genome; 0 if it has none.
+    pub length: usize,
+}
+
+/// A run as its directory last saved it. Opening one writes nothing and takes no lock, so the run
+/// may still be going on.
+#[derive(Clone, Debug)]
+pub struct SavedRun {
+    pub(crate) directory: PathBuf,
+    pub(crate) checkpoint: Checkpoint,
+    /// Whether the budget is no longer the checkpoint's.
+    pub(crate) has_new_budget: bool,
+    settings: Settings,
+    task_settings: Table,
+}
+
+impl SavedRun {
+    /// Whether `directory` holds a run, sound or not.
+    pub fn is_run(directory: impl AsRef<Path>) -> bool {
+        directory.as_ref().join(CHECKPOINT).is_file()
+    }
+
+    /// Reads a run, and checks that it is whole.
+    pub fn open(directory: impl AsRef<Path>) -> Result<Self, Error> {
+        let directory = directory.as_ref();
+        let checkpoint = Checkpoint::read(directory)?;
+        let (settings, task_settings) = split(&checkpoint.settings)
+            .map_err(|cause| Error::damaged(&directory.join(CHECKPOINT), cause))?;
+        let mut run = Self {
+            directory: directory.to_owned(),
+            checkpoint,
+            has_new_budget: false,
+            settings,
+            task_settings,
+        };
+        run.check_shape()?;
+        run.check_copy(GRAMMAR, &run.checkpoint.grammar, "it is another grammar")?;
+        if let Some(define) = &run.checkpoint.define {
+            run.check_copy(DEFINE, define, "it has other definitions")?;
+        }
+        run.follow_settings_file()?;
+        Ok(run)
+    }
+
+    /// The run's settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The other keys of its `settings.toml`.
+    pub fn task_settings(&self) -> &Table {
+        &self.task_settings
+    }
+
+    /// What messages call its game, if it recorded that.
+    pub fn game(&self) -> Option<&str> {
+        self.checkpoint.game.as_deref()
+    }
+
+    /// The leaves and sub-trees of its game, if it recorded them.
+    pub fn leaves(&self) -> Option<&Vocabulary> {
+        self.checkpoint.leaves.as_ref()
+    }
+
+    /// Whether it took its game to be deterministic.
+    pub fn is_deterministic(&self) -> bool {
+        !self.checkpoint.noisy
+    }
+
+    /// The names of the task's metrics.
+    pub fn metrics(&self) -> &[String] {
+        &self.checkpoint.metrics
+    }
+
+    /// The reference behaviour, if the run was given one.
+    pub fn reference(&self) -> Option<&Reference> {
+        self.checkpoint.reference.as_ref()
+    }
+
+    /// A row for each finished generation.
+    pub fn history(&self) -> &[Row] {
+        &self.checkpoint.history
+    }
+
+    /// The best tree of the last finished generation, in the notation.
+    pub fn best(&self) -> Option<&str> {
+        self.checkpoint.best.as_deref()
+    }
+
+    /// The pruned form of the best tree, in the notation, if the run has made it.
+    pub fn pruned(&self) -> Option<&str> {
+        self.checkpoint.pruned.as_deref()
+    }
+
+    /// The pruned tree's mean score for a test seed, if the run recorded it.
+    pub fn pruned_test_score(&self) -> Option<f64> {
+        self.checkpoint.pruned_test_score
+    }
+
+    /// The figures of the [best](Self::best) tree. With validation they are not those of the last row,
+    /// which describes the fittest of its generation.
+    pub fn best_figures(&self) -> Option<BestFigures> {
+        let row = self.history().last()?;
+        let mut figures = BestFigures {
+            generation: row.generation,
+            training_score: row.best_fitness,
+            validation_score: None,
+            test_score: row.test_score,
+            length: row.best_length,
+        };
+        if let Some(Incumbent {
+            individual,
+            score,
+            generation,
+        }) = &self.checkpoint.incumbent
+        {
+            let grammar = Grammar::parse(&self.checkpoint.grammar).ok();
+            let mapping = grammar.and_then(|grammar| grammar.map(&individual.genome));
+            (figures.generation, figures.validation_score) = (*generation, Some(*score));
+            figures.training_score = mean(&individual.scores)?;
+            figures.length = mapping.map_or(0, |mapping| mapping.effective());
+        }
+        Some(figures)
+    }
+
+    /// With several objectives, the last generation's Pareto front; else nothing.
+    pub fn front(&self) -> &[Tradeoff] {
+        &self.checkpoint.front
+    }
+
+    /// The limit that has ended it, or is about to, unless that is the GA's own budget or patience.
+    pub fn ending(&self) -> Option<Ending> {
+        self.checkpoint.ending
+    }
+
+    /// The best tree at each size, smallest first, if its search keeps them.
+    pub fn ladder(&self) -> &[crate::search::Rung] {
+        &self.checkpoint.ladder
+    }
+
+    /// Whether the budget or the patience is spent, and the result tested.
+    pub fn is_finished(&self) -> bool {
+        self.history().last().is_some_and(|last| {
+            let incumbent = self.checkpoint.incumbent.as_ref();
+            let is_spent = is_last(&self.settings, last.generation, last.evaluations, incumbent);
+            (self.checkpoint.is_over || is_spent && !self.settings.closes())
+                && last.test_score.is_some()
+        })
+    }
+
+    /// Its grammar, and the game's vocabulary with the run's definitions.
+    pub(crate) fn language(&self, game: &Vocabulary) -> Result<(Grammar, Vocabulary), Error> {
+        let Checkpoint {
+            grammar, define, ..
+        } = &self.checkpoint;
+        let path = self.directory.join(DEFINE);
+        Ok((
+            Grammar::parse(grammar).map_err(|cause| self.damaged(cause))?,
+            with_definitions(game, define.as_deref(), path.display())?,
+        ))
+    }
+
+    pub(crate) fn population(
+        &self,
+        grammar: &Grammar,
+        vocabulary: &Vocabulary,
+    ) -> Result<Vec<Individual>, Error> {
+        let members = self.checkpoint.population.iter();
+        members
+            .map(|member| Individual::restore(member, grammar, vocabulary))
+            .collect::<Result<_, _>>()
+            .map_err(|cause| self.foreign(&cause))
+    }
+
+    pub(crate) fn incumbent(
+        &self,
+        grammar: &Grammar,
+        vocabulary: &Vocabulary,
+    ) -> Result<Option<Incumbent>, Error> {
+        let Some(Incumbent {
+            individual,
+            score,
+            generation,
+        }) = &self.checkpoint.incumbent
+        else {
+            return Ok(None);
+        };
+        let individual = Individual::restore(individual, grammar, vocabulary)
+            .map_err(|cause| self.foreign(&cause))?;
+        Ok(Some(Incumbent {
+            individual,
+            score: *score,
+            generation: *generation,
+        }))
+    }
+
+    /// Changes some of the [limits](Settings::LIMITS) in memory. Generations that have been run
+    /// cannot be taken back. A run that ran out of time gets its time anew.
+    pub(crate) fn set_limits(&mut self, limits: Table) -> Result<(), Error> {
+        let has_more_time = limits.contains_key("max_seconds");
+        let old = Layers::of(Table::try_from(&self.settings).unwrap_or_default());
+        let settings =
+            Settings::of(&Layers::of(Layers::of(limits).table(Settings::LIMITS)).over(old))?;
+        let is_timed_out = self.checkpoint.ending == Some(Ending::MaxSeconds);
+        if settings != self.settings || has_more_time && is_timed_out {
+            (self.checkpoint.ending, self.checkpoint.is_over) = (None, false);
+            (self.has_new_budget, self.settings) = (true, settings);
+        }
+        self.settings.validate()?;
+        let evaluations = self.settings.evaluations;
+        match self.history() {
+            [.., before, last] if before.evaluations >= evaluations && self.has_new_budget => {
+                let spent = last.evaluations;
+                let fault = format!("is {evaluations}, but the run has already spent {spent}");
+                Err(crate::support::SettingsError::about("evaluations", fault).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn foreign(&self, cause: &str) -> Error {
+        let name = self.directory.display();
+        Error::Input(format!("{name} is a run of another task: {cause}"))
+    }
+
+    fn damaged(&self, cause: impl ToString) -> Error {
+        Error::damaged(&self.directory.join(CHECKPOINT), cause)
+    }
+
+    /// What the checksum cannot vouch for if another program wrote the file.
+    fn check_shape(&self) -> Result<(), Error> {
+        self.settings
+            .validate()
+            .map_err(|cause| self.damaged(cause))?;
+        let (history, population) = (self.history(), &self.checkpoint.population);
+        let scores = self.settings.schedule.width() * usize::from(!history.is_empty());
+        let row_fits = |(row, number): (&Row, u64)| {
+            let metrics = row.test_score.map_or(0, |_| self.metrics().len());
+            row.generation == number && row.test_metrics.len() == metrics
+        };
+        let can_breed = population.len() == self.settings.population
+            && population.iter().all(|one| one.scores.len() == scores)
+            && population.iter().any(|one| one.tree.is_none());
+        let fits = (can_breed || !(self.settings.is_generational() || population.is_empty()))
+            && history.iter().zip(1..).all(row_fits);
+        fits.then_some(())
+            .ok_or_else(|| self.damaged("its population or history does not fit its settings"))
+    }
+
+    /// The text of a file that repeats part of the checkpoint. If it is missing or cut short, resuming restores it.
+    fn copy(&self, name: &str, used: &str) -> Result<Option<String>, Error> {
+        let path = self.directory.join(name);
+        let text = path.exists().then(|| read_text(&path)).transpose()?;
+        Ok(text.filter(|text| !is_cut(text, used)))
+    }
+
+    fn changed(&self, name: &str, what: impl Into<String>) -> Error {
+        Error::Changed {
+            path: self.directory.join(name),
+            what: what.into(),
+        }
+    }
+
+    fn check_copy(&self, name: &str, used: &str, change: &str) -> Result<(), Error> {
+        match self.copy(name, used)? {
+            Some(text) if !words(&text).eq(words(used)) => Err(self.changed(name, change)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes the limits from `settings.toml`, which is written first when a run is extended.
+    /// Any other difference is an edit that the run cannot follow.
+    fn follow_settings_file(&mut self) -> Result<(), Error> {
+        let Some(text) = self.copy(SETTINGS, &self.checkpoint.settings)? else {
+            return Ok(());
+        };
+        let (settings, task) = split(&text).map_err(|cause| self.changed(SETTINGS, cause))?;
+        let flat = |settings: &Settings, task: &Table| {
+            let known = Table::try_from(settings).unwrap_or_default();
+            known.into_iter().chain(task.clone()).collect::<Table>()
+        };
+        let found = flat(&settings, &task);
+        let used = flat(&self.settings, &self.task_settings);
+        let mut keys = used.keys().chain(found.keys());
+        let differs = |key: &&String| used.get(*key) != found.get(*key);
+        let is_new_limit =
+            |key: &String| Settings::LIMITS.contains(&&**key) && found.contains_key(key);
+        if let Some(key) = keys.find(|key| differs(key) && !is_new_limit(key)) {
+            let value = used.get(key).map_or("not set".into(), ToString::to_string);
+            return Err(self.changed(SETTINGS, format!("`{key}` was {value}")));
+        }
+        let changed = found
+            .keys()
+            .filter(differs)
+            .map(|key| (key.clone(), found[key].clone()));
+        self.set_limits(changed.collect())
+            .map_err(|cause| self.changed(SETTINGS, cause.to_string()))
+    }
+}

@@ -1,0 +1,129 @@
+//! Why a run or a scoring did not finish.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use niwaki_bt::CompileError;
+use niwaki_ge::{DepthError, GrammarError};
+
+use crate::support::{Episode, SettingsError, TaskError};
+
+/// The name of the file that holds a whole run.
+pub(crate) const CHECKPOINT: &str = "checkpoint.json";
+
+/// The format of that file that is written, and the newest that can be read.
+pub(crate) const FORMAT: u64 = 1;
+
+/// Why a run or a scoring did not finish. Each message includes its cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The settings are impossible.
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    /// The grammar writes something that is not a tree of the task's vocabulary.
+    #[error(transparent)]
+    Grammar(#[from] GrammarError),
+    /// The grammar has no derivation in the depth range of the settings.
+    #[error(transparent)]
+    Depth(#[from] DepthError),
+    /// A tree does not fit the task's vocabulary.
+    #[error(transparent)]
+    Compile(#[from] CompileError),
+    /// Initialisation kept making texts that were not trees. Holds the last one's fault.
+    #[error("the grammar keeps writing invalid trees; a lower `max_depth` may help: {0}")]
+    NoValidTree(String),
+    /// An episode failed, or gave an outcome that cannot be used.
+    #[error("{episode}: {cause}")]
+    Episode {
+        /// Which one.
+        episode: Episode,
+        /// What went wrong.
+        cause: TaskError,
+    },
+    /// Nothing could be played: there are no episodes, say, or threads cannot be started.
+    #[error("{0}")]
+    Evaluator(String),
+    /// The run directory already holds something.
+    #[error("{} already exists and is not an empty directory; choose another", .0.display())]
+    Occupied(PathBuf),
+    /// The directory for a new run already holds one.
+    #[error("{} already exists and holds a run; choose another directory, or resume it", .0.display())]
+    AlreadyARun(PathBuf),
+    /// The directory holds no run.
+    #[error(
+        "{} is not a run directory, for it has no {CHECKPOINT}; a run that was stopped before its \
+         first save has to be started again",
+        .0.display()
+    )]
+    NotARun(PathBuf),
+    /// Another process is writing the run.
+    #[error("{} is being written by another process; wait for that to end, or stop it", .0.display())]
+    Locked(PathBuf),
+    /// The checkpoint is not as it was written.
+    #[error("{} is damaged: {cause}; restore it from a copy, or repeat the run from its settings.toml", path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The run's copy of its settings or grammar is not what the run used.
+    #[error("{} has changed since the run began: {what}; undo the change, or delete the file and resume to have it restored", path.display())]
+    Changed {
+        /// The file.
+        path: PathBuf,
+        /// How it differs.
+        what: String,
+    },
+    /// A later release wrote the run.
+    #[error("{} has run format {format}, and this release of Niwaki reads up to {FORMAT}; use a newer one", path.display())]
+    NewerFormat {
+        /// The directory.
+        path: PathBuf,
+        /// Its format.
+        format: u64,
+    },
+    /// Something that the user gave cannot be read or used. The message names the place.
+    #[error("{0}")]
+    Input(String),
+    /// A file or directory could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Io {
+        /// Which one.
+        path: PathBuf,
+        /// What went wrong.
+        cause: io::Error,
+    },
+    /// The progress callback asked to stop.
+    #[error("the run was stopped")]
+    Stopped,
+    /// The game's own code failed, as with an exception in Python.
+    #[error(transparent)]
+    Game(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    pub(crate) fn unreadable(path: &Path, cause: io::Error) -> Self {
+        Self::Input(format!("cannot read {}: {cause}", path.display()))
+    }
+
+    pub(crate) fn damaged(path: &Path, cause: impl ToString) -> Self {
+        Self::Damaged {
+            path: path.to_owned(),
+            cause: cause.to_string(),
+        }
+    }
+}
+
+pub(crate) fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::Io {
+        path: path.to_owned(),
+        cause,
+    }
+}
+
+/// An [`Error::Input`] about a file or directory.
+pub(crate) fn refusal(path: &Path, cause: impl Into<String>) -> Error {
+    Error::Input(format!("{}: {}", path.display(), cause.into()))
+}
