@@ -8,6 +8,7 @@
 //! [`Settings`] and a [`Grammar`]. To drive the generations yourself, with no files, step a [`Run`].
 //! [`SavedRun`] reads a run. [`score`], [`explain`] and [`prune`] work on one tree.
 
+mod compat;
 mod game;
 mod play;
 mod run;
@@ -18,6 +19,8 @@ mod study;
 mod support;
 mod tools;
 
+#[allow(unused_imports)]
+pub use compat::*;
 pub use game::*;
 pub use niwaki_ge::{Codon, DepthError, Grammar, GrammarError};
 pub use play::*;

@@ -1,0 +1,1 @@
+//! The released ways to describe and play a game.
