@@ -3,9 +3,9 @@
 use niwaki_bt::{Call, LeafKind, Runner, Status};
 use niwaki_platformer::{Keys, Observation, Window};
 
-use crate::focus::{Focus, Gaze};
+use crate::focus::{Gaze, Inspection};
 use crate::leaves::LEAVES;
-use crate::navigation::{Chart, Pathfinder};
+use crate::navigation::{NavigationView, Pathfinder};
 use crate::state::State;
 use crate::tick::{Tick, Traced, upkeep};
 
@@ -19,7 +19,7 @@ pub struct Agent {
 
 /// All that can make an [`Agent`] act differently at two ticks of one episode.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Recollection(State);
+pub struct AgentSnapshot(State);
 
 impl Agent {
     /// Forgets everything, for a new episode.
@@ -56,18 +56,18 @@ impl Agent {
     }
 
     /// Notes the present state.
-    pub fn recollection(&self) -> Recollection {
-        Recollection(self.state.clone())
+    pub fn snapshot(&self) -> AgentSnapshot {
+        AgentSnapshot(self.state.clone())
     }
 
     /// Whether it is in the same state as at an earlier tick of this episode.
-    pub fn is_as_in(&self, earlier: &Recollection) -> bool {
+    pub fn repeats(&self, earlier: &AgentSnapshot) -> bool {
         self.state == earlier.0
     }
 
     /// What the player knows of the level. It is blank unless the tree has a planning leaf.
-    pub fn chart(&self) -> Chart<'_> {
-        Chart(&self.state.navigator)
+    pub fn navigation(&self) -> NavigationView<'_> {
+        NavigationView(&self.state.navigator)
     }
 
     /// The positions that it foresees for each enemy and power-up, a tick apart. There are none unless
@@ -101,11 +101,11 @@ impl Agent {
     }
 
     /// Like [`Agent::act_traced`], with all that each condition has looked at.
-    pub fn act_focused(
+    pub fn act_inspected(
         &mut self,
         runner: &mut Runner,
         seen: &Observation<'_>,
-        mut trace: impl FnMut(Call<'_>, Status, Focus),
+        mut trace: impl FnMut(Call<'_>, Status, Inspection),
     ) -> Keys {
         self.act_telling(runner, seen, |call, status, state| {
             let leaf = &LEAVES[call.leaf()];

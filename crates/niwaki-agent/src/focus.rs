@@ -8,7 +8,7 @@ use crate::state::State;
 /// What a condition has looked at.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Focus {
+pub struct Inspection {
     /// Cells, as offsets from the player's: the first and last column, and the first and last row.
     pub cells: Vec<[i32; 4]>,
     /// Foreseen positions, in pixels and a tick apart.
@@ -36,7 +36,7 @@ pub(crate) enum Gaze {
 }
 
 impl Gaze {
-    pub fn focus(self, state: &State, seen: &Observation<'_>, args: &[f64]) -> Focus {
+    pub fn focus(self, state: &State, seen: &Observation<'_>, args: &[f64]) -> Inspection {
         let (navigator, foresight, (column, row)) =
             (&state.navigator, state.foresight.as_deref(), seen.cell());
         let window = |it: Window| [it.columns().0, it.columns().1, it.rows().0, it.rows().1];
@@ -49,7 +49,7 @@ impl Gaze {
             ]
         };
         let count = args.first().map_or(usize::MAX, |&count| count as usize);
-        let mut focus = Focus::default();
+        let mut focus = Inspection::default();
         match self {
             Self::Own => {}
             Self::Cells(cells) => focus.cells.push(window(cells)),

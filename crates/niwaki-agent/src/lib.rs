@@ -7,6 +7,7 @@
 #![warn(clippy::wildcard_enum_match_arm)]
 
 mod agent;
+mod compat;
 mod controller;
 mod focus;
 mod glance;
@@ -21,9 +22,10 @@ mod threats;
 mod tick;
 mod traps;
 
-pub use agent::{Agent, Recollection};
+pub use agent::{Agent, AgentSnapshot};
+pub use compat::*;
 pub use controller::Controller;
-pub use focus::Focus;
+pub use focus::Inspection;
 pub use leaves::{only_looks, vocabulary};
-pub use navigation::{Chart, Link, LinkKind, Node};
+pub use navigation::{Link, LinkKind, NavigationView, Node};
 pub use party::Fork;

@@ -15,8 +15,11 @@
 //! # Ok::<(), niwaki_platformer::LevelError>(())
 //! ```
 
+pub mod art;
 mod body;
 mod collision;
+mod column;
+mod compat;
 mod generator;
 mod keys;
 mod level;
@@ -24,7 +27,6 @@ mod model;
 mod motion;
 mod observation;
 mod rules;
-mod sighting;
 mod terrain;
 mod text;
 mod tile;
@@ -32,13 +34,14 @@ mod world;
 
 pub use body::{Kind, Kinds};
 pub use collision::{Obstacles, Shape, cell};
+pub use column::{Feature, ObservedColumn};
+pub use compat::*;
 pub use keys::{Keys, KeysError};
 pub use level::{Level, LevelError, LevelSpec, LevelType, Spawn};
 pub use model::BodyModel;
 pub use motion::Motion;
 pub use observation::{Grid, Observation, SIGHT, Window, Zoom};
 pub use rules::{Cause, Kills, Mode, Outcome, Rules, Summary, TICKS_PER_SECOND};
-pub use sighting::{Feature, Sighting};
 pub use text::TextLevelError;
 pub use tile::Tile;
-pub use world::{Look, SavedWorld, Snapshot, World};
+pub use world::{Appearance, SavedWorld, Snapshot, World};

@@ -4,7 +4,7 @@
 //! built only on request; conditions ask about their few cells instead.
 
 use crate::{
-    Feature, Kills, Kind, Kinds, Mode, Outcome, Sighting, TICKS_PER_SECOND, Tile, World, cell,
+    Feature, Kills, Kind, Kinds, Mode, ObservedColumn, Outcome, TICKS_PER_SECOND, Tile, World, cell,
 };
 
 /// How many cells an agent sees to each side, up and down.
@@ -220,7 +220,7 @@ impl<'a> Observation<'a> {
 
     /// What is visible of the column `offset` to the right of the player's.
     #[inline]
-    pub fn column(&self, offset: i32) -> Sighting {
+    pub fn column(&self, offset: i32) -> ObservedColumn {
         let visible = if offset.abs() <= SIGHT {
             self.visible
         } else {
@@ -228,15 +228,15 @@ impl<'a> Observation<'a> {
         };
         let column = self.world.terrain.column(self.column + offset);
         column
-            .map_or(Sighting::AIR, |column| column.features)
+            .map_or(ObservedColumn::AIR, |column| column.features)
             .within(visible)
     }
 
     /// Whether that [column](Observation::column) shows anything that is not `known`.
     #[inline]
-    pub fn has_news(&self, offset: i32, known: Sighting) -> bool {
+    pub fn has_changed(&self, offset: i32, known: ObservedColumn) -> bool {
         let column = self.world.terrain.column(self.column + offset);
-        let features = column.map_or(Sighting::AIR, |column| column.features);
+        let features = column.map_or(ObservedColumn::AIR, |column| column.features);
         features.differs(known, self.visible) && offset.abs() <= SIGHT
     }
 

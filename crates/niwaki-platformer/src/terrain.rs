@@ -1,6 +1,6 @@
 //! The tiles of a level, stored by column with a bit mask for each property that a tick asks about.
 
-use crate::{Feature, Obstacles, Sighting, Tile};
+use crate::{Feature, ObservedColumn, Obstacles, Tile};
 
 /// The most rows that a level can have: a column's masks are 16 bits wide.
 pub(crate) const MAX_HEIGHT: usize = 16;
@@ -17,7 +17,7 @@ pub(crate) struct Column {
     pub solid: u64,
     pub one_way: u64,
     pub coin: u64,
-    pub features: Sighting,
+    pub features: ObservedColumn,
     pub tiles: Tiles,
     pub has_cannon: bool,
 }
@@ -25,10 +25,10 @@ pub(crate) struct Column {
 impl Column {
     fn new(tiles: Tiles, height: usize) -> Column {
         let has_cannon = tiles.contains(&Tile::CANNON_MOUTH);
-        Column::seen_as(Sighting::of(&tiles), tiles, has_cannon, height)
+        Column::seen_as(ObservedColumn::of(&tiles), tiles, has_cannon, height)
     }
 
-    fn seen_as(features: Sighting, tiles: Tiles, has_cannon: bool, height: usize) -> Column {
+    fn seen_as(features: ObservedColumn, tiles: Tiles, has_cannon: bool, height: usize) -> Column {
         let continued = |rows: u16| {
             let under_the_level = (2 << DEEPEST_ROW) - (1 << height);
             u64::from(rows) | (u64::from(rows >> (height - 1)) * under_the_level)

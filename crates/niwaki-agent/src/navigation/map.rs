@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use niwaki_platformer::{Feature, Kind, Mode, Observation, Obstacles, SIGHT, Sighting, cell};
+use niwaki_platformer::{Feature, Kind, Mode, Observation, ObservedColumn, Obstacles, SIGHT, cell};
 
 use super::graph::Node;
 
@@ -45,7 +45,7 @@ pub(super) struct Map {
     pub version: u32,
     /// Whether the player needs two cells of headroom.
     pub tall: bool,
-    columns: Vec<Sighting>,
+    columns: Vec<ObservedColumn>,
     /// For each column, the masks that links depend on.
     outlines: Vec<[u8; 8]>,
     strips: Vec<Strip>,
@@ -103,7 +103,7 @@ impl Map {
         let x = seen.position().0;
         for offset in [cell(x - 8.0) - column, cell(x + 8.0) - column] {
             let known = self.column(column + offset);
-            if seen.has_news(offset, known) {
+            if seen.has_changed(offset, known) {
                 std::hint::cold_path();
                 let touched = 0xffu64.rotate_left((seen.cell().1 - 5) as u32) as u16;
                 let loose = [Feature::Coin, Feature::Brick, Feature::Question];
@@ -122,7 +122,7 @@ impl Map {
     #[inline(never)]
     fn look_at_new_rows(self: &mut Arc<Map>, seen: &Observation<'_>, changes: &mut Changes) {
         let (first, visible) = (seen.cell().0 - SIGHT, seen.visible_rows());
-        let lacks = |known: &Sighting| visible & !known.visible() != 0;
+        let lacks = |known: &ObservedColumn| visible & !known.visible() != 0;
         let in_sight = self.columns.get(first as usize..);
         // Mostly a jump has shown these rows before, or in all but the last columns.
         let known = match in_sight.and_then(<[_]>::first_chunk::<{ 2 * SIGHT as usize }>) {
@@ -143,21 +143,21 @@ impl Map {
         for offset in span {
             let column = seen.cell().0 + offset;
             let known = self.column(column);
-            if seen.has_news(offset, known) {
+            if seen.has_changed(offset, known) {
                 self.record(column, known.updated(seen.column(offset)), changes);
             }
         }
     }
 
     #[inline(never)]
-    fn record(self: &mut Arc<Map>, column: i32, new: Sighting, changes: &mut Changes) {
+    fn record(self: &mut Arc<Map>, column: i32, new: ObservedColumn, changes: &mut Changes) {
         let Ok(index) = usize::try_from(column) else {
             return;
         };
         let map = Arc::make_mut(self);
         if index >= map.columns.len() {
             while map.columns.len() <= index {
-                map.columns.push(Sighting::default());
+                map.columns.push(ObservedColumn::default());
                 map.outlines.push([0; 8]);
             }
             while map.strips.len() < index / STRIP as usize + 2 {
@@ -205,12 +205,12 @@ impl Map {
         self.columns.len() as i32
     }
 
-    pub fn columns(&self) -> &[Sighting] {
+    pub fn columns(&self) -> &[ObservedColumn] {
         &self.columns
     }
 
     #[inline]
-    pub fn column(&self, column: i32) -> Sighting {
+    pub fn column(&self, column: i32) -> ObservedColumn {
         self.columns
             .get(column as usize)
             .copied()

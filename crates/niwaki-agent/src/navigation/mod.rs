@@ -5,7 +5,6 @@
 
 mod arcs;
 mod astar;
-mod chart;
 mod failures;
 mod follower;
 mod foresight;
@@ -21,10 +20,11 @@ mod stunts;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod view;
 
-pub use chart::Chart;
 pub(crate) use foresight::{Foresight, Pilot, Prize};
 pub use graph::{Link, LinkKind, Node};
 pub(crate) use navigator::Navigator;
 pub(crate) use pathfinder::Pathfinder;
 pub(crate) use targets::Target;
+pub use view::NavigationView;

@@ -4,12 +4,12 @@ use niwaki_platformer::{Keys, Level, LevelSpec, LevelType, Observation, Rules, W
 use pathfinding::prelude::dijkstra;
 
 use super::astar::{AStar, Goal};
-use super::chart::Chart;
 use super::graph::Node;
 use super::map::Map;
 use super::navigator::Navigator;
 use super::pathfinder::Pathfinder;
 use super::targets::Target;
+use super::view::NavigationView;
 
 /// Lets `check` see the navigator in every 40th tick of a few episodes.
 fn while_playing(mut check: impl FnMut(&Navigator, &mut Pathfinder, &Observation<'_>)) {
@@ -74,10 +74,10 @@ fn a_star_finds_paths_as_cheap_as_dijkstra() {
             return;
         };
         let (mut astar, mut path) = (AStar::default(), Vec::new());
-        let chart = Chart(navigator);
+        let navigation = NavigationView(navigator);
         for goal in (-20..12)
             .step_by(3)
-            .flat_map(|offset| chart.nodes(start.column + offset))
+            .flat_map(|offset| navigation.nodes(start.column + offset))
         {
             let (map, failures) = (&navigator.map, &navigator.failures);
             let end = astar.run(map, failures, start, &Exactly(goal), &mut finder.links);
@@ -88,7 +88,7 @@ fn a_star_finds_paths_as_cheap_as_dijkstra() {
                     .sum::<u32>()
             });
             let onward = |&from: &Node| {
-                chart
+                navigation
                     .links(from)
                     .into_iter()
                     .map(move |link| (link.to, link.cost(from)))

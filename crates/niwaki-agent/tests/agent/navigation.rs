@@ -20,7 +20,7 @@ fn travel(tree: &str, picture: &str, mode: Mode) -> Journey {
     let (mut taken, mut goals, mut planned) = (Vec::new(), Vec::new(), Vec::new());
     while world.outcome().is_none() {
         world.step(agent.act(&mut runner, &world.observe()));
-        let (seen, path) = (world.observe(), agent.chart().path());
+        let (seen, path) = (world.observe(), agent.navigation().path());
         goals.extend(path.last().map(|link| (link.to.column, link.to.row)));
         planned.extend(path.iter().skip(1).take(4));
         let is_under_player =

@@ -20,11 +20,11 @@ fn under_way(seed: i32, ticks: u32) -> (Agent, Runner, World) {
 
 #[test]
 fn a_reset_agent_is_as_a_new_one() {
-    let blank = Agent::default().recollection();
+    let blank = Agent::default().snapshot();
     let (mut agent, ..) = under_way(1, 200);
-    assert!(!agent.is_as_in(&blank));
+    assert!(!agent.repeats(&blank));
     agent.reset();
-    assert!(agent.is_as_in(&blank));
+    assert!(agent.repeats(&blank));
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn a_copy_plays_on_as_the_original_whatever_it_played_before() {
     while world.outcome().is_none() {
         let keys = original.act(&mut runner, &world.observe());
         assert_eq!(copy.act(&mut its_runner, &world.observe()), keys);
-        assert!(copy.is_as_in(&original.recollection()));
+        assert!(copy.repeats(&original.snapshot()));
         world.step(keys);
     }
 }
@@ -45,10 +45,10 @@ fn a_copy_plays_on_as_the_original_whatever_it_played_before() {
 fn a_copy_does_not_see_what_the_original_sees_later() {
     let (mut original, mut runner, mut world) = under_way(1, 50);
     let copy = original.clone();
-    let known = copy.chart().columns().to_vec();
+    let known = copy.navigation().columns().to_vec();
     for _ in 0..50 {
         world.step(original.act(&mut runner, &world.observe()));
     }
-    assert!(original.chart().columns().len() > known.len());
-    assert_eq!(copy.chart().columns(), known);
+    assert!(original.navigation().columns().len() > known.len());
+    assert_eq!(copy.navigation().columns(), known);
 }

@@ -6,7 +6,7 @@ mod player;
 mod repetition;
 mod saving;
 mod spawning;
-mod sprites;
+mod spectator;
 
 use crate::body::Body;
 use crate::collision::TILE;
@@ -18,7 +18,7 @@ pub use repetition::Snapshot;
 pub use saving::SavedWorld;
 pub(crate) use spawning::Screen;
 use spawning::Spawner;
-pub use sprites::Look;
+pub use spectator::Appearance;
 
 /// The width of the screen, in pixels. The world is alive only around it.
 const SCREEN: f32 = 320.0;

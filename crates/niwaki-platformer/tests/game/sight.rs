@@ -70,7 +70,10 @@ fn a_column_holds_only_what_is_in_sight() {
             let column = seen.column(offset);
             assert_eq!(seen.rows(offset, Feature::Solid), column.solid());
             for known in [seen.column(offset - 1), column, Default::default()] {
-                assert_eq!(seen.has_news(offset, known), known.updated(column) != known);
+                assert_eq!(
+                    seen.has_changed(offset, known),
+                    known.updated(column) != known
+                );
             }
             for row in 0..16 {
                 let code = seen.terrain_at(Zoom::Classes, offset, row - seen.cell().1);

@@ -1,19 +1,21 @@
-//! Shows a recorded episode, as a page or a GIF. It knows no rule of any game.
+//! Shows a recorded episode as a page or a GIF. It knows no rule of any game.
 //!
-//! [`page()`] and [`gif()`] show the [`Trace`](niwaki_lab::Trace) of any game, whose pictures
-//! [`png()`] encodes. [`Replay`] and [`animation()`] show the platformer, from sprites and places. Both
-//! pages have the same tree, timeline and controls.
+//! A page has two halves. The [`Timeline`] holds the tree's [`outline()`] and the leaves that ran in
+//! each tick, and supplies the controls. A *stage* draws the game, from its own markup, script and
+//! data; [`Timeline::page`] joins the two.
+//!
+//! [`page()`] and [`gif()`] use a built-in stage that shows the [`Trace`](niwaki_lab::Trace) of any
+//! game, whose pictures [`png()`] encodes. A game with a stage of its own fills a [`Timeline`]
+//! itself, and can make a GIF with [`indexed_gif`].
 
-mod catalogue;
-mod document;
-mod film;
+mod gif_writer;
+mod interner;
 mod outline;
-mod platformer;
 mod timeline;
 mod traced;
 
+pub use crate::compat::*;
+pub use gif_writer::indexed_gif;
 pub use outline::{Line, outline, unfold};
-pub use platformer::{
-    Figure, Memory, Moment, Picture, Replay, Scene, Sight, Sprite, Visit, animation,
-};
+pub use timeline::Timeline;
 pub use traced::{gif, page, png};

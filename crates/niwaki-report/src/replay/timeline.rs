@@ -5,17 +5,17 @@ use std::hash::Hash;
 
 use serde::Serialize;
 
-use super::Line;
-use super::catalogue::Catalogue;
+use super::interner::Interner;
+use super::outline::Line;
 
 /// Consecutive ticks. The page reads the `node`, `leaf` and `answer` of each visit `V`.
 #[derive(Debug, Serialize)]
-pub(super) struct Timeline<V> {
+pub struct Timeline<V> {
     title: String,
     first: usize,
     rate: u32,
     tree: Vec<Line>,
-    visits: Catalogue<V>,
+    visits: Interner<V>,
     /// The places of each tick's visits.
     ticks: Vec<Vec<usize>>,
 }
@@ -28,7 +28,7 @@ impl<V: Clone + Eq + Hash> Timeline<V> {
             first,
             rate: rate.max(1),
             tree,
-            visits: Catalogue::default(),
+            visits: Interner::default(),
             ticks: Vec::new(),
         }
     }
@@ -36,18 +36,53 @@ impl<V: Clone + Eq + Hash> Timeline<V> {
     /// Adds the next tick. A tree that spins asks the same things hundreds of times, so only the
     /// last of equal visits is kept.
     pub fn push(&mut self, visits: impl IntoIterator<Item = V>) {
-        let place = |visit| self.visits.place(visit);
-        let all: Vec<_> = visits.into_iter().map(place).collect();
+        let intern = |visit| self.visits.intern(visit);
+        let all: Vec<_> = visits.into_iter().map(intern).collect();
         let mut known = HashSet::new();
-        let latest = all.into_iter().rev().filter(|&place| known.insert(place));
-        let mut places: Vec<_> = latest.collect();
-        places.reverse();
-        self.ticks.push(places);
+        let latest = all.into_iter().rev().filter(|&index| known.insert(index));
+        let mut indices: Vec<_> = latest.collect();
+        indices.reverse();
+        self.ticks.push(indices);
     }
 }
 
-impl<V: Clone + Eq + Hash> Default for Timeline<V> {
-    fn default() -> Self {
-        Self::new("", Vec::new(), 0, 1)
+impl<V: Serialize> Timeline<V> {
+    /// A self-contained page that shows the tree and the controls around a game's stage.
+    ///
+    /// - `markup` has the stage's styles, and a `<template data-slot="…">` for each slot that it
+    ///   fills: `stage`, `marks`, `status`, `options` or `notes`.
+    /// - `script` defines the object `stage`, whose `show(index)` draws a tick.
+    /// - The script finds the fields of `data`, beside the timeline's, in `replay`, and `assets`
+    ///   under that name.
+    ///
+    /// # Panics
+    ///
+    /// If `data` is no struct or map, or something cannot be written as JSON.
+    pub fn page(
+        &self,
+        markup: &str,
+        script: &str,
+        data: &impl Serialize,
+        assets: &impl Serialize,
+    ) -> String {
+        #[derive(Serialize)]
+        struct Replay<T, D> {
+            #[serde(flatten)]
+            timeline: T,
+            #[serde(flatten)]
+            data: D,
+        }
+        let timeline = self;
+        let json = serde_json::to_string(&(Replay { timeline, data }, assets));
+        format!(
+            "{}{markup}<script id=\"data\" type=\"application/json\">{}</script>\n<script>\n{}{script}{}{}</script>\n",
+            include_str!("page.html"),
+            // Without a `<`, no text in the data can close the element that holds it.
+            json.expect("a recording is plain data")
+                .replace('<', "\\u003c"),
+            include_str!("prelude.js"),
+            include_str!("tree.js"),
+            include_str!("controls.js"),
+        )
     }
 }

@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use niwaki_agent::{Chart, LinkKind, Node, vocabulary};
+use niwaki_agent::{LinkKind, NavigationView, Node, vocabulary};
 use niwaki_app::{Context, output};
 use niwaki_bt::Program;
 use niwaki_lab::{Observer, TaskError};
-use niwaki_platformer::{Feature, Sighting};
+use niwaki_platformer::{Feature, ObservedColumn};
 use serde_json::json;
 
 use super::level::LevelArgs;
@@ -59,27 +59,27 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let level = args.level.generate()?;
     let mut trail = Trail(Vec::new(), args.ticks.unwrap_or(usize::MAX).max(1));
     let end = Attempt::observed(&program, &level, args.rules.rules(), &mut trail);
-    let (chart, trail) = (end.agent.chart(), trail.0);
+    let (navigation, trail) = (end.agent.navigation(), trail.0);
     ensure!(
         trail.len() > 1,
         "the level ends in its first tick, before any tree can act"
     );
     let name = args.tree.display();
     ensure!(
-        !chart.columns().is_empty(),
+        !navigation.columns().is_empty(),
         "{name} has no planning leaf, so it keeps no map"
     );
-    let nodes = (0..chart.columns().len() as i32).flat_map(|column| chart.nodes(column));
+    let nodes = (0..navigation.columns().len() as i32).flat_map(|column| navigation.nodes(column));
     if args.json {
         let nodes = nodes.map(
-            |node| json!({ "column": node.column, "row": node.row, "links": chart.links(node) }),
+            |node| json!({ "column": node.column, "row": node.row, "links": navigation.links(node) }),
         );
         let nodes: Vec<_> = nodes.collect();
-        return output::json(&json!({ "nodes": nodes, "trail": trail, "path": chart.path() }));
+        return output::json(&json!({ "nodes": nodes, "trail": trail, "path": navigation.path() }));
     }
-    let mut text = picture(chart, level.height(), &trail) + LEGEND;
+    let mut text = picture(navigation, level.height(), &trail) + LEGEND;
     for from in nodes.filter(|_| args.links) {
-        for link in chart
+        for link in navigation
             .links(from)
             .iter()
             .filter(|link| link.kind != LinkKind::Walk)
@@ -94,9 +94,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     Ok(text)
 }
 
-fn picture(chart: Chart<'_>, height: i32, trail: &[(i32, i32)]) -> String {
-    let draw = |known: &Sighting| (0..height).map(|row| terrain(known, row)).collect();
-    let mut cells: Vec<Vec<char>> = chart.columns().iter().map(draw).collect();
+fn picture(navigation: NavigationView<'_>, height: i32, trail: &[(i32, i32)]) -> String {
+    let draw = |known: &ObservedColumn| (0..height).map(|row| terrain(known, row)).collect();
+    let mut cells: Vec<Vec<char>> = navigation.columns().iter().map(draw).collect();
     let mut mark = |(column, row): (i32, i32), mark: char| {
         if let Some(cell) = cells
             .get_mut(column as usize)
@@ -105,15 +105,15 @@ fn picture(chart: Chart<'_>, height: i32, trail: &[(i32, i32)]) -> String {
             *cell = mark;
         }
     };
-    for node in (0..chart.columns().len() as i32).flat_map(|column| chart.nodes(column)) {
-        let leaps = chart
+    for node in (0..navigation.columns().len() as i32).flat_map(|column| navigation.nodes(column)) {
+        let leaps = navigation
             .links(node)
             .iter()
             .any(|link| link.kind != LinkKind::Walk);
         mark((node.column, node.row), if leaps { '^' } else { '.' });
     }
     trail.iter().for_each(|&cell| mark(cell, '+'));
-    chart
+    navigation
         .path()
         .iter()
         .for_each(|link| mark((link.to.column, link.to.row), '*'));
@@ -133,7 +133,7 @@ fn picture(chart: Chart<'_>, height: i32, trail: &[(i32, i32)]) -> String {
     text
 }
 
-fn terrain(known: &Sighting, row: i32) -> char {
+fn terrain(known: &ObservedColumn, row: i32) -> char {
     let layers = [
         (!known.visible(), '~'),
         (known.rows(Feature::Brick), 'S'),

@@ -6,12 +6,12 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use niwaki_app::output;
 use niwaki_lab::write_file;
+use niwaki_platformer::art::draw_level;
 use niwaki_platformer::{Level, LevelSpec, LevelType};
 use serde_json::json;
 
 use crate::LevelFile;
 use crate::benchmark::level_name;
-use crate::watch::draw_level;
 
 /// The most columns of a picture.
 const MAX_DRAWN: i32 = 10_000;

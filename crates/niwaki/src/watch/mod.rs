@@ -1,21 +1,21 @@
 //! Records a tree's play for people to look at.
 
-mod scene;
+pub(crate) mod compat;
 
 use std::ops::{ControlFlow, RangeInclusive};
 
 use anyhow::Result;
-use niwaki_agent::{Chart, Focus, vocabulary};
+use niwaki_agent::{NavigationView, vocabulary};
 use niwaki_app::Clip;
 use niwaki_bt::{Call, Program, Status, Tree};
 use niwaki_lab::{Episode, Experiment, Observer, Playthrough, Task, TaskError};
+use niwaki_platformer::art::{self, Scene};
 use niwaki_platformer::{Feature, Keys, Level, Rules, TICKS_PER_SECOND};
-use niwaki_report::replay::{Memory, Moment, Replay, Scene, Sight, Visit, animation, unfold};
+use niwaki_report::replay::{Timeline, indexed_gif, unfold};
+use niwaki_stage::{Frame, MapColumn, Stage, Visit};
 
 use crate::benchmark::level_name;
 use crate::playthrough::{Attempt, ending};
-pub use scene::draw;
-pub(crate) use scene::draw_level;
 
 /// The longest link, in columns: one that starts this far off the screen can still cross it.
 const LONGEST_LINK: i32 = 12;
@@ -31,7 +31,7 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
         end.ticks,
         end.score
     );
-    let record = |ticks, keep: &mut dyn FnMut(Moment, Vec<Sight>)| {
+    let record = |ticks, keep: &mut dyn FnMut(Frame, Vec<Visit>)| {
         let visits = Vec::new();
         Attempt::observed(
             &program,
@@ -47,13 +47,19 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
     let saved = clip.save(1..=end.ticks, |ticks| {
         if is_gif {
             let mut scenes = Vec::new();
-            record(ticks, &mut |now, _| scenes.push(now.scene));
-            return Ok(animation(&scenes, TICKS_PER_SECOND));
+            record(ticks, &mut |frame, _| scenes.push(frame.scene));
+            let pictures = scenes.iter().map(|scene| scene.picture().into_indexed());
+            return Ok(indexed_gif(art::palette(), pictures, TICKS_PER_SECOND));
         }
         let title = format!("{name}: {result}");
-        let mut replay = Replay::new(&title, lines, *ticks.start(), TICKS_PER_SECOND);
-        record(ticks, &mut |now, sights| replay.push_with(now, sights));
-        Ok(replay.page().into_bytes())
+        let mut timeline = Timeline::new(&title, lines, *ticks.start() as usize, TICKS_PER_SECOND);
+        let mut stage = Stage::default();
+        record(ticks, &mut |frame, visits| {
+            stage.push(frame);
+            timeline.push(visits);
+        });
+        let page = timeline.page(Stage::MARKUP, Stage::SCRIPT, &stage, art::sheet());
+        Ok(page.into_bytes())
     })?;
     Ok(format!("{result}\n{saved}"))
 }
@@ -87,11 +93,11 @@ pub(crate) fn watch_test(
     )
 }
 
-/// Hands each of `ticks` to `keep`. A moment holds the world after that many ticks and the tree's
+/// Hands each of `ticks` to `keep`. A frame holds the world after that many ticks and the tree's
 /// answer to it; the last of an episode has no answer.
 struct Recorder<'a> {
     ticks: RangeInclusive<u32>,
-    keep: &'a mut dyn FnMut(Moment, Vec<Sight>),
+    keep: &'a mut dyn FnMut(Frame, Vec<Visit>),
     visits: Vec<Visit>,
 }
 
@@ -110,74 +116,63 @@ impl Observer<Attempt> for Recorder<'_> {
     }
 
     fn visit(&mut self, call: Call<'_>, status: Status) {
-        self.visits.push(Visit {
-            node: call.node(),
-            leaf: vocabulary().leaves()[call.leaf()].name(),
-            answer: match status {
-                Status::Success => "success",
-                Status::Failure => "failure",
-                Status::Acted | Status::Running => "acted",
-            },
-            window: None,
-        });
+        let leaf = vocabulary().leaves()[call.leaf()].name();
+        let answer = match status {
+            Status::Success => "success",
+            Status::Failure => "failure",
+            Status::Acted | Status::Running => "acted",
+        };
+        self.visits.push(Visit::new(call.node(), leaf, answer));
     }
 
     fn decided(&mut self, attempt: &Attempt) {
         let (seen, so_far) = (attempt.world.observe(), attempt.world.summary());
-        let visits = std::mem::take(&mut self.visits);
+        let mut visits = std::mem::take(&mut self.visits);
         if !self.ticks.contains(&so_far.ticks) {
             return;
         }
-        let (scene, chart) = (scene::scene(&attempt.world), attempt.agent.chart());
-        let path = chart.path().iter();
+        for (visit, inspection) in visits.iter_mut().zip(attempt.foci.iter().flatten()) {
+            let pixels = |track: &Vec<(f32, f32)>| {
+                track.iter().map(|&(x, y)| (x as i32, y as i32)).collect()
+            };
+            visit.cells = inspection.cells.clone();
+            visit.tracks = inspection.tracks.iter().map(pixels).collect();
+            visit.value = inspection.value.clone();
+        }
+        let navigation = attempt.agent.navigation();
+        let path = navigation.path().iter();
         let [time, coins, kills] = [so_far.time_left, so_far.coins, so_far.kills].map(i64::from);
-        (self.keep)(
-            Moment {
-                cell: seen.cell(),
-                visits,
-                keys: attempt.keys.bits(),
-                tally: [so_far.score.round() as i64, time, coins, kills],
-                state: (so_far.outcome).map_or(seen.mode().to_string(), |_| ending(&so_far)),
-                hurt: attempt.is_hurt,
-                memory: memory(chart, &scene),
-                path: path.map(|link| (link.to.column, link.to.row)).collect(),
-                scene,
-            },
-            attempt.foci.iter().flatten().map(sight).collect(),
-        );
+        let mut frame = Frame::default();
+        frame.scene = art::scene(&attempt.world);
+        frame.cell = seen.cell();
+        frame.keys = attempt.keys.bits();
+        frame.tally = [so_far.score.round() as i64, time, coins, kills];
+        frame.state = (so_far.outcome).map_or(seen.mode().to_string(), |_| ending(&so_far));
+        frame.hurt = attempt.is_hurt;
+        frame.map = map_around(navigation, &frame.scene);
+        frame.path = path.map(|link| (link.to.column, link.to.row)).collect();
+        (self.keep)(frame, visits);
     }
 }
 
-fn sight(focus: &Focus) -> Sight {
-    let pixels =
-        |track: &Vec<(f32, f32)>| track.iter().map(|&(x, y)| (x as i32, y as i32)).collect();
-    Sight {
-        cells: focus.cells.clone(),
-        tracks: focus.tracks.iter().map(pixels).collect(),
-        value: focus.value.clone(),
-    }
-}
-
-/// What the chart holds of the columns in and around a scene.
-fn memory(chart: Chart<'_>, scene: &Scene) -> Vec<(i32, Memory)> {
+/// The columns of the agent's map in and around a scene.
+fn map_around(navigation: NavigationView<'_>, scene: &Scene) -> Vec<(i32, MapColumn)> {
     let first = scene.tiles[0].0;
     let columns = first - LONGEST_LINK..first + scene.tiles.len() as i32 + LONGEST_LINK;
     let node = |from: niwaki_agent::Node| {
-        let links = chart.links(from).into_iter();
+        let links = navigation.links(from).into_iter();
         let offsets = links.map(|link| (link.to.column - from.column, link.to.row - from.row));
         (from.row, offsets.collect())
     };
-    let remember = |column| {
-        let known = chart.columns().get(usize::try_from(column).ok()?)?;
-        let memory = Memory {
-            map: [
-                known.visible(),
-                known.solid(),
-                known.rows(Feature::Obstacle),
-            ],
-            nodes: chart.nodes(column).map(node).collect(),
-        };
-        Some((column, memory))
+    let column = |column| {
+        let known = navigation.columns().get(usize::try_from(column).ok()?)?;
+        let masks = [
+            known.visible(),
+            known.solid(),
+            known.rows(Feature::Obstacle),
+        ];
+        let nodes = navigation.nodes(column).map(node).collect();
+        Some((column, MapColumn::new(masks, nodes)))
     };
-    columns.filter_map(remember).collect()
+    columns.filter_map(column).collect()
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use niwaki::agent::{Agent, vocabulary};
 use niwaki::bt::{Program, Runner, Tree};
-use niwaki::platformer::{Keys, Level, LevelSpec, LevelType, Rules, World};
+use niwaki::platformer::{Keys, Level, LevelSpec, LevelType, Rules, World, art};
 use serde_json::{Value, json};
 
 use crate::Sandbox;
@@ -53,7 +53,7 @@ fn a_gif_shows_the_chosen_ticks() {
     for tick in &episode()[39..45] {
         let frame = decoder.read_next_frame().unwrap().unwrap();
         let rgb = (frame.buffer.iter()).flat_map(|&index| &palette[3 * usize::from(index)..][..3]);
-        assert!(rgb.eq(&niwaki::draw(&tick.world).rgb()));
+        assert!(rgb.eq(&art::draw(&tick.world).rgb()));
     }
     assert!(decoder.read_next_frame().unwrap().is_none());
 }
@@ -94,15 +94,17 @@ fn points(tick: &Tick) -> Vec<(Value, bool)> {
         let is_shown = (0..320).contains(&x) && (0..15).contains(&row);
         is_shown.then(|| (json!([key, [x, 16 * row + 8]]), is_covered))
     };
-    let chart = tick.agent.chart();
-    let path = chart.path().iter();
+    let navigation = tick.agent.navigation();
+    let path = navigation.path().iter();
     let mut points = vec![
         point("p", (column, 0), false),
         point("g", (column, 0), false),
     ];
     points.extend(path.map(|link| point("p", (link.to.column, link.to.row), true)));
-    points.extend((chart.nodes(column + 2)).map(|node| point("g", (node.column, node.row), true)));
-    let known = chart.columns()[column as usize];
+    points.extend(
+        (navigation.nodes(column + 2)).map(|node| point("g", (node.column, node.row), true)),
+    );
+    let known = navigation.columns()[column as usize];
     let marked = !known.visible() | known.rows(niwaki::platformer::Feature::Obstacle);
     points.extend((0..15).map(|row| point("m", (column, row), marked >> row & 1 != 0)));
     if tick.node == 3 {
@@ -170,7 +172,7 @@ fn the_page_shows_the_episode() {
             .enumerate();
         let held = names.filter(|(bit, _)| tick.keys.bits() >> bit & 1 != 0);
         let expected = json!({
-            "hash": niwaki::draw(&tick.world).rgb().into_iter().fold(0, mix),
+            "hash": art::draw(&tick.world).rgb().into_iter().fold(0, mix),
             "score": tick.world.summary().score.round() as i64,
             "keys": held.map(|(_, name)| name).collect::<Vec<_>>(),
             "lit": match tick.node {
@@ -191,7 +193,7 @@ fn a_stray_block_in_the_top_row_makes_no_night() {
             "--------------------\n".repeat(12)
         );
         let world = World::new(&Level::from_text(&text).unwrap(), Rules::default());
-        niwaki::draw(&world).rgb()[3 * 320 * 20..][..3].to_vec()
+        art::draw(&world).rgb()[3 * 320 * 20..][..3].to_vec()
     };
     assert_eq!(sky("----------X---------"), sky("--------------------"));
     assert_ne!(sky("----XXXXXX-XXXXXXXXX"), sky("--------------------"));

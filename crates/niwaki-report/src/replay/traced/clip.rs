@@ -7,7 +7,7 @@ use niwaki_lab::{Frame, Trace};
 use png::{Decoder, DecodingError, Reader, Transformations};
 
 use super::chosen;
-use crate::replay::film::{Film, time_of};
+use crate::replay::gif_writer::{GifWriter, time_of};
 
 /// Hundredths of a second. Browsers stretch a shorter delay to a tenth of a second.
 const MIN_DELAY: usize = 2;
@@ -47,16 +47,16 @@ pub fn gif(trace: &Trace, ticks: Range<usize>) -> Result<Vec<u8>, String> {
     let (Ok(width), Ok(height)) = (u16::try_from(width), u16::try_from(height)) else {
         return Err(format!("{width} × {height} is too large for a GIF"));
     };
-    let mut film = Film::new(width, height, &[], trace.rate);
+    let mut writer = GifWriter::new(width, height, &[], trace.rate);
     let mut before = Vec::new();
     for (at, file) in files {
         let rows = decode(file, width, height).map_err(|error| unreadable(at, error))?;
         if let Some(frame) = change(&before, &rows) {
-            film.push(at, frame);
+            writer.push(at, frame);
         }
         before = rows;
     }
-    Ok(film.finish(ticks.len() - 1))
+    Ok(writer.finish(ticks.len() - 1))
 }
 
 /// The frames that each stay for [`MIN_DELAY`] or more, with their ticks. The last is among them.

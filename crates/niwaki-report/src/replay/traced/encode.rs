@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use niwaki_lab::Frame;
 use png::{ColorType, Encoder, EncodingError, Filter};
 
-use crate::replay::catalogue::Catalogue;
+use crate::replay::interner::Interner;
 
 /// The most pixels along either side of a frame.
 const MAX_SIDE: usize = 800;
@@ -79,11 +79,11 @@ fn encode(pixels: &[[u8; 3]], width: usize) -> Result<Vec<u8>, EncodingError> {
 
 /// The colours and each pixel's index among them, unless there are more than 256.
 fn index(pixels: &[[u8; 3]]) -> Option<(Vec<[u8; 3]>, Vec<u8>)> {
-    let mut palette = Catalogue::default();
+    let mut palette = Interner::default();
     let mut indices = Vec::with_capacity(pixels.len());
     for run in pixels.chunk_by(|left, right| left == right) {
-        let place = u8::try_from(palette.place(run[0])).ok()?;
-        indices.resize(indices.len() + run.len(), place);
+        let index = u8::try_from(palette.intern(run[0])).ok()?;
+        indices.resize(indices.len() + run.len(), index);
     }
     Some((palette.into_values(), indices))
 }

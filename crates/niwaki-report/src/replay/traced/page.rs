@@ -9,15 +9,12 @@ use niwaki_lab::{Frame, Tick, Trace};
 use serde::{Serialize, Serializer};
 
 use super::chosen;
-use crate::replay::catalogue::Catalogue;
-use crate::replay::document::document;
+use crate::replay::interner::Interner;
 use crate::replay::outline::lines;
 use crate::replay::timeline::Timeline;
 
 #[derive(Serialize)]
-struct Recording<'a> {
-    #[serde(flatten)]
-    timeline: Timeline<Visit<'a>>,
+struct StageData<'a> {
     /// The place of each tick's frame among the page's assets.
     frames: Vec<Option<usize>>,
     score: Series<'a>,
@@ -118,7 +115,7 @@ pub fn page(
     let (lines, nodes): (Vec<_>, Vec<_>) = lines(tree, vocabulary, true).into_iter().unzip();
     let mut timeline = Timeline::new(title, lines, ticks.start, trace.rate);
     let ticks = chosen(trace, ticks);
-    let mut assets = Catalogue::default();
+    let mut assets = Interner::default();
     let mut frames = Vec::new();
     for tick in ticks {
         timeline.push(tick.visits.iter().map(|visit| Visit {
@@ -130,14 +127,13 @@ pub fn page(
                 (false, false) => "success",
             },
         }));
-        frames.push(Asset::of(tick).map(|asset| assets.place(asset)));
+        frames.push(Asset::of(tick).map(|asset| assets.intern(asset)));
     }
     if ticks.is_empty() {
         // The controls need a tick to stand on.
         timeline.push([]);
     }
-    let recording = Recording {
-        timeline,
+    let data = StageData {
         frames,
         sums: nodes
             .into_iter()
@@ -152,5 +148,5 @@ pub fn page(
         include_str!("numbers.js"),
         include_str!("stage.js"),
     );
-    document(include_str!("stage.html"), script, &recording, &assets)
+    timeline.page(include_str!("stage.html"), script, &data, &assets)
 }

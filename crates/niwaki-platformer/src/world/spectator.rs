@@ -7,7 +7,7 @@ use crate::{Kind, Level, Motion};
 /// How a body looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Look {
+pub struct Appearance {
     /// What it is.
     pub kind: Kind,
     /// The position of its feet, in pixels.
@@ -42,8 +42,8 @@ impl World {
     }
 
     /// How every body looks, for spectators.
-    pub fn looks(&self) -> impl Iterator<Item = Look> + '_ {
-        self.bodies.iter().map(|body| Look {
+    pub fn appearances(&self) -> impl Iterator<Item = Appearance> + '_ {
+        self.bodies.iter().map(|body| Appearance {
             kind: body.kind,
             position: (body.shape.x, body.shape.y),
             faces_left: body.facing < 0,

@@ -27,7 +27,7 @@ const VISIBLE: usize = 7;
 
 /// What has been seen of one column. In every mask, bit `r` is row `r` of the level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Sighting(
+pub struct ObservedColumn(
     /// Eight lanes of 16 bits.
     u128,
 );
@@ -58,10 +58,10 @@ static LANES: [u128; 256] = {
     lanes
 };
 
-impl Sighting {
-    pub(crate) const AIR: Sighting = Sighting(0xffff << (16 * VISIBLE));
+impl ObservedColumn {
+    pub(crate) const AIR: ObservedColumn = ObservedColumn(0xffff << (16 * VISIBLE));
 
-    pub(crate) fn of(tiles: &[Tile; 16]) -> Sighting {
+    pub(crate) fn of(tiles: &[Tile; 16]) -> ObservedColumn {
         // Most of a column is air, so this visits only the other tiles.
         let mut filled = (0..16).fold(0u16, |rows, row| {
             rows | u16::from(tiles[row] != Tile::EMPTY) << row
@@ -76,21 +76,21 @@ impl Sighting {
             ];
             filled &= filled - 1;
         }
-        Sighting(Sighting::AIR.0 | u128::from(halves[1]) << 64 | u128::from(halves[0]))
+        ObservedColumn(ObservedColumn::AIR.0 | u128::from(halves[1]) << 64 | u128::from(halves[0]))
     }
 
-    pub(crate) fn with(self, row: i32, tile: Tile) -> Sighting {
-        Sighting(self.0 & !in_every_lane(1 << row) | LANES[usize::from(tile.0)] << row)
+    pub(crate) fn with(self, row: i32, tile: Tile) -> ObservedColumn {
+        ObservedColumn(self.0 & !in_every_lane(1 << row) | LANES[usize::from(tile.0)] << row)
     }
 
     #[inline]
-    pub(crate) fn within(self, rows: u16) -> Sighting {
-        Sighting(self.0 & in_every_lane(rows))
+    pub(crate) fn within(self, rows: u16) -> ObservedColumn {
+        ObservedColumn(self.0 & in_every_lane(rows))
     }
 
     /// Whether the two differ in any of these rows.
     #[inline]
-    pub(crate) fn differs(self, other: Sighting, rows: u16) -> bool {
+    pub(crate) fn differs(self, other: ObservedColumn, rows: u16) -> bool {
         let bits = self.0 ^ other.0;
         (bits as u64 | (bits >> 64) as u64) & in_every_lane(rows) as u64 != 0
     }
@@ -133,7 +133,7 @@ impl Sighting {
     /// What is known of the column after seeing `newer` too.
     #[inline]
     #[must_use]
-    pub fn updated(self, newer: Sighting) -> Sighting {
-        Sighting(self.0 & !in_every_lane(newer.visible()) | newer.0)
+    pub fn updated(self, newer: ObservedColumn) -> ObservedColumn {
+        ObservedColumn(self.0 & !in_every_lane(newer.visible()) | newer.0)
     }
 }

@@ -10,20 +10,20 @@ pub(super) fn time_of(tick: usize, rate: u32) -> usize {
     tick * 100 / rate.max(1) as usize
 }
 
-pub(super) struct Film {
+pub(super) struct GifWriter {
     encoder: Encoder<Vec<u8>>,
     rate: u32,
     /// The latest frame and its start. Its delay is known when the next one comes.
     showing: Option<(Frame<'static>, usize)>,
 }
 
-impl Film {
+impl GifWriter {
     /// A film of `rate` ticks a second. `palette` serves the frames that have none.
-    pub fn new(width: u16, height: u16, palette: &[u8], rate: u32) -> Film {
+    pub fn new(width: u16, height: u16, palette: &[u8], rate: u32) -> GifWriter {
         let mut encoder =
             Encoder::new(Vec::new(), width, height, palette).expect("the palette fits a GIF");
         (encoder.set_repeat(Repeat::Infinite)).expect("memory takes any write");
-        Film {
+        GifWriter {
             encoder,
             rate,
             showing: None,
@@ -49,4 +49,30 @@ impl Film {
             (self.encoder.write_frame(&frame)).expect("the frame is whole");
         }
     }
+}
+
+/// A looping GIF with one picture for each tick, at `rate` ticks a second. It is empty if there are
+/// no pictures.
+///
+/// A picture is its width, its height, and the index in `palette` of each pixel, row by row.
+///
+/// # Panics
+///
+/// If the palette has more than 256 colours, or a picture has the wrong number of pixels.
+pub fn indexed_gif(
+    palette: &[[u8; 3]],
+    pictures: impl IntoIterator<Item = (u16, u16, Vec<u8>)>,
+    rate: u32,
+) -> Vec<u8> {
+    let (mut writer, mut last_tick) = (None, 0);
+    for (tick, (width, height, pixels)) in pictures.into_iter().enumerate() {
+        writer
+            .get_or_insert_with(|| GifWriter::new(width, height, palette.as_flattened(), rate))
+            .push(
+                tick,
+                Frame::from_indexed_pixels(width, height, pixels, None),
+            );
+        last_tick = tick;
+    }
+    writer.map_or_else(Vec::new, |writer| writer.finish(last_tick))
 }

@@ -1,6 +1,6 @@
 //! A read-only view of what the navigator knows, for people to look at.
 
-use niwaki_platformer::Sighting;
+use niwaki_platformer::ObservedColumn;
 
 use super::graph::{Link, Node};
 use super::links::{find_leaps, is_take_off};
@@ -10,11 +10,11 @@ use crate::side::{LEFT, RIGHT};
 
 /// The remembered map, the graph over it, and the current path.
 #[derive(Clone, Copy, Debug)]
-pub struct Chart<'a>(pub(crate) &'a Navigator);
+pub struct NavigationView<'a>(pub(crate) &'a Navigator);
 
-impl<'a> Chart<'a> {
+impl<'a> NavigationView<'a> {
     /// What has been seen of each column, from the start of the level.
-    pub fn columns(self) -> &'a [Sighting] {
+    pub fn columns(self) -> &'a [ObservedColumn] {
         self.0.map.columns()
     }
 

@@ -7,15 +7,15 @@ use serde::{Serialize, Serializer};
 
 /// Distinct values, in the order of their first use. It is serialised as a list.
 #[derive(Debug)]
-pub(super) struct Catalogue<T> {
+pub(super) struct Interner<T> {
     values: Vec<T>,
-    places: HashMap<T, usize>,
+    indices: HashMap<T, usize>,
 }
 
-impl<T: Clone + Eq + Hash> Catalogue<T> {
+impl<T: Clone + Eq + Hash> Interner<T> {
     /// The index of `value`, which is added if it is new.
-    pub fn place(&mut self, value: T) -> usize {
-        *self.places.entry(value).or_insert_with_key(|value| {
+    pub fn intern(&mut self, value: T) -> usize {
+        *self.indices.entry(value).or_insert_with_key(|value| {
             self.values.push(value.clone());
             self.values.len() - 1
         })
@@ -26,16 +26,16 @@ impl<T: Clone + Eq + Hash> Catalogue<T> {
     }
 }
 
-impl<T> Default for Catalogue<T> {
+impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Catalogue {
+        Interner {
             values: Vec::new(),
-            places: HashMap::new(),
+            indices: HashMap::new(),
         }
     }
 }
 
-impl<T: Serialize> Serialize for Catalogue<T> {
+impl<T: Serialize> Serialize for Interner<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.values.serialize(serializer)
     }

@@ -1,9 +1,9 @@
 //! Which sprite stands for what.
 
-use niwaki_platformer::{Kind, Level, Mode, Outcome, Rules, Spawn, Tile, World};
-use niwaki_report::replay::{Figure, Picture, Scene, Sprite};
+use super::scene::{Figure, Picture, Scene, TILE};
+use super::sheet::Sprite;
+use crate::{Kind, Level, Mode, Outcome, Rules, Spawn, Tile, World};
 
-const TILE: i32 = 16;
 /// The most columns that the screen touches.
 const COLUMNS: i32 = 21;
 /// How many places along a level are tried for a ceiling.
@@ -15,7 +15,7 @@ pub fn draw(world: &World) -> Picture {
 }
 
 /// Draws a whole level before it is played, with its enemies where they are born.
-pub(crate) fn draw_level(level: &Level) -> Picture {
+pub fn draw_level(level: &Level) -> Picture {
     let mut scene = view(&World::new(level, Rules::default()), 0, level.width());
     let place = |spawn: &Spawn| {
         (
@@ -23,38 +23,48 @@ pub(crate) fn draw_level(level: &Level) -> Picture {
             (spawn.row + i32::from(spawn.kind != Kind::Plant)) * TILE,
         )
     };
-    let enemies = level
-        .spawns()
-        .iter()
-        .map(|spawn| Figure(sprite(body(spawn.kind)), place(spawn).0, place(spawn).1, 1));
+    let enemies = level.spawns().iter().map(|spawn| {
+        Figure::new(
+            sprite(body_name(spawn.kind)),
+            place(spawn).0,
+            place(spawn).1,
+            1,
+        )
+    });
     // The last two figures are the gate and the player.
     scene.figures.splice(..scene.figures.len() - 2, enemies);
     scene.behind.clear();
     scene.panorama(level.width() * TILE)
 }
 
-pub(super) fn scene(world: &World) -> Scene {
+/// What the screen of a world shows now.
+pub fn scene(world: &World) -> Scene {
     view(world, world.screen_left() as i32, COLUMNS)
 }
 
 fn view(world: &World, camera: i32, columns: i32) -> Scene {
     let level = world.level();
     let column = |column| {
-        let cell = |row| tile(world, column, row).map(sprite);
+        let cell = |row| tile_name(world, column, row).map(sprite);
         (column, (0..level.height()).map(cell).collect())
     };
     let (mut behind, mut figures) = (Vec::new(), Vec::new());
-    for look in world.looks() {
-        let (x, y) = feet(look.position);
-        let flips = u8::from(look.faces_left) | u8::from(look.fading) << 1;
-        let emerges = matches!(look.kind, Kind::Plant | Kind::Mushroom | Kind::Flower);
+    for body in world.appearances() {
+        let (x, y) = feet(body.position);
+        let flips = u8::from(body.faces_left) | u8::from(body.fading) << 1;
+        let emerges = matches!(body.kind, Kind::Plant | Kind::Mushroom | Kind::Flower);
         let layer = if emerges { &mut behind } else { &mut figures };
-        layer.extend((look.winged).then(|| Figure(sprite("wings"), x, y - 10, 0)));
-        layer.push(Figure(sprite(body(look.kind)), x, y, flips));
+        layer.extend((body.winged).then(|| Figure::new(sprite("wings"), x, y - 10, 0)));
+        layer.push(Figure::new(sprite(body_name(body.kind)), x, y, flips));
     }
     let (exit, floor) = level.exit();
     if (exit * TILE - camera) < (columns + 2) * TILE {
-        figures.push(Figure(sprite("gate"), exit * TILE + 8, floor * TILE, 0));
+        figures.push(Figure::new(
+            sprite("gate"),
+            exit * TILE + 8,
+            floor * TILE,
+            0,
+        ));
     }
     figures.push(player(world));
     Scene {
@@ -102,10 +112,10 @@ fn player(world: &World) -> Figure {
     let tint = if blinks { "pale-" } else { "" };
     let is_dead = world.outcome() == Some(Outcome::Dead);
     let flips = u8::from(motion.facing() < 0) | u8::from(is_dead) << 1;
-    Figure(sprite(&format!("{tint}{}{pose}", seen.mode())), x, y, flips)
+    Figure::new(sprite(&format!("{tint}{}{pose}", seen.mode())), x, y, flips)
 }
 
-fn body(kind: Kind) -> &'static str {
+fn body_name(kind: Kind) -> &'static str {
     match kind {
         Kind::Goomba | Kind::WingedGoomba => "beetle",
         Kind::RedKoopa | Kind::WingedRedKoopa => "red-umbrella",
@@ -120,7 +130,7 @@ fn body(kind: Kind) -> &'static str {
     }
 }
 
-fn tile(world: &World, column: i32, row: i32) -> Option<&'static str> {
+fn tile_name(world: &World, column: i32, row: i32) -> Option<&'static str> {
     let is_covered = row == 0 || world.tile(column, row - 1).is_ground();
     Some(match world.tile(column, row) {
         Tile::COIN => "coin",

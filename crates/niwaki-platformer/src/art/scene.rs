@@ -2,20 +2,28 @@
 
 use serde::Serialize;
 
-use super::art::{ART, Drawing, Sprite};
+use super::sheet::{Drawing, SHEET, Sprite};
 
 const WIDTH: i32 = 320;
-const TILE: i32 = 16;
+pub(super) const TILE: i32 = 16;
 /// A lower level stands at the bottom of a picture of this many rows.
 const MIN_ROWS: i32 = 15;
 
-/// A sprite in the level: the pixel under the middle of its feet, and whether it is mirrored
-/// sideways (1) and upside down (2).
+/// A sprite at a position in the level. It serialises as `[sprite, x, y, flips]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Figure(pub Sprite, pub i32, pub i32, pub u8);
+pub struct Figure(Sprite, i32, i32, u8);
+
+impl Figure {
+    /// `x` and `y` are the pixel under the middle of the sprite's feet. In `flips`, bit 0 mirrors
+    /// it sideways and bit 1 turns it upside down.
+    pub fn new(sprite: Sprite, x: i32, y: i32, flips: u8) -> Figure {
+        Figure(sprite, x, y, flips)
+    }
+}
 
 /// What the screen shows.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Scene {
     /// The screen's left edge in the level, in pixels.
     pub camera: i32,
@@ -35,16 +43,18 @@ pub struct Scene {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
     /// A palette index for each pixel.
-    pub(super) pixels: Vec<u8>,
+    pixels: Vec<u8>,
     width: i32,
 }
 
 impl Scene {
-    pub(super) fn height(&self) -> i32 {
+    /// The height of its picture, in pixels.
+    pub fn height(&self) -> i32 {
         TILE * self.rows.max(MIN_ROWS)
     }
 
-    pub(super) fn backdrop(&self) -> &'static str {
+    /// The name of its backdrop in the [`sheet()`](super::sheet()).
+    pub fn backdrop(&self) -> &'static str {
         if self.night { "night" } else { "day" }
     }
 
@@ -55,7 +65,7 @@ impl Scene {
 
     /// Draws it on a screen of `width` pixels.
     pub fn panorama(&self, width: i32) -> Picture {
-        let (backdrop, height) = (&ART.backdrops[self.backdrop()], self.height());
+        let (backdrop, height) = (&SHEET.backdrops[self.backdrop()], self.height());
         let mut picture = Picture {
             pixels: vec![backdrop.sky; (width * height) as usize],
             width,
@@ -93,9 +103,15 @@ impl Picture {
         self.pixels.len() / self.width()
     }
 
+    /// Its width, its height, and each pixel's index in the [`palette`](super::palette), which is
+    /// what a GIF needs.
+    pub fn into_indexed(self) -> (u16, u16, Vec<u8>) {
+        (self.width as u16, self.height() as u16, self.pixels)
+    }
+
     /// Red, green and blue of each pixel, row by row from the top.
     pub fn rgb(&self) -> Vec<u8> {
-        let palette = &ART.palette;
+        let palette = &SHEET.palette;
         let colours = self.pixels.iter().map(|&index| palette[usize::from(index)]);
         colours.collect::<Vec<_>>().into_flattened()
     }
@@ -105,7 +121,7 @@ impl Picture {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.width as u32, self.height() as u32);
         encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette(ART.palette.as_flattened());
+        encoder.set_palette(SHEET.palette.as_flattened());
         let written = encoder
             .write_header()
             .and_then(|mut writer| writer.write_image_data(&self.pixels));
@@ -114,7 +130,7 @@ impl Picture {
     }
 
     fn stamp(&mut self, Figure(sprite, x, y, flips): Figure) {
-        let &Drawing { scale, ref rows } = &ART.sprites[sprite.0];
+        let &Drawing { scale, ref rows } = &SHEET.sprites[sprite.index()];
         let (wide, high) = (rows[0].len() as i32, rows.len() as i32);
         let (left, top) = (x - wide * scale / 2, y - high * scale);
         let height = self.height() as i32;
@@ -124,7 +140,7 @@ impl Picture {
             let row = if flips & 2 == 0 { row } else { high - 1 - row };
             for (letter, at) in letters.chars().zip(0..) {
                 let at = if flips & 1 == 0 { at } else { wide - 1 - at };
-                let Some(colour) = ART.colour(letter) else {
+                let Some(colour) = SHEET.colour(letter) else {
                     continue;
                 };
                 for line in span(top + row * scale, height) {
