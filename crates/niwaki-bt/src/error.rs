@@ -23,7 +23,10 @@ impl ParseError {
         Self {
             line: before.matches(['\n', '\r']).count() + 1,
             column: last_line.chars().count() + 1,
-            message: crate::with_look_alike(&message.to_string(), &format!("{last_line}{rest}")),
+            message: crate::with_confusable_hint(
+                &message.to_string(),
+                &format!("{last_line}{rest}"),
+            ),
         }
     }
 

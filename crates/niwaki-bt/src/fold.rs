@@ -1,6 +1,9 @@
 //! Removes structure that cannot affect what a tree does.
 
-use crate::{Branch, Node, Tree};
+use std::mem::discriminant;
+
+use crate::Tree;
+use crate::syntax::Node;
 
 impl Tree {
     /// The tree without redundant nesting and unreachable nodes.
@@ -9,16 +12,16 @@ impl Tree {
     /// enough to be stopped as spinning. Named sub-trees are left as they are.
     #[must_use]
     pub fn folded(&self) -> Tree {
-        self.with_root(fold(self.root()))
+        self.with_root_node(fold(self.root_node()))
     }
 }
 
 fn fold(node: &Node) -> Node {
     match node {
-        Node::Sequence(_) => chain(node, true),
-        Node::Selector(_) => chain(node, false),
-        Node::Loop(0, _) => composite(Vec::new(), true),
-        Node::UntilFailsLimited(0, _) => composite(Vec::new(), false),
+        Node::Sequence(_) | Node::ReactiveSequence(_) => chain(node, true),
+        Node::Selector(_) | Node::ReactiveSelector(_) => chain(node, false),
+        Node::Loop(0, _) => Node::constant(true),
+        Node::UntilFailsLimited(0, _) => Node::constant(false),
         Node::Loop(times, child) => repeat(*times, fold(child)),
         Node::Non(child) => match fold(child) {
             Node::Non(inner) => *inner,
@@ -34,20 +37,15 @@ fn fold(node: &Node) -> Node {
             child if !can_return(&child, true) => child,
             child => Node::UntilFailsLimited(*times, child.into()),
         },
-        Node::Named { .. } => node.clone(),
+        Node::Named { .. } | Node::Comparison { .. } => node.clone(),
     }
 }
 
-/// The composite that goes on to its next child after this result.
-pub(crate) fn composite(children: Vec<Node>, goes_on: bool) -> Node {
-    Branch::composite(goes_on, false).with(children)
-}
-
 fn chain(node: &Node, goes_on: bool) -> Node {
-    let (kind, mut kept) = (Branch::composite(goes_on, node.is_reactive()), Vec::new());
+    let mut kept = Vec::new();
     for child in node.children().iter().map(fold) {
         let is_last = !can_return(&child, goes_on);
-        if child.branch() == Some(kind) || child == composite(Vec::new(), goes_on) {
+        if discriminant(&child) == discriminant(node) || child == Node::constant(goes_on) {
             kept.extend_from_slice(child.children());
         } else {
             kept.push(child);
@@ -57,9 +55,9 @@ fn chain(node: &Node, goes_on: bool) -> Node {
         }
     }
     match kept.len() {
-        0 => composite(kept, goes_on),
+        0 => Node::constant(goes_on),
         1 => kept.remove(0),
-        _ => kind.with(kept),
+        _ => node.with_children(kept),
     }
 }
 
@@ -80,9 +78,12 @@ fn repeat(times: u32, child: Node) -> Node {
 /// Whether the node's shape allows it to end with this result. A name can end either way.
 fn can_return(node: &Node, result: bool) -> bool {
     match node {
-        Node::Sequence(_) | Node::Selector(_) => {
+        Node::Sequence(_)
+        | Node::Selector(_)
+        | Node::ReactiveSequence(_)
+        | Node::ReactiveSelector(_) => {
             let mut children = node.children().iter();
-            if result == matches!(node, Node::Sequence(_)) {
+            if result == node.is_sequence() {
                 children.all(|child| can_return(child, result))
             } else {
                 children.any(|child| can_return(child, result))
@@ -91,6 +92,6 @@ fn can_return(node: &Node, result: bool) -> bool {
         Node::Loop(..) => result,
         Node::UntilFails(_) | Node::UntilFailsLimited(..) => !result,
         Node::Non(child) => can_return(child, !result),
-        Node::Named { .. } => true,
+        Node::Named { .. } | Node::Comparison { .. } => true,
     }
 }

@@ -34,45 +34,44 @@
 //! ```
 
 mod answers;
-mod branch;
+
 mod btcpp;
+mod compat;
 mod coverage;
 mod cursor;
 mod error;
 mod export;
 mod fold;
-mod formula;
+pub mod syntax;
+
 mod idle;
 mod look_alike;
 mod memo;
 mod notation;
 mod party;
-mod print;
+
 mod program;
 mod runner;
 mod trail;
-mod tree;
+
 mod vocabulary;
 mod xml;
 
 pub use answers::Answers;
-pub use branch::Branch;
+#[allow(deprecated)]
+pub use compat::{
+    Answer, Branch, Explorer, Formula, Node, Party, Question, Sum, Trail, with_look_alike,
+};
 pub use error::{CompileError, ParseError, VocabularyError};
 pub use export::{Export, ExportError, Exported, Format, UnknownFormat};
-pub use formula::{Formula, Span, Sum};
-pub use look_alike::with_look_alike;
+
+pub use look_alike::with_confusable_hint;
 pub use memo::SharedLeaves;
-pub use party::{Party, Positions};
+pub use party::{LockstepGroup, Positions};
 pub use program::Program;
 pub use runner::{Call, Leaves, Position, Runner, Status};
-pub use trail::{Answer, Explorer, Question, Trail};
-pub use tree::{Node, Tree};
+pub use syntax::{MAX_DEPTH, MAX_NODES, Subtree, Tree};
+pub use trail::{BranchId, BranchTarget, BranchTrace, TraceMatcher};
 pub use vocabulary::{
-    Binding, Gym, Leaf, LeafKind, Literal, Reading, Subtree, Vocabulary, VocabularyBuilder,
+    Binding, Gym, Leaf, LeafKind, Literal, Reading, Span, Vocabulary, VocabularyBuilder,
 };
-
-/// The most levels that a tree may have, with its sub-trees written out.
-pub const MAX_DEPTH: usize = 256;
-
-/// The most nodes that a tree may have, with its sub-trees written out.
-pub const MAX_NODES: usize = 200_000;

@@ -2,7 +2,7 @@
 
 /// `message` about a fault in `line`, led by its likely cause if that is a character which only looks
 /// like a plain one. Comments and closed quotations are passed over.
-pub fn with_look_alike(message: &str, line: &str) -> String {
+pub fn with_confusable_hint(message: &str, line: &str) -> String {
     let parts: Vec<_> = line.split('"').collect();
     let is_bare = |&(place, _): &(usize, &&str)| place % 2 == 0 || place + 1 == parts.len();
     let bare: String = parts

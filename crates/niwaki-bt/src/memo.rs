@@ -6,7 +6,7 @@ use crate::{Answers, Call, Leaves, Status};
 /// How many answers to leaves with arguments are kept, by the call's signature.
 const HASHED: usize = 128;
 
-/// [`Leaves`] that a [`Party`](crate::Party) can share.
+/// [`Leaves`] that a [`LockstepGroup`](crate::LockstepGroup) can share.
 pub trait SharedLeaves: Leaves {
     /// Whether this call would only succeed or fail, and leave the game as it is.
     /// `false` is always safe, but parts runners that could have stayed together.

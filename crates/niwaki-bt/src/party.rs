@@ -14,7 +14,7 @@ use crate::{Answers, Call, Position, Program, Runner, Status};
 /// Runners that have so far done the same to a game. By the time that the party is dropped, each
 /// stands as it would after a game of its own.
 #[derive(Debug)]
-pub struct Party<'a> {
+pub struct LockstepGroup<'a> {
     members: Vec<Member<'a>>,
     /// Whether a split has stopped it in the middle of a tick, with each member before its pending call.
     is_waiting: bool,
@@ -23,7 +23,7 @@ pub struct Party<'a> {
     watched: u64,
 }
 
-/// Where a [`Party`] stands between two ticks.
+/// Where a [`LockstepGroup`] stands between two ticks.
 #[derive(Clone, Debug)]
 pub struct Positions(Vec<((usize, bool, u32), Position)>);
 
@@ -49,7 +49,7 @@ impl<'a, L: SharedLeaves> Oracle<'a> for Solo<'_, L> {
     }
 }
 
-impl<'a> Party<'a> {
+impl<'a> LockstepGroup<'a> {
     /// A party of runners whose programs were compiled with the same vocabulary.
     pub fn new(runners: &'a mut [Runner]) -> Self {
         let members = runners.iter_mut().enumerate();
@@ -74,8 +74,8 @@ impl<'a> Party<'a> {
         }
     }
 
-    /// The places of its runners among those given to [`Party::new`].
-    pub fn places(&self) -> impl ExactSizeIterator<Item = usize> {
+    /// The places of its runners among those given to [`LockstepGroup::new`].
+    pub fn indices(&self) -> impl ExactSizeIterator<Item = usize> {
         self.members.iter().map(|member| member.place)
     }
 

@@ -12,15 +12,16 @@
 mod compiler;
 mod jump;
 
+use crate::syntax::{Expr, Relation};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use self::compiler::{Compiler, Place};
 pub(crate) use self::jump::{Hint, Jump};
-use crate::formula::{BELOW, head, is_comparison};
+use crate::syntax::Node;
 use crate::vocabulary::Entry;
-use crate::{CompileError, Formula, LeafKind, MAX_NODES, Node, Tree, Vocabulary};
+use crate::{CompileError, LeafKind, MAX_NODES, Tree, Vocabulary};
 
 /// An index into the instructions.
 pub(crate) type Address = u32;
@@ -184,7 +185,7 @@ impl Program {
     /// Resolves the tree's names and inlines its sub-trees.
     pub fn compile(tree: &Tree, vocabulary: &Vocabulary) -> Result<Self, CompileError> {
         let vocabulary = &*tree.try_vocabulary(vocabulary)?;
-        vocabulary.measure(tree.root())?;
+        vocabulary.measure(tree.root_node())?;
         let mut compiler = Compiler {
             vocabulary,
             watchers: Vec::new(),
@@ -210,7 +211,7 @@ impl Program {
             origin: 0,
             inlined: false,
         };
-        compiler.code.entry = compiler.node(tree.root(), root)?;
+        compiler.code.entry = compiler.node(tree.root_node(), root)?;
         let mut code = compiler.code;
         code.jumps = Jump::all(&code);
         code.blocks = blocks(&code, tree, vocabulary);
@@ -267,12 +268,7 @@ fn signature(code: &Code, instruction: Instruction) -> u64 {
 
 /// See [`Code::blocks`]. Blocks past the 64th share the last number.
 fn blocks(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u8> {
-    let mut end = tree.size() - tree.blocks().iter().map(Node::size).sum::<usize>();
-    let ends = tree.blocks().iter().map(|block| {
-        end += block.size();
-        end
-    });
-    let ends: Vec<usize> = ends.collect();
+    let ends: Vec<usize> = tree.block_ends().collect();
     let block = |(instruction, &origin): (&Instruction, &u32)| match *instruction {
         Instruction::Leaf { leaf, .. }
             if vocabulary.leaves()[leaf as usize].kind() != LeafKind::Condition =>

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::coverage::Coverage;
 use crate::cursor::Cursor;
 use crate::program::{Address, Code, Jump, plain_signature};
-use crate::{Answer, Explorer, Program, Question, Trail};
+use crate::{BranchId, BranchTarget, BranchTrace, Program, TraceMatcher};
 
 /// What a leaf reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -85,7 +85,7 @@ impl<'a> Call<'a> {
     }
 
     /// Whether this is the first call since the root started, or started again. It tells nothing in
-    /// a [`Party`](crate::Party) of several trees, where one call stands for them all.
+    /// a [`LockstepGroup`](crate::LockstepGroup) of several trees, where one call stands for them all.
     #[inline]
     pub fn is_first(&self) -> bool {
         self.is_first
@@ -187,18 +187,18 @@ impl Runner {
     /// All that the ticks since [`Runner::new`] have asked about the program. `None` if that does
     /// not tell the whole story: before the first tick, after one that came close to spinning, or
     /// once the runner has had a relative.
-    pub fn trail<'a>(
+    pub fn branches<'a>(
         &'a self,
-        explorer: &'a mut Explorer,
-    ) -> Option<impl Iterator<Item = (Question, Answer)> + 'a> {
+        explorer: &'a mut TraceMatcher,
+    ) -> Option<impl Iterator<Item = (BranchId, BranchTarget)> + 'a> {
         self.has_trail()
             .then(|| explorer.retrace(&self.program, &self.coverage.order))
     }
 
-    /// The [trail](Self::trail) as plain data, for [`Explorer::follow`].
-    pub fn into_trail(self) -> Option<Trail> {
+    /// The [trail](Self::branches) as plain data, for [`TraceMatcher::follow`].
+    pub fn into_branch_trace(self) -> Option<BranchTrace> {
         self.has_trail()
-            .then(|| Trail::new(&self.program, self.coverage.order))
+            .then(|| BranchTrace::new(&self.program, self.coverage.order))
     }
 
     fn has_trail(&self) -> bool {
@@ -212,7 +212,7 @@ impl Runner {
             .is_some_and(|flag| flag.load(Relaxed))
     }
 
-    /// A bit for each of the tree's [blocks](crate::Tree::blocks) in which an action or a request
+    /// A bit for each of the tree's [blocks](crate::Tree::block_nodes) in which an action or a request
     /// has been reached since [`Runner::new`]. Blocks past the 64th share the last bit.
     /// All bits are set once the runner has had a relative, which may have reached any block.
     pub fn active_blocks(&self) -> u64 {

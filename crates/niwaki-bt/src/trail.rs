@@ -18,26 +18,26 @@ const NOT_FOUND: u32 = u32::MAX;
 
 /// Asks where a branch of an instruction that has been found leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Question(u32);
+pub struct BranchId(u32);
 
-impl Question {
+impl BranchId {
     /// What every episode asks first: where the program starts.
-    pub const FIRST: Question = Question(0);
+    pub const FIRST: BranchId = BranchId(0);
 }
 
 /// An instruction that had been found before, or what a new one does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Answer(u64);
+pub struct BranchTarget(u64);
 
 /// The branches that an episode took, as data that can be sent to another process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Trail {
+pub struct BranchTrace {
     /// The length of the program that was run.
     instructions: usize,
     branches: Vec<Branch>,
 }
 
-impl Trail {
+impl BranchTrace {
     pub(crate) fn new(program: &Program, branches: Vec<Branch>) -> Self {
         Self {
             instructions: program.code.instructions.len(),
@@ -48,13 +48,13 @@ impl Trail {
 
 /// Answers one episode's questions about a program. Its buffers can be used again.
 #[derive(Debug, Default)]
-pub struct Explorer {
+pub struct TraceMatcher {
     /// For each address, the number of its instruction.
     numbers: Vec<u32>,
     addresses: Vec<Address>,
 }
 
-impl Explorer {
+impl TraceMatcher {
     /// Starts on `program`, of which nothing is found yet.
     pub fn begin(&mut self, program: &Program) {
         self.numbers.clear();
@@ -67,21 +67,21 @@ impl Explorer {
 
     /// Answers the next question of an episode whose earlier ones have all been answered alike.
     #[inline]
-    pub fn answer(&mut self, program: &Program, question: Question) -> Answer {
+    pub fn target(&mut self, program: &Program, question: BranchId) -> BranchTarget {
         let (code, from) = (&*program.code, self.addresses[question.0 as usize / 2]);
         let jump = code.jumps[(2 * from + question.0 % 2) as usize];
         let to = jump.address();
         let number = &mut self.numbers[to as usize];
         if *number != NOT_FOUND {
-            return Answer(u64::from(*number) << 3);
+            return BranchTarget(u64::from(*number) << 3);
         }
         *number = self.addresses.len() as u32;
         self.addresses.push(to);
         if let Hint::Leaf(leaf) = jump.hint() {
-            return Answer(plain_signature(leaf));
+            return BranchTarget(plain_signature(leaf));
         }
         let is_watched = code.instructions[to as usize].is_watched();
-        Answer(code.signatures[to as usize] ^ u64::from(is_watched) << 63)
+        BranchTarget(code.signatures[to as usize] ^ u64::from(is_watched) << 63)
     }
 
     /// [`Runner::active_blocks`](crate::Runner::active_blocks) of the episode that has been answered.
@@ -91,15 +91,15 @@ impl Explorer {
         })
     }
 
-    /// What [`Runner::trail`](crate::Runner::trail) gave for the runner that left `trail`.
+    /// What [`Runner::branches`](crate::Runner::branches) gave for the runner that left `trail`.
     ///
     /// `program` must be compiled from the same tree and vocabulary as that runner's. A trail that
     /// cannot be a path through it gives nothing at all; any other gives at least one item.
     pub fn follow<'a>(
         &'a mut self,
         program: &'a Program,
-        trail: &'a Trail,
-    ) -> impl Iterator<Item = (Question, Answer)> + 'a {
+        trail: &'a BranchTrace,
+    ) -> impl Iterator<Item = (BranchId, BranchTarget)> + 'a {
         let branches = if self.fits(program, trail) {
             &trail.branches[..]
         } else {
@@ -109,7 +109,7 @@ impl Explorer {
     }
 
     /// Whether each branch leaves an instruction that an earlier one has led to.
-    fn fits(&mut self, program: &Program, trail: &Trail) -> bool {
+    fn fits(&mut self, program: &Program, trail: &BranchTrace) -> bool {
         self.begin(program);
         trail.instructions == self.numbers.len()
             && trail.branches.iter().all(|&branch| {
@@ -127,11 +127,11 @@ impl Explorer {
         &'a mut self,
         program: &'a Program,
         branches: &'a [Branch],
-    ) -> impl Iterator<Item = (Question, Answer)> + 'a {
+    ) -> impl Iterator<Item = (BranchId, BranchTarget)> + 'a {
         self.begin(program);
         branches.iter().map(move |branch| {
-            let question = Question(2 * self.numbers[*branch as usize / 2] + branch % 2);
-            (question, self.answer(program, question))
+            let question = BranchId(2 * self.numbers[*branch as usize / 2] + branch % 2);
+            (question, self.target(program, question))
         })
     }
 }

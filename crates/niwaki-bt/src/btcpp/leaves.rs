@@ -7,12 +7,13 @@ use roxmltree::Node as Element;
 use super::{ports, script};
 use crate::error::excerpt;
 use crate::notation::parse_argument;
-use crate::vocabulary::key;
+use crate::syntax::key;
+use crate::syntax::{Expr, Node};
 use crate::xml::{attribute, is};
-use crate::{Formula, Leaf, Node, Sum, Vocabulary};
+use crate::{Leaf, Vocabulary};
 
 /// The entries of the blackboard that are known when the file is read.
-pub(super) type Entries = HashMap<String, Sum>;
+pub(super) type Entries = HashMap<String, Expr>;
 
 /// The attributes that any node can have, and that change nothing.
 const LABELS: [&str; 6] = [
@@ -40,7 +41,7 @@ pub(super) fn value(
     text: &str,
     entries: &Entries,
     vocabulary: &Vocabulary,
-) -> Result<Sum, String> {
+) -> Result<Expr, String> {
     let found = match text.strip_prefix('{').and_then(|it| it.strip_suffix('}')) {
         Some(entry) => {
             let entry = Some(entry.trim()).filter(|&it| it != "=").unwrap_or(port);
@@ -51,7 +52,7 @@ pub(super) fn value(
         }
         None if text.eq_ignore_ascii_case("true") => Ok(1.0.into()),
         None if text.eq_ignore_ascii_case("false") => Ok(0.0.into()),
-        None => parse_argument(text).map(Sum::from),
+        None => parse_argument(text).map(Expr::from),
     };
     found.map_err(|cause| format!("the port `{}`: {cause}", excerpt(port)))
 }
@@ -112,8 +113,8 @@ pub(super) fn read<'d>(
     if name.contains(['(', '<', '>']) {
         return Err(format!("`{}` cannot be the name of a leaf", excerpt(name)));
     }
-    let name = name.to_owned();
+
     vocabulary
-        .node(Formula { name, sums })
+        .node(name, sums)
         .map_err(|cause| cause.to_string())
 }

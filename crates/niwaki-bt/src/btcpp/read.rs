@@ -8,12 +8,11 @@ use super::leaves::{self, Defaults, Entries, given_ports};
 use super::{counting, is_reserved, script};
 use crate::error::excerpt;
 use crate::idle::{FAILS, Flow};
-use crate::notation::is_name;
-use crate::vocabulary::key;
+use crate::syntax::Node;
+use crate::syntax::is_name;
+use crate::syntax::key;
 use crate::xml::{Source, attribute, is};
-use crate::{
-    Branch, CompileError, MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree, Vocabulary,
-};
+use crate::{CompileError, MAX_DEPTH, MAX_NODES, ParseError, Subtree, Tree, Vocabulary};
 
 const KNOWN: &str = "Sequence, Fallback, ReactiveSequence, ReactiveFallback, Inverter, ForceSuccess, \
     ForceFailure, Repeat, RetryUntilSuccessful, KeepRunningUntilFailure, AlwaysSuccess, AlwaysFailure, \
@@ -162,10 +161,10 @@ impl<'d> Reader<'_, 'd> {
             return Err(self.source.error(element, CompileError::TooDeep));
         }
         let branch = match kind(element).to_lowercase().as_str() {
-            "sequence" | "asyncsequence" => Branch::Sequence,
-            "fallback" | "asyncfallback" => Branch::Selector,
-            "reactivesequence" => Branch::ReactiveSequence,
-            "reactivefallback" => Branch::ReactiveSelector,
+            "sequence" | "asyncsequence" => Node::Sequence(Vec::new()),
+            "fallback" | "asyncfallback" => Node::Selector(Vec::new()),
+            "reactivesequence" => Node::ReactiveSequence(Vec::new()),
+            "reactivefallback" => Node::ReactiveSelector(Vec::new()),
             _ if element.first_element_child().is_none() => {
                 return self.childless(element, entries, depth);
             }
@@ -181,7 +180,7 @@ impl<'d> Reader<'_, 'd> {
                 return self.node(round, entries, depth + 1);
             }
             [script, leaf]
-                if branch == Branch::Sequence
+                if matches!(branch, Node::Sequence(_))
                     && let Some(entries) = self.assigned(script)? =>
             {
                 return self.node(leaf, &entries, depth + 1);
@@ -192,7 +191,7 @@ impl<'d> Reader<'_, 'd> {
         for child in children {
             nodes.push(self.node(child, entries, depth + 1)?);
         }
-        Ok(branch.with(nodes))
+        Ok(branch.with_children(nodes))
     }
 
     fn decorator(
@@ -203,16 +202,16 @@ impl<'d> Reader<'_, 'd> {
     ) -> Result<Node, ParseError> {
         let name = kind(element).to_lowercase();
         let (mut branch, times) = match name.as_str() {
-            "inverter" => (Branch::Non, None),
-            "forcesuccess" => (Branch::Loop(1), None),
-            "forcefailure" => (Branch::UntilFailsLimited(1), None),
-            "keeprunninguntilfailure" => (Branch::UntilFails, None),
+            "inverter" => (Node::Non(Node::no_child()), None),
+            "forcesuccess" => (Node::Loop(1, Node::no_child()), None),
+            "forcefailure" => (Node::UntilFailsLimited(1, Node::no_child()), None),
+            "keeprunninguntilfailure" => (Node::UntilFails(Node::no_child()), None),
             "repeat" => (
-                Branch::UntilFails,
+                Node::UntilFails(Node::no_child()),
                 self.times(element, "num_cycles", entries)?,
             ),
             "retryuntilsuccessful" => (
-                Branch::UntilFails,
+                Node::UntilFails(Node::no_child()),
                 self.times(element, "num_attempts", entries)?,
             ),
             _ => return Err(self.refusal(element)),
@@ -224,7 +223,10 @@ impl<'d> Reader<'_, 'd> {
             && let Some(times) = self.times(child, "num_cycles", entries)?
         {
             self.ports(child, &["num_cycles"])?;
-            (branch, child) = (Branch::UntilFailsLimited(times), self.only_child(child)?);
+            (branch, child) = (
+                Node::UntilFailsLimited(times, Node::no_child()),
+                self.only_child(child)?,
+            );
         }
         let is_retry = name == "retryuntilsuccessful";
         let mut round = child;
@@ -245,7 +247,7 @@ impl<'d> Reader<'_, 'd> {
             None if is_retry => Ok(Node::Non(
                 Node::UntilFails(Node::Non(node.into()).into()).into(),
             )),
-            None => Ok(branch.with(vec![node])),
+            None => Ok(branch.with_children(vec![node])),
         }
     }
 
@@ -265,7 +267,7 @@ impl<'d> Reader<'_, 'd> {
             return Ok(Node::Loop(times, node.into()));
         }
         self.count(element, node.size().saturating_mul(times as usize))?;
-        Ok(Branch::composite(!is_retry, false).with(vec![node; times as usize]))
+        Ok(Node::composite(!is_retry, vec![node; times as usize]))
     }
 
     fn childless(
@@ -281,7 +283,7 @@ impl<'d> Reader<'_, 'd> {
             "subtree" if is_built_in => return self.subtree(element, entries, depth),
             "alwayssuccess" | "alwaysfailure" if is_built_in => {
                 self.ports(element, &[])?;
-                Ok(Branch::composite(is_kind(element, "AlwaysSuccess"), false).with(Vec::new()))
+                Ok(Node::constant(is_kind(element, "AlwaysSuccess")))
             }
             "scriptcondition" if is_built_in => {
                 self.ports(element, &["code"])?;
@@ -374,9 +376,9 @@ impl<'d> Reader<'_, 'd> {
         }
         let meaning = meaning.replace('"', "'").replace(['\n', '\r'], " ");
         let new = Subtree::new(&stem, &meaning, vec![body.clone()]);
-        self.vocabulary.measure(new.definition())?;
+        self.vocabulary.measure(new.body())?;
         if let Some(known) = self.vocabulary.subtree(&stem)
-            && self.vocabulary.same(new.definition(), known.definition())
+            && self.vocabulary.same(new.body(), known.body())
         {
             return Ok(known.name().to_owned());
         }

@@ -2,16 +2,18 @@
 
 use crate::error::excerpt;
 use crate::notation::parse_argument;
-use crate::{Branch, Formula, LeafKind, Node, Sum, Vocabulary};
+use crate::syntax::{Expr, Node};
+use crate::syntax::{Relation, Term};
+use crate::{LeafKind, Vocabulary};
 
 /// A written sum has a pair of parentheses for each term.
 const MAX_NESTING: usize = 300;
 
 /// A sum as a script. The library groups `a - b + c` from the right, so each step has parentheses.
-pub(super) fn write(terms: &[(f64, String)], constant: Option<f64>) -> String {
+pub(super) fn write(terms: &[Term], constant: Option<f64>) -> String {
     let terms = terms
         .iter()
-        .map(|(weight, measure)| format!("{weight:?} * {measure}"));
+        .map(|Term { weight, measure }| format!("{weight:?} * {measure}"));
     let mut parts = terms.chain(constant.map(|constant| format!("{constant:?}")));
     let first = parts.next().unwrap_or_else(|| "0.0".to_owned());
     parts.fold(first, |sum, part| match part.strip_prefix('-') {
@@ -28,17 +30,17 @@ pub(super) fn read_condition(code: &str, vocabulary: &Vocabulary) -> Result<Node
 }
 
 /// Reads a script that is a sum.
-pub(super) fn read_sum(code: &str, vocabulary: &Vocabulary) -> Result<Sum, String> {
+pub(super) fn read_sum(code: &str, vocabulary: &Vocabulary) -> Result<Expr, String> {
     Reader::new(code, vocabulary).whole()?.sum()
 }
 
 enum Value {
-    Sum(Sum),
+    Sum(Expr),
     Condition(Node),
 }
 
 impl Value {
-    fn sum(self) -> Result<Sum, String> {
+    fn sum(self) -> Result<Expr, String> {
         match self {
             Self::Sum(sum) => Ok(sum),
             Self::Condition(_) => Err("a condition cannot stand for a number".to_owned()),
@@ -46,13 +48,13 @@ impl Value {
     }
 }
 
-fn scaled(mut sum: Sum, factor: f64) -> Sum {
-    sum.terms.iter_mut().for_each(|term| term.0 *= factor);
+fn scaled(mut sum: Expr, factor: f64) -> Expr {
+    sum.terms.iter_mut().for_each(|term| term.weight *= factor);
     sum.constant = sum.constant * factor + 0.0;
     sum
 }
 
-fn added(mut sum: Sum, other: Sum) -> Sum {
+fn added(mut sum: Expr, other: Expr) -> Expr {
     sum.terms.extend(other.terms);
     sum.constant += other.constant;
     sum
@@ -80,10 +82,10 @@ impl<'a> Reader<'a> {
     fn whole(&mut self) -> Result<Value, String> {
         let value = self.logic(false)?;
         self.eat(&[";"]);
-        let is_finite =
-            |sum: &Sum| sum.terms.iter().all(|it| it.0.is_finite()) && sum.constant.is_finite();
         match (self.rest.trim(), value) {
-            ("", Value::Sum(sum)) if !is_finite(&sum) => Err("a number is not finite".to_owned()),
+            ("", Value::Sum(sum)) if !sum.numbers().all(f64::is_finite) => {
+                Err("a number is not finite".to_owned())
+            }
             ("", value) => Ok(value),
             _ => Err(self.unexpected()),
         }
@@ -123,9 +125,7 @@ impl<'a> Reader<'a> {
         }
         let conditions = operands.into_iter().map(|value| self.condition(value));
         let conditions = conditions.collect::<Result<_, _>>()?;
-        Ok(Value::Condition(
-            Branch::composite(all, false).with(conditions),
-        ))
+        Ok(Value::Condition(Node::composite(all, conditions)))
     }
 
     /// A number is true unless it is 0.
@@ -135,10 +135,14 @@ impl<'a> Reader<'a> {
             Value::Sum(sum) => sum,
         };
         match &sum.terms[..] {
-            [] => Ok(Branch::composite(sum.constant != 0.0, false).with(Vec::new())),
-            [(1.0, name)]
-                if sum.constant == 0.0
-                    && let Some(flag) = self.flag(name) =>
+            [] => Ok(Node::constant(sum.constant != 0.0)),
+            [
+                Term {
+                    weight: 1.0,
+                    measure,
+                },
+            ] if sum.constant == 0.0
+                && let Some(flag) = self.flag(measure) =>
             {
                 Ok(flag)
             }
@@ -155,14 +159,22 @@ impl<'a> Reader<'a> {
         is_flag.then(|| Node::named(leaf.name()))
     }
 
-    fn compare(&self, sum: Sum, is_above: bool) -> Result<Node, String> {
+    fn compare(&self, sum: Expr, is_above: bool) -> Result<Node, String> {
         if self.vocabulary.measures().is_empty() {
             return Err("this game has no measures to compare".to_owned());
         }
-        if !(sum.terms.iter().all(|term| term.0.is_finite()) && sum.constant.is_finite()) {
+        if !sum.numbers().all(f64::is_finite) {
             return Err("a number is not finite".to_owned());
         }
-        Ok(Formula::comparison(sum, is_above).into())
+        let relation = if is_above {
+            Relation::Greater
+        } else {
+            Relation::Less
+        };
+        Ok(Node::Comparison {
+            expr: sum,
+            relation,
+        })
     }
 
     fn comparison(&mut self) -> Result<Value, String> {
@@ -182,14 +194,15 @@ impl<'a> Reader<'a> {
             (left, right) => (left, right.sum()?, false),
         };
         let is_flag = match &left {
-            Value::Sum(Sum { terms, constant }) => {
-                *constant == 0.0 && matches!(&terms[..], [(1.0, name)] if self.flag(name).is_some())
+            Value::Sum(Expr { terms, constant }) => {
+                *constant == 0.0
+                    && matches!(&terms[..], [Term { weight: 1.0, measure }] if self.flag(measure).is_some())
             }
             Value::Condition(_) => true,
         };
         if is_flag
             && sign.starts_with(['=', '!'])
-            && [Sum::from(0.0), Sum::from(1.0)].contains(&right)
+            && [Expr::from(0.0), Expr::from(1.0)].contains(&right)
         {
             let (holds, is_wanted) = (
                 self.condition(left)?,
@@ -280,12 +293,12 @@ impl<'a> Reader<'a> {
         let (word, rest) = self.rest.split_at(length.unwrap_or(self.rest.len()));
         let sum = match word.trim_start_matches('@') {
             "" => return Err(self.unexpected()),
-            "true" => Sum::from(1.0),
-            "false" => Sum::from(0.0),
+            "true" => Expr::from(1.0),
+            "false" => Expr::from(0.0),
             number if is_number => parse_argument(number)?.into(),
             name => match (self.vocabulary.measure_name(name), self.flag(name)) {
-                (Ok(name), _) => Sum {
-                    terms: vec![(1.0, name.to_owned())],
+                (Ok(name), _) => Expr {
+                    terms: vec![Term::new(1.0, name)],
                     constant: 0.0,
                 },
                 (_, Some(flag)) => {

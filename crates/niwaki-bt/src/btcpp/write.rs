@@ -1,11 +1,13 @@
 //! Writes the XML of BehaviorTree.CPP version 4, with its built-in control nodes only.
 
+use crate::syntax::Expr;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{MAIN, counting, is_reserved, ports, script};
 use crate::export::{Exported, escape};
 use crate::idle::{FAILS, Flow, SUCCEEDS};
-use crate::{Binding, Formula, Leaf, LeafKind, Node, Subtree, Vocabulary};
+use crate::syntax::Node;
+use crate::{Binding, Leaf, LeafKind, Subtree, Vocabulary};
 
 /// From version 4.9 the library refuses elements that are nested deeper.
 const MAX_NESTING: usize = 256;
@@ -60,9 +62,7 @@ pub(crate) fn write(
             if vocabulary.user_subtree(subtree.name()).is_some() && !subtree.meaning().is_empty() {
                 attributes += &format!(r#" _description="{}""#, escape(subtree.meaning()));
             }
-            writer.element("BehaviorTree", &attributes, |w| {
-                w.node(subtree.definition())
-            });
+            writer.element("BehaviorTree", &attributes, |w| w.node(subtree.body()));
             written += 1;
         }
         writer.element("TreeNodesModel", "", Writer::models);
@@ -138,10 +138,10 @@ impl Writer<'_> {
     fn node(&mut self, node: &Node) {
         match node {
             // The library refuses a control node without children.
-            Node::Sequence(_) if node.children().is_empty() => self.line("<AlwaysSuccess/>"),
-            Node::Selector(_) if node.children().is_empty() => self.line("<AlwaysFailure/>"),
-            Node::Sequence(_) if node.is_reactive() => self.parent("ReactiveSequence", node),
-            Node::Selector(_) if node.is_reactive() => self.parent("ReactiveFallback", node),
+            _ if node.is_sequence() && node.children().is_empty() => self.line("<AlwaysSuccess/>"),
+            _ if node.is_selector() && node.children().is_empty() => self.line("<AlwaysFailure/>"),
+            Node::ReactiveSequence(_) => self.parent("ReactiveSequence", node),
+            Node::ReactiveSelector(_) => self.parent("ReactiveFallback", node),
             Node::Sequence(_) => self.parent("Sequence", node),
             Node::Selector(_) => self.parent("Fallback", node),
             Node::Non(_) => self.parent("Inverter", node),
@@ -155,9 +155,12 @@ impl Writer<'_> {
                     w.repeat(node, Some(*times), |w| w.node(child))
                 });
             }
-            Node::Named { .. } => Formula::of(node)
-                .iter()
-                .for_each(|leaf| self.named(leaf, false)),
+            Node::Named { name, args } => self.named(name, args, false),
+            Node::Comparison { expr, relation } => {
+                let (left, right) = (script::write(&expr.terms, None), 0.0 - expr.constant);
+                let code = format!("{left} {} {right:?}", relation.symbol());
+                self.script("ScriptCondition", &code);
+            }
         }
     }
 
@@ -198,10 +201,10 @@ impl Writer<'_> {
     fn parent(&mut self, tag: &str, node: &Node) {
         self.element(tag, "", |writer| {
             for child in node.children() {
-                match Formula::of(child) {
+                match child {
                     // Some versions of the library take only the short spelling here.
-                    Some(leaf) => writer.named(&leaf, node.is_reactive()),
-                    None => writer.node(child),
+                    Node::Named { name, args } => writer.named(name, args, node.is_reactive()),
+                    _ => writer.node(child),
                 }
             }
         });
@@ -231,15 +234,8 @@ impl Writer<'_> {
     }
 
     /// Arithmetic is written in the library's scripts, which read the measures from its blackboard.
-    fn named(&mut self, formula: &Formula, is_short: bool) {
-        if let (true, [sum]) = (formula.is_comparison(), &formula.sums[..]) {
-            let (left, right) = (script::write(&sum.terms, None), 0.0 - sum.constant);
-            return self.script(
-                "ScriptCondition",
-                &format!("{left} {} {right:?}", formula.name),
-            );
-        }
-        let (vocabulary, name, sums) = (self.vocabulary, formula.name.as_str(), &formula.sums);
+    fn named(&mut self, name: &str, sums: &[Expr], is_short: bool) {
+        let vocabulary = self.vocabulary;
         if let Some(subtree) = vocabulary.subtree(name) {
             if !self
                 .subtrees

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
 
 use crate::error::excerpt;
-use crate::vocabulary::key;
+use crate::syntax::key;
 
 /// A form in which a tree can be written. It parses from its [name](Self::name), in any letter case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -98,7 +98,7 @@ impl Export {
         let figure = || Figure::of(tree, vocabulary, self.expand);
         let code = |language| code::write(tree, vocabulary, language, id);
         let for_host = |host| {
-            let Exported { text, warnings } = btcpp::write(tree.root(), vocabulary, host, id);
+            let Exported { text, warnings } = btcpp::write(tree.root_node(), vocabulary, host, id);
             Exported {
                 text: with_comment(text, note),
                 warnings,

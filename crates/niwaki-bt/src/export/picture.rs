@@ -1,6 +1,7 @@
 //! What the pictures of a tree have in common: the boxes, their words and their colours.
 
-use crate::{LeafKind, Node, Tree, Vocabulary};
+use crate::syntax::Node;
+use crate::{LeafKind, Tree, Vocabulary};
 
 /// A kind of box.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,23 +41,23 @@ pub(super) struct Figure<'a> {
 
 impl<'a> Figure<'a> {
     pub(super) fn of(tree: &Tree, vocabulary: &'a Vocabulary, expand: bool) -> Self {
-        Self::new(tree.root(), vocabulary, true, expand)
+        Self::new(tree.root_node(), vocabulary, true, expand)
     }
 
     /// A sub-tree shows its definition if it is `open`. Those further down do if `expand` is set.
     fn new(node: &Node, vocabulary: &'a Vocabulary, open: bool, expand: bool) -> Self {
         let (mut children, mut meaning) = (node.children(), "");
         let role = match node {
-            Node::Sequence(_) => Role::Sequence,
-            Node::Selector(_) => Role::Selector,
-            Node::Named { name, .. } => {
+            Node::Sequence(_) | Node::ReactiveSequence(_) => Role::Sequence,
+            Node::Selector(_) | Node::ReactiveSelector(_) => Role::Selector,
+            Node::Named { .. } | Node::Comparison { .. } => {
                 let mut role = Role::Action;
-                if let Some(subtree) = vocabulary.subtree(name) {
+                if let Some(subtree) = vocabulary.subtree_of(node) {
                     (role, meaning) = (Role::Subtree, subtree.meaning());
                     if open {
-                        children = std::slice::from_ref(subtree.definition());
+                        children = std::slice::from_ref(subtree.body());
                     }
-                } else if let Some(leaf) = vocabulary.leaf(name) {
+                } else if let Some(leaf) = vocabulary.leaf_of(node) {
                     meaning = leaf.meaning();
                     role = match leaf.kind() {
                         LeafKind::Condition => Role::Condition,
@@ -66,7 +67,9 @@ impl<'a> Figure<'a> {
                 }
                 role
             }
-            _ => Role::Filter,
+            Node::Loop(..) | Node::Non(_) | Node::UntilFails(_) | Node::UntilFailsLimited(..) => {
+                Role::Filter
+            }
         };
         let child = |child| Self::new(child, vocabulary, expand, expand);
         Self {

@@ -1,6 +1,7 @@
 //! How a node can end, judged by its shape alone: any condition may give any answer at any time.
 
-use crate::{Binding, Leaf, LeafKind, Node, Vocabulary};
+use crate::syntax::Node;
+use crate::{Binding, Leaf, LeafKind, Vocabulary};
 
 /// Indices into [`Flow::quiet`] and [`Flow::acted`].
 pub(crate) const FAILS: usize = 0;
@@ -48,7 +49,7 @@ impl Flow {
             // While this child is under way, the earlier ones can stop the node.
             all.acted[FAILS] |= is_reactive && all.quiet[FAILS];
             let next = Self::with(child, vocabulary, is_wary);
-            let is_selector = matches!(node, Node::Selector(_));
+            let is_selector = node.is_selector();
             all = all.then(if is_selector { next.inverted() } else { next });
         }
         if is_reactive {
@@ -56,13 +57,13 @@ impl Flow {
             all.visits = all.visits.saturating_add(more);
         }
         match *node {
-            Node::Sequence(_) => all,
-            Node::Selector(_) | Node::Non(_) => all.inverted(),
+            Node::Sequence(_) | Node::ReactiveSequence(_) => all,
+            Node::Selector(_) | Node::ReactiveSelector(_) | Node::Non(_) => all.inverted(),
             Node::Loop(times, _) => all.succeeding().repeated(times),
             Node::UntilFailsLimited(times, _) => all.repeated(times).succeeding().inverted(),
             Node::UntilFails(_) => all.until_failure(),
-            Node::Named { ref name, .. } => {
-                let leaf = vocabulary.leaf(name);
+            Node::Named { .. } | Node::Comparison { .. } => {
+                let leaf = vocabulary.leaf_of(node);
                 let kind = leaf.map_or(LeafKind::Action, Leaf::kind);
                 let is_action = kind == LeafKind::Action;
                 let is_open = is_wary && is_action && !leaf.is_some_and(Leaf::is_one_step);

@@ -1,7 +1,8 @@
 //! A block that asks the conditions whether a pass would act, and takes the idle action if not.
 
 use super::flow::{FAILS, Flow, SUCCEEDS};
-use crate::{Node, Vocabulary};
+use crate::Vocabulary;
+use crate::syntax::Node;
 
 /// A guard repeats conditions and nests them, so a tree with longer ticks than this gets none.
 const MAX_VISITS: usize = 500;
@@ -17,18 +18,18 @@ pub(super) fn block(blocks: &[Node], idle: &Node, vocabulary: &Vocabulary) -> Op
 /// Conditions that succeed if `node` would end without acting.
 fn is_quiet(node: &Node, vocabulary: &Vocabulary) -> Node {
     if Flow::of(node, vocabulary).always_acts() {
-        return constant(false);
+        return Node::constant(false);
     }
     let node = vocabulary.opened(node);
     if let Node::Loop(0, _) | Node::UntilFailsLimited(0, _) = node {
-        return constant(true);
+        return Node::constant(true);
     }
     // A round that does not act changes no answer, so a loop is as quiet as its child.
-    let stops_on = matches!(node, Node::Selector(_));
+    let stops_on = node.is_selector();
     let is_last = |child: &Node| !Flow::of(child, vocabulary).quiet[usize::from(!stops_on)];
     let reached = node.children().split_inclusive(is_last).next();
     let children = reached.unwrap_or_default().iter().rev();
-    children.fold(constant(true), |rest, child| {
+    children.fold(Node::constant(true), |rest, child| {
         let stops = gives(child, stops_on, vocabulary);
         join(true, is_quiet(child, vocabulary), join(false, stops, rest))
     })
@@ -38,29 +39,27 @@ fn is_quiet(node: &Node, vocabulary: &Vocabulary) -> Node {
 fn gives(node: &Node, result: bool, vocabulary: &Vocabulary) -> Node {
     let quiet = Flow::of(node, vocabulary).quiet;
     if !(quiet[FAILS] && quiet[SUCCEEDS]) {
-        return constant(quiet[usize::from(result)]);
+        return Node::constant(quiet[usize::from(result)]);
     }
     match vocabulary.opened(node) {
         Node::Non(child) => gives(child, !result, vocabulary),
-        leaf @ Node::Named { .. } if result => leaf.clone(),
-        leaf @ Node::Named { .. } => Node::Non(leaf.clone().into()),
+        leaf if leaf.is_leaf() && result => leaf.clone(),
+        leaf if leaf.is_leaf() => Node::Non(leaf.clone().into()),
         // A loop has only one result, so this is a sequence or a selector.
         node => {
-            let all = result == matches!(node, Node::Sequence(_));
-            node.children().iter().fold(constant(all), |before, child| {
-                join(all, before, gives(child, result, vocabulary))
-            })
+            let all = result == node.is_sequence();
+            node.children()
+                .iter()
+                .fold(Node::constant(all), |before, child| {
+                    join(all, before, gives(child, result, vocabulary))
+                })
         }
     }
 }
 
-fn constant(result: bool) -> Node {
-    crate::fold::composite(Vec::new(), result)
-}
-
 /// Both tests if `all`, and else either, without constants or needless nesting.
 fn join(all: bool, first: Node, second: Node) -> Node {
-    let decided = constant(!all);
+    let decided = Node::constant(!all);
     if first == decided || second == decided {
         return decided;
     }

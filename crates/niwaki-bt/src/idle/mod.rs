@@ -10,8 +10,9 @@ mod guard;
 use std::slice::from_ref;
 
 use crate::cursor::visit_limit;
-use crate::fold::composite;
-use crate::{Binding, Branch, Node, Program, Tree, Vocabulary};
+
+use crate::syntax::Node;
+use crate::{Binding, Program, Tree, Vocabulary};
 pub(crate) use flow::{FAILS, Flow, SUCCEEDS};
 
 impl Tree {
@@ -60,14 +61,12 @@ impl Tree {
             .flow(vocabulary)
             .filter(|_| self.may_idle(vocabulary))?;
         let in_place = || {
-            let root = after_quiet_success(self.root(), idle, vocabulary)?;
+            let root = after_quiet_success(self.root_node(), idle, vocabulary)?;
             match (flow.quiet[FAILS], flow.acted[FAILS]) {
                 (false, _) => Some(root),
                 // Asking the conditions again after the idle action is as good as a new pass.
-                (true, false)
-                    if root.branch() == Some(Branch::ReactiveSelector) && !flow.has_effects =>
-                {
-                    Some(Branch::ReactiveSelector.with([root.children(), from_ref(idle)].concat()))
+                (true, false) if matches!(root, Node::ReactiveSelector(_)) && !flow.has_effects => {
+                    Some(root.with_children([root.children(), from_ref(idle)].concat()))
                 }
                 (true, false) => Some(concatenate(false, root, idle.clone())),
                 (true, true) => None,
@@ -78,14 +77,14 @@ impl Tree {
             Some(Node::Selector([&[guard], self.settled_blocks()].concat()))
         })?;
         // The additions can take a tree past the limits on its depth, its size or a tick's length.
-        Some(self.with_root(root)).filter(|tree| !tree.may_idle(vocabulary))
+        Some(self.with_root_node(root)).filter(|tree| !tree.may_idle(vocabulary))
     }
 
     /// The blocks of a root that does not go back to earlier ones.
     fn settled_blocks(&self) -> &[Node] {
-        match self.root().is_reactive() {
-            true => from_ref(self.root()),
-            false => self.blocks(),
+        match self.root_node().is_reactive() {
+            true => from_ref(self.root_node()),
+            false => self.block_nodes(),
         }
     }
 
@@ -93,7 +92,7 @@ impl Tree {
     fn flow(&self, vocabulary: &Vocabulary) -> Option<Flow> {
         let limit = visit_limit(&Program::compile(self, vocabulary).ok()?.code);
         // A tick can end one pass and run another, and visits the end of each.
-        Some(Flow::of(self.root(), vocabulary)).filter(|flow| flow.visits < limit / 2)
+        Some(Flow::of(self.root_node(), vocabulary)).filter(|flow| flow.visits < limit / 2)
     }
 }
 
@@ -109,7 +108,6 @@ fn after_quiet_success(node: &Node, idle: &Node, vocabulary: &Vocabulary) -> Opt
         return Some(concatenate(true, node.clone(), idle.clone()));
     }
     let (children, is_sequence) = match vocabulary.opened(node) {
-        node if node.is_reactive() => return None,
         Node::Sequence(children) => (children, true),
         Node::Selector(children) => (children, false),
         _ => return None,
@@ -125,17 +123,18 @@ fn after_quiet_success(node: &Node, idle: &Node, vocabulary: &Vocabulary) -> Opt
         });
         has_acted |= acted[usize::from(is_sequence)];
     }
-    Some(composite(rewritten, is_sequence))
+    Some(Node::composite(is_sequence, rewritten))
 }
 
 /// A sequence, or else a selector, of two nodes, without needless nesting.
 fn concatenate(is_sequence: bool, first: Node, second: Node) -> Node {
-    let kind = Some(Branch::composite(is_sequence, false));
-    let parts = |node: Node| match node.branch() == kind {
-        true => node.children().to_vec(),
-        false => vec![node],
+    let parts = |node| match node {
+        Node::Sequence(children) if is_sequence => children,
+        Node::Selector(children) if !is_sequence => children,
+        node => vec![node],
     };
     let mut children = parts(first);
     children.extend(parts(second));
-    <[Node; 1]>::try_from(children).map_or_else(|all| composite(all, is_sequence), |[only]| only)
+    <[Node; 1]>::try_from(children)
+        .map_or_else(|all| Node::composite(is_sequence, all), |[only]| only)
 }

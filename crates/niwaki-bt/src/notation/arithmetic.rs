@@ -1,13 +1,15 @@
 //! Reads sums and comparisons.
 
 use super::{Reader, parse_argument};
-use crate::{Formula, Node, ParseError, Sum, Vocabulary};
+use crate::syntax::Term;
+use crate::syntax::{Expr, Node};
+use crate::{ParseError, Vocabulary};
 
 /// The most terms in one sum.
 const MAX_TERMS: usize = 10_000;
 
 /// Reads a whole text as a leaf's arguments, without the parentheses.
-pub(crate) fn read_arguments(text: &str, known: &Vocabulary) -> Result<Vec<Sum>, ParseError> {
+pub(crate) fn read_arguments(text: &str, known: &Vocabulary) -> Result<Vec<Expr>, ParseError> {
     let (mut reader, mut sums) = (Reader::new(text), Vec::new());
     while sums.is_empty() || reader.eat(',') {
         sums.push(reader.argument(known)?);
@@ -74,20 +76,20 @@ impl Reader<'_> {
         if is_enclosed && !self.eat(')') {
             return Err(self.expected("`)` (measures go on the left of a comparison)"));
         }
-        let node = known.node(Formula::comparison(sum, is_above));
+        let node = known.node(if is_above { ">" } else { "<" }, vec![sum]);
         node.map_err(|cause| self.error(start, cause))
     }
 
     /// A number or, in a game with measures, a sum.
-    pub(super) fn argument(&mut self, known: &Vocabulary) -> Result<Sum, ParseError> {
+    pub(super) fn argument(&mut self, known: &Vocabulary) -> Result<Expr, ParseError> {
         match known.measures().is_empty() {
-            true => self.number("a number", parse_argument).map(Sum::from),
+            true => self.number("a number", parse_argument).map(Expr::from),
             false => self.sum(known),
         }
     }
 
-    fn sum(&mut self, known: &Vocabulary) -> Result<Sum, ParseError> {
-        let (start, mut sum) = (self.skip_blanks(), Sum::default());
+    fn sum(&mut self, known: &Vocabulary) -> Result<Expr, ParseError> {
+        let (start, mut sum) = (self.skip_blanks(), Expr::default());
         let mut sign = Some(self.sign().unwrap_or(1.0));
         while let Some(factor) = sign {
             let weight = self.magnitude()?;
@@ -104,7 +106,7 @@ impl Reader<'_> {
                         Ok(sign * self.magnitude()?.ok_or_else(|| self.expected("a number"))?)
                     });
                     let weight = weight.or(after.transpose()?).unwrap_or(1.0);
-                    sum.terms.push((factor * weight, name));
+                    sum.terms.push(Term::new(factor * weight, name));
                 }
             }
             if sum.terms.len() > MAX_TERMS {

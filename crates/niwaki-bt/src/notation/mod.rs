@@ -2,13 +2,14 @@
 
 mod arithmetic;
 
+use crate::syntax::{is_name, is_word_char};
 use std::collections::HashMap;
 
 use crate::error::excerpt;
-use crate::vocabulary::key;
+use crate::syntax::Node;
+use crate::syntax::key;
 use crate::{
-    Branch, CompileError, Formula, MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree,
-    Vocabulary, VocabularyError,
+    CompileError, MAX_DEPTH, MAX_NODES, ParseError, Subtree, Tree, Vocabulary, VocabularyError,
 };
 
 pub(crate) use arithmetic::{read_arguments, read_comparison};
@@ -27,28 +28,8 @@ const BRANCHES: [&str; 8] = [
 const END_OF_TREE: &str =
     "the end of the tree (several nodes need a `selector { }` or `sequence { }` around them)";
 
-fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
 fn is_meaning_char(c: char) -> bool {
     !matches!(c, '"' | '\n' | '\r')
-}
-
-/// Whether the notation would read `text` as the name of a leaf or sub-tree.
-pub(crate) fn is_name(text: &str) -> bool {
-    text.starts_with(char::is_alphabetic)
-        && text.chars().all(is_word_char)
-        && !matches!(
-            key(text).as_str(),
-            "selector"
-                | "sequence"
-                | "loop"
-                | "non"
-                | "untilfails"
-                | "untilfailslimited"
-                | "define"
-        )
 }
 
 /// Reads a root node and any definitions around it.
@@ -189,17 +170,23 @@ impl<'a> Reader<'a> {
             return Err(self.expected("a leaf, a sub-tree or a keyword such as `sequence`"));
         }
         let word = self.word();
-        let branch = match key(word).as_str() {
-            "selector" => Branch::Selector,
-            "sequence" => Branch::Sequence,
+        let is_keyword = |reader: &mut Self| reader.is_keyword(word, vocabulary);
+        // The kind of node, whose children are still to be read.
+        let kind = match key(word).as_str() {
+            "selector" => Node::Selector(Vec::new()),
+            "sequence" => Node::Sequence(Vec::new()),
             // A game may have leaves of these two names.
-            "reactiveselector" if self.is_keyword(word, vocabulary) => Branch::ReactiveSelector,
-            "reactivesequence" if self.is_keyword(word, vocabulary) => Branch::ReactiveSequence,
-            "loop" => Branch::Loop(self.number("a count, as in `loop 3 { }`", parse_times)?),
-            "non" => Branch::Non,
-            "untilfails" => Branch::UntilFails,
-            "untilfailslimited" => Branch::UntilFailsLimited(
+            "reactiveselector" if is_keyword(self) => Node::ReactiveSelector(Vec::new()),
+            "reactivesequence" if is_keyword(self) => Node::ReactiveSequence(Vec::new()),
+            "loop" => Node::Loop(
+                self.number("a count, as in `loop 3 { }`", parse_times)?,
+                Node::no_child(),
+            ),
+            "non" => Node::Non(Node::no_child()),
+            "untilfails" => Node::UntilFails(Node::no_child()),
+            "untilfailslimited" => Node::UntilFailsLimited(
                 self.number("a count, as in `until_fails_limited 3 { }`", parse_times)?,
+                Node::no_child(),
             ),
             "define" => {
                 let cause = "`define` cannot stand inside a node or another definition";
@@ -207,7 +194,7 @@ impl<'a> Reader<'a> {
             }
             _ => return self.named(vocabulary, word, start),
         };
-        Ok(branch.with(self.children(vocabulary, depth)?))
+        Ok(kind.with_children(self.children(vocabulary, depth)?))
     }
 
     fn is_keyword(&mut self, word: &str, vocabulary: &Vocabulary) -> bool {
@@ -243,18 +230,17 @@ impl<'a> Reader<'a> {
                 return Err(self.error(start, cause));
             }
         }
-        let mut sums = Vec::new();
+        let mut args = Vec::new();
         if self.rest().starts_with('(') && !self.at_enclosed_comparison() && self.eat('(') {
             while !self.eat(')') {
-                if !sums.is_empty() && !self.eat(',') {
+                if !args.is_empty() && !self.eat(',') {
                     return Err(self.expected("`,` or `)`"));
                 }
-                sums.push(self.argument(known)?);
+                args.push(self.argument(known)?);
             }
         }
-        let name = name.to_owned();
         known
-            .node(Formula { name, sums })
+            .node(name, args)
             .map_err(|cause| self.error(start, cause))
     }
 

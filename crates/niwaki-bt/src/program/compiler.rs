@@ -42,9 +42,7 @@ impl Compiler<'_> {
     pub(super) fn node(&mut self, node: &Node, place: Place) -> Result<Address, CompileError> {
         let (success, failure) = (place.on_success, place.on_failure);
         match node {
-            Node::Sequence(_) | Node::Selector(_) if node.is_reactive() => {
-                self.reactive(node, place)
-            }
+            Node::ReactiveSequence(_) | Node::ReactiveSelector(_) => self.reactive(node, place),
             Node::Sequence(children) => self.chain(children, success, |offset, next| {
                 place.below(offset, next, failure)
             }),
@@ -57,10 +55,15 @@ impl Compiler<'_> {
                 self.counted(*times, child, place, failure, Some(failure))
             }
             Node::UntilFails(child) => self.until_fails(child, place),
-            Node::Named { name, args } if head(name) == name && !is_comparison(name) => {
-                self.named(name, args, Vec::new(), place)
+            Node::Named { name, args } => self.named(name, args, 1.0, place),
+            Node::Comparison { relation, .. } => {
+                // The game's one leaf for comparisons is `>`. Negating every number is exact.
+                let sign = match relation {
+                    Relation::Greater => 1.0,
+                    Relation::Less => -1.0,
+                };
+                self.named(relation.symbol(), node.exprs(), sign, place)
             }
-            Node::Named { .. } => self.formula(Formula::of(node).expect("it is a name"), place),
         }
     }
 
@@ -83,10 +86,7 @@ impl Compiler<'_> {
 
     /// An earlier child runs while a later one is under way, so no two of them share a counter.
     fn reactive(&mut self, node: &Node, place: Place) -> Result<Address, CompileError> {
-        let (first, is_sequence) = (
-            self.code.instructions.len(),
-            matches!(node, Node::Sequence(_)),
-        );
+        let (first, is_sequence) = (self.code.instructions.len(), node.is_sequence());
         let (success, failure) = (place.on_success, place.on_failure);
         let (mut next, mut offset) = (if is_sequence { success } else { failure }, node.size());
         for (index, child) in node.children().iter().enumerate().rev() {
@@ -169,30 +169,24 @@ impl Compiler<'_> {
             .for_each(|exit| *exit = address);
     }
 
-    /// `<` is compiled as `>` with every sign turned, which is exact.
-    fn formula(&mut self, leaf: Formula, place: Place) -> Result<Address, CompileError> {
-        let (sign, mut terms) = (if leaf.name == BELOW { -1.0 } else { 1.0 }, Vec::new());
-        for (argument, sum) in leaf.sums.iter().enumerate() {
-            for (weight, name) in &sum.terms {
-                let (measure, weight) = (self.vocabulary.resolve_measure(name)?, sign * weight);
-                terms.push(Term {
-                    argument,
-                    measure,
-                    weight,
-                });
-            }
-        }
-        let constants: Vec<_> = leaf.sums.iter().map(|sum| sign * sum.constant).collect();
-        self.named(&leaf.name, &constants, terms, place)
-    }
-
+    /// Compiles a call of a leaf with its arguments multiplied by `sign`, or inlines a sub-tree.
     fn named(
         &mut self,
         name: &str,
-        args: &[f64],
-        terms: Vec<Term>,
+        args: &[Expr],
+        sign: f64,
         place: Place,
     ) -> Result<Address, CompileError> {
+        let mut terms = Vec::new();
+        for (argument, expr) in args.iter().enumerate() {
+            for term in &expr.terms {
+                terms.push(Term {
+                    argument,
+                    measure: self.vocabulary.resolve_measure(&term.measure)?,
+                    weight: sign * term.weight,
+                });
+            }
+        }
         let leaf = match self.vocabulary.resolve(name, args.len())? {
             Entry::Leaf(leaf) => leaf,
             Entry::Subtree(index) => {
@@ -200,14 +194,15 @@ impl Compiler<'_> {
                     inlined: true,
                     ..place
                 };
-                return self.node(self.vocabulary.subtrees()[index].definition(), inside);
+                return self.node(self.vocabulary.subtrees()[index].body(), inside);
             }
         };
         self.code.used[leaf] = true;
         let mut list = 0;
         if !args.is_empty() {
             list = self.code.arguments.len();
-            self.code.arguments.push(args.to_vec());
+            let constants = args.iter().map(|expr| sign * expr.constant);
+            self.code.arguments.push(constants.collect());
             self.code.terms.push(terms);
         }
         let is_watched = !self.watchers.is_empty();

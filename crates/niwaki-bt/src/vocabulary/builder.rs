@@ -1,8 +1,8 @@
 //! Declares a game's vocabulary, and checks the declarations.
 
-use super::{Entry, key};
+use super::{COMPARISON_LEAF, Entry};
 use crate::error::excerpt;
-use crate::formula::ABOVE;
+use crate::syntax::{is_name, key};
 use crate::{Leaf, LeafKind, Reading, Span, Vocabulary, VocabularyError, notation};
 
 /// Declarations that become a [`Vocabulary`].
@@ -164,19 +164,15 @@ fn declare_measures(vocabulary: &mut Vocabulary, measures: Vec<(String, Span)>) 
         return;
     }
     let table = vocabulary.table_mut();
-    for (index, (name, _)) in measures
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| notation::is_name(&it.0))
-    {
+    for (index, (name, _)) in measures.iter().enumerate().filter(|(_, it)| is_name(&it.0)) {
         table.measures_by_key.entry(key(name)).or_insert(index);
     }
     table.measures = measures;
     table
         .by_key
-        .insert(ABOVE.to_owned(), Entry::Leaf(table.leaves.len()));
+        .insert(COMPARISON_LEAF.to_owned(), Entry::Leaf(table.leaves.len()));
     table.leaves.push(Leaf {
-        name: ABOVE.to_owned(),
+        name: COMPARISON_LEAF.to_owned(),
         kind: LeafKind::Condition,
         parameters: vec!["sum".to_owned()],
         spans: Vec::new(),

@@ -3,17 +3,19 @@
 mod binding;
 mod builder;
 mod record;
+mod span;
 mod user;
 
+use crate::syntax::{Expr, Relation, is_name, key};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::error::excerpt;
-use crate::formula::{ABOVE, head, is_comparison};
-use crate::{CompileError, Formula, MAX_DEPTH, MAX_NODES, Node, Span, VocabularyError, notation};
+use crate::syntax::Node;
+use crate::{CompileError, MAX_DEPTH, MAX_NODES, Subtree, VocabularyError};
 pub use binding::{Binding, Gym, Literal, Reading};
 pub use builder::VocabularyBuilder;
-pub(crate) use user::dependencies_first;
+pub use span::Span;
 
 /// What a leaf does when it runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -62,7 +64,7 @@ impl Leaf {
 
     /// Whether it is the leaf `>`, which a game with measures gets to run comparisons.
     pub fn is_comparison(&self) -> bool {
-        self.name == ABOVE
+        self.name == COMPARISON_LEAF
     }
 
     /// What it means, in a line.
@@ -86,53 +88,18 @@ impl Leaf {
     }
 }
 
-/// A tree that other trees use by name.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Subtree {
-    name: String,
-    meaning: String,
-    definition: Node,
-    extent: Extent,
-}
-
-impl Subtree {
-    /// A sub-tree that is measured when it joins a vocabulary.
-    pub(crate) fn new(name: &str, meaning: &str, body: Vec<Node>) -> Self {
-        let definition = match <[Node; 1]>::try_from(body) {
-            // XML can only hang the sub-tree's name on an inner node.
-            Ok([name @ Node::Named { .. }]) => Node::Sequence(vec![name]),
-            Ok([only]) => only,
-            Err(steps) => Node::Sequence(steps),
-        };
-        Self {
-            name: name.to_owned(),
-            meaning: meaning.to_owned(),
-            definition,
-            extent: Extent { depth: 1, nodes: 1 },
-        }
-    }
-
-    /// The name, as defined.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// What it does, in a line.
-    pub fn meaning(&self) -> &str {
-        &self.meaning
-    }
-
-    /// What the name stands for. A definition that is a single name is wrapped in a sequence.
-    pub fn definition(&self) -> &Node {
-        &self.definition
-    }
-}
+/// The name of the leaf that runs every comparison.
+const COMPARISON_LEAF: &str = ">";
 
 /// How large a node is with its sub-trees written out.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Extent {
     depth: usize,
     nodes: usize,
+}
+
+impl Extent {
+    const ONE_NODE: Self = Self { depth: 1, nodes: 1 };
 }
 
 /// What a name stands for: an index into the leaves or the sub-trees.
@@ -147,6 +114,8 @@ struct Table {
     leaves: Vec<Leaf>,
     /// The game's, then the user's. Each uses only earlier ones.
     subtrees: Vec<Subtree>,
+    /// The extent of each sub-tree.
+    extents: Vec<Extent>,
     /// How many of the sub-trees are the game's.
     game_subtrees: usize,
     /// The declared name for each other spelling.
@@ -164,11 +133,6 @@ struct Table {
 /// It serialises as a record of its declarations, which are checked again when it is read.
 #[derive(Debug, Clone, Default)]
 pub struct Vocabulary(Arc<Table>);
-
-/// The form in which names and keywords are compared.
-pub(crate) fn key(name: &str) -> String {
-    name.replace('_', "").to_lowercase()
-}
 
 /// The candidate that `name` is most likely a misspelling of.
 fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
@@ -203,7 +167,7 @@ impl Vocabulary {
         self.0.idle.map(|index| &self.leaves()[index])
     }
 
-    /// The numbers that the game shows, with their usual ranges. Trees can compare [sums](crate::Sum)
+    /// The numbers that the game shows, with their usual ranges. Trees can compare [sums](crate::syntax::Expr)
     /// of them, and give sums to leaves.
     pub fn measures(&self) -> &[(String, Span)] {
         &self.0.measures
@@ -258,6 +222,14 @@ impl Vocabulary {
         Some(&self.leaves()[self.leaf_index(name)?])
     }
 
+    /// The leaf that runs a node: the one that it names, or `>` for a comparison.
+    pub fn leaf_of(&self, node: &Node) -> Option<&Leaf> {
+        match node.is_comparison() {
+            true => self.leaf(COMPARISON_LEAF),
+            false => self.leaf(node.name()?),
+        }
+    }
+
     /// The sub-tree with this name.
     pub fn subtree(&self, name: &str) -> Option<&Subtree> {
         match self.entry(name)? {
@@ -275,19 +247,20 @@ impl Vocabulary {
         )
     }
 
+    /// A list in parentheses after the name is ignored, and `<` finds the leaf `>`.
     fn entry(&self, name: &str) -> Option<Entry> {
-        let name = if is_comparison(name) {
-            ABOVE
-        } else {
-            head(name)
+        let name = match name.strip_suffix(')').and_then(|it| it.split_once('(')) {
+            Some((name, _)) => name,
+            None => name,
         };
+        let name = if name == "<" { COMPARISON_LEAF } else { name };
         self.0.by_key.get(&key(name)).copied()
     }
 
     fn signature(&self, entry: Entry) -> (&str, &[String]) {
         match entry {
             Entry::Leaf(index) => (&self.leaves()[index].name, &self.leaves()[index].parameters),
-            Entry::Subtree(index) => (&self.subtrees()[index].name, &[]),
+            Entry::Subtree(index) => (self.subtrees()[index].name(), &[]),
         }
     }
 
@@ -309,12 +282,18 @@ impl Vocabulary {
     }
 
     /// The node for a name as written, in its declared spelling.
-    pub(crate) fn node(&self, mut leaf: Formula) -> Result<Node, CompileError> {
-        let entry = self.resolve(&leaf.name, leaf.sums.len())?;
-        if !leaf.is_comparison() {
-            self.signature(entry).0.clone_into(&mut leaf.name);
+    pub(crate) fn node(&self, name: &str, mut args: Vec<Expr>) -> Result<Node, CompileError> {
+        let (declared, _) = self.signature(self.resolve(name, args.len())?);
+        if declared != COMPARISON_LEAF {
+            let name = declared.to_owned();
+            return Ok(Node::Named { name, args });
         }
-        Ok(leaf.into())
+        let relation = match name.starts_with('<') {
+            true => Relation::Less,
+            false => Relation::Greater,
+        };
+        let expr = args.remove(0);
+        Ok(Node::Comparison { expr, relation })
     }
 
     /// Measures a tree, and refuses one that is past the limits.
@@ -322,9 +301,10 @@ impl Vocabulary {
         let mut total = Extent { depth: 0, nodes: 0 };
         let mut pending = vec![(root, 0)];
         while let Some((node, above)) = pending.pop() {
-            let own = self
-                .subtree_at(node)
-                .map_or(Extent { depth: 1, nodes: 1 }, |subtree| subtree.extent);
+            let own = match node.name().and_then(|name| self.entry(name)) {
+                Some(Entry::Subtree(index)) => self.0.extents[index],
+                _ => Extent::ONE_NODE,
+            };
             total.depth = total.depth.max(above + own.depth);
             total.nodes += own.nodes;
             if total.depth > MAX_DEPTH {
@@ -339,32 +319,30 @@ impl Vocabulary {
     }
 
     /// The sub-tree that a node names, if it names one.
-    pub(crate) fn subtree_at(&self, node: &Node) -> Option<&Subtree> {
-        match node {
-            Node::Named { name, .. } => self.subtree(name),
-            _ => None,
-        }
+    pub fn subtree_of(&self, node: &Node) -> Option<&Subtree> {
+        self.subtree(node.name()?)
     }
 
     /// The definition of the sub-tree that a node names, or else the node.
     pub(crate) fn opened<'a>(&'a self, node: &'a Node) -> &'a Node {
-        self.subtree_at(node).map_or(node, Subtree::definition)
+        self.subtree_of(node).map_or(node, Subtree::body)
     }
 
     /// Whether two nodes are equal once their sub-trees are written out.
     pub(crate) fn same(&self, a: &Node, b: &Node) -> bool {
-        if a.branch().is_none() && a == b {
+        if a.is_leaf() && a == b {
             return true;
         }
         let [a, b] = [a, b].map(|node| self.opened(node));
-        a.branch().is_some()
-            && a.branch() == b.branch()
+        !a.is_leaf()
+            && a.with_children(Vec::new()) == b.with_children(Vec::new())
+            && a.is_reactive() == b.is_reactive()
             && a.children().len() == b.children().len()
             && std::iter::zip(a.children(), b.children()).all(|(a, b)| self.same(a, b))
     }
 
     fn check_free(&self, name: &str) -> Result<(), VocabularyError> {
-        if !notation::is_name(name) {
+        if !is_name(name) {
             return Err(VocabularyError::InvalidName(excerpt(name)));
         }
         if self.contains(name) {
@@ -380,18 +358,19 @@ impl Vocabulary {
     }
 
     /// Adds a sub-tree whose name is free, after all those that it uses.
-    pub(crate) fn push(&mut self, mut subtree: Subtree) -> Result<(), CompileError> {
-        subtree.extent = self.measure(&subtree.definition)?;
+    pub(crate) fn push(&mut self, subtree: Subtree) -> Result<(), CompileError> {
+        let extent = self.measure(subtree.body())?;
         let table = self.table_mut();
         let entry = Entry::Subtree(table.subtrees.len());
-        table.by_key.insert(key(&subtree.name), entry);
+        table.by_key.insert(key(subtree.name()), entry);
         table.subtrees.push(subtree);
+        table.extents.push(extent);
         Ok(())
     }
 
     /// Adds one of the game's sub-trees, or says why not.
     pub(crate) fn define(&mut self, subtree: Subtree) -> Result<(), String> {
-        self.check_free(&subtree.name).map_err(|e| e.to_string())?;
+        self.check_free(subtree.name()).map_err(|e| e.to_string())?;
         self.push(subtree).map_err(|e| e.to_string())?;
         self.table_mut().game_subtrees += 1;
         Ok(())

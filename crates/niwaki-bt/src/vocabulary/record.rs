@@ -1,11 +1,12 @@
 //! A vocabulary as a readable record of its declarations.
 
+use crate::syntax::definition_text;
 use std::collections::BTreeMap;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Binding, Leaf, LeafKind, Reading, Span, Subtree, Vocabulary, print};
+use crate::{Binding, Leaf, LeafKind, Reading, Span, Subtree, Vocabulary};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Vocabulary")]
@@ -71,7 +72,7 @@ impl Serialize for Vocabulary {
             one_step: leaf.is_one_step,
             reading: leaf.reading.clone(),
         };
-        let texts = |subtrees: &[Subtree]| subtrees.iter().map(print::definition).collect();
+        let texts = |subtrees: &[Subtree]| subtrees.iter().map(definition_text).collect();
         let record = Record {
             leaves: self
                 .leaves()

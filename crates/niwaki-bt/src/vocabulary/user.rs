@@ -1,8 +1,10 @@
 //! Sub-trees that a user defines, on top of those of the game.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::{Entry, key};
+use super::{Entry, Extent};
+use crate::syntax::{Node, Tree, dependencies_first, key};
 use crate::{CompileError, ParseError, Subtree, Vocabulary, notation};
 
 impl Vocabulary {
@@ -34,7 +36,9 @@ impl Vocabulary {
             let entry = Entry::Subtree(vocabulary.subtrees().len());
             if vocabulary.declare(name, entry).is_ok() {
                 let placeholder = Subtree::new(name, "", Vec::new());
-                vocabulary.table_mut().subtrees.push(placeholder);
+                let table = vocabulary.table_mut();
+                table.subtrees.push(placeholder);
+                table.extents.push(Extent::ONE_NODE);
             }
         }
         vocabulary
@@ -46,21 +50,22 @@ impl Vocabulary {
         added: &[Subtree],
     ) -> Result<Self, (String, CompileError)> {
         let all = || self.user_subtrees().iter().chain(added);
-        let latest: HashMap<_, _> = all().map(|one| (key(&one.name), one)).collect();
+        let latest: HashMap<_, _> = all().map(|one| (key(one.name()), one)).collect();
         let find = |name: &str| latest.get(&key(name)).copied();
-        let wanted = all().filter_map(|one| find(&one.name)).collect();
+        let wanted = all().filter_map(|one| find(one.name())).collect();
         let ordered = dependencies_first(wanted, find).map_err(|culprit| {
-            let name = culprit.name.clone();
+            let name = culprit.name().to_owned();
             (name.clone(), CompileError::Recursive { name })
         })?;
 
         let mut vocabulary = self.clone();
         let table = vocabulary.table_mut();
+        table.extents.truncate(table.game_subtrees);
         for subtree in table.subtrees.drain(table.game_subtrees..) {
-            table.by_key.remove(&key(&subtree.name));
+            table.by_key.remove(&key(subtree.name()));
         }
         for subtree in ordered {
-            let name = subtree.name.clone();
+            let name = subtree.name().to_owned();
             if vocabulary.contains(&name) {
                 return Err((name.clone(), CompileError::Redefined { name }));
             }
@@ -72,33 +77,42 @@ impl Vocabulary {
     }
 }
 
-/// The `wanted` sub-trees and all that they lead to, each after those that it uses; or one that
-/// leads to itself.
-pub(crate) fn dependencies_first<'a>(
-    wanted: Vec<&'a Subtree>,
-    find: impl Fn(&str) -> Option<&'a Subtree>,
-) -> Result<Vec<&'a Subtree>, &'a Subtree> {
-    let (mut ordered, mut is_done) = (Vec::new(), HashMap::new());
-    // A depth-first search: each sub-tree on the path, with those that it has yet to visit.
-    let mut path = vec![(None, wanted.into_iter())];
-    while let Some((current, unvisited)) = path.last_mut() {
-        if let Some(next) = unvisited.next() {
-            match is_done.get(next.name()) {
-                Some(true) => {}
-                Some(false) => return Err(next),
-                None => {
-                    is_done.insert(next.name(), false);
-                    let used: Vec<_> = next.definition.names().filter_map(&find).collect();
-                    path.push((Some(next), used.into_iter()));
-                }
-            }
-        } else {
-            if let Some(subtree) = *current {
-                is_done.insert(subtree.name(), true);
-                ordered.push(subtree);
-            }
-            path.pop();
+impl Tree {
+    /// A tree with copies of the user's definitions in `vocabulary` that `root` uses.
+    pub(crate) fn within(root: Node, vocabulary: &Vocabulary) -> Self {
+        if vocabulary.user_subtrees().is_empty() {
+            return root.into();
+        }
+        Self::with_definitions(root, |name| vocabulary.user_subtree(name))
+    }
+
+    /// `base` with the tree's own definitions, which replace a user's of the same name.
+    ///
+    /// If they do not fit `base`, it is returned as it is, and compiling the tree says why.
+    pub fn vocabulary(&self, base: &Vocabulary) -> Vocabulary {
+        self.try_vocabulary(base)
+            .map_or_else(|_| base.clone(), Cow::into_owned)
+    }
+
+    pub(crate) fn try_vocabulary<'a>(
+        &self,
+        base: &'a Vocabulary,
+    ) -> Result<Cow<'a, Vocabulary>, CompileError> {
+        let is_known = |own: &Subtree| base.user_subtree(own.name()) == Some(own);
+        if self.definitions().iter().all(is_known) {
+            return Ok(Cow::Borrowed(base));
+        }
+        let extended = base.with_user_subtrees(self.definitions());
+        extended.map(Cow::Owned).map_err(|(_, cause)| cause)
+    }
+
+    /// The definition of the sub-tree that the root names, or else the tree as it is.
+    #[must_use]
+    pub fn opened(&self, vocabulary: &Vocabulary) -> Self {
+        let vocabulary = self.vocabulary(vocabulary);
+        match vocabulary.subtree_of(self.root_node()) {
+            Some(subtree) => Self::within(subtree.body().clone(), &vocabulary),
+            None => self.clone(),
         }
     }
-    Ok(ordered)
 }

@@ -4,7 +4,7 @@ mod read;
 mod source;
 mod write;
 
-use crate::{ParseError, Tree, Vocabulary, btcpp};
+use crate::{ParseError, Tree, Vocabulary, btcpp, notation};
 pub(crate) use source::{Source, attribute, is};
 pub(crate) use write::write;
 
@@ -19,5 +19,27 @@ pub(crate) fn read(text: &str, vocabulary: &Vocabulary) -> Result<Tree, ParseErr
             read::read(source, top, vocabulary)?,
             vocabulary,
         )),
+    }
+}
+
+impl Tree {
+    /// Reads a tree: the papers' or BehaviorTree.CPP's XML if the text starts with `<`, and the
+    /// notation otherwise.
+    pub fn parse(text: &str, vocabulary: &Vocabulary) -> Result<Self, ParseError> {
+        let text = text.trim_start_matches('\u{feff}');
+        if text.trim_start().starts_with('<') {
+            read(text, vocabulary)
+        } else {
+            notation::read_tree(text, vocabulary)
+        }
+    }
+
+    /// The tree in the papers' XML, with each sub-tree written out under its name.
+    pub fn to_xml(&self, vocabulary: &Vocabulary) -> String {
+        write(
+            self.root_node(),
+            self.note.as_deref(),
+            &self.vocabulary(vocabulary),
+        )
     }
 }

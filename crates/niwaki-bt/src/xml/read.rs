@@ -5,8 +5,9 @@ use roxmltree::Node as Element;
 use super::{Source, attribute, is};
 use crate::error::excerpt;
 use crate::notation::{parse_times, read_arguments, read_comparison};
-use crate::vocabulary::key;
-use crate::{Branch, CompileError, Formula, MAX_DEPTH, Node, ParseError, Vocabulary};
+use crate::syntax::Node;
+use crate::syntax::key;
+use crate::{CompileError, MAX_DEPTH, ParseError, Vocabulary};
 
 pub(super) fn read<'d>(
     source: Source,
@@ -54,10 +55,10 @@ impl Reader<'_> {
         for child in elements {
             children.push(self.node(child, depth + 1)?);
         }
-        let node = branch.with(children);
+        let node = branch.with_children(children);
         let subtree = attribute(element, "Name").and_then(|name| self.vocabulary.subtree(name));
         Ok(match subtree {
-            Some(subtree) if self.vocabulary.same(&node, subtree.definition()) => {
+            Some(subtree) if self.vocabulary.same(&node, subtree.body()) => {
                 Node::named(subtree.name())
             }
             _ => node,
@@ -65,15 +66,15 @@ impl Reader<'_> {
     }
 
     /// What kind of inner node an element is, or `None` for a leaf.
-    fn branch(&self, element: Element<'_, '_>) -> Result<Option<Branch>, ParseError> {
+    fn branch(&self, element: Element<'_, '_>) -> Result<Option<Node>, ParseError> {
         let Some(kind) = attribute(element, "Type") else {
             return Ok(None);
         };
         match key(kind).as_str() {
-            "selector" => Ok(Some(Branch::Selector)),
-            "sequence" => Ok(Some(Branch::Sequence)),
-            "reactiveselector" => Ok(Some(Branch::ReactiveSelector)),
-            "reactivesequence" => Ok(Some(Branch::ReactiveSequence)),
+            "selector" => Ok(Some(Node::Selector(Vec::new()))),
+            "sequence" => Ok(Some(Node::Sequence(Vec::new()))),
+            "reactiveselector" => Ok(Some(Node::ReactiveSelector(Vec::new()))),
+            "reactivesequence" => Ok(Some(Node::ReactiveSequence(Vec::new()))),
             "filter" => self.filter(element).map(Some),
             "condition" | "action" => Ok(None),
             "root" => Err(self
@@ -87,7 +88,7 @@ impl Reader<'_> {
         }
     }
 
-    fn filter(&self, element: Element<'_, '_>) -> Result<Branch, ParseError> {
+    fn filter(&self, element: Element<'_, '_>) -> Result<Node, ParseError> {
         let required = |name| {
             attribute(element, name).ok_or_else(|| {
                 self.source
@@ -98,10 +99,10 @@ impl Reader<'_> {
             || parse_times(required("Times")?).map_err(|cause| self.source.error(element, cause));
         let kind = required("Filter_Type")?;
         match key(kind).as_str() {
-            "loop" => Ok(Branch::Loop(times()?)),
-            "non" => Ok(Branch::Non),
-            "untilfails" => Ok(Branch::UntilFails),
-            "untilfailslimited" => Ok(Branch::UntilFailsLimited(times()?)),
+            "loop" => Ok(Node::Loop(times()?, Node::no_child())),
+            "non" => Ok(Node::Non(Node::no_child())),
+            "untilfails" => Ok(Node::UntilFails(Node::no_child())),
+            "untilfailslimited" => Ok(Node::UntilFailsLimited(times()?, Node::no_child())),
             _ => {
                 let known = "Loop, Non, Until_Fails or Until_Fails_Limited";
                 let cause = format!("`Filter_Type` must be {known}, not `{}`", excerpt(kind));
@@ -124,9 +125,9 @@ impl Reader<'_> {
         let sums = attribute(element, "Arguments")
             .map_or(Ok(Vec::new()), |list| read_arguments(list, self.vocabulary))
             .map_err(|cause| self.source.error(element, cause.message()))?;
-        let name = name.to_owned();
+
         self.vocabulary
-            .node(Formula { name, sums })
+            .node(name, sums)
             .map_err(|cause| self.source.error(element, cause))
     }
 

@@ -1,6 +1,9 @@
 //! Writes XML that the papers' own tools can load.
 
-use crate::{Formula, LeafKind, Node, Vocabulary};
+use crate::Leaf;
+use crate::syntax::Node;
+use crate::syntax::{Expr, arguments_text};
+use crate::{LeafKind, Vocabulary};
 
 /// The papers' system splits a tag at spaces, so each tag has one before its end.
 pub(crate) fn write(root: &Node, note: Option<&str>, vocabulary: &Vocabulary) -> String {
@@ -27,18 +30,14 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn node(&mut self, node: &Node) {
-        let subtree = self.vocabulary.subtree_at(node);
-        let node = subtree.map_or(node, |subtree| subtree.definition());
+        let subtree = self.vocabulary.subtree_of(node);
+        let node = subtree.map_or(node, |subtree| subtree.body());
         let filter = |kind: &str| format!(r#"Type="Filter" Filter_Type="{kind}""#);
         let counted = |kind: &str, times: u32| format!(r#"{} Times="{times}""#, filter(kind));
         // Plain nodes are named after keywords, which no sub-tree can be, so they never fold.
         let (keyword, attributes) = match node {
-            Node::Sequence(_) if node.is_reactive() => {
-                ("Sequence", r#"Type="ReactiveSequence""#.to_owned())
-            }
-            Node::Selector(_) if node.is_reactive() => {
-                ("Selector", r#"Type="ReactiveSelector""#.to_owned())
-            }
+            Node::ReactiveSequence(_) => ("Sequence", r#"Type="ReactiveSequence""#.to_owned()),
+            Node::ReactiveSelector(_) => ("Selector", r#"Type="ReactiveSelector""#.to_owned()),
             Node::Sequence(_) => ("Sequence", r#"Type="Sequence""#.to_owned()),
             Node::Selector(_) => ("Selector", r#"Type="Selector""#.to_owned()),
             Node::Loop(times, _) => ("Loop", counted("Loop", *times)),
@@ -47,7 +46,13 @@ impl Writer<'_> {
             Node::UntilFailsLimited(times, _) => {
                 ("UntilFailsLimited", counted("Until_Fails_Limited", *times))
             }
-            Node::Named { .. } => return Formula::of(node).iter().for_each(|it| self.leaf(it)),
+            Node::Named { name, args } => return self.leaf(name, args),
+            Node::Comparison { .. } => {
+                let text = escape(&node.to_string());
+                return self.line(&format!(
+                    r#"<Node Name="Compare" Type="Condition" Expression="{text}" />"#
+                ));
+            }
         };
         let name = subtree.map_or(keyword, |subtree| subtree.name());
         self.parent(name, &attributes, node.children());
@@ -63,27 +68,18 @@ impl Writer<'_> {
         self.close("</Node >");
     }
 
-    fn leaf(&mut self, leaf: &Formula) {
-        // A tree built in code can hold any name.
-        let escape = |text: &str| {
-            let text = text.replace('&', "&amp;").replace('"', "&quot;");
-            text.replace('<', "&lt;").replace('>', "&gt;")
-        };
-        if leaf.is_comparison() {
-            let text = escape(&leaf.to_string());
-            return self.line(&format!(
-                r#"<Node Name="Compare" Type="Condition" Expression="{text}" />"#
-            ));
-        }
-        let index = self.vocabulary.leaf_index(&leaf.name);
-        let kind = match index.map(|index| self.vocabulary.leaves()[index].kind()) {
+    fn leaf(&mut self, name: &str, args: &[Expr]) {
+        let kind = match self.vocabulary.leaf(name).map(Leaf::kind) {
             Some(LeafKind::Condition) => "Condition",
             _ => "Action",
         };
-        let name = escape(&leaf.name);
-        let arguments = match leaf.sums[..] {
+        let name = escape(name);
+        let arguments = match args {
             [] => String::new(),
-            _ => format!(r#" Arguments="{}""#, escape(&leaf.arguments())),
+            _ => format!(
+                r#" Arguments="{}""#,
+                escape(&arguments_text(args).to_string())
+            ),
         };
         self.line(&format!(
             r#"<Node Name="{name}" Operation="{name}" Type="{kind}"{arguments} />"#
@@ -105,4 +101,10 @@ impl Writer<'_> {
         self.out.push_str(text);
         self.out.push('\n');
     }
+}
+
+/// A tree that was built in code can hold any name.
+fn escape(text: &str) -> String {
+    let text = text.replace('&', "&amp;").replace('"', "&quot;");
+    text.replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::leaves::{Leaves, described};
 use super::syntax::{Access, Function, Type};
-use crate::{Binding, Formula, LeafKind, Node};
+use crate::syntax::Node;
+use crate::{Binding, LeafKind};
 
 /// Conditions that are nested deeper get a function of their own.
 const MAX_NESTING: usize = 6;
@@ -82,7 +83,9 @@ impl<'a> Generator<'a> {
     /// Whether a node has no action and no loop, and so is an expression.
     pub fn is_test(&self, node: &Node) -> bool {
         match self.leaves.vocabulary.opened(node) {
-            Node::Named { name, .. } => self.leaves.kind(name) != LeafKind::Action,
+            leaf if leaf.is_leaf() => {
+                self.leaves.kind(super::leaves::name_of(leaf)) != LeafKind::Action
+            }
             Node::Loop(..) | Node::UntilFails(_) | Node::UntilFailsLimited(..) => false,
             node => node.children().iter().all(|child| self.is_test(child)),
         }
@@ -150,22 +153,21 @@ impl<'a> Generator<'a> {
 
     fn test(&mut self, node: &Node, depth: usize) -> Test {
         let returning = |it: &mut Self, node| vec![format!("return {}", it.test(node, 0).text)];
-        if let Some(subtree) = self.leaves.vocabulary.subtree_at(node) {
+        if let Some(subtree) = self.leaves.vocabulary.subtree_of(node) {
             if !self.subtrees.contains_key(subtree.name()) {
                 let (name, note) = (
                     self.leaves.names.of("run", subtree.name()),
                     described(subtree.name(), subtree.meaning()),
                 );
-                let place = self.define(&name, &note, Type::Bool, |it| {
-                    returning(it, subtree.definition())
-                });
+                let place =
+                    self.define(&name, &note, Type::Bool, |it| returning(it, subtree.body()));
                 self.subtrees.insert(subtree.name(), (place, 0));
             }
             return Test::atom(self.call(self.subtrees[subtree.name()].0, ""));
         }
-        match (Formula::of(node), node) {
+        match (Some(node).filter(|it| it.is_leaf()), node) {
             (Some(leaf), _) => {
-                let (text, is_comparison) = self.leaves.test(&leaf);
+                let (text, is_comparison) = self.leaves.test(leaf);
                 Test {
                     text,
                     looseness: if is_comparison {
@@ -181,11 +183,7 @@ impl<'a> Generator<'a> {
                 Test::atom(self.call(place, ""))
             }
             (_, Node::Non(child)) => self.test(child, depth + 1).negated(),
-            _ => self.joined(
-                node.children(),
-                matches!(node, Node::Sequence(_)),
-                depth + 1,
-            ),
+            _ => self.joined(node.children(), node.is_sequence(), depth + 1),
         }
     }
 }

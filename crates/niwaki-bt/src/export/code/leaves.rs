@@ -1,11 +1,14 @@
 //! Leaves as neutral expressions, and what they ask of the host.
 
+use crate::syntax::Node;
+use crate::syntax::Term;
 use std::collections::BTreeMap;
 
 use super::names::{Names, comment};
 use super::syntax::{Access, Function, Syntax, Type};
-use crate::vocabulary::key;
-use crate::{Binding, Formula, Leaf, LeafKind, Reading, Span, Sum, Vocabulary};
+use crate::syntax::Expr;
+use crate::syntax::key;
+use crate::{Binding, Leaf, LeafKind, Reading, Span, Vocabulary};
 
 pub(super) struct Measure {
     pub name: String,
@@ -107,9 +110,13 @@ impl<'a> Leaves<'a> {
     }
 
     /// Terms are added from the left and the constant last, as the runner does.
-    fn sum(&mut self, terms: &[(f64, String)], constant: f64) -> String {
+    fn sum(&mut self, terms: &[Term], constant: f64) -> String {
         let mut out = String::new();
-        for (weight, name) in terms {
+        for Term {
+            weight,
+            measure: name,
+        } in terms
+        {
             out += match (out.is_empty(), *weight < 0.0) {
                 (true, false) => "",
                 (true, true) => "-",
@@ -130,9 +137,9 @@ impl<'a> Leaves<'a> {
     }
 
     /// A condition or a request, and whether that is a comparison.
-    pub fn test(&mut self, leaf: &Formula) -> (String, bool) {
-        let reading = self.vocabulary.leaf(&leaf.name).and_then(Leaf::reading);
-        let mut compare = |name, sign, bound: &Sum| {
+    pub fn test(&mut self, leaf: &Node) -> (String, bool) {
+        let reading = self.vocabulary.leaf(name_of(leaf)).and_then(Leaf::reading);
+        let mut compare = |name, sign, bound: &Expr| {
             let measure = self.measure(name, true);
             (
                 format!(
@@ -142,13 +149,13 @@ impl<'a> Leaves<'a> {
                 true,
             )
         };
-        match (reading, &leaf.sums[..]) {
+        match (reading, leaf.exprs()) {
             (Some(Reading::Above(name)), [bound]) => compare(name, '>', bound),
             (Some(Reading::Below(name)), [bound]) => compare(name, '<', bound),
             (Some(Reading::Holds(name)), _) => (self.measure(name, false), false),
             (_, [sum]) if leaf.is_comparison() => {
                 let (left, right) = (self.sum(&sum.terms, 0.0), number(0.0 - sum.constant));
-                (format!("{left} {} {right}", leaf.name), true)
+                (format!("{left} {} {right}", name_of(leaf)), true)
             }
             _ => (
                 format!(
@@ -162,15 +169,15 @@ impl<'a> Leaves<'a> {
     }
 
     /// In a game of measures, an action gets the nearest numbers in its ranges.
-    pub fn arguments(&mut self, leaf: &Formula) -> Vec<String> {
+    pub fn arguments(&mut self, leaf: &Node) -> Vec<String> {
         let limits =
             !self.vocabulary.measures().is_empty() || self.vocabulary.binding() != &Binding::Code;
         let declared = self
             .vocabulary
-            .leaf(&leaf.name)
+            .leaf(name_of(leaf))
             .filter(|it| limits && it.kind() == LeafKind::Action);
         let spans = declared.map_or(&[][..], Leaf::spans);
-        let argument = |(place, sum): (usize, &Sum)| match spans.get(place) {
+        let argument = |(place, sum): (usize, &Expr)| match spans.get(place) {
             None => self.sum(&sum.terms, sum.constant),
             Some(span) if sum.terms.is_empty() => number(span.nearest(sum.constant)),
             Some(&Span {
@@ -187,13 +194,13 @@ impl<'a> Leaves<'a> {
                 )
             }
         };
-        leaf.sums.iter().enumerate().map(argument).collect()
+        leaf.exprs().iter().enumerate().map(argument).collect()
     }
 
     /// The host's method for a leaf, which is declared when it is first used.
-    pub fn method(&mut self, leaf: &Formula) -> Function {
-        let declared = self.vocabulary.leaf(&leaf.name);
-        let name = declared.map_or(leaf.name.as_str(), Leaf::name);
+    pub fn method(&mut self, leaf: &Node) -> Function {
+        let declared = self.vocabulary.leaf(name_of(leaf));
+        let name = declared.map_or(name_of(leaf), Leaf::name);
         if let Some(known) = self.methods.iter().find(|method| method.leaf == name) {
             return known.function.clone();
         }
@@ -207,7 +214,7 @@ impl<'a> Leaves<'a> {
         let mut function =
             Function::new(Access::Host, &self.names.of(verb, name), &[], result, &note);
         let (given, mut names) = (declared.map_or(&[][..], Leaf::parameters), Names::default());
-        for place in 0..leaf.sums.len() {
+        for place in 0..leaf.exprs().len() {
             let name = names.fresh("", given.get(place).map_or("", String::as_str));
             function.parameters.push((Type::Number, name));
         }
@@ -222,7 +229,7 @@ impl<'a> Leaves<'a> {
     }
 
     /// Calls the host's method for an action. `resumed` is passed if the action can last.
-    pub fn action(&mut self, leaf: &Formula, resumed: &str) -> String {
+    pub fn action(&mut self, leaf: &Node, resumed: &str) -> String {
         let (method, mut arguments) = (self.method(leaf), self.arguments(leaf));
         arguments.extend((method.result == Type::Status).then(|| resumed.to_owned()));
         format!("^{}({})", method.name, arguments.join(", "))
@@ -259,9 +266,9 @@ impl<'a> Leaves<'a> {
     }
 
     /// The message that asks a program for an action.
-    pub fn message(&mut self, leaf: &Formula) -> String {
+    pub fn message(&mut self, leaf: &Node) -> String {
         let (actions, most) = (self.program_actions(), self.most_numbers());
-        match (self.vocabulary.leaf(&leaf.name), actions.first()) {
+        match (self.vocabulary.leaf(name_of(leaf)), actions.first()) {
             (Some(own), Some(first)) if !actions.contains(&own) => {
                 self.syntax
                     .message(first.name(), &Self::at_rest(first), most)
@@ -269,11 +276,19 @@ impl<'a> Leaves<'a> {
             (own, _) => {
                 let numbers = self.arguments(leaf);
                 self.syntax.message(
-                    own.map_or(&leaf.name, Leaf::name),
+                    own.map_or(name_of(leaf), Leaf::name),
                     &numbers,
                     most.max(numbers.len()),
                 )
             }
         }
+    }
+}
+
+/// The name under which the vocabulary has a leaf.
+pub(super) fn name_of(leaf: &Node) -> &str {
+    match leaf {
+        Node::Comparison { relation, .. } => relation.symbol(),
+        _ => leaf.name().unwrap_or_default(),
     }
 }

@@ -12,10 +12,11 @@ mod resumable;
 mod runtime;
 mod syntax;
 
+use crate::syntax::Node;
 use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use minijinja::{Environment, Value, context};
 
-use crate::{Binding, Formula, Gym, Tree, Vocabulary};
+use crate::{Binding, Gym, Tree, Vocabulary};
 use generator::Generator;
 use leaves::{Leaves, Method};
 use names::comment;
@@ -56,15 +57,12 @@ pub(super) fn write(
 pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&str>) -> String {
     let syntax = &syntax(Language::Python, id);
     let mut generator = Generator::new(Leaves::new(syntax, vocabulary));
-    let root = generator.builder(tree.opened(vocabulary).root(), "build", "");
+    let root = generator.builder(tree.opened(vocabulary).root_node(), "build", "");
     let idle = vocabulary
         .idle()
         .filter(|_| tree.may_idle(vocabulary))
         .map(|idle| {
-            let idle = Formula {
-                name: idle.name().to_owned(),
-                sums: Vec::new(),
-            };
+            let idle = Node::named(idle.name());
             syntax.spell(&generator.leaves.action(&idle, "%false"))
         });
     let builders = std::mem::take(&mut generator.functions);

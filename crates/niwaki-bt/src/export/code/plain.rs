@@ -2,7 +2,7 @@
 
 use super::generator::Generator;
 use super::leaves::described;
-use crate::{Formula, Node};
+use crate::syntax::Node;
 
 /// Deeper `if` statements are hard to read.
 const MAX_NESTING: usize = 12;
@@ -33,9 +33,13 @@ impl Generator<'_> {
             return false;
         }
         let node = self.titled(node, out);
-        match (Formula::of(&node), &node, node.children()) {
+        match (
+            Some(&node).filter(|it| it.is_leaf()),
+            &node,
+            node.children(),
+        ) {
             (Some(leaf), ..) => {
-                out.extend([self.leaves.action(&leaf, ""), "return".into()]);
+                out.extend([self.leaves.action(leaf, ""), "return".into()]);
                 true
             }
             (_, Node::Sequence(_), [tests @ .., last]) if !tests.is_empty() => {
@@ -50,7 +54,7 @@ impl Generator<'_> {
 
     /// Opens a sub-tree, under a comment with its name.
     fn titled(&self, node: &Node, out: &mut Vec<String>) -> Node {
-        let subtree = self.leaves.vocabulary.subtree_at(node);
+        let subtree = self.leaves.vocabulary.subtree_of(node);
         out.extend(subtree.map(|it| format!("# {}", described(it.name(), it.meaning()))));
         self.leaves.vocabulary.opened(node).clone()
     }
@@ -58,7 +62,7 @@ impl Generator<'_> {
     /// Whether the node is a list of rules, each of conditions and then one action.
     pub fn is_rule_list(&self, node: &Node) -> bool {
         let vocabulary = self.leaves.vocabulary;
-        let is_action = |node| vocabulary.opened(node).branch().is_none() && !self.is_test(node);
+        let is_action = |node| vocabulary.opened(node).is_leaf() && !self.is_test(node);
         let node = vocabulary.opened(node);
         match (node, node.children()) {
             _ if node.is_reactive() => false,
@@ -84,9 +88,7 @@ impl Generator<'_> {
         };
         *count += 1;
         let test = (!tests.is_empty()).then(|| self.tests(tests, true).operand() + " && ");
-        let message = self
-            .leaves
-            .message(&Formula::of(action).expect("a rule ends in an action"));
+        let message = self.leaves.message(action);
         let line = format!("if {}@offer({count}, {message})", test.unwrap_or_default());
         out.extend([line, "return %true".into(), "end".into()]);
     }

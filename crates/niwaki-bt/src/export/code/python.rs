@@ -2,8 +2,10 @@
 
 use super::generator::{Generator, reads_measures};
 use super::leaves::described;
+use super::leaves::name_of;
 use super::syntax::{Syntax, Type};
-use crate::{Branch, Formula, LeafKind, Literal, Node};
+use crate::syntax::Node;
+use crate::{LeafKind, Literal};
 
 /// Nodes that are nested deeper get a method of their own.
 const MAX_NESTING: usize = 6;
@@ -54,11 +56,11 @@ impl Generator<'_> {
     }
 
     fn behaviour(&mut self, node: &Node, depth: usize) -> String {
-        if let Some(subtree) = self.leaves.vocabulary.subtree_at(node) {
+        if let Some(subtree) = self.leaves.vocabulary.subtree_of(node) {
             let name = self.leaves.names.of("build", subtree.name());
             if self.subtrees.insert(subtree.name(), (0, 0)).is_none() {
                 self.builder(
-                    subtree.definition(),
+                    subtree.body(),
                     &name,
                     &described(subtree.name(), subtree.meaning()),
                 );
@@ -68,9 +70,10 @@ impl Generator<'_> {
                 self.leaves.syntax.string(subtree.name())
             );
         }
-        let Some(branch) = node.branch() else {
-            return self.leaf(&Formula::of(node).expect("it is no inner node"));
-        };
+        if node.is_leaf() {
+            return self.leaf(node);
+        }
+        let branch = node.label();
         if depth > MAX_NESTING {
             let name = self.leaves.names.fresh("build", "part");
             return self.builder(node, &name, "");
@@ -81,30 +84,27 @@ impl Generator<'_> {
             .iter()
             .map(|child| format!("\n{indent}    {},", self.behaviour(child, depth + 1)));
         let children = children.collect::<String>() + "\n" + &indent;
-        let memory = if branch.is_reactive() {
-            "False"
-        } else {
-            "True"
-        };
-        match branch {
-            Branch::Sequence | Branch::ReactiveSequence => {
+        let memory = if node.is_reactive() { "False" } else { "True" };
+        match node {
+            Node::Named { .. } | Node::Comparison { .. } => unreachable!("a leaf has no children"),
+            Node::Sequence(_) | Node::ReactiveSequence(_) => {
                 format!(r#"Sequence("{branch}", memory={memory}, children=[{children}])"#)
             }
-            Branch::Selector | Branch::ReactiveSelector => {
+            Node::Selector(_) | Node::ReactiveSelector(_) => {
                 format!(r#"Selector("{branch}", memory={memory}, children=[{children}])"#)
             }
-            Branch::Non => format!(r#"Inverter("{branch}",{children})"#),
-            Branch::Loop(times) => format!(r#"Loop("{branch}", {times},{children})"#),
-            Branch::UntilFails => format!(r#"UntilFails("{branch}", None,{children})"#),
-            Branch::UntilFailsLimited(times) => {
+            Node::Non(_) => format!(r#"Inverter("{branch}",{children})"#),
+            Node::Loop(times, _) => format!(r#"Loop("{branch}", {times},{children})"#),
+            Node::UntilFails(_) => format!(r#"UntilFails("{branch}", None,{children})"#),
+            Node::UntilFailsLimited(times, _) => {
                 format!(r#"UntilFails("{branch}", {times},{children})"#)
             }
         }
     }
 
-    fn leaf(&mut self, leaf: &Formula) -> String {
-        let (class, parameters, code) = match self.leaves.kind(&leaf.name) {
-            LeafKind::Action if self.leaves.is_one_step(&leaf.name) => {
+    fn leaf(&mut self, leaf: &Node) -> String {
+        let (class, parameters, code) = match self.leaves.kind(name_of(leaf)) {
+            LeafKind::Action if self.leaves.is_one_step(name_of(leaf)) => {
                 ("Step", "", self.leaves.action(leaf, ""))
             }
             LeafKind::Action => ("Action", " resumed", self.leaves.action(leaf, "resumed")),

@@ -7,9 +7,10 @@
 
 use super::generator::Generator;
 use super::leaves::described;
+use super::leaves::name_of;
 use super::syntax::{Access, Function, Type};
 use crate::idle::{FAILS, Flow, SUCCEEDS};
-use crate::{Branch, Formula, Node};
+use crate::syntax::Node;
 
 /// The places of the root or of one sub-tree.
 #[derive(Default)]
@@ -60,7 +61,7 @@ impl Generator<'_> {
     /// An expression that ticks a node.
     fn tick(&mut self, node: &Node, path: &str, places: &mut Places) -> String {
         let is_test = self.is_test(node);
-        if let Some(subtree) = self.leaves.vocabulary.subtree_at(node).filter(|_| !is_test) {
+        if let Some(subtree) = self.leaves.vocabulary.subtree_of(node).filter(|_| !is_test) {
             if !self.subtrees.contains_key(subtree.name()) {
                 let (name, mut own) = (
                     self.leaves.names.of("run", subtree.name()),
@@ -71,7 +72,7 @@ impl Generator<'_> {
                 );
                 let note = described(subtree.name(), subtree.meaning());
                 let function = self.node_function(
-                    subtree.definition(),
+                    subtree.body(),
                     &name,
                     &note,
                     &format!("{} step", subtree.name()),
@@ -84,13 +85,13 @@ impl Generator<'_> {
             places.count += count;
             return call;
         }
-        match Formula::of(node).filter(|_| !is_test) {
+        match Some(node).filter(|it| it.is_leaf()).filter(|_| !is_test) {
             Some(leaf) if self.sends_messages() => {
-                format!("@send({}, {})", places.next(), self.leaves.message(&leaf))
+                format!("@send({}, {})", places.next(), self.leaves.message(leaf))
             }
             Some(leaf) => {
-                let arguments = [vec![places.next()], self.leaves.arguments(&leaf)].concat();
-                format!("@{}({})", self.wrapper(&leaf), arguments.join(", "))
+                let arguments = [vec![places.next()], self.leaves.arguments(leaf)].concat();
+                format!("@{}({})", self.wrapper(leaf), arguments.join(", "))
             }
             None => {
                 let (name, note) = (
@@ -105,10 +106,10 @@ impl Generator<'_> {
     }
 
     /// The name of the function that starts, resumes or finishes an action.
-    fn wrapper(&mut self, leaf: &Formula) -> String {
+    fn wrapper(&mut self, leaf: &Node) -> String {
         let (method, name) = (
             self.leaves.method(leaf),
-            self.leaves.names.of("act", &leaf.name),
+            self.leaves.names.of("act", name_of(leaf)),
         );
         if self.functions.iter().any(|function| function.name == name) {
             return name;
@@ -120,9 +121,9 @@ impl Generator<'_> {
             Type::Status,
             "",
         );
-        wrapper
-            .parameters
-            .extend_from_slice(&method.parameters[..leaf.sums.len().min(method.parameters.len())]);
+        wrapper.parameters.extend_from_slice(
+            &method.parameters[..leaf.exprs().len().min(method.parameters.len())],
+        );
         let numbers = wrapper.parameters[1..]
             .iter()
             .map(|(_, name)| self.leaves.syntax.variable(name));
@@ -150,27 +151,27 @@ impl Generator<'_> {
             let test = self.tests(std::slice::from_ref(node), true).text;
             return lines(&format!("if {test}; return %success; end; return %failure")).collect();
         }
-        let Some(branch) = node.branch() else {
+        if node.is_leaf() {
             return vec![format!("return {}", self.tick(node, path, places))];
-        };
-        if let Some(goes_on) = branch.goes_on() {
-            return self.composite(node, goes_on, path, places);
+        }
+        if node.is_sequence() || node.is_selector() {
+            return self.composite(node, node.is_sequence(), path, places);
         }
         let (child, path) = (
             &node.children()[0],
             path.trim_end_matches(" step").to_owned() + " round",
         );
         let quiet = Flow::at_worst(child, self.leaves.vocabulary).quiet;
-        let is_quiet = quiet[SUCCEEDS] || quiet[FAILS] && matches!(branch, Branch::Loop(_));
+        let is_quiet = quiet[SUCCEEDS] || quiet[FAILS] && matches!(node, Node::Loop(..));
         let guard = if self.may_spin && is_quiet {
             "if @is_spinning(); return %running; end; "
         } else {
             ""
         };
-        let (times, stops, result) = match branch {
-            Branch::Loop(times) => (times, "== %running", "%success"),
-            Branch::UntilFailsLimited(times) => (times, "!= %success", "%failure"),
-            Branch::UntilFails => {
+        let (times, stops, result) = match node {
+            Node::Loop(times, _) => (times, "== %running", "%success"),
+            Node::UntilFailsLimited(times, _) => (times, "!= %success", "%failure"),
+            Node::UntilFails(_) => {
                 let round = self.tick(child, &path, places);
                 return lines(&format!("while %true; status = {round}; if status != %success; return status; end; {guard}end")).collect();
             }

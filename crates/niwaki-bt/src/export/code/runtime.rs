@@ -5,7 +5,8 @@ use super::resumable::Places;
 use super::syntax::{Access, Function, Syntax, Type};
 use crate::cursor::visit_limit;
 use crate::idle::Flow;
-use crate::{Formula, Program, Tree, Vocabulary};
+use crate::syntax::Node;
+use crate::{Program, Tree, Vocabulary};
 use Type::{Bool, Int, Measures, Memory, Message, Number, Status, Void};
 
 pub(super) const FIELDS: &[(&str, Type, &str)] = &[
@@ -45,7 +46,7 @@ pub(super) const FIELDS: &[(&str, Type, &str)] = &[
 pub(super) fn spin_limit(tree: &Tree, vocabulary: &Vocabulary) -> Option<usize> {
     let limit =
         Program::compile(tree, vocabulary).map_or(256, |program| visit_limit(&program.code));
-    Some(limit).filter(|limit| Flow::at_worst(tree.root(), vocabulary).visits >= limit / 2)
+    Some(limit).filter(|limit| Flow::at_worst(tree.root_node(), vocabulary).visits >= limit / 2)
 }
 
 /// Whether any of the functions has this neutral word.
@@ -108,7 +109,7 @@ impl Generator<'_> {
         let vocabulary = self.leaves.vocabulary;
         let (limit, may_idle) = (spin_limit(tree, vocabulary), tree.may_idle(vocabulary));
         let (folded, mut places) = (tree.opened(vocabulary).folded(), Places::default());
-        let root = folded.root();
+        let root = folded.root_node();
         self.may_spin = limit.is_some();
         let measures = [(Measures, "m")];
         let measures = if self.leaves.measures.is_empty() {
@@ -151,7 +152,11 @@ impl Generator<'_> {
             let function = self.node_function(
                 root,
                 "root",
-                &root.branch().map(|it| it.to_string()).unwrap_or_default(),
+                &if root.is_leaf() {
+                    String::new()
+                } else {
+                    root.label()
+                },
                 "block",
                 &mut places,
             );
@@ -178,10 +183,7 @@ impl Generator<'_> {
                  if $idles == {count}; $idles = 0; end; $message = %fallbacks[$idles]; $idles += 1; end"
             ));
         } else if let Some(idle) = vocabulary.idle().filter(|_| may_idle) {
-            let idle = Formula {
-                name: idle.name().to_owned(),
-                sums: Vec::new(),
-            };
+            let idle = Node::named(idle.name());
             tick = tick.doing(&format!(
                 "if $at == 0; {}; end",
                 self.leaves.action(&idle, "%false")

@@ -5,64 +5,15 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use serde::{Deserialize, Serialize};
+use super::node::Node;
+use crate::syntax::{self, Expr, Relation, Term};
 
-use crate::Node;
-
-/// The name of the leaf that runs every comparison.
-pub(crate) const ABOVE: &str = ">";
-pub(crate) const BELOW: &str = "<";
-
-/// The usual values of a parameter or a measure.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Span {
-    /// The least.
-    pub low: f64,
-    /// The greatest.
-    pub high: f64,
-    /// Whether only whole numbers count.
-    #[serde(default, rename = "whole", skip_serializing_if = "std::ops::Not::not")]
-    pub is_whole: bool,
-}
-
-// A vocabulary refuses ends that are not finite.
-impl Eq for Span {}
-
-impl Span {
-    /// Any number from `low` to `high`.
-    pub const fn real(low: f64, high: f64) -> Self {
-        let is_whole = false;
-        Self {
-            low,
-            high,
-            is_whole,
-        }
-    }
-
-    /// The whole numbers from `low` to `high`.
-    pub const fn whole(low: i32, high: i32) -> Self {
-        let is_whole = true;
-        Self {
-            is_whole,
-            ..Self::real(low as f64, high as f64)
-        }
-    }
-
-    /// The number halfway between its ends.
-    pub fn middle(self) -> f64 {
-        self.low / 2.0 + self.high / 2.0
-    }
-
-    /// The one of its numbers that is nearest to `value`; for NaN, to its middle.
-    pub fn nearest(self, value: f64) -> f64 {
-        let value = if value.is_nan() { self.middle() } else { value };
-        let value = if self.is_whole { value.round() } else { value };
-        value.max(self.low).min(self.high) + 0.0
-    }
-}
+const ABOVE: &str = ">";
+const BELOW: &str = "<";
 
 /// Measures with weights, and a constant: `0.8 Angle - Spin + 0.1`.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[deprecated(note = "use `syntax::Expr`")]
 pub struct Sum {
     /// Each weight with the name of its measure.
     pub terms: Vec<(f64, String)>,
@@ -77,38 +28,32 @@ impl From<f64> for Sum {
     }
 }
 
-impl Sum {
-    /// Writes its terms, and if `is_whole` its constant.
-    fn write(&self, out: &mut Formatter<'_>, is_whole: bool) -> fmt::Result {
-        for (place, (weight, measure)) in self.terms.iter().enumerate() {
-            out.write_str(match (place, *weight < 0.0) {
-                (0, false) => "",
-                (0, true) => "-",
-                (_, false) => " + ",
-                (_, true) => " - ",
-            })?;
-            match weight.abs() {
-                1.0 => out.write_str(measure)?,
-                size => write!(out, "{size} {measure}")?,
-            }
-        }
-        match self.constant {
-            constant if self.terms.is_empty() => write!(out, "{constant}"),
-            constant if !is_whole || constant == 0.0 => Ok(()),
-            constant if constant < 0.0 => write!(out, " - {}", -constant),
-            constant => write!(out, " + {constant}"),
+impl From<Sum> for Expr {
+    fn from(Sum { terms, constant }: Sum) -> Self {
+        let term = |(weight, measure)| Term::new(weight, measure);
+        Self::new(terms.into_iter().map(term).collect(), constant)
+    }
+}
+
+impl From<&Expr> for Sum {
+    fn from(expr: &Expr) -> Self {
+        let term = |term: &Term| (term.weight, term.measure.clone());
+        Self {
+            terms: expr.terms.iter().map(term).collect(),
+            constant: expr.constant,
         }
     }
 }
 
 impl Display for Sum {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        self.write(out, true)
+        Expr::from(self.clone()).fmt(out)
     }
 }
 
 /// A leaf or a sub-tree's name, with a sum for each of its numbers. It converts to and from a [`Node`].
 #[derive(Debug, Clone, PartialEq)]
+#[deprecated(note = "use `syntax::Node::Named` or `syntax::Node::Comparison`")]
 pub struct Formula {
     /// The leaf's name. `>` and `<` ask whether their one sum is above or below 0.
     pub name: String,
@@ -151,28 +96,26 @@ impl Formula {
 
     /// Whether it is `>` or `<`.
     pub fn is_comparison(&self) -> bool {
-        is_comparison(&self.name)
-    }
-
-    pub(crate) fn arguments(&self) -> String {
-        let sums: Vec<_> = self.sums.iter().map(Sum::to_string).collect();
-        sums.join(", ")
+        matches!(head(&self.name), ABOVE | BELOW)
     }
 }
 
 impl Display for Formula {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match &self.sums[..] {
-            [] => out.write_str(&self.name),
-            [sum] if self.is_comparison() && sum.terms.is_empty() => {
-                write!(out, "{sum} {} 0", self.name)
-            }
-            [sum] if self.is_comparison() => {
-                sum.write(out, false)?;
-                write!(out, " {} {}", self.name, 0.0 - sum.constant)
-            }
-            _ => write!(out, "{}({})", self.name, self.arguments()),
-        }
+        syntax::Node::from(self.clone()).fmt(out)
+    }
+}
+
+impl From<Formula> for syntax::Node {
+    fn from(Formula { name, sums }: Formula) -> Self {
+        let mut args: Vec<_> = sums.into_iter().map(Expr::from).collect();
+        let relation = match (name.as_str(), args.len()) {
+            (ABOVE, 1) => Relation::Greater,
+            (BELOW, 1) => Relation::Less,
+            _ => return Self::Named { name, args },
+        };
+        let expr = args.remove(0);
+        Self::Comparison { expr, relation }
     }
 }
 
@@ -200,13 +143,9 @@ impl From<Formula> for Node {
 }
 
 /// The leaf in a node's name.
-pub(crate) fn head(name: &str) -> &str {
+fn head(name: &str) -> &str {
     match name.ends_with(')') {
         true => name.split_once('(').map_or(name, |(head, _)| head),
         false => name,
     }
-}
-
-pub(crate) fn is_comparison(name: &str) -> bool {
-    matches!(head(name), ABOVE | BELOW)
 }

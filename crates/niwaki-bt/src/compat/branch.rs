@@ -2,14 +2,15 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::Node;
+use super::node::Node;
 
 /// The name of the item that ends a reactive node's list. No leaf can have it.
-const REACTIVE: &str = "<reactive>";
+pub(super) const REACTIVE: &str = "<reactive>";
 
 /// An inner node without its children. It displays as its keyword, with its count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
+#[deprecated(note = "match on `syntax::Node`, or use its `with_children`")]
 pub enum Branch {
     /// See [`Node::Sequence`].
     Sequence,
@@ -32,7 +33,7 @@ pub enum Branch {
 
 impl Branch {
     /// A sequence, or else a selector.
-    pub(crate) fn composite(is_sequence: bool, is_reactive: bool) -> Self {
+    pub(super) fn composite(is_sequence: bool, is_reactive: bool) -> Self {
         match (is_sequence, is_reactive) {
             (true, false) => Self::Sequence,
             (false, false) => Self::Selector,
@@ -42,16 +43,12 @@ impl Branch {
     }
 
     /// For a sequence or a selector, the result after which it goes on to its next child.
-    pub(crate) fn goes_on(self) -> Option<bool> {
+    fn goes_on(self) -> Option<bool> {
         match self {
             Self::Sequence | Self::ReactiveSequence => Some(true),
             Self::Selector | Self::ReactiveSelector => Some(false),
             Self::Loop(_) | Self::Non | Self::UntilFails | Self::UntilFailsLimited(_) => None,
         }
-    }
-
-    pub(crate) fn is_filter(self) -> bool {
-        self.goes_on().is_none()
     }
 
     /// Whether it runs earlier children again in every tick.
@@ -85,21 +82,13 @@ impl Branch {
 
 impl Display for Branch {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Sequence => f.write_str("sequence"),
-            Self::Selector => f.write_str("selector"),
-            Self::ReactiveSequence => f.write_str("reactive_sequence"),
-            Self::ReactiveSelector => f.write_str("reactive_selector"),
-            Self::Loop(times) => write!(f, "loop {times}"),
-            Self::Non => f.write_str("non"),
-            Self::UntilFails => f.write_str("until_fails"),
-            Self::UntilFailsLimited(times) => write!(f, "until_fails_limited {times}"),
-        }
+        // A reactive node without children would be a plain one.
+        f.write_str(&self.with(vec![Node::Sequence(Vec::new())]).label())
     }
 }
 
 /// The children in a sequence's or a selector's list, and whether it is a reactive one.
-pub(crate) fn split_mark(list: &[Node]) -> (&[Node], bool) {
+pub(super) fn split_mark(list: &[Node]) -> (&[Node], bool) {
     match list {
         [children @ .., Node::Named { name, .. }] if name == REACTIVE => (children, true),
         children => (children, false),
