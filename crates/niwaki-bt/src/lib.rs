@@ -32,46 +32,38 @@
 //! assert_eq!([(); 3].map(|()| runner.tick(&mut cat)), [true, true, false]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Layout
+//!
+//! Each folder uses only those above it.
+//!
+//! | folder | job |
+//! |---|---|
+//! | [`syntax`] | the tree as data, and how it prints |
+//! | `vocabulary` | a game's names, and the parser that resolves them |
+//! | `transform` | analyses and rewrites of trees |
+//! | `runtime` | the compiler and the interpreter |
+//! | `formats` | XML, BehaviorTree.CPP, pictures and generated code |
+//! | `compat` | deprecated items of earlier releases |
 
-mod answers;
-
-mod btcpp;
 mod compat;
-mod coverage;
-mod cursor;
-mod error;
-mod export;
-mod fold;
+mod formats;
+mod runtime;
 pub mod syntax;
-
-mod idle;
-mod look_alike;
-mod memo;
-mod notation;
-mod party;
-
-mod program;
-mod runner;
-mod trail;
-
+mod transform;
 mod vocabulary;
-mod xml;
 
-pub use answers::Answers;
 #[allow(deprecated)]
 pub use compat::{
     Answer, Branch, Explorer, Formula, Node, Party, Question, Sum, Trail, with_look_alike,
 };
-pub use error::{CompileError, ParseError, VocabularyError};
-pub use export::{Export, ExportError, Exported, Format, UnknownFormat};
-
-pub use look_alike::with_confusable_hint;
-pub use memo::SharedLeaves;
-pub use party::{LockstepGroup, Positions};
-pub use program::Program;
-pub use runner::{Call, Leaves, Position, Runner, Status};
-pub use syntax::{MAX_DEPTH, MAX_NODES, Subtree, Tree};
-pub use trail::{BranchId, BranchTarget, BranchTrace, TraceMatcher};
+pub use formats::{Export, ExportError, Exported, Format, UnknownFormat};
+pub use runtime::{
+    Answers, BranchId, BranchTarget, BranchTrace, Call, Leaves, LockstepGroup, Position, Positions,
+    Program, Runner, SharedLeaves, Status, TraceMatcher,
+};
+pub use syntax::{MAX_DEPTH, MAX_NODES, ParseError, Subtree, Tree, with_confusable_hint};
 pub use vocabulary::{
-    Binding, Gym, Leaf, LeafKind, Literal, Reading, Span, Vocabulary, VocabularyBuilder,
+    Binding, CompileError, Gym, Leaf, LeafKind, Literal, Reading, Span, Vocabulary,
+    VocabularyBuilder, VocabularyError,
 };

@@ -1,11 +1,10 @@
 //! Methods and functions of version 0.1.0 that have another name or signature now.
 
 use super::node::Node;
-use crate::syntax::{Subtree, Tree};
-use crate::{
+use crate::runtime::{
     BranchId, BranchTarget, BranchTrace, LockstepGroup, Program, Runner, TraceMatcher,
-    with_confusable_hint,
 };
+use crate::syntax::{Subtree, Tree, with_confusable_hint};
 
 impl From<Node> for Tree {
     fn from(root: Node) -> Self {

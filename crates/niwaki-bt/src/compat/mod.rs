@@ -18,12 +18,12 @@ pub use methods::with_look_alike;
 pub use node::Node;
 
 #[deprecated(note = "use `BranchId`")]
-pub use crate::BranchId as Question;
+pub use crate::runtime::BranchId as Question;
 #[deprecated(note = "use `BranchTarget`")]
-pub use crate::BranchTarget as Answer;
+pub use crate::runtime::BranchTarget as Answer;
 #[deprecated(note = "use `BranchTrace`")]
-pub use crate::BranchTrace as Trail;
+pub use crate::runtime::BranchTrace as Trail;
 #[deprecated(note = "use `LockstepGroup`")]
-pub use crate::LockstepGroup as Party;
+pub use crate::runtime::LockstepGroup as Party;
 #[deprecated(note = "use `TraceMatcher`")]
-pub use crate::TraceMatcher as Explorer;
+pub use crate::runtime::TraceMatcher as Explorer;

@@ -19,6 +19,8 @@
 //! assert_eq!(tree.size(), 3);
 //! ```
 
+mod confusable;
+mod error;
 mod expr;
 mod names;
 mod node;
@@ -27,6 +29,9 @@ mod subtree;
 mod tree;
 mod view_cache;
 
+pub use confusable::with_confusable_hint;
+pub use error::ParseError;
+pub(crate) use error::excerpt;
 pub use expr::{Expr, Relation, Term};
 pub(crate) use names::{is_name, is_word_char, key};
 pub use node::Node;

@@ -22,10 +22,11 @@ pub enum Reading {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Binding {
-    /// In code of its own.
+    /// Through the game's own code, which exported code calls.
     #[default]
     Code,
-    /// In messages. Its answer may say of any action that it has failed, or is running.
+    /// Through messages to another program, whose answer may say of any action that it has failed
+    /// or is running.
     Program,
     /// As a Gymnasium environment.
     Gym(Gym),
@@ -41,7 +42,7 @@ pub struct Gym {
     pub actions: BTreeMap<String, Literal>,
 }
 
-/// A value of Python. It is data, so that a stored run cannot put code into an export.
+/// A Python value. It is data, so that a stored run cannot put code into an export.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -54,7 +55,7 @@ pub enum Literal {
     Float(f64),
     /// A `str`.
     Text(String),
-    /// The action's argument at this place.
+    /// The action's argument with this index.
     Argument(usize),
     /// A `list`.
     List(Vec<Literal>),

@@ -1,9 +1,8 @@
 //! Declares a game's vocabulary, and checks the declarations.
 
 use super::{COMPARISON_LEAF, Entry};
-use crate::error::excerpt;
-use crate::syntax::{is_name, key};
-use crate::{Leaf, LeafKind, Reading, Span, Vocabulary, VocabularyError, notation};
+use crate::syntax::{excerpt, is_name, key};
+use crate::vocabulary::{Leaf, LeafKind, Reading, Span, Vocabulary, VocabularyError, notation};
 
 /// Declarations that become a [`Vocabulary`].
 #[derive(Debug, Clone, Default)]
@@ -122,24 +121,24 @@ impl VocabularyBuilder {
             vocabulary.declare(&leaf.name, Entry::Leaf(index))?;
             vocabulary.table_mut().leaves.push(leaf);
         }
-        let is_sound = |span: &Span| (span.high - span.low).is_finite() && span.low <= span.high;
+        let is_valid = |span: &Span| (span.high - span.low).is_finite() && span.low <= span.high;
         for (name, spans) in self.spans {
             let fits = |&leaf: &usize| vocabulary.leaves()[leaf].parameters.len() == spans.len();
             let leaf = vocabulary.leaf_index(&name).filter(fits);
-            let leaf = leaf.filter(|_| spans.iter().all(is_sound));
+            let leaf = leaf.filter(|_| spans.iter().all(is_valid));
             let leaf = leaf.ok_or_else(|| VocabularyError::InvalidSpan(excerpt(&name)))?;
             vocabulary.table_mut().leaves[leaf].spans = spans;
         }
-        if let Some((name, _)) = self.measures.iter().find(|(_, span)| !is_sound(span)) {
+        if let Some((name, _)) = self.measures.iter().find(|(_, span)| !is_valid(span)) {
             return Err(VocabularyError::InvalidSpan(excerpt(name)));
         }
         declare_measures(&mut vocabulary, self.measures);
-        let mut waiting = declare_aliases(&mut vocabulary, self.aliases)?;
+        let mut unresolved = declare_aliases(&mut vocabulary, self.aliases)?;
         for text in &self.subtrees {
             notation::read_definitions(text, &mut vocabulary).map_err(VocabularyError::Subtrees)?;
-            waiting = declare_aliases(&mut vocabulary, waiting)?;
+            unresolved = declare_aliases(&mut vocabulary, unresolved)?;
         }
-        if let Some((_, name)) = waiting.pop() {
+        if let Some((_, name)) = unresolved.pop() {
             return Err(VocabularyError::UnknownAliasTarget(name));
         }
         for name in &self.fallible {
@@ -193,7 +192,7 @@ fn declare_aliases(
     vocabulary: &mut Vocabulary,
     aliases: Vec<(String, String)>,
 ) -> Result<Vec<(String, String)>, VocabularyError> {
-    let mut waiting = Vec::new();
+    let mut unresolved = Vec::new();
     for (alias, name) in aliases {
         match vocabulary.entry(&name) {
             Some(_) if key(&alias) == key(&name) => {}
@@ -202,8 +201,8 @@ fn declare_aliases(
                 let name = vocabulary.signature(entry).0.to_owned();
                 vocabulary.table_mut().aliases.insert(alias, name);
             }
-            None => waiting.push((alias, name)),
+            None => unresolved.push((alias, name)),
         }
     }
-    Ok(waiting)
+    Ok(unresolved)
 }

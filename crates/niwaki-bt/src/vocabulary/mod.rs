@@ -1,92 +1,32 @@
-//! The names that trees may use: a game's leaves, and sub-trees made of them.
+//! The names that trees may use, and the parser that reads trees against them.
+//!
+//! A game declares its leaves, measures and sub-trees with a [`VocabularyBuilder`]. The resulting
+//! [`Vocabulary`] resolves names and checks a tree against the limits on depth and size. `user` adds
+//! the sub-trees that a user or a tree defines, `record` stores a vocabulary with a run, and
+//! `binding` describes the game for code export.
+//!
+//! The parser of the text notation, `notation`, is here because the two need each other: sub-trees
+//! are declared in the notation, and only the vocabulary can tell a measure from a leaf.
 
 mod binding;
 mod builder;
+mod error;
+mod leaf;
+pub(crate) mod notation;
 mod record;
 mod span;
 mod user;
 
-use crate::syntax::{Expr, Relation, is_name, key};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use crate::error::excerpt;
-use crate::syntax::Node;
-use crate::{CompileError, MAX_DEPTH, MAX_NODES, Subtree, VocabularyError};
 pub use binding::{Binding, Gym, Literal, Reading};
 pub use builder::VocabularyBuilder;
+pub use error::{CompileError, VocabularyError};
+pub use leaf::{Leaf, LeafKind};
 pub use span::Span;
 
-/// What a leaf does when it runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum LeafKind {
-    /// Answers a question. It takes no time and changes nothing.
-    Condition,
-    /// Acts in the game, which takes a tick or more.
-    Action,
-    /// Takes no time, but changes the agent's state.
-    Request,
-}
-
-/// A leaf that a game provides.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Leaf {
-    name: String,
-    kind: LeafKind,
-    parameters: Vec<String>,
-    spans: Vec<Span>,
-    meaning: String,
-    can_fail: bool,
-    is_one_step: bool,
-    reading: Option<Reading>,
-}
-
-impl Leaf {
-    /// The name, as declared.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Whether it asks, acts or requests.
-    pub fn kind(&self) -> LeafKind {
-        self.kind
-    }
-
-    /// The names of its numeric parameters.
-    pub fn parameters(&self) -> &[String] {
-        &self.parameters
-    }
-
-    /// The range of each parameter, in which a search tunes it; none if they were not declared.
-    pub fn spans(&self) -> &[Span] {
-        &self.spans
-    }
-
-    /// Whether it is the leaf `>`, which a game with measures gets to run comparisons.
-    pub fn is_comparison(&self) -> bool {
-        self.name == COMPARISON_LEAF
-    }
-
-    /// What it means, in a line.
-    pub fn meaning(&self) -> &str {
-        &self.meaning
-    }
-
-    /// Whether it is an action that was declared [fallible](VocabularyBuilder::fallible).
-    pub fn can_fail(&self) -> bool {
-        self.can_fail
-    }
-
-    /// Whether it is an action that was declared to take [one step](VocabularyBuilder::one_step).
-    pub fn is_one_step(&self) -> bool {
-        self.is_one_step
-    }
-
-    /// How it follows from a measure, if it does.
-    pub fn reading(&self) -> Option<&Reading> {
-        self.reading.as_ref()
-    }
-}
+use crate::syntax::{Expr, MAX_DEPTH, MAX_NODES, Node, Relation, Subtree, excerpt, is_name, key};
 
 /// The name of the leaf that runs every comparison.
 const COMPARISON_LEAF: &str = ">";
@@ -185,7 +125,7 @@ impl Vocabulary {
         self
     }
 
-    /// The place of the measure with this name.
+    /// The index of the measure with this name.
     pub fn measure_index(&self, name: &str) -> Option<usize> {
         self.0.measures_by_key.get(&key(name)).copied()
     }
@@ -247,7 +187,8 @@ impl Vocabulary {
         )
     }
 
-    /// A list in parentheses after the name is ignored, and `<` finds the leaf `>`.
+    /// Looks up a name. Released programs pass the names of their deprecated nodes to the public
+    /// look-ups, so a suffix in parentheses is ignored, and `<` finds the leaf `>`.
     fn entry(&self, name: &str) -> Option<Entry> {
         let name = match name.strip_suffix(')').and_then(|it| it.split_once('(')) {
             Some((name, _)) => name,
@@ -296,8 +237,8 @@ impl Vocabulary {
         Ok(Node::Comparison { expr, relation })
     }
 
-    /// Measures a tree, and refuses one that is past the limits.
-    pub(crate) fn measure(&self, root: &Node) -> Result<Extent, CompileError> {
+    /// The depth and size of a tree, or an error if it is past the limits.
+    pub(crate) fn check_limits(&self, root: &Node) -> Result<Extent, CompileError> {
         let mut total = Extent { depth: 0, nodes: 0 };
         let mut pending = vec![(root, 0)];
         while let Some((node, above)) = pending.pop() {
@@ -324,21 +265,21 @@ impl Vocabulary {
     }
 
     /// The definition of the sub-tree that a node names, or else the node.
-    pub(crate) fn opened<'a>(&'a self, node: &'a Node) -> &'a Node {
+    pub(crate) fn expand<'a>(&'a self, node: &'a Node) -> &'a Node {
         self.subtree_of(node).map_or(node, Subtree::body)
     }
 
     /// Whether two nodes are equal once their sub-trees are written out.
-    pub(crate) fn same(&self, a: &Node, b: &Node) -> bool {
+    pub(crate) fn are_equivalent(&self, a: &Node, b: &Node) -> bool {
         if a.is_leaf() && a == b {
             return true;
         }
-        let [a, b] = [a, b].map(|node| self.opened(node));
+        let [a, b] = [a, b].map(|node| self.expand(node));
         !a.is_leaf()
             && a.with_children(Vec::new()) == b.with_children(Vec::new())
             && a.is_reactive() == b.is_reactive()
             && a.children().len() == b.children().len()
-            && std::iter::zip(a.children(), b.children()).all(|(a, b)| self.same(a, b))
+            && std::iter::zip(a.children(), b.children()).all(|(a, b)| self.are_equivalent(a, b))
     }
 
     fn check_free(&self, name: &str) -> Result<(), VocabularyError> {
@@ -359,7 +300,7 @@ impl Vocabulary {
 
     /// Adds a sub-tree whose name is free, after all those that it uses.
     pub(crate) fn push(&mut self, subtree: Subtree) -> Result<(), CompileError> {
-        let extent = self.measure(subtree.body())?;
+        let extent = self.check_limits(subtree.body())?;
         let table = self.table_mut();
         let entry = Entry::Subtree(table.subtrees.len());
         table.by_key.insert(key(subtree.name()), entry);

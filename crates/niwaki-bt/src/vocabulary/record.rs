@@ -1,12 +1,12 @@
 //! A vocabulary as a readable record of its declarations.
 
-use crate::syntax::definition_text;
 use std::collections::BTreeMap;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Binding, Leaf, LeafKind, Reading, Span, Subtree, Vocabulary};
+use crate::syntax::{Subtree, definition_text};
+use crate::vocabulary::{Binding, Leaf, LeafKind, Reading, Span, Vocabulary};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Vocabulary")]

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::{Entry, Extent};
-use crate::syntax::{Node, Tree, dependencies_first, key};
-use crate::{CompileError, ParseError, Subtree, Vocabulary, notation};
+use crate::syntax::{Node, ParseError, Subtree, Tree, dependencies_first, key};
+use crate::vocabulary::{CompileError, Vocabulary, notation};
 
 impl Vocabulary {
     /// This vocabulary with a user's file of `define Name "meaning" { node }`, in any order.
@@ -29,7 +29,8 @@ impl Vocabulary {
         }
     }
 
-    /// With an empty sub-tree for each name that is free, so that it can be used before it is read.
+    /// This vocabulary with an empty sub-tree for each name that is free, so that a definition can
+    /// be used before it is read.
     pub(crate) fn with_placeholders(&self, names: &[&str]) -> Self {
         let mut vocabulary = self.clone();
         for name in names {
@@ -79,7 +80,7 @@ impl Vocabulary {
 
 impl Tree {
     /// A tree with copies of the user's definitions in `vocabulary` that `root` uses.
-    pub(crate) fn within(root: Node, vocabulary: &Vocabulary) -> Self {
+    pub(crate) fn with_user_definitions(root: Node, vocabulary: &Vocabulary) -> Self {
         if vocabulary.user_subtrees().is_empty() {
             return root.into();
         }
@@ -111,7 +112,7 @@ impl Tree {
     pub fn opened(&self, vocabulary: &Vocabulary) -> Self {
         let vocabulary = self.vocabulary(vocabulary);
         match vocabulary.subtree_of(self.root_node()) {
-            Some(subtree) => Self::within(subtree.body().clone(), &vocabulary),
+            Some(subtree) => Self::with_user_definitions(subtree.body().clone(), &vocabulary),
             None => self.clone(),
         }
     }

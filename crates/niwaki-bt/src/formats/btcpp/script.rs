@@ -1,0 +1,312 @@
+//! Reads and writes the subset of the library's scripts that is arithmetic and logic on measures.
+
+use crate::syntax::{Expr, Node, Relation, Term, excerpt};
+use crate::vocabulary::notation::parse_argument;
+use crate::vocabulary::{LeafKind, Vocabulary};
+
+/// A written sum has a pair of parentheses for each term.
+const MAX_NESTING: usize = 300;
+
+/// A sum as a script. The library groups `a - b + c` from the right, so each step has parentheses.
+pub(super) fn write(terms: &[Term], constant: Option<f64>) -> String {
+    let terms = terms
+        .iter()
+        .map(|Term { weight, measure }| format!("{weight:?} * {measure}"));
+    let mut parts = terms.chain(constant.map(|constant| format!("{constant:?}")));
+    let first = parts.next().unwrap_or_else(|| "0.0".to_owned());
+    parts.fold(first, |sum, part| match part.strip_prefix('-') {
+        Some(size) => format!("({sum} - {size})"),
+        None => format!("({sum} + {part})"),
+    })
+}
+
+/// Reads a script that is true or false.
+pub(super) fn read_condition(code: &str, vocabulary: &Vocabulary) -> Result<Node, String> {
+    let mut reader = Reader::new(code, vocabulary);
+    let value = reader.whole()?;
+    reader.condition(value)
+}
+
+/// Reads a script that is a sum.
+pub(super) fn read_sum(code: &str, vocabulary: &Vocabulary) -> Result<Expr, String> {
+    Reader::new(code, vocabulary).whole()?.sum()
+}
+
+enum Value {
+    Sum(Expr),
+    Condition(Node),
+}
+
+impl Value {
+    fn sum(self) -> Result<Expr, String> {
+        match self {
+            Self::Sum(sum) => Ok(sum),
+            Self::Condition(_) => Err("a condition cannot stand for a number".to_owned()),
+        }
+    }
+}
+
+fn scaled(mut sum: Expr, factor: f64) -> Expr {
+    sum.terms.iter_mut().for_each(|term| term.weight *= factor);
+    sum.constant = sum.constant * factor + 0.0;
+    sum
+}
+
+fn added(mut sum: Expr, other: Expr) -> Expr {
+    sum.terms.extend(other.terms);
+    sum.constant += other.constant;
+    sum
+}
+
+fn negated(node: Node) -> Node {
+    Node::Non(node.into())
+}
+
+struct Reader<'a> {
+    rest: &'a str,
+    vocabulary: &'a Vocabulary,
+    depth: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn new(rest: &'a str, vocabulary: &'a Vocabulary) -> Self {
+        Self {
+            rest,
+            vocabulary,
+            depth: 0,
+        }
+    }
+
+    fn whole(&mut self) -> Result<Value, String> {
+        let value = self.logic(false)?;
+        self.eat(&[";"]);
+        match (self.rest.trim(), value) {
+            ("", Value::Sum(sum)) if !sum.numbers().all(f64::is_finite) => {
+                Err("a number is not finite".to_owned())
+            }
+            ("", value) => Ok(value),
+            _ => Err(self.unexpected()),
+        }
+    }
+
+    fn eat(&mut self, symbols: &[&'static str]) -> Option<&'static str> {
+        self.rest = self.rest.trim_start();
+        let found = symbols
+            .iter()
+            .find(|&symbol| self.rest.starts_with(symbol))?;
+        self.rest = &self.rest[found.len()..];
+        Some(found)
+    }
+
+    fn unexpected(&self) -> String {
+        match self.rest.trim() {
+            "" => "the script ends too soon".to_owned(),
+            rest => format!(
+                "a script can only compare sums of measures, and `{}` is no part of that",
+                excerpt(rest)
+            ),
+        }
+    }
+
+    /// Operands joined by `&&` if `all`, and else by `||`.
+    fn logic(&mut self, all: bool) -> Result<Value, String> {
+        let mut operands = Vec::new();
+        while operands.is_empty() || self.eat(&[if all { "&&" } else { "||" }]).is_some() {
+            operands.push(if all {
+                self.comparison()
+            } else {
+                self.logic(true)
+            }?);
+        }
+        if operands.len() == 1 {
+            return Ok(operands.remove(0));
+        }
+        let conditions = operands.into_iter().map(|value| self.condition(value));
+        let conditions = conditions.collect::<Result<_, _>>()?;
+        Ok(Value::Condition(Node::composite(all, conditions)))
+    }
+
+    /// A number is true unless it is 0.
+    fn condition(&self, value: Value) -> Result<Node, String> {
+        let sum = match value {
+            Value::Condition(node) => return Ok(node),
+            Value::Sum(sum) => sum,
+        };
+        match &sum.terms[..] {
+            [] => Ok(Node::constant(sum.constant != 0.0)),
+            [
+                Term {
+                    weight: 1.0,
+                    measure,
+                },
+            ] if sum.constant == 0.0
+                && let Some(flag) = self.flag(measure) =>
+            {
+                Ok(flag)
+            }
+            _ => Ok(Node::Selector(vec![
+                self.compare(sum.clone(), true)?,
+                self.compare(sum, false)?,
+            ])),
+        }
+    }
+
+    fn flag(&self, name: &str) -> Option<Node> {
+        let leaf = self.vocabulary.leaf(name)?;
+        let is_flag = leaf.kind() == LeafKind::Condition && leaf.parameters().is_empty();
+        is_flag.then(|| Node::named(leaf.name()))
+    }
+
+    fn compare(&self, sum: Expr, is_above: bool) -> Result<Node, String> {
+        if self.vocabulary.measures().is_empty() {
+            return Err("this game has no measures to compare".to_owned());
+        }
+        if !sum.numbers().all(f64::is_finite) {
+            return Err("a number is not finite".to_owned());
+        }
+        let relation = if is_above {
+            Relation::Greater
+        } else {
+            Relation::Less
+        };
+        Ok(Node::Comparison {
+            expr: sum,
+            relation,
+        })
+    }
+
+    fn comparison(&mut self) -> Result<Value, String> {
+        let left = self.sum()?;
+        let Some(sign) = self.eat(&[">=", "<=", "==", "!=", ">", "<"]) else {
+            return Ok(left);
+        };
+        let right = self.sum()?;
+        // The notation has the measures on the left.
+        let (left, right, is_swapped) = match (left, right) {
+            (Value::Sum(left), right)
+                if left.terms.is_empty()
+                    && !matches!(&right, Value::Sum(it) if it.terms.is_empty()) =>
+            {
+                (right, left, true)
+            }
+            (left, right) => (left, right.sum()?, false),
+        };
+        let is_flag = match &left {
+            Value::Sum(Expr { terms, constant }) => {
+                *constant == 0.0
+                    && matches!(&terms[..], [Term { weight: 1.0, measure }] if self.flag(measure).is_some())
+            }
+            Value::Condition(_) => true,
+        };
+        if is_flag
+            && sign.starts_with(['=', '!'])
+            && [Expr::from(0.0), Expr::from(1.0)].contains(&right)
+        {
+            let (holds, is_wanted) = (
+                self.condition(left)?,
+                (sign == "==") == (right.constant == 1.0),
+            );
+            return Ok(Value::Condition(if is_wanted {
+                holds
+            } else {
+                negated(holds)
+            }));
+        }
+        let difference = added(left.sum()?, scaled(right, -1.0));
+        Ok(Value::Condition(match sign {
+            ">" | "<" => self.compare(difference, (sign == ">") != is_swapped)?,
+            ">=" | "<=" => negated(self.compare(difference, (sign == "<=") != is_swapped)?),
+            "!=" => self.condition(Value::Sum(difference))?,
+            _ => negated(self.condition(Value::Sum(difference))?),
+        }))
+    }
+
+    fn sum(&mut self) -> Result<Value, String> {
+        let (mut value, mut has_minus) = (self.product()?, false);
+        while let Some(sign) = self.eat(&["+", "-"]) {
+            if has_minus {
+                return Err("some versions of the library read `a - b + c` as `a - (b + c)`: add parentheses".to_owned());
+            }
+            has_minus = sign == "-";
+            let other = scaled(self.product()?.sum()?, if has_minus { -1.0 } else { 1.0 });
+            value = Value::Sum(added(value.sum()?, other));
+        }
+        Ok(value)
+    }
+
+    fn product(&mut self) -> Result<Value, String> {
+        let mut value = self.operand()?;
+        while let Some(sign) = self.eat(&["*", "/"]) {
+            let (left, right) = (value.sum()?, self.operand()?.sum()?);
+            value = Value::Sum(
+                match (sign, left.terms.is_empty(), right.terms.is_empty()) {
+                    ("/", _, true) => scaled(left, right.constant.recip()),
+                    ("*", _, true) => scaled(left, right.constant),
+                    ("*", true, _) => scaled(right, left.constant),
+                    _ => {
+                        return Err(
+                            "a measure can only be multiplied or divided by a number".to_owned()
+                        );
+                    }
+                },
+            );
+        }
+        Ok(value)
+    }
+
+    fn operand(&mut self) -> Result<Value, String> {
+        let Some(symbol) = self.eat(&["(", "-", "!"]) else {
+            return self.word();
+        };
+        self.depth += 1;
+        if self.depth > MAX_NESTING {
+            return Err(format!("the script is nested more than {MAX_NESTING} deep"));
+        }
+        let value = if symbol == "(" {
+            self.logic(false)
+        } else {
+            self.operand()
+        }?;
+        self.depth -= 1;
+        match symbol {
+            "(" => self
+                .eat(&[")"])
+                .map(|_| value)
+                .ok_or_else(|| self.unexpected()),
+            "-" => Ok(Value::Sum(scaled(value.sum()?, -1.0))),
+            _ => Ok(Value::Condition(negated(self.condition(value)?))),
+        }
+    }
+
+    fn word(&mut self) -> Result<Value, String> {
+        let is_number = self
+            .rest
+            .starts_with(|c: char| c.is_ascii_digit() || c == '.');
+        let mut last = ' ';
+        let length = self.rest.find(|c: char| {
+            let is_exponent = is_number && "+-".contains(c) && "eE".contains(last);
+            last = c;
+            !(c.is_alphanumeric() || "_.@".contains(c) || is_exponent)
+        });
+        let (word, rest) = self.rest.split_at(length.unwrap_or(self.rest.len()));
+        let sum = match word.trim_start_matches('@') {
+            "" => return Err(self.unexpected()),
+            "true" => Expr::from(1.0),
+            "false" => Expr::from(0.0),
+            number if is_number => parse_argument(number)?.into(),
+            name => match (self.vocabulary.measure_name(name), self.flag(name)) {
+                (Ok(name), _) => Expr {
+                    terms: vec![Term::new(1.0, name)],
+                    constant: 0.0,
+                },
+                (_, Some(flag)) => {
+                    self.rest = rest;
+                    return Ok(Value::Condition(flag));
+                }
+                (Err(cause), None) => return Err(cause.to_string()),
+            },
+        };
+        self.rest = rest;
+        Ok(Value::Sum(sum))
+    }
+}

@@ -1,0 +1,154 @@
+//! The functions that the host calls: `reset`, and `tick` or the protocol's `step`.
+
+use super::generator::Generator;
+use super::helpers::helpers;
+use super::ir::Field::{self, At, Failed, Held, Idles, Resumed, Rounds, Started};
+use super::ir::Status::Running;
+use super::ir::{
+    Access, Function, Operand, Statement, Type, Value, any_uses, returns, variable, when,
+};
+use super::resumable::Places;
+use crate::runtime::{Program, visit_limit};
+use crate::syntax::{Node, Tree};
+use crate::transform::Outcomes;
+use crate::vocabulary::Vocabulary;
+
+const RESTART_COMMENT: &str =
+    "A pass that began in an earlier tick is followed by a new one at once.";
+
+/// After how many rounds without an action a tick is given up, if the tree can get that far.
+pub(super) fn spin_limit(tree: &Tree, vocabulary: &Vocabulary) -> Option<usize> {
+    let limit =
+        Program::compile(tree, vocabulary).map_or(256, |program| visit_limit(&program.code));
+    Some(limit).filter(|limit| Outcomes::at_worst(tree.root_node(), vocabulary).visits >= limit / 2)
+}
+
+impl Generator<'_> {
+    /// Writes all functions, those that the host calls first. Returns how many places there are.
+    pub fn generate(&mut self, tree: &Tree) -> usize {
+        let vocabulary = self.leaves.vocabulary;
+        let limit = spin_limit(tree, vocabulary);
+        self.may_spin = limit.is_some();
+        let (folded, mut places) = (tree.opened(vocabulary).folded(), Places::default());
+        let root = folded.root_node();
+        let mut entry = match self.sends_messages() {
+            true => self.step_function(root, &mut places),
+            false => self.tick_function(root, tree.may_idle(vocabulary), &mut places),
+        };
+        if !self.leaves.measures.is_empty() {
+            entry.parameters.insert(0, (Type::Measures, "m".to_owned()));
+        }
+        // The tree's own functions come before those that only wrap an action.
+        self.functions
+            .sort_by_key(|function| function.name.starts_with("act_"));
+        match entry.access {
+            Access::Public => self.functions.insert(0, entry),
+            _ => self.functions.push(entry),
+        }
+        let comment = "Goes back to the root. Call this before each episode.";
+        let mut reset = Function::new(Access::Public, "reset", &[], Type::Void, comment);
+        if any_uses(&self.functions, |value| *value == At.into()) {
+            reset.body.push(At.set(0));
+        }
+        self.functions.insert(0, reset);
+        let is_called = |name: &str| any_uses(&self.functions, |value| value.calls(name));
+        let helpers = helpers(is_called, self.sends_messages(), limit.unwrap_or(0));
+        self.functions.extend(helpers);
+        places.count
+    }
+
+    /// Defines the root's function. Returns a call of it, and what must be reset in each tick.
+    fn root_call(&mut self, root: &Node, places: &mut Places) -> (Value, Option<Statement>) {
+        let comment = match root.is_leaf() {
+            true => String::new(),
+            false => root.label(),
+        };
+        let index = self.node_function(root, "root", &comment, "block", places);
+        let counts_rounds = any_uses(&self.functions, |value| value.calls("is_spinning"));
+        (self.call(index, 0), counts_rounds.then(|| Rounds.set(0)))
+    }
+
+    /// `tick`, for a host whose actions are methods.
+    fn tick_function(&mut self, root: &Node, may_idle: bool, places: &mut Places) -> Function {
+        let mut body = Vec::new();
+        if !may_idle && self.is_plain(root, 0) {
+            self.plain(root, &mut body);
+            body.pop_if(|last| *last == Statement::Return(None));
+        } else {
+            let (root, reset_rounds) = self.root_call(root, places);
+            body.extend(reset_rounds);
+            body.push(Statement::Comment(RESTART_COMMENT.to_owned()));
+            let has_ended = At.equals(0).or(root.clone().differs_from(Running));
+            body.push(when(has_ended, [Statement::Run(root)]));
+        }
+        if let Some(idle) = self.leaves.vocabulary.idle().filter(|_| may_idle) {
+            let idle = self.leaves.action(&Node::named(idle.name()), false);
+            body.push(when(At.equals(0), [Statement::Run(idle)]));
+        }
+        let comment = "Runs the tree until it has acted. Call this once in each step of the game.";
+        Function::new(Access::Public, "tick", &[], Type::Void, comment).with_body(body)
+    }
+
+    /// `step`, which chooses the next message for a program, given how the last one went.
+    fn step_function(&mut self, root: &Node, places: &mut Places) -> Function {
+        let mut body = match self.is_rule_list(root) {
+            true => self.step_by_rules(root),
+            false => self.step_by_nodes(root, places),
+        };
+        let actions = self.leaves.program_actions().len();
+        let fall_back = [
+            Statement::Comment("The tree takes no action, and the game needs one.".to_owned()),
+            Started.set(true),
+            when(Idles.equals(actions), [Idles.set(0)]),
+            Field::Message.set(Value::Fallbacks.at(Idles)),
+            Idles.increment(),
+        ];
+        body.push(when(At.equals(0), fall_back));
+        let parameters = [(Type::Bool, "failed"), (Type::Bool, "running")];
+        Function::new(Access::Private, "step", &parameters, Type::Void, "").with_body(body)
+    }
+
+    fn step_by_rules(&mut self, root: &Node) -> Vec<Statement> {
+        let comment = "The first rule that applies wins.";
+        let index = self.define("choose", comment, Type::Bool, |it| {
+            let mut body = Vec::new();
+            it.rules(root, &mut 0, &mut body);
+            body.push(returns(false));
+            body
+        });
+        let (choose, failed) = (self.call(index, 0), || variable("failed"));
+        let has_next_rule = failed().and(At.differs_from(0)).and(choose.clone());
+        vec![
+            Resumed.set(variable("running").and(At.differs_from(0))),
+            when(failed().negated(), [Started.set(false), Idles.set(0)]),
+            when(Resumed.or(has_next_rule), [Statement::Return(None)]),
+            At.set(0),
+            when(
+                Started.negated(),
+                [Started.set(true), Statement::Run(choose)],
+            ),
+        ]
+    }
+
+    fn step_by_nodes(&mut self, root: &Node, places: &mut Places) -> Vec<Statement> {
+        let (root, reset_rounds) = self.root_call(root, places);
+        let mut new_tick = vec![
+            Field::Running.set(variable("running")),
+            Held.set(Field::Message),
+            Started.set(false),
+            Idles.set(0),
+        ];
+        new_tick.extend(reset_rounds);
+        let has_ended = At.equals(0).or(root.clone().differs_from(Running));
+        vec![
+            Failed.set(variable("failed")),
+            Resumed.set(false),
+            when(variable("failed").negated(), new_tick),
+            Statement::Comment(RESTART_COMMENT.to_owned()),
+            when(
+                has_ended.and(Started.negated()),
+                [Started.set(true), Statement::Run(root)],
+            ),
+        ]
+    }
+}

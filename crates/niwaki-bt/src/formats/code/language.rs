@@ -1,0 +1,312 @@
+//! How each language spells types, names and values.
+
+use std::fmt::Write;
+
+use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
+
+use super::ir::{Access, Function, Operator, Status, Type, Value};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Language {
+    Python,
+    JavaScript,
+    C,
+    CSharp,
+    GdScript,
+}
+
+use Language::{C, CSharp, GdScript, JavaScript, Python};
+
+/// Writes the intermediate representation in one language.
+pub(super) struct Printer {
+    pub language: Language,
+    /// The name of the generated class.
+    pub class: String,
+    /// The expression that holds the measures.
+    pub measures: &'static str,
+    /// How many numbers a message has room for, in C.
+    pub most_numbers: usize,
+}
+
+/// A number as every language reads it.
+pub(super) fn number(value: f64) -> String {
+    let value = if value.is_nan() {
+        0.0
+    } else {
+        value.clamp(f64::MIN, f64::MAX)
+    };
+    let text = format!("{value:?}");
+    if text.contains('.') {
+        text
+    } else {
+        text.replace('e', ".0e")
+    }
+}
+
+impl Printer {
+    pub fn type_name(&self, kind: Type) -> String {
+        let name = match (kind, self.language) {
+            (Type::Status | Type::Measures | Type::Message, C) => {
+                return format!("{}{kind:?}", self.class);
+            }
+            (Type::Status | Type::Measures | Type::Message, _) => return format!("{kind:?}"),
+            (Type::Void, Python) => "None",
+            (Type::Void, _) => "void",
+            (Type::Bool, _) => "bool",
+            (Type::Int, _) => "int",
+            (Type::Number, Python | GdScript) => "float",
+            (Type::Number, _) => "double",
+            (Type::Memory, Python) => "dict[int, int]",
+            (Type::Memory, CSharp) => "long[]",
+            (Type::Memory, _) => "long long",
+        };
+        name.to_owned()
+    }
+
+    pub fn method(&self, access: Access, name: &str) -> String {
+        match (self.language, access) {
+            (Python | GdScript, Access::Private) => format!("_{name}"),
+            (Python | GdScript, _) => name.to_owned(),
+            (JavaScript, Access::Private) => format!("#{}", name.to_lower_camel_case()),
+            (JavaScript, _) => name.to_lower_camel_case(),
+            (C, _) => format!("{}_{name}", self.class.to_snake_case()),
+            (CSharp, _) => name.to_upper_camel_case(),
+        }
+    }
+
+    /// A parameter's name, from snake case.
+    pub fn variable(&self, name: &str) -> String {
+        match self.language {
+            JavaScript | CSharp => name.to_lower_camel_case(),
+            Python | C | GdScript => name.to_owned(),
+        }
+    }
+
+    /// The name of a measure's field, in the languages that have a struct of them.
+    pub fn member(&self, name: &str) -> String {
+        match self.language {
+            CSharp => name.to_upper_camel_case(),
+            _ => name.to_owned(),
+        }
+    }
+
+    /// Reads the measure `name`, whose identifier is `member`.
+    fn measure(&self, name: &str, member: &str) -> String {
+        let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            && name.starts_with(|c: char| c.is_ascii_alphabetic());
+        match self.language {
+            JavaScript if is_plain => format!("m.{name}"),
+            Python | JavaScript | GdScript => format!("{}[{}]", self.measures, self.string(name)),
+            C => format!("m->{member}"),
+            CSharp => format!("m.{}", self.member(member)),
+        }
+    }
+
+    /// A measure that is true or false, as 1 or 0.
+    fn as_number(&self, flag: &str) -> String {
+        match self.language {
+            Python | C => flag.to_owned(),
+            JavaScript => format!("Number({flag})"),
+            CSharp => format!("({flag} ? 1.0 : 0.0)"),
+            GdScript => format!("float({flag})"),
+        }
+    }
+
+    /// A number without its fraction.
+    fn truncated(&self, number: &str) -> String {
+        match self.language {
+            Python | GdScript => format!("float(int({number}))"),
+            JavaScript => format!("Math.trunc({number})"),
+            C => format!("(double)(long long)({number})"),
+            CSharp => format!("System.Math.Truncate({number})"),
+        }
+    }
+
+    /// A message of the protocol. In C its numbers are padded.
+    fn message(&self, action: &str, numbers: &[String]) -> String {
+        let (action, list) = (self.string(action), numbers.join(", "));
+        match (self.language, numbers.len()) {
+            (JavaScript, 0) => format!("{{ action: {action} }}"),
+            (JavaScript, _) => format!("{{ action: {action}, numbers: [{list}] }}"),
+            (Python | GdScript, 0) => format!(r#"{{"action": {action}}}"#),
+            (Python | GdScript, _) => format!(r#"{{"action": {action}, "numbers": [{list}]}}"#),
+            (CSharp, 0) => format!("new Message({action})"),
+            (CSharp, _) => format!("new Message({action}, {list})"),
+            (C, count) => {
+                let padded = numbers
+                    .iter()
+                    .map(String::as_str)
+                    .chain(std::iter::repeat("0.0"));
+                let list: String = padded
+                    .take(self.most_numbers.max(count))
+                    .flat_map(|number| [", ", number])
+                    .collect();
+                format!(
+                    "{}({action}, {count}{list})",
+                    self.method(Access::Private, "message")
+                )
+            }
+        }
+    }
+
+    /// A string literal, in which everything but plain letters, digits and a few signs is escaped.
+    pub fn string(&self, text: &str) -> String {
+        let mut out = String::from('"');
+        for c in text.chars() {
+            let _ = match (self.language, u32::from(c)) {
+                _ if c.is_ascii_alphanumeric() || " _.".contains(c) => write!(out, "{c}"),
+                (C, _) => c
+                    .encode_utf8(&mut [0; 4])
+                    .bytes()
+                    .try_for_each(|byte| write!(out, "\\{byte:03o}")),
+                // Godot 3 and 4 have no escape in common for these.
+                (GdScript, 0x10000..) => write!(out, "{c}"),
+                (Python, code @ 0x10000..) => write!(out, "\\U{code:08x}"),
+                _ => c
+                    .encode_utf16(&mut [0; 2])
+                    .iter()
+                    .try_for_each(|unit| write!(out, "\\u{unit:04x}")),
+            };
+        }
+        out + "\""
+    }
+
+    fn field(&self, name: &str) -> String {
+        match self.language {
+            Python => format!("self._{name}"),
+            JavaScript => format!("this.#{name}"),
+            C => format!("self->{name}"),
+            CSharp | GdScript => format!("_{name}"),
+        }
+    }
+
+    /// The name of a constant in C, which has no namespaces.
+    fn c_constant(&self, name: &str) -> String {
+        format!("{} {name}", self.class).to_shouty_snake_case()
+    }
+
+    fn status(&self, status: Status) -> String {
+        let name = format!("{status:?}");
+        match self.language {
+            C => self.c_constant(&name),
+            CSharp => format!("Status.{name}"),
+            _ => format!("Status.{}", name.to_uppercase()),
+        }
+    }
+
+    fn call(&self, access: Access, name: &str, mut arguments: Vec<String>) -> String {
+        let receiver = match self.language {
+            Python => "self.",
+            JavaScript => "this.",
+            C | CSharp | GdScript => "",
+        };
+        if self.language == C {
+            let first = if access == Access::Host {
+                "self->host"
+            } else {
+                "self"
+            };
+            arguments.insert(0, first.to_owned());
+        }
+        let name = self.method(access, name);
+        format!("{receiver}{name}({})", arguments.join(", "))
+    }
+
+    fn operator(&self, operator: Operator) -> &'static str {
+        match (operator, self.language) {
+            (Operator::Equal, JavaScript) => "===",
+            (Operator::Equal, _) => "==",
+            (Operator::NotEqual, JavaScript) => "!==",
+            (Operator::NotEqual, _) => "!=",
+            (Operator::Less, _) => "<",
+            (Operator::AtMost, _) => "<=",
+            (Operator::Greater, _) => ">",
+            (Operator::Plus, _) => "+",
+            (Operator::Minus, _) => "-",
+            (Operator::Times, _) => "*",
+        }
+    }
+
+    pub fn value(&self, value: &Value) -> String {
+        let list = |values: &[Value]| values.iter().map(|it| self.value(it)).collect::<Vec<_>>();
+        let [and, or, not] = match self.language {
+            Python | GdScript => [" and ", " or ", "not "],
+            JavaScript | C | CSharp => [" && ", " || ", "!"],
+        };
+        let operand = |value: &Value| match value {
+            Value::All(_) | Value::Any(_) => format!("({})", self.value(value)),
+            _ => self.value(value),
+        };
+        let joined = |values: &[Value], by| values.iter().map(operand).collect::<Vec<_>>().join(by);
+        match value {
+            Value::Bool(truth) if self.language == Python => {
+                truth.to_string().to_upper_camel_case()
+            }
+            Value::Bool(truth) => truth.to_string(),
+            Value::Int(value) => value.to_string(),
+            Value::Number(value) => number(*value),
+            Value::Status(status) => self.status(*status),
+            Value::Variable(name) => self.variable(name),
+            Value::Field(field) => self.field(&field.name()),
+            Value::Fallbacks => match self.language {
+                C => self.c_constant("fallbacks"),
+                CSharp => "Fallbacks".to_owned(),
+                _ => "FALLBACKS".to_owned(),
+            },
+            Value::Measure(name, member) => self.measure(name, member),
+            Value::FlagAsNumber(flag) => self.as_number(&self.value(flag)),
+            Value::Index(array, index) => format!("{}[{}]", self.value(array), self.value(index)),
+            Value::Call(access, name, arguments) => self.call(*access, name, list(arguments)),
+            Value::Message(action, numbers) => self.message(action, &list(numbers)),
+            Value::Truncated(number) => self.truncated(&self.value(number)),
+            Value::Negative(number) => format!("-{}", self.value(number)),
+            Value::Not(value) if matches!(**value, Value::Binary(..)) => {
+                format!("{not}({})", self.value(value))
+            }
+            Value::Not(value) => format!("{not}{}", operand(value)),
+            Value::Binary(left, operator, right) => {
+                let (left, right) = (self.value(left), self.value(right));
+                format!("{left} {} {right}", self.operator(*operator))
+            }
+            Value::All(values) => joined(values, and),
+            Value::Any(values) => joined(values, or),
+        }
+    }
+
+    /// A function's first line, without its `{` or `:`.
+    pub fn signature(&self, function: &Function) -> String {
+        let (name, result) = (
+            self.method(function.access, &function.name),
+            self.type_name(function.result),
+        );
+        let parameter = |(kind, name): &(Type, String)| {
+            let (name, type_name) = (self.variable(name), self.type_name(*kind));
+            match (self.language, kind) {
+                (Python, _) => format!("{name}: {type_name}"),
+                (JavaScript | GdScript, _) => name,
+                (C, Type::Measures) => format!("const {type_name} *{name}"),
+                (C | CSharp, _) => format!("{type_name} {name}"),
+            }
+        };
+        let receiver = match (self.language, function.access) {
+            (Python, _) => Some("self".to_owned()),
+            (C, Access::Host) => Some("void *host".to_owned()),
+            (C, _) => Some(format!("{} *self", self.class)),
+            _ => None,
+        };
+        let all = receiver
+            .into_iter()
+            .chain(function.parameters.iter().map(parameter));
+        let list = all.collect::<Vec<_>>().join(", ");
+        match (self.language, function.access) {
+            (Python, _) => format!("def {name}({list}) -> {result}"),
+            (JavaScript, _) => format!("{name}({list})"),
+            (GdScript, _) => format!("func {name}({list})"),
+            (C, Access::Host) => format!("{result} {name}({list})"),
+            (C, _) => format!("static inline {result} {name}({list})"),
+            (CSharp, Access::Public) => format!("public {result} {name}({list})"),
+            (CSharp, Access::Private) => format!("private {result} {name}({list})"),
+            (CSharp, Access::Host) => format!("protected abstract {result} {name}({list})"),
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! Leaves as values, and the measures and methods that they ask of the host.
+
+use std::collections::BTreeMap;
+
+use super::ir::{Access, Function, Operand, Operator, Type, Value, call};
+use super::names::{Names, comment};
+use crate::syntax::{Expr, Node, Relation, Term, key};
+use crate::vocabulary::{Binding, Leaf, LeafKind, Reading, Vocabulary};
+
+pub(super) struct Measure {
+    pub name: String,
+    /// Its identifier.
+    pub member: String,
+    pub is_flag: bool,
+    pub is_used: bool,
+}
+
+/// A method that the host has to write.
+pub(super) struct Method {
+    /// The name of its leaf.
+    pub leaf: String,
+    pub function: Function,
+}
+
+pub(super) struct Leaves<'a> {
+    pub vocabulary: &'a Vocabulary,
+    pub names: Names,
+    /// All that the game shows, by key.
+    pub measures: BTreeMap<String, Measure>,
+    pub methods: Vec<Method>,
+}
+
+/// A name with its meaning, for a comment.
+pub(super) fn described(name: &str, meaning: &str) -> String {
+    comment(&match meaning {
+        "" => name.to_owned(),
+        meaning => format!("{name}: {meaning}"),
+    })
+}
+
+impl<'a> Leaves<'a> {
+    pub fn new(vocabulary: &'a Vocabulary) -> Self {
+        let flags = vocabulary
+            .leaves()
+            .iter()
+            .filter_map(|leaf| match leaf.reading()? {
+                Reading::Holds(name) => Some((name, true)),
+                Reading::Above(_) | Reading::Below(_) => None,
+            });
+        let numbers = vocabulary.measures().iter().map(|(name, _)| (name, false));
+        let (mut members, mut measures) = (Names::default(), BTreeMap::new());
+        for (name, is_flag) in flags.chain(numbers) {
+            measures.entry(key(name)).or_insert_with(|| Measure {
+                name: name.clone(),
+                member: members.of("", name),
+                is_flag,
+                is_used: false,
+            });
+        }
+        Self {
+            vocabulary,
+            names: Names::default(),
+            measures,
+            methods: Vec::new(),
+        }
+    }
+
+    /// A tree that was built in code can hold any name, which then counts as an action.
+    pub fn kind(&self, leaf: &Node) -> LeafKind {
+        match leaf {
+            Node::Comparison { .. } => LeafKind::Condition,
+            _ => self
+                .vocabulary
+                .leaf_of(leaf)
+                .map_or(LeafKind::Action, Leaf::kind),
+        }
+    }
+
+    pub fn is_one_step(&self, leaf: &Node) -> bool {
+        self.vocabulary.leaf_of(leaf).is_some_and(Leaf::is_one_step)
+    }
+
+    /// A leaf's name, as the vocabulary spells it.
+    pub fn name<'n>(&self, leaf: &'n Node) -> &'n str
+    where
+        'a: 'n,
+    {
+        let declared = self.vocabulary.leaf_of(leaf);
+        declared.map_or(leaf.name().unwrap_or_default(), Leaf::name)
+    }
+
+    fn measure(&mut self, name: &str, as_number: bool) -> Value {
+        let Some(measure) = self.measures.get_mut(&key(name)) else {
+            return Value::Number(0.0);
+        };
+        measure.is_used = true;
+        let value = Value::Measure(measure.name.clone(), measure.member.clone());
+        match as_number && measure.is_flag {
+            true => Value::FlagAsNumber(Box::new(value)),
+            false => value,
+        }
+    }
+
+    /// Terms are added from the left and the constant last, as the runner does.
+    fn sum(&mut self, terms: &[Term], constant: f64) -> Value {
+        let add = |sum: Value, sign: f64, value: Value| match sign < 0.0 {
+            true => sum.op(Operator::Minus, value),
+            false => sum.op(Operator::Plus, value),
+        };
+        let mut sum = None;
+        for term in terms {
+            let mut product = self.measure(&term.measure, true);
+            if term.weight.abs() != 1.0 {
+                product = term.weight.abs().op(Operator::Times, product);
+            }
+            sum = Some(match sum {
+                Some(sum) => add(sum, term.weight, product),
+                None if term.weight < 0.0 => Value::Negative(Box::new(product)),
+                None => product,
+            });
+        }
+        match sum {
+            None => constant.into(),
+            Some(sum) if constant == 0.0 => sum,
+            Some(sum) => add(sum, constant, constant.abs().into()),
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Value {
+        self.sum(&expr.terms, expr.constant)
+    }
+
+    /// Whether a condition or a request succeeds.
+    pub fn test(&mut self, leaf: &Node) -> Value {
+        if let Node::Comparison { expr, relation } = leaf {
+            let operator = match relation {
+                Relation::Greater => Operator::Greater,
+                Relation::Less => Operator::Less,
+            };
+            return self.sum(&expr.terms, 0.0).op(operator, 0.0 - expr.constant);
+        }
+        let reading = self.vocabulary.leaf_of(leaf).and_then(Leaf::reading);
+        match (reading, leaf.exprs()) {
+            (Some(Reading::Above(name)), [bound]) => self
+                .measure(name, true)
+                .op(Operator::Greater, self.expr(bound)),
+            (Some(Reading::Below(name)), [bound]) => self
+                .measure(name, true)
+                .op(Operator::Less, self.expr(bound)),
+            (Some(Reading::Holds(name)), _) => self.measure(name, false),
+            _ => Value::Call(Access::Host, self.method(leaf).name, self.arguments(leaf)),
+        }
+    }
+
+    /// In a game of measures, an action gets the nearest numbers in its ranges.
+    pub fn arguments(&mut self, leaf: &Node) -> Vec<Value> {
+        let is_clamped =
+            !self.vocabulary.measures().is_empty() || self.vocabulary.binding() != &Binding::Code;
+        let declared = self
+            .vocabulary
+            .leaf_of(leaf)
+            .filter(|it| is_clamped && it.kind() == LeafKind::Action);
+        let spans = declared.map_or(&[][..], Leaf::spans);
+        let argument = |(index, expr): (usize, &Expr)| match spans.get(index) {
+            None => self.expr(expr),
+            Some(span) if expr.terms.is_empty() => span.nearest(expr.constant).into(),
+            Some(span) => call(
+                if span.is_whole {
+                    "clamp_whole"
+                } else {
+                    "clamp"
+                },
+                [self.expr(expr), span.low.into(), span.high.into()],
+            ),
+        };
+        leaf.exprs().iter().enumerate().map(argument).collect()
+    }
+
+    /// The host's method for a leaf, which is declared when it is first used.
+    pub fn method(&mut self, leaf: &Node) -> Function {
+        let (declared, name) = (self.vocabulary.leaf_of(leaf), self.name(leaf));
+        if let Some(known) = self.methods.iter().find(|method| method.leaf == name) {
+            return known.function.clone();
+        }
+        let (verb, result) = match self.kind(leaf) {
+            LeafKind::Condition => ("check", Type::Bool),
+            LeafKind::Request => ("do", Type::Bool),
+            LeafKind::Action if self.is_one_step(leaf) => ("do", Type::Void),
+            LeafKind::Action => ("do", Type::Status),
+        };
+        let note = described(name, declared.map_or("", Leaf::meaning));
+        let mut function =
+            Function::new(Access::Host, &self.names.of(verb, name), &[], result, &note);
+        let (given, mut names) = (declared.map_or(&[][..], Leaf::parameters), Names::default());
+        for index in 0..leaf.exprs().len() {
+            let name = names.fresh("", given.get(index).map_or("", String::as_str));
+            function.parameters.push((Type::Number, name));
+        }
+        if result == Type::Status {
+            function.parameters.push((Type::Bool, "resumed".to_owned()));
+        }
+        self.methods.push(Method {
+            leaf: name.to_owned(),
+            function: function.clone(),
+        });
+        function
+    }
+
+    /// Calls the host's method for an action. `resumed` is passed if the action can last.
+    pub fn action(&mut self, leaf: &Node, resumed: impl Operand) -> Value {
+        let (method, mut arguments) = (self.method(leaf), self.arguments(leaf));
+        arguments.extend((method.result == Type::Status).then(|| resumed.into()));
+        Value::Call(Access::Host, method.name, arguments)
+    }
+
+    /// A program's actions, in order. If the first has numbers, the idle leaf only stands for that one.
+    pub fn program_actions(&self) -> Vec<&'a Leaf> {
+        let all = self.vocabulary.leaves().iter();
+        let mut actions: Vec<_> = all.filter(|leaf| leaf.kind() == LeafKind::Action).collect();
+        if actions
+            .first()
+            .is_some_and(|first| !first.parameters().is_empty())
+        {
+            actions.retain(|&action| Some(action) != self.vocabulary.idle());
+        }
+        actions
+    }
+
+    /// The most numbers that one of a program's actions takes.
+    pub fn most_numbers(&self) -> usize {
+        let counts = self.program_actions().into_iter();
+        counts.map(|it| it.parameters().len()).max().unwrap_or(0)
+    }
+
+    /// An action's numbers that are nearest to 0.
+    pub fn neutral_numbers(action: &Leaf) -> Vec<Value> {
+        let spans = action.spans().iter();
+        spans.map(|span| span.nearest(0.0).into()).collect()
+    }
+
+    /// The message that asks a program for an action.
+    pub fn message(&mut self, leaf: &Node) -> Value {
+        let actions = self.program_actions();
+        match (self.vocabulary.leaf_of(leaf), actions.first()) {
+            (Some(own), Some(first)) if !actions.contains(&own) => {
+                Value::Message(first.name().to_owned(), Self::neutral_numbers(first))
+            }
+            _ => Value::Message(self.name(leaf).to_owned(), self.arguments(leaf)),
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Writes a tree as code that needs no Niwaki.
+//!
+//! The generator turns the syntax tree into functions in a small intermediate representation (`ir`).
+//! `entry` writes those that the host calls, and chooses a form for the rest: `plain` for a tree that
+//! is a chain of `if` statements, and `resumable` for any other. `leaves` and `helpers` supply what
+//! those call. `language` and `layout` print the functions, and each language's template puts its
+//! declarations around them. `py_trees` builds nodes of that library in place of functions.
+
+mod entry;
+mod generator;
+mod helpers;
+mod ir;
+mod language;
+mod layout;
+mod leaves;
+mod names;
+mod plain;
+mod py_trees;
+mod python;
+mod resumable;
+
+use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
+use minijinja::{Environment, Value, context};
+
+use crate::syntax::{Node, Tree};
+use crate::vocabulary::{Binding, Gym, Vocabulary};
+use entry::spin_limit;
+use generator::Generator;
+use ir::{Access, Field, Function, Type, any_uses};
+pub(super) use language::Language;
+use language::Printer;
+use leaves::{Leaves, Method};
+use names::comment;
+use py_trees::{Builder, PyTrees};
+
+/// A longer tree is not repeated in the file's first comment.
+const MAX_QUOTED_LINES: usize = 40;
+
+/// Names that a class cannot have in one of the templates.
+const TAKEN: &str = "Action Behaviour Callable Check Decorator Enum Error Fallbacks False Inverter Iterator Loop \
+    Mapping Math Measures Message None Number Object Reset Restart Root Selector Spinning Status Step System Tick True UntilFails Any";
+
+const TEMPLATES: [(&str, &str); 7] = [
+    ("header", include_str!("templates/header.j2")),
+    ("Python", include_str!("templates/python.j2")),
+    ("PyTrees", include_str!("templates/py_trees.j2")),
+    ("JavaScript", include_str!("templates/javascript.j2")),
+    ("C", include_str!("templates/c.j2")),
+    ("CSharp", include_str!("templates/csharp.j2")),
+    ("GdScript", include_str!("templates/gdscript.j2")),
+];
+
+pub(super) fn write(
+    tree: &Tree,
+    vocabulary: &Vocabulary,
+    language: Language,
+    id: Option<&str>,
+) -> String {
+    let mut generator = Generator::new(Leaves::new(vocabulary));
+    let printer = &printer(language, id, &generator.leaves);
+    let places = generator.generate(tree);
+    let own = context! { places, messages => generator.sends_messages() };
+    let (leaves, functions) = (&generator.leaves, &generator.functions);
+    render(
+        &format!("{language:?}"),
+        tree,
+        printer,
+        leaves,
+        functions,
+        own,
+    )
+}
+
+pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&str>) -> String {
+    let leaves = Leaves::new(vocabulary);
+    let printer = &Printer {
+        measures: "self.measures",
+        ..printer(Language::Python, id, &leaves)
+    };
+    let mut py_trees = PyTrees::new(printer, leaves);
+    let root = py_trees.builder(tree.opened(vocabulary).root_node(), "build", "");
+    let idle = vocabulary.idle().filter(|_| tree.may_idle(vocabulary));
+    let idle = idle.map(|idle| py_trees.leaves.action(&Node::named(idle.name()), false));
+    let idle = idle.map(|action| printer.value(&action));
+    let values = &py_trees.leaf_values;
+    let is_called = |name: &str| values.iter().any(|it| it.any(&|value| value.calls(name)));
+    let helpers = helpers::helpers(is_called, false, 0);
+    let code: String = py_trees.builders.iter().map(|it| &*it.code).collect();
+    let builder = |Builder {
+                       name,
+                       comment,
+                       code,
+                   }: &_| context! { name, comment, code };
+    let builders: Vec<_> = py_trees.builders.iter().map(builder).collect();
+    let own = context! { root, idle, builders, code, limit => spin_limit(tree, vocabulary) };
+    render("PyTrees", tree, printer, &py_trees.leaves, &helpers, own)
+}
+
+fn printer(language: Language, id: Option<&str>, leaves: &Leaves) -> Printer {
+    let mut class = id.unwrap_or("Policy").to_upper_camel_case();
+    if TAKEN.split(' ').any(|taken| taken == class) {
+        class += "Policy";
+    }
+    Printer {
+        language,
+        class,
+        measures: "m",
+        most_numbers: leaves.most_numbers(),
+    }
+}
+
+fn render(
+    template: &str,
+    tree: &Tree,
+    printer: &Printer,
+    leaves: &Leaves,
+    functions: &[Function],
+    own: Value,
+) -> String {
+    let vocabulary = leaves.vocabulary;
+    let gym = match vocabulary.binding() {
+        Binding::Gym(gym) if printer.language == Language::Python => Some(gym),
+        _ => None,
+    };
+    let fields = Field::DECLARATIONS
+        .iter()
+        .filter(|&&(field, ..)| any_uses(functions, |value| *value == field.into()));
+    let fields = fields.map(|&(field, kind, comment)| {
+        context! {
+            name => field.name(),
+            comment,
+            kind => format!("{kind:?}"),
+            type => printer.type_name(kind),
+        }
+    });
+    let function =
+        |it| context! { signature => printer.signature(it), code => printer.function(it) };
+    let mut actions = leaves.program_actions();
+    actions.retain(|_| vocabulary.binding() == &Binding::Program);
+    let fallbacks = actions.into_iter().map(|action| {
+        let numbers = Leaves::neutral_numbers(action);
+        context! {
+            name => printer.string(action.name()),
+            numbers => numbers.iter().map(|it| printer.value(it)).collect::<Vec<_>>(),
+            code => printer.value(&ir::Value::Message(action.name().to_owned(), numbers)),
+        }
+    });
+    let text = tree.opened(vocabulary).text_without_definitions();
+    let quoted = Some(text.lines().map(comment).collect::<Vec<_>>())
+        .filter(|lines| lines.len() <= MAX_QUOTED_LINES);
+    let has_status = any_uses(functions, |value| matches!(value, ir::Value::Status(_)))
+        || (leaves.methods.iter()).any(|it| it.function.result == Type::Status);
+    let all = context! {
+        class => printer.class,
+        prefix => printer.class.to_snake_case(),
+        upper => printer.class.to_shouty_snake_case(),
+        gym => gym.is_some(),
+        note => tree.note,
+        tree => quoted.unwrap_or_default(),
+        measures => measures(leaves, printer, gym),
+        methods => leaves.methods.iter().map(|it| method(it, leaves, printer, gym)).collect::<Vec<_>>(),
+        fields => fields.collect::<Vec<_>>(),
+        functions => functions.iter().map(function).collect::<Vec<_>>(),
+        fallbacks => fallbacks.collect::<Vec<_>>(),
+        has_status,
+        most_numbers => printer.most_numbers,
+        ..own
+    };
+    let mut environment = Environment::new();
+    environment.set_trim_blocks(true);
+    environment.set_lstrip_blocks(true);
+    for (name, source) in TEMPLATES {
+        environment
+            .add_template(name, source)
+            .expect("the templates are valid");
+    }
+    let text = environment
+        .get_template(template)
+        .and_then(|template| template.render(all));
+    text.expect("the templates fit their values")
+        .trim_end()
+        .to_owned()
+        + "\n"
+}
+
+/// In Gymnasium, a measure is read from the observation, or else by a method of the host's.
+fn measures(leaves: &Leaves, printer: &Printer, gym: Option<&Gym>) -> Vec<Value> {
+    let measure = |it: &leaves::Measure| {
+        let step = |key| format!("[{}]", python::literal(key, &[], printer));
+        let path = gym
+            .and_then(|gym| gym.measures.get(&it.name))
+            .map(|path| path.iter().map(step).collect::<String>());
+        context! {
+            name => comment(&it.name),
+            key => printer.string(&it.name),
+            member => printer.member(&it.member),
+            flag => it.is_flag,
+            used => it.is_used,
+            open => gym.is_some() && it.is_used && path.is_none(),
+            path,
+        }
+    };
+    leaves.measures.values().map(measure).collect()
+}
+
+/// In Gymnasium, an action whose `value` is known needs no more from the host.
+fn method(
+    Method { leaf, function }: &Method,
+    leaves: &Leaves,
+    printer: &Printer,
+    gym: Option<&Gym>,
+) -> Value {
+    let spans = leaves
+        .vocabulary
+        .leaf(leaf)
+        .map_or(&[][..], |leaf| leaf.spans());
+    let arguments = function
+        .parameters
+        .iter()
+        .zip(spans)
+        .map(|((_, name), span)| (name.clone(), span.is_whole));
+    let arguments: Vec<_> = arguments.collect();
+    let value = gym
+        .and_then(|gym| gym.actions.get(leaf))
+        .filter(|_| function.result == Type::Void);
+    let parameters: Vec<_> = function
+        .parameters
+        .iter()
+        .map(|(_, name)| printer.variable(name))
+        .collect();
+    context! {
+        name => printer.method(Access::Host, &function.name),
+        signature => printer.signature(function),
+        comment => function.comment,
+        result => format!("{:?}", function.result),
+        value => value.map(|value| python::literal(value, &arguments, printer)).unwrap_or_default(),
+        parameters,
+    }
+}

@@ -1,0 +1,140 @@
+//! The options of an export, and the choice of its writer.
+
+use super::Format;
+use super::btcpp::{self, Host};
+use super::code::{self, Language};
+use super::picture::{Figure, dot, svg};
+use crate::syntax::{Tree, excerpt};
+use crate::vocabulary::Vocabulary;
+
+const MAX_ID: usize = 100;
+
+/// A format, with the choices that it has.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Export {
+    format: Format,
+    expand: bool,
+    id: Option<String>,
+}
+
+/// A choice that does not suit the format.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExportError {
+    /// Only pictures can be expanded.
+    #[error("is for pictures: use it with dot or svg")]
+    NoPicture,
+    /// The format has no place for an ID.
+    #[error("is for BehaviorTree.CPP and for code")]
+    NoId,
+    /// The ID is not one.
+    #[error(
+        "cannot be `{0}`: it has up to {MAX_ID} ASCII letters, digits, `_` and `-`, starts with a letter, and is none of BehaviorTree.CPP's own names"
+    )]
+    InvalidId(String),
+}
+
+/// What an [`Export`] wrote.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exported {
+    /// The content of the file.
+    pub text: String,
+    /// Each way in which it may not behave as the tree does in Niwaki.
+    pub warnings: Vec<String>,
+}
+
+impl From<Format> for Export {
+    fn from(format: Format) -> Self {
+        Self {
+            format,
+            expand: false,
+            id: None,
+        }
+    }
+}
+
+impl Export {
+    /// A picture shows each sub-tree's definition beside its name.
+    pub fn expanded(self) -> Result<Self, ExportError> {
+        let expand = true;
+        self.format
+            .is_picture()
+            .then_some(Self { expand, ..self })
+            .ok_or(ExportError::NoPicture)
+    }
+
+    /// Names the tree in BehaviorTree.CPP, or its class in code.
+    pub fn named(self, id: &str) -> Result<Self, ExportError> {
+        if matches!(
+            self.format,
+            Format::Text | Format::Xml | Format::Dot | Format::Svg
+        ) {
+            return Err(ExportError::NoId);
+        }
+        let is_plain = id.starts_with(|c: char| c.is_ascii_alphabetic())
+            && id
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        if !is_plain || id.len() > MAX_ID || btcpp::is_reserved(id) {
+            return Err(ExportError::InvalidId(excerpt(id)));
+        }
+        let id = Some(id.to_owned());
+        Ok(Self { id, ..self })
+    }
+
+    /// Writes the [completed](Tree::completed) tree. If that [may idle](Tree::may_idle) still, code
+    /// takes the idle action, and in other formats a comment or caption names it.
+    pub fn write(&self, tree: &Tree, vocabulary: &Vocabulary) -> Exported {
+        let vocabulary = &tree.vocabulary(vocabulary);
+        let tree = &tree.completed(vocabulary);
+        let (note, id) = (tree.note.as_deref(), self.id.as_deref());
+        let figure = || Figure::of(tree, vocabulary, self.expand);
+        let code = |language| code::write(tree, vocabulary, language, id);
+        let for_host = |host| {
+            let Exported { text, warnings } = btcpp::write(tree.root_node(), vocabulary, host, id);
+            Exported {
+                text: with_comment(text, note),
+                warnings,
+            }
+        };
+        let text = match self.format {
+            Format::Text => format!("{tree}\n"),
+            Format::Xml => tree.to_xml(vocabulary),
+            Format::Dot => dot::write(&figure(), note),
+            Format::Svg => svg::write(&figure(), note),
+            Format::Btcpp => return for_host(Host::Looping),
+            Format::BtcppTickOnce => return for_host(Host::TickOnce),
+            Format::Python => code(Language::Python),
+            Format::JavaScript => code(Language::JavaScript),
+            Format::C => code(Language::C),
+            Format::CSharp => code(Language::CSharp),
+            Format::GdScript => code(Language::GdScript),
+            Format::PyTrees => code::write_py_trees(tree, vocabulary, id),
+        };
+        let warnings = Vec::new();
+        Exported { text, warnings }
+    }
+}
+
+impl Tree {
+    /// The tree as the content of a file; see [`Export::write`]. In a picture, a sub-tree is one box
+    /// unless it is the root.
+    pub fn export(&self, format: Format, vocabulary: &Vocabulary) -> String {
+        Export::from(format).write(self, vocabulary).text
+    }
+
+    /// Like [`Tree::export`], but a picture shows each sub-tree's definition beside its name.
+    pub fn export_expanded(&self, format: Format, vocabulary: &Vocabulary) -> String {
+        let (expand, id) = (true, None);
+        Export { format, expand, id }.write(self, vocabulary).text
+    }
+}
+
+/// Puts a comment after the first line of a document, which is its XML declaration.
+fn with_comment(xml: String, comment: Option<&str>) -> String {
+    match comment {
+        Some(comment) => xml.replacen('\n', &format!("\n<!-- {comment} -->\n"), 1),
+        None => xml,
+    }
+}

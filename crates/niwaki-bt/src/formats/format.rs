@@ -1,0 +1,114 @@
+//! The forms in which a tree can be written.
+
+use std::fmt::{self, Display, Formatter};
+use std::str::FromStr;
+
+use crate::syntax::{excerpt, key};
+
+/// A form in which a tree can be written. It parses from its [name](Self::name), in any letter case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// The notation.
+    Text,
+    /// The papers' XML.
+    Xml,
+    /// A graph for Graphviz.
+    Dot,
+    /// A finished picture.
+    Svg,
+    /// The XML of BehaviorTree.CPP version 4, for a host that ticks until an action runs.
+    Btcpp,
+    /// The same, for a host that calls `tickOnce` once a cycle.
+    BtcppTickOnce,
+    /// A Python module.
+    Python,
+    /// A CommonJS module.
+    JavaScript,
+    /// A header for C and C++.
+    C,
+    /// A C# class.
+    CSharp,
+    /// A script for Godot.
+    GdScript,
+    /// A Python module that builds the tree in py_trees.
+    PyTrees,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[
+        Self::Text,
+        Self::Xml,
+        Self::Dot,
+        Self::Svg,
+        Self::Btcpp,
+        Self::BtcppTickOnce,
+        Self::Python,
+        Self::JavaScript,
+        Self::C,
+        Self::CSharp,
+        Self::GdScript,
+        Self::PyTrees,
+    ];
+
+    /// The name, in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Xml => "xml",
+            Self::Dot => "dot",
+            Self::Svg => "svg",
+            Self::Btcpp => "btcpp",
+            Self::BtcppTickOnce => "btcpp_tick_once",
+            Self::Python => "python",
+            Self::JavaScript => "javascript",
+            Self::C => "c",
+            Self::CSharp => "csharp",
+            Self::GdScript => "gdscript",
+            Self::PyTrees => "py_trees",
+        }
+    }
+
+    /// The usual format of a file with this extension, in any letter case.
+    pub fn of_extension(extension: &str) -> Option<Self> {
+        Some(match extension.to_ascii_lowercase().as_str() {
+            "bt" | "txt" => Self::Text,
+            "xml" => Self::Xml,
+            "dot" | "gv" => Self::Dot,
+            "svg" => Self::Svg,
+            "py" => Self::Python,
+            "js" | "cjs" => Self::JavaScript,
+            "h" | "hpp" => Self::C,
+            "cs" => Self::CSharp,
+            "gd" => Self::GdScript,
+            _ => return None,
+        })
+    }
+
+    /// Whether it is made to be looked at, and not to be run.
+    pub fn is_picture(self) -> bool {
+        matches!(self, Self::Dot | Self::Svg)
+    }
+}
+
+impl Display for Format {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A name that no [`Format`] has.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("unknown format `{}`: use one of {}", .0, Format::ALL.iter().map(|it| it.name()).collect::<Vec<_>>().join(", "))]
+pub struct UnknownFormat(String);
+
+impl FromStr for Format {
+    type Err = UnknownFormat;
+
+    fn from_str(name: &str) -> Result<Self, UnknownFormat> {
+        let is_named = |format: &Self| key(format.name()) == key(&name.trim().replace('-', "_"));
+        let found = Self::ALL.iter().copied().find(is_named);
+        found.ok_or_else(|| UnknownFormat(excerpt(name)))
+    }
+}

@@ -1,0 +1,46 @@
+//! Reads and writes trees in the formats of other tools.
+//!
+//! [`Tree::parse`] picks the reader from the text, and an [`Export`] picks the writer from its
+//! [`Format`]. `xml` is the XML of the papers' tree editor, `btcpp` that of BehaviorTree.CPP, `picture`
+//! draws SVG and Graphviz, and `code` generates source files. Niwaki's own notation is printed by
+//! `syntax` and parsed by `vocabulary`.
+
+mod btcpp;
+mod code;
+mod export;
+mod format;
+mod picture;
+mod xml;
+
+pub use export::{Export, ExportError, Exported};
+pub use format::{Format, UnknownFormat};
+
+use crate::syntax::{ParseError, Tree};
+use crate::vocabulary::{Vocabulary, notation};
+
+impl Tree {
+    /// Reads a tree: the papers' or BehaviorTree.CPP's XML if the text starts with `<`, and the
+    /// notation otherwise.
+    pub fn parse(text: &str, vocabulary: &Vocabulary) -> Result<Self, ParseError> {
+        let text = text.trim_start_matches('\u{feff}');
+        if !text.trim_start().starts_with('<') {
+            return notation::read_tree(text, vocabulary);
+        }
+        let source = xml::Source::new(text);
+        let document = source.parse()?;
+        let top = document.root_element();
+        match xml::is(top, "root") {
+            true => btcpp::read(source, top, vocabulary),
+            false => Ok(Tree::with_user_definitions(
+                xml::read(source, top, vocabulary)?,
+                vocabulary,
+            )),
+        }
+    }
+
+    /// The tree in the papers' XML, with each sub-tree written out under its name.
+    pub fn to_xml(&self, vocabulary: &Vocabulary) -> String {
+        let note = self.note.as_deref();
+        xml::write(self.root_node(), note, &self.vocabulary(vocabulary))
+    }
+}

@@ -1,0 +1,21 @@
+//! The XML of the papers' tree editor, and the helpers that all XML formats share.
+
+mod read;
+mod source;
+mod write;
+
+pub(super) use read::read;
+pub(super) use source::{Source, attribute, is};
+pub(super) use write::write;
+
+/// Text for an XML element or attribute. A character that XML cannot hold becomes a space.
+pub(super) fn escape(text: &str) -> String {
+    text.replace(
+        |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        " ",
+    )
+    .replace('&', "&amp;")
+    .replace('<', "&lt;")
+    .replace('>', "&gt;")
+    .replace('"', "&quot;")
+}

@@ -1,0 +1,62 @@
+//! Whether a tree can leave a tick without an action.
+//!
+//! A tick idles if a pass over the tree ends without acting, which `transform` can tell and mend, or
+//! if the interpreter stops it as spinning, which depends on the size of the compiled program.
+
+use super::Program;
+use super::interpreter::visit_limit;
+use crate::syntax::{Node, Tree};
+use crate::transform::{Outcomes, has_idle_guard, with_idle_action};
+use crate::vocabulary::{Binding, Vocabulary};
+
+impl Tree {
+    /// Whether a tick might pass without an action, so that the game takes its
+    /// [idle](Vocabulary::idle) one. It is `false` if the game has none, and `true` when in doubt.
+    pub fn may_idle(&self, vocabulary: &Vocabulary) -> bool {
+        let Some(idle) = vocabulary.idle().map(|idle| Node::named(idle.name())) else {
+            return false;
+        };
+        let vocabulary = &self.vocabulary(vocabulary);
+        self.outcomes_unless_spinning(vocabulary)
+            .is_none_or(|root| !root.always_acts() && !has_idle_guard(self, &idle, vocabulary))
+    }
+
+    /// A tree that takes the same actions in every tick, with the [idle](Vocabulary::idle) action
+    /// written in, and that cannot idle. A condition is taken to keep its answer until an action or
+    /// a request runs.
+    ///
+    /// There may be no exact form: when the tree can spin, say, or a [fallible](crate::Leaf::can_fail)
+    /// action decides whether it acts. Then it stays as it is, and gains a comment that names the action.
+    #[must_use]
+    pub fn completed(&self, vocabulary: &Vocabulary) -> Tree {
+        self.completion(vocabulary).unwrap_or_else(|| {
+            let mut tree = self.clone();
+            tree.note = vocabulary.idle().filter(|_| self.may_idle(vocabulary)).map(|idle| {
+                let name = idle.name();
+                format!("In a tick in which this tree does not act, the game takes the action {name}.")
+            });
+            tree
+        })
+    }
+
+    fn completion(&self, vocabulary: &Vocabulary) -> Option<Tree> {
+        // A program's idle action may fail or last, and so differs from the leaf of its name.
+        if vocabulary.binding() == &Binding::Program {
+            return None;
+        }
+        let idle = Node::named(vocabulary.idle()?.name());
+        let vocabulary = &self.vocabulary(vocabulary);
+        self.outcomes_unless_spinning(vocabulary)
+            .filter(|_| self.may_idle(vocabulary))?;
+        let root = with_idle_action(self, &idle, vocabulary)?;
+        // The additions can take a tree past the limits on its depth, its size or a tick's length.
+        Some(self.with_root_node(root)).filter(|tree| !tree.may_idle(vocabulary))
+    }
+
+    /// How the root can end, if the tree compiles and no tick can be stopped as spinning.
+    fn outcomes_unless_spinning(&self, vocabulary: &Vocabulary) -> Option<Outcomes> {
+        let limit = visit_limit(&Program::compile(self, vocabulary).ok()?.code);
+        // A tick can end one pass and run another, and visits the end of each.
+        Some(Outcomes::of(self.root_node(), vocabulary)).filter(|root| root.visits < limit / 2)
+    }
+}

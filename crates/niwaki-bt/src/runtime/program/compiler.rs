@@ -1,0 +1,294 @@
+//! Turns a tree's nodes into a program's instructions.
+//!
+//! Where control goes after a node succeeds or fails follows from the node's position in the tree.
+//! So sequences, selectors, `non` and `until_fails` need no instructions: they become the jump targets
+//! of their leaves. Only counted loops keep state. Nodes are compiled last to first, so that most
+//! targets are known; a backward jump is emitted as a *label* and patched later.
+//!
+//! # Reactive nodes
+//!
+//! A tick normally starts where the last one acted. Below a reactive node it must first run that
+//! node's earlier children again. They are not compiled twice: the tick runs their ordinary code as a
+//! detour, and is diverted back when it arrives at the child that was running.
+//!
+//! - Every child of a reactive node starts with an `EnterChild`, which usually does nothing.
+//! - A leaf inside any child but the first is *interruptible*. Its success leads to its own `Pause`, so
+//!   that is where the next tick starts if the leaf acts, whether it is done or still running.
+//! - A `Pause` in the middle of a tick just goes on. One that starts a tick leads through a `Retest`
+//!   for each reactive node that can interrupt the leaf, outermost first, and then to a `Resume`.
+//! - A `Retest` records the child that holds the leaf as the tick's *goal*, and jumps to the node's
+//!   first child. The goal's `EnterChild` then continues after the `Retest`, not into the child.
+//! - `Resume` calls the leaf again if it was running, and otherwise goes on as after its success.
+//!
+//! For `reactive_sequence { Safe Walk }`:
+//!
+//! ```text
+//! start:  EnterChild 0 -> Safe -(fails)-> end
+//!                          '-> EnterChild 1 -(is the goal)-> Resume
+//!                               '-> Walk -> Pause -(mid-tick)-> end
+//! next tick:  Pause -> Retest (goal: child 1) -> Safe
+//!             Resume -(was running)-> Walk, or else -> end
+//! ```
+//!
+//! Halting needs no instruction. If an earlier child acts or ends the node, the tick never reaches the
+//! goal, and the position in the later child is forgotten. The goal lasts one tick at most, and is
+//! dropped sooner if the tick starts a reactive node afresh at the same depth or above. Since an earlier
+//! child runs while a later one is under way, the children never share a loop counter.
+
+use super::{Address, Code, Instruction, MAX_INSTRUCTIONS, ReactiveChild, Term};
+use crate::syntax::{Expr, Node, Relation};
+use crate::vocabulary::{CompileError, Entry, Vocabulary};
+
+/// What a node needs to know of its surroundings.
+#[derive(Clone, Copy)]
+pub(super) struct Context {
+    pub(super) on_success: Address,
+    pub(super) on_failure: Address,
+    /// The first counter that no enclosing loop holds.
+    pub(super) slot: u32,
+    /// A label that no enclosing node uses. Labels count down from the largest address.
+    pub(super) label: Address,
+    /// How many reactive nodes it is in.
+    pub(super) depth: u32,
+    /// The node's pre-order index, or inside a sub-tree that of the sub-tree's name.
+    pub(super) origin: u32,
+    /// Whether it is inside a named sub-tree.
+    pub(super) inlined: bool,
+}
+
+impl Context {
+    /// The context of a descendant `offset` nodes later in pre-order.
+    pub(super) fn below(self, offset: usize, on_success: Address, on_failure: Address) -> Self {
+        Self {
+            on_success,
+            on_failure,
+            origin: self.origin + if self.inlined { 0 } else { offset as u32 },
+            ..self
+        }
+    }
+}
+
+pub(super) struct Compiler<'a> {
+    pub(super) vocabulary: &'a Vocabulary,
+    /// For each reactive node that can interrupt the current leaf, outermost first: the child that
+    /// holds the leaf, and the label of the node's first child.
+    pub(super) interrupters: Vec<(ReactiveChild, Address)>,
+    pub(super) code: Code,
+}
+
+impl Compiler<'_> {
+    /// Compiles a node and returns the address at which it starts.
+    pub(super) fn node(&mut self, node: &Node, context: Context) -> Result<Address, CompileError> {
+        let (success, failure) = (context.on_success, context.on_failure);
+        match node {
+            Node::ReactiveSequence(_) | Node::ReactiveSelector(_) => self.reactive(node, context),
+            Node::Sequence(children) => self.chain(children, success, |offset, next| {
+                context.below(offset, next, failure)
+            }),
+            Node::Selector(children) => self.chain(children, failure, |offset, next| {
+                context.below(offset, success, next)
+            }),
+            Node::Non(child) => self.node(child, context.below(1, failure, success)),
+            Node::Loop(times, child) => self.counted(*times, child, context, success, None),
+            Node::UntilFailsLimited(times, child) => {
+                self.counted(*times, child, context, failure, Some(failure))
+            }
+            Node::UntilFails(child) => self.until_fails(child, context),
+            Node::Named { name, args } => self.named(name, args, 1.0, context),
+            Node::Comparison { relation, .. } => {
+                // The game's one leaf for comparisons is `>`. Negating every number is exact.
+                let sign = match relation {
+                    Relation::Greater => 1.0,
+                    Relation::Less => -1.0,
+                };
+                self.named(relation.symbol(), node.exprs(), sign, context)
+            }
+        }
+    }
+
+    /// Compiles children so that each leads to the next, and the last to `end`.
+    fn chain(
+        &mut self,
+        children: &[Node],
+        end: Address,
+        context: impl Fn(usize, Address) -> Context,
+    ) -> Result<Address, CompileError> {
+        let sizes: Vec<usize> = children.iter().map(Node::size).collect();
+        let mut offset = 1 + sizes.iter().sum::<usize>();
+        let mut next = end;
+        for (child, size) in children.iter().zip(sizes).rev() {
+            offset -= size;
+            next = self.node(child, context(offset, next))?;
+        }
+        Ok(next)
+    }
+
+    /// Compiles a reactive node, as the module's documentation describes.
+    fn reactive(&mut self, node: &Node, context: Context) -> Result<Address, CompileError> {
+        let (first, is_sequence) = (self.code.instructions.len(), node.is_sequence());
+        let (success, failure) = (context.on_success, context.on_failure);
+        let (mut next, mut offset) = (if is_sequence { success } else { failure }, node.size());
+        for (index, child) in node.children().iter().enumerate().rev() {
+            offset -= child.size();
+            let id = ReactiveChild {
+                depth: context.depth + 1,
+                index: index as u32,
+            };
+            let inside = Context {
+                slot: context.slot.max(self.code.slots as u32),
+                label: context.label - 1,
+                depth: id.depth,
+                ..match is_sequence {
+                    true => context.below(offset, next, failure),
+                    false => context.below(offset, success, next),
+                }
+            };
+            let outer = self.interrupters.len();
+            self.interrupters
+                .extend((index > 0).then_some((id, context.label)));
+            let body = self.node(child, inside)?;
+            self.interrupters.truncate(outer);
+            if index == 0 {
+                self.patch(first, context.label, body);
+            }
+            next = self.emit(Instruction::EnterChild { child: id, body }, context);
+        }
+        Ok(next)
+    }
+
+    /// A loop that goes to `done` after its last round, and to `on_failure`, if any, when a round fails.
+    fn counted(
+        &mut self,
+        times: u32,
+        child: &Node,
+        context: Context,
+        done: Address,
+        on_failure: Option<Address>,
+    ) -> Result<Address, CompileError> {
+        let slot = self.claim_slot(context);
+        let step = self.emit(Instruction::Finish, context);
+        let inside = Context {
+            slot: slot + 1,
+            ..context.below(1, step, on_failure.unwrap_or(step))
+        };
+        let body = self.node(child, inside)?;
+        self.code.instructions[step as usize] = Instruction::LoopStep { slot, body, done };
+        Ok(match times {
+            0 => done,
+            _ => self.emit(Instruction::LoopStart { slot, times, body }, context),
+        })
+    }
+
+    /// The child's success leads to its own start, so that is a label until the start is known.
+    fn until_fails(&mut self, child: &Node, context: Context) -> Result<Address, CompileError> {
+        let first = self.code.instructions.len();
+        let inside = Context {
+            label: context.label - 1,
+            ..context.below(1, context.label, context.on_failure)
+        };
+        let mut start = self.node(child, inside)?;
+        if start == context.label {
+            // The child succeeds without running anything, so the loop jumps to itself.
+            start = self.code.instructions.len() as Address;
+            let (slot, body, done) = (self.claim_slot(context), start, start);
+            self.emit(Instruction::LoopStep { slot, body, done }, context);
+        }
+        self.patch(first, context.label, start);
+        Ok(start)
+    }
+
+    /// Replaces `label` with `address` in the instructions from `first` on.
+    fn patch(&mut self, first: usize, label: Address, address: Address) {
+        let exits = self.code.instructions[first..]
+            .iter_mut()
+            .flat_map(Instruction::exits_mut);
+        exits
+            .flatten()
+            .filter(|exit| **exit == label)
+            .for_each(|exit| *exit = address);
+    }
+
+    /// Compiles a call of a leaf with its arguments multiplied by `sign`, or inlines a sub-tree.
+    fn named(
+        &mut self,
+        name: &str,
+        args: &[Expr],
+        sign: f64,
+        context: Context,
+    ) -> Result<Address, CompileError> {
+        let mut terms = Vec::new();
+        for (argument, expr) in args.iter().enumerate() {
+            for term in &expr.terms {
+                terms.push(Term {
+                    argument,
+                    measure: self.vocabulary.resolve_measure(&term.measure)?,
+                    weight: sign * term.weight,
+                });
+            }
+        }
+        let leaf = match self.vocabulary.resolve(name, args.len())? {
+            Entry::Leaf(leaf) => leaf,
+            Entry::Subtree(index) => {
+                let inside = Context {
+                    inlined: true,
+                    ..context
+                };
+                return self.node(self.vocabulary.subtrees()[index].body(), inside);
+            }
+        };
+        self.code.used[leaf] = true;
+        let mut list = 0;
+        if !args.is_empty() {
+            list = self.code.arguments.len();
+            let constants = args.iter().map(|expr| sign * expr.constant);
+            self.code.arguments.push(constants.collect());
+            self.code.terms.push(terms);
+        }
+        let is_interruptible = !self.interrupters.is_empty();
+        let instruction = Instruction::Leaf {
+            leaf: leaf as u32,
+            args: list as u32,
+            on_success: if is_interruptible {
+                self.pause(context)?
+            } else {
+                context.on_success
+            },
+            on_failure: context.on_failure,
+            is_interruptible,
+        };
+        Ok(self.emit(instruction, context))
+    }
+
+    /// Emits an interruptible leaf's `Resume`, `Retest`s and `Pause`. The leaf must be emitted
+    /// next.
+    fn pause(&mut self, context: Context) -> Result<Address, CompileError> {
+        let leaf = self.code.instructions.len() + self.interrupters.len() + 2;
+        if leaf > MAX_INSTRUCTIONS {
+            return Err(CompileError::TooLarge);
+        }
+        let (onward, leaf) = (context.on_success, leaf as Address);
+        let mut then = self.emit(Instruction::Resume { onward, leaf }, context);
+        for index in (0..self.interrupters.len()).rev() {
+            let (goal, body) = self.interrupters[index];
+            then = self.emit(Instruction::Retest { goal, body, then }, context);
+        }
+        Ok(self.emit(
+            Instruction::Pause {
+                onward,
+                retest: then,
+            },
+            context,
+        ))
+    }
+
+    fn claim_slot(&mut self, context: Context) -> u32 {
+        self.code.slots = self.code.slots.max(context.slot as usize + 1);
+        context.slot
+    }
+
+    fn emit(&mut self, instruction: Instruction, context: Context) -> Address {
+        self.code.instructions.push(instruction);
+        self.code.origins.push(context.origin);
+        (self.code.instructions.len() - 1) as Address
+    }
+}

@@ -1,0 +1,282 @@
+//! A compiled tree: a flat list of instructions, each with at most two ways out.
+//!
+//! [`compiler`] explains how nodes become instructions. [`jump`] packs the targets into the table
+//! that the interpreter reads.
+
+mod compiler;
+mod jump;
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use self::compiler::{Compiler, Context};
+pub(crate) use self::jump::{Hint, Jump};
+use crate::syntax::{MAX_NODES, Tree};
+use crate::vocabulary::{CompileError, LeafKind, Vocabulary};
+
+/// An index into the instructions.
+pub(crate) type Address = u32;
+
+/// The address of [`Instruction::Finish`], which is also where a fresh runner stands.
+pub(crate) const FINISH: Address = 0;
+
+/// Only a large tree of deeply nested reactive nodes needs more.
+const MAX_INSTRUCTIONS: usize = 16 * MAX_NODES;
+const _: () = assert!(
+    MAX_INSTRUCTIONS < 1 << 24,
+    "a jump has 24 bits for an address"
+);
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Instruction {
+    /// Calls one of the game's leaves.
+    Leaf {
+        leaf: u32,
+        /// An index into [`Code::arguments`].
+        args: u32,
+        on_success: Address,
+        on_failure: Address,
+        /// If so, `on_success` is its [`Instruction::Pause`].
+        is_interruptible: bool,
+    },
+    /// Sets a counter and enters the loop.
+    LoopStart {
+        slot: u32,
+        times: u32,
+        body: Address,
+    },
+    /// Counts one round, and leaves the loop after the last.
+    LoopStep {
+        slot: u32,
+        body: Address,
+        done: Address,
+    },
+    /// Follows an interruptible leaf. Leads to `retest` if the tick starts here, and else `onward`.
+    Pause { onward: Address, retest: Address },
+    /// Runs a reactive node's children again from `body`. If that reaches the child `goal`, the
+    /// tick goes on at `then`.
+    Retest {
+        goal: ReactiveChild,
+        body: Address,
+        then: Address,
+    },
+    /// Starts a child of a reactive node, or ends the retest that has this child as its goal.
+    EnterChild { child: ReactiveChild, body: Address },
+    /// Calls `leaf` again if it was running, and else goes `onward`.
+    Resume { onward: Address, leaf: Address },
+    /// The root has ended.
+    Finish,
+}
+
+/// Identifies a child of a reactive node among those that a tick can be inside.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct ReactiveChild {
+    /// How many reactive nodes the child is in. It is 0 for no child.
+    pub(crate) depth: u32,
+    pub(crate) index: u32,
+}
+
+impl ReactiveChild {
+    pub(crate) const NONE: Self = Self { depth: 0, index: 0 };
+
+    fn bits(self) -> u64 {
+        u64::from(self.depth) << 32 | u64::from(self.index)
+    }
+}
+
+impl Instruction {
+    /// Whether it is a leaf that a reactive node can interrupt.
+    #[inline]
+    pub(crate) fn is_interruptible(&self) -> bool {
+        matches!(
+            self,
+            Self::Leaf {
+                is_interruptible: true,
+                ..
+            }
+        )
+    }
+
+    /// Its jump targets, for patching labels.
+    fn exits_mut(&mut self) -> [Option<&mut Address>; 2] {
+        match self {
+            Self::Leaf {
+                on_success: first,
+                on_failure: second,
+                ..
+            }
+            | Self::LoopStep {
+                body: first,
+                done: second,
+                ..
+            }
+            | Self::Pause {
+                onward: first,
+                retest: second,
+            }
+            | Self::Retest {
+                body: first,
+                then: second,
+                ..
+            }
+            | Self::Resume {
+                onward: first,
+                leaf: second,
+            } => [Some(first), Some(second)],
+            Self::LoopStart { body, .. } | Self::EnterChild { body, .. } => [Some(body), None],
+            Self::Finish => [None, None],
+        }
+    }
+}
+
+/// The instructions of a [`Program`], with the tables that go with them.
+#[derive(Debug)]
+pub(crate) struct Code {
+    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) entry: Address,
+    /// For each [`Branch`](super::trace::Branch), where it leads.
+    pub(crate) jumps: Vec<Jump>,
+    /// The leaves' argument lists. The first is the empty one.
+    pub(crate) arguments: Vec<Vec<f64>>,
+    /// For each of those lists, the weighted measures that are added to its constants.
+    pub(crate) terms: Vec<Vec<Term>>,
+    /// The number of loop counters: loops at the same nesting depth share one.
+    pub(crate) slots: usize,
+    /// For each instruction, the pre-order index of its node in the tree.
+    pub(crate) origins: Vec<u32>,
+    /// For each leaf of the vocabulary, whether the tree holds it.
+    used: Vec<bool>,
+    /// For each instruction that is an action or a request, the number of its block; else 64.
+    blocks: Vec<u8>,
+    /// For each instruction, its [`signature`].
+    pub(crate) signatures: Vec<u64>,
+}
+
+impl Code {
+    /// The bit of the block that holds an action or a request; else 0.
+    #[inline]
+    pub(crate) fn block_bit(&self, address: Address) -> u64 {
+        1_u64.unbounded_shl(self.blocks[address as usize].into())
+    }
+}
+
+/// A weighted measure in one argument of a leaf, with its name resolved.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Term {
+    pub(crate) argument: usize,
+    pub(crate) measure: usize,
+    pub(crate) weight: f64,
+}
+
+/// A compiled tree. It is immutable, and clones share it.
+#[derive(Debug, Clone)]
+pub struct Program {
+    pub(crate) code: Arc<Code>,
+    /// In a runner's copy: whether another runner has been made from that runner or this copy.
+    pub(crate) is_forked: Option<Arc<AtomicBool>>,
+}
+
+impl Program {
+    /// Resolves the tree's names and inlines its sub-trees.
+    pub fn compile(tree: &Tree, vocabulary: &Vocabulary) -> Result<Self, CompileError> {
+        let vocabulary = &*tree.try_vocabulary(vocabulary)?;
+        vocabulary.check_limits(tree.root_node())?;
+        let mut compiler = Compiler {
+            vocabulary,
+            interrupters: Vec::new(),
+            code: Code {
+                instructions: vec![Instruction::Finish],
+                entry: FINISH,
+                jumps: Vec::new(),
+                arguments: vec![Vec::new()],
+                terms: vec![Vec::new()],
+                slots: 0,
+                origins: vec![0],
+                blocks: Vec::new(),
+                signatures: Vec::new(),
+                used: vec![false; vocabulary.leaves().len()],
+            },
+        };
+        let root = Context {
+            on_success: FINISH,
+            on_failure: FINISH,
+            slot: 0,
+            label: Address::MAX,
+            depth: 0,
+            origin: 0,
+            inlined: false,
+        };
+        compiler.code.entry = compiler.node(tree.root_node(), root)?;
+        let mut code = compiler.code;
+        code.jumps = Jump::all(&code);
+        code.blocks = blocks(&code, tree, vocabulary);
+        let signatures = code.instructions.iter().map(|&one| signature(&code, one));
+        code.signatures = signatures.collect();
+        Ok(Self {
+            code: Arc::new(code),
+            is_forked: None,
+        })
+    }
+
+    /// Whether the tree or one of its sub-trees holds the leaf with this number.
+    pub fn uses(&self, leaf: usize) -> bool {
+        self.code.used.get(leaf).is_some_and(|&used| used)
+    }
+}
+
+/// The [`signature`] of a leaf without arguments.
+#[inline(always)]
+pub(crate) fn plain_signature(leaf: u32) -> u64 {
+    u64::from(leaf) << 3 | 1
+}
+
+/// Identifies what an instruction does, but not where it leads, so that instructions of different
+/// programs can be compared. The kind is in the low three bits. Only arguments are hashed.
+fn signature(code: &Code, instruction: Instruction) -> u64 {
+    match instruction {
+        Instruction::Leaf { leaf, args: 0, .. } => plain_signature(leaf),
+        Instruction::Leaf { leaf, args, .. } => {
+            let hasher = BuildHasherDefault::<DefaultHasher>::default();
+            let terms = code.terms[args as usize]
+                .iter()
+                .fold(leaf.into(), |hash, it| {
+                    hasher.hash_one((hash, it.argument, it.measure, it.weight.to_bits()))
+                });
+            code.arguments[args as usize]
+                .iter()
+                .fold(terms, |hash: u64, arg| {
+                    hasher.hash_one((hash, arg.to_bits()))
+                })
+                << 3
+                | 2
+        }
+        Instruction::LoopStart { slot, times, .. } => {
+            (u64::from(slot) << 32 | u64::from(times)) << 3 | 3
+        }
+        Instruction::LoopStep { slot, .. } => u64::from(slot) << 3 | 4,
+        Instruction::Retest { goal, .. } => goal.bits() << 3 | 5,
+        Instruction::EnterChild { child, .. } => child.bits() << 3 | 6,
+        Instruction::Pause { .. } => 7,
+        Instruction::Resume { .. } => 1 << 3 | 7,
+        Instruction::Finish => 0,
+    }
+}
+
+/// See [`Code::blocks`]. Blocks past the 64th share the last number.
+fn blocks(code: &Code, tree: &Tree, vocabulary: &Vocabulary) -> Vec<u8> {
+    let ends: Vec<usize> = tree.block_ends().collect();
+    let block = |(instruction, &origin): (&Instruction, &u32)| match *instruction {
+        Instruction::Leaf { leaf, .. }
+            if vocabulary.leaves()[leaf as usize].kind() != LeafKind::Condition =>
+        {
+            ends.partition_point(|&end| end <= origin as usize).min(63) as u8
+        }
+        _ => 64,
+    };
+    code.instructions
+        .iter()
+        .zip(&code.origins)
+        .map(block)
+        .collect()
+}

@@ -1,0 +1,74 @@
+//! The declaration of one leaf.
+
+use super::{COMPARISON_LEAF, Reading, Span};
+
+/// What a leaf does when it runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum LeafKind {
+    /// Answers a question. It takes no time and changes nothing.
+    Condition,
+    /// Acts in the game, which takes a tick or more.
+    Action,
+    /// Takes no time, but changes the agent's state.
+    Request,
+}
+
+/// A leaf that a game provides.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Leaf {
+    pub(super) name: String,
+    pub(super) kind: LeafKind,
+    pub(super) parameters: Vec<String>,
+    pub(super) spans: Vec<Span>,
+    pub(super) meaning: String,
+    pub(super) can_fail: bool,
+    pub(super) is_one_step: bool,
+    pub(super) reading: Option<Reading>,
+}
+
+impl Leaf {
+    /// The name, as declared.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether it is a condition, an action or a request.
+    pub fn kind(&self) -> LeafKind {
+        self.kind
+    }
+
+    /// The names of its numeric parameters.
+    pub fn parameters(&self) -> &[String] {
+        &self.parameters
+    }
+
+    /// The range of each parameter, in which a search tunes it; none if they were not declared.
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// Whether it is the leaf `>`, which a game with measures gets to run comparisons.
+    pub fn is_comparison(&self) -> bool {
+        self.name == COMPARISON_LEAF
+    }
+
+    /// What it means, in a line.
+    pub fn meaning(&self) -> &str {
+        &self.meaning
+    }
+
+    /// Whether it is an action that was declared [fallible](super::VocabularyBuilder::fallible).
+    pub fn can_fail(&self) -> bool {
+        self.can_fail
+    }
+
+    /// Whether it is an action that was declared to take [one step](super::VocabularyBuilder::one_step).
+    pub fn is_one_step(&self) -> bool {
+        self.is_one_step
+    }
+
+    /// How it follows from a measure, if it does.
+    pub fn reading(&self) -> Option<&Reading> {
+        self.reading.as_ref()
+    }
+}

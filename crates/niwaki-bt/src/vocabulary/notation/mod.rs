@@ -1,0 +1,373 @@
+//! Reads the text notation.
+
+mod arithmetic;
+
+use std::collections::HashMap;
+
+pub(crate) use arithmetic::{read_arguments, read_comparison};
+
+use crate::syntax::{
+    MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree, excerpt, is_name, is_word_char, key,
+};
+use crate::vocabulary::{CompileError, Vocabulary, VocabularyError};
+
+const KEYWORDS: [&str; 8] = [
+    "selector",
+    "sequence",
+    "reactive_selector",
+    "reactive_sequence",
+    "loop",
+    "non",
+    "until_fails",
+    "until_fails_limited",
+];
+
+const END_OF_TREE: &str =
+    "the end of the tree (several nodes need a `selector { }` or `sequence { }` around them)";
+
+fn is_meaning_char(c: char) -> bool {
+    !matches!(c, '"' | '\n' | '\r')
+}
+
+/// Reads a root node and any definitions around it.
+pub(crate) fn read_tree(text: &str, vocabulary: &Vocabulary) -> Result<Tree, ParseError> {
+    // Most trees define nothing, and are read in one pass.
+    let plain = read_lone_root(text, vocabulary);
+    if plain.is_ok() || Reader::new(text).defined_names().is_empty() {
+        return plain.map(|root| Tree::with_user_definitions(root, vocabulary));
+    }
+    let (root, vocabulary) = read_user_file(text, vocabulary, true)?;
+    let Some((start, root)) = root else {
+        let cause = "there is no tree, only definitions: add the node to run, such as the name of one of them";
+        return Err(ParseError::at(text, text.trim_end().len(), cause));
+    };
+    vocabulary
+        .check_limits(&root)
+        .map_err(|cause| ParseError::at(text, start, cause))?;
+    Ok(Tree::with_user_definitions(root, &vocabulary))
+}
+
+fn read_lone_root(text: &str, vocabulary: &Vocabulary) -> Result<Node, ParseError> {
+    let mut reader = Reader::new(text);
+    let start = reader.skip_blanks();
+    if reader.at_end() {
+        return Err(reader.error(0, "there is no tree: the text is empty"));
+    }
+    let root = reader.node(vocabulary, 1)?;
+    if !reader.at_end() {
+        return Err(reader.stray(END_OF_TREE));
+    }
+    vocabulary
+        .check_limits(&root)
+        .map_err(|cause| reader.error(start, cause))?;
+    Ok(root)
+}
+
+/// Adds a game's definitions, each of which may use those before it.
+pub(crate) fn read_definitions(text: &str, vocabulary: &mut Vocabulary) -> Result<(), ParseError> {
+    let mut reader = Reader::new(text.trim_start_matches('\u{feff}'));
+    while !reader.at_end() {
+        if !reader.at_definition() {
+            return Err(reader.expected("`define`"));
+        }
+        let (start, name) = reader.definition_name()?;
+        let subtree = reader.definition_body(name, vocabulary)?;
+        vocabulary
+            .define(subtree)
+            .map_err(|cause| reader.error(start, cause))?;
+    }
+    Ok(())
+}
+
+/// Reads a user's definitions, which may use each other in any order, and one root if it `takes_root`.
+/// Returns the root with its offset, and `base` with the definitions.
+pub(crate) fn read_user_file(
+    text: &str,
+    base: &Vocabulary,
+    takes_root: bool,
+) -> Result<(Option<(usize, Node)>, Vocabulary), ParseError> {
+    let known = base.with_placeholders(&Reader::new(text).defined_names());
+    let mut reader = Reader::new(text);
+    let (mut root, mut subtrees, mut starts) = (None, Vec::new(), HashMap::new());
+    while !reader.at_end() {
+        if reader.at_definition() {
+            let (start, name) = reader.definition_name()?;
+            let Some(name) = known.user_subtree(name).map(Subtree::name) else {
+                let name = name.to_owned();
+                return Err(reader.error(start, CompileError::Redefined { name }));
+            };
+            if starts.insert(name, start).is_some() {
+                return Err(reader.error(start, VocabularyError::Duplicate(name.to_owned())));
+            }
+            subtrees.push(reader.definition_body(name, &known)?);
+        } else if takes_root && root.is_none() && !reader.rest().starts_with('}') {
+            reader.nodes = 0;
+            root = Some((reader.offset, reader.node(&known, 1)?));
+        } else {
+            return Err(reader.stray(if takes_root { END_OF_TREE } else { "`define`" }));
+        }
+    }
+    let vocabulary = base
+        .with_user_subtrees(&subtrees)
+        .map_err(|(name, cause)| {
+            // A replaced definition can also break one that `base` holds and this text does not.
+            let start = starts.get(name.as_str()).or(starts.values().min());
+            reader.error(start.copied().unwrap_or(0), cause)
+        })?;
+    Ok((root, vocabulary))
+}
+
+/// A repeat count, in either format.
+pub(crate) fn parse_times(text: &str) -> Result<u32, String> {
+    text.trim().parse().map_err(|_| {
+        let (max, found) = (u32::MAX, excerpt(text));
+        format!("the count must be a whole number from 0 to {max}, not `{found}`")
+    })
+}
+
+/// An argument of a leaf, in either format.
+pub(crate) fn parse_argument(text: &str) -> Result<f64, String> {
+    let number = text.trim().parse().ok().filter(|n: &f64| n.is_finite());
+    number.ok_or_else(|| {
+        format!(
+            "an argument must be a finite number, not `{}`",
+            excerpt(text)
+        )
+    })
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    offset: usize,
+    nodes: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            offset: 0,
+            nodes: 0,
+        }
+    }
+
+    fn node(&mut self, vocabulary: &Vocabulary, depth: usize) -> Result<Node, ParseError> {
+        let start = self.skip_blanks();
+        self.nodes += 1;
+        if depth > MAX_DEPTH {
+            return Err(self.error(start, CompileError::TooDeep));
+        }
+        if self.nodes > MAX_NODES {
+            return Err(self.error(start, CompileError::TooLarge));
+        }
+        if self.at_comparison(vocabulary) {
+            return self.comparison(vocabulary);
+        }
+        if !self.rest().starts_with(char::is_alphabetic) {
+            return Err(self.expected("a leaf, a sub-tree or a keyword such as `sequence`"));
+        }
+        let word = self.word();
+        let is_keyword = |reader: &mut Self| reader.is_keyword(word, vocabulary);
+        // The kind of node, whose children are still to be read.
+        let kind = match key(word).as_str() {
+            "selector" => Node::Selector(Vec::new()),
+            "sequence" => Node::Sequence(Vec::new()),
+            // A game may have leaves of these two names.
+            "reactiveselector" if is_keyword(self) => Node::ReactiveSelector(Vec::new()),
+            "reactivesequence" if is_keyword(self) => Node::ReactiveSequence(Vec::new()),
+            "loop" => Node::Loop(
+                self.number("a count, as in `loop 3 { }`", parse_times)?,
+                Node::no_child(),
+            ),
+            "non" => Node::Non(Node::no_child()),
+            "untilfails" => Node::UntilFails(Node::no_child()),
+            "untilfailslimited" => Node::UntilFailsLimited(
+                self.number("a count, as in `until_fails_limited 3 { }`", parse_times)?,
+                Node::no_child(),
+            ),
+            "define" => {
+                let cause = "`define` cannot stand inside a node or another definition";
+                return Err(self.error(start, cause));
+            }
+            _ => return self.named(vocabulary, word, start),
+        };
+        Ok(kind.with_children(self.children(vocabulary, depth)?))
+    }
+
+    fn is_keyword(&mut self, word: &str, vocabulary: &Vocabulary) -> bool {
+        self.skip_blanks();
+        self.rest().starts_with('{') || !vocabulary.contains(word)
+    }
+
+    fn children(&mut self, vocabulary: &Vocabulary, depth: usize) -> Result<Vec<Node>, ParseError> {
+        let open = self.skip_blanks();
+        if !self.eat('{') {
+            return Err(self.expected("`{`"));
+        }
+        let mut children = Vec::new();
+        while !self.eat('}') {
+            if self.at_end() {
+                return Err(self.error(open, "this `{` is never closed"));
+            }
+            children.push(self.node(vocabulary, depth + 1)?);
+        }
+        Ok(children)
+    }
+
+    fn named(&mut self, known: &Vocabulary, name: &str, start: usize) -> Result<Node, ParseError> {
+        self.skip_blanks();
+        if self
+            .rest()
+            .starts_with(|c: char| c == '{' || c.is_numeric())
+        {
+            let after_count = self.rest().trim_start_matches(char::is_numeric);
+            if after_count.trim_start().starts_with('{') {
+                let (name, keywords) = (excerpt(name), KEYWORDS.join(", "));
+                let cause = format!("`{name}` cannot have children; these can: {keywords}");
+                return Err(self.error(start, cause));
+            }
+        }
+        let mut args = Vec::new();
+        if self.rest().starts_with('(') && !self.at_enclosed_comparison() && self.eat('(') {
+            while !self.eat(')') {
+                if !args.is_empty() && !self.eat(',') {
+                    return Err(self.expected("`,` or `)`"));
+                }
+                args.push(self.argument(known)?);
+            }
+        }
+        known
+            .node(name, args)
+            .map_err(|cause| self.error(start, cause))
+    }
+
+    fn number<T>(
+        &mut self,
+        wanted: &str,
+        parse: fn(&str) -> Result<T, String>,
+    ) -> Result<T, ParseError> {
+        let start = self.skip_blanks();
+        match self.take_while(|c| is_word_char(c) || matches!(c, '+' | '-' | '.')) {
+            "" => Err(self.expected(wanted)),
+            digits => parse(digits).map_err(|cause| self.error(start, cause)),
+        }
+    }
+
+    fn at_definition(&self) -> bool {
+        key(self.peek_word()) == "define"
+    }
+
+    /// The word after each `define` that is outside comments and meanings.
+    fn defined_names(mut self) -> Vec<&'a str> {
+        let mut names = Vec::new();
+        while !self.at_end() {
+            if self.eat('"') {
+                self.take_while(is_meaning_char);
+                self.offset += usize::from(self.rest().starts_with('"'));
+            } else if self.at_definition() {
+                self.word();
+                self.skip_blanks();
+                names.push(self.word());
+            } else if self.word().is_empty() {
+                self.offset += self.rest().chars().next().map_or(0, char::len_utf8);
+            }
+        }
+        names
+    }
+
+    /// Moves past `define Name`, and returns the name with its offset.
+    fn definition_name(&mut self) -> Result<(usize, &'a str), ParseError> {
+        self.word();
+        let start = self.skip_blanks();
+        match self.word() {
+            "" => Err(self.expected("the sub-tree's name")),
+            name if is_name(name) => Ok((start, name)),
+            name => Err(self.error(start, VocabularyError::InvalidName(excerpt(name)))),
+        }
+    }
+
+    fn definition_body(&mut self, name: &str, known: &Vocabulary) -> Result<Subtree, ParseError> {
+        let meaning = self.meaning()?;
+        self.nodes = 0;
+        Ok(Subtree::new(name, meaning, self.children(known, 0)?))
+    }
+
+    fn meaning(&mut self) -> Result<&'a str, ParseError> {
+        let open = self.skip_blanks();
+        if self.rest().starts_with('{') {
+            return Ok("");
+        }
+        if !self.eat('"') {
+            return Err(self.expected("`{`, or the sub-tree's meaning in double quotes"));
+        }
+        let meaning = self.take_while(is_meaning_char);
+        if !self.rest().starts_with('"') {
+            return Err(self.error(open, "this `\"` is not closed on its line"));
+        }
+        self.offset += 1;
+        Ok(meaning)
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.offset..]
+    }
+
+    fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        let length = rest.find(|c| !keep(c)).unwrap_or(rest.len());
+        self.offset += length;
+        &rest[..length]
+    }
+
+    /// Moves past white space and comments, and returns the new offset.
+    fn skip_blanks(&mut self) -> usize {
+        self.take_while(char::is_whitespace);
+        while self.rest().starts_with('#') {
+            self.take_while(|c| !matches!(c, '\n' | '\r'));
+            self.take_while(char::is_whitespace);
+        }
+        self.offset
+    }
+
+    fn at_end(&mut self) -> bool {
+        self.skip_blanks() == self.text.len()
+    }
+
+    fn eat(&mut self, symbol: char) -> bool {
+        self.skip_blanks();
+        let found = self.rest().starts_with(symbol);
+        if found {
+            self.offset += symbol.len_utf8();
+        }
+        found
+    }
+
+    fn word(&mut self) -> &'a str {
+        self.take_while(is_word_char)
+    }
+
+    fn peek_word(&self) -> &'a str {
+        Reader::new(self.rest()).word()
+    }
+
+    fn error(&self, offset: usize, cause: impl ToString) -> ParseError {
+        ParseError::at(self.text, offset, cause)
+    }
+
+    /// The error for something that stands outside every node and definition.
+    fn stray(&self, wanted: &str) -> ParseError {
+        if self.rest().starts_with('}') {
+            return self.error(self.offset, "this `}` closes nothing");
+        }
+        self.expected(wanted)
+    }
+
+    fn expected(&self, wanted: &str) -> ParseError {
+        let found = match (self.peek_word(), self.rest().chars().next()) {
+            (_, None) => "the end of the text".to_owned(),
+            ("", Some(symbol)) => format!("`{}`", excerpt(&symbol.to_string())),
+            (word, _) => format!("`{}`", excerpt(word)),
+        };
+        self.error(self.offset, format!("expected {wanted}, found {found}"))
+    }
+}
