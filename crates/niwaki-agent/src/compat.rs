@@ -8,9 +8,9 @@ use crate::agent::Agent;
 #[deprecated(note = "use `AgentSnapshot`")]
 pub use crate::agent::AgentSnapshot as Recollection;
 #[deprecated(note = "use `Inspection`")]
-pub use crate::focus::Inspection as Focus;
+pub use crate::leaves::Inspection as Focus;
 #[deprecated(note = "use `NavigationView`")]
-pub use crate::navigation::NavigationView as Chart;
+pub use crate::navigation::view::NavigationView as Chart;
 
 impl Agent {
     /// The earlier name of [`Agent::snapshot`].

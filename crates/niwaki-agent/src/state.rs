@@ -1,62 +1,35 @@
 //! All that an agent remembers, as one value.
 //!
-//! Parties split by cloning it, join when it is equal, and repetition is found by comparing it, so
-//! whatever can change a decision belongs here. That includes the clock, for leaves that read it.
+//! A lockstep group splits by cloning the state and merges when two states are equal, and a
+//! repeating episode is detected by comparing states. So everything that can change a decision
+//! belongs in [`State`], including the clock for the leaves that read it.
 
-use niwaki_platformer::Observation;
-
-use crate::leaf::Upkeep;
-use crate::movement::Movement;
-use crate::navigation::{Foresight, Navigator};
-use crate::traps::Traps;
-
-/// Ticks in one column after which the player counts as stuck.
-const STUCK_AFTER: u8 = 40;
+use crate::navigation::navigator::Navigator;
+use crate::navigation::pathfinding::Pathfinder;
+use crate::navigation::prediction::Predictor;
+use crate::senses::Blackboard;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     pub board: Blackboard,
-    /// What the tree's leaves need; settled in an episode's first tick.
-    pub upkeep: Option<Upkeep>,
+    /// What the tree's leaves need. It is set in an episode's first tick.
+    pub perception: Option<Perception>,
     pub navigator: Navigator,
-    pub foresight: Option<Box<Foresight>>,
+    pub predictor: Option<Box<Predictor>>,
 }
 
-/// What a player without a map remembers.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Blackboard {
-    pub stuck: StuckDetector,
-    pub movement: Movement,
-    pub traps: Traps,
+/// How much the agent updates from each observation. Each level includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Perception {
+    Blackboard,
+    Map,
+    Tracks,
 }
 
-impl Blackboard {
-    #[inline]
-    pub fn observe(&mut self, seen: &Observation<'_>) {
-        self.stuck.update(seen.cell().0);
-        self.movement.update(seen.position());
-    }
-}
-
-/// Follows the benchmark's "cells passed", which is the player's column of one tick ago.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct StuckDetector {
-    /// The columns of the last two observations, the latest first.
-    columns: Option<[i32; 2]>,
-    ticks_unchanged: u8,
-}
-
-impl StuckDetector {
-    pub fn is_stuck(&self) -> bool {
-        self.ticks_unchanged == STUCK_AFTER
-    }
-
-    #[inline]
-    fn update(&mut self, column: i32) {
-        self.ticks_unchanged = match self.columns {
-            Some([last, before]) if last == before => (self.ticks_unchanged + 1).min(STUCK_AFTER),
-            _ => 0,
-        };
-        self.columns = Some([column, self.columns.map_or(column, |[last, _]| last)]);
-    }
+/// Caches and buffers. They save work and change no decision.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Caches {
+    pub finder: Pathfinder,
+    /// An empty predictor that reuses the last episode's allocations.
+    pub spare_predictor: Option<Box<Predictor>>,
 }

@@ -1,30 +1,22 @@
-//! The planning controller: a remembered map, a graph over it, A*, and a follower.
+//! Navigation for the planning, extended and predictive controllers.
 //!
 //! Everything here is worked out from observations and the keys that the tree pressed. Paths take no
-//! account of enemies: when to deal with them is left to the tree.
+//! account of enemies: when to deal with them is left to the tree. Each folder uses only those
+//! listed before it:
+//!
+//! 1. [`graph`] remembers the terrain, and finds the links between places to stand.
+//! 2. [`steering`] finds the keys that take one link.
+//! 3. [`pathfinding`] finds a path of links to a target.
+//! 4. [`navigator`] holds the map and the path during an episode, and follows the path.
+//! 5. [`prediction`] forecasts enemies, and chooses short moves and detours.
+//!
+//! [`view`] shows the result to other crates.
 
-mod arcs;
-mod astar;
-mod failures;
-mod follower;
-mod foresight;
-mod graph;
-mod link_cache;
-mod links;
-mod manoeuvres;
-mod map;
-mod navigator;
-mod pathfinder;
-mod rollout;
-mod stunts;
-mod targets;
+pub(crate) mod graph;
+pub(crate) mod navigator;
+pub(crate) mod pathfinding;
+pub(crate) mod prediction;
+pub(crate) mod steering;
 #[cfg(test)]
 mod tests;
-mod view;
-
-pub(crate) use foresight::{Foresight, Pilot, Prize};
-pub use graph::{Link, LinkKind, Node};
-pub(crate) use navigator::Navigator;
-pub(crate) use pathfinder::Pathfinder;
-pub(crate) use targets::Target;
-pub use view::NavigationView;
+pub(crate) mod view;

@@ -1,15 +1,12 @@
-//! The search and the stored links against plain versions of themselves.
+//! Checks A*, the link cache and the map against simple reference versions.
 
+use ::pathfinding::prelude::dijkstra;
 use niwaki_platformer::{Keys, Level, LevelSpec, LevelType, Observation, Rules, World};
-use pathfinding::prelude::dijkstra;
 
-use super::astar::{AStar, Goal};
-use super::graph::Node;
-use super::map::Map;
-use super::navigator::Navigator;
-use super::pathfinder::Pathfinder;
-use super::targets::Target;
-use super::view::NavigationView;
+use crate::navigation::graph::{Map, Node};
+use crate::navigation::navigator::Navigator;
+use crate::navigation::pathfinding::{AStar, Goal, Pathfinder, Target};
+use crate::navigation::view::NavigationView;
 
 /// Lets `check` see the navigator in every 40th tick of a few episodes.
 fn while_playing(mut check: impl FnMut(&Navigator, &mut Pathfinder, &Observation<'_>)) {
@@ -35,7 +32,7 @@ fn while_playing(mut check: impl FnMut(&Navigator, &mut Pathfinder, &Observation
                 navigator.request(&mut finder, Target::RightMost, &seen);
             }
             let keys = navigator.follow(&mut finder, &seen).unwrap_or(Keys::RIGHT);
-            navigator.expect(keys);
+            navigator.predict_motion(keys);
             world.step(keys);
         }
     }
@@ -70,7 +67,7 @@ impl Goal for Exactly {
 fn a_star_finds_paths_as_cheap_as_dijkstra() {
     let (mut reached, mut unreachable) = (0, 0);
     while_playing(|navigator, finder, seen| {
-        let Some(start) = navigator.next_footing(seen) else {
+        let Some(start) = navigator.start_node(seen) else {
             return;
         };
         let (mut astar, mut path) = (AStar::default(), Vec::new());
@@ -79,8 +76,8 @@ fn a_star_finds_paths_as_cheap_as_dijkstra() {
             .step_by(3)
             .flat_map(|offset| navigation.nodes(start.column + offset))
         {
-            let (map, failures) = (&navigator.map, &navigator.failures);
-            let end = astar.run(map, failures, start, &Exactly(goal), &mut finder.links);
+            let (map, learned) = (&navigator.map, &navigator.learned);
+            let end = astar.run(map, learned, start, &Exactly(goal), &mut finder.links);
             let cost = (end == goal).then(|| {
                 astar.trace(goal, &mut path);
                 path.windows(2)

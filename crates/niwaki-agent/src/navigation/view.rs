@@ -1,12 +1,10 @@
-//! A read-only view of what the navigator knows, for people to look at.
+//! A read-only view of the navigator, for replays and the `graph` command.
 
 use niwaki_platformer::ObservedColumn;
 
-use super::graph::{Link, Node};
-use super::links::{find_leaps, is_take_off};
-use super::map::rows;
-use super::navigator::Navigator;
-use crate::side::{LEFT, RIGHT};
+use crate::navigation::graph::{Link, Node, find_leaps, is_take_off, rows};
+use crate::navigation::navigator::Navigator;
+use crate::senses::{LEFT, RIGHT};
 
 /// The remembered map, the graph over it, and the current path.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +23,7 @@ impl<'a> NavigationView<'a> {
 
     /// The links from a node, without those that have been dropped.
     pub fn links(self, from: Node) -> Vec<Link> {
-        let Navigator { map, failures, .. } = self.0;
+        let Navigator { map, learned, .. } = self.0;
         let mut links = Vec::new();
         for side in [LEFT, RIGHT].into_iter().filter(|_| map.has(from)) {
             if map.has(from.beside(side)) {
@@ -34,13 +32,13 @@ impl<'a> NavigationView<'a> {
             if is_take_off(map, from, side) {
                 find_leaps(map, from, side, |link| {
                     let is_known = |known: &Link| (known.to, known.kind) == (link.to, link.kind);
-                    if !failures.is_dropped(from, link.to) && !links.iter().any(is_known) {
+                    if !learned.is_dropped(from, link.to) && !links.iter().any(is_known) {
                         links.push(link);
                     }
                 });
             }
         }
-        links.extend(failures.stunts_from(map, from));
+        links.extend(learned.macro_links_from(map, from));
         links
     }
 

@@ -1,0 +1,160 @@
+//! Keeps a path to the right, and searches for macro moves where the graph ends at a wall.
+
+use std::sync::Arc;
+
+use niwaki_platformer::SIGHT;
+
+use super::{LocalPlanner, Predictor};
+use crate::navigation::graph::Node;
+use crate::navigation::navigator::Navigator;
+use crate::navigation::pathfinding::{Frontier, Goal, SearchGraph, Target};
+
+/// A path that ends this far short of the last known floor has met a wall.
+const SHORT: i32 = 4;
+/// From this near, the player sees enough of the far side.
+const NEAR: i32 = 4;
+
+/// The column past which the graph has no path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Wall {
+    pub column: i32,
+    /// Whether the player has been near it.
+    is_seen: bool,
+    /// The tick in which the player's movement was searched.
+    searched: Option<u32>,
+    small_passes: Option<bool>,
+}
+
+impl Navigator {
+    /// Whether ground in sight ahead is too high for one jump, so that blocks may be the only way up.
+    pub fn is_high_ground_ahead(&self, (column, row): (i32, i32)) -> bool {
+        let too_high = (1 << (row - 3).clamp(1, 16)) - 2;
+        (column..=column + SIGHT).any(|column| u32::from(self.map.ground(column)) & too_high != 0)
+    }
+}
+
+impl LocalPlanner<'_> {
+    /// Keeps a path to the rightmost known place.
+    pub fn keep_right(&mut self) {
+        let navigator = &mut *self.navigator;
+        let is_kept = navigator
+            .route
+            .is_some_and(|route| route.target == Target::RightMost);
+        let is_set = is_kept || navigator.request(self.finder, Target::RightMost, self.seen);
+        if !is_set {
+            navigator.drop_route();
+        }
+        let Some(here) = navigator
+            .start_node(self.seen)
+            .filter(|_| self.seen.on_ground())
+        else {
+            return;
+        };
+        let end = navigator
+            .path
+            .last()
+            .filter(|_| is_set)
+            .map_or(here, |link| link.to);
+        let known = navigator
+            .route
+            .filter(|_| is_set)
+            .map_or(i32::MAX, |route| route.planned_on - 1);
+        let is_short = || {
+            let frontier = Frontier::new(Target::RightMost, &navigator.map, here);
+            frontier.columns().0.min(known) - end.column >= SHORT
+        };
+        let wall = &mut self.predictor.wall;
+        if wall.is_none_or(|wall| wall.column != end.column) {
+            let column = end.column;
+            *wall = (!is_set || is_short()).then_some(Wall {
+                column,
+                is_seen: false,
+                searched: None,
+                small_passes: None,
+            });
+        }
+        if let Some(wall) = wall {
+            wall.is_seen |= wall.column - here.column <= NEAR;
+        }
+    }
+
+    /// Searches the player's movement for a way past the wall, and starts on it.
+    pub fn seek_way_past_wall(&mut self) -> bool {
+        let wall = self.predictor.wall.as_mut();
+        let wall = wall.filter(|wall| wall.is_seen && wall.searched.is_none());
+        let start = self.navigator.start_node(self.seen);
+        let (Some(wall), Some(start), true) = (wall, start, self.seen.on_ground()) else {
+            return false;
+        };
+        let column = wall.column;
+        wall.searched = Some(self.predictor.ticks);
+        // A macro move can fail, so a wall gets as many attempts as a destination.
+        let (detours, place) = (&mut self.predictor.detours, Node::new(column, -1));
+        detours.count(place, 1);
+        if detours.is_given_up(place) || !self.can_pass(start, column) {
+            return false;
+        }
+        self.navigator
+            .learned
+            .macro_moves
+            .extend(&self.finder.macro_search.found);
+        self.predictor.wall = None;
+        self.navigator.mark_route_stale();
+        self.navigator.drop_script();
+        self.navigator
+            .plan(self.finder, Target::RightMost, start, self.seen)
+    }
+
+    /// Whether a wall stops the player that would not stop a small one.
+    pub fn would_small_pass(&mut self) -> bool {
+        let Some(wall) = self
+            .predictor
+            .wall
+            .filter(|wall| wall.is_seen && self.navigator.map.tall)
+        else {
+            return false;
+        };
+        // The search for the player as it is comes first, and has a tick of its own.
+        let is_due = wall.small_passes.is_none()
+            && wall
+                .searched
+                .is_some_and(|tick| tick < self.predictor.ticks);
+        let Some(start) = self.navigator.start_node(self.seen).filter(|_| is_due) else {
+            return wall.small_passes == Some(true);
+        };
+        let (learned, mut passes) = (std::mem::take(&mut self.navigator.learned), false);
+        for tall in [false, true] {
+            Arc::make_mut(&mut self.navigator.map).tall = tall;
+            self.finder.forget_map();
+            passes = passes || !tall && self.can_pass(start, wall.column);
+        }
+        self.navigator.learned = learned;
+        self.predictor.wall = Some(Wall {
+            small_passes: Some(passes),
+            ..wall
+        });
+        passes
+    }
+
+    fn can_pass(&mut self, start: Node, wall: i32) -> bool {
+        let graph = &mut SearchGraph {
+            map: &self.navigator.map,
+            learned: &self.navigator.learned,
+            links: &mut self.finder.links,
+        };
+        self.finder
+            .macro_search
+            .run(graph, start, wall, self.finder.uses_cache)
+    }
+}
+
+impl Predictor {
+    pub fn wall_column(&self) -> Option<i32> {
+        Some(self.wall?.column)
+    }
+
+    /// Whether the player has come to where the graph leads no further.
+    pub fn is_blocked(&self) -> bool {
+        self.wall.is_some_and(|wall| wall.is_seen)
+    }
+}
