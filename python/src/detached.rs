@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use niwaki_lab::{Error, Progress, finish_early, stoppable};
+use niwaki_lab::{Error, Progress, stoppable};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 
@@ -40,8 +40,14 @@ impl Watch {
         self.raised.get().is_some()
     }
 
-    /// Calls the progress function with `niwaki.results.CLASS(*fields)`.
-    pub fn tell(&self, class: &str, fields: impl for<'py> PyCallArgs<'py>) -> ControlFlow<()> {
+    /// Calls the progress function with `niwaki.results.CLASS(*fields)`, and `finish_early` if that
+    /// answers "stop".
+    pub fn tell(
+        &self,
+        class: &str,
+        fields: impl for<'py> PyCallArgs<'py>,
+        finish_early: impl FnOnce(),
+    ) -> ControlFlow<()> {
         if let Some(progress) = &self.progress {
             self.call(|py| {
                 let answer = progress.call1(py, (result(py, class, fields)?,))?;
@@ -71,6 +77,7 @@ impl Watch {
                 now.best,
                 now.steps,
             ),
+            || now.finish_early(),
         )
     }
 }

@@ -248,7 +248,7 @@ impl Episodes {
 
     /// An episode's screen: its height, its width and its pixels.
     fn draw<'py>(&self, py: Python<'py>, index: usize) -> PyResult<(usize, usize, Bytes<'py>)> {
-        let picture = niwaki::draw(&self.get(index)?.world);
+        let picture = niwaki::platformer::art::draw(&self.get(index)?.world);
         let pixels = PyByteArray::new(py, &picture.rgb());
         Ok((picture.height(), picture.width(), pixels))
     }

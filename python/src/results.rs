@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use niwaki_bt::Vocabulary;
-use niwaki_lab::{Experiment, Improvement, Pruned, Rung, Score, Summary};
+use niwaki_lab::search::HallOfFameEntry;
+use niwaki_lab::{Experiment, Improvement, Pruned, Score, Summary};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
@@ -119,23 +120,23 @@ pub fn summary<'py>(
     let replayed = summary.replayed.as_ref();
     more.set_item("training_error", replayed.and_then(Score::standard_error))?;
     more.set_item("deterministic", replayed.is_none())?;
-    let rung = |rung: &Rung| {
+    let entry = |entry: &HallOfFameEntry| {
         result(
             py,
             "Rung",
             (
-                rung.size,
-                rung.score,
-                Tree::parse_with(&rung.tree, vocabulary)?,
+                entry.size,
+                entry.score,
+                Tree::parse_with(&entry.tree, vocabulary)?,
             ),
         )
     };
     more.set_item(
         "ladder",
         summary
-            .ladder
+            .hall_of_fame
             .iter()
-            .map(rung)
+            .map(entry)
             .collect::<PyResult<Vec<_>>>()?,
     )?;
     more.set_item("steps", summary.steps)?;

@@ -39,6 +39,7 @@ fn study(
             watch.tell(
                 "StudyProgress",
                 (spent, now.total, now.finished, now.runs, run),
+                || now.finish_run_early(),
             )
         })
         .map(drop)

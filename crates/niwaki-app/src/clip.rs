@@ -90,7 +90,7 @@ pub fn watch(
     clip: &Clip,
 ) -> Result<String> {
     let (is_gif, vocabulary) = (clip.check()?, evaluator.vocabulary().clone());
-    let cases = evaluator.cases();
+    let cases = evaluator.description().cases;
     ensure!(episode.case < cases, "--case must be below {cases}");
     let tree = &tree.opened(&vocabulary).completed(&vocabulary);
     let leaves = tree.vocabulary(&vocabulary);

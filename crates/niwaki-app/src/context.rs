@@ -92,6 +92,7 @@ impl Context<'_> {
         let declared = [
             Inputs::declared(),
             Settings::declared(),
+            niwaki_lab::search::added_settings(),
             self.own.settings(),
         ];
         flags::given(self.matches, &declared.concat())

@@ -1,31 +1,93 @@
 //! Evolves behaviour trees for any game, with any search.
 //!
 //! A [`Game`] gives leaves, a grammar and episodes; a [`Simulation`] is the short way to write one.
-//! An [`Experiment`] joins it with settings, and evolves or resumes a run. A [`Search`] decides what
-//! a run plays.
+//! An [`Experiment`] joins it with settings, and evolves or resumes a run. This one learns to walk
+//! to a goal that lies on either side:
 //!
-//! One level down, implement [`Task`], wrap it in a [`LocalEvaluator`], and call [`evolve`] with
-//! [`Settings`] and a [`Grammar`]. To drive the generations yourself, with no files, step a [`Run`].
-//! [`SavedRun`] reads a run. [`score`], [`explain`] and [`prune`] work on one tree.
+//! ```
+//! use std::ops::ControlFlow::Continue;
+//! use std::sync::Arc;
+//!
+//! use niwaki_lab::{Experiment, Layers, Registry, Simulated, Simulation};
+//!
+//! struct Walk {
+//!     gap: i64,
+//!     steps: u32,
+//! }
+//!
+//! impl Simulation for Walk {
+//!     const NAME: &str = "walk";
+//!
+//!     fn register(leaves: &mut Registry<Self>) {
+//!         leaves.condition("GoalIsRight", "the goal is to the right", |walk| walk.gap > 0);
+//!         leaves.action("Left", "steps left", |walk| walk.gap += 1);
+//!         leaves.action("Right", "steps right", |walk| walk.gap -= 1);
+//!     }
+//!
+//!     fn start(seed: i64) -> Self {
+//!         Self { gap: seed % 11 - 5, steps: 0 }
+//!     }
+//!
+//!     fn step(&mut self) {
+//!         self.steps += 1;
+//!     }
+//!
+//!     fn is_over(&self) -> bool {
+//!         self.gap == 0 || self.steps == 10
+//!     }
+//!
+//!     fn score(&self) -> f64 {
+//!         -self.gap.abs() as f64
+//!     }
+//! }
+//!
+//! let game = Arc::new(Simulated::<Walk>::new()?);
+//! let settings = Layers::parse("search = 'memetic'\nevaluations = 5000")?;
+//! let experiment = Experiment::new(settings, &|_| Ok(game.clone()))?;
+//! let directory = tempfile::tempdir()?;
+//! let summary = experiment.evolve(directory.path(), |_| Continue(()))?;
+//! println!("{}", summary.pruned);
+//! assert_eq!(summary.pruned_test.mean(), 0.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! To write a search, see [`search`]. To drive the generations yourself, with no files, step a
+//! [`Run`]. [`SavedRun`] reads a run. [`score`], [`explain`] and [`prune`] work on one tree.
+//!
+//! # Layout
+//!
+//! Each folder uses only those above it.
+//!
+//! | folder | job |
+//! |---|---|
+//! | `support` | errors, files, statistics and threads |
+//! | `settings` | how settings are declared, merged and checked |
+//! | `game` | what a game must offer, and the loop that plays an episode |
+//! | `play` | the built-in evaluators, and the episode cache |
+//! | `tools` | editing, explaining and simplifying one tree |
+//! | [`search`] | the interface of a search, racing, and the built-in searches |
+//! | `store` | a run on disk |
+//! | `run` | a search on a game, within limits |
+//! | `study` | many runs, compared |
+//! | `compat` | deprecated items of earlier releases |
 
 mod compat;
 mod game;
 mod play;
 mod run;
-mod search;
+pub mod search;
 mod settings;
 mod store;
 mod study;
 mod support;
 mod tools;
 
-#[allow(unused_imports)]
 pub use compat::*;
 pub use game::*;
 pub use niwaki_ge::{Codon, DepthError, Grammar, GrammarError};
 pub use play::*;
 pub use run::*;
-pub use search::*;
+pub use search::{Individual, Progress, Tradeoff, register_search};
 pub use settings::*;
 pub use store::*;
 pub use study::*;

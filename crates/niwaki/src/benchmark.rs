@@ -4,15 +4,17 @@ use std::ops::{Range, RangeInclusive};
 
 use niwaki_agent::vocabulary;
 use niwaki_bt::{Runner, Vocabulary};
-use niwaki_lab::{Detail, Determinism, Episode, Outcome, Playthrough, Task, TaskError, Trace};
+use niwaki_lab::{
+    Description, Detail, Determinism, Episode, Outcome, Playthrough, Task, TaskError, Trace,
+};
 use niwaki_platformer::{Level, LevelError, LevelSpec, LevelType, Rules};
 
 use crate::playthrough::{Attempt, TALLIES, outcome};
-use crate::{Console, Shortcuts};
+use crate::{EpisodeWorker, Shortcuts};
 
 const LEVEL_TYPES: [LevelType; 2] = [LevelType::Overground, LevelType::Underground];
 /// The papers' parents and offspring together.
-const PARTY_SIZE: usize = 1000;
+const LOCKSTEP_SIZE: usize = 1000;
 
 /// Which levels make up the mapset of a seed, and on what terms they are played.
 /// The default is the papers'.
@@ -181,30 +183,17 @@ impl Default for Benchmark {
     }
 }
 
-impl Task for Benchmark {
-    type Worker = Console;
-
-    fn vocabulary(&self) -> &Vocabulary {
-        vocabulary()
-    }
-
-    fn cases(&self) -> usize {
+impl Benchmark {
+    /// How many levels a training seed has.
+    pub fn cases(&self) -> usize {
         match self.own_levels.len() {
             0 => self.mapset.difficulties.clone().count() * LEVEL_TYPES.len(),
             own => own,
         }
     }
 
-    fn representative(&self, episode: Episode) -> Episode {
-        let seed = if self.own_levels.is_empty() {
-            episode.seed
-        } else {
-            0
-        };
-        Episode { seed, ..episode }
-    }
-
-    fn test_cases(&self) -> Range<usize> {
+    /// The cases of a test seed.
+    pub fn test_cases(&self) -> Range<usize> {
         let count = match self.own_levels.len() {
             0 => self.test_difficulties.clone().count() * LEVEL_TYPES.len(),
             own => own,
@@ -218,23 +207,50 @@ impl Task for Benchmark {
         };
         first..first + count
     }
+}
 
-    fn metrics(&self) -> Vec<String> {
-        Benchmark::METRICS.map(String::from).into()
+impl Task for Benchmark {
+    type Worker = EpisodeWorker;
+
+    fn vocabulary(&self) -> &Vocabulary {
+        vocabulary()
+    }
+
+    fn description(&self) -> Description {
+        let mut description = Description::new(self.cases(), &Benchmark::METRICS);
+        description.test_cases = self.test_cases();
+        if self.own_levels.is_empty() {
+            description.seeds = i32::MIN.into()..=i32::MAX.into();
+        }
+        let leaves = 0..vocabulary().leaves().len();
+        description.pure_leaves = leaves.filter(|&it| niwaki_agent::only_looks(it)).collect();
+        description.revision = 1;
+        description
+    }
+
+    niwaki_lab::answer_released_methods!();
+
+    fn representative(&self, episode: Episode) -> Episode {
+        let seed = if self.own_levels.is_empty() {
+            episode.seed
+        } else {
+            0
+        };
+        Episode { seed, ..episode }
     }
 
     fn play(
         &self,
-        console: &mut Console,
+        worker: &mut EpisodeWorker,
         episode: Episode,
         runner: &mut Runner,
     ) -> Result<Outcome, TaskError> {
-        Ok(self.play_together(console, episode, std::slice::from_mut(runner))?[0])
+        Ok(self.play_together(worker, episode, std::slice::from_mut(runner))?[0])
     }
 
     fn trace(
         &self,
-        _: &mut Console,
+        _: &mut EpisodeWorker,
         episode: Episode,
         runner: &mut Runner,
         detail: &Detail,
@@ -244,28 +260,13 @@ impl Task for Benchmark {
         Ok(trace)
     }
 
-    fn seeds(&self) -> RangeInclusive<i64> {
-        match self.own_levels.is_empty() {
-            true => i32::MIN.into()..=i32::MAX.into(),
-            false => i64::MIN..=i64::MAX,
-        }
-    }
-
-    fn only_looks(&self, leaf: usize) -> bool {
-        niwaki_agent::only_looks(leaf)
-    }
-
-    fn revision(&self) -> u32 {
-        1
-    }
-
     fn determinism(&self) -> Determinism {
         Determinism::Certain
     }
 
     fn party_size(&self) -> usize {
         if self.shortcuts.parties {
-            PARTY_SIZE
+            LOCKSTEP_SIZE
         } else {
             1
         }
@@ -273,12 +274,12 @@ impl Task for Benchmark {
 
     fn play_together(
         &self,
-        console: &mut Console,
+        worker: &mut EpisodeWorker,
         episode: Episode,
         runners: &mut [Runner],
     ) -> Result<Vec<Outcome>, TaskError> {
         let level = self.level(episode)?;
-        let ends = console.play(runners, &level, self.mapset.rules, self.shortcuts);
+        let ends = worker.play(runners, &level, self.mapset.rules, self.shortcuts);
         let bonus = if episode.case < self.cases() {
             self.win_bonus
         } else {

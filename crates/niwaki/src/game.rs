@@ -1,13 +1,11 @@
-//! The platformer as a [`Game`], and whole runs on it.
+//! The platformer as a [`Game`].
 
-use std::ops::ControlFlow;
-use std::path::Path;
 use std::sync::Arc;
 
 use niwaki_bt::Vocabulary;
 use niwaki_lab::{
-    Error, Evaluator, Experiment, Game, Inputs, Layers, LocalEvaluator, Progress, Score, Setting,
-    Settings, SettingsError, Summary, find_preset,
+    Error, Evaluator, Game, Inputs, Layers, LocalEvaluator, Score, Setting, SettingsError,
+    find_preset,
 };
 use serde_json::{Map, Value, json};
 use toml::Table;
@@ -110,38 +108,4 @@ impl Game for Platformer {
 /// The text of the settings file that a preset stands for: `papers`, which is the defaults, or `best`.
 pub fn preset(name: &str) -> Result<&'static str, String> {
     find_preset(&Platformer, name).map_err(|fault| fault.to_string())
-}
-
-/// Evolves a player, and writes the run to `directory`; see [`Experiment::evolve`].
-pub fn evolve(
-    settings: &Settings,
-    setup: &Setup,
-    directory: &Path,
-    report: impl FnMut(Progress) -> ControlFlow<()>,
-) -> Result<Summary, Error> {
-    let own = setup.own_settings();
-    let own = own.map_err(|fault| Error::Input(fault.to_string()))?;
-    let mut experiment = Experiment::new(Layers::of(own), &Platformer::load)?;
-    let inputs = &mut experiment.inputs;
-    (inputs.threads, inputs.shortcuts) = (setup.threads, setup.shortcuts);
-    (inputs.grammar, inputs.start_from) = (setup.grammar.clone(), setup.start_from.clone());
-    experiment.settings = settings.clone();
-    experiment.evolve(directory, report)
-}
-
-/// Goes on with a run that [`evolve`] began; see [`Experiment::resume`].
-pub fn resume(
-    directory: &Path,
-    evaluations: Option<u64>,
-    threads: usize,
-    report: impl FnMut(Progress) -> ControlFlow<()>,
-) -> Result<Summary, Error> {
-    let game = Arc::new(Platformer);
-    Experiment::resume(
-        game,
-        directory,
-        &niwaki_lab::budget(evaluations),
-        threads,
-        report,
-    )
 }

@@ -59,7 +59,7 @@ impl LevelFile {
                     .lines()
                     .nth(fault.line - 1)
                     .unwrap_or_default();
-                let cause = niwaki_bt::with_look_alike(&fault.message, &line.replace('#', ""));
+                let cause = niwaki_bt::with_confusable_hint(&fault.message, &line.replace('#', ""));
                 Err(Error::Input(format!(
                     "{name}:{}:{}: {cause}",
                     fault.line, fault.column

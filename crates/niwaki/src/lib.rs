@@ -7,7 +7,8 @@
 mod benchmark;
 #[doc(hidden)]
 pub mod cli;
-mod console;
+mod compat;
+mod episode_worker;
 mod explain;
 mod game;
 mod level_file;
@@ -19,9 +20,10 @@ mod study;
 mod watch;
 
 pub use benchmark::{Benchmark, Mapset};
-pub use console::{Console, Shortcuts};
+pub use compat::*;
+pub use episode_worker::{EpisodeWorker, Shortcuts};
 pub use explain::{BlockReport, Control, Explanation, explain};
-pub use game::{Platformer, evolve, preset, resume};
+pub use game::{Platformer, preset};
 pub use level_file::LevelFile;
 pub use losses::{Loss, Turn, losses};
 pub use niwaki_agent as agent;

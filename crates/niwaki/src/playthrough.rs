@@ -1,6 +1,6 @@
 //! One level, played by one tree with no shortcut, so that observers can look on.
 
-use niwaki_agent::{Agent, Focus};
+use niwaki_agent::{Agent, Inspection};
 use niwaki_bt::{Call, Program, Runner, Status};
 use niwaki_lab::{Observer, Outcome, Playthrough, TaskError, play_through};
 use niwaki_platformer::{self as game, Cause, Keys, Level, Rules, Summary, World};
@@ -15,7 +15,7 @@ pub(crate) struct Attempt {
     /// What the tree chose last.
     pub keys: Keys,
     /// What each leaf of the last tick looked at, once an observer has made this a list.
-    pub foci: Option<Vec<Focus>>,
+    pub inspections: Option<Vec<Inspection>>,
     /// Whether the last step shrank or killed the player.
     pub is_hurt: bool,
     damage: u32,
@@ -40,7 +40,7 @@ impl Attempt {
             world: World::new(level, rules),
             agent: Agent::default(),
             keys: Keys::NONE,
-            foci: None,
+            inspections: None,
             is_hurt: false,
             damage: 0,
         }
@@ -58,14 +58,17 @@ impl Playthrough for Attempt {
         mut visit: impl FnMut(Call<'_>, Status),
     ) -> Result<(), TaskError> {
         let seen = &self.world.observe();
-        self.keys = match self.foci.as_mut() {
+        self.keys = match self.inspections.as_mut() {
             None => self
                 .agent
                 .act_traced(runner, seen, |call, status, _| visit(call, status)),
-            Some(foci) => self.agent.act_focused(runner, seen, |call, status, focus| {
-                foci.push(focus);
-                visit(call, status);
-            }),
+            Some(inspections) => {
+                self.agent
+                    .act_inspected(runner, seen, |call, status, inspection| {
+                        inspections.push(inspection);
+                        visit(call, status);
+                    })
+            }
         };
         Ok(())
     }

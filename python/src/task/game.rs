@@ -5,8 +5,8 @@ use std::sync::Arc;
 use niwaki::Platformer;
 use niwaki_bt::Vocabulary;
 use niwaki_lab::{
-    Detail, Determinism, Episode, Error, Evaluator, Game, Inputs, Outcome, Played, Player, Recall,
-    Rollout, SettingsError, Trace, play_each,
+    Description, Detail, Determinism, Episode, Error, Evaluator, Game, Inputs, Outcome, Played,
+    Player, Recall, Rollout, SettingsError, Trace, play_each,
 };
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -161,12 +161,8 @@ impl Evaluator for Workers {
         &self.vocabulary
     }
 
-    fn cases(&self) -> usize {
-        self.cases
-    }
-
-    fn metrics(&self) -> Vec<String> {
-        METRICS.map(str::to_owned).into()
+    fn description(&self) -> Description {
+        Description::new(self.cases, &METRICS)
     }
 
     fn play(

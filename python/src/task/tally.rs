@@ -56,6 +56,6 @@ impl Tally {
     /// The packed `Played` of the tree that played it.
     pub fn pack(&self, Mind { runner, .. }: Mind) -> PyResult<Vec<u8>> {
         let outcome = self.outcome().with_active_blocks(runner.active_blocks());
-        postcard::to_stdvec(&(outcome, runner.into_trail())).map_err(raise)
+        postcard::to_stdvec(&(outcome, runner.into_branch_trace())).map_err(raise)
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let seeds = Seeds::or(&args.seeds, test_set, evaluator);
 
     let bar = (seeds.len() > BATCH).then(|| output::progress_bar(seeds.len() as u64));
-    let metrics = evaluator.metrics();
+    let metrics = evaluator.description().metrics;
     let (mut scores, mut totals, mut sum) = (Vec::new(), vec![0.0; metrics.len()], 0.0);
     for batch in seeds.chunks(BATCH) {
         let score = niwaki_lab::score(evaluator, &tree, batch.iter().copied())?;
@@ -49,7 +49,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         statistics::standard_error(&scores),
     );
     let [seed, episode] = experiment.game.units();
-    let (episodes, count) = (format!("{episode}s"), seeds.len() * evaluator.cases());
+    let (episodes, count) = (
+        format!("{episode}s"),
+        seeds.len() * evaluator.description().cases,
+    );
     let totals = metrics.iter().zip(totals.into_iter().map(output::count));
     if args.json {
         let mut result = json!({

@@ -4,13 +4,14 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use niwaki_lab::{Ending, Error, Experiment, Progress, Rung, SavedRun, Score, Summary};
+use niwaki_lab::search::HallOfFameEntry;
+use niwaki_lab::{Ending, Error, Experiment, Progress, SavedRun, Score, Summary};
 use serde_json::json;
 
 use crate::output::{self, number};
 use crate::{Context, interrupt};
 
-/// How much of a tree the ladder shows.
+/// How much of a tree the hall of fame shows.
 const RUNG_WIDTH: usize = 84;
 
 #[derive(clap::Args)]
@@ -91,7 +92,7 @@ fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
             "evaluations": summary.evaluations,
             "steps": summary.steps,
             "ending": summary.ending,
-            "ladder": summary.ladder,
+            "ladder": summary.hall_of_fame,
             "directory": directory.to_string_lossy(),
         }));
     }
@@ -121,29 +122,29 @@ fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
     ];
     facts.retain(|&(name, _)| match name {
         "steps" => summary.steps > 0,
-        "pruned, as above" => summary.ladder.is_empty(),
+        "pruned, as above" => summary.hall_of_fame.is_empty(),
         _ => true,
     });
     Ok(format!(
         "{}{}\n\n{}",
-        ladder(&summary.ladder),
+        hall_of_fame(&summary.hall_of_fame),
         summary.pruned,
         output::table(facts)
     ))
 }
 
-/// Each rung on one line.
-fn ladder(rungs: &[Rung]) -> String {
-    if rungs.is_empty() {
+/// Each entry on one line.
+fn hall_of_fame(entries: &[HallOfFameEntry]) -> String {
+    if entries.is_empty() {
         return String::new();
     }
-    let row = |rung: &Rung| {
-        let lines = rung.tree.lines().filter(|line| !line.starts_with('#'));
+    let row = |entry: &HallOfFameEntry| {
+        let lines = entry.tree.lines().filter(|line| !line.starts_with('#'));
         let mut text = lines.map(str::trim).collect::<Vec<_>>().join(" ");
         if let Some((end, _)) = text.char_indices().nth(RUNG_WIDTH) {
             text.replace_range(end.., "…");
         }
-        vec![rung.size.to_string(), number(rung.score), text]
+        vec![entry.size.to_string(), number(entry.score), text]
     };
     let header = [
         "size",
@@ -152,6 +153,6 @@ fn ladder(rungs: &[Rung]) -> String {
     ];
     let rows = [header.map(str::to_owned).into()]
         .into_iter()
-        .chain(rungs.iter().map(row));
+        .chain(entries.iter().map(row));
     output::columns(&rows.collect::<Vec<_>>(), |column| column < 2) + "\n"
 }

@@ -66,7 +66,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         meaning: subtree.meaning(),
         parameters: &[],
         ranges: &[],
-        definition: Some(subtree.definition().to_string()),
+        definition: Some(subtree.body().to_string()),
     });
     let measures = vocabulary.measures().iter().map(|(name, span)| Entry {
         name,

@@ -82,6 +82,7 @@ const IMPROVING: [&str; 16] = [
 fn with_settings(command: Command, game: &dyn Game) -> Command {
     let (mut inputs, mut own, mut search) =
         (Inputs::declared(), game.settings(), Settings::declared());
+    search.extend(niwaki_lab::search::added_settings());
     let keys: &[&str] = match command.get_name() {
         "evolve" => &[],
         "eval" | "explain" | "prune" | "check" => {

@@ -116,7 +116,7 @@ fn trees_that_differ_in_a_term_leave_different_trails() {
         let mut runner = Runner::new(&Program::compile(&tree(text), &vocabulary()).unwrap());
         runner.tick(&mut Game([0.0; 3], None));
         runner
-            .trail(&mut Explorer::default())
+            .branches(&mut TraceMatcher::default())
             .unwrap()
             .collect::<Vec<_>>()
     };

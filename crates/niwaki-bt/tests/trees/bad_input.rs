@@ -1,6 +1,7 @@
 //! Every refusal names its cause and place.
 
-use niwaki_bt::{CompileError, MAX_DEPTH, Node, Program, Tree, Vocabulary};
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{CompileError, MAX_DEPTH, Program, Tree, Vocabulary};
 
 use crate::{tree, vocabulary};
 

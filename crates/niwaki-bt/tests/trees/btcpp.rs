@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
+use niwaki_bt::syntax::Node;
 use niwaki_bt::{
-    Call, Export, Format, LeafKind, Leaves, Node, Program, Runner, Status, Tree, Vocabulary,
+    Call, Export, Format, LeafKind, Leaves, Program, Runner, Status, Tree, Vocabulary,
 };
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -41,7 +42,7 @@ fn nodes() -> impl Strategy<Value = Node> {
     let leaf = prop_oneof![
         8 => prop::sample::select(names.collect::<Vec<_>>()).prop_map(Node::named),
         1 => prop::collection::vec(-9.0..9.0, 2)
-            .prop_map(|args| Node::Named { name: "Go".into(), args }),
+            .prop_map(|args| Node::Named { name: "Go".into(), args: args.into_iter().map(Into::into).collect() }),
     ];
     trees_of(leaf)
 }
@@ -123,7 +124,7 @@ fn compare(format: Format, features: &[&str]) {
     let vocabulary = vocabulary();
     let digits = prop::collection::vec(prop::char::range('0', '9'), TICKS * CALLS_PER_TICK);
     let strategy = (
-        nodes().prop_map(Tree::new),
+        nodes().prop_map(Tree::from),
         digits.prop_map(String::from_iter),
     );
     let mut random = TestRunner::deterministic();

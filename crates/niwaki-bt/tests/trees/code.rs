@@ -9,6 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use niwaki_bt::syntax::Node;
 use niwaki_bt::*;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -70,7 +71,7 @@ fn vocabulary(binding: Binding) -> Vocabulary {
 fn choice(texts: &str, vocabulary: &Vocabulary) -> impl Strategy<Value = Node> + Clone + use<> {
     let nodes = texts
         .split("; ")
-        .map(|text| Tree::parse(text, vocabulary).unwrap().root().clone());
+        .map(|text| Tree::parse(text, vocabulary).unwrap().root_node().clone());
     prop::sample::select(nodes.collect::<Vec<_>>())
 }
 

@@ -1,6 +1,7 @@
 //! A user's own sub-trees, and vocabularies as records.
 
-use niwaki_bt::{Format, Node, Program, Tree, Vocabulary};
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Format, Program, Tree, Vocabulary};
 use serde_json::json;
 
 use crate::ticks::ticks;
@@ -46,10 +47,10 @@ fn it_runs_and_exports_with_the_games_vocabulary() {
 fn another_root_keeps_the_definitions_that_it_needs() {
     let own = tree(FILE);
     assert_eq!(
-        own.with_root(Node::named("Trapped")),
+        own.with_root_node(Node::named("Trapped")),
         tree("define Trapped { Yes non { No } } Trapped")
     );
-    assert_eq!(own.with_root(Node::named("Left")), tree("Left"));
+    assert_eq!(own.with_root_node(Node::named("Left")), tree("Left"));
     let extended = own.vocabulary(&vocabulary());
     assert!(extended.contains("Flee") && !extended.contains("Unused"));
     assert_eq!(extended.leaves(), vocabulary().leaves());

@@ -1,6 +1,7 @@
 //! Pictures, and the shape of the XML for BehaviorTree.CPP.
 
-use niwaki_bt::{Format, LeafKind, MAX_DEPTH, Node, Tree, Vocabulary};
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Format, LeafKind, MAX_DEPTH, Tree, Vocabulary};
 use roxmltree::Document;
 
 use crate::{tree, vocabulary};
@@ -105,7 +106,7 @@ fn users_text_stays_text() {
         .build()
         .unwrap();
     let odd = r#"<b>&"\"#;
-    let tree = Tree::new(Node::Sequence(vec![Node::named("Say"), Node::named(odd)]));
+    let tree = Tree::from(Node::Sequence(vec![Node::named("Say"), Node::named(odd)]));
     assert!(labels(&tree.export(Format::Svg, &vocabulary)).contains(odd));
     let dot = tree.export(Format::Dot, &vocabulary);
     assert!(dot.contains(r#"label="&lt;b&gt;&amp;&quot;\\""#));
@@ -145,7 +146,7 @@ fn btcpp_renames_what_the_library_would_refuse() {
 #[test]
 fn the_deepest_tree_exports() {
     let deepest = (1..MAX_DEPTH).fold(Node::named("Left"), |node, _| Node::Loop(2, node.into()));
-    let tree = Tree::new(deepest);
+    let tree = Tree::from(deepest);
     for &format in Format::ALL {
         assert!(
             tree.export(format, &vocabulary()).contains("Left"),

@@ -7,7 +7,7 @@ fn a_root_selector_prints_a_block_a_line() {
     let tree = tree("selector{sequence{yes loop 2{sequence{left east}}}go(1.0,-2.5) SPRINT}");
     let expected = "selector {\n  sequence { Yes loop 2 { Left Right } }\n  Go(1, -2.5)\n  Dash\n}";
     assert_eq!(tree.to_string(), expected);
-    assert_eq!((tree.size(), tree.blocks().len()), (9, 3));
+    assert_eq!((tree.size(), tree.block_nodes().len()), (9, 3));
 }
 
 #[test]

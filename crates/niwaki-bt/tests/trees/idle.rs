@@ -2,7 +2,8 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use niwaki_bt::{Call, Format, LeafKind, Leaves, Node, Program, Runner, Status, Tree, Vocabulary};
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Call, Format, LeafKind, Leaves, Program, Runner, Status, Tree, Vocabulary};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
@@ -83,7 +84,7 @@ fn a_completed_tree_plays_the_same_and_never_idles() {
     let mut random = TestRunner::deterministic();
     let (mut idling, mut rewritten) = (0, 0);
     for seed in 0..2000 {
-        let tree = Tree::new(nodes.new_tree(&mut random).unwrap().current());
+        let tree = Tree::from(nodes.new_tree(&mut random).unwrap().current());
         let completed = tree.completed(&vocabulary);
         let (before, after) = (play(&tree, seed), play(&completed, seed));
         assert_eq!(before.0, after.0, "{tree}\n{completed}");

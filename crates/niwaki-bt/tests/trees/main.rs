@@ -9,7 +9,7 @@ mod definitions;
 mod export;
 mod formats;
 mod idle;
-mod party;
+mod lockstep;
 mod properties;
 mod reactive;
 mod ticks;

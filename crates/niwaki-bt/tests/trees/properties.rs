@@ -1,6 +1,7 @@
 //! Random trees: round trips, and the compiled program against a recursive interpreter.
 
-use niwaki_bt::{Branch, Call, Format, Leaves, Node, Program, Runner, Status, Tree, Vocabulary};
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Call, Format, Leaves, Program, Runner, Status, Tree, Vocabulary};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -12,7 +13,7 @@ pub fn nodes() -> impl Strategy<Value = Node> {
     let leaf = prop_oneof![
         6 => prop::sample::select(names.to_vec()).prop_map(Node::named),
         1 => prop::collection::vec(number, 2)
-            .prop_map(|args| Node::Named { name: "Go".into(), args }),
+            .prop_map(|args| Node::Named { name: "Go".into(), args: args.into_iter().map(Into::into).collect() }),
     ];
     trees_of(leaf)
 }
@@ -24,8 +25,8 @@ pub fn trees_of(leaf: impl Strategy<Value = Node> + 'static) -> impl Strategy<Va
         prop_oneof![
             2 => many.clone().prop_map(Node::Sequence),
             2 => many.clone().prop_map(Node::Selector),
-            1 => many.clone().prop_map(|children| Branch::ReactiveSequence.with(children)),
-            1 => many.prop_map(|children| Branch::ReactiveSelector.with(children)),
+            1 => many.clone().prop_map(|children| Node::ReactiveSequence(vec![]).with_children(children)),
+            1 => many.prop_map(|children| Node::ReactiveSelector(vec![]).with_children(children)),
             1 => (0..4u32, one.clone()).prop_map(|(n, child)| Node::Loop(n, child)),
             1 => (0..4u32, one.clone()).prop_map(|(n, child)| Node::UntilFailsLimited(n, child)),
             1 => one.clone().prop_map(Node::Non),
@@ -81,7 +82,7 @@ impl Literal {
         if let Node::Named { name, .. } = node
             && let Some(subtree) = vocabulary.subtree(name)
         {
-            return Self::new(subtree.definition(), vocabulary);
+            return Self::new(subtree.body(), vocabulary);
         }
         let children = node
             .children()
@@ -112,8 +113,8 @@ impl Literal {
 
     fn go_on(&mut self, game: &mut (&Vocabulary, &mut Script, usize)) -> Result<bool, Stop> {
         let rounds = match self.node {
-            Node::Sequence(_) | Node::Selector(_) => {
-                let stops_on = matches!(self.node, Node::Selector(_));
+            _ if self.node.is_sequence() || self.node.is_selector() => {
+                let stops_on = self.node.is_selector();
                 let first = if self.node.is_reactive() {
                     0
                 } else {
@@ -145,6 +146,7 @@ impl Literal {
                     Status::Acted | Status::Running => Err(Stop::Acted),
                 };
             }
+            _ => unreachable!("the strategies make no other node"),
         };
         let is_loop = matches!(self.node, Node::Loop(..));
         while self.progress < rounds && (self.children[0].tick(game)? || is_loop) {
@@ -172,7 +174,7 @@ proptest! {
 
     #[test]
     fn every_format_that_is_read_round_trips(root in nodes()) {
-        let (tree, vocabulary) = (Tree::new(root), vocabulary());
+        let (tree, vocabulary) = (Tree::from(root), vocabulary());
         prop_assert_eq!(&Tree::parse(&tree.to_string(), &vocabulary)?, &tree);
         prop_assert_eq!(&Tree::parse(&tree.to_xml(&vocabulary), &vocabulary)?, &tree);
         for format in [Format::Btcpp, Format::BtcppTickOnce] {
@@ -184,7 +186,7 @@ proptest! {
     fn a_damaged_file_is_read_or_refused_with_a_place(
         root in nodes(), at: prop::sample::Index, symbol: char, format in 0..3_usize,
     ) {
-        let (tree, vocabulary) = (Tree::new(root), vocabulary());
+        let (tree, vocabulary) = (Tree::from(root), vocabulary());
         let mut text = tree.export([Format::Text, Format::Xml, Format::BtcppTickOnce][format], &vocabulary);
         text.insert(at.index(text.len()), symbol);
         if let Err(error) = Tree::parse(&text, &vocabulary) {
@@ -194,12 +196,12 @@ proptest! {
 
     #[test]
     fn folding_changes_no_call(root in nodes(), statuses in statuses()) {
-        let tree = Tree::new(root);
+        let tree = Tree::from(root);
         let folded = tree.folded();
         prop_assert!(folded.size() <= tree.size());
         prop_assert_eq!(&folded.folded(), &folded);
 
-        assert_runs_as(&folded, tree.root(), &statuses);
+        assert_runs_as(&folded, tree.root_node(), &statuses);
     }
 
     #[test]

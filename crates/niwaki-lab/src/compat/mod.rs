@@ -3,7 +3,14 @@
 
 #![allow(deprecated)]
 
-pub(crate) mod games;
+mod ask_and_tell;
+pub(crate) mod description;
+mod finishing;
+mod runs;
 
-#[allow(unused_imports)]
-pub use games::*;
+pub use crate::play::EpisodeCache as Recall;
+pub use crate::search::HallOfFameEntry as Rung;
+pub use ask_and_tell::{Batch, Generation, Search};
+pub use finishing::finish_early;
+pub(crate) use finishing::note_current_run;
+pub use runs::{Start, budget, evolve, evolve_from, resume};

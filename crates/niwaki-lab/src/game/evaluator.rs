@@ -1,10 +1,10 @@
 //! Plays batches of trees on batches of episodes.
 
 use std::io::{self, Write};
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use niwaki_bt::{CompileError, Program, Trail, Tree, Vocabulary};
+use niwaki_bt::{BranchTrace, CompileError, Program, Tree, Vocabulary};
 
 use crate::game::{Detail, Determinism, Outcome, Trace};
 use crate::support::{Episode, Error, TaskError, Threads, check_stop};
@@ -55,39 +55,15 @@ impl Player {
 pub type Rollout<'a> = (&'a Player, Episode);
 
 /// How a [`Rollout`] went, and which of the program's branches it took, if that is known.
-pub type Played = (Outcome, Option<Trail>);
+pub type Played = (Outcome, Option<BranchTrace>);
 
 /// Where episodes are played. [`LocalEvaluator`](crate::LocalEvaluator) plays them in this process,
-/// and [`Recall`](crate::Recall) spares any evaluator those whose outcome is known.
+/// and [`EpisodeCache`](crate::EpisodeCache) spares any evaluator those whose outcome is known.
 pub trait Evaluator {
     /// See [`Task::vocabulary`](crate::Task::vocabulary).
     fn vocabulary(&self) -> &Vocabulary;
 
-    /// See [`Task::cases`](crate::Task::cases).
-    fn cases(&self) -> usize;
-
-    /// See [`Task::test_cases`](crate::Task::test_cases).
-    fn test_cases(&self) -> Range<usize> {
-        0..self.cases()
-    }
-
-    /// See [`Task::metrics`](crate::Task::metrics).
-    fn metrics(&self) -> Vec<String>;
-
-    /// See [`Task::seeds`](crate::Task::seeds).
-    fn seeds(&self) -> RangeInclusive<i64> {
-        i64::MIN..=i64::MAX
-    }
-
-    /// See [`Task::only_looks`](crate::Task::only_looks).
-    fn only_looks(&self, _leaf: usize) -> bool {
-        false
-    }
-
-    /// See [`Task::revision`](crate::Task::revision).
-    fn revision(&self) -> u32 {
-        0
-    }
+    crate::compat::description::released_methods!();
 
     /// See [`Task::representative`](crate::Task::representative).
     fn representative(&self, episode: Episode) -> Episode {
@@ -102,7 +78,7 @@ pub trait Evaluator {
         episodes: &[Episode],
     ) -> Result<Vec<Vec<Outcome>>, Error>;
 
-    /// Plays each rollout. Those of one episode stand together. With their trails, an outcome is
+    /// Plays each rollout. Those of one episode stand together. With their branch traces, an outcome is
     /// recalled for any tree that has the same branches; without, only for the same tree.
     fn roll_out(&mut self, rollouts: &[Rollout]) -> Result<Vec<Played>, Error> {
         let mut played = Vec::new();
@@ -165,8 +141,8 @@ pub fn play_each(
 ) -> Result<Vec<Vec<Outcome>>, Error> {
     let on = |&episode| players.iter().map(move |&player| (player, episode));
     let played = evaluator.roll_out(&episodes.iter().flat_map(on).collect::<Vec<_>>())?;
-    let row = |place| played.iter().skip(place).step_by(players.len());
-    let rows = (0..players.len()).map(|place| row(place).map(|(outcome, _)| *outcome).collect());
+    let row = |index| played.iter().skip(index).step_by(players.len());
+    let rows = (0..players.len()).map(|index| row(index).map(|(outcome, _)| *outcome).collect());
     Ok(rows.collect())
 }
 
@@ -196,7 +172,7 @@ pub(crate) fn play_checked(
     players: &[&Player],
     episodes: &[Episode],
 ) -> Result<Vec<Vec<Outcome>>, Error> {
-    let named = evaluator.metrics().len();
+    let named = evaluator.description().metrics.len();
     let mut all = vec![Vec::new(); players.len()];
     for batch in episodes.chunks(EPISODES_A_BATCH.max(ROLLOUTS_A_BATCH / players.len().max(1))) {
         check_stop()?;

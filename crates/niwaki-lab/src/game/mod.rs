@@ -1,5 +1,12 @@
-//! The seam between the tools and a game.
+//! What a game must offer, and the loop that plays an episode.
+//!
+//! A [`Game`] is what users name: it has leaves, settings and a grammar, and makes an [`Evaluator`],
+//! which plays batches of trees and has the game's [`Description`]. A game in Rust writes a [`Task`]
+//! in place of that, and `play` spreads it over threads. A [`Playthrough`] is one episode under way,
+//! which [`play_through`] plays while an [`Observer`] looks on. An [`Interface`] makes the leaves and
+//! the grammar of a game that only shows measures and takes actions.
 
+mod description;
 mod evaluator;
 mod grammar;
 mod interface;
@@ -12,6 +19,7 @@ use niwaki_bt::Vocabulary;
 use serde_json::{Map, Value};
 use toml::Table;
 
+pub use description::Description;
 pub use evaluator::{Evaluator, Played, Player, Rollout, play_each};
 pub(crate) use evaluator::{episodes, is_noisy, miscounted, play_checked};
 pub use interface::{Action, Environment, Interface, Measure};

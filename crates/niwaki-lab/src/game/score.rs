@@ -67,7 +67,7 @@ pub fn score(
     tree: &Tree,
     seeds: impl IntoIterator<Item = i64>,
 ) -> Result<Score, Error> {
-    let cases = 0..evaluator.cases();
+    let cases = 0..evaluator.description().cases;
     score_cases(evaluator, tree, seeds, cases)
 }
 
@@ -77,7 +77,7 @@ pub(crate) fn test(
     tree: &Tree,
     settings: &Settings,
 ) -> Result<Score, Error> {
-    let cases = evaluator.test_cases();
+    let cases = evaluator.description().test_cases;
     score_cases(evaluator, tree, settings.test_seeds.seeds(), cases)
 }
 
@@ -96,7 +96,7 @@ fn score_cases(
         .flatten();
     Ok(Score {
         seeds: seeds.len(),
-        metrics: evaluator.metrics(),
+        metrics: evaluator.description().metrics,
         outcomes: episodes.into_iter().zip(outcomes).collect(),
     })
 }

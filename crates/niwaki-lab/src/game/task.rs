@@ -1,7 +1,5 @@
 //! A game in Rust, as evolution plays it.
 
-use std::ops::{Range, RangeInclusive};
-
 use niwaki_bt::{Runner, Vocabulary};
 use serde::{Deserialize, Serialize};
 
@@ -19,42 +17,12 @@ pub trait Task: Sync {
     /// The leaves and sub-trees that trees can use.
     fn vocabulary(&self) -> &Vocabulary;
 
-    /// How many episodes make up one seed's set. A seed's score is their sum.
-    fn cases(&self) -> usize {
-        1
-    }
-
-    /// The cases of a test seed. By default they are those of training; a task that is tested on
-    /// other terms numbers them from [`Task::cases`] up.
-    fn test_cases(&self) -> Range<usize> {
-        0..self.cases()
-    }
+    crate::compat::description::released_methods!();
 
     /// One episode that stands for all that are the same game as `episode`, so that an outcome of
     /// one is recalled for the others.
     fn representative(&self, episode: Episode) -> Episode {
         episode
-    }
-
-    /// The names of an [`Outcome`]'s metrics, in order.
-    fn metrics(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// The seeds that it can play. A run that would need others is refused.
-    fn seeds(&self) -> RangeInclusive<i64> {
-        i64::MIN..=i64::MAX
-    }
-
-    /// Whether calling the leaf with this number changes nothing. That spares [`explain`](crate::explain) work.
-    fn only_looks(&self, _leaf: usize) -> bool {
-        false
-    }
-
-    /// Raise it when a change to the game or its leaves changes scores. A run that was saved with
-    /// another number plays its population again before it goes on.
-    fn revision(&self) -> u32 {
-        0
     }
 
     /// Whether an outcome follows from the episode and the leaves that the runner calls alone.
@@ -90,7 +58,7 @@ pub trait Task: Sync {
     }
 
     /// Plays one episode with each runner, for the outcomes that [`Task::play`] would give. A game
-    /// that can be copied saves much work with a [`Party`](niwaki_bt::Party) here.
+    /// that can be copied saves much work with a [`LockstepGroup`](niwaki_bt::LockstepGroup) here.
     fn play_together(
         &self,
         worker: &mut Self::Worker,
@@ -138,7 +106,7 @@ impl Outcome {
         }
     }
 
-    /// Sets the numbers that [`Task::metrics`] names. They are recorded, and selected on only as objectives.
+    /// Sets the numbers that [`Description::metrics`](crate::Description::metrics) names. They are recorded, and selected on only as objectives.
     ///
     /// # Panics
     ///

@@ -1,34 +1,34 @@
 //! Plays a task on this machine's threads.
 
-use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use niwaki_bt::{Runner, Vocabulary};
 
 use crate::game::{
-    Detail, Determinism, Evaluator, Outcome, Played, Player, Rollout, Task, Trace, play_each,
+    Description, Detail, Determinism, Evaluator, Outcome, Played, Player, Rollout, Task, Trace,
+    play_each,
 };
-use crate::play::Recall;
+use crate::play::EpisodeCache;
 use crate::support::{Episode, Error, TaskError, Threads};
 
 /// The most players in one job, if the task plays them one by one.
 const MAX_GROUP: usize = 8;
 /// The fewest jobs for each thread.
 const JOBS_A_THREAD: usize = 4;
-/// The last parties of a batch are cut no smaller than this.
-const MIN_PARTY: usize = 32;
+/// The last lockstep groups of a batch are cut no smaller than this.
+const MIN_LOCKSTEP_GROUP: usize = 32;
 
 /// Plays a [`Task`] on a pool of threads, each of which takes the next episodes when it is free.
 ///
-/// It has [`Recall`], and so does not play an episode again with a program that differs only where
+/// It has an [`EpisodeCache`], and so does not play an episode again with a program that differs only where
 /// the episode never went.
-pub struct LocalEvaluator<T: Task>(Recall<Pool<T>>);
+pub struct LocalEvaluator<T: Task>(EpisodeCache<Pool<T>>);
 
 impl<T: Task> LocalEvaluator<T> {
     /// Uses `threads` threads, or one a core for 0. For 1, the calling thread does the work.
     pub fn new(task: T, threads: usize) -> Result<Self, Error> {
         let threads = Threads::new(threads)?;
-        Ok(Self(Recall::new(Pool {
+        Ok(Self(EpisodeCache::new(Pool {
             workers: (0..threads.count()).map(|_| Padded::default()).collect(),
             determinism: task.determinism(),
             task,
@@ -49,15 +49,12 @@ impl<T: Task> LocalEvaluator<T> {
 }
 
 impl<T: Task> Evaluator for LocalEvaluator<T> {
+    crate::answer_released_methods!();
+
     delegate::delegate! {
         to self.0 {
             fn vocabulary(&self) -> &Vocabulary;
-            fn cases(&self) -> usize;
-            fn test_cases(&self) -> Range<usize>;
-            fn metrics(&self) -> Vec<String>;
-            fn revision(&self) -> u32;
-            fn seeds(&self) -> RangeInclusive<i64>;
-            fn only_looks(&self, leaf: usize) -> bool;
+            fn description(&self) -> Description;
             fn representative(&self, episode: Episode) -> Episode;
             fn play(&mut self, players: &[&Player], episodes: &[Episode])
                 -> Result<Vec<Vec<Outcome>>, Error>;
@@ -84,7 +81,7 @@ struct Pool<T: Task> {
 struct Padded<Worker>(Worker);
 
 impl<T: Task> Pool<T> {
-    fn party_size(&self) -> usize {
+    fn lockstep_size(&self) -> usize {
         match self.determinism {
             Determinism::Noisy => 1,
             _ => self.task.party_size().max(1),
@@ -94,9 +91,9 @@ impl<T: Task> Pool<T> {
     /// How many players a thread takes through one episode before it asks for more work.
     fn group_size(&self, players: usize, episodes: usize) -> usize {
         let threads = self.workers.len();
-        match self.party_size() {
+        match self.lockstep_size() {
             1 => (players * episodes / (64 * threads)).clamp(1, MAX_GROUP),
-            // A larger party shares more, so parties are cut only to keep every thread busy.
+            // A larger lockstep group shares more, so groups are cut only to keep every thread busy.
             most => {
                 let groups = (JOBS_A_THREAD * threads).div_ceil(episodes);
                 players.div_ceil(groups.max(players.div_ceil(most)))
@@ -112,7 +109,7 @@ impl<T: Task> Pool<T> {
         for &(mut alike) in &episodes {
             let most = self.group_size(alike.len(), episodes.len());
             while !alike.is_empty() {
-                let share = (left / (2 * self.workers.len() - 1)).max(MIN_PARTY);
+                let share = (left / (2 * self.workers.len() - 1)).max(MIN_LOCKSTEP_GROUP);
                 let (group, rest) = alike.split_at(most.min(share).min(alike.len()));
                 jobs.push((group, group[0].1));
                 (alike, left) = (rest, left - group.len());
@@ -132,8 +129,8 @@ impl<T: Task> Pool<T> {
         let shares = self.threads.map(workers, |Padded(worker)| {
             let mut done = Vec::new();
             loop {
-                let place = next.fetch_add(1, Relaxed);
-                let Some(&(ref job, episode)) = jobs.get(place) else {
+                let index = next.fetch_add(1, Relaxed);
+                let Some(&(ref job, episode)) = jobs.get(index) else {
                     return done;
                 };
                 let result = work(task, worker, job, episode);
@@ -142,11 +139,11 @@ impl<T: Task> Pool<T> {
                     next.store(jobs.len(), Relaxed);
                 }
                 let result = result.map_err(|cause| (episode, cause));
-                done.push((place, result));
+                done.push((index, result));
             }
         });
         let mut results: Vec<_> = shares.into_iter().flatten().collect();
-        results.sort_by_key(|&(place, _)| place);
+        results.sort_by_key(|&(index, _)| index);
         let results: Result<_, _> = results.into_iter().map(|(_, result)| result).collect();
         results.map_err(|(episode, cause)| Error::Episode { episode, cause })
     }
@@ -163,11 +160,11 @@ impl<T: Task> Evaluator for Pool<T> {
 
     fn roll_out(&mut self, rollouts: &[Rollout]) -> Result<Vec<Played>, Error> {
         let jobs = self.jobs(rollouts);
-        let party_size = self.party_size();
+        let lockstep_size = self.lockstep_size();
         let done = self.spread(&jobs, |task, worker, group, episode| {
             let mut played = Vec::with_capacity(group.len());
-            for party in group.chunks(party_size) {
-                let runners = party
+            for together in group.chunks(lockstep_size) {
+                let runners = together
                     .iter()
                     .map(|(player, _)| Runner::new(player.program()));
                 let mut runners: Vec<_> = runners.collect();
@@ -178,7 +175,7 @@ impl<T: Task> Evaluator for Pool<T> {
                 }
                 played.extend(outcomes.into_iter().zip(runners).map(|(outcome, runner)| {
                     let outcome = outcome.with_active_blocks(runner.active_blocks());
-                    (outcome, runner.into_trail())
+                    (outcome, runner.into_branch_trace())
                 }));
             }
             Ok(played)
@@ -187,7 +184,7 @@ impl<T: Task> Evaluator for Pool<T> {
     }
 
     fn batch_size(&self) -> usize {
-        match self.party_size() {
+        match self.lockstep_size() {
             1 => JOBS_A_THREAD * self.workers.len(),
             _ => usize::MAX,
         }
@@ -220,12 +217,7 @@ impl<T: Task> Evaluator for Pool<T> {
     delegate::delegate! {
         to self.task {
             fn vocabulary(&self) -> &Vocabulary;
-            fn cases(&self) -> usize;
-            fn test_cases(&self) -> Range<usize>;
-            fn metrics(&self) -> Vec<String>;
-            fn revision(&self) -> u32;
-            fn seeds(&self) -> RangeInclusive<i64>;
-            fn only_looks(&self, leaf: usize) -> bool;
+            fn description(&self) -> Description;
             fn representative(&self, episode: Episode) -> Episode;
         }
     }

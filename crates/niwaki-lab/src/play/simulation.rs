@@ -7,8 +7,8 @@ use niwaki_bt::{Call, Runner, Status, Vocabulary};
 use toml::Table;
 
 use crate::game::{
-    Action, Detail, Environment, Evaluator, Frame, Game, Interface, Measure, Outcome, Playthrough,
-    Task, Trace,
+    Action, Description, Detail, Environment, Evaluator, Frame, Game, Interface, Measure, Outcome,
+    Playthrough, Task, Trace,
 };
 use crate::play::LocalEvaluator;
 use crate::settings::Inputs;
@@ -194,9 +194,11 @@ impl<S: Simulation> Task for Simulated<S> {
         self.0.interface.vocabulary()
     }
 
-    fn metrics(&self) -> Vec<String> {
-        S::METRICS.iter().map(|&name| name.to_owned()).collect()
+    fn description(&self) -> Description {
+        Description::new(1, S::METRICS)
     }
+
+    crate::answer_released_methods!();
 
     fn play(&self, (): &mut (), at: Episode, runner: &mut Runner) -> Result<Outcome, TaskError> {
         self.start(at).play(runner)
@@ -211,7 +213,7 @@ impl<S: Simulation> Task for Simulated<S> {
     ) -> Result<Trace, TaskError> {
         Ok(Trace {
             measures: self.0.interface.measure_names(),
-            tallies: Task::metrics(self),
+            tallies: self.description().metrics,
             ..self.start(episode).trace(runner, detail)?
         })
     }

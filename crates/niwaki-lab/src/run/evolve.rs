@@ -4,16 +4,15 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use niwaki_bt::{Node, Tree};
-use niwaki_ge::Grammar;
+use niwaki_bt::Tree;
+use niwaki_bt::syntax::Node;
 use serde::Serialize;
 
 use crate::game::{Determinism, Evaluator, Score, is_noisy, score, test};
-use crate::run::{Run, Start, keep_up};
-use crate::search::{Individual, Rung};
-use crate::settings::Settings;
+use crate::run::{NewRun, Run, rescoring::check_scores};
+use crate::search::{HallOfFameEntry, Individual, Progress};
 use crate::store::{
-    Checkpoint, Ending, Progress, Reference, Row, RunDirectory, SavedRun, Witness, restore_files,
+    Checkpoint, Ending, Reference, Row, RunDirectory, SavedRun, SpotCheck, restore_files,
 };
 use crate::support::{Error, stoppable};
 use crate::tools::{PRUNING_TRIALS, prune_apart_from};
@@ -42,7 +41,7 @@ pub struct Summary {
     pub replayed: Option<Score>,
     /// How it did on the test set.
     pub test: Score,
-    /// The best tree after [`prune`], on the first 20 seeds that training can use.
+    /// The best tree after [`prune`](crate::prune), on the first 20 seeds that training can use.
     pub pruned: Tree,
     /// How the pruned tree did on the test set.
     pub pruned_test: Score,
@@ -57,47 +56,23 @@ pub struct Summary {
     /// Why it ended.
     pub ending: Ending,
     /// The best tree at each size, smallest first, if the search keeps them.
-    pub ladder: Vec<Rung>,
+    pub hall_of_fame: Vec<HallOfFameEntry>,
+    /// The same as `hall_of_fame`.
+    #[deprecated(note = "use `hall_of_fame`")]
+    pub ladder: Vec<HallOfFameEntry>,
 }
 
-/// Evolves a tree, and writes the run to `directory`, which must be new or empty. Nothing is created
-/// until the settings and the grammar have been checked.
-///
-/// The fields of `task_settings` are written to `settings.toml` too; pass `&()` if there are none.
-/// `report` is called as the work goes on and once at the end. If it breaks before then, the result is
-/// [`Error::Stopped`]. After that or any other interruption, [`resume`] goes on.
-pub fn evolve(
-    settings: &Settings,
-    task_settings: &impl Serialize,
-    grammar: &Grammar,
+/// Does a new run. The fields of `recorded` are written to `settings.toml` beside its settings.
+pub(crate) fn start_run(
+    new: &NewRun,
+    recorded: &impl Serialize,
     evaluator: &mut dyn Evaluator,
     directory: &Path,
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Summary, Error> {
-    let start = &Start::default();
-    evolve_from(
-        start,
-        settings,
-        task_settings,
-        grammar,
-        evaluator,
-        directory,
-        report,
-    )
-}
-
-/// [`evolve`], with trees to start from or a reference behaviour.
-pub fn evolve_from(
-    start: &Start,
-    settings: &Settings,
-    task_settings: &impl Serialize,
-    grammar: &Grammar,
-    evaluator: &mut dyn Evaluator,
-    directory: &Path,
-    report: impl FnMut(Progress) -> ControlFlow<()>,
-) -> Result<Summary, Error> {
+    let (settings, description) = (&new.settings, evaluator.description());
     RunDirectory::ensure_vacant(directory)?;
-    let run = Run::starting(start, settings, grammar, evaluator)?;
+    let run = Run::start(new, evaluator)?;
     if let Some(warning) = run.warning() {
         evaluator.warn(&warning)?;
     }
@@ -106,21 +81,21 @@ pub fn evolve_from(
         Err(error) if !matches!(error, Error::Stopped) => return Err(error),
         verified => verified,
     };
-    let reference = start.reference.clone().map(|name| {
-        let tree = Node::named(&name).into();
+    let reference = new.reference.clone().map(|name| {
+        let tree = Tree::from(Node::named(&name));
         let test_score = stoppable(|| false, || test(evaluator, &tree, settings))?.mean();
         Ok::<_, Error>(Reference { name, test_score })
     });
     let mut checkpoint = Checkpoint {
-        settings: settings.to_toml_with(task_settings)?,
-        grammar: grammar.source().to_owned(),
+        settings: settings.to_toml_with(recorded)?,
+        grammar: new.grammar.source().to_owned(),
         reference: reference.transpose()?,
-        metrics: evaluator.metrics(),
-        game: start.game.clone(),
+        metrics: description.metrics,
+        game: new.game.clone(),
         leaves: Some(evaluator.vocabulary().clone()),
-        define: start.define.clone(),
+        define: new.define.clone(),
         noisy: is_noisy(evaluator),
-        revision: evaluator.revision(),
+        revision: description.revision,
         ..Checkpoint::default()
     };
     run.save(&mut checkpoint);
@@ -135,31 +110,8 @@ pub fn evolve_from(
     writer.finish(report)
 }
 
-/// Goes on with the run in `directory`, and ends with the files of a run that was never stopped.
-/// `evaluator` must play the task that the run began with, and `report` is as for [`evolve`].
-///
-/// `evaluations` is a new budget for the whole run. Without one, a finished run is left as it is, and
-/// only its best and pruned trees are played again for the summary. One that has no pruned tree gains it.
-pub fn resume(
-    directory: &Path,
-    evaluations: Option<u64>,
-    evaluator: &mut dyn Evaluator,
-    report: impl FnMut(Progress) -> ControlFlow<()>,
-) -> Result<Summary, Error> {
-    resume_until(directory, &budget(evaluations), evaluator, report)
-}
-
-/// A budget as the limits of [`Experiment::resume`](crate::Experiment::resume).
-pub fn budget(evaluations: Option<u64>) -> toml::Table {
-    let value = |budget: u64| i64::try_from(budget).unwrap_or(i64::MAX).into();
-    evaluations
-        .map(|it| ("evaluations".to_owned(), value(it)))
-        .into_iter()
-        .collect()
-}
-
-/// [`resume`], with new values for any of [`Settings::LIMITS`].
-pub(crate) fn resume_until(
+/// Goes on with a stored run, with new values for any of [`Settings::LIMITS`](crate::Settings::LIMITS).
+pub(crate) fn resume_run(
     directory: &Path,
     limits: &toml::Table,
     evaluator: &mut dyn Evaluator,
@@ -199,7 +151,7 @@ pub(crate) fn resume_until(
         let rescores = limits
             .get("rescore")
             .is_some_and(|it| it.as_bool() == Some(true));
-        keep_up(&mut run, &mut checkpoint, evaluator, directory, rescores)?;
+        check_scores(&mut run, &mut checkpoint, evaluator, directory, rescores)?;
     }
     // The last generation is always tested, and a new budget changes which one that is.
     if let [earlier @ .., row] = &mut checkpoint.history[..] {
@@ -259,13 +211,13 @@ impl RunWriter<'_> {
             self.checkpoint.history.push(Row::of(&record));
             last_test = record.test;
             let is_checked = !is_noisy(self.evaluator);
-            if self.checkpoint.witness.is_none()
+            if self.checkpoint.spot_check.is_none()
                 && is_checked
-                && !self.run.settings.is_generational()
+                && !self.run.settings.follows_schedule()
             {
                 let (tree, seed) = (result(&self.run).tree(), self.run.settings.training_seed(0));
                 let score = stoppable(|| false, || score(self.evaluator, tree, [seed]))?.mean();
-                self.checkpoint.witness = Some(Witness {
+                self.checkpoint.spot_check = Some(SpotCheck {
                     tree: tree.to_string(),
                     seed,
                     score,
@@ -303,7 +255,9 @@ impl RunWriter<'_> {
             evaluations: progress.evaluations,
             steps: progress.steps,
             ending: self.run.ending().unwrap_or(Ending::Evaluations),
-            ladder: self.run.ladder().to_vec(),
+            hall_of_fame: self.run.hall_of_fame().to_vec(),
+            #[allow(deprecated)]
+            ladder: self.run.hall_of_fame().to_vec(),
         })
     }
 
@@ -320,7 +274,7 @@ impl RunWriter<'_> {
             return Ok(tree.completed(leaves));
         }
         let (best, progress) = (result(&self.run).tree(), self.run.progress());
-        if self.run.settings.closes() {
+        if self.run.settings.has_final_generation() {
             return Ok(best.completed(leaves));
         }
         let (seeds, apart) = (

@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use niwaki_bt::{Formula, Leaf, LeafKind, Node, Tree};
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Leaf, LeafKind, Tree};
 use serde::Serialize;
 
 use crate::game::{Detail, Determinism, Player, Trace, episodes};
@@ -90,19 +91,19 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
             .iter()
             .filter(move |it| it.kind() == kind && !it.is_comparison())
     };
-    let middling = |leaf: &Leaf| {
-        let middle = |place| {
+    let with_middle_arguments = |leaf: &Leaf| {
+        let middle = |index| {
             leaf.spans()
-                .get(place)
+                .get(index)
                 .map_or(0.0, |span: &niwaki_bt::Span| span.nearest(span.middle()))
         };
-        let sums = (0..leaf.parameters().len())
-            .map(|place| middle(place).into())
+        let args = (0..leaf.parameters().len())
+            .map(|index| middle(index).into())
             .collect();
-        Tree::new(Node::from(Formula {
+        Tree::from(Node::Named {
             name: leaf.name().to_owned(),
-            sums,
-        }))
+            args,
+        })
     };
     let grammar = Grammar::parse(&experiment.grammar()?)
         .map_err(|fault| experiment.in_grammar(fault.into()))?;
@@ -114,11 +115,14 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
     let trees = samples
         .into_iter()
         .take(TREES)
-        .chain(of_kind(LeafKind::Action).map(middling));
+        .chain(of_kind(LeafKind::Action).map(with_middle_arguments));
     let players = trees
         .map(|tree| Player::new(tree, vocabulary))
         .collect::<Result<Vec<_>, _>>()?;
-    let episodes = episodes(&experiment.settings.first_seeds(), 0..evaluator.cases())?;
+    let episodes = episodes(
+        &experiment.settings.first_seeds(),
+        0..evaluator.description().cases,
+    )?;
 
     let mut found = Examination {
         name: experiment.game.name(),
@@ -132,7 +136,7 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
         conditions: of_kind(LeafKind::Condition)
             .map(|it| it.name().to_owned())
             .collect(),
-        metrics: evaluator.metrics(),
+        metrics: evaluator.description().metrics,
         scores: [f64::INFINITY, f64::NEG_INFINITY],
         steps: [usize::MAX, 0],
         declared_deterministic: evaluator.determinism() != Determinism::Noisy,
@@ -171,7 +175,7 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
             .sum::<usize>();
     }
     found.steps_a_second = (steps as f64 / start.elapsed().as_secs_f64()).round();
-    found.warnings = found.doubts();
+    found.warnings = found.warnings();
     Ok(found)
 }
 
@@ -183,7 +187,7 @@ impl Examination {
         for name in &trace.measures[self.measures.len().min(trace.measures.len())..] {
             let span = vocabulary
                 .measure_index(name)
-                .map(|place| vocabulary.measures()[place].1);
+                .map(|index| vocabulary.measures()[index].1);
             self.measures.push(MeasureRange {
                 name: name.clone(),
                 declared: span.map_or([0.0, 1.0], |span| [span.low, span.high]),
@@ -205,16 +209,16 @@ impl Examination {
         }
     }
 
-    fn doubts(&self) -> Vec<String> {
-        let mut doubts = Vec::new();
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
         if self.declared_deterministic && !self.deterministic {
-            doubts.push("it is declared deterministic, but an episode went otherwise when it was played again".to_owned());
+            warnings.push("it is declared deterministic, but an episode went otherwise when it was played again".to_owned());
         }
         if self.steps[1] >= TICKS {
-            doubts.push(format!("an episode had not ended after {TICKS} steps; every one must end, whatever a tree does"));
+            warnings.push(format!("an episode had not ended after {TICKS} steps; every one must end, whatever a tree does"));
         }
         if self.scores[0] == self.scores[1] {
-            doubts.push(
+            warnings.push(
                 "every episode had the same score, which gives a search nothing to go by"
                     .to_owned(),
             );
@@ -226,13 +230,13 @@ impl Examination {
         } in &self.measures
         {
             if least == most {
-                doubts.push(format!("{name} was always {least}"));
+                warnings.push(format!("{name} was always {least}"));
             } else if low - least > high - low || most - high > high - low {
-                doubts.push(format!(
+                warnings.push(format!(
                     "{name} went far outside the range in which thresholds are sought"
                 ));
             }
         }
-        doubts
+        warnings
     }
 }

@@ -10,10 +10,10 @@ use toml::Table;
 
 use crate::game::{Determinism, Evaluator, Game};
 use crate::play::{command_of, in_folder, load_program};
-use crate::run::{Start, Summary, evolve_from, resume_until};
-use crate::search::passed_over;
+use crate::run::{NewRun, Summary, resume_run, start_run};
+use crate::search::{Progress, SearchType, added_settings, ignored_settings};
 use crate::settings::{Inputs, Kind, Layers, Settings};
-use crate::store::{DEFINE, GRAMMAR, Progress, SavedRun};
+use crate::store::{DEFINE, GRAMMAR, SavedRun};
 use crate::support::{Error, SettingsError, read_text, with_definitions};
 
 /// Finds the game that the `game` setting names, unless that is a `run:` command; without one, the
@@ -44,6 +44,8 @@ pub struct Experiment {
     pub settings: Settings,
     /// The other settings.
     pub inputs: Inputs,
+    /// The values of the settings that its search declares for itself.
+    search_settings: Table,
     /// Where each setting came from, for faults that show later.
     given: Layers,
 }
@@ -67,7 +69,8 @@ impl Experiment {
         let blank = game.record(Table::new())?;
         let own_keys = declared.iter().map(|setting| setting.key);
         let own_keys: Vec<_> = own_keys.chain(blank.keys().map(String::as_str)).collect();
-        given.refuse_unknown(&[Settings::KEYS, Inputs::KEYS, &own_keys].concat())?;
+        let added: Vec<_> = added_settings().iter().map(|it| it.key).collect();
+        given.refuse_unknown(&[Settings::KEYS, Inputs::KEYS, &own_keys, &added].concat())?;
         for setting in Inputs::declared().iter().chain(&declared) {
             given.resolve(setting.key, |text, folder| {
                 let beside = folder.join(text);
@@ -85,7 +88,7 @@ impl Experiment {
         let mut preset = Layers::parse(preset.map_err(|fault| given.place(fault))?)?;
         // A preset's search gives way to settings that it would refuse.
         let Settings { search, .. } = preset.get(&["search"])?;
-        let mut refused = passed_over(&search)?.into_iter().chain(["validation"]);
+        let mut refused = ignored_settings(&search)?.into_iter().chain(["validation"]);
         if refused.any(|key| given.has(key)) {
             preset.remove(&["search"]);
         }
@@ -96,7 +99,7 @@ impl Experiment {
         }
         let chosen = given.clone().over(defaults.clone());
         let Settings { search, .. } = chosen.get(&["search"])?;
-        defaults.remove(&passed_over(&search).map_err(|fault| given.place(fault))?);
+        defaults.remove(&ignored_settings(&search).map_err(|fault| given.place(fault))?);
         let all = given.over(defaults);
 
         let place = |fault| all.place(fault);
@@ -105,6 +108,9 @@ impl Experiment {
         Ok(Self {
             settings: Settings::of(&all)?,
             own: game.record(all.table(&own_keys)).map_err(place)?,
+            search_settings: SearchType::named(&search)?
+                .own_values(&all)
+                .map_err(place)?,
             inputs,
             game,
             given: all.clone(),
@@ -149,14 +155,18 @@ impl Experiment {
                 population: count,
                 ..self.settings.clone()
             };
-            crate::search::founders(0, &few, &grammar, &vocabulary, &Default::default())
+            crate::search::random_population(0, &few, &grammar, &vocabulary, &Default::default())
         };
         let drawn = draw().map_err(|error| self.in_grammar(error))?;
         Ok(drawn.iter().map(|one| one.tree().clone()).collect())
     }
 
-    /// Evolves a tree, and writes the run to `directory`; see [`evolve`](crate::evolve). A fault in
-    /// the grammar is an [`Error::Input`] that names the file.
+    /// Evolves a tree, and writes the run to `directory`, which must be new or empty. Nothing is
+    /// created until the settings and the grammar have been checked. A fault in the grammar is an
+    /// [`Error::Input`] that names the file.
+    ///
+    /// `report` is called as the work goes on and once at the end. If it breaks before then, the
+    /// result is [`Error::Stopped`]. After that or any other interruption, [`Self::resume`] goes on.
     pub fn evolve(
         &self,
         directory: &Path,
@@ -167,19 +177,16 @@ impl Experiment {
             _ => path.clone(),
         };
         let recorded = self.recorded(self.inputs.start_from.iter().map(from_anywhere).collect());
-        let (start, grammar) = (self.start()?, self.grammar()?);
-        let run = || {
-            let (grammar, evaluator) = (Grammar::parse(&grammar)?, &mut *self.evaluator()?);
-            let settings = &self.settings;
-            evolve_from(
-                &start, settings, &recorded, &grammar, evaluator, directory, report,
-            )
-        };
-        run().map_err(|error| self.in_grammar(error))
+        let new = self.new_run()?;
+        let summary = start_run(&new, &recorded, &mut *self.evaluator()?, directory, report);
+        summary.map_err(|error| self.in_grammar(error))
     }
 
-    /// Goes on with a run, which must be one of `game`; see [`resume`](crate::resume). `limits` has
-    /// new values for any of [`Settings::LIMITS`], and `threads` is one a core for 0.
+    /// Goes on with a run, which must be one of `game`, and ends with the files of a run that was
+    /// never stopped. `threads` is one a core for 0, and `report` is as for [`Self::evolve`].
+    ///
+    /// `limits` has new values for any of [`Settings::LIMITS`]. Without one, a finished run is left
+    /// as it is, and only its best and pruned trees are played again for the summary.
     pub fn resume(
         game: Arc<dyn Game>,
         directory: &Path,
@@ -189,7 +196,7 @@ impl Experiment {
     ) -> Result<Summary, Error> {
         let mut experiment = Self::of_run(game, &SavedRun::open(directory)?)?;
         experiment.inputs.threads = threads;
-        resume_until(directory, limits, &mut *experiment.evaluator()?, report)
+        resume_run(directory, limits, &mut *experiment.evaluator()?, report)
     }
 
     /// The experiment that `run` is of. Fails unless `game` is its game.
@@ -209,7 +216,8 @@ impl Experiment {
         recorded: &Table,
     ) -> Result<Self, SettingsError> {
         let mut theirs = recorded.clone();
-        theirs.retain(|key, _| !Inputs::KEYS.contains(&key));
+        let search_settings = SearchType::recorded_values(settings, recorded);
+        theirs.retain(|key, _| !Inputs::KEYS.contains(&key) && !search_settings.contains_key(key));
         let own = game.record(theirs.clone())?;
         let mut keys = own.keys().chain(theirs.keys());
         if let Some(key) = keys.find(|&key| own.get(key) != theirs.get(key)) {
@@ -223,6 +231,7 @@ impl Experiment {
             settings: settings.clone(),
             game,
             own,
+            search_settings,
             given: Layers::default(),
         })
     }
@@ -241,24 +250,38 @@ impl Experiment {
             ..self.inputs.clone()
         };
         let mut recorded = self.own.clone();
+        recorded.extend(self.search_settings.clone());
         recorded.extend(Table::try_from(inputs).unwrap_or_default());
         recorded
     }
 
-    pub(crate) fn start(&self) -> Result<Start, Error> {
+    /// Reads the files that it names, and tries the game's leaves.
+    pub(crate) fn new_run(&self) -> Result<NewRun, Error> {
+        self.check_leaves()?;
+        let grammar = Grammar::parse(&self.grammar()?);
+        self.new_run_with(grammar.map_err(|fault| self.in_grammar(fault.into()))?)
+    }
+
+    pub(crate) fn check_leaves(&self) -> Result<(), Error> {
         self.vocabulary()?;
-        if self.inputs.grammar.is_none() {
-            self.game.try_leaves(&self.inputs)?;
+        match self.inputs.grammar {
+            None => self.game.try_leaves(&self.inputs),
+            Some(_) => Ok(()),
         }
-        Ok(Start {
-            from: self.inputs.start_from.clone(),
+    }
+
+    pub(crate) fn new_run_with(&self, grammar: Grammar) -> Result<NewRun, Error> {
+        Ok(NewRun {
+            settings: self.settings.clone(),
+            search_settings: self.search_settings.clone(),
+            grammar,
+            start_from: self.inputs.start_from.clone(),
             reference: self.game.reference(&self.own),
             define: self.definitions()?,
             game: Some(self.game.name()),
         })
     }
 
-    /// Names the grammar in a fault that it causes.
     /// Gives a fault of the grammar or of a setting its file and line.
     pub(crate) fn in_grammar(&self, error: Error) -> Error {
         let origin = match &self.inputs.grammar {

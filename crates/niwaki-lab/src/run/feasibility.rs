@@ -4,21 +4,21 @@ use niwaki_bt::Vocabulary;
 use niwaki_ge::Grammar;
 
 use crate::game::Evaluator;
-use crate::search::founders;
+use crate::search::random_population;
 use crate::settings::Settings;
 use crate::support::{Error, SettingsError};
 
 /// How many random trees the size of a population is judged by.
 const SAMPLE: usize = 64;
-/// The bytes that a run takes for each place in its population, and for each node of the tree there,
+/// The bytes that a run takes for each individual in its population, and for each node of its tree,
 /// with offspring and checkpoints. They were fitted to runs of 20,000 individuals.
 const BYTES: (usize, usize) = (6000, 560);
 
-pub(crate) fn check_seeds(
+pub(super) fn check_seeds(
     settings: &Settings,
     evaluator: &dyn Evaluator,
 ) -> Result<(), SettingsError> {
-    let places = match settings.is_generational() {
+    let count = match settings.follows_schedule() {
         true => {
             settings
                 .schedule
@@ -27,9 +27,10 @@ pub(crate) fn check_seeds(
         }
         false => 0,
     };
-    let (known, tests) = (evaluator.seeds(), || settings.test_seeds.seeds());
-    let trained =
-        [0, places.max(20) - 1].map(|place| ("first_seed", settings.training_seed(place)));
+    let (known, tests) = (evaluator.description().seeds, || {
+        settings.test_seeds.seeds()
+    });
+    let trained = [0, count.max(20) - 1].map(|index| ("first_seed", settings.training_seed(index)));
     let mut needed = trained
         .into_iter()
         .chain(tests().map(|seed| ("test_seeds", seed)));
@@ -46,7 +47,7 @@ pub(crate) fn check_seeds(
         })
 }
 
-pub(crate) fn check_memory(
+pub(super) fn check_memory(
     settings: &Settings,
     grammar: &Grammar,
     vocabulary: &Vocabulary,
@@ -59,7 +60,7 @@ pub(crate) fn check_memory(
         population: SAMPLE,
         ..settings.clone()
     };
-    let sample = founders(0, &few, grammar, vocabulary, &evaluator.threads())?;
+    let sample = random_population(0, &few, grammar, vocabulary, &evaluator.threads())?;
     let nodes = sample.iter().map(|one| one.tree().size()).sum::<usize>() / SAMPLE;
     let bytes = settings
         .population

@@ -3,13 +3,12 @@
 use std::ops::ControlFlow;
 
 use niwaki_bt::Tree;
-use niwaki_ge::Grammar;
 use toml::Table;
 
 use crate::game::{Score, score};
 use crate::run::{Experiment, Loader, Run};
+use crate::search::Progress;
 use crate::settings::{FIRST_VALIDATION_SEED, Layers};
-use crate::store::Progress;
 use crate::support::Error;
 use crate::support::statistics::{p_below_zero, standard_error};
 
@@ -66,19 +65,10 @@ impl Experiment {
         tree: &Tree,
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Improvement, Error> {
-        let (evaluator, mut start) = (&mut *self.evaluator()?, self.start()?);
+        let (evaluator, mut new) = (&mut *self.evaluator()?, self.new_run()?);
         let given = tree.opened(evaluator.vocabulary());
-        start.from.insert(0, format!("{given}\n").into());
-        let grammar = self.grammar()?;
-        let begin = || {
-            Run::starting(
-                &start,
-                &self.settings,
-                &Grammar::parse(&grammar)?,
-                evaluator,
-            )
-        };
-        let mut run = begin().map_err(|error| self.in_grammar(error))?;
+        new.start_from.insert(0, format!("{given}\n").into());
+        let mut run = Run::start(&new, evaluator).map_err(|error| self.in_grammar(error))?;
         while !run.is_finished() {
             run.step(evaluator, &mut report)?;
         }

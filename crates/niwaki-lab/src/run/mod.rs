@@ -1,4 +1,10 @@
 //! Runs a search on a game.
+//!
+//! `experiment` joins a game with all that a user has set, and `start` makes the first population of
+//! a new run once `feasibility` has found no fault. `state` steps a run in memory, one generation at a
+//! time, with the rules of `stopping` and `validation`. `evolve` does that to the end and keeps the
+//! run's directory up to date; on resuming, `rescoring` checks that the game scores as it did.
+//! `improve` runs from one given tree, and `examine` tries a game out before any run.
 
 mod evolve;
 mod examine;
@@ -8,14 +14,14 @@ mod improve;
 mod rescoring;
 mod start;
 mod state;
+mod stopping;
+mod validation;
 
-pub(crate) use evolve::resume_until;
-pub use evolve::{Summary, budget, evolve, evolve_from, resume};
+pub use evolve::Summary;
+pub(crate) use evolve::{resume_run, start_run};
 pub use examine::{ActionUse, Examination, MeasureRange, examine};
 pub(crate) use experiment::load_game;
 pub use experiment::{Experiment, Loader, find_preset};
-pub(crate) use feasibility::{check_memory, check_seeds};
 pub use improve::Improvement;
-pub(crate) use rescoring::keep_up;
-pub use start::Start;
+pub(crate) use start::NewRun;
 pub use state::Run;

@@ -2,25 +2,26 @@
 
 use std::path::Path;
 
-use niwaki_bt::{Node, Tree};
+use niwaki_bt::Tree;
+use niwaki_bt::syntax::Node;
 
 use crate::game::{Evaluator, is_noisy, score, test};
 use crate::run::Run;
-use crate::store::{Checkpoint, Reference, Witness};
+use crate::store::{Checkpoint, Reference, SpotCheck};
 use crate::support::Error;
 
 /// Plays the population again if the game has been revised or the user `rescores`. Otherwise it plays
 /// one saved score again, and fails if that has changed.
-pub(crate) fn keep_up(
+pub(super) fn check_scores(
     run: &mut Run,
     checkpoint: &mut Checkpoint,
     evaluator: &mut dyn Evaluator,
     directory: &Path,
     rescores: bool,
 ) -> Result<(), Error> {
-    if checkpoint.revision == evaluator.revision() && !rescores {
-        let witness = checkpoint.witness.clone().or_else(|| run.witness());
-        return witness.map_or(Ok(()), |witness| check(&witness, run, evaluator, directory));
+    if checkpoint.revision == evaluator.description().revision && !rescores {
+        let saved = checkpoint.spot_check.clone().or_else(|| run.spot_check());
+        return saved.map_or(Ok(()), |saved| check(&saved, run, evaluator, directory));
     }
     if run.play_again(evaluator)? && !rescores {
         evaluator.warn(
@@ -31,12 +32,12 @@ pub(crate) fn keep_up(
     if let Some(Reference { name, test_score }) = &mut checkpoint.reference {
         *test_score = test(evaluator, &Node::named(&*name).into(), &run.settings)?.mean();
     }
-    (checkpoint.revision, checkpoint.witness) = (evaluator.revision(), None);
+    (checkpoint.revision, checkpoint.spot_check) = (evaluator.description().revision, None);
     Ok(())
 }
 
 fn check(
-    witness: &Witness,
+    saved: &SpotCheck,
     run: &Run,
     evaluator: &mut dyn Evaluator,
     directory: &Path,
@@ -45,8 +46,8 @@ fn check(
         return Ok(());
     }
     run.verify(evaluator)?;
-    let (seed, then, name) = (witness.seed, witness.score, directory.display());
-    let tree = Tree::parse(&witness.tree, evaluator.vocabulary());
+    let (seed, then, name) = (saved.seed, saved.score, directory.display());
+    let tree = Tree::parse(&saved.tree, evaluator.vocabulary());
     let tree =
         tree.map_err(|cause| Error::Input(format!("{name} is a run of another task: {cause}")))?;
     let now = score(evaluator, &tree, [seed])?.mean();

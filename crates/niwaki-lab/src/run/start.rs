@@ -4,22 +4,26 @@ use std::path::PathBuf;
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Grammar, Random};
+use toml::Table;
 
-use crate::search::Individual;
+use crate::search::{Individual, SearchType};
 use crate::settings::Settings;
 use crate::store::SavedRun;
 use crate::support::{Error, read_tree, with_definitions};
 
-/// The random stream of given trees' codons, far from those of generations and founders.
+/// The random stream of given trees' codons, far from those of generations and random individuals.
 const STREAM: u64 = 1 << 63;
 
-/// What a new run is given besides its settings and grammar. The default is nothing.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Start {
-    /// Tree files, names in the vocabulary, and run directories. Each tree takes a place in the first
-    /// generation, the runs' fittest individuals share the rest, and random ones fill what is left.
-    pub from: Vec<PathBuf>,
+/// All that a new run begins with, besides its evaluator.
+#[derive(Clone, Debug)]
+pub(crate) struct NewRun {
+    pub settings: Settings,
+    /// The values of the settings that its search declares for itself.
+    pub search_settings: Table,
+    pub grammar: Grammar,
+    /// Tree files, names in the vocabulary, and run directories. Each tree is one individual of the
+    /// first generation, the runs' fittest share the rest, and random ones fill what is left.
+    pub start_from: Vec<PathBuf>,
     /// The name of a behaviour whose test score is recorded, to compare evolved trees with.
     pub reference: Option<String>,
     /// A text of `define`s, whose sub-trees the grammar and the given trees can use.
@@ -28,34 +32,48 @@ pub struct Start {
     pub game: Option<String>,
 }
 
-impl Start {
-    pub(crate) fn vocabulary(&self, game: &Vocabulary) -> Result<Vocabulary, Error> {
+impl NewRun {
+    /// One with nothing more than this.
+    pub fn new(settings: &Settings, grammar: &Grammar) -> Self {
+        Self {
+            settings: settings.clone(),
+            search_settings: Table::new(),
+            grammar: grammar.clone(),
+            start_from: Vec::new(),
+            reference: None,
+            define: None,
+            game: None,
+        }
+    }
+
+    pub fn vocabulary(&self, game: &Vocabulary) -> Result<Vocabulary, Error> {
         with_definitions(game, self.define.as_deref(), "the definitions")
     }
 
-    pub(crate) fn check_room(&self, settings: &Settings) -> Result<(), Error> {
-        let trees = self.from.iter().filter(|path| !path.is_dir()).count();
-        match settings.population {
-            places if trees > places => Err(Error::Input(format!(
-                "`start_from` names {trees} trees, too many for a population of {places}"
+    pub fn check_population_size(&self) -> Result<(), Error> {
+        let trees = self.start_from.iter().filter(|path| !path.is_dir()).count();
+        match self.settings.population {
+            size if trees > size => Err(Error::Input(format!(
+                "`start_from` names {trees} trees, too many for a population of {size}"
             ))),
             _ => Ok(()),
         }
     }
 
     /// At most a population of individuals, not yet scored.
-    pub(crate) fn individuals(
+    pub fn given_individuals(
         &self,
-        settings: &Settings,
-        grammar: &Grammar,
+        search: SearchType,
         vocabulary: &Vocabulary,
     ) -> Result<Vec<Individual>, Error> {
-        let (runs, trees): (Vec<_>, Vec<_>) = self.from.iter().partition(|path| path.is_dir());
-        let places = settings.population;
-        self.check_room(settings)?;
+        let (settings, grammar) = (&self.settings, &self.grammar);
+        let (runs, trees): (Vec<_>, Vec<_>) =
+            self.start_from.iter().partition(|path| path.is_dir());
+        let size = settings.population;
+        self.check_population_size()?;
         let mut random = Random::new(settings.seed, STREAM);
         let mut adopt = |tree: Tree| {
-            if settings.closes() {
+            if !search.uses_genomes {
                 return Individual::fixed(tree, vocabulary);
             }
             // A genome that matches can still be too long to map.
@@ -73,24 +91,24 @@ impl Start {
         let mut ranked = Vec::new();
         for path in runs {
             let saved = SavedRun::open(path)?;
-            let (theirs, words) = saved.language(vocabulary)?;
-            let population = saved.population(&theirs, &words)?;
+            let (theirs, their_leaves) = saved.grammar_and_vocabulary(vocabulary)?;
+            let population = saved.population(&theirs, &their_leaves)?;
             let same = theirs.source() == grammar.source()
                 && saved.checkpoint.define == self.define
-                && saved.settings().is_generational()
-                && !settings.closes();
+                && saved.settings().follows_schedule()
+                && search.uses_genomes;
             ranked.extend(population.into_iter().map(|one| (one, same)).enumerate());
         }
         ranked.sort_by_key(|&(rank, _)| rank);
-        ranked.truncate(places - given.len());
+        ranked.truncate(size - given.len());
         for (_, (individual, same_grammar)) in ranked {
             given.push(match same_grammar {
                 true => individual.unscored(),
                 false => adopt(individual.tree().clone())?,
             });
         }
-        let is_barren = given.len() == places && given.iter().all(Individual::is_fixed);
-        if is_barren && settings.is_generational() {
+        let cannot_breed = given.len() == size && given.iter().all(Individual::is_fixed);
+        if cannot_breed && search.follows_schedule {
             return Err(Error::Input(
                 "no genome was found for any of the trees in `start_from`, and they leave no place \
                  for one that can breed; use their grammar, or a larger population"

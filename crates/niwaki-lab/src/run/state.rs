@@ -1,30 +1,32 @@
 //! A run of a search, one generation at a time.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::Instant;
 
 use niwaki_bt::Vocabulary;
 use niwaki_ge::Grammar;
 use serde_json::Value;
+use toml::Table;
 
-use crate::game::{Evaluator, episodes, is_noisy, score, test};
-use crate::run::{Start, check_memory, check_seeds};
+use super::feasibility::{check_memory, check_seeds};
+use super::validation::validate_best;
+use super::{NewRun, stopping};
+use crate::game::{Evaluator, episodes, score, test};
 use crate::search::{
-    Generation, Individual, Objectives, Registered, Rung, Trainer, check_new_run, founders,
+    Budget, Context, FinishRequest, HallOfFame, HallOfFameEntry, Individual, Limits, Objectives,
+    Progress, SearchType, check_new_run, random_population,
 };
 use crate::settings::{FINALISTS, Settings};
-use crate::store::{
-    CLOSING_SHARE, Checkpoint, Ending, Incumbent, Progress, Record, SavedRun, Witness, challenge,
-    is_last, reaches_target, take_request,
-};
-use crate::support::{Error, SettingsError};
+use crate::store::{BestValidated, Checkpoint, Ending, Record, SavedRun, SpotCheck, is_last};
+use crate::support::Error;
 use crate::tools::check_grammar;
 
-/// The places of the training seeds on which a game's determinism is tried.
+/// The indices of the training seeds on which a game's determinism is tried.
 const TRIAL_SEEDS: [u64; 3] = [10, 11, 12];
 
 /// The evaluations that a run which ends early has for its last generation, at least.
-const LEAST_CLOSING: u64 = 200;
+const MIN_FINAL_EVALUATIONS: u64 = 200;
 
 /// A run in memory. Its whole state is what it has spent, its population and its search's state:
 /// every generation makes its own random generator.
@@ -35,20 +37,24 @@ pub struct Run {
     /// The game's, with the sub-trees that the run defines.
     vocabulary: Vocabulary,
     objectives: Objectives,
-    search: Value,
-    incumbent: Option<Incumbent>,
+    search: SearchType,
+    search_settings: Table,
+    search_state: Value,
+    used_seeds: u64,
+    finish_request: Arc<FinishRequest>,
+    best_validated: Option<BestValidated>,
     generations: u64,
     evaluations: u64,
     steps: u64,
     /// The steps of an evaluation in the last generation.
-    pace: f64,
-    ladder: Vec<Rung>,
+    steps_per_evaluation: f64,
+    hall_of_fame: HallOfFame,
     /// The rule that has ended it, or that ends it with the next generation.
     ending: Option<Ending>,
     is_over: bool,
-    /// When this process took it up.
-    began: Instant,
-    /// Before the first step, the founders.
+    /// When this process took it up, and the evaluations that it had then.
+    began: (Instant, u64),
+    /// Before the first step, the given and random trees.
     population: Vec<Individual>,
 }
 
@@ -59,75 +65,77 @@ impl Run {
         grammar: &Grammar,
         evaluator: &dyn Evaluator,
     ) -> Result<Self, Error> {
-        Self::starting(&Start::default(), settings, grammar, evaluator)
+        Self::start(&NewRun::new(settings, grammar), evaluator)
     }
 
-    pub(crate) fn starting(
-        start: &Start,
-        settings: &Settings,
-        grammar: &Grammar,
-        evaluator: &dyn Evaluator,
-    ) -> Result<Self, Error> {
-        check_new_run(settings)?;
-        take_request();
-        let vocabulary = start.vocabulary(evaluator.vocabulary())?;
+    pub(crate) fn start(new: &NewRun, evaluator: &dyn Evaluator) -> Result<Self, Error> {
+        let (settings, grammar) = (&new.settings, &new.grammar);
+        let search = check_new_run(settings)?;
+        let vocabulary = new.vocabulary(evaluator.vocabulary())?;
         check_grammar(grammar, &vocabulary)?;
         check_seeds(settings, evaluator)?;
         check_memory(settings, grammar, &vocabulary, evaluator)?;
-        let mut population = founders(0, settings, grammar, &vocabulary, &evaluator.threads())?;
-        let given = start.individuals(settings, grammar, &vocabulary)?;
+        let mut population =
+            random_population(0, settings, grammar, &vocabulary, &evaluator.threads())?;
+        let given = new.given_individuals(search, &vocabulary)?;
         population.splice(..given.len(), given);
         Ok(Self {
             settings: settings.clone(),
             grammar: grammar.clone(),
             vocabulary,
-            objectives: Objectives::new(settings, &evaluator.metrics())?,
-            search: Value::Null,
-            incumbent: None,
+            objectives: Objectives::new(settings, &evaluator.description().metrics)?,
+            search,
+            search_settings: new.search_settings.clone(),
+            search_state: Value::Null,
+            used_seeds: 0,
+            finish_request: FinishRequest::register(),
+            best_validated: None,
             generations: 0,
             evaluations: 0,
             steps: 0,
-            pace: 0.0,
-            ladder: Vec::new(),
+            steps_per_evaluation: 0.0,
+            hall_of_fame: HallOfFame::default(),
             ending: None,
             is_over: false,
-            began: Instant::now(),
+            began: (Instant::now(), 0),
             population,
         })
     }
 
     /// The run as it was when it was saved.
     pub(crate) fn restore(saved: &SavedRun, evaluator: &dyn Evaluator) -> Result<Self, Error> {
-        if saved.metrics() != evaluator.metrics() {
+        if saved.metrics() != evaluator.description().metrics {
             return Err(saved.foreign(&format!("its metrics are {:?}", saved.metrics())));
         }
-        Registered::named(&saved.settings().search)?;
-        take_request();
         let spent = |back: usize| {
             let row = saved.history().iter().rev().nth(back);
             row.map_or((0, 0), |row| (row.evaluations, row.steps))
         };
-        let (grammar, vocabulary) = saved.language(evaluator.vocabulary())?;
+        let (grammar, vocabulary) = saved.grammar_and_vocabulary(evaluator.vocabulary())?;
         Ok(Self {
             settings: saved.settings().clone(),
-            objectives: Objectives::new(saved.settings(), &evaluator.metrics())?,
-            search: saved.checkpoint.search.clone(),
-            incumbent: saved.incumbent(&grammar, &vocabulary)?,
+            objectives: Objectives::new(saved.settings(), &evaluator.description().metrics)?,
+            search: SearchType::named(&saved.settings().search)?,
+            search_settings: SearchType::recorded_values(saved.settings(), saved.task_settings()),
+            search_state: saved.checkpoint.search.clone(),
+            used_seeds: saved.checkpoint.used_seeds,
+            finish_request: FinishRequest::register(),
+            best_validated: saved.best_validated(&grammar, &vocabulary)?,
             generations: saved.history().len() as u64,
             evaluations: spent(0).0,
             steps: spent(0).1,
-            pace: pace(spent(1), spent(0)),
-            ladder: saved.checkpoint.ladder.clone(),
+            steps_per_evaluation: steps_per_evaluation(spent(1), spent(0)),
+            hall_of_fame: saved.checkpoint.hall_of_fame.clone(),
             ending: saved.checkpoint.ending,
             is_over: saved.checkpoint.is_over,
-            began: Instant::now(),
+            began: (Instant::now(), spent(0).0),
             population: saved.population(&grammar, &vocabulary)?,
             grammar,
             vocabulary,
         })
     }
 
-    /// What its fixed trees are fixed for, if it has any.
+    /// Why some given trees cannot breed, if there are such.
     pub(crate) fn warning(&self) -> Option<String> {
         let count = Some(self.progress().fixed).filter(|&count| count > 0)?;
         let fixed = self.population.iter().filter(|one| one.is_fixed());
@@ -149,15 +157,15 @@ impl Run {
     }
 
     /// The latest score of its fittest individual, if its search has a schedule that tells the seed.
-    pub(crate) fn witness(&self) -> Option<Witness> {
+    pub(crate) fn spot_check(&self) -> Option<SpotCheck> {
         let best = self
             .population()
             .first()
-            .filter(|_| self.settings.is_generational())?;
-        let place = self.settings.schedule.places(self.generations - 1).last()?;
-        Some(Witness {
+            .filter(|_| self.settings.follows_schedule())?;
+        let index = self.settings.schedule.places(self.generations - 1).last()?;
+        Some(SpotCheck {
             tree: best.tree().to_string(),
-            seed: self.settings.training_seed(place),
+            seed: self.settings.training_seed(index),
             score: *best.scores.last()?,
         })
     }
@@ -166,35 +174,27 @@ impl Run {
     /// has changed.
     pub(crate) fn play_again(&mut self, evaluator: &mut dyn Evaluator) -> Result<bool, Error> {
         let (settings, mut has_changed) = (&self.settings, false);
-        if let Some(incumbent) = &mut self.incumbent {
+        if let Some(best_validated) = &mut self.best_validated {
             let seeds = settings.validation_seeds();
-            let renewed = score(evaluator, incumbent.individual.tree(), seeds)?.mean();
-            has_changed = (renewed - incumbent.score).abs() > 1e-9 * renewed.abs();
-            incumbent.score = renewed;
+            let renewed = score(evaluator, best_validated.individual.tree(), seeds)?.mean();
+            has_changed = (renewed - best_validated.score).abs() > 1e-9 * renewed.abs();
+            best_validated.score = renewed;
         }
         // Searches without a schedule play their trees on fresh seeds in every generation.
-        if self.generations == 0 || !settings.is_generational() {
+        if self.generations == 0 || !settings.follows_schedule() {
             return Ok(has_changed);
         }
-        let places = settings.schedule.places(self.generations - 1);
-        let seeds: Vec<_> = places.map(|place| settings.training_seed(place)).collect();
+        let indices = settings.schedule.places(self.generations - 1);
+        let seeds: Vec<_> = indices.map(|index| settings.training_seed(index)).collect();
         let mut played = self.population.clone();
         played.iter_mut().for_each(Individual::forget_scores);
-        let mut trainer = Trainer {
-            evaluator,
-            guided: false,
-            measured: &self.objectives.measured,
-            progress: self.progress(),
-            limits: self.limits(),
-            clock: (self.began, None),
-            pace: self.pace,
-            report: &mut |_| ControlFlow::Continue(()),
-        };
-        trainer.play(&mut played, &seeds)?;
+        let report = &mut |_| ControlFlow::Continue(());
+        self.context(evaluator, report).play(&mut played, &seeds)?;
         for (new, old) in played.iter_mut().zip(&self.population) {
             has_changed |= new.scores != old.scores;
+            new.selection.uses.clone_from(&old.selection.uses);
             let gain = new.fitness() - old.fitness();
-            new.standing.merit = old.standing.merit.map(|merit| merit + gain);
+            new.selection.merit = old.selection.merit.map(|merit| merit + gain);
         }
         if self.objectives.is_empty() {
             played.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
@@ -205,31 +205,35 @@ impl Run {
 
     /// Puts its state into `checkpoint`.
     pub(crate) fn save(&self, checkpoint: &mut Checkpoint) {
-        checkpoint.incumbent = self.incumbent.as_ref().map(Incumbent::saved);
+        checkpoint.best_validated = self.best_validated.as_ref().map(BestValidated::saved);
         checkpoint.front = self.objectives.front(self.population());
         checkpoint.population = self.population.iter().map(Individual::saved).collect();
-        checkpoint.search = self.search.clone();
-        checkpoint.ladder.clone_from(&self.ladder);
+        checkpoint.search = self.search_state.clone();
+        checkpoint.used_seeds = self.used_seeds;
+        checkpoint.hall_of_fame.clone_from(&self.hall_of_fame);
         (checkpoint.ending, checkpoint.is_over) = (self.ending, self.is_over);
     }
 
     /// Lets the evaluator find out whether the game is deterministic.
     pub(crate) fn verify(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
         let players: Vec<_> = self.population.iter().map(|one| &*one.player).collect();
-        let seeds = TRIAL_SEEDS.map(|place| self.settings.training_seed(place));
-        evaluator.verify(&players, &episodes(&seeds, 0..evaluator.cases())?)
+        let seeds = TRIAL_SEEDS.map(|index| self.settings.training_seed(index));
+        evaluator.verify(
+            &players,
+            &episodes(&seeds, 0..evaluator.description().cases)?,
+        )
     }
 
     /// Whether one of its limits has ended it.
     pub fn is_finished(&self) -> bool {
-        let incumbent = self.incumbent.as_ref();
+        let best_validated = self.best_validated.as_ref();
         let is_spent = is_last(
             &self.settings,
             self.generations,
             self.evaluations,
-            incumbent,
+            best_validated,
         );
-        self.is_over || is_spent && !self.settings.closes()
+        self.is_over || is_spent && !self.settings.has_final_generation()
     }
 
     /// Why it has ended, if it has.
@@ -239,17 +243,17 @@ impl Run {
     }
 
     /// The best tree at each size, smallest first, if its search keeps them.
-    pub fn ladder(&self) -> &[Rung] {
-        &self.ladder
+    pub fn hall_of_fame(&self) -> &[HallOfFameEntry] {
+        self.hall_of_fame.entries()
     }
 
     /// The run's result so far: its best validated tree if it validates, and else the first of its population.
     pub fn best(&self) -> Option<&Individual> {
-        let incumbent = self
-            .incumbent
+        let best_validated = self
+            .best_validated
             .as_ref()
-            .map(|incumbent| &incumbent.individual);
-        incumbent.or(self.population().first())
+            .map(|best_validated| &best_validated.individual);
+        best_validated.or(self.population().first())
     }
 
     /// The last finished generation, fittest first. Empty before the first step.
@@ -262,7 +266,7 @@ impl Run {
 
     /// How far the run has come.
     pub fn progress(&self) -> Progress {
-        let is_barren = |one: &&Individual| one.is_fixed() && self.settings.search == "ga";
+        let cannot_breed = |one: &&Individual| one.is_fixed() && self.search.breeds_genomes;
         let mut total = self.settings.planned_evaluations();
         if self.is_over {
             total = self.evaluations;
@@ -276,7 +280,8 @@ impl Run {
             total: total.max(self.evaluations),
             generations: self.generations,
             best: self.population().first().map(Individual::fitness),
-            fixed: self.population.iter().filter(is_barren).count(),
+            fixed: self.population.iter().filter(cannot_breed).count(),
+            run: self.finish_request.run,
         }
     }
 
@@ -287,122 +292,99 @@ impl Run {
         evaluator: &mut dyn Evaluator,
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Record, Error> {
+        crate::compat::note_current_run(&self.finish_request);
         self.verify(evaluator)?;
-        let settings = &self.settings;
-        let is_closing = self.ending.is_some();
-        let context = Generation {
-            is_closing,
-            number: self.generations,
-            settings,
-            grammar: &self.grammar,
-            vocabulary: &self.vocabulary,
-            population: &self.population,
-            is_noisy: is_noisy(evaluator),
-            objectives: &self.objectives,
-            threads: evaluator.threads(),
+        let (settings, is_final) = (&self.settings, self.ending.is_some());
+        let mut context = self.context(evaluator, &mut report);
+        let (state, population) = (self.search.step)(&self.search_state, is_final, &mut context)?;
+        let ending = match self.ending {
+            None => stopping::ending(&population[0], &mut context, &self.finish_request)?,
+            ending => ending,
         };
-        let mut trainer = Trainer {
-            evaluator,
-            guided: settings.guided,
-            measured: &self.objectives.measured,
-            progress: self.progress(),
-            limits: self.limits(),
-            clock: (
-                self.began,
-                Some(settings.max_seconds).filter(|&it| it > 0.0),
-            ),
-            pace: self.pace,
-            report: &mut report,
-        };
-        let step = Registered::named(&settings.search)?.step;
-        let (search, population, ladder) = step(&self.search, &context, &mut trainer)?;
-        let ending = self.ending.map_or_else(
-            || self.rule(&population[0], &mut trainer),
-            |it| Ok(Some(it)),
-        )?;
-        let is_over = ending.is_some() && (is_closing || !settings.closes());
+        let is_over = ending.is_some() && (is_final || !settings.has_final_generation());
         let Progress {
             evaluations, steps, ..
-        } = trainer.progress;
+        } = context.budget.progress;
+        let (hall_of_fame, used_seeds) = (context.hall_of_fame, context.used_seeds);
         let played = evaluations + settings.validation * FINALISTS as u64;
         let evaluations = played.max(self.evaluations + settings.least_charge());
 
-        let (generation, incumbent) = (self.generations + 1, self.incumbent.clone());
-        let incumbent = challenge(incumbent, &population, generation, settings, evaluator)?;
-        let best = incumbent
+        let (generation, best_validated) = (self.generations + 1, self.best_validated.clone());
+        let best_validated =
+            validate_best(best_validated, &population, generation, settings, evaluator)?;
+        let best = best_validated
             .as_ref()
             .map_or(&population[0], |it| &it.individual);
         let is_tested = is_over
-            || is_last(settings, generation, evaluations, incumbent.as_ref()) && !settings.closes()
+            || is_last(settings, generation, evaluations, best_validated.as_ref())
+                && !settings.has_final_generation()
             || settings.is_test_due(self.evaluations, evaluations);
         let test = is_tested.then(|| test(evaluator, best.tree(), settings));
         let mut record = Record::of(&population, generation, evaluations, test.transpose()?);
-        record.validation_score = incumbent.as_ref().map(|incumbent| incumbent.score);
+        record.validation_score = best_validated
+            .as_ref()
+            .map(|best_validated| best_validated.score);
         record.steps = steps;
-        self.pace = pace((self.evaluations, self.steps), (evaluations, steps));
+        self.steps_per_evaluation =
+            steps_per_evaluation((self.evaluations, self.steps), (evaluations, steps));
         (self.generations, self.evaluations, self.steps) = (generation, evaluations, steps);
-        (self.ladder, self.ending, self.is_over) = (ladder, ending, is_over);
-        (self.search, self.population, self.incumbent) = (search, population, incumbent);
+        (self.ending, self.is_over) = (ending, is_over);
+        (self.hall_of_fame, self.used_seeds) = (hall_of_fame, used_seeds);
+        (self.search_state, self.population, self.best_validated) =
+            (state, population, best_validated);
         Ok(record)
     }
 
-    /// The evaluations and steps to stay within. A run that ends early closes in proportion.
-    fn limits(&self) -> (u64, u64) {
-        let Settings {
-            evaluations,
-            total_steps,
-            ..
-        } = self.settings;
-        let steps = if total_steps == 0 {
-            u64::MAX
-        } else {
-            total_steps
-        };
-        match self.ending {
-            None | Some(Ending::Evaluations | Ending::TotalSteps) => (evaluations, steps),
-            Some(_) => {
-                let in_proportion = (self.evaluations as f64 / (1.0 - CLOSING_SHARE)) as u64;
-                (
-                    evaluations.min(in_proportion.max(self.evaluations + LEAST_CLOSING)),
-                    steps,
-                )
-            }
+    fn context<'a>(
+        &'a self,
+        evaluator: &'a mut dyn Evaluator,
+        report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Context<'a> {
+        Context {
+            generation: self.generations,
+            settings: &self.settings,
+            grammar: &self.grammar,
+            vocabulary: &self.vocabulary,
+            population: &self.population,
+            hall_of_fame: self.hall_of_fame.clone(),
+            budget: Budget {
+                progress: self.progress(),
+                limits: self.limits(),
+                final_share: self.search.final_share,
+                start: self.began,
+                steps_per_evaluation: self.steps_per_evaluation,
+            },
+            objectives: &self.objectives,
+            own_settings: &self.search_settings,
+            used_seeds: self.used_seeds,
+            evaluator,
+            report,
         }
     }
 
-    /// The rule, if any, that the generation has met whose best is `best`.
-    fn rule(&self, best: &Individual, trainer: &mut Trainer) -> Result<Option<Ending>, Error> {
+    /// A run that ends early gives its final generation the usual share of what it has spent.
+    fn limits(&self) -> Limits {
         let settings = &self.settings;
-        if settings.total_steps > 0 && trainer.progress.steps == 0 {
-            let fault = "does not apply: the game does not count its steps".to_owned();
-            return Err(SettingsError::about("total_steps", fault).into());
-        }
-        let share = if settings.closes() {
-            1.0 - CLOSING_SHARE
-        } else {
-            1.0
+        let mut limits = Limits {
+            evaluations: settings.evaluations,
+            steps: Some(settings.total_steps)
+                .filter(|&it| it > 0)
+                .unwrap_or(u64::MAX),
+            seconds: Some(settings.max_seconds).filter(|&it| it > 0.0),
         };
-        let is_near = |spent: f64, limit: f64| spent >= share * limit;
-        let seconds = self.began.elapsed().as_secs_f64();
-        Ok(
-            if reaches_target(best, self.generations, settings, trainer)? {
-                Some(Ending::TargetScore)
-            } else if is_near(trainer.progress.steps as f64, trainer.limits.1 as f64) {
-                Some(Ending::TotalSteps)
-            } else if trainer.clock.1.is_some_and(|limit| is_near(seconds, limit)) {
-                Some(Ending::MaxSeconds)
-            } else if settings.closes()
-                && is_near(trainer.progress.evaluations as f64, trainer.limits.0 as f64)
-            {
-                Some(Ending::Evaluations)
-            } else {
-                take_request().then_some(Ending::Callback)
-            },
-        )
+        if !matches!(
+            self.ending,
+            None | Some(Ending::Evaluations | Ending::TotalSteps)
+        ) {
+            let in_proportion = (self.evaluations as f64 / (1.0 - self.search.final_share)) as u64;
+            let wanted = in_proportion.max(self.evaluations + MIN_FINAL_EVALUATIONS);
+            (limits.evaluations, limits.seconds) = (limits.evaluations.min(wanted), None);
+        }
+        limits
     }
 }
 
 /// The steps of an evaluation between two counts of both.
-fn pace(before: (u64, u64), after: (u64, u64)) -> f64 {
+fn steps_per_evaluation(before: (u64, u64), after: (u64, u64)) -> f64 {
     after.1.saturating_sub(before.1) as f64 / after.0.saturating_sub(before.0).max(1) as f64
 }

@@ -1,114 +1,114 @@
-//! The seam between a run and a search: the search asks for trees to be played, and is told how
-//! they did. The run owns the budget, validation, tests and checkpoints.
+//! Searches: ways to look for good trees.
+//!
+//! A run calls its [`Search`] once for each generation, with a [`Context`]. Through that the search
+//! has trees played, sees the [`Budget`] that is left, races candidates on fresh seeds, and offers
+//! trees to the [`HallOfFame`]. The run owns the limits, the tests and the checkpoints, and knows a
+//! search only by what the trait declares.
+//!
+//! The built-in searches are clients of the same interface: `genetic` has the papers' genetic
+//! algorithm and random search, and `memetic` has the memetic search.
+//!
+//! This search races random trees against its best so far:
+//!
+//! ```
+//! use niwaki_lab::search::{Context, Search};
+//! use niwaki_lab::{Error, Individual, register_search};
+//!
+//! #[derive(Default, serde::Serialize, serde::Deserialize)]
+//! struct Racing;
+//!
+//! impl Search for Racing {
+//!     const NAME: &str = "racing";
+//!     const FINAL_SHARE: f64 = 0.1;
+//!
+//!     fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+//!         let mut candidates = vec![context.population[0].unscored()];
+//!         candidates.extend(context.successive_halving(context.random_population()?, 2, 3)?);
+//!         let candidates = candidates.iter().map(Individual::unscored).collect();
+//!         let ranked = context.race(candidates, 64)?;
+//!         context.hall_of_fame.offer_all(&ranked);
+//!         Ok(ranked)
+//!     }
+//! }
+//!
+//! register_search::<Racing>();
+//! ```
 
-mod breeding;
-mod generational;
+mod budget;
+mod context;
+mod final_selection;
+mod genetic;
+mod hall_of_fame;
+mod individual;
 mod memetic;
-mod noise;
 mod objectives;
-mod population;
+mod progress;
+mod racing;
 mod registry;
-mod trainer;
+mod requirements;
 
-use niwaki_bt::{Tree, Vocabulary};
-use niwaki_ge::{Codon, Grammar, Random};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use memetic::Rung;
+pub use budget::Budget;
+pub(crate) use budget::Limits;
+pub use context::Context;
+pub use hall_of_fame::{HallOfFame, HallOfFameEntry};
+pub use individual::Individual;
+pub(crate) use individual::{SavedIndividual, SelectionData, random_population};
 pub(crate) use objectives::Objectives;
 pub use objectives::Tradeoff;
-pub use registry::register_search;
-pub(crate) use registry::{Registered, check_new_run, passed_over};
+pub use progress::Progress;
+pub(crate) use progress::{FinishRequest, RunId};
+pub use racing::Difference;
+pub(crate) use registry::SearchType;
+pub use registry::{added_settings, register_search};
+pub(crate) use requirements::{check_new_run, ignored_settings};
 
-pub use population::Individual;
-pub(crate) use population::{Member, Standing, founders};
-pub(crate) use trainer::Trainer;
-
-use crate::settings::Settings;
-use crate::support::{Error, Threads};
+use crate::settings::{Setting, Settings};
+use crate::support::{Error, SettingsError};
 
 /// A way to look for good trees. [`register_search`] makes one a value of the `search` setting.
 ///
-/// It starts as its default, and is saved and read back after every generation. Fields that last
-/// for one generation alone can be `#[serde(skip)]`.
+/// It starts as its default, and is saved and read back after every generation.
 pub trait Search: Default + Serialize + DeserializeOwned {
     /// Its name in settings, in lower case.
     const NAME: &str;
 
-    /// Those of the searches' settings that it follows. A run refuses to change the others.
-    const SETTINGS: &[&str] = &[];
+    /// The share of each limit that is kept back for [`Search::finish`]. With 0 that is not called,
+    /// and the run prunes the best tree of the last generation.
+    const FINAL_SHARE: f64 = 0.0;
 
-    /// What to play next.
-    fn ask(&mut self, generation: &Generation) -> Result<Batch, Error>;
+    /// Whether each generation is a whole population on the [scheduled seeds](Context::scheduled_seeds).
+    /// It is then charged as in the papers, whatever it plays.
+    const FOLLOWS_SCHEDULE: bool = false;
 
-    /// Takes back the individuals of the last batch, each with one more score for each seed.
-    /// To end the generation it returns the new population, best first; else it is asked again.
-    fn tell(&mut self, generation: &Generation, played: Vec<Individual>)
-    -> Option<Vec<Individual>>;
-}
+    /// Whether trees that a run starts from are turned into genomes, where the grammar can write
+    /// them. Otherwise they arrive [fixed](Individual::is_fixed), among the random first population.
+    const USES_GENOMES: bool = true;
 
-/// Individuals that are all to be played on the same seeds. Each pair costs an evaluation.
-#[derive(Clone, Debug)]
-pub struct Batch {
-    /// Who plays.
-    pub individuals: Vec<Individual>,
-    /// On what: some of [`Settings::training_seed`].
-    pub seeds: Vec<i64>,
-}
+    /// Whether offspring come from genomes alone, so that the user is warned of a tree without one.
+    const BREEDS_GENOMES: bool = false;
 
-/// What a search knows in one generation.
-#[derive(Debug)]
-pub struct Generation<'a> {
-    /// How many generations have gone before.
-    pub number: u64,
-    /// The run's settings.
-    pub settings: &'a Settings,
-    /// The run's grammar.
-    pub grammar: &'a Grammar,
-    /// The leaves and sub-trees that trees can use.
-    pub vocabulary: &'a Vocabulary,
-    /// The last generation's population; at first, given and random trees without scores.
-    pub population: &'a [Individual],
-    /// Whether one tree can score differently on one seed.
-    pub is_noisy: bool,
-    /// Whether the memetic search is to choose its result now.
-    pub(crate) is_closing: bool,
-    pub(crate) objectives: &'a Objectives,
-    pub(crate) threads: Threads,
-}
-
-impl Generation<'_> {
-    /// This generation's own source of chance. Every call starts it anew.
-    pub fn random(&self) -> Random {
-        Random::new(self.settings.seed, self.number)
+    /// The settings that it follows: [some of the common ones](Settings::declared_among), and any of
+    /// its own from [`settings!`](crate::settings), which [`Context::own_settings`] reads. A run
+    /// refuses settings that only other searches follow.
+    fn settings() -> Vec<Setting> {
+        Vec::new()
     }
 
-    /// A population of random derivations, which no other generation gets.
-    pub fn random_population(&self) -> Result<Vec<Individual>, Error> {
-        let (settings, threads) = (self.settings, &self.threads);
-        founders(
-            self.number,
-            settings,
-            self.grammar,
-            self.vocabulary,
-            threads,
-        )
+    /// Refuses settings for a new run that it cannot follow together.
+    fn check(_settings: &Settings) -> Result<(), SettingsError> {
+        Ok(())
     }
 
-    /// The individual that a genome maps to, if it is valid.
-    pub fn develop(&self, genome: Vec<Codon>) -> Option<Individual> {
-        Individual::develop(genome, self.grammar, self.vocabulary).ok()
-    }
+    /// Does one generation, and returns its population: played trees, best first.
+    fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error>;
 
-    /// An individual that is just this tree.
-    pub fn individual(&self, tree: Tree) -> Result<Individual, Error> {
-        Individual::fixed(tree, self.vocabulary)
-    }
-
-    /// The training seeds that the `schedule` gives this generation, oldest first.
-    pub fn seeds(&self) -> Vec<i64> {
-        let places = self.settings.schedule.places(self.number);
-        places.map(|at| self.settings.training_seed(at)).collect()
+    /// Does the last generation, whose first tree is the run's result. By default that is the
+    /// [final selection](Context::final_selection) among the best of the last population.
+    fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let best = context.population.iter().take(8);
+        context.final_selection(best.map(|one| one.tree().clone()).collect())
     }
 }

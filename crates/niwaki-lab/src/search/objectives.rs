@@ -12,7 +12,7 @@ use crate::support::SettingsError;
 enum Objective {
     Score,
     Size,
-    /// The place of a metric among the measures, and 1 to raise it or -1 to lower it.
+    /// The index of a metric among the measures, and 1 to raise it or -1 to lower it.
     Measure(usize, f64),
 }
 
@@ -76,7 +76,7 @@ impl Objectives {
     pub fn select(&self, mut everyone: Vec<Individual>, size: usize) -> Vec<Individual> {
         let points: Vec<_> = everyone.iter().map(|one| self.point(one)).collect();
         for (one, merit) in everyone.iter_mut().zip(pareto_merits(&points)) {
-            one.standing.merit = Some(merit);
+            one.selection.merit = Some(merit);
         }
         if everyone.len() > size {
             everyone.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
@@ -111,12 +111,12 @@ impl Objectives {
         self.objectives.iter().map(|&objective| match objective {
             Objective::Score => (one.fitness(), 1.0),
             Objective::Size => (one.tree().size() as f64, -1.0),
-            Objective::Measure(place, sign) => {
+            Objective::Measure(index, sign) => {
                 let total: f64 = one
-                    .standing
+                    .selection
                     .measures
                     .iter()
-                    .filter_map(|seed| seed.get(place))
+                    .filter_map(|seed| seed.get(index))
                     .sum();
                 (total / one.scores.len() as f64, sign)
             }

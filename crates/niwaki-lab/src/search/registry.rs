@@ -1,160 +1,144 @@
-//! The searches that settings can name, and which settings each follows.
+//! The searches that the `search` setting can name.
 
 use std::sync::{LazyLock, PoisonError, RwLock};
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 use toml::Table;
 
-use super::generational::{Ga, RandomSearch};
+use super::genetic::{GeneticAlgorithm, RandomSearch};
 use super::memetic::Memetic;
-use super::{Generation, Rung, Search};
-use crate::search::{Individual, Trainer};
-use crate::settings::{Settings, Variation};
+use super::{Context, Individual, Search};
+use crate::settings::{Layers, Setting, Settings};
 use crate::support::{Error, SettingsError};
 
-static SEARCHES: LazyLock<RwLock<Vec<Registered>>> = LazyLock::new(|| {
-    vec![
-        Registered::of::<Ga>(),
-        Registered::of::<RandomSearch>(),
-        Registered::of::<Memetic>(),
-    ]
-    .into()
+static SEARCHES: LazyLock<RwLock<Vec<SearchType>>> = LazyLock::new(|| {
+    RwLock::new(vec![
+        SearchType::of::<GeneticAlgorithm>(),
+        SearchType::of::<RandomSearch>(),
+        SearchType::of::<Memetic>(),
+    ])
 });
 
 /// Lets `search = "NAME"` choose `S`, in this process. A name that is taken keeps its search.
 pub fn register_search<S: Search>() {
     let mut searches = SEARCHES.write().unwrap_or_else(PoisonError::into_inner);
     if searches.iter().all(|search| search.name != S::NAME) {
-        searches.push(Registered::of::<S>());
+        searches.push(SearchType::of::<S>());
     }
 }
 
-/// A search that asks the trainer for its batches itself, as one with many kinds of them does.
-pub(super) trait Procedure: Default + Serialize + DeserializeOwned {
-    const NAME: &str;
-    const SETTINGS: &[&str];
-
-    /// Does one generation, and returns its population, best first.
-    fn step(
-        &mut self,
-        generation: &Generation,
-        trainer: &mut Trainer,
-    ) -> Result<Vec<Individual>, Error>;
-
-    fn ladder(&self) -> Vec<Rung> {
-        Vec::new()
-    }
-}
-
-impl<S: Search> Procedure for S {
-    const NAME: &str = S::NAME;
-    const SETTINGS: &[&str] = S::SETTINGS;
-
-    fn step(
-        &mut self,
-        generation: &Generation,
-        trainer: &mut Trainer,
-    ) -> Result<Vec<Individual>, Error> {
-        loop {
-            let mut batch = self.ask(generation)?;
-            let test_seeds = &generation.settings.test_seeds;
-            test_seeds.keep_from("a search", &batch.seeds)?;
-            trainer.play(&mut batch.individuals, &batch.seeds)?;
-            if let Some(population) = self.tell(generation, batch.individuals) {
-                return Ok(population);
-            }
+/// The settings that registered searches add to the common [`Settings`].
+pub fn added_settings() -> Vec<Setting> {
+    let mut added: Vec<Setting> = Vec::new();
+    for setting in SearchType::all().iter().flat_map(SearchType::own_settings) {
+        if added.iter().all(|other| other.key != setting.key) {
+            added.push(setting);
         }
     }
+    added
 }
 
-/// A search's next state, population and ladder.
-type Stepped = (Value, Vec<Individual>, Vec<Rung>);
+/// Takes a search's saved state, which is null at first, and whether this is the last generation.
+/// Returns its next state and population.
+type Step = fn(&Value, bool, &mut Context) -> Result<(Value, Vec<Individual>), Error>;
 
-/// It takes the search's saved state, which is null at first.
-type Step = fn(&Value, &Generation, &mut Trainer) -> Result<Stepped, Error>;
-
+/// What a [`Search`] declares, as a value.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Registered {
-    name: &'static str,
-    settings: &'static [&'static str],
+pub(crate) struct SearchType {
+    pub name: &'static str,
+    pub final_share: f64,
+    pub follows_schedule: bool,
+    pub uses_genomes: bool,
+    pub breeds_genomes: bool,
+    pub settings: fn() -> Vec<Setting>,
+    pub check: fn(&Settings) -> Result<(), SettingsError>,
     pub step: Step,
 }
 
-fn all() -> Vec<Registered> {
-    let searches = SEARCHES.read().unwrap_or_else(PoisonError::into_inner);
-    searches.clone()
-}
-
-impl Registered {
-    fn of<S: Procedure>() -> Self {
+impl SearchType {
+    fn of<S: Search>() -> Self {
         Self {
             name: S::NAME,
-            settings: S::SETTINGS,
+            final_share: S::FINAL_SHARE,
+            follows_schedule: S::FOLLOWS_SCHEDULE,
+            uses_genomes: S::USES_GENOMES,
+            breeds_genomes: S::BREEDS_GENOMES,
+            settings: S::settings,
+            check: S::check,
             step: step::<S>,
         }
     }
 
+    pub fn all() -> Vec<Self> {
+        let searches = SEARCHES.read().unwrap_or_else(PoisonError::into_inner);
+        searches.clone()
+    }
+
     pub fn named(name: &str) -> Result<Self, SettingsError> {
-        let found = all().into_iter().find(|search| search.name == name);
-        found.ok_or_else(|| {
-            let names: Vec<_> = all().iter().map(|search| search.name).collect();
+        let all = Self::all();
+        let found = all.iter().find(|search| search.name == name);
+        found.copied().ok_or_else(|| {
+            let names: Vec<_> = all.iter().map(|search| search.name).collect();
             SettingsError::unknown("search", name, &names).in_key("search")
         })
     }
+
+    /// Whether it chooses and simplifies its result in a last generation of its own.
+    pub fn has_final_generation(&self) -> bool {
+        self.final_share > 0.0
+    }
+
+    /// Those of its settings that are not among the common ones.
+    pub fn own_settings(&self) -> Vec<Setting> {
+        let mut settings = (self.settings)();
+        settings.retain(|setting| !Settings::KEYS.contains(&setting.key));
+        settings
+    }
+
+    /// The values of those in `layers`, with their defaults. Those of other searches are refused.
+    pub fn own_values(&self, layers: &Layers) -> Result<Table, SettingsError> {
+        let mut values = Table::new();
+        for setting in self.own_settings() {
+            (setting.check_limits)(layers)?;
+            values.extend(setting.default.map(|it| (setting.key.to_owned(), it)));
+            values.extend(layers.table(&[setting.key]));
+        }
+        let is_foreign = |it: &Setting| layers.has(it.key) && !values.contains_key(it.key);
+        match added_settings().into_iter().find(is_foreign) {
+            Some(setting) => Err(self.refusal(setting.key)),
+            None => Ok(values),
+        }
+    }
+
+    /// The values that a run has recorded for the own settings of its search.
+    pub fn recorded_values(settings: &Settings, recorded: &Table) -> Table {
+        let own = Self::named(&settings.search).map_or(Vec::new(), |it| it.own_settings());
+        let mut values = recorded.clone();
+        values.retain(|key, _| own.iter().any(|setting| setting.key == key));
+        values
+    }
+
+    pub(super) fn refusal(&self, key: &'static str) -> SettingsError {
+        SettingsError::about(key, format!("does not apply to the search `{}`", self.name))
+    }
 }
 
-fn step<S: Procedure>(
+fn step<S: Search>(
     state: &Value,
-    generation: &Generation,
-    trainer: &mut Trainer,
-) -> Result<Stepped, Error> {
+    is_final: bool,
+    context: &mut Context,
+) -> Result<(Value, Vec<Individual>), Error> {
     let fault = |cause: &str| Error::Input(format!("the search `{}` {cause}", S::NAME));
     let unsaved = |cause| fault(&format!("cannot keep its state: {cause}"));
     let saved = Option::<S>::deserialize(state).map_err(unsaved)?;
     let mut search = saved.unwrap_or_default();
-    let population = search.step(generation, trainer)?;
+    let population = match is_final {
+        true => search.finish(context)?,
+        false => search.generation(context)?,
+    };
     if population.is_empty() || population.iter().any(|one| one.scores.is_empty()) {
         return Err(fault("must end a generation with trees that were played"));
     }
-    Ok((
-        serde_json::to_value(&search).map_err(unsaved)?,
-        population,
-        search.ladder(),
-    ))
-}
-
-/// The settings that other searches follow, and the one named does not.
-pub(crate) fn passed_over(search: &str) -> Result<Vec<&'static str>, SettingsError> {
-    let own = Registered::named(search)?.settings;
-    let keys = all().into_iter().flat_map(|other| other.settings).copied();
-    Ok(keys.filter(|key| !own.contains(key)).collect())
-}
-
-/// Refuses a setting that would have no effect. A stored run is not held to this, and goes on as
-/// it began.
-pub(crate) fn check_new_run(settings: &Settings) -> Result<(), SettingsError> {
-    settings.validate()?;
-    let [given, defaults] = [settings, &Settings::default()].map(Table::try_from);
-    let (given, defaults) = (given.unwrap_or_default(), defaults.unwrap_or_default());
-    let is_changed = |key: &&str| given.get(*key) != defaults.get(*key);
-    let search = &settings.search;
-    let (key, fault) = if let Some(key) = passed_over(search)?.into_iter().find(is_changed) {
-        (key, format!("does not apply to the search `{search}`"))
-    } else if settings.closes() && settings.validation > 0 {
-        (
-            "validation",
-            format!("does not apply to `{search}`, which has a race of its own"),
-        )
-    } else if settings.has_objectives() && is_changed(&"elitism") {
-        let fault = "does not apply to `objectives`, where all parents compete; leave it out";
-        ("elitism", fault.to_owned())
-    } else if settings.guided && settings.variation == Variation::Subtrees {
-        let fault = "cannot be `subtrees` with `guided`, which has a crossover of its own";
-        ("variation", fault.to_owned())
-    } else {
-        return Ok(());
-    };
-    Err(SettingsError::about(key, fault))
+    Ok((serde_json::to_value(&search).map_err(unsaved)?, population))
 }

@@ -56,7 +56,7 @@ macro_rules! settings {
                     stringify!($field),
                     concat!($($doc),+),
                     $crate::Kind::$kind $(($word))?,
-                )),*]
+                ).with_limits(|layers| layers.get::<Self>(Self::KEYS)?.check_limits())),*]
             }
 
             /// Checks each value against its own limits.
@@ -103,6 +103,8 @@ pub struct Setting {
     /// Whether only a run uses it, and not the commands that play a given tree.
     pub is_for_runs: bool,
     check: fn(&Layers, &str) -> Result<(), SettingsError>,
+    /// Checks the values of its struct against their limits.
+    pub(crate) check_limits: fn(&Layers) -> Result<(), SettingsError>,
 }
 
 impl Setting {
@@ -119,6 +121,16 @@ impl Setting {
             default: defaults.get(key).cloned(),
             is_for_runs: false,
             check: |layers, key| layers.get::<T>(&[key]).map(drop),
+            check_limits: |_| Ok(()),
+        }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_limits(self, check_limits: fn(&Layers) -> Result<(), SettingsError>) -> Self {
+        Self {
+            check_limits,
+            ..self
         }
     }
 

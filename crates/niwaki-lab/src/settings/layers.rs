@@ -110,7 +110,7 @@ impl Layers {
     pub fn get<T: DeserializeOwned>(&self, keys: &[&str]) -> Result<T, SettingsError> {
         serde_path_to_error::deserialize(self.table(keys)).map_err(|error| {
             let cause = in_plain_words(error.inner().message());
-            let cause = niwaki_bt::with_look_alike(&cause, &cause);
+            let cause = niwaki_bt::with_confusable_hint(&cause, &cause);
             match error.path().iter().next().map(ToString::to_string) {
                 Some(key) => {
                     self.place(SettingsError::new(format!("`{key}`: {cause}")).in_key(&key))

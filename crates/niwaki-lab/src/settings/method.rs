@@ -7,6 +7,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::choices::{self, Noise, Variation};
+use super::declare::Setting;
 use super::layers::{Layers, MAX_FILE};
 use super::schedule::Schedule;
 use super::seeds::{FIRST_VALIDATION_SEED, MAX_SEED, SeedRange};
@@ -135,17 +136,20 @@ impl Settings {
         ))
     }
 
-    /// Checks that a run with these settings is possible. A run does this before it starts.
-    pub fn validate(&self) -> Result<(), SettingsError> {
-        self.check_limits()?;
-        let (evaluations, population) = (self.evaluations, self.population);
+    /// Those of its [declared](Self::declared) settings that have these keys.
+    pub fn declared_among(keys: &[&str]) -> Vec<Setting> {
+        let mut settings = Self::declared();
+        settings.retain(|setting| keys.contains(&setting.key));
+        settings
+    }
+
+    /// Checks that the values fit together, whatever the search.
+    pub(crate) fn check_consistency(&self) -> Result<(), SettingsError> {
+        let population = self.population;
         let depths = self.min_depth.zip(self.max_depth);
         let trained = self.training_seed(self.generations().saturating_add(5).saturating_mul(5));
         let validates = self.validation > 0;
-        let (key, fault) = if evaluations < population as u64 && self.is_generational() {
-            let fault = format!("too few to play a population of {population} even once");
-            ("evaluations", format!("is {evaluations}, {fault}"))
-        } else if (self.elitism * population as f64).round() as usize >= population {
+        let (key, fault) = if (self.elitism * population as f64).round() as usize >= population {
             let fault = format!("which keeps all {population} parents and no offspring");
             ("elitism", format!("is {}, {fault}", self.elitism))
         } else if self.patience > 0 && !validates {
@@ -178,14 +182,14 @@ impl Settings {
         self.objective_names().next().is_some()
     }
 
-    /// The training seed at `place`, counted from `first_seed` and passing over the test set.
-    pub fn training_seed(&self, place: u64) -> i64 {
-        self.test_seeds.passing_over(self.first_seed, place)
+    /// The training seed at `index`, counted from `first_seed` and passing over the test set.
+    pub fn training_seed(&self, index: u64) -> i64 {
+        self.test_seeds.passing_over(self.first_seed, index)
     }
 
     /// The first 20 training seeds, on which trees are explained and pruned.
     pub fn first_seeds(&self) -> Vec<i64> {
-        (0..20).map(|place| self.training_seed(place)).collect()
+        (0..20).map(|index| self.training_seed(index)).collect()
     }
 
     pub(crate) fn validation_seeds(&self) -> Range<i64> {
@@ -205,34 +209,6 @@ impl Settings {
     pub fn generations(&self) -> u64 {
         self.evaluations
             .div_ceil(self.evaluations_per_generation().max(1))
-    }
-
-    /// Whether the search has the papers' generations: a whole population on a schedule's seeds.
-    pub(crate) fn is_generational(&self) -> bool {
-        matches!(self.search.as_str(), "ga" | "random")
-    }
-
-    /// Whether the search has a last generation of its own, in which it chooses and simplifies its result.
-    pub(crate) fn closes(&self) -> bool {
-        self.search == "memetic"
-    }
-
-    /// Whether `generations.csv` has the column `steps`. The papers' runs count only evaluations.
-    pub fn counts_steps(&self) -> bool {
-        self.closes() || self.total_steps > 0
-    }
-
-    /// The least that a generation is charged.
-    pub(crate) fn least_charge(&self) -> u64 {
-        match self.is_generational() {
-            true => self.evaluations_per_generation().max(1),
-            false => 1,
-        }
-    }
-
-    /// The budget, rounded up to whole generations if their cost is known.
-    pub(crate) fn planned_evaluations(&self) -> u64 {
-        self.evaluations.next_multiple_of(self.least_charge())
     }
 
     /// Whether a generation that brings the evaluations from `before` to `after` is tested.

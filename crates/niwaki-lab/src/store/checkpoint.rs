@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::search::{Member, Rung, Tradeoff};
-use crate::store::{Ending, Incumbent, Reference, Row};
+use crate::search::{HallOfFame, SavedIndividual, Tradeoff};
+use crate::store::{BestValidated, Ending, Reference, Row};
 use crate::support::{CHECKPOINT, Error, FORMAT};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -37,11 +37,11 @@ pub(crate) struct Checkpoint {
     pub pruned_test_score: Option<f64>,
     /// A row for each finished generation.
     pub history: Vec<Row>,
-    /// The last finished generation, fittest first; before that, the founders.
-    pub population: Vec<Member>,
+    /// The last finished generation, fittest first; before that, the first population.
+    pub population: Vec<SavedIndividual>,
     /// With validation seeds, the individual that `best` is the tree of.
     #[serde(rename = "champion", default, skip_serializing_if = "Option::is_none")]
-    pub incumbent: Option<Incumbent<Member>>,
+    pub best_validated: Option<BestValidated<SavedIndividual>>,
     /// With several objectives, the last generation's Pareto front.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub front: Vec<Tradeoff>,
@@ -57,12 +57,12 @@ pub(crate) struct Checkpoint {
     /// Whether the game was taken to be not deterministic.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub noisy: bool,
-    /// The game's [revision](crate::Task::revision) when the population was played.
+    /// The game's [revision](crate::Description::revision) when the population was played.
     #[serde(default)]
     pub revision: u32,
     /// For a search whose population does not tell its seeds, a score that `resume` can check.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub witness: Option<Witness>,
+    #[serde(rename = "witness", default, skip_serializing_if = "Option::is_none")]
+    pub spot_check: Option<SpotCheck>,
     /// The state of the search.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub search: Value,
@@ -73,13 +73,20 @@ pub(crate) struct Checkpoint {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_over: bool,
     /// The best tree at each size, if the search keeps them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub ladder: Vec<Rung>,
+    #[serde(
+        rename = "ladder",
+        default,
+        skip_serializing_if = "HallOfFame::is_empty"
+    )]
+    pub hall_of_fame: HallOfFame,
+    /// How many training seeds the search has taken as fresh ones.
+    #[serde(default)]
+    pub used_seeds: u64,
 }
 
 /// A tree's score on a seed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Witness {
+pub(crate) struct SpotCheck {
     pub tree: String,
     pub seed: i64,
     pub score: f64,
@@ -132,7 +139,16 @@ impl Checkpoint {
         if crc32 != crc32fast::hash(run.get().as_bytes()) {
             return Err(Error::damaged(&path, "its checksum does not match"));
         }
-        serde_json::from_str(run.get()).map_err(damaged)
+        let mut checkpoint: Self = serde_json::from_str(run.get()).map_err(damaged)?;
+        checkpoint.migrate_used_seeds();
+        Ok(checkpoint)
+    }
+
+    /// A checkpoint without `used_seeds` has that count in the memetic search's state.
+    fn migrate_used_seeds(&mut self) {
+        if self.used_seeds == 0 && self.search["veterans"].is_array() {
+            self.used_seeds = self.search["seeds"].as_u64().unwrap_or(0);
+        }
     }
 }
 

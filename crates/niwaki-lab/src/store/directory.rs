@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::search::Rung;
+use crate::search::HallOfFameEntry;
 use crate::settings::split;
 use crate::store::Checkpoint;
 use crate::support::{CHECKPOINT, Error, cannot_write};
@@ -17,8 +17,8 @@ const BEST: &str = "best.bt";
 const BEST_XML: &str = "best.xml";
 const PRUNED: &str = "pruned.bt";
 const PRUNED_XML: &str = "pruned.xml";
-/// The start of the name of each tree of the ladder, which its size follows.
-const RUNG: &str = "ladder-";
+/// The start of the name of each tree of the hall of fame, which its size follows.
+const HALL_OF_FAME_PREFIX: &str = "ladder-";
 const LOCK: &str = ".lock";
 
 /// A file's next content, until it is whole.
@@ -116,8 +116,8 @@ impl RunDirectory {
     pub fn save_pruned(&self, checkpoint: &Checkpoint, xml: Option<&str>) -> Result<(), Error> {
         self.set_tree(PRUNED, xml.and(checkpoint.pruned.as_deref()))?;
         self.set_tree(PRUNED_XML, xml)?;
-        self.set_ladder(if xml.is_some() {
-            &checkpoint.ladder
+        self.set_hall_of_fame(if xml.is_some() {
+            checkpoint.hall_of_fame.entries()
         } else {
             &[]
         })?;
@@ -125,23 +125,28 @@ impl RunDirectory {
         self.save_checkpoint(checkpoint)
     }
 
-    fn set_ladder(&self, rungs: &[Rung]) -> Result<(), Error> {
-        let is_rung = |name: &String| {
+    fn set_hall_of_fame(&self, entries: &[HallOfFameEntry]) -> Result<(), Error> {
+        let is_entry = |name: &String| {
             let size = name
-                .strip_prefix(RUNG)
+                .strip_prefix(HALL_OF_FAME_PREFIX)
                 .and_then(|rest| rest.strip_suffix(".bt"));
             size.is_some_and(|size| size.parse::<usize>().is_ok())
         };
-        let entries =
+        let files =
             fs::read_dir(Path::new(".").join(&self.path)).map_err(cannot_write(&self.path))?;
-        let names = entries
+        let names = files
             .flatten()
             .filter_map(|it| it.file_name().into_string().ok());
         names
-            .filter(is_rung)
+            .filter(is_entry)
             .try_for_each(|name| self.set_tree(&name, None))?;
-        let write = |it: &Rung| self.set_tree(&format!("{RUNG}{}.bt", it.size), Some(&it.tree));
-        rungs.iter().try_for_each(write)
+        let write = |it: &HallOfFameEntry| {
+            self.set_tree(
+                &format!("{HALL_OF_FAME_PREFIX}{}.bt", it.size),
+                Some(&it.tree),
+            )
+        };
+        entries.iter().try_for_each(write)
     }
 
     /// Writes a tree's file, or removes it if there is no tree.
@@ -200,11 +205,13 @@ pub(crate) fn contents(
     let files = files
         .into_iter()
         .filter_map(|(name, text)| Some((name.to_owned(), text?)));
-    let ladder = checkpoint
-        .ladder
-        .iter()
-        .map(|it| (format!("{RUNG}{}.bt", it.size), line(&it.tree)));
-    files.chain(ladder).collect()
+    let entries = checkpoint.hall_of_fame.entries().iter().map(|it| {
+        (
+            format!("{HALL_OF_FAME_PREFIX}{}.bt", it.size),
+            line(&it.tree),
+        )
+    });
+    files.chain(entries).collect()
 }
 
 fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
@@ -213,7 +220,7 @@ fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
     let columns = header.len();
     header.extend(
         checkpoint
-            .incumbent
+            .best_validated
             .as_ref()
             .map(|_| "validation_score".to_owned()),
     );
@@ -235,7 +242,7 @@ fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
         cells.resize(columns, String::new());
         cells.extend(
             checkpoint
-                .incumbent
+                .best_validated
                 .as_ref()
                 .map(|incumbent| row.validation_score.unwrap_or(incumbent.score).to_string()),
         );

@@ -1,4 +1,8 @@
 //! A run on disk.
+//!
+//! `checkpoint` is the one file that holds a whole run; `record`, `validation` and `ending` are parts
+//! of it. `directory` writes it with the files that repeat it for people, and `restoring` puts those
+//! back if they are lost. `saved` reads a run, with no game at hand.
 
 mod checkpoint;
 pub(crate) mod directory;
@@ -8,11 +12,10 @@ mod restoring;
 mod saved;
 mod validation;
 
-pub(crate) use checkpoint::{Checkpoint, Witness, any_numbers};
+pub(crate) use checkpoint::{Checkpoint, SpotCheck, any_numbers};
 pub(crate) use directory::{DEFINE, GRAMMAR, RunDirectory, SETTINGS};
-pub(crate) use ending::{CLOSING_SHARE, reaches_target, take_request};
-pub use ending::{Ending, finish_early};
-pub use record::{Progress, Record, Row};
+pub use ending::Ending;
+pub use record::{Record, Row};
 pub(crate) use restoring::{is_cut, restore_files};
 pub use saved::{BestFigures, Reference, SavedRun};
-pub(crate) use validation::{Incumbent, challenge, is_last};
+pub(crate) use validation::{BestValidated, is_last};

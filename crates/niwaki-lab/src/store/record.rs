@@ -6,24 +6,6 @@ use crate::game::Score;
 use crate::search::Individual;
 use crate::store::any_numbers;
 
-/// How far a run has come.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The evaluations spent.
-    pub evaluations: u64,
-    /// The evaluations that the whole run spends.
-    pub total: u64,
-    /// The steps of their episodes.
-    pub steps: u64,
-    /// The generations finished.
-    pub generations: u64,
-    /// The best training fitness of the last finished generation.
-    pub best: Option<f64>,
-    /// How many individuals are [fixed](Individual::is_fixed).
-    pub fixed: usize,
-}
-
 /// One finished generation.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -71,8 +53,8 @@ impl Record {
             mean_fitness: mean(Individual::fitness),
             best_length: best.effective,
             mean_length: mean(|individual| individual.effective as f64),
-            best_blocks: best.tree().blocks().len(),
-            mean_blocks: mean(|individual| individual.tree().blocks().len() as f64),
+            best_blocks: best.tree().block_nodes().len(),
+            mean_blocks: mean(|individual| individual.tree().block_nodes().len() as f64),
             validation_score: None,
             steps: 0,
             test,

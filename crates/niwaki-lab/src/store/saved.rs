@@ -7,10 +7,10 @@ use niwaki_ge::Grammar;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use crate::search::{Individual, Tradeoff};
+use crate::search::{HallOfFameEntry, Individual, Tradeoff};
 use crate::settings::{Layers, Settings, split};
 use crate::store::{
-    Checkpoint, DEFINE, Ending, GRAMMAR, Incumbent, Row, SETTINGS, is_cut, is_last,
+    BestValidated, Checkpoint, DEFINE, Ending, GRAMMAR, Row, SETTINGS, is_cut, is_last,
 };
 use crate::support::statistics::mean;
 use crate::support::{CHECKPOINT, Error, read_text, with_definitions, words};
@@ -147,11 +147,11 @@ impl SavedRun {
             test_score: row.test_score,
             length: row.best_length,
         };
-        if let Some(Incumbent {
+        if let Some(BestValidated {
             individual,
             score,
             generation,
-        }) = &self.checkpoint.incumbent
+        }) = &self.checkpoint.best_validated
         {
             let grammar = Grammar::parse(&self.checkpoint.grammar).ok();
             let mapping = grammar.and_then(|grammar| grammar.map(&individual.genome));
@@ -173,22 +173,30 @@ impl SavedRun {
     }
 
     /// The best tree at each size, smallest first, if its search keeps them.
-    pub fn ladder(&self) -> &[crate::search::Rung] {
-        &self.checkpoint.ladder
+    pub fn hall_of_fame(&self) -> &[HallOfFameEntry] {
+        self.checkpoint.hall_of_fame.entries()
     }
 
     /// Whether the budget or the patience is spent, and the result tested.
     pub fn is_finished(&self) -> bool {
         self.history().last().is_some_and(|last| {
-            let incumbent = self.checkpoint.incumbent.as_ref();
-            let is_spent = is_last(&self.settings, last.generation, last.evaluations, incumbent);
-            (self.checkpoint.is_over || is_spent && !self.settings.closes())
+            let best_validated = self.checkpoint.best_validated.as_ref();
+            let is_spent = is_last(
+                &self.settings,
+                last.generation,
+                last.evaluations,
+                best_validated,
+            );
+            (self.checkpoint.is_over || is_spent && !self.settings.has_final_generation())
                 && last.test_score.is_some()
         })
     }
 
     /// Its grammar, and the game's vocabulary with the run's definitions.
-    pub(crate) fn language(&self, game: &Vocabulary) -> Result<(Grammar, Vocabulary), Error> {
+    pub(crate) fn grammar_and_vocabulary(
+        &self,
+        game: &Vocabulary,
+    ) -> Result<(Grammar, Vocabulary), Error> {
         let Checkpoint {
             grammar, define, ..
         } = &self.checkpoint;
@@ -211,22 +219,22 @@ impl SavedRun {
             .map_err(|cause| self.foreign(&cause))
     }
 
-    pub(crate) fn incumbent(
+    pub(crate) fn best_validated(
         &self,
         grammar: &Grammar,
         vocabulary: &Vocabulary,
-    ) -> Result<Option<Incumbent>, Error> {
-        let Some(Incumbent {
+    ) -> Result<Option<BestValidated>, Error> {
+        let Some(BestValidated {
             individual,
             score,
             generation,
-        }) = &self.checkpoint.incumbent
+        }) = &self.checkpoint.best_validated
         else {
             return Ok(None);
         };
         let individual = Individual::restore(individual, grammar, vocabulary)
             .map_err(|cause| self.foreign(&cause))?;
-        Ok(Some(Incumbent {
+        Ok(Some(BestValidated {
             individual,
             score: *score,
             generation: *generation,
@@ -280,7 +288,7 @@ impl SavedRun {
         let can_breed = population.len() == self.settings.population
             && population.iter().all(|one| one.scores.len() == scores)
             && population.iter().any(|one| one.tree.is_none());
-        let fits = (can_breed || !(self.settings.is_generational() || population.is_empty()))
+        let fits = (can_breed || !(self.settings.follows_schedule() || population.is_empty()))
             && history.iter().zip(1..).all(row_fits);
         fits.then_some(())
             .ok_or_else(|| self.damaged("its population or history does not fit its settings"))

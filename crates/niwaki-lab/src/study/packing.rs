@@ -9,9 +9,10 @@ use niwaki_ge::Grammar;
 
 use super::recipe::Recipe;
 use crate::game::Game;
-use crate::run::{Experiment, Run, Start, evolve_from};
-use crate::settings::split;
-use crate::store::{Progress, SavedRun};
+use crate::run::{Experiment, NewRun, Run};
+use crate::search::Progress;
+use crate::settings::{Settings, split};
+use crate::store::SavedRun;
 use crate::support::{CHECKPOINT, Error, SettingsError, cannot_write, read_text, read_tree};
 
 /// The name of the definitions among a recipe's inputs.
@@ -22,21 +23,20 @@ const DEFINITIONS: &str = "<define>";
 pub(super) fn pack(experiment: &Experiment, typed: Vec<PathBuf>) -> Result<Recipe, SettingsError> {
     let fault = |key| move |error: Error| SettingsError::of(key, error.to_string());
     let vocabulary = experiment.vocabulary().map_err(fault("define"))?;
-    let mut start = experiment.start().map_err(fault("game"))?;
-    let paths = std::mem::take(&mut start.from);
-    let grammar = try_grammar(experiment, &start)?;
+    experiment.check_leaves().map_err(fault("game"))?;
+    let new = try_grammar(experiment)?;
     let recorded = experiment.recorded(typed.clone());
-    let mut recipe = Recipe::new(&experiment.settings, &recorded, grammar.source())?;
-    if let Some(text) = &start.define {
+    let mut recipe = Recipe::new(&experiment.settings, &recorded, new.grammar.source())?;
+    if let Some(text) = &new.define {
         recipe = recipe.with_input(DEFINITIONS, text);
     }
     // A tree is packed in the notation, and a run as its checkpoint.
-    for (name, path) in typed.iter().zip(&paths) {
+    for (name, path) in typed.iter().zip(&new.start_from) {
         let name = name.to_string_lossy();
         let input = || match path.is_dir() {
             true => {
                 let run = SavedRun::open(path)?;
-                let (grammar, words) = run.language(&vocabulary)?;
+                let (grammar, words) = run.grammar_and_vocabulary(&vocabulary)?;
                 run.population(&grammar, &words)?;
                 let checkpoint = read_text(&path.join(CHECKPOINT))?;
                 Ok((format!("{name}/{CHECKPOINT}"), checkpoint))
@@ -46,19 +46,20 @@ pub(super) fn pack(experiment: &Experiment, typed: Vec<PathBuf>) -> Result<Recip
         let (name, text) = input().map_err(fault("start_from"))?;
         recipe = recipe.with_input(&name, &text);
     }
-    start.from = paths;
-    let has_room = start.check_room(&experiment.settings);
-    has_room.map(|()| recipe).map_err(fault("start_from"))
+    new.check_population_size().map_err(fault("start_from"))?;
+    Ok(recipe)
 }
 
-/// The grammar, once it has made a few first trees.
-fn try_grammar(experiment: &Experiment, start: &Start) -> Result<Grammar, SettingsError> {
+/// The experiment's new run, once its grammar has made a few first trees.
+fn try_grammar(experiment: &Experiment) -> Result<NewRun, SettingsError> {
     let mut few = experiment.clone();
     (few.settings.population, few.inputs.threads) = (2, 1);
-    few.settings.elitism = crate::Settings::default().elitism;
+    few.inputs.start_from.clear();
+    few.settings.elitism = Settings::default().elitism;
     let attempt = || {
         let grammar = Grammar::parse(&few.grammar()?)?;
-        Run::starting(start, &few.settings, &grammar, &*few.evaluator()?).map(|_| grammar)
+        Run::start(&few.new_run_with(grammar.clone())?, &*few.evaluator()?)?;
+        experiment.new_run_with(grammar)
     };
     attempt().map_err(|error| {
         let key = match error {
@@ -83,10 +84,11 @@ pub(super) fn evolve(
     let (settings, recorded) = split(recipe.settings()).map_err(Error::Input)?;
     let mut experiment = Experiment::of_record(game, &settings, &recorded)?;
     (experiment.inputs.threads, experiment.inputs.define) = (threads, None);
-    let mut start = experiment.start()?;
-    start.define = recipe.input(DEFINITIONS).map(str::to_owned);
+    experiment.check_leaves()?;
+    let mut new = experiment.new_run_with(Grammar::parse(recipe.grammar())?)?;
+    new.define = recipe.input(DEFINITIONS).map(str::to_owned);
     let scratch = tempfile::tempdir().map_err(cannot_write(&std::env::temp_dir()))?;
-    for (source, number) in start.from.iter_mut().zip(1..) {
+    for (source, number) in new.start_from.iter_mut().zip(1..) {
         let name = source.to_string_lossy().into_owned();
         *source = scratch.path().join(format!("start-{number}"));
         let checkpoint = recipe.input(&format!("{name}/{CHECKPOINT}"));
@@ -99,10 +101,6 @@ pub(super) fn evolve(
         }
         .map_err(cannot_write(source))?;
     }
-    let (grammar, evaluator) = (Grammar::parse(recipe.grammar())?, experiment.evaluator());
-    let evaluator = &mut *evaluator?;
-    evolve_from(
-        &start, &settings, &recorded, &grammar, evaluator, directory, report,
-    )
-    .map(drop)
+    let evaluator = &mut *experiment.evaluator()?;
+    crate::run::start_run(&new, &recorded, evaluator, directory, report).map(drop)
 }

@@ -9,7 +9,8 @@ use super::packing;
 use super::plan::Study;
 use super::saved::SavedStudy;
 use crate::run::{Experiment, Loader};
-use crate::store::{Progress, SavedRun};
+use crate::search::{Progress, RunId};
+use crate::store::SavedRun;
 use crate::support::{Error, Threads};
 
 /// How far a study has come.
@@ -26,6 +27,14 @@ pub struct StudyProgress<'a> {
     pub runs: usize,
     /// The name of the run that is going on.
     pub run: &'a str,
+    run_id: RunId,
+}
+
+impl StudyProgress<'_> {
+    /// [`Progress::finish_early`], for the run that is going on.
+    pub fn finish_run_early(&self) {
+        self.run_id.finish_early();
+    }
 }
 
 /// Does the runs of `study` that `directory` lacks, on `threads` threads or one a core for 0. If
@@ -52,16 +61,17 @@ pub fn run_study(
                 finished,
                 runs,
                 run: job.name(),
+                run_id: progress.run,
             })
         };
         let (place, game) = (writer.place(job)?, job.load(load)?);
         if SavedRun::is_run(&place) {
             let own = SavedRun::open(&place)?.settings().evaluations;
-            let budget = job.recipe().method()?.evaluations.max(own);
+            let budget = job.recipe().method()?.evaluations.max(own) as i64;
             Experiment::resume(
                 game,
                 &place,
-                &crate::run::budget(Some(budget)),
+                &toml::toml! { evaluations = budget },
                 threads,
                 report,
             )?;

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use niwaki_bt::{ParseError, Tree, Vocabulary, with_look_alike};
+use niwaki_bt::{ParseError, Tree, Vocabulary, with_confusable_hint};
 
 use crate::support::{Error, cannot_write};
 
@@ -44,10 +44,10 @@ pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
         .map_err(cannot_write(path))
 }
 
-/// [`with_look_alike`], for a line of `text` that is counted from 1.
+/// [`with_confusable_hint`], for a line of `text` that is counted from 1.
 pub(crate) fn explained(message: &str, text: &str, line: Option<usize>) -> String {
     let line = line.and_then(|line| text.lines().nth(line.checked_sub(1)?));
-    with_look_alike(
+    with_confusable_hint(
         message,
         line.unwrap_or_default().trim_start_matches('\u{feff}'),
     )

@@ -1,6 +1,7 @@
 //! Measures what each block of a tree contributes.
 
-use niwaki_bt::{Node, Tree};
+use niwaki_bt::Tree;
+use niwaki_bt::syntax::Node;
 use serde_json::{Value, json};
 
 use crate::game::{Detail, Evaluator, Player, Score, Trace, episodes, score};
@@ -71,20 +72,21 @@ pub fn explain(
         share: Share::default(),
         without: explanation.score.clone(),
     };
-    explanation.blocks = tree.blocks().iter().map(unplayed).collect();
+    explanation.blocks = tree.block_nodes().iter().map(unplayed).collect();
     let player = Player::new(tree.clone(), evaluator.vocabulary())?;
-    let first = tree.size() - tree.blocks().iter().map(Node::size).sum::<usize>();
-    let ends = tree.blocks().iter().scan(first, |end, block| {
+    let first = tree.size() - tree.block_nodes().iter().map(Node::size).sum::<usize>();
+    let ends = tree.block_nodes().iter().scan(first, |end, block| {
         *end += block.size();
         Some(*end)
     });
     let ends: Vec<_> = ends.collect();
-    let only_looks: Vec<_> = (0..evaluator.vocabulary().leaves().len())
-        .map(|leaf| evaluator.only_looks(leaf))
+    let pure_leaves = evaluator.description().pure_leaves;
+    let is_pure: Vec<_> = (0..evaluator.vocabulary().leaves().len())
+        .map(|leaf| pure_leaves.contains(&leaf))
         .collect();
     let mut has_effect = vec![false; ends.len()];
-    for batch in
-        episodes(seeds, 0..evaluator.cases())?.chunks((BATCH * 100 / tree.size()).clamp(2, BATCH))
+    for batch in episodes(seeds, 0..evaluator.description().cases)?
+        .chunks((BATCH * 100 / tree.size()).clamp(2, BATCH))
     {
         check_stop()?;
         for trace in evaluator.trace(&player, batch, &Detail::default())? {
@@ -94,7 +96,7 @@ pub fn explain(
             }
             explanation.add(&trace, &ends);
             for visit in trace.ticks.iter().flat_map(|tick| &tick.visits) {
-                if only_looks.get(visit.leaf) != Some(&true) {
+                if is_pure.get(visit.leaf) != Some(&true) {
                     has_effect[ends.partition_point(|&end| end <= visit.node)] = true;
                 }
             }
@@ -107,9 +109,13 @@ pub fn explain(
         let is_passed =
             tried[place] > 0 && !has_effect[place] && tried.get(place + 1) == Some(&tried[place]);
         if !is_out_of_reach && !is_passed {
-            let mut others = tree.blocks().to_vec();
+            let mut others = tree.block_nodes().to_vec();
             others.remove(place);
-            block.without = score(evaluator, &tree.with_blocks(others), seeds.iter().copied())?;
+            block.without = score(
+                evaluator,
+                &tree.with_block_nodes(others),
+                seeds.iter().copied(),
+            )?;
         }
     }
     Ok(explanation)
@@ -149,7 +155,7 @@ impl Explanation {
             "mean_score": self.score.mean(),
             "standard_error": self.score.standard_error(),
             format!("{episode}s"): self.score.outcomes().len(),
-            "blocks": self.tree.blocks().iter().zip(&self.blocks).map(block).collect::<Value>(),
+            "blocks": self.tree.block_nodes().iter().zip(&self.blocks).map(block).collect::<Value>(),
             "idle": with_share(json!({}), &self.idle),
         })
     }

@@ -1,9 +1,14 @@
-//! Tools that work on one tree or grammar.
+//! Tools that work on one tree or grammar, with no search.
+//!
+//! `check` finds faults in a grammar, and `explain` tells what each block of a tree does in play.
+//! `edit` has the changes to trees that searches use too. `simplify` applies those that make a tree
+//! smaller while a caller's test passes, and `prune` is that with a test on fixed seeds.
 
 mod check;
 pub(crate) mod edit;
 mod explain;
 mod prune;
+pub(crate) mod simplify;
 
 pub use check::check_grammar;
 pub use explain::{Block, Explanation, Share, explain, json_number};

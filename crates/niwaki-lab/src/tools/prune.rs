@@ -1,15 +1,16 @@
 //! Makes a tree smaller without lowering its score.
 
-use std::collections::HashSet;
 use std::ops::ControlFlow;
 
-use niwaki_bt::{Node, Tree};
+use niwaki_bt::Tree;
+use niwaki_bt::syntax::Node;
 
 use crate::game::{Evaluator, Score, is_noisy, score};
 use crate::settings::SeedRange;
 use crate::support::Error;
 use crate::support::statistics::{mean, p_below_zero};
-use crate::tools::edit::cuts_of;
+use crate::tools::edit::without_dead_code;
+use crate::tools::simplify::{Verdict, simplify};
 
 /// In a noisy game, how often the given tree plays each seed, and a doubtful edit at most.
 const ROUNDS: usize = 4;
@@ -69,48 +70,51 @@ pub fn prune_apart_from(
     let mut judge = Judge::new(evaluator, tree, seeds, &before)?;
     let mut best = tree.completed(&vocabulary);
     // Folding can change where a spinning tick is cut off, so it has to prove itself too.
-    let folded = best.folded();
+    let folded = without_dead_code(&best.folded(), &vocabulary);
     if judge.keeps(&folded)? {
         best = folded;
     }
     // Where the idle action cannot be written in exactly, it may still do as a last block.
     if let Some(idle) = vocabulary.idle().filter(|_| best.may_idle(&vocabulary)) {
-        let blocks = [best.blocks(), &[Node::named(idle.name())]].concat();
-        let ending = best.with_blocks(blocks);
+        let blocks = [best.block_nodes(), &[Node::named(idle.name())]].concat();
+        let ending = best.with_block_nodes(blocks);
         if !ending.may_idle(&vocabulary) && judge.keeps(&ending)? {
             best = ending;
         }
     }
 
-    // The bar never falls, so a tree that was rejected once stays rejected.
-    let mut tried = HashSet::new();
-    let mut edits = cuts_of(&best, &vocabulary);
-    let (mut trials, mut next, mut rejected) = (0, 0, 0);
-    while rejected < edits.len() {
-        next %= edits.len();
-        let candidate = edits[next].apply(&best, &vocabulary);
-        if let Some(candidate) = candidate.filter(|it| tried.insert(it.to_string())) {
+    // The bits of `before` are those of the given tree's blocks.
+    let outcomes = before.outcomes().iter();
+    let mut active = outcomes.fold(0, |all, (_, outcome)| all | outcome.active_blocks);
+    if !best.block_nodes().starts_with(tree.block_nodes()) {
+        active = u64::MAX;
+    }
+    let mut trials = 0;
+    let simplified = simplify(
+        &best,
+        active,
+        &vocabulary,
+        Tree::clone,
+        |candidate, best| {
             if trials == max_trials {
-                break;
+                return Ok(Verdict::OutOfBudget);
             }
-            if report(trials, &best).is_break() {
+            if report(trials, best).is_break() {
                 return Err(Error::Stopped);
             }
             trials += 1;
-            if judge.keeps(&candidate)? {
-                best = candidate;
-                (edits, rejected) = (cuts_of(&best, &vocabulary), 0);
-                continue;
-            }
-        }
-        (next, rejected) = (next + 1, rejected + 1);
-    }
+            Ok(match judge.keeps(candidate)? {
+                true => Verdict::Keep,
+                false => Verdict::Reject,
+            })
+        },
+    )?;
     Ok(Pruned {
-        after: judge.play(&best)?,
-        tree: best.completed(&vocabulary),
+        after: judge.play(simplified.tree())?,
+        tree: simplified.tree().completed(&vocabulary),
         before,
         trials,
-        is_minimal: rejected == edits.len(),
+        is_minimal: simplified.is_minimal,
     })
 }
 
@@ -118,10 +122,10 @@ pub fn prune_apart_from(
 struct Judge<'a> {
     evaluator: &'a mut dyn Evaluator,
     seeds: &'a [i64],
-    bar: Bar,
+    baseline: Baseline,
 }
 
-enum Bar {
+enum Baseline {
     /// The best mean so far.
     Exact(f64),
     /// The given tree's score on each seed, in each round. Every edit is held against these, so
@@ -136,15 +140,15 @@ impl<'a> Judge<'a> {
         seeds: &'a [i64],
         first: &Score,
     ) -> Result<Self, Error> {
-        let mut bar = Bar::Exact(first.mean());
+        let mut baseline = Baseline::Exact(first.mean());
         if is_noisy(evaluator) {
             let again = score(evaluator, tree, seeds.repeat(ROUNDS - 1))?;
-            bar = Bar::Noisy([first.by_seed(), again.by_seed()].concat());
+            baseline = Baseline::Noisy([first.by_seed(), again.by_seed()].concat());
         }
         Ok(Self {
             evaluator,
             seeds,
-            bar,
+            baseline,
         })
     }
 
@@ -156,12 +160,12 @@ impl<'a> Judge<'a> {
         let mut differences = Vec::new();
         for _ in 0..ROUNDS {
             let score = self.play(tree)?;
-            match &mut self.bar {
-                Bar::Exact(best) => {
+            match &mut self.baseline {
+                Baseline::Exact(best) => {
                     *best = best.max(score.mean());
                     return Ok(score.mean() == *best);
                 }
-                Bar::Noisy(given) => {
+                Baseline::Noisy(given) => {
                     let pairs = score.by_seed().into_iter().zip(&given[differences.len()..]);
                     differences.extend(pairs.map(|(own, given)| own - given));
                 }

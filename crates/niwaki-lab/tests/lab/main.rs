@@ -1,18 +1,30 @@
 //! Runs, schedules and settings, on a toy task.
+//!
+//! The modules that allow deprecated items give a run an evaluator of their own, through the
+//! released functions, and so test those too.
 
+#[allow(deprecated)]
 mod additions;
+#[allow(deprecated)]
 mod directory;
 mod evaluation;
 mod grammars;
 mod memetic;
+#[allow(deprecated)]
 mod noise;
+#[allow(deprecated)]
 mod pruning;
+mod racing;
+#[allow(deprecated)]
 mod resuming;
 mod schedules;
+#[allow(deprecated)]
 mod searches;
 mod settings;
+#[allow(deprecated)]
 mod starting;
 mod statistics;
+#[allow(deprecated)]
 mod study_directory;
 mod study_file;
 mod toy;

@@ -88,15 +88,15 @@ fn it_tunes_numbers_where_the_grammar_cannot() {
         tuned.best
     );
     assert!(tuned.evaluations <= 4000 && tuned.steps == 5 * tuned.evaluations);
-    assert!(tuned.ladder.len() > 1);
+    assert!(tuned.hall_of_fame.len() > 1);
     assert!(
         tuned
-            .ladder
+            .hall_of_fame
             .is_sorted_by(|a, b| a.size < b.size && a.score < b.score)
     );
-    for rung in &tuned.ladder {
-        let file = directory.path().join(format!("ladder-{}.bt", rung.size));
-        assert_eq!(read_text(&file).unwrap().trim(), rung.tree);
+    for entry in &tuned.hall_of_fame {
+        let file = directory.path().join(format!("ladder-{}.bt", entry.size));
+        assert_eq!(read_text(&file).unwrap().trim(), entry.tree);
     }
 }
 
@@ -112,9 +112,19 @@ fn it_is_the_same_on_any_threads_and_after_any_stop() {
         };
         let stopped = experiment("evaluations = 1500").evolve(parts.path(), report);
         assert!(matches!(stopped, Err(Error::Stopped)));
-        Experiment::resume(game(), parts.path(), &budget(None), 3, go_on).unwrap();
+        Experiment::resume(game(), parts.path(), &Default::default(), 3, go_on).unwrap();
         assert_eq!(files(parts.path()), files(whole.path()));
     }
+}
+
+#[test]
+fn a_run_that_an_earlier_release_stopped_goes_on_as_if_it_had_not_been() {
+    let (whole, parts) = (tempdir().unwrap(), tempdir().unwrap());
+    run("evaluations = 1500", whole.path());
+    let checkpoint = include_str!("../fixtures/memetic-checkpoint.json");
+    std::fs::write(parts.path().join("checkpoint.json"), checkpoint).unwrap();
+    Experiment::resume(game(), parts.path(), &Default::default(), 1, go_on).unwrap();
+    assert_eq!(files(parts.path()), files(whole.path()));
 }
 
 #[test]
@@ -142,7 +152,9 @@ fn every_search_follows_the_stop_rules() {
         assert_eq!(summary.ending, Ending::MaxSeconds);
         let enough = |now: Progress| {
             if now.generations == 1 {
-                finish_early();
+                std::thread::spawn(move || now.finish_early())
+                    .join()
+                    .unwrap();
             }
             ControlFlow::Continue(())
         };

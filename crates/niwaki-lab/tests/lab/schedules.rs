@@ -11,14 +11,6 @@ impl Evaluator for Spy {
         &self.0
     }
 
-    fn cases(&self) -> usize {
-        1
-    }
-
-    fn metrics(&self) -> Vec<String> {
-        Vec::new()
-    }
-
     fn play(
         &mut self,
         players: &[&Player],
@@ -137,7 +129,10 @@ fn children_do_not_grow_past_the_limit_of_blocks() {
         let mut evaluator = toy(1);
         let mut run = Run::new(&settings, &grammar(), &evaluator).unwrap();
         finish(&mut run, &mut evaluator);
-        let blocks = run.population().iter().map(|one| one.tree().blocks().len());
+        let blocks = run
+            .population()
+            .iter()
+            .map(|one| one.tree().block_nodes().len());
         blocks.max().unwrap()
     };
     assert_eq!(largest(3), 3);

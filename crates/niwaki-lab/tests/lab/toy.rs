@@ -37,16 +37,10 @@ impl Task for Toy {
         &self.vocabulary
     }
 
-    fn revision(&self) -> u32 {
-        self.revision
-    }
-
-    fn cases(&self) -> usize {
-        2
-    }
-
-    fn metrics(&self) -> Vec<String> {
-        vec!["ticks".to_owned(), "a, \"b\"".to_owned()]
+    fn description(&self) -> Description {
+        let mut description = Description::new(2, &["ticks", "a, \"b\""]);
+        description.revision = self.revision;
+        description
     }
 
     fn play(

@@ -1,6 +1,7 @@
 //! A tree as the lines of a page.
 
-use niwaki_bt::{Formula, Node, Tree, Vocabulary};
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Tree, Vocabulary};
 use serde::Serialize;
 
 /// A node of the tree. Nodes are numbered in pre-order.
@@ -31,17 +32,16 @@ pub fn unfold(tree: &Tree, vocabulary: &Vocabulary) -> (Tree, Vec<Line>) {
         let children = children(node, vocabulary, true)
             .iter()
             .map(|child| unfolded(child, vocabulary));
-        match node.branch() {
-            Some(branch) => branch.with(children.collect()),
-            None if children.len() == 0 => node.clone(),
-            None => Node::Sequence(children.collect()),
+        match node.is_leaf() && children.len() > 0 {
+            true => Node::Sequence(children.collect()),
+            false => node.with_children(children.collect()),
         }
     }
     let lines = lines(tree, vocabulary, true)
         .into_iter()
         .map(|(line, _)| line);
     (
-        tree.with_root(unfolded(tree.root(), vocabulary)),
+        tree.with_root_node(unfolded(tree.root_node(), vocabulary)),
         lines.collect(),
     )
 }
@@ -50,7 +50,7 @@ fn children<'a>(node: &'a Node, vocabulary: &'a Vocabulary, unfolds: bool) -> &'
     match node {
         Node::Named { name, .. } if unfolds => vocabulary
             .subtree(name)
-            .map_or(&[], |it| std::slice::from_ref(it.definition())),
+            .map_or(&[], |it| std::slice::from_ref(it.body())),
         node => node.children(),
     }
 }
@@ -61,8 +61,8 @@ pub(super) fn lines<'a>(
     unfolds: bool,
 ) -> Vec<(Line, &'a Node)> {
     let mut lines = Vec::new();
-    let has_blocks = matches!(tree.root(), Node::Selector(_));
-    let mut waiting = vec![(tree.root(), None, (!has_blocks).then_some(0))];
+    let has_blocks = tree.root_node().is_selector();
+    let mut waiting = vec![(tree.root_node(), None, (!has_blocks).then_some(0))];
     while let Some((node, parent, block)) = waiting.pop() {
         let children = children(node, vocabulary, unfolds).iter().enumerate().rev();
         let here = Some(lines.len());
@@ -85,7 +85,6 @@ pub(super) fn lines<'a>(
 }
 
 fn meaning<'a>(node: &Node, vocabulary: &'a Vocabulary) -> Option<&'a str> {
-    let name = &Formula::of(node)?.name;
-    let leaf = (vocabulary.leaf_index(name)).map(|leaf| vocabulary.leaves()[leaf].meaning());
-    leaf.or_else(|| Some(vocabulary.subtree(name)?.meaning()))
+    let leaf = vocabulary.leaf_of(node).map(|leaf| leaf.meaning());
+    leaf.or_else(|| Some(vocabulary.subtree_of(node)?.meaning()))
 }

@@ -30,10 +30,12 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
     let caption =
         "The best tree at each size, in nodes and terms, with its score on fresh training seeds.";
     let ladder = Table::new(format!("ladder-{number}"), caption)
-        .column("size", run.ladder(), |rung| Cell::count(rung.size))
-        .column("score", run.ladder(), |rung| Cell::number(rung.score))
-        .column("tree", run.ladder(), |rung| {
-            Cell::text(text::one_line(&rung.tree))
+        .column("size", run.hall_of_fame(), |entry| Cell::count(entry.size))
+        .column("score", run.hall_of_fame(), |entry| {
+            Cell::number(entry.score)
+        })
+        .column("tree", run.hall_of_fame(), |entry| {
+            Cell::text(text::one_line(&entry.tree))
         });
     let ladder = Some(ladder).filter(|table| table.rows() > 0);
     let evolved = run.best().map(str::trim_end).filter(|&best| best != text);
@@ -43,7 +45,7 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
         seed,
         evolved,
         is_pruned => run.pruned().is_some(),
-        blocks => tree.as_ref().map(|tree| tree.blocks().len()),
+        blocks => tree.as_ref().map(|tree| tree.block_nodes().len()),
         pruned_test => run.pruned_test_score().map(text::score),
         picture => picture.clone().map(Value::from_safe_string),
         has_replay => replay.is_some(),

@@ -110,17 +110,13 @@ pub fn shortcuts() {
             if !recalls {
                 evaluator = evaluator.without_recall();
             }
-            let (directory, start) = (tempfile::tempdir().unwrap(), ThreadTime::now());
-            let go_on = |_| ControlFlow::Continue(());
-            let summary = lab::evolve(
-                &settings,
-                &(),
-                &grammar,
-                &mut evaluator,
-                directory.path(),
-                go_on,
-            );
-            let tree = summary.unwrap().best.to_string();
+            let start = ThreadTime::now();
+            let mut run = lab::Run::new(&settings, &grammar, &evaluator).unwrap();
+            while !run.is_finished() {
+                run.step(&mut evaluator, |_| ControlFlow::Continue(()))
+                    .unwrap();
+            }
+            let tree = run.best().unwrap().tree().to_string();
             assert_eq!(&tree, first.get_or_init(|| tree.clone()));
             start.elapsed().as_secs_f64()
         });

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use niwaki::Benchmark;
 use niwaki::agent::{Agent, vocabulary};
 use niwaki::bt::{Program, Runner, Tree};
-use niwaki::lab::{Episode, TEST_SEEDS, Task};
+use niwaki::lab::{Episode, TEST_SEEDS};
 use niwaki::platformer::{Rules, World};
 use serde_json::Value;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use niwaki_app::{Context, Seeds, output};
-use niwaki_lab::{Episode, Task, Threads};
+use niwaki_lab::{Episode, Threads};
 use niwaki_platformer::{Cause, LevelSpec, TICKS_PER_SECOND};
 use serde_json::{Map, Value, json};
 

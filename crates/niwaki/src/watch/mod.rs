@@ -8,7 +8,7 @@ use anyhow::Result;
 use niwaki_agent::{NavigationView, vocabulary};
 use niwaki_app::Clip;
 use niwaki_bt::{Call, Program, Status, Tree};
-use niwaki_lab::{Episode, Experiment, Observer, Playthrough, Task, TaskError};
+use niwaki_lab::{Episode, Experiment, Observer, Playthrough, TaskError};
 use niwaki_platformer::art::{self, Scene};
 use niwaki_platformer::{Feature, Keys, Level, Rules, TICKS_PER_SECOND};
 use niwaki_report::replay::{Timeline, indexed_gif, unfold};
@@ -104,7 +104,7 @@ struct Recorder<'a> {
 impl Observer<Attempt> for Recorder<'_> {
     fn look(&mut self, attempt: &mut Attempt) -> Result<ControlFlow<()>, TaskError> {
         let is_shown = self.ticks.contains(&attempt.world.summary().ticks);
-        attempt.foci = is_shown.then(Vec::new);
+        attempt.inspections = is_shown.then(Vec::new);
         if attempt.is_over() {
             attempt.keys = Keys::NONE;
             self.decided(attempt);
@@ -131,7 +131,7 @@ impl Observer<Attempt> for Recorder<'_> {
         if !self.ticks.contains(&so_far.ticks) {
             return;
         }
-        for (visit, inspection) in visits.iter_mut().zip(attempt.foci.iter().flatten()) {
+        for (visit, inspection) in visits.iter_mut().zip(attempt.inspections.iter().flatten()) {
             let pixels = |track: &Vec<(f32, f32)>| {
                 track.iter().map(|&(x, y)| (x as i32, y as i32)).collect()
             };

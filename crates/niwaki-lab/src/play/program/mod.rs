@@ -13,7 +13,7 @@ use niwaki_bt::Vocabulary;
 use toml::Table;
 
 use crate::game::{Determinism, Evaluator, Game};
-use crate::play::Recall;
+use crate::play::EpisodeCache;
 use crate::settings::Inputs;
 use crate::support::{Error, SettingsError, Threads};
 use greeting::Greeting;
@@ -93,7 +93,7 @@ impl Game for ProgramGame {
     }
 
     fn evaluator(&self, _: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
-        let mut recall = Recall::new(Workers {
+        let mut recall = EpisodeCache::new(Workers {
             game: self.0.clone(),
             threads: Threads::new(inputs.threads)?,
             determinism: match self.0.greeting.is_deterministic {

@@ -15,7 +15,8 @@ use super::playthrough::Session;
 use super::process::{Handle, Process, ended, flooded, lock};
 use super::{Launcher, Shared};
 use crate::game::{
-    Detail, Determinism, Evaluator, Outcome, Played, Player, Playthrough, Rollout, Trace, play_each,
+    Description, Detail, Determinism, Evaluator, Outcome, Played, Player, Playthrough, Rollout,
+    Trace, play_each,
 };
 use crate::support::{Episode, Error, TaskError, Threads, check_stop};
 
@@ -191,12 +192,8 @@ impl Evaluator for Workers {
         self.game.greeting.interface.vocabulary()
     }
 
-    fn cases(&self) -> usize {
-        1
-    }
-
-    fn metrics(&self) -> Vec<String> {
-        self.game.greeting.recorded_metrics().to_vec()
+    fn description(&self) -> Description {
+        Description::new(1, self.game.greeting.recorded_metrics())
     }
 
     fn play(
@@ -212,7 +209,7 @@ impl Evaluator for Workers {
             let outcome = session
                 .play(&mut runner)?
                 .with_active_blocks(runner.active_blocks());
-            Ok((outcome, runner.into_trail()))
+            Ok((outcome, runner.into_branch_trace()))
         })
     }
 

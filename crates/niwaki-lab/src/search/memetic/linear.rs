@@ -1,18 +1,19 @@
-//! Random trees of linear conditions and actions, and growth that leaves a tree's play as it is.
+//! Random trees of linear conditions and actions, and extensions that leave a tree's play as it is.
 
-use niwaki_bt::{Binding, Formula, Leaf, LeafKind, Node, Span, Sum, Tree, Vocabulary};
+use niwaki_bt::syntax::{Expr, Node, Relation, Term};
+use niwaki_bt::{Binding, Leaf, LeafKind, Reading, Span, Tree, Vocabulary};
 use niwaki_ge::Random;
 
-use super::strategy::normal;
-use super::variation::pick;
-use crate::tools::edit::{Scale, leaves, replaced};
+use super::ma_es::normal;
+use super::mutation::pick;
+use crate::tools::edit::{Scale, count_numbers, leaves, replaced};
 
 /// The most different actions in a random tree.
 const MAX_ACTIONS: usize = 6;
 
-/// Makes leaves for a game of measures.
+/// Makes trees for a game of measures.
 #[derive(Clone)]
-pub(super) struct Linear<'a> {
+pub(super) struct LinearTrees<'a> {
     vocabulary: &'a Vocabulary,
     measures: Vec<&'a str>,
     actions: Vec<&'a Leaf>,
@@ -21,7 +22,7 @@ pub(super) struct Linear<'a> {
     max_numbers: usize,
 }
 
-impl<'a> Linear<'a> {
+impl<'a> LinearTrees<'a> {
     /// `None` unless the game has measures.
     pub fn new(vocabulary: &'a Vocabulary, max_numbers: usize) -> Option<Self> {
         let names = vocabulary
@@ -58,10 +59,9 @@ impl<'a> Linear<'a> {
 
     /// Keeps only the actions that `tree` has, and makes trees of more blocks with them.
     #[must_use]
-    pub fn like(&self, tree: &Tree) -> Self {
-        let used = leaves(tree.root());
+    pub fn with_actions_of(&self, tree: &Tree) -> Self {
         let mut actions = self.actions.clone();
-        actions.retain(|action| used.iter().any(|(leaf, _)| leaf.name == action.name()));
+        actions.retain(|action| names(tree.root_node(), action));
         match actions.len() {
             0 | 1 => self.clone(),
             _ => Self {
@@ -104,131 +104,116 @@ impl<'a> Linear<'a> {
             }
         };
         let mut blocks = Vec::new();
-        for (place, action) in actions.iter().enumerate() {
+        for (index, action) in actions.iter().enumerate() {
             let action = self.action(action, terms(random), random);
-            blocks.push(match place + 1 == actions.len() {
+            blocks.push(match index + 1 == actions.len() {
                 true => action,
                 false => Node::Sequence(vec![self.comparison(terms(random), random), action]),
             });
         }
-        Tree::new(Node::Selector(blocks)).folded()
+        Tree::from(Node::Selector(blocks)).folded()
     }
 
-    /// A sum that is 0 at its measures' centres, and varies by about `reach`.
-    fn sum(&self, terms: usize, reach: f64, random: &mut Random) -> Sum {
-        let (mut measures, mut sum) = (self.measures.clone(), Sum::default());
+    /// An expression that is 0 at its measures' centres, and varies by about `spread`.
+    fn expr(&self, terms: usize, spread: f64, random: &mut Random) -> Expr {
+        let (mut measures, mut expr) = (self.measures.clone(), Expr::from(0.0));
         random.shuffle(&mut measures);
         measures.truncate(terms);
-        for measure in &measures {
+        for &measure in &measures {
             let scale = Scale::of(measure, self.vocabulary);
-            let weight = normal(random) * reach / scale.unit / (measures.len() as f64).sqrt();
-            sum.terms.push((weight, (*measure).to_owned()));
-            sum.constant -= weight * scale.centre;
+            let weight = normal(random) * spread / scale.unit / (measures.len() as f64).sqrt();
+            expr.terms.push(Term::new(weight, measure));
+            expr.constant -= weight * scale.centre;
         }
-        sum
+        expr
     }
 
     fn comparison(&self, terms: usize, random: &mut Random) -> Node {
-        let mut sum = self.sum(terms.max(1), 1.0, random);
-        let offset = *pick(&[0.0, 0.3, 1.0], random) * Scale::reach(&sum, self.vocabulary);
-        sum.constant += offset * normal(random);
-        Formula::comparison(sum, true).into()
+        let mut expr = self.expr(terms.max(1), 1.0, random);
+        let offset = *pick(&[0.0, 0.3, 1.0], random) * Scale::spread(&expr, self.vocabulary);
+        expr.constant += offset * normal(random);
+        let relation = Relation::Greater;
+        Node::Comparison { expr, relation }
     }
 
     fn action(&self, action: &Leaf, terms: usize, random: &mut Random) -> Node {
-        let sum = |span: &Span| {
+        let argument = |span: &Span| {
             let half = (span.high - span.low) / 2.0;
-            let mut sum = self.sum(terms, half * *pick(&[0.3, 1.0, 3.0], random), random);
-            sum.constant += span.middle() + half * *pick(&[0.0, 0.5], random) * normal(random);
-            if sum.terms.is_empty() {
-                sum.constant = span.nearest(sum.constant);
+            let mut expr = self.expr(terms, half * *pick(&[0.3, 1.0, 3.0], random), random);
+            expr.constant += span.middle() + half * *pick(&[0.0, 0.5], random) * normal(random);
+            if expr.terms.is_empty() {
+                expr.constant = span.nearest(expr.constant);
             }
-            sum
+            expr
         };
-        let (name, sums) = (
-            action.name().to_owned(),
-            action.spans().iter().map(sum).collect(),
-        );
-        Formula { name, sums }.into()
+        Node::Named {
+            name: action.name().to_owned(),
+            args: action.spans().iter().map(argument).collect(),
+        }
     }
 
-    /// A tree that plays as `tree` does, with more numbers to tune: sums gain terms of weight 0, or
-    /// a block is copied under a new condition.
-    pub fn grown(&self, tree: &Tree, random: &mut Random) -> Tree {
+    /// A tree that plays as `tree` does, with more numbers to tune: expressions gain terms of weight
+    /// 0, or a block is copied under a new condition.
+    pub fn neutral_extension(&self, tree: &Tree, random: &mut Random) -> Tree {
         if random.chance(0.5) {
-            let mut blocks = tree.blocks().to_vec();
-            let place = random.below(blocks.len().max(1));
+            let mut blocks = tree.block_nodes().to_vec();
+            let index = random.below(blocks.len().max(1));
             let copy = blocks
-                .get(place)
-                .filter(|block| self.has_numbers_to_act(block))
-                .cloned();
-            if let Some(copy) = copy {
+                .get(index)
+                .filter(|it| self.has_action_with_numbers(it));
+            if let Some(copy) = copy.cloned() {
                 let guard = self.comparison(1 + random.below(2), random);
-                blocks.insert(place, Node::Sequence(vec![guard, copy]));
-                return tree.with_blocks(blocks).folded();
+                blocks.insert(index, Node::Sequence(vec![guard, copy]));
+                return tree.with_block_nodes(blocks).folded();
             }
         }
-        self.with_terms(tree, *pick(&[2, 4, 8, 30], random), random)
+        self.with_zero_terms(tree, *pick(&[2, 4, 8, 30], random), random)
     }
 
-    /// `tree` after that many tries to give a sum another term, of weight 0.
-    pub fn with_terms(&self, tree: &Tree, tries: usize, random: &mut Random) -> Tree {
+    /// `tree` after that many tries to give an expression another term, of weight 0.
+    pub fn with_zero_terms(&self, tree: &Tree, tries: usize, random: &mut Random) -> Tree {
         let mut tree = tree.clone();
         for _ in 0..tries {
-            let leaves = leaves(tree.root())
-                .into_iter()
-                .filter(|(leaf, _)| !leaf.sums.is_empty());
-            let leaves: Vec<_> = leaves.collect();
-            if leaves.is_empty() || crate::tools::edit::count_numbers(&tree) >= self.max_numbers {
+            let mut leaves = leaves(tree.root_node());
+            leaves.retain(|(leaf, _)| !leaf.exprs().is_empty());
+            if leaves.is_empty() || count_numbers(&tree) >= self.max_numbers {
                 break;
             }
             let (leaf, path) = pick(&leaves, random);
-            let mut leaf = self.as_comparison(leaf).unwrap_or_else(|| leaf.clone());
-            let (place, measure) = (random.below(leaf.sums.len()), *pick(&self.measures, random));
-            if leaf.sums[place]
-                .terms
-                .iter()
-                .all(|(_, other)| other != measure)
-            {
-                leaf.sums[place].terms.push((0.0, measure.to_owned()));
+            let mut leaf = self.as_comparison(leaf).unwrap_or_else(|| (*leaf).clone());
+            let argument = random.below(leaf.exprs().len());
+            let (expr, measure) = (
+                &mut leaf.exprs_mut()[argument],
+                *pick(&self.measures, random),
+            );
+            if expr.terms.iter().all(|term| term.measure != measure) {
+                expr.terms.push(Term::new(0.0, measure));
                 tree = replaced(&tree, path, leaf);
             }
         }
         tree
     }
 
-    fn has_numbers_to_act(&self, block: &Node) -> bool {
-        let acts = |name| {
-            self.actions
-                .iter()
-                .any(|it| it.name() == name && !it.spans().is_empty())
-        };
-        leaves(block).into_iter().any(|(leaf, _)| acts(leaf.name))
+    fn has_action_with_numbers(&self, block: &Node) -> bool {
+        let mut actions = self.actions.iter();
+        actions.any(|action| !action.spans().is_empty() && names(block, action))
     }
 
     /// `AngleAbove(0.1)` as `Angle > 0.1`.
-    fn as_comparison(&self, leaf: &Formula) -> Option<Formula> {
-        let name = leaf.name.to_lowercase();
-        let (stem, is_above) = match (name.strip_suffix("above"), name.strip_suffix("below")) {
-            (Some(stem), _) => (stem, true),
-            (_, stem) => (stem?, false),
+    fn as_comparison(&self, leaf: &Node) -> Option<Node> {
+        let (measure, relation) = match self.vocabulary.leaf_of(leaf)?.reading()? {
+            Reading::Above(measure) => (measure, Relation::Greater),
+            Reading::Below(measure) => (measure, Relation::Less),
+            _ => return None,
         };
-        let measure = self
-            .vocabulary
-            .measure_index(&name)
-            .or(self.vocabulary.measure_index(stem))?;
-        let threshold = leaf
-            .sums
-            .first()
-            .filter(|sum| sum.terms.is_empty())?
-            .constant;
-        let terms = vec![(1.0, self.vocabulary.measures()[measure].0.clone())];
-        Some(Formula::comparison(
-            Sum {
-                terms,
-                constant: -threshold,
-            },
-            is_above,
-        ))
+        self.vocabulary.measure_index(measure)?;
+        let threshold = leaf.exprs().first().filter(|it| it.terms.is_empty())?;
+        let expr = Expr::new(vec![Term::new(1.0, measure)], -threshold.constant);
+        Some(Node::Comparison { expr, relation })
     }
+}
+
+/// Whether `leaf` is named in `node` or below it.
+fn names(node: &Node, leaf: &Leaf) -> bool {
+    node.walk().any(|node| node.name() == Some(leaf.name()))
 }

@@ -1,249 +1,261 @@
-//! The memetic search: edits find a tree's structure, and an evolution strategy its real numbers.
+//! The memetic search: mutation finds a tree's structure, and an evolution strategy its real numbers.
 //!
-//! It makes one *attempt* after another. An attempt races edits of the best trees or, when those
-//! have stalled, random trees. It tunes the best few or, if they have no real numbers, combines
-//! them, and the results challenge the elite. The constants were tuned on control tasks.
+//! It keeps an *elite* of three trees, whose first is the *incumbent*, and makes one *attempt* after
+//! another to beat that:
+//!
+//! 1. `proposal` makes candidates: mutants of the elite (`mutation`) or, at first and when the elite
+//!    has stalled, random trees (`linear`, or the grammar).
+//! 2. Successive halving keeps the best few.
+//! 3. `tuning` optimises their real numbers with `ma_es`, which takes several generations. If they
+//!    have none, `combining` finds which mutations help and puts those together.
+//! 4. The results race the elite, and the best three of all are the new elite.
+//!
+//! The constants were tuned on control tasks.
 
-mod arena;
-mod closing;
 mod combining;
-mod ladder;
 mod linear;
+mod ma_es;
+mod mutation;
 mod proposal;
-mod strategy;
 mod tuning;
-mod variation;
+
+use std::mem;
 
 use niwaki_bt::Tree;
 use niwaki_ge::Random;
 use serde::{Deserialize, Serialize};
 
-use super::registry::Procedure;
-use crate::search::{Generation, Individual, Trainer};
+use super::{Context, Difference, Individual, Search};
+use crate::settings::{Setting, Settings};
 use crate::support::Error;
-use arena::{Arena, lead};
-use ladder::Ladder;
-pub use ladder::Rung;
 use proposal::Proposer;
 use tuning::Tuning;
 
-/// How many trees the elite has.
-const ELITE: usize = 3;
-/// The most random trees, and the most edits, in a race.
-const FIELD: (usize, usize) = (128, 64);
+const ELITE_SIZE: usize = 3;
+/// The most candidates of an attempt.
+const MAX_RANDOM_TREES: usize = 128;
+const MAX_MUTANTS: usize = 64;
 /// About how many numbers are tuned side by side, in three to eight trees.
-const KNOBS_AT_ONCE: usize = 60;
+const PARAMETERS_AT_ONCE: usize = 60;
 /// A small budget tunes fewer: one more tree for this many evaluations.
-const EVALUATIONS_A_TREE: usize = 3000;
-/// The first step size for a random tree, and for an edited one. Large steps smooth out luck.
-const STEPS: (f64, f64) = (1.2, 0.5);
-/// They take many iterations to shrink, so a budget below this has smaller ones.
-const FULL_STEPS: f64 = 10_000.0;
-/// The first step size for a given tree, which is likely to be near a good one.
-const GIVEN_STEP: f64 = 0.15;
-/// How many edits are combined, and on how many seeds at most.
-const COMBINING: (usize, usize) = (16, 32);
-/// After how many failures it restarts, with real numbers and without. Tuning soon finds all that
-/// a shape has to give, but edits alone need many tries.
-const PATIENCE: (usize, usize) = (2, 12);
+const EVALUATIONS_PER_TUNED_TREE: usize = 3000;
+/// The first step size of MA-ES. Large steps smooth out luck, and a given tree is likely to be near
+/// a good one.
+const RANDOM_TREE_SIGMA: f64 = 1.2;
+const MUTANT_SIGMA: f64 = 0.5;
+const GIVEN_TREE_SIGMA: f64 = 0.15;
+/// Large steps take many iterations to shrink, so a budget below this starts with smaller ones.
+const BUDGET_FOR_FULL_SIGMA: f64 = 10_000.0;
+/// How many mutations are combined, and on how many seeds at most.
+const COMBINED_MUTATIONS: usize = 16;
+const MAX_COMBINING_SEEDS: usize = 32;
+/// After how many failed attempts it restarts. Tuning soon finds all that a structure has to give,
+/// but mutation alone needs many tries.
+const PATIENCE_WITH_PARAMETERS: usize = 2;
+const PATIENCE_WITHOUT_PARAMETERS: usize = 12;
 /// The share of the budget after which a restart could no longer catch up.
 const LAST_RESTART: f64 = 0.6;
-/// The most seeds of a challenge.
-const CHALLENGE: usize = 128;
+/// The most seeds of a race against the elite.
+const MAX_RACE_SEEDS: usize = 128;
 
-fn trees(field: &[Individual]) -> Vec<Tree> {
-    field.iter().map(|one| one.tree().clone()).collect()
+fn trees(individuals: &[Individual]) -> Vec<Tree> {
+    individuals.iter().map(|one| one.tree().clone()).collect()
+}
+
+fn parse_all(texts: &[String], context: &Context) -> Result<Vec<Tree>, Error> {
+    texts.iter().map(|text| context.parse(text)).collect()
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Memetic {
-    /// How many training seeds it has used.
-    seeds: u64,
     /// The best trees, the incumbent first.
     elite: Vec<String>,
     /// The incumbents before it, the latest first.
-    veterans: Vec<String>,
+    #[serde(rename = "veterans")]
+    earlier_bests: Vec<String>,
     /// How many attempts in a row have not clearly beaten the incumbent.
     failures: usize,
     attempts: usize,
     tuning: Tuning,
-    ladder: Ladder,
 }
 
-impl Procedure for Memetic {
+impl Search for Memetic {
     const NAME: &str = "memetic";
-    const SETTINGS: &[&str] = &["max_blocks", "max_numbers", "linear", "restarts"];
+    const FINAL_SHARE: f64 = 0.14;
+    const USES_GENOMES: bool = false;
 
-    fn step(
-        &mut self,
-        generation: &Generation,
-        trainer: &mut Trainer,
-    ) -> Result<Vec<Individual>, Error> {
-        let (used, random) = (self.seeds, &mut generation.random());
-        let arena = &mut Arena {
-            generation,
-            trainer,
-            used,
-        };
-        let elite = self.elite.iter().map(|text| arena.read(text));
-        let elite = elite.collect::<Result<Vec<_>, _>>()?;
-        let given = generation
-            .population
-            .iter()
-            .filter(|it| generation.number == 0 && it.is_fixed());
-        let given = arena.enter(given.map(|one| one.tree().clone()))?;
-        let population = if !given.is_empty() {
-            let field = arena.race(given, 2, ELITE)?;
-            self.crown(field)
-        } else if generation.is_closing {
-            self.close(arena, elite)?
-        } else if self.tuning.is_going() {
-            self.tune(arena, elite, random)?
-        } else {
-            self.attempt(arena, elite, random)?
-        };
-        self.seeds = arena.used;
-        Ok(population)
+    fn settings() -> Vec<Setting> {
+        Settings::declared_among(&["max_blocks", "max_numbers", "linear", "restarts"])
     }
 
-    fn ladder(&self) -> Vec<Rung> {
-        self.ladder.0.clone()
+    fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let (elite, random) = (parse_all(&self.elite, context)?, &mut context.random());
+        let is_given = |one: &&Individual| context.generation == 0 && one.is_fixed();
+        let given = context.population.iter().filter(is_given);
+        let given = context.individuals(given.map(|one| one.tree().clone()))?;
+        if !given.is_empty() {
+            let ranked = context.successive_halving(given, 2, ELITE_SIZE)?;
+            Ok(self.update_elite(context, ranked))
+        } else if self.tuning.is_active() {
+            self.tune(context, elite, random)
+        } else {
+            self.attempt(context, elite, random)
+        }
+    }
+
+    fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let finalists = [
+            parse_all(&self.elite, context)?,
+            trees(&context.population[..1]),
+            mem::take(&mut self.tuning).trees(context)?,
+            parse_all(&self.earlier_bests, context)?,
+        ];
+        let ranked = context.final_selection(finalists.concat())?;
+        self.elite = ranked.iter().map(|one| one.tree().to_string()).collect();
+        Ok(ranked)
     }
 }
 
 impl Memetic {
-    /// Races new trees, and begins to tune the best or combines them.
+    /// Makes candidates, and begins to tune the best or combines them.
     fn attempt(
         &mut self,
-        arena: &mut Arena,
+        context: &mut Context,
         elite: Vec<Tree>,
         random: &mut Random,
     ) -> Result<Vec<Individual>, Error> {
-        let (generation, budget) = (arena.generation, arena.trainer.budget());
-        let proposer = Proposer::new(generation);
-        let has_knobs = elite.iter().any(|tree| proposer.knobs(tree) > 0);
-        let has_stalled =
-            (self.failures + 1).is_multiple_of(if has_knobs { PATIENCE.0 } else { PATIENCE.1 });
-        let may_restart = generation.settings.restarts && arena.trainer.spent() < LAST_RESTART;
-        let is_restart = elite.is_empty() || has_stalled && may_restart;
+        let (proposer, budget) = (Proposer::new(context), context.budget().total_evaluations());
+        let has_parameters = elite.iter().any(|tree| proposer.count_parameters(tree) > 0);
+        let is_restart = elite.is_empty() || self.should_restart(context, has_parameters);
         self.attempts += 1;
-        if self.attempts == 1 && has_knobs {
+        if self.attempts == 1 && has_parameters {
             // A given tree's own numbers come first.
-            let starts = proposer.with_filled(&elite[0], random);
-            self.tuning = Tuning::new(starts, GIVEN_STEP, arena, random);
-            return self.tune(arena, elite, random);
+            let starts = proposer.dense_and_given(&elite[0], random);
+            self.tuning = Tuning::new(starts, GIVEN_TREE_SIGMA, context, random);
+            return self.tune(context, elite, random);
         }
-        let field = match is_restart {
-            true => proposer.fresh(
-                (budget / 100).clamp(4, FIELD.0),
-                !self.attempts.is_multiple_of(3),
-                &elite,
-                random,
-            )?,
-            false => proposer.edits((budget / 50).clamp(4, FIELD.1), &elite, random)?,
+        let candidates = if is_restart {
+            let count = (budget / 100).clamp(4, MAX_RANDOM_TREES);
+            let is_dense = !self.attempts.is_multiple_of(3);
+            proposer.random_trees(context, count, is_dense, &elite, random)?
+        } else {
+            proposer.mutants(context, (budget / 50).clamp(4, MAX_MUTANTS), &elite, random)?
         };
-        let knobs = field.iter().map(|tree| proposer.knobs(tree)).sum::<usize>() / field.len();
-        let field = arena.enter(
-            field
-                .iter()
-                .map(|tree| tree.completed(generation.vocabulary)),
-        )?;
-
-        if knobs == 0 && !is_restart {
-            let (incumbent, edited) = (&elite[0], trees(&arena.race(field, 2, COMBINING.0)?));
-            let (seeds, fits) = ((budget / 400).clamp(2, COMBINING.1), |it: &_| {
-                proposer.fits(it, incumbent)
-            });
-            let mut found = combining::combine(arena, incumbent, &edited, seeds, fits, random)?;
-            found.extend(edited.into_iter().take(1));
-            return self.challenge(arena, vec![incumbent.clone()], found);
+        let parameters = candidates
+            .iter()
+            .map(|tree| proposer.count_parameters(tree));
+        let mean_parameters = parameters.sum::<usize>() / candidates.len();
+        let completed = candidates.iter().map(|it| it.completed(context.vocabulary));
+        let candidates = context.individuals(completed)?;
+        if mean_parameters == 0 && !is_restart {
+            return self.combine(context, &elite[0], candidates, random);
         }
-        let places = KNOBS_AT_ONCE
-            .checked_div(knobs)
-            .map_or(4, |it| it.clamp(3 + usize::from(is_restart), 8));
-        let places = places.min(1 + budget / EVALUATIONS_A_TREE);
-        let incumbent = elite.first().filter(|_| !is_restart);
-        let grown = incumbent.map_or(Vec::new(), |it| {
-            proposer.growths(
-                (places / 3).max(self.attempts % 2 * usize::from(places < 3)),
-                it,
-                random,
-            )
-        });
-        let best = arena.race(field, 2, (places - grown.len()).max(1))?;
-        let step = if is_restart { STEPS.0 } else { STEPS.1 };
-        let step = step * (budget as f64 / FULL_STEPS).clamp(0.1, 1.0);
-        self.tuning = Tuning::new([trees(&best), grown].concat(), step, arena, random);
-        match (self.tuning.is_going(), elite.is_empty()) {
-            (false, _) => self.challenge(arena, elite, trees(&best)),
-            (true, true) => Ok(self.crown(best)),
-            (true, false) => self.tune(arena, elite, random),
+
+        let count = PARAMETERS_AT_ONCE
+            .checked_div(mean_parameters)
+            .map_or(4, |it| it.clamp(3 + usize::from(is_restart), 8))
+            .min(1 + budget / EVALUATIONS_PER_TUNED_TREE);
+        // A third of the tuned trees extend the incumbent or, of very few, one in every other attempt.
+        let extensions = if count < 3 {
+            self.attempts % 2
+        } else {
+            count / 3
+        };
+        let extensions = match is_restart {
+            true => Vec::new(),
+            false => proposer.neutral_extensions(extensions, &elite[0], random),
+        };
+        let best = context.successive_halving(candidates, 2, (count - extensions.len()).max(1))?;
+        let sigma = if is_restart {
+            RANDOM_TREE_SIGMA
+        } else {
+            MUTANT_SIGMA
+        };
+        let sigma = sigma * (budget as f64 / BUDGET_FOR_FULL_SIGMA).clamp(0.1, 1.0);
+        self.tuning = Tuning::new([trees(&best), extensions].concat(), sigma, context, random);
+        if !self.tuning.is_active() {
+            self.race_elite(context, elite, trees(&best))
+        } else if elite.is_empty() {
+            Ok(self.update_elite(context, best))
+        } else {
+            self.tune(context, elite, random)
         }
     }
 
-    /// One stage of tuning. After the last, the results challenge the elite.
+    fn should_restart(&self, context: &Context, has_parameters: bool) -> bool {
+        let patience = match has_parameters {
+            true => PATIENCE_WITH_PARAMETERS,
+            false => PATIENCE_WITHOUT_PARAMETERS,
+        };
+        (self.failures + 1).is_multiple_of(patience)
+            && context.settings.restarts
+            && context.budget().share_spent() < LAST_RESTART
+    }
+
+    /// Combines the best of the incumbent's `mutants`, and races the results against it.
+    fn combine(
+        &mut self,
+        context: &mut Context,
+        incumbent: &Tree,
+        mutants: Vec<Individual>,
+        random: &mut Random,
+    ) -> Result<Vec<Individual>, Error> {
+        let seeds = (context.budget().total_evaluations() / 400).clamp(2, MAX_COMBINING_SEEDS);
+        let best = trees(&context.successive_halving(mutants, 2, COMBINED_MUTATIONS)?);
+        let proposer = Proposer::new(context);
+        let fits = |tree: &Tree| proposer.fits(tree, incumbent);
+        let mut found = combining::combine(context, incumbent, &best, seeds, &fits, random)?;
+        found.extend(best.into_iter().take(1));
+        self.race_elite(context, vec![incumbent.clone()], found)
+    }
+
+    /// One stage of tuning. After the last, the results race the elite.
     fn tune(
         &mut self,
-        arena: &mut Arena,
+        context: &mut Context,
         elite: Vec<Tree>,
         random: &mut Random,
     ) -> Result<Vec<Individual>, Error> {
-        let field = self.tuning.stage(arena, random, &elite[0])?;
-        if self.tuning.is_going() {
-            return Ok(field);
+        let ranked = self.tuning.stage(context, random, &elite[0])?;
+        if self.tuning.is_active() {
+            return Ok(ranked);
         }
-        let tuned = std::mem::take(&mut self.tuning).trees(arena)?;
-        self.challenge(arena, elite, tuned)
+        let tuned = mem::take(&mut self.tuning).trees(context)?;
+        self.race_elite(context, elite, tuned)
     }
 
-    /// Lets `challengers` play the elite for its places.
-    fn challenge(
+    /// Ends an attempt, which has failed unless the winner is a standard error ahead of the incumbent.
+    fn race_elite(
         &mut self,
-        arena: &mut Arena,
+        context: &mut Context,
         elite: Vec<Tree>,
         challengers: Vec<Tree>,
     ) -> Result<Vec<Individual>, Error> {
         let incumbent = elite.first().cloned();
-        let field = arena.enter(elite.into_iter().chain(challengers))?;
-        let field = arena.contest(field, CHALLENGE.min(4 + arena.trainer.budget() / 400))?;
-        let old = field
+        let candidates = context.individuals(elite.into_iter().chain(challengers))?;
+        let seeds = MAX_RACE_SEEDS.min(4 + context.budget().total_evaluations() / 400);
+        let ranked = context.race(candidates, seeds)?;
+        let old = ranked
             .iter()
             .find(|one| Some(one.tree()) == incumbent.as_ref());
-        let (gain, error) = old.map_or((0.0, 0.0), |old| lead(&field[0], old));
-        self.failures = if gain > error { 0 } else { self.failures + 1 };
-        Ok(self.crown(field))
+        let gain = old.map(|old| Difference::between(&ranked[0], old));
+        self.failures = match gain.is_some_and(|gain| gain.mean > gain.standard_error) {
+            true => 0,
+            false => self.failures + 1,
+        };
+        Ok(self.update_elite(context, ranked))
     }
 
-    /// Makes the first of `field` the incumbent.
-    fn crown(&mut self, field: Vec<Individual>) -> Vec<Individual> {
-        for one in &field {
-            self.ladder
-                .offer(one, field[0].fitness() + lead(one, &field[0]).0);
+    /// Makes the best of `ranked` the elite, and offers them all to the hall of fame.
+    fn update_elite(&mut self, context: &mut Context, ranked: Vec<Individual>) -> Vec<Individual> {
+        context.hall_of_fame.offer_all(&ranked);
+        let best = ranked.iter().take(ELITE_SIZE);
+        let elite = best.map(|one| one.tree().to_string()).collect();
+        let old = mem::replace(&mut self.elite, elite).into_iter().next();
+        if let Some(old) = old.filter(|old| *old != self.elite[0]) {
+            self.earlier_bests.insert(0, old);
+            self.earlier_bests.truncate(ELITE_SIZE);
         }
-        let new = field
-            .iter()
-            .take(ELITE)
-            .map(|one| one.tree().to_string())
-            .collect();
-        let old = std::mem::replace(&mut self.elite, new).into_iter().next();
-        self.veterans
-            .splice(..0, old.filter(|old| *old != self.elite[0]));
-        self.veterans.truncate(ELITE);
-        field
-    }
-
-    fn close(
-        &mut self,
-        arena: &mut Arena,
-        mut finalists: Vec<Tree>,
-    ) -> Result<Vec<Individual>, Error> {
-        finalists.extend(trees(&arena.generation.population[..1]));
-        finalists.extend(std::mem::take(&mut self.tuning).trees(arena)?);
-        for text in &self.veterans {
-            finalists.push(arena.read(text)?);
-        }
-        let field = closing::close(arena, finalists, &mut self.ladder)?;
-        self.elite = field.iter().map(|one| one.tree().to_string()).collect();
-        Ok(field)
+        ranked
     }
 }

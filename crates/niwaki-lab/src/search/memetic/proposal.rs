@@ -1,153 +1,148 @@
-//! The new trees of an attempt: random ones, or edits of the elite.
+//! The candidates of an attempt: random trees, or mutations of the elite.
 
-use niwaki_bt::{Node, Tree};
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::Random;
 
-use super::linear::Linear;
-use super::variation::{Editor, pick};
-use crate::search::Generation;
+use super::linear::LinearTrees;
+use super::mutation::{Mutator, pick};
+use crate::search::Context;
+use crate::settings::Settings;
 use crate::support::Error;
-use crate::tools::edit::{Knobs, count_numbers, live, rounded};
+use crate::tools::edit::{Parameters, count_numbers, rounded, without_unreachable_blocks};
 
-/// How often a restart keeps to the incumbent's actions, and an edit is one of the incumbent.
-const LOYALTY: f64 = 0.6;
-/// How many edits are drawn for each that is wanted, since many do not apply.
+/// How often a restart keeps to the incumbent's actions, and a mutation's parent is the incumbent.
+const INCUMBENT_SHARE: f64 = 0.6;
+/// How many mutations are drawn for each that is wanted, since many do not apply.
 const DRAWS: usize = 20;
 
 pub(super) struct Proposer<'a> {
-    generation: &'a Generation<'a>,
-    linear: Option<Linear<'a>>,
+    settings: &'a Settings,
+    vocabulary: &'a Vocabulary,
+    /// Makes the random trees for a game of measures. Otherwise they come from the grammar.
+    linear: Option<LinearTrees<'a>>,
 }
 
 impl<'a> Proposer<'a> {
-    pub fn new(generation: &'a Generation<'a>) -> Self {
-        let Generation {
+    pub fn new(context: &Context<'a>) -> Self {
+        let (settings, vocabulary) = (context.settings, context.vocabulary);
+        Self {
+            linear: LinearTrees::new(vocabulary, settings.max_numbers).filter(|_| settings.linear),
             settings,
             vocabulary,
-            ..
-        } = generation;
-        let linear = Linear::new(vocabulary, settings.max_numbers).filter(|_| settings.linear);
-        Self { generation, linear }
+        }
     }
 
     /// How many real numbers a tree has.
-    pub fn knobs(&self, tree: &Tree) -> usize {
-        Knobs::of(tree, self.generation.vocabulary).count()
+    pub fn count_parameters(&self, tree: &Tree) -> usize {
+        Parameters::of(tree, self.vocabulary).count()
     }
 
     fn max_blocks(&self) -> usize {
-        Some(self.generation.settings.max_blocks)
-            .filter(|&most| most > 0)
-            .unwrap_or(usize::MAX)
+        match self.settings.max_blocks {
+            0 => usize::MAX,
+            most => most,
+        }
     }
 
-    /// Whether `tree` is within the limits, or no further past them than its `parent`.
+    /// Whether `tree` is within the limits on size, or no further past them than its `parent`.
     pub fn fits(&self, tree: &Tree, parent: &Tree) -> bool {
-        tree.blocks().len() <= self.max_blocks().max(parent.blocks().len())
-            && count_numbers(tree)
-                <= self
-                    .generation
-                    .settings
-                    .max_numbers
-                    .max(count_numbers(parent))
+        tree.block_nodes().len() <= self.max_blocks().max(parent.block_nodes().len())
+            && count_numbers(tree) <= self.settings.max_numbers.max(count_numbers(parent))
     }
 
-    fn donors(
+    /// A population of random trees, from `linear` or else from the grammar.
+    fn random_population(
         &self,
-        linear: Option<&Linear>,
+        context: &Context,
+        linear: Option<&LinearTrees>,
         is_dense: bool,
         random: &mut Random,
     ) -> Result<Vec<Tree>, Error> {
         let Some(linear) = linear else {
-            let population = self.generation.random_population()?;
+            let population = context.random_population()?;
             return Ok(population.iter().map(|one| one.tree().folded()).collect());
         };
-        let tree = |_| {
-            rounded(
-                &linear.tree(is_dense, self.max_blocks(), random),
-                3,
-                self.generation.vocabulary,
-            )
-        };
-        Ok((0..self.generation.settings.population).map(tree).collect())
+        let trees =
+            (0..self.settings.population).map(|_| linear.tree(is_dense, self.max_blocks(), random));
+        Ok(trees
+            .map(|tree| rounded(&tree, 3, self.vocabulary))
+            .collect())
     }
 
     /// At least one random tree, and at most `count`.
-    pub fn fresh(
+    pub fn random_trees(
         &self,
+        context: &Context,
         count: usize,
         is_dense: bool,
         elite: &[Tree],
         random: &mut Random,
     ) -> Result<Vec<Tree>, Error> {
-        let like = elite
-            .first()
-            .filter(|_| random.chance(LOYALTY))
-            .zip(self.linear.as_ref());
-        let like = like.map(|(incumbent, linear)| linear.like(incumbent));
-        let mut trees = self.donors(like.as_ref().or(self.linear.as_ref()), is_dense, random)?;
-        let bare = Tree::new(Node::Selector(Vec::new()));
-        if trees.iter().any(|tree| self.fits(tree, &bare)) {
-            trees.retain(|tree| self.fits(tree, &bare));
+        let incumbent = elite.first().filter(|_| random.chance(INCUMBENT_SHARE));
+        let linear = self.linear.as_ref().map(|linear| match incumbent {
+            Some(incumbent) => linear.with_actions_of(incumbent),
+            None => linear.clone(),
+        });
+        let mut trees = self.random_population(context, linear.as_ref(), is_dense, random)?;
+        let empty = Tree::from(Node::Selector(Vec::new()));
+        if trees.iter().any(|tree| self.fits(tree, &empty)) {
+            trees.retain(|tree| self.fits(tree, &empty));
         }
         trees.truncate(count);
         Ok(trees)
     }
 
-    /// Up to `count` edits, and the incumbent. Edits that are to be combined are all of the incumbent.
-    pub fn edits(
+    /// Up to `count` mutants, and the incumbent. Without real numbers they are to be combined, and
+    /// so are all of the incumbent.
+    pub fn mutants(
         &self,
+        context: &Context,
         count: usize,
         elite: &[Tree],
         random: &mut Random,
     ) -> Result<Vec<Tree>, Error> {
-        let (vocabulary, donors) = (
-            self.generation.vocabulary,
-            self.donors(self.linear.as_ref(), false, random)?,
-        );
-        let editor = Editor {
-            vocabulary,
-            donors: &donors,
-            rivals: elite,
+        let mutator = Mutator {
+            vocabulary: self.vocabulary,
+            random_trees: &self.random_population(context, self.linear.as_ref(), false, random)?,
+            elite,
         };
-        let parents = if self.knobs(&elite[0]) > 0 {
-            elite
-        } else {
-            &elite[..1]
+        let parents = match self.count_parameters(&elite[0]) {
+            0 => &elite[..1],
+            _ => elite,
         };
-        let edits = (0..DRAWS * count).filter_map(|_| {
-            let parent = if random.chance(LOYALTY) {
-                &elite[0]
-            } else {
-                pick(parents, random)
+        let mutants = (0..DRAWS * count).filter_map(|_| {
+            let parent = match random.chance(INCUMBENT_SHARE) {
+                true => &elite[0],
+                false => pick(parents, random),
             };
-            let edited = live(&editor.edit(parent, random)?, vocabulary);
-            (self.fits(&edited, parent) && !elite.contains(&edited)).then_some(edited)
+            let mutant =
+                without_unreachable_blocks(&mutator.mutate(parent, random)?, self.vocabulary);
+            (self.fits(&mutant, parent) && !elite.contains(&mutant)).then_some(mutant)
         });
-        Ok(edits.take(count).chain([elite[0].clone()]).collect())
+        Ok(mutants.take(count).chain([elite[0].clone()]).collect())
     }
 
-    /// `tree` and, if it differs, the same with as many terms as fit.
-    pub fn with_filled(&self, tree: &Tree, random: &mut Random) -> Vec<Tree> {
-        let filled = self
+    /// `tree` with as many more terms of weight 0 as fit, if any do, and `tree` itself.
+    pub fn dense_and_given(&self, tree: &Tree, random: &mut Random) -> Vec<Tree> {
+        let dense = self
             .linear
-            .iter()
-            .map(|linear| linear.with_terms(tree, 200, random));
-        filled
-            .filter(|filled| filled != tree)
-            .chain([tree.clone()])
-            .collect()
+            .as_ref()
+            .map(|it| it.with_zero_terms(tree, 200, random));
+        let dense = dense.filter(|dense| dense != tree);
+        dense.into_iter().chain([tree.clone()]).collect()
     }
 
     /// Up to `count` trees that play as the incumbent does, with more numbers to tune.
-    pub fn growths(&self, count: usize, incumbent: &Tree, random: &mut Random) -> Vec<Tree> {
-        let grown = self
-            .linear
-            .iter()
-            .cycle()
-            .take(8)
-            .map(|linear| linear.grown(incumbent, random));
-        grown
+    pub fn neutral_extensions(
+        &self,
+        count: usize,
+        incumbent: &Tree,
+        random: &mut Random,
+    ) -> Vec<Tree> {
+        let tries = self.linear.iter().cycle().take(8);
+        let extended = tries.map(|linear| linear.neutral_extension(incumbent, random));
+        extended
             .filter(|tree| self.fits(tree, incumbent))
             .take(count)
             .collect()

@@ -1,177 +1,193 @@
-//! Tunes the numbers of several trees side by side, and gives up the worse half time after time.
+//! Tunes the real numbers of several trees side by side, each with an MA-ES of its own.
+//!
+//! It works in stages. After each, the trees are compared on fresh seeds and the worse half is
+//! dropped. The last tree goes on until it stops improving.
 
 use niwaki_bt::Tree;
 use niwaki_ge::Random;
 use serde::{Deserialize, Serialize};
 
-use super::arena::{Arena, lead, rank};
-use super::strategy::Strategy;
-use crate::search::Individual;
+use super::ma_es::MaEs;
+use crate::search::racing::rank;
+use crate::search::{Context, Difference, Individual};
 use crate::support::Error;
 use crate::support::statistics::{deviation, mean};
-use crate::tools::edit::{Knobs, rounded};
+use crate::tools::edit::{Parameters, rounded};
 
 /// The most numbers of one tree that are tuned at once.
-const MAX_KNOBS: usize = 60;
-/// The fewest and the most seeds that a sample plays.
-const SEEDS: (f64, f64) = (2.0, 6.0);
-/// The share of the spread in a brood's fitness that should not be luck.
-const RELIABILITY: f64 = 0.5;
-/// After a stage, its results play this many times the seeds of a sample.
-const REVIEW: f64 = 12.0;
+const MAX_PARAMETERS: usize = 60;
+/// The fewest and the most seeds that an offspring plays.
+const MIN_SEEDS: f64 = 2.0;
+const MAX_SEEDS: f64 = 6.0;
+/// The share of the variance in the offspring's fitness that should not be luck.
+const TARGET_RELIABILITY: f64 = 0.5;
+/// After a stage, its results play this many times the seeds of an offspring.
+const COMPARISON_FACTOR: f64 = 12.0;
 
+/// One tree whose numbers are being tuned. Runs store it under the names in the attributes.
 #[derive(Serialize, Deserialize)]
-struct Lineage {
-    /// The tree that it began with.
-    origin: String,
-    first_knob: usize,
-    strategy: Strategy,
+struct TunedTree {
+    /// The tree that it began with, to which the strategy's vectors are offsets.
+    #[serde(rename = "origin")]
+    start: String,
+    /// Where the tuned parameters begin, if there are too many to tune all.
+    #[serde(rename = "first_knob")]
+    first_parameter: usize,
+    strategy: MaEs,
 }
 
-impl Lineage {
-    fn knobs(&self, arena: &Arena) -> Result<Knobs, Error> {
-        let all = Knobs::of(&arena.read(&self.origin)?, arena.generation.vocabulary);
-        Ok(all.limited(self.first_knob, MAX_KNOBS))
+impl TunedTree {
+    fn parameters(&self, context: &Context) -> Result<Parameters, Error> {
+        let all = Parameters::of(&context.parse(&self.start)?, context.vocabulary);
+        Ok(all.limited(self.first_parameter, MAX_PARAMETERS))
     }
 
-    fn tree(&self, arena: &Arena) -> Result<Tree, Error> {
-        let exact = self.knobs(arena)?.turned(&self.strategy.mean);
-        Ok(rounded(&exact, 3, arena.generation.vocabulary))
+    /// The tree at the strategy's mean.
+    fn tree(&self, context: &Context) -> Result<Tree, Error> {
+        let exact = self.parameters(context)?.with_offsets(&self.strategy.y);
+        Ok(rounded(&exact, 3, context.vocabulary))
     }
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Tuning {
-    lineages: Vec<Lineage>,
-    /// How many seeds a sample plays. It rises, and the brood with it, while luck hides the better ones.
+    #[serde(rename = "lineages")]
+    tuned: Vec<TunedTree>,
+    /// How many seeds an offspring plays. It rises, and their number with it, while luck hides
+    /// which are better.
     seeds: f64,
     /// The best tree of the stages so far.
     best: Option<String>,
-    /// For how many stages of the last lineage that has stood.
+    /// For how many stages the last tree has not improved on that.
     stalls: u32,
-    /// After how many such stages it ends. Late in a run, depth is worth more than breadth.
+    /// After how many such stages it ends. It is longer late in a run, when a new start is worth less.
     patience: u32,
 }
 
 impl Tuning {
-    /// Takes those of `trees` that have real numbers.
-    pub fn new(trees: Vec<Tree>, step: f64, arena: &Arena, random: &mut Random) -> Self {
-        let lineage = |tree: Tree| {
-            let count = Knobs::of(&tree, arena.generation.vocabulary).count();
-            (count > 0).then(|| Lineage {
-                origin: tree.to_string(),
-                first_knob: random.below(count),
-                strategy: Strategy::new(count.min(MAX_KNOBS), step),
+    /// Takes those of `trees` that have real numbers, with the step size `sigma`.
+    pub fn new(trees: Vec<Tree>, sigma: f64, context: &Context, random: &mut Random) -> Self {
+        let tuned = |tree: Tree| {
+            let count = Parameters::of(&tree, context.vocabulary).count();
+            (count > 0).then(|| TunedTree {
+                start: tree.to_string(),
+                first_parameter: random.below(count),
+                strategy: MaEs::new(count.min(MAX_PARAMETERS), sigma),
             })
         };
         Self {
-            lineages: trees.into_iter().filter_map(lineage).collect(),
-            seeds: SEEDS.0,
-            patience: 3 + (4.0 * arena.trainer.spent().min(1.0)) as u32,
+            tuned: trees.into_iter().filter_map(tuned).collect(),
+            seeds: MIN_SEEDS,
+            patience: 3 + (4.0 * context.budget().share_spent().min(1.0)) as u32,
             ..Self::default()
         }
     }
 
-    pub fn is_going(&self) -> bool {
-        !self.lineages.is_empty() && self.stalls < self.patience
+    pub fn is_active(&self) -> bool {
+        !self.tuned.is_empty() && self.stalls < self.patience
     }
 
-    /// Where each lineage stands, and the best so far.
-    pub fn trees(&self, arena: &Arena) -> Result<Vec<Tree>, Error> {
-        let best = self.best.iter().map(|text| arena.read(text));
-        self.lineages
-            .iter()
-            .map(|it| it.tree(arena))
-            .chain(best)
-            .collect()
+    /// Each tree as it stands, and the best so far.
+    pub fn trees(&self, context: &Context) -> Result<Vec<Tree>, Error> {
+        let current = self.tuned.iter().map(|it| it.tree(context));
+        let best = self.best.iter().map(|text| context.parse(text));
+        current.chain(best).collect()
     }
 
     /// Does some iterations and compares the results. Returns those and the incumbent, best first.
     pub fn stage(
         &mut self,
-        arena: &mut Arena,
+        context: &mut Context,
         random: &mut Random,
         incumbent: &Tree,
     ) -> Result<Vec<Individual>, Error> {
-        let knobs = self.lineages.iter().map(|lineage| lineage.knobs(arena));
-        let knobs = knobs.collect::<Result<Vec<_>, _>>()?;
-        let most = knobs.iter().map(Knobs::count).max().unwrap_or(0);
+        let parameters = self.tuned.iter().map(|it| it.parameters(context));
+        let parameters = parameters.collect::<Result<Vec<_>, _>>()?;
+        let most = parameters.iter().map(Parameters::count).max().unwrap_or(0);
         for _ in 0..3 + most / 4 {
-            if arena.trainer.is_closing_due() {
+            if context.budget().is_spent() {
                 break;
             }
-            self.iterate(&knobs, arena, random)?;
+            self.iterate(&parameters, context, random)?;
         }
+        let trees = self.trees(context)?.into_iter().chain([incumbent.clone()]);
+        let results = trees.map(|tree| context.individual(tree));
+        let mut results = results.collect::<Result<Vec<_>, _>>()?;
+        context.play_fresh(&mut results, (COMPARISON_FACTOR * self.seeds) as usize)?;
+        self.keep_better_half(&results);
+        rank(&mut results);
+        Ok(results)
+    }
 
-        let trees = self.trees(arena)?.into_iter().chain([incumbent.clone()]);
-        let field = trees.map(|tree| arena.generation.individual(tree));
-        let mut field = field.collect::<Result<Vec<_>, _>>()?;
-        arena.play(&mut field, (REVIEW * self.seeds) as usize)?;
-        let count = self.lineages.len();
-        let mut ranked: Vec<_> = self.lineages.drain(..).zip(&field).collect();
+    /// `results` begins with the played [trees](Self::trees).
+    fn keep_better_half(&mut self, results: &[Individual]) {
+        let count = self.tuned.len();
+        let mut ranked: Vec<_> = self.tuned.drain(..).zip(results).collect();
         ranked.sort_by(|a, b| b.1.fitness().total_cmp(&a.1.fitness()));
         ranked.truncate(count.div_ceil(2));
         let leader = ranked[0].1;
-        let (gain, error) = self
+        self.tuned = ranked.into_iter().map(|(tuned, _)| tuned).collect();
+
+        let gain = self
             .best
             .as_ref()
-            .map_or((1.0, 0.0), |_| lead(leader, &field[count]));
-        let spread = deviation(&leader.scores).unwrap_or(0.0) / (leader.scores.len() as f64).sqrt();
-        // Where the two play almost alike, it has converged, and luck hides no progress.
-        let is_settled = error <= 0.7 * spread;
-        self.stalls = if gain > error / 2.0 || count > 1 {
-            0
-        } else {
-            self.stalls + 1 + u32::from(is_settled) * self.patience
+            .map(|_| Difference::between(leader, &results[count]));
+        let own_error =
+            deviation(&leader.scores).unwrap_or(0.0) / (leader.scores.len() as f64).sqrt();
+        self.stalls = match gain.filter(|it| count == 1 && it.mean <= it.standard_error / 2.0) {
+            None => 0,
+            // The two play almost alike, so it has converged, and luck hides no progress.
+            Some(gain) if gain.standard_error <= 0.7 * own_error => self.stalls + 1 + self.patience,
+            Some(_) => self.stalls + 1,
         };
-        if gain > 0.0 {
+        if gain.is_none_or(|gain| gain.mean > 0.0) {
             self.best = Some(leader.tree().to_string());
         }
-        self.lineages = ranked.into_iter().map(|(lineage, _)| lineage).collect();
-        rank(&mut field);
-        Ok(field)
     }
 
+    /// One iteration of every strategy, with all offspring on the same fresh seeds.
     fn iterate(
         &mut self,
-        knobs: &[Knobs],
-        arena: &mut Arena,
+        parameters: &[Parameters],
+        context: &mut Context,
         random: &mut Random,
     ) -> Result<(), Error> {
-        let effort = 1.3 + (self.seeds - SEEDS.0) / 4.0;
-        let drawn: Vec<_> = self
-            .lineages
-            .iter()
-            .map(|it| it.strategy.draw(effort, random))
-            .collect();
-        let mut field = Vec::new();
-        for ((lineage, knobs), drawn) in self.lineages.iter().zip(knobs).zip(&drawn) {
-            for vector in drawn {
-                let tree = knobs.turned(&lineage.strategy.sample(vector));
-                field.push(arena.generation.individual(tree)?);
+        let factor = 1.3 + (self.seeds - MIN_SEEDS) / 4.0;
+        let draws = self.tuned.iter().map(|it| it.strategy.draw(factor, random));
+        let draws: Vec<_> = draws.collect();
+        let mut offspring = Vec::new();
+        for ((tuned, parameters), draws) in self.tuned.iter().zip(parameters).zip(&draws) {
+            for z in draws {
+                let tree = parameters.with_offsets(&tuned.strategy.offspring(z));
+                offspring.push(context.individual(tree)?);
             }
         }
-        arena.play(&mut field, self.seeds as usize)?;
-        let (mut rest, mut reliabilities) = (&field[..], Vec::new());
-        for (lineage, drawn) in self.lineages.iter_mut().zip(&drawn) {
-            let brood = rest.split_off(..drawn.len()).unwrap_or_default();
-            let scores: Vec<_> = brood.iter().map(Individual::fitness).collect();
-            lineage.strategy.learn(drawn, &scores);
-            reliabilities.extend(reliability(brood));
+        context.play_fresh(&mut offspring, self.seeds as usize)?;
+        let (mut rest, mut reliabilities) = (&offspring[..], Vec::new());
+        for (tuned, draws) in self.tuned.iter_mut().zip(&draws) {
+            let own = rest.split_off(..draws.len()).unwrap_or_default();
+            let scores: Vec<_> = own.iter().map(Individual::fitness).collect();
+            tuned.strategy.update(draws, &scores);
+            reliabilities.extend(reliability(own));
         }
-        let change = libm::exp(0.3 * (RELIABILITY - mean(&reliabilities).unwrap_or(RELIABILITY)));
-        self.seeds = (self.seeds * change).clamp(SEEDS.0, SEEDS.1);
+        let shortfall = TARGET_RELIABILITY - mean(&reliabilities).unwrap_or(TARGET_RELIABILITY);
+        self.seeds = (self.seeds * libm::exp(0.3 * shortfall)).clamp(MIN_SEEDS, MAX_SEEDS);
         Ok(())
     }
 }
 
-/// The share of the spread in fitness that is not luck: Cronbach's alpha, with seeds as the items.
-fn reliability(brood: &[Individual]) -> Option<f64> {
+/// The share of the variance in fitness that is not luck: Cronbach's alpha, with seeds as the items.
+fn reliability(offspring: &[Individual]) -> Option<f64> {
     let variance = |values: Vec<f64>| deviation(&values).map(|it| it * it);
-    let seeds = Some(brood.first()?.scores.len()).filter(|&seeds| seeds > 1)?;
-    let of_seed = |seed| variance(brood.iter().map(|one| one.scores[seed]).collect());
+    let seeds = Some(offspring.first()?.scores.len()).filter(|&seeds| seeds > 1)?;
+    let of_seed = |seed| variance(offspring.iter().map(|one| one.scores[seed]).collect());
     let parts: f64 = (0..seeds).filter_map(of_seed).sum();
-    let whole = variance(brood.iter().map(|one| one.scores.iter().sum()).collect())?;
+    let whole = variance(
+        offspring
+            .iter()
+            .map(|one| one.scores.iter().sum())
+            .collect(),
+    )?;
     let alpha = seeds as f64 / (seeds - 1) as f64 * (1.0 - parts / whole);
     alpha.is_finite().then(|| alpha.max(-0.5))
 }

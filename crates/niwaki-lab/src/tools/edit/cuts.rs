@@ -1,54 +1,38 @@
 //! The changes that make a tree smaller.
 
-use niwaki_bt::{Node, Tree, Vocabulary};
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Tree, Vocabulary};
 
-use super::{Path, Scale, leaves, node_at, nodes, replaced};
+use super::{Path, Scale, complexity, leaves, nodes, replaced};
 
-/// One such change, to the node at the end of a path.
-pub(crate) enum Cut {
-    /// It loses the child at that place.
-    Child(Path, usize),
-    /// It gives way to its only child.
-    Unwrap(Path),
-    /// It becomes this: a leaf with a term less, or the plain twin of a reactive node.
-    Simpler(Path, Node),
+/// One such change: a smaller node takes the place of the one at a path.
+pub(crate) struct Cut {
+    path: Path,
+    replacement: Node,
+    /// Whether it drops one term of an expression.
+    pub drops_term: bool,
 }
 
 /// Every cut: from the top down so that whole blocks go first, later children before the earlier
 /// ones that may hide them, and then the terms, the least weighty first.
 pub(crate) fn cuts_of(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Cut> {
     let mut cuts = Vec::new();
-    for (node, path) in nodes(tree.root()) {
-        if let Some(plain) = node
-            .branch()
-            .and_then(|it| it.twin())
-            .filter(|_| node.is_reactive())
-        {
-            cuts.push(Cut::Simpler(
-                path.clone(),
-                plain.with(node.children().to_vec()),
-            ));
-        }
-        match node.children().len() {
-            1 => cuts.push(Cut::Unwrap(path)),
-            count => cuts.extend(
-                (0..count)
-                    .rev()
-                    .map(|place| Cut::Child(path.clone(), place)),
-            ),
-        }
+    for (node, path) in nodes(tree.root_node()) {
+        cuts.extend(smaller_forms(node).into_iter().map(|replacement| Cut {
+            path: path.clone(),
+            replacement,
+            drops_term: false,
+        }));
     }
     let mut terms = Vec::new();
-    for (leaf, path) in leaves(tree.root()) {
-        let sums = leaf.sums.iter().enumerate();
-        for (place, sum) in sums.filter(|(_, sum)| sum.terms.len() > leaf.is_comparison().into()) {
-            for (term, (weight, measure)) in sum.terms.iter().enumerate() {
-                let (scale, mut less) = (Scale::of(measure, vocabulary), leaf.clone());
-                less.sums[place].terms.remove(term);
-                less.sums[place].constant += weight * scale.centre;
-                let share = (weight * scale.unit).abs() / Scale::reach(sum, vocabulary);
-                terms.push((share, Cut::Simpler(path.clone(), less.into())));
-            }
+    for (leaf, path) in leaves(tree.root_node()) {
+        for (share, replacement) in without_a_term(leaf, vocabulary) {
+            let cut = Cut {
+                path: path.clone(),
+                replacement,
+                drops_term: true,
+            };
+            terms.push((share, cut));
         }
     }
     terms.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -56,30 +40,48 @@ pub(crate) fn cuts_of(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Cut> {
     cuts
 }
 
+/// The plain form of a reactive node, and then the node's only child, or the node without each child.
+fn smaller_forms(node: &Node) -> Vec<Node> {
+    let plain = node.is_reactive().then(|| node.with_reactivity_toggled());
+    let mut forms = Vec::from_iter(plain.flatten());
+    match node.children() {
+        [only] => forms.push(only.clone()),
+        children => forms.extend((0..children.len()).rev().map(|index| {
+            node.with_children([&children[..index], &children[index + 1..]].concat())
+        })),
+    }
+    forms
+}
+
+/// The leaf without each term in turn, and the term's share of its expression's spread.
+fn without_a_term(leaf: &Node, vocabulary: &Vocabulary) -> Vec<(f64, Node)> {
+    let (mut forms, fewest_terms) = (Vec::new(), usize::from(leaf.is_comparison()));
+    let exprs = leaf.exprs().iter().enumerate();
+    for (argument, expr) in exprs.filter(|(_, expr)| expr.terms.len() > fewest_terms) {
+        for (index, term) in expr.terms.iter().enumerate() {
+            let (scale, mut smaller) = (Scale::of(&term.measure, vocabulary), leaf.clone());
+            let shorter = &mut smaller.exprs_mut()[argument];
+            shorter.terms.remove(index);
+            shorter.constant += term.weight * scale.centre;
+            let share = (term.weight * scale.unit).abs() / Scale::spread(expr, vocabulary);
+            forms.push((share, smaller));
+        }
+    }
+    forms
+}
+
 impl Cut {
     /// The folded result, unless it is no smaller or hides an action that `tree` names.
     pub fn apply(&self, tree: &Tree, vocabulary: &Vocabulary) -> Option<Tree> {
-        let cut = self.raw(tree).folded().completed(vocabulary).folded();
-        let hides_action = cut.may_idle(vocabulary) && !tree.may_idle(vocabulary);
-        (super::size(&cut) < super::size(tree) && !hides_action).then_some(cut)
+        let cut = replaced(tree, &self.path, self.replacement.clone());
+        if_smaller(cut, tree, vocabulary)
     }
+}
 
-    fn raw(&self, tree: &Tree) -> Tree {
-        let mut root = tree.root().clone();
-        match self {
-            Self::Simpler(path, leaf) => return replaced(tree, path, leaf.clone()),
-            Self::Child(path, place) => {
-                if let Node::Sequence(children) | Node::Selector(children) =
-                    node_at(&mut root, path)
-                {
-                    children.remove(*place);
-                }
-            }
-            Self::Unwrap(path) => {
-                let node = node_at(&mut root, path);
-                *node = node.children()[0].clone();
-            }
-        }
-        tree.with_root(root)
-    }
+/// `edited`, folded and with its idle action written in, if that is smaller than `tree` and names
+/// every action that it takes whenever `tree` does.
+pub(crate) fn if_smaller(edited: Tree, tree: &Tree, vocabulary: &Vocabulary) -> Option<Tree> {
+    let edited = edited.folded().completed(vocabulary).folded();
+    let hides_action = edited.may_idle(vocabulary) && !tree.may_idle(vocabulary);
+    (complexity(&edited) < complexity(tree) && !hides_action).then_some(edited)
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use niwaki_bt::{Formula, Node, Reading, Tree, Vocabulary};
+use niwaki_bt::syntax::{Expr, Node};
+use niwaki_bt::{Reading, Tree, Vocabulary};
 use niwaki_lab::{Frame, Tick, Trace};
 use serde::{Serialize, Serializer};
 
@@ -29,20 +30,26 @@ type Sum = (Vec<(f64, String)>, f64);
 
 /// The left side of a comparison, the measure that a condition reads, or an action's arguments.
 fn sums(node: &Node, vocabulary: &Vocabulary) -> Vec<Sum> {
-    let Some(formula) = Formula::of(node) else {
-        return Vec::new();
-    };
     if let Some(Reading::Holds(measure) | Reading::Above(measure) | Reading::Below(measure)) =
-        vocabulary
-            .leaf(&formula.name)
-            .and_then(|leaf| leaf.reading())
+        vocabulary.leaf_of(node).and_then(|leaf| leaf.reading())
     {
         return vec![(vec![(1.0, measure.clone())], 0.0)];
     }
-    let is_comparison = formula.is_comparison();
-    let varying = formula.sums.into_iter().filter(|sum| !sum.terms.is_empty());
-    varying
-        .map(|sum| (sum.terms, if is_comparison { 0.0 } else { sum.constant }))
+    let sum = |expr: &Expr| {
+        let terms = expr.terms.iter().map(|it| (it.weight, it.measure.clone()));
+        (
+            terms.collect(),
+            if node.is_comparison() {
+                0.0
+            } else {
+                expr.constant
+            },
+        )
+    };
+    node.exprs()
+        .iter()
+        .filter(|expr| !expr.terms.is_empty())
+        .map(sum)
         .collect()
 }
 

@@ -1,5 +1,6 @@
-//! Random trees in a party end as each does in a game of its own.
+//! Random trees in a group end as each does in a game of its own.
 
+use niwaki_bt::syntax::Node;
 use niwaki_bt::*;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -28,7 +29,7 @@ impl Leaves for Game {
         if self.only_looks(call) {
             return self.holds(leaf).into();
         }
-        // Left and Right do the same, so that parts of a party can meet again.
+        // Left and Right do the same, so that parts of a group can meet again.
         let weight = call.args().first().map_or(0, |x| x.to_bits() % 5);
         self.state += leaf / 2 + weight + u64::from(call.resumed());
         match (leaf, self.state % 11) {
@@ -68,30 +69,30 @@ fn runners(trees: &[Tree]) -> Vec<Runner> {
 /// Each runner's game at the end, and how many ticks were played in all.
 fn together(runners: &mut [Runner]) -> (Vec<Game>, usize) {
     let (mut ends, mut ticks) = (vec![Game::default(); runners.len()], 0);
-    let mut parties = vec![(Party::new(runners), Game::default())];
+    let mut groups = vec![(LockstepGroup::new(runners), Game::default())];
     for _ in 0..TICKS {
-        let mut done: Vec<(Party, Game)> = Vec::new();
-        while let Some((mut party, mut game)) = parties.pop() {
-            while let Some(others) = party.tick(&mut game) {
-                parties.push((others, game));
+        let mut done: Vec<(LockstepGroup, Game)> = Vec::new();
+        while let Some((mut group, mut game)) = groups.pop() {
+            while let Some(others) = group.tick(&mut game) {
+                groups.push((others, game));
             }
             game.tick += 1;
             match done.iter_mut().find(|(_, twin)| *twin == game) {
-                Some((twin, _)) => twin.join(party),
-                None => done.push((party, game)),
+                Some((twin, _)) => twin.join(group),
+                None => done.push((group, game)),
             }
         }
         ticks += done.len();
-        parties = done;
+        groups = done;
     }
-    for (party, game) in parties {
-        party.places().for_each(|place| ends[place] = game);
+    for (group, game) in groups {
+        group.indices().for_each(|place| ends[place] = game);
     }
     (ends, ticks)
 }
 
-fn trail(runner: &Runner) -> Option<Vec<(Question, Answer)>> {
-    Some(runner.trail(&mut Explorer::default())?.collect())
+fn trail(runner: &Runner) -> Option<Vec<(BranchId, BranchTarget)>> {
+    Some(runner.branches(&mut TraceMatcher::default())?.collect())
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use niwaki_bt::Explorer;
+use niwaki_bt::TraceMatcher;
 
 use super::trie::{Miss, Trie};
 use crate::game::{Outcome, Played, Player, Rollout};
@@ -17,7 +17,7 @@ const BUDGET: usize = 96 << 20;
 #[derive(Debug, Default)]
 struct Known {
     trie: Trie,
-    /// The outcomes that came without a trail, by the tree's text.
+    /// The outcomes that came without a branch trace, by the tree's text.
     by_text: HashMap<Arc<str>, Outcome>,
     text_bytes: usize,
     /// The batch that last used it.
@@ -25,10 +25,10 @@ struct Known {
 }
 
 impl Known {
-    fn find(&self, player: &Player, explorer: &mut Explorer) -> Result<Outcome, Miss> {
+    fn find(&self, player: &Player, matcher: &mut TraceMatcher) -> Result<Outcome, Miss> {
         let program = player.program();
-        match self.trie.find(program, explorer) {
-            Ok(outcome) => Ok(outcome.with_active_blocks(explorer.active_blocks(program))),
+        match self.trie.find(program, matcher) {
+            Ok(outcome) => Ok(outcome.with_active_blocks(matcher.active_blocks(program))),
             Err(miss) if self.by_text.is_empty() => Err(miss),
             Err(miss) => self.by_text.get(player.text()).copied().ok_or(miss),
         }
@@ -62,11 +62,11 @@ impl Memory {
             known: self.episodes.remove(&game).unwrap_or_default(),
             outcomes: vec![None; players.len()],
             wanted: Vec::new(),
-            explorer: Explorer::default(),
+            matcher: TraceMatcher::default(),
         }
     }
 
-    /// Takes back what a batch has learnt, and makes room.
+    /// Takes back what a batch has learnt, and forgets the oldest episodes.
     pub fn keep(&mut self, columns: Vec<Column>) {
         self.batches += 1;
         for Column { game, known, .. } in columns {
@@ -95,7 +95,7 @@ pub(super) struct Column<'a> {
     outcomes: Vec<Option<Outcome>>,
     /// The players that are to be played next.
     wanted: Vec<usize>,
-    explorer: Explorer,
+    matcher: TraceMatcher,
 }
 
 impl<'a> Column<'a> {
@@ -103,37 +103,37 @@ impl<'a> Column<'a> {
     /// from what is known, and more up to `quota`; without a quota, all.
     pub fn look_up(&mut self, quota: Option<usize>) {
         let (mut misses, mut others) = (HashSet::new(), Vec::new());
-        for (place, outcome) in self.outcomes.iter_mut().enumerate() {
+        for (index, outcome) in self.outcomes.iter_mut().enumerate() {
             if outcome.is_none() {
-                match self.known.find(self.players[place], &mut self.explorer) {
+                match self.known.find(self.players[index], &mut self.matcher) {
                     Ok(known) => *outcome = Some(known),
-                    Err(miss) if quota.is_none() || misses.insert(miss) => self.wanted.push(place),
-                    Err(_) => others.push(place),
+                    Err(miss) if quota.is_none() || misses.insert(miss) => self.wanted.push(index),
+                    Err(_) => others.push(index),
                 }
             }
         }
-        let room = quota.map_or(0, |quota| quota.saturating_sub(self.wanted.len()));
-        if room > 0 && !others.is_empty() {
-            let text = |place: usize| self.players[place].text();
-            let mut texts: HashSet<_> = self.wanted.iter().map(|&place| text(place)).collect();
+        let spare = quota.map_or(0, |quota| quota.saturating_sub(self.wanted.len()));
+        if spare > 0 && !others.is_empty() {
+            let text = |index: usize| self.players[index].text();
+            let mut texts: HashSet<_> = self.wanted.iter().map(|&index| text(index)).collect();
             let distinct = others.into_iter().filter(|&one| texts.insert(text(one)));
-            self.wanted.extend(distinct.take(room));
+            self.wanted.extend(distinct.take(spare));
         }
     }
 
     pub fn wanted(&self) -> impl ExactSizeIterator<Item = Rollout<'a>> {
-        let places = self.wanted.iter();
-        places.map(|&place| (self.players[place], self.episode))
+        let indices = self.wanted.iter();
+        indices.map(|&index| (self.players[index], self.episode))
     }
 
     /// Takes the results of the rollouts that it wanted.
     pub fn learn(&mut self, played: Vec<Played>) {
-        for (place, (outcome, trail)) in self.wanted.drain(..).zip(played) {
-            let (player, known) = (self.players[place], &mut self.known);
-            self.outcomes[place] = Some(outcome);
-            if let Some(trail) = trail {
-                let answers = self.explorer.follow(player.program(), &trail);
-                known.trie.add(answers, outcome);
+        for (index, (outcome, trace)) in self.wanted.drain(..).zip(played) {
+            let (player, known) = (self.players[index], &mut self.known);
+            self.outcomes[index] = Some(outcome);
+            if let Some(trace) = trace {
+                let branches = self.matcher.follow(player.program(), &trace);
+                known.trie.add(branches, outcome);
             } else {
                 known.text_bytes += player.text().len();
                 known.by_text.insert(player.text().clone(), outcome);

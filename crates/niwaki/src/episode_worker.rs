@@ -1,7 +1,10 @@
-//! Plays episodes of the platformer with a tree.
+//! Plays episodes of the platformer for a search, with shortcuts.
+//!
+//! This is the one play loop besides [`niwaki_lab::play_through`]. It runs many trees in one world and
+//! skips repeated ticks, which no observer could follow; `docs/performance.md` has what that gains.
 
-use niwaki_agent::{Agent, Fork, Recollection};
-use niwaki_bt::{Party, Positions, Runner};
+use niwaki_agent::{Agent, AgentSnapshot, Fork};
+use niwaki_bt::{LockstepGroup, Positions, Runner};
 use niwaki_platformer::{Level, Rules, SavedWorld, Snapshot, Summary, World};
 
 /// A player who gets no further for this many ticks is watched for going round in circles.
@@ -34,13 +37,13 @@ impl Shortcuts {
 
 /// The memory in which one thread plays episode after episode.
 #[derive(Debug, Default)]
-pub struct Console {
+pub struct EpisodeWorker {
     world: Option<World>,
     agent: Agent,
     ticks_skipped: u64,
 }
 
-impl Console {
+impl EpisodeWorker {
     /// How many ticks it has jumped over, for tests of that shortcut.
     #[doc(hidden)]
     pub fn ticks_skipped(&self) -> u64 {
@@ -68,22 +71,22 @@ impl Console {
         };
         let (world, agent) = (self.world.insert(world), &mut self.agent);
         agent.reset();
-        // A party of one is a tree being scored, whose level is not played again.
+        // A group of one is a tree being scored, whose level is not played again.
         if shortcuts.kept_searches && (runners.len() > 1 || !shortcuts.parties) {
             agent.keep_searches();
         }
 
         let skips = shortcuts.repetition;
         let mut ends = vec![world.summary(); runners.len()];
-        let (mut party, mut waiting) = (Party::new(runners), Vec::new());
+        let (mut group, mut waiting) = (LockstepGroup::new(runners), Vec::new());
         loop {
-            self.ticks_skipped += u64::from(play_on(&mut party, world, agent, skips, &mut waiting));
+            self.ticks_skipped += u64::from(play_on(&mut group, world, agent, skips, &mut waiting));
             let end = world.summary();
-            party.places().for_each(|place| ends[place] = end);
+            group.indices().for_each(|index| ends[index] = end);
             let Some((fork, its_world)) = waiting.pop() else {
                 return ends;
             };
-            party = fork.party;
+            group = fork.party;
             world.restore(its_world);
             agent.copy_from(&fork.agent);
             world.step(fork.keys);
@@ -91,23 +94,23 @@ impl Console {
     }
 }
 
-/// Plays until the episode ends for the last trees in the party. The others are left `waiting`.
+/// Plays until the episode ends for the last trees in the group. The others are left `waiting`.
 /// Returns the number of ticks that were skipped.
 ///
 /// Repetition is found by Brent's method: compare with earlier states, renewed ever more rarely.
 fn play_on<'a>(
-    party: &mut Party<'a>,
+    group: &mut LockstepGroup<'a>,
     world: &mut World,
     agent: &mut Agent,
     skips: bool,
     waiting: &mut Vec<(Fork<'a>, SavedWorld)>,
 ) -> u32 {
     let (mut forks, mut skipped) = (Vec::new(), 0);
-    let mut earlier: Vec<(Snapshot, Recollection, Positions)> = Vec::new();
+    let mut earlier: Vec<(Snapshot, AgentSnapshot, Positions)> = Vec::new();
     let (mut furthest, mut span) = (f32::MIN, STALL_TICKS);
     while world.outcome().is_none() {
         for _ in 0..span {
-            let keys = agent.act_together(party, &world.observe(), &mut forks);
+            let keys = agent.act_together(group, &world.observe(), &mut forks);
             if !forks.is_empty() {
                 waiting.extend(forks.drain(..).map(|fork| (fork, world.save())));
                 earlier.clear();
@@ -116,8 +119,8 @@ fn play_on<'a>(
             if world.outcome().is_some() {
                 return skipped;
             }
-            let is_repeated = |(snapshot, recollection, positions): &&(_, _, _)| {
-                world.repeats(snapshot) && party.is_at(positions) && agent.is_as_in(recollection)
+            let is_repeated = |(snapshot, agent_state, positions): &&(_, _, _)| {
+                world.repeats(snapshot) && group.is_at(positions) && agent.repeats(agent_state)
             };
             if let Some((snapshot, ..)) = earlier.iter().find(is_repeated) {
                 let before = world.summary().ticks;
@@ -135,7 +138,7 @@ fn play_on<'a>(
             if earlier.len() == SNAPSHOTS {
                 earlier.remove(0);
             }
-            earlier.push((world.snapshot(), agent.recollection(), party.positions()));
+            earlier.push((world.snapshot(), agent.snapshot(), group.positions()));
         }
     }
     skipped

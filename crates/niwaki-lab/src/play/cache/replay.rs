@@ -47,7 +47,7 @@ fn difference(first: &Trace, second: &Trace, evaluator: &dyn Evaluator) -> Optio
     });
     let (a, b) = (first.outcome, second.outcome);
     let at_end = change(&score, &[a.score()], &[b.score()])
-        .or_else(|| change(&evaluator.metrics(), a.metrics(), b.metrics()));
+        .or_else(|| change(&evaluator.description().metrics, a.metrics(), b.metrics()));
     match (in_ticks.next(), at_end) {
         (Some(early), Some(late)) => Some(format!("{early}; in the end {late}")),
         (early, late) => early.or(late),

@@ -6,20 +6,20 @@ use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Codon, Grammar, Initialiser, Random};
 use serde::{Deserialize, Serialize};
 
-use crate::game::Player;
+use crate::game::{Outcome, Player};
 use crate::settings::Settings;
 use crate::support::{Error, Threads};
 
-/// How often a place in the first generation is tried before the grammar is given up on.
+/// How many genomes are drawn for one random individual before the grammar is given up on.
 const ATTEMPTS: usize = 100;
 
-/// What an individual has earned besides its scores. The papers' method uses none of it.
+/// What selection keeps of an individual besides its scores. The papers' method uses none of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Standing {
+pub(crate) struct SelectionData {
     /// What selection goes by instead of the fitness.
     pub merit: Option<f64>,
-    /// The sum of its leads over the population on seeds that have been left behind, and their number.
+    /// The sum of its differences from the population's mean on earlier seeds, and their number.
     pub memory: (f64, u32),
     /// For each training seed, its total of each metric that is an objective.
     pub measures: Vec<Vec<f64>>,
@@ -27,15 +27,15 @@ pub(crate) struct Standing {
     pub uses: Vec<u32>,
 }
 
-impl Standing {
-    pub fn is_blank(&self) -> bool {
+impl SelectionData {
+    pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
 }
 
 /// An individual as it is saved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Member {
+pub(crate) struct SavedIndividual {
     pub genome: Vec<Codon>,
     /// On the generation's seeds, oldest first.
     pub scores: Vec<f64>,
@@ -43,8 +43,9 @@ pub(crate) struct Member {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tree: Option<String>,
     /// What `noise`, `guided` and `objectives` keep.
-    #[serde(default, skip_serializing_if = "Standing::is_blank")]
-    pub standing: Standing,
+    #[serde(default, skip_serializing_if = "SelectionData::is_empty")]
+    #[serde(rename = "standing")]
+    pub selection: SelectionData,
 }
 
 /// A valid genome and its scores. Everything else about it follows from the genome, unless it
@@ -54,8 +55,11 @@ pub struct Individual {
     genome: Vec<Codon>,
     fixed: bool,
     pub(crate) scores: Vec<f64>,
-    pub(crate) standing: Standing,
+    pub(crate) selection: SelectionData,
+    /// How many codons the mapping read.
     pub(crate) effective: usize,
+    /// A bit for each block that has acted since it was made or restored.
+    pub(crate) active_blocks: u64,
     pub(crate) player: Arc<Player>,
 }
 
@@ -77,7 +81,7 @@ impl Individual {
 
     /// What selection goes by: the fitness, unless the settings choose something else.
     pub(crate) fn merit(&self) -> f64 {
-        self.standing.merit.unwrap_or_else(|| self.fitness())
+        self.selection.merit.unwrap_or_else(|| self.fitness())
     }
 
     /// The tree that it maps to.
@@ -97,16 +101,43 @@ impl Individual {
         Self {
             genome: self.genome.clone(),
             scores: Vec::new(),
-            standing: Standing::default(),
+            selection: SelectionData::default(),
             player: self.player.clone(),
             ..*self
         }
     }
 
-    /// Drops the scores of its present seeds, and keeps what it has earned on earlier ones.
+    /// Drops the scores of its present seeds, and keeps what selection knows of earlier ones.
     pub(crate) fn forget_scores(&mut self) {
         self.scores.clear();
-        self.standing.measures.clear();
+        self.selection.measures.clear();
+    }
+
+    /// Adds the score of one seed's episodes, and their totals of the `measured` metrics.
+    pub(super) fn add_seed(&mut self, outcomes: &[Outcome], measured: &[usize]) {
+        self.scores.push(outcomes.iter().map(Outcome::score).sum());
+        self.active_blocks |= outcomes.iter().fold(0, |all, it| all | it.active_blocks);
+        if !measured.is_empty() {
+            // A metric that is not a number counts for nothing.
+            let total = |&metric: &usize| {
+                let values = outcomes.iter().map(|outcome| outcome.metrics()[metric]);
+                values.filter(|value| value.is_finite()).sum()
+            };
+            self.selection
+                .measures
+                .push(measured.iter().map(total).collect());
+        }
+    }
+
+    /// Counts, for each block, the episodes in which it acted.
+    pub(super) fn count_block_uses(&mut self, outcomes: &[Outcome]) {
+        self.selection
+            .uses
+            .resize(self.tree().block_nodes().len(), 0);
+        for (block, uses) in self.selection.uses.iter_mut().enumerate() {
+            let acted = |outcome: &&Outcome| outcome.active_blocks >> block.min(63) & 1 != 0;
+            *uses = uses.saturating_add(outcomes.iter().filter(acted).count() as u32);
+        }
     }
 
     pub(crate) fn fixed(tree: Tree, vocabulary: &Vocabulary) -> Result<Self, Error> {
@@ -114,35 +145,36 @@ impl Individual {
             genome: Vec::new(),
             fixed: true,
             scores: Vec::new(),
-            standing: Standing::default(),
+            selection: SelectionData::default(),
             effective: 0,
+            active_blocks: 0,
             player: Arc::new(Player::new(tree, vocabulary)?),
         })
     }
 
-    pub(crate) fn saved(&self) -> Member {
-        Member {
+    pub(crate) fn saved(&self) -> SavedIndividual {
+        SavedIndividual {
             genome: self.genome.clone(),
             scores: self.scores.clone(),
-            standing: self.standing.clone(),
+            selection: self.selection.clone(),
             tree: self.fixed.then(|| self.tree().to_string()),
         }
     }
 
     pub(crate) fn restore(
-        member: &Member,
+        saved: &SavedIndividual,
         grammar: &Grammar,
         vocabulary: &Vocabulary,
     ) -> Result<Self, String> {
-        let mut individual = match &member.tree {
-            None => Self::develop(member.genome.clone(), grammar, vocabulary)?,
+        let mut individual = match &saved.tree {
+            None => Self::develop(saved.genome.clone(), grammar, vocabulary)?,
             Some(text) => {
                 let tree = Tree::parse(text, vocabulary).map_err(|error| error.to_string())?;
                 Self::fixed(tree, vocabulary).map_err(|error| error.to_string())?
             }
         };
-        individual.scores.clone_from(&member.scores);
-        individual.standing.clone_from(&member.standing);
+        individual.scores.clone_from(&saved.scores);
+        individual.selection.clone_from(&saved.selection);
         Ok(individual)
     }
 
@@ -160,15 +192,16 @@ impl Individual {
             genome,
             fixed: false,
             scores: Vec::new(),
-            standing: Standing::default(),
+            selection: SelectionData::default(),
             effective: mapping.effective(),
+            active_blocks: 0,
             player: Arc::new(player),
         })
     }
 }
 
 /// The random population of a generation, all valid and not yet scored.
-pub(crate) fn founders(
+pub(crate) fn random_population(
     generation: u64,
     settings: &Settings,
     grammar: &Grammar,
@@ -182,14 +215,14 @@ pub(crate) fn founders(
         settings.tail,
     )?;
     let earlier = generation * settings.population as u64;
-    let found = |place: usize| {
-        // Generations count their streams up from 0, and founders down from the top.
-        let mut random = Random::new(settings.seed, u64::MAX - earlier - place as u64);
+    let draw = |index: usize| {
+        // Generations count their streams up from 0, and random individuals down from the top.
+        let mut random = Random::new(settings.seed, u64::MAX - earlier - index as u64);
         let mut fault = String::new();
         // A retry moves along the ramp, since one depth or method may never give a valid tree.
         for attempt in 0..ATTEMPTS {
             match Individual::develop(
-                initialiser.genome(place + attempt, &mut random),
+                initialiser.genome(index + attempt, &mut random),
                 grammar,
                 vocabulary,
             ) {
@@ -199,8 +232,8 @@ pub(crate) fn founders(
         }
         Err(Error::NoValidTree(fault))
     };
-    // A hopeless grammar shows at the first place, without waiting for all the others.
-    let first = found(0)?;
-    let others = threads.map((1..settings.population).collect(), found);
+    // A hopeless grammar shows at the first individual, without waiting for all the others.
+    let first = draw(0)?;
+    let others = threads.map((1..settings.population).collect(), draw);
     [Ok(first)].into_iter().chain(others).collect()
 }

@@ -1,15 +1,19 @@
 //! Spares an evaluator the episodes whose outcome is known.
+//!
+//! For each recent episode, `memory` keeps the outcomes of the trees that played it, in a `trie` of
+//! the branches that they took. `replay` first checks that the game is deterministic.
 
 mod memory;
 mod replay;
 mod trie;
 
 use std::collections::HashMap;
-use std::ops::{Range, RangeInclusive};
 
 use niwaki_bt::Vocabulary;
 
-use crate::game::{Detail, Determinism, Evaluator, Outcome, Player, Trace, is_noisy, miscounted};
+use crate::game::{
+    Description, Detail, Determinism, Evaluator, Outcome, Player, Trace, is_noisy, miscounted,
+};
 use crate::support::{Episode, Error, Threads};
 use memory::{Column, Memory};
 
@@ -18,7 +22,7 @@ use memory::{Column, Memory};
 /// That is right only for a deterministic game, so it first [verifies](Evaluator::verify) that by
 /// replaying some episodes. If one differs it warns, and from then on plays everything.
 #[derive(Debug)]
-pub struct Recall<E> {
+pub struct EpisodeCache<E> {
     inner: E,
     /// `None` if it is turned off.
     memory: Option<Memory>,
@@ -26,7 +30,7 @@ pub struct Recall<E> {
     verdict: Option<Determinism>,
 }
 
-impl<E: Evaluator> Recall<E> {
+impl<E: Evaluator> EpisodeCache<E> {
     /// Starts with nothing known.
     pub fn new(inner: E) -> Self {
         Self {
@@ -76,7 +80,9 @@ fn fill(inner: &mut impl Evaluator, columns: &mut [Column]) -> Result<(), Error>
     }
 }
 
-impl<E: Evaluator> Evaluator for Recall<E> {
+impl<E: Evaluator> Evaluator for EpisodeCache<E> {
+    crate::answer_released_methods!();
+
     fn play(
         &mut self,
         players: &[&Player],
@@ -86,10 +92,10 @@ impl<E: Evaluator> Evaluator for Recall<E> {
         let Some(memory) = self.memory.as_mut().filter(|_| recalls) else {
             return self.inner.play(players, episodes);
         };
-        let (mut columns, mut places) = (Vec::new(), HashMap::new());
+        let (mut columns, mut indices) = (Vec::new(), HashMap::new());
         let column_of = |&episode: &Episode| {
             let game = self.inner.representative(episode);
-            *places.entry(game).or_insert_with(|| {
+            *indices.entry(game).or_insert_with(|| {
                 columns.push(memory.take(game, episode, players));
                 columns.len() - 1
             })
@@ -134,12 +140,7 @@ impl<E: Evaluator> Evaluator for Recall<E> {
     delegate::delegate! {
         to self.inner {
             fn vocabulary(&self) -> &Vocabulary;
-            fn cases(&self) -> usize;
-            fn test_cases(&self) -> Range<usize>;
-            fn metrics(&self) -> Vec<String>;
-            fn revision(&self) -> u32;
-            fn seeds(&self) -> RangeInclusive<i64>;
-            fn only_looks(&self, leaf: usize) -> bool;
+            fn description(&self) -> Description;
             fn representative(&self, episode: Episode) -> Episode;
             fn trace(&mut self, player: &Player, episodes: &[Episode], detail: &Detail)
                 -> Result<Vec<Trace>, Error>;

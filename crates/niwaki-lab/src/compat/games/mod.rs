@@ -1,1 +1,0 @@
-//! The released ways to describe and play a game.

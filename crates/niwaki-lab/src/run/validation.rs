@@ -1,0 +1,47 @@
+//! Chooses a run's best tree so far on seeds that it never trains on.
+
+use std::collections::HashSet;
+
+use crate::game::{Evaluator, Outcome, episodes, is_noisy, play_checked};
+use crate::search::Individual;
+use crate::settings::{FINALISTS, Settings};
+use crate::store::BestValidated;
+use crate::support::Error;
+
+/// The best validated tree after `generation`, whose population is sorted best first.
+pub(super) fn validate_best(
+    mut incumbent: Option<BestValidated>,
+    population: &[Individual],
+    generation: u64,
+    settings: &Settings,
+    evaluator: &mut dyn Evaluator,
+) -> Result<Option<BestValidated>, Error> {
+    if settings.validation == 0 {
+        return Ok(None);
+    }
+    let mut seen = HashSet::new();
+    let distinct = population
+        .iter()
+        .filter(|one| seen.insert(one.fitness().to_bits()));
+    // In a noisy game the incumbent may owe its score to luck, so it has to earn it again.
+    let retested = incumbent.take_if(|_| is_noisy(evaluator));
+    let retested = retested.iter().map(|it| (&it.individual, it.generation));
+    let finalists = distinct.take(FINALISTS).map(|one| (one, generation));
+    let finalists: Vec<_> = retested.chain(finalists).collect();
+    let players: Vec<_> = finalists.iter().map(|(one, _)| &*one.player).collect();
+    let seeds: Vec<_> = settings.validation_seeds().collect();
+    let episodes = episodes(&seeds, 0..evaluator.description().cases)?;
+    let rows = play_checked(evaluator, &players, &episodes)?;
+    for ((one, generation), row) in finalists.into_iter().zip(rows) {
+        let score = row.iter().map(Outcome::score).sum::<f64>() / settings.validation as f64;
+        let is_beaten = |it: &BestValidated| score > it.score && it.individual.tree() != one.tree();
+        if incumbent.as_ref().is_none_or(is_beaten) {
+            incumbent = Some(BestValidated {
+                individual: one.clone(),
+                score,
+                generation,
+            });
+        }
+    }
+    Ok(incumbent)
+}

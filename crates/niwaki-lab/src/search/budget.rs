@@ -1,0 +1,78 @@
+//! What a run has spent of its evaluations, steps and time, and what is left.
+
+use std::time::Instant;
+
+use super::Progress;
+
+/// For how many evaluations the running mean of their steps counts, against those of a new batch.
+const MEAN_WEIGHT: f64 = 200.0;
+
+/// Where a run should end.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub evaluations: u64,
+    pub steps: u64,
+    pub seconds: Option<f64>,
+}
+
+/// A run's limits on evaluations, steps and time, as one budget. One evaluation is one tree on one seed.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub(crate) progress: Progress,
+    pub(crate) limits: Limits,
+    /// The share of each limit that is kept back for the last generation.
+    pub(crate) final_share: f64,
+    /// When this process took the run up, and how many evaluations it had then.
+    pub(crate) start: (Instant, u64),
+    /// A running mean.
+    pub(crate) steps_per_evaluation: f64,
+}
+
+impl Budget {
+    /// About how many more evaluations the limits allow, at the recent cost of one.
+    pub fn remaining_evaluations(&self) -> usize {
+        let Progress {
+            evaluations, steps, ..
+        } = self.progress;
+        let by_count = self.limits.evaluations.saturating_sub(evaluations) as usize;
+        let by_steps =
+            self.limits.steps.saturating_sub(steps) as f64 / self.steps_per_evaluation.max(1.0);
+        let by_time = match (self.limits.seconds, evaluations - self.start.1) {
+            (None, _) | (_, 0) => f64::INFINITY,
+            (Some(limit), done) => done as f64 * (limit / self.seconds() - 1.0),
+        };
+        by_count.min(by_steps.min(by_time) as usize)
+    }
+
+    /// About how many evaluations the whole run has.
+    pub fn total_evaluations(&self) -> usize {
+        self.remaining_evaluations()
+            .saturating_add(self.progress.evaluations as usize)
+    }
+
+    /// The share that is spent of the limit that is nearest.
+    pub fn share_spent(&self) -> f64 {
+        let evaluations = self.progress.evaluations as f64 / self.limits.evaluations as f64;
+        let steps = self.progress.steps as f64 / self.limits.steps as f64;
+        let time = self.limits.seconds.map_or(0.0, |it| self.seconds() / it);
+        evaluations.max(steps).max(time)
+    }
+
+    /// Whether the search should end its generation, because only the
+    /// [final share](super::Search::FINAL_SHARE) is left.
+    pub fn is_spent(&self) -> bool {
+        self.share_spent() >= 1.0 - self.final_share
+    }
+
+    pub(crate) fn seconds(&self) -> f64 {
+        self.start.0.elapsed().as_secs_f64()
+    }
+
+    pub(super) fn charge(&mut self, evaluations: usize, steps: u64) {
+        let mean = &mut self.steps_per_evaluation;
+        let weight = if *mean > 0.0 { MEAN_WEIGHT } else { 0.0 };
+        *mean = (weight * *mean + steps as f64) / (weight + evaluations as f64);
+        self.progress.steps += steps;
+        self.progress.evaluations += evaluations as u64;
+    }
+}

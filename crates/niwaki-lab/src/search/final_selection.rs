@@ -1,0 +1,136 @@
+//! The end of a search: chooses the result on fresh seeds, simplifies it, and rescores the hall of fame.
+
+use niwaki_bt::Tree;
+
+use super::racing::{rank, rank_with_parsimony};
+use super::{Context, Difference, HallOfFame, Individual};
+use crate::support::Error;
+use crate::tools::edit::{cuts_of, rounded, without_dead_code};
+use crate::tools::simplify::{Verdict, simplify};
+
+/// The most seeds that a tree plays in one part of this.
+const MAX_SEEDS: usize = 1000;
+/// The most entries of the hall of fame that are played again, and the most cuts that are tried to
+/// make a new one.
+const MAX_ENTRIES: usize = 8;
+
+impl Context<'_> {
+    /// Spends the rest of the budget on choosing among `finalists`, of which the first is the
+    /// incumbent, and on simplifying the winner. Returns the result and its runners-up, and leaves
+    /// the hall of fame with scores from the result's seeds.
+    pub fn final_selection(&mut self, finalists: Vec<Tree>) -> Result<Vec<Individual>, Error> {
+        let finalists = self.individuals(finalists)?;
+        let seeds = (self.budget.remaining_evaluations() / 16).min(MAX_SEEDS);
+        let Some(winner) = self.race(finalists, seeds)?.into_iter().next() else {
+            return Ok(Vec::new());
+        };
+        let steps = self.simplification_steps(winner.tree())?;
+
+        // A chain of cuts can be lucky, so its end, middle and start meet again on other seeds.
+        let versions = [steps.len() - 1, steps.len() / 2, 0].map(|index| steps[index].clone());
+        let mut ranked = self.individuals(versions)?;
+        let seeds = self.fresh_seeds((self.budget.remaining_evaluations() / 5).clamp(1, MAX_SEEDS));
+        self.play(&mut ranked, &seeds)?;
+        rank_with_parsimony(&mut ranked);
+        self.rescore_hall_of_fame(&ranked, &seeds)?;
+        Ok(ranked)
+    }
+
+    /// `tree`, and each tree that it becomes by cuts or a rounding that leave it non-inferior.
+    fn simplification_steps(&mut self, tree: &Tree) -> Result<Vec<Tree>, Error> {
+        let vocabulary = self.vocabulary;
+        let tree = without_dead_code(tree, vocabulary);
+        let remaining = self.budget.remaining_evaluations();
+        let reserve = remaining * 2 / 5;
+        let trials = 3 + cuts_of(&tree, vocabulary).len() / 3;
+        let seeds = self.fresh_seeds(((remaining - reserve) / trials).clamp(1, MAX_SEEDS));
+        let mut baseline = [self.individual(tree.clone())?];
+        self.play(&mut baseline, &seeds)?;
+        let [baseline] = baseline;
+
+        let judge = |candidate: &Tree, _: &Tree| {
+            if self.budget.remaining_evaluations() <= reserve + seeds.len() {
+                return Ok(Verdict::OutOfBudget);
+            }
+            Ok(match self.keeps_score(candidate, &baseline, &seeds)? {
+                true => Verdict::Keep,
+                false => Verdict::Reject,
+            })
+        };
+        let tidy = |tree: &Tree| rounded(tree, 3, vocabulary);
+        let simplified = simplify(&tree, baseline.active_blocks, vocabulary, tidy, judge)?;
+        let rough = without_dead_code(&rounded(simplified.tree(), 2, vocabulary), vocabulary);
+        let is_better =
+            rough != *simplified.tree() && self.keeps_score(&rough, &baseline, &seeds)?;
+        let mut steps = simplified.steps;
+        steps.extend(is_better.then_some(rough));
+        Ok(steps)
+    }
+
+    /// Whether `tree` is non-inferior to `baseline` on its `seeds`, and meets a target that that meets.
+    fn keeps_score(
+        &mut self,
+        tree: &Tree,
+        baseline: &Individual,
+        seeds: &[i64],
+    ) -> Result<bool, Error> {
+        let (mut candidate, mut played) = ([self.individual(tree.clone())?], 0);
+        while played < seeds.len() && !Difference::between(&candidate[0], baseline).is_clear_loss()
+        {
+            let end = (2 * played + 8).min(seeds.len());
+            self.play(&mut candidate, &seeds[played..end])?;
+            played = end;
+        }
+        let target = self.settings.target_score;
+        let misses_target =
+            target.is_finite() && candidate[0].fitness() < target.min(baseline.fitness());
+        Ok(Difference::between(&candidate[0], baseline).is_non_inferior() && !misses_target)
+    }
+
+    /// Replaces the hall of fame with `ranked`, some of its old entries and smaller forms of the
+    /// result, all played on the first of `seeds`.
+    fn rescore_hall_of_fame(&mut self, ranked: &[Individual], seeds: &[i64]) -> Result<(), Error> {
+        let (result, entries) = (&ranked[0], self.hall_of_fame.entries());
+        let stride = entries.len().div_ceil(MAX_ENTRIES).max(1);
+        let old = entries
+            .iter()
+            .step_by(stride)
+            .map(|it| self.parse(&it.tree));
+        let mut trees = old.collect::<Result<Vec<_>, _>>()?;
+        trees.extend(self.smaller_forms(result.tree())?);
+        let trees = trees
+            .iter()
+            .map(|it| without_dead_code(it, self.vocabulary));
+        let mut others = self.individuals(trees)?;
+        others.retain(|other| ranked.iter().all(|one| one.tree() != other.tree()));
+        let affordable = self.budget.remaining_evaluations() / 2 / others.len().max(1);
+        self.play(&mut others, &seeds[..affordable.clamp(1, seeds.len())])?;
+        // Those have played fewer seeds than the result, so luck must not put one of them above it.
+        others.retain(|other| Difference::between(other, result).mean < 0.0);
+        self.hall_of_fame = HallOfFame::default();
+        self.hall_of_fame.offer_all(&[ranked, &others].concat());
+        Ok(())
+    }
+
+    /// Ever smaller trees, each the best of some cuts of the one before.
+    fn smaller_forms(&mut self, tree: &Tree) -> Result<Vec<Tree>, Error> {
+        let (vocabulary, reserve) = (self.vocabulary, self.budget.remaining_evaluations() / 2);
+        let seeds = (reserve / MAX_ENTRIES / MAX_ENTRIES).clamp(2, 16);
+        let mut forms: Vec<Tree> = Vec::new();
+        while self.budget.remaining_evaluations() > reserve && forms.len() < MAX_ENTRIES {
+            let tree = forms.last().unwrap_or(tree);
+            let cuts = cuts_of(tree, vocabulary);
+            let smaller = cuts.iter().filter_map(|cut| cut.apply(tree, vocabulary));
+            let smaller =
+                smaller.map(|it| without_dead_code(&rounded(&it, 3, vocabulary), vocabulary));
+            let mut candidates = self.individuals(smaller.take(MAX_ENTRIES))?;
+            self.play_fresh(&mut candidates, seeds)?;
+            rank(&mut candidates);
+            let Some(best) = candidates.first() else {
+                break;
+            };
+            forms.push(best.tree().clone());
+        }
+        Ok(forms)
+    }
+}

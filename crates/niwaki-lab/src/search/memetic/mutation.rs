@@ -1,0 +1,198 @@
+//! Mutations of a tree's structure. New parts come from donors, which are random or elite trees.
+
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
+use niwaki_ge::Random;
+
+use crate::tools::edit::{Parameters, Path, cuts_of, nodes, replaced, span_of};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mutation {
+    InsertRandomBlock,
+    InsertEliteBlock,
+    MoveBlock,
+    ReplaceLeaf,
+    InsertLeaf,
+    Cut,
+    StepWholeNumber,
+    ToggleReactivity,
+}
+
+/// How likely each mutation is, relative to the others.
+const MUTATION_WEIGHTS: [(Mutation, usize); 8] = [
+    (Mutation::InsertRandomBlock, 3),
+    (Mutation::InsertEliteBlock, 1),
+    (Mutation::MoveBlock, 1),
+    (Mutation::ReplaceLeaf, 2),
+    (Mutation::InsertLeaf, 1),
+    (Mutation::Cut, 2),
+    (Mutation::StepWholeNumber, 2),
+    (Mutation::ToggleReactivity, 1),
+];
+
+/// In a tree without real numbers, the share of mutations that add a condition to a block. It has
+/// no other way to say when a block should hold back.
+const GUARD_SHARE: f64 = 0.25;
+/// About how many steps a wide range of whole numbers is divided into.
+const STEPS_IN_RANGE: f64 = 20.0;
+
+pub(super) fn pick<'a, T>(items: &'a [T], random: &mut Random) -> &'a T {
+    &items[random.below(items.len())]
+}
+
+/// One of the items, if there are any.
+fn choose<T>(items: impl IntoIterator<Item = T>, random: &mut Random) -> Option<T> {
+    let mut items: Vec<_> = items.into_iter().collect();
+    (!items.is_empty()).then(|| items.swap_remove(random.below(items.len())))
+}
+
+/// A leaf or a negated leaf in a tree. A sub-tree counts as an action.
+struct Part<'t> {
+    node: &'t Node,
+    path: Path,
+    kind: LeafKind,
+}
+
+pub(super) struct Mutator<'a> {
+    pub vocabulary: &'a Vocabulary,
+    pub random_trees: &'a [Tree],
+    pub elite: &'a [Tree],
+}
+
+impl Mutator<'_> {
+    /// One random mutation, if the one that is drawn applies.
+    pub fn mutate(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        let (vocabulary, donor) = (self.vocabulary, pick(self.random_trees, random));
+        if Parameters::of(tree, vocabulary).count() == 0 && random.chance(GUARD_SHARE) {
+            return Some(self.guard_block(tree, donor, random)?.folded());
+        }
+        let may_toggle = self.may_interrupt(tree);
+        let possible = MUTATION_WEIGHTS
+            .into_iter()
+            .filter(|&(mutation, _)| may_toggle || mutation != Mutation::ToggleReactivity);
+        let weighted =
+            possible.flat_map(|(mutation, weight)| std::iter::repeat_n(mutation, weight));
+        let mutated = match choose(weighted, random)? {
+            Mutation::InsertRandomBlock => insert_block(tree, donor, random),
+            Mutation::InsertEliteBlock => insert_block(tree, pick(self.elite, random), random),
+            Mutation::MoveBlock => move_block(tree, random),
+            Mutation::ReplaceLeaf => self.replace_leaf(tree, donor, random),
+            Mutation::InsertLeaf => self.insert_leaf(tree, donor, random),
+            Mutation::Cut => choose(cuts_of(tree, vocabulary), random)?.apply(tree, vocabulary),
+            Mutation::StepWholeNumber => self.step_whole_number(tree, random),
+            Mutation::ToggleReactivity => toggle_reactivity(tree, random),
+        };
+        mutated.map(|tree| tree.folded())
+    }
+
+    /// Whether reactive nodes are worth trying: the tree has one, or the game's own grammar could.
+    fn may_interrupt(&self, tree: &Tree) -> bool {
+        let leaves = self.vocabulary.leaves();
+        let lasts = |leaf: &Leaf| leaf.kind() == LeafKind::Action && !leaf.is_one_step();
+        leaves.iter().any(|leaf| leaf.reading().is_some()) && leaves.iter().any(lasts)
+            || tree.root_node().walk().any(Node::is_reactive)
+    }
+
+    fn parts<'t>(&self, tree: &'t Tree) -> impl Iterator<Item = Part<'t>> {
+        nodes(tree.root_node())
+            .into_iter()
+            .filter_map(|(node, path)| {
+                let leaf = match node {
+                    Node::Non(child) => child,
+                    _ => node,
+                };
+                let kind = self
+                    .vocabulary
+                    .leaf_of(leaf)
+                    .map_or(LeafKind::Action, Leaf::kind);
+                leaf.is_leaf().then_some(Part { node, path, kind })
+            })
+    }
+
+    /// A leaf gives way to one of the donor's of the same kind.
+    fn replace_leaf(&self, tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
+        let old = choose(self.parts(tree), random)?;
+        let new = choose(self.parts(donor).filter(|it| it.kind == old.kind), random)?;
+        Some(replaced(tree, &old.path, new.node.clone()))
+    }
+
+    /// One of the donor's conditions goes before a block.
+    fn guard_block(&self, tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
+        let conditions = self
+            .parts(donor)
+            .filter(|it| it.kind == LeafKind::Condition);
+        let guard = choose(conditions, random)?;
+        let mut blocks = tree.block_nodes().to_vec();
+        let block = choose(blocks.iter_mut().rev().skip(1), random)?;
+        *block = Node::Sequence(vec![guard.node.clone(), block.clone()]);
+        Some(tree.with_block_nodes(blocks))
+    }
+
+    /// One of the donor's leaves goes before an action or request. An action may also go after it.
+    fn insert_leaf(&self, tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
+        let new = choose(self.parts(donor), random)?;
+        let old = choose(
+            self.parts(tree).filter(|it| it.kind != LeafKind::Condition),
+            random,
+        )?;
+        let mut steps = vec![new.node.clone(), old.node.clone()];
+        if new.kind == LeafKind::Action && random.chance(0.5) {
+            steps.reverse();
+        }
+        Some(replaced(tree, &old.path, Node::Sequence(steps)))
+    }
+
+    /// A decorator's count or a whole argument moves by one or two steps.
+    fn step_whole_number(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        let steps = *pick(&[-2, -1, -1, 1, 1, 2], random);
+        let has_number =
+            |(node, _): &(&Node, Path)| !node.exprs().is_empty() || node.count().is_some();
+        let (node, path) = choose(
+            nodes(tree.root_node()).into_iter().filter(has_number),
+            random,
+        )?;
+        let mut node = node.clone();
+        if let Some(count) = node.count_mut() {
+            *count = count.saturating_add_signed(steps).max(1);
+        } else {
+            let argument = random.below(node.exprs().len());
+            let span = span_of(&node, argument, self.vocabulary);
+            let expr = &mut node.exprs_mut()[argument];
+            if !span.is_whole || !expr.terms.is_empty() {
+                return None;
+            }
+            let step = ((span.high - span.low) / STEPS_IN_RANGE).max(1.0);
+            expr.constant = span.nearest(expr.constant + step * f64::from(steps));
+        }
+        Some(replaced(tree, &path, node))
+    }
+}
+
+/// One of the donor's blocks comes in, or takes another's place. Last blocks are defaults, and are
+/// neither taken nor replaced.
+fn insert_block(tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
+    let (mut blocks, offered) = (tree.block_nodes().to_vec(), donor.block_nodes());
+    let block = choose(offered.iter().take(offered.len().max(2) - 1), random)?.clone();
+    let index = random.below(blocks.len());
+    let replaces = index + 1 < blocks.len() && random.chance(0.25);
+    blocks.splice(index..index + usize::from(replaces), [block]);
+    Some(tree.with_block_nodes(blocks))
+}
+
+/// A sequence or a selector becomes reactive, or plain again. The root is the likeliest.
+fn toggle_reactivity(tree: &Tree, random: &mut Random) -> Option<Tree> {
+    let count = if random.chance(0.5) { 1 } else { usize::MAX };
+    let mut composites = nodes(tree.root_node());
+    composites.retain(|(node, _)| node.children().len() > 1);
+    let (node, path) = choose(composites.into_iter().take(count), random)?;
+    Some(replaced(tree, &path, node.with_reactivity_toggled()?))
+}
+
+/// A block other than the last changes its priority.
+fn move_block(tree: &Tree, random: &mut Random) -> Option<Tree> {
+    let mut blocks = tree.block_nodes().to_vec();
+    let count = blocks.len().checked_sub(1).filter(|&count| count > 1)?;
+    let block = blocks.remove(random.below(count));
+    blocks.insert(random.below(count), block);
+    Some(tree.with_block_nodes(blocks))
+}

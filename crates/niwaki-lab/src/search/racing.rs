@@ -1,0 +1,137 @@
+//! Racing: finds the best of several trees with few episodes, by dropping the clearly worse early.
+//!
+//! All candidates play the same seeds (common random numbers), so they are compared by paired
+//! differences. The seeds are always fresh, so no earlier selection has favoured anyone on them.
+
+use super::{Context, Individual};
+use crate::support::Error;
+use crate::support::statistics::{mean, standard_error};
+use crate::tools::edit::complexity;
+
+/// A tree is clearly worse than another when it is this many standard errors behind.
+const CLEAR_LOSS: f64 = 2.0;
+/// A tree is non-inferior to another unless it is this many standard errors behind.
+const NON_INFERIORITY_MARGIN: f64 = 0.3;
+/// The seeds of a race's first round.
+const FIRST_ROUND: usize = 8;
+
+/// The paired difference between two trees' scores, on the seeds that both have played.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Difference {
+    /// By how much the first is ahead.
+    pub mean: f64,
+    /// The standard error of that.
+    pub standard_error: f64,
+}
+
+impl Difference {
+    /// The scores of `one` minus those of `other`.
+    pub fn between(one: &Individual, other: &Individual) -> Self {
+        let pairs = one.scores.iter().zip(&other.scores);
+        let differences: Vec<_> = pairs.map(|(a, b)| a - b).collect();
+        Self {
+            mean: mean(&differences).unwrap_or(0.0),
+            standard_error: standard_error(&differences).unwrap_or(0.0),
+        }
+    }
+
+    /// Whether the first is as good as the second, as far as that can be told.
+    pub fn is_non_inferior(self) -> bool {
+        self.mean >= -NON_INFERIORITY_MARGIN * self.standard_error
+    }
+
+    /// Whether the first is clearly worse than the second.
+    pub fn is_clear_loss(self) -> bool {
+        self.mean < -CLEAR_LOSS * self.standard_error
+    }
+}
+
+/// Sorts best first, and the smaller of equals first.
+pub(super) fn rank(candidates: &mut [Individual]) {
+    candidates.sort_by_cached_key(|one| complexity(one.tree()));
+    candidates.sort_by(|a, b| b.fitness().total_cmp(&a.fitness()));
+}
+
+/// [`rank`], and then the smallest tree that is non-inferior to the best goes first.
+pub(super) fn rank_with_parsimony(candidates: &mut [Individual]) {
+    rank(candidates);
+    let is_as_good =
+        |&index: &usize| Difference::between(&candidates[index], &candidates[0]).is_non_inferior();
+    let equals = (0..candidates.len()).filter(is_as_good);
+    if let Some(smallest) = equals.min_by_key(|&index| complexity(candidates[index].tree())) {
+        candidates[..=smallest].rotate_right(1);
+    }
+}
+
+impl Context<'_> {
+    /// Successive halving (Karnin, Koren and Somekh, 2013), down to the best `survivors`.
+    ///
+    /// The first round has `seeds` seeds, and each later one half the trees and as many seeds as all
+    /// before it. Of trees that score alike on every seed, the smallest stays. The candidates should
+    /// have no scores yet.
+    pub fn successive_halving(
+        &mut self,
+        mut candidates: Vec<Individual>,
+        mut seeds: usize,
+        survivors: usize,
+    ) -> Result<Vec<Individual>, Error> {
+        while let Some(played) = candidates.first().map(|one| one.scores.len()) {
+            self.play_fresh(&mut candidates, seeds)?;
+            rank(&mut candidates);
+            let most = survivors.max(candidates.len() / 2);
+            if candidates[0].scores.len() > 1 {
+                candidates.dedup_by(|a, b| a.scores == b.scores);
+            }
+            candidates.truncate(most);
+            if candidates.len() <= survivors {
+                break;
+            }
+            seeds += played;
+        }
+        Ok(candidates)
+    }
+
+    /// A race (Maron and Moore, 1994) in rounds of doubling length, until one tree has clearly beaten
+    /// the others or `max_seeds` are played. Returns them all, the winner first; a smaller tree wins
+    /// if it is non-inferior. The candidates should have no scores yet.
+    ///
+    /// The first candidate is the incumbent. It stays to the end, because a few seeds do not show a
+    /// challenger's rare failures.
+    pub fn race(
+        &mut self,
+        mut candidates: Vec<Individual>,
+        max_seeds: usize,
+    ) -> Result<Vec<Individual>, Error> {
+        let Some(incumbent) = candidates.first().map(|one| one.tree().clone()) else {
+            return Ok(candidates);
+        };
+        let (mut eliminated, mut played) = (Vec::new(), 0);
+        loop {
+            let round = played.max(FIRST_ROUND).min(max_seeds.max(1) - played);
+            self.play_fresh(&mut candidates, round)?;
+            rank(&mut candidates);
+            let leader = candidates[0].clone();
+            played = leader.scores.len();
+            let is_challenger = |one: &Individual| *one.tree() != incumbent;
+            let has_lost = |one: &mut Individual| {
+                let is_behind = Difference::between(one, &leader).is_clear_loss();
+                is_challenger(one) && (is_behind || one.scores == leader.scores)
+            };
+            eliminated.splice(..0, candidates.extract_if(1.., has_lost));
+            // The long rounds are for the best few.
+            let best_few = (2 * max_seeds / played).max(2).min(candidates.len());
+            eliminated.splice(
+                ..0,
+                candidates.extract_if(best_few.., |it| is_challenger(it)),
+            );
+            let can_go_on = self.budget.remaining_evaluations() >= candidates.len();
+            if candidates.len() == 1 || played >= max_seeds || !can_go_on {
+                break;
+            }
+        }
+        rank_with_parsimony(&mut candidates);
+        candidates.append(&mut eliminated);
+        Ok(candidates)
+    }
+}

@@ -1,0 +1,169 @@
+//! Removes the parts of a tree that cannot affect what it does, whatever the game.
+
+use niwaki_bt::syntax::{Node, Relation};
+use niwaki_bt::{Binding, LeafKind, Reading, Tree, Vocabulary};
+
+use super::if_smaller;
+
+/// The tree without the blocks behind one that always acts and succeeds. Only a game with an idle
+/// action declares which of its actions can fail, and a program does not.
+pub(crate) fn without_unreachable_blocks(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
+    let succeeds = |node: &Node| {
+        let leaf = vocabulary.leaf_of(node);
+        leaf.is_some_and(|leaf| leaf.kind() == LeafKind::Action && !leaf.can_fail())
+    };
+    let is_last = |block: &Node| match block {
+        Node::Sequence(steps) => !steps.is_empty() && steps.iter().all(succeeds),
+        block => succeeds(block),
+    };
+    let declares_failures =
+        vocabulary.idle().is_some() && vocabulary.binding() != &Binding::Program;
+    let blocks = tree.block_nodes();
+    match blocks
+        .iter()
+        .position(is_last)
+        .filter(|_| declares_failures)
+    {
+        Some(last) => tree.with_block_nodes(blocks[..=last].to_vec()).folded(),
+        None => tree.clone(),
+    }
+}
+
+/// The tree without unreachable blocks, terms of weight 0, conditions that others beside them imply,
+/// and sequences whose conditions contradict each other.
+pub(crate) fn without_dead_code(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
+    let cleaned = tree.with_root_node(cleaned(tree.root_node(), vocabulary));
+    let cleaned = without_unreachable_blocks(&cleaned.folded(), vocabulary);
+    if_smaller(cleaned, tree, vocabulary).unwrap_or_else(|| tree.clone())
+}
+
+const ALWAYS: Node = Node::Sequence(Vec::new());
+const NEVER: Node = Node::Selector(Vec::new());
+
+fn cleaned(node: &Node, vocabulary: &Vocabulary) -> Node {
+    let children = node.children().iter().map(|it| cleaned(it, vocabulary));
+    let mut node = node.with_children(children.collect());
+    for expr in node.exprs_mut() {
+        expr.terms.retain(|term| term.weight != 0.0);
+    }
+    match &node {
+        Node::Comparison { expr, relation } if expr.terms.is_empty() => {
+            let holds = match relation {
+                Relation::Greater => expr.constant > 0.0,
+                _ => expr.constant < 0.0,
+            };
+            if holds { ALWAYS } else { NEVER }
+        }
+        _ if node.is_sequence() => without_redundant_conditions(&node, vocabulary),
+        _ => node,
+    }
+}
+
+/// Looks at the conditions with which a sequence begins, since those all see the same moment.
+fn without_redundant_conditions(sequence: &Node, vocabulary: &Vocabulary) -> Node {
+    let is_condition = |node: &&Node| {
+        let kind = vocabulary.leaf_of(node).map(|leaf| leaf.kind());
+        kind == Some(LeafKind::Condition) || **node == NEVER || **node == ALWAYS
+    };
+    let mut steps = sequence.children().to_vec();
+    let count = steps.iter().take_while(is_condition).count();
+    let bound = |node| Bound::of(node, vocabulary);
+    let bounds: Vec<_> = sequence.children()[..count].iter().map(bound).collect();
+    let all = || bounds.iter().flatten();
+    if steps[..count].contains(&NEVER) || all().any(|a| all().any(|b| a.excludes(b))) {
+        return NEVER;
+    }
+    let mut kept = bounds.clone();
+    for index in (0..count).rev() {
+        let Some(own) = kept[index].take() else {
+            continue;
+        };
+        if kept.iter().flatten().any(|other| other.implies(&own)) {
+            steps.remove(index);
+        } else {
+            kept[index] = Some(own);
+        }
+    }
+    sequence.with_children(steps)
+}
+
+/// A condition that compares one measure with a constant.
+#[derive(Clone, Copy)]
+struct Bound {
+    measure: usize,
+    is_lower: bool,
+    value: f64,
+}
+
+impl Bound {
+    fn of(node: &Node, vocabulary: &Vocabulary) -> Option<Self> {
+        let [expr] = node.exprs() else { return None };
+        let reading = vocabulary.leaf_of(node)?.reading();
+        let (name, is_lower, value) = match (node, reading, &expr.terms[..]) {
+            (Node::Comparison { relation, .. }, _, [term]) => {
+                let is_lower = (*relation == Relation::Greater) == (term.weight > 0.0);
+                (&term.measure, is_lower, -expr.constant / term.weight)
+            }
+            (_, Some(Reading::Above(name)), []) => (name, true, expr.constant),
+            (_, Some(Reading::Below(name)), []) => (name, false, expr.constant),
+            _ => return None,
+        };
+        Some(Self {
+            measure: vocabulary.measure_index(name)?,
+            is_lower,
+            value,
+        })
+    }
+
+    fn excludes(&self, other: &Self) -> bool {
+        self.measure == other.measure
+            && self.is_lower
+            && !other.is_lower
+            && self.value >= other.value
+    }
+
+    fn implies(&self, other: &Self) -> bool {
+        let is_tighter = match self.is_lower {
+            true => self.value >= other.value,
+            false => self.value <= other.value,
+        };
+        self.measure == other.measure && self.is_lower == other.is_lower && is_tighter
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Action, Interface, Measure};
+
+    fn assert_becomes(given: &str, expected: &str) {
+        let measures = ["Health", "Gap"].map(|name| Measure::number(name, "", 0.0..=100.0));
+        let actions = ["Chase", "Flee"].map(|name| Action::new(name, "").one_step());
+        let game = Interface::new(measures.into(), actions.into(), Some("Flee")).unwrap();
+        let parse = |text| Tree::parse(text, game.vocabulary()).unwrap();
+        let cleaned = without_dead_code(&parse(given), game.vocabulary());
+        assert_eq!(cleaned.to_string(), parse(expected).to_string());
+    }
+
+    #[test]
+    fn a_block_with_contradictory_conditions_goes() {
+        assert_becomes(
+            "selector { sequence { HealthBelow(0) HealthAbove(54) Chase } Flee }",
+            "Flee",
+        );
+    }
+
+    #[test]
+    fn an_implied_condition_and_a_term_of_weight_zero_go() {
+        assert_becomes(
+            "selector { sequence { HealthAbove(10) Health + 0 Gap > 54 Chase } Flee }",
+            "selector { sequence { Health > 54 Chase } Flee }",
+        );
+    }
+
+    #[test]
+    fn conditions_on_either_side_of_an_action_stay() {
+        let tree = "selector { sequence { HealthAbove(54) Chase HealthBelow(10) Chase } Flee }";
+        assert_becomes(tree, tree);
+    }
+}

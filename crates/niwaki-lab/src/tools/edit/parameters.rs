@@ -1,0 +1,93 @@
+//! A tree's real numbers as a vector, for a numerical optimiser.
+
+use niwaki_bt::{Span, Tree, Vocabulary};
+
+use super::scale::{Scale, span_of, unit_of};
+use super::{Path, leaves, node_at};
+
+/// One real number of a tree, and how an offset of 1 changes it.
+struct Parameter {
+    path: Path,
+    /// Which of the leaf's expressions it is in.
+    argument: usize,
+    /// The term whose weight it is, or `None` for the constant.
+    term: Option<usize>,
+    /// What is added to it.
+    step: f64,
+    /// What is added to the constant with that, so that the expression keeps its value where the
+    /// term's measure is at its centre.
+    compensation: f64,
+    /// The range of an argument that is a plain number.
+    span: Option<Span>,
+}
+
+/// A tree as a function of offsets to its real numbers, in units that make them about equally weighty.
+pub(crate) struct Parameters {
+    tree: Tree,
+    parameters: Vec<Parameter>,
+}
+
+impl Parameters {
+    pub fn of(tree: &Tree, vocabulary: &Vocabulary) -> Self {
+        let mut parameters = Vec::new();
+        for (leaf, path) in leaves(tree.root_node()) {
+            for (argument, expr) in leaf.exprs().iter().enumerate() {
+                let unit = unit_of(leaf, argument, vocabulary);
+                for (index, term) in expr.terms.iter().enumerate() {
+                    let scale = Scale::of(&term.measure, vocabulary);
+                    parameters.push(Parameter {
+                        path: path.clone(),
+                        argument,
+                        term: Some(index),
+                        step: unit / scale.unit,
+                        compensation: -unit / scale.unit * scale.centre,
+                        span: None,
+                    });
+                }
+                let is_plain = expr.terms.is_empty();
+                let span = is_plain.then(|| span_of(leaf, argument, vocabulary));
+                if span.is_none_or(|span| !span.is_whole) {
+                    parameters.push(Parameter {
+                        path: path.clone(),
+                        argument,
+                        term: None,
+                        step: unit / 2.0,
+                        compensation: 0.0,
+                        span,
+                    });
+                }
+            }
+        }
+        let tree = tree.clone();
+        Self { tree, parameters }
+    }
+
+    pub fn count(&self) -> usize {
+        self.parameters.len()
+    }
+
+    /// Keeps at most `most`, from the one at `first` on and around the end.
+    #[must_use]
+    pub fn limited(mut self, first: usize, most: usize) -> Self {
+        let first = first % self.count().max(1);
+        self.parameters.rotate_left(first);
+        self.parameters.truncate(most);
+        self
+    }
+
+    /// The tree with each parameter moved by its offset.
+    pub fn with_offsets(&self, offsets: &[f64]) -> Tree {
+        let mut root = self.tree.root_node().clone();
+        for (parameter, offset) in self.parameters.iter().zip(offsets) {
+            let expr = &mut node_at(&mut root, &parameter.path).exprs_mut()[parameter.argument];
+            expr.constant += offset * parameter.compensation;
+            let number = match parameter.term {
+                Some(term) => &mut expr.terms[term].weight,
+                None => &mut expr.constant,
+            };
+            let value = *number + offset * parameter.step;
+            *number = parameter.span.map_or(value, |span| span.nearest(value));
+        }
+        self.tree.with_root_node(root)
+    }
+}
