@@ -7,6 +7,7 @@ mod level_files;
 mod levels;
 mod losses;
 mod reference;
+#[allow(deprecated, reason = "it also tests the released `evolve` functions")]
 mod report;
 mod resume;
 mod study;
