@@ -18,10 +18,11 @@ from niwaki.results import (
 )
 from niwaki.saved import load_run, load_study, report, study
 from niwaki.task import GymResult, GymTask
-from niwaki.task_leaves import Action, Threshold
+from niwaki.task_leaves import Action, Category, Threshold, Whole
 
 __all__ = [
     "Action",
+    "Category",
     "Explanation",
     "GymResult",
     "GymTask",
@@ -38,6 +39,7 @@ __all__ = [
     "StudyProgress",
     "Threshold",
     "Tree",
+    "Whole",
     "__version__",
     "check",
     "evolve",

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias, final
@@ -111,13 +111,17 @@ class TaskLeaves:
 @final
 class TaskRunner:
     def tick(self, observation: Any, info: Any) -> Any: ...
-    def reset(self) -> None: ...
+    def reset(self, seed: int) -> None: ...
     def copy(self) -> TaskRunner: ...
 
 @final
 class Lockstep:
     def __new__(
-        cls, leaves: TaskLeaves, texts: list[str], max_steps: int | None, name: Callable[[int], str]
+        cls,
+        leaves: TaskLeaves,
+        episodes: Sequence[tuple[str, int]],
+        max_steps: int | None,
+        name: Callable[[int], str],
     ) -> Lockstep: ...
     def tick(
         self,

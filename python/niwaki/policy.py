@@ -28,9 +28,9 @@ class Policy:
         """
         return self._runner.tick(observation, {} if info is None else info)
 
-    def reset(self) -> None:
-        """Goes back to the root, for a new episode."""
-        self._runner.reset()
+    def reset(self, seed: int = 0) -> None:
+        """Goes back to the root, for a new episode. A tree with chance needs the episode's seed."""
+        self._runner.reset(seed)
 
     def __str__(self) -> str:
         return str(self.tree)

@@ -14,7 +14,7 @@ from gymnasium import spaces
 
 from niwaki.task_binding import Literal, literal
 
-MAX_MEASURES = 256
+MAX_MEASURES = 400
 MAX_PARAMETERS = 64
 
 _ADVICE = (
@@ -58,7 +58,11 @@ def numbers(space: Any, stem: str, most: int) -> list[Number]:
     found: list[Number] = []
     for path, part in _arrays(space):
         if isinstance(part, spaces.Box):
-            if len(part.shape) > 1 and np.prod(part.shape) > most // 2 and part.dtype == np.uint8:
+            if (
+                len(part.shape) > 1
+                and np.prod(part.shape) > min(most // 2, 128)
+                and part.dtype == np.uint8
+            ):
                 raise ValueError(f"the space {part} is an image. {_ADVICE}")
             low, high, is_whole = part.low, part.high, part.dtype.kind != "f"
         elif isinstance(part, spaces.Discrete | spaces.MultiDiscrete):

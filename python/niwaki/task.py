@@ -28,7 +28,7 @@ from niwaki.results import (
 from niwaki.scalars import plain, whole
 from niwaki.task_episodes import Game, open_env
 from niwaki.task_host import Host
-from niwaki.task_leaves import Leaves, Threshold
+from niwaki.task_leaves import Category, Leaves, Threshold, Whole
 
 AnyPath = str | os.PathLike[str]
 AnyTree = Tree | Policy | str
@@ -53,8 +53,8 @@ class GymTask:
     Args:
         make_env: A function that makes the environment, or a `VectorEnv` of it; a `VectorEnv`; or
             an id, as "CartPole-v1" or "envpool:CartPole-v1".
-        conditions: Each name with a function of the observation, or a `Threshold`. Or a list of
-            names for the numbers of the observation; by default its documented names.
+        conditions: Each name with a function of the observation, a `Threshold`, a `Whole` or a
+            `Category`. Or a list of names for the numbers of the observation; by default its documented names.
         actions: Each name with the value for `env.step`, or a function of the observation that
             gives it, for one step; or an `Action`, which can last or fail. Or, likewise, a list
             of names for the values of a Discrete space, or for the numbers of another.
@@ -76,7 +76,9 @@ class GymTask:
     def __init__(
         self,
         make_env: Callable[[], Any] | str | Any,
-        conditions: Mapping[str, Callable[..., Any] | Threshold] | Sequence[str] | None = None,
+        conditions: Mapping[str, Callable[..., Any] | Threshold | Whole | Category]
+        | Sequence[str]
+        | None = None,
         actions: Mapping[str, Any] | Sequence[str] | None = None,
         *,
         idle: Any = None,
@@ -276,11 +278,13 @@ def _lend(vector: Any) -> Any:
     return env
 
 
-def _derive(make_env: Callable[[], Any], conditions: Any, actions: Any) -> tuple[Any, Any]:
-    """Fills in what is not given as a dict, from the environment's spaces."""
+def _derive(
+    make_env: Callable[[], Any], conditions: Any, actions: Any
+) -> tuple[Any, Any, dict[str, str]]:
+    """Fills in what is not given as a dict, from the spaces. Last come the leaves' earlier names."""
     wanted = [it is None or isinstance(it, list | tuple) for it in (conditions, actions)]
     if not any(wanted):
-        return conditions, actions
+        return conditions, actions, {}
     from niwaki.task_derived import derive_actions, derive_conditions
 
     env = open_env(make_env)
@@ -289,8 +293,10 @@ def _derive(make_env: Callable[[], Any], conditions: Any, actions: Any) -> tuple
             raise TypeError(
                 "the environment has no spaces, so give `conditions` and `actions` as dicts"
             )
-        actions = derive_actions(env, actions) if wanted[1] else actions
-        return derive_conditions(env, conditions) if wanted[0] else conditions, actions
+        aliases: dict[str, str] = {}
+        actions = derive_actions(env, actions, aliases) if wanted[1] else actions
+        conditions = derive_conditions(env, conditions, aliases) if wanted[0] else conditions
+        return conditions, actions, aliases
     finally:
         getattr(env, "close", lambda: None)()
 

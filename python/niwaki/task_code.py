@@ -32,6 +32,8 @@ class Numbers:
 
     make: Unflatten
     parameters: Sequence[Parameter]
+    recorded_names: Sequence[str] = ()
+    """What runs record as the names of the parameters, if not their own."""
 
     def rest(self) -> list[float]:
         """The numbers that are nearest to 0."""
@@ -49,6 +51,10 @@ class MeasureCode(NamedTuple):
     meaning: str
     thresholds: Sequence[float]
     read: Function | int
+    is_whole: bool = False
+    """If so, the thresholds are the ends of its range."""
+    categories: Sequence[str] = ()
+    alias: str | None = None
 
 
 class ActionCode(NamedTuple):
@@ -62,6 +68,8 @@ class ActionCode(NamedTuple):
     requires: Function | None
     is_in_grammar: bool = True
     parameters: Sequence[Parameter] = ()
+    halt: Function | None = None
+    alias: str | None = None
 
 
 def summary(source: Any) -> str:

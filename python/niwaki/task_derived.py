@@ -4,26 +4,37 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces as gym_spaces
 
-from niwaki import known_names, spaces
+from niwaki import compat, known_names, spaces
 from niwaki.spaces import Flatten, Number, Unflatten
 from niwaki.task_code import Element, Numbers
-from niwaki.task_leaves import Threshold
+from niwaki.task_leaves import Threshold, Whole
 
 MAX_ACTIONS = 1000
 SAMPLED_EPISODES = 20
 STEPS_A_SAMPLE = 250
 
+Names = tuple[list[str], list[str]]
 
-def _known(env: Any) -> tuple[list[str], list[str]]:
+
+def _known(env: Any, find: Callable[[str, bool], Names] = known_names.find) -> Names:
     name = getattr(getattr(env, "spec", None), "id", "")
-    return known_names.find(name, isinstance(env.action_space, gym_spaces.Discrete))
+    return find(name, isinstance(env.action_space, gym_spaces.Discrete))
+
+
+def _is_original(env: Any, space: str) -> bool:
+    """A wrapper that changes a space changes what its numbers mean."""
+    return bool(getattr(env, space) == getattr(getattr(env, "unwrapped", env), space))
+
+
+def _note_aliases(names: Sequence[str], earlier: Sequence[str], aliases: dict[str, str]) -> None:
+    aliases.update((new, old) for new, old in zip(names, earlier, strict=True) if new != old)
 
 
 def _named(
@@ -39,12 +50,17 @@ def _named(
     return [replace(number, name=name) for number, name in zip(found, names, strict=True)]
 
 
-def derive_conditions(env: Any, names: Sequence[str] | None) -> dict[str, Any]:
+def derive_conditions(
+    env: Any, names: Sequence[str] | None, aliases: dict[str, str]
+) -> dict[str, Any]:
     """A measure for each number of the observation, whose range comes from random play."""
     found = spaces.numbers(env.observation_space, "Obs", spaces.MAX_MEASURES)
-    # A wrapper that changes the observation changes what its numbers mean.
-    is_plain = env.observation_space == getattr(env, "unwrapped", env).observation_space
-    found = _named(found, names, _known(env)[0] if is_plain else [], "conditions")
+    is_plain = _is_original(env, "observation_space")
+    found, earlier = [
+        _named(found, names, _known(env, find)[0] if is_plain else [], "conditions")
+        for find in (known_names.find, compat.earlier_names)
+    ]
+    _note_aliases([it.name for it in found], [it.name for it in earlier], aliases)
     flatten, conditions = Flatten(env.observation_space), {}
     for place, (number, seen) in enumerate(zip(found, _sample(env, flatten).T, strict=True)):
         conditions[number.name] = _condition(Element(flatten, place), number, seen)
@@ -56,12 +72,13 @@ def _condition(read: Element, number: Number, seen: Any) -> Any:
     if (number.low, number.high, number.is_whole) == (0, 1, True) or set(seen) == {0, 1}:
         return read
     if number.is_whole and 0 < number.high - number.low <= 500:
-        low, high = number.low, number.high
-        return Threshold(read, low - 0.5, high + 0.5, int(high - low) + 2)
+        return Whole(read, int(number.low), int(number.high))
     low, high = np.percentile(seen, [1, 99]) if seen.size else (0, 0)
     if not high > low:
         is_bounded = 0 < number.high - number.low < 1e6
         low, high = (number.low, number.high) if is_bounded else (low - 1, high + 1)
+    if number.is_whole and max(-low, high) < 2**31 - 1:
+        return Whole(read, math.floor(low), math.ceil(high))
     digits = 1 - math.floor(math.log10(high - low))
     return Threshold(read, round(float(low), digits), round(float(high), digits))
 
@@ -83,9 +100,21 @@ def _sample(env: Any, flatten: Flatten) -> Any:
     return np.array(rows, dtype=float)
 
 
-def derive_actions(env: Any, names: Sequence[str] | None) -> dict[str, Any]:
+def derive_actions(
+    env: Any, names: Sequence[str] | None, aliases: dict[str, str]
+) -> dict[str, Any]:
     """An action for each value of a Discrete space, or else one that takes the space's numbers."""
-    space, known = env.action_space, _known(env)[1]
+    known = _known(env)[1] if _is_original(env, "action_space") else []
+    actions = _actions(env.action_space, names, known)
+    earlier = _actions(env.action_space, names, _known(env, compat.earlier_names)[1])
+    _note_aliases(list(actions), list(earlier), aliases)
+    for name, old in zip(actions, earlier.values(), strict=True):
+        if isinstance(old, Numbers):
+            actions[name] = replace(actions[name], recorded_names=[it[0] for it in old.parameters])
+    return actions
+
+
+def _actions(space: Any, names: Sequence[str] | None, known: list[str]) -> dict[str, Any]:
     if isinstance(space, gym_spaces.Discrete):
         if space.n > MAX_ACTIONS:
             raise ValueError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
+from dataclasses import replace
 from typing import Any
 
 from niwaki import _native
@@ -27,7 +28,7 @@ def describe(game: Game, env: Any, own_grammar: str | None) -> dict[str, str]:
     while "env" in getattr(layers[-1], "__dict__", ()) and hasattr(layers[-1], "unwrapped"):
         layers.append(layers[-1].env)
     wrappers = [type(layer).__name__ for layer in layers[:-1]]
-    leaves = sorted(game.leaves.all, key=lambda leaf: leaf.name)
+    leaves = sorted(map(_as_recorded, game.leaves.all), key=lambda leaf: leaf.name)
     conditions = [it for leaf in leaves if leaf.kind != "action" for it in _conditions(leaf)]
     description = {
         "environment": getattr(spec, "id", type(layers[-1]).__name__),
@@ -46,7 +47,13 @@ def describe(game: Game, env: Any, own_grammar: str | None) -> dict[str, str]:
     }
 
 
+def _as_recorded(leaf: Leaf) -> Leaf:
+    return replace(leaf, name=leaf.alias or leaf.name)
+
+
 def _conditions(leaf: Leaf) -> list[tuple[str, str]]:
+    if leaf.categories:
+        return [(leaf.name, f"{leaf.name}({' '.join(leaf.categories)})")]
     # Sampled ranges are left out, since a noisy game's differ each time.
     if not (numbers := leaf.thresholds) or isinstance(leaf.source, Element):
         return [(leaf.name, leaf.name)]
@@ -61,9 +68,10 @@ def _text(value: Any) -> str:
 def _plain(value: Any) -> Any:
     """Not `repr`, which may hold an address."""
     if isinstance(value, Action):
-        return vars(value)
+        return {key: it for key, it in vars(value).items() if key != "halt"}
     if isinstance(value, Numbers):
-        return value.parameters
+        names = value.recorded_names or [name for name, *_ in value.parameters]
+        return [(name, *it[1:]) for name, it in zip(names, value.parameters, strict=True)]
     if callable(value):
         return "function"
     return value.tolist() if hasattr(value, "tolist") else type(value).__name__

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal
 
 from niwaki import _native
-from niwaki.scalars import plain
+from niwaki.scalars import plain, whole
 from niwaki.task_binding import binding
 from niwaki.task_code import ActionCode, Element, MeasureCode, Numbers, function, summary
 
@@ -48,12 +48,48 @@ class Threshold:
 
 
 @dataclass(frozen=True)
+class Whole:
+    """A measure that is a whole number, usually from ``low`` to ``high``.
+
+    Under the name ``Ammo``, trees can ask ``(Ammo >= 1)``, ``(Ammo == 3)`` and ``(Ammo in {1, 2})``.
+    """
+
+    measure: Callable[..., Any]
+    low: int
+    high: int
+
+    def __post_init__(self) -> None:
+        if not callable(self.measure):
+            raise TypeError(f"a Whole measures with a function, not with {self.measure!r}")
+        if not -(2**31) <= whole(self.low) < whole(self.high) < 2**31:
+            raise ValueError(f"a Whole needs low < high, in 32 bits, not {self.low}, {self.high}")
+
+
+@dataclass(frozen=True)
+class Category:
+    """A measure whose function returns one of ``names``.
+
+    Under the name ``Stance``, trees can ask ``(Stance == Crouching)`` and ``(Stance in {Up, Down})``.
+    """
+
+    measure: Callable[..., Any]
+    names: Sequence[str]
+
+    def __post_init__(self) -> None:
+        if not callable(self.measure):
+            raise TypeError(f"a Category measures with a function, not with {self.measure!r}")
+        if isinstance(self.names, str) or not self.names:
+            raise ValueError(f"a Category needs a list of names, not {self.names!r}")
+
+
+@dataclass(frozen=True)
 class Action:
     """An action that can last several steps, or fail.
 
     Before each step it succeeds if ``until`` holds, and else fails unless ``requires`` holds; both
     take no time. Otherwise it gives ``do``, a value or a function, to ``env.step``. It also
-    succeeds after ``steps`` steps: by default one, or with ``until`` any number.
+    succeeds after ``steps`` steps: by default one, or with ``until`` any number. If the tree
+    interrupts it, ``halt`` is called once with the observation, before the next action's ``do``.
     """
 
     do: Any
@@ -61,12 +97,13 @@ class Action:
     _: KW_ONLY
     until: Callable[..., Any] | None = None
     requires: Callable[..., Any] | None = None
+    halt: Callable[..., Any] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "steps", plain(self.steps))
         if self.steps is not None and not (hasattr(self.steps, "__index__") and self.steps >= 1):
             raise ValueError(f"an Action lasts a whole number of steps, not {self.steps!r}")
-        for name, test in ("until", self.until), ("requires", self.requires):
+        for name, test in ("until", self.until), ("requires", self.requires), ("halt", self.halt):
             if not (test is None or callable(test)):
                 raise TypeError(f"an Action's `{name}` must be a function, not {test!r}")
 
@@ -80,6 +117,10 @@ class Leaf:
     source: Any
     _: KW_ONLY
     thresholds: Sequence[float] = ()
+    is_whole: bool = False
+    categories: Sequence[str] = ()
+    alias: str | None = None
+    """The name that an earlier release gave it, under which runs record it."""
 
 
 class Leaves:
@@ -90,7 +131,11 @@ class Leaves:
         self.idle = idle
         measures = [_measure(leaf) for leaf in leaves if leaf.kind != "action"]
         sources = {leaf.name: leaf.source for leaf in leaves if leaf.kind == "action"}
-        actions = [_action(name, source) for name, source in sources.items()]
+        actions = [
+            _action(leaf.name, leaf.source)._replace(alias=leaf.alias)
+            for leaf in leaves
+            if leaf.kind == "action"
+        ]
         same = (at for at, source in enumerate(sources.values()) if _is_same(source, idle))
         if (place := next(same, len(actions))) == len(actions):
             # A tree must be able to say that it does this.
@@ -113,13 +158,21 @@ class Leaves:
         self.native = _native.TaskLeaves(measures, actions, place, self.flatten, gym)
 
     @classmethod
-    def named(cls, conditions: Mapping[str, Any], actions: Mapping[str, Any], idle: Any) -> Leaves:
+    def named(
+        cls,
+        conditions: Mapping[str, Any],
+        actions: Mapping[str, Any],
+        aliases: Mapping[str, str],
+        idle: Any,
+    ) -> Leaves:
         """Checks what the user gave. ``idle`` is an action's name, or like an action's value."""
         for what, given in ("conditions", conditions), ("actions", actions):
             if not (isinstance(given, Mapping) and all(isinstance(key, str) for key in given)):
                 raise TypeError(f"`{what}` must be a dict whose keys are names")
             if not given:
                 raise ValueError(f"`{what}` is empty, but a tree needs at least one")
+        if isinstance(idle, str):
+            idle = next((name for name, alias in aliases.items() if alias == idle), idle)
         if idle is None:
             idle = next(iter(actions.values()))
         elif isinstance(idle, str):
@@ -130,6 +183,7 @@ class Leaves:
             idle = idle.make(idle.rest())
         leaves = [_condition(name, test) for name, test in conditions.items()]
         leaves += [Leaf(name, "action", value) for name, value in actions.items()]
+        leaves = [replace(leaf, alias=aliases.get(leaf.name)) for leaf in leaves]
         return cls(leaves, idle.do if isinstance(idle, Action) else idle)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -139,18 +193,23 @@ class Leaves:
 def _condition(name: str, test: Any) -> Leaf:
     if isinstance(test, Threshold):
         return Leaf(name, "number", test.measure, thresholds=test.values())
+    if isinstance(test, Whole):
+        return Leaf(name, "number", test.measure, thresholds=[test.low, test.high], is_whole=True)
+    if isinstance(test, Category):
+        return Leaf(name, "number", test.measure, categories=list(test.names))
     if not callable(test):
         raise TypeError(f"condition `{name}` must be a function or a Threshold, not {test!r}")
     return Leaf(name, "condition", test)
 
 
 def _measure(leaf: Leaf) -> MeasureCode:
+    kind = leaf.is_whole, leaf.categories, leaf.alias
     if isinstance(leaf.source, Element):
         meaning = f"number {leaf.source.place} of the observation"
         meaning += "" if leaf.thresholds else " is not 0"
-        return MeasureCode(leaf.name, meaning, leaf.thresholds, leaf.source.place)
+        return MeasureCode(leaf.name, meaning, leaf.thresholds, leaf.source.place, *kind)
     meaning = summary(leaf.source) or ("it" if leaf.thresholds else "a condition")
-    return MeasureCode(leaf.name, meaning, leaf.thresholds, function(leaf.source))
+    return MeasureCode(leaf.name, meaning, leaf.thresholds, function(leaf.source), *kind)
 
 
 def _action(name: str, source: Any) -> ActionCode:
@@ -160,10 +219,10 @@ def _action(name: str, source: Any) -> ActionCode:
     action = source if isinstance(source, Action) else Action(source)
     steps = action.steps or (None if action.until else 1)
     length = {1: "one step", None: "any number of steps"}.get(steps, f"{steps} steps")
-    tests = action.until, action.requires
-    until, requires = (None if test is None else function(test) for test in tests)
+    tests = action.until, action.requires, action.halt
+    until, requires, halt = (None if test is None else function(test) for test in tests)
     meaning = summary(action.do) or f"an action of {length}"
-    return ActionCode(name, meaning, function(action.do), steps, until, requires)
+    return ActionCode(name, meaning, function(action.do), steps, until, requires, halt=halt)
 
 
 def _is_same(source: Any, idle: Any) -> bool:

@@ -94,7 +94,7 @@ class Vector:
         name: Callable[[int], str],
     ) -> list[bytes]:
         """The packed outcome of each tree on its seed."""
-        trees = _native.Lockstep(leaves.native, [text for text, _ in episodes], max_steps, name)
+        trees = _native.Lockstep(leaves.native, episodes, max_steps, name)
         for first in range(0, len(episodes), self.width):
             self._play_wave(leaves, trees, first, [it for _, it in episodes[first:][: self.width]])
         return trees.finish()

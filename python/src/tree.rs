@@ -132,7 +132,9 @@ impl Tree {
                 .named(id)
                 .map_err(|fault| raise(format!("`id` {fault}")))?;
         }
-        let exported = export.write(&self.tree, &self.vocabulary);
+        let exported = export
+            .try_write(&self.tree, &self.vocabulary)
+            .map_err(raise)?;
         for warning in exported.warnings {
             py.import("warnings")?.call_method1("warn", (warning,))?;
         }

@@ -60,7 +60,7 @@ pub use compat::{
 pub use formats::{Export, ExportError, Exported, Format, UnknownFormat};
 pub use runtime::{
     Answers, BranchId, BranchTarget, BranchTrace, Call, Leaves, LockstepGroup, Position, Positions,
-    Program, Runner, SharedLeaves, Status, TraceMatcher,
+    Program, Runner, SharedLeaves, Status, TickState, TraceMatcher,
 };
 pub use syntax::{MAX_DEPTH, MAX_NODES, ParseError, Subtree, Tree, with_confusable_hint};
 pub use vocabulary::{

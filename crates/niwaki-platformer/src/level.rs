@@ -120,13 +120,16 @@ struct Layout {
     exit: (i32, i32),
     /// Whether passing the exit wins at any height, as the Framework's flag does.
     has_flag: bool,
+    seed: i32,
 }
 
 impl Level {
     /// Generates the level that the benchmark generates for `spec`.
     pub fn generate(spec: &LevelSpec) -> Result<Level, LevelError> {
         spec.validate()?;
-        Ok(generator::generate(spec))
+        let mut level = generator::generate(spec);
+        Arc::get_mut(&mut level.0).expect("it is new").seed = spec.seed;
+        Ok(level)
     }
 
     /// `spawns` must be sorted by column and then row.
@@ -151,6 +154,7 @@ impl Level {
             start,
             exit,
             has_flag: false,
+            seed: 0,
         }))
     }
 
@@ -166,6 +170,11 @@ impl Level {
 
     pub(crate) fn has_flag(&self) -> bool {
         self.0.has_flag
+    }
+
+    /// The seed that it was generated from; 0 for a level that was read from text.
+    pub fn seed(&self) -> i32 {
+        self.0.seed
     }
 
     /// Columns.

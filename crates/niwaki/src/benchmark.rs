@@ -255,7 +255,9 @@ impl Task for Benchmark {
         runner: &mut Runner,
         detail: &Detail,
     ) -> Result<Trace, TaskError> {
-        let mut trace = Attempt::new(&self.level(episode)?, self.rules()).trace(runner, detail)?;
+        let level = self.level(episode)?;
+        runner.reset_with_seed(level.seed().into());
+        let mut trace = Attempt::new(&level, self.rules()).trace(runner, detail)?;
         trace.tallies = TALLIES.map(String::from).into();
         Ok(trace)
     }
@@ -279,6 +281,9 @@ impl Task for Benchmark {
         runners: &mut [Runner],
     ) -> Result<Vec<Outcome>, TaskError> {
         let level = self.level(episode)?;
+        runners
+            .iter_mut()
+            .for_each(|runner| runner.reset_with_seed(level.seed().into()));
         let ends = worker.play(runners, &level, self.mapset.rules, self.shortcuts);
         let bonus = if episode.case < self.cases() {
             self.win_bonus

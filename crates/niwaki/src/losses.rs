@@ -35,7 +35,7 @@ pub struct Turn {
     pub block: Option<usize>,
 }
 
-struct Witness<'a> {
+struct TurnRecorder<'a> {
     tree: &'a Tree,
     /// The node that has acted in this tick.
     actor: Option<usize>,
@@ -43,7 +43,7 @@ struct Witness<'a> {
     furthest: Turn,
 }
 
-impl Observer<Attempt> for Witness<'_> {
+impl Observer<Attempt> for TurnRecorder<'_> {
     fn visit(&mut self, call: Call<'_>, status: Status) {
         let visit = Visit::new(call, status);
         self.actor = visit.acted.then_some(visit.node);
@@ -73,22 +73,22 @@ pub fn losses(
         let level = benchmark
             .level(episode)
             .map_err(|error| Error::Input(error.to_string()))?;
-        let mut witness = Witness {
+        let mut recorder = TurnRecorder {
             tree,
             actor: None,
             last: Turn::default(),
             furthest: Turn::default(),
         };
-        let end = Attempt::observed(&program, &level, benchmark.rules(), &mut witness)
+        let end = Attempt::observed(&program, &level, benchmark.rules(), &mut recorder)
             .world
             .summary();
         Ok::<_, Error>(end.cause.map(|cause| Loss {
             episode,
             end,
             moment: if cause == Cause::Stuck {
-                witness.furthest
+                recorder.furthest
             } else {
-                witness.last
+                recorder.last
             },
         }))
     };

@@ -30,8 +30,12 @@ impl Attempt {
         observer: &mut impl Observer<Self>,
     ) -> Self {
         let mut attempt = Self::new(level, rules);
-        play_through(&mut attempt, &mut Runner::new(program), observer)
-            .expect("the platformer and its observers do not fail");
+        play_through(
+            &mut attempt,
+            &mut Runner::with_seed(program, level.seed().into()),
+            observer,
+        )
+        .expect("the platformer and its observers do not fail");
         attempt
     }
 

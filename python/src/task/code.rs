@@ -81,6 +81,45 @@ pub(super) struct MeasureCode {
     meaning: String,
     thresholds: Vec<f64>,
     read: Source,
+    is_whole: bool,
+    categories: Vec<String>,
+    alias: Option<String>,
+}
+
+impl MeasureCode {
+    fn declared(&self) -> Measure {
+        let (name, meaning) = (&self.name, &self.meaning);
+        let measure = match self.thresholds[..] {
+            _ if !self.categories.is_empty() => {
+                Measure::category(name, meaning, self.categories.clone())
+            }
+            [low, high] if self.is_whole => Measure::whole(name, meaning, low as i32..=high as i32),
+            _ => Measure::among(name, meaning, self.thresholds.clone()),
+        };
+        self.alias.iter().fold(measure, Measure::also_named)
+    }
+
+    /// The number for what the user's function returned.
+    fn number(&self, value: Bound<'_, PyAny>) -> PyResult<f64> {
+        if self.categories.is_empty() {
+            return match self.thresholds.is_empty() {
+                true => value.is_truthy().map(f64::from),
+                false => plain(value)?.extract(),
+            };
+        }
+        let name = value.extract::<String>().ok();
+        match self
+            .categories
+            .iter()
+            .position(|it| Some(it) == name.as_ref())
+        {
+            Some(index) => Ok(index as f64),
+            None => Err(PyValueError::new_err(format!(
+                "{value:?} is none of {}",
+                self.categories.join(", ")
+            ))),
+        }
+    }
 }
 
 /// See `niwaki.task_code.ActionCode`.
@@ -92,6 +131,8 @@ pub(super) struct ActionCode {
     steps: Option<u64>,
     until: Option<Function>,
     requires: Option<Function>,
+    halt: Option<Function>,
+    alias: Option<String>,
     is_in_grammar: bool,
     parameters: Vec<(String, f64, f64, bool)>,
 }
@@ -112,6 +153,7 @@ impl ActionCode {
             .parameters
             .iter()
             .fold(Action::new(&self.name, &self.meaning), with);
+        let action = self.alias.iter().fold(action, Action::also_named);
         let action = if self.steps == Some(1) {
             action.one_step()
         } else {
@@ -144,18 +186,20 @@ impl ActionCode {
 pub(super) struct Choice {
     pub action: usize,
     pub numbers: Vec<f64>,
+    /// The action with a halt hook that it interrupts.
+    pub halted: Option<usize>,
 }
 
 /// A tree in the middle of an episode.
 #[derive(Clone)]
-pub(super) struct Mind {
+pub(super) struct PolicyState {
     pub runner: Runner,
-    pub hand: Hand,
+    pub current: CurrentAction,
 }
 
 /// The action that a tree has chosen, and for how many steps it has been under way.
 #[derive(Clone, Default)]
-pub(super) struct Hand {
+pub(super) struct CurrentAction {
     pub choice: Choice,
     progress: u64,
 }
@@ -181,10 +225,8 @@ impl Code {
         idle: usize,
         flatten: Py<PyAny>,
     ) -> PyResult<Self> {
-        let measure =
-            |it: &MeasureCode| Measure::among(&it.name, &it.meaning, it.thresholds.clone());
         let interface = Interface::new(
-            measures.iter().map(measure).collect(),
+            measures.iter().map(MeasureCode::declared).collect(),
             actions.iter().map(ActionCode::declared).collect(),
             Some(&actions[idle].name),
         );
@@ -201,23 +243,18 @@ impl Code {
     fn measure(&self, measure: usize, view: &mut View) -> PyResult<f64> {
         let code = &self.measures[measure];
         let function = match &code.read {
-            Source::Element(place) => return self.element(*place, view),
+            Source::Element(index) => return self.element(*index, view),
             Source::Function(function) => function,
         };
         view.measures.resize(self.measures.len(), None);
         if let Some(value) = view.measures[measure] {
             return Ok(value);
         }
-        let value = match code.thresholds.is_empty() {
-            true => function.holds(view).map(f64::from),
-            false => function
-                .call(view)
-                .and_then(|value| plain(value)?.extract()),
-        };
+        let value = function.call(view).and_then(|value| code.number(value));
         Ok(*view.measures[measure].insert(in_leaf(&code.name, value)?))
     }
 
-    fn element(&self, place: usize, view: &mut View) -> PyResult<f64> {
+    fn element(&self, index: usize, view: &mut View) -> PyResult<f64> {
         if view.elements.is_empty() {
             let (observation, _) = view.shown()?;
             view.elements = self
@@ -227,7 +264,7 @@ impl Code {
                 .extract()?;
         }
         let fault = || PyValueError::new_err("an observation has fewer numbers than its space");
-        view.elements.get(place).copied().ok_or_else(fault)
+        view.elements.get(index).copied().ok_or_else(fault)
     }
 
     /// Every measure. No tree may have asked for one, so one that raises has no value.
@@ -246,35 +283,49 @@ impl Code {
                     .iter()
                     .map(|parameter| parameter.1)
                     .collect();
-                self.value(&Choice { action, numbers }, view)?;
+                self.value(
+                    &Choice {
+                        action,
+                        numbers,
+                        halted: None,
+                    },
+                    view,
+                )?;
             }
         }
         Ok(())
     }
 
-    /// Ticks a tree, and leaves its choice in `hand`.
+    /// Ticks a tree, and leaves its choice in `current`.
     pub fn choose(
         &self,
         runner: &mut Runner,
-        hand: &mut Hand,
+        current: &mut CurrentAction,
         view: &mut View,
         visit: impl FnMut(Call<'_>, Status),
     ) -> PyResult<()> {
-        hand.choice.action = self.idle;
-        hand.choice.numbers.clear();
-        let mut turn = Turn {
+        current.choice.action = self.idle;
+        current.choice.numbers.clear();
+        current.choice.halted = None;
+        let mut tick = Tick {
             code: self,
             view,
-            hand,
+            current,
             raised: None,
         };
-        // Any fault is an exception, which the turn holds.
-        let _ = self.interface.tick(runner, &mut turn, visit);
-        turn.raised.map_or(Ok(()), Err)
+        // Any fault is an exception, which the tick holds.
+        let _ = self.interface.tick(runner, &mut tick, visit);
+        tick.raised.map_or(Ok(()), Err)
     }
 
-    /// What `env.step` is given.
+    /// What `env.step` is given. An action that is halted hears of that first.
     pub fn value<'py>(&self, choice: &Choice, view: &mut View<'py>) -> PyResult<Bound<'py, PyAny>> {
+        if let Some(halted) = choice.halted.map(|action| &self.actions[action]) {
+            in_leaf(
+                &halted.name,
+                halted.halt.as_ref().map(|hook| hook.call(view)).transpose(),
+            )?;
+        }
         let code = &self.actions[choice.action];
         let value = match choice.numbers.is_empty() {
             true => code.value.call(view),
@@ -289,21 +340,21 @@ impl Code {
 }
 
 /// One tick of a tree.
-struct Turn<'a, 'py> {
+struct Tick<'a, 'py> {
     code: &'a Code,
     view: &'a mut View<'py>,
-    hand: &'a mut Hand,
+    current: &'a mut CurrentAction,
     raised: Option<PyErr>,
 }
 
-impl Turn<'_, '_> {
+impl Tick<'_, '_> {
     fn hold(&mut self, error: PyErr) -> TaskError {
         self.raised = Some(error);
         TaskError::new("")
     }
 }
 
-impl Environment for Turn<'_, '_> {
+impl Environment for Tick<'_, '_> {
     fn measure(&mut self, measure: usize) -> Result<f64, TaskError> {
         let value = self.code.measure(measure, self.view);
         value.map_err(|error| self.hold(error))
@@ -312,16 +363,21 @@ impl Environment for Turn<'_, '_> {
     fn act(&mut self, action: usize, numbers: &[f64], call: Call<'_>) -> Result<Status, TaskError> {
         let code = &self.code.actions[action];
         let done = if call.resumed() {
-            self.hand.progress
+            self.current.progress
         } else {
             0
         };
         let status = in_leaf(&code.name, code.status(done, self.view));
         let status = status.map_err(|error| self.hold(error))?;
         if let Status::Acted | Status::Running = status {
-            (self.hand.progress, self.hand.choice.action) = (done + 1, action);
-            numbers.clone_into(&mut self.hand.choice.numbers);
+            (self.current.progress, self.current.choice.action) = (done + 1, action);
+            numbers.clone_into(&mut self.current.choice.numbers);
         }
         Ok(status)
+    }
+
+    fn halt(&mut self, action: usize) -> Result<(), TaskError> {
+        self.current.choice.halted = self.code.actions[action].halt.as_ref().map(|_| action);
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
-use super::code::{Choice, Code, Hand, Mind, View};
+use super::code::{Choice, Code, CurrentAction, PolicyState, View};
 use super::leaves::TaskLeaves;
 use super::tally::Tally;
 use crate::error::raise;
@@ -16,7 +16,7 @@ use crate::error::raise;
 #[derive(FromPyObject)]
 struct Stage<'py> {
     env: Bound<'py, PyAny>,
-    seed: Bound<'py, PyAny>,
+    seed: i64,
     max_steps: Option<u64>,
     name: Bound<'py, PyAny>,
     render: Bound<'py, PyAny>,
@@ -25,7 +25,7 @@ struct Stage<'py> {
 
 impl<'py> Stage<'py> {
     fn reset(&self) -> PyResult<View<'py>> {
-        let seed = [("seed", &self.seed)].into_py_dict(self.env.py())?;
+        let seed = [("seed", self.seed)].into_py_dict(self.env.py())?;
         let [observation, info] = self.env.call_method("reset", (), Some(&seed))?.extract()?;
         Ok(View::new(observation, info))
     }
@@ -39,8 +39,8 @@ enum Picture {
 
 /// A tree that goes along with an episode for as long as it chooses as the one that plays it.
 struct Follower {
-    place: usize,
-    mind: Mind,
+    index: usize,
+    policy: PolicyState,
 }
 
 struct Episode<'a, 'py> {
@@ -48,10 +48,10 @@ struct Episode<'a, 'py> {
     stage: &'a Stage<'py>,
     step: Bound<'py, PyAny>,
     view: View<'py>,
-    hand: Hand,
+    current: CurrentAction,
     tally: Tally,
     followers: Vec<Follower>,
-    /// The places of those that have left, in sets that have chosen alike.
+    /// The indices of those that have left, in sets that have chosen alike.
     parted: Vec<Vec<usize>>,
     /// Where the exception goes that a [`TaskError`] stands for.
     raised: &'a mut Option<PyErr>,
@@ -66,7 +66,7 @@ impl<'a, 'py> Episode<'a, 'py> {
         Ok(Self {
             step: stage.env.getattr("step")?,
             view: stage.reset()?,
-            hand: Hand::default(),
+            current: CurrentAction::default(),
             tally: Tally::default(),
             followers: Vec::new(),
             parted: Vec::new(),
@@ -88,23 +88,23 @@ impl<'a, 'py> Episode<'a, 'py> {
         let mut sets: Vec<(Option<Choice>, Vec<usize>)> = Vec::new();
         self.followers.retain_mut(
             |Follower {
-                 place,
-                 mind: Mind { runner, hand },
+                 index,
+                 policy: PolicyState { runner, current },
              }| {
-                let ticked = self.code.choose(runner, hand, &mut self.view, |_, _| ());
-                let choice = ticked.ok().map(|()| &hand.choice);
-                if choice == Some(&self.hand.choice) {
+                let ticked = self.code.choose(runner, current, &mut self.view, |_, _| ());
+                let choice = ticked.ok().map(|()| &current.choice);
+                if choice == Some(&self.current.choice) {
                     return true;
                 }
                 match sets.iter_mut().find(|(other, _)| other.as_ref() == choice) {
-                    Some((_, places)) => places.push(*place),
-                    None => sets.push((choice.cloned(), vec![*place])),
+                    Some((_, indices)) => indices.push(*index),
+                    None => sets.push((choice.cloned(), vec![*index])),
                 }
                 false
             },
         );
         self.parted
-            .extend(sets.into_iter().map(|(_, places)| places));
+            .extend(sets.into_iter().map(|(_, indices)| indices));
     }
 
     fn take_step(&mut self) -> PyResult<()> {
@@ -112,7 +112,7 @@ impl<'a, 'py> Episode<'a, 'py> {
         self.tick_followers();
         let answer = self
             .step
-            .call1((self.code.value(&self.hand.choice, &mut self.view)?,))?;
+            .call1((self.code.value(&self.current.choice, &mut self.view)?,))?;
         let [observation, reward, terminated, truncated, info]: [Bound<PyAny>; 5] =
             answer.extract()?;
         self.view = View::new(observation, info);
@@ -149,7 +149,7 @@ impl Playthrough for Episode<'_, '_> {
     ) -> Result<(), TaskError> {
         let chosen = self
             .code
-            .choose(runner, &mut self.hand, &mut self.view, visit);
+            .choose(runner, &mut self.current, &mut self.view, visit);
         self.hold(chosen)
     }
 
@@ -171,7 +171,7 @@ impl Playthrough for Episode<'_, '_> {
     }
 }
 
-/// The place and the packed `Played` of each tree that played an episode to its end, and the places
+/// The index and the packed `Played` of each tree that played an episode to its end, and the indices
 /// of the others.
 type Shared = (Vec<(usize, Vec<u8>)>, Vec<Vec<usize>>);
 
@@ -182,10 +182,10 @@ fn play_episode(
     texts: Vec<(usize, String)>,
     stage: Stage<'_>,
 ) -> PyResult<Shared> {
-    let follower = |(place, text): (_, String)| {
+    let follower = |(index, text): (_, String)| {
         Ok(Follower {
-            place,
-            mind: leaves.mind(&text)?,
+            index,
+            policy: leaves.policy(&text, stage.seed)?,
         })
     };
     let mut followers = texts
@@ -195,7 +195,7 @@ fn play_episode(
     let (mut first, mut raised) = (followers.remove(0), None);
     let mut episode = Episode::start(&leaves.0, &stage, &mut raised)?;
     episode.followers = followers;
-    let _ = play_through(&mut episode, &mut first.mind.runner, &mut ());
+    let _ = play_through(&mut episode, &mut first.policy.runner, &mut ());
     let Episode {
         tally,
         followers,
@@ -203,7 +203,7 @@ fn play_episode(
         ..
     } = episode;
     raised.map_or(Ok(()), Err)?;
-    let pack = |Follower { place, mind }| Ok((place, tally.pack(mind)?));
+    let pack = |Follower { index, policy }| Ok((index, tally.pack(policy)?));
     let played = [first].into_iter().chain(followers).map(pack);
     Ok((played.collect::<PyResult<_>>()?, parted))
 }
@@ -217,7 +217,7 @@ fn trace_episode(
     detail: &[u8],
 ) -> PyResult<Vec<u8>> {
     let (detail, mut raised): (Detail, _) = (postcard::from_bytes(detail).map_err(raise)?, None);
-    let mut runner = leaves.mind(text)?.runner;
+    let mut runner = leaves.policy(text, stage.seed)?.runner;
     let trace = Episode::start(&leaves.0, &stage, &mut raised)?.trace(&mut runner, &detail);
     let mut trace = raised.map_or_else(|| trace.map_err(raise), Err)?;
     (trace.measures, trace.rate) = (leaves.0.interface.measure_names(), stage.rate);

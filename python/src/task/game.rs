@@ -5,8 +5,8 @@ use std::sync::Arc;
 use niwaki::Platformer;
 use niwaki_bt::Vocabulary;
 use niwaki_lab::{
-    Description, Detail, Determinism, Episode, Error, Evaluator, Game, Inputs, Outcome, Played,
-    Player, Recall, Rollout, SettingsError, Trace, play_each,
+    Description, Detail, Determinism, Episode, EpisodeCache, Error, Evaluator, Game, Inputs,
+    Outcome, Played, Player, Rollout, SettingsError, Trace, play_each,
 };
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -70,7 +70,7 @@ impl Game for PythonGame {
 
     fn evaluator(&self, _: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
         let known = in_python(|py| self.host.bind(py).getattr("is_deterministic")?.extract())?;
-        let recall = Recall::new(Workers {
+        let cache = EpisodeCache::new(Workers {
             host: self.host.clone(),
             vocabulary: self.vocabulary().clone(),
             cases: self.cases,
@@ -82,8 +82,8 @@ impl Game for PythonGame {
             },
         });
         Ok(Box::new(match inputs.shortcuts {
-            true => recall,
-            false => recall.turned_off(),
+            true => cache,
+            false => cache.turned_off(),
         }))
     }
 

@@ -7,7 +7,7 @@ use niwaki_bt::{Binding, Program, Runner};
 use niwaki_lab::{Grammar, Measure};
 use pyo3::prelude::*;
 
-use super::code::{ActionCode, Code, Hand, MeasureCode, Mind, View};
+use super::code::{ActionCode, Code, CurrentAction, MeasureCode, PolicyState, View};
 use crate::error::raise;
 use crate::tree::Tree;
 
@@ -17,19 +17,19 @@ pub(super) struct TaskLeaves(pub Arc<Code>);
 
 impl TaskLeaves {
     /// The tree of that text, at its root.
-    pub fn mind(&self, text: &str) -> PyResult<Mind> {
+    pub fn policy(&self, text: &str, seed: i64) -> PyResult<PolicyState> {
         let vocabulary = self.0.interface.vocabulary();
         let tree = niwaki_bt::Tree::parse(text, vocabulary).map_err(raise)?;
-        Ok(Mind {
-            runner: Runner::new(&Program::compile(&tree, vocabulary).map_err(raise)?),
-            hand: Hand::default(),
+        Ok(PolicyState {
+            runner: Runner::with_seed(&Program::compile(&tree, vocabulary).map_err(raise)?, seed),
+            current: CurrentAction::default(),
         })
     }
 }
 
 #[pymethods]
 impl TaskLeaves {
-    /// `idle` is the place of one of `actions`, and `gym` is a [`niwaki_bt::Gym`] as JSON.
+    /// `idle` is the index of one of `actions`, and `gym` is a [`niwaki_bt::Gym`] as JSON.
     #[new]
     fn new(
         measures: Vec<MeasureCode>,
@@ -65,10 +65,10 @@ impl TaskLeaves {
     /// The tree with its idle action written out, and a runner of it.
     fn runner(&self, text: &str) -> PyResult<(Tree, TaskRunner)> {
         let Tree { tree, vocabulary } = self.parse(text)?;
-        let (mind, code) = (self.mind(text)?, self.0.clone());
+        let (policy, code) = (self.policy(text, 0)?, self.0.clone());
         Ok((
             Tree::new(&tree.completed(&vocabulary), &vocabulary),
-            TaskRunner { mind, code },
+            TaskRunner { policy, code },
         ))
     }
 }
@@ -77,7 +77,7 @@ impl TaskLeaves {
 #[pyclass(module = "niwaki._native")]
 #[derive(Clone)]
 struct TaskRunner {
-    mind: Mind,
+    policy: PolicyState,
     code: Arc<Code>,
 }
 
@@ -89,13 +89,14 @@ impl TaskRunner {
         observation: Bound<'py, PyAny>,
         info: Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (view, Mind { runner, hand }) = (&mut View::new(observation, info), &mut self.mind);
-        self.code.choose(runner, hand, view, |_, _| ())?;
-        self.code.value(&hand.choice, view)
+        let (view, PolicyState { runner, current }) =
+            (&mut View::new(observation, info), &mut self.policy);
+        self.code.choose(runner, current, view, |_, _| ())?;
+        self.code.value(&current.choice, view)
     }
 
-    fn reset(&mut self) {
-        self.mind.runner.reset();
+    fn reset(&mut self, seed: i64) {
+        self.policy.runner.reset_with_seed(seed);
     }
 
     fn copy(&self) -> Self {

@@ -4,7 +4,7 @@ use niwaki_lab::Outcome;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::code::Mind;
+use super::code::PolicyState;
 use crate::error::raise;
 
 /// The most steps of an episode that `max_steps` does not cut short.
@@ -54,7 +54,7 @@ impl Tally {
     }
 
     /// The packed `Played` of the tree that played it.
-    pub fn pack(&self, Mind { runner, .. }: Mind) -> PyResult<Vec<u8>> {
+    pub fn pack(&self, PolicyState { runner, .. }: PolicyState) -> PyResult<Vec<u8>> {
         let outcome = self.outcome().with_active_blocks(runner.active_blocks());
         postcard::to_stdvec(&(outcome, runner.into_branch_trace())).map_err(raise)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 
-use super::code::{Code, Mind, View};
+use super::code::{Code, PolicyState, View};
 use super::episode::check_stop;
 use super::leaves::TaskLeaves;
 use super::tally::Tally;
@@ -24,7 +24,7 @@ fn floats(bytes: &[u8]) -> Vec<f64> {
 #[pyclass(module = "niwaki._native")]
 struct Lockstep {
     code: Arc<Code>,
-    episodes: Vec<(Mind, Tally)>,
+    episodes: Vec<(PolicyState, Tally)>,
     max_steps: Option<u64>,
     /// Names an episode by its number.
     name: Py<PyAny>,
@@ -35,13 +35,13 @@ impl Lockstep {
     #[new]
     fn new(
         leaves: &TaskLeaves,
-        texts: Vec<String>,
+        episodes: Vec<(String, i64)>,
         max_steps: Option<u64>,
         name: Py<PyAny>,
     ) -> PyResult<Self> {
-        let episodes = texts
+        let episodes = episodes
             .iter()
-            .map(|text| Ok((leaves.mind(text)?, Tally::default())));
+            .map(|(text, seed)| Ok((leaves.policy(text, *seed)?, Tally::default())));
         let (code, episodes) = (leaves.0.clone(), episodes.collect::<PyResult<_>>()?);
         Ok(Self {
             code,
@@ -87,7 +87,7 @@ impl Lockstep {
             if number < 0.0 {
                 continue;
             }
-            let (Mind { runner, hand }, tally) = &mut self.episodes[number as usize];
+            let (PolicyState { runner, current }, tally) = &mut self.episodes[number as usize];
             if has_stepped != 0.0 {
                 let name = || {
                     self.name
@@ -105,14 +105,14 @@ impl Lockstep {
                 continue;
             }
             view.turn_to(pick, at, elements);
-            self.code.choose(runner, hand, &mut view, |_, _| ())?;
-            out[0] = hand.choice.action as f64;
+            self.code.choose(runner, current, &mut view, |_, _| ())?;
+            out[0] = current.choice.action as f64;
             out[1..]
                 .iter_mut()
-                .zip(&hand.choice.numbers)
+                .zip(&current.choice.numbers)
                 .for_each(|(out, number)| *out = *number);
             if let Some(values) = values {
-                values.set_item(at, self.code.value(&hand.choice, &mut view)?)?;
+                values.set_item(at, self.code.value(&current.choice, &mut view)?)?;
             }
         }
         Ok(chosen.into_iter().flat_map(f64::to_ne_bytes).collect())
@@ -120,8 +120,8 @@ impl Lockstep {
 
     /// The packed `Played` of each episode.
     fn finish(&mut self) -> PyResult<Vec<Vec<u8>>> {
-        let pack = |(mind, tally): (Mind, Tally)| match tally.is_over {
-            true => tally.pack(mind),
+        let pack = |(policy, tally): (PolicyState, Tally)| match tally.is_over {
+            true => tally.pack(policy),
             false => Err(raise("an episode was not played to its end")),
         };
         self.episodes.drain(..).map(pack).collect()

@@ -25,6 +25,9 @@ pub(super) struct Args {
     /// The tree's ID in BehaviorTree.CPP [default: MainTree], or its class in code [default: Policy]
     #[arg(long, value_name = "NAME")]
     id: Option<String>,
+    /// For C#: implement `IPolicy`, which is written to IPolicy.cs with the types that trees share
+    #[arg(long)]
+    shared: bool,
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
@@ -44,12 +47,26 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     if let Some(id) = &args.id {
         export = export.named(id).map_err(|fault| anyhow!("--id {fault}"))?;
     }
+    if args.shared {
+        export = export
+            .with_shared_types()
+            .map_err(|fault| anyhow!("--shared {fault}"))?;
+        ensure!(
+            args.out.is_some(),
+            "--shared writes two files, and so needs --out"
+        );
+    }
     let (mut tree, ref vocabulary) = context.tree(&args.tree)?;
     // The notation alone would give a built-in's name back without its definition.
     if args.to == Format::Text && !args.tree.is_file() {
         tree = tree.opened(vocabulary);
     }
-    let Exported { text, warnings, .. } = export.write(&tree, vocabulary);
+    let Exported {
+        text,
+        warnings,
+        companion,
+        ..
+    } = export.try_write(&tree, vocabulary)?;
     for warning in warnings {
         let _ = writeln!(io::stderr(), "warning: {warning}");
     }
@@ -64,5 +81,14 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         );
     }
     niwaki_lab::write_file(out, text)?;
-    Ok(format!("wrote {file}"))
+    let Some((name, text)) = companion else {
+        return Ok(format!("wrote {file}"));
+    };
+    let beside = out.with_file_name(name);
+    ensure!(
+        beside != *out,
+        "{file} is the name of the shared file: give --out another"
+    );
+    niwaki_lab::write_file(&beside, text)?;
+    Ok(format!("wrote {file} and {}", beside.display()))
 }

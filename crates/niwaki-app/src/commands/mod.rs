@@ -59,7 +59,7 @@ enum Common {
     Completions(completions::Args),
 }
 
-const IMPROVING: [&str; 16] = [
+const IMPROVING: [&str; 19] = [
     "game",
     "grammar",
     "define",
@@ -76,6 +76,9 @@ const IMPROVING: [&str; 16] = [
     "max_numbers",
     "linear",
     "population",
+    "change",
+    "timers",
+    "chance",
 ];
 
 /// Gives a command the flags of the settings that it follows.

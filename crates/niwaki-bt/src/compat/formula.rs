@@ -37,7 +37,7 @@ impl From<Sum> for Expr {
 
 impl From<&Expr> for Sum {
     fn from(expr: &Expr) -> Self {
-        let term = |term: &Term| (term.weight, term.measure.clone());
+        let term = |term: &Term| (term.weight, term.operand.to_string());
         Self {
             terms: expr.terms.iter().map(term).collect(),
             constant: expr.constant,

@@ -6,6 +6,9 @@ use super::branch::{Branch, REACTIVE, split_mark};
 use super::formula::{Formula, Sum};
 use crate::syntax;
 
+/// A node of a later kind is viewed as a leaf, whose name is this and then the node as JSON.
+const OPAQUE: &str = "<node>";
+
 /// A node of a behaviour tree, with everything below it.
 ///
 /// [`Node::branch`] and [`Node::children`] take any inner node apart, and [`Branch::with`] makes one.
@@ -105,7 +108,10 @@ impl From<&Node> for syntax::Node {
             Node::Non(child) => Self::Non(one(child)),
             Node::UntilFails(child) => Self::UntilFails(one(child)),
             Node::UntilFailsLimited(times, child) => Self::UntilFailsLimited(*times, one(child)),
-            Node::Named { .. } => Formula::of(node).expect("a name is a formula").into(),
+            Node::Named { name, .. } => match name.strip_prefix(OPAQUE).map(serde_json::from_str) {
+                Some(Ok(node)) => node,
+                _ => Formula::of(node).expect("a name is a formula").into(),
+            },
         }
     }
 }
@@ -126,6 +132,8 @@ impl From<&syntax::Node> for Node {
             let name = name.to_owned();
             Self::from(Formula { name, sums })
         };
+        let mut terms = node.exprs().iter().flat_map(|expr| &expr.terms);
+        let is_linear = terms.all(|term| term.measure().is_some());
         match node {
             syntax::Node::Sequence(_) | syntax::Node::ReactiveSequence(_) => {
                 Self::Sequence(list.collect())
@@ -139,8 +147,11 @@ impl From<&syntax::Node> for Node {
             syntax::Node::UntilFailsLimited(times, child) => {
                 Self::UntilFailsLimited(*times, one(child))
             }
-            syntax::Node::Named { name, .. } => leaf(name),
-            syntax::Node::Comparison { relation, .. } => leaf(relation.symbol()),
+            syntax::Node::Named { name, .. } if is_linear => leaf(name),
+            syntax::Node::Comparison { relation, .. } if is_linear && relation.is_strict() => {
+                leaf(relation.symbol())
+            }
+            _ => Self::named(OPAQUE.to_owned() + &serde_json::to_string(node).unwrap_or_default()),
         }
     }
 }

@@ -15,6 +15,7 @@ pub struct Export {
     format: Format,
     expand: bool,
     id: Option<String>,
+    shares_types: bool,
 }
 
 /// A choice that does not suit the format.
@@ -32,6 +33,14 @@ pub enum ExportError {
         "cannot be `{0}`: it has up to {MAX_ID} ASCII letters, digits, `_` and `-`, starts with a letter, and is none of BehaviorTree.CPP's own names"
     )]
     InvalidId(String),
+    /// Only C# has a file of shared types.
+    #[error("is for C#: use it with csharp")]
+    NoSharedTypes,
+    /// The format cannot express the node with this label.
+    #[error(
+        "BehaviorTree.CPP has no equal for `{0}`: it has no chance, and its timers count milliseconds, not ticks. Remove the node, or export code"
+    )]
+    NoEqual(String),
 }
 
 /// What an [`Export`] wrote.
@@ -42,6 +51,8 @@ pub struct Exported {
     pub text: String,
     /// Each way in which it may not behave as the tree does in Niwaki.
     pub warnings: Vec<String>,
+    /// The name and the content of a file that must stand beside it.
+    pub companion: Option<(String, String)>,
 }
 
 impl From<Format> for Export {
@@ -50,6 +61,7 @@ impl From<Format> for Export {
             format,
             expand: false,
             id: None,
+            shares_types: false,
         }
     }
 }
@@ -83,6 +95,34 @@ impl Export {
         Ok(Self { id, ..self })
     }
 
+    /// A C# class implements the interface `IPolicy`, so that a game can swap trees. That and the
+    /// types of its measures and messages are in a [companion](Exported::companion) file, which is
+    /// the same for all trees of the game.
+    pub fn with_shared_types(self) -> Result<Self, ExportError> {
+        match self.format {
+            Format::CSharp => Ok(Self {
+                shares_types: true,
+                ..self
+            }),
+            _ => Err(ExportError::NoSharedTypes),
+        }
+    }
+
+    /// [`Export::write`], unless the format has no equal for one of the tree's nodes.
+    pub fn try_write(&self, tree: &Tree, vocabulary: &Vocabulary) -> Result<Exported, ExportError> {
+        let known = tree.vocabulary(vocabulary);
+        let mut pending = vec![tree.root_node()];
+        while let Some(node) = pending.pop().map(|it| known.expand(it)) {
+            if matches!(self.format, Format::Btcpp | Format::BtcppTickOnce)
+                && (node.is_timer() || node.is_random())
+            {
+                return Err(ExportError::NoEqual(node.label()));
+            }
+            pending.extend(node.children());
+        }
+        Ok(self.write(tree, vocabulary))
+    }
+
     /// Writes the [completed](Tree::completed) tree. If that [may idle](Tree::may_idle) still, code
     /// takes the idle action, and in other formats a comment or caption names it.
     pub fn write(&self, tree: &Tree, vocabulary: &Vocabulary) -> Exported {
@@ -90,12 +130,12 @@ impl Export {
         let tree = &tree.completed(vocabulary);
         let (note, id) = (tree.note.as_deref(), self.id.as_deref());
         let figure = || Figure::of(tree, vocabulary, self.expand);
-        let code = |language| code::write(tree, vocabulary, language, id);
+        let code = |language| code::write(tree, vocabulary, language, id, self.shares_types);
         let for_host = |host| {
-            let Exported { text, warnings } = btcpp::write(tree.root_node(), vocabulary, host, id);
+            let written = btcpp::write(tree.root_node(), vocabulary, host, id);
             Exported {
-                text: with_comment(text, note),
-                warnings,
+                text: with_comment(written.text, note),
+                ..written
             }
         };
         let text = match self.format {
@@ -110,10 +150,21 @@ impl Export {
             Format::C => code(Language::C),
             Format::CSharp => code(Language::CSharp),
             Format::GdScript => code(Language::GdScript),
+            Format::Lua => code(Language::Lua),
             Format::PyTrees => code::write_py_trees(tree, vocabulary, id),
         };
         let warnings = Vec::new();
-        Exported { text, warnings }
+        let companion = self.shares_types.then(|| {
+            (
+                "IPolicy.cs".to_owned(),
+                code::write_csharp_types(vocabulary),
+            )
+        });
+        Exported {
+            text,
+            warnings,
+            companion,
+        }
     }
 }
 
@@ -126,8 +177,12 @@ impl Tree {
 
     /// Like [`Tree::export`], but a picture shows each sub-tree's definition beside its name.
     pub fn export_expanded(&self, format: Format, vocabulary: &Vocabulary) -> String {
-        let (expand, id) = (true, None);
-        Export { format, expand, id }.write(self, vocabulary).text
+        Export {
+            expand: true,
+            ..format.into()
+        }
+        .write(self, vocabulary)
+        .text
     }
 }
 

@@ -33,6 +33,8 @@ pub enum Format {
     GdScript,
     /// A Python module that builds the tree in py_trees.
     PyTrees,
+    /// A Lua module.
+    Lua,
 }
 
 impl Format {
@@ -50,6 +52,7 @@ impl Format {
         Self::CSharp,
         Self::GdScript,
         Self::PyTrees,
+        Self::Lua,
     ];
 
     /// The name, in lower case.
@@ -67,6 +70,7 @@ impl Format {
             Self::CSharp => "csharp",
             Self::GdScript => "gdscript",
             Self::PyTrees => "py_trees",
+            Self::Lua => "lua",
         }
     }
 
@@ -81,6 +85,7 @@ impl Format {
             "js" | "cjs" => Self::JavaScript,
             "h" | "hpp" => Self::C,
             "cs" => Self::CSharp,
+            "lua" => Self::Lua,
             "gd" => Self::GdScript,
             _ => return None,
         })

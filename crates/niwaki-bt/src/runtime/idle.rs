@@ -7,7 +7,7 @@ use super::Program;
 use super::interpreter::visit_limit;
 use crate::syntax::{Node, Tree};
 use crate::transform::{Outcomes, has_idle_guard, with_idle_action};
-use crate::vocabulary::{Binding, Vocabulary};
+use crate::vocabulary::Vocabulary;
 
 impl Tree {
     /// Whether a tick might pass without an action, so that the game takes its
@@ -41,7 +41,7 @@ impl Tree {
 
     fn completion(&self, vocabulary: &Vocabulary) -> Option<Tree> {
         // A program's idle action may fail or last, and so differs from the leaf of its name.
-        if vocabulary.binding() == &Binding::Program {
+        if vocabulary.binding().is_program() {
             return None;
         }
         let idle = Node::named(vocabulary.idle()?.name());
@@ -50,7 +50,8 @@ impl Tree {
             .filter(|_| self.may_idle(vocabulary))?;
         let root = with_idle_action(self, &idle, vocabulary)?;
         // The additions can take a tree past the limits on its depth, its size or a tick's length.
-        Some(self.with_root_node(root)).filter(|tree| !tree.may_idle(vocabulary))
+        Some(self.with_root_node(root))
+            .filter(|tree| !tree.may_idle(vocabulary) && tree.keeps_rules_of(self))
     }
 
     /// How the root can end, if the tree compiles and no tick can be stopped as spinning.

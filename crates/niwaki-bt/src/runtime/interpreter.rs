@@ -5,6 +5,7 @@
 
 use crate::runtime::coverage::Coverage;
 use crate::runtime::program::{Address, Code, FINISH, Hint, Instruction, Jump, ReactiveChild};
+use crate::runtime::state::Operation;
 use crate::runtime::trace::{Branch, target};
 use crate::runtime::{Call, Leaves, Position, Program, Status};
 
@@ -157,8 +158,18 @@ impl<'a> Interpreter<'a> {
     /// A whole tick. Returns whether a leaf acted.
     #[inline(always)]
     pub fn tick(&mut self, leaves: &mut (impl Leaves + ?Sized)) -> bool {
-        let stop = self.proceed(&mut { Tick::NEW }, &mut DirectCaller(leaves));
+        let tick = &mut self.begin_tick();
+        let stop = self.proceed(tick, &mut DirectCaller(leaves));
         matches!(stop, Stop::Acted)
+    }
+
+    /// Advances the clock of the timers, and returns the state of a new tick.
+    #[inline(always)]
+    pub fn begin_tick(&mut self) -> Tick {
+        if let Some(state) = &mut self.position.state {
+            state.now += 1;
+        }
+        Tick::NEW
     }
 
     /// The call that it [waits](Stop::Waits) for.
@@ -224,6 +235,7 @@ impl<'a> Interpreter<'a> {
             next,
             resumed,
             counters,
+            state,
         } = &mut *self.position;
         let (mut jump, mut is_first, mut is_resumed) = (*next, false, std::mem::take(resumed));
         loop {
@@ -275,6 +287,17 @@ impl<'a> Interpreter<'a> {
                     }
                     Instruction::LoopStep { slot, .. } => {
                         jump = coverage.take(tick.count(&mut counters[slot as usize], address));
+                        continue;
+                    }
+                    Instruction::Stateful { operation, .. } => {
+                        let operation = code.operations[operation as usize];
+                        // Finding a random selector's child is no sign of spinning.
+                        tick.visits_left +=
+                            usize::from(matches!(operation, Operation::IsChild { .. }));
+                        let is_second = state
+                            .as_mut()
+                            .is_some_and(|it| it.execute(operation, counters));
+                        jump = coverage.take(2 * address + u32::from(is_second));
                         continue;
                     }
                     Instruction::Finish => unreachable!("it has a hint"),

@@ -2,6 +2,7 @@
 //!
 //! `program` compiles a tree to a flat list of instructions with jumps. A [`Runner`] holds one
 //! episode's position in a [`Program`], and `interpreter` advances it, calling the game's [`Leaves`].
+//! `state` has the timers and chance, and `halting` tells the game of an interrupted action.
 //! `idle` tells whether a tick can end without an action.
 //!
 //! The rest lets a search skip work. `coverage` records the branches that an episode took, and `trace`
@@ -10,16 +11,18 @@
 
 mod answers;
 mod coverage;
+mod halting;
 mod idle;
 mod interpreter;
 mod lockstep;
 mod program;
 mod runner;
+pub(crate) mod state;
 mod trace;
 
 pub use answers::Answers;
 pub(crate) use interpreter::visit_limit;
 pub use lockstep::{LockstepGroup, Positions, SharedLeaves};
 pub use program::Program;
-pub use runner::{Call, Leaves, Position, Runner, Status};
+pub use runner::{Call, Leaves, Position, Runner, Status, TickState};
 pub use trace::{BranchId, BranchTarget, BranchTrace, TraceMatcher};

@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::runtime::coverage::Coverage;
-use crate::runtime::interpreter::Interpreter;
-use crate::runtime::program::{Address, Code, Jump, plain_signature};
+use crate::runtime::halting::HaltingCaller;
+use crate::runtime::interpreter::{Interpreter, LeafCaller, Stop, Tick};
+use crate::runtime::program::{Address, Code, Instruction, Jump, plain_signature};
+use crate::runtime::state::NodeState;
 use crate::runtime::{BranchId, BranchTarget, BranchTrace, Program, TraceMatcher};
 
 /// What a leaf reports.
@@ -36,6 +38,11 @@ impl From<bool> for Status {
 pub trait Leaves {
     /// Runs one leaf.
     fn run(&mut self, call: Call<'_>) -> Status;
+
+    /// Hears, once, that a call which returned [`Status::Running`] is interrupted and will not be
+    /// resumed. That is before the next action runs or, if that one is
+    /// [fallible](crate::Leaf::can_fail), once it has acted.
+    fn halt(&mut self, _call: Call<'_>) {}
 }
 
 /// A request to run one leaf.
@@ -50,6 +57,21 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    /// The call that the leaf instruction at `address` makes.
+    pub(super) fn at(code: &'a Code, address: Address) -> Self {
+        let Instruction::Leaf { leaf, args, .. } = code.instructions[address as usize] else {
+            unreachable!("only a leaf is called");
+        };
+        Self {
+            code,
+            address,
+            leaf,
+            args,
+            resumed: false,
+            is_first: false,
+        }
+    }
+
     /// The leaf's number: its index in the order of declaration.
     #[inline]
     pub fn leaf(&self) -> usize {
@@ -68,14 +90,9 @@ impl<'a> Call<'a> {
     pub fn argument<E>(
         &self,
         index: usize,
-        mut read: impl FnMut(usize) -> Result<f64, E>,
+        read: impl FnMut(usize) -> Result<f64, E>,
     ) -> Result<f64, E> {
-        let mut terms = self.code.terms[self.args as usize].iter();
-        let sum = terms.try_fold(0.0, |sum, term| match term.argument == index {
-            true => Ok(sum + term.weight * read(term.measure)?),
-            false => Ok(sum),
-        });
-        Ok(sum? + self.args()[index])
+        self.code.expressions[self.args as usize][index].value(read)
     }
 
     /// Whether this call continues one that returned [`Status::Running`] in the tick before.
@@ -116,6 +133,11 @@ pub struct Runner {
     program: Program,
     position: Position,
     coverage: Coverage,
+    seed: i64,
+    /// The instruction of the action that is running, if it can be halted.
+    running: Option<Address>,
+    /// A tick that [`Runner::poll`] has left waiting, and whether its call is the root's first.
+    waiting: Option<(Tick, bool)>,
 }
 
 impl Clone for Runner {
@@ -124,6 +146,7 @@ impl Clone for Runner {
             program: for_runner(&self.program),
             position: self.position.clone(),
             coverage: self.coverage.clone(),
+            ..*self
         }
     }
 }
@@ -147,19 +170,60 @@ pub struct Position {
     pub(crate) next: Jump,
     pub(crate) resumed: bool,
     pub(crate) counters: Box<[u32]>,
+    /// Only for a tree with timers or chance.
+    pub(crate) state: Option<Box<NodeState>>,
+}
+
+/// How far [`Runner::poll`] has come with a tick.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TickState {
+    /// A leaf has acted, which ends the tick.
+    Acted,
+    /// The tick has ended, and no leaf has acted.
+    Idle,
+    /// A leaf has no answer yet.
+    Waiting,
+}
+
+/// The caller of [`Runner::poll`].
+struct PollingCaller<F> {
+    run: F,
+    /// Whether the call that it waited for is the root's first.
+    was_first: bool,
+}
+
+impl<'a, F: FnMut(Call<'_>) -> Option<Status>> LeafCaller<'a> for PollingCaller<F> {
+    fn call(&mut self, call: Call<'a>) -> Option<Status> {
+        let is_first = call.is_first || std::mem::take(&mut self.was_first);
+        (self.run)(Call { is_first, ..call })
+    }
+}
+
+fn new_state(code: &Code, seed: i64) -> Option<Box<NodeState>> {
+    (!code.operations.is_empty()).then(|| Box::new(NodeState::new(code.timers, seed)))
 }
 
 impl Runner {
-    /// A runner at the root.
+    /// A runner at the root, with the seed 0.
     pub fn new(program: &Program) -> Self {
+        Self::with_seed(program, 0)
+    }
+
+    /// A runner at the root, whose `chance` and `random_selector` nodes follow from `seed`.
+    pub fn with_seed(program: &Program, seed: i64) -> Self {
         Self {
             program: for_runner(program),
             position: Position {
                 next: Jump::FINISH,
                 resumed: false,
                 counters: vec![0; program.code.slots].into(),
+                state: new_state(&program.code, seed),
             },
             coverage: Coverage::new(&program.code),
+            seed,
+            running: None,
+            waiting: None,
         }
     }
 
@@ -168,11 +232,19 @@ impl Runner {
         &self.program
     }
 
-    /// Goes back to the root.
+    /// Goes back to the root, clears the timers, and starts its chance anew.
     #[inline]
     pub fn reset(&mut self) {
         self.position.next = Jump::FINISH;
         self.position.resumed = false;
+        self.position.state = new_state(&self.program.code, self.seed);
+        (self.running, self.waiting) = (None, None);
+    }
+
+    /// [`Runner::reset`], with another [seed](Runner::with_seed).
+    pub fn reset_with_seed(&mut self, seed: i64) {
+        self.seed = seed;
+        self.reset();
     }
 
     /// Where it stands.
@@ -231,7 +303,39 @@ impl Runner {
     /// without acting is stopped, and starts the next tick at its root.
     #[inline(always)]
     pub fn tick(&mut self, leaves: &mut (impl Leaves + ?Sized)) -> bool {
-        self.interpreter().tick(leaves)
+        match self.program.code.can_halt {
+            true => self.tick_and_halt(leaves),
+            false => self.interpreter().tick(leaves),
+        }
+    }
+
+    #[inline(never)]
+    fn tick_and_halt(&mut self, leaves: &mut (impl Leaves + ?Sized)) -> bool {
+        let running = self.running;
+        let mut interpreter = self.interpreter();
+        let mut caller = HaltingCaller::new(leaves, interpreter.code, running);
+        let tick = &mut interpreter.begin_tick();
+        let has_acted = matches!(interpreter.proceed(tick, &mut caller), Stop::Acted);
+        caller.halt();
+        self.running = caller.running;
+        has_acted
+    }
+
+    /// [`Runner::tick`], for a game whose leaves answer later, as over a network. When `run` returns
+    /// `None` the tick waits, and the next `poll` goes on with the same call. It reports no halts.
+    pub fn poll(&mut self, run: impl FnMut(Call<'_>) -> Option<Status>) -> TickState {
+        let waiting = self.waiting.take();
+        let mut interpreter = self.interpreter();
+        let (mut tick, was_first) = waiting.unwrap_or_else(|| (interpreter.begin_tick(), false));
+        let mut caller = PollingCaller { run, was_first };
+        match interpreter.proceed(&mut tick, &mut caller) {
+            Stop::Acted => TickState::Acted,
+            Stop::Idle => TickState::Idle,
+            Stop::Waits(call) => {
+                self.waiting = Some((tick, call.is_first));
+                TickState::Waiting
+            }
+        }
     }
 
     #[inline(always)]

@@ -1,21 +1,36 @@
-//! Arithmetic on a game's measures.
+//! Arithmetic on a game's measures, and the ways to compare them.
 
-/// A linear expression: weighted measures and a constant, such as `0.8 Angle - Spin + 0.1`.
+use serde::{Deserialize, Serialize};
+
+/// A sum of weighted measures and a constant, such as `0.8 Angle - abs(Spin) + 0.1`.
 ///
 /// The terms are added from the left, and the constant last. A plain number has no terms.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Expr {
     /// The weighted measures.
     pub terms: Vec<Term>,
     /// What is added last.
     pub constant: f64,
+    /// As an argument, the name of its parameter, if that is printed before it. It takes no part
+    /// in equality.
+    pub parameter: Option<String>,
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.terms == other.terms && self.constant == other.constant
+    }
 }
 
 impl Expr {
     /// The sum of `terms` and `constant`.
     pub fn new(terms: Vec<Term>, constant: f64) -> Self {
-        Self { terms, constant }
+        Self {
+            terms,
+            constant,
+            parameter: None,
+        }
     }
 
     /// Whether it is a plain number.
@@ -23,7 +38,7 @@ impl Expr {
         self.terms.is_empty()
     }
 
-    /// Its weights in order, and then its constant.
+    /// Its weights in order, and then its constant. Those inside an `abs` are not among them.
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
         let weights = self.terms.iter().map(|term| term.weight);
         weights.chain([self.constant])
@@ -34,6 +49,17 @@ impl Expr {
         let weights = self.terms.iter_mut().map(|term| &mut term.weight);
         weights.chain([&mut self.constant])
     }
+
+    /// The name of each measure that it reads, in order.
+    pub fn measures(&self) -> Vec<&str> {
+        let terms = self.terms.iter();
+        terms
+            .flat_map(|term| match &term.operand {
+                Operand::Measure(name) => vec![name.as_str()],
+                Operand::Abs(inner) => inner.measures(),
+            })
+            .collect()
+    }
 }
 
 impl From<f64> for Expr {
@@ -42,40 +68,86 @@ impl From<f64> for Expr {
     }
 }
 
-/// A measure times a weight.
-#[derive(Debug, Clone, PartialEq)]
+/// An operand times a weight.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Term {
-    /// What the measure is multiplied by.
+    /// What the operand is multiplied by.
     pub weight: f64,
-    /// The measure's name.
-    pub measure: String,
+    /// What is multiplied.
+    pub operand: Operand,
+}
+
+/// What a [`Term`] multiplies.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Operand {
+    /// The measure with this name.
+    Measure(String),
+    /// The absolute value of an expression.
+    Abs(Box<Expr>),
 }
 
 impl Term {
     /// `weight` times the measure with this name.
     pub fn new(weight: f64, measure: impl Into<String>) -> Self {
-        let measure = measure.into();
-        Self { weight, measure }
+        let operand = Operand::Measure(measure.into());
+        Self { weight, operand }
+    }
+
+    /// `weight` times the absolute value of `inner`.
+    pub fn abs(weight: f64, inner: Expr) -> Self {
+        let operand = Operand::Abs(Box::new(inner));
+        Self { weight, operand }
+    }
+
+    /// The name of its operand, if that is a measure.
+    pub fn measure(&self) -> Option<&str> {
+        match &self.operand {
+            Operand::Measure(name) => Some(name),
+            Operand::Abs(_) => None,
+        }
     }
 }
 
-/// How a comparison relates its expression to 0.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+/// How a comparison relates its expression to 0. All but the first two are for whole numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Relation {
     /// `>`
     Greater,
     /// `<`
     Less,
+    /// `>=`
+    AtLeast,
+    /// `<=`
+    AtMost,
+    /// `==`
+    Equal,
+    /// `!=`
+    NotEqual,
 }
 
 impl Relation {
+    /// Every relation, each before any whose symbol begins its own.
+    pub(crate) const ALL: [Self; 6] = [
+        Self::AtLeast,
+        Self::AtMost,
+        Self::Equal,
+        Self::NotEqual,
+        Self::Greater,
+        Self::Less,
+    ];
+
     /// Its sign in the notation.
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Greater => ">",
             Self::Less => "<",
+            Self::AtLeast => ">=",
+            Self::AtMost => "<=",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
         }
     }
 
@@ -85,6 +157,36 @@ impl Relation {
         match self {
             Self::Greater => Self::Less,
             Self::Less => Self::Greater,
+            Self::AtLeast => Self::AtMost,
+            Self::AtMost => Self::AtLeast,
+            Self::Equal | Self::NotEqual => self,
         }
     }
+
+    /// Whether `value` stands in this relation to 0.
+    pub fn holds(self, value: f64) -> bool {
+        match self {
+            Self::Greater => value > 0.0,
+            Self::Less => value < 0.0,
+            Self::AtLeast => value >= 0.0,
+            Self::AtMost => value <= 0.0,
+            Self::Equal => value == 0.0,
+            Self::NotEqual => value != 0.0,
+        }
+    }
+
+    /// Whether it is `>` or `<`, which also suit real numbers.
+    pub fn is_strict(self) -> bool {
+        matches!(self, Self::Greater | Self::Less)
+    }
+}
+
+/// One value of a measure that is a category or a whole number.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Category {
+    /// One of the names that the measure is declared with.
+    Name(String),
+    /// A whole number.
+    Number(i64),
 }

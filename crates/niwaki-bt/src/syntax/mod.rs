@@ -22,6 +22,7 @@
 mod confusable;
 mod error;
 mod expr;
+mod keep;
 mod names;
 mod node;
 mod print;
@@ -32,7 +33,7 @@ mod view_cache;
 pub use confusable::with_confusable_hint;
 pub use error::ParseError;
 pub(crate) use error::excerpt;
-pub use expr::{Expr, Relation, Term};
+pub use expr::{Category, Expr, Operand, Relation, Term};
 pub(crate) use names::{is_name, is_word_char, key};
 pub use node::Node;
 pub(crate) use print::{arguments_text, definition_text};

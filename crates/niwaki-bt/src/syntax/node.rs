@@ -2,14 +2,16 @@
 
 use std::slice;
 
-use super::expr::{Expr, Relation};
+use serde::{Deserialize, Serialize};
+
+use super::expr::{Category, Expr, Relation};
 
 /// A node of a behaviour tree, with everything below it.
 ///
 /// A node that is run either succeeds or fails. Only actions take time: one that acts ends the tick,
 /// and the next tick goes on from there. *Composites* (sequences and selectors) have any number of
 /// children, *decorators* have one, and *leaves* have none.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Node {
     /// Runs its children in order.
@@ -34,6 +36,8 @@ pub enum Node {
     /// - If the earlier children all fail without acting, the running child goes on.
     /// - If one of them succeeds or acts, the running child is halted.
     ReactiveSelector(Vec<Node>),
+    /// A selector that tries its children in a random order, which is drawn when it starts.
+    RandomSelector(Vec<Node>),
     /// Runs its child this many times, whatever it returns, and succeeds.
     Loop(u32, Box<Node>),
     /// Runs its child and returns the opposite. Other libraries call it an inverter.
@@ -42,6 +46,18 @@ pub enum Node {
     UntilFails(Box<Node>),
     /// Runs its child until it fails, at most this many times, and fails either way.
     UntilFailsLimited(u32, Box<Node>),
+    /// Runs its child, and returns what that does. Searches and simplification leave it as it is,
+    /// and [in its place](super::Tree::keeps_rules_of).
+    Keep(Box<Node>),
+    /// Runs its child for at most this many ticks.
+    ///
+    /// - If the child has acted in that many, the next tick halts it and fails.
+    /// - Otherwise it returns what the child does.
+    Timeout(u32, Box<Node>),
+    /// Fails at once until this many ticks after its child last acted, and otherwise runs it.
+    Cooldown(u32, Box<Node>),
+    /// Runs its child with this probability, which is drawn when it starts, and otherwise fails.
+    Chance(f64, Box<Node>),
     /// Runs the condition, action, request or sub-tree that the vocabulary has under this name, and
     /// returns what that does.
     Named {
@@ -58,6 +74,16 @@ pub enum Node {
         expr: Expr,
         /// How it must compare with 0.
         relation: Relation,
+    },
+    /// A condition that succeeds if a category or a whole number has one of some values:
+    /// `Stance == Crouching`, or `Cell in {1, 2, 3}`.
+    OneOf {
+        /// The measure's name.
+        measure: String,
+        /// The values.
+        values: Vec<Category>,
+        /// Whether it succeeds for all other values instead, as `!=` and `not in` do.
+        is_negated: bool,
     },
 }
 
@@ -99,12 +125,17 @@ impl Node {
             Self::Sequence(children)
             | Self::Selector(children)
             | Self::ReactiveSequence(children)
-            | Self::ReactiveSelector(children) => children,
+            | Self::ReactiveSelector(children)
+            | Self::RandomSelector(children) => children,
             Self::Loop(_, child)
             | Self::Non(child)
             | Self::UntilFails(child)
-            | Self::UntilFailsLimited(_, child) => slice::from_ref(child),
-            Self::Named { .. } | Self::Comparison { .. } => &[],
+            | Self::UntilFailsLimited(_, child)
+            | Self::Keep(child)
+            | Self::Timeout(_, child)
+            | Self::Cooldown(_, child)
+            | Self::Chance(_, child) => slice::from_ref(child),
+            Self::Named { .. } | Self::Comparison { .. } | Self::OneOf { .. } => &[],
         }
     }
 
@@ -114,12 +145,17 @@ impl Node {
             Self::Sequence(children)
             | Self::Selector(children)
             | Self::ReactiveSequence(children)
-            | Self::ReactiveSelector(children) => children,
+            | Self::ReactiveSelector(children)
+            | Self::RandomSelector(children) => children,
             Self::Loop(_, child)
             | Self::Non(child)
             | Self::UntilFails(child)
-            | Self::UntilFailsLimited(_, child) => slice::from_mut(child),
-            Self::Named { .. } | Self::Comparison { .. } => &mut [],
+            | Self::UntilFailsLimited(_, child)
+            | Self::Keep(child)
+            | Self::Timeout(_, child)
+            | Self::Cooldown(_, child)
+            | Self::Chance(_, child) => slice::from_mut(child),
+            Self::Named { .. } | Self::Comparison { .. } | Self::OneOf { .. } => &mut [],
         }
     }
 
@@ -136,10 +172,15 @@ impl Node {
             Self::Sequence(_) | Self::ReactiveSequence(_) => Self::Sequence(children),
             Self::Selector(_) | Self::ReactiveSelector(_) => Self::Selector(children),
             Self::Loop(times, _) => Self::Loop(times, one(children)),
+            Self::RandomSelector(_) => Self::RandomSelector(children),
+            Self::Keep(_) => Self::Keep(one(children)),
+            Self::Timeout(ticks, _) => Self::Timeout(ticks, one(children)),
+            Self::Cooldown(ticks, _) => Self::Cooldown(ticks, one(children)),
+            Self::Chance(probability, _) => Self::Chance(probability, one(children)),
             Self::Non(_) => Self::Non(one(children)),
             Self::UntilFails(_) => Self::UntilFails(one(children)),
             Self::UntilFailsLimited(times, _) => Self::UntilFailsLimited(times, one(children)),
-            Self::Named { .. } | Self::Comparison { .. } => self.clone(),
+            Self::Named { .. } | Self::Comparison { .. } | Self::OneOf { .. } => self.clone(),
         }
     }
 
@@ -176,7 +217,7 @@ impl Node {
         matches!(self, Self::Sequence(_) | Self::ReactiveSequence(_))
     }
 
-    /// Whether it is a selector, plain or reactive.
+    /// Whether it is a selector that goes in order, plain or reactive.
     pub fn is_selector(&self) -> bool {
         matches!(self, Self::Selector(_) | Self::ReactiveSelector(_))
     }
@@ -186,12 +227,38 @@ impl Node {
         matches!(self, Self::ReactiveSequence(_) | Self::ReactiveSelector(_))
     }
 
-    /// Whether it is a name or a comparison, and so cannot have children.
+    /// Whether it is a name or a condition on measures, and so cannot have children.
     pub fn is_leaf(&self) -> bool {
-        matches!(self, Self::Named { .. } | Self::Comparison { .. })
+        matches!(
+            self,
+            Self::Named { .. } | Self::Comparison { .. } | Self::OneOf { .. }
+        )
     }
 
-    /// Whether it is a comparison.
+    /// Whether it is of a kind that has exactly one child.
+    pub fn is_decorator(&self) -> bool {
+        !(self.is_leaf()
+            || self.is_sequence()
+            || self.is_selector()
+            || matches!(self, Self::RandomSelector(_)))
+    }
+
+    /// Whether it is a timeout or a cooldown.
+    pub fn is_timer(&self) -> bool {
+        matches!(self, Self::Timeout(..) | Self::Cooldown(..))
+    }
+
+    /// Whether it draws random numbers.
+    pub fn is_random(&self) -> bool {
+        matches!(self, Self::Chance(..) | Self::RandomSelector(_))
+    }
+
+    /// Whether it can halt an action below it.
+    pub fn can_halt(&self) -> bool {
+        self.is_reactive() || matches!(self, Self::Timeout(..))
+    }
+
+    /// Whether it is a [`Node::Comparison`].
     pub fn is_comparison(&self) -> bool {
         matches!(self, Self::Comparison { .. })
     }
@@ -204,10 +271,13 @@ impl Node {
         }
     }
 
-    /// The count of a decorator that has one.
+    /// The rounds of a loop, or the ticks of a timer.
     pub fn count(&self) -> Option<u32> {
         match self {
-            Self::Loop(times, _) | Self::UntilFailsLimited(times, _) => Some(*times),
+            Self::Loop(times, _)
+            | Self::UntilFailsLimited(times, _)
+            | Self::Timeout(times, _)
+            | Self::Cooldown(times, _) => Some(*times),
             _ => None,
         }
     }
@@ -215,7 +285,10 @@ impl Node {
     /// Its [count](Self::count), to change it.
     pub fn count_mut(&mut self) -> Option<&mut u32> {
         match self {
-            Self::Loop(times, _) | Self::UntilFailsLimited(times, _) => Some(times),
+            Self::Loop(times, _)
+            | Self::UntilFailsLimited(times, _)
+            | Self::Timeout(times, _)
+            | Self::Cooldown(times, _) => Some(times),
             _ => None,
         }
     }

@@ -1,17 +1,16 @@
-//! Writes the text notation.
+//! Writes the text notation, in lines of at most [`WIDTH`] columns.
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::expr::{Expr, Term};
+use super::expr::{Category, Expr, Operand, Term};
 use super::node::Node;
 use super::subtree::Subtree;
 use super::tree::Tree;
 
-/// A node that ends before this column goes on one line.
 const WIDTH: usize = 100;
-/// The same for a node whose children use measures, so that a comparison stays beside its action.
-const WIDTH_WITH_TERMS: usize = 140;
 const INDENT: usize = 2;
+/// Deeper levels are indented no further, so that they too have room.
+const MAX_INDENT: usize = 60;
 
 impl Display for Tree {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -30,6 +29,19 @@ impl Tree {
     pub fn text_without_definitions(&self) -> String {
         fmt::from_fn(|f| write_root(f, self.root_node())).to_string()
     }
+
+    /// The same without the names of arguments, as a grammar writes a tree.
+    pub fn text_with_plain_arguments(&self) -> String {
+        fn strip(node: &mut Node) {
+            node.exprs_mut()
+                .iter_mut()
+                .for_each(|it| it.parameter = None);
+            node.children_mut().iter_mut().for_each(strip);
+        }
+        let mut root = self.root_node().clone();
+        strip(&mut root);
+        fmt::from_fn(|f| write_root(f, &root)).to_string()
+    }
 }
 
 impl Display for Node {
@@ -42,7 +54,7 @@ impl Display for Node {
 }
 
 impl Node {
-    /// A leaf with its numbers, or an inner node's keyword with its count.
+    /// A leaf with its numbers, or an inner node's keyword with its number.
     pub fn label(&self) -> String {
         fmt::from_fn(|f| write_label(f, self)).to_string()
     }
@@ -60,13 +72,42 @@ impl Display for Expr {
     }
 }
 
-/// A leaf's arguments, without the parentheses.
-pub(crate) fn arguments_text(args: &[Expr]) -> impl Display {
+impl Display for Operand {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Measure(name) => f.write_str(name),
+            Self::Abs(inner) => write!(f, "abs({inner})"),
+        }
+    }
+}
+
+impl Display for Category {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => f.write_str(name),
+            Self::Number(number) => write!(f, "{number}"),
+        }
+    }
+}
+
+fn with_commas(items: impl IntoIterator<Item: Display> + Clone) -> impl Display {
     fmt::from_fn(move |f| {
-        for (index, arg) in args.iter().enumerate() {
-            write!(f, "{}{arg}", if index == 0 { "" } else { ", " })?;
+        for (index, item) in items.clone().into_iter().enumerate() {
+            write!(f, "{}{item}", if index == 0 { "" } else { ", " })?;
         }
         Ok(())
+    })
+}
+
+/// A leaf's arguments, without their names or the parentheses.
+pub(crate) fn arguments_text(args: &[Expr]) -> impl Display {
+    with_commas(args)
+}
+
+fn named_argument(arg: &Expr) -> impl Display {
+    fmt::from_fn(move |f| match &arg.parameter {
+        Some(name) => write!(f, "{name}: {arg}"),
+        None => write!(f, "{arg}"),
     })
 }
 
@@ -92,12 +133,23 @@ fn write_label(out: &mut impl Write, node: &Node) -> fmt::Result {
         Node::Selector(_) => out.write_str("selector"),
         Node::ReactiveSequence(_) => out.write_str("reactive_sequence"),
         Node::ReactiveSelector(_) => out.write_str("reactive_selector"),
+        Node::RandomSelector(_) => out.write_str("random_selector"),
         Node::Loop(times, _) => write!(out, "loop {times}"),
         Node::Non(_) => out.write_str("non"),
         Node::UntilFails(_) => out.write_str("until_fails"),
         Node::UntilFailsLimited(times, _) => write!(out, "until_fails_limited {times}"),
+        Node::Keep(_) => out.write_str("keep"),
+        Node::Timeout(ticks, _) => write!(out, "timeout {ticks}"),
+        Node::Cooldown(ticks, _) => write!(out, "cooldown {ticks}"),
+        Node::Chance(probability, _) => write!(out, "chance {probability}"),
         Node::Named { name, args } if args.is_empty() => out.write_str(name),
-        Node::Named { name, args } => write!(out, "{name}({})", arguments_text(args)),
+        Node::Named { name, args } => {
+            write!(
+                out,
+                "{name}({})",
+                with_commas(args.iter().map(named_argument))
+            )
+        }
         Node::Comparison { expr, relation } if expr.is_constant() => {
             write!(out, "{expr} {} 0", relation.symbol())
         }
@@ -106,11 +158,21 @@ fn write_label(out: &mut impl Write, node: &Node) -> fmt::Result {
             // Subtracting from 0, unlike negating, never gives `-0`.
             write!(out, " {} {}", relation.symbol(), 0.0 - expr.constant)
         }
+        Node::OneOf {
+            measure,
+            values,
+            is_negated,
+        } => match (&values[..], is_negated) {
+            ([only], false) => write!(out, "{measure} == {only}"),
+            ([only], true) => write!(out, "{measure} != {only}"),
+            (_, false) => write!(out, "{measure} in {{{}}}", with_commas(values)),
+            (_, true) => write!(out, "{measure} not in {{{}}}", with_commas(values)),
+        },
     }
 }
 
 fn write_terms(out: &mut impl Write, terms: &[Term]) -> fmt::Result {
-    for (index, Term { weight, measure }) in terms.iter().enumerate() {
+    for (index, Term { weight, operand }) in terms.iter().enumerate() {
         out.write_str(match (index, *weight < 0.0) {
             (0, false) => "",
             (0, true) => "-",
@@ -118,8 +180,8 @@ fn write_terms(out: &mut impl Write, terms: &[Term]) -> fmt::Result {
             (_, true) => " - ",
         })?;
         match weight.abs() {
-            1.0 => out.write_str(measure)?,
-            size => write!(out, "{size} {measure}")?,
+            1.0 => write!(out, "{operand}")?,
+            size => write!(out, "{size} {operand}")?,
         }
     }
     Ok(())
@@ -133,46 +195,88 @@ fn write_root(out: &mut Formatter<'_>, root: &Node) -> fmt::Result {
     }
 }
 
-fn width(node: &Node) -> usize {
-    let mut exprs = node.children().iter().flat_map(Node::exprs);
-    match exprs.all(Expr::is_constant) {
-        true => WIDTH,
-        false => WIDTH_WITH_TERMS,
+fn deeper(indent: usize) -> usize {
+    (indent + INDENT).min(MAX_INDENT)
+}
+
+/// Writes a node that starts at the column `indent`.
+fn write_node(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
+    if write_line(&mut ColumnsLeft(WIDTH - indent), node).is_ok() {
+        return write_line(out, node);
+    }
+    match node {
+        Node::Named { name, args } if args.len() > 1 => {
+            write!(out, "{name}(")?;
+            for (index, arg) in args.iter().enumerate() {
+                let comma = if index + 1 < args.len() { "," } else { "" };
+                write!(out, "\n{:1$}", "", deeper(indent))?;
+                write_wrapped(
+                    out,
+                    &format!("{}{comma}", named_argument(arg)),
+                    deeper(indent),
+                )?;
+            }
+            write!(out, "\n{:indent$})", "")
+        }
+        _ if node.is_leaf() => {
+            let text = fmt::from_fn(|f| write_line(f, node)).to_string();
+            write_wrapped(out, &text, indent)
+        }
+        _ => write_multiline(out, node, indent),
     }
 }
 
-fn write_node(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
-    let mut columns = ColumnsLeft(width(node).saturating_sub(indent));
-    if shown_children(node).is_empty() || write_line(&mut columns, node).is_ok() {
-        write_line(out, node)
-    } else {
-        write_multiline(out, node, indent)
+/// Writes a long leaf or argument, with line breaks before signs and after commas.
+fn write_wrapped(out: &mut Formatter<'_>, text: &str, indent: usize) -> fmt::Result {
+    let mut pieces: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match pieces.last_mut() {
+            Some(last) if !last.ends_with(',') && !matches!(word, "+" | "-") => {
+                last.extend([" ", word]);
+            }
+            _ => pieces.push(word.to_owned()),
+        }
     }
+    let mut column = indent;
+    for (index, piece) in pieces.iter().enumerate() {
+        let length = piece.chars().count();
+        if index > 0 && column + 1 + length > WIDTH {
+            column = indent + INDENT;
+            write!(out, "\n{:column$}", "")?;
+        } else if index > 0 {
+            column += 1;
+            out.write_char(' ')?;
+        }
+        column += length;
+        out.write_str(piece)?;
+    }
+    Ok(())
 }
 
 /// Each child starts a line, except that leaves which run one after another share lines.
 fn write_multiline(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
     write_label(out, node)?;
     out.write_str(" {")?;
-    let mut columns = ColumnsLeft(0);
+    let is_choice = node.is_selector() || matches!(node, Node::RandomSelector(_));
+    let (inner, mut columns) = (deeper(indent), ColumnsLeft(0));
     for child in shown_children(node) {
-        let is_step = child.is_leaf() && !node.is_selector();
+        let is_step = child.is_leaf() && !is_choice;
         if is_step && columns.write_char(' ').is_ok() && write_line(&mut columns, child).is_ok() {
             out.write_char(' ')?;
         } else {
-            write!(out, "\n{:1$}", "", indent + INDENT)?;
-            columns = ColumnsLeft(width(node).saturating_sub(indent + INDENT));
+            write!(out, "\n{:inner$}", "")?;
+            columns = ColumnsLeft(WIDTH - inner);
             if !is_step || write_line(&mut columns, child).is_err() {
                 columns = ColumnsLeft(0);
             }
         }
-        write_node(out, child, indent + INDENT)?;
+        write_node(out, child, inner)?;
     }
     write!(out, "\n{:indent$}}}", "")
 }
 
 fn write_line(out: &mut impl Write, node: &Node) -> fmt::Result {
-    if node.is_comparison() {
+    if node.is_leaf() && node.name().is_none() {
         // Without parentheses, the last number would read as a weight of the next leaf.
         return write!(out, "({node})");
     }
@@ -191,9 +295,8 @@ fn write_line(out: &mut impl Write, node: &Node) -> fmt::Result {
 /// A sequence directly below a decorator is left implicit, unless it has exactly one child and so
 /// would not be read back.
 fn shown_children(node: &Node) -> &[Node] {
-    let is_composite = node.is_sequence() || node.is_selector();
     match node.children() {
-        [Node::Sequence(steps)] if !is_composite && steps.len() != 1 => steps,
+        [Node::Sequence(steps)] if node.is_decorator() && steps.len() != 1 => steps,
         children => children,
     }
 }

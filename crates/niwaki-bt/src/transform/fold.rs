@@ -8,10 +8,22 @@ impl Tree {
     /// The tree without redundant nesting and unreachable nodes.
     ///
     /// It calls the same leaves in the same ticks, whatever they answer, unless a tick is long
-    /// enough to be stopped as spinning. Named sub-trees are left as they are.
+    /// enough to be stopped as spinning. Named sub-trees and `keep`s are left as they are.
     #[must_use]
     pub fn folded(&self) -> Tree {
-        self.with_root_node(fold(self.root_node()))
+        self.with_root_node(self.fold_around_keep(self.root_node()))
+    }
+
+    /// A `keep` and the nodes above it stay as they are.
+    fn fold_around_keep(&self, node: &Node) -> Node {
+        if !self.holds_keep(node) {
+            return fold(node);
+        }
+        let children = node.children().iter().map(|it| self.fold_around_keep(it));
+        match node {
+            Node::Keep(_) => node.clone(),
+            _ => node.with_children(children.collect()),
+        }
     }
 }
 
@@ -36,7 +48,12 @@ fn fold(node: &Node) -> Node {
             child if !can_return(&child, true) => child,
             child => Node::UntilFailsLimited(*times, child.into()),
         },
-        Node::Named { .. } | Node::Comparison { .. } => node.clone(),
+        Node::RandomSelector(_) | Node::Timeout(..) | Node::Cooldown(..) | Node::Chance(..) => {
+            node.with_children(node.children().iter().map(fold).collect())
+        }
+        Node::Keep(_) | Node::Named { .. } | Node::Comparison { .. } | Node::OneOf { .. } => {
+            node.clone()
+        }
     }
 }
 
@@ -92,6 +109,10 @@ fn can_return(node: &Node, result: bool) -> bool {
         Node::Loop(..) => result,
         Node::UntilFails(_) | Node::UntilFailsLimited(..) => !result,
         Node::Non(child) => can_return(child, !result),
-        Node::Named { .. } | Node::Comparison { .. } => true,
+        Node::Keep(child) => can_return(child, result),
+        Node::RandomSelector(_) | Node::Timeout(..) | Node::Cooldown(..) | Node::Chance(..) => {
+            !result || node.children().iter().any(|child| can_return(child, true))
+        }
+        Node::Named { .. } | Node::Comparison { .. } | Node::OneOf { .. } => true,
     }
 }

@@ -1,7 +1,7 @@
 //! How a node can end, judged by its shape alone: any condition may give any answer at any time.
 
 use crate::syntax::Node;
-use crate::vocabulary::{Binding, Leaf, LeafKind, Vocabulary};
+use crate::vocabulary::{Leaf, LeafKind, Vocabulary};
 
 /// Indices into [`Outcomes::instant`] and [`Outcomes::acted`].
 pub(crate) const FAILS: usize = 0;
@@ -14,7 +14,7 @@ pub(crate) struct Outcomes {
     pub instant: [bool; 2],
     /// The same after acting.
     pub acted: [bool; 2],
-    /// Whether it can reach a request or a fallible action before it has acted.
+    /// Whether it can reach a request, a fallible action, a timer or chance before it has acted.
     pub has_effects: bool,
     /// A bound on the instructions that one tick visits in it; `usize::MAX` if it can spin.
     pub visits: usize,
@@ -45,6 +45,12 @@ impl Outcomes {
 
     fn with(node: &Node, vocabulary: &Vocabulary, is_worst_case: bool) -> Self {
         let node = vocabulary.expand(node);
+        if let Node::RandomSelector(children) = node {
+            let each = children
+                .iter()
+                .map(|it| Self::with(it, vocabulary, is_worst_case));
+            return Self::in_any_order(&each.collect::<Vec<_>>());
+        }
         let (mut all, is_reactive) = (Self::EMPTY, node.is_reactive());
         for child in node.children() {
             // While this child is under way, the earlier ones can stop the node.
@@ -53,7 +59,7 @@ impl Outcomes {
             let is_selector = node.is_selector();
             all = all.then(if is_selector { next.inverted() } else { next });
         }
-        if is_reactive {
+        if is_reactive || node.is_timer() {
             let more =
                 std::mem::take(&mut all.leaf_visits).saturating_add(node.children().len() + 3);
             all.visits = all.visits.saturating_add(more);
@@ -64,14 +70,18 @@ impl Outcomes {
             Node::Loop(times, _) => all.succeeding().repeated(times),
             Node::UntilFailsLimited(times, _) => all.repeated(times).succeeding().inverted(),
             Node::UntilFails(_) => all.until_failure(),
-            Node::Named { .. } | Node::Comparison { .. } => {
+            Node::Keep(_) => all,
+            Node::Timeout(ticks, _) => all.may_also_fail(ticks == 0, true),
+            Node::Cooldown(..) | Node::Chance(..) => all.may_also_fail(true, false),
+            Node::RandomSelector(_) => unreachable!("it is handled above"),
+            Node::Named { .. } | Node::Comparison { .. } | Node::OneOf { .. } => {
                 let leaf = vocabulary.leaf_of(node);
                 let kind = leaf.map_or(LeafKind::Action, Leaf::kind);
                 let is_action = kind == LeafKind::Action;
                 let is_unrestricted =
                     is_worst_case && is_action && !leaf.is_some_and(Leaf::is_one_step);
                 // An action that is sent to a program takes a step unless it fails.
-                let is_message = vocabulary.binding() == &Binding::Program;
+                let is_message = vocabulary.binding().is_program();
                 let can_fail = is_unrestricted || leaf.is_some_and(Leaf::can_fail);
                 Self {
                     instant: [
@@ -110,6 +120,33 @@ impl Outcomes {
             has_effects: self.has_effects || instant && next.has_effects,
             visits: self.visits.saturating_add(next.visits),
             leaf_visits: self.leaf_visits.saturating_add(next.leaf_visits),
+        }
+    }
+
+    /// The outcomes of a timer or a chance around this node.
+    fn may_also_fail(mut self, instantly: bool, after_acting: bool) -> Self {
+        self.instant[FAILS] |= instantly;
+        self.acted[FAILS] |= after_acting;
+        (self.has_effects, self.visits) = (true, self.visits.saturating_add(1));
+        self
+    }
+
+    /// The outcomes of a random selector of `children`.
+    fn in_any_order(children: &[Self]) -> Self {
+        let any = |test: fn(&Self) -> bool| children.iter().any(test);
+        let all = |test: fn(&Self) -> bool| children.iter().all(test);
+        let total = |of: fn(&Self) -> usize| children.iter().map(of).fold(0, usize::saturating_add);
+        let (succeeds_at_once, fails_late) =
+            (any(|it| it.instant[SUCCEEDS]), any(|it| it.acted[FAILS]));
+        Self {
+            instant: [all(|it| it.instant[FAILS]), succeeds_at_once],
+            acted: [
+                fails_late && all(|it| it.instant[FAILS] || it.acted[FAILS]),
+                any(|it| it.acted[SUCCEEDS]) || fails_late && succeeds_at_once,
+            ],
+            has_effects: true,
+            visits: total(|it| it.visits).saturating_add(children.len() + 2),
+            leaf_visits: total(|it| it.leaf_visits),
         }
     }
 

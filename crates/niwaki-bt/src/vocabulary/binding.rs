@@ -30,6 +30,16 @@ pub enum Binding {
     Program,
     /// As a Gymnasium environment.
     Gym(Gym),
+    /// As [`Binding::Program`], in version 2 of the protocol: numbers are sent by name, the idle action
+    /// never fails, and a message tells of a halted action.
+    ProgramV2,
+}
+
+impl Binding {
+    /// Whether the game is a program, in any version of the protocol.
+    pub fn is_program(&self) -> bool {
+        matches!(self, Self::Program | Self::ProgramV2)
+    }
 }
 
 /// The measures and actions of a Gymnasium environment that need none of the user's functions.

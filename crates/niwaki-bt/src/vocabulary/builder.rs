@@ -1,7 +1,9 @@
 //! Declares a game's vocabulary, and checks the declarations.
 
+use std::collections::{BTreeMap, HashSet};
+
 use super::{COMPARISON_LEAF, Entry};
-use crate::syntax::{excerpt, is_name, key};
+use crate::syntax::{excerpt, is_name, is_word_char, key};
 use crate::vocabulary::{Leaf, LeafKind, Reading, Span, Vocabulary, VocabularyError, notation};
 
 /// Declarations that become a [`Vocabulary`].
@@ -15,6 +17,8 @@ pub struct VocabularyBuilder {
     idle: Option<String>,
     spans: Vec<(String, Vec<Span>)>,
     measures: Vec<(String, Span)>,
+    measure_aliases: Vec<(String, String)>,
+    categories: BTreeMap<usize, Vec<String>>,
 }
 
 impl VocabularyBuilder {
@@ -114,6 +118,24 @@ impl VocabularyBuilder {
         self
     }
 
+    /// Declares a [measure](Self::measure) whose value is one of `names`. The game gives its index.
+    pub fn category(mut self, name: impl Into<String>, names: Vec<String>) -> Self {
+        let span = Span::whole(0, names.len() as i32 - 1);
+        self.categories.insert(self.measures.len(), names);
+        self.measure(name, span)
+    }
+
+    /// Lets trees write `other_spelling` for the measure `name`.
+    pub fn measure_alias(
+        mut self,
+        other_spelling: impl Into<String>,
+        name: impl Into<String>,
+    ) -> Self {
+        self.measure_aliases
+            .push((other_spelling.into(), name.into()));
+        self
+    }
+
     /// Checks the declarations and reads the sub-trees.
     pub fn build(self) -> Result<Vocabulary, VocabularyError> {
         let mut vocabulary = Vocabulary::default();
@@ -133,6 +155,20 @@ impl VocabularyBuilder {
             return Err(VocabularyError::InvalidSpan(excerpt(name)));
         }
         declare_measures(&mut vocabulary, self.measures);
+        self.categories
+            .values()
+            .try_for_each(|names| check_categories(names))?;
+        vocabulary.table_mut().categories = self.categories;
+        for (alias, name) in self.measure_aliases {
+            let index = vocabulary
+                .measure_index(&name)
+                .ok_or(VocabularyError::UnknownAliasTarget(name))?;
+            let table = vocabulary.table_mut();
+            if *table.measures_by_key.entry(key(&alias)).or_insert(index) != index {
+                return Err(VocabularyError::Duplicate(alias));
+            }
+            table.measure_aliases.insert(alias, index);
+        }
         let mut unresolved = declare_aliases(&mut vocabulary, self.aliases)?;
         for text in &self.subtrees {
             notation::read_definitions(text, &mut vocabulary).map_err(VocabularyError::Subtrees)?;
@@ -180,6 +216,19 @@ fn declare_measures(vocabulary: &mut Vocabulary, measures: Vec<(String, Span)>) 
         is_one_step: false,
         reading: None,
     });
+}
+
+fn check_categories(names: &[String]) -> Result<(), VocabularyError> {
+    let mut keys = HashSet::new();
+    for name in names {
+        if !name.starts_with(char::is_alphabetic) || !name.chars().all(is_word_char) {
+            return Err(VocabularyError::InvalidName(excerpt(name)));
+        }
+        if !keys.insert(key(name)) {
+            return Err(VocabularyError::Duplicate(name.clone()));
+        }
+    }
+    Ok(())
 }
 
 fn action_index(vocabulary: &Vocabulary, name: &str) -> Option<usize> {

@@ -55,6 +55,16 @@ pub enum CompileError {
         /// The nearest measure, if one is near.
         suggestion: Option<String>,
     },
+    /// A value that the measure does not have.
+    #[error("`{value}` is no value of `{measure}`, which is {}", if known.is_empty() { "a whole number".to_owned() } else { format!("one of {}", known.join(", ")) })]
+    UnknownCategory {
+        /// The measure.
+        measure: String,
+        /// The value as written.
+        value: String,
+        /// The measure's values, if it is a category.
+        known: Vec<String>,
+    },
 }
 
 fn did_you_mean(suggestion: Option<&str>) -> String {

@@ -1,6 +1,7 @@
 //! The declaration of one leaf.
 
 use super::{COMPARISON_LEAF, Reading, Span};
+use crate::syntax::{Expr, Node, is_word_char, key};
 
 /// What a leaf does when it runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,6 +46,30 @@ impl Leaf {
     /// The range of each parameter, in which a search tunes it; none if they were not declared.
     pub fn spans(&self) -> &[Span] {
         &self.spans
+    }
+
+    /// The node that calls it with `args`. An action with several numbers has them by name, if its
+    /// parameters' names can be read back.
+    pub fn node(&self, mut args: Vec<Expr>) -> Node {
+        let is_readable = |(index, name): (usize, &String)| {
+            name.starts_with(char::is_alphabetic)
+                && name.chars().all(is_word_char)
+                && self.parameter_index(name) == Some(index)
+        };
+        if self.kind == LeafKind::Action
+            && args.len() > 1
+            && self.parameters.iter().enumerate().all(is_readable)
+        {
+            for (arg, name) in args.iter_mut().zip(&self.parameters) {
+                arg.parameter = Some(name.clone());
+            }
+        }
+        let name = self.name.clone();
+        Node::Named { name, args }
+    }
+
+    pub(super) fn parameter_index(&self, name: &str) -> Option<usize> {
+        self.parameters.iter().position(|it| key(it) == key(name))
     }
 
     /// Whether it is the leaf `>`, which a game with measures gets to run comparisons.

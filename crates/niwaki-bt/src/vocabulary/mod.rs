@@ -12,6 +12,7 @@ mod binding;
 mod builder;
 mod error;
 mod leaf;
+mod measures;
 pub(crate) mod notation;
 mod record;
 mod span;
@@ -29,7 +30,7 @@ pub use span::Span;
 use crate::syntax::{Expr, MAX_DEPTH, MAX_NODES, Node, Relation, Subtree, excerpt, is_name, key};
 
 /// The name of the leaf that runs every comparison.
-const COMPARISON_LEAF: &str = ">";
+pub(crate) const COMPARISON_LEAF: &str = ">";
 
 /// How large a node is with its sub-trees written out.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -65,6 +66,10 @@ struct Table {
     by_key: HashMap<String, Entry>,
     measures: Vec<(String, Span)>,
     measures_by_key: HashMap<String, usize>,
+    /// The index of the measure for each other spelling.
+    measure_aliases: BTreeMap<String, usize>,
+    /// The names of the values of each measure that is a category, by its index.
+    categories: BTreeMap<usize, Vec<String>>,
     binding: Binding,
 }
 
@@ -107,12 +112,6 @@ impl Vocabulary {
         self.0.idle.map(|index| &self.leaves()[index])
     }
 
-    /// The numbers that the game shows, with their usual ranges. Trees can compare [sums](crate::syntax::Expr)
-    /// of them, and give sums to leaves.
-    pub fn measures(&self) -> &[(String, Span)] {
-        &self.0.measures
-    }
-
     /// How the game shows its measures and takes its actions.
     pub fn binding(&self) -> &Binding {
         &self.0.binding
@@ -123,25 +122,6 @@ impl Vocabulary {
     pub fn bound(mut self, binding: Binding) -> Self {
         self.table_mut().binding = binding;
         self
-    }
-
-    /// The index of the measure with this name.
-    pub fn measure_index(&self, name: &str) -> Option<usize> {
-        self.0.measures_by_key.get(&key(name)).copied()
-    }
-
-    pub(crate) fn resolve_measure(&self, name: &str) -> Result<usize, CompileError> {
-        let names = self.measures().iter().map(|(name, _)| name.as_str());
-        self.measure_index(name)
-            .ok_or_else(|| CompileError::UnknownMeasure {
-                name: excerpt(name),
-                suggestion: nearest(name, names).map(str::to_owned),
-            })
-    }
-
-    /// A measure's declared spelling.
-    pub(crate) fn measure_name(&self, name: &str) -> Result<&str, CompileError> {
-        Ok(&self.measures()[self.resolve_measure(name)?].0)
     }
 
     /// Whether a leaf, sub-tree or alias has this name.
@@ -164,7 +144,7 @@ impl Vocabulary {
 
     /// The leaf that runs a node: the one that it names, or `>` for a comparison.
     pub fn leaf_of(&self, node: &Node) -> Option<&Leaf> {
-        match node.is_comparison() {
+        match node.is_leaf() && node.name().is_none() {
             true => self.leaf(COMPARISON_LEAF),
             false => self.leaf(node.name()?),
         }
@@ -226,8 +206,10 @@ impl Vocabulary {
     pub(crate) fn node(&self, name: &str, mut args: Vec<Expr>) -> Result<Node, CompileError> {
         let (declared, _) = self.signature(self.resolve(name, args.len())?);
         if declared != COMPARISON_LEAF {
-            let name = declared.to_owned();
-            return Ok(Node::Named { name, args });
+            return Ok(match self.leaf(declared) {
+                Some(leaf) => leaf.node(args),
+                None => Node::named(declared),
+            });
         }
         let relation = match name.starts_with('<') {
             true => Relation::Less,
@@ -267,6 +249,14 @@ impl Vocabulary {
     /// The definition of the sub-tree that a node names, or else the node.
     pub(crate) fn expand<'a>(&'a self, node: &'a Node) -> &'a Node {
         self.subtree_of(node).map_or(node, Subtree::body)
+    }
+
+    /// Whether `node`, or any below it or in the sub-trees that it leads to, passes `test`.
+    pub(crate) fn any_below(&self, node: &Node, test: fn(&Node) -> bool) -> bool {
+        node.walk().any(|node| match self.subtree_of(node) {
+            Some(subtree) => self.any_below(subtree.body(), test),
+            None => test(node),
+        })
     }
 
     /// Whether two nodes are equal once their sub-trees are written out.

@@ -24,6 +24,11 @@ struct Record {
     idle: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     measures: Vec<(String, Span)>,
+    /// The values of each measure that is a category, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    categories: BTreeMap<String, Vec<String>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    measure_aliases: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "is_code")]
     binding: Binding,
 }
@@ -73,7 +78,14 @@ impl Serialize for Vocabulary {
             reading: leaf.reading.clone(),
         };
         let texts = |subtrees: &[Subtree]| subtrees.iter().map(definition_text).collect();
+        let measure = |&index: &usize| self.measures()[index].0.clone();
         let record = Record {
+            categories: (self.0.categories.iter())
+                .map(|(at, names)| (measure(at), names.clone()))
+                .collect(),
+            measure_aliases: (self.0.measure_aliases.iter())
+                .map(|(alias, at)| (alias.clone(), measure(at)))
+                .collect(),
             leaves: self
                 .leaves()
                 .iter()
@@ -112,7 +124,13 @@ impl<'de> Deserialize<'de> for Vocabulary {
             }
         }
         for (name, span) in record.measures {
-            builder = builder.measure(name, span);
+            builder = match record.categories.get(&name) {
+                Some(names) => builder.category(name, names.clone()),
+                None => builder.measure(name, span),
+            };
+        }
+        for (alias, name) in record.measure_aliases {
+            builder = builder.measure_alias(alias, name);
         }
         for (alias, name) in record.aliases {
             builder = builder.alias(alias, name);

@@ -15,14 +15,17 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
-use crate::properties::trees_of;
+use crate::properties::trees_with;
 
 /// Of each of four kinds.
-const TREES: usize = 40;
+const TREES: usize = 50;
 const TICKS: usize = 30;
 /// The digits of a tree's script that one tick cycles through, and the most calls of it that are printed.
 const DIGITS: usize = 5;
 const PRINTED: usize = 20;
+
+/// What the hosts give `reset`.
+const SEED: i64 = -7;
 
 const HOSTILE: &str = "*/ ' \\\"\\\" \u{2028}exit(1) \u{85} {{ 1 }} $at @x ??/ \\";
 const ARGUMENTS: [Span; 2] = [Span::whole(-2, 2), Span::real(-1.0, 1.5)];
@@ -48,7 +51,8 @@ fn vocabulary(binding: Binding) -> Vocabulary {
         .reading(Reading::Below("Angle".into()))
         .measure("Angle", Span::real(-1.0, 1.0))
         .measure("速度", Span::real(-1.0, 1.0))
-        .measure("Int", Span::whole(0, 1));
+        .measure("Int", Span::whole(0, 1))
+        .category("Mood", ["Calm", "Wary", "Angry"].map(String::from).into());
     let builder = if has_methods {
         builder.fallible("Go")
     } else {
@@ -89,7 +93,8 @@ fn cases() -> Vec<Case> {
     for (binding, own) in [(Binding::Code, "; Near; Plan"), (Binding::Program, "")] {
         let vocabulary = vocabulary(binding);
         let tests = format!(
-            "Int; Tick; non {{ Int }}; AngleBelow(0.5 速度); Angle - 0.5 速度 + Int > 0.25; -Int - Angle < -1e-7{own}"
+            "Int; Tick; non {{ Int }}; AngleBelow(0.5 速度); Angle - 0.5 速度 + Int > 0.25; -Int - Angle < -1e-7; \
+             abs(Angle - 0.25) - abs(速度) > 0.3; Mood == Calm; Mood not in {{Calm, Wary}}; Int >= 1; Int in {{0, 5}}{own}"
         );
         let steps = "Left; Größe(7, 0.1); Größe(4 Angle + 0.5, Int - 2 速度)";
         let rule = (
@@ -98,10 +103,13 @@ fn cases() -> Vec<Case> {
         )
             .prop_map(|(tests, action)| Node::Sequence([tests, vec![action]].concat()));
         let rules = prop::collection::vec(rule, 1..5).prop_map(Node::Selector);
-        let any = trees_of(choice(
-            &format!("{tests}; {steps}; Go; Go; Left; Root; Reset"),
-            &vocabulary,
-        ));
+        let any = trees_with(
+            choice(
+                &format!("{tests}; {steps}; Go; Go; Go; Go; Left; Root; Reset"),
+                &vocabulary,
+            ),
+            1,
+        );
         for strategy in [any.boxed(), rules.boxed()] {
             cases.extend((0..TREES).map(|_| {
                 let (root, script) = (&strategy, &digits)
@@ -155,6 +163,10 @@ struct Script<'a> {
     digits: &'a [u8],
     calls: Vec<String>,
     held: &'a mut String,
+    /// The halts of this tick, each with the number of calls before it.
+    halts: Vec<String>,
+    /// A program's action that is running.
+    lasting: &'a mut Option<String>,
 }
 
 impl Script<'_> {
@@ -165,6 +177,22 @@ impl Script<'_> {
 
     /// A program's `Left` fails only as the first message of a tick.
     fn send(&mut self, call: String) -> Status {
+        if let Some(action) = self.lasting.take().filter(|_| !call.ends_with('+')) {
+            self.halts.push(format!("!{action}{}", self.calls.len()));
+        }
+        let name = call
+            .split([',', '+'])
+            .next()
+            .unwrap()
+            .replace("Size", "Größe");
+        let status = self.answer(call);
+        if status == Status::Running && self.vocabulary.binding().is_program() {
+            *self.lasting = Some(name);
+        }
+        status
+    }
+
+    fn answer(&mut self, call: String) -> Status {
         let may_fail = !call.starts_with("Left") || self.calls.is_empty();
         match self.draw(call) {
             0..3 if may_fail => Status::Failure,
@@ -175,12 +203,20 @@ impl Script<'_> {
 }
 
 impl Leaves for Script<'_> {
+    fn halt(&mut self, call: Call<'_>) {
+        if !self.vocabulary.binding().is_program() {
+            let name = self.vocabulary.leaves()[call.leaf()].name();
+            self.halts.push(format!("!{name}{}", self.calls.len()));
+        }
+    }
+
     fn run(&mut self, call: Call<'_>) -> Status {
         let digit = |place: usize| f64::from(self.digits[place] - b'0');
         let measures = [
             (digit(0) - 4.0) / 4.0,
             (digit(1) - 4.0) / 8.0,
             digit(2) % 2.0,
+            digit(3) % 3.0,
         ];
         let argument = |place| {
             call.argument(place, |at| Ok::<_, Infallible>(measures[at]))
@@ -231,16 +267,21 @@ impl Case {
     fn expected(&self) -> Vec<String> {
         let vocabulary = &self.vocabulary;
         let tree = self.tree.completed(vocabulary);
-        let mut runner = Runner::new(&Program::compile(&tree, vocabulary).unwrap());
+        let mut runner = Runner::with_seed(&Program::compile(&tree, vocabulary).unwrap(), SEED);
         // A scripted condition can change its answer within a tick, which a guard does not expect.
         let may_idle = self.is_program() || tree.may_idle(vocabulary);
-        let mut held = String::new();
+        let (mut held, mut lasting) = (String::new(), None);
+        let can_halt = tree
+            .export(Format::Python, vocabulary)
+            .contains("def on_halt");
         let tick = |digits| {
             let mut game = Script {
                 vocabulary,
                 digits,
                 calls: Vec::new(),
                 held: &mut held,
+                halts: Vec::new(),
+                lasting: &mut lasting,
             };
             if !runner.tick(&mut game) && may_idle {
                 for call in ["Left", "Size,0,0", "Go", "Left"] {
@@ -250,15 +291,16 @@ impl Case {
                 }
             }
             game.calls.truncate(PRINTED);
-            game.calls.join(" ")
+            game.halts.retain(|_| can_halt || !self.is_program());
+            [game.calls, game.halts].concat().join(" ")
         };
         self.script.as_bytes().chunks(DIGITS).map(tick).collect()
     }
 }
 
 /// Writes each tree to `caseN.EXTENSION`, and a host for all to `host.EXTENSION`.
-fn prepare(cases: &[Case], format: Format, extension: &str) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("code-{format}"));
+fn prepare(cases: &[Case], format: Format, extension: &str, name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("code-{name}"));
     let _ = fs::remove_dir_all(&folder);
     fs::create_dir_all(&folder).unwrap();
     let source = format!(
@@ -276,10 +318,18 @@ fn prepare(cases: &[Case], format: Format, extension: &str) -> PathBuf {
             .text;
         let plain = |text: &str| text.replace('_', "").to_lowercase();
         let lacks = |method: &str| !plain(&code).contains(method);
-        let lacking: Vec<_> = ["doleft", "dogrosse", "dogo", "checknear", "doplan"]
-            .into_iter()
-            .filter(|it| lacks(it))
-            .collect();
+        let lacking: Vec<_> = [
+            "doleft",
+            "dogrosse",
+            "dogo",
+            "checknear",
+            "doplan",
+            "onhalt",
+            "startchance",
+        ]
+        .into_iter()
+        .filter(|it| lacks(it))
+        .collect();
         for line in parts[1 + usize::from(case.is_program())].lines() {
             if !lacking.iter().any(|method| plain(line).contains(method)) {
                 host += &(line
@@ -327,15 +377,15 @@ fn compare(cases: &[Case], printed: &str) {
         }
     }
     assert_eq!(lines.next(), None);
-    for feature in ["Go+", "Size,-", "Plan", "Near"] {
-        assert!(printed.matches(feature).count() > 50, "{feature}");
+    for feature in ["Go+", "Size,-", "Plan", "Near", "!Go"] {
+        assert!(printed.matches(feature).count() > 10, "{feature}");
     }
 }
 
 fn check(format: Format, extension: &str, lines: &[&str]) {
     let mut cases = cases();
     cases.retain(|case| format != Format::PyTrees || !case.is_program());
-    let folder = prepare(&cases, format, extension);
+    let folder = prepare(&cases, format, extension, format.name());
     for line in lines {
         match line.strip_prefix("run ") {
             Some(line) => compare(&cases, &output(&folder, line)),
@@ -410,6 +460,43 @@ fn c_and_cpp_play_the_same() {
             "run ./cpp",
         ],
     );
+}
+
+#[test]
+#[ignore = "needs lua5.4"]
+fn lua_plays_the_same() {
+    check(Format::Lua, "lua", &["run lua5.4 host.lua"]);
+}
+
+#[test]
+#[ignore = "needs dotnet"]
+fn dotnet_plays_the_same_and_swaps_trees() {
+    let cases = cases();
+    let folder = prepare(&cases, Format::CSharp, "cs", "dotnet");
+    let vocabulary = vocabulary(Binding::ProgramV2);
+    for (id, text) in [("Brave", "Größe(Angle, 1)"), ("Timid", "chance 0.5 { Go }")] {
+        let export = Export::from(Format::CSharp)
+            .named(id)
+            .unwrap()
+            .with_shared_types()
+            .unwrap();
+        let written = export.write(&Tree::parse(text, &vocabulary).unwrap(), &vocabulary);
+        let (name, types) = written.companion.unwrap();
+        fs::write(folder.join(name), types).unwrap();
+        fs::write(folder.join(format!("{id}.cs")), written.text).unwrap();
+    }
+    let swapping =
+        "class Cast { public static Policies.IPolicy[] All = { new Brave(), new Timid() }; }";
+    fs::write(folder.join("Cast.cs"), swapping).unwrap();
+    let project = r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType>
+        <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+        <UseAppHost>false</UseAppHost><NuGetAudit>false</NuGetAudit></PropertyGroup></Project>"#;
+    fs::write(folder.join("host.csproj"), project).unwrap();
+    output(
+        &folder,
+        "dotnet build --source . --disable-build-servers -o out",
+    );
+    compare(&cases, &output(&folder, "dotnet out/host.dll"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Random trees: round trips, and the compiled program against a recursive interpreter.
 
 use niwaki_bt::syntax::Node;
-use niwaki_bt::{Call, Format, Leaves, Program, Runner, Status, Tree, Vocabulary};
+use niwaki_bt::{Call, Export, Format, Leaves, Program, Runner, Status, Tree, Vocabulary};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -15,17 +15,30 @@ pub fn nodes() -> impl Strategy<Value = Node> {
         1 => prop::collection::vec(number, 2)
             .prop_map(|args| Node::Named { name: "Go".into(), args: args.into_iter().map(Into::into).collect() }),
     ];
-    trees_of(leaf)
+    trees_with(leaf, 1)
 }
 
 pub fn trees_of(leaf: impl Strategy<Value = Node> + 'static) -> impl Strategy<Value = Node> {
-    leaf.prop_recursive(5, 60, 3, |node| {
+    trees_with(leaf, 0)
+}
+
+/// `stateful` is the weight of each timer and kind of chance.
+pub fn trees_with(
+    leaf: impl Strategy<Value = Node> + 'static,
+    stateful: u32,
+) -> impl Strategy<Value = Node> {
+    leaf.prop_recursive(5, 60, 3, move |node| {
         let many = prop::collection::vec(node.clone(), 0..4);
         let one = node.prop_map(Box::new);
         prop_oneof![
             2 => many.clone().prop_map(Node::Sequence),
             2 => many.clone().prop_map(Node::Selector),
             1 => many.clone().prop_map(|children| Node::ReactiveSequence(vec![]).with_children(children)),
+            stateful => many.clone().prop_map(Node::RandomSelector),
+            stateful => (0..5u32, one.clone()).prop_map(|(n, child)| Node::Timeout(n, child)),
+            stateful => (0..5u32, one.clone()).prop_map(|(n, child)| Node::Cooldown(n, child)),
+            stateful => (0..=4u8, one.clone()).prop_map(|(n, child)| Node::Chance(f64::from(n) / 4.0, child)),
+            1 => one.clone().prop_map(Node::Keep),
             1 => many.prop_map(|children| Node::ReactiveSelector(vec![]).with_children(children)),
             1 => (0..4u32, one.clone()).prop_map(|(n, child)| Node::Loop(n, child)),
             1 => (0..4u32, one.clone()).prop_map(|(n, child)| Node::UntilFailsLimited(n, child)),
@@ -68,6 +81,27 @@ struct Literal {
     progress: usize,
     /// What a leaf said when it acted.
     last: Option<Status>,
+    /// The tick at which a timer started, or in which its child last acted.
+    since: Option<usize>,
+    /// Whether it is under way.
+    has_started: bool,
+    order: Vec<usize>,
+}
+
+/// What the literal reading works with.
+struct World<'a, 'b> {
+    vocabulary: &'a Vocabulary,
+    script: &'a mut Script<'b>,
+    visits: usize,
+    now: usize,
+    random: u64,
+}
+
+impl World<'_, '_> {
+    fn draw(&mut self) -> u64 {
+        self.random = self.random * 48_271 % 2_147_483_647;
+        self.random
+    }
 }
 
 /// What a node gives when it is under way, and when the tick is long enough to meet the spin guard.
@@ -93,17 +127,20 @@ impl Literal {
             children: children.collect(),
             progress: 0,
             last: None,
+            since: None,
+            has_started: false,
+            order: Vec::new(),
         }
     }
 
     fn halt(&mut self) {
-        (self.progress, self.last) = (0, None);
+        (self.progress, self.last, self.has_started) = (0, None, false);
         self.children.iter_mut().for_each(Self::halt);
     }
 
-    fn tick(&mut self, game: &mut (&Vocabulary, &mut Script, usize)) -> Result<bool, Stop> {
-        game.2 += 1;
-        let result = if game.2 > 60 {
+    fn tick(&mut self, game: &mut World) -> Result<bool, Stop> {
+        game.visits += 1;
+        let result = if game.visits > 60 {
             Err(Stop::TooLong)
         } else {
             self.go_on(game)
@@ -111,8 +148,46 @@ impl Literal {
         result.inspect(|_| self.halt())
     }
 
-    fn go_on(&mut self, game: &mut (&Vocabulary, &mut Script, usize)) -> Result<bool, Stop> {
+    fn go_on(&mut self, game: &mut World) -> Result<bool, Stop> {
+        let is_starting = !std::mem::replace(&mut self.has_started, true);
         let rounds = match self.node {
+            Node::Keep(_) => return self.children[0].tick(game),
+            Node::Timeout(ticks, _) => {
+                self.since = if is_starting {
+                    Some(game.now)
+                } else {
+                    self.since
+                };
+                return Ok(game.now - self.since.unwrap() < ticks as usize
+                    && self.children[0].tick(game)?);
+            }
+            Node::Cooldown(ticks, _) => {
+                let is_cooling = self.since.is_some_and(|it| game.now < it + ticks as usize);
+                if is_starting && is_cooling {
+                    return Ok(false);
+                }
+                return self.children[0]
+                    .tick(game)
+                    .inspect_err(|_| self.since = Some(game.now));
+            }
+            Node::Chance(probability, _) => {
+                let is_lucky = !is_starting || game.draw() as f64 <= probability * 2_147_483_646.0;
+                return Ok(is_lucky && self.children[0].tick(game)?);
+            }
+            Node::RandomSelector(_) => {
+                if is_starting {
+                    self.order = (0..self.children.len()).collect();
+                    (0..self.order.len())
+                        .for_each(|at| self.order.swap(at, game.draw() as usize % (at + 1)));
+                }
+                while let Some(&index) = self.order.get(self.progress) {
+                    if self.children[index].tick(game)? {
+                        return Ok(true);
+                    }
+                    self.progress += 1;
+                }
+                return Ok(false);
+            }
             _ if self.node.is_sequence() || self.node.is_selector() => {
                 let stops_on = self.node.is_selector();
                 let first = if self.node.is_reactive() {
@@ -137,9 +212,10 @@ impl Literal {
             Node::UntilFails(_) => usize::MAX,
             Node::Named { .. } if self.last == Some(Status::Acted) => return Ok(true),
             Node::Named { ref name, .. } => {
-                let status = game
-                    .1
-                    .answer(game.0.leaf_index(name).unwrap(), self.last.is_some());
+                let status = game.script.answer(
+                    game.vocabulary.leaf_index(name).unwrap(),
+                    self.last.is_some(),
+                );
                 self.last = Some(status);
                 return match status {
                     Status::Success | Status::Failure => Ok(status == Status::Success),
@@ -178,8 +254,12 @@ proptest! {
         prop_assert_eq!(&Tree::parse(&tree.to_string(), &vocabulary)?, &tree);
         prop_assert_eq!(&Tree::parse(&tree.to_xml(&vocabulary), &vocabulary)?, &tree);
         for format in [Format::Btcpp, Format::BtcppTickOnce] {
-            prop_assert_eq!(&Tree::parse(&tree.export(format, &vocabulary), &vocabulary)?, &tree);
+            match Export::from(format).try_write(&tree, &vocabulary) {
+                Ok(written) => prop_assert_eq!(&Tree::parse(&written.text, &vocabulary)?, &tree),
+                Err(_) => prop_assert!(tree.root_node().walk().any(|it| it.is_timer() || it.is_random())),
+            }
         }
+        prop_assert!(tree.to_string().lines().all(|line| line.len() <= 100 || line.split(' ').any(|word| word.len() > 30)));
     }
 
     #[test]
@@ -219,8 +299,19 @@ fn assert_runs_as(tree: &Tree, root: &Node, statuses: &[Status]) {
     };
     let (mut literal, mut played, mut is_under_way) =
         (Literal::new(root, &vocabulary), script(), false);
-    while played.log.len() < 200 {
-        let game = &mut (&vocabulary, &mut played, 0);
+    let scramble = |state: u64, _| {
+        let state = state * 48_271 % 2_147_483_647;
+        state * (state % 65_521 + 1) % 2_147_483_647
+    };
+    let game = &mut World {
+        vocabulary: &vocabulary,
+        script: &mut played,
+        visits: 0,
+        now: 0,
+        random: (0..4).fold(1, scramble),
+    };
+    while game.script.log.len() < 200 {
+        (game.visits, game.now) = (0, game.now + 1);
         let mut result = literal.tick(game);
         if is_under_way && result.is_ok() {
             result = literal.tick(game);
@@ -229,7 +320,7 @@ fn assert_runs_as(tree: &Tree, root: &Node, statuses: &[Status]) {
             break;
         }
         is_under_way = result.is_err();
-        played.log.push(Event::Tick(is_under_way));
+        game.script.log.push(Event::Tick(is_under_way));
     }
     let expected = played.log;
 

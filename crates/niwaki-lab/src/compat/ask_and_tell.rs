@@ -5,7 +5,7 @@ use niwaki_ge::{Codon, Grammar, Random};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::search::{self, Context, Individual, random_population};
+use crate::search::{self, Context, Individual, Mapper, random_population};
 use crate::settings::{Setting, Settings};
 use crate::support::{Error, Threads};
 
@@ -43,6 +43,7 @@ impl<S: Search> search::Search for S {
             vocabulary: context.vocabulary,
             population: context.population,
             is_noisy: context.is_noisy(),
+            mapper: context.mapper(),
             threads: context.evaluator.threads(),
             seeds: context.scheduled_seeds(),
         };
@@ -82,6 +83,7 @@ pub struct Generation<'a> {
     pub population: &'a [Individual],
     /// Whether one tree can score differently on one seed.
     pub is_noisy: bool,
+    mapper: Mapper<'a>,
     threads: Threads,
     seeds: Vec<i64>,
 }
@@ -94,19 +96,12 @@ impl Generation<'_> {
 
     /// A population of random derivations, which no other generation gets.
     pub fn random_population(&self) -> Result<Vec<Individual>, Error> {
-        let (grammar, vocabulary) = (self.grammar, self.vocabulary);
-        random_population(
-            self.number,
-            self.settings,
-            grammar,
-            vocabulary,
-            &self.threads,
-        )
+        random_population(self.number, self.settings, self.mapper, &self.threads)
     }
 
     /// The individual that a genome maps to, if it is valid.
     pub fn develop(&self, genome: Vec<Codon>) -> Option<Individual> {
-        Individual::develop(genome, self.grammar, self.vocabulary).ok()
+        Individual::develop(genome, self.mapper).ok()
     }
 
     /// An individual that is just this tree.

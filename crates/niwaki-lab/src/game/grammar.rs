@@ -3,6 +3,7 @@
 use niwaki_bt::Span;
 
 use super::interface::{Binding, Interface};
+use super::measure::{Measure, Values};
 
 const BLOCKS: &str = r#"# Behaviour blocks in order of priority, then a default action.
 # Each marked segment starts with the codon that asks for one more block, so crossover moves whole
@@ -40,9 +41,14 @@ impl Interface {
                     conditions.extend([format!("\"{name}\""), format!("\"non {{ {name} }}\"")]);
                 }
                 Binding::Above(at) | Binding::Below(at) => {
+                    let Values::Real(thresholds) = &self.measures[at].values else {
+                        continue;
+                    };
                     conditions.push(format!("\"{name}(\" <{name}-number> \")\""));
-                    let values = self.measures[at].thresholds.iter();
-                    let values: Vec<_> = values.map(|value| format!("{value:?}")).collect();
+                    let values: Vec<_> = thresholds
+                        .iter()
+                        .map(|value| format!("{value:?}"))
+                        .collect();
                     numbers += &rule(&format!("{name}-number"), &values, 8);
                 }
                 Binding::Acts(at) if self.actions[at].is_in_grammar => {
@@ -55,6 +61,7 @@ impl Interface {
                 Binding::Acts(_) | Binding::Compares => {}
             }
         }
+        conditions.extend(self.measures.iter().flat_map(discrete_conditions));
         let (actions, conditions) = (
             rule("action", &actions, 4),
             rule("condition", &conditions, 1),
@@ -64,6 +71,23 @@ impl Interface {
             false => BLOCKS.replace(ROOT, INTERRUPTING_ROOT),
         };
         format!("{blocks}{actions}{conditions}{numbers}")
+    }
+}
+
+/// The alternatives that test a whole number or a category.
+fn discrete_conditions(measure: &Measure) -> Vec<String> {
+    let name = &measure.name;
+    match &measure.values {
+        Values::Whole(Span { low, high, .. }) if high - low <= 1000.0 => [">=", "<=", "=="]
+            .map(|sign| format!("\"({name} {sign} \" {low}..{high} \")\""))
+            .into(),
+        Values::Whole(span) => [">", "<"]
+            .map(|sign| format!("\"({name} {sign} \" {} \")\"", range(span)))
+            .into(),
+        Values::Category(values) => (values.iter())
+            .flat_map(|value| ["==", "!="].map(|sign| format!("\"({name} {sign} {value})\"")))
+            .collect(),
+        Values::Flag | Values::Real(_) => Vec::new(),
     }
 }
 

@@ -1,89 +1,22 @@
 //! A game of measures: it shows named numbers, and takes named actions.
 
-use std::ops::RangeInclusive;
-
 use niwaki_bt::{
     Call, LeafKind, Leaves, Reading, Runner, Span, Status, Vocabulary, VocabularyBuilder,
     VocabularyError,
 };
 
+use super::measure::{Measure, Values, comparisons};
 use crate::support::TaskError;
-
-/// How many thresholds a grammar chooses among, unless they are given.
-const THRESHOLDS: u32 = 21;
 
 /// The most parameters of an action.
 const MAX_PARAMETERS: usize = 64;
 
-/// Something that a game shows.
-#[derive(Clone, Debug)]
-pub struct Measure {
-    pub(super) name: String,
-    meaning: String,
-    /// The numbers that it can be compared with. A measure without any is true or false.
-    pub(super) thresholds: Vec<f64>,
-}
-
-impl Measure {
-    /// A measure that is true or false. It is a condition of that name.
-    pub fn flag(name: impl Into<String>, meaning: impl Into<String>) -> Self {
-        Self::among(name, meaning, Vec::new())
-    }
-
-    /// A number with its usual range. `Angle` gives the conditions `AngleAbove(x)` and
-    /// `AngleBelow(x)`; a name that ends in `Above` or `Below` gives that one alone.
-    pub fn number(
-        name: impl Into<String>,
-        meaning: impl Into<String>,
-        range: RangeInclusive<f64>,
-    ) -> Self {
-        let (low, step) = (range.start(), range.end() - range.start());
-        let step = step / f64::from(THRESHOLDS - 1);
-        let digits = (2.0 - step.log10().floor()).clamp(0.0, 300.0) as usize;
-        let rounded = |value: f64| format!("{value:.digits$}").parse().unwrap_or(value) + 0.0;
-        let values = (0..THRESHOLDS).map(|place| rounded(low + f64::from(place) * step));
-        Self::among(name, meaning, values.collect())
-    }
-
-    /// A [number](Self::number) that the grammar compares with just these thresholds.
-    pub fn among(
-        name: impl Into<String>,
-        meaning: impl Into<String>,
-        thresholds: Vec<f64>,
-    ) -> Self {
-        Self {
-            name: name.into(),
-            meaning: meaning.into(),
-            thresholds,
-        }
-    }
-
-    fn span(&self) -> Span {
-        let ends = |pick: fn(f64, f64) -> f64| self.thresholds.iter().copied().reduce(pick);
-        let span = ends(f64::min).zip(ends(f64::max));
-        span.map_or(Span::whole(0, 1), |(low, high)| Span::real(low, high))
-    }
-
-    /// The name of each of its conditions, with the side that it asks for.
-    pub fn comparisons(&self) -> Vec<(String, &'static str)> {
-        let (name, lower) = (&self.name, self.name.to_lowercase());
-        let sides = [("above", "Above"), ("below", "Below")];
-        let full = |(side, title)| match *name == lower {
-            true => (format!("{name}_{side}"), side),
-            false => (format!("{name}{title}"), side),
-        };
-        match sides.into_iter().find(|(side, _)| lower.ends_with(side)) {
-            Some((side, _)) => vec![(name.clone(), side)],
-            None => sides.map(full).into(),
-        }
-    }
-}
-
 /// Something that a tree can do in a game.
 #[derive(Clone, Debug)]
 pub struct Action {
-    name: String,
+    pub(crate) name: String,
     meaning: String,
+    alias: Option<String>,
     can_fail: bool,
     pub(super) is_one_step: bool,
     pub(super) is_in_grammar: bool,
@@ -96,6 +29,7 @@ impl Action {
         Self {
             name: name.into(),
             meaning: meaning.into(),
+            alias: None,
             can_fail: false,
             is_one_step: false,
             is_in_grammar: true,
@@ -128,6 +62,13 @@ impl Action {
         }
     }
 
+    /// Trees may also call it `alias`, such as a name that it had before.
+    #[must_use]
+    pub fn also_named(self, alias: impl Into<String>) -> Self {
+        let alias = Some(alias.into());
+        Self { alias, ..self }
+    }
+
     /// Trees can name it, but the default grammar leaves it out.
     #[must_use]
     pub fn outside_grammar(self) -> Self {
@@ -146,6 +87,11 @@ pub trait Environment {
     /// Starts an action or, if the call is [resumed](Call::resumed), goes on with it.
     /// `numbers` has one for each of its parameters.
     fn act(&mut self, action: usize, numbers: &[f64], call: Call<'_>) -> Result<Status, TaskError>;
+
+    /// Hears that a running action is [halted](Leaves::halt).
+    fn halt(&mut self, _action: usize) -> Result<(), TaskError> {
+        Ok(())
+    }
 }
 
 /// What a leaf does, with the number of its measure or action.
@@ -177,13 +123,24 @@ impl Interface {
     ) -> Result<Self, VocabularyError> {
         let (mut leaves, mut bindings) = (Vocabulary::builder(), Vec::new());
         for (index, measure) in measures.iter().enumerate() {
-            if measure.thresholds.is_empty() {
+            if let Values::Category(_) = measure.values {
+                continue;
+            }
+            if let Values::Flag = measure.values {
                 leaves = leaves.condition(&measure.name, &measure.meaning);
                 leaves = leaves.reading(Reading::Holds(measure.name.clone()));
+                leaves = measure
+                    .alias
+                    .iter()
+                    .fold(leaves, |it, alias| it.alias(alias, &measure.name));
                 bindings.push(Binding::Holds(index));
                 continue;
             }
+            let aliases = measure.alias.as_deref().map_or(Vec::new(), comparisons);
             for (name, side) in measure.comparisons() {
+                for (alias, _) in aliases.iter().filter(|alias| alias.1 == side) {
+                    leaves = leaves.alias(alias, &name);
+                }
                 let meaning = format!("{} is {side} the threshold", measure.meaning);
                 leaves = leaves.leaf_with(&name, LeafKind::Condition, &["threshold"], meaning);
                 leaves = leaves.spans(name, &[measure.span()]);
@@ -206,15 +163,17 @@ impl Interface {
             } else if action.is_one_step {
                 leaves = leaves.one_step();
             }
+            leaves = action
+                .alias
+                .iter()
+                .fold(leaves, |it, alias| it.alias(alias, &action.name));
             bindings.push(Binding::Acts(index));
         }
         let has_numbers = measures
             .iter()
-            .any(|measure| !measure.thresholds.is_empty())
+            .any(|measure| !matches!(measure.values, Values::Flag))
             || actions.iter().any(|action| !action.parameters.is_empty());
         if has_numbers {
-            let declare =
-                |leaves: VocabularyBuilder, it: &Measure| leaves.measure(&it.name, it.span());
             leaves = measures.iter().fold(leaves, declare);
             bindings.push(Binding::Compares);
         }
@@ -264,6 +223,17 @@ impl Interface {
     }
 }
 
+fn declare(leaves: VocabularyBuilder, measure: &Measure) -> VocabularyBuilder {
+    let leaves = match &measure.values {
+        Values::Category(names) => leaves.category(&measure.name, names.clone()),
+        _ => leaves.measure(&measure.name, measure.span()),
+    };
+    measure
+        .alias
+        .iter()
+        .fold(leaves, |it, alias| it.measure_alias(alias, &measure.name))
+}
+
 struct Bound<'a, E, V> {
     interface: &'a Interface,
     environment: &'a mut E,
@@ -274,7 +244,7 @@ struct Bound<'a, E, V> {
 impl<E: Environment, V> Bound<'_, E, V> {
     fn answer(&mut self, call: Call<'_>) -> Result<Status, TaskError> {
         let game = &mut *self.environment;
-        let argument = |game: &mut E, place| call.argument(place, |at| game.measure(at));
+        let argument = |game: &mut E, index| call.argument(index, |at| game.measure(at));
         Ok(match self.interface.bindings[call.leaf()] {
             Binding::Holds(at) => (game.measure(at)? != 0.0).into(),
             Binding::Above(at) => (game.measure(at)? > argument(game, 0)?).into(),
@@ -286,8 +256,8 @@ impl<E: Environment, V> Bound<'_, E, V> {
                     &self.interface.actions[at].parameters,
                     [0.0; MAX_PARAMETERS],
                 );
-                for (place, (_, span)) in parameters.iter().enumerate() {
-                    numbers[place] = span.nearest(argument(game, place)?);
+                for (index, (_, span)) in parameters.iter().enumerate() {
+                    numbers[index] = span.nearest(argument(game, index)?);
                 }
                 game.act(at, &numbers[..parameters.len()], call)?
             }
@@ -307,6 +277,12 @@ impl<E: Environment, V: FnMut(Call<'_>, Status)> Leaves for Bound<'_, E, V> {
                 // This ends the tick.
                 Status::Running
             }
+        }
+    }
+
+    fn halt(&mut self, call: Call<'_>) {
+        if let (Binding::Acts(action), None) = (self.interface.bindings[call.leaf()], &self.fault) {
+            self.fault = self.environment.halt(action).err();
         }
     }
 }

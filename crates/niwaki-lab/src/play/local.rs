@@ -166,7 +166,7 @@ impl<T: Task> Evaluator for Pool<T> {
             for together in group.chunks(lockstep_size) {
                 let runners = together
                     .iter()
-                    .map(|(player, _)| Runner::new(player.program()));
+                    .map(|(player, _)| Runner::with_seed(player.program(), episode.seed));
                 let mut runners: Vec<_> = runners.collect();
                 let outcomes = task.play_together(worker, episode, &mut runners)?;
                 if outcomes.len() != runners.len() {
@@ -198,7 +198,12 @@ impl<T: Task> Evaluator for Pool<T> {
     ) -> Result<Vec<Trace>, Error> {
         let jobs: Vec<_> = episodes.iter().map(|&episode| ((), episode)).collect();
         self.spread(&jobs, |task, worker, (), episode| {
-            task.trace(worker, episode, &mut Runner::new(player.program()), detail)
+            task.trace(
+                worker,
+                episode,
+                &mut Runner::with_seed(player.program(), episode.seed),
+                detail,
+            )
         })
     }
 

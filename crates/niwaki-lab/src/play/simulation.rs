@@ -56,11 +56,14 @@ pub trait Simulation: Sized + 'static {
 
 type Read<S> = Box<dyn Fn(&S) -> f64 + Send + Sync>;
 type Act<S> = Box<dyn Fn(&mut S, &[f64], Call<'_>) -> Status + Send + Sync>;
+type Halt<S> = Box<dyn Fn(&mut S) + Send + Sync>;
 
 /// The leaves of a [`Simulation`], each with its code.
 pub struct Registry<S> {
     measures: Vec<(Measure, Read<S>)>,
     actions: Vec<(Action, Act<S>)>,
+    /// The hooks for halts, by the name of the action.
+    halts: Vec<(String, Halt<S>)>,
     idle: Option<String>,
 }
 
@@ -86,6 +89,42 @@ impl<S> Registry<S> {
     ) {
         let measure = Measure::number(name, meaning, range);
         self.measures.push((measure, Box::new(read)));
+    }
+
+    /// A whole number with its usual range; see [`Measure::whole`].
+    pub fn whole(
+        &mut self,
+        name: impl Into<String>,
+        meaning: impl Into<String>,
+        range: RangeInclusive<i32>,
+        read: impl Fn(&S) -> i32 + Send + Sync + 'static,
+    ) {
+        let read = Box::new(move |game: &S| read(game).into());
+        self.measures
+            .push((Measure::whole(name, meaning, range), read));
+    }
+
+    /// A measure that has one of `names` as its value; `read` gives the index of that.
+    pub fn category(
+        &mut self,
+        name: impl Into<String>,
+        meaning: impl Into<String>,
+        names: &[&str],
+        read: impl Fn(&S) -> usize + Send + Sync + 'static,
+    ) {
+        let names = names.iter().map(|&name| name.to_owned()).collect();
+        let read = Box::new(move |game: &S| read(game) as f64);
+        self.measures
+            .push((Measure::category(name, meaning, names), read));
+    }
+
+    /// Calls `hook` when the tree [interrupts](niwaki_bt::Leaves::halt) that action while it is running.
+    pub fn on_halt(
+        &mut self,
+        action: impl Into<String>,
+        hook: impl Fn(&mut S) + Send + Sync + 'static,
+    ) {
+        self.halts.push((action.into(), Box::new(hook)));
     }
 
     /// An action of one step.
@@ -124,6 +163,8 @@ struct Code<S> {
     interface: Interface,
     reads: Vec<Read<S>>,
     acts: Vec<Act<S>>,
+    /// The hooks for halts, each with the number of its action.
+    halts: Vec<(usize, Halt<S>)>,
 }
 
 impl<S> Clone for Simulated<S> {
@@ -138,9 +179,28 @@ impl<S: Simulation> Simulated<S> {
         let mut leaves = Registry {
             measures: Vec::new(),
             actions: Vec::new(),
+            halts: Vec::new(),
             idle: None,
         };
         S::register(&mut leaves);
+        let numbered = |(name, hook): (String, _)| {
+            let index = leaves
+                .actions
+                .iter()
+                .position(|(action, _)| action.name == name);
+            let fault = || {
+                Error::Input(format!(
+                    "{}: `on_halt` names `{name}`, which is no action",
+                    S::NAME
+                ))
+            };
+            Ok((index.ok_or_else(fault)?, hook))
+        };
+        let halts = leaves
+            .halts
+            .into_iter()
+            .map(numbered)
+            .collect::<Result<_, Error>>()?;
         let (measures, reads) = leaves.measures.into_iter().unzip();
         let (actions, acts) = leaves.actions.into_iter().unzip();
         let interface = Interface::new(measures, actions, leaves.idle.as_deref());
@@ -148,6 +208,7 @@ impl<S: Simulation> Simulated<S> {
             interface: interface.map_err(|fault| Error::Input(format!("{}: {fault}", S::NAME)))?,
             reads,
             acts,
+            halts,
         })))
     }
 
@@ -232,6 +293,12 @@ impl<S> Environment for Running<'_, S> {
 
     fn act(&mut self, action: usize, numbers: &[f64], call: Call<'_>) -> Result<Status, TaskError> {
         Ok(self.code.acts[action](&mut self.state, numbers, call))
+    }
+
+    fn halt(&mut self, action: usize) -> Result<(), TaskError> {
+        let hooks = self.code.halts.iter().filter(|(own, _)| *own == action);
+        hooks.for_each(|(_, hook)| hook(&mut self.state));
+        Ok(())
     }
 }
 

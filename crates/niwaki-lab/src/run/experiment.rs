@@ -11,7 +11,7 @@ use toml::Table;
 use crate::game::{Determinism, Evaluator, Game};
 use crate::play::{command_of, in_folder, load_program};
 use crate::run::{NewRun, Summary, resume_run, start_run};
-use crate::search::{Progress, SearchType, added_settings, ignored_settings};
+use crate::search::{Mapper, Progress, SearchType, added_settings, ignored_settings};
 use crate::settings::{Inputs, Kind, Layers, Settings};
 use crate::store::{DEFINE, GRAMMAR, SavedRun};
 use crate::support::{Error, SettingsError, read_text, with_definitions};
@@ -155,7 +155,12 @@ impl Experiment {
                 population: count,
                 ..self.settings.clone()
             };
-            crate::search::random_population(0, &few, &grammar, &vocabulary, &Default::default())
+            let mapper = Mapper {
+                grammar: &grammar,
+                vocabulary: &vocabulary,
+                kept: None,
+            };
+            crate::search::random_population(0, &few, mapper, &Default::default())
         };
         let drawn = draw().map_err(|error| self.in_grammar(error))?;
         Ok(drawn.iter().map(|one| one.tree().clone()).collect())
@@ -279,6 +284,7 @@ impl Experiment {
             reference: self.game.reference(&self.own),
             define: self.definitions()?,
             game: Some(self.game.name()),
+            original: None,
         })
     }
 

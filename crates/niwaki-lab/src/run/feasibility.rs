@@ -1,10 +1,7 @@
 //! What can be known to fail before a run has written anything.
 
-use niwaki_bt::Vocabulary;
-use niwaki_ge::Grammar;
-
 use crate::game::Evaluator;
-use crate::search::random_population;
+use crate::search::{Mapper, random_population};
 use crate::settings::Settings;
 use crate::support::{Error, SettingsError};
 
@@ -49,8 +46,7 @@ pub(super) fn check_seeds(
 
 pub(super) fn check_memory(
     settings: &Settings,
-    grammar: &Grammar,
-    vocabulary: &Vocabulary,
+    mapper: Mapper,
     evaluator: &dyn Evaluator,
 ) -> Result<(), Error> {
     if settings.population <= 16 * SAMPLE {
@@ -60,7 +56,7 @@ pub(super) fn check_memory(
         population: SAMPLE,
         ..settings.clone()
     };
-    let sample = random_population(0, &few, grammar, vocabulary, &evaluator.threads())?;
+    let sample = random_population(0, &few, mapper, &evaluator.threads())?;
     let nodes = sample.iter().map(|one| one.tree().size()).sum::<usize>() / SAMPLE;
     let bytes = settings
         .population

@@ -66,16 +66,18 @@ impl Experiment {
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Improvement, Error> {
         let (evaluator, mut new) = (&mut *self.evaluator()?, self.new_run()?);
-        let given = tree.opened(evaluator.vocabulary());
+        // A game's own sub-tree can be edited inside, and a user's cannot.
+        let given = match self.game.vocabulary().subtree_of(tree.root_node()) {
+            Some(_) => tree.opened(evaluator.vocabulary()),
+            None => tree.clone(),
+        };
+        new.original = Some(given.clone());
         new.start_from.insert(0, format!("{given}\n").into());
         let mut run = Run::start(&new, evaluator).map_err(|error| self.in_grammar(error))?;
         while !run.is_finished() {
             run.step(evaluator, &mut report)?;
         }
-        let found = run
-            .best()
-            .map_or(&given, |best| best.tree())
-            .completed(evaluator.vocabulary());
+        let found = run.best().map_or(given.clone(), |best| best.tree().clone());
         let (before, after) = (
             score(evaluator, &given, SEEDS)?,
             score(evaluator, &found, SEEDS)?,

@@ -6,7 +6,7 @@ use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Grammar, Random};
 use toml::Table;
 
-use crate::search::{Individual, SearchType};
+use crate::search::{Individual, Mapper, SearchType};
 use crate::settings::Settings;
 use crate::store::SavedRun;
 use crate::support::{Error, read_tree, with_definitions};
@@ -30,6 +30,8 @@ pub(crate) struct NewRun {
     pub define: Option<String>,
     /// What messages about the stored run will call its game.
     pub game: Option<String>,
+    /// The tree that it improves, which is also the first of `start_from`.
+    pub original: Option<Tree>,
 }
 
 impl NewRun {
@@ -43,6 +45,7 @@ impl NewRun {
             reference: None,
             define: None,
             game: None,
+            original: None,
         }
     }
 
@@ -60,26 +63,58 @@ impl NewRun {
         }
     }
 
+    /// The first given tree that has a `keep`, or the one that a given run had. All must keep the same.
+    pub fn kept(&self, vocabulary: &Vocabulary) -> Result<Option<Tree>, Error> {
+        let mut first: Option<Tree> = None;
+        for path in &self.start_from {
+            let tree = match path.is_dir() {
+                true => SavedRun::open(path)?.kept(vocabulary)?,
+                false => Some(read_tree(path, vocabulary)?).filter(Tree::has_keep),
+            };
+            match (&first, tree) {
+                (Some(first), Some(tree)) if !tree.keeps_rules_of(first) => {
+                    let fault = "the trees in `start_from` have different `keep`s, and a run holds to one set";
+                    return Err(Error::Input(fault.to_owned()));
+                }
+                (None, tree) => first = tree,
+                (Some(_), _) => {}
+            }
+        }
+        Ok(first)
+    }
+
     /// At most a population of individuals, not yet scored.
     pub fn given_individuals(
         &self,
         search: SearchType,
-        vocabulary: &Vocabulary,
+        mapper: Mapper,
     ) -> Result<Vec<Individual>, Error> {
-        let (settings, grammar) = (&self.settings, &self.grammar);
+        let (
+            settings,
+            Mapper {
+                grammar,
+                vocabulary,
+                kept,
+            },
+        ) = (&self.settings, mapper);
         let (runs, trees): (Vec<_>, Vec<_>) =
             self.start_from.iter().partition(|path| path.is_dir());
         let size = settings.population;
         self.check_population_size()?;
         let mut random = Random::new(settings.seed, STREAM);
         let mut adopt = |tree: Tree| {
+            let tree = kept.map_or(tree.clone(), |kept| kept.kept_rules_before(&tree));
             if !search.uses_genomes {
                 return Individual::fixed(tree, vocabulary);
             }
             // A genome that matches can still be too long to map.
             let matched = grammar
-                .genome_for(&tree.text_without_definitions(), settings.tail, &mut random)
-                .and_then(|genome| Individual::develop(genome, grammar, vocabulary).ok())
+                .genome_for(
+                    &tree.text_with_plain_arguments(),
+                    settings.tail,
+                    &mut random,
+                )
+                .and_then(|genome| Individual::develop(genome, mapper).ok())
                 .filter(|individual| *individual.tree() == tree);
             matched.map_or_else(|| Individual::fixed(tree, vocabulary), Ok)
         };
@@ -96,6 +131,7 @@ impl NewRun {
             let same = theirs.source() == grammar.source()
                 && saved.checkpoint.define == self.define
                 && saved.settings().follows_schedule()
+                && saved.kept(&their_leaves)?.as_ref() == kept
                 && search.uses_genomes;
             ranked.extend(population.into_iter().map(|one| (one, same)).enumerate());
         }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Instant;
 
-use niwaki_bt::Vocabulary;
+use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::Grammar;
 use serde_json::Value;
 use toml::Table;
@@ -14,12 +14,12 @@ use super::validation::validate_best;
 use super::{NewRun, stopping};
 use crate::game::{Evaluator, episodes, score, test};
 use crate::search::{
-    Budget, Context, FinishRequest, HallOfFame, HallOfFameEntry, Individual, Limits, Objectives,
-    Progress, SearchType, check_new_run, random_population,
+    Budget, Context, FinishRequest, HallOfFame, HallOfFameEntry, Individual, Limits, Mapper,
+    Objectives, Progress, SearchType, check_new_run, random_population,
 };
-use crate::settings::{FINALISTS, Settings};
+use crate::settings::{Change, FINALISTS, Settings};
 use crate::store::{BestValidated, Checkpoint, Ending, Record, SavedRun, SpotCheck, is_last};
-use crate::support::Error;
+use crate::support::{Error, SettingsError};
 use crate::tools::check_grammar;
 
 /// The indices of the training seeds on which a game's determinism is tried.
@@ -36,6 +36,10 @@ pub struct Run {
     grammar: Grammar,
     /// The game's, with the sub-trees that the run defines.
     vocabulary: Vocabulary,
+    /// See [`Mapper::kept`].
+    kept: Option<Tree>,
+    /// See [`NewRun::original`].
+    original: Option<Tree>,
     objectives: Objectives,
     search: SearchType,
     search_settings: Table,
@@ -74,15 +78,26 @@ impl Run {
         let vocabulary = new.vocabulary(evaluator.vocabulary())?;
         check_grammar(grammar, &vocabulary)?;
         check_seeds(settings, evaluator)?;
-        check_memory(settings, grammar, &vocabulary, evaluator)?;
-        let mut population =
-            random_population(0, settings, grammar, &vocabulary, &evaluator.threads())?;
-        let given = new.given_individuals(search, &vocabulary)?;
+        if settings.change == Change::Numbers && new.start_from.is_empty() {
+            let fault = "is `numbers`, which needs a tree in `start_from`".to_owned();
+            return Err(SettingsError::about("change", fault).into());
+        }
+        let kept = new.kept(&vocabulary)?;
+        let mapper = Mapper {
+            grammar,
+            vocabulary: &vocabulary,
+            kept: kept.as_ref(),
+        };
+        check_memory(settings, mapper, evaluator)?;
+        let mut population = random_population(0, settings, mapper, &evaluator.threads())?;
+        let given = new.given_individuals(search, mapper)?;
         population.splice(..given.len(), given);
         Ok(Self {
             settings: settings.clone(),
             grammar: grammar.clone(),
             vocabulary,
+            kept,
+            original: new.original.clone(),
             objectives: Objectives::new(settings, &evaluator.description().metrics)?,
             search,
             search_settings: new.search_settings.clone(),
@@ -130,6 +145,8 @@ impl Run {
             is_over: saved.checkpoint.is_over,
             began: (Instant::now(), spent(0).0),
             population: saved.population(&grammar, &vocabulary)?,
+            kept: saved.kept(&vocabulary)?,
+            original: None,
             grammar,
             vocabulary,
         })
@@ -142,7 +159,7 @@ impl Run {
         let unknown = fixed
             .filter(|one| {
                 self.grammar
-                    .gives_up_on(&one.tree().text_without_definitions())
+                    .gives_up_on(&one.tree().text_with_plain_arguments())
             })
             .count();
         let causes = [
@@ -209,6 +226,7 @@ impl Run {
         checkpoint.front = self.objectives.front(self.population());
         checkpoint.population = self.population.iter().map(Individual::saved).collect();
         checkpoint.search = self.search_state.clone();
+        checkpoint.kept = self.kept.as_ref().map(Tree::to_string);
         checkpoint.used_seeds = self.used_seeds;
         checkpoint.hall_of_fame.clone_from(&self.hall_of_fame);
         (checkpoint.ending, checkpoint.is_over) = (self.ending, self.is_over);
@@ -347,6 +365,8 @@ impl Run {
             vocabulary: &self.vocabulary,
             population: &self.population,
             hall_of_fame: self.hall_of_fame.clone(),
+            kept: self.kept.as_ref(),
+            original: self.original.as_ref(),
             budget: Budget {
                 progress: self.progress(),
                 limits: self.limits(),

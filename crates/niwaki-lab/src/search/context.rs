@@ -8,7 +8,7 @@ use niwaki_ge::{Codon, Grammar, Random};
 use serde::de::DeserializeOwned;
 use toml::Table;
 
-use super::{Budget, HallOfFame, Individual, Objectives, Progress, random_population};
+use super::{Budget, HallOfFame, Individual, Mapper, Objectives, Progress, random_population};
 use crate::game::{Evaluator, Outcome, episodes, is_noisy, play_checked};
 use crate::settings::{Layers, Settings};
 use crate::support::Error;
@@ -30,6 +30,10 @@ pub struct Context<'a> {
     pub population: &'a [Individual],
     /// The best tree at each size. The run saves it, and returns it with its result.
     pub hall_of_fame: HallOfFame,
+    /// A given tree with a `keep`. Every tree of the run must [keep its rules](Tree::keeps_rules_of).
+    pub kept: Option<&'a Tree>,
+    /// The tree that is being improved, from which the result should differ no more than pays.
+    pub(crate) original: Option<&'a Tree>,
     pub(crate) budget: Budget,
     pub(crate) objectives: &'a Objectives,
     pub(crate) own_settings: &'a Table,
@@ -39,7 +43,15 @@ pub struct Context<'a> {
     pub(crate) report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub(crate) fn mapper(&self) -> Mapper<'a> {
+        Mapper {
+            grammar: self.grammar,
+            vocabulary: self.vocabulary,
+            kept: self.kept,
+        }
+    }
+
     /// What is left of the run's limits.
     pub fn budget(&self) -> &Budget {
         &self.budget
@@ -66,15 +78,14 @@ impl Context<'_> {
         random_population(
             self.generation,
             self.settings,
-            self.grammar,
-            self.vocabulary,
+            self.mapper(),
             &self.evaluator.threads(),
         )
     }
 
     /// The individual that a genome maps to, if it is valid.
     pub fn develop(&self, genome: Vec<Codon>) -> Option<Individual> {
-        Individual::develop(genome, self.grammar, self.vocabulary).ok()
+        Individual::develop(genome, self.mapper()).ok()
     }
 
     /// An individual that is just this tree.

@@ -1,11 +1,14 @@
 //! The end of a search: chooses the result on fresh seeds, simplifies it, and rescores the hall of fame.
 
+use std::collections::HashSet;
+
 use niwaki_bt::Tree;
 
 use super::racing::{rank, rank_with_parsimony};
 use super::{Context, Difference, HallOfFame, Individual};
+use crate::settings::Change;
 use crate::support::Error;
-use crate::tools::edit::{cuts_of, rounded, without_dead_code};
+use crate::tools::edit::{cuts_of, reverts_of, rounded, with_rounded_numbers, without_dead_code};
 use crate::tools::simplify::{Verdict, simplify};
 
 /// The most seeds that a tree plays in one part of this.
@@ -13,6 +16,17 @@ const MAX_SEEDS: usize = 1000;
 /// The most entries of the hall of fame that are played again, and the most cuts that are tried to
 /// make a new one.
 const MAX_ENTRIES: usize = 8;
+/// An edit of a given tree pays for itself if undoing it loses this many standard errors.
+const EDIT_MARGIN: f64 = 1.5;
+
+/// How many lines of `tree` are not in `original`.
+fn count_differences(tree: &Tree, original: &Tree) -> usize {
+    let old = original.to_string();
+    tree.to_string()
+        .lines()
+        .filter(|&line| old.lines().all(|it| it != line))
+        .count()
+}
 
 impl Context<'_> {
     /// Spends the rest of the budget on choosing among `finalists`, of which the first is the
@@ -24,7 +38,11 @@ impl Context<'_> {
         let Some(winner) = self.race(finalists, seeds)?.into_iter().next() else {
             return Ok(Vec::new());
         };
-        let steps = self.simplification_steps(winner.tree())?;
+        let steps = match self.original {
+            Some(original) => return self.with_needless_edits_undone(winner.tree(), original),
+            None if self.settings.change == Change::Numbers => return Ok(vec![winner]),
+            None => self.simplification_steps(winner.tree())?,
+        };
 
         // A chain of cuts can be lucky, so its end, middle and start meet again on other seeds.
         let versions = [steps.len() - 1, steps.len() / 2, 0].map(|index| steps[index].clone());
@@ -67,6 +85,56 @@ impl Context<'_> {
         Ok(steps)
     }
 
+    /// Undoes each difference from `original` without which `tree` is not significantly worse.
+    fn with_needless_edits_undone(
+        &mut self,
+        tree: &Tree,
+        original: &Tree,
+    ) -> Result<Vec<Individual>, Error> {
+        let trials = 2 + reverts_of(tree, original).len();
+        let seeds =
+            self.fresh_seeds((self.budget.remaining_evaluations() / trials).clamp(1, MAX_SEEDS));
+        let mut baseline = [self.individual(tree.clone())?];
+        self.play(&mut baseline, &seeds)?;
+        let (mut best, mut tried) = (baseline[0].clone(), HashSet::new());
+        while self.budget.remaining_evaluations() >= seeds.len() {
+            let rough = with_rounded_numbers(best.tree(), 2, self.vocabulary);
+            let rough = Some(rough).filter(|it| {
+                count_differences(it, original) <= count_differences(best.tree(), original)
+            });
+            let mut candidates = reverts_of(best.tree(), original).into_iter().chain(rough);
+            let Some(next) =
+                candidates.find(|it| it != best.tree() && tried.insert(it.to_string()))
+            else {
+                break;
+            };
+            let next = self.play_against(next, &baseline[0], &seeds)?;
+            let loss = Difference::between(&next, &baseline[0]);
+            if loss.mean >= -EDIT_MARGIN * loss.standard_error {
+                best = next;
+            }
+        }
+        Ok(vec![best])
+    }
+
+    /// Plays `tree` on the `seeds` of `baseline`, or on fewer once it has clearly lost to that.
+    fn play_against(
+        &mut self,
+        tree: Tree,
+        baseline: &Individual,
+        seeds: &[i64],
+    ) -> Result<Individual, Error> {
+        let (mut candidate, mut played) = ([self.individual(tree)?], 0);
+        while played < seeds.len() && !Difference::between(&candidate[0], baseline).is_clear_loss()
+        {
+            let end = (2 * played + 8).min(seeds.len());
+            self.play(&mut candidate, &seeds[played..end])?;
+            played = end;
+        }
+        let [candidate] = candidate;
+        Ok(candidate)
+    }
+
     /// Whether `tree` is non-inferior to `baseline` on its `seeds`, and meets a target that that meets.
     fn keeps_score(
         &mut self,
@@ -74,17 +142,11 @@ impl Context<'_> {
         baseline: &Individual,
         seeds: &[i64],
     ) -> Result<bool, Error> {
-        let (mut candidate, mut played) = ([self.individual(tree.clone())?], 0);
-        while played < seeds.len() && !Difference::between(&candidate[0], baseline).is_clear_loss()
-        {
-            let end = (2 * played + 8).min(seeds.len());
-            self.play(&mut candidate, &seeds[played..end])?;
-            played = end;
-        }
+        let candidate = self.play_against(tree.clone(), baseline, seeds)?;
         let target = self.settings.target_score;
         let misses_target =
-            target.is_finite() && candidate[0].fitness() < target.min(baseline.fitness());
-        Ok(Difference::between(&candidate[0], baseline).is_non_inferior() && !misses_target)
+            target.is_finite() && candidate.fitness() < target.min(baseline.fitness());
+        Ok(Difference::between(&candidate, baseline).is_non_inferior() && !misses_target)
     }
 
     /// Replaces the hall of fame with `ranked`, some of its old entries and smaller forms of the

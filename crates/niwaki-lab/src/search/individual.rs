@@ -48,6 +48,15 @@ pub(crate) struct SavedIndividual {
     pub selection: SelectionData,
 }
 
+/// What turns a genome into a tree.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mapper<'a> {
+    pub grammar: &'a Grammar,
+    pub vocabulary: &'a Vocabulary,
+    /// A given tree with a `keep`, whose rules every tree of the run then begins with.
+    pub kept: Option<&'a Tree>,
+}
+
 /// A valid genome and its scores. Everything else about it follows from the genome, unless it
 /// is [fixed](Self::is_fixed).
 #[derive(Clone, Debug)]
@@ -161,13 +170,10 @@ impl Individual {
         }
     }
 
-    pub(crate) fn restore(
-        saved: &SavedIndividual,
-        grammar: &Grammar,
-        vocabulary: &Vocabulary,
-    ) -> Result<Self, String> {
+    pub(crate) fn restore(saved: &SavedIndividual, mapper: Mapper) -> Result<Self, String> {
+        let vocabulary = mapper.vocabulary;
         let mut individual = match &saved.tree {
-            None => Self::develop(saved.genome.clone(), grammar, vocabulary)?,
+            None => Self::develop(saved.genome.clone(), mapper)?,
             Some(text) => {
                 let tree = Tree::parse(text, vocabulary).map_err(|error| error.to_string())?;
                 Self::fixed(tree, vocabulary).map_err(|error| error.to_string())?
@@ -181,12 +187,19 @@ impl Individual {
     /// Maps, parses and compiles a genome, or says why it is invalid.
     pub(crate) fn develop(
         genome: Vec<Codon>,
-        grammar: &Grammar,
-        vocabulary: &Vocabulary,
+        Mapper {
+            grammar,
+            vocabulary,
+            kept,
+        }: Mapper,
     ) -> Result<Self, String> {
         let mapping = grammar.map(&genome).ok_or("the genome does not map")?;
         let tree =
             Tree::parse(mapping.text(), vocabulary).map_err(|error| error.message().to_owned())?;
+        let tree = match kept {
+            Some(kept) => kept.kept_rules_before(&tree),
+            None => tree,
+        };
         let player = Player::new(tree, vocabulary).map_err(|error| error.to_string())?;
         Ok(Self {
             genome,
@@ -204,12 +217,11 @@ impl Individual {
 pub(crate) fn random_population(
     generation: u64,
     settings: &Settings,
-    grammar: &Grammar,
-    vocabulary: &Vocabulary,
+    mapper: Mapper,
     threads: &Threads,
 ) -> Result<Vec<Individual>, Error> {
     let initialiser = Initialiser::new(
-        grammar,
+        mapper.grammar,
         settings.min_depth,
         settings.max_depth,
         settings.tail,
@@ -221,11 +233,7 @@ pub(crate) fn random_population(
         let mut fault = String::new();
         // A retry moves along the ramp, since one depth or method may never give a valid tree.
         for attempt in 0..ATTEMPTS {
-            match Individual::develop(
-                initialiser.genome(index + attempt, &mut random),
-                grammar,
-                vocabulary,
-            ) {
+            match Individual::develop(initialiser.genome(index + attempt, &mut random), mapper) {
                 Ok(individual) => return Ok(individual),
                 Err(cause) => fault = cause,
             }

@@ -55,7 +55,7 @@ pub(crate) use budget::Limits;
 pub use context::Context;
 pub use hall_of_fame::{HallOfFame, HallOfFameEntry};
 pub use individual::Individual;
-pub(crate) use individual::{SavedIndividual, SelectionData, random_population};
+pub(crate) use individual::{Mapper, SavedIndividual, SelectionData, random_population};
 pub(crate) use objectives::Objectives;
 pub use objectives::Tradeoff;
 pub use progress::Progress;

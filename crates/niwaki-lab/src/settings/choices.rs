@@ -66,3 +66,14 @@ choice! {
         Subtrees = "subtrees",
     }
 }
+
+choice! {
+    /// What the memetic search may change in a tree.
+    Change, "kind of change" {
+        /// Its nodes, terms and numbers.
+        #[default]
+        All = "all",
+        /// Only the numbers of the trees that it starts from.
+        Numbers = "numbers",
+    }
+}

@@ -6,7 +6,7 @@ use niwaki_ge::Method;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use super::choices::{self, Noise, Variation};
+use super::choices::{self, Change, Noise, Variation};
 use super::declare::Setting;
 use super::layers::{Layers, MAX_FILE};
 use super::schedule::Schedule;
@@ -84,6 +84,12 @@ crate::settings! {
         max_numbers: usize = 30, Number("N"), 1..=10_000;
         /// Whether the memetic search begins anew with random trees when it stalls.
         restarts: bool = true, Switch;
+        /// What the memetic search may change in a given tree: all, or only its numbers.
+        change: Change = Change::default(), Text("WHAT");
+        /// Whether the memetic search may add `timeout` and `cooldown` nodes.
+        timers: bool = true, Switch;
+        /// Whether the memetic search may add `chance` and `random_selector` nodes.
+        chance: bool = false, Switch;
     }
 }
 

@@ -12,7 +12,7 @@ mod method;
 mod schedule;
 mod seeds;
 
-pub use choices::{Noise, Variation};
+pub use choices::{Change, Noise, Variation};
 pub use declare::{Kind, Setting, one_or_more, within};
 pub use inputs::Inputs;
 pub use layers::Layers;

@@ -54,6 +54,9 @@ pub(crate) struct Checkpoint {
     /// The text of `define.bt`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub define: Option<String>,
+    /// A given tree with a `keep`, whose rules go before every tree that a genome maps to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept: Option<String>,
     /// Whether the game was taken to be not deterministic.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub noisy: bool,

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use niwaki_bt::Vocabulary;
+use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::Grammar;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use crate::search::{HallOfFameEntry, Individual, Tradeoff};
+use crate::search::{HallOfFameEntry, Individual, Mapper, Tradeoff};
 use crate::settings::{Layers, Settings, split};
 use crate::store::{
     BestValidated, Checkpoint, DEFINE, Ending, GRAMMAR, Row, SETTINGS, is_cut, is_last,
@@ -207,14 +207,31 @@ impl SavedRun {
         ))
     }
 
+    /// See [`Mapper::kept`].
+    pub(crate) fn kept(&self, vocabulary: &Vocabulary) -> Result<Option<Tree>, Error> {
+        let tree = self
+            .checkpoint
+            .kept
+            .as_deref()
+            .map(|text| Tree::parse(text, vocabulary));
+        tree.transpose()
+            .map_err(|cause| self.foreign(&cause.to_string()))
+    }
+
     pub(crate) fn population(
         &self,
         grammar: &Grammar,
         vocabulary: &Vocabulary,
     ) -> Result<Vec<Individual>, Error> {
+        let kept = self.kept(vocabulary)?;
+        let mapper = Mapper {
+            grammar,
+            vocabulary,
+            kept: kept.as_ref(),
+        };
         let members = self.checkpoint.population.iter();
         members
-            .map(|member| Individual::restore(member, grammar, vocabulary))
+            .map(|member| Individual::restore(member, mapper))
             .collect::<Result<_, _>>()
             .map_err(|cause| self.foreign(&cause))
     }
@@ -232,8 +249,16 @@ impl SavedRun {
         else {
             return Ok(None);
         };
-        let individual = Individual::restore(individual, grammar, vocabulary)
-            .map_err(|cause| self.foreign(&cause))?;
+        let kept = self.kept(vocabulary)?;
+        let individual = Individual::restore(
+            individual,
+            Mapper {
+                grammar,
+                vocabulary,
+                kept: kept.as_ref(),
+            },
+        )
+        .map_err(|cause| self.foreign(&cause))?;
         Ok(Some(BestValidated {
             individual,
             score: *score,

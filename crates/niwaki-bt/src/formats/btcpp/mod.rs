@@ -12,6 +12,8 @@ mod write;
 pub(crate) use read::read;
 pub(crate) use write::{Host, write};
 
+/// The `name` of a `Sequence` that stands for a `keep`.
+const KEEP: &str = "keep";
 const MAIN: &str = "MainTree";
 
 /// The library's own nodes and tags.

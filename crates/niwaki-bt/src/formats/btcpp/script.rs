@@ -1,6 +1,6 @@
 //! Reads and writes the subset of the library's scripts that is arithmetic and logic on measures.
 
-use crate::syntax::{Expr, Node, Relation, Term, excerpt};
+use crate::syntax::{Category, Expr, Node, Operand, Relation, Term, excerpt};
 use crate::vocabulary::notation::parse_argument;
 use crate::vocabulary::{LeafKind, Vocabulary};
 
@@ -9,14 +9,52 @@ const MAX_NESTING: usize = 300;
 
 /// A sum as a script. The library groups `a - b + c` from the right, so each step has parentheses.
 pub(super) fn write(terms: &[Term], constant: Option<f64>) -> String {
-    let terms = terms
-        .iter()
-        .map(|Term { weight, measure }| format!("{weight:?} * {measure}"));
+    let terms = terms.iter().map(|Term { weight, operand }| match operand {
+        Operand::Measure(name) => format!("{weight:?} * {name}"),
+        Operand::Abs(inner) => {
+            let inner = write(&inner.terms, Some(inner.constant));
+            format!("{weight:?} * (({inner}) > 0.0 ? ({inner}) : -({inner}))")
+        }
+    });
     let mut parts = terms.chain(constant.map(|constant| format!("{constant:?}")));
     let first = parts.next().unwrap_or_else(|| "0.0".to_owned());
     parts.fold(first, |sum, part| match part.strip_prefix('-') {
         Some(size) => format!("({sum} - {size})"),
         None => format!("({sum} + {part})"),
+    })
+}
+
+/// A test of a category or a whole number as a script.
+pub(super) fn write_one_of(measure: &str, values: &[Category], is_negated: bool) -> String {
+    let (sign, joint) = if is_negated {
+        ("!=", " && ")
+    } else {
+        ("==", " || ")
+    };
+    let test = |value: &Category| match value {
+        Category::Name(name) => format!("({measure} {sign} '{name}')"),
+        Category::Number(number) => format!("({measure} {sign} {number})"),
+    };
+    values.iter().map(test).collect::<Vec<_>>().join(joint)
+}
+
+/// Tests of one measure that are joined by `&&` if `all`, and else by `||`, as one.
+fn merged(conditions: &[Node], all: bool) -> Option<Node> {
+    let Node::OneOf { measure, .. } = conditions.first()? else {
+        return None;
+    };
+    let values = conditions.iter().map(|node| match node {
+        Node::OneOf {
+            measure: own,
+            values,
+            is_negated,
+        } if own == measure && *is_negated == all => Some(values.clone()),
+        _ => None,
+    });
+    Some(Node::OneOf {
+        measure: measure.clone(),
+        values: values.collect::<Option<Vec<_>>>()?.concat(),
+        is_negated: all,
     })
 }
 
@@ -122,8 +160,11 @@ impl<'a> Reader<'a> {
             return Ok(operands.remove(0));
         }
         let conditions = operands.into_iter().map(|value| self.condition(value));
-        let conditions = conditions.collect::<Result<_, _>>()?;
-        Ok(Value::Condition(Node::composite(all, conditions)))
+        let conditions: Vec<_> = conditions.collect::<Result<_, _>>()?;
+        let one = merged(&conditions, all);
+        Ok(Value::Condition(
+            one.unwrap_or(Node::composite(all, conditions)),
+        ))
     }
 
     /// A number is true unless it is 0.
@@ -137,7 +178,7 @@ impl<'a> Reader<'a> {
             [
                 Term {
                     weight: 1.0,
-                    measure,
+                    operand: Operand::Measure(measure),
                 },
             ] if sum.constant == 0.0
                 && let Some(flag) = self.flag(measure) =>
@@ -192,9 +233,11 @@ impl<'a> Reader<'a> {
             (left, right) => (left, right.sum()?, false),
         };
         let is_flag = match &left {
-            Value::Sum(Expr { terms, constant }) => {
+            Value::Sum(Expr {
+                terms, constant, ..
+            }) => {
                 *constant == 0.0
-                    && matches!(&terms[..], [Term { weight: 1.0, measure }] if self.flag(measure).is_some())
+                    && matches!(&terms[..], [Term { weight: 1.0, operand: Operand::Measure(measure) }] if self.flag(measure).is_some())
             }
             Value::Condition(_) => true,
         };
@@ -213,6 +256,18 @@ impl<'a> Reader<'a> {
             }));
         }
         let difference = added(left.sum()?, scaled(right, -1.0));
+        let relation = Relation::ALL.into_iter().find(|it| it.symbol() == sign);
+        let is_whole = !difference.is_constant() && self.vocabulary.has_whole_measures(&difference);
+        if let Some(relation) = relation.filter(|it| !it.is_strict() && is_whole) {
+            let relation = if is_swapped {
+                relation.flipped()
+            } else {
+                relation
+            };
+            return Ok(Value::Condition(
+                self.vocabulary.comparison(difference, relation),
+            ));
+        }
         Ok(Value::Condition(match sign {
             ">" | "<" => self.compare(difference, (sign == ">") != is_swapped)?,
             ">=" | "<=" => negated(self.compare(difference, (sign == "<=") != is_swapped)?),
@@ -264,6 +319,7 @@ impl<'a> Reader<'a> {
         }
         let value = if symbol == "(" {
             self.logic(false)
+                .and_then(|value| self.absolute_value(value))
         } else {
             self.operand()
         }?;
@@ -276,6 +332,52 @@ impl<'a> Reader<'a> {
             "-" => Ok(Value::Sum(scaled(value.sum()?, -1.0))),
             _ => Ok(Value::Condition(negated(self.condition(value)?))),
         }
+    }
+
+    /// The rest of `x > 0 ? x : -x`, if `?` follows `value`.
+    fn absolute_value(&mut self, value: Value) -> Result<Value, String> {
+        if self.eat(&["?"]).is_none() {
+            return Ok(value);
+        }
+        let inner = self.sum()?.sum()?;
+        self.eat(&[":"]).ok_or_else(|| self.unexpected())?;
+        let is_negated = self.sum()?.sum()? == scaled(inner.clone(), -1.0);
+        match value {
+            Value::Condition(Node::Comparison {
+                expr,
+                relation: Relation::Greater,
+            }) if is_negated && expr == inner => {
+                Ok(Value::Sum(Expr::new(vec![Term::abs(1.0, inner)], 0.0)))
+            }
+            _ => Err("`?` is read only as an absolute value: `(x > 0 ? x : -x)`".to_owned()),
+        }
+    }
+
+    /// The rest of `Stance == 'Crouching'`, after the measure with this index.
+    fn category_test(&mut self, index: usize) -> Result<Node, String> {
+        let measure = self.vocabulary.measures()[index].0.clone();
+        let fault = || {
+            format!("`{measure}` is a category: compare it by `==` or `!=` with a name in quotes")
+        };
+        let is_negated = self.eat(&["==", "!="]).ok_or_else(fault)? == "!=";
+        let quote = self.eat(&["'", "\""]).ok_or_else(fault)?;
+        let (name, rest) = self.rest.split_once(quote).ok_or_else(fault)?;
+        self.rest = rest;
+        // The library compares letter for letter.
+        if !self
+            .vocabulary
+            .categories(index)
+            .iter()
+            .any(|it| it == name)
+        {
+            return Err(format!("`{}` is no value of `{measure}`", excerpt(name)));
+        }
+        let values = vec![Category::Name(name.to_owned())];
+        Ok(Node::OneOf {
+            measure,
+            values,
+            is_negated,
+        })
     }
 
     fn word(&mut self) -> Result<Value, String> {
@@ -295,10 +397,14 @@ impl<'a> Reader<'a> {
             "false" => Expr::from(0.0),
             number if is_number => parse_argument(number)?.into(),
             name => match (self.vocabulary.measure_name(name), self.flag(name)) {
-                (Ok(name), _) => Expr {
-                    terms: vec![Term::new(1.0, name)],
-                    constant: 0.0,
-                },
+                (Ok(name), _) => {
+                    let index = self.vocabulary.measure_index(name).unwrap_or_default();
+                    if !self.vocabulary.categories(index).is_empty() {
+                        self.rest = rest;
+                        return self.category_test(index).map(Value::Condition);
+                    }
+                    Expr::new(vec![Term::new(1.0, name)], 0.0)
+                }
                 (_, Some(flag)) => {
                     self.rest = rest;
                     return Ok(Value::Condition(flag));

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{MAIN, counting, is_reserved, ports, script};
+use super::{KEEP, MAIN, counting, is_reserved, ports, script};
 use crate::formats::Exported;
 use crate::formats::xml::escape;
 use crate::syntax::{Expr, Node, Subtree};
 use crate::transform::{FAILS, Outcomes, SUCCEEDS};
-use crate::vocabulary::{Binding, Leaf, LeafKind, Vocabulary};
+use crate::vocabulary::{Leaf, LeafKind, Vocabulary};
 
 /// From version 4.9 the library refuses elements that are nested deeper.
 const MAX_NESTING: usize = 256;
@@ -73,6 +73,7 @@ pub(crate) fn write(
     }
     Exported {
         text: writer.out,
+        companion: None,
         warnings: writer.warnings.into_iter().collect(),
     }
 }
@@ -156,6 +157,25 @@ impl Writer<'_> {
                     w.repeat(node, Some(*times), |w| w.node(child))
                 });
             }
+            Node::Keep(child) => {
+                self.element("Sequence", &format!(r#" name="{KEEP}""#), |w| w.node(child))
+            }
+            // The library refuses this tag, so a file that is written all the same cannot run wrongly.
+            Node::Timeout(..) | Node::Cooldown(..) | Node::Chance(..) | Node::RandomSelector(_) => {
+                self.warnings.insert(format!(
+                    "`{}` has no equal in BehaviorTree.CPP",
+                    node.label()
+                ));
+                self.parent("NoEqual", node);
+            }
+            Node::OneOf {
+                measure,
+                values,
+                is_negated,
+            } => self.script(
+                "ScriptCondition",
+                &script::write_one_of(measure, values, *is_negated),
+            ),
             Node::Named { name, args } => self.named(name, args, false),
             Node::Comparison { expr, relation } => {
                 let (left, right) = (script::write(&expr.terms, None), 0.0 - expr.constant);
@@ -287,7 +307,7 @@ impl Writer<'_> {
         } else {
             // A program's running action keeps its first arguments in Niwaki too.
             let is_fresh = leaf.is_some_and(|it| it.is_one_step() || it.kind() != LeafKind::Action);
-            if !is_fresh && vocabulary.binding() != &Binding::Program {
+            if !is_fresh && !vocabulary.binding().is_program() {
                 self.warnings.insert(STALE.to_owned());
             }
             self.element("Sequence", "", |writer| {

@@ -1,17 +1,18 @@
 //! The functions that the host calls: `reset`, and `tick` or the protocol's `step`.
 
 use super::generator::Generator;
+use super::halting::{around_message, halt};
 use super::helpers::helpers;
-use super::ir::Field::{self, At, Failed, Held, Idles, Resumed, Rounds, Started};
+use super::ir::Field::{self, At, Failed, Held, Idles, IsLasting, Now, Resumed, Rounds, Started};
 use super::ir::Status::Running;
 use super::ir::{
-    Access, Function, Operand, Statement, Type, Value, any_uses, returns, variable, when,
+    Access, Function, Operand, Statement, Type, Value, any_uses, call, returns, variable, when,
 };
 use super::resumable::Places;
 use crate::runtime::{Program, visit_limit};
 use crate::syntax::{Node, Tree};
 use crate::transform::Outcomes;
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{Binding, Leaf, LeafKind, Vocabulary};
 
 const RESTART_COMMENT: &str =
     "A pass that began in an earlier tick is followed by a new one at once.";
@@ -23,6 +24,30 @@ pub(super) fn spin_limit(tree: &Tree, vocabulary: &Vocabulary) -> Option<usize> 
     Some(limit).filter(|limit| Outcomes::at_worst(tree.root_node(), vocabulary).visits >= limit / 2)
 }
 
+/// Whether the host may have to be told of a halted action.
+pub(super) fn halts(root: &Node, vocabulary: &Vocabulary) -> bool {
+    let can_last = |leaf: &Leaf| leaf.kind() == LeafKind::Action && !leaf.is_one_step();
+    vocabulary.binding() == &Binding::ProgramV2
+        || vocabulary.any_below(root, Node::can_halt) && vocabulary.leaves().iter().any(can_last)
+}
+
+/// `reset`, so far with only the seeding of chance.
+fn reset_function(uses_chance: bool) -> Function {
+    let comment = match uses_chance {
+        true => "Goes back to the root, and seeds its chance. Call this before each episode.",
+        false => "Goes back to the root. Call this before each episode.",
+    };
+    let seed = Statement::Run(call("start_chance", [variable("seed")]));
+    Function::new(
+        Access::Public,
+        "reset",
+        &[(Type::Seed, "seed")],
+        Type::Void,
+        comment,
+    )
+    .with_body(Vec::from_iter(uses_chance.then_some(seed)))
+}
+
 impl Generator<'_> {
     /// Writes all functions, those that the host calls first. Returns how many places there are.
     pub fn generate(&mut self, tree: &Tree) -> usize {
@@ -31,6 +56,7 @@ impl Generator<'_> {
         self.may_spin = limit.is_some();
         let (folded, mut places) = (tree.opened(vocabulary).folded(), Places::default());
         let root = folded.root_node();
+        self.halts = halts(root, vocabulary);
         let mut entry = match self.sends_messages() {
             true => self.step_function(root, &mut places),
             false => self.tick_function(root, tree.may_idle(vocabulary), &mut places),
@@ -45,27 +71,43 @@ impl Generator<'_> {
             Access::Public => self.functions.insert(0, entry),
             _ => self.functions.push(entry),
         }
-        let comment = "Goes back to the root. Call this before each episode.";
-        let mut reset = Function::new(Access::Public, "reset", &[], Type::Void, comment);
-        if any_uses(&self.functions, |value| *value == At.into()) {
-            reset.body.push(At.set(0));
+        let mut reset = reset_function(vocabulary.any_below(root, Node::is_random));
+        for (field, value) in [
+            (At, 0.into()),
+            (Now, 0.into()),
+            (IsLasting, Value::Bool(false)),
+        ] {
+            let is_used = any_uses(&self.functions, |value| *value == field.into());
+            if is_used || field == IsLasting && self.halts {
+                reset.body.push(field.set(value));
+            }
         }
         self.functions.insert(0, reset);
         let is_called = |name: &str| any_uses(&self.functions, |value| value.calls(name));
-        let helpers = helpers(is_called, self.sends_messages(), limit.unwrap_or(0));
+        let helpers = helpers(
+            is_called,
+            self.sends_messages(),
+            limit.unwrap_or(0),
+            places.count,
+        );
         self.functions.extend(helpers);
         places.count
     }
 
-    /// Defines the root's function. Returns a call of it, and what must be reset in each tick.
-    fn root_call(&mut self, root: &Node, places: &mut Places) -> (Value, Option<Statement>) {
+    /// Defines the root's function. Returns a call of it, and what must be done at the start of each tick.
+    fn root_call(&mut self, root: &Node, places: &mut Places) -> (Value, Vec<Statement>) {
         let comment = match root.is_leaf() {
             true => String::new(),
             false => root.label(),
         };
         let index = self.node_function(root, "root", &comment, "block", places);
         let counts_rounds = any_uses(&self.functions, |value| value.calls("is_spinning"));
-        (self.call(index, 0), counts_rounds.then(|| Rounds.set(0)))
+        let has_timers = self.leaves.vocabulary.any_below(root, Node::is_timer);
+        let start = [
+            counts_rounds.then(|| Rounds.set(0)),
+            has_timers.then(|| Statement::Run(call("count_tick", []))),
+        ];
+        (self.call(index, 0), start.into_iter().flatten().collect())
     }
 
     /// `tick`, for a host whose actions are methods.
@@ -75,11 +117,12 @@ impl Generator<'_> {
             self.plain(root, &mut body);
             body.pop_if(|last| *last == Statement::Return(None));
         } else {
-            let (root, reset_rounds) = self.root_call(root, places);
-            body.extend(reset_rounds);
+            let (root, start_tick) = self.root_call(root, places);
+            body.extend(start_tick);
             body.push(Statement::Comment(RESTART_COMMENT.to_owned()));
             let has_ended = At.equals(0).or(root.clone().differs_from(Running));
             body.push(when(has_ended, [Statement::Run(root)]));
+            body.extend(self.halts.then(|| when(At.equals(0), [halt()])));
         }
         if let Some(idle) = self.leaves.vocabulary.idle().filter(|_| may_idle) {
             let idle = self.leaves.action(&Node::named(idle.name()), false);
@@ -95,7 +138,7 @@ impl Generator<'_> {
             true => self.step_by_rules(root),
             false => self.step_by_nodes(root, places),
         };
-        let actions = self.leaves.program_actions().len();
+        let actions = self.leaves.fallback_actions().len();
         let fall_back = [
             Statement::Comment("The tree takes no action, and the game needs one.".to_owned()),
             Started.set(true),
@@ -104,6 +147,12 @@ impl Generator<'_> {
             Idles.increment(),
         ];
         body.push(when(At.equals(0), fall_back));
+        if self.halts {
+            body = around_message(
+                body,
+                self.leaves.vocabulary.binding() == &Binding::ProgramV2,
+            );
+        }
         let parameters = [(Type::Bool, "failed"), (Type::Bool, "running")];
         Function::new(Access::Private, "step", &parameters, Type::Void, "").with_body(body)
     }
@@ -131,14 +180,14 @@ impl Generator<'_> {
     }
 
     fn step_by_nodes(&mut self, root: &Node, places: &mut Places) -> Vec<Statement> {
-        let (root, reset_rounds) = self.root_call(root, places);
+        let (root, start_tick) = self.root_call(root, places);
         let mut new_tick = vec![
             Field::Running.set(variable("running")),
             Held.set(Field::Message),
             Started.set(false),
             Idles.set(0),
         ];
-        new_tick.extend(reset_rounds);
+        new_tick.extend(start_tick);
         let has_ended = At.equals(0).or(root.clone().differs_from(Running));
         vec![
             Failed.set(variable("failed")),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::ir::{Access, Function, Operand, Statement, Type, Value, call, returns, uses, variable};
 use super::leaves::{Leaves, described};
 use crate::syntax::Node;
-use crate::vocabulary::{Binding, LeafKind};
+use crate::vocabulary::LeafKind;
 
 /// Conditions that are nested deeper get a function of their own.
 const MAX_NESTING: usize = 6;
@@ -18,6 +18,8 @@ pub(super) struct Generator<'a> {
     pub subtrees: HashMap<&'a str, (usize, usize)>,
     /// Whether loops have to count their rounds, to stop a tick that spins.
     pub may_spin: bool,
+    /// Whether the host is told of halted actions.
+    pub halts: bool,
 }
 
 impl<'a> Generator<'a> {
@@ -27,26 +29,34 @@ impl<'a> Generator<'a> {
             functions: Vec::new(),
             subtrees: HashMap::new(),
             may_spin: false,
+            halts: false,
         }
     }
 
     /// Whether actions are messages of the game protocol, and not calls of the host's methods.
     pub fn sends_messages(&self) -> bool {
-        self.leaves.vocabulary.binding() == &Binding::Program
+        self.leaves.vocabulary.binding().is_program()
     }
 
-    /// Whether a node has no action and no loop, and so is a Boolean expression.
+    /// Whether a node has no action, loop, timer or chance, and so is a Boolean expression.
     pub fn is_test(&self, node: &Node) -> bool {
         let node = self.leaves.vocabulary.expand(node);
         match node {
-            Node::Named { .. } | Node::Comparison { .. } => {
+            Node::Named { .. } | Node::Comparison { .. } | Node::OneOf { .. } => {
                 self.leaves.kind(node) != LeafKind::Action
             }
-            Node::Loop(..) | Node::UntilFails(_) | Node::UntilFailsLimited(..) => false,
+            Node::Loop(..)
+            | Node::UntilFails(_)
+            | Node::UntilFailsLimited(..)
+            | Node::Timeout(..)
+            | Node::Cooldown(..)
+            | Node::Chance(..)
+            | Node::RandomSelector(_) => false,
             Node::Sequence(_)
             | Node::Selector(_)
             | Node::ReactiveSequence(_)
             | Node::ReactiveSelector(_)
+            | Node::Keep(_)
             | Node::Non(_) => node.children().iter().all(|child| self.is_test(child)),
         }
     }

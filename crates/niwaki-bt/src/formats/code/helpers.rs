@@ -4,8 +4,14 @@ use super::ir::Field::{self, At, Failed, Held, Memory, Resumed, Rounds};
 use super::ir::Operator::{AtMost, Greater, Less, Minus, Plus};
 use super::ir::Status::{Failure, Running, Success};
 use super::ir::{Access, Function, Operand, Type, Value, call, returns, variable, when};
+use super::{halting, stateful};
 
-fn helper(name: &str, parameters: &[(Type, &str)], result: Type, comment: &str) -> Function {
+pub(super) fn helper(
+    name: &str,
+    parameters: &[(Type, &str)],
+    result: Type,
+    comment: &str,
+) -> Function {
     Function::new(Access::Private, name, parameters, result, comment)
 }
 
@@ -14,10 +20,11 @@ pub(super) fn helpers(
     is_called: impl Fn(&str) -> bool,
     sends_messages: bool,
     spin_limit: usize,
+    places: usize,
 ) -> Vec<Function> {
     let mut used: Vec<Function> = Vec::new();
     // Each comes before those that it calls.
-    for helper in [
+    let common = [
         has_finished(),
         note(),
         offer(),
@@ -27,7 +34,13 @@ pub(super) fn helpers(
         is_spinning(spin_limit),
         clamp_whole(),
         clamp(),
-    ] {
+        absolute(),
+    ];
+    for helper in common
+        .into_iter()
+        .chain(halting::helpers())
+        .chain(stateful::helpers(places))
+    {
         if is_called(&helper.name) || super::ir::any_uses(&used, |it| it.calls(&helper.name)) {
             used.push(helper);
         }
@@ -148,6 +161,17 @@ fn clamp() -> Function {
     helper("clamp", RANGE, Type::Number, "").with_body([
         when(value().op(Less, low()), [returns(low())]),
         when(value().op(Greater, high()), [returns(high())]),
+        returns(value()),
+    ])
+}
+
+fn absolute() -> Function {
+    let value = || variable("value");
+    helper("absolute", &[(Type::Number, "value")], Type::Number, "").with_body([
+        when(
+            value().op(Less, 0.0),
+            [returns(Value::Negative(Box::new(value())))],
+        ),
         returns(value()),
     ])
 }

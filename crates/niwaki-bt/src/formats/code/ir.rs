@@ -8,7 +8,12 @@ pub(super) enum Type {
     Void,
     Bool,
     Int,
+    /// A whole number of 64 bits.
+    Long,
+    /// The same, as a parameter that is 0 by default where the language allows.
+    Seed,
     Number,
+    Text,
     Status,
     Measures,
     Message,
@@ -49,6 +54,11 @@ pub(super) enum Field {
     Resumed,
     Message,
     Held,
+    Now,
+    Random,
+    IsLasting,
+    Lasting,
+    HasHalted,
 }
 
 impl Field {
@@ -65,10 +75,15 @@ impl Field {
         (Self::Resumed, Type::Bool, "whether the message repeats one that is running"),
         (Self::Message, Type::Message, "the last message"),
         (Self::Held, Type::Message, "the message that ended the last tick"),
+        (Self::Now, Type::Long, "how many ticks have begun in this episode"),
+        (Self::Random, Type::Long, "the state of the random generator; 0 before it is seeded"),
+        (Self::IsLasting, Type::Bool, "whether an action has more to do, and is yet to be resumed or halted"),
+        (Self::Lasting, Type::Text, "the name of that action"),
+        (Self::HasHalted, Type::Bool, "whether the last message has interrupted it"),
     ];
 
     pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+        heck::ToSnakeCase::to_snake_case(&*format!("{self:?}"))
     }
 }
 
@@ -79,10 +94,12 @@ pub(super) enum Operator {
     NotEqual,
     Less,
     AtMost,
+    AtLeast,
     Greater,
     Plus,
     Minus,
     Times,
+    Modulo,
 }
 
 /// An expression.
@@ -91,8 +108,9 @@ pub(super) enum Value {
     Bool(bool),
     Int(usize),
     Number(f64),
+    Text(String),
     Status(Status),
-    /// A parameter or the local `status`, in snake case.
+    /// A parameter or a local variable, in snake case.
     Variable(String),
     Field(Field),
     /// The messages that are sent in turn while the tree takes no action.
@@ -103,13 +121,19 @@ pub(super) enum Value {
     FlagAsNumber(Box<Value>),
     Index(Box<Value>, Box<Value>),
     Call(Access, String, Vec<Value>),
-    /// A message of the protocol: an action's name and its numbers.
-    Message(String, Vec<Value>),
+    /// A message of the protocol: an action's name, and the names and values of its numbers.
+    Message(String, Vec<String>, Vec<Value>),
+    /// The name of a message's action.
+    ActionOf(Box<Value>),
+    /// Whether two texts are equal.
+    SameText(Box<Value>, Box<Value>),
+    /// Tells the host that the action with this name is halted.
+    OnHalt(Box<Value>),
     /// A number without its fraction.
     Truncated(Box<Value>),
     Negative(Box<Value>),
     Not(Box<Value>),
-    /// Arithmetic is grouped from the left, so it needs no parentheses.
+    /// Operators of one rank are grouped from the left.
     Binary(Box<Value>, Operator, Box<Value>),
     All(Vec<Value>),
     Any(Vec<Value>),
@@ -157,6 +181,13 @@ pub(super) trait Operand: Into<Value> {
 
     fn differs_from(self, other: impl Operand) -> Value {
         self.op(Operator::NotEqual, other)
+    }
+
+    fn is_text(self, text: &str) -> Value {
+        Value::SameText(
+            Box::new(self.into()),
+            Box::new(Value::Text(text.to_owned())),
+        )
     }
 
     fn and(self, other: impl Operand) -> Value {
@@ -208,19 +239,22 @@ impl Value {
         test(self)
             || match self {
                 Self::FlagAsNumber(value)
+                | Self::ActionOf(value)
+                | Self::OnHalt(value)
                 | Self::Truncated(value)
                 | Self::Negative(value)
                 | Self::Not(value) => value.any(test),
-                Self::Index(left, right) | Self::Binary(left, _, right) => {
-                    left.any(test) || right.any(test)
-                }
+                Self::Index(left, right)
+                | Self::SameText(left, right)
+                | Self::Binary(left, _, right) => left.any(test) || right.any(test),
                 Self::Call(.., values)
-                | Self::Message(_, values)
+                | Self::Message(.., values)
                 | Self::All(values)
                 | Self::Any(values) => values.iter().any(|value| value.any(test)),
                 Self::Bool(_)
                 | Self::Int(_)
                 | Self::Number(_)
+                | Self::Text(_)
                 | Self::Status(_)
                 | Self::Variable(_)
                 | Self::Field(_)
@@ -247,6 +281,8 @@ impl Value {
 pub(super) enum Statement {
     Comment(String),
     Assign(Value, Value),
+    /// Declares a local variable.
+    Let(Type, &'static str, Value),
     Increment(Value),
     /// Evaluates a call for its effect.
     Run(Value),
@@ -268,9 +304,10 @@ pub(super) fn uses(statements: &[Statement], test: &impl Fn(&Value) -> bool) -> 
     statements.iter().any(|statement| match statement {
         Statement::Comment(_) | Statement::Return(None) => false,
         Statement::Assign(target, value) => target.any(test) || value.any(test),
-        Statement::Increment(value) | Statement::Run(value) | Statement::Return(Some(value)) => {
-            value.any(test)
-        }
+        Statement::Let(.., value)
+        | Statement::Increment(value)
+        | Statement::Run(value)
+        | Statement::Return(Some(value)) => value.any(test),
         Statement::If(condition, body) | Statement::While(condition, body) => {
             condition.any(test) || uses(body, test)
         }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 
-use super::ir::{Access, Function, Operator, Status, Type, Value};
+use super::ir::{Access, Function, Operator, Status, Type, Value, uses};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Language {
@@ -13,9 +13,10 @@ pub(crate) enum Language {
     C,
     CSharp,
     GdScript,
+    Lua,
 }
 
-use Language::{C, CSharp, GdScript, JavaScript, Python};
+use Language::{C, CSharp, GdScript, JavaScript, Lua, Python};
 
 /// Writes the intermediate representation in one language.
 pub(super) struct Printer {
@@ -26,6 +27,8 @@ pub(super) struct Printer {
     pub measures: &'static str,
     /// How many numbers a message has room for, in C.
     pub most_numbers: usize,
+    /// Whether a message has its numbers by name.
+    pub names_numbers: bool,
 }
 
 /// A number as every language reads it.
@@ -53,7 +56,12 @@ impl Printer {
             (Type::Void, Python) => "None",
             (Type::Void, _) => "void",
             (Type::Bool, _) => "bool",
-            (Type::Int, _) => "int",
+            (Type::Long | Type::Seed, CSharp) => "long",
+            (Type::Long | Type::Seed, C) => "long long",
+            (Type::Int | Type::Long | Type::Seed, _) => "int",
+            (Type::Text, Python) => "str",
+            (Type::Text, C) => "const char *",
+            (Type::Text, _) => "string",
             (Type::Number, Python | GdScript) => "float",
             (Type::Number, _) => "double",
             (Type::Memory, Python) => "dict[int, int]",
@@ -65,8 +73,8 @@ impl Printer {
 
     pub fn method(&self, access: Access, name: &str) -> String {
         match (self.language, access) {
-            (Python | GdScript, Access::Private) => format!("_{name}"),
-            (Python | GdScript, _) => name.to_owned(),
+            (Python | GdScript | Lua, Access::Private) => format!("_{name}"),
+            (Python | GdScript | Lua, _) => name.to_owned(),
             (JavaScript, Access::Private) => format!("#{}", name.to_lower_camel_case()),
             (JavaScript, _) => name.to_lower_camel_case(),
             (C, _) => format!("{}_{name}", self.class.to_snake_case()),
@@ -78,7 +86,7 @@ impl Printer {
     pub fn variable(&self, name: &str) -> String {
         match self.language {
             JavaScript | CSharp => name.to_lower_camel_case(),
-            Python | C | GdScript => name.to_owned(),
+            Python | C | GdScript | Lua => name.to_owned(),
         }
     }
 
@@ -96,7 +104,9 @@ impl Printer {
             && name.starts_with(|c: char| c.is_ascii_alphabetic());
         match self.language {
             JavaScript if is_plain => format!("m.{name}"),
-            Python | JavaScript | GdScript => format!("{}[{}]", self.measures, self.string(name)),
+            Python | JavaScript | GdScript | Lua => {
+                format!("{}[{}]", self.measures, self.string(name))
+            }
             C => format!("m->{member}"),
             CSharp => format!("m.{}", self.member(member)),
         }
@@ -109,6 +119,7 @@ impl Printer {
             JavaScript => format!("Number({flag})"),
             CSharp => format!("({flag} ? 1.0 : 0.0)"),
             GdScript => format!("float({flag})"),
+            Lua => format!("({flag} and 1 or 0)"),
         }
     }
 
@@ -118,20 +129,46 @@ impl Printer {
             Python | GdScript => format!("float(int({number}))"),
             JavaScript => format!("Math.trunc({number})"),
             C => format!("(double)(long long)({number})"),
+            Lua => format!("(math.modf({number}))"),
             CSharp => format!("System.Math.Truncate({number})"),
         }
     }
 
     /// A message of the protocol. In C its numbers are padded.
-    fn message(&self, action: &str, numbers: &[String]) -> String {
+    fn message(&self, action: &str, names: &[String], numbers: &[String]) -> String {
         let (action, list) = (self.string(action), numbers.join(", "));
+        let names: Vec<_> = names.iter().map(|name| self.string(name)).collect();
+        let entry = |(name, number)| match self.language {
+            Lua => format!("[{name}] = {number}"),
+            _ => format!("{name}: {number}"),
+        };
+        let collection = match (self.names_numbers, self.language) {
+            (true, _) => format!(
+                "{{{}}}",
+                names
+                    .iter()
+                    .zip(numbers)
+                    .map(entry)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            ),
+            (false, Lua) => format!("{{{list}}}"),
+            (false, _) => format!("[{list}]"),
+        };
         match (self.language, numbers.len()) {
             (JavaScript, 0) => format!("{{ action: {action} }}"),
-            (JavaScript, _) => format!("{{ action: {action}, numbers: [{list}] }}"),
+            (JavaScript, _) => format!("{{ action: {action}, numbers: {collection} }}"),
             (Python | GdScript, 0) => format!(r#"{{"action": {action}}}"#),
-            (Python | GdScript, _) => format!(r#"{{"action": {action}, "numbers": [{list}]}}"#),
-            (CSharp, 0) => format!("new Message({action})"),
-            (CSharp, _) => format!("new Message({action}, {list})"),
+            (Python | GdScript, _) => format!(r#"{{"action": {action}, "numbers": {collection}}}"#),
+            (Lua, 0) => format!("{{ action = {action} }}"),
+            (Lua, _) => format!("{{ action = {action}, numbers = {collection} }}"),
+            (CSharp, _) => {
+                let names = self
+                    .names_numbers
+                    .then(|| format!("new string[] {{{}}}", names.join(", ")));
+                let all = [action].into_iter().chain(names).chain(numbers.to_vec());
+                format!("new Message({})", all.collect::<Vec<_>>().join(", "))
+            }
             (C, count) => {
                 let padded = numbers
                     .iter()
@@ -159,6 +196,10 @@ impl Printer {
                     .encode_utf8(&mut [0; 4])
                     .bytes()
                     .try_for_each(|byte| write!(out, "\\{byte:03o}")),
+                (Lua, _) => c
+                    .encode_utf8(&mut [0; 4])
+                    .bytes()
+                    .try_for_each(|byte| write!(out, "\\{byte:03}")),
                 // Godot 3 and 4 have no escape in common for these.
                 (GdScript, 0x10000..) => write!(out, "{c}"),
                 (Python, code @ 0x10000..) => write!(out, "\\U{code:08x}"),
@@ -173,7 +214,7 @@ impl Printer {
 
     fn field(&self, name: &str) -> String {
         match self.language {
-            Python => format!("self._{name}"),
+            Python | Lua => format!("self._{name}"),
             JavaScript => format!("this.#{name}"),
             C => format!("self->{name}"),
             CSharp | GdScript => format!("_{name}"),
@@ -198,6 +239,7 @@ impl Printer {
         let receiver = match self.language {
             Python => "self.",
             JavaScript => "this.",
+            Lua => "self:",
             C | CSharp | GdScript => "",
         };
         if self.language == C {
@@ -217,6 +259,7 @@ impl Printer {
             (Operator::Equal, JavaScript) => "===",
             (Operator::Equal, _) => "==",
             (Operator::NotEqual, JavaScript) => "!==",
+            (Operator::NotEqual, Lua) => "~=",
             (Operator::NotEqual, _) => "!=",
             (Operator::Less, _) => "<",
             (Operator::AtMost, _) => "<=",
@@ -224,13 +267,15 @@ impl Printer {
             (Operator::Plus, _) => "+",
             (Operator::Minus, _) => "-",
             (Operator::Times, _) => "*",
+            (Operator::Modulo, _) => "%",
+            (Operator::AtLeast, _) => ">=",
         }
     }
 
     pub fn value(&self, value: &Value) -> String {
         let list = |values: &[Value]| values.iter().map(|it| self.value(it)).collect::<Vec<_>>();
         let [and, or, not] = match self.language {
-            Python | GdScript => [" and ", " or ", "not "],
+            Python | GdScript | Lua => [" and ", " or ", "not "],
             JavaScript | C | CSharp => [" && ", " || ", "!"],
         };
         let operand = |value: &Value| match value {
@@ -245,6 +290,24 @@ impl Printer {
             Value::Bool(truth) => truth.to_string(),
             Value::Int(value) => value.to_string(),
             Value::Number(value) => number(*value),
+            Value::Text(text) => self.string(text),
+            Value::ActionOf(message) => match self.language {
+                Python | GdScript => format!(r#"{}["action"]"#, self.value(message)),
+                _ => format!("{}.{}", self.value(message), self.member("action")),
+            },
+            Value::SameText(left, right) if self.language == C => {
+                format!("strcmp({}, {}) == 0", self.value(left), self.value(right))
+            }
+            Value::SameText(left, right) => {
+                self.value(&Value::Binary(left.clone(), Operator::Equal, right.clone()))
+            }
+            Value::OnHalt(action) if self.language == C => {
+                format!(
+                    "if (self->on_halt) self->on_halt(self->host, {})",
+                    self.value(action)
+                )
+            }
+            Value::OnHalt(action) => self.call(Access::Host, "on_halt", vec![self.value(action)]),
             Value::Status(status) => self.status(*status),
             Value::Variable(name) => self.variable(name),
             Value::Field(field) => self.field(&field.name()),
@@ -257,20 +320,37 @@ impl Printer {
             Value::FlagAsNumber(flag) => self.as_number(&self.value(flag)),
             Value::Index(array, index) => format!("{}[{}]", self.value(array), self.value(index)),
             Value::Call(access, name, arguments) => self.call(*access, name, list(arguments)),
-            Value::Message(action, numbers) => self.message(action, &list(numbers)),
+            Value::Message(action, names, numbers) => self.message(action, names, &list(numbers)),
             Value::Truncated(number) => self.truncated(&self.value(number)),
             Value::Negative(number) => format!("-{}", self.value(number)),
-            Value::Not(value) if matches!(**value, Value::Binary(..)) => {
+            Value::Not(value) if matches!(**value, Value::Binary(..) | Value::SameText(..)) => {
                 format!("{not}({})", self.value(value))
             }
             Value::Not(value) => format!("{not}{}", operand(value)),
             Value::Binary(left, operator, right) => {
-                let (left, right) = (self.value(left), self.value(right));
+                let is_product = matches!(operator, Operator::Times | Operator::Modulo);
+                let side = |value: &Value| match value {
+                    Value::Binary(_, Operator::Plus | Operator::Minus, _) if is_product => {
+                        format!("({})", self.value(value))
+                    }
+                    _ => self.value(value),
+                };
+                let (left, right) = (side(left), side(right));
                 format!("{left} {} {right}", self.operator(*operator))
             }
             Value::All(values) => joined(values, and),
             Value::Any(values) => joined(values, or),
         }
+    }
+
+    /// C has no default values, so there a function takes a seed only if it uses it.
+    pub fn parameters<'f>(
+        &self,
+        function: &'f Function,
+    ) -> impl Iterator<Item = &'f (Type, String)> {
+        let has_seed = self.language != C || uses(&function.body, &|value| value.reads("seed"));
+        let all = function.parameters.iter();
+        all.filter(move |(kind, _)| has_seed || *kind != Type::Seed)
     }
 
     /// A function's first line, without its `{` or `:`.
@@ -282,8 +362,11 @@ impl Printer {
         let parameter = |(kind, name): &(Type, String)| {
             let (name, type_name) = (self.variable(name), self.type_name(*kind));
             match (self.language, kind) {
+                (Python, Type::Seed) => format!("{name}: {type_name} = 0"),
+                (JavaScript | GdScript, Type::Seed) => format!("{name} = 0"),
+                (CSharp, Type::Seed) => format!("{type_name} {name} = 0"),
                 (Python, _) => format!("{name}: {type_name}"),
-                (JavaScript | GdScript, _) => name,
+                (JavaScript | GdScript | Lua, _) => name,
                 (C, Type::Measures) => format!("const {type_name} *{name}"),
                 (C | CSharp, _) => format!("{type_name} {name}"),
             }
@@ -296,11 +379,12 @@ impl Printer {
         };
         let all = receiver
             .into_iter()
-            .chain(function.parameters.iter().map(parameter));
+            .chain(self.parameters(function).map(parameter));
         let list = all.collect::<Vec<_>>().join(", ");
         match (self.language, function.access) {
             (Python, _) => format!("def {name}({list}) -> {result}"),
             (JavaScript, _) => format!("{name}({list})"),
+            (Lua, _) => format!("function {}:{name}({list})", self.class),
             (GdScript, _) => format!("func {name}({list})"),
             (C, Access::Host) => format!("{result} {name}({list})"),
             (C, _) => format!("static inline {result} {name}({list})"),

@@ -1,7 +1,7 @@
 //! Lays functions out as lines: indentation, blocks, declarations and wrapping.
 
 use super::ir::{Access, Function, Statement, Type, Value, uses};
-use super::language::Language::{C, CSharp, GdScript, JavaScript, Python};
+use super::language::Language::{C, CSharp, GdScript, JavaScript, Lua, Python};
 use super::language::Printer;
 
 const WIDTH: usize = 100;
@@ -17,7 +17,18 @@ fn sets_status(statement: &Statement) -> bool {
 
 impl Printer {
     fn has_braces(&self) -> bool {
-        !matches!(self.language, Python | GdScript)
+        !matches!(self.language, Python | GdScript | Lua)
+    }
+
+    /// What stands before the name of a new local variable.
+    fn declaration(&self, kind: Type) -> String {
+        match self.language {
+            Python => String::new(),
+            JavaScript => "let ".to_owned(),
+            GdScript => "var ".to_owned(),
+            Lua => "local ".to_owned(),
+            C | CSharp => self.type_name(kind) + " ",
+        }
     }
 
     fn indent(&self, depth: usize) -> String {
@@ -25,6 +36,7 @@ impl Printer {
             Python | CSharp => "    ".repeat(depth + 1),
             JavaScript => "  ".repeat(depth + 1),
             C => "    ".repeat(depth),
+            Lua => "  ".repeat(depth),
             GdScript => "\t".repeat(depth),
         }
     }
@@ -40,12 +52,10 @@ impl Printer {
             let unused = unused_parameters(function).into_iter();
             lines.extend(unused.map(|name| self.ended(1, &format!("(void){name}"))));
         }
-        let declaration = match self.language {
-            Python => String::new(),
-            JavaScript => "let ".to_owned(),
-            GdScript => "var ".to_owned(),
-            C | CSharp => self.type_name(Type::Status) + " ",
-        };
+        let declaration = self.declaration(Type::Status);
+        if self.language == Lua && uses(&function.body, &|value| value.reads("seed")) {
+            lines.push(self.ended(1, "seed = seed or 0"));
+        }
         // `status` is declared where it is first set, unless that is inside a block.
         let first = function.body.iter().position(sets_status);
         let inline = first.filter(|&index| matches!(function.body[index], Statement::Assign(..)));
@@ -60,7 +70,7 @@ impl Printer {
             };
             self.statement(&mut lines, 1, prefix, statement);
         }
-        if function.body.is_empty() && !self.has_braces() {
+        if function.body.is_empty() && matches!(self.language, Python | GdScript) {
             lines.push(self.indent(1) + "pass");
         }
         self.close(&mut lines, 0);
@@ -68,7 +78,11 @@ impl Printer {
     }
 
     fn comment(&self, depth: usize, text: &str) -> String {
-        let sign = if self.has_braces() { "//" } else { "#" };
+        let sign = match self.language {
+            Python | GdScript => "#",
+            Lua => "--",
+            JavaScript | C | CSharp => "//",
+        };
         format!("{}{sign} {text}", self.indent(depth))
     }
 
@@ -85,12 +99,14 @@ impl Printer {
         match self.language {
             Python | GdScript => lines.push(format!("{indent}{head}:")),
             JavaScript | C => lines.push(format!("{indent}{head} {{")),
+            Lua => lines.push(format!("{indent}{head}")),
             CSharp => lines.extend([format!("{indent}{head}"), format!("{indent}{{")]),
         }
     }
 
     fn close(&self, lines: &mut Vec<String>, depth: usize) {
         lines.extend(self.has_braces().then(|| self.indent(depth) + "}"));
+        lines.extend((self.language == Lua).then(|| self.indent(depth) + "end"));
     }
 
     fn statement(
@@ -110,6 +126,12 @@ impl Printer {
             }
             Statement::Assign(target, value) => {
                 format!("{prefix}{} = {}", self.value(target), self.value(value))
+            }
+            Statement::Let(kind, name, value) => {
+                format!("{}{name} = {}", self.declaration(*kind), self.value(value))
+            }
+            Statement::Increment(target) if self.language == Lua => {
+                format!("{0} = {0} + 1", self.value(target))
             }
             Statement::Increment(target) => format!("{} += 1", self.value(target)),
             Statement::Run(call) => self.value(call),
@@ -144,6 +166,9 @@ impl Printer {
         let mut head = self.wrapped(depth, &format!("{keyword} ({condition})"));
         if !self.has_braces() && !head.contains('\n') {
             head = format!("{keyword} {condition}");
+        }
+        if self.language == Lua {
+            head += if keyword == "if" { " then" } else { " do" };
         }
         self.open(lines, depth, head);
         for statement in body {
@@ -181,7 +206,11 @@ impl Printer {
 
 /// The parameters, `self` among them, that a C compiler would warn of.
 fn unused_parameters(function: &Function) -> Vec<&str> {
-    let names = function.parameters.iter().map(|(_, name)| name.as_str());
+    let parameters = function
+        .parameters
+        .iter()
+        .filter(|(kind, _)| *kind != Type::Seed);
+    let names = parameters.map(|(_, name)| name.as_str());
     let mut unused: Vec<_> = names
         .filter(|name| !uses(&function.body, &|value| value.reads(name)))
         .collect();

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use super::ir::{Access, Function, Operand, Operator, Type, Value, call};
 use super::names::{Names, comment};
-use crate::syntax::{Expr, Node, Relation, Term, key};
+use crate::syntax::{self, Category, Expr, Node, Relation, Term, key};
 use crate::vocabulary::{Binding, Leaf, LeafKind, Reading, Vocabulary};
 
 pub(super) struct Measure {
     pub name: String,
     /// Its identifier.
     pub member: String,
-    pub is_flag: bool,
+    /// [`Type::Bool`], [`Type::Number`], or [`Type::Text`] for a category.
+    pub kind: Type,
     pub is_used: bool,
 }
 
@@ -44,16 +45,30 @@ impl<'a> Leaves<'a> {
             .leaves()
             .iter()
             .filter_map(|leaf| match leaf.reading()? {
-                Reading::Holds(name) => Some((name, true)),
+                Reading::Holds(name) => Some((name, Type::Bool)),
                 Reading::Above(_) | Reading::Below(_) => None,
             });
-        let numbers = vocabulary.measures().iter().map(|(name, _)| (name, false));
+        let numbers = vocabulary
+            .measures()
+            .iter()
+            .enumerate()
+            .map(|(index, (name, _))| {
+                let is_category = !vocabulary.categories(index).is_empty();
+                (
+                    name,
+                    if is_category {
+                        Type::Text
+                    } else {
+                        Type::Number
+                    },
+                )
+            });
         let (mut members, mut measures) = (Names::default(), BTreeMap::new());
-        for (name, is_flag) in flags.chain(numbers) {
+        for (name, kind) in flags.chain(numbers) {
             measures.entry(key(name)).or_insert_with(|| Measure {
                 name: name.clone(),
                 member: members.of("", name),
-                is_flag,
+                kind,
                 is_used: false,
             });
         }
@@ -68,7 +83,7 @@ impl<'a> Leaves<'a> {
     /// A tree that was built in code can hold any name, which then counts as an action.
     pub fn kind(&self, leaf: &Node) -> LeafKind {
         match leaf {
-            Node::Comparison { .. } => LeafKind::Condition,
+            Node::Comparison { .. } | Node::OneOf { .. } => LeafKind::Condition,
             _ => self
                 .vocabulary
                 .leaf_of(leaf)
@@ -95,7 +110,7 @@ impl<'a> Leaves<'a> {
         };
         measure.is_used = true;
         let value = Value::Measure(measure.name.clone(), measure.member.clone());
-        match as_number && measure.is_flag {
+        match as_number && measure.kind == Type::Bool {
             true => Value::FlagAsNumber(Box::new(value)),
             false => value,
         }
@@ -109,7 +124,10 @@ impl<'a> Leaves<'a> {
         };
         let mut sum = None;
         for term in terms {
-            let mut product = self.measure(&term.measure, true);
+            let mut product = match &term.operand {
+                syntax::Operand::Measure(name) => self.measure(name, true),
+                syntax::Operand::Abs(inner) => call("absolute", [self.expr(inner)]),
+            };
             if term.weight.abs() != 1.0 {
                 product = term.weight.abs().op(Operator::Times, product);
             }
@@ -136,8 +154,20 @@ impl<'a> Leaves<'a> {
             let operator = match relation {
                 Relation::Greater => Operator::Greater,
                 Relation::Less => Operator::Less,
+                Relation::AtLeast => Operator::AtLeast,
+                Relation::AtMost => Operator::AtMost,
+                Relation::Equal => Operator::Equal,
+                Relation::NotEqual => Operator::NotEqual,
             };
             return self.sum(&expr.terms, 0.0).op(operator, 0.0 - expr.constant);
+        }
+        if let Node::OneOf {
+            measure,
+            values,
+            is_negated,
+        } = leaf
+        {
+            return self.one_of(measure, values, *is_negated);
         }
         let reading = self.vocabulary.leaf_of(leaf).and_then(Leaf::reading);
         match (reading, leaf.exprs()) {
@@ -150,6 +180,27 @@ impl<'a> Leaves<'a> {
             (Some(Reading::Holds(name)), _) => self.measure(name, false),
             _ => Value::Call(Access::Host, self.method(leaf).name, self.arguments(leaf)),
         }
+    }
+
+    fn one_of(&mut self, measure: &str, values: &[Category], is_negated: bool) -> Value {
+        let measure = self.measure(measure, true);
+        let is = |value: &Category| match value {
+            Category::Name(name) => measure.clone().is_text(name),
+            Category::Number(number) => measure.clone().equals(*number as f64),
+        };
+        let test = match values {
+            [] => false.into(),
+            [only] => is(only),
+            _ => Value::Any(values.iter().map(is).collect()),
+        };
+        if is_negated { test.negated() } else { test }
+    }
+
+    /// Whether a leaf is an action that is declared to act whenever it is called.
+    pub fn always_acts(&self, leaf: &Node) -> bool {
+        self.vocabulary
+            .leaf_of(leaf)
+            .is_some_and(|it| it.kind() == LeafKind::Action && !it.can_fail())
     }
 
     /// In a game of measures, an action gets the nearest numbers in its ranges.
@@ -220,6 +271,7 @@ impl<'a> Leaves<'a> {
         if actions
             .first()
             .is_some_and(|first| !first.parameters().is_empty())
+            && self.vocabulary.binding() == &Binding::Program
         {
             actions.retain(|&action| Some(action) != self.vocabulary.idle());
         }
@@ -232,20 +284,34 @@ impl<'a> Leaves<'a> {
         counts.map(|it| it.parameters().len()).max().unwrap_or(0)
     }
 
-    /// An action's numbers that are nearest to 0.
-    pub fn neutral_numbers(action: &Leaf) -> Vec<Value> {
-        let spans = action.spans().iter();
-        spans.map(|span| span.nearest(0.0).into()).collect()
+    /// The actions that are sent in turn while the tree takes none.
+    pub fn fallback_actions(&self) -> Vec<&'a Leaf> {
+        match self.vocabulary.binding() {
+            Binding::Program => self.program_actions(),
+            Binding::ProgramV2 => Vec::from_iter(self.vocabulary.idle()),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The message for an action with the numbers that are nearest to 0.
+    pub fn neutral_message(action: &Leaf) -> Value {
+        let numbers = action.spans().iter().map(|span| span.nearest(0.0).into());
+        Value::Message(
+            action.name().to_owned(),
+            action.parameters().to_vec(),
+            numbers.collect(),
+        )
     }
 
     /// The message that asks a program for an action.
     pub fn message(&mut self, leaf: &Node) -> Value {
         let actions = self.program_actions();
         match (self.vocabulary.leaf_of(leaf), actions.first()) {
-            (Some(own), Some(first)) if !actions.contains(&own) => {
-                Value::Message(first.name().to_owned(), Self::neutral_numbers(first))
+            (Some(own), Some(first)) if !actions.contains(&own) => Self::neutral_message(first),
+            (own, _) => {
+                let names = own.map_or(&[][..], Leaf::parameters).to_vec();
+                Value::Message(self.name(leaf).to_owned(), names, self.arguments(leaf))
             }
-            _ => Value::Message(self.name(leaf).to_owned(), self.arguments(leaf)),
         }
     }
 }

@@ -3,11 +3,13 @@
 //! The generator turns the syntax tree into functions in a small intermediate representation (`ir`).
 //! `entry` writes those that the host calls, and chooses a form for the rest: `plain` for a tree that
 //! is a chain of `if` statements, and `resumable` for any other. `leaves` and `helpers` supply what
-//! those call. `language` and `layout` print the functions, and each language's template puts its
+//! those call, `stateful` the timers and chance, and `halting` the hook for interrupted actions.
+//! `language` and `layout` print the functions, and each language's template puts its
 //! declarations around them. `py_trees` builds nodes of that library in place of functions.
 
 mod entry;
 mod generator;
+mod halting;
 mod helpers;
 mod ir;
 mod language;
@@ -18,13 +20,14 @@ mod plain;
 mod py_trees;
 mod python;
 mod resumable;
+mod stateful;
 
 use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use minijinja::{Environment, Value, context};
 
 use crate::syntax::{Node, Tree};
 use crate::vocabulary::{Binding, Gym, Vocabulary};
-use entry::spin_limit;
+use entry::{halts, spin_limit};
 use generator::Generator;
 use ir::{Access, Field, Function, Type, any_uses};
 pub(super) use language::Language;
@@ -38,9 +41,14 @@ const MAX_QUOTED_LINES: usize = 40;
 
 /// Names that a class cannot have in one of the templates.
 const TAKEN: &str = "Action Behaviour Callable Check Decorator Enum Error Fallbacks False Inverter Iterator Loop \
-    Mapping Math Measures Message None Number Object Reset Restart Root Selector Spinning Status Step System Tick True UntilFails Any";
+    Mapping Math Measures Message None Number Object Reset Restart Root Selector Spinning Status Step System Tick True UntilFails Any \
+    Chance Cooldown Gate IPolicy Policies Shuffled Timeout";
 
-const TEMPLATES: [(&str, &str); 7] = [
+const TEMPLATES: [(&str, &str); 11] = [
+    ("Lua", include_str!("templates/lua.j2")),
+    ("CSharpTypes", include_str!("templates/csharp_types.j2")),
+    ("CSharpShared", include_str!("templates/csharp_shared.j2")),
+    ("PyTreesNodes", include_str!("templates/py_trees_nodes.j2")),
     ("header", include_str!("templates/header.j2")),
     ("Python", include_str!("templates/python.j2")),
     ("PyTrees", include_str!("templates/py_trees.j2")),
@@ -55,11 +63,12 @@ pub(super) fn write(
     vocabulary: &Vocabulary,
     language: Language,
     id: Option<&str>,
+    shares_types: bool,
 ) -> String {
     let mut generator = Generator::new(Leaves::new(vocabulary));
     let printer = &printer(language, id, &generator.leaves);
     let places = generator.generate(tree);
-    let own = context! { places, messages => generator.sends_messages() };
+    let own = context! { places, shares_types, messages => generator.sends_messages() };
     let (leaves, functions) = (&generator.leaves, &generator.functions);
     render(
         &format!("{language:?}"),
@@ -71,20 +80,41 @@ pub(super) fn write(
     )
 }
 
+/// The file of the types that a game's C# exports share.
+pub(super) fn write_csharp_types(vocabulary: &Vocabulary) -> String {
+    let leaves = Leaves::new(vocabulary);
+    let printer = &printer(Language::CSharp, None, &leaves);
+    let own = context! { has_status => true, messages => vocabulary.binding().is_program() };
+    render(
+        "CSharpShared",
+        &Node::constant(true).into(),
+        printer,
+        &leaves,
+        &[],
+        own,
+    )
+}
+
 pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&str>) -> String {
     let leaves = Leaves::new(vocabulary);
     let printer = &Printer {
         measures: "self.measures",
         ..printer(Language::Python, id, &leaves)
     };
-    let mut py_trees = PyTrees::new(printer, leaves);
+    let halts = halts(tree.root_node(), vocabulary);
+    let uses_chance = vocabulary.any_below(tree.root_node(), Node::is_random);
+    let mut py_trees = PyTrees::new(printer, leaves, halts);
     let root = py_trees.builder(tree.opened(vocabulary).root_node(), "build", "");
     let idle = vocabulary.idle().filter(|_| tree.may_idle(vocabulary));
     let idle = idle.map(|idle| py_trees.leaves.action(&Node::named(idle.name()), false));
     let idle = idle.map(|action| printer.value(&action));
     let values = &py_trees.leaf_values;
-    let is_called = |name: &str| values.iter().any(|it| it.any(&|value| value.calls(name)));
-    let helpers = helpers::helpers(is_called, false, 0);
+    let is_called = |name: &str| {
+        name == "track" && halts
+            || name == "chance" && uses_chance
+            || values.iter().any(|it| it.any(&|value| value.calls(name)))
+    };
+    let helpers = helpers::helpers(is_called, false, 0, 0);
     let code: String = py_trees.builders.iter().map(|it| &*it.code).collect();
     let builder = |Builder {
                        name,
@@ -92,7 +122,8 @@ pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&s
                        code,
                    }: &_| context! { name, comment, code };
     let builders: Vec<_> = py_trees.builders.iter().map(builder).collect();
-    let own = context! { root, idle, builders, code, limit => spin_limit(tree, vocabulary) };
+    let own =
+        context! { root, idle, uses_chance, builders, code, limit => spin_limit(tree, vocabulary) };
     render("PyTrees", tree, printer, &py_trees.leaves, &helpers, own)
 }
 
@@ -106,6 +137,7 @@ fn printer(language: Language, id: Option<&str>, leaves: &Leaves) -> Printer {
         class,
         measures: "m",
         most_numbers: leaves.most_numbers(),
+        names_numbers: leaves.vocabulary.binding() == &Binding::ProgramV2,
     }
 }
 
@@ -135,14 +167,15 @@ fn render(
     });
     let function =
         |it| context! { signature => printer.signature(it), code => printer.function(it) };
-    let mut actions = leaves.program_actions();
-    actions.retain(|_| vocabulary.binding() == &Binding::Program);
-    let fallbacks = actions.into_iter().map(|action| {
-        let numbers = Leaves::neutral_numbers(action);
+    let fallbacks = leaves.fallback_actions().into_iter().map(|action| {
+        let numbers = action
+            .spans()
+            .iter()
+            .map(|span| language::number(span.nearest(0.0)));
         context! {
             name => printer.string(action.name()),
-            numbers => numbers.iter().map(|it| printer.value(it)).collect::<Vec<_>>(),
-            code => printer.value(&ir::Value::Message(action.name().to_owned(), numbers)),
+            numbers => numbers.collect::<Vec<_>>(),
+            code => printer.value(&Leaves::neutral_message(action)),
         }
     });
     let text = tree.opened(vocabulary).text_without_definitions();
@@ -163,9 +196,13 @@ fn render(
         functions => functions.iter().map(function).collect::<Vec<_>>(),
         fallbacks => fallbacks.collect::<Vec<_>>(),
         has_status,
+        halts => any_uses(functions, |value| matches!(value, ir::Value::OnHalt(_))),
+        halt_comment => halting::HOOK_COMMENT,
+        sends_halts => printer.names_numbers,
+        compares_text => any_uses(functions, |value| matches!(value, ir::Value::SameText(..))),
         most_numbers => printer.most_numbers,
-        ..own
     };
+    let all = context! { ..own, ..all };
     let mut environment = Environment::new();
     environment.set_trim_blocks(true);
     environment.set_lstrip_blocks(true);
@@ -194,7 +231,7 @@ fn measures(leaves: &Leaves, printer: &Printer, gym: Option<&Gym>) -> Vec<Value>
             name => comment(&it.name),
             key => printer.string(&it.name),
             member => printer.member(&it.member),
-            flag => it.is_flag,
+            type => printer.type_name(it.kind),
             used => it.is_used,
             open => gym.is_some() && it.is_used && path.is_none(),
             path,

@@ -23,7 +23,8 @@ const RESERVED: &str = "abs abstract acos action alignas alignof and and_eq argu
     static_assert static_cast status stderr stdin stdout stepify str string struct super switch sync tan \
     tanh template this thread_local throw to_json to_string tool trait true try type_exists typedef \
     typeid typename typeof uint ulong unchecked undefined union unix unsafe unsigned ushort using var \
-    virtual void volatile wchar_t weakref when while with wrapf wrapi xor xor_eq yield";
+    virtual void volatile wchar_t weakref when while with wrapf wrapi xor xor_eq yield elseif end \
+    local nil repeat then until";
 
 const MAX_LENGTH: usize = 60;
 

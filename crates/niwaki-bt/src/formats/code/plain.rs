@@ -15,6 +15,7 @@ impl<'a> Generator<'a> {
         match (node, node.children()) {
             _ if self.is_test(node) => true,
             _ if depth > MAX_NESTING => false,
+            (Node::Keep(child), _) => self.is_plain(child, depth),
             (Node::Named { .. }, _) => self.leaves.is_one_step(node),
             (Node::Selector(_), children) => {
                 children.iter().all(|child| self.is_plain(child, depth))

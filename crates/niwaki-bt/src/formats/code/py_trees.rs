@@ -25,12 +25,15 @@ pub(super) struct PyTrees<'a> {
     pub builders: Vec<Builder>,
     /// What each leaf evaluates.
     pub leaf_values: Vec<Value>,
+    /// Whether the host is told of halted actions.
+    halts: bool,
     built_subtrees: HashSet<&'a str>,
 }
 
 impl<'a> PyTrees<'a> {
-    pub fn new(printer: &'a Printer, leaves: Leaves<'a>) -> Self {
+    pub fn new(printer: &'a Printer, leaves: Leaves<'a>, halts: bool) -> Self {
         Self {
+            halts,
             printer,
             leaves,
             builders: Vec::new(),
@@ -66,6 +69,9 @@ impl<'a> PyTrees<'a> {
                 self.printer.string(subtree.name())
             );
         }
+        if let Node::Keep(child) = node {
+            return self.behaviour(child, depth);
+        }
         if node.is_leaf() {
             return self.leaf(node);
         }
@@ -82,12 +88,21 @@ impl<'a> PyTrees<'a> {
         let children = children.collect::<String>() + "\n" + &indent;
         let memory = if node.is_reactive() { "False" } else { "True" };
         match node {
-            Node::Named { .. } | Node::Comparison { .. } => unreachable!("a leaf has no children"),
+            Node::Named { .. } | Node::Comparison { .. } | Node::OneOf { .. } => {
+                unreachable!("a leaf has no children")
+            }
             Node::Sequence(_) | Node::ReactiveSequence(_) => {
                 format!(r#"Sequence("{label}", memory={memory}, children=[{children}])"#)
             }
             Node::Selector(_) | Node::ReactiveSelector(_) => {
                 format!(r#"Selector("{label}", memory={memory}, children=[{children}])"#)
+            }
+            Node::Keep(_) => unreachable!("it is built as its child"),
+            Node::RandomSelector(_) => format!(r#"Shuffled("{label}", self, [{children}])"#),
+            Node::Timeout(ticks, _) => format!(r#"Timeout("{label}", {ticks}, self,{children})"#),
+            Node::Cooldown(ticks, _) => format!(r#"Cooldown("{label}", {ticks}, self,{children})"#),
+            Node::Chance(probability, _) => {
+                format!(r#"Chance("{label}", {probability:?}, self,{children})"#)
             }
             Node::Non(_) => format!(r#"Inverter("{label}",{children})"#),
             Node::Loop(times, _) => format!(r#"Loop("{label}", {times},{children})"#),
@@ -111,7 +126,7 @@ impl<'a> PyTrees<'a> {
             LeafKind::Condition | LeafKind::Request => ("Check", "", self.leaves.test(leaf)),
         };
         // The label is for people, so the signs of arithmetic stay as they are.
-        let escape = |c: char| match "()<>+-,".contains(c) {
+        let escape = |c: char| match "()<>+-,:=!{}".contains(c) {
             true => c.to_string(),
             false => self
                 .printer
@@ -122,6 +137,12 @@ impl<'a> PyTrees<'a> {
         let label: String = leaf.to_string().chars().map(escape).collect();
         let code = self.printer.value(&value);
         self.leaf_values.push(value);
-        format!(r#"{class}("{label}", lambda{parameters}: {code})"#)
+        let behaviour = format!(r#"{class}("{label}", lambda{parameters}: {code})"#);
+        if !self.halts || class == "Check" {
+            return behaviour;
+        }
+        let name = self.printer.string(self.leaves.name(leaf));
+        let always_acts = self.printer.value(&self.leaves.always_acts(leaf).into());
+        format!("self._tracked({name}, {always_acts}, {behaviour})")
     }
 }

@@ -6,6 +6,7 @@
 //! sub-tree numbers its places from an `offset`, so that one function serves all its uses.
 
 use super::generator::Generator;
+use super::halting::before_action;
 use super::ir::Field::{At, Failed, Memory};
 use super::ir::Status::{Acted, Failure, Running, Success};
 use super::ir::{
@@ -33,14 +34,14 @@ impl Places {
         }
     }
 
-    fn next(&mut self) -> Value {
+    pub fn next(&mut self) -> Value {
         self.count += 1;
         self.last()
     }
 }
 
 /// Evaluates `tick`, and returns its status if that compares so with `expected`.
-fn return_if(tick: Value, operator: Operator, expected: Status) -> Vec<Statement> {
+pub(super) fn return_if(tick: Value, operator: Operator, expected: Status) -> Vec<Statement> {
     let status = || variable("status");
     vec![
         status().set(tick),
@@ -69,7 +70,10 @@ impl<'a> Generator<'a> {
     }
 
     /// An expression that ticks a node.
-    fn tick(&mut self, node: &Node, path: &str, places: &mut Places) -> Value {
+    pub fn tick(&mut self, node: &Node, path: &str, places: &mut Places) -> Value {
+        if let Node::Keep(child) = node {
+            return self.tick(child, path, places);
+        }
         let acts = !self.is_test(node);
         if let Some(subtree) = self.leaves.vocabulary.subtree_of(node).filter(|_| acts) {
             let (index, count) = self.subtree_function(subtree);
@@ -121,7 +125,18 @@ impl<'a> Generator<'a> {
 
         let note = |status| returns(call("note", [variable("place"), status]));
         let mut body = vec![when(call("has_finished", []), [returns(Success)])];
+        let own_name = self.leaves.name(leaf);
+        body.extend(
+            self.halts
+                .then(|| before_action(own_name, self.leaves.always_acts(leaf), At.differs_from(0)))
+                .into_iter()
+                .flatten(),
+        );
         match can_last {
+            true if self.halts => body.push(note(call(
+                "track",
+                [Value::Text(own_name.to_owned()), action],
+            ))),
             true => body.push(note(action)),
             false => body.extend([Statement::Run(action), note(Acted.into())]),
         }
@@ -138,7 +153,11 @@ impl<'a> Generator<'a> {
         }
         let child_path = path.trim_end_matches(" step").to_owned() + " round";
         match node {
-            Node::Named { .. } | Node::Comparison { .. } => {
+            Node::Timeout(ticks, child) => self.timeout(*ticks, child, path, places),
+            Node::Cooldown(ticks, child) => self.cooldown(*ticks, child, path, places),
+            Node::Chance(probability, child) => self.chance(*probability, child, path, places),
+            Node::RandomSelector(children) => self.random_selector(children, path, places),
+            Node::Keep(_) | Node::Named { .. } | Node::Comparison { .. } | Node::OneOf { .. } => {
                 vec![returns(self.tick(node, path, places))]
             }
             Node::Sequence(_)

@@ -53,8 +53,10 @@ impl<'a> Figure<'a> {
         let (mut children, mut meaning) = (node.children(), "");
         let role = match node {
             Node::Sequence(_) | Node::ReactiveSequence(_) => Role::Sequence,
-            Node::Selector(_) | Node::ReactiveSelector(_) => Role::Selector,
-            Node::Named { .. } | Node::Comparison { .. } => {
+            Node::Selector(_) | Node::ReactiveSelector(_) | Node::RandomSelector(_) => {
+                Role::Selector
+            }
+            Node::Named { .. } | Node::Comparison { .. } | Node::OneOf { .. } => {
                 let mut role = Role::Action;
                 if let Some(subtree) = vocabulary.subtree_of(node) {
                     (role, meaning) = (Role::Subtree, subtree.meaning());
@@ -71,9 +73,14 @@ impl<'a> Figure<'a> {
                 }
                 role
             }
-            Node::Loop(..) | Node::Non(_) | Node::UntilFails(_) | Node::UntilFailsLimited(..) => {
-                Role::Decorator
-            }
+            Node::Loop(..)
+            | Node::Non(_)
+            | Node::UntilFails(_)
+            | Node::UntilFailsLimited(..)
+            | Node::Keep(_)
+            | Node::Timeout(..)
+            | Node::Cooldown(..)
+            | Node::Chance(..) => Role::Decorator,
         };
         let child = |child| Self::new(child, vocabulary, expand, expand);
         Self {

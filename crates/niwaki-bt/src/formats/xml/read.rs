@@ -4,7 +4,9 @@ use roxmltree::Node as Element;
 
 use super::{Source, attribute, is};
 use crate::syntax::{MAX_DEPTH, Node, ParseError, excerpt, key};
-use crate::vocabulary::notation::{parse_times, read_arguments, read_comparison};
+use crate::vocabulary::notation::{
+    parse_probability, parse_times, read_arguments, read_comparison,
+};
 use crate::vocabulary::{CompileError, Vocabulary};
 
 pub(crate) fn read<'d>(
@@ -73,13 +75,14 @@ impl Reader<'_> {
             "sequence" => Ok(Some(Node::Sequence(Vec::new()))),
             "reactiveselector" => Ok(Some(Node::ReactiveSelector(Vec::new()))),
             "reactivesequence" => Ok(Some(Node::ReactiveSequence(Vec::new()))),
+            "randomselector" => Ok(Some(Node::RandomSelector(Vec::new()))),
             "filter" => self.filter(element).map(Some),
             "condition" | "action" => Ok(None),
             "root" => Err(self
                 .source
                 .error(element, "a Root can only be the top node")),
             _ => {
-                let known = "Root, Selector, Sequence, ReactiveSelector, ReactiveSequence, Filter, Condition or Action";
+                let known = "Root, Selector, Sequence, ReactiveSelector, ReactiveSequence, RandomSelector, Filter, Condition or Action";
                 let cause = format!("`Type` must be {known}, not `{}`", excerpt(kind));
                 Err(self.source.error(element, cause))
             }
@@ -93,16 +96,23 @@ impl Reader<'_> {
                     .error(element, format!("this filter needs `{name}`"))
             })
         };
-        let times =
-            || parse_times(required("Times")?).map_err(|cause| self.source.error(element, cause));
+        let count =
+            |name| parse_times(required(name)?).map_err(|cause| self.source.error(element, cause));
         let kind = required("Filter_Type")?;
         match key(kind).as_str() {
-            "loop" => Ok(Node::Loop(times()?, Node::no_child())),
+            "loop" => Ok(Node::Loop(count("Times")?, Node::no_child())),
             "non" => Ok(Node::Non(Node::no_child())),
             "untilfails" => Ok(Node::UntilFails(Node::no_child())),
-            "untilfailslimited" => Ok(Node::UntilFailsLimited(times()?, Node::no_child())),
+            "untilfailslimited" => Ok(Node::UntilFailsLimited(count("Times")?, Node::no_child())),
+            "keep" => Ok(Node::Keep(Node::no_child())),
+            "timeout" => Ok(Node::Timeout(count("Ticks")?, Node::no_child())),
+            "cooldown" => Ok(Node::Cooldown(count("Ticks")?, Node::no_child())),
+            "chance" => match parse_probability(required("Probability")?) {
+                Ok(probability) => Ok(Node::Chance(probability, Node::no_child())),
+                Err(cause) => Err(self.source.error(element, cause)),
+            },
             _ => {
-                let known = "Loop, Non, Until_Fails or Until_Fails_Limited";
+                let known = "Loop, Non, Until_Fails, Until_Fails_Limited, Keep, Timeout, Cooldown or Chance";
                 let cause = format!("`Filter_Type` must be {known}, not `{}`", excerpt(kind));
                 Err(self.source.error(element, cause))
             }

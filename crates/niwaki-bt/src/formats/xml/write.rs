@@ -45,8 +45,22 @@ impl Writer<'_> {
             Node::UntilFailsLimited(times, _) => {
                 ("UntilFailsLimited", counted("Until_Fails_Limited", *times))
             }
+            Node::RandomSelector(_) => ("Selector", r#"Type="RandomSelector""#.to_owned()),
+            Node::Keep(_) => ("Sequence", filter("Keep")),
+            Node::Timeout(ticks, _) => (
+                "Sequence",
+                format!(r#"{} Ticks="{ticks}""#, filter("Timeout")),
+            ),
+            Node::Cooldown(ticks, _) => (
+                "Sequence",
+                format!(r#"{} Ticks="{ticks}""#, filter("Cooldown")),
+            ),
+            Node::Chance(probability, _) => (
+                "Sequence",
+                format!(r#"{} Probability="{probability}""#, filter("Chance")),
+            ),
             Node::Named { name, args } => return self.leaf(name, args),
-            Node::Comparison { .. } => {
+            Node::Comparison { .. } | Node::OneOf { .. } => {
                 let text = escape(&node.to_string());
                 return self.line(&format!(
                     r#"<Node Name="Compare" Type="Condition" Expression="{text}" />"#

@@ -80,7 +80,10 @@ impl<'a> Member<'a> {
     /// Runs the start of a tick.
     #[inline(always)]
     pub fn wake(&mut self, cache: &mut ConditionCache<'a>, leaves: &mut impl SharedLeaves) {
+        // Timers and chance change with every tick, so a tree that has them is run in each.
+        let can_sleep = self.interpreter.position.state.is_none();
         if self.has_acted
+            && can_sleep
             && let Some(rounds) = self.interpreter.repeat_action()
         {
             (self.tick, self.dependencies, self.rounds) = (Tick::REPEATED, 0, rounds);
@@ -90,9 +93,10 @@ impl<'a> Member<'a> {
         if self.has_acted {
             self.interpreter.accept_action();
         }
-        let calls = self.proceed(Tick::NEW, None, cache, leaves);
+        let tick = self.interpreter.begin_tick();
+        let calls = self.proceed(tick, None, cache, leaves);
         let is_back = acted_at == Some(self.interpreter.position.next) && !self.tick.has_counted;
-        self.dependencies = if is_back { calls } else { 0 };
+        self.dependencies = if is_back && can_sleep { calls } else { 0 };
     }
 
     /// Takes back the rounds that were counted ahead, because the action did not simply repeat.

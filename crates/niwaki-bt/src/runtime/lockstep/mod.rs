@@ -16,7 +16,8 @@ use crate::runtime::interpreter::{LeafCaller, Tick};
 use crate::runtime::{Answers, Call, Position, Program, Runner, Status};
 
 /// Runners that have so far taken the same actions in a game, and so share it. Once the group is
-/// dropped, each is in the state that a game of its own would have left it in.
+/// dropped, each is in the state that a game of its own would have left it in. A group does not
+/// call [`Leaves::halt`](crate::Leaves::halt), so a game that needs that ticks each runner itself.
 #[derive(Debug)]
 pub struct LockstepGroup<'a> {
     members: Vec<Member<'a>>,
@@ -113,8 +114,8 @@ impl<'a> LockstepGroup<'a> {
     pub fn tick(&mut self, leaves: &mut impl SharedLeaves) -> Option<Self> {
         match &mut self.members[..] {
             [only] if !self.is_waiting => {
-                let answers = Answers::default();
-                (only.interpreter).proceed(&mut { Tick::NEW }, &mut SoloCaller { leaves, answers });
+                let (answers, tick) = (Answers::default(), &mut only.interpreter.begin_tick());
+                (only.interpreter).proceed(tick, &mut SoloCaller { leaves, answers });
                 None
             }
             _ => self.tick_together(leaves),

@@ -34,10 +34,33 @@
 //! goal, and the position in the later child is forgotten. The goal lasts one tick at most, and is
 //! dropped sooner if the tick starts a reactive node afresh at the same depth or above. Since an earlier
 //! child runs while a later one is under way, the children never share a loop counter.
+//!
+//! # Timers
+//!
+//! A leaf below a timer is interruptible too, and so the tick after it has acted starts at its `Pause`.
+//! The way from there to `Resume` first restarts each cooldown above the leaf. It then checks each
+//! timeout, in turn with the `Retest`s, and one that has expired leads to that node's failure.
 
-use super::{Address, Code, Instruction, MAX_INSTRUCTIONS, ReactiveChild, Term};
+use super::arguments::{Argument, Sum};
+use super::{Address, Code, Instruction, MAX_INSTRUCTIONS, ReactiveChild};
+use crate::runtime::state::Operation;
 use crate::syntax::{Expr, Node, Relation};
-use crate::vocabulary::{CompileError, Entry, Vocabulary};
+use crate::vocabulary::{COMPARISON_LEAF, CompileError, Entry, Vocabulary};
+
+/// A node above a leaf that has work to do when a tick starts at that leaf.
+#[derive(Clone, Copy)]
+pub(super) enum Interrupter {
+    /// The child that holds the leaf, and the label of the node's first child.
+    Reactive(ReactiveChild, Address),
+    Timeout {
+        timer: u32,
+        on_failure: Address,
+    },
+    Cooldown {
+        timer: u32,
+        ticks: u32,
+    },
+}
 
 /// What a node needs to know of its surroundings.
 #[derive(Clone, Copy)]
@@ -70,9 +93,8 @@ impl Context {
 
 pub(super) struct Compiler<'a> {
     pub(super) vocabulary: &'a Vocabulary,
-    /// For each reactive node that can interrupt the current leaf, outermost first: the child that
-    /// holds the leaf, and the label of the node's first child.
-    pub(super) interrupters: Vec<(ReactiveChild, Address)>,
+    /// Those above the current leaf, outermost first.
+    pub(super) interrupters: Vec<Interrupter>,
     pub(super) code: Code,
 }
 
@@ -94,16 +116,128 @@ impl Compiler<'_> {
                 self.counted(*times, child, context, failure, Some(failure))
             }
             Node::UntilFails(child) => self.until_fails(child, context),
-            Node::Named { name, args } => self.named(name, args, 1.0, context),
-            Node::Comparison { relation, .. } => {
-                // The game's one leaf for comparisons is `>`. Negating every number is exact.
-                let sign = match relation {
-                    Relation::Greater => 1.0,
-                    Relation::Less => -1.0,
+            Node::Keep(child) => self.node(child, context.below(1, success, failure)),
+            Node::Timeout(ticks, child) => self.timeout(*ticks, child, context),
+            Node::Cooldown(ticks, child) => self.cooldown(*ticks, child, context),
+            &Node::Chance(probability, ref child) => {
+                let body = self.node(child, context.below(1, success, failure))?;
+                Ok(self.stateful(Operation::Chance { probability }, [body, failure], context))
+            }
+            Node::RandomSelector(_) => self.random_selector(node, context),
+            Node::Named { name, args } => {
+                let number =
+                    |expr: &Expr| Sum::compile(expr, 1.0, self.vocabulary).map(Argument::Number);
+                self.named(
+                    name,
+                    args.iter().map(number).collect::<Result<_, _>>()?,
+                    context,
+                )
+            }
+            Node::Comparison { expr, relation } => {
+                let sum = |sign| Sum::compile(expr, sign, self.vocabulary);
+                let argument = match relation {
+                    Relation::Greater => Argument::Number(sum(1.0)?),
+                    Relation::Less => Argument::Number(sum(-1.0)?),
+                    _ => Argument::Holds(sum(1.0)?, *relation),
                 };
-                self.named(relation.symbol(), node.exprs(), sign, context)
+                self.named(COMPARISON_LEAF, vec![argument], context)
+            }
+            &Node::OneOf {
+                ref measure,
+                ref values,
+                is_negated,
+            } => {
+                let measure = self.vocabulary.resolve_measure(measure)?;
+                let values = values
+                    .iter()
+                    .map(|it| self.vocabulary.category_number(measure, it));
+                let values = values.collect::<Result<_, _>>()?;
+                self.named(
+                    COMPARISON_LEAF,
+                    vec![Argument::OneOf {
+                        measure,
+                        values,
+                        is_negated,
+                    }],
+                    context,
+                )
             }
         }
+    }
+
+    fn timeout(
+        &mut self,
+        ticks: u32,
+        child: &Node,
+        context: Context,
+    ) -> Result<Address, CompileError> {
+        let (timer, on_failure) = (self.claim_timer(), context.on_failure);
+        self.code.can_halt = true;
+        let body = self.below(Interrupter::Timeout { timer, on_failure }, child, context)?;
+        Ok(match ticks {
+            0 => on_failure,
+            _ => self.stateful(Operation::StartTimer { timer, ticks }, [body; 2], context),
+        })
+    }
+
+    fn cooldown(
+        &mut self,
+        ticks: u32,
+        child: &Node,
+        context: Context,
+    ) -> Result<Address, CompileError> {
+        // The timer is started one tick after the child has acted.
+        let (timer, ticks) = (self.claim_timer(), ticks.saturating_sub(1));
+        let body = self.below(Interrupter::Cooldown { timer, ticks }, child, context)?;
+        Ok(self.stateful(
+            Operation::CheckTimer { timer },
+            [context.on_failure, body],
+            context,
+        ))
+    }
+
+    /// Compiles the child of a timer.
+    fn below(
+        &mut self,
+        timer: Interrupter,
+        child: &Node,
+        context: Context,
+    ) -> Result<Address, CompileError> {
+        self.interrupters.push(timer);
+        let body = self.node(
+            child,
+            context.below(1, context.on_success, context.on_failure),
+        );
+        self.interrupters.pop();
+        body
+    }
+
+    /// After the shuffle, and after each failure, `NextChild` leads through a chain of `IsChild`s.
+    fn random_selector(&mut self, node: &Node, context: Context) -> Result<Address, CompileError> {
+        let (slot, count) = (context.slot, node.children().len() as u32);
+        self.claim_slot(Context {
+            slot: slot + count,
+            ..context
+        });
+        let next = self.stateful(
+            Operation::NextChild { slot, count },
+            [context.on_failure; 2],
+            context,
+        );
+        let (mut chain, mut offset) = (context.on_failure, node.size());
+        for (index, child) in (0..count).zip(node.children()).rev() {
+            offset -= child.size();
+            let inside = Context {
+                slot: slot + count + 1,
+                ..context.below(offset, context.on_success, next)
+            };
+            let body = self.node(child, inside)?;
+            chain = self.stateful(Operation::IsChild { slot, index }, [body, chain], context);
+        }
+        if let Instruction::Stateful { exits, .. } = &mut self.code.instructions[next as usize] {
+            exits[0] = chain;
+        }
+        Ok(self.stateful(Operation::Shuffle { slot, count }, [next; 2], context))
     }
 
     /// Compiles children so that each leads to the next, and the last to `end`.
@@ -145,7 +279,8 @@ impl Compiler<'_> {
             };
             let outer = self.interrupters.len();
             self.interrupters
-                .extend((index > 0).then_some((id, context.label)));
+                .extend((index > 0).then_some(Interrupter::Reactive(id, context.label)));
+            self.code.can_halt |= index > 0;
             let body = self.node(child, inside)?;
             self.interrupters.truncate(outer);
             if index == 0 {
@@ -208,24 +343,13 @@ impl Compiler<'_> {
             .for_each(|exit| *exit = address);
     }
 
-    /// Compiles a call of a leaf with its arguments multiplied by `sign`, or inlines a sub-tree.
+    /// Compiles a call of a leaf, or inlines a sub-tree.
     fn named(
         &mut self,
         name: &str,
-        args: &[Expr],
-        sign: f64,
+        args: Vec<Argument>,
         context: Context,
     ) -> Result<Address, CompileError> {
-        let mut terms = Vec::new();
-        for (argument, expr) in args.iter().enumerate() {
-            for term in &expr.terms {
-                terms.push(Term {
-                    argument,
-                    measure: self.vocabulary.resolve_measure(&term.measure)?,
-                    weight: sign * term.weight,
-                });
-            }
-        }
         let leaf = match self.vocabulary.resolve(name, args.len())? {
             Entry::Leaf(leaf) => leaf,
             Entry::Subtree(index) => {
@@ -240,9 +364,9 @@ impl Compiler<'_> {
         let mut list = 0;
         if !args.is_empty() {
             list = self.code.arguments.len();
-            let constants = args.iter().map(|expr| sign * expr.constant);
+            let constants = args.iter().map(Argument::constant);
             self.code.arguments.push(constants.collect());
-            self.code.terms.push(terms);
+            self.code.expressions.push(args);
         }
         let is_interruptible = !self.interrupters.is_empty();
         let instruction = Instruction::Leaf {
@@ -268,9 +392,20 @@ impl Compiler<'_> {
         }
         let (onward, leaf) = (context.on_success, leaf as Address);
         let mut then = self.emit(Instruction::Resume { onward, leaf }, context);
-        for index in (0..self.interrupters.len()).rev() {
-            let (goal, body) = self.interrupters[index];
-            then = self.emit(Instruction::Retest { goal, body, then }, context);
+        let mut order = self.interrupters.clone();
+        order.sort_by_key(|it| !matches!(it, Interrupter::Cooldown { .. }));
+        for interrupter in order.into_iter().rev() {
+            then = match interrupter {
+                Interrupter::Reactive(goal, body) => {
+                    self.emit(Instruction::Retest { goal, body, then }, context)
+                }
+                Interrupter::Timeout { timer, on_failure } => {
+                    self.stateful(Operation::CheckTimer { timer }, [then, on_failure], context)
+                }
+                Interrupter::Cooldown { timer, ticks } => {
+                    self.stateful(Operation::StartTimer { timer, ticks }, [then; 2], context)
+                }
+            };
         }
         Ok(self.emit(
             Instruction::Pause {
@@ -279,6 +414,17 @@ impl Compiler<'_> {
             },
             context,
         ))
+    }
+
+    fn stateful(&mut self, operation: Operation, exits: [Address; 2], context: Context) -> Address {
+        self.code.operations.push(operation);
+        let operation = self.code.operations.len() as u32 - 1;
+        self.emit(Instruction::Stateful { operation, exits }, context)
+    }
+
+    fn claim_timer(&mut self) -> u32 {
+        self.code.timers += 1;
+        self.code.timers as u32 - 1
     }
 
     fn claim_slot(&mut self, context: Context) -> u32 {

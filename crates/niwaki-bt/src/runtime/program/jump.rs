@@ -83,6 +83,7 @@ impl Jump {
                 Instruction::Retest { body, then, .. } => [body, then],
                 Instruction::Resume { onward, leaf } => [onward, leaf],
                 Instruction::LoopStep { body, done, .. } => [body, done],
+                Instruction::Stateful { exits, .. } => exits,
                 Instruction::Finish => [code.entry; 2],
             };
             ends.map(new)

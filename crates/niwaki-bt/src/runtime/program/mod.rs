@@ -3,6 +3,7 @@
 //! [`compiler`] explains how nodes become instructions. [`jump`] packs the targets into the table
 //! that the interpreter reads.
 
+mod arguments;
 mod compiler;
 mod jump;
 
@@ -10,10 +11,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use self::arguments::Argument;
 use self::compiler::{Compiler, Context};
 pub(crate) use self::jump::{Hint, Jump};
+use super::state::Operation;
 use crate::syntax::{MAX_NODES, Tree};
-use crate::vocabulary::{CompileError, LeafKind, Vocabulary};
+use crate::vocabulary::{CompileError, Leaf, LeafKind, Vocabulary};
 
 /// An index into the instructions.
 pub(crate) type Address = u32;
@@ -65,6 +68,8 @@ pub(crate) enum Instruction {
     EnterChild { child: ReactiveChild, body: Address },
     /// Calls `leaf` again if it was running, and else goes `onward`.
     Resume { onward: Address, leaf: Address },
+    /// Executes one of [`Code::operations`], which chooses between the two exits.
+    Stateful { operation: u32, exits: [Address; 2] },
     /// The root has ended.
     Finish,
 }
@@ -123,6 +128,10 @@ impl Instruction {
             | Self::Resume {
                 onward: first,
                 leaf: second,
+            }
+            | Self::Stateful {
+                exits: [first, second],
+                ..
             } => [Some(first), Some(second)],
             Self::LoopStart { body, .. } | Self::EnterChild { body, .. } => [Some(body), None],
             Self::Finish => [None, None],
@@ -139,8 +148,16 @@ pub(crate) struct Code {
     pub(crate) jumps: Vec<Jump>,
     /// The leaves' argument lists. The first is the empty one.
     pub(crate) arguments: Vec<Vec<f64>>,
-    /// For each of those lists, the weighted measures that are added to its constants.
-    pub(crate) terms: Vec<Vec<Term>>,
+    /// For each of those lists, the whole arguments, of which those are the constants.
+    pub(crate) expressions: Vec<Vec<Argument>>,
+    /// What the instructions of timers and chance do.
+    pub(crate) operations: Vec<Operation>,
+    /// The number of timers: each timeout and cooldown has its own.
+    pub(crate) timers: usize,
+    /// Whether a running action can be halted.
+    pub(crate) can_halt: bool,
+    /// If so, for each leaf of the vocabulary, whether it is an action that cannot fail.
+    pub(crate) always_acts: Vec<bool>,
     /// The number of loop counters: loops at the same nesting depth share one.
     pub(crate) slots: usize,
     /// For each instruction, the pre-order index of its node in the tree.
@@ -159,14 +176,6 @@ impl Code {
     pub(crate) fn block_bit(&self, address: Address) -> u64 {
         1_u64.unbounded_shl(self.blocks[address as usize].into())
     }
-}
-
-/// A weighted measure in one argument of a leaf, with its name resolved.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Term {
-    pub(crate) argument: usize,
-    pub(crate) measure: usize,
-    pub(crate) weight: f64,
 }
 
 /// A compiled tree. It is immutable, and clones share it.
@@ -190,7 +199,11 @@ impl Program {
                 entry: FINISH,
                 jumps: Vec::new(),
                 arguments: vec![Vec::new()],
-                terms: vec![Vec::new()],
+                expressions: vec![Vec::new()],
+                operations: Vec::new(),
+                timers: 0,
+                can_halt: false,
+                always_acts: Vec::new(),
                 slots: 0,
                 origins: vec![0],
                 blocks: Vec::new(),
@@ -209,6 +222,10 @@ impl Program {
         };
         compiler.code.entry = compiler.node(tree.root_node(), root)?;
         let mut code = compiler.code;
+        if code.can_halt {
+            let always_acts = |leaf: &Leaf| leaf.kind() == LeafKind::Action && !leaf.can_fail();
+            code.always_acts = vocabulary.leaves().iter().map(always_acts).collect();
+        }
         code.jumps = Jump::all(&code);
         code.blocks = blocks(&code, tree, vocabulary);
         let signatures = code.instructions.iter().map(|&one| signature(&code, one));
@@ -217,6 +234,13 @@ impl Program {
             code: Arc::new(code),
             is_forked: None,
         })
+    }
+
+    /// Whether it draws random numbers, and so depends on a runner's [seed](crate::Runner::with_seed).
+    pub fn uses_chance(&self) -> bool {
+        let draws =
+            |it: &Operation| matches!(it, Operation::Chance { .. } | Operation::Shuffle { .. });
+        self.code.operations.iter().any(draws)
     }
 
     /// Whether the tree or one of its sub-trees holds the leaf with this number.
@@ -232,24 +256,16 @@ pub(crate) fn plain_signature(leaf: u32) -> u64 {
 }
 
 /// Identifies what an instruction does, but not where it leads, so that instructions of different
-/// programs can be compared. The kind is in the low three bits. Only arguments are hashed.
+/// programs can be compared. The kind is in the low three bits. Only arguments and operations are hashed.
 fn signature(code: &Code, instruction: Instruction) -> u64 {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
     match instruction {
         Instruction::Leaf { leaf, args: 0, .. } => plain_signature(leaf),
         Instruction::Leaf { leaf, args, .. } => {
-            let hasher = BuildHasherDefault::<DefaultHasher>::default();
-            let terms = code.terms[args as usize]
-                .iter()
-                .fold(leaf.into(), |hash, it| {
-                    hasher.hash_one((hash, it.argument, it.measure, it.weight.to_bits()))
-                });
-            code.arguments[args as usize]
-                .iter()
-                .fold(terms, |hash: u64, arg| {
-                    hasher.hash_one((hash, arg.to_bits()))
-                })
-                << 3
-                | 2
+            hasher.hash_one((leaf, &code.expressions[args as usize])) << 3 | 2
+        }
+        Instruction::Stateful { operation, .. } => {
+            hasher.hash_one(code.operations[operation as usize].bits()) << 3 | 7
         }
         Instruction::LoopStart { slot, times, .. } => {
             (u64::from(slot) << 32 | u64::from(times)) << 3 | 3

@@ -1,11 +1,13 @@
-//! Reads sums and comparisons.
+//! Reads sums, and a leaf's arguments.
 
 use super::{Reader, parse_argument};
-use crate::syntax::{Expr, Node, ParseError, Term};
+use crate::syntax::{Expr, ParseError, Term, excerpt, key};
 use crate::vocabulary::Vocabulary;
 
 /// The most terms in one sum.
 const MAX_TERMS: usize = 10_000;
+/// The most levels of `abs` inside `abs`.
+const MAX_ABS_DEPTH: usize = 8;
 
 /// Reads a whole text as a leaf's arguments, without the parentheses.
 pub(crate) fn read_arguments(text: &str, known: &Vocabulary) -> Result<Vec<Expr>, ParseError> {
@@ -19,75 +21,73 @@ pub(crate) fn read_arguments(text: &str, known: &Vocabulary) -> Result<Vec<Expr>
     }
 }
 
-/// Reads a whole text as a comparison.
-pub(crate) fn read_comparison(text: &str, known: &Vocabulary) -> Result<Node, ParseError> {
-    let mut reader = Reader::new(text);
-    let node = reader.comparison(known)?;
-    match reader.at_end() {
-        true => Ok(node),
-        false => Err(reader.expected("the end of the comparison")),
-    }
-}
-
 impl Reader<'_> {
-    /// Whether a node that starts here is a comparison. A measure can have a leaf's name too.
-    pub(super) fn at_comparison(&self, known: &Vocabulary) -> bool {
-        if known.measures().is_empty() {
-            return false;
-        }
-        let mut ahead = Reader::new(self.rest());
-        match ahead.rest().chars().next() {
-            Some(first) if first.is_alphabetic() => {
-                let word = ahead.word();
-                ahead.skip_blanks();
-                ahead.rest().starts_with(['<', '>', '+', '*'])
-                    || ahead.rest().starts_with('-') && !known.contains(word)
-                    || known.measure_index(word).is_some()
-                        && (ahead.rest().starts_with('-') || !known.contains(word))
+    /// The arguments of the leaf `name` in parentheses, in order or as `parameter: value`.
+    pub(super) fn arguments(
+        &mut self,
+        name: &str,
+        known: &Vocabulary,
+    ) -> Result<Vec<Expr>, ParseError> {
+        let (start, mut args) = (self.offset, Vec::<(usize, Expr)>::new());
+        self.eat('(');
+        while !self.eat(')') {
+            if !args.is_empty() && !self.eat(',') {
+                return Err(self.expected("`,` or `)`"));
             }
-            first => first.is_some_and(|it| it.is_ascii_digit() || "(+-.".contains(it)),
+            let at = self.skip_blanks();
+            let index = self.parameter(name, known)?.unwrap_or(args.len());
+            if index < args.len() && args.iter().any(|(other, _)| *other == index) {
+                return Err(self.error(at, "this parameter already has a value"));
+            }
+            args.push((index, self.argument(known)?));
+        }
+        args.sort_by_key(|(index, _)| *index);
+        let parameters = known.leaf(name).map_or(&[][..], |leaf| leaf.parameters());
+        let missing = args
+            .iter()
+            .zip(parameters)
+            .enumerate()
+            .find(|(at, (arg, _))| arg.0 != *at);
+        match missing {
+            Some((_, (_, parameter))) => {
+                Err(self.error(start, format!("`{parameter}` needs a value")))
+            }
+            None => Ok(args.into_iter().map(|(_, arg)| arg).collect()),
         }
     }
 
-    /// Whether the parenthesis here holds a comparison, and so no arguments of the name before it.
-    pub(super) fn at_enclosed_comparison(&self) -> bool {
-        let mut signs = self
-            .rest()
-            .chars()
-            .skip(1)
-            .filter(|&it| "()<>{}#".contains(it));
-        matches!(signs.next(), Some('<' | '>'))
-    }
-
-    pub(super) fn comparison(&mut self, known: &Vocabulary) -> Result<Node, ParseError> {
-        let (start, is_enclosed) = (self.skip_blanks(), self.eat('('));
-        let mut sum = self.sum(known)?;
-        let is_above = self.eat('>');
-        if !is_above && !self.eat('<') {
-            return Err(self.expected("`>` or `<` and a number, to compare this with"));
+    /// Moves past `parameter:` or `parameter =`, if that stands here, and returns its index.
+    fn parameter(&mut self, leaf: &str, known: &Vocabulary) -> Result<Option<usize>, ParseError> {
+        let (start, word) = (self.offset, self.word());
+        if word.is_empty() || !(self.eat(':') || self.eat('=')) {
+            self.offset = start;
+            return Ok(None);
         }
-        if self.rest().starts_with('=') {
-            return Err(self.error(self.offset - 1, "comparisons are strict: write `>` or `<`"));
-        }
-        let sign = self.sign().unwrap_or(1.0);
-        let wanted = "a number (measures go on the left of a comparison)";
-        sum.constant -= sign * self.magnitude()?.ok_or_else(|| self.expected(wanted))?;
-        if is_enclosed && !self.eat(')') {
-            return Err(self.expected("`)` (measures go on the left of a comparison)"));
-        }
-        let node = known.node(if is_above { ">" } else { "<" }, vec![sum]);
-        node.map_err(|cause| self.error(start, cause))
+        let Some(leaf) = known.leaf(leaf) else {
+            return Ok(None);
+        };
+        leaf.parameter_index(word).map(Some).ok_or_else(|| {
+            let (name, known) = (leaf.name(), leaf.parameters().join(", "));
+            self.error(
+                start,
+                format!(
+                    "`{name}` has no parameter `{}`; it has ({known})",
+                    excerpt(word)
+                ),
+            )
+        })
     }
 
     /// A number or, in a game with measures, a sum.
     pub(super) fn argument(&mut self, known: &Vocabulary) -> Result<Expr, ParseError> {
         match known.measures().is_empty() {
             true => self.number("a number", parse_argument).map(Expr::from),
-            false => self.sum(known),
+            false => self.sum(known, 0),
         }
     }
 
-    fn sum(&mut self, known: &Vocabulary) -> Result<Expr, ParseError> {
+    /// `depth` is the number of `abs` around it.
+    pub(super) fn sum(&mut self, known: &Vocabulary, depth: usize) -> Result<Expr, ParseError> {
         let (start, mut sum) = (self.skip_blanks(), Expr::default());
         let mut sign = Some(self.sign().unwrap_or(1.0));
         while let Some(factor) = sign {
@@ -98,14 +98,16 @@ impl Reader<'_> {
                 (Some(number), "") if !is_product => sum.constant += factor * number,
                 (_, "") => return Err(self.expected("a number or a measure")),
                 (_, word) => {
-                    let name = known.measure_name(word);
-                    let name = name.map_err(|cause| self.error(at, cause))?.to_owned();
+                    let term = self.operand(word, at, known, depth)?;
                     let after = (weight.is_none() && self.eat('*')).then(|| {
                         let sign = self.sign().unwrap_or(1.0);
                         Ok(sign * self.magnitude()?.ok_or_else(|| self.expected("a number"))?)
                     });
                     let weight = weight.or(after.transpose()?).unwrap_or(1.0);
-                    sum.terms.push(Term::new(factor * weight, name));
+                    sum.terms.push(Term {
+                        weight: factor * weight,
+                        ..term
+                    });
                 }
             }
             if sum.terms.len() > MAX_TERMS {
@@ -116,8 +118,44 @@ impl Reader<'_> {
         Ok(sum)
     }
 
+    /// The term of weight 1 that begins with `word`, which has been read from `at`.
+    fn operand(
+        &mut self,
+        word: &str,
+        at: usize,
+        known: &Vocabulary,
+        depth: usize,
+    ) -> Result<Term, ParseError> {
+        if key(word) == "abs" && self.eat('(') {
+            if depth == MAX_ABS_DEPTH {
+                return Err(self.error(
+                    at,
+                    format!("`abs` is nested more than {MAX_ABS_DEPTH} deep"),
+                ));
+            }
+            let inner = self.sum(known, depth + 1)?;
+            return self
+                .eat(')')
+                .then(|| Term::abs(1.0, inner))
+                .ok_or_else(|| self.expected("`)`"));
+        }
+        let index = known
+            .resolve_measure(word)
+            .map_err(|cause| self.error(at, cause))?;
+        let name = &known.measures()[index].0;
+        match known.categories(index).first() {
+            Some(first) => Err(self.error(
+                at,
+                format!(
+                    "`{name}` is a category, and has no size; test it as in `({name} == {first})`"
+                ),
+            )),
+            None => Ok(Term::new(1.0, name)),
+        }
+    }
+
     /// The product of the signs here, if there are any.
-    fn sign(&mut self) -> Option<f64> {
+    pub(super) fn sign(&mut self) -> Option<f64> {
         let one = || {
             self.eat('+')
                 .then_some(1.0)
@@ -127,7 +165,7 @@ impl Reader<'_> {
     }
 
     /// A number without a sign, if one stands here.
-    fn magnitude(&mut self) -> Result<Option<f64>, ParseError> {
+    pub(super) fn magnitude(&mut self) -> Result<Option<f64>, ParseError> {
         let start = self.skip_blanks();
         if self
             .take_while(|c| c.is_ascii_digit() || c == '.')

@@ -1,17 +1,19 @@
 //! Reads the text notation.
 
 mod arithmetic;
+mod conditions;
 
 use std::collections::HashMap;
 
-pub(crate) use arithmetic::{read_arguments, read_comparison};
+pub(crate) use arithmetic::read_arguments;
+pub(crate) use conditions::read_comparison;
 
 use crate::syntax::{
     MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree, excerpt, is_name, is_word_char, key,
 };
 use crate::vocabulary::{CompileError, Vocabulary, VocabularyError};
 
-const KEYWORDS: [&str; 8] = [
+const KEYWORDS: [&str; 13] = [
     "selector",
     "sequence",
     "reactive_selector",
@@ -20,6 +22,11 @@ const KEYWORDS: [&str; 8] = [
     "non",
     "until_fails",
     "until_fails_limited",
+    "random_selector",
+    "keep",
+    "timeout",
+    "cooldown",
+    "chance",
 ];
 
 const END_OF_TREE: &str =
@@ -27,6 +34,10 @@ const END_OF_TREE: &str =
 
 fn is_meaning_char(c: char) -> bool {
     !matches!(c, '"' | '\n' | '\r')
+}
+
+fn is_number_char(c: char) -> bool {
+    is_word_char(c) || matches!(c, '+' | '-' | '.')
 }
 
 /// Reads a root node and any definitions around it.
@@ -125,6 +136,21 @@ pub(crate) fn parse_times(text: &str) -> Result<u32, String> {
     })
 }
 
+/// The probability of a `chance`, in either format.
+pub(crate) fn parse_probability(text: &str) -> Result<f64, String> {
+    let number = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|it| (0.0..=1.0).contains(it));
+    number.ok_or_else(|| {
+        format!(
+            "the probability must be from 0 to 1, not `{}`",
+            excerpt(text)
+        )
+    })
+}
+
 /// An argument of a leaf, in either format.
 pub(crate) fn parse_argument(text: &str) -> Result<f64, String> {
     let number = text.trim().parse().ok().filter(|n: &f64| n.is_finite());
@@ -160,21 +186,35 @@ impl<'a> Reader<'a> {
         if self.nodes > MAX_NODES {
             return Err(self.error(start, CompileError::TooLarge));
         }
-        if self.at_comparison(vocabulary) {
+        if !self.at_added_keyword() && self.at_comparison(vocabulary) {
             return self.comparison(vocabulary);
         }
         if !self.rest().starts_with(char::is_alphabetic) {
             return Err(self.expected("a leaf, a sub-tree or a keyword such as `sequence`"));
         }
         let word = self.word();
-        let is_keyword = |reader: &mut Self| reader.is_keyword(word, vocabulary);
+        // A game may have a leaf or a measure with the name of a keyword that is not reserved.
+        let is_keyword = self.at_children() || !vocabulary.contains(word);
         // The kind of node, whose children are still to be read.
         let kind = match key(word).as_str() {
             "selector" => Node::Selector(Vec::new()),
             "sequence" => Node::Sequence(Vec::new()),
-            // A game may have leaves of these two names.
-            "reactiveselector" if is_keyword(self) => Node::ReactiveSelector(Vec::new()),
-            "reactivesequence" if is_keyword(self) => Node::ReactiveSequence(Vec::new()),
+            "reactiveselector" if is_keyword => Node::ReactiveSelector(Vec::new()),
+            "reactivesequence" if is_keyword => Node::ReactiveSequence(Vec::new()),
+            "randomselector" if is_keyword => Node::RandomSelector(Vec::new()),
+            "keep" if is_keyword => Node::Keep(Node::no_child()),
+            "timeout" if is_keyword => Node::Timeout(
+                self.number("ticks, as in `timeout 20 { }`", parse_times)?,
+                Node::no_child(),
+            ),
+            "cooldown" if is_keyword => Node::Cooldown(
+                self.number("ticks, as in `cooldown 60 { }`", parse_times)?,
+                Node::no_child(),
+            ),
+            "chance" if is_keyword => Node::Chance(
+                self.number("a probability, as in `chance 0.3 { }`", parse_probability)?,
+                Node::no_child(),
+            ),
             "loop" => Node::Loop(
                 self.number("a count, as in `loop 3 { }`", parse_times)?,
                 Node::no_child(),
@@ -194,9 +234,24 @@ impl<'a> Reader<'a> {
         Ok(kind.with_children(self.children(vocabulary, depth)?))
     }
 
-    fn is_keyword(&mut self, word: &str, vocabulary: &Vocabulary) -> bool {
-        self.skip_blanks();
-        self.rest().starts_with('{') || !vocabulary.contains(word)
+    /// Whether `{` comes next, perhaps after a number.
+    fn at_children(&self) -> bool {
+        let mut ahead = Reader::new(self.rest());
+        ahead.skip_blanks();
+        if ahead
+            .rest()
+            .starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
+        {
+            ahead.take_while(is_number_char);
+        }
+        ahead.eat('{')
+    }
+
+    /// Whether a keyword that a measure can be named after starts a node with children here.
+    fn at_added_keyword(&self) -> bool {
+        let mut ahead = Reader::new(self.rest());
+        let word = ahead.word();
+        ahead.at_children() && KEYWORDS.iter().any(|keyword| key(keyword) == key(word))
     }
 
     fn children(&mut self, vocabulary: &Vocabulary, depth: usize) -> Result<Vec<Node>, ParseError> {
@@ -227,15 +282,10 @@ impl<'a> Reader<'a> {
                 return Err(self.error(start, cause));
             }
         }
-        let mut args = Vec::new();
-        if self.rest().starts_with('(') && !self.at_enclosed_comparison() && self.eat('(') {
-            while !self.eat(')') {
-                if !args.is_empty() && !self.eat(',') {
-                    return Err(self.expected("`,` or `)`"));
-                }
-                args.push(self.argument(known)?);
-            }
-        }
+        let args = match self.rest().starts_with('(') && !self.at_enclosed_condition(name, known) {
+            true => self.arguments(name, known)?,
+            false => Vec::new(),
+        };
         known
             .node(name, args)
             .map_err(|cause| self.error(start, cause))
@@ -247,7 +297,7 @@ impl<'a> Reader<'a> {
         parse: fn(&str) -> Result<T, String>,
     ) -> Result<T, ParseError> {
         let start = self.skip_blanks();
-        match self.take_while(|c| is_word_char(c) || matches!(c, '+' | '-' | '.')) {
+        match self.take_while(is_number_char) {
             "" => Err(self.expected(wanted)),
             digits => parse(digits).map_err(|cause| self.error(start, cause)),
         }

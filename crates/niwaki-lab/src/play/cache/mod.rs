@@ -93,8 +93,14 @@ impl<E: Evaluator> Evaluator for EpisodeCache<E> {
             return self.inner.play(players, episodes);
         };
         let (mut columns, mut indices) = (Vec::new(), HashMap::new());
+        // Episodes that are the same game still differ in a tree's own chance.
+        let uses_chance = players.iter().any(|it| it.program().uses_chance());
         let column_of = |&episode: &Episode| {
-            let game = self.inner.representative(episode);
+            let game = if uses_chance {
+                episode
+            } else {
+                self.inner.representative(episode)
+            };
             *indices.entry(game).or_insert_with(|| {
                 columns.push(memory.take(game, episode, players));
                 columns.len() - 1

@@ -172,7 +172,7 @@ impl Workers {
                     return Ok(done);
                 };
                 let result = Session::start(&greeting, process, *seed, is_watched)
-                    .and_then(|session| play(session, Runner::new(program)));
+                    .and_then(|session| play(session, Runner::with_seed(program, *seed)));
                 done.push((
                     place,
                     result.map_err(|fault| format!("(seed {seed}) {fault}"))?,

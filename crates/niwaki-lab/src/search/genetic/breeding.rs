@@ -16,13 +16,13 @@ pub(super) fn offspring(context: &Context, parents: &[Individual]) -> Vec<Indivi
     let children = method.breed_guided(context.grammar, &candidates, &uses, random);
 
     let max_blocks = context.settings.max_blocks;
-    let (grammar, vocabulary) = (context.grammar, context.vocabulary);
+    let mapper = context.mapper();
     context.evaluator.threads().map(children, |child| {
         let parent = &parents[indices[child.parent]];
         let most = max_blocks.max(parent.tree().block_nodes().len());
         let child = Some(child.genome)
             .filter(|genome| genome != parent.genome())
-            .and_then(|genome| Individual::develop(genome, grammar, vocabulary).ok())
+            .and_then(|genome| Individual::develop(genome, mapper).ok())
             .filter(|child| max_blocks == 0 || child.tree().block_nodes().len() <= most);
         let mut child = child.unwrap_or_else(|| parent.unscored());
         // A child inherits a moving average, but a memory only if it is the same tree.

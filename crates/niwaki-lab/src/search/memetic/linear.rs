@@ -1,12 +1,12 @@
 //! Random trees of linear conditions and actions, and extensions that leave a tree's play as it is.
 
-use niwaki_bt::syntax::{Expr, Node, Relation, Term};
-use niwaki_bt::{Binding, Leaf, LeafKind, Reading, Span, Tree, Vocabulary};
+use niwaki_bt::syntax::{Category, Expr, Node, Relation, Term};
+use niwaki_bt::{Leaf, LeafKind, Span, Tree, Vocabulary};
 use niwaki_ge::Random;
 
 use super::ma_es::normal;
 use super::mutation::pick;
-use crate::tools::edit::{Scale, count_numbers, leaves, replaced};
+use crate::tools::edit::{Scale, as_comparison, count_numbers, leaves, replaced};
 
 /// The most different actions in a random tree.
 const MAX_ACTIONS: usize = 6;
@@ -30,7 +30,9 @@ impl<'a> LinearTrees<'a> {
             .iter()
             .map(|(name, _)| name.as_str())
             .enumerate();
-        let usable = names.filter(|&(at, name)| vocabulary.measure_index(name) == Some(at));
+        let usable = names.filter(|&(at, name)| {
+            vocabulary.measure_index(name) == Some(at) && vocabulary.categories(at).is_empty()
+        });
         let measures: Vec<_> = usable.map(|(_, name)| name).collect();
         let actions = vocabulary
             .leaves()
@@ -40,8 +42,7 @@ impl<'a> LinearTrees<'a> {
             .filter(|it| it.spans().len() == it.parameters().len())
             .collect();
         // An action with numbers can do nothing too. A program's first action is more than idle.
-        let is_spare =
-            |idle: &Leaf| vocabulary.binding() != &Binding::Program || actions[0] != idle;
+        let is_spare = |idle: &Leaf| !vocabulary.binding().is_program() || actions[0] != idle;
         if actions.iter().any(|action| !action.spans().is_empty())
             && vocabulary.idle().is_some_and(is_spare)
         {
@@ -129,6 +130,17 @@ impl<'a> LinearTrees<'a> {
     }
 
     fn comparison(&self, terms: usize, random: &mut Random) -> Node {
+        let (measure, vocabulary) = (
+            random.below(self.vocabulary.measures().len()),
+            self.vocabulary,
+        );
+        if let values @ [_, ..] = vocabulary.categories(measure) {
+            return Node::OneOf {
+                measure: vocabulary.measures()[measure].0.clone(),
+                values: vec![Category::Name(pick(values, random).clone())],
+                is_negated: random.chance(0.3),
+            };
+        }
         let mut expr = self.expr(terms.max(1), 1.0, random);
         let offset = *pick(&[0.0, 0.3, 1.0], random) * Scale::spread(&expr, self.vocabulary);
         expr.constant += offset * normal(random);
@@ -146,10 +158,7 @@ impl<'a> LinearTrees<'a> {
             }
             expr
         };
-        Node::Named {
-            name: action.name().to_owned(),
-            args: action.spans().iter().map(argument).collect(),
-        }
+        action.node(action.spans().iter().map(argument).collect())
     }
 
     /// A tree that plays as `tree` does, with more numbers to tune: expressions gain terms of weight
@@ -175,18 +184,25 @@ impl<'a> LinearTrees<'a> {
         let mut tree = tree.clone();
         for _ in 0..tries {
             let mut leaves = leaves(tree.root_node());
-            leaves.retain(|(leaf, _)| !leaf.exprs().is_empty());
+            leaves.retain(|(leaf, _)| match leaf {
+                Node::Comparison { relation, .. } => relation.is_strict(),
+                leaf => !leaf.exprs().is_empty(),
+            });
             if leaves.is_empty() || count_numbers(&tree) >= self.max_numbers {
                 break;
             }
             let (leaf, path) = pick(&leaves, random);
-            let mut leaf = self.as_comparison(leaf).unwrap_or_else(|| (*leaf).clone());
+            let mut leaf = as_comparison(leaf, self.vocabulary).unwrap_or_else(|| (*leaf).clone());
             let argument = random.below(leaf.exprs().len());
             let (expr, measure) = (
                 &mut leaf.exprs_mut()[argument],
                 *pick(&self.measures, random),
             );
-            if expr.terms.iter().all(|term| term.measure != measure) {
+            if expr
+                .terms
+                .iter()
+                .all(|term| term.measure() != Some(measure))
+            {
                 expr.terms.push(Term::new(0.0, measure));
                 tree = replaced(&tree, path, leaf);
             }
@@ -197,19 +213,6 @@ impl<'a> LinearTrees<'a> {
     fn has_action_with_numbers(&self, block: &Node) -> bool {
         let mut actions = self.actions.iter();
         actions.any(|action| !action.spans().is_empty() && names(block, action))
-    }
-
-    /// `AngleAbove(0.1)` as `Angle > 0.1`.
-    fn as_comparison(&self, leaf: &Node) -> Option<Node> {
-        let (measure, relation) = match self.vocabulary.leaf_of(leaf)?.reading()? {
-            Reading::Above(measure) => (measure, Relation::Greater),
-            Reading::Below(measure) => (measure, Relation::Less),
-            _ => return None,
-        };
-        self.vocabulary.measure_index(measure)?;
-        let threshold = leaf.exprs().first().filter(|it| it.terms.is_empty())?;
-        let expr = Expr::new(vec![Term::new(1.0, measure)], -threshold.constant);
-        Some(Node::Comparison { expr, relation })
     }
 }
 

@@ -26,7 +26,7 @@ use niwaki_ge::Random;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Difference, Individual, Search};
-use crate::settings::{Setting, Settings};
+use crate::settings::{Change, Setting, Settings};
 use crate::support::Error;
 use proposal::Proposer;
 use tuning::Tuning;
@@ -85,7 +85,15 @@ impl Search for Memetic {
     const USES_GENOMES: bool = false;
 
     fn settings() -> Vec<Setting> {
-        Settings::declared_among(&["max_blocks", "max_numbers", "linear", "restarts"])
+        Settings::declared_among(&[
+            "max_blocks",
+            "max_numbers",
+            "linear",
+            "restarts",
+            "change",
+            "timers",
+            "chance",
+        ])
     }
 
     fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
@@ -128,7 +136,8 @@ impl Memetic {
         let has_parameters = elite.iter().any(|tree| proposer.count_parameters(tree) > 0);
         let is_restart = elite.is_empty() || self.should_restart(context, has_parameters);
         self.attempts += 1;
-        if self.attempts == 1 && has_parameters {
+        let is_tuning_only = context.settings.change == Change::Numbers && self.attempts % 2 == 1;
+        if (self.attempts == 1 || is_tuning_only) && has_parameters {
             // A given tree's own numbers come first.
             let starts = proposer.dense_and_given(&elite[0], random);
             self.tuning = Tuning::new(starts, GIVEN_TREE_SIGMA, context, random);
@@ -145,7 +154,7 @@ impl Memetic {
             .iter()
             .map(|tree| proposer.count_parameters(tree));
         let mean_parameters = parameters.sum::<usize>() / candidates.len();
-        let completed = candidates.iter().map(|it| it.completed(context.vocabulary));
+        let completed = candidates.iter().map(|it| proposer.completed(it));
         let candidates = context.individuals(completed)?;
         if mean_parameters == 0 && !is_restart {
             return self.combine(context, &elite[0], candidates, random);
@@ -189,6 +198,7 @@ impl Memetic {
         };
         (self.failures + 1).is_multiple_of(patience)
             && context.settings.restarts
+            && context.settings.change == Change::All
             && context.budget().share_spent() < LAST_RESTART
     }
 

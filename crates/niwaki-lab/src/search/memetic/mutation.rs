@@ -4,7 +4,10 @@ use niwaki_bt::syntax::Node;
 use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
 use niwaki_ge::Random;
 
-use crate::tools::edit::{Parameters, Path, cuts_of, nodes, replaced, span_of};
+use crate::settings::{Change, Settings};
+use crate::tools::edit::{
+    Parameters, Path, cuts_of, nodes, replaced, span_of, without_unreachable_blocks,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mutation {
@@ -16,10 +19,12 @@ enum Mutation {
     Cut,
     StepWholeNumber,
     ToggleReactivity,
+    AddTimer,
+    AddChance,
 }
 
 /// How likely each mutation is, relative to the others.
-const MUTATION_WEIGHTS: [(Mutation, usize); 8] = [
+const MUTATION_WEIGHTS: [(Mutation, usize); 10] = [
     (Mutation::InsertRandomBlock, 3),
     (Mutation::InsertEliteBlock, 1),
     (Mutation::MoveBlock, 1),
@@ -28,6 +33,8 @@ const MUTATION_WEIGHTS: [(Mutation, usize); 8] = [
     (Mutation::Cut, 2),
     (Mutation::StepWholeNumber, 2),
     (Mutation::ToggleReactivity, 1),
+    (Mutation::AddTimer, 1),
+    (Mutation::AddChance, 2),
 ];
 
 /// In a tree without real numbers, the share of mutations that add a condition to a block. It has
@@ -57,19 +64,27 @@ pub(super) struct Mutator<'a> {
     pub vocabulary: &'a Vocabulary,
     pub random_trees: &'a [Tree],
     pub elite: &'a [Tree],
+    pub settings: &'a Settings,
 }
 
 impl Mutator<'_> {
     /// One random mutation, if the one that is drawn applies.
     pub fn mutate(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        if self.settings.change == Change::Numbers {
+            return self.step_whole_number(tree, random);
+        }
         let (vocabulary, donor) = (self.vocabulary, pick(self.random_trees, random));
         if Parameters::of(tree, vocabulary).count() == 0 && random.chance(GUARD_SHARE) {
             return Some(self.guard_block(tree, donor, random)?.folded());
         }
-        let may_toggle = self.may_interrupt(tree);
         let possible = MUTATION_WEIGHTS
             .into_iter()
-            .filter(|&(mutation, _)| may_toggle || mutation != Mutation::ToggleReactivity);
+            .filter(|&(mutation, _)| match mutation {
+                Mutation::ToggleReactivity => self.may_interrupt(tree),
+                Mutation::AddTimer => self.settings.timers,
+                Mutation::AddChance => self.settings.chance,
+                _ => true,
+            });
         let weighted =
             possible.flat_map(|(mutation, weight)| std::iter::repeat_n(mutation, weight));
         let mutated = match choose(weighted, random)? {
@@ -81,8 +96,10 @@ impl Mutator<'_> {
             Mutation::Cut => choose(cuts_of(tree, vocabulary), random)?.apply(tree, vocabulary),
             Mutation::StepWholeNumber => self.step_whole_number(tree, random),
             Mutation::ToggleReactivity => toggle_reactivity(tree, random),
+            Mutation::AddTimer => self.add_timer(tree, random),
+            Mutation::AddChance => self.add_chance(tree, random),
         };
-        mutated.map(|tree| tree.folded())
+        mutated.map(|tree| without_unreachable_blocks(&tree.folded(), vocabulary))
     }
 
     /// Whether reactive nodes are worth trying: the tree has one, or the game's own grammar could.
@@ -142,6 +159,46 @@ impl Mutator<'_> {
         Some(replaced(tree, &old.path, Node::Sequence(steps)))
     }
 
+    /// A block gets a cooldown, or an action that can last a timeout.
+    fn add_timer(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        let ticks = *pick(&[2, 3, 5, 8, 13, 20, 35, 60], random);
+        let can_last = |part: &Part| {
+            part.kind == LeafKind::Action
+                && !self
+                    .vocabulary
+                    .leaf_of(part.node)
+                    .is_some_and(Leaf::is_one_step)
+        };
+        match choose(self.parts(tree).filter(can_last), random).filter(|_| random.chance(0.5)) {
+            Some(action) => Some(replaced(
+                tree,
+                &action.path,
+                Node::Timeout(ticks, action.node.clone().into()),
+            )),
+            None => wrap_block(tree, |block| Node::Cooldown(ticks, block), random),
+        }
+    }
+
+    /// A block runs only by chance, or an action shares its place with a donor's in a random selector.
+    fn add_chance(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        if random.chance(0.5) {
+            let probability = *pick(&[0.1, 0.3, 0.5, 0.8], random);
+            return wrap_block(tree, |block| Node::Chance(probability, block), random);
+        }
+        let is_action = |part: &Part| part.kind == LeafKind::Action;
+        let old = choose(self.parts(tree).filter(is_action), random)?;
+        let new = choose(
+            self.parts(pick(self.random_trees, random))
+                .filter(is_action),
+            random,
+        )?;
+        Some(replaced(
+            tree,
+            &old.path,
+            Node::RandomSelector(vec![old.node.clone(), new.node.clone()]),
+        ))
+    }
+
     /// A decorator's count or a whole argument moves by one or two steps.
     fn step_whole_number(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
         let steps = *pick(&[-2, -1, -1, 1, 1, 2], random);
@@ -153,7 +210,13 @@ impl Mutator<'_> {
         )?;
         let mut node = node.clone();
         if let Some(count) = node.count_mut() {
-            *count = count.saturating_add_signed(steps).max(1);
+            *count = count
+                .saturating_add_signed(steps * (1 + (*count / 8).min(1 << 20) as i32))
+                .max(1);
+        } else if let Node::Comparison { expr, relation } = &mut node
+            && !relation.is_strict()
+        {
+            expr.constant += f64::from(steps);
         } else {
             let argument = random.below(node.exprs().len());
             let span = span_of(&node, argument, self.vocabulary);
@@ -186,6 +249,18 @@ fn toggle_reactivity(tree: &Tree, random: &mut Random) -> Option<Tree> {
     composites.retain(|(node, _)| node.children().len() > 1);
     let (node, path) = choose(composites.into_iter().take(count), random)?;
     Some(replaced(tree, &path, node.with_reactivity_toggled()?))
+}
+
+/// A block other than the last goes under a decorator.
+fn wrap_block(
+    tree: &Tree,
+    decorator: impl Fn(Box<Node>) -> Node,
+    random: &mut Random,
+) -> Option<Tree> {
+    let mut blocks = tree.block_nodes().to_vec();
+    let block = choose(blocks.iter_mut().rev().skip(1), random)?;
+    *block = decorator(Box::new(block.clone()));
+    Some(tree.with_block_nodes(blocks))
 }
 
 /// A block other than the last changes its priority.

@@ -7,9 +7,9 @@ use niwaki_ge::Random;
 use super::linear::LinearTrees;
 use super::mutation::{Mutator, pick};
 use crate::search::Context;
-use crate::settings::Settings;
+use crate::settings::{Change, Settings};
 use crate::support::Error;
-use crate::tools::edit::{Parameters, count_numbers, rounded, without_unreachable_blocks};
+use crate::tools::edit::{Parameters, count_numbers, rounded};
 
 /// How often a restart keeps to the incumbent's actions, and a mutation's parent is the incumbent.
 const INCUMBENT_SHARE: f64 = 0.6;
@@ -21,15 +21,27 @@ pub(super) struct Proposer<'a> {
     vocabulary: &'a Vocabulary,
     /// Makes the random trees for a game of measures. Otherwise they come from the grammar.
     linear: Option<LinearTrees<'a>>,
+    /// A tree of the run, whose `keep`s all others must have.
+    example: &'a Tree,
 }
 
 impl<'a> Proposer<'a> {
     pub fn new(context: &Context<'a>) -> Self {
         let (settings, vocabulary) = (context.settings, context.vocabulary);
         Self {
-            linear: LinearTrees::new(vocabulary, settings.max_numbers).filter(|_| settings.linear),
+            linear: LinearTrees::new(vocabulary, settings.max_numbers)
+                .filter(|_| settings.linear && settings.change == Change::All),
             settings,
             vocabulary,
+            example: context.population[0].tree(),
+        }
+    }
+
+    /// The tree with its idle action written in, unless only numbers may change.
+    pub fn completed(&self, tree: &Tree) -> Tree {
+        match self.settings.change {
+            Change::Numbers => tree.clone(),
+            _ => tree.completed(self.vocabulary),
         }
     }
 
@@ -45,8 +57,13 @@ impl<'a> Proposer<'a> {
         }
     }
 
-    /// Whether `tree` is within the limits on size, or no further past them than its `parent`.
+    /// Whether `tree` may take the place of `parent`.
     pub fn fits(&self, tree: &Tree, parent: &Tree) -> bool {
+        self.is_within_limits(tree, parent) && tree.keeps_rules_of(parent)
+    }
+
+    /// Whether `tree` is within the limits on size, or no further past them than its `parent`.
+    fn is_within_limits(&self, tree: &Tree, parent: &Tree) -> bool {
         tree.block_nodes().len() <= self.max_blocks().max(parent.block_nodes().len())
             && count_numbers(tree) <= self.settings.max_numbers.max(count_numbers(parent))
     }
@@ -66,7 +83,7 @@ impl<'a> Proposer<'a> {
         let trees =
             (0..self.settings.population).map(|_| linear.tree(is_dense, self.max_blocks(), random));
         Ok(trees
-            .map(|tree| rounded(&tree, 3, self.vocabulary))
+            .map(|tree| rounded(&tree, 3, self.vocabulary).folded())
             .collect())
     }
 
@@ -86,11 +103,19 @@ impl<'a> Proposer<'a> {
         });
         let mut trees = self.random_population(context, linear.as_ref(), is_dense, random)?;
         let empty = Tree::from(Node::Selector(Vec::new()));
-        if trees.iter().any(|tree| self.fits(tree, &empty)) {
-            trees.retain(|tree| self.fits(tree, &empty));
+        if trees.iter().any(|tree| self.is_within_limits(tree, &empty)) {
+            trees.retain(|tree| self.is_within_limits(tree, &empty));
         }
         trees.truncate(count);
-        Ok(trees)
+        // The grammar's trees have their rules already.
+        let with_rules = |tree: Tree| {
+            if tree.has_keep() {
+                tree
+            } else {
+                self.example.kept_rules_before(&tree)
+            }
+        };
+        Ok(trees.into_iter().map(with_rules).collect())
     }
 
     /// Up to `count` mutants, and the incumbent. Without real numbers they are to be combined, and
@@ -106,6 +131,7 @@ impl<'a> Proposer<'a> {
             vocabulary: self.vocabulary,
             random_trees: &self.random_population(context, self.linear.as_ref(), false, random)?,
             elite,
+            settings: self.settings,
         };
         let parents = match self.count_parameters(&elite[0]) {
             0 => &elite[..1],
@@ -116,8 +142,7 @@ impl<'a> Proposer<'a> {
                 true => &elite[0],
                 false => pick(parents, random),
             };
-            let mutant =
-                without_unreachable_blocks(&mutator.mutate(parent, random)?, self.vocabulary);
+            let mutant = mutator.mutate(parent, random)?;
             (self.fits(&mutant, parent) && !elite.contains(&mutant)).then_some(mutant)
         });
         Ok(mutants.take(count).chain([elite[0].clone()]).collect())
@@ -129,7 +154,7 @@ impl<'a> Proposer<'a> {
             .linear
             .as_ref()
             .map(|it| it.with_zero_terms(tree, 200, random));
-        let dense = dense.filter(|dense| dense != tree);
+        let dense = dense.filter(|dense| dense != tree && dense.keeps_rules_of(tree));
         dense.into_iter().chain([tree.clone()]).collect()
     }
 

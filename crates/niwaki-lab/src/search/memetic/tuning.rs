@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::ma_es::MaEs;
 use crate::search::racing::rank;
 use crate::search::{Context, Difference, Individual};
+use crate::settings::Change;
 use crate::support::Error;
 use crate::support::statistics::{deviation, mean};
-use crate::tools::edit::{Parameters, rounded};
+use crate::tools::edit::{Parameters, rounded, with_rounded_numbers};
 
 /// The most numbers of one tree that are tuned at once.
 const MAX_PARAMETERS: usize = 60;
@@ -45,7 +46,10 @@ impl TunedTree {
     /// The tree at the strategy's mean.
     fn tree(&self, context: &Context) -> Result<Tree, Error> {
         let exact = self.parameters(context)?.with_offsets(&self.strategy.y);
-        Ok(rounded(&exact, 3, context.vocabulary))
+        Ok(match context.settings.change {
+            Change::Numbers => with_rounded_numbers(&exact, 3, context.vocabulary),
+            _ => rounded(&exact, 3, context.vocabulary),
+        })
     }
 }
 

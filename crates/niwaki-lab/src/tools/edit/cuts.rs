@@ -44,6 +44,19 @@ pub(crate) fn cuts_of(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Cut> {
 fn smaller_forms(node: &Node) -> Vec<Node> {
     let plain = node.is_reactive().then(|| node.with_reactivity_toggled());
     let mut forms = Vec::from_iter(plain.flatten());
+    if let Node::OneOf {
+        measure,
+        values,
+        is_negated,
+    } = node
+    {
+        let without = |index| Node::OneOf {
+            measure: measure.clone(),
+            values: [&values[..index], &values[index + 1..]].concat(),
+            is_negated: *is_negated,
+        };
+        forms.extend((0..values.len()).filter(|_| values.len() > 1).map(without));
+    }
     match node.children() {
         [only] => forms.push(only.clone()),
         children => forms.extend((0..children.len()).rev().map(|index| {
@@ -59,7 +72,7 @@ fn without_a_term(leaf: &Node, vocabulary: &Vocabulary) -> Vec<(f64, Node)> {
     let exprs = leaf.exprs().iter().enumerate();
     for (argument, expr) in exprs.filter(|(_, expr)| expr.terms.len() > fewest_terms) {
         for (index, term) in expr.terms.iter().enumerate() {
-            let (scale, mut smaller) = (Scale::of(&term.measure, vocabulary), leaf.clone());
+            let (scale, mut smaller) = (Scale::of_term(term, vocabulary), leaf.clone());
             let shorter = &mut smaller.exprs_mut()[argument];
             shorter.terms.remove(index);
             shorter.constant += term.weight * scale.centre;
@@ -78,10 +91,11 @@ impl Cut {
     }
 }
 
-/// `edited`, folded and with its idle action written in, if that is smaller than `tree` and names
+/// `edited`, folded and with its idle action written in, if that is smaller than `tree`, has its `keep`s, and names
 /// every action that it takes whenever `tree` does.
 pub(crate) fn if_smaller(edited: Tree, tree: &Tree, vocabulary: &Vocabulary) -> Option<Tree> {
     let edited = edited.folded().completed(vocabulary).folded();
     let hides_action = edited.may_idle(vocabulary) && !tree.may_idle(vocabulary);
-    (complexity(&edited) < complexity(tree) && !hides_action).then_some(edited)
+    (complexity(&edited) < complexity(tree) && !hides_action && edited.keeps_rules_of(tree))
+        .then_some(edited)
 }

@@ -1,7 +1,7 @@
 //! Removes the parts of a tree that cannot affect what it does, whatever the game.
 
 use niwaki_bt::syntax::{Node, Relation};
-use niwaki_bt::{Binding, LeafKind, Reading, Tree, Vocabulary};
+use niwaki_bt::{LeafKind, Reading, Tree, Vocabulary};
 
 use super::if_smaller;
 
@@ -16,14 +16,11 @@ pub(crate) fn without_unreachable_blocks(tree: &Tree, vocabulary: &Vocabulary) -
         Node::Sequence(steps) => !steps.is_empty() && steps.iter().all(succeeds),
         block => succeeds(block),
     };
-    let declares_failures =
-        vocabulary.idle().is_some() && vocabulary.binding() != &Binding::Program;
+    let declares_failures = vocabulary.idle().is_some() && !vocabulary.binding().is_program();
     let blocks = tree.block_nodes();
-    match blocks
-        .iter()
-        .position(is_last)
-        .filter(|_| declares_failures)
-    {
+    match blocks.iter().position(is_last).filter(|&last| {
+        declares_failures && !blocks[last + 1..].iter().any(|it| tree.holds_keep(it))
+    }) {
         Some(last) => tree.with_block_nodes(blocks[..=last].to_vec()).folded(),
         None => tree.clone(),
     }
@@ -41,6 +38,9 @@ const ALWAYS: Node = Node::Sequence(Vec::new());
 const NEVER: Node = Node::Selector(Vec::new());
 
 fn cleaned(node: &Node, vocabulary: &Vocabulary) -> Node {
+    if let Node::Keep(_) = node {
+        return node.clone();
+    }
     let children = node.children().iter().map(|it| cleaned(it, vocabulary));
     let mut node = node.with_children(children.collect());
     for expr in node.exprs_mut() {
@@ -48,11 +48,11 @@ fn cleaned(node: &Node, vocabulary: &Vocabulary) -> Node {
     }
     match &node {
         Node::Comparison { expr, relation } if expr.terms.is_empty() => {
-            let holds = match relation {
-                Relation::Greater => expr.constant > 0.0,
-                _ => expr.constant < 0.0,
-            };
-            if holds { ALWAYS } else { NEVER }
+            if relation.holds(expr.constant) {
+                ALWAYS
+            } else {
+                NEVER
+            }
         }
         _ if node.is_sequence() => without_redundant_conditions(&node, vocabulary),
         _ => node,
@@ -100,12 +100,29 @@ impl Bound {
         let [expr] = node.exprs() else { return None };
         let reading = vocabulary.leaf_of(node)?.reading();
         let (name, is_lower, value) = match (node, reading, &expr.terms[..]) {
-            (Node::Comparison { relation, .. }, _, [term]) => {
+            (Node::Comparison { relation, .. }, _, [term]) if relation.is_strict() => {
                 let is_lower = (*relation == Relation::Greater) == (term.weight > 0.0);
-                (&term.measure, is_lower, -expr.constant / term.weight)
+                (term.measure()?, is_lower, -expr.constant / term.weight)
             }
-            (_, Some(Reading::Above(name)), []) => (name, true, expr.constant),
-            (_, Some(Reading::Below(name)), []) => (name, false, expr.constant),
+            // A whole number that is at least 3 is above 2.5.
+            (
+                Node::Comparison {
+                    relation: Relation::AtLeast,
+                    ..
+                },
+                _,
+                [term],
+            ) if term.weight == 1.0 => (term.measure()?, true, (-expr.constant).ceil() - 0.5),
+            (
+                Node::Comparison {
+                    relation: Relation::AtMost,
+                    ..
+                },
+                _,
+                [term],
+            ) if term.weight == 1.0 => (term.measure()?, false, (-expr.constant).floor() + 0.5),
+            (_, Some(Reading::Above(name)), []) => (name.as_str(), true, expr.constant),
+            (_, Some(Reading::Below(name)), []) => (name.as_str(), false, expr.constant),
             _ => return None,
         };
         Some(Self {

@@ -3,10 +3,12 @@
 //! This file addresses nodes by their paths and measures a tree's size. `cuts` lists the changes
 //! that make a tree smaller, and `dead_code` removes what provably has no effect. `scale` says how
 //! large a number usually is, by which `parameters` moves a tree's numbers and `rounding` shortens them.
+//! `reverts` lists the changes that undo an edit. None of them touches what `keep` protects.
 
 mod cuts;
 mod dead_code;
 mod parameters;
+mod reverts;
 mod rounding;
 mod scale;
 
@@ -18,17 +20,20 @@ use niwaki_bt::syntax::Node;
 pub(crate) use cuts::{cuts_of, if_smaller};
 pub(crate) use dead_code::{without_dead_code, without_unreachable_blocks};
 pub(crate) use parameters::Parameters;
-pub(crate) use rounding::rounded;
+pub(crate) use reverts::reverts_of;
+pub(crate) use rounding::{as_comparison, rounded, with_rounded_numbers};
 pub(crate) use scale::{Scale, span_of};
 
 /// The child to take at each level, from the root to a node.
 pub(crate) type Path = Vec<usize>;
 
-/// Every node with its path, from the top down, and later children before earlier ones.
+/// Every node with its path, from the top down, and later children before earlier ones. The inside of a
+/// `keep` is left out.
 pub(crate) fn nodes(root: &Node) -> Vec<(&Node, Path)> {
     let (mut all, mut queue) = (Vec::new(), VecDeque::from([(root, Vec::new())]));
     while let Some((node, path)) = queue.pop_front() {
-        let children = node.children().iter().enumerate().rev();
+        let is_open = !matches!(node, Node::Keep(_));
+        let children = node.children().iter().enumerate().rev().filter(|_| is_open);
         queue.extend(children.map(|(index, child)| (child, [&path[..], &[index]].concat())));
         all.push((node, path));
     }
@@ -55,11 +60,17 @@ pub(crate) fn replaced(tree: &Tree, path: &[usize], node: Node) -> Tree {
 }
 
 /// How much there is to read in a tree: its nodes, and the terms of its expressions. A comparison's
-/// first term is its node, and a reactive node counts twice.
+/// first term is its node, a reactive node counts twice, and a value in a set counts half.
 pub(crate) fn complexity(tree: &Tree) -> usize {
     let of_node = |node: &Node| {
         let terms: usize = node.exprs().iter().map(|expr| expr.terms.len()).sum();
-        1 + usize::from(node.is_reactive()) + terms.saturating_sub(node.is_comparison().into())
+        let values = match node {
+            Node::OneOf { values, .. } => values.len() / 2,
+            _ => 0,
+        };
+        1 + usize::from(node.is_reactive())
+            + values
+            + terms.saturating_sub(node.is_comparison().into())
     };
     tree.root_node().walk().map(of_node).sum()
 }
@@ -67,7 +78,8 @@ pub(crate) fn complexity(tree: &Tree) -> usize {
 /// The most numbers that a tree of this shape shows, once its comparisons are [rounded].
 pub(crate) fn count_numbers(tree: &Tree) -> usize {
     let of_node = |node: &Node| {
-        node.numbers().count() + usize::from(node.count().is_some())
+        node.numbers().count()
+            + usize::from(node.count().is_some() || matches!(node, Node::Chance(..)))
             - usize::from(node.is_comparison())
     };
     tree.root_node().walk().map(of_node).sum()

@@ -1,9 +1,10 @@
 //! A tree's real numbers as a vector, for a numerical optimiser.
 
+use niwaki_bt::syntax::Node;
 use niwaki_bt::{Span, Tree, Vocabulary};
 
 use super::scale::{Scale, span_of, unit_of};
-use super::{Path, leaves, node_at};
+use super::{Path, node_at, nodes};
 
 /// One real number of a tree, and how an offset of 1 changes it.
 struct Parameter {
@@ -30,11 +31,24 @@ pub(crate) struct Parameters {
 impl Parameters {
     pub fn of(tree: &Tree, vocabulary: &Vocabulary) -> Self {
         let mut parameters = Vec::new();
-        for (leaf, path) in leaves(tree.root_node()) {
+        for (leaf, path) in nodes(tree.root_node()) {
+            match leaf {
+                Node::Chance(..) if !tree.holds_keep(leaf) => parameters.push(Parameter {
+                    path: path.clone(),
+                    argument: 0,
+                    term: None,
+                    step: 0.25,
+                    compensation: 0.0,
+                    span: Some(Span::real(0.0, 1.0)),
+                }),
+                // Its numbers are whole.
+                Node::Comparison { relation, .. } if !relation.is_strict() => continue,
+                _ => {}
+            }
             for (argument, expr) in leaf.exprs().iter().enumerate() {
                 let unit = unit_of(leaf, argument, vocabulary);
                 for (index, term) in expr.terms.iter().enumerate() {
-                    let scale = Scale::of(&term.measure, vocabulary);
+                    let scale = Scale::of_term(term, vocabulary);
                     parameters.push(Parameter {
                         path: path.clone(),
                         argument,
@@ -79,11 +93,16 @@ impl Parameters {
     pub fn with_offsets(&self, offsets: &[f64]) -> Tree {
         let mut root = self.tree.root_node().clone();
         for (parameter, offset) in self.parameters.iter().zip(offsets) {
-            let expr = &mut node_at(&mut root, &parameter.path).exprs_mut()[parameter.argument];
-            expr.constant += offset * parameter.compensation;
-            let number = match parameter.term {
-                Some(term) => &mut expr.terms[term].weight,
-                None => &mut expr.constant,
+            let number = match node_at(&mut root, &parameter.path) {
+                Node::Chance(probability, _) => probability,
+                leaf => {
+                    let expr = &mut leaf.exprs_mut()[parameter.argument];
+                    expr.constant += offset * parameter.compensation;
+                    match parameter.term {
+                        Some(term) => &mut expr.terms[term].weight,
+                        None => &mut expr.constant,
+                    }
+                }
             };
             let value = *number + offset * parameter.step;
             *number = parameter.span.map_or(value, |span| span.nearest(value));

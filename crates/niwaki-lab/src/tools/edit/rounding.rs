@@ -1,52 +1,130 @@
-//! Makes a tree's numbers short enough to read.
+//! Makes a tree's numbers short, and its conditions plain.
 
 use niwaki_bt::syntax::{Expr, Node, Relation, Term};
-use niwaki_bt::{Tree, Vocabulary};
+use niwaki_bt::{Reading, Tree, Vocabulary};
 
 use super::scale::{Scale, span_of, unit_of};
-use super::{leaves, node_at};
+use super::{node_at, nodes};
 
-/// The tree with its numbers rounded to that many digits. Each comparison begins with its
-/// weightiest measure, whose weight is 1.
+/// The tree with its numbers rounded to that many digits, and its comparisons in their plainest form.
+/// Each begins with its weightiest measure, a flag stands alone, and whole numbers have whole bounds.
 pub(crate) fn rounded(tree: &Tree, digits: usize, vocabulary: &Vocabulary) -> Tree {
-    let mut root = tree.root_node().clone();
-    for (_, path) in leaves(tree.root_node()) {
-        let leaf = node_at(&mut root, &path);
-        if let Node::Comparison { expr, relation } = leaf {
-            normalise(expr, relation, vocabulary);
+    let plain = with_nodes_changed(tree, |node| {
+        sort_terms(node, vocabulary);
+        round_numbers(node, digits, vocabulary);
+        if let Some(plain) = on_whole_numbers(node, vocabulary) {
+            *node = plain;
         }
-        for argument in 0..leaf.exprs().len() {
-            let is_plain = leaf.exprs()[argument].terms.is_empty();
-            if is_plain && span_of(leaf, argument, vocabulary).is_whole {
-                continue;
-            }
-            let unit = unit_of(leaf, argument, vocabulary);
-            let expr = &mut leaf.exprs_mut()[argument];
-            for term in &mut expr.terms {
-                let (scale, exact) = (Scale::of(&term.measure, vocabulary), term.weight);
-                term.weight = round(exact, digits, unit / scale.unit);
-                expr.constant += (exact - term.weight) * scale.centre;
-            }
-            expr.constant = round(expr.constant, digits, unit);
+    });
+    match plain.keeps_rules_of(tree) {
+        true => plain,
+        false => with_rounded_numbers(tree, digits, vocabulary),
+    }
+}
+
+/// The tree with the same nodes and terms, and its numbers rounded to that many digits.
+pub(crate) fn with_rounded_numbers(tree: &Tree, digits: usize, vocabulary: &Vocabulary) -> Tree {
+    with_nodes_changed(tree, |node| round_numbers(node, digits, vocabulary))
+}
+
+fn with_nodes_changed(tree: &Tree, change: impl Fn(&mut Node)) -> Tree {
+    let mut root = tree.root_node().clone();
+    for (node, path) in nodes(tree.root_node()) {
+        if node.is_leaf() || !tree.holds_keep(node) {
+            change(node_at(&mut root, &path));
         }
     }
     tree.with_root_node(root)
 }
 
-/// Sorts a comparison's terms by their effect, and divides it by the first weight.
-fn normalise(expr: &mut Expr, relation: &mut Relation, vocabulary: &Vocabulary) {
-    let effect = |term: &Term| (term.weight * Scale::of(&term.measure, vocabulary).unit).abs();
-    expr.terms.sort_by(|a, b| effect(b).total_cmp(&effect(a)));
-    let first = expr.terms.first().map_or(0.0, |term| term.weight);
-    if first == 0.0 {
-        return;
+/// Sorts a comparison's terms by their effect, and makes the first weight positive.
+fn sort_terms(node: &mut Node, vocabulary: &Vocabulary) {
+    if let Node::Comparison { expr, relation } = node {
+        let effect = |term: &Term| (term.weight * Scale::of_term(term, vocabulary).unit).abs();
+        expr.terms.sort_by(|a, b| effect(b).total_cmp(&effect(a)));
+        if expr.terms.first().is_some_and(|term| term.weight < 0.0) {
+            expr.numbers_mut().for_each(|number| *number = -*number);
+            *relation = relation.flipped();
+        }
     }
-    expr.terms.iter_mut().for_each(|term| term.weight /= first);
-    expr.constant /= first;
-    *relation = match (*relation == Relation::Greater) == (first > 0.0) {
-        true => Relation::Greater,
-        false => Relation::Less,
+}
+
+/// A comparison is first divided by the size of its first weight.
+fn round_numbers(node: &mut Node, digits: usize, vocabulary: &Vocabulary) {
+    match node {
+        Node::Chance(probability, _) => *probability = round(*probability, 2, 0.1),
+        Node::Comparison { relation, .. } if !relation.is_strict() => return,
+        Node::Comparison { expr, .. } => {
+            let first = expr.terms.first().map_or(0.0, |term| term.weight.abs());
+            expr.numbers_mut()
+                .filter(|_| first > 0.0)
+                .for_each(|number| *number /= first);
+        }
+        _ => {}
+    }
+    for argument in 0..node.exprs().len() {
+        let is_plain = node.exprs()[argument].terms.is_empty();
+        if is_plain && span_of(node, argument, vocabulary).is_whole {
+            continue;
+        }
+        let unit = unit_of(node, argument, vocabulary);
+        let expr = &mut node.exprs_mut()[argument];
+        for term in &mut expr.terms {
+            let (scale, exact) = (Scale::of_term(term, vocabulary), term.weight);
+            term.weight = round(exact, digits, unit / scale.unit);
+            expr.constant += (exact - term.weight) * scale.centre;
+        }
+        expr.constant = round(expr.constant, digits, unit);
+    }
+}
+
+/// A threshold on a measure as a comparison: `AngleAbove(0.1)` as `Angle > 0.1`.
+pub(crate) fn as_comparison(leaf: &Node, vocabulary: &Vocabulary) -> Option<Node> {
+    let (measure, relation) = match vocabulary.leaf_of(leaf)?.reading()? {
+        Reading::Above(measure) => (measure, Relation::Greater),
+        Reading::Below(measure) => (measure, Relation::Less),
+        _ => return None,
     };
+    vocabulary.measure_index(measure)?;
+    let threshold = leaf.exprs().first().filter(|it| it.terms.is_empty())?;
+    let expr = Expr::new(vec![Term::new(1.0, measure)], -threshold.constant);
+    Some(Node::Comparison { expr, relation })
+}
+
+/// `Cell > 13.5` as `Cell >= 14`, and `Sees > 0.5` as `Sees`.
+fn on_whole_numbers(node: &Node, vocabulary: &Vocabulary) -> Option<Node> {
+    let node = as_comparison(node, vocabulary).unwrap_or_else(|| node.clone());
+    let Node::Comparison { mut expr, relation } = node else {
+        return None;
+    };
+    let is_whole = |term: &Term| term.weight.fract() == 0.0 && term.measure().is_some();
+    if expr.is_constant()
+        || !vocabulary.has_whole_measures(&expr)
+        || !expr.terms.iter().all(is_whole)
+    {
+        return None;
+    }
+    let (relation, bound) = match relation {
+        Relation::Greater => (Relation::AtLeast, (-expr.constant).floor() + 1.0),
+        Relation::Less => (Relation::AtMost, (-expr.constant).ceil() - 1.0),
+        relation => (relation, -expr.constant),
+    };
+    expr.constant = -bound;
+    if let [term] = &expr.terms[..]
+        && let Some(flag) = vocabulary.leaf(term.measure()?)
+        && matches!(flag.reading(), Some(Reading::Holds(_)))
+    {
+        let flag = Node::named(flag.name());
+        return Some(
+            match [0.0, 1.0].map(|value| relation.holds(term.weight * value - bound)) {
+                [false, true] => flag,
+                [true, false] => Node::Non(Box::new(flag)),
+                [true, true] => Node::Sequence(Vec::new()),
+                [false, false] => Node::Selector(Vec::new()),
+            },
+        );
+    }
+    Some(Node::Comparison { expr, relation })
 }
 
 /// A number that is far larger than `unit` keeps more digits, and one far smaller fewer.

@@ -1,6 +1,6 @@
 //! How large a measure, an expression or an argument usually is.
 
-use niwaki_bt::syntax::{Expr, Node};
+use niwaki_bt::syntax::{Expr, Node, Operand, Term};
 use niwaki_bt::{Span, Vocabulary};
 
 /// Where a measure usually is, and by how much it usually differs from that.
@@ -26,10 +26,21 @@ impl Scale {
         }
     }
 
+    /// That of a term's operand.
+    pub fn of_term(term: &Term, vocabulary: &Vocabulary) -> Self {
+        match &term.operand {
+            Operand::Abs(inner) => Self {
+                centre: 0.0,
+                unit: Self::spread(inner, vocabulary).max(f64::MIN_POSITIVE),
+            },
+            _ => Self::of(term.measure().unwrap_or_default(), vocabulary),
+        }
+    }
+
     /// By how much an expression usually varies, if its measures are independent.
     pub fn spread(expr: &Expr, vocabulary: &Vocabulary) -> f64 {
         let terms = expr.terms.iter();
-        let parts = terms.map(|term| term.weight * Self::of(&term.measure, vocabulary).unit);
+        let parts = terms.map(|term| term.weight * Self::of_term(term, vocabulary).unit);
         parts.map(|part| part * part).sum::<f64>().sqrt()
     }
 }

@@ -48,7 +48,7 @@ const measures = replay.measures.map((measure) => {
   const values = unpack(measure.values), [low, high] = extent(values);
   const caption = add(byId("measures"), "p");
   add(caption, "span", { textContent: measure.name, title: measure.name });
-  add(caption, "small", { textContent: low > high ? "no values" : low === high ? "constant" : `${format(low)} to ${format(high)}` });
+  add(caption, "small", { textContent: low > high ? "no values" : measure.name in replay.categories ? "category" : low === high ? "constant" : `${format(low)} to ${format(high)}` });
   const box = add(byId("measures"), "div", { className: "plot" }), canvas = add(box, "canvas");
   box.onclick = (event) => seek(Math.floor(event.offsetX / box.clientWidth * values.length));
   new ResizeObserver(() => plot(canvas, values, [low, high])).observe(box);
@@ -57,16 +57,32 @@ const measures = replay.measures.map((measure) => {
 
 const measureNamed = new Map(measures.map((measure) => [measure.name, measure]));
 
-/** The values of a leaf's sums, added in the game's order. */
+const categories = new Map(Object.entries(replay.categories));
+
+/** A value, by its name if the measure is a category. */
+function shown(name, value) {
+  return categories.get(name)?.[value] ?? format(value);
+}
+
+/** A sum's value, added in the game's order. */
+function total({ terms, constant }, now) {
+  const valueOf = ({ Measure, Abs }) => Abs ? Math.abs(total(Abs, now)) : measureNamed.get(Measure)?.values[now];
+  return terms.reduce((sum, { weight, operand }) => sum + weight * valueOf(operand), 0) + constant;
+}
+
+function measuresIn({ terms }) {
+  return terms.flatMap(({ operand }) => operand.Abs ? measuresIn(operand.Abs) : operand.Measure);
+}
+
+/** The values of a leaf's sums. */
 function valueOf({ node }, now) {
-  const total = ([terms, constant]) => terms.reduce((sum, [weight, name]) => sum + weight * measureNamed.get(name)?.values[now], 0) + constant;
-  const values = replay.sums[node].map(total);
-  return values.every(Number.isNaN) ? "" : values.map((value) => format(value)).join(", ");
+  const sums = replay.sums[node], values = sums.map((sum) => total(sum, now));
+  return values.every(Number.isNaN) ? "" : values.map((value, index) => shown(measuresIn(sums[index])[0], value)).join(", ");
 }
 
 function showNumbers(now) {
-  const read = new Set(ticks[now].visits.flatMap(({ node }) => replay.sums[node].flatMap(([terms]) => terms.map(([, name]) => name))));
+  const read = new Set(ticks[now].visits.flatMap(({ node }) => replay.sums[node].flatMap(measuresIn)));
   for (const { name, caption } of measures) caption.classList.toggle("read", read.has(name));
-  for (const { values, output } of [...tallies, ...measures]) output.textContent = format(values[now]);
+  for (const { name, values, output } of [...tallies, ...measures]) output.textContent = shown(name, values[now]);
   byId("measures").style.setProperty("--now", now / Math.max(1, last));
 }

@@ -1,10 +1,11 @@
 //! A trace as a page.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use niwaki_bt::syntax::{Expr, Node};
+use niwaki_bt::syntax::{Expr, Node, Term};
 use niwaki_bt::{Reading, Tree, Vocabulary};
 use niwaki_lab::{Frame, Tick, Trace};
 use serde::{Serialize, Serializer};
@@ -22,35 +23,27 @@ struct StageData<'a> {
     tallies: Vec<Series<'a>>,
     measures: Vec<Series<'a>>,
     /// For each line of the tree, the sums whose values it shows.
-    sums: Vec<Vec<Sum>>,
+    sums: Vec<Vec<Expr>>,
+    /// The names of the values of each measure that is a category.
+    categories: BTreeMap<&'a str, &'a [String]>,
 }
 
-/// Weights with the names of their measures, and a constant.
-type Sum = (Vec<(f64, String)>, f64);
-
 /// The left side of a comparison, the measure that a condition reads, or an action's arguments.
-fn sums(node: &Node, vocabulary: &Vocabulary) -> Vec<Sum> {
-    if let Some(Reading::Holds(measure) | Reading::Above(measure) | Reading::Below(measure)) =
-        vocabulary.leaf_of(node).and_then(|leaf| leaf.reading())
-    {
-        return vec![(vec![(1.0, measure.clone())], 0.0)];
+fn sums(node: &Node, vocabulary: &Vocabulary) -> Vec<Expr> {
+    let reading = vocabulary.leaf_of(node).and_then(|leaf| leaf.reading());
+    match (node, reading) {
+        (Node::OneOf { measure, .. }, _)
+        | (_, Some(Reading::Holds(measure) | Reading::Above(measure) | Reading::Below(measure))) => {
+            vec![Expr::new(vec![Term::new(1.0, measure)], 0.0)]
+        }
+        (Node::Comparison { expr, .. }, _) => vec![Expr::new(expr.terms.clone(), 0.0)],
+        _ => node
+            .exprs()
+            .iter()
+            .filter(|it| !it.is_constant())
+            .cloned()
+            .collect(),
     }
-    let sum = |expr: &Expr| {
-        let terms = expr.terms.iter().map(|it| (it.weight, it.measure.clone()));
-        (
-            terms.collect(),
-            if node.is_comparison() {
-                0.0
-            } else {
-                expr.constant
-            },
-        )
-    };
-    node.exprs()
-        .iter()
-        .filter(|expr| !expr.terms.is_empty())
-        .map(sum)
-        .collect()
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
@@ -145,6 +138,10 @@ pub fn page(
         sums: nodes
             .into_iter()
             .map(|node| sums(node, vocabulary))
+            .collect(),
+        categories: (vocabulary.measures().iter().enumerate())
+            .map(|(index, (name, _))| (name.as_str(), vocabulary.categories(index)))
+            .filter(|(_, names)| !names.is_empty())
             .collect(),
         score: Series::new("Score", ticks, |tick| tick.score),
         tallies: Series::columns(&trace.tallies, ticks, |tick| &tick.tallies),

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use roxmltree::Node as Element;
 
 use super::leaves::{self, Defaults, Entries, given_ports};
-use super::{counting, is_reserved, script};
+use super::{KEEP, counting, is_reserved, script};
 use crate::formats::xml::{Source, attribute, is};
 use crate::syntax::{MAX_DEPTH, MAX_NODES, Node, ParseError, Tree, excerpt, key};
 use crate::transform::{FAILS, Outcomes};
@@ -161,6 +161,7 @@ impl<'d> Reader<'_, 'd> {
             return Err(self.source.error(element, CompileError::TooDeep));
         }
         let parent = match kind(element).to_lowercase().as_str() {
+            "sequence" if attribute(element, "name") == Some(KEEP) => Node::Keep(Node::no_child()),
             "sequence" | "asyncsequence" => Node::Sequence(Vec::new()),
             "fallback" | "asyncfallback" => Node::Selector(Vec::new()),
             "reactivesequence" => Node::ReactiveSequence(Vec::new()),
