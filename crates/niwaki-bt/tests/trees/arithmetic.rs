@@ -24,8 +24,8 @@ fn tree(text: &str) -> Tree {
 
 const TREE: &str = "selector {
   sequence { Leg (-0.8 Angle + 0.3 Spin < 0.1) Rest }
-  sequence { (Angle - Leg > -2) Push(2 Angle - Spin + 0.5, 3) }
-  Push(0, -Leg)
+  sequence { (Angle - Leg > -2) Push(x: 2 Angle - Spin + 0.5, y: 3) }
+  Push(x: 0, y: -Leg)
 }";
 
 /// The measures, and the numbers of the last push.

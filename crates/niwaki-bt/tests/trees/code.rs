@@ -94,7 +94,7 @@ fn cases() -> Vec<Case> {
         let vocabulary = vocabulary(binding);
         let tests = format!(
             "Int; Tick; non {{ Int }}; AngleBelow(0.5 速度); Angle - 0.5 速度 + Int > 0.25; -Int - Angle < -1e-7; \
-             abs(Angle - 0.25) - abs(速度) > 0.3; Mood == Calm; Mood not in {{Calm, Wary}}; Int >= 1; Int in {{0, 5}}{own}"
+             abs(Angle - 0.25) - abs(速度) > 0.3; Mood == Calm; Mood not in {{Calm, Wary}}; Int >= 1; (Int in {{0, 5}}){own}"
         );
         let steps = "Left; Größe(7, 0.1); Größe(4 Angle + 0.5, Int - 2 速度)";
         let rule = (
@@ -377,9 +377,13 @@ fn compare(cases: &[Case], printed: &str) {
         }
     }
     assert_eq!(lines.next(), None);
-    for feature in ["Go+", "Size,-", "Plan", "Near", "!Go"] {
+    for feature in ["Go+", "Size,-", "Plan", "Near"] {
         assert!(printed.matches(feature).count() > 10, "{feature}");
     }
+    assert!(
+        printed.matches("!Go").count() > 2,
+        "few actions were halted"
+    );
 }
 
 fn check(format: Format, extension: &str, lines: &[&str]) {

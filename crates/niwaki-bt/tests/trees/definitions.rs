@@ -17,7 +17,7 @@ define Unused { Left }
 #[test]
 fn a_tree_carries_and_prints_the_definitions_that_it_uses() {
     let own = tree(FILE);
-    let root = "selector {\n  Flee\n  Go(1, 2)\n}";
+    let root = "selector {\n  Flee\n  Go(x: 1, y: 2)\n}";
     let definitions = r#"define Trapped { sequence { Yes non { No } } }
 define Flee "runs if <trapped> & may # define it" { sequence { Trapped Dash } }"#;
     assert_eq!(own.to_string(), format!("{definitions}\n{root}"));

@@ -65,7 +65,7 @@ fn a_picture_opens_sub_trees_on_request_or_at_the_root() {
     let vocabulary = vocabulary();
     assert_eq!(
         labels(&tree(TREE).export(Format::Svg, &vocabulary)),
-        "selector|sequence|Yes|loop 2|Go(1, -2.5)|SafeDash|Plan|condition|action|request|sub-tree"
+        "selector|sequence|Yes|loop 2|Go(x: 1, y: -2.5)|SafeDash|Plan|condition|action|request|sub-tree"
     );
     let root = labels(&tree("SafeDash").export(Format::Svg, &vocabulary));
     assert!(root.starts_with("SafeDash|selector|sequence|Yes|Dash|Left|"));
@@ -96,7 +96,7 @@ fn dot_has_an_edge_to_each_child_in_order() {
         edges,
         "n0 -> n1;n1 -> n2;n1 -> n3;n3 -> n4;n0 -> n5;n0 -> n6;"
     );
-    assert!(dot.contains(r#"n4 [label="Go(1, -2.5)""#));
+    assert!(dot.contains(r#"n4 [label="Go(x: 1, y: -2.5)""#));
 }
 
 #[test]

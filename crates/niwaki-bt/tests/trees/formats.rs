@@ -5,7 +5,8 @@ use crate::{tree, vocabulary};
 #[test]
 fn a_root_selector_prints_a_block_a_line() {
     let tree = tree("selector{sequence{yes loop 2{sequence{left east}}}go(1.0,-2.5) SPRINT}");
-    let expected = "selector {\n  sequence { Yes loop 2 { Left Right } }\n  Go(1, -2.5)\n  Dash\n}";
+    let expected =
+        "selector {\n  sequence { Yes loop 2 { Left Right } }\n  Go(x: 1, y: -2.5)\n  Dash\n}";
     assert_eq!(tree.to_string(), expected);
     assert_eq!((tree.size(), tree.block_nodes().len()), (9, 3));
 }

@@ -93,8 +93,10 @@ fn a_completed_tree_plays_the_same_and_never_idles() {
         if completed != tree {
             assert!(!after.1 && !completed.may_idle(&vocabulary), "{completed}");
         }
-        idling += usize::from(before.1);
-        rewritten += usize::from(before.1 && completed != tree);
+        // No guard may go before a `keep`.
+        let counts = before.1 && !tree.has_keep();
+        idling += usize::from(counts);
+        rewritten += usize::from(counts && completed != tree);
     }
     assert!(4 * rewritten > 3 * idling, "{rewritten} of {idling}");
 }

@@ -30,21 +30,27 @@ pub fn trees_with(
     leaf.prop_recursive(5, 60, 3, move |node| {
         let many = prop::collection::vec(node.clone(), 0..4);
         let one = node.prop_map(Box::new);
-        prop_oneof![
+        let with_state = prop_oneof![
+            many.clone().prop_map(Node::RandomSelector),
+            (0..5u32, one.clone()).prop_map(|(n, child)| Node::Timeout(n, child)),
+            (0..5u32, one.clone()).prop_map(|(n, child)| Node::Cooldown(n, child)),
+            (0..=4u8, one.clone()).prop_map(|(n, child)| Node::Chance(f64::from(n) / 4.0, child)),
+        ];
+        let plain = prop_oneof![
             2 => many.clone().prop_map(Node::Sequence),
             2 => many.clone().prop_map(Node::Selector),
             1 => many.clone().prop_map(|children| Node::ReactiveSequence(vec![]).with_children(children)),
-            stateful => many.clone().prop_map(Node::RandomSelector),
-            stateful => (0..5u32, one.clone()).prop_map(|(n, child)| Node::Timeout(n, child)),
-            stateful => (0..5u32, one.clone()).prop_map(|(n, child)| Node::Cooldown(n, child)),
-            stateful => (0..=4u8, one.clone()).prop_map(|(n, child)| Node::Chance(f64::from(n) / 4.0, child)),
             1 => one.clone().prop_map(Node::Keep),
             1 => many.prop_map(|children| Node::ReactiveSelector(vec![]).with_children(children)),
             1 => (0..4u32, one.clone()).prop_map(|(n, child)| Node::Loop(n, child)),
             1 => (0..4u32, one.clone()).prop_map(|(n, child)| Node::UntilFailsLimited(n, child)),
             1 => one.clone().prop_map(Node::Non),
             1 => one.prop_map(Node::UntilFails),
-        ]
+        ];
+        match stateful {
+            0 => plain.boxed(),
+            _ => prop_oneof![11 => plain, 4 * stateful => with_state].boxed(),
+        }
     })
 }
 

@@ -17,6 +17,7 @@ mod pruning;
 mod racing;
 #[allow(deprecated)]
 mod resuming;
+mod rules;
 mod schedules;
 #[allow(deprecated)]
 mod searches;

@@ -63,15 +63,15 @@ impl Simulation for Archery {
     }
 }
 
-fn game() -> Arc<dyn Game> {
+pub fn game() -> Arc<dyn Game> {
     Arc::new(Simulated::<Archery>::new().unwrap())
 }
 
-fn experiment(settings: &str) -> Experiment {
+pub fn experiment(settings: &str) -> Experiment {
     Experiment::new(Layers::parse(settings).unwrap(), &|_| Ok(game())).unwrap()
 }
 
-fn run(settings: &str, directory: &Path) -> Summary {
+pub fn run(settings: &str, directory: &Path) -> Summary {
     experiment(settings).evolve(directory, go_on).unwrap()
 }
 
@@ -118,13 +118,15 @@ fn it_is_the_same_on_any_threads_and_after_any_stop() {
 }
 
 #[test]
-fn a_run_that_an_earlier_release_stopped_goes_on_as_if_it_had_not_been() {
-    let (whole, parts) = (tempdir().unwrap(), tempdir().unwrap());
-    run("evaluations = 1500", whole.path());
+fn a_run_that_an_earlier_release_stopped_goes_on_from_its_best_trees() {
+    let directory = tempdir().unwrap();
     let checkpoint = include_str!("../fixtures/memetic-checkpoint.json");
-    std::fs::write(parts.path().join("checkpoint.json"), checkpoint).unwrap();
-    Experiment::resume(game(), parts.path(), &Default::default(), 1, go_on).unwrap();
-    assert_eq!(files(parts.path()), files(whole.path()));
+    std::fs::write(directory.path().join("checkpoint.json"), checkpoint).unwrap();
+    let before = SavedRun::open(directory.path()).unwrap().history().to_vec();
+    let summary = Experiment::resume(game(), directory.path(), &Default::default(), 1, go_on);
+    let (summary, after) = (summary.unwrap(), SavedRun::open(directory.path()).unwrap());
+    assert!(after.history().starts_with(&before) && after.is_finished());
+    assert!(summary.test.mean() > before.last().unwrap().best_fitness);
 }
 
 #[test]

@@ -37,11 +37,11 @@ fn reset_function(uses_chance: bool) -> Function {
         true => "Goes back to the root, and seeds its chance. Call this before each episode.",
         false => "Goes back to the root. Call this before each episode.",
     };
-    let seed = Statement::Run(call("start_chance", [variable("seed")]));
+    let seed = Statement::Run(call("start_chance", [variable("episode_seed")]));
     Function::new(
         Access::Public,
         "reset",
-        &[(Type::Seed, "seed")],
+        &[(Type::Seed, "episode_seed")],
         Type::Void,
         comment,
     )

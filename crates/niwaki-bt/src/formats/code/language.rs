@@ -348,7 +348,8 @@ impl Printer {
         &self,
         function: &'f Function,
     ) -> impl Iterator<Item = &'f (Type, String)> {
-        let has_seed = self.language != C || uses(&function.body, &|value| value.reads("seed"));
+        let has_seed =
+            self.language != C || uses(&function.body, &|value| value.reads("episode_seed"));
         let all = function.parameters.iter();
         all.filter(move |(kind, _)| has_seed || *kind != Type::Seed)
     }

@@ -53,8 +53,8 @@ impl Printer {
             lines.extend(unused.map(|name| self.ended(1, &format!("(void){name}"))));
         }
         let declaration = self.declaration(Type::Status);
-        if self.language == Lua && uses(&function.body, &|value| value.reads("seed")) {
-            lines.push(self.ended(1, "seed = seed or 0"));
+        if self.language == Lua && uses(&function.body, &|value| value.reads("episode_seed")) {
+            lines.push(self.ended(1, "episode_seed = episode_seed or 0"));
         }
         // `status` is declared where it is first set, unless that is inside a block.
         let first = function.body.iter().position(sets_status);
