@@ -1,9 +1,9 @@
 // A duel, as a game that Niwaki can play: `niwaki check --game "run:node examples/duel/game.js"`.
-// The class is the game. `serve` is all that Niwaki needs; see docs/protocol.md.
+// A number after the file's name is how many episodes it keeps at once; see docs/protocol.md.
 
 "use strict";
 
-const readline = require("node:readline");
+const { serve } = require("../serve/serve.js");
 
 const STEPS = 50;
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
@@ -16,28 +16,26 @@ class Duel {
     this.steps = this.hits = this.wounds = 0;
   }
 
-  measures() {
-    return { Distance: this.distance, Ammo: this.ammo, FoeAims: this.foeAims };
+  observe() {
+    return { measures: { Distance: this.distance, Ammo: this.ammo, FoeAims: this.foeAims } };
   }
 
-  // Takes one step, and returns its reward. Shots hit by chance, and more often from close by.
-  step(action, [speed] = [0]) {
+  // Takes one step. Shots hit by chance, and more often from close by.
+  act({ action, numbers }) {
     const isHit = () => Math.random() < 1 - this.distance / 18;
     const hit = action === "Shoot" && this.ammo > 0 && isHit();
     const wound = this.foeAims && action !== "Dodge" && isHit();
     if (action === "Shoot") this.ammo = Math.max(0, this.ammo - 1);
     if (action === "Reload") this.ammo = 3;
-    if (action === "Move") this.distance += 4 * speed;
+    if (action === "Move") this.distance += 4 * numbers.speed;
     this.distance = clamp(this.distance + 0.6 * Math.random(), 1, 20);
     this.foeAims = Math.random() < 0.2;
     this.steps += 1;
     this.hits += hit;
     this.wounds += wound;
-    return hit - 2 * wound;
-  }
-
-  get done() {
-    return this.steps === STEPS;
+    const result = { reward: hit - 2 * wound, done: this.steps === STEPS };
+    if (result.done) result.metrics = { hits: this.hits, wounds: this.wounds };
+    return result;
   }
 
   picture() {
@@ -46,32 +44,15 @@ class Duel {
   }
 }
 
-function serve() {
-  const send = (message) => process.stdout.write(JSON.stringify(message) + "\n");
-  send({
-    protocol: 1,
-    name: "duel",
-    deterministic: false,
-    measures: { Distance: [1, 20], Ammo: [0, 3], FoeAims: "bool" },
-    actions: { Reload: {}, Shoot: {}, Dodge: {}, Move: { speed: [-1, 1] } },
-    metrics: ["hits", "wounds"],
-  });
-  let duel, isWatched;
-  readline.createInterface({ input: process.stdin }).on("line", (line) => {
-    const message = JSON.parse(line);
-    const answer = {};
-    if ("reset" in message) {
-      duel = new Duel(message.reset);
-      isWatched = message.watch;
-    } else {
-      answer.reward = duel.step(message.action, message.numbers);
-      answer.done = duel.done;
-      if (duel.done) answer.metrics = { hits: duel.hits, wounds: duel.wounds };
-    }
-    if (isWatched) answer.frame = duel.picture();
-    send({ measures: duel.measures(), ...answer });
-  });
-}
+const GREETING = {
+  name: "duel",
+  deterministic: false,
+  slots: Number(process.argv[2] ?? 1),
+  measures: { Distance: [1, 20], Ammo: { whole: [0, 3] }, FoeAims: "bool" },
+  actions: { Reload: {}, Shoot: {}, Dodge: {}, Move: { speed: [-1, 1] } },
+  idle: "Reload",
+  metrics: ["hits", "wounds"],
+};
 
-if (require.main === module) serve();
+if (require.main === module) serve(GREETING, (seed) => new Duel(seed));
 module.exports = { Duel };

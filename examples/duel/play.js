@@ -12,9 +12,8 @@ let total = 0;
 for (let seed = 1; seed <= EPISODES; seed++) {
   const duel = new Duel(seed);
   const policy = new Policy();
-  while (!duel.done) {
-    const { action, numbers } = policy.tick(duel.measures());
-    total += duel.step(action, numbers);
+  for (let result = {}; !result.done; total += result.reward) {
+    result = duel.act(policy.tick(duel.observe().measures));
   }
 }
 console.log(`mean score ${total / EPISODES}`);

@@ -1,5 +1,6 @@
 """Steps a second of CPU time: of the platformer's environments, and of trees in other ones."""
 
+import tempfile
 import time
 
 import gymnasium
@@ -43,11 +44,19 @@ def tree(environment: str, episodes: int) -> float:
         return score.totals["steps"] / (time.process_time() - start)
 
 
+def run(environment: str, steps: int) -> float:
+    """The speed of a whole run in this process."""
+    with niwaki.GymTask(environment, processes=1) as task, tempfile.TemporaryDirectory() as folder:
+        start = time.process_time()
+        return task.evolve(folder, total_steps=steps).steps / (time.process_time() - start)
+
+
 if __name__ == "__main__":
     speeds = {"platformer, single": single(100_000)}
     for count in (16, 64, 256):
         speeds[f"platformer, vector of {count}"] = vector(count, 1_000_000)
     for name, episodes in ("Acrobot-v1", 500), ("envpool:Acrobot-v1", 10_000):
         speeds[f"a tree in {name}"] = tree(name, episodes)
+    speeds["a run in envpool:Acrobot-v1"] = run("envpool:Acrobot-v1", 10_000_000)
     for name, speed in speeds.items():
         print(f"  {name}: {speed:,.0f} steps a second")

@@ -19,6 +19,7 @@ from niwaki.results import (
 from niwaki.saved import load_run, load_study, report, study
 from niwaki.task import GymResult, GymTask
 from niwaki.task_leaves import Action, Category, Threshold, Whole
+from niwaki.zoo import PettingZooTask
 
 __all__ = [
     "Action",
@@ -28,6 +29,7 @@ __all__ = [
     "GymTask",
     "Improvement",
     "NiwakiError",
+    "PettingZooTask",
     "Policy",
     "Progress",
     "Pruned",

@@ -11,14 +11,18 @@ from types import ModuleType
 
 from niwaki._native import NiwakiError
 from niwaki.task import GymTask
+from niwaki.zoo import PettingZooTask
 
 _NUMBERS = itertools.count(1)
 
 
-def load(name: str) -> GymTask:
-    """The task of `gym:ID`, `envpool:ID`, `FILE.py` or `FILE.py:NAME`. A changed file runs again."""
+Task = GymTask | PettingZooTask
+
+
+def load(name: str) -> Task:
+    """The task of an id such as `gym:ID`, of `FILE.py` or of `FILE.py:NAME`. A changed file runs again."""
     scheme, _, rest = name.partition(":")
-    if scheme.lower() in ("gym", "envpool"):
+    if scheme.lower() in ("gym", "envpool", "pettingzoo"):
         return _by_id(f"{scheme.lower()}:{rest.strip()}")
     file, _, variable = name.rpartition(":")
     if not (variable.isidentifier() and file.lower().endswith(".py")):
@@ -26,29 +30,29 @@ def load(name: str) -> GymTask:
     path = Path(file)
     if path.suffix.lower() != ".py":
         raise NiwakiError(
-            f"`{name}` is not a game; give run:COMMAND, gym:ID, envpool:ID, FILE.py or FILE.py:NAME"
+            f"`{name}` is not a game; give run:COMMAND, gym:ID, envpool:ID, pettingzoo:ID, FILE.py or FILE.py:NAME"
         )
     try:
         source = path.read_bytes()
     except OSError as cause:
         raise NiwakiError(f"cannot read {file}: {cause.strerror}") from None
     names = vars(_run(path.resolve(), source))
-    if isinstance(task := names.get(variable), GymTask):
+    if isinstance(task := names.get(variable), Task):
         return task
     found = "does not define it" if variable not in names else f"makes it a {type(task).__name__}"
-    others = [f"{file}:{key}" for key, value in names.items() if isinstance(value, GymTask)]
+    others = [f"{file}:{key}" for key, value in names.items() if isinstance(value, Task)]
     hint = f"; it has {', '.join(others)}" if others else ""
     raise NiwakiError(f"`{variable}` must be a niwaki.GymTask, and {file} {found}{hint}")
 
 
 @lru_cache(maxsize=32)
-def _by_id(name: str) -> GymTask:
+def _by_id(name: str) -> Task:
     try:
         import gymnasium
     except ImportError:
         raise NiwakiError(f"`{name}` needs `pip install gymnasium cloudpickle loky`") from None
     try:
-        return GymTask(name)
+        return PettingZooTask(name) if name.startswith("pettingzoo:") else GymTask(name)
     except (gymnasium.error.Error, ImportError, TypeError, ValueError) as cause:
         raise NiwakiError(f"{name}: {cause}") from cause
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from niwaki import _native, saved
 from niwaki._native import Tree
+from niwaki.addresses import split_options
 from niwaki.policy import Policy
 from niwaki.pool import Pool
 from niwaki.results import (
@@ -262,13 +263,14 @@ class GymTask:
 
 
 def _make(name: str) -> Any:
+    name, options = split_options(name)
     if name.startswith("envpool:"):
         from niwaki.vectors import EnvPool
 
-        return EnvPool(name.removeprefix("envpool:"))
+        return EnvPool(name.removeprefix("envpool:"), options)
     import gymnasium
 
-    return gymnasium.make(name.removeprefix("gym:"))
+    return gymnasium.make(name.removeprefix("gym:"), **options)
 
 
 def _lend(vector: Any) -> Any:

@@ -16,7 +16,7 @@ Literal = dict[str, Any]
 """A value, in the form of the native code's `Literal`."""
 
 
-def binding(measures: Mapping[str, Any], actions: Mapping[str, Any]) -> str:
+def binding(measures: Mapping[str, Any], actions: Mapping[str, Any], mask_start: int | None) -> str:
     """Both map names to sources. Whatever is no plain data is left for the host to fill in."""
     paths, values = {}, {}
     for name, source in measures.items():
@@ -30,7 +30,7 @@ def binding(measures: Mapping[str, Any], actions: Mapping[str, Any]) -> str:
             values[name] = source.make.literal() if isinstance(source, Numbers) else literal(source)
         except TypeError:
             continue
-    return json.dumps({"measures": paths, "actions": values})
+    return json.dumps({"measures": paths, "actions": values, "mask_start": mask_start})
 
 
 def literal(value: Any, depth: int = 0) -> Literal:

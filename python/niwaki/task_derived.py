@@ -12,9 +12,10 @@ import numpy as np
 from gymnasium import spaces as gym_spaces
 
 from niwaki import compat, known_names, spaces
+from niwaki.masks import IsAllowed, find_mask
 from niwaki.spaces import Flatten, Number, Unflatten
 from niwaki.task_code import Element, Numbers
-from niwaki.task_leaves import Threshold, Whole
+from niwaki.task_leaves import Action, Threshold, Whole
 
 MAX_ACTIONS = 1000
 SAMPLED_EPISODES = 20
@@ -63,11 +64,12 @@ def derive_conditions(
     _note_aliases([it.name for it in found], [it.name for it in earlier], aliases)
     flatten, conditions = Flatten(env.observation_space), {}
     for place, (number, seen) in enumerate(zip(found, _sample(env, flatten).T, strict=True)):
-        conditions[number.name] = _condition(Element(flatten, place), number, seen)
+        conditions[number.name] = condition_of(Element(flatten, place), number, seen)
     return conditions
 
 
-def _condition(read: Element, number: Number, seen: Any) -> Any:
+def condition_of(read: Element, number: Number, seen: Any) -> Any:
+    """The kind of condition that suits a number, given the values that were `seen`."""
     seen = seen[np.isfinite(seen)]
     if (number.low, number.high, number.is_whole) == (0, 1, True) or set(seen) == {0, 1}:
         return read
@@ -105,16 +107,23 @@ def derive_actions(
 ) -> dict[str, Any]:
     """An action for each value of a Discrete space, or else one that takes the space's numbers."""
     known = _known(env)[1] if _is_original(env, "action_space") else []
-    actions = _actions(env.action_space, names, known)
-    earlier = _actions(env.action_space, names, _known(env, compat.earlier_names)[1])
+    actions = actions_of(env.action_space, names, known)
+    earlier = actions_of(env.action_space, names, _known(env, compat.earlier_names)[1])
     _note_aliases(list(actions), list(earlier), aliases)
     for name, old in zip(actions, earlier.values(), strict=True):
         if isinstance(old, Numbers):
             actions[name] = replace(actions[name], recorded_names=[it[0] for it in old.parameters])
+    if (
+        isinstance(env.action_space, gym_spaces.Discrete)
+        and find_mask(*env.reset(seed=0)) is not None
+    ):
+        masked = enumerate(actions.items())
+        return {name: Action(value, requires=IsAllowed(index)) for index, (name, value) in masked}
     return actions
 
 
-def _actions(space: Any, names: Sequence[str] | None, known: list[str]) -> dict[str, Any]:
+def actions_of(space: Any, names: Sequence[str] | None, known: list[str]) -> dict[str, Any]:
+    """The actions of a space, with the given or else the `known` names."""
     if isinstance(space, gym_spaces.Discrete):
         if space.n > MAX_ACTIONS:
             raise ValueError(

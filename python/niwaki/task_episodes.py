@@ -85,6 +85,8 @@ def open_env(make_env: Callable[[], Any]) -> Any:
     env = make_env()
     if not (hasattr(env, "reset") and hasattr(env, "step")):
         raise TypeError(f"`make_env` returned {env!r}, which has no `reset` and `step`")
+    if hasattr(env, "possible_agents"):
+        raise TypeError("this environment has several agents; give it to `niwaki.PettingZooTask`")
     if hasattr(env, "num_envs") or type(env).__module__.startswith("envpool."):
         from niwaki.vectors import as_vector
 
@@ -114,37 +116,39 @@ class Session:
             self._close = weakref.finalize(self, getattr(env, "close", lambda: None))
         return self._env
 
-    def play(self, jobs: Sequence[Job], shares: bool) -> list[bytes]:
+    def play(self, jobs: Sequence[Job], shares: bool, max_steps: int | None) -> list[bytes]:
         """The packed outcome of each job. If it `shares`, trees that act alike play as one."""
         game, results = self.game, dict[int, bytes]()
         if is_vector(self.env):
             episodes = [(text, game.env_seed(seed, case)) for text, seed, case in jobs]
             played: list[bytes] = self.env.play(
-                game.leaves, episodes, game.max_steps, lambda place: game.name(jobs[place])
+                game.leaves, episodes, max_steps, lambda place: game.name(jobs[place])
             )
             return played
         alike = itertools.groupby(range(len(jobs)), lambda at: jobs[at][1:] if shares else at)
         waiting = [list(places) for _, places in alike][::-1]
         while waiting:
             texts = [(place, jobs[place][0]) for place in waiting.pop()]
-            with self._stage(jobs[texts[0][0]], Camera(None)) as stage:
+            with self._stage(jobs[texts[0][0]], Camera(None), max_steps) as stage:
                 finished, parted = _native.play_episode(game.leaves.native, texts, stage)
             results.update(finished)
             waiting += parted
         return [results[place] for place in range(len(jobs))]
 
-    def trace(self, jobs: Sequence[Job], detail: bytes, draws: bool = False) -> list[bytes]:
+    def trace(
+        self, jobs: Sequence[Job], detail: bytes, max_steps: int | None, draws: bool = False
+    ) -> list[bytes]:
         """The packed trace of each job."""
         camera, native, results = Camera(self.env if draws else None), self.game.leaves.native, []
         for job in jobs:
-            with self._stage(job, camera) as stage:
+            with self._stage(job, camera, max_steps) as stage:
                 results.append(_native.trace_episode(native, job[0], stage, detail))
         return results
 
     def try_leaves(self, jobs: Sequence[Job]) -> list[bytes]:
         """Calls each of the user's functions at the start of each job's episode."""
         for job in jobs:
-            with self._stage(job, Camera(None)) as stage:
+            with self._stage(job, Camera(None), None) as stage:
                 _native.try_leaves(self.game.leaves.native, stage)
         return []
 
@@ -154,11 +158,11 @@ class Session:
         self._close()
 
     @contextlib.contextmanager
-    def _stage(self, job: Job, camera: Camera) -> Iterator[Stage]:
+    def _stage(self, job: Job, camera: Camera, max_steps: int | None) -> Iterator[Stage]:
         game = self.game
         try:
             seed = game.env_seed(*job[1:])
-            yield Stage(self.env, seed, game.max_steps, lambda: game.name(job), camera, camera.rate)
+            yield Stage(self.env, seed, max_steps, lambda: game.name(job), camera, camera.rate)
         except BaseException as error:
             annotate(error, game.name(job))
             with contextlib.suppress(Exception):

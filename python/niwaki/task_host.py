@@ -56,15 +56,29 @@ class Host:
         return self._identity
 
     def play(
-        self, jobs: Sequence[Job], detail: bytes | None, draws: bool, shares: bool, processes: int
+        self,
+        jobs: Sequence[Job],
+        detail: bytes | None,
+        draws: bool,
+        shares: bool,
+        processes: int,
+        max_steps: int | None,
     ) -> list[bytes]:
         """Plays or, with a `detail`, traces. Pictures come from an environment of their own."""
+        max_steps = max_steps or self.game.max_steps
         if detail is None:
-            return self.pool.do(self.game, partial(Session.play, shares=shares), jobs, processes)
+            return self.pool.do(
+                self.game,
+                partial(Session.play, shares=shares, max_steps=max_steps),
+                jobs,
+                processes,
+            )
         if draws:
             with closing(Session(self.game)) as session:
-                return session.trace(jobs, detail, draws)
-        return self.pool.do(self.game, partial(Session.trace, detail=detail), jobs, processes)
+                return session.trace(jobs, detail, max_steps, draws)
+        return self.pool.do(
+            self.game, partial(Session.trace, detail=detail, max_steps=max_steps), jobs, processes
+        )
 
     def try_leaves(self, processes: int) -> None:
         """Gets ready for a run, which also finds out anew whether the game is deterministic."""

@@ -8,9 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from niwaki import _native
+from niwaki.masks import FirstAllowed
 from niwaki.task_code import Element, Numbers
 from niwaki.task_episodes import Game
-from niwaki.task_leaves import Action, Leaf
+from niwaki.task_leaves import Action, Leaf, is_masked
 
 MAX_TEXT = 400
 
@@ -67,6 +68,11 @@ def _text(value: Any) -> str:
 
 def _plain(value: Any) -> Any:
     """Not `repr`, which may hold an address."""
+    # A mask is the environment's own, and no part of the task's set-up.
+    if is_masked(value):
+        return value.do
+    if isinstance(value, FirstAllowed):
+        return value.start
     if isinstance(value, Action):
         return {key: it for key, it in vars(value).items() if key != "halt"}
     if isinstance(value, Numbers):

@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal
 
 from niwaki import _native
+from niwaki.masks import FirstAllowed, IsAllowed
 from niwaki.scalars import plain, whole
 from niwaki.task_binding import binding
 from niwaki.task_code import ActionCode, Element, MeasureCode, Numbers, function, summary
@@ -154,6 +155,7 @@ class Leaves:
         gym = binding(
             {leaf.name: leaf.source for leaf in leaves if leaf.kind != "action"},
             {action.name: value for action, value in zip(actions, values, strict=True)},
+            mask_start=self.sources[0].do if is_masked(self.sources[0]) else None,
         )
         self.native = _native.TaskLeaves(measures, actions, place, self.flatten, gym)
 
@@ -175,6 +177,7 @@ class Leaves:
             idle = next((name for name, alias in aliases.items() if alias == idle), idle)
         if idle is None:
             idle = next(iter(actions.values()))
+            idle = FirstAllowed(idle.do) if is_masked(idle) else idle
         elif isinstance(idle, str):
             if idle not in actions:
                 raise ValueError(f"`idle` is {idle!r}, but the actions are {', '.join(actions)}")
@@ -188,6 +191,11 @@ class Leaves:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Leaves, (self.all, self.idle)
+
+
+def is_masked(action: Any) -> bool:
+    """Whether it is a derived action that fails when a mask forbids it."""
+    return isinstance(action, Action) and isinstance(action.requires, IsAllowed)
 
 
 def _condition(name: str, test: Any) -> Leaf:

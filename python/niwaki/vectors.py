@@ -181,6 +181,7 @@ class EnvPool(Vector):
     """An environment of EnvPool. That takes seeds only when it is made, so each wave has its own."""
 
     name: str
+    options: dict[str, Any]
     width = WIDEST_POOL
 
     def __post_init__(self) -> None:
@@ -190,12 +191,17 @@ class EnvPool(Vector):
             raise NiwakiError(f"`envpool:{self.name}` needs `pip install envpool`") from None
         if self.name not in envpool.list_all_envs():
             raise NiwakiError(f"EnvPool has no `{self.name}`; see `envpool.list_all_envs()`")
-        self._make = partial(envpool.make_gymnasium, self.name, num_threads=1)
+        self._make = partial(envpool.make_gymnasium, self.name, num_threads=1, **self.options)
+        if envpool.make_spec(self.name, **self.options).config.max_num_players > 1:
+            raise NiwakiError(
+                f"`envpool:{self.name}` has several players, and one tree would have to play them all; "
+                "for a game of two sides, use `pettingzoo:ID`"
+            )
         with _quietly():
             self._env = self._make(num_envs=1)
             self.action_space = self._env.action_space
             self.observation_space = self._env.observation_space
-        self.spec = SimpleNamespace(id=self.name, kwargs={"envpool": True})
+        self.spec = SimpleNamespace(id=self.name, kwargs={"envpool": True} | self.options)
 
     def begin(self, seeds: Sequence[int]) -> tuple[Any, Any]:
         with _quietly():

@@ -36,11 +36,12 @@ fn with_experiment<T: Send>(
 
 fn with_evaluator<T: Send>(
     task: Task,
+    tree: &Tree,
     settings: &Bound<'_, PyDict>,
     work: impl FnOnce(&Experiment, &mut dyn Evaluator) -> Result<T, Error> + Send,
 ) -> PyResult<(T, Experiment)> {
     with_experiment(task, settings, None, |it, _| {
-        work(it, &mut *it.evaluator()?)
+        work(it, &mut *it.clone().with_self_as(&tree.tree).evaluator()?)
     })
 }
 
@@ -51,7 +52,7 @@ fn score<'py>(
     seeds: Vec<i64>,
     settings: &Bound<'py, PyDict>,
 ) -> Object<'py> {
-    let (score, experiment) = with_evaluator(task, settings, |_, evaluator| {
+    let (score, experiment) = with_evaluator(task, tree, settings, |_, evaluator| {
         niwaki_lab::score(evaluator, &tree.tree, seeds)
     })?;
     results::score(settings.py(), &score, &experiment)
@@ -65,7 +66,7 @@ fn prune<'py>(
     trials: Option<usize>,
     settings: &Bound<'py, PyDict>,
 ) -> Object<'py> {
-    let (pruned, experiment) = with_evaluator(task, settings, |experiment, evaluator| {
+    let (pruned, experiment) = with_evaluator(task, tree, settings, |experiment, evaluator| {
         let (apart, trials) = (
             &experiment.settings.test_seeds,
             trials.unwrap_or(PRUNING_TRIALS),
@@ -84,7 +85,7 @@ fn explain(
     seeds: Vec<i64>,
     settings: &Bound<'_, PyDict>,
 ) -> PyResult<String> {
-    with_evaluator(task, settings, |_, evaluator| {
+    with_evaluator(task, tree, settings, |_, evaluator| {
         let found = niwaki_lab::explain(evaluator, &tree.tree.opened(&tree.vocabulary), &seeds)?;
         Ok(found.to_json("level").to_string())
     })
@@ -141,7 +142,9 @@ fn watch(
     let given = layers(settings)?;
     save_clip(settings.py(), stretch, |name, clip| {
         let (seed, case) = episode;
-        let mut evaluator = Experiment::new(given, &loader(task))?.evaluator()?;
+        let mut evaluator = Experiment::new(given, &loader(task))?
+            .with_self_as(&tree.tree)
+            .evaluator()?;
         app::watch(
             &mut *evaluator,
             &tree.tree,

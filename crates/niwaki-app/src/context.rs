@@ -137,7 +137,7 @@ impl Context<'_> {
         }
         let tree = read_tree(source, &experiment.vocabulary()?);
         let tree = tree.map_err(|error| advise(error, &experiment, run.as_ref()))?;
-        Ok((experiment, tree))
+        Ok((experiment.with_self_as(&tree), tree))
     }
 
     /// Reads a tree that is only to be shown. In a run of another game, the run has its leaves.

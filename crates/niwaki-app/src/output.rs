@@ -4,8 +4,8 @@ use std::io::{self, ErrorKind, Write};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use niwaki_lab::Score;
 pub(crate) use niwaki_lab::json_number as count;
+use niwaki_lab::{Game, Score};
 use serde::Serialize;
 
 /// Prints `text` and one line end. A reader that has gone, as `head` does, is no error.
@@ -14,6 +14,13 @@ pub(crate) fn print(text: &str) -> Result<()> {
     match writeln!(out, "{}", text.trim_end()).and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
+    }
+}
+
+/// Tells on standard error how the game was understood.
+pub(crate) fn notes(game: &dyn Game) {
+    for note in game.notes() {
+        let _ = writeln!(io::stderr(), "note: {note}");
     }
 }
 

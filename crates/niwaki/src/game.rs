@@ -44,6 +44,11 @@ impl Game for Platformer {
     }
 
     fn evaluator(&self, own: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
+        if inputs.max_steps.is_some() {
+            return Err(Error::Input(
+                "`max_steps` does not apply to the platformer; set its `time_limit`".to_owned(),
+            ));
+        }
         let task = setup(own)?.benchmark()?;
         Ok(Box::new(match inputs.shortcuts && inputs.deterministic {
             true => LocalEvaluator::new(task, inputs.threads)?,

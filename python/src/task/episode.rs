@@ -9,7 +9,7 @@ use pyo3::types::IntoPyDict;
 
 use super::code::{Choice, Code, CurrentAction, PolicyState, View};
 use super::leaves::TaskLeaves;
-use super::tally::Tally;
+use super::tally::{Tally, is_truncated};
 use crate::error::raise;
 
 /// See `niwaki.task_episodes.Stage`.
@@ -220,6 +220,7 @@ fn trace_episode(
     let mut runner = leaves.policy(text, stage.seed)?.runner;
     let trace = Episode::start(&leaves.0, &stage, &mut raised)?.trace(&mut runner, &detail);
     let mut trace = raised.map_or_else(|| trace.map_err(raise), Err)?;
+    trace.is_truncated = is_truncated(&trace.outcome);
     (trace.measures, trace.rate) = (leaves.0.interface.measure_names(), stage.rate);
     postcard::to_stdvec(&trace).map_err(raise)
 }

@@ -6,7 +6,7 @@ use niwaki::Platformer;
 use niwaki_bt::Vocabulary;
 use niwaki_lab::{
     Description, Detail, Determinism, Episode, EpisodeCache, Error, Evaluator, Game, Inputs,
-    Outcome, Played, Player, Rollout, SettingsError, Trace, play_each,
+    Outcome, Played, Player, Rollout, SettingsError, Trace, load_program, play_each,
 };
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -18,17 +18,33 @@ use super::leaves::TaskLeaves;
 use super::tally::METRICS;
 use crate::error::in_python;
 
-/// The `GymTask` that a `game` setting names.
+/// How long a PettingZoo environment may take to start, which includes some random play.
+const PETTINGZOO_SECONDS: f64 = 300.0;
+
+/// The task that a `game` setting names.
 pub fn find_task<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
     py.import("niwaki.games")?.call_method1("load", (name,))
 }
 
 /// Loads `task` whatever game is named. Without one it loads that game, or else the platformer.
 pub fn loader(task: Option<Py<PyAny>>) -> impl Fn(Option<&str>) -> Result<Arc<dyn Game>, Error> {
-    move |name| match (&task, name) {
-        (Some(task), _) => in_python(|py| PythonGame::of(task.bind(py))),
-        (None, Some(name)) => in_python(|py| PythonGame::of(&find_task(py, name)?)),
-        (None, None) => Platformer::load(None),
+    move |name| {
+        let task = match (&task, name) {
+            (Some(task), _) => in_python(|py| Ok(task.clone_ref(py)))?,
+            (None, Some(name)) => in_python(|py| Ok(find_task(py, name)?.unbind()))?,
+            (None, None) => return Platformer::load(None),
+        };
+        // A `PettingZooTask` plays as a program.
+        let command = |py: Python<'_>| {
+            task.bind(py)
+                .getattr_opt("_command")?
+                .map(|it| it.extract::<String>())
+                .transpose()
+        };
+        match in_python(command)? {
+            Some(command) => load_program(&command, PETTINGZOO_SECONDS),
+            None => in_python(|py| PythonGame::of(task.bind(py))),
+        }
     }
 }
 
@@ -148,6 +164,7 @@ impl Workers {
             draws,
             shares,
             self.inputs.threads,
+            self.inputs.max_steps,
         );
         let packed: Vec<PyBackedBytes> =
             in_python(|py| self.host.bind(py).call_method1("play", request)?.extract())?;

@@ -12,6 +12,11 @@ const STEP_LIMIT: u64 = 1_000_000;
 
 pub(super) const METRICS: [&str; 2] = ["steps", "terminated"];
 
+/// Whether an episode ended without being terminated.
+pub(super) fn is_truncated(outcome: &Outcome) -> bool {
+    outcome.metrics()[1] == 0.0
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     score: f64,

@@ -72,6 +72,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         ),
         ("faults", "none that would stop a run".to_owned()),
     ];
+    let notes = found.notes.iter().map(|it| ("note", it.clone()));
     let warnings = found.warnings.iter().map(|it| ("warning", it.clone()));
     Ok(format!(
         "{}{}{}",
@@ -83,7 +84,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             ["action", "acted", "failed"],
             found.actions.iter().map(action).collect()
         ),
-        output::table(facts.into_iter().chain(warnings))
+        output::table(facts.into_iter().chain(notes).chain(warnings))
     ))
 }
 

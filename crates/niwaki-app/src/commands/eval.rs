@@ -71,6 +71,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let rows = [("mean score", format!("{} a {seed}", number(mean)))].into_iter();
     let rows = rows.chain(error.map(|error| ("standard error", number(error))));
     let rows = rows.chain([(episodes.as_str(), count.to_string())]);
+    let is_mirror = experiment.game.sides() == 2 && !context.given()?.has("opponent");
+    let rows = rows.chain(is_mirror.then(|| {
+        (
+            "opponent",
+            "the same tree; --opponent names others".to_owned(),
+        )
+    }));
     let totals = totals.map(|(name, total)| (name.as_str(), total.to_string()));
     Ok(output::table(rows.chain(totals)))
 }

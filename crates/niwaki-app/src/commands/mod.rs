@@ -14,6 +14,7 @@ mod report;
 mod resume;
 mod show;
 mod study;
+mod tournament;
 mod watch;
 
 use std::ffi::OsString;
@@ -39,6 +40,8 @@ enum Common {
     Report(report::Args),
     /// Score a tree on many seeds: the test set, unless told otherwise
     Eval(eval::Args),
+    /// Play every pair of some trees, in a game of two sides
+    Tournament(tournament::Args),
     /// Measure what each block of a tree does, and the score without it
     Explain(explain::Args),
     /// Remove the parts of a tree that do not help its score
@@ -59,8 +62,10 @@ enum Common {
     Completions(completions::Args),
 }
 
-const IMPROVING: [&str; 19] = [
+const IMPROVING: [&str; 21] = [
     "game",
+    "opponent",
+    "max_steps",
     "grammar",
     "define",
     "deterministic",
@@ -90,12 +95,22 @@ fn with_settings(command: Command, game: &dyn Game) -> Command {
         "evolve" => &[],
         "eval" | "explain" | "prune" | "check" => {
             own.retain(|setting| !setting.is_for_runs);
-            &["game", "define", "deterministic", "threads", "test_seeds"]
+            &[
+                "game",
+                "define",
+                "deterministic",
+                "threads",
+                "test_seeds",
+                "opponent",
+                "max_steps",
+            ]
         }
+        "tournament" => &["game", "define", "deterministic", "threads", "max_steps"],
+        "watch" => &["game", "define", "opponent", "max_steps"],
         "improve" => &IMPROVING,
         "resume" => &[&["game", "threads", "rescore"], Settings::LIMITS].concat(),
         "study" => &["game", "threads"],
-        "watch" | "show" | "export" | "leaves" | "grammar" => &["game", "define"],
+        "show" | "export" | "leaves" | "grammar" => &["game", "define"],
         "report" => &["game"],
         _ => return command,
     };
@@ -148,6 +163,7 @@ pub(crate) fn run(front: &dyn Front, name: &str, args: Vec<OsString>) -> Result<
         Common::Study(args) => study::run(&args, context),
         Common::Report(args) => report::run(&args, context),
         Common::Eval(args) => eval::run(&args, context),
+        Common::Tournament(args) => tournament::run(&args, context),
         Common::Explain(args) => explain::run(&args, context),
         Common::Prune(args) => prune::run(&args, context),
         Common::Watch(args) => watch::run(&args, context),

@@ -50,6 +50,9 @@ pub struct Gym {
     pub measures: BTreeMap<String, Vec<Literal>>,
     /// For each action, what `env.step` is given.
     pub actions: BTreeMap<String, Literal>,
+    /// If the actions fail when an `action_mask` forbids them, the value of the mask's first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mask_start: Option<i64>,
 }
 
 /// A Python value. It is data, so that a stored run cannot put code into an export.

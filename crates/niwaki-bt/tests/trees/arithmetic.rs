@@ -73,7 +73,7 @@ fn every_format_carries_them() {
     for format in [Format::Dot, Format::Svg] {
         assert!(
             tree.export(format, &vocabulary)
-                .contains("Push(2 Angle - Spin + 0.5, 3)")
+                .contains("Push(x: 2 Angle - Spin + 0.5, y: 3)")
         );
     }
 }

@@ -107,6 +107,14 @@ pub trait Evaluator {
         Ok(outcomes.map(Trace::new).collect())
     }
 
+    /// In a game of two [sides](crate::Game::sides), takes these trees for the other side from now on.
+    /// They share the seeds by [`opponent_index`].
+    fn set_opponents(&mut self, _opponents: &[Player]) -> Result<(), Error> {
+        Err(Error::Input(
+            "this game has one side, and so no opponents".to_owned(),
+        ))
+    }
+
     /// Whether a seed always gives the same episode.
     fn determinism(&self) -> Determinism {
         Determinism::Assumed
@@ -144,6 +152,23 @@ pub fn play_each(
     let row = |index| played.iter().skip(index).step_by(players.len());
     let rows = (0..players.len()).map(|index| row(index).map(|(outcome, _)| *outcome).collect());
     Ok(rows.collect())
+}
+
+/// Which of `count` opponents plays a seed. Each gets one of every `count` seeds, in an order that
+/// varies, so that none keeps one seat in a game that deals the seats by the seed.
+pub fn opponent_index(seed: i64, count: usize) -> usize {
+    let count = count.max(1) as i64;
+    let rotation = (seed.div_euclid(count) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40;
+    ((seed.rem_euclid(count) + rotation as i64) % count) as usize
+}
+
+/// [`Evaluator::set_opponents`], for trees.
+pub(crate) fn face(evaluator: &mut dyn Evaluator, opponents: &[Tree]) -> Result<(), Error> {
+    let players = opponents
+        .iter()
+        .map(|tree| Player::new(tree.clone(), evaluator.vocabulary()));
+    let players = players.collect::<Result<Vec<_>, _>>()?;
+    evaluator.set_opponents(&players)
 }
 
 pub(crate) fn is_noisy(evaluator: &dyn Evaluator) -> bool {

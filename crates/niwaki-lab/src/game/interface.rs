@@ -1,5 +1,7 @@
 //! A game of measures: it shows named numbers, and takes named actions.
 
+use std::convert::Infallible;
+
 use niwaki_bt::{
     Call, LeafKind, Leaves, Reading, Runner, Span, Status, Vocabulary, VocabularyBuilder,
     VocabularyError,
@@ -20,7 +22,7 @@ pub struct Action {
     can_fail: bool,
     pub(super) is_one_step: bool,
     pub(super) is_in_grammar: bool,
-    pub(super) parameters: Vec<(String, Span)>,
+    pub(crate) parameters: Vec<(String, Span)>,
 }
 
 impl Action {
@@ -102,6 +104,14 @@ pub(super) enum Binding {
     Below(usize),
     Acts(usize),
     Compares,
+}
+
+/// What a call needs.
+pub(crate) enum Demand {
+    /// Nothing: it is a condition, with this answer.
+    Answered(Status),
+    /// The game has to take the action with this number.
+    Action(usize),
 }
 
 /// A game's measures and actions, and the leaves and the grammar that follow from them.
@@ -205,6 +215,51 @@ impl Interface {
         self.measures.iter().map(|one| one.name.clone()).collect()
     }
 
+    /// What a call needs, given all the measures. For an action, it fills in the `numbers`.
+    pub(crate) fn demand(
+        &self,
+        call: Call<'_>,
+        measures: &[f64],
+        numbers: &mut Vec<f64>,
+    ) -> Demand {
+        let read = |index: usize| Ok::<_, Infallible>(measures[index]);
+        let Ok(demand) = self.resolve(call, read);
+        if let Demand::Action(action) = demand {
+            numbers.resize(self.actions[action].parameters.len(), 0.0);
+            let Ok(()) = self.fill_numbers(action, call, read, numbers);
+        }
+        demand
+    }
+
+    #[inline]
+    fn resolve<E>(
+        &self,
+        call: Call<'_>,
+        mut read: impl FnMut(usize) -> Result<f64, E>,
+    ) -> Result<Demand, E> {
+        let holds = match self.bindings[call.leaf()] {
+            Binding::Holds(at) => read(at)? != 0.0,
+            Binding::Above(at) => read(at)? > call.argument(0, read)?,
+            Binding::Below(at) => read(at)? < call.argument(0, read)?,
+            Binding::Compares => call.argument(0, read)? > 0.0,
+            Binding::Acts(action) => return Ok(Demand::Action(action)),
+        };
+        Ok(Demand::Answered(holds.into()))
+    }
+
+    fn fill_numbers<E>(
+        &self,
+        action: usize,
+        call: Call<'_>,
+        mut read: impl FnMut(usize) -> Result<f64, E>,
+        numbers: &mut [f64],
+    ) -> Result<(), E> {
+        for (index, (_, span)) in self.actions[action].parameters.iter().enumerate() {
+            numbers[index] = span.nearest(call.argument(index, &mut read)?);
+        }
+        Ok(())
+    }
+
     /// Ticks a tree once, and returns whether it acted. `visit` hears of each leaf that runs.
     pub fn tick(
         &self,
@@ -243,25 +298,16 @@ struct Bound<'a, E, V> {
 
 impl<E: Environment, V> Bound<'_, E, V> {
     fn answer(&mut self, call: Call<'_>) -> Result<Status, TaskError> {
-        let game = &mut *self.environment;
-        let argument = |game: &mut E, index| call.argument(index, |at| game.measure(at));
-        Ok(match self.interface.bindings[call.leaf()] {
-            Binding::Holds(at) => (game.measure(at)? != 0.0).into(),
-            Binding::Above(at) => (game.measure(at)? > argument(game, 0)?).into(),
-            Binding::Below(at) => (game.measure(at)? < argument(game, 0)?).into(),
-            Binding::Compares => (argument(game, 0)? > 0.0).into(),
-            Binding::Acts(at) if call.args().is_empty() => game.act(at, &[], call)?,
-            Binding::Acts(at) => {
-                let (parameters, mut numbers) = (
-                    &self.interface.actions[at].parameters,
-                    [0.0; MAX_PARAMETERS],
-                );
-                for (index, (_, span)) in parameters.iter().enumerate() {
-                    numbers[index] = span.nearest(argument(game, index)?);
-                }
-                game.act(at, &numbers[..parameters.len()], call)?
+        let (interface, game) = (self.interface, &mut *self.environment);
+        match interface.resolve(call, |at| game.measure(at))? {
+            Demand::Answered(status) => Ok(status),
+            Demand::Action(action) if call.args().is_empty() => game.act(action, &[], call),
+            Demand::Action(action) => {
+                let numbers = &mut [0.0; MAX_PARAMETERS][..call.args().len()];
+                interface.fill_numbers(action, call, |at| game.measure(at), numbers)?;
+                game.act(action, numbers, call)
             }
-        })
+        }
     }
 }
 

@@ -21,8 +21,9 @@ use serde_json::{Map, Value};
 use toml::Table;
 
 pub use description::Description;
-pub use evaluator::{Evaluator, Played, Player, Rollout, play_each};
-pub(crate) use evaluator::{episodes, is_noisy, miscounted, play_checked};
+pub use evaluator::{Evaluator, Played, Player, Rollout, opponent_index, play_each};
+pub(crate) use evaluator::{episodes, face, is_noisy, miscounted, play_checked};
+pub(crate) use interface::Demand;
 pub use interface::{Action, Environment, Interface};
 pub use measure::Measure;
 pub use playthrough::{Observer, Playthrough, play_through};
@@ -84,6 +85,16 @@ pub trait Game: Send + Sync {
     /// For each episode of a score, what the game can add to its record, such as why it was lost:
     /// text, whole numbers or null.
     fn describe(&self, _own: &Table, _score: &Score) -> Vec<Map<String, Value>> {
+        Vec::new()
+    }
+
+    /// 2 if trees play it against [opponents](Evaluator::set_opponents).
+    fn sides(&self) -> usize {
+        1
+    }
+
+    /// What the user should know of how it was understood, before a run.
+    fn notes(&self) -> Vec<String> {
         Vec::new()
     }
 

@@ -101,6 +101,7 @@ impl<P: Playthrough> Observer<P> for Tracer<'_> {
         let frame = detail.frames.contains(&now).then(|| game.frame());
         self.ticks.push(Tick {
             visits: Vec::new(),
+            agent: 0,
             score: game.outcome().score(),
             tallies: game.tallies(),
             measures: measures.unwrap_or_default(),

@@ -22,6 +22,10 @@ pub struct Trace {
     pub tallies: Vec<String>,
     /// How many ticks a replay shows in a second.
     pub rate: u32,
+    /// In a game of several agents, the names of those that the tree plays. Each tick is one's turn.
+    pub agents: Vec<String>,
+    /// Whether the episode was cut off by a limit on its length, as far as the game tells.
+    pub is_truncated: bool,
 }
 
 impl Trace {
@@ -33,6 +37,8 @@ impl Trace {
             measures: Vec::new(),
             tallies: Vec::new(),
             rate: 10,
+            agents: Vec::new(),
+            is_truncated: false,
         }
     }
 }
@@ -51,6 +57,8 @@ pub struct Tick {
     pub measures: Vec<f64>,
     /// A picture, if that was asked for and the game draws one.
     pub frame: Option<Frame>,
+    /// Whose turn it is, as an index into [`Trace::agents`].
+    pub agent: usize,
 }
 
 /// A leaf that ran.

@@ -11,6 +11,6 @@ mod simulation;
 
 pub use cache::EpisodeCache;
 pub use local::LocalEvaluator;
-pub use program::{command_of, end_programs};
-pub(crate) use program::{in_folder, load as load_program};
+pub(crate) use program::in_folder;
+pub use program::{command_of, end_programs, load_program};
 pub use simulation::{Registry, Simulated, Simulation};

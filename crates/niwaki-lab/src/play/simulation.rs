@@ -157,7 +157,10 @@ impl<S> Registry<S> {
 }
 
 /// A [`Simulation`] as a [`Game`] and a [`Task`]. Clones are cheap.
-pub struct Simulated<S>(Arc<Code<S>>);
+pub struct Simulated<S> {
+    code: Arc<Code<S>>,
+    max_steps: Option<u64>,
+}
 
 struct Code<S> {
     interface: Interface,
@@ -169,7 +172,10 @@ struct Code<S> {
 
 impl<S> Clone for Simulated<S> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self {
+            code: self.code.clone(),
+            ..*self
+        }
     }
 }
 
@@ -204,20 +210,25 @@ impl<S: Simulation> Simulated<S> {
         let (measures, reads) = leaves.measures.into_iter().unzip();
         let (actions, acts) = leaves.actions.into_iter().unzip();
         let interface = Interface::new(measures, actions, leaves.idle.as_deref());
-        Ok(Self(Arc::new(Code {
+        let code = Arc::new(Code {
             interface: interface.map_err(|fault| Error::Input(format!("{}: {fault}", S::NAME)))?,
             reads,
             acts,
             halts,
-        })))
+        });
+        Ok(Self {
+            code,
+            max_steps: None,
+        })
     }
 
     fn start(&self, episode: Episode) -> Running<'_, S> {
-        let (code, state) = (&*self.0, S::start(episode.seed));
+        let (code, state) = (&*self.code, S::start(episode.seed));
         Running {
             code,
             state,
             steps: 0,
+            max_steps: self.max_steps,
         }
     }
 }
@@ -228,11 +239,17 @@ impl<S: Simulation> Game for Simulated<S> {
     }
 
     fn vocabulary(&self) -> &Vocabulary {
-        self.0.interface.vocabulary()
+        self.code.interface.vocabulary()
     }
 
     fn evaluator(&self, _: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
-        let evaluator = LocalEvaluator::new(self.clone(), inputs.threads)?;
+        let evaluator = LocalEvaluator::new(
+            Self {
+                max_steps: inputs.max_steps,
+                ..self.clone()
+            },
+            inputs.threads,
+        )?;
         Ok(Box::new(match inputs.shortcuts {
             true => evaluator,
             false => evaluator.without_recall(),
@@ -240,7 +257,7 @@ impl<S: Simulation> Game for Simulated<S> {
     }
 
     fn grammar(&self, _: &Table) -> Result<String, Error> {
-        Ok(S::grammar().unwrap_or_else(|| self.0.interface.grammar()))
+        Ok(S::grammar().unwrap_or_else(|| self.code.interface.grammar()))
     }
 
     fn defaults(&self) -> String {
@@ -252,7 +269,7 @@ impl<S: Simulation> Task for Simulated<S> {
     type Worker = ();
 
     fn vocabulary(&self) -> &Vocabulary {
-        self.0.interface.vocabulary()
+        self.code.interface.vocabulary()
     }
 
     fn description(&self) -> Description {
@@ -273,7 +290,7 @@ impl<S: Simulation> Task for Simulated<S> {
         detail: &Detail,
     ) -> Result<Trace, TaskError> {
         Ok(Trace {
-            measures: self.0.interface.measure_names(),
+            measures: self.code.interface.measure_names(),
             tallies: self.description().metrics,
             ..self.start(episode).trace(runner, detail)?
         })
@@ -284,6 +301,7 @@ struct Running<'a, S> {
     code: &'a Code<S>,
     state: S,
     steps: u64,
+    max_steps: Option<u64>,
 }
 
 impl<S> Environment for Running<'_, S> {
@@ -304,7 +322,7 @@ impl<S> Environment for Running<'_, S> {
 
 impl<S: Simulation> Playthrough for Running<'_, S> {
     fn is_over(&self) -> bool {
-        self.state.is_over()
+        self.state.is_over() || self.max_steps == Some(self.steps)
     }
 
     fn decide(

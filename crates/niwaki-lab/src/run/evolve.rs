@@ -139,6 +139,9 @@ pub(crate) fn resume_run(
     }
     let is_settled = is_settled(&saved);
     let mut run = Run::restore(&saved, evaluator)?;
+    if let Some(league) = &run.league {
+        league.face_fixed(evaluator)?;
+    }
     if !saved.is_deterministic() {
         evaluator.assume(Determinism::Noisy);
     }
@@ -213,7 +216,7 @@ impl RunWriter<'_> {
             let is_checked = !is_noisy(self.evaluator);
             if self.checkpoint.spot_check.is_none()
                 && is_checked
-                && !self.run.settings.follows_schedule()
+                && !self.run.can_check_population()
             {
                 let (tree, seed) = (result(&self.run).tree(), self.run.settings.training_seed(0));
                 let score = stoppable(|| false, || score(self.evaluator, tree, [seed]))?.mean();
@@ -233,6 +236,9 @@ impl RunWriter<'_> {
         let (best, settings) = (result(&self.run), &self.run.settings);
         let pruned_test = test(self.evaluator, &pruned, settings)?;
         if let Some(directory) = &self.directory {
+            if let Some(league) = &mut self.checkpoint.league {
+                league.rank(&pruned, self.evaluator)?;
+            }
             self.checkpoint.pruned = Some(pruned.to_string());
             self.checkpoint.pruned_test_score = Some(pruned_test.mean());
             let xml = pruned.to_xml(self.evaluator.vocabulary());
@@ -284,7 +290,9 @@ impl RunWriter<'_> {
         let trials = progress.evaluations / EVALUATIONS_PER_TRIAL;
         let trials = trials.clamp(MIN_TRIALS, PRUNING_TRIALS as u64) as usize;
         let report = |_, _: &_| report(progress);
-        Ok(prune_apart_from(apart, self.evaluator, best, &seeds, trials, report)?.tree)
+        let prune =
+            |it: &mut dyn Evaluator| prune_apart_from(apart, it, best, &seeds, trials, report);
+        Ok(self.run.in_training(self.evaluator, prune)?.tree)
     }
 
     /// Saves a run that has work left, if only the pruning.

@@ -46,6 +46,8 @@ pub struct Examination {
     pub deterministic: bool,
     /// Whether it draws frames.
     pub frames: bool,
+    /// How its declarations were understood.
+    pub notes: Vec<String>,
     /// What looks wrong, but would not stop a run.
     pub warnings: Vec<String>,
 }
@@ -126,6 +128,7 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
 
     let mut found = Examination {
         name: experiment.game.name(),
+        notes: experiment.game.notes(),
         actions: of_kind(LeafKind::Action)
             .map(|it| ActionUse {
                 name: it.name().to_owned(),

@@ -8,6 +8,7 @@ use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::Grammar;
 use toml::Table;
 
+use super::opponents::is_self;
 use crate::game::{Determinism, Evaluator, Game};
 use crate::play::{command_of, in_folder, load_program};
 use crate::run::{NewRun, Summary, resume_run, start_run};
@@ -76,6 +77,7 @@ impl Experiment {
                 let beside = folder.join(text);
                 let is_path = match setting.kind {
                     Kind::File => true,
+                    _ if setting.key == "opponent" && is_self(Path::new(text)) => false,
                     Kind::Trees if game.vocabulary().contains(text) => beside.exists(),
                     Kind::Files | Kind::Trees => !text.contains('\n'),
                     _ => false,
@@ -105,7 +107,7 @@ impl Experiment {
         let place = |fault| all.place(fault);
         let inputs: Inputs = all.get(Inputs::KEYS)?;
         inputs.check_limits().map_err(place)?;
-        Ok(Self {
+        let mut experiment = Self {
             settings: Settings::of(&all)?,
             own: game.record(all.table(&own_keys)).map_err(place)?,
             search_settings: SearchType::named(&search)?
@@ -114,7 +116,11 @@ impl Experiment {
             inputs,
             game,
             given: all.clone(),
-        })
+        };
+        experiment
+            .read_opponents()
+            .map_err(|error| experiment.in_grammar(error))?;
+        Ok(experiment)
     }
 
     /// Where its episodes are played.
@@ -123,6 +129,7 @@ impl Experiment {
         if !self.inputs.deterministic {
             evaluator.assume(Determinism::Noisy);
         }
+        self.face_opponents(&mut *evaluator)?;
         Ok(evaluator)
     }
 
@@ -285,6 +292,7 @@ impl Experiment {
             define: self.definitions()?,
             game: Some(self.game.name()),
             original: None,
+            self_play: self.self_play()?,
         })
     }
 

@@ -65,7 +65,8 @@ impl Experiment {
         tree: &Tree,
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Improvement, Error> {
-        let (evaluator, mut new) = (&mut *self.evaluator()?, self.new_run()?);
+        let facing = self.clone().with_self_as(tree);
+        let (evaluator, mut new) = (&mut *facing.evaluator()?, facing.new_run()?);
         // A game's own sub-tree can be edited inside, and a user's cannot.
         let given = match self.game.vocabulary().subtree_of(tree.root_node()) {
             Some(_) => tree.opened(evaluator.vocabulary()),

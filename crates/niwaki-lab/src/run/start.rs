@@ -32,6 +32,8 @@ pub(crate) struct NewRun {
     pub game: Option<String>,
     /// The tree that it improves, which is also the first of `start_from`.
     pub original: Option<Tree>,
+    /// In self-play, the opponents that are given besides.
+    pub self_play: Option<Vec<Tree>>,
 }
 
 impl NewRun {
@@ -46,6 +48,7 @@ impl NewRun {
             define: None,
             game: None,
             original: None,
+            self_play: None,
         }
     }
 

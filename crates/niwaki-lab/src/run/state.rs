@@ -18,8 +18,10 @@ use crate::search::{
     Objectives, Progress, SearchType, check_new_run, random_population,
 };
 use crate::settings::{Change, FINALISTS, Settings};
-use crate::store::{BestValidated, Checkpoint, Ending, Record, SavedRun, SpotCheck, is_last};
-use crate::support::{Error, SettingsError};
+use crate::store::{
+    BestValidated, Checkpoint, Ending, League, Record, SavedRun, SpotCheck, is_last,
+};
+use crate::support::{Error, SettingsError, stoppable};
 use crate::tools::check_grammar;
 
 /// The indices of the training seeds on which a game's determinism is tried.
@@ -40,6 +42,8 @@ pub struct Run {
     kept: Option<Tree>,
     /// See [`NewRun::original`].
     original: Option<Tree>,
+    /// The opponents, in self-play.
+    pub(super) league: Option<League>,
     objectives: Objectives,
     search: SearchType,
     search_settings: Table,
@@ -60,6 +64,16 @@ pub struct Run {
     began: (Instant, u64),
     /// Before the first step, the given and random trees.
     population: Vec<Individual>,
+}
+
+/// What a search leaves after one generation.
+struct Generation {
+    state: Value,
+    population: Vec<Individual>,
+    ending: Option<Ending>,
+    budget: Budget,
+    hall_of_fame: HallOfFame,
+    used_seeds: u64,
 }
 
 impl Run {
@@ -98,6 +112,10 @@ impl Run {
             vocabulary,
             kept,
             original: new.original.clone(),
+            league: new
+                .self_play
+                .as_ref()
+                .map(|given| League::new(given, &population)),
             objectives: Objectives::new(settings, &evaluator.description().metrics)?,
             search,
             search_settings: new.search_settings.clone(),
@@ -147,6 +165,7 @@ impl Run {
             population: saved.population(&grammar, &vocabulary)?,
             kept: saved.kept(&vocabulary)?,
             original: None,
+            league: saved.checkpoint.league.clone(),
             grammar,
             vocabulary,
         })
@@ -173,12 +192,31 @@ impl Run {
         ))
     }
 
+    /// Whether the seeds and the opponents behind its population's scores are known.
+    pub(super) fn can_check_population(&self) -> bool {
+        self.settings.follows_schedule() && self.league.is_none()
+    }
+
+    /// Does `work` against the opponents that trees are chosen on.
+    pub(super) fn in_training<T>(
+        &self,
+        evaluator: &mut dyn Evaluator,
+        work: impl FnOnce(&mut dyn Evaluator) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let Some(league) = &self.league else {
+            return work(evaluator);
+        };
+        league.face_pool(evaluator)?;
+        let result = work(evaluator);
+        league.face_fixed(evaluator).and(result)
+    }
+
     /// The latest score of its fittest individual, if its search has a schedule that tells the seed.
     pub(crate) fn spot_check(&self) -> Option<SpotCheck> {
         let best = self
             .population()
             .first()
-            .filter(|_| self.settings.follows_schedule())?;
+            .filter(|_| self.can_check_population())?;
         let index = self.settings.schedule.places(self.generations - 1).last()?;
         Some(SpotCheck {
             tree: best.tree().to_string(),
@@ -206,7 +244,9 @@ impl Run {
         let mut played = self.population.clone();
         played.iter_mut().for_each(Individual::forget_scores);
         let report = &mut |_| ControlFlow::Continue(());
-        self.context(evaluator, report).play(&mut played, &seeds)?;
+        self.in_training(evaluator, |it| {
+            self.context(it, report).play(&mut played, &seeds)
+        })?;
         for (new, old) in played.iter_mut().zip(&self.population) {
             has_changed |= new.scores != old.scores;
             new.selection.uses.clone_from(&old.selection.uses);
@@ -228,12 +268,16 @@ impl Run {
         checkpoint.search = self.search_state.clone();
         checkpoint.kept = self.kept.as_ref().map(Tree::to_string);
         checkpoint.used_seeds = self.used_seeds;
+        checkpoint.league.clone_from(&self.league);
         checkpoint.hall_of_fame.clone_from(&self.hall_of_fame);
         (checkpoint.ending, checkpoint.is_over) = (self.ending, self.is_over);
     }
 
     /// Lets the evaluator find out whether the game is deterministic.
     pub(crate) fn verify(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
+        if let Some(league) = &self.league {
+            league.face_fixed(evaluator)?;
+        }
         let players: Vec<_> = self.population.iter().map(|one| &*one.player).collect();
         let seeds = TRIAL_SEEDS.map(|index| self.settings.training_seed(index));
         evaluator.verify(
@@ -297,7 +341,10 @@ impl Run {
             steps: self.steps,
             total: total.max(self.evaluations),
             generations: self.generations,
-            best: self.population().first().map(Individual::fitness),
+            best: match &self.league {
+                Some(league) => league.score,
+                None => self.population().first().map(Individual::fitness),
+            },
             fixed: self.population.iter().filter(cannot_breed).count(),
             run: self.finish_request.run,
         }
@@ -313,17 +360,20 @@ impl Run {
         crate::compat::note_current_run(&self.finish_request);
         self.verify(evaluator)?;
         let (settings, is_final) = (&self.settings, self.ending.is_some());
-        let mut context = self.context(evaluator, &mut report);
-        let (state, population) = (self.search.step)(&self.search_state, is_final, &mut context)?;
-        let ending = match self.ending {
-            None => stopping::ending(&population[0], &mut context, &self.finish_request)?,
-            ending => ending,
-        };
+        let Generation {
+            state,
+            population,
+            ending,
+            budget,
+            hall_of_fame,
+            used_seeds,
+        } = self.in_training(evaluator, |it| {
+            self.search_once(self.context(it, &mut report))
+        })?;
         let is_over = ending.is_some() && (is_final || !settings.has_final_generation());
         let Progress {
             evaluations, steps, ..
-        } = context.budget.progress;
-        let (hall_of_fame, used_seeds) = (context.hall_of_fame, context.used_seeds);
+        } = budget.progress;
         let played = evaluations + settings.validation * FINALISTS as u64;
         let evaluations = played.max(self.evaluations + settings.least_charge());
 
@@ -343,6 +393,13 @@ impl Run {
             .as_ref()
             .map(|best_validated| best_validated.score);
         record.steps = steps;
+        let (mut league, mut has_new_opponent) = (self.league.clone(), false);
+        if let Some(league) = &mut league {
+            let share = if is_over { 0.0 } else { budget.share_spent() };
+            has_new_opponent =
+                league.update(best.tree(), generation, share, settings, evaluator)?;
+        }
+        self.league = league;
         self.steps_per_evaluation =
             steps_per_evaluation((self.evaluations, self.steps), (evaluations, steps));
         (self.generations, self.evaluations, self.steps) = (generation, evaluations, steps);
@@ -350,7 +407,34 @@ impl Run {
         (self.hall_of_fame, self.used_seeds) = (hall_of_fame, used_seeds);
         (self.search_state, self.population, self.best_validated) =
             (state, population, best_validated);
+        if has_new_opponent {
+            stoppable(|| false, || self.play_again(evaluator))?;
+        }
         Ok(record)
+    }
+
+    /// Lets the search do its next generation.
+    fn search_once(&self, mut context: Context) -> Result<Generation, Error> {
+        let (state, population) =
+            (self.search.step)(&self.search_state, self.ending.is_some(), &mut context)?;
+        let ending = match self.ending {
+            None => stopping::ending(&population[0], &mut context, &self.finish_request)?,
+            ending => ending,
+        };
+        let Context {
+            budget,
+            hall_of_fame,
+            used_seeds,
+            ..
+        } = context;
+        Ok(Generation {
+            state,
+            population,
+            ending,
+            budget,
+            hall_of_fame,
+            used_seeds,
+        })
     }
 
     fn context<'a>(

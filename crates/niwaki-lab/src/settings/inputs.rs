@@ -12,7 +12,7 @@ crate::settings! {
     #[serde(default)]
     #[non_exhaustive]
     pub struct Inputs {
-        /// Another game: "run:COMMAND", gym:ID, envpool:ID, a Python file that defines `task`, or FILE.py:NAME.
+        /// Another game: "run:COMMAND", gym:ID, envpool:ID, pettingzoo:ID, a Python file that defines `task`, or FILE.py:NAME.
         #[serde(skip_serializing)]
         game: Option<String> = None, Game;
         /// How long a game that is a program may take to start or to answer a message (20 by default).
@@ -28,6 +28,11 @@ crate::settings! {
         /// Trees for the first generation: files, built-in names, or runs for their populations.
         #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
         start_from: Vec<PathBuf> = Vec::new(), Trees;
+        /// The other side in a game of two: trees that share the seeds, or `self`, the default.
+        #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
+        opponent: Vec<PathBuf> = Vec::new(), Trees;
+        /// Cuts each episode short after this many steps.
+        max_steps: Option<u64> = None, Number("N"), 1..=1_000_000_000;
         /// Whether a seed always gives the same episode; this is checked unless it is turned off.
         #[serde(skip_serializing_if = "is_true")]
         deterministic: bool = true, Switch;

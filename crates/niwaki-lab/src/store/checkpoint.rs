@@ -14,7 +14,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::search::{HallOfFame, SavedIndividual, Tradeoff};
-use crate::store::{BestValidated, Ending, Reference, Row};
+use crate::store::{BestValidated, Ending, League, Reference, Row};
 use crate::support::{CHECKPOINT, Error, FORMAT};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -85,6 +85,9 @@ pub(crate) struct Checkpoint {
     /// How many training seeds the search has taken as fresh ones.
     #[serde(default)]
     pub used_seeds: u64,
+    /// In self-play, the opponents.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub league: Option<League>,
 }
 
 /// A tree's score on a seed.

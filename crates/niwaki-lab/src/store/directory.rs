@@ -121,6 +121,12 @@ impl RunDirectory {
         } else {
             &[]
         })?;
+        for champion in checkpoint.league.iter().flat_map(|it| &it.champions) {
+            let name = format!("{}.bt", champion.name());
+            if !self.path.join(&name).exists() {
+                self.set_tree(&name, Some(&champion.tree))?;
+            }
+        }
         self.replace(GENERATIONS, &generations(checkpoint))?;
         self.save_checkpoint(checkpoint)
     }

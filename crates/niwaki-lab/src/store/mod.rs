@@ -7,6 +7,7 @@
 mod checkpoint;
 pub(crate) mod directory;
 mod ending;
+mod league;
 mod record;
 mod restoring;
 mod saved;
@@ -15,6 +16,7 @@ mod validation;
 pub(crate) use checkpoint::{Checkpoint, SpotCheck, any_numbers};
 pub(crate) use directory::{DEFINE, GRAMMAR, RunDirectory, SETTINGS};
 pub use ending::Ending;
+pub(crate) use league::{Champion, League};
 pub use record::{Record, Row};
 pub(crate) use restoring::{is_cut, restore_files};
 pub use saved::{BestFigures, Reference, SavedRun};

@@ -14,6 +14,7 @@ use crate::store::{
 };
 use crate::support::statistics::mean;
 use crate::support::{CHECKPOINT, Error, read_text, with_definitions, words};
+use crate::tools::Standing;
 
 /// The behaviour that a run's trees are compared with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -175,6 +176,14 @@ impl SavedRun {
     /// The best tree at each size, smallest first, if its search keeps them.
     pub fn hall_of_fame(&self) -> &[HallOfFameEntry] {
         self.checkpoint.hall_of_fame.entries()
+    }
+
+    /// After self-play, how some of its champions and its result did against each other.
+    pub fn standings(&self) -> &[Standing] {
+        self.checkpoint
+            .league
+            .as_ref()
+            .map_or(&[], |it| &it.standings)
     }
 
     /// Whether the budget or the patience is spent, and the result tested.

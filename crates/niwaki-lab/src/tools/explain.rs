@@ -4,7 +4,7 @@ use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
 use serde_json::{Value, json};
 
-use crate::game::{Detail, Evaluator, Player, Score, Trace, episodes, score};
+use crate::game::{Detail, Evaluator, Player, Score, Tick, Trace, episodes, score};
 use crate::support::{Error, check_stop};
 
 /// How many episodes' traces are held at once, unless the tree is large.
@@ -167,34 +167,51 @@ impl Explanation {
         for share in shares.chain([&mut self.idle]) {
             share.tallies.resize(trace.tallies.len(), 0.0);
         }
-        // The blocks before `reached` have been tried since the root started at the first.
-        let (mut reached, mut has_fired) = (0, false);
-        for [before, after] in trace.ticks.array_windows() {
+        // For each agent, the blocks before `reached` have been tried since the root started at the first.
+        let mut cursors = vec![(0, false); trace.agents.len().max(1)];
+        for (before, round) in turns(&trace.ticks) {
+            let (reached, has_fired) = &mut cursors[before.agent];
             let mut actor = None;
             for visit in &before.visits {
                 let block = ends.partition_point(|&end| end <= visit.node);
                 // A reactive root goes back to its first block without ending.
-                if visit.is_first || block + 1 < reached {
-                    reached = 0;
+                if visit.is_first || block + 1 < *reached {
+                    *reached = 0;
                 }
-                for tried in self.blocks.iter_mut().take(block + 1).skip(reached) {
-                    (tried.tried, has_fired) = (tried.tried + 1, false);
+                for tried in self.blocks.iter_mut().take(block + 1).skip(*reached) {
+                    (tried.tried, *has_fired) = (tried.tried + 1, false);
                 }
-                (reached, actor) = (block + 1, visit.acted.then_some(block));
+                (*reached, actor) = (block + 1, visit.acted.then_some(block));
             }
             let share = match actor.map(|block| &mut self.blocks[block]) {
                 Some(block) => {
-                    block.fired += u64::from(!std::mem::replace(&mut has_fired, true));
+                    block.fired += u64::from(!std::mem::replace(has_fired, true));
                     &mut block.share
                 }
                 None => &mut self.idle,
             };
             share.ticks += 1;
-            share.reward += after.score - before.score;
-            let rises = after.tallies.iter().zip(&before.tallies);
+            let (first, after, agents) =
+                (&round[0], &round[round.len() - 1], (round.len() - 1) as f64);
+            share.reward += (after.score - first.score) / agents;
+            let rises = after.tallies.iter().zip(&first.tallies);
             for (total, (after, before)) in share.tallies.iter_mut().zip(rises) {
-                *total += after - before;
+                *total += (after - before) / agents;
             }
         }
     }
+}
+
+/// Each tick but the last, with the round that it is in and the tick after that. In a round no agent
+/// has two turns, and they share what is gained in it.
+fn turns(ticks: &[Tick]) -> Vec<(&Tick, &[Tick])> {
+    let (mut turns, mut start) = (Vec::new(), 0);
+    for end in 1..ticks.len() {
+        let round = &ticks[start..end];
+        if end + 1 == ticks.len() || round.iter().any(|it| it.agent == ticks[end].agent) {
+            turns.extend(round.iter().map(|tick| (tick, &ticks[start..=end])));
+            start = end;
+        }
+    }
+    turns
 }

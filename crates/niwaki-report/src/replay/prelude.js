@@ -9,11 +9,11 @@ function context(canvas, width, height) {
 }
 
 const [replay, assets] = JSON.parse(byId("data").textContent);
-const ticks = replay.ticks.map((places) => {
+let ticks = replay.ticks.map((places) => {
   const visits = places.map((place) => replay.visits[place]);
   return { visits, actor: visits.find((visit) => visit.answer === "acted") };
 });
-const last = ticks.length - 1;
+let last = ticks.length - 1;
 
 for (const part of document.querySelectorAll("template")) {
   document.querySelector(`slot[name=${part.dataset.slot}]`).replaceWith(part.content);

@@ -1,5 +1,6 @@
 //! The report of a run or a study.
 
+mod champions;
 mod chart;
 mod comparison;
 mod curve;

@@ -7,7 +7,7 @@ use super::figures::{Figure, Figures};
 use super::system::System;
 use super::table::Table;
 use super::trees::{self, Replayer, Showing};
-use super::{files, fronts, tables, text};
+use super::{champions, files, fronts, tables, text};
 
 enum Part<'a> {
     Table(Table),
@@ -74,8 +74,13 @@ impl<'a> Page<'a> {
             .iter()
             .zip(1..)
             .map(|(system, number)| trees::show(system, number, replayer).map(Part::Tree));
+        let champions = systems
+            .iter()
+            .zip(1..)
+            .map(|(it, number)| champions::table(it, number).map(Part::Table));
         let sections = [
             ("Best trees", trees.collect()),
+            ("Champions", champions.collect()),
             ("Final scores", scores),
             ("Learning curves", learning),
             ("Rank tests", tests),

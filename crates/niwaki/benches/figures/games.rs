@@ -63,3 +63,19 @@ pub fn protocol() {
         100.0 * ours / bare
     );
 }
+
+/// A whole run on the example game, with one slot and with 64.
+pub fn batches() {
+    let game = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/duel/game.js");
+    let seconds = side_by_side(3, &[1, 64], |slots| {
+        run(&format!(
+            "evolve --out run --game 'run:node \"{game}\" {slots}' --threads 1"
+        ))
+        .seconds
+    });
+    let (one, many) = (seconds[0], seconds[1]);
+    println!(
+        "  {one:.1} s with one slot, {many:.1} s with 64: {:.1} times as fast (medians of 3 pairs)",
+        one / many
+    );
+}

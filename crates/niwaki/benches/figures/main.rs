@@ -5,7 +5,7 @@ mod games;
 mod playing;
 mod process;
 
-const SECTIONS: [(&str, fn()); 12] = [
+const SECTIONS: [(&str, fn()); 13] = [
     ("ticks", playing::ticks),
     ("instructions", playing::instructions),
     ("decisions", playing::decisions),
@@ -17,6 +17,7 @@ const SECTIONS: [(&str, fn()); 12] = [
     ("memory", evolving::memory),
     ("vectors", games::vectors),
     ("protocol", games::protocol),
+    ("batches", games::batches),
     // Last, because it evolves in this process, and a child's peak memory starts at its parent's.
     ("shortcuts", evolving::shortcuts),
 ];

@@ -188,6 +188,7 @@ fn render(
         prefix => printer.class.to_snake_case(),
         upper => printer.class.to_shouty_snake_case(),
         gym => gym.is_some(),
+        mask_start => gym.and_then(|it| it.mask_start).map(|it| it.to_string()).unwrap_or_default(),
         note => tree.note,
         tree => quoted.unwrap_or_default(),
         measures => measures(leaves, printer, gym),
@@ -259,7 +260,7 @@ fn method(
     let arguments: Vec<_> = arguments.collect();
     let value = gym
         .and_then(|gym| gym.actions.get(leaf))
-        .filter(|_| function.result == Type::Void);
+        .filter(|_| function.result == Type::Void || gym.is_some_and(|it| it.mask_start.is_some()));
     let parameters: Vec<_> = function
         .parameters
         .iter()

@@ -138,6 +138,11 @@ impl<E: Evaluator> Evaluator for EpisodeCache<E> {
         ))
     }
 
+    fn set_opponents(&mut self, opponents: &[Player]) -> Result<(), Error> {
+        self.memory = self.memory.as_ref().map(|_| Memory::default());
+        self.inner.set_opponents(opponents)
+    }
+
     fn assume(&mut self, determinism: Determinism) {
         self.verdict = Some(determinism);
         self.inner.assume(determinism);

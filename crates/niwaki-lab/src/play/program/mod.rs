@@ -1,8 +1,15 @@
 //! A game that is a program in any language, and speaks lines of JSON.
+//!
+//! `process` is one copy of it, whose `greeting` declares the leaves. `workers` spreads episodes over
+//! the copies, and `slots` keeps many going in each. A `session` is one episode: it runs the agents'
+//! trees on the `state` that each `answer` brings up to date.
 
+mod answer;
 mod greeting;
-mod playthrough;
 mod process;
+mod session;
+mod slots;
+mod state;
 mod workers;
 
 use std::path::Path;
@@ -46,8 +53,8 @@ pub(crate) fn in_folder(command: &str, folder: &Path) -> Option<String> {
     ))
 }
 
-/// Starts the program, and reads what it says of itself.
-pub(crate) fn load(command: &str, answer_seconds: f64) -> Result<Arc<dyn Game>, Error> {
+/// Starts a game that is a program, and reads what it says of itself.
+pub fn load_program(command: &str, answer_seconds: f64) -> Result<Arc<dyn Game>, Error> {
     let words = shlex::split(command).filter(|words| !words.is_empty());
     let words = words.ok_or_else(|| {
         Error::Input(format!(
@@ -95,13 +102,15 @@ impl Game for ProgramGame {
     fn evaluator(&self, _: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
         let mut recall = EpisodeCache::new(Workers {
             game: self.0.clone(),
+            opponents: Vec::new(),
+            max_steps: inputs.max_steps,
             threads: Threads::new(inputs.threads)?,
             determinism: match self.0.greeting.is_deterministic {
                 true => Determinism::Assumed,
                 false => Determinism::Noisy,
             },
         });
-        if let Some(warning) = self.0.greeting.warning() {
+        for warning in self.0.greeting.warnings() {
             recall.warn(&warning)?;
         }
         Ok(Box::new(if inputs.shortcuts {
@@ -127,6 +136,14 @@ impl Game for ProgramGame {
             )),
             None => Ok(ours),
         }
+    }
+
+    fn sides(&self) -> usize {
+        self.0.greeting.sides
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.0.greeting.notes()
     }
 
     fn defaults(&self) -> String {

@@ -8,21 +8,22 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use niwaki_bt::{Runner, Vocabulary};
+use niwaki_bt::{Program, Vocabulary};
 
 use super::greeting::Greeting;
-use super::playthrough::Session;
 use super::process::{Handle, Process, ended, flooded, lock};
+use super::session::{Job, Session, Terms};
+use super::slots::play_all;
 use super::{Launcher, Shared};
 use crate::game::{
-    Description, Detail, Determinism, Evaluator, Outcome, Played, Player, Playthrough, Rollout,
-    Trace, play_each,
+    Description, Detail, Determinism, Evaluator, Outcome, Played, Player, Rollout, Trace,
+    opponent_index, play_each,
 };
-use crate::support::{Episode, Error, TaskError, Threads, check_stop};
+use crate::support::{Episode, Error, Threads, check_stop};
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
-/// How many episodes a copy gets in one batch of a deterministic game. With fewer, more are recalled.
-const EPISODES_A_COPY: usize = 8;
+/// How many episodes a slot gets in one batch of a deterministic game. With fewer, more are recalled.
+const EPISODES_A_SLOT: usize = 8;
 
 /// One copy, as the watcher sees it.
 struct Watched {
@@ -135,27 +136,43 @@ pub(super) struct Workers {
     pub game: Arc<Shared>,
     pub threads: Threads,
     pub determinism: Determinism,
+    /// The trees of side 1. Without any, each tree plays against itself.
+    pub opponents: Vec<Program>,
+    pub max_steps: Option<u64>,
 }
 
 impl Workers {
-    /// Does the rollouts, each with `play`, and returns their results in order.
+    /// Plays the rollouts, and returns what `result` makes of each, in order.
     fn spread<T: Send + 'static>(
         &self,
         rollouts: &[Rollout],
-        is_watched: bool,
-        play: impl Fn(Session, Runner) -> Result<T, TaskError> + Send + Sync + 'static,
+        detail: Option<&Detail>,
+        result: fn(Session) -> T,
     ) -> Result<Vec<T>, Error> {
-        let jobs: Vec<_> = rollouts
-            .iter()
-            .map(|(player, at)| (player.program().clone(), at.seed))
-            .collect();
+        let job = |&(player, Episode { seed, .. }): &Rollout| {
+            let opponent = self
+                .opponents
+                .get(opponent_index(seed, self.opponents.len()));
+            let programs =
+                [player.program(), opponent.unwrap_or(player.program())].map(Program::clone);
+            Job { programs, seed }
+        };
+        let jobs: Vec<_> = rollouts.iter().map(job).collect();
+        let terms = Terms {
+            detail: detail.cloned(),
+            max_steps: self.max_steps,
+        };
+        let copies = self.threads.count().min(jobs.len());
+        let width = self
+            .game
+            .greeting
+            .slots
+            .min(jobs.len().div_ceil(copies.max(1)));
         let start = |_| {
             let spare = lock(&self.game.spare).pop();
             spare.map_or_else(|| Process::start(&self.game.launcher.words), Ok)
         };
-        let processes = (0..self.threads.count().min(jobs.len()))
-            .map(start)
-            .collect::<Result<_, _>>()?;
+        let processes = (0..copies).map(start).collect::<Result<_, _>>()?;
         // The workers must not keep the game alive, or its copies could outlive this process.
         let (greeting, next) = (self.game.greeting.clone(), AtomicUsize::new(0));
         let done = supervise(&self.game.launcher, processes, move |process| {
@@ -166,18 +183,13 @@ impl Workers {
                 );
             }
             let mut done = Vec::new();
-            loop {
-                let place = next.fetch_add(1, Relaxed);
-                let Some((program, seed)) = jobs.get(place) else {
-                    return Ok(done);
-                };
-                let result = Session::start(&greeting, process, *seed, is_watched)
-                    .and_then(|session| play(session, Runner::with_seed(program, *seed)));
-                done.push((
-                    place,
-                    result.map_err(|fault| format!("(seed {seed}) {fault}"))?,
-                ));
-            }
+            let next = || {
+                let index = next.fetch_add(1, Relaxed);
+                Some((index, Session::new(&greeting, jobs.get(index)?, &terms)))
+            };
+            let finish = |(index, session)| done.push((index, result(session)));
+            play_all(&greeting, process, width, next, finish)?;
+            Ok(done)
         })?;
         let (processes, shares): (Vec<_>, Vec<_>) = done.into_iter().unzip();
         lock(&self.game.spare).extend(processes);
@@ -205,16 +217,11 @@ impl Evaluator for Workers {
     }
 
     fn roll_out(&mut self, rollouts: &[Rollout]) -> Result<Vec<Played>, Error> {
-        self.spread(rollouts, false, |session, mut runner| {
-            let outcome = session
-                .play(&mut runner)?
-                .with_active_blocks(runner.active_blocks());
-            Ok((outcome, runner.into_branch_trace()))
-        })
+        self.spread(rollouts, None, |session| session.into_played())
     }
 
     fn batch_size(&self) -> usize {
-        EPISODES_A_COPY * self.threads.count()
+        EPISODES_A_SLOT * self.threads.count() * self.game.greeting.slots
     }
 
     fn trace(
@@ -224,17 +231,12 @@ impl Evaluator for Workers {
         detail: &Detail,
     ) -> Result<Vec<Trace>, Error> {
         let rollouts: Vec<_> = episodes.iter().map(|&episode| (player, episode)).collect();
-        let (detail, names) = (detail.clone(), self.game.greeting.interface.measure_names());
-        self.spread(
-            &rollouts,
-            !detail.frames.is_empty(),
-            move |session, mut runner| {
-                Ok(Trace {
-                    measures: names.clone(),
-                    ..session.trace(&mut runner, &detail)?
-                })
-            },
-        )
+        self.spread(&rollouts, Some(detail), |session| session.into_trace())
+    }
+
+    fn set_opponents(&mut self, opponents: &[Player]) -> Result<(), Error> {
+        self.opponents = opponents.iter().map(|it| it.program().clone()).collect();
+        Ok(())
     }
 
     fn determinism(&self) -> Determinism {

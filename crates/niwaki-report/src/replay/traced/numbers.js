@@ -2,7 +2,7 @@
 function unpack(base64) {
   const text = atob(base64), bytes = new DataView(new ArrayBuffer(text.length));
   for (let at = 0; at < text.length; at++) bytes.setUint8(at, text.charCodeAt(at));
-  return new Float64Array(text.length / 8).map((_, tick) => bytes.getFloat64(8 * tick, true));
+  return ofFollowed(new Float64Array(text.length / 8).map((_, tick) => bytes.getFloat64(8 * tick, true)));
 }
 
 /** A number to five figures, or to a whole one if it has more than that before the point. */

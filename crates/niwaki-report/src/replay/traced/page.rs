@@ -19,6 +19,9 @@ use crate::replay::timeline::Timeline;
 struct StageData<'a> {
     /// The place of each tick's frame among the page's assets.
     frames: Vec<Option<usize>>,
+    /// The names of the agents, and the index of the one whose turn each tick is.
+    agents: &'a [String],
+    turns: Vec<usize>,
     score: Series<'a>,
     tallies: Vec<Series<'a>>,
     measures: Vec<Series<'a>>,
@@ -135,6 +138,8 @@ pub fn page(
     }
     let data = StageData {
         frames,
+        agents: &trace.agents,
+        turns: ticks.iter().map(|tick| tick.agent).collect(),
         sums: nodes
             .into_iter()
             .map(|node| sums(node, vocabulary))
@@ -148,6 +153,7 @@ pub fn page(
         measures: Series::columns(&trace.measures, ticks, |tick| &tick.measures),
     };
     let script = concat!(
+        include_str!("agents.js"),
         include_str!("frames.js"),
         include_str!("numbers.js"),
         include_str!("stage.js"),

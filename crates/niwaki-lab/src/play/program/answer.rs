@@ -1,0 +1,173 @@
+//! A program's answers, read without a copy of their text.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+/// What a program says after a reset or an action.
+#[derive(Deserialize)]
+#[serde(expecting = "an answer")]
+pub(super) struct Answer<'a> {
+    #[serde(borrow)]
+    pub measures: Option<Fields<'a>>,
+    pub reward: Option<Scalar<'a>>,
+    pub done: Option<Scalar<'a>>,
+    pub truncated: Option<Scalar<'a>>,
+    pub status: Option<Scalar<'a>>,
+    pub metrics: Option<Fields<'a>>,
+    pub agent: Option<Scalar<'a>>,
+    pub side: Option<Scalar<'a>>,
+    pub slot: Option<Scalar<'a>>,
+    pub frame: Option<String>,
+    pub png: Option<String>,
+}
+
+/// The answers to a batch of messages.
+#[derive(Deserialize)]
+pub(super) struct Batch<'a> {
+    #[serde(borrow)]
+    pub batch: Option<Vec<Answer<'a>>>,
+}
+
+/// Reads one line. A fault is the rest of a sentence that begins with "the game".
+pub(super) fn parse<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, String> {
+    serde_json::from_slice(line).map_err(|cause| {
+        let (column, text) = (cause.column(), cause.to_string());
+        let rest = line
+            .get(column.saturating_sub(1)..)
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        let text = text.split(" at line ").next().unwrap_or_default();
+        match [&b"nan"[..], b"inf", b"an,", b"an}"]
+            .iter()
+            .any(|word| rest.starts_with(word))
+        {
+            true => {
+                format!("sent NaN or an infinity in column {column}, but numbers must be finite")
+            }
+            false if cause.is_eof() => {
+                "sent broken JSON: a message must end on its line".to_owned()
+            }
+            false => format!("sent broken JSON: {text}, in column {column}"),
+        }
+    })
+}
+
+/// Any JSON value, of which a list or an object is only noted.
+#[derive(Debug, PartialEq)]
+pub(super) enum Scalar<'a> {
+    Number(f64),
+    Flag(bool),
+    Text(Cow<'a, str>),
+    Null,
+    Other,
+}
+
+impl Scalar<'_> {
+    /// True and false count as 1 and 0. `what` and `name` say whose value it is.
+    pub fn number(&self, what: &str, name: &str) -> Result<f64, String> {
+        match *self {
+            Self::Number(number) => Ok(number),
+            Self::Flag(flag) => Ok(flag.into()),
+            Self::Null => Err(format!(
+                "sent null, as is written for NaN, for {what} {name:?}, which must be a finite number"
+            )),
+            _ => Err(format!(
+                "sent something else than a finite number for {what} {name:?}"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Scalar<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Flag(flag) => flag.fmt(f),
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::Null => f.write_str("null"),
+            Self::Other => f.write_str("a list or an object"),
+        }
+    }
+}
+
+struct ScalarVisitor;
+
+impl<'de> Visitor<'de> for ScalarVisitor {
+    type Value = Scalar<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Self::Value, E> {
+        Ok(Scalar::Flag(flag))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Self::Value, E> {
+        Ok(Scalar::Number(number as f64))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Self::Value, E> {
+        Ok(Scalar::Number(number as f64))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Self::Value, E> {
+        Ok(Scalar::Number(number))
+    }
+
+    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(Scalar::Text(text.into()))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Scalar::Text(text.to_owned().into()))
+    }
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(Scalar::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+        IgnoredAny.visit_seq(items).map(|_| Scalar::Other)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {
+        IgnoredAny.visit_map(entries).map(|_| Scalar::Other)
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Scalar<'a> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(ScalarVisitor)
+    }
+}
+
+/// The entries of an object.
+pub(super) struct Fields<'a>(pub Vec<(Cow<'a, str>, Scalar<'a>)>);
+
+struct FieldsVisitor;
+
+impl<'de> Visitor<'de> for FieldsVisitor {
+    type Value = Fields<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+        let mut fields = Vec::with_capacity(16);
+        while let Some((Scalar::Text(name), value)) = entries.next_entry()? {
+            fields.push((name, value));
+        }
+        Ok(Fields(fields))
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Fields<'a> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_map(FieldsVisitor)
+    }
+}

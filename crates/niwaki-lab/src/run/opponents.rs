@@ -1,0 +1,70 @@
+//! Whom an experiment's trees play against, in a game of two sides.
+
+use std::path::{Path, PathBuf};
+
+use niwaki_bt::Tree;
+
+use crate::game::{Evaluator, face};
+use crate::run::Experiment;
+use crate::support::{Error, SettingsError, read_tree};
+
+/// The value of `opponent` that asks for self-play.
+const SELF: &str = "self";
+
+pub(super) fn is_self(opponent: &Path) -> bool {
+    opponent.as_os_str().eq_ignore_ascii_case(SELF)
+}
+
+/// A tree in the form in which a setting holds its text.
+fn as_setting(tree: &Tree) -> PathBuf {
+    format!("{tree}\n").into()
+}
+
+impl Experiment {
+    /// Replaces the opponents' files with their trees, so that a run records those.
+    pub(super) fn read_opponents(&mut self) -> Result<(), Error> {
+        match (self.game.sides(), self.inputs.opponent.is_empty()) {
+            (1, true) => return Ok(()),
+            (1, false) => {
+                let fault = format!("does not apply to {}, which has one side", self.game.name());
+                return Err(SettingsError::about("opponent", fault).into());
+            }
+            (_, true) => self.inputs.opponent.push(SELF.into()),
+            (_, false) => {}
+        }
+        let vocabulary = self.vocabulary()?;
+        for source in self.inputs.opponent.iter_mut().filter(|it| !is_self(it)) {
+            *source = as_setting(&read_tree(source, &vocabulary)?);
+        }
+        Ok(())
+    }
+
+    /// Makes the opponent `self` this tree as it is now, for a command that plays or changes it.
+    #[must_use]
+    pub fn with_self_as(mut self, tree: &Tree) -> Self {
+        for opponent in self.inputs.opponent.iter_mut().filter(|it| is_self(it)) {
+            *opponent = as_setting(tree);
+        }
+        self
+    }
+
+    fn fixed_opponents(&self) -> Result<Vec<Tree>, Error> {
+        let given = self.inputs.opponent.iter().filter(|it| !is_self(it));
+        given
+            .map(|text| read_tree(text, self.game.vocabulary()))
+            .collect()
+    }
+
+    /// In self-play, the opponents that were given beside `self`.
+    pub(super) fn self_play(&self) -> Result<Option<Vec<Tree>>, Error> {
+        let is_asked_for = self.inputs.opponent.iter().any(|it| is_self(it));
+        is_asked_for.then(|| self.fixed_opponents()).transpose()
+    }
+
+    pub(super) fn face_opponents(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
+        match self.inputs.opponent.is_empty() {
+            true => Ok(()),
+            false => face(evaluator, &self.fixed_opponents()?),
+        }
+    }
+}

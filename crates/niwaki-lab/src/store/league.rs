@@ -1,0 +1,33 @@
+//! What a run of self-play keeps of its opponents.
+
+use serde::{Deserialize, Serialize};
+
+use crate::tools::Standing;
+
+/// A run's best tree at some point, which later trees have to beat.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Champion {
+    pub generation: u64,
+    pub tree: String,
+}
+
+impl Champion {
+    /// The name of its file, without the extension.
+    pub fn name(&self) -> String {
+        format!("champion-{}", self.generation)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct League {
+    /// The opponents that progress and tests are measured against: given trees, or else random ones.
+    pub fixed: Vec<String>,
+    /// Whether they were given, and so stay in the pool.
+    pub are_given: bool,
+    /// Oldest first.
+    pub champions: Vec<Champion>,
+    /// The best tree's mean score against the fixed opponents.
+    pub score: Option<f64>,
+    /// How some champions and the result did against each other, once the run has ended.
+    pub standings: Vec<Standing>,
+}

@@ -1,0 +1,85 @@
+//! A round robin in a game of two sides.
+
+use niwaki_bt::Tree;
+use serde::{Deserialize, Serialize};
+
+use crate::game::{Evaluator, face, score};
+use crate::support::Error;
+use crate::support::statistics::{mean, standard_error};
+
+/// A mean score over some seeds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The mean.
+    pub mean: f64,
+    /// Its standard error, which takes at least two seeds.
+    pub standard_error: Option<f64>,
+}
+
+impl Estimate {
+    /// That of these scores, one for each seed.
+    pub fn of(scores: &[f64]) -> Self {
+        Self {
+            mean: mean(scores).unwrap_or(0.0),
+            standard_error: standard_error(scores),
+        }
+    }
+}
+
+/// How one tree did in a [`tournament`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// What it was entered as.
+    pub name: String,
+    /// Its score against each entrant in order; `None` against itself.
+    pub against: Vec<Option<Estimate>>,
+    /// Its mean over the others.
+    pub overall: Estimate,
+}
+
+/// Plays every pair of named trees on `seeds`, once with each as side 0. The evaluator is left with
+/// the last as its opponent.
+pub fn tournament(
+    evaluator: &mut dyn Evaluator,
+    entrants: &[(String, Tree)],
+    seeds: &[i64],
+) -> Result<Vec<Standing>, Error> {
+    let count = entrants.len();
+    // For each pair and seed, by how much the first is ahead.
+    let mut leads = vec![vec![vec![0.0; seeds.len()]; count]; count];
+    for (column, (_, opponent)) in entrants.iter().enumerate() {
+        face(evaluator, std::slice::from_ref(opponent))?;
+        for (row, (_, tree)) in entrants
+            .iter()
+            .enumerate()
+            .filter(|&(row, _)| row != column)
+        {
+            let scores = score(evaluator, tree, seeds.iter().copied())?.by_seed();
+            for (seed, score) in scores.into_iter().enumerate() {
+                leads[row][column][seed] += score / 2.0;
+                leads[column][row][seed] -= score / 2.0;
+            }
+        }
+    }
+    let standing = |(row, ((name, _), leads)): (usize, (&(String, Tree), Vec<Vec<f64>>))| {
+        let of_seed =
+            |seed: usize| leads.iter().map(|it| it[seed]).sum::<f64>() / (count.max(2) - 1) as f64;
+        let against = leads
+            .iter()
+            .enumerate()
+            .map(|(column, it)| (column != row).then(|| Estimate::of(it)));
+        Standing {
+            name: name.clone(),
+            against: against.collect(),
+            overall: Estimate::of(&Vec::from_iter((0..seeds.len()).map(of_seed))),
+        }
+    };
+    Ok(entrants
+        .iter()
+        .zip(leads)
+        .enumerate()
+        .map(standing)
+        .collect())
+}
