@@ -38,9 +38,11 @@ _LIMBS = (
 )
 _BODY_JOINTS = f"AbdomenZ AbdomenY AbdomenX {_LIMBS}"
 _HUMANOID = (
-    f"{_TORSO} {_BODY_JOINTS} {_TORSO_SPEEDS} {_each(_BODY_JOINTS, ['Spin'])} "
-    f"{_each('Inertia', range(130))} {_each('BodySpeed', range(78))} "
-    f"{_each(_BODY_JOINTS, ['Force'])} {_each('Contact', range(78))}",
+    (
+        f"{_TORSO} {_BODY_JOINTS} {_TORSO_SPEEDS} {_each(_BODY_JOINTS, ['Spin'])} "
+        f"{_each('Inertia', range(130))} {_each('BodySpeed', range(78))} "
+        f"{_each(_BODY_JOINTS, ['Force'])} {_each('Contact', range(78))}"
+    ),
     f"Move AbdomenY AbdomenZ AbdomenX {_LIMBS}",
 )
 

@@ -109,6 +109,8 @@ class Rung:
     """Its mean score on fresh seeds."""
     tree: Tree
     """The tree."""
+    standard_error: float | None = None
+    """The standard error of `score`."""
 
 
 @dataclass(frozen=True)
@@ -152,6 +154,12 @@ class Result:
     """The standard error of `test_score`."""
     pruned_test_error: float | None = None
     """The standard error of `pruned_test_score`."""
+    fresh_score: float | None = None
+    """In a game of measures, the pruned tree's mean on more fresh seeds, unless the run was short."""
+    fresh_error: float | None = None
+    """The standard error of `fresh_score`."""
+    advice: str | None = None
+    """If the tree is no better than a constant action, a message that says what to try."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,9 @@ from niwaki.task_identity import describe
 NO_SET_UP = """
 search = "memetic"
 total_steps = 10_000_000
-evaluations = 500_000
+evaluations = 1_000_000
+max_blocks = 13
+max_numbers = 40
 """
 """The defaults of a task whose leaves come from its spaces."""
 

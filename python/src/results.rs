@@ -128,6 +128,7 @@ pub fn summary<'py>(
                 entry.size,
                 entry.score,
                 Tree::parse_with(&entry.tree, vocabulary)?,
+                entry.standard_error,
             ),
         )
     };
@@ -139,6 +140,10 @@ pub fn summary<'py>(
             .map(entry)
             .collect::<PyResult<Vec<_>>>()?,
     )?;
+    let fresh = summary.fresh.as_ref();
+    more.set_item("fresh_score", fresh.map(Score::mean))?;
+    more.set_item("fresh_error", fresh.and_then(Score::standard_error))?;
+    more.set_item("advice", &summary.advice)?;
     more.set_item("steps", summary.steps)?;
     more.set_item("ending", serde_json::json!(summary.ending).as_str())?;
     more.set_item("test_error", summary.test.standard_error())?;

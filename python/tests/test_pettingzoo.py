@@ -3,7 +3,6 @@
 import gymnasium
 import numpy as np
 import pettingzoo
-import pytest
 
 import niwaki
 
@@ -21,7 +20,7 @@ def test_two_sides_take_turns_and_a_forbidden_action_fails():
 
 def test_a_parallel_team_learns(tmp_path):
     class Mimic(pettingzoo.ParallelEnv):
-        metadata, render_mode, possible_agents = {"name": "mimic"}, None, ["a", "b"]  # noqa: RUF012
+        metadata, render_mode, possible_agents = {"name": "mimic"}, None, ["a", "b"]
         space = gymnasium.spaces.Discrete(2)
 
         def observation_space(self, _):

@@ -117,7 +117,7 @@ def test_a_squads_export_scores_what_niwaki_said():
 
 
 @needs_node
-def test_self_play_resumes_and_ranks_its_champions(command):
+def test_self_play_resumes_and_ranks_its_champions(script):
     def stop(progress):
         if progress.generations == 3:
             raise KeyboardInterrupt
@@ -130,9 +130,8 @@ def test_self_play_resumes_and_ranks_its_champions(command):
     assert "champion-" in niwaki.report("whole").read_text(encoding="utf-8")
 
     Path("wait.bt").write_text("Wait")
-    first, second = command(f"tournament {HAND_WRITTEN} wait.bt --game '{SQUAD}' --json")[
-        "standings"
-    ]
+    line = [script, "tournament", HAND_WRITTEN, "wait.bt", "--game", SQUAD, "--json"]
+    first, second = json.loads(subprocess.check_output(line))["standings"]
     assert first["overall"]["mean"] == -second["against"][0]["mean"] > 1
 
 

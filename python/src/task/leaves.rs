@@ -1,7 +1,8 @@
 //! A task's leaves, and a tree that runs on them.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use niwaki_bt::{Binding, Program, Runner};
 use niwaki_lab::{Grammar, Measure};
@@ -11,17 +12,30 @@ use super::code::{ActionCode, Code, CurrentAction, MeasureCode, PolicyState, Vie
 use crate::error::raise;
 use crate::tree::Tree;
 
-/// A user's conditions and actions.
+/// How many compiled trees are kept for further episodes.
+const MAX_PROGRAMS: usize = 256;
+
+/// A user's conditions and actions, and the trees that were last compiled for them.
 #[pyclass(module = "niwaki._native", frozen)]
-pub(super) struct TaskLeaves(pub Arc<Code>);
+pub(super) struct TaskLeaves(pub Arc<Code>, Mutex<HashMap<String, Program>>);
 
 impl TaskLeaves {
     /// The tree of that text, at its root.
     pub fn policy(&self, text: &str, seed: i64) -> PyResult<PolicyState> {
         let vocabulary = self.0.interface.vocabulary();
-        let tree = niwaki_bt::Tree::parse(text, vocabulary).map_err(raise)?;
+        let mut programs = self.1.lock().unwrap_or_else(PoisonError::into_inner);
+        if !programs.contains_key(text) {
+            if programs.len() == MAX_PROGRAMS {
+                programs.clear();
+            }
+            let tree = niwaki_bt::Tree::parse(text, vocabulary).map_err(raise)?;
+            programs.insert(
+                text.to_owned(),
+                Program::compile(&tree, vocabulary).map_err(raise)?,
+            );
+        }
         Ok(PolicyState {
-            runner: Runner::with_seed(&Program::compile(&tree, vocabulary).map_err(raise)?, seed),
+            runner: Runner::with_seed(&programs[text], seed),
             current: CurrentAction::default(),
         })
     }
@@ -42,7 +56,7 @@ impl TaskLeaves {
         code.interface = code
             .interface
             .bound(Binding::Gym(serde_json::from_str(gym).map_err(raise)?));
-        Ok(Self(Arc::new(code)))
+        Ok(Self(Arc::new(code), Mutex::default()))
     }
 
     fn parse(&self, text: &str) -> PyResult<Tree> {

@@ -76,6 +76,7 @@ pub(super) fn follow(
 
 fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
     let (reference, replayed) = (summary.reference.as_ref(), summary.replayed.as_ref());
+    let fresh = summary.fresh.as_ref();
     if json {
         return output::json(&json!({
             "tree": summary.best.to_string(),
@@ -86,6 +87,10 @@ fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
             "pruned_tree": summary.pruned.to_string(),
             "pruned_test_score": summary.pruned_test.mean(),
             "pruned_test_error": summary.pruned_test.standard_error(),
+            "fresh_score": fresh.map(Score::mean),
+            "fresh_error": fresh.and_then(Score::standard_error),
+            "fresh_seeds": fresh.map(Score::seeds),
+            "advice": summary.advice,
             "deterministic": replayed.is_none(),
             "reference": reference.map(|reference| &reference.name),
             "reference_score": reference.map(|reference| reference.test_score),
@@ -101,7 +106,12 @@ fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
         format!(" ({}: {})", reference.name, number(reference.test_score))
     });
     let (nodes, left) = (summary.best.size(), summary.pruned.size());
-    let mean = |score| output::mean(score, replayed.is_some());
+    let mean = |score| {
+        output::mean(
+            score,
+            replayed.is_some() || fresh.is_some() || summary.steps > 0,
+        )
+    };
     let training = replayed.map_or(number(summary.fitness), mean);
     let (test_score, pruned_score) = (mean(&summary.test), mean(&summary.pruned_test));
     let reason = match summary.ending {
@@ -123,14 +133,22 @@ fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
     ];
     facts.retain(|&(name, _)| match name {
         "steps" => summary.steps > 0,
+        "training score" => fresh.is_none(),
         "pruned, as above" => summary.hall_of_fame.is_empty(),
         _ => true,
     });
+    facts.extend(fresh.map(|it| {
+        (
+            "score",
+            format!("{}, on {} fresh seeds", mean(it), it.seeds()),
+        )
+    }));
     Ok(format!(
-        "{}{}\n\n{}",
+        "{}{}\n\n{}\n{}",
         hall_of_fame(&summary.hall_of_fame),
         summary.pruned,
-        output::table(facts)
+        output::table(facts),
+        summary.advice.as_deref().unwrap_or_default()
     ))
 }
 
@@ -145,7 +163,10 @@ fn hall_of_fame(entries: &[HallOfFameEntry]) -> String {
         if let Some((end, _)) = text.char_indices().nth(RUNG_WIDTH) {
             text.replace_range(end.., "…");
         }
-        vec![entry.size.to_string(), number(entry.score), text]
+        let error = entry
+            .standard_error
+            .map_or(String::new(), |it| format!(" ± {}", number(it)));
+        vec![entry.size.to_string(), number(entry.score) + &error, text]
     };
     let header = [
         "size",

@@ -56,6 +56,12 @@ impl Score {
             .find_map(|(name, total)| (name == metric).then_some(total))
     }
 
+    /// Adds the same tree's score on other seeds.
+    pub(crate) fn extend(&mut self, other: Self) {
+        self.seeds += other.seeds;
+        self.outcomes.extend(other.outcomes);
+    }
+
     fn sum(&self, of: impl Fn(&Outcome) -> f64) -> f64 {
         self.outcomes.iter().map(|(_, outcome)| of(outcome)).sum()
     }

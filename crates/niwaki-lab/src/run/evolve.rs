@@ -8,6 +8,7 @@ use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
 use serde::Serialize;
 
+use super::assessment::{Assessment, assess};
 use crate::game::{Determinism, Evaluator, Score, is_noisy, score, test};
 use crate::run::{NewRun, Run, rescoring::check_scores};
 use crate::search::{HallOfFameEntry, Individual, Progress};
@@ -45,6 +46,10 @@ pub struct Summary {
     pub pruned: Tree,
     /// How the pruned tree did on the test set.
     pub pruned_test: Score,
+    /// In a game of measures, how it did on more seeds that nothing has played, unless the run was short.
+    pub fresh: Option<Score>,
+    /// If it is no better than a constant action, a message that says so, and what to try.
+    pub advice: Option<String>,
     /// How the reference behaviour did there, if the run has one.
     pub reference: Option<Reference>,
     /// How many generations there were.
@@ -136,6 +141,9 @@ pub(crate) fn resume_run(
     if !is_settled(&saved) || saved.pruned().is_none() || !RunDirectory::has_pruned(directory) {
         lock = Some(RunDirectory::lock(directory)?);
         saved = open()?;
+    }
+    if let Some((key, value)) = saved.binding_limit().filter(|_| saved.has_new_budget) {
+        evaluator.warn(&format!("the run stays as it is, since `{key}` is {value} and leaves it no more room; raise that too"))?;
     }
     let is_settled = is_settled(&saved);
     let mut run = Run::restore(&saved, evaluator)?;
@@ -248,6 +256,8 @@ impl RunWriter<'_> {
         let seeds = is_noisy(self.evaluator).then(|| settings.first_seeds());
         let replayed = seeds.map(|seeds| score(self.evaluator, best.tree(), seeds));
         let (replayed, progress) = (replayed.transpose()?, self.run.progress());
+        let Assessment { fresh, advice } =
+            assess(&pruned, &pruned_test, progress.evaluations, self.evaluator)?;
         let _ = report(progress);
         Ok(Summary {
             best: best.tree().completed(self.evaluator.vocabulary()),
@@ -256,6 +266,8 @@ impl RunWriter<'_> {
             test,
             pruned,
             pruned_test,
+            fresh,
+            advice,
             reference: self.checkpoint.reference,
             generations: progress.generations,
             evaluations: progress.evaluations,

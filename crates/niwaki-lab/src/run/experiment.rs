@@ -12,7 +12,9 @@ use super::opponents::is_self;
 use crate::game::{Determinism, Evaluator, Game};
 use crate::play::{command_of, in_folder, load_program};
 use crate::run::{NewRun, Summary, resume_run, start_run};
-use crate::search::{Mapper, Progress, SearchType, added_settings, ignored_settings};
+use crate::search::{
+    Mapper, Memetic, Progress, RandomRacing, Search, SearchType, added_settings, ignored_settings,
+};
 use crate::settings::{Inputs, Kind, Layers, Settings};
 use crate::store::{DEFINE, GRAMMAR, SavedRun};
 use crate::support::{Error, SettingsError, read_text, with_definitions};
@@ -99,6 +101,7 @@ impl Experiment {
         if given.has("grammar") {
             defaults = Layers::parse("linear = false")?.over(defaults);
         }
+        let given = with_fair_control(given, &defaults)?;
         let chosen = given.clone().over(defaults.clone());
         let Settings { search, .. } = chosen.get(&["search"])?;
         defaults.remove(&ignored_settings(&search).map_err(|fault| given.place(fault))?);
@@ -315,6 +318,27 @@ impl Experiment {
             _ => error,
         }
     }
+}
+
+/// Where the memetic search is the default, `random` means its control, unless a setting asks for the
+/// genetic algorithm's.
+fn with_fair_control(given: Layers, defaults: &Layers) -> Result<Layers, SettingsError> {
+    let search = |layers: &Layers| layers.get::<Settings>(&["search"]).map(|it| it.search);
+    let refused = ignored_settings(RandomRacing::NAME)?;
+    if search(&given)? != "random"
+        || search(defaults)? != Memetic::NAME
+        || refused
+            .iter()
+            .chain(&["validation"])
+            .any(|key| given.has(key))
+    {
+        return Ok(given);
+    }
+    Ok(Layers::of(Table::from_iter([(
+        "search".to_owned(),
+        RandomRacing::NAME.into(),
+    )]))
+    .over(given))
 }
 
 /// Whether a game is named as in `gym:CartPole-v1`, and not by a file. One letter is a drive.

@@ -1,11 +1,12 @@
 //! Makes a given tree better, or leaves it as it is.
 
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use niwaki_bt::Tree;
 use toml::Table;
 
-use crate::game::{Score, score};
+use crate::game::{Evaluator, Score, score};
 use crate::run::{Experiment, Loader, Run};
 use crate::search::Progress;
 use crate::settings::{FIRST_VALIDATION_SEED, Layers};
@@ -17,6 +18,9 @@ const EVALUATIONS: u64 = 10_000;
 /// The seeds on which the result is compared with the given tree. No search plays them.
 const SEEDS: std::ops::Range<i64> =
     FIRST_VALIDATION_SEED + 100_000_000..FIRST_VALIDATION_SEED + 100_000_200;
+/// The comparison has this share of the limits on steps and time, and plays that many seeds at once.
+const COMPARISON_SHARE: f64 = 0.2;
+const SEEDS_AT_ONCE: usize = 8;
 const SIGNIFICANCE: f64 = 0.05;
 
 /// What [`Experiment::improve`] made of a tree.
@@ -59,6 +63,45 @@ impl Experiment {
         Ok(experiment)
     }
 
+    /// Plays both trees on the same fresh seeds: all, or as many as the limits allow.
+    fn compare(
+        &self,
+        trees: [&Tree; 2],
+        evaluator: &mut dyn Evaluator,
+    ) -> Result<[Score; 2], Error> {
+        let (start, mut seeds) = (Instant::now(), SEEDS);
+        let mut play = |count| {
+            let seeds: Vec<_> = seeds.by_ref().take(count).collect();
+            Ok::<_, Error>([
+                score(evaluator, trees[0], seeds.clone())?,
+                score(evaluator, trees[1], seeds)?,
+            ])
+        };
+        let mut scores = play(SEEDS_AT_ONCE)?;
+        let steps: u64 = scores
+            .iter()
+            .flat_map(Score::outcomes)
+            .map(|(_, it)| it.steps())
+            .sum();
+        let limits = [
+            (self.settings.max_seconds, start.elapsed().as_secs_f64()),
+            (self.settings.total_steps as f64, steps as f64),
+        ];
+        let batches = limits
+            .iter()
+            .filter(|it| it.0 > 0.0)
+            .map(|(limit, cost)| COMPARISON_SHARE * limit / cost);
+        let count = (SEEDS_AT_ONCE as f64 * batches.fold(f64::INFINITY, f64::min)) as usize;
+        if count > SEEDS_AT_ONCE {
+            let more = play(count - SEEDS_AT_ONCE)?;
+            scores
+                .iter_mut()
+                .zip(more)
+                .for_each(|(score, more)| score.extend(more));
+        }
+        Ok(scores)
+    }
+
     /// Searches from `tree` alone, in memory, and compares the result with it on fresh seeds.
     pub fn improve(
         &self,
@@ -73,16 +116,15 @@ impl Experiment {
             None => tree.clone(),
         };
         new.original = Some(given.clone());
+        new.settings.max_seconds *= 1.0 - COMPARISON_SHARE;
+        new.settings.total_steps -= (COMPARISON_SHARE * new.settings.total_steps as f64) as u64 / 2;
         new.start_from.insert(0, format!("{given}\n").into());
         let mut run = Run::start(&new, evaluator).map_err(|error| self.in_grammar(error))?;
         while !run.is_finished() {
             run.step(evaluator, &mut report)?;
         }
         let found = run.best().map_or(given.clone(), |best| best.tree().clone());
-        let (before, after) = (
-            score(evaluator, &given, SEEDS)?,
-            score(evaluator, &found, SEEDS)?,
-        );
+        let [before, after] = self.compare([&given, &found], evaluator)?;
         let pairs = before.by_seed().into_iter().zip(after.by_seed());
         let losses: Vec<_> = pairs.map(|(before, after)| before - after).collect();
         let (p, gain) = (p_below_zero(&losses), after.mean() - before.mean());

@@ -1,16 +1,19 @@
 //! Runs a search on a game.
 //!
 //! `experiment` joins a game with all that a user has set, and `start` makes the first population of
-//! a new run once `feasibility` has found no fault. `state` steps a run in memory, one generation at a
+//! a new run once `feasibility` has found no fault. `state` steps a run in memory, one `generation` at a
 //! time, with the rules of `stopping` and `validation`. `evolve` does that to the end and keeps the
 //! run's directory up to date; on resuming, `rescoring` checks that the game scores as it did.
+//! `assessment` scores its result on fresh seeds.
 //! `improve` runs from one given tree, and `examine` tries a game out before any run. In a game of
 //! two sides, `opponents` reads the other side's trees, and `self_play` takes them from the run itself.
 
+mod assessment;
 mod evolve;
 mod examine;
 mod experiment;
 mod feasibility;
+mod generation;
 mod improve;
 mod opponents;
 mod rescoring;

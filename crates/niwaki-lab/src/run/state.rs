@@ -9,9 +9,10 @@ use niwaki_ge::Grammar;
 use serde_json::Value;
 use toml::Table;
 
+use super::NewRun;
 use super::feasibility::{check_memory, check_seeds};
+use super::generation::{Generation, Start};
 use super::validation::validate_best;
-use super::{NewRun, stopping};
 use crate::game::{Evaluator, episodes, score, test};
 use crate::search::{
     Budget, Context, FinishRequest, HallOfFame, HallOfFameEntry, Individual, Limits, Mapper,
@@ -42,6 +43,8 @@ pub struct Run {
     kept: Option<Tree>,
     /// See [`NewRun::original`].
     original: Option<Tree>,
+    /// See [`Start::earlier_result`].
+    earlier_result: Option<Tree>,
     /// The opponents, in self-play.
     pub(super) league: Option<League>,
     objectives: Objectives,
@@ -64,16 +67,6 @@ pub struct Run {
     began: (Instant, u64),
     /// Before the first step, the given and random trees.
     population: Vec<Individual>,
-}
-
-/// What a search leaves after one generation.
-struct Generation {
-    state: Value,
-    population: Vec<Individual>,
-    ending: Option<Ending>,
-    budget: Budget,
-    hall_of_fame: HallOfFame,
-    used_seeds: u64,
 }
 
 impl Run {
@@ -112,6 +105,7 @@ impl Run {
             vocabulary,
             kept,
             original: new.original.clone(),
+            earlier_result: None,
             league: new
                 .self_play
                 .as_ref()
@@ -165,6 +159,7 @@ impl Run {
             population: saved.population(&grammar, &vocabulary)?,
             kept: saved.kept(&vocabulary)?,
             original: None,
+            earlier_result: saved.parse(saved.checkpoint.earlier_result.as_deref(), &vocabulary)?,
             league: saved.checkpoint.league.clone(),
             grammar,
             vocabulary,
@@ -360,6 +355,13 @@ impl Run {
         crate::compat::note_current_run(&self.finish_request);
         self.verify(evaluator)?;
         let (settings, is_final) = (&self.settings, self.ending.is_some());
+        let start = Start {
+            search: self.search,
+            state: &self.search_state,
+            ending: self.ending,
+            finish_request: &self.finish_request,
+            earlier_result: self.earlier_result.as_ref(),
+        };
         let Generation {
             state,
             population,
@@ -367,9 +369,7 @@ impl Run {
             budget,
             hall_of_fame,
             used_seeds,
-        } = self.in_training(evaluator, |it| {
-            self.search_once(self.context(it, &mut report))
-        })?;
+        } = self.in_training(evaluator, |it| start.run(self.context(it, &mut report)))?;
         let is_over = ending.is_some() && (is_final || !settings.has_final_generation());
         let Progress {
             evaluations, steps, ..
@@ -413,30 +413,6 @@ impl Run {
         Ok(record)
     }
 
-    /// Lets the search do its next generation.
-    fn search_once(&self, mut context: Context) -> Result<Generation, Error> {
-        let (state, population) =
-            (self.search.step)(&self.search_state, self.ending.is_some(), &mut context)?;
-        let ending = match self.ending {
-            None => stopping::ending(&population[0], &mut context, &self.finish_request)?,
-            ending => ending,
-        };
-        let Context {
-            budget,
-            hall_of_fame,
-            used_seeds,
-            ..
-        } = context;
-        Ok(Generation {
-            state,
-            population,
-            ending,
-            budget,
-            hall_of_fame,
-            used_seeds,
-        })
-    }
-
     fn context<'a>(
         &'a self,
         evaluator: &'a mut dyn Evaluator,
@@ -457,13 +433,34 @@ impl Run {
                 final_share: self.search.final_share,
                 start: self.began,
                 steps_per_evaluation: self.steps_per_evaluation,
+                closing_evaluations: self.closing_evaluations(),
+                cut_off: self.cut_off(),
             },
             objectives: &self.objectives,
             own_settings: &self.search_settings,
             used_seeds: self.used_seeds,
+            first_played: None,
             evaluator,
             report,
         }
+    }
+
+    /// The evaluations of the test that follows a final generation.
+    fn closing_evaluations(&self) -> u64 {
+        let is_tested = self.search.has_final_generation() && self.original.is_none();
+        self.settings.test_seeds.seeds().count() as u64 * u64::from(is_tested)
+    }
+
+    /// The share of the limits at which a generation is cut off. Only a search with a final generation
+    /// can go on after that, and only the cost in steps or time can be misjudged.
+    fn cut_off(&self) -> Option<f64> {
+        let is_limited = self.settings.total_steps > 0 || self.settings.max_seconds > 0.0;
+        let share = if self.ending.is_some() {
+            1.0
+        } else {
+            1.0 - self.search.final_share / 2.0
+        };
+        (is_limited && self.search.has_final_generation()).then_some(share)
     }
 
     /// A run that ends early gives its final generation the usual share of what it has spent.
@@ -478,11 +475,11 @@ impl Run {
         };
         if !matches!(
             self.ending,
-            None | Some(Ending::Evaluations | Ending::TotalSteps)
+            None | Some(Ending::Evaluations | Ending::TotalSteps | Ending::MaxSeconds)
         ) {
             let in_proportion = (self.evaluations as f64 / (1.0 - self.search.final_share)) as u64;
             let wanted = in_proportion.max(self.evaluations + MIN_FINAL_EVALUATIONS);
-            (limits.evaluations, limits.seconds) = (limits.evaluations.min(wanted), None);
+            limits.evaluations = limits.evaluations.min(wanted);
         }
         limits
     }

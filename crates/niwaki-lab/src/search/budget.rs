@@ -7,6 +7,11 @@ use super::Progress;
 /// For how many evaluations the running mean of their steps counts, against those of a new batch.
 const MEAN_WEIGHT: f64 = 200.0;
 
+/// A race may go on for this many steps, however few seeds are usual.
+const STEPS_OF_A_RACE: f64 = 12_000.0;
+/// How many evaluations a batch has while their cost is not known, and at least.
+const SMALLEST_BATCH: usize = 4;
+
 /// Where a run should end.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -26,6 +31,10 @@ pub struct Budget {
     pub(crate) start: (Instant, u64),
     /// A running mean.
     pub(crate) steps_per_evaluation: f64,
+    /// How many evaluations the test at the end takes time for.
+    pub(crate) closing_evaluations: u64,
+    /// The share at which play is cut off, if it is held to the limits on steps and time.
+    pub(crate) cut_off: Option<f64>,
 }
 
 impl Budget {
@@ -39,7 +48,9 @@ impl Budget {
             self.limits.steps.saturating_sub(steps) as f64 / self.steps_per_evaluation.max(1.0);
         let by_time = match (self.limits.seconds, evaluations - self.start.1) {
             (None, _) | (_, 0) => f64::INFINITY,
-            (Some(limit), done) => done as f64 * (limit / self.seconds() - 1.0),
+            (Some(limit), done) => {
+                (done + self.closing_evaluations) as f64 * (limit / self.seconds() - 1.0)
+            }
         };
         by_count.min(by_steps.min(by_time) as usize)
     }
@@ -64,8 +75,39 @@ impl Budget {
         self.share_spent() >= 1.0 - self.final_share
     }
 
+    /// The seconds so far, and about those of the test at the end.
     pub(crate) fn seconds(&self) -> f64 {
-        self.start.0.elapsed().as_secs_f64()
+        let done = (self.progress.evaluations - self.start.1)
+            .max(self.closing_evaluations)
+            .max(1);
+        self.start.0.elapsed().as_secs_f64() * (1.0 + self.closing_evaluations as f64 / done as f64)
+    }
+
+    /// `usual` seeds, or more if episodes are so short that luck decides each.
+    pub(super) fn enough_seeds(&self, usual: usize) -> usize {
+        match self.steps_per_evaluation {
+            0.0 => usual,
+            steps => usual.max((STEPS_OF_A_RACE / steps.max(1.0)) as usize),
+        }
+    }
+
+    /// How many evaluations can be played at once without going far past a limit.
+    pub(super) fn batch_size(&self) -> usize {
+        let is_cost_known = self.steps_per_evaluation > 0.0 || self.progress.evaluations > 0;
+        let is_speed_known =
+            self.limits.seconds.is_none() || self.progress.evaluations > self.start.1;
+        match self.cut_off {
+            None => usize::MAX,
+            Some(_) if !is_cost_known || !is_speed_known => SMALLEST_BATCH,
+            Some(_) => (self.remaining_evaluations() / 8)
+                .max(self.total_evaluations() / 50)
+                .max(SMALLEST_BATCH),
+        }
+    }
+
+    pub(super) fn is_cut_off(&self) -> bool {
+        self.cut_off
+            .is_some_and(|share| self.share_spent() >= share)
     }
 
     pub(super) fn charge(&mut self, evaluations: usize, steps: u64) {

@@ -8,13 +8,16 @@ use niwaki_ge::{Codon, Grammar, Random};
 use serde::de::DeserializeOwned;
 use toml::Table;
 
+use super::rules::VisitedStates;
 use super::{Budget, HallOfFame, Individual, Mapper, Objectives, Progress, random_population};
-use crate::game::{Evaluator, Outcome, episodes, is_noisy, play_checked};
+use crate::game::{Detail, Evaluator, Outcome, Player, Trace, episodes, is_noisy, play_checked};
 use crate::settings::{Layers, Settings};
 use crate::support::Error;
 
 /// How many individuals are played between two reports of progress.
 const BATCH: usize = 1000;
+/// A traced episode is given up after this many ticks.
+const MAX_TRACED_TICKS: usize = 10_000;
 
 /// What a [`Search`](super::Search) can see and do in one generation.
 pub struct Context<'a> {
@@ -39,6 +42,8 @@ pub struct Context<'a> {
     pub(crate) own_settings: &'a Table,
     /// How many training seeds have been handed out as fresh ones.
     pub(crate) used_seeds: u64,
+    /// The best of the first trees that were played, in case the budget ends before any generation does.
+    pub(crate) first_played: Option<Individual>,
     pub(crate) evaluator: &'a mut dyn Evaluator,
     pub(crate) report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
 }
@@ -103,6 +108,14 @@ impl<'a> Context<'a> {
         distinct.map(|tree| self.individual(tree)).collect()
     }
 
+    /// `tree` behind the rules that the run [keeps](Tree::keeps_rules_of), if it does not have them.
+    pub fn with_kept_rules(&self, tree: &Tree) -> Tree {
+        match self.population.first() {
+            Some(example) if !tree.has_keep() => example.tree().kept_rules_before(tree),
+            _ => tree.clone(),
+        }
+    }
+
     /// Reads a tree that the search has kept in its state as text.
     pub fn parse(&self, text: &str) -> Result<Tree, Error> {
         let fault = |cause| Error::Input(format!("the search's saved tree is unsound: {cause}"));
@@ -134,30 +147,99 @@ impl<'a> Context<'a> {
     }
 
     /// Adds a score for each seed to each individual, and charges the budget. Test seeds are refused.
+    /// Past the limits on steps and time, it fails with [`Error::BudgetSpent`].
     pub fn play(&mut self, individuals: &mut [Individual], seeds: &[i64]) -> Result<(), Error> {
-        if seeds.is_empty() {
-            return Ok(());
-        }
         self.settings.test_seeds.keep_from("a search", seeds)?;
-        let cases = self.evaluator.description().cases;
-        let episodes = episodes(seeds, 0..cases)?;
-        for batch in individuals.chunks_mut(BATCH) {
-            if (self.report)(self.budget.progress).is_break() {
-                return Err(Error::Stopped);
-            }
-            let players: Vec<_> = batch.iter().map(|individual| &*individual.player).collect();
-            let rows = play_checked(self.evaluator, &players, &episodes)?;
-            let steps = rows.iter().flatten().map(Outcome::steps).sum();
-            self.budget.charge(batch.len() * seeds.len(), steps);
-            for (individual, row) in batch.iter_mut().zip(rows) {
-                for seed in row.chunks(cases) {
-                    individual.add_seed(seed, &self.objectives.measured);
-                }
-                if self.settings.guided {
-                    individual.count_block_uses(&row);
-                }
+        let mut waiting = individuals;
+        while !waiting.is_empty() && !seeds.is_empty() {
+            let size = self.budget.batch_size();
+            let count = (size / seeds.len()).clamp(1, BATCH.min(waiting.len()));
+            let batch = waiting.split_off_mut(..count).unwrap_or_default();
+            for seeds in seeds.chunks(size) {
+                self.play_batch(batch, seeds)?;
             }
         }
         Ok(())
+    }
+
+    /// Reports progress, and fails if the run should not play on.
+    fn check_go_on(&mut self) -> Result<(), Error> {
+        let has_result = self.generation > 0 || self.first_played.is_some();
+        match (self.report)(self.budget.progress) {
+            ControlFlow::Break(()) => Err(Error::Stopped),
+            _ if has_result && self.budget.is_cut_off() => Err(Error::BudgetSpent),
+            _ => Ok(()),
+        }
+    }
+
+    fn play_batch(&mut self, batch: &mut [Individual], seeds: &[i64]) -> Result<(), Error> {
+        self.check_go_on()?;
+        let cases = self.evaluator.description().cases;
+        let players: Vec<_> = batch.iter().map(|individual| &*individual.player).collect();
+        let rows = play_checked(self.evaluator, &players, &episodes(seeds, 0..cases)?)?;
+        let steps = rows.iter().flatten().map(Outcome::steps).sum();
+        self.budget.charge(batch.len() * seeds.len(), steps);
+        for (individual, row) in batch.iter_mut().zip(rows) {
+            for seed in row.chunks(cases) {
+                individual.add_seed(seed, &self.objectives.measured);
+            }
+            if self.settings.guided {
+                individual.count_block_uses(&row);
+            }
+        }
+        if self.generation == 0 {
+            let played = batch.iter().chain(&self.first_played);
+            self.first_played = played
+                .max_by(|a, b| a.fitness().total_cmp(&b.fitness()))
+                .cloned();
+        }
+        Ok(())
+    }
+
+    /// Traces `tree` with its measures on fresh seeds, until about that many steps are played or a
+    /// twentieth of the budget is. It charges the budget.
+    pub fn trace_steps(&mut self, tree: &Tree, steps: usize) -> Result<Vec<Trace>, Error> {
+        let player = Player::new(tree.clone(), self.vocabulary)?;
+        let detail = Detail {
+            measures: true,
+            limit: Some(MAX_TRACED_TICKS),
+            ..Detail::default()
+        };
+        let last_share = self.budget.share_spent() + 0.05;
+        let (mut traces, mut ticks, mut seeds) = (Vec::new(), 0, 0);
+        while seeds == 0 || ticks < steps && ticks > 0 && self.budget.share_spent() < last_share {
+            self.check_go_on()?;
+            let wanted = (steps.saturating_sub(ticks) * seeds).div_ceil(ticks.max(1));
+            let count = wanted
+                .min(8 * seeds)
+                .min(self.budget.total_evaluations() / 50)
+                .max(1);
+            let episodes = episodes(
+                &self.fresh_seeds(count),
+                0..self.evaluator.description().cases,
+            )?;
+            let new = self.evaluator.trace(&player, &episodes, &detail)?;
+            self.budget
+                .charge(count, new.iter().map(|it| it.outcome.steps()).sum());
+            ticks += new
+                .iter()
+                .map(|it| it.ticks.len().saturating_sub(1))
+                .sum::<usize>();
+            seeds += count;
+            traces.extend(new);
+        }
+        Ok(traces)
+    }
+
+    /// About `count` states that `tree` visits, if the game shows its measures.
+    pub(super) fn visited_states(
+        &mut self,
+        tree: &Tree,
+        count: usize,
+    ) -> Result<Option<VisitedStates<'a>>, Error> {
+        Ok(VisitedStates::of(
+            &self.trace_steps(tree, count)?,
+            self.vocabulary,
+        ))
     }
 }

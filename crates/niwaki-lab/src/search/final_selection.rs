@@ -8,16 +8,22 @@ use super::racing::{rank, rank_with_parsimony};
 use super::{Context, Difference, HallOfFame, Individual};
 use crate::settings::Change;
 use crate::support::Error;
-use crate::tools::edit::{cuts_of, reverts_of, rounded, with_rounded_numbers, without_dead_code};
+use crate::tools::edit::{
+    complexity, count_extra_terms, cuts_of, reverts_of, rounded, with_rounded_numbers,
+    without_dead_code,
+};
 use crate::tools::simplify::{Verdict, simplify};
 
-/// The most seeds that a tree plays in one part of this.
+/// The most seeds that a tree plays in one part of this, unless episodes are short.
 const MAX_SEEDS: usize = 1000;
 /// The most entries of the hall of fame that are played again, and the most cuts that are tried to
 /// make a new one.
-const MAX_ENTRIES: usize = 8;
+const MAX_ENTRIES: usize = 6;
 /// An edit of a given tree pays for itself if undoing it loses this many standard errors.
 const EDIT_MARGIN: f64 = 1.5;
+
+/// A term of a long condition stays only if dropping it loses this many standard errors.
+const TERM_MARGIN: f64 = 1.0;
 
 /// How many lines of `tree` are not in `original`.
 fn count_differences(tree: &Tree, original: &Tree) -> usize {
@@ -34,24 +40,36 @@ impl Context<'_> {
     /// the hall of fame with scores from the result's seeds.
     pub fn final_selection(&mut self, finalists: Vec<Tree>) -> Result<Vec<Individual>, Error> {
         let finalists = self.individuals(finalists)?;
-        let seeds = (self.budget.remaining_evaluations() / 16).min(MAX_SEEDS);
+        let seeds =
+            (self.budget.remaining_evaluations() / 16).min(self.budget.enough_seeds(MAX_SEEDS));
         let Some(winner) = self.race(finalists, seeds)?.into_iter().next() else {
             return Ok(Vec::new());
         };
+        match self.polished(&winner) {
+            Err(Error::BudgetSpent) => Ok(vec![winner]),
+            ranked => ranked,
+        }
+    }
+
+    /// The winner in the simplest form that keeps its score, and then its other forms.
+    fn polished(&mut self, winner: &Individual) -> Result<Vec<Individual>, Error> {
         let steps = match self.original {
             Some(original) => return self.with_needless_edits_undone(winner.tree(), original),
-            None if self.settings.change == Change::Numbers => return Ok(vec![winner]),
+            None if self.settings.change == Change::Numbers => return Ok(vec![winner.clone()]),
             None => self.simplification_steps(winner.tree())?,
         };
 
         // A chain of cuts can be lucky, so its end, middle and start meet again on other seeds.
         let versions = [steps.len() - 1, steps.len() / 2, 0].map(|index| steps[index].clone());
         let mut ranked = self.individuals(versions)?;
-        let seeds = self.fresh_seeds((self.budget.remaining_evaluations() / 5).clamp(1, MAX_SEEDS));
-        self.play(&mut ranked, &seeds)?;
+        let seeds =
+            (self.budget.remaining_evaluations() / 6).min(self.budget.enough_seeds(MAX_SEEDS));
+        self.play_fresh(&mut ranked, seeds)?;
         rank_with_parsimony(&mut ranked);
-        self.rescore_hall_of_fame(&ranked, &seeds)?;
-        Ok(ranked)
+        match self.rescore_hall_of_fame(&ranked[0]) {
+            Ok(()) | Err(Error::BudgetSpent) => Ok(ranked),
+            Err(error) => Err(error),
+        }
     }
 
     /// `tree`, and each tree that it becomes by cuts or a rounding that leave it non-inferior.
@@ -61,7 +79,9 @@ impl Context<'_> {
         let remaining = self.budget.remaining_evaluations();
         let reserve = remaining * 2 / 5;
         let trials = 3 + cuts_of(&tree, vocabulary).len() / 3;
-        let seeds = self.fresh_seeds(((remaining - reserve) / trials).clamp(1, MAX_SEEDS));
+        let seeds = self.fresh_seeds(
+            ((remaining - reserve) / trials).clamp(1, self.budget.enough_seeds(MAX_SEEDS)),
+        );
         let mut baseline = [self.individual(tree.clone())?];
         self.play(&mut baseline, &seeds)?;
         let [baseline] = baseline;
@@ -92,8 +112,10 @@ impl Context<'_> {
         original: &Tree,
     ) -> Result<Vec<Individual>, Error> {
         let trials = 2 + reverts_of(tree, original).len();
-        let seeds =
-            self.fresh_seeds((self.budget.remaining_evaluations() / trials).clamp(1, MAX_SEEDS));
+        let seeds = self.fresh_seeds(
+            (self.budget.remaining_evaluations() / trials)
+                .clamp(1, self.budget.enough_seeds(MAX_SEEDS)),
+        );
         let mut baseline = [self.individual(tree.clone())?];
         self.play(&mut baseline, &seeds)?;
         let (mut best, mut tried) = (baseline[0].clone(), HashSet::new());
@@ -146,38 +168,46 @@ impl Context<'_> {
         let target = self.settings.target_score;
         let misses_target =
             target.is_finite() && candidate.fitness() < target.min(baseline.fitness());
-        Ok(Difference::between(&candidate, baseline).is_non_inferior() && !misses_target)
+        let difference = Difference::between(&candidate, baseline);
+        let is_plainer = count_extra_terms(tree) < count_extra_terms(baseline.tree())
+            && difference.mean >= -TERM_MARGIN * difference.standard_error;
+        Ok((difference.is_non_inferior() || is_plainer) && !misses_target)
     }
 
-    /// Replaces the hall of fame with `ranked`, some of its old entries and smaller forms of the
-    /// result, all played on the first of `seeds`.
-    fn rescore_hall_of_fame(&mut self, ranked: &[Individual], seeds: &[i64]) -> Result<(), Error> {
-        let (result, entries) = (&ranked[0], self.hall_of_fame.entries());
-        let stride = entries.len().div_ceil(MAX_ENTRIES).max(1);
-        let old = entries
+    /// Replaces the hall of fame with the result and some smaller trees, which all play the same fresh
+    /// seeds. Those are its old entries, and smaller forms of the result.
+    fn rescore_hall_of_fame(&mut self, result: &Individual) -> Result<(), Error> {
+        let old = std::mem::take(&mut self.hall_of_fame);
+        self.hall_of_fame.offer(result, result.fitness());
+        let mut trees = old
+            .entries()
             .iter()
-            .step_by(stride)
-            .map(|it| self.parse(&it.tree));
-        let mut trees = old.collect::<Result<Vec<_>, _>>()?;
+            .map(|it| self.parse(&it.tree))
+            .collect::<Result<Vec<_>, _>>()?;
         trees.extend(self.smaller_forms(result.tree())?);
-        let trees = trees
+        let mut trees: Vec<_> = trees
             .iter()
-            .map(|it| without_dead_code(it, self.vocabulary));
-        let mut others = self.individuals(trees)?;
-        others.retain(|other| ranked.iter().all(|one| one.tree() != other.tree()));
-        let affordable = self.budget.remaining_evaluations() / 2 / others.len().max(1);
-        self.play(&mut others, &seeds[..affordable.clamp(1, seeds.len())])?;
-        // Those have played fewer seeds than the result, so luck must not put one of them above it.
-        others.retain(|other| Difference::between(other, result).mean < 0.0);
+            .map(|it| without_dead_code(it, self.vocabulary))
+            .collect();
+        trees.retain(|tree| complexity(tree) < complexity(result.tree()));
+        trees.sort_by_key(complexity);
+        let stride = trees.len().div_ceil(MAX_ENTRIES).max(1);
+        let mut entries = self.individuals(
+            trees
+                .into_iter()
+                .step_by(stride)
+                .chain([result.tree().clone()]),
+        )?;
+        self.play_fresh(&mut entries, self.budget.enough_seeds(MAX_SEEDS))?;
         self.hall_of_fame = HallOfFame::default();
-        self.hall_of_fame.offer_all(&[ranked, &others].concat());
+        self.hall_of_fame.offer_all(&entries);
         Ok(())
     }
 
     /// Ever smaller trees, each the best of some cuts of the one before.
     fn smaller_forms(&mut self, tree: &Tree) -> Result<Vec<Tree>, Error> {
-        let (vocabulary, reserve) = (self.vocabulary, self.budget.remaining_evaluations() / 2);
-        let seeds = (reserve / MAX_ENTRIES / MAX_ENTRIES).clamp(2, 16);
+        let (vocabulary, reserve) = (self.vocabulary, self.budget.remaining_evaluations() * 2 / 3);
+        let seeds = (reserve / 2 / MAX_ENTRIES / MAX_ENTRIES).clamp(2, 16);
         let mut forms: Vec<Tree> = Vec::new();
         while self.budget.remaining_evaluations() > reserve && forms.len() < MAX_ENTRIES {
             let tree = forms.last().unwrap_or(tree);

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Difference, Individual};
+use crate::support::statistics::standard_error;
 use crate::tools::edit::complexity;
 
 /// A tree that no smaller one matches.
@@ -15,6 +16,9 @@ pub struct HallOfFameEntry {
     pub size: usize,
     /// Its mean score. After a final selection, all entries have played the same fresh seeds.
     pub score: f64,
+    /// The standard error of that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standard_error: Option<f64>,
 }
 
 /// The Pareto front of size and score among the trees that were offered.
@@ -36,7 +40,12 @@ impl HallOfFame {
     pub fn offer(&mut self, individual: &Individual, score: f64) {
         let (tree, size) = (individual.tree().to_string(), complexity(individual.tree()));
         self.0.retain(|entry| entry.tree != tree);
-        self.0.push(HallOfFameEntry { tree, size, score });
+        self.0.push(HallOfFameEntry {
+            tree,
+            size,
+            score,
+            standard_error: standard_error(individual.scores()),
+        });
         self.0
             .sort_by(|a, b| a.size.cmp(&b.size).then(b.score.total_cmp(&a.score)));
         self.0

@@ -6,7 +6,8 @@
 //! search only by what the trait declares.
 //!
 //! The built-in searches are clients of the same interface: `genetic` has the papers' genetic
-//! algorithm and random search, and `memetic` has the memetic search.
+//! algorithm and random search, and `memetic` has the memetic search, which draws on
+//! `planning` and `rules` in a game of measures.
 //!
 //! This search races random trees against its best so far:
 //!
@@ -42,11 +43,14 @@ mod hall_of_fame;
 mod individual;
 mod memetic;
 mod objectives;
+mod planning;
 mod progress;
 mod racing;
 mod registry;
 mod requirements;
+mod rules;
 
+use niwaki_ge::Random;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -56,6 +60,7 @@ pub use context::Context;
 pub use hall_of_fame::{HallOfFame, HallOfFameEntry};
 pub use individual::Individual;
 pub(crate) use individual::{Mapper, SavedIndividual, SelectionData, random_population};
+pub(crate) use memetic::{Memetic, RandomRacing};
 pub(crate) use objectives::Objectives;
 pub use objectives::Tradeoff;
 pub use progress::Progress;
@@ -67,6 +72,11 @@ pub(crate) use requirements::{check_new_run, ignored_settings};
 
 use crate::settings::{Setting, Settings};
 use crate::support::{Error, SettingsError};
+
+/// One of the items, of which there must be some.
+fn pick<'a, T>(items: &'a [T], random: &mut Random) -> &'a T {
+    &items[random.below(items.len())]
+}
 
 /// A way to look for good trees. [`register_search`] makes one a value of the `search` setting.
 ///

@@ -6,12 +6,14 @@
 use super::{Context, Individual};
 use crate::support::Error;
 use crate::support::statistics::{mean, standard_error};
-use crate::tools::edit::complexity;
+use crate::tools::edit::{complexity, count_extra_terms};
 
 /// A tree is clearly worse than another when it is this many standard errors behind.
 const CLEAR_LOSS: f64 = 2.0;
 /// A tree is non-inferior to another unless it is this many standard errors behind.
 const NON_INFERIORITY_MARGIN: f64 = 0.3;
+/// A tree whose conditions have more terms has to win by this many standard errors.
+const TERM_MARGIN: f64 = 1.5;
 /// The seeds of a race's first round.
 const FIRST_ROUND: usize = 8;
 
@@ -53,13 +55,20 @@ pub(super) fn rank(candidates: &mut [Individual]) {
     candidates.sort_by(|a, b| b.fitness().total_cmp(&a.fitness()));
 }
 
-/// [`rank`], and then the smallest tree that is non-inferior to the best goes first.
+/// [`rank`], and then the plainest tree that is as good as the best goes first.
 pub(super) fn rank_with_parsimony(candidates: &mut [Individual]) {
     rank(candidates);
-    let is_as_good =
-        |&index: &usize| Difference::between(&candidates[index], &candidates[0]).is_non_inferior();
+    let extra_terms = |index: usize| count_extra_terms(candidates[index].tree());
+    let is_as_good = |&index: &usize| {
+        let difference = Difference::between(&candidates[index], &candidates[0]);
+        difference.is_non_inferior()
+            || extra_terms(index) < extra_terms(0)
+                && difference.mean >= -TERM_MARGIN * difference.standard_error
+    };
     let equals = (0..candidates.len()).filter(is_as_good);
-    if let Some(smallest) = equals.min_by_key(|&index| complexity(candidates[index].tree())) {
+    if let Some(smallest) =
+        equals.min_by_key(|&index| (extra_terms(index), complexity(candidates[index].tree())))
+    {
         candidates[..=smallest].rotate_right(1);
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use toml::Table;
 
 use super::genetic::{GeneticAlgorithm, RandomSearch};
-use super::memetic::Memetic;
+use super::memetic::{Memetic, RandomRacing};
 use super::{Context, Individual, Search};
 use crate::settings::{Layers, Setting, Settings};
 use crate::support::{Error, SettingsError};
@@ -17,6 +17,7 @@ static SEARCHES: LazyLock<RwLock<Vec<SearchType>>> = LazyLock::new(|| {
         SearchType::of::<GeneticAlgorithm>(),
         SearchType::of::<RandomSearch>(),
         SearchType::of::<Memetic>(),
+        SearchType::of::<RandomRacing>(),
     ])
 });
 

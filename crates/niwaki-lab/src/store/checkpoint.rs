@@ -85,6 +85,9 @@ pub(crate) struct Checkpoint {
     /// How many training seeds the search has taken as fresh ones.
     #[serde(default)]
     pub used_seeds: u64,
+    /// The result that the run had before it was given a larger budget.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earlier_result: Option<String>,
     /// In self-play, the opponents.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub league: Option<League>,

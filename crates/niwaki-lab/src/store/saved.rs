@@ -7,7 +7,7 @@ use niwaki_ge::Grammar;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use crate::search::{HallOfFameEntry, Individual, Mapper, Tradeoff};
+use crate::search::{HallOfFameEntry, Individual, Mapper, SearchType, Tradeoff};
 use crate::settings::{Layers, Settings, split};
 use crate::store::{
     BestValidated, Checkpoint, DEFINE, Ending, GRAMMAR, Row, SETTINGS, is_cut, is_last,
@@ -218,11 +218,16 @@ impl SavedRun {
 
     /// See [`Mapper::kept`].
     pub(crate) fn kept(&self, vocabulary: &Vocabulary) -> Result<Option<Tree>, Error> {
-        let tree = self
-            .checkpoint
-            .kept
-            .as_deref()
-            .map(|text| Tree::parse(text, vocabulary));
+        self.parse(self.checkpoint.kept.as_deref(), vocabulary)
+    }
+
+    /// Reads one of the checkpoint's trees.
+    pub(crate) fn parse(
+        &self,
+        text: Option<&str>,
+        vocabulary: &Vocabulary,
+    ) -> Result<Option<Tree>, Error> {
+        let tree = text.map(|text| Tree::parse(text, vocabulary));
         tree.transpose()
             .map_err(|cause| self.foreign(&cause.to_string()))
     }
@@ -284,8 +289,13 @@ impl SavedRun {
             Settings::of(&Layers::of(Layers::of(limits).table(Settings::LIMITS)).over(old))?;
         let is_timed_out = self.checkpoint.ending == Some(Ending::MaxSeconds);
         if settings != self.settings || has_more_time && is_timed_out {
-            (self.checkpoint.ending, self.checkpoint.is_over) = (None, false);
             (self.has_new_budget, self.settings) = (true, settings);
+            if self.binding_limit().is_none() {
+                if self.checkpoint.is_over && self.settings.has_final_generation() {
+                    self.checkpoint.earlier_result = self.checkpoint.best.clone();
+                }
+                (self.checkpoint.ending, self.checkpoint.is_over) = (None, false);
+            }
         }
         self.settings.validate()?;
         let evaluations = self.settings.evaluations;
@@ -297,6 +307,20 @@ impl SavedRun {
             }
             _ => Ok(()),
         }
+    }
+
+    /// In a run that is over, a limit that leaves no room for more than a final generation, and its value.
+    pub(crate) fn binding_limit(&self) -> Option<(&'static str, u64)> {
+        let last = self.history().last().filter(|_| self.checkpoint.is_over)?;
+        let room = 1.0 - SearchType::named(&self.settings.search).map_or(0.0, |it| it.final_share);
+        let limits = [
+            ("total_steps", self.settings.total_steps, last.steps),
+            ("evaluations", self.settings.evaluations, last.evaluations),
+        ];
+        let binding = limits
+            .into_iter()
+            .find(|&(_, limit, spent)| limit > 0 && spent as f64 >= room * limit as f64);
+        binding.map(|(key, limit, _)| (key, limit))
     }
 
     pub(crate) fn foreign(&self, cause: &str) -> Error {

@@ -98,6 +98,10 @@ pub enum Error {
     /// The progress callback asked to stop.
     #[error("the run was stopped")]
     Stopped,
+    /// A search asked for more play than the limits allow. It should pass this on: its run then goes
+    /// on from the generation before.
+    #[error("the budget is spent")]
+    BudgetSpent,
     /// The game's own code failed, as with an exception in Python.
     #[error(transparent)]
     Game(Box<dyn std::error::Error + Send + Sync>),

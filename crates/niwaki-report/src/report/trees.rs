@@ -34,6 +34,9 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
         .column("score", run.hall_of_fame(), |entry| {
             Cell::number(entry.score)
         })
+        .column("standard_error", run.hall_of_fame(), |entry| {
+            Cell::Number(entry.standard_error)
+        })
         .column("tree", run.hall_of_fame(), |entry| {
             Cell::text(text::one_line(&entry.tree))
         });

@@ -1,11 +1,15 @@
 //! Finds out whether a game is deterministic, by playing episodes again after others.
 
+use std::time::{Duration, Instant};
+
 use crate::game::{Detail, Evaluator, Player, Trace};
 use crate::support::{Episode, Error};
 
 const PLAYERS: usize = 3;
 const EPISODES: usize = 3;
 const TICKS: usize = 1000;
+/// A further player is tried only while the check has been as cheap as this.
+const CHEAP: (usize, Duration) = (2000, Duration::from_millis(300));
 
 /// How a replayed episode differed from its first play, if one did.
 pub(super) fn find_difference(
@@ -22,8 +26,13 @@ pub(super) fn find_difference(
         limit: Some(TICKS),
         ..Detail::default()
     };
+    let (start, mut ticks) = (Instant::now(), 0);
     for player in players.iter().take(PLAYERS) {
+        if ticks > CHEAP.0 || start.elapsed() > CHEAP.1 {
+            break;
+        }
         let traces = evaluator.trace(player, &order, &detail)?;
+        ticks += traces.iter().map(|it| it.ticks.len()).sum::<usize>();
         let pairs = traces.iter().zip(traces.iter().skip(episodes.len()));
         for ((first, second), episode) in pairs.zip(&order) {
             if let Some(difference) = difference(first, second, evaluator) {

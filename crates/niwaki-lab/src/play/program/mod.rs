@@ -32,6 +32,8 @@ const DEFAULTS: &str = r#"
 search = "memetic"
 total_steps = 3_000_000
 evaluations = 500_000
+max_blocks = 13
+max_numbers = 40
 "#;
 
 /// The command line in a game's name, as in `run:node game.js`.

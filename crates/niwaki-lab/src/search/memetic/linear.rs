@@ -1,15 +1,34 @@
 //! Random trees of linear conditions and actions, and extensions that leave a tree's play as it is.
 
 use niwaki_bt::syntax::{Category, Expr, Node, Relation, Term};
-use niwaki_bt::{Leaf, LeafKind, Span, Tree, Vocabulary};
+use niwaki_bt::{Binding, Leaf, LeafKind, Span, Tree, Vocabulary};
 use niwaki_ge::Random;
 
 use super::ma_es::normal;
-use super::mutation::pick;
+use crate::search::pick;
 use crate::tools::edit::{Scale, as_comparison, count_numbers, leaves, replaced};
 
 /// The most different actions in a random tree.
 const MAX_ACTIONS: usize = 6;
+
+/// The most numbers of a tree that is tuned beside others.
+const MAX_NUMBERS: usize = 30;
+
+/// The actions that new rules can have.
+pub(super) fn useful_actions(vocabulary: &Vocabulary) -> Vec<&Leaf> {
+    let is_usable =
+        |it: &&Leaf| it.kind() == LeafKind::Action && it.spans().len() == it.parameters().len();
+    let mut actions: Vec<_> = vocabulary.leaves().iter().filter(is_usable).collect();
+    // An idle leaf that is added to a game's own actions comes last, and only repeats one of them.
+    let others_cover_idle = actions.iter().any(|it| !it.spans().is_empty())
+        || actions.iter().rev().skip(1).all(|it| it.can_fail());
+    let is_added = match vocabulary.binding() {
+        Binding::ProgramV2 => actions.len() == 2,
+        _ => actions.len() > 1 && actions.last().copied() == vocabulary.idle(),
+    };
+    actions.retain(|&action| !(is_added && others_cover_idle && Some(action) == vocabulary.idle()));
+    actions
+}
 
 /// Makes trees for a game of measures.
 #[derive(Clone)]
@@ -34,27 +53,14 @@ impl<'a> LinearTrees<'a> {
             vocabulary.measure_index(name) == Some(at) && vocabulary.categories(at).is_empty()
         });
         let measures: Vec<_> = usable.map(|(_, name)| name).collect();
-        let actions = vocabulary
-            .leaves()
-            .iter()
-            .filter(|leaf| leaf.kind() == LeafKind::Action);
-        let mut actions: Vec<_> = actions
-            .filter(|it| it.spans().len() == it.parameters().len())
-            .collect();
-        // An action with numbers can do nothing too. A program's first action is more than idle.
-        let is_spare = |idle: &Leaf| !vocabulary.binding().is_program() || actions[0] != idle;
-        if actions.iter().any(|action| !action.spans().is_empty())
-            && vocabulary.idle().is_some_and(is_spare)
-        {
-            actions.retain(|&action| Some(action) != vocabulary.idle());
-        }
+        let actions = useful_actions(vocabulary);
         let is_possible = !measures.is_empty() && !actions.is_empty();
         is_possible.then_some(Self {
             vocabulary,
             measures,
             actions,
             repeats: 0,
-            max_numbers,
+            max_numbers: max_numbers.min(MAX_NUMBERS),
         })
     }
 

@@ -55,9 +55,19 @@ impl MaEs {
     /// A vector `z` for each offspring. Their number, lambda, is `factor` times the usual one.
     pub fn draw(&self, factor: f64, random: &mut Random) -> Vec<Vec<f64>> {
         let usual = 5.0 + 3.0 * libm::log(self.y.len() as f64);
-        let lambda = (factor * usual) as usize + 1;
+        self.draw_exactly((factor * usual) as usize + 1, random)
+    }
+
+    /// A vector `z` for each of `lambda` offspring.
+    pub fn draw_exactly(&self, lambda: usize, random: &mut Random) -> Vec<Vec<f64>> {
         let z = |_| self.y.iter().map(|_| normal(random)).collect();
         (0..lambda).map(z).collect()
+    }
+
+    /// The root mean square of the offspring's distance from the mean, along one axis.
+    pub fn mean_step(&self) -> f64 {
+        let squares: f64 = self.m.iter().map(|row| dot(row, row)).sum();
+        self.sigma * (squares / self.m.len() as f64).sqrt()
     }
 
     /// `y + sigma * M * z`.

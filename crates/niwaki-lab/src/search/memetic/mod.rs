@@ -1,22 +1,29 @@
-//! The memetic search: mutation finds a tree's structure, and an evolution strategy its real numbers.
+//! The memetic search: edits find a tree's structure, and an evolution strategy its real numbers.
 //!
-//! It keeps an *elite* of three trees, whose first is the *incumbent*, and makes one *attempt* after
-//! another to beat that:
+//! It keeps an `elite` of three trees, whose first is the *incumbent*. In a game of measures it begins
+//! with a survey by random play, and then goes from the simple to the complex:
 //!
-//! 1. `proposal` makes candidates: mutants of the elite (`mutation`) or, at first and when the elite
-//!    has stalled, random trees (`linear`, or the grammar).
-//! 2. Successive halving keeps the best few.
-//! 3. `tuning` optimises their real numbers with `ma_es`, which takes several generations. If they
-//!    have none, `combining` finds which mutations help and puts those together.
-//! 4. The results race the elite, and the best three of all are the new elite.
+//! 1. If states repeat, [planning](super::planning) fits decision lists to a model of the game.
+//! 2. Plain `attempts` edit rules (`plain`).
+//! 3. If the game suits it, `dense` tunes sums of every measure, and drops terms by `least_squares`.
+//! 4. For the rest, the `schedule` alternates plain attempts with tuned ones. There `proposal` makes
+//!    candidates (`mutation`, `linear`), and `tuning` optimises their numbers with `ma_es`.
 //!
-//! The constants were tuned on control tasks.
+//! Any other game gets tuned attempts alone, with `combining` for trees without real numbers.
+//! `control` is random search over the same trees.
 
+mod attempts;
 mod combining;
+mod control;
+mod dense;
+mod elite;
+mod least_squares;
 mod linear;
 mod ma_es;
 mod mutation;
+mod plain;
 mod proposal;
+mod schedule;
 mod tuning;
 
 use std::mem;
@@ -25,58 +32,41 @@ use niwaki_bt::Tree;
 use niwaki_ge::Random;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Difference, Individual, Search};
-use crate::settings::{Change, Setting, Settings};
+use super::planning::Planner;
+use super::racing::rank;
+use super::{Context, Individual, Search};
+use crate::settings::{Setting, Settings};
 use crate::support::Error;
+use crate::tools::edit::constant_trees;
+pub(crate) use control::RandomRacing;
+use dense::Dense;
+use elite::{ELITE_SIZE, Elite, parse_all, trees};
 use proposal::Proposer;
+use schedule::Schedule;
 use tuning::Tuning;
 
-const ELITE_SIZE: usize = 3;
-/// The most candidates of an attempt.
+/// The most random trees that are raced at once.
 const MAX_RANDOM_TREES: usize = 128;
-const MAX_MUTANTS: usize = 64;
-/// About how many numbers are tuned side by side, in three to eight trees.
-const PARAMETERS_AT_ONCE: usize = 60;
-/// A small budget tunes fewer: one more tree for this many evaluations.
-const EVALUATIONS_PER_TUNED_TREE: usize = 3000;
-/// The first step size of MA-ES. Large steps smooth out luck, and a given tree is likely to be near
-/// a good one.
-const RANDOM_TREE_SIGMA: f64 = 1.2;
-const MUTANT_SIGMA: f64 = 0.5;
-const GIVEN_TREE_SIGMA: f64 = 0.15;
-/// Large steps take many iterations to shrink, so a budget below this starts with smaller ones.
-const BUDGET_FOR_FULL_SIGMA: f64 = 10_000.0;
-/// How many mutations are combined, and on how many seeds at most.
-const COMBINED_MUTATIONS: usize = 16;
-const MAX_COMBINING_SEEDS: usize = 32;
-/// After how many failed attempts it restarts. Tuning soon finds all that a structure has to give,
-/// but mutation alone needs many tries.
-const PATIENCE_WITH_PARAMETERS: usize = 2;
-const PATIENCE_WITHOUT_PARAMETERS: usize = 12;
-/// The share of the budget after which a restart could no longer catch up.
-const LAST_RESTART: f64 = 0.6;
-/// The most seeds of a race against the elite.
-const MAX_RACE_SEEDS: usize = 128;
-
-fn trees(individuals: &[Individual]) -> Vec<Tree> {
-    individuals.iter().map(|one| one.tree().clone()).collect()
-}
-
-fn parse_all(texts: &[String], context: &Context) -> Result<Vec<Tree>, Error> {
-    texts.iter().map(|text| context.parse(text)).collect()
-}
+/// The most blocks of a planned tree, if `max_blocks` sets no limit.
+const MAX_PLANNED_BLOCKS: usize = 64;
+/// The seeds on which a generation of dense tuning is compared with the incumbent.
+const DENSE_COMPARISON_SEEDS: usize = 4;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Memetic {
-    /// The best trees, the incumbent first.
-    elite: Vec<String>,
-    /// The incumbents before it, the latest first.
-    #[serde(rename = "veterans")]
-    earlier_bests: Vec<String>,
-    /// How many attempts in a row have not clearly beaten the incumbent.
+#[serde(default)]
+pub(crate) struct Memetic {
+    #[serde(flatten)]
+    elite: Elite,
+    /// How many tuned attempts in a row have not clearly beaten the incumbent.
     failures: usize,
+    /// How many tuned attempts there were.
     attempts: usize,
     tuning: Tuning,
+    schedule: Schedule,
+    planner: Option<Planner>,
+    dense: Option<Dense>,
+    /// Trees that go to the final selection whatever later races say: planned and dense ones.
+    finalists: Vec<String>,
 }
 
 impl Search for Memetic {
@@ -97,175 +87,136 @@ impl Search for Memetic {
     }
 
     fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
-        let (elite, random) = (parse_all(&self.elite, context)?, &mut context.random());
-        let is_given = |one: &&Individual| context.generation == 0 && one.is_fixed();
-        let given = context.population.iter().filter(is_given);
-        let given = context.individuals(given.map(|one| one.tree().clone()))?;
-        if !given.is_empty() {
-            let ranked = context.successive_halving(given, 2, ELITE_SIZE)?;
-            Ok(self.update_elite(context, ranked))
+        if let Some(given) = self.elite.admit_given(context)? {
+            return Ok(given);
+        }
+        let (elite, random) = (self.elite.trees(context)?, &mut context.random());
+        let proposer = Proposer::new(context);
+        let is_plain = |it: &Self| match it.schedule.is_opening(context) {
+            true => true,
+            false => {
+                it.dense.is_none()
+                    && (!proposer.has_real_numbers() || it.schedule.prefers_plain(&elite[0]))
+            }
+        };
+        if elite.is_empty() {
+            self.survey(context, random)
+        } else if let Some(planner) = self.planner.take() {
+            self.plan(planner, context)
         } else if self.tuning.is_active() {
             self.tune(context, elite, random)
+        } else if proposer.has_plain_rules() && is_plain(self) {
+            self.plain_attempt(context, elite, random)
+        } else if let Some(dense) = self.dense.take() {
+            self.tune_dense(dense, context, &elite[0], random)
         } else {
-            self.attempt(context, elite, random)
+            self.tuned_attempt(context, elite, random)
         }
     }
 
     fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
-        let finalists = [
-            parse_all(&self.elite, context)?,
-            trees(&context.population[..1]),
-            mem::take(&mut self.tuning).trees(context)?,
-            parse_all(&self.earlier_bests, context)?,
-        ];
-        let ranked = context.final_selection(finalists.concat())?;
-        self.elite = ranked.iter().map(|one| one.tree().to_string()).collect();
-        Ok(ranked)
+        let mut others = mem::take(&mut self.tuning).trees(context)?;
+        match self
+            .dense
+            .take()
+            .filter(|_| !self.schedule.is_opening(context))
+        {
+            Some(mut dense) => {
+                if !dense.is_within_limit(context) {
+                    dense.shrink(1, context)?;
+                }
+                others.push(dense.tree(context));
+            }
+            None => others.extend(trees(&context.population[..1])),
+        }
+        others.extend(parse_all(&mem::take(&mut self.finalists), context)?);
+        self.elite.finish(context, others)
     }
 }
 
 impl Memetic {
-    /// Makes candidates, and begins to tune the best or combines them.
-    fn attempt(
+    /// Looks at random play to see what suits the game, and races the first trees.
+    fn survey(
         &mut self,
         context: &mut Context,
-        elite: Vec<Tree>,
         random: &mut Random,
     ) -> Result<Vec<Individual>, Error> {
-        let (proposer, budget) = (Proposer::new(context), context.budget().total_evaluations());
-        let has_parameters = elite.iter().any(|tree| proposer.count_parameters(tree) > 0);
-        let is_restart = elite.is_empty() || self.should_restart(context, has_parameters);
-        self.attempts += 1;
-        let is_tuning_only = context.settings.change == Change::Numbers && self.attempts % 2 == 1;
-        if (self.attempts == 1 || is_tuning_only) && has_parameters {
-            // A given tree's own numbers come first.
-            let starts = proposer.dense_and_given(&elite[0], random);
-            self.tuning = Tuning::new(starts, GIVEN_TREE_SIGMA, context, random);
-            return self.tune(context, elite, random);
-        }
-        let candidates = if is_restart {
-            let count = (budget / 100).clamp(4, MAX_RANDOM_TREES);
-            let is_dense = !self.attempts.is_multiple_of(3);
-            proposer.random_trees(context, count, is_dense, &elite, random)?
-        } else {
-            proposer.mutants(context, (budget / 50).clamp(4, MAX_MUTANTS), &elite, random)?
+        let proposer = Proposer::new(context);
+        let Some(visited) = proposer.survey(context)? else {
+            return self.tuned_attempt(context, Vec::new(), random);
         };
-        let parameters = candidates
-            .iter()
-            .map(|tree| proposer.count_parameters(tree));
-        let mean_parameters = parameters.sum::<usize>() / candidates.len();
-        let completed = candidates.iter().map(|it| proposer.completed(it));
-        let candidates = context.individuals(completed)?;
-        if mean_parameters == 0 && !is_restart {
-            return self.combine(context, &elite[0], candidates, random);
-        }
-
-        let count = PARAMETERS_AT_ONCE
-            .checked_div(mean_parameters)
-            .map_or(4, |it| it.clamp(3 + usize::from(is_restart), 8))
-            .min(1 + budget / EVALUATIONS_PER_TUNED_TREE);
-        // A third of the tuned trees extend the incumbent or, of very few, one in every other attempt.
-        let extensions = if count < 3 {
-            self.attempts % 2
-        } else {
-            count / 3
-        };
-        let extensions = match is_restart {
-            true => Vec::new(),
-            false => proposer.neutral_extensions(extensions, &elite[0], random),
-        };
-        let best = context.successive_halving(candidates, 2, (count - extensions.len()).max(1))?;
-        let sigma = if is_restart {
-            RANDOM_TREE_SIGMA
-        } else {
-            MUTANT_SIGMA
-        };
-        let sigma = sigma * (budget as f64 / BUDGET_FOR_FULL_SIGMA).clamp(0.1, 1.0);
-        self.tuning = Tuning::new([trees(&best), extensions].concat(), sigma, context, random);
-        if !self.tuning.is_active() {
-            self.race_elite(context, elite, trees(&best))
-        } else if elite.is_empty() {
-            Ok(self.update_elite(context, best))
-        } else {
-            self.tune(context, elite, random)
-        }
+        self.planner = Planner::new(&visited, &proposer.actions);
+        self.dense = Dense::new(&visited, &proposer.actions).filter(|_| self.planner.is_none());
+        self.schedule.needs_restart = self.dense.is_none() && proposer.has_real_numbers();
+        let count = (context.budget().total_evaluations() / 300).clamp(4, MAX_RANDOM_TREES);
+        let constants = constant_trees(context.vocabulary)
+            .into_iter()
+            .map(|it| context.with_kept_rules(&it));
+        let candidates = constants.chain(proposer.plain_trees(context, &visited, count, random));
+        let candidates = context.individuals(candidates.map(|it| proposer.completed(&it)))?;
+        let ranked = context.successive_halving(candidates, 2, ELITE_SIZE)?;
+        Ok(self.elite.update(context, ranked))
     }
 
-    fn should_restart(&self, context: &Context, has_parameters: bool) -> bool {
-        let patience = match has_parameters {
-            true => PATIENCE_WITH_PARAMETERS,
-            false => PATIENCE_WITHOUT_PARAMETERS,
-        };
-        (self.failures + 1).is_multiple_of(patience)
-            && context.settings.restarts
-            && context.settings.change == Change::All
-            && context.budget().share_spent() < LAST_RESTART
-    }
-
-    /// Combines the best of the incumbent's `mutants`, and races the results against it.
-    fn combine(
+    /// Explores for one generation, and races the lists that fit the model so far.
+    fn plan(
         &mut self,
+        mut planner: Planner,
+        context: &mut Context,
+    ) -> Result<Vec<Individual>, Error> {
+        planner.explore(context)?;
+        let (proposer, is_done) = (Proposer::new(context), planner.is_done(context));
+        let lists = planner.trees(
+            context,
+            proposer.max_blocks().min(MAX_PLANNED_BLOCKS) - 1,
+            is_done,
+        );
+        let lists: Vec<_> = lists
+            .iter()
+            .map(|it| proposer.completed(&context.with_kept_rules(it)))
+            .collect();
+        self.finalists = lists.iter().map(Tree::to_string).collect();
+        self.planner = Some(planner).filter(|_| !is_done);
+        let challengers = lists[..if is_done {
+            lists.len()
+        } else {
+            lists.len().min(1)
+        }]
+            .to_vec();
+        let (ranked, _) = self.elite.challenge(context, 1, challengers)?;
+        self.schedule.lap(context);
+        Ok(ranked)
+    }
+
+    /// One generation of dense tuning. It ends when that has converged, or has slowed while behind.
+    fn tune_dense(
+        &mut self,
+        mut dense: Dense,
         context: &mut Context,
         incumbent: &Tree,
-        mutants: Vec<Individual>,
         random: &mut Random,
     ) -> Result<Vec<Individual>, Error> {
-        let seeds = (context.budget().total_evaluations() / 400).clamp(2, MAX_COMBINING_SEEDS);
-        let best = trees(&context.successive_halving(mutants, 2, COMBINED_MUTATIONS)?);
-        let proposer = Proposer::new(context);
-        let fits = |tree: &Tree| proposer.fits(tree, incumbent);
-        let mut found = combining::combine(context, incumbent, &best, seeds, &fits, random)?;
-        found.extend(best.into_iter().take(1));
-        self.race_elite(context, vec![incumbent.clone()], found)
-    }
-
-    /// One stage of tuning. After the last, the results race the elite.
-    fn tune(
-        &mut self,
-        context: &mut Context,
-        elite: Vec<Tree>,
-        random: &mut Random,
-    ) -> Result<Vec<Individual>, Error> {
-        let ranked = self.tuning.stage(context, random, &elite[0])?;
-        if self.tuning.is_active() {
-            return Ok(ranked);
+        dense.advance(context, random)?;
+        let tree = dense.tree(context);
+        let is_within_limit = dense.is_within_limit(context);
+        if is_within_limit {
+            self.finalists.insert(0, tree.to_string());
+            self.finalists.truncate(ELITE_SIZE);
         }
-        let tuned = mem::take(&mut self.tuning).trees(context)?;
-        self.race_elite(context, elite, tuned)
-    }
-
-    /// Ends an attempt, which has failed unless the winner is a standard error ahead of the incumbent.
-    fn race_elite(
-        &mut self,
-        context: &mut Context,
-        elite: Vec<Tree>,
-        challengers: Vec<Tree>,
-    ) -> Result<Vec<Individual>, Error> {
-        let incumbent = elite.first().cloned();
-        let candidates = context.individuals(elite.into_iter().chain(challengers))?;
-        let seeds = MAX_RACE_SEEDS.min(4 + context.budget().total_evaluations() / 400);
-        let ranked = context.race(candidates, seeds)?;
-        let old = ranked
-            .iter()
-            .find(|one| Some(one.tree()) == incumbent.as_ref());
-        let gain = old.map(|old| Difference::between(&ranked[0], old));
-        self.failures = match gain.is_some_and(|gain| gain.mean > gain.standard_error) {
-            true => 0,
-            false => self.failures + 1,
-        };
-        Ok(self.update_elite(context, ranked))
-    }
-
-    /// Makes the best of `ranked` the elite, and offers them all to the hall of fame.
-    fn update_elite(&mut self, context: &mut Context, ranked: Vec<Individual>) -> Vec<Individual> {
-        context.hall_of_fame.offer_all(&ranked);
-        let best = ranked.iter().take(ELITE_SIZE);
-        let elite = best.map(|one| one.tree().to_string()).collect();
-        let old = mem::replace(&mut self.elite, elite).into_iter().next();
-        if let Some(old) = old.filter(|old| *old != self.elite[0]) {
-            self.earlier_bests.insert(0, old);
-            self.earlier_bests.truncate(ELITE_SIZE);
+        let mut ranked = context.individuals([tree.clone(), incumbent.clone()])?;
+        context.play_fresh(&mut ranked, DENSE_COMPARISON_SEEDS)?;
+        rank(&mut ranked);
+        let is_behind = *ranked[0].tree() != tree;
+        if dense.has_converged() && is_within_limit || dense.has_slowed() && is_behind {
+            self.schedule.needs_restart = is_behind;
+            let challengers = [
+                vec![incumbent.clone()],
+                parse_all(&self.finalists, context)?,
+            ]
+            .concat();
+            return self.end_tuned_attempt(context, ELITE_SIZE, challengers);
         }
-        ranked
+        self.dense = Some(dense);
+        Ok(ranked)
     }
 }

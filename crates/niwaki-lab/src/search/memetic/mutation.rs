@@ -4,6 +4,7 @@ use niwaki_bt::syntax::Node;
 use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
 use niwaki_ge::Random;
 
+use crate::search::pick;
 use crate::settings::{Change, Settings};
 use crate::tools::edit::{
     Parameters, Path, cuts_of, nodes, replaced, span_of, without_unreachable_blocks,
@@ -43,12 +44,8 @@ const GUARD_SHARE: f64 = 0.25;
 /// About how many steps a wide range of whole numbers is divided into.
 const STEPS_IN_RANGE: f64 = 20.0;
 
-pub(super) fn pick<'a, T>(items: &'a [T], random: &mut Random) -> &'a T {
-    &items[random.below(items.len())]
-}
-
 /// One of the items, if there are any.
-fn choose<T>(items: impl IntoIterator<Item = T>, random: &mut Random) -> Option<T> {
+pub(super) fn choose<T>(items: impl IntoIterator<Item = T>, random: &mut Random) -> Option<T> {
     let mut items: Vec<_> = items.into_iter().collect();
     (!items.is_empty()).then(|| items.swap_remove(random.below(items.len())))
 }
@@ -134,7 +131,7 @@ impl Mutator<'_> {
     }
 
     /// One of the donor's conditions goes before a block.
-    fn guard_block(&self, tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
+    pub fn guard_block(&self, tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
         let conditions = self
             .parts(donor)
             .filter(|it| it.kind == LeafKind::Condition);

@@ -1,28 +1,36 @@
 //! The candidates of an attempt: random trees, or mutations of the elite.
 
 use niwaki_bt::syntax::Node;
-use niwaki_bt::{Tree, Vocabulary};
+use niwaki_bt::{Leaf, Tree, Vocabulary};
 use niwaki_ge::Random;
 
-use super::linear::LinearTrees;
-use super::mutation::{Mutator, pick};
-use crate::search::Context;
+use super::linear::{LinearTrees, useful_actions};
+use super::mutation::Mutator;
+use super::plain::{PlainMutator, donors};
+use crate::search::rules::VisitedStates;
+use crate::search::{Context, pick};
 use crate::settings::{Change, Settings};
 use crate::support::Error;
-use crate::tools::edit::{Parameters, count_numbers, rounded};
+use crate::tools::edit::{
+    Parameters, count_numbers, is_game_of_measures, rounded, without_dead_code,
+};
 
 /// How often a restart keeps to the incumbent's actions, and a mutation's parent is the incumbent.
 const INCUMBENT_SHARE: f64 = 0.6;
 /// How many mutations are drawn for each that is wanted, since many do not apply.
 const DRAWS: usize = 20;
+/// How many states of random play a survey looks at.
+const SURVEYED_STATES: usize = 1000;
+/// The most rules of a random plain tree.
+const MAX_RANDOM_RULES: usize = 4;
 
 pub(super) struct Proposer<'a> {
     settings: &'a Settings,
     vocabulary: &'a Vocabulary,
     /// Makes the random trees for a game of measures. Otherwise they come from the grammar.
     linear: Option<LinearTrees<'a>>,
-    /// A tree of the run, whose `keep`s all others must have.
-    example: &'a Tree,
+    /// The actions that new rules can have.
+    pub actions: Vec<&'a Leaf>,
 }
 
 impl<'a> Proposer<'a> {
@@ -33,7 +41,7 @@ impl<'a> Proposer<'a> {
                 .filter(|_| settings.linear && settings.change == Change::All),
             settings,
             vocabulary,
-            example: context.population[0].tree(),
+            actions: useful_actions(vocabulary),
         }
     }
 
@@ -50,7 +58,7 @@ impl<'a> Proposer<'a> {
         Parameters::of(tree, self.vocabulary).count()
     }
 
-    fn max_blocks(&self) -> usize {
+    pub fn max_blocks(&self) -> usize {
         match self.settings.max_blocks {
             0 => usize::MAX,
             most => most,
@@ -107,15 +115,115 @@ impl<'a> Proposer<'a> {
             trees.retain(|tree| self.is_within_limits(tree, &empty));
         }
         trees.truncate(count);
-        // The grammar's trees have their rules already.
-        let with_rules = |tree: Tree| {
-            if tree.has_keep() {
-                tree
-            } else {
-                self.example.kept_rules_before(&tree)
-            }
+        Ok(trees
+            .iter()
+            .map(|tree| context.with_kept_rules(tree))
+            .collect())
+    }
+
+    /// Whether rules can be made from visited states.
+    pub fn has_plain_rules(&self) -> bool {
+        self.settings.linear
+            && self.settings.change == Change::All
+            && is_game_of_measures(self.vocabulary)
+            && !self.actions.is_empty()
+    }
+
+    /// Whether a measure or an action has numbers that are not whole.
+    pub fn has_real_numbers(&self) -> bool {
+        let measures = self.vocabulary.measures().iter().map(|it| &it.1);
+        measures
+            .chain(self.actions.iter().flat_map(|it| it.spans()))
+            .any(|span| !span.is_whole)
+    }
+
+    /// The states that random actions lead to, if the game has plain rules.
+    pub fn survey(&self, context: &mut Context<'a>) -> Result<Option<VisitedStates<'a>>, Error> {
+        if !self.has_plain_rules() {
+            return Ok(None);
+        }
+        let random = &mut Random::new(self.settings.seed, u64::MAX / 2);
+        let with_random_numbers = |action: &&Leaf| {
+            let numbers = action.spans().iter().map(|it| {
+                it.nearest(it.low + random.uniform() * (it.high - it.low))
+                    .into()
+            });
+            action.node(numbers.collect())
         };
-        Ok(trees.into_iter().map(with_rules).collect())
+        let copies = if self.actions.iter().any(|it| !it.spans().is_empty()) {
+            32
+        } else {
+            1
+        };
+        let choices = self
+            .actions
+            .iter()
+            .cycle()
+            .take(self.actions.len() * copies)
+            .map(with_random_numbers);
+        context.visited_states(
+            &Node::RandomSelector(choices.collect()).into(),
+            SURVEYED_STATES,
+        )
+    }
+
+    /// `count` lists of random plain rules, mostly short.
+    pub fn plain_trees(
+        &self,
+        context: &Context,
+        visited: &VisitedStates,
+        count: usize,
+        random: &mut Random,
+    ) -> Vec<Tree> {
+        let tree = |_| {
+            let most = 1 + random.below(MAX_RANDOM_RULES);
+            let rules = (1 + random.below(most)).min(self.max_blocks() - 1);
+            context.with_kept_rules(&visited.tree(rules, &self.actions, random))
+        };
+        (0..count).map(tree).collect()
+    }
+
+    /// Up to `count` mutants with plain conditions.
+    pub fn plain_mutants(
+        &self,
+        visited: &VisitedStates,
+        count: usize,
+        elite: &[Tree],
+        random: &mut Random,
+    ) -> Vec<Tree> {
+        let random_trees = &donors(visited, &self.actions, random);
+        let common = Mutator {
+            vocabulary: self.vocabulary,
+            random_trees,
+            elite,
+            settings: self.settings,
+        };
+        let mutator = PlainMutator { visited, common };
+        let mutate = |parent: &Tree, random: &mut Random| {
+            mutator
+                .mutate(parent, random)
+                .map(|it| without_dead_code(&it, self.vocabulary))
+        };
+        self.distinct_mutants(count, elite, elite, mutate, random)
+    }
+
+    fn distinct_mutants(
+        &self,
+        count: usize,
+        parents: &[Tree],
+        elite: &[Tree],
+        mutate: impl Fn(&Tree, &mut Random) -> Option<Tree>,
+        random: &mut Random,
+    ) -> Vec<Tree> {
+        let mutants = (0..DRAWS * count).filter_map(|_| {
+            let parent = if random.chance(INCUMBENT_SHARE) {
+                &elite[0]
+            } else {
+                pick(parents, random)
+            };
+            mutate(parent, random).filter(|it| self.fits(it, parent) && !elite.contains(it))
+        });
+        mutants.take(count).collect()
     }
 
     /// Up to `count` mutants, and the incumbent. Without real numbers they are to be combined, and
@@ -137,15 +245,14 @@ impl<'a> Proposer<'a> {
             0 => &elite[..1],
             _ => elite,
         };
-        let mutants = (0..DRAWS * count).filter_map(|_| {
-            let parent = match random.chance(INCUMBENT_SHARE) {
-                true => &elite[0],
-                false => pick(parents, random),
-            };
-            let mutant = mutator.mutate(parent, random)?;
-            (self.fits(&mutant, parent) && !elite.contains(&mutant)).then_some(mutant)
-        });
-        Ok(mutants.take(count).chain([elite[0].clone()]).collect())
+        let mutants = self.distinct_mutants(
+            count,
+            parents,
+            elite,
+            |it, random| mutator.mutate(it, random),
+            random,
+        );
+        Ok([mutants, vec![elite[0].clone()]].concat())
     }
 
     /// `tree` with as many more terms of weight 0 as fit, if any do, and `tree` itself.

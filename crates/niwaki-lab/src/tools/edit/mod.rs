@@ -14,8 +14,8 @@ mod scale;
 
 use std::collections::VecDeque;
 
-use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
+use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
 
 pub(crate) use cuts::{cuts_of, if_smaller};
 pub(crate) use dead_code::{without_dead_code, without_unreachable_blocks};
@@ -83,4 +83,45 @@ pub(crate) fn count_numbers(tree: &Tree) -> usize {
             - usize::from(node.is_comparison())
     };
     tree.root_node().walk().map(of_node).sum()
+}
+
+/// How many terms its comparisons have beyond two each.
+pub(crate) fn count_extra_terms(tree: &Tree) -> usize {
+    let comparisons = tree.root_node().walk().filter(|node| node.is_comparison());
+    comparisons
+        .flat_map(Node::exprs)
+        .map(|expr| expr.terms.len().saturating_sub(2))
+        .sum()
+}
+
+/// Whether a game's conditions are on measures that it shows.
+pub(crate) fn is_game_of_measures(vocabulary: &Vocabulary) -> bool {
+    !vocabulary.measures().is_empty()
+        || vocabulary
+            .leaves()
+            .iter()
+            .any(|leaf| leaf.reading().is_some())
+}
+
+/// A tree for each of the first actions that always takes it, with the numbers nearest to 0.
+pub(crate) fn constant_trees(vocabulary: &Vocabulary) -> Vec<Tree> {
+    const MOST: usize = 8;
+    let is_usable =
+        |it: &&Leaf| it.kind() == LeafKind::Action && it.spans().len() == it.parameters().len();
+    let at_rest = |it: &Leaf| {
+        it.node(
+            it.spans()
+                .iter()
+                .map(|span| span.nearest(0.0).into())
+                .collect(),
+        )
+        .into()
+    };
+    vocabulary
+        .leaves()
+        .iter()
+        .filter(is_usable)
+        .take(MOST)
+        .map(at_rest)
+        .collect()
 }

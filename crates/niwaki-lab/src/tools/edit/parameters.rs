@@ -47,7 +47,10 @@ impl Parameters {
             }
             for (argument, expr) in leaf.exprs().iter().enumerate() {
                 let unit = unit_of(leaf, argument, vocabulary);
-                for (index, term) in expr.terms.iter().enumerate() {
+                // A threshold, or a difference of two measures, stays one.
+                let is_plain_test =
+                    leaf.is_comparison() && expr.terms.iter().all(|it| it.weight.abs() == 1.0);
+                for (index, term) in expr.terms.iter().enumerate().filter(|_| !is_plain_test) {
                     let scale = Scale::of_term(term, vocabulary);
                     parameters.push(Parameter {
                         path: path.clone(),

@@ -1,0 +1,72 @@
+//! What a run's result is worth: its score on fresh seeds, beside that of constant actions.
+
+use niwaki_bt::{LeafKind, Tree};
+
+use crate::game::{Evaluator, Score, score};
+use crate::settings::FIRST_VALIDATION_SEED;
+use crate::support::Error;
+use crate::tools::Estimate;
+use crate::tools::edit::{constant_trees, is_game_of_measures};
+
+/// No search plays the seeds from this one on.
+const FIRST_SEED: i64 = FIRST_VALIDATION_SEED + 400_000_000;
+/// A run gets a seed for each so many of its evaluations, up to the most.
+const EVALUATIONS_PER_SEED: u64 = 50;
+const MAX_SEEDS: u64 = 10_000;
+/// The fewest seeds on which it is compared with a constant action.
+const MIN_COMPARISON_SEEDS: usize = 10;
+
+const REMEDIES: &str = "Try a larger budget, measures that show what the choice depends on, a reward for \
+    partial progress, or `--start-from` with a tree that sometimes succeeds";
+
+#[derive(Default)]
+pub(super) struct Assessment {
+    /// On more seeds than the test set has, if the run was long enough to afford them.
+    pub fresh: Option<Score>,
+    pub advice: Option<String>,
+}
+
+/// Assesses the result of a run of that many `evaluations`, in a game of measures.
+pub(super) fn assess(
+    result: &Tree,
+    test: &Score,
+    evaluations: u64,
+    evaluator: &mut dyn Evaluator,
+) -> Result<Assessment, Error> {
+    let vocabulary = evaluator.vocabulary().clone();
+    if !is_game_of_measures(&vocabulary) {
+        return Ok(Assessment::default());
+    }
+    let count = (evaluations / EVALUATIONS_PER_SEED).min(MAX_SEEDS) as usize;
+    let seeds = |count| (FIRST_SEED..).take(count);
+    let fresh = (count > test.seeds())
+        .then(|| score(evaluator, result, seeds(count)))
+        .transpose()?;
+    let root = result.root_node();
+    let is_action = vocabulary
+        .leaf_of(root)
+        .is_some_and(|it| it.kind() == LeafKind::Action);
+    if is_action && root.exprs().iter().all(|it| it.is_constant()) {
+        let advice = Some(format!("The result is a constant action. {REMEDIES}."));
+        return Ok(Assessment { fresh, advice });
+    }
+    let (constants, mut advice) = (constant_trees(&vocabulary), None);
+    for constant in constants.iter().filter(|_| fresh.is_some()) {
+        let theirs = score(
+            evaluator,
+            constant,
+            seeds((count / constants.len()).max(MIN_COMPARISON_SEEDS)),
+        )?;
+        let ours = fresh.iter().flat_map(Score::by_seed);
+        let gain = Estimate::of(&Vec::from_iter(
+            ours.zip(theirs.by_seed()).map(|(a, b)| a - b),
+        ));
+        if gain.mean <= gain.standard_error.unwrap_or(0.0) {
+            advice = Some(format!(
+                "The result is not measurably better than always taking {constant}. {REMEDIES}."
+            ));
+            break;
+        }
+    }
+    Ok(Assessment { fresh, advice })
+}

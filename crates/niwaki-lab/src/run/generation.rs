@@ -1,0 +1,93 @@
+//! One generation of a search, held to the run's limits.
+
+use niwaki_bt::Tree;
+use serde_json::Value;
+
+use super::stopping;
+use crate::search::{
+    Budget, Context, Difference, FinishRequest, HallOfFame, Individual, SearchType,
+};
+use crate::store::Ending;
+use crate::support::Error;
+
+/// The share of a run's evaluations with which its result meets an earlier one.
+const REMATCH_SHARE: f64 = 0.02;
+
+/// What a search leaves after one generation.
+pub(super) struct Generation {
+    pub state: Value,
+    pub population: Vec<Individual>,
+    pub ending: Option<Ending>,
+    pub budget: Budget,
+    pub hall_of_fame: HallOfFame,
+    pub used_seeds: u64,
+}
+
+/// What a generation starts from, besides its context.
+pub(super) struct Start<'a> {
+    pub search: SearchType,
+    pub state: &'a Value,
+    /// The rule that has been met, if this is the final generation.
+    pub ending: Option<Ending>,
+    pub finish_request: &'a FinishRequest,
+    /// The result that the run had before it was given a larger budget.
+    pub earlier_result: Option<&'a Tree>,
+}
+
+impl Start<'_> {
+    /// Lets the search do its generation. One that is cut off leaves the search as it was.
+    pub fn run(self, mut context: Context) -> Result<Generation, Error> {
+        let (state, mut population) =
+            match (self.search.step)(self.state, self.ending.is_some(), &mut context) {
+                Err(Error::BudgetSpent) => {
+                    let best = context.first_played.take();
+                    (
+                        self.state.clone(),
+                        best.map_or_else(|| context.population.to_vec(), |it| vec![it]),
+                    )
+                }
+                done => done?,
+            };
+        context.budget.cut_off = None;
+        let ending = match self.ending {
+            None => stopping::ending(&population[0], &mut context, self.finish_request)?,
+            ending => ending,
+        };
+        if let Some(earlier) = self.earlier_result.filter(|_| self.ending.is_some()) {
+            population.splice(..0, rematch(earlier, &population[0], &mut context)?);
+        }
+        let Context {
+            budget,
+            hall_of_fame,
+            used_seeds,
+            ..
+        } = context;
+        Ok(Generation {
+            state,
+            population,
+            ending,
+            budget,
+            hall_of_fame,
+            used_seeds,
+        })
+    }
+}
+
+/// The earlier result, unless the new one beats it by a standard error or ties it in every episode.
+fn rematch(
+    earlier: &Tree,
+    new: &Individual,
+    context: &mut Context,
+) -> Result<Option<Individual>, Error> {
+    let mut pair = [new.unscored(), context.individual(earlier.clone())?];
+    let count = REMATCH_SHARE * context.budget.progress.evaluations as f64 / 2.0;
+    let seeds = context.fresh_seeds((count as usize).max(4));
+    context.play(&mut pair, &seeds)?;
+    let gain = Difference::between(&pair[0], &pair[1]);
+    let [_, earlier] = pair;
+    if gain.mean >= gain.standard_error {
+        return Ok(None);
+    }
+    context.hall_of_fame.offer(&earlier, earlier.fitness());
+    Ok(Some(earlier))
+}

@@ -1,0 +1,328 @@
+//! Dense first, then sparse: one long run of MA-ES over sums of every measure, which then lose terms.
+//!
+//! The sums are the numbers of a game's only action or, if its actions have none, one condition for
+//! each action but the last. Measures are standardised by the states seen so far, as in Augmented
+//! Random Search (Mania, Guy and Recht, 2018), so that all weights are alike in size.
+
+use niwaki_bt::syntax::{Expr, Node, Relation, Term};
+use niwaki_bt::{Leaf, Tree};
+use niwaki_ge::Random;
+use serde::{Deserialize, Serialize};
+
+use super::least_squares::Shrinking;
+use super::ma_es::MaEs;
+use crate::search::rules::{Feature, MeasureKind, VisitedStates};
+use crate::search::{Context, Individual};
+use crate::support::Error;
+use crate::support::statistics::mean;
+use crate::tools::edit::rounded;
+
+/// Fewer numbers are tuned well enough in ordinary attempts, and more would take too long.
+const NUMBERS: std::ops::RangeInclusive<usize> = 13..=300;
+const MAX_ACTIONS: usize = 6;
+const OFFSPRING: usize = 24;
+const FIRST_SIGMA: f64 = 0.1;
+/// The iterations of a generation.
+const ITERATIONS: usize = 8;
+/// After this many generations without progress, offspring play twice the seeds, up to the most.
+const PATIENCE: u32 = 3;
+const MAX_SEEDS: usize = 4;
+/// The share of the budget at which terms begin to go, and that at which the last of them go.
+const SPARSE_SHARES: [f64; 2] = [0.52, 0.72];
+/// The steps from the dense sums to the limit on numbers, with tuning after each.
+const SHRINKINGS: usize = 3;
+/// How many states the sums are refitted on.
+const REFITTED_STATES: usize = 3000;
+
+/// The mean and the variance of a measure, by Welford's method.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Moments {
+    count: f64,
+    mean: f64,
+    squares: f64,
+}
+
+impl Moments {
+    fn add(&mut self, value: f64) {
+        if value.is_finite() {
+            let before = value - self.mean;
+            self.count += 1.0;
+            self.mean += before / self.count;
+            self.squares += before * (value - self.mean);
+        }
+    }
+
+    /// The inverse of the standard deviation, or 0 for a measure that has not varied.
+    fn scale(&self) -> f64 {
+        let deviation = (self.squares / self.count).sqrt();
+        if deviation > 1e-9 * self.mean.abs() {
+            1.0 / deviation
+        } else {
+            0.0
+        }
+    }
+}
+
+/// A sum of standardised measures, which the strategy's vector is an offset to.
+#[derive(Clone, Serialize, Deserialize)]
+struct Sum {
+    /// The index of each term's measure, and its weight.
+    terms: Vec<(usize, f64)>,
+    constant: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Dense {
+    measures: Vec<String>,
+    moments: Vec<Moments>,
+    /// The names of the actions, in the tree's order.
+    actions: Vec<String>,
+    sums: Vec<Sum>,
+    strategy: MaEs,
+    seeds: usize,
+    iterations: usize,
+    shrinkings: usize,
+    /// The best of the generations' mean scores, and for how many that has stood.
+    record: Option<f64>,
+    stalls: u32,
+}
+
+impl Dense {
+    /// `None` unless the game suits it. `visited` is from random play.
+    pub fn new(visited: &VisitedStates, actions: &[&Leaf]) -> Option<Self> {
+        let (observed, mut actions) = (&visited.observed, actions.to_vec());
+        actions.sort_by_key(|&action| Some(action) == observed.vocabulary.idle());
+        let sums = match actions[..] {
+            [only] => only.spans().len(),
+            _ if actions.len() <= MAX_ACTIONS && actions.iter().all(|it| it.spans().is_empty()) => {
+                actions.len() - 1
+            }
+            _ => 0,
+        };
+        let kind = |index| observed.kind(Feature::Measure(index));
+        let is_number = |&index: &usize| kind(index).is_some_and(|it| it != MeasureKind::Category);
+        let most = (NUMBERS.end().checked_div(sums)?).saturating_sub(1);
+        let inputs: Vec<_> = (0..observed.names.len())
+            .filter(is_number)
+            .take(most)
+            .collect();
+        let count = sums * (inputs.len() + 1);
+        // Sums of flags and counts read badly, and seldom beat rules.
+        let real = inputs
+            .iter()
+            .filter(|&&index| kind(index) == Some(MeasureKind::Real))
+            .count();
+        if !NUMBERS.contains(&count) || 2 * real <= inputs.len() {
+            return None;
+        }
+        let sum = Sum {
+            terms: inputs.iter().map(|&index| (index, 0.0)).collect(),
+            constant: 0.0,
+        };
+        let mut dense = Self {
+            measures: observed.names.clone(),
+            moments: vec![Moments::default(); observed.names.len()],
+            actions: actions.iter().map(|it| it.name().to_owned()).collect(),
+            sums: vec![sum; sums],
+            strategy: MaEs::new(count, FIRST_SIGMA),
+            seeds: 1,
+            iterations: 0,
+            shrinkings: 0,
+            record: None,
+            stalls: 0,
+        };
+        dense.observe(&visited.states);
+        Some(dense)
+    }
+
+    fn observe(&mut self, states: &[Vec<f64>]) {
+        for state in states {
+            self.moments
+                .iter_mut()
+                .zip(state)
+                .for_each(|(moments, &value)| moments.add(value));
+        }
+    }
+
+    fn count_numbers(&self) -> usize {
+        self.strategy.y.len()
+    }
+
+    pub fn is_within_limit(&self, context: &Context) -> bool {
+        self.count_numbers() <= context.settings.max_numbers.max(2 * self.sums.len())
+    }
+
+    /// Whether it has stopped improving, however many seeds its offspring play.
+    pub fn has_converged(&self) -> bool {
+        self.stalls >= PATIENCE
+    }
+
+    /// Whether it has stopped improving on single seeds.
+    pub fn has_slowed(&self) -> bool {
+        self.seeds > 1
+    }
+
+    fn sums_at(&self, offsets: &[f64]) -> Vec<Sum> {
+        let (mut sums, mut offsets) = (self.sums.clone(), offsets.iter());
+        for sum in &mut sums {
+            let numbers = sum
+                .terms
+                .iter_mut()
+                .map(|term| &mut term.1)
+                .chain([&mut sum.constant]);
+            numbers
+                .zip(&mut offsets)
+                .for_each(|(number, offset)| *number += offset);
+        }
+        sums
+    }
+
+    /// `centre + radius * sum`, in the game's own units.
+    fn expr(&self, sum: &Sum, centre: f64, radius: f64) -> Expr {
+        let mut expr = Expr::from(centre + radius * sum.constant);
+        for &(index, weight) in sum
+            .terms
+            .iter()
+            .filter(|it| self.moments[it.0].scale() > 0.0)
+        {
+            let weight = radius * weight * self.moments[index].scale();
+            expr.terms.push(Term::new(weight, &self.measures[index]));
+            expr.constant -= weight * self.moments[index].mean;
+        }
+        expr
+    }
+
+    fn tree_at(&self, offsets: &[f64], context: &Context) -> Tree {
+        let sums = self.sums_at(offsets);
+        let tree = Tree::from(match context.vocabulary.leaf(&self.actions[0]) {
+            Some(only) if self.actions.len() == 1 => {
+                let arguments = sums.iter().zip(only.spans());
+                only.node(
+                    arguments
+                        .map(|(sum, span)| {
+                            self.expr(sum, span.middle(), (span.high - span.low) / 2.0)
+                        })
+                        .collect(),
+                )
+            }
+            _ => {
+                let tests = sums.iter().map(|sum| Node::Comparison {
+                    expr: self.expr(sum, 0.0, 1.0),
+                    relation: Relation::Greater,
+                });
+                let mut blocks: Vec<_> = self.actions.iter().map(Node::named).collect();
+                blocks
+                    .iter_mut()
+                    .zip(tests)
+                    .for_each(|(block, test)| *block = Node::Sequence(vec![test, block.clone()]));
+                Node::Selector(blocks)
+            }
+        });
+        context.with_kept_rules(&tree)
+    }
+
+    /// The tree at the strategy's mean.
+    pub fn tree(&self, context: &Context) -> Tree {
+        rounded(
+            &self.tree_at(&self.strategy.y, context),
+            3,
+            context.vocabulary,
+        )
+    }
+
+    /// Does one generation's iterations, and first drops terms if that is due.
+    pub fn advance(&mut self, context: &mut Context, random: &mut Random) -> Result<(), Error> {
+        let [first, last] = SPARSE_SHARES;
+        let due = first + (last - first) * self.shrinkings as f64 / (SHRINKINGS - 1) as f64;
+        let is_due = |it: &Self, context: &Context| {
+            !it.is_within_limit(context) && context.budget().share_spent() >= due
+        };
+        if is_due(self, context) || self.has_converged() && !self.is_within_limit(context) {
+            self.shrink(SHRINKINGS.saturating_sub(self.shrinkings).max(1), context)?;
+        }
+        let mut scores = Vec::new();
+        while scores.len() < ITERATIONS && !context.budget().is_spent() {
+            scores.push(self.iterate(context, random)?);
+            if self.shrinkings == 0 && is_due(self, context) {
+                break;
+            }
+        }
+        let score = mean(&scores);
+        (self.record, self.stalls) = if score > self.record {
+            (score, 0)
+        } else {
+            (self.record, self.stalls + 1)
+        };
+        if self.has_converged() && self.seeds < MAX_SEEDS {
+            (self.seeds, self.stalls) = (2 * self.seeds, 0);
+        }
+        Ok(())
+    }
+
+    /// Returns the mean score of the offspring.
+    fn iterate(&mut self, context: &mut Context, random: &mut Random) -> Result<f64, Error> {
+        let draws = self.strategy.draw_exactly(OFFSPRING, random);
+        let offspring = draws
+            .iter()
+            .map(|z| context.individual(self.tree_at(&self.strategy.offspring(z), context)));
+        let mut offspring = offspring.collect::<Result<Vec<_>, _>>()?;
+        context.play_fresh(&mut offspring, self.seeds)?;
+        let scores: Vec<_> = offspring.iter().map(Individual::fitness).collect();
+        self.strategy.update(&draws, &scores);
+        self.iterations += 1;
+        if self.shrinkings == 0
+            && (self.iterations < ITERATIONS || self.iterations.is_multiple_of(4))
+        {
+            let visited = context.visited_states(offspring[0].tree(), 1)?;
+            self.observe(&visited.map_or(Vec::new(), |it| it.states));
+        }
+        Ok(mean(&scores).unwrap_or(0.0))
+    }
+
+    /// Takes the first of `steps` equal steps down to the limit on numbers.
+    pub fn shrink(&mut self, steps: usize, context: &mut Context) -> Result<(), Error> {
+        let Some(visited) = context.visited_states(&self.tree(context), REFITTED_STATES)? else {
+            return Ok(());
+        };
+        let standardised = |state: &Vec<f64>| {
+            let scaled = state
+                .iter()
+                .zip(&self.moments)
+                .map(|(value, it)| (value - it.mean) * it.scale());
+            scaled
+                .map(|value| if value.is_finite() { value } else { 0.0 })
+                .collect()
+        };
+        let inputs: Vec<Vec<f64>> = visited.states.iter().map(standardised).collect();
+        let sums = self.sums_at(&self.strategy.y).into_iter();
+        let mut sums: Vec<_> = sums
+            .map(|it| Shrinking::new(it.terms, it.constant, &inputs))
+            .collect();
+        let count = self.count_numbers() as f64;
+        let wanted = count
+            * libm::pow(
+                context.settings.max_numbers as f64 / count,
+                1.0 / steps as f64,
+            );
+        for _ in wanted.round() as usize..self.count_numbers() {
+            let offers = sums
+                .iter_mut()
+                .filter(|it| it.terms.len() > 1)
+                .filter_map(|it| Some((it.cheapest()?, it)));
+            if let Some(((position, _), sum)) = offers.min_by(|a, b| a.0.1.total_cmp(&b.0.1)) {
+                sum.drop_term(position);
+            }
+        }
+        self.sums = sums
+            .into_iter()
+            .map(|it| Sum {
+                terms: it.terms,
+                constant: it.constant,
+            })
+            .collect();
+        let count = self.sums.iter().map(|it| it.terms.len() + 1).sum();
+        self.strategy = MaEs::new(count, self.strategy.mean_step());
+        (self.shrinkings, self.record, self.stalls) = (self.shrinkings + 1, None, 0);
+        Ok(())
+    }
+}

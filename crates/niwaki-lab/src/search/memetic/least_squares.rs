@@ -1,0 +1,111 @@
+//! Drops terms from linear functions, and refits the rest to the values that they had.
+
+/// Keeps the covariance invertible when measures move together.
+const RIDGE: f64 = 1e-3;
+
+/// A linear function that loses terms by Optimal Brain Surgeon (Hassibi and Stork, 1993), which for
+/// such a function is exact backward elimination by least squares.
+pub(super) struct Shrinking {
+    /// The index and the weight of each input that is left.
+    pub terms: Vec<(usize, f64)>,
+    pub constant: f64,
+    /// The mean of every input.
+    means: Vec<f64>,
+    /// The inverse of the covariance of the inputs that are left.
+    precision: Vec<Vec<f64>>,
+}
+
+impl Shrinking {
+    /// `inputs` has a row for each sample, and should be standardised.
+    pub fn new(terms: Vec<(usize, f64)>, constant: f64, inputs: &[Vec<f64>]) -> Self {
+        let mean = |of: &dyn Fn(&Vec<f64>) -> f64| {
+            inputs.iter().map(of).sum::<f64>() / inputs.len() as f64
+        };
+        let means: Vec<_> = (0..inputs[0].len())
+            .map(|index| mean(&|row| row[index]))
+            .collect();
+        let covariance = |a: usize, b: usize| {
+            mean(&|row| (row[a] - means[a]) * (row[b] - means[b])) + RIDGE * f64::from(a == b)
+        };
+        let row = |&(a, _): &(usize, f64)| terms.iter().map(|&(b, _)| covariance(a, b)).collect();
+        let precision = inverse(terms.iter().map(row).collect());
+        Self {
+            terms,
+            constant,
+            means,
+            precision,
+        }
+    }
+
+    /// The position of the term whose loss adds the least squared error, and that error.
+    pub fn cheapest(&self) -> Option<(usize, f64)> {
+        let errors = self
+            .terms
+            .iter()
+            .enumerate()
+            .map(|(at, &(_, weight))| (at, weight * weight / self.precision[at][at]));
+        errors.min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    pub fn drop_term(&mut self, position: usize) {
+        let pivot = self.precision[position].clone();
+        let factor = self.terms[position].1 / pivot[position];
+        for ((input, weight), link) in self.terms.iter_mut().zip(&pivot) {
+            *weight -= factor * link;
+            self.constant += factor * link * self.means[*input];
+        }
+        for (row, own) in self.precision.iter_mut().zip(&pivot) {
+            row.iter_mut()
+                .zip(&pivot)
+                .for_each(|(value, other)| *value -= own * other / pivot[position]);
+            row.remove(position);
+        }
+        self.precision.remove(position);
+        self.terms.remove(position);
+    }
+}
+
+/// Gauss-Jordan elimination in place, for a positive definite matrix.
+fn inverse(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+    for index in 0..matrix.len() {
+        let pivot = std::mem::replace(&mut matrix[index][index], 1.0);
+        matrix[index].iter_mut().for_each(|value| *value /= pivot);
+        let pivot_row = matrix[index].clone();
+        for (_, row) in matrix
+            .iter_mut()
+            .enumerate()
+            .filter(|&(other, _)| other != index)
+        {
+            let factor = std::mem::take(&mut row[index]);
+            row.iter_mut()
+                .zip(&pivot_row)
+                .for_each(|(value, own)| *value -= factor * own);
+        }
+    }
+    matrix
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_term_that_others_explain_goes_first_and_the_values_stay() {
+        // The third input is twice the first, plus 1.
+        let inputs: Vec<_> = (0..50)
+            .map(f64::from)
+            .map(|t| vec![t.sin(), (3.0 * t).cos(), 2.0 * t.sin() + 1.0])
+            .collect();
+        let mut function = Shrinking::new(vec![(0, 1.0), (1, 0.2), (2, 1.0)], 0.0, &inputs);
+        function.drop_term(function.cheapest().unwrap().0);
+        assert_eq!(function.terms.len(), 2);
+        for row in inputs {
+            let value: f64 = function
+                .terms
+                .iter()
+                .map(|&(input, weight)| weight * row[input])
+                .sum();
+            assert!((value + function.constant - (row[0] + 0.2 * row[1] + row[2])).abs() < 0.01);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Mutants whose conditions stay plain, and are drawn from where a tree really goes.
+
+use niwaki_bt::syntax::{Node, Operand};
+use niwaki_bt::{Leaf, Tree};
+use niwaki_ge::Random;
+
+use super::ma_es::normal;
+use super::mutation::{Mutator, choose};
+use crate::search::pick;
+use crate::search::rules::VisitedStates;
+use crate::tools::edit::{Parameters, leaves, replaced, with_rounded_numbers};
+
+/// How many random rules the common mutations can take their parts from.
+const DONORS: usize = 400;
+/// How often a mutant has a second mutation.
+const DOUBLE_SHARE: f64 = 0.2;
+
+/// Trees of one random rule and a last action.
+pub(super) fn donors(visited: &VisitedStates, actions: &[&Leaf], random: &mut Random) -> Vec<Tree> {
+    (0..DONORS)
+        .map(|_| visited.tree(1, actions, random))
+        .collect()
+}
+
+pub(super) struct PlainMutator<'a> {
+    pub visited: &'a VisitedStates<'a>,
+    /// Does the mutations that suit any game, with plain [`donors`].
+    pub common: Mutator<'a>,
+}
+
+impl PlainMutator<'_> {
+    /// One or two random mutations, if those that are drawn apply.
+    pub fn mutate(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        let once = self.mutate_once(tree, random)?;
+        match random.chance(DOUBLE_SHARE) {
+            true => self.mutate_once(&once, random),
+            false => Some(once),
+        }
+    }
+
+    fn mutate_once(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        match random.below(10) {
+            0 | 1 => self.move_number(tree, random),
+            2 => self.swap_measure(tree, random),
+            3 => self.split_block(tree, random),
+            4 => self
+                .common
+                .guard_block(tree, pick(self.common.random_trees, random), random)
+                .map(|it| it.folded()),
+            _ => self.common.mutate(tree, random),
+        }
+    }
+
+    /// One real number takes a step of a random size.
+    fn move_number(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        let parameters = Parameters::of(tree, self.common.vocabulary);
+        let mut offsets = vec![0.0; parameters.count()];
+        *choose(&mut offsets, random)? = normal(random) * *pick(&[0.1, 0.3, 1.0], random);
+        Some(with_rounded_numbers(
+            &parameters.with_offsets(&offsets),
+            3,
+            self.common.vocabulary,
+        ))
+    }
+
+    /// A measure gives way to a similar one.
+    fn swap_measure(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        let has_terms = |(leaf, _): &(&Node, _)| leaf.exprs().iter().any(|it| !it.is_constant());
+        let (leaf, path) = choose(
+            leaves(tree.root_node()).into_iter().filter(has_terms),
+            random,
+        )?;
+        let mut leaf = leaf.clone();
+        let expr = choose(leaf.exprs_mut(), random)?;
+        let index = choose(0..expr.terms.len(), random)?;
+        let other = self
+            .visited
+            .similar_measure(expr.terms[index].measure()?, random)?;
+        if expr.measures().contains(&other) {
+            return None;
+        }
+        expr.terms[index].operand = Operand::Measure(other.to_owned());
+        Some(replaced(tree, &path, leaf))
+    }
+
+    /// A block becomes two, for the two sides of a new condition, and one of them changes.
+    fn split_block(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        let mut blocks = tree.block_nodes().to_vec();
+        let index = choose(0..blocks.len().saturating_sub(1), random)?;
+        let alone = tree.with_root_node(blocks[index].clone());
+        let changed = match random.chance(0.6) {
+            true => self.swap_measure(&alone, random)?,
+            false => self.move_number(&alone, random)?,
+        };
+        let guard = self.visited.conditions(1, random).pop()?;
+        let opposite = match guard.clone() {
+            Node::Comparison { expr, relation } if relation.is_strict() => Node::Comparison {
+                expr,
+                relation: relation.flipped(),
+            },
+            other => Node::Non(Box::new(other)),
+        };
+        let halves = [(guard, changed), (opposite, alone)];
+        blocks.splice(
+            index..=index,
+            halves.map(|(test, block)| Node::Sequence(vec![test, block.root_node().clone()])),
+        );
+        Some(tree.with_block_nodes(blocks).folded())
+    }
+}

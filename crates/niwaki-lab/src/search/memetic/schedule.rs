@@ -1,0 +1,70 @@
+//! Shares the budget between plain and tuned attempts, by what each has spent since it last won.
+
+use niwaki_bt::Tree;
+use serde::{Deserialize, Serialize};
+
+use crate::search::Context;
+use crate::tools::edit::count_extra_terms;
+
+/// Plain rules come first, for this share of the budget or until they have failed this often.
+const OPENING_SHARE: f64 = 0.12;
+const OPENING_FAILURES: usize = 2;
+/// How much plain attempts may spend in vain for each unit that tuned ones have, if the incumbent is
+/// plain, and if it has sums.
+const PLAIN_WEIGHTS: [f64; 2] = [2.0, 0.15];
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Schedule {
+    /// Whether the next tuned attempt is the first, and so starts from random trees.
+    pub needs_restart: bool,
+    /// How many plain attempts in a row have failed.
+    pub plain_failures: usize,
+    /// The shares of the budget that each kind has spent since it last won.
+    plain_spent: f64,
+    tuned_spent: f64,
+    /// The share that was spent when the last attempt ended.
+    mark: f64,
+}
+
+impl Schedule {
+    pub fn is_opening(&self, context: &Context) -> bool {
+        context.budget().share_spent() < OPENING_SHARE && self.plain_failures < OPENING_FAILURES
+    }
+
+    /// Whether the next attempt after the opening should be plain.
+    pub fn prefers_plain(&self, incumbent: &Tree) -> bool {
+        let has_terms = |node: &niwaki_bt::syntax::Node| {
+            !node.is_comparison() && node.exprs().iter().any(|it| !it.is_constant())
+        };
+        let has_sums =
+            count_extra_terms(incumbent) > 0 || incumbent.root_node().walk().any(has_terms);
+        !self.needs_restart
+            && self.plain_spent < PLAIN_WEIGHTS[usize::from(has_sums)] * self.tuned_spent
+    }
+
+    /// The share that was spent since this was last asked.
+    pub fn lap(&mut self, context: &Context) -> f64 {
+        let now = context.budget().share_spent();
+        (now - std::mem::replace(&mut self.mark, now)).max(0.0)
+    }
+
+    pub fn end_plain_attempt(&mut self, has_won: bool, context: &Context) {
+        let spent = self.plain_spent + self.lap(context);
+        (self.plain_spent, self.plain_failures) = if has_won {
+            (0.0, 0)
+        } else {
+            (spent, self.plain_failures + 1)
+        };
+    }
+
+    /// A new incumbent gives plain edits new chances too.
+    pub fn end_tuned_attempt(&mut self, has_won: bool, context: &Context) {
+        let lap = self.lap(context);
+        (self.tuned_spent, self.plain_spent) = if has_won {
+            (lap / 4.0, 0.0)
+        } else {
+            (self.tuned_spent + lap, self.plain_spent)
+        };
+    }
+}

@@ -1,0 +1,191 @@
+//! Conditions on one measure, or on the difference of two.
+
+use niwaki_bt::syntax::{Expr, Node, Relation, Term};
+use niwaki_bt::{Reading, Span, Vocabulary};
+
+/// With more measures than this, only neighbours in the game's order are paired for differences.
+const MAX_PAIRED: usize = 24;
+/// Two measures are comparable if their ranges overlap, and differ in width by less than this factor.
+const MAX_WIDTH_RATIO: f64 = 20.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::search) enum MeasureKind {
+    Flag,
+    Category,
+    Whole,
+    Real,
+}
+
+/// What a condition looks at, by the indices of measures in a state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::search) enum Feature {
+    Measure(usize),
+    Difference(usize, usize),
+}
+
+impl Feature {
+    pub fn value(self, state: &[f64]) -> f64 {
+        match self {
+            Self::Measure(index) => state[index],
+            Self::Difference(first, second) => state[first] - state[second],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::search) enum Test {
+    Above(f64),
+    Below(f64),
+    In(Vec<f64>),
+    Not(f64),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::search) struct Condition {
+    pub feature: Feature,
+    pub test: Test,
+}
+
+impl Condition {
+    pub fn holds(&self, state: &[f64]) -> bool {
+        let value = self.feature.value(state);
+        match &self.test {
+            Test::Above(threshold) => value > *threshold,
+            Test::Below(threshold) => value < *threshold,
+            Test::In(values) => values.contains(&value),
+            Test::Not(other) => value != *other,
+        }
+    }
+
+    /// How much there is to read in it; a threshold is 1.
+    pub fn size(&self) -> usize {
+        match (&self.test, self.feature) {
+            (Test::In(values), _) => 1 + values.len() / 2,
+            (_, Feature::Difference(..)) => 3,
+            _ => 1,
+        }
+    }
+}
+
+/// The measures of a game's states.
+pub(in crate::search) struct Observed<'a> {
+    pub vocabulary: &'a Vocabulary,
+    pub names: Vec<String>,
+    /// `None` for one that a tree cannot name.
+    kinds: Vec<Option<(MeasureKind, Span)>>,
+}
+
+impl<'a> Observed<'a> {
+    /// `names` are those of a trace's measures.
+    pub fn new(names: &[String], vocabulary: &'a Vocabulary) -> Self {
+        let kind = |name: &String| {
+            if let Some(Reading::Holds(_)) = vocabulary.leaf(name).and_then(|leaf| leaf.reading()) {
+                return Some((MeasureKind::Flag, Span::whole(0, 1)));
+            }
+            let index = vocabulary.measure_index(name)?;
+            let span = vocabulary.measures()[index].1;
+            Some(match span.is_whole {
+                _ if !vocabulary.categories(index).is_empty() => (MeasureKind::Category, span),
+                true => (MeasureKind::Whole, span),
+                false => (MeasureKind::Real, span),
+            })
+        };
+        Self {
+            vocabulary,
+            names: names.to_vec(),
+            kinds: names.iter().map(kind).collect(),
+        }
+    }
+
+    pub fn kind(&self, feature: Feature) -> Option<MeasureKind> {
+        let (Feature::Measure(index) | Feature::Difference(index, _)) = feature;
+        self.kinds[index].map(|(kind, _)| kind)
+    }
+
+    /// Each measure that a tree can name.
+    pub fn measures(&self) -> Vec<Feature> {
+        (0..self.names.len())
+            .filter(|&index| self.kinds[index].is_some())
+            .map(Feature::Measure)
+            .collect()
+    }
+
+    /// The difference of each two comparable measures.
+    pub fn differences(&self) -> Vec<Feature> {
+        let count = self.names.len();
+        let pairs =
+            (0..count).flat_map(|a| (a + 1..count.min(a + MAX_PAIRED)).map(move |b| (a, b)));
+        pairs
+            .filter(|&(a, b)| self.are_comparable(a, b))
+            .map(|(a, b)| Feature::Difference(a, b))
+            .collect()
+    }
+
+    pub fn are_comparable(&self, first: usize, second: usize) -> bool {
+        let (Some((kind, a)), Some((other, b))) = (self.kinds[first], self.kinds[second]) else {
+            return false;
+        };
+        let ratio = (a.high - a.low) / (b.high - b.low);
+        kind == other
+            && matches!(kind, MeasureKind::Whole | MeasureKind::Real)
+            && a.low.max(b.low) <= a.high.min(b.high)
+            && (1.0 / MAX_WIDTH_RATIO..MAX_WIDTH_RATIO).contains(&ratio)
+    }
+
+    /// The condition in its plainest form.
+    pub fn node(&self, condition: &Condition) -> Node {
+        let term = |weight, index: usize| Term::new(weight, &self.names[index]);
+        let (terms, first) = match condition.feature {
+            Feature::Measure(index) => (vec![term(1.0, index)], index),
+            Feature::Difference(a, b) => (vec![term(1.0, a), term(-1.0, b)], a),
+        };
+        let compare = |relation, bound: f64| Node::Comparison {
+            expr: Expr::new(terms, 0.0 - bound),
+            relation,
+        };
+        let one_of = |values: &[f64], is_negated| {
+            let measure = self
+                .vocabulary
+                .measure_index(&self.names[first])
+                .unwrap_or_default();
+            let values = values
+                .iter()
+                .map(|&value| self.vocabulary.category(measure, value as i64));
+            Node::OneOf {
+                measure: self.names[first].clone(),
+                values: values.collect(),
+                is_negated,
+            }
+        };
+        match (self.kind(condition.feature), &condition.test) {
+            (Some(MeasureKind::Flag), _) => match condition.holds(&vec![1.0; first + 1]) {
+                true => Node::named(&self.names[first]),
+                false => Node::Non(Box::new(Node::named(&self.names[first]))),
+            },
+            (Some(MeasureKind::Whole), Test::Above(bound)) => {
+                compare(Relation::AtLeast, bound.floor() + 1.0)
+            }
+            (Some(MeasureKind::Whole), Test::Below(bound)) => {
+                compare(Relation::AtMost, bound.ceil() - 1.0)
+            }
+            (Some(MeasureKind::Whole), Test::In(values)) if values.len() == 1 => {
+                compare(Relation::Equal, values[0])
+            }
+            (Some(MeasureKind::Whole), Test::Not(value)) => compare(Relation::NotEqual, *value),
+            (_, Test::Above(bound)) => compare(Relation::Greater, *bound),
+            (_, Test::Below(bound)) => compare(Relation::Less, *bound),
+            (_, Test::In(values)) => one_of(values, false),
+            (_, Test::Not(value)) => one_of(&[*value], true),
+        }
+    }
+}
+
+/// A number with few digits that lies in the middle half of the gap from `low` to `high`.
+pub(super) fn short_number_between(low: f64, high: f64) -> f64 {
+    let (middle, gap) = (low.midpoint(high), high - low);
+    let with_digits = |digits: usize| format!("{middle:.digits$e}").parse().unwrap_or(middle);
+    let mut candidates = [0.0].into_iter().chain((0..17).map(with_digits));
+    candidates
+        .find(|it: &f64| (it - middle).abs() <= gap / 4.0)
+        .unwrap_or(middle)
+}

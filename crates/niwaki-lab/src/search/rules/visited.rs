@@ -1,0 +1,141 @@
+//! Random rules whose conditions tell visited states apart.
+
+use niwaki_bt::syntax::{Expr, Node};
+use niwaki_bt::{Leaf, Span, Tree, Vocabulary};
+use niwaki_ge::Random;
+
+use super::condition::{Condition, Feature, MeasureKind, Observed, Test, short_number_between};
+use crate::game::Trace;
+use crate::search::pick;
+
+/// How often a condition is on a difference, if the game has comparable measures.
+const DIFFERENCE_SHARE: f64 = 0.35;
+/// How many ticks before an episode's end count as leading up to it.
+const LAST_TICKS: usize = 12;
+/// How often a rule is made for such a tick, since that is where a tree usually goes wrong.
+const LAST_TICKS_SHARE: f64 = 0.3;
+/// How many conditions are drawn for one, since some hold in every state.
+const DRAWS: usize = 30;
+
+pub(in crate::search) struct VisitedStates<'a> {
+    pub observed: Observed<'a>,
+    pub states: Vec<Vec<f64>>,
+    /// The indices of those that led up to an episode's end.
+    last_states: Vec<usize>,
+    measures: Vec<Feature>,
+    differences: Vec<Feature>,
+}
+
+impl<'a> VisitedStates<'a> {
+    /// `None` unless the traces have measures.
+    pub fn of(traces: &[Trace], vocabulary: &'a Vocabulary) -> Option<Self> {
+        let observed = Observed::new(&traces.first()?.measures, vocabulary);
+        let (mut states, mut last_states) = (Vec::new(), Vec::new());
+        for trace in traces {
+            let (first, played) = (states.len(), trace.ticks.split_last()?.1);
+            let whole = played
+                .iter()
+                .filter(|it| it.measures.len() == observed.names.len());
+            states.extend(whole.map(|tick| tick.measures.clone()));
+            last_states.extend(first.max(states.len().saturating_sub(LAST_TICKS))..states.len());
+        }
+        let (measures, differences) = (observed.measures(), observed.differences());
+        (!states.is_empty() && !measures.is_empty()).then_some(Self {
+            observed,
+            states,
+            last_states,
+            measures,
+            differences,
+        })
+    }
+
+    /// A condition that holds in `state`, and fails in another visited one.
+    fn condition_for(&self, state: &[f64], random: &mut Random) -> Option<Node> {
+        let draw = |_| {
+            let feature = match !self.differences.is_empty() && random.chance(DIFFERENCE_SHARE) {
+                true => *pick(&self.differences, random),
+                false => *pick(&self.measures, random),
+            };
+            let (own, other) = (
+                feature.value(state),
+                feature.value(pick::<Vec<f64>>(&self.states, random)),
+            );
+            if own == other || !(own - other).is_finite() {
+                return None;
+            }
+            let is_exact = match self.observed.kind(feature)? {
+                MeasureKind::Category => true,
+                MeasureKind::Whole => random.chance(0.25),
+                _ => false,
+            };
+            let near_own = own + (other - own) * random.uniform().max(0.02);
+            let threshold = short_number_between(own.min(near_own), own.max(near_own));
+            let test = match is_exact {
+                true if random.chance(0.7) => Test::In(vec![own]),
+                true => Test::Not(other),
+                false if own > other => Test::Above(threshold),
+                false => Test::Below(threshold),
+            };
+            Some(self.observed.node(&Condition { feature, test }))
+        };
+        (0..DRAWS).find_map(draw)
+    }
+
+    /// Up to `count` conditions that hold together in some visited state.
+    pub fn conditions(&self, count: usize, random: &mut Random) -> Vec<Node> {
+        let state = match random.chance(LAST_TICKS_SHARE) {
+            true => &self.states[*pick(&self.last_states, random)],
+            false => pick(&self.states, random),
+        };
+        (0..count)
+            .filter_map(|_| self.condition_for(state, random))
+            .collect()
+    }
+
+    /// That many random rules, and a last action.
+    pub fn tree(&self, rules: usize, actions: &[&Leaf], random: &mut Random) -> Tree {
+        let vocabulary = self.observed.vocabulary;
+        let rule = |_| {
+            let action = *pick(actions, random);
+            // An action that can fail is a rule on its own.
+            let can_fail = action.can_fail() || vocabulary.binding().is_program();
+            let count = *pick(&[usize::from(!can_fail), 1, 1, 1, 1, 1, 2, 2], random);
+            Node::Sequence(
+                [
+                    self.conditions(count, random),
+                    vec![with_constants(action, random)],
+                ]
+                .concat(),
+            )
+        };
+        let mut blocks: Vec<_> = (0..rules).map(rule).collect();
+        blocks.push(with_constants(pick::<&Leaf>(actions, random), random));
+        Tree::from(Node::Selector(blocks)).folded()
+    }
+
+    /// The name of another measure that is comparable with this one.
+    pub fn similar_measure(&self, name: &str, random: &mut Random) -> Option<&str> {
+        let names = &self.observed.names;
+        let own = names.iter().position(|it| it == name)?;
+        let similar = (0..names.len())
+            .filter(|&other| other != own && self.observed.are_comparable(own, other));
+        // Measures of one thing differ little, so the nearer of two is taken.
+        let (similar, state): (Vec<_>, _) = (similar.collect(), pick(&self.states, random));
+        let drawn = (0..2)
+            .filter(|_| !similar.is_empty())
+            .map(|_| *pick(&similar, random));
+        let distance = |&other: &usize| (state[own] - state[other]).abs();
+        drawn
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .map(|index| &*names[index])
+    }
+}
+
+/// The action with plain numbers, which are mostly at the ends of their ranges.
+fn with_constants(action: &Leaf, random: &mut Random) -> Node {
+    let constant = |span: &Span| {
+        let share = *pick(&[0.0, 0.0, 0.25, 0.5, 0.75, 1.0, 1.0], random);
+        Expr::from(span.nearest(span.low + share * (span.high - span.low)))
+    };
+    action.node(action.spans().iter().map(constant).collect())
+}
