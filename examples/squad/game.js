@@ -1,5 +1,6 @@
 // Two squads of three, seen from above: `niwaki check --game "run:node examples/squad/game.js"`.
-// Soldiers take turns. A squad wins when the other is down or, at the end, has less health left.
+// Soldiers take turns, and earn a point for each one spent at the flag while no foe is there. A squad
+// wins when the other is down, when it has enough points, or with more of them when time is up.
 
 "use strict";
 
@@ -7,8 +8,10 @@ const { serve } = require("../serve/serve.js");
 
 const WIDTH = 20, HEIGHT = 9, SQUAD = 3, ROUNDS = 30;
 const HEALTH = 4, CLIP = 3, RELOAD_TURNS = 2, RANGE = 10, SPEED = 1.5;
+const FLAG = { x: WIDTH / 2, y: HEIGHT / 2 }, FLAG_RADIUS = 1.5, POINTS_TO_WIN = 15;
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const distance = (a, b) => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
+const isAtFlag = (soldier) => distance(soldier, FLAG) < FLAG_RADIUS;
 const nearest = (from, all) => all.reduce((a, b) => (distance(from, b) < distance(from, a) ? b : a));
 
 class Skirmish {
@@ -22,6 +25,7 @@ class Skirmish {
     this.soldiers = Array.from({ length: SQUAD }, () => spot(0, 2))
       .flatMap((it) => [{ ...it, side: first }, { ...turned(it), side: 1 - first }])
       .map((it) => ({ x: it.x, y: it.y, side: it.side, health: HEALTH, ammo: CLIP, doing: "Waiting", loaded: 0 }));
+    this.points = [0, 0];
     this.turn = this.shots = 0;
   }
 
@@ -56,7 +60,9 @@ class Skirmish {
       Distance: rounded(distance(me, foe)),
       Foe: foe.doing,
       FoeInCover: this.inCover(foe),
+      FlagDistance: rounded(distance(me, FLAG)),
       Lead: this.squad(me.side).length - foes.length,
+      PointsLead: this.points[me.side] - this.points[1 - me.side],
     };
     return { agent: this.turn % this.soldiers.length, side: me.side, measures };
   }
@@ -86,6 +92,7 @@ class Skirmish {
     const isImpossible =
       (action === "Shoot" && (me.ammo === 0 || distance(me, foe) > RANGE)) ||
       (action === "Reload" && me.ammo === CLIP) ||
+      (action === "GoToFlag" && isAtFlag(me)) ||
       (action === "TakeCover" && this.inCover(me));
     if (isImpossible) return { status: "failure" };
 
@@ -93,6 +100,7 @@ class Skirmish {
     if (action === "Wait") me.doing = "Waiting";
     if (action === "Advance") this.walk(foe, SPEED);
     if (action === "Retreat") this.walk(foe, -SPEED);
+    if (action === "GoToFlag") this.walk(FLAG, SPEED);
     if (action === "TakeCover") this.walk(nearest(me, this.crates), SPEED);
     if (action === "Shoot" && this.shoot(foe)) result.reward = me.side === 0 ? 0.1 : -0.1;
     if (action === "Reload") {
@@ -105,11 +113,13 @@ class Skirmish {
   }
 
   endTurn(result) {
+    const side = this.me.side;
+    this.points[side] += isAtFlag(this.me) && !this.squad(1 - side).some(isAtFlag);
     do this.turn += 1;
     while (this.me.health === 0);
-    const [ours, theirs] = [0, 1].map((side) => this.squad(side).reduce((sum, it) => sum + it.health, 0));
-    const truncated = this.turn >= ROUNDS * this.soldiers.length;
-    if (ours > 0 && theirs > 0 && !truncated) return result;
+    if (this.squad(1 - side).length === 0) this.points[side] = POINTS_TO_WIN;
+    const [ours, theirs] = this.points, truncated = this.turn >= ROUNDS * this.soldiers.length;
+    if (this.points[side] < POINTS_TO_WIN && !truncated) return result;
     const metrics = { won: Number(ours > theirs), lost: Number(ours < theirs), shots: this.shots };
     return { reward: result.reward + Math.sign(ours - theirs), done: true, truncated, metrics };
   }
@@ -119,10 +129,11 @@ class Skirmish {
     const rows = Array.from({ length: HEIGHT + 1 }, () => Array(2 * WIDTH + 1).fill(" "));
     const put = ({ x, y }, text) => (rows[Math.round(y)][Math.round(2 * x)] = text);
     for (const crate of this.crates) put(crate, "#");
+    put(FLAG, "F");
     const paint = (it, text) => `\x1b[${(it === this.me ? 42 : 32) - it.side}m${text}\x1b[0m`;
     this.soldiers.forEach((it, number) => it.health > 0 && put(it, paint(it, number)));
     const health = this.soldiers.map((it, number) => paint(it, `${number}${"♥".repeat(it.health).padEnd(HEALTH)}`));
-    return [...rows.map((row) => row.join("")), health.join("  ")].join("\n");
+    return [...rows.map((row) => row.join("")), health.join(" "), `points ${this.points.join(" : ")}`].join("\n");
   }
 }
 
@@ -138,9 +149,11 @@ const GREETING = {
     Distance: [0, WIDTH],
     Foe: ["Waiting", "Moving", "Shooting", "Reloading"],
     FoeInCover: "bool",
+    FlagDistance: [0, WIDTH / 2],
     Lead: { whole: [1 - SQUAD, SQUAD - 1] },
+    PointsLead: { whole: [-POINTS_TO_WIN, POINTS_TO_WIN] },
   },
-  actions: { Wait: {}, Advance: {}, Retreat: {}, TakeCover: {}, Shoot: {}, Reload: {} },
+  actions: { Wait: {}, Advance: {}, Retreat: {}, GoToFlag: {}, TakeCover: {}, Shoot: {}, Reload: {} },
   idle: "Wait",
   metrics: ["won", "lost", "shots"],
 };

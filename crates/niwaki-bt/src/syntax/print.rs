@@ -266,8 +266,14 @@ fn write_multiline(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::
         } else {
             write!(out, "\n{:inner$}", "")?;
             columns = ColumnsLeft(WIDTH - inner);
-            if !is_step || write_line(&mut columns, child).is_err() {
+            if !is_step {
                 columns = ColumnsLeft(0);
+            } else if write_line(&mut columns, child).is_err() {
+                let wrapped = fmt::from_fn(|f| write_node(f, child, inner)).to_string();
+                let last_line = wrapped
+                    .rsplit_once('\n')
+                    .map_or(WIDTH, |it| it.1.chars().count());
+                columns = ColumnsLeft(WIDTH.saturating_sub(last_line));
             }
         }
         write_node(out, child, inner)?;

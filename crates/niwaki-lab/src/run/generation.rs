@@ -7,7 +7,7 @@ use super::stopping;
 use crate::search::{
     Budget, Context, Difference, FinishRequest, HallOfFame, Individual, SearchType,
 };
-use crate::store::Ending;
+use crate::store::{Ending, League};
 use crate::support::Error;
 
 /// The share of a run's evaluations with which its result meets an earlier one.
@@ -21,6 +21,9 @@ pub(super) struct Generation {
     pub budget: Budget,
     pub hall_of_fame: HallOfFame,
     pub used_seeds: u64,
+    pub league: Option<League>,
+    /// Whether the league's pool has changed.
+    pub has_new_opponents: bool,
 }
 
 /// What a generation starts from, besides its context.
@@ -32,11 +35,12 @@ pub(super) struct Start<'a> {
     pub finish_request: &'a FinishRequest,
     /// The result that the run had before it was given a larger budget.
     pub earlier_result: Option<&'a Tree>,
+    pub league: Option<League>,
 }
 
 impl Start<'_> {
     /// Lets the search do its generation. One that is cut off leaves the search as it was.
-    pub fn run(self, mut context: Context) -> Result<Generation, Error> {
+    pub fn run(mut self, mut context: Context) -> Result<Generation, Error> {
         let (state, mut population) =
             match (self.search.step)(self.state, self.ending.is_some(), &mut context) {
                 Err(Error::BudgetSpent) => {
@@ -49,6 +53,9 @@ impl Start<'_> {
                 done => done?,
             };
         context.budget.cut_off = None;
+        let growing = self.league.as_mut().filter(|_| self.ending.is_none());
+        let has_new_opponents =
+            growing.map_or(Ok(false), |it| it.admit(&population[0], &mut context))?;
         let ending = match self.ending {
             None => stopping::ending(&population[0], &mut context, self.finish_request)?,
             ending => ending,
@@ -69,6 +76,8 @@ impl Start<'_> {
             budget,
             hall_of_fame,
             used_seeds,
+            league: self.league,
+            has_new_opponents,
         })
     }
 }

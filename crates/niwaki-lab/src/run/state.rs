@@ -361,6 +361,7 @@ impl Run {
             ending: self.ending,
             finish_request: &self.finish_request,
             earlier_result: self.earlier_result.as_ref(),
+            league: self.league.clone(),
         };
         let Generation {
             state,
@@ -369,6 +370,8 @@ impl Run {
             budget,
             hall_of_fame,
             used_seeds,
+            mut league,
+            has_new_opponents,
         } = self.in_training(evaluator, |it| start.run(self.context(it, &mut report)))?;
         let is_over = ending.is_some() && (is_final || !settings.has_final_generation());
         let Progress {
@@ -393,11 +396,8 @@ impl Run {
             .as_ref()
             .map(|best_validated| best_validated.score);
         record.steps = steps;
-        let (mut league, mut has_new_opponent) = (self.league.clone(), false);
         if let Some(league) = &mut league {
-            let share = if is_over { 0.0 } else { budget.share_spent() };
-            has_new_opponent =
-                league.update(best.tree(), generation, share, settings, evaluator)?;
+            league.measure(best.tree(), settings, evaluator)?;
         }
         self.league = league;
         self.steps_per_evaluation =
@@ -407,7 +407,7 @@ impl Run {
         (self.hall_of_fame, self.used_seeds) = (hall_of_fame, used_seeds);
         (self.search_state, self.population, self.best_validated) =
             (state, population, best_validated);
-        if has_new_opponent {
+        if has_new_opponents {
             stoppable(|| false, || self.play_again(evaluator))?;
         }
         Ok(record)

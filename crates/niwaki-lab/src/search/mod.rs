@@ -60,7 +60,7 @@ pub use context::Context;
 pub use hall_of_fame::{HallOfFame, HallOfFameEntry};
 pub use individual::Individual;
 pub(crate) use individual::{Mapper, SavedIndividual, SelectionData, random_population};
-pub(crate) use memetic::{Memetic, RandomRacing};
+pub(crate) use memetic::{Memetic, RandomRacing, best_random_trees};
 pub(crate) use objectives::Objectives;
 pub use objectives::Tradeoff;
 pub use progress::Progress;

@@ -4,17 +4,28 @@ use serde::{Deserialize, Serialize};
 
 use crate::tools::Standing;
 
-/// A run's best tree at some point, which later trees have to beat.
+/// A tree that later ones have to beat: the run's best at some point, or an exploiter of that.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Champion {
     pub generation: u64,
     pub tree: String,
+    pub is_exploiter: bool,
+    /// How many places it has in the pool.
+    pub weight: usize,
 }
 
 impl Champion {
     /// The name of its file, without the extension.
     pub fn name(&self) -> String {
-        format!("champion-{}", self.generation)
+        format!(
+            "{}-{}",
+            if self.is_exploiter {
+                "exploiter"
+            } else {
+                "champion"
+            },
+            self.generation
+        )
     }
 }
 

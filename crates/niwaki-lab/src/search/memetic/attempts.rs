@@ -16,6 +16,7 @@ use super::{MAX_RANDOM_TREES, Memetic, combining};
 use crate::search::{Context, Individual};
 use crate::settings::Change;
 use crate::support::Error;
+use crate::tools::edit::cuts_of;
 
 /// The most mutants of a tuned attempt, and of a plain one.
 const MAX_MUTANTS: usize = 64;
@@ -58,16 +59,33 @@ impl Memetic {
             return self.tuned_attempt(context, elite, random);
         };
         // When attempts fail, the gains that are left may be too small to see on few seeds.
-        let seeds = 2 << (self.schedule.plain_failures % 3);
+        let seeds = 2 << (self.schedule.plain_failures % 3 / 2);
         let evaluations = FIRST_ROUND_SHARE * context.budget().total_evaluations() as f64;
         let count = (evaluations as usize / 2).clamp(8, MAX_PLAIN_MUTANTS);
         let seeds = seeds.max(evaluations as usize / count);
-        let mutants = proposer.plain_mutants(&visited, count, &elite, random);
+        let mut mutants = proposer.plain_mutants(&visited, count, &elite, random);
+        // The more attempts have failed, the more of the candidates are new trees.
+        let new = count * self.schedule.plain_failures.min(3) / 8
+            * usize::from(context.settings.restarts);
+        mutants.truncate(count - new);
+        mutants.extend(proposer.plain_trees(context, &visited, new, random));
         let mutants = context.individuals(mutants.iter().map(|it| proposer.completed(it)))?;
-        let best = trees(&context.successive_halving(mutants, seeds, ELITE_SIZE)?);
+        let mut best = trees(&context.successive_halving(mutants, seeds, ELITE_SIZE)?);
+        best.extend(Self::smaller_incumbent(context, &elite[0])?);
         let (ranked, has_won) = self.elite.challenge(context, 2, best)?;
         self.schedule.end_plain_attempt(has_won, context);
         Ok(ranked)
+    }
+
+    /// The best of the incumbent's forms without one block. Idle rules would otherwise pile up, and
+    /// draw most of the mutations.
+    fn smaller_incumbent(context: &mut Context, incumbent: &Tree) -> Result<Option<Tree>, Error> {
+        let cuts = cuts_of(incumbent, context.vocabulary)
+            .into_iter()
+            .take(incumbent.block_nodes().len());
+        let smaller =
+            context.individuals(cuts.filter_map(|it| it.apply(incumbent, context.vocabulary)))?;
+        Ok(trees(&context.successive_halving(smaller, 2, 1)?).pop())
     }
 
     /// Makes candidates, and begins to tune the best or combines them.
@@ -139,12 +157,14 @@ impl Memetic {
     }
 
     fn should_restart(&self, context: &Context, has_parameters: bool) -> bool {
+        let proposer = Proposer::new(context);
         let patience = match has_parameters {
             true => PATIENCE_WITH_PARAMETERS,
             false => PATIENCE_WITHOUT_PARAMETERS,
         };
         (self.failures + 1).is_multiple_of(patience)
             && context.settings.restarts
+            && (proposer.suits_sums() || !proposer.has_plain_rules())
             && context.settings.change == Change::All
             && context.budget().share_spent() < LAST_RESTART
     }

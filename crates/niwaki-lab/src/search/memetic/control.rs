@@ -29,25 +29,32 @@ impl Search for RandomRacing {
         if let Some(given) = self.elite.admit_given(context)? {
             return Ok(given);
         }
-        let (proposer, random) = (Proposer::new(context), &mut context.random());
-        let count = (context.budget().total_evaluations() / 100).clamp(4, MAX_RANDOM_TREES);
         // It takes turns at plain rules, sparse sums and dense sums.
-        let visited = match context.generation % 3 {
-            0 => proposer.survey(context)?,
-            _ => None,
-        };
-        let candidates = match visited {
-            Some(visited) => proposer.plain_trees(context, &visited, count, random),
-            None => {
-                proposer.random_trees(context, count, context.generation % 3 == 2, &[], random)?
-            }
-        };
-        let candidates = context.individuals(candidates.iter().map(|it| proposer.completed(it)))?;
-        let best = context.successive_halving(candidates, 2, ELITE_SIZE)?;
+        let best = best_random_trees(context, context.generation % 3)?;
         Ok(self.elite.challenge(context, ELITE_SIZE, trees(&best))?.0)
     }
 
     fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
         self.elite.finish(context, trees(&context.population[..1]))
     }
+}
+
+/// The best few of some random trees. In a game of measures, the `kind` 0 is plain rules, 1 is sparse
+/// sums and 2 is dense ones.
+pub(crate) fn best_random_trees(
+    context: &mut Context,
+    kind: u64,
+) -> Result<Vec<Individual>, Error> {
+    let (proposer, random) = (Proposer::new(context), &mut context.random());
+    let count = (context.budget().total_evaluations() / 300).clamp(4, MAX_RANDOM_TREES);
+    let visited = match kind {
+        0 => proposer.survey(context)?,
+        _ => None,
+    };
+    let candidates = match visited {
+        Some(visited) => proposer.plain_trees(context, &visited, count, random),
+        None => proposer.random_trees(context, count, kind == 2, &[], random)?,
+    };
+    let candidates = context.individuals(candidates.iter().map(|it| proposer.completed(it)))?;
+    context.successive_halving(candidates, 2, ELITE_SIZE)
 }

@@ -38,7 +38,7 @@ use super::{Context, Individual, Search};
 use crate::settings::{Setting, Settings};
 use crate::support::Error;
 use crate::tools::edit::constant_trees;
-pub(crate) use control::RandomRacing;
+pub(crate) use control::{RandomRacing, best_random_trees};
 use dense::Dense;
 use elite::{ELITE_SIZE, Elite, parse_all, trees};
 use proposal::Proposer;
@@ -96,7 +96,8 @@ impl Search for Memetic {
             true => true,
             false => {
                 it.dense.is_none()
-                    && (!proposer.has_real_numbers() || it.schedule.prefers_plain(&elite[0]))
+                    && (!proposer.has_real_numbers()
+                        || it.schedule.prefers_plain(&elite[0], proposer.suits_sums()))
             }
         };
         if elite.is_empty() {
@@ -147,7 +148,7 @@ impl Memetic {
         };
         self.planner = Planner::new(&visited, &proposer.actions);
         self.dense = Dense::new(&visited, &proposer.actions).filter(|_| self.planner.is_none());
-        self.schedule.needs_restart = self.dense.is_none() && proposer.has_real_numbers();
+        self.schedule.needs_restart = self.dense.is_none() && proposer.suits_sums();
         let count = (context.budget().total_evaluations() / 300).clamp(4, MAX_RANDOM_TREES);
         let constants = constant_trees(context.vocabulary)
             .into_iter()

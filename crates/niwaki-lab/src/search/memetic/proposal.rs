@@ -12,7 +12,7 @@ use crate::search::{Context, pick};
 use crate::settings::{Change, Settings};
 use crate::support::Error;
 use crate::tools::edit::{
-    Parameters, count_numbers, is_game_of_measures, rounded, without_dead_code,
+    Parameters, adds_bare_condition, count_numbers, is_game_of_measures, rounded, without_dead_code,
 };
 
 /// How often a restart keeps to the incumbent's actions, and a mutation's parent is the incumbent.
@@ -67,7 +67,9 @@ impl<'a> Proposer<'a> {
 
     /// Whether `tree` may take the place of `parent`.
     pub fn fits(&self, tree: &Tree, parent: &Tree) -> bool {
-        self.is_within_limits(tree, parent) && tree.keeps_rules_of(parent)
+        self.is_within_limits(tree, parent)
+            && tree.keeps_rules_of(parent)
+            && !adds_bare_condition(tree, parent, self.vocabulary)
     }
 
     /// Whether `tree` is within the limits on size, or no further past them than its `parent`.
@@ -135,6 +137,13 @@ impl<'a> Proposer<'a> {
         measures
             .chain(self.actions.iter().flat_map(|it| it.spans()))
             .any(|span| !span.is_whole)
+    }
+
+    /// Whether sums are likely to pay: most measures are real, or all choice lies in one action's numbers.
+    pub fn suits_sums(&self) -> bool {
+        let measures = self.vocabulary.measures();
+        let real = measures.iter().filter(|it| !it.1.is_whole).count();
+        2 * real > measures.len() || self.actions.len() == 1
     }
 
     /// The states that random actions lead to, if the game has plain rules.

@@ -1,6 +1,7 @@
 //! Shares the budget between plain and tuned attempts, by what each has spent since it last won.
 
 use niwaki_bt::Tree;
+use niwaki_bt::syntax::Node;
 use serde::{Deserialize, Serialize};
 
 use crate::search::Context;
@@ -12,6 +13,9 @@ const OPENING_FAILURES: usize = 2;
 /// How much plain attempts may spend in vain for each unit that tuned ones have, if the incumbent is
 /// plain, and if it has sums.
 const PLAIN_WEIGHTS: [f64; 2] = [2.0, 0.15];
+
+/// What plain attempts may spend in vain besides, in a game of flags and counts.
+const HEAD_START: f64 = 0.3;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -33,14 +37,15 @@ impl Schedule {
     }
 
     /// Whether the next attempt after the opening should be plain.
-    pub fn prefers_plain(&self, incumbent: &Tree) -> bool {
-        let has_terms = |node: &niwaki_bt::syntax::Node| {
-            !node.is_comparison() && node.exprs().iter().any(|it| !it.is_constant())
-        };
+    pub fn prefers_plain(&self, incumbent: &Tree, suits_sums: bool) -> bool {
+        let has_terms =
+            |node: &Node| !node.is_comparison() && node.exprs().iter().any(|it| !it.is_constant());
         let has_sums =
             count_extra_terms(incumbent) > 0 || incumbent.root_node().walk().any(has_terms);
         !self.needs_restart
-            && self.plain_spent < PLAIN_WEIGHTS[usize::from(has_sums)] * self.tuned_spent
+            && self.plain_spent
+                < PLAIN_WEIGHTS[usize::from(has_sums)] * self.tuned_spent
+                    + if suits_sums { 0.0 } else { HEAD_START }
     }
 
     /// The share that was spent since this was last asked.

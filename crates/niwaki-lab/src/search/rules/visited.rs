@@ -99,7 +99,11 @@ impl<'a> VisitedStates<'a> {
             let action = *pick(actions, random);
             // An action that can fail is a rule on its own.
             let can_fail = action.can_fail() || vocabulary.binding().is_program();
-            let count = *pick(&[usize::from(!can_fail), 1, 1, 1, 1, 1, 2, 2], random);
+            let count = if can_fail && random.chance(0.5) {
+                0
+            } else {
+                *pick(&[1, 1, 1, 2], random)
+            };
             Node::Sequence(
                 [
                     self.conditions(count, random),

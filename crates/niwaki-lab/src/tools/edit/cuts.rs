@@ -3,7 +3,7 @@
 use niwaki_bt::syntax::Node;
 use niwaki_bt::{Tree, Vocabulary};
 
-use super::{Path, Scale, complexity, leaves, nodes, replaced};
+use super::{Path, Scale, adds_bare_condition, complexity, leaves, nodes, replaced};
 
 /// One such change: a smaller node takes the place of the one at a path.
 pub(crate) struct Cut {
@@ -95,7 +95,8 @@ impl Cut {
 /// every action that it takes whenever `tree` does.
 pub(crate) fn if_smaller(edited: Tree, tree: &Tree, vocabulary: &Vocabulary) -> Option<Tree> {
     let edited = edited.folded().completed(vocabulary).folded();
-    let hides_action = edited.may_idle(vocabulary) && !tree.may_idle(vocabulary);
+    let hides_action = edited.may_idle(vocabulary) && !tree.may_idle(vocabulary)
+        || adds_bare_condition(&edited, tree, vocabulary);
     (complexity(&edited) < complexity(tree) && !hides_action && edited.keeps_rules_of(tree))
         .then_some(edited)
 }

@@ -125,3 +125,21 @@ pub(crate) fn constant_trees(vocabulary: &Vocabulary) -> Vec<Tree> {
         .map(at_rest)
         .collect()
 }
+
+/// Whether `tree` has more blocks than `parent` that only ask. Such a block ends a pass without an
+/// action, which readers do not expect.
+pub(crate) fn adds_bare_condition(tree: &Tree, parent: &Tree, vocabulary: &Vocabulary) -> bool {
+    let is_condition = |node: &Node| match node.name() {
+        Some(_) => vocabulary
+            .leaf_of(node)
+            .is_some_and(|leaf| leaf.kind() == LeafKind::Condition),
+        None => true,
+    };
+    let count = |tree: &Tree| {
+        tree.block_nodes()
+            .iter()
+            .filter(|it| it.walk().all(is_condition))
+            .count()
+    };
+    is_game_of_measures(vocabulary) && count(tree) > count(parent)
+}
