@@ -69,6 +69,8 @@ pub struct Individual {
     pub(crate) effective: usize,
     /// A bit for each block that has acted since it was made or restored.
     pub(crate) active_blocks: u64,
+    /// The steps of the episodes that it has played since then.
+    pub(crate) steps: u64,
     pub(crate) player: Arc<Player>,
 }
 
@@ -111,6 +113,7 @@ impl Individual {
             genome: self.genome.clone(),
             scores: Vec::new(),
             selection: SelectionData::default(),
+            steps: 0,
             player: self.player.clone(),
             ..*self
         }
@@ -125,6 +128,7 @@ impl Individual {
     /// Adds the score of one seed's episodes, and their totals of the `measured` metrics.
     pub(super) fn add_seed(&mut self, outcomes: &[Outcome], measured: &[usize]) {
         self.scores.push(outcomes.iter().map(Outcome::score).sum());
+        self.steps += outcomes.iter().map(Outcome::steps).sum::<u64>();
         self.active_blocks |= outcomes.iter().fold(0, |all, it| all | it.active_blocks);
         if !measured.is_empty() {
             // A metric that is not a number counts for nothing.
@@ -157,6 +161,7 @@ impl Individual {
             selection: SelectionData::default(),
             effective: 0,
             active_blocks: 0,
+            steps: 0,
             player: Arc::new(Player::new(tree, vocabulary)?),
         })
     }
@@ -208,6 +213,7 @@ impl Individual {
             selection: SelectionData::default(),
             effective: mapping.effective(),
             active_blocks: 0,
+            steps: 0,
             player: Arc::new(player),
         })
     }

@@ -2,7 +2,8 @@
 //!
 //! The sums are the numbers of a game's only action or, if its actions have none, one condition for
 //! each action but the last. Measures are standardised by the states seen so far, as in Augmented
-//! Random Search (Mania, Guy and Recht, 2018), so that all weights are alike in size.
+//! Random Search (Mania, Guy and Recht, 2018), so that all weights are alike in size. As there, a reward
+//! for mere survival is discounted at first, since standing still would otherwise be a local optimum.
 
 use niwaki_bt::syntax::{Expr, Node, Relation, Term};
 use niwaki_bt::{Leaf, Tree};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::least_squares::Shrinking;
 use super::ma_es::MaEs;
+use crate::game::Trace;
 use crate::search::rules::{Feature, MeasureKind, VisitedStates};
 use crate::search::{Context, Individual};
 use crate::support::Error;
@@ -31,6 +33,9 @@ const MAX_SEEDS: usize = 4;
 const SPARSE_SHARES: [f64; 2] = [0.52, 0.72];
 /// The steps from the dense sums to the limit on numbers, with tuning after each.
 const SHRINKINGS: usize = 3;
+/// The share of that bonus that is discounted. It fades out until
+/// terms begin to go.
+const SURVIVAL_SHARE: f64 = 0.97;
 /// How many states the sums are refitted on.
 const REFITTED_STATES: usize = 3000;
 
@@ -81,6 +86,8 @@ pub(super) struct Dense {
     strategy: MaEs,
     seeds: usize,
     iterations: usize,
+    /// The reward for an episode's first step at rest, when nothing has been achieved, if it is positive.
+    survival_bonus: f64,
     shrinkings: usize,
     /// The best of the generations' mean scores, and for how many that has stood.
     record: Option<f64>,
@@ -127,6 +134,7 @@ impl Dense {
             strategy: MaEs::new(count, FIRST_SIGMA),
             seeds: 1,
             iterations: 0,
+            survival_bonus: 0.0,
             shrinkings: 0,
             record: None,
             stalls: 0,
@@ -268,7 +276,20 @@ impl Dense {
         let mut offspring = offspring.collect::<Result<Vec<_>, _>>()?;
         context.play_fresh(&mut offspring, self.seeds)?;
         let scores: Vec<_> = offspring.iter().map(Individual::fitness).collect();
-        self.strategy.update(&draws, &scores);
+        if self.iterations == 0 {
+            let traces = context.trace_steps(&self.tree(context), 1)?;
+            let first_reward = |it: &Trace| Some(it.ticks.get(1)?.score - it.ticks[0].score);
+            self.survival_bonus = traces
+                .first()
+                .and_then(first_reward)
+                .map_or(0.0, |it| it.max(0.0));
+        }
+        let progress = context.budget().share_spent() / SPARSE_SHARES[0];
+        let discount = SURVIVAL_SHARE * self.survival_bonus * (1.0 - progress * progress).max(0.0);
+        let merit =
+            |it: &Individual| it.fitness() - discount * it.steps as f64 / it.scores.len() as f64;
+        self.strategy
+            .update(&draws, &Vec::from_iter(offspring.iter().map(merit)));
         self.iterations += 1;
         if self.shrinkings == 0
             && (self.iterations < ITERATIONS || self.iterations.is_multiple_of(4))

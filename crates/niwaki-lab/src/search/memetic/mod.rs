@@ -47,6 +47,9 @@ use tuning::Tuning;
 
 /// The most random trees that are raced at once.
 const MAX_RANDOM_TREES: usize = 128;
+/// The survey races one stump for so many of the budget's evaluations, up to the most.
+const EVALUATIONS_PER_STUMP: usize = 50;
+const MAX_STUMPS: usize = 4000;
 /// The most blocks of a planned tree, if `max_blocks` sets no limit.
 const MAX_PLANNED_BLOCKS: usize = 64;
 /// The seeds on which a generation of dense tuning is compared with the incumbent.
@@ -149,13 +152,17 @@ impl Memetic {
         self.planner = Planner::new(&visited, &proposer.actions);
         self.dense = Dense::new(&visited, &proposer.actions).filter(|_| self.planner.is_none());
         self.schedule.needs_restart = self.dense.is_none() && proposer.suits_sums();
-        let count = (context.budget().total_evaluations() / 300).clamp(4, MAX_RANDOM_TREES);
-        let constants = constant_trees(context.vocabulary)
-            .into_iter()
-            .map(|it| context.with_kept_rules(&it));
-        let candidates = constants.chain(proposer.plain_trees(context, &visited, count, random));
+        // Rules with constant actions cannot steer many numbers at once.
+        self.schedule.skips_opening = self.dense.is_some() && proposer.actions.len() == 1;
+        let count = context.budget().total_evaluations() / EVALUATIONS_PER_STUMP
+            * usize::from(!self.schedule.skips_opening && self.planner.is_none());
+        let stumps = visited.stumps(count.min(MAX_STUMPS), &proposer.actions, random);
+        let lists =
+            proposer.plain_trees(context, &visited, (count / 6).min(MAX_RANDOM_TREES), random);
+        let candidates = [constant_trees(context.vocabulary), stumps, lists].concat();
+        let candidates = candidates.iter().map(|it| context.with_kept_rules(it));
         let candidates = context.individuals(candidates.map(|it| proposer.completed(&it)))?;
-        let ranked = context.successive_halving(candidates, 2, ELITE_SIZE)?;
+        let ranked = context.successive_halving(candidates, 1, ELITE_SIZE)?;
         Ok(self.elite.update(context, ranked))
     }
 

@@ -14,6 +14,7 @@ const DIFFERENCE_SHARE: f64 = 0.35;
 const LAST_TICKS: usize = 12;
 /// How often a rule is made for such a tick, since that is where a tree usually goes wrong.
 const LAST_TICKS_SHARE: f64 = 0.3;
+const STUMP_THRESHOLDS: usize = 16;
 /// How many conditions are drawn for one, since some hold in every state.
 const DRAWS: usize = 30;
 
@@ -115,6 +116,45 @@ impl<'a> VisitedStates<'a> {
         let mut blocks: Vec<_> = (0..rules).map(rule).collect();
         blocks.push(with_constants(pick::<&Leaf>(actions, random), random));
         Tree::from(Node::Selector(blocks)).folded()
+    }
+
+    /// `count` decision stumps: trees of one condition and two actions. Their thresholds divide each
+    /// feature's range evenly, since good play keeps to states that random play seldom visits.
+    pub fn stumps(&self, count: usize, actions: &[&Leaf], random: &mut Random) -> Vec<Tree> {
+        let with_range = |&feature: &Feature| {
+            let values = self
+                .states
+                .iter()
+                .map(|it| feature.value(it))
+                .filter(|it| it.is_finite());
+            let (low, high) = (values.clone().reduce(f64::min)?, values.reduce(f64::max)?);
+            (low < high).then_some((feature, low, (high - low) / STUMP_THRESHOLDS as f64))
+        };
+        let features: Vec<_> = self
+            .measures
+            .iter()
+            .chain(&self.differences)
+            .filter_map(with_range)
+            .collect();
+        let stump = |_| {
+            let &(feature, low, step) = pick(&features, random);
+            let low = low + step * random.below(STUMP_THRESHOLDS) as f64;
+            let test = match self.observed.kind(feature) {
+                Some(MeasureKind::Category) => {
+                    Test::In(vec![feature.value(pick::<Vec<f64>>(&self.states, random))])
+                }
+                _ => Test::Above(short_number_between(low, low + step)),
+            };
+            let [then, otherwise] =
+                [(); 2].map(|()| with_constants(pick::<&Leaf>(actions, random), random));
+            let is_constant = then == otherwise;
+            let rule = Node::Sequence(vec![self.observed.node(&Condition { feature, test }), then]);
+            (!is_constant).then(|| Node::Selector(vec![rule, otherwise]).into())
+        };
+        (0..2 * count * usize::from(!features.is_empty()))
+            .filter_map(stump)
+            .take(count)
+            .collect()
     }
 
     /// The name of another measure that is comparable with this one.
