@@ -10,7 +10,7 @@ import niwaki
 def test_two_sides_take_turns_and_a_forbidden_action_fails():
     task = niwaki.PettingZooTask("tictactoe_v3")
     line = "selector { Action4 Action2 Action6 }"
-    # The opponent fills the squares in order, and so wins only when it begins.
+    # The opponent fills the squares in order, and so takes the third too late.
     score = task.score(line, range(1, 5), opponent=task.parse("Idle"))
     assert score.mean == 1
     mask = np.ones(9, np.int8)

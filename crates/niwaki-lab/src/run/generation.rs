@@ -45,6 +45,7 @@ impl Start<'_> {
             match (self.search.step)(self.state, self.ending.is_some(), &mut context) {
                 Err(Error::BudgetSpent) => {
                     let best = context.first_played.take();
+                    context.hall_of_fame.offer_all(best.as_slice());
                     (
                         self.state.clone(),
                         best.map_or_else(|| context.population.to_vec(), |it| vec![it]),

@@ -9,9 +9,11 @@ mod additions;
 mod directory;
 mod evaluation;
 mod grammars;
+mod limits;
 mod memetic;
 #[allow(deprecated)]
 mod noise;
+mod planning;
 #[allow(deprecated)]
 mod pruning;
 mod racing;

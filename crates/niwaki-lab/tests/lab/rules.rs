@@ -94,7 +94,8 @@ fn changing_numbers_keeps_every_node_and_term() {
 
 #[test]
 fn an_edit_that_does_not_pay_is_undone() {
-    let sound = "sequence { (Wind > 0) Aim(2 Wind - Slope) }";
+    // It never acts, so tuning moves its numbers at random.
+    let sound = "sequence { (Moon > 5) Aim(0.123 Wind) }";
     let found = improved(&format!("selector {{ {sound} Aim(1) }}"), "");
     assert!(
         found.is_better && found.tree.to_string().contains(sound),

@@ -160,6 +160,10 @@ impl Dense {
         self.count_numbers() <= context.settings.max_numbers.max(2 * self.sums.len())
     }
 
+    pub fn has_begun(&self) -> bool {
+        self.iterations > 0
+    }
+
     /// Whether it has stopped improving, however many seeds its offspring play.
     pub fn has_converged(&self) -> bool {
         self.stalls >= PATIENCE

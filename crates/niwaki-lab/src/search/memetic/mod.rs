@@ -95,13 +95,12 @@ impl Search for Memetic {
         }
         let (elite, random) = (self.elite.trees(context)?, &mut context.random());
         let proposer = Proposer::new(context);
-        let is_plain = |it: &Self| match it.schedule.is_opening(context) {
-            true => true,
-            false => {
-                it.dense.is_none()
-                    && (!proposer.has_real_numbers()
-                        || it.schedule.prefers_plain(&elite[0], proposer.suits_sums()))
-            }
+        // Rules with constant numbers are a poor start where all choice lies in one action's numbers.
+        let is_opening = self.schedule.is_opening(context) && proposer.actions.len() > 1;
+        let is_plain = |it: &Self| {
+            let is_preferred = !proposer.has_real_numbers()
+                || it.schedule.prefers_plain(&elite[0], proposer.suits_sums());
+            is_opening || it.dense.is_none() && is_preferred
         };
         if elite.is_empty() {
             self.survey(context, random)
@@ -120,11 +119,7 @@ impl Search for Memetic {
 
     fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
         let mut others = mem::take(&mut self.tuning).trees(context)?;
-        match self
-            .dense
-            .take()
-            .filter(|_| !self.schedule.is_opening(context))
-        {
+        match self.dense.take().filter(Dense::has_begun) {
             Some(mut dense) => {
                 if !dense.is_within_limit(context) {
                     dense.shrink(1, context)?;
@@ -152,10 +147,10 @@ impl Memetic {
         self.planner = Planner::new(&visited, &proposer.actions);
         self.dense = Dense::new(&visited, &proposer.actions).filter(|_| self.planner.is_none());
         self.schedule.needs_restart = self.dense.is_none() && proposer.suits_sums();
-        // Rules with constant actions cannot steer many numbers at once.
-        self.schedule.skips_opening = self.dense.is_some() && proposer.actions.len() == 1;
+        let needs_stumps =
+            self.planner.is_none() && (self.dense.is_none() || proposer.actions.len() > 1);
         let count = context.budget().total_evaluations() / EVALUATIONS_PER_STUMP
-            * usize::from(!self.schedule.skips_opening && self.planner.is_none());
+            * usize::from(needs_stumps);
         let stumps = visited.stumps(count.min(MAX_STUMPS), &proposer.actions, random);
         let lists =
             proposer.plain_trees(context, &visited, (count / 6).min(MAX_RANDOM_TREES), random);

@@ -1,6 +1,6 @@
 //! Mutants whose conditions stay plain, and are drawn from where a tree really goes.
 
-use niwaki_bt::syntax::{Node, Operand};
+use niwaki_bt::syntax::{Expr, Node, Operand, Term};
 use niwaki_bt::{Leaf, Tree};
 use niwaki_ge::Random;
 
@@ -8,7 +8,7 @@ use super::ma_es::normal;
 use super::mutation::{Mutator, choose};
 use crate::search::pick;
 use crate::search::rules::VisitedStates;
-use crate::tools::edit::{Parameters, leaves, replaced, with_rounded_numbers};
+use crate::tools::edit::{Parameters, Path, leaves, replaced, with_rounded_numbers};
 
 /// How many random rules the common mutations can take their parts from.
 const DONORS: usize = 400;
@@ -39,7 +39,7 @@ impl PlainMutator<'_> {
     }
 
     fn mutate_once(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
-        match random.below(10) {
+        match random.below(12) {
             0 | 1 => self.move_number(tree, random),
             2 => self.swap_measure(tree, random),
             3 => self.split_block(tree, random),
@@ -47,6 +47,8 @@ impl PlainMutator<'_> {
                 .common
                 .guard_block(tree, pick(self.common.random_trees, random), random)
                 .map(|it| it.folded()),
+            5 => self.subtract_measure(tree, random),
+            6 => self.make_plain(tree, random),
             _ => self.common.mutate(tree, random),
         }
     }
@@ -83,6 +85,40 @@ impl PlainMutator<'_> {
         Some(replaced(tree, &path, leaf))
     }
 
+    /// A threshold becomes a difference with a similar measure, and agrees with it in some visited state.
+    fn subtract_measure(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        let (mut leaf, path) = comparison(tree, |expr| expr.terms.len() == 1, random)?;
+        let expr = &mut leaf.exprs_mut()[0];
+        let (weight, other) = (
+            expr.terms[0].weight,
+            self.visited
+                .similar_measure(expr.terms[0].measure()?, random)?,
+        );
+        expr.terms.push(Term::new(-weight, other));
+        expr.constant += weight * self.visited.some_value(other, random)?;
+        Some(with_rounded_numbers(
+            &replaced(tree, &path, leaf),
+            3,
+            self.common.vocabulary,
+        ))
+    }
+
+    /// A long sum becomes its first two terms, which are the weightiest, with equal weights.
+    fn make_plain(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        let (mut leaf, path) = comparison(tree, |expr| expr.terms.len() > 2, random)?;
+        let expr = &mut leaf.exprs_mut()[0];
+        for dropped in expr.terms.split_off(2) {
+            expr.constant +=
+                dropped.weight * self.visited.some_value(dropped.measure()?, random)?;
+        }
+        expr.terms[1].weight = expr.terms[0].weight.copysign(expr.terms[1].weight);
+        Some(with_rounded_numbers(
+            &replaced(tree, &path, leaf),
+            3,
+            self.common.vocabulary,
+        ))
+    }
+
     /// A block becomes two, for the two sides of a new condition, and one of them changes.
     fn split_block(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
         let mut blocks = tree.block_nodes().to_vec();
@@ -107,4 +143,18 @@ impl PlainMutator<'_> {
         );
         Some(tree.with_block_nodes(blocks).folded())
     }
+}
+
+/// One of the tree's comparisons of real numbers whose expression `suits`.
+fn comparison(
+    tree: &Tree,
+    suits: impl Fn(&Expr) -> bool,
+    random: &mut Random,
+) -> Option<(Node, Path)> {
+    let is_wanted = |(leaf, _): &(&Node, Path)| matches!(leaf, Node::Comparison { expr, relation } if relation.is_strict() && suits(expr));
+    choose(
+        leaves(tree.root_node()).into_iter().filter(is_wanted),
+        random,
+    )
+    .map(|(leaf, path)| (leaf.clone(), path))
 }

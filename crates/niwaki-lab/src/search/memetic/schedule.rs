@@ -22,7 +22,6 @@ const HEAD_START: f64 = 0.3;
 pub(super) struct Schedule {
     /// Whether the next tuned attempt is the first, and so starts from random trees.
     pub needs_restart: bool,
-    pub skips_opening: bool,
     /// How many plain attempts in a row have failed.
     pub plain_failures: usize,
     /// The shares of the budget that each kind has spent since it last won.
@@ -34,9 +33,7 @@ pub(super) struct Schedule {
 
 impl Schedule {
     pub fn is_opening(&self, context: &Context) -> bool {
-        !self.skips_opening
-            && context.budget().share_spent() < OPENING_SHARE
-            && self.plain_failures < OPENING_FAILURES
+        context.budget().share_spent() < OPENING_SHARE && self.plain_failures < OPENING_FAILURES
     }
 
     /// Whether the next attempt after the opening should be plain.

@@ -157,6 +157,12 @@ impl<'a> VisitedStates<'a> {
             .collect()
     }
 
+    /// A measure's value in a random state, if that is finite.
+    pub fn some_value(&self, name: &str, random: &mut Random) -> Option<f64> {
+        let index = self.observed.names.iter().position(|it| it == name)?;
+        Some(pick(&self.states, random)[index]).filter(|value| value.is_finite())
+    }
+
     /// The name of another measure that is comparable with this one.
     pub fn similar_measure(&self, name: &str, random: &mut Random) -> Option<&str> {
         let names = &self.observed.names;
