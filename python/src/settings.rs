@@ -44,7 +44,10 @@ pub fn table(given: &Bound<'_, PyDict>) -> PyResult<Table> {
 
 /// The number in an array of one element. Anything else stays as it is.
 pub fn plain(value: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
-    if value.is_instance_of::<PyFloat>() || value.is_instance_of::<PyInt>() {
+    if value.is_instance_of::<PyFloat>()
+        || value.is_instance_of::<PyInt>()
+        || value.is_instance_of::<Tree>()
+    {
         return Ok(value);
     }
     match value

@@ -49,6 +49,14 @@ impl Difference {
     }
 }
 
+/// Whether two trees have the same scores, and those are too many or too varied for that to be luck.
+fn play_alike(one: &Individual, other: &Individual) -> bool {
+    let is_fine_grained = |score: &f64| score.fract() != 0.0 || score.abs() >= 50.0;
+    let count = one.scores.len();
+    one.scores == other.scores
+        && (count >= 4 * FIRST_ROUND || count > 1 && one.scores.iter().any(is_fine_grained))
+}
+
 /// Sorts best first, and the smaller of equals first.
 pub(super) fn rank(candidates: &mut [Individual]) {
     candidates.sort_by_cached_key(|one| complexity(one.tree()));
@@ -89,9 +97,7 @@ impl Context<'_> {
             self.play_fresh(&mut candidates, seeds)?;
             rank(&mut candidates);
             let most = survivors.max(candidates.len() / 2);
-            if candidates[0].scores.len() > 1 {
-                candidates.dedup_by(|a, b| a.scores == b.scores);
-            }
+            candidates.dedup_by(|a, b| play_alike(a, b));
             candidates.truncate(most);
             if candidates.len() <= survivors {
                 break;
@@ -125,7 +131,7 @@ impl Context<'_> {
             let is_challenger = |one: &Individual| *one.tree() != incumbent;
             let has_lost = |one: &mut Individual| {
                 let is_behind = Difference::between(one, &leader).is_clear_loss();
-                is_challenger(one) && (is_behind || one.scores == leader.scores)
+                is_challenger(one) && (is_behind || play_alike(one, &leader))
             };
             eliminated.splice(..0, candidates.extract_if(1.., has_lost));
             // The long rounds are for the best few.

@@ -102,7 +102,11 @@ impl Memetic {
             elite.is_empty() || is_first_restart || self.should_restart(context, has_parameters);
         self.attempts += 1;
         let is_tuning_only = context.settings.change == Change::Numbers && self.attempts % 2 == 1;
-        if (self.attempts == 1 && !is_first_restart || is_tuning_only) && has_parameters {
+        if (self.attempts == 1 && !is_first_restart || is_tuning_only)
+            && elite
+                .first()
+                .is_some_and(|it| proposer.count_parameters(it) > 0)
+        {
             // A given tree's own numbers come first.
             let starts = proposer.dense_and_given(&elite[0], random);
             self.tuning = Tuning::new(starts, GIVEN_TREE_SIGMA, context, random);
