@@ -158,6 +158,8 @@ class Result:
     """In a game of measures, the pruned tree's mean on more fresh seeds, unless the run was short."""
     fresh_error: float | None = None
     """The standard error of `fresh_score`."""
+    fresh_seeds: int | None = None
+    """How many those were."""
     advice: str | None = None
     """If the tree is no better than a constant action, a message that says what to try."""
 

@@ -143,6 +143,7 @@ pub fn summary<'py>(
     let fresh = summary.fresh.as_ref();
     more.set_item("fresh_score", fresh.map(Score::mean))?;
     more.set_item("fresh_error", fresh.and_then(Score::standard_error))?;
+    more.set_item("fresh_seeds", fresh.map(Score::seeds))?;
     more.set_item("advice", &summary.advice)?;
     more.set_item("steps", summary.steps)?;
     more.set_item("ending", serde_json::json!(summary.ending).as_str())?;

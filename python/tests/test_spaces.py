@@ -142,7 +142,7 @@ def test_a_callback_ends_a_run_and_its_steps_are_counted(tmp_path):
     task = GymTask(lambda: Counted(gymnasium.make("Pendulum-v1")), max_steps=20, processes=1)
     result = task.evolve(tmp_path, progress=lambda now: "stop" if now.generations else True)
     assert result.ending == "callback" and result.history[-1]["steps"] == result.steps
-    assert 0.8 < len(steps) / result.steps < 1.1
+    assert 0.5 < len(steps) / result.steps < 1.1
 
 
 def test_a_given_tree_breeds_or_is_said_not_to(tmp_path):

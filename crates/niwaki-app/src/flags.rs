@@ -19,6 +19,8 @@ pub fn flag(setting: &Setting) -> Arg {
     let declared = setting.clone();
     let flag = Arg::new(setting.key)
         .long(setting.key.replace('_', "-"))
+        // A Python task's own limit has the key `max_steps` in a run's settings.
+        .visible_alias((setting.key == "max_episode_steps").then_some("max-steps"))
         .help(help)
         .value_parser(move |word: &str| declared.parse(word));
     match setting.kind {

@@ -44,9 +44,10 @@ impl Game for Platformer {
     }
 
     fn evaluator(&self, own: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
-        if inputs.max_steps.is_some() {
+        if inputs.max_episode_steps.is_some() {
             return Err(Error::Input(
-                "`max_steps` does not apply to the platformer; set its `time_limit`".to_owned(),
+                "`max_episode_steps` does not apply to the platformer; set its `time_limit`"
+                    .to_owned(),
             ));
         }
         let task = setup(own)?.benchmark()?;

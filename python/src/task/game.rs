@@ -164,7 +164,7 @@ impl Workers {
             draws,
             shares,
             self.inputs.threads,
-            self.inputs.max_steps,
+            self.inputs.max_episode_steps,
         );
         let packed: Vec<PyBackedBytes> =
             in_python(|py| self.host.bind(py).call_method1("play", request)?.extract())?;

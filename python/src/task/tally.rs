@@ -44,7 +44,8 @@ impl Tally {
                 name()?
             )
         } else if !self.is_over && max_steps.is_none() && self.steps == STEP_LIMIT {
-            "an episode goes on after 1,000,000 steps; set `max_steps`".to_owned()
+            "an episode goes on after 1,000,000 steps; set the task's `max_steps`, or `--max-steps`"
+                .to_owned()
         } else {
             return Ok(());
         };

@@ -26,7 +26,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let experiment = context.experiment()?;
-    output::notes(&*experiment.game);
+    if !args.json {
+        output::notes(&*experiment.game);
+    }
     follow(&args.out, &experiment, args.json, context, |report| {
         experiment.evolve(&args.out, report)
     })

@@ -26,7 +26,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let experiment = Experiment::for_improving(context.given()?, &|name| context.load(name))?;
     let (experiment, tree) = context.player_in(experiment, &args.tree)?;
     args.file.check()?;
-    output::notes(&*experiment.game);
+    if !args.json {
+        output::notes(&*experiment.game);
+    }
     interrupt::watch();
     let bar = output::progress_bar(1);
     let found = experiment.improve(&tree, |progress| {

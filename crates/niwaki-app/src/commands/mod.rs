@@ -65,7 +65,7 @@ enum Common {
 const IMPROVING: [&str; 21] = [
     "game",
     "opponent",
-    "max_steps",
+    "max_episode_steps",
     "grammar",
     "define",
     "deterministic",
@@ -102,11 +102,17 @@ fn with_settings(command: Command, game: &dyn Game) -> Command {
                 "threads",
                 "test_seeds",
                 "opponent",
-                "max_steps",
+                "max_episode_steps",
             ]
         }
-        "tournament" => &["game", "define", "deterministic", "threads", "max_steps"],
-        "watch" => &["game", "define", "opponent", "max_steps"],
+        "tournament" => &[
+            "game",
+            "define",
+            "deterministic",
+            "threads",
+            "max_episode_steps",
+        ],
+        "watch" => &["game", "define", "opponent", "max_episode_steps"],
         "improve" => &IMPROVING,
         "resume" => &[&["game", "threads", "rescore"], Settings::LIMITS].concat(),
         "study" => &["game", "threads"],

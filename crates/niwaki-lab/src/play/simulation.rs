@@ -245,7 +245,7 @@ impl<S: Simulation> Game for Simulated<S> {
     fn evaluator(&self, _: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
         let evaluator = LocalEvaluator::new(
             Self {
-                max_steps: inputs.max_steps,
+                max_steps: inputs.max_episode_steps,
                 ..self.clone()
             },
             inputs.threads,

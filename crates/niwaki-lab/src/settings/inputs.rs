@@ -32,7 +32,7 @@ crate::settings! {
         #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
         opponent: Vec<PathBuf> = Vec::new(), Trees;
         /// Cuts each episode short after this many steps.
-        max_steps: Option<u64> = None, Number("N"), 1..=1_000_000_000;
+        max_episode_steps: Option<u64> = None, Number("N"), 1..=1_000_000_000;
         /// Whether a seed always gives the same episode; this is checked unless it is turned off.
         #[serde(skip_serializing_if = "is_true")]
         deterministic: bool = true, Switch;

@@ -24,7 +24,7 @@ fn a_run_keeps_to_its_steps_however_few() {
 
 #[test]
 fn episodes_are_cut_at_max_steps() {
-    let summary = evolved::<Signals<6>>("max_steps = 3\nevaluations = 300");
+    let summary = evolved::<Signals<6>>("max_episode_steps = 3\nevaluations = 300");
     assert_eq!(summary.steps, 3 * summary.evaluations);
 }
 

@@ -105,7 +105,7 @@ impl Game for ProgramGame {
         let mut recall = EpisodeCache::new(Workers {
             game: self.0.clone(),
             opponents: Vec::new(),
-            max_steps: inputs.max_steps,
+            max_steps: inputs.max_episode_steps,
             threads: Threads::new(inputs.threads)?,
             determinism: match self.0.greeting.is_deterministic {
                 true => Determinism::Assumed,
