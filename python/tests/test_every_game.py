@@ -49,7 +49,8 @@ class Player:
 
     def text(self, line, game=True):
         done = self.run(line, game)
-        assert (done.returncode, done.stderr) == (0, "")
+        errors = [it for it in done.stderr.splitlines() if not it.startswith("note: the idle")]
+        assert (done.returncode, errors) == (0, [])
         return done.stdout
 
     def json(self, line, game=True):

@@ -5,6 +5,7 @@ mod bad_input;
 mod btcpp;
 mod btcpp_import;
 mod code;
+mod code_cases;
 mod definitions;
 mod export;
 mod formats;

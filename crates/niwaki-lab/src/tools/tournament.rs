@@ -63,7 +63,7 @@ pub fn tournament(
             }
         }
     }
-    let standing = |(row, ((name, _), leads)): (usize, (&(String, Tree), Vec<Vec<f64>>))| {
+    let standing = |(row, leads): (usize, Vec<Vec<f64>>)| {
         let of_seed =
             |seed: usize| leads.iter().map(|it| it[seed]).sum::<f64>() / (count.max(2) - 1) as f64;
         let against = leads
@@ -71,15 +71,10 @@ pub fn tournament(
             .enumerate()
             .map(|(column, it)| (column != row).then(|| Estimate::of(it)));
         Standing {
-            name: name.clone(),
+            name: entrants[row].0.clone(),
             against: against.collect(),
             overall: Estimate::of(&Vec::from_iter((0..seeds.len()).map(of_seed))),
         }
     };
-    Ok(entrants
-        .iter()
-        .zip(leads)
-        .enumerate()
-        .map(standing)
-        .collect())
+    Ok(leads.into_iter().enumerate().map(standing).collect())
 }

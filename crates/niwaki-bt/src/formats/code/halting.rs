@@ -18,7 +18,7 @@ pub(super) fn before_action(name: &str, always_acts: bool, is_resumed: Value) ->
         when(is_resumed, [IsLasting.set(false)]),
         match always_acts {
             true => halt(),
-            false => when(IsLasting.and(Lasting.is_text(name)), [halt()]),
+            false => when(IsLasting.and(Lasting.equals_text(name)), [halt()]),
         },
     ]
 }

@@ -183,7 +183,7 @@ pub(super) trait Operand: Into<Value> {
         self.op(Operator::NotEqual, other)
     }
 
-    fn is_text(self, text: &str) -> Value {
+    fn equals_text(self, text: &str) -> Value {
         Value::SameText(
             Box::new(self.into()),
             Box::new(Value::Text(text.to_owned())),

@@ -185,7 +185,7 @@ impl<'a> Leaves<'a> {
     fn one_of(&mut self, measure: &str, values: &[Category], is_negated: bool) -> Value {
         let measure = self.measure(measure, true);
         let is = |value: &Category| match value {
-            Category::Name(name) => measure.clone().is_text(name),
+            Category::Name(name) => measure.clone().equals_text(name),
             Category::Number(number) => measure.clone().equals(*number as f64),
         };
         let test = match values {

@@ -246,29 +246,26 @@ impl Planner {
             .flatten()
             .copied()
             .fold(0.0, f64::max);
-        let example =
-            |((state, known), transitions): ((&Vec<f64>, Vec<Option<f64>>), &Vec<Transitions>)| {
-                // Nothing is known of a state in which no action was taken, so any will do.
-                let unknown = if known.iter().any(Option::is_some) {
-                    worst
-                } else {
-                    0.0
-                };
-                let cost = |(regret, it): (Option<f64>, &Transitions)| {
-                    (!it.always_fails()).then(|| regret.unwrap_or(unknown))
-                };
-                Example {
-                    state: state.clone(),
-                    costs: known.into_iter().zip(transitions).map(cost).collect(),
-                    idle_cost: unknown,
-                }
+        let example = |(state, known): (usize, Vec<Option<f64>>)| {
+            // Nothing is known of a state in which no action was taken, so any will do.
+            let unknown = if known.iter().any(Option::is_some) {
+                worst
+            } else {
+                0.0
             };
-        self.model
-            .states
-            .iter()
-            .zip(known)
-            .zip(&self.model.transitions)
-            .map(example)
-            .collect()
+            let cost = |(regret, it): (Option<f64>, &Transitions)| {
+                (!it.always_fails()).then(|| regret.unwrap_or(unknown))
+            };
+            Example {
+                state: self.model.states[state].clone(),
+                costs: known
+                    .into_iter()
+                    .zip(&self.model.transitions[state])
+                    .map(cost)
+                    .collect(),
+                idle_cost: unknown,
+            }
+        };
+        known.into_iter().enumerate().map(example).collect()
     }
 }
