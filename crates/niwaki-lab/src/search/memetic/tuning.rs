@@ -25,6 +25,14 @@ const TARGET_RELIABILITY: f64 = 0.5;
 /// After a stage, its results play this many times the seeds of an offspring.
 const COMPARISON_FACTOR: f64 = 12.0;
 
+fn tunable(tree: &Tree, context: &Context) -> Parameters {
+    let all = Parameters::of(tree, context.vocabulary);
+    match context.settings.change {
+        Change::Numbers => all.without_new_constants(),
+        _ => all,
+    }
+}
+
 /// One tree whose numbers are being tuned. Runs store it under the names in the attributes.
 #[derive(Serialize, Deserialize)]
 struct TunedTree {
@@ -39,7 +47,7 @@ struct TunedTree {
 
 impl TunedTree {
     fn parameters(&self, context: &Context) -> Result<Parameters, Error> {
-        let all = Parameters::of(&context.parse(&self.start)?, context.vocabulary);
+        let all = tunable(&context.parse(&self.start)?, context);
         Ok(all.limited(self.first_parameter, MAX_PARAMETERS))
     }
 
@@ -72,7 +80,7 @@ impl Tuning {
     /// Takes those of `trees` that have real numbers, with the step size `sigma`.
     pub fn new(trees: Vec<Tree>, sigma: f64, context: &Context, random: &mut Random) -> Self {
         let tuned = |tree: Tree| {
-            let count = Parameters::of(&tree, context.vocabulary).count();
+            let count = tunable(&tree, context).count();
             (count > 0).then(|| TunedTree {
                 start: tree.to_string(),
                 first_parameter: random.below(count),

@@ -83,6 +83,25 @@ impl Parameters {
         self.parameters.len()
     }
 
+    /// An action's sum that has no constant does not get one.
+    #[must_use]
+    pub fn without_new_constants(mut self) -> Self {
+        let mut root = self.tree.root_node().clone();
+        self.parameters.retain_mut(|parameter| {
+            let leaf = &*node_at(&mut root, &parameter.path);
+            let expr = leaf
+                .exprs()
+                .get(parameter.argument)
+                .filter(|_| !leaf.is_comparison());
+            if expr.is_some_and(|it| it.constant == 0.0 && !it.is_constant()) {
+                parameter.compensation = 0.0;
+                return parameter.term.is_some();
+            }
+            true
+        });
+        self
+    }
+
     /// Keeps at most `most`, from the one at `first` on and around the end.
     #[must_use]
     pub fn limited(mut self, first: usize, most: usize) -> Self {

@@ -72,7 +72,9 @@ fn round_numbers(node: &mut Node, digits: usize, vocabulary: &Vocabulary) {
         for term in &mut expr.terms {
             let (scale, exact) = (Scale::of_term(term, vocabulary), term.weight);
             term.weight = round(exact, digits, unit / scale.unit);
-            expr.constant += (exact - term.weight) * scale.centre;
+            if expr.constant != 0.0 {
+                expr.constant += (exact - term.weight) * scale.centre;
+            }
         }
         expr.constant = round(expr.constant, digits, unit);
     }
