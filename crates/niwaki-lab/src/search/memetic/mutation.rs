@@ -230,7 +230,7 @@ impl Mutator<'_> {
 
 /// One of the donor's blocks comes in, or takes another's place. Last blocks are defaults, and are
 /// neither taken nor replaced.
-fn insert_block(tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
+pub(super) fn insert_block(tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
     let (mut blocks, offered) = (tree.block_nodes().to_vec(), donor.block_nodes());
     let block = choose(offered.iter().take(offered.len().max(2) - 1), random)?.clone();
     let index = random.below(blocks.len());

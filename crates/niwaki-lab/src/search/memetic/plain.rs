@@ -5,7 +5,7 @@ use niwaki_bt::{Leaf, Tree};
 use niwaki_ge::Random;
 
 use super::ma_es::normal;
-use super::mutation::{Mutator, choose};
+use super::mutation::{Mutator, choose, insert_block};
 use crate::search::pick;
 use crate::search::rules::VisitedStates;
 use crate::tools::edit::{Parameters, Path, leaves, replaced, with_rounded_numbers};
@@ -26,6 +26,8 @@ pub(super) struct PlainMutator<'a> {
     pub visited: &'a VisitedStates<'a>,
     /// Does the mutations that suit any game, with plain [`donors`].
     pub common: Mutator<'a>,
+    /// How often a mutation is simply one more rule.
+    pub new_rule_share: f64,
 }
 
 impl PlainMutator<'_> {
@@ -39,6 +41,9 @@ impl PlainMutator<'_> {
     }
 
     fn mutate_once(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        if self.new_rule_share > 0.0 && random.chance(self.new_rule_share) {
+            return insert_block(tree, pick(self.common.random_trees, random), random);
+        }
         match random.below(12) {
             0 | 1 => self.move_number(tree, random),
             2 => self.swap_measure(tree, random),

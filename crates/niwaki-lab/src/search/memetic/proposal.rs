@@ -207,13 +207,41 @@ impl<'a> Proposer<'a> {
             elite,
             settings: self.settings,
         };
-        let mutator = PlainMutator { visited, common };
+        // A game of flags and counts has few thresholds to adjust, and needs the right rules.
+        let new_rule_share = if self.suits_sums() { 0.0 } else { 0.5 };
+        let mutator = PlainMutator {
+            visited,
+            common,
+            new_rule_share,
+        };
         let mutate = |parent: &Tree, random: &mut Random| {
             mutator
                 .mutate(parent, random)
                 .map(|it| without_dead_code(&it, self.vocabulary))
+                .filter(|it| self.count_repeats(it) <= self.count_repeats(parent))
         };
         self.distinct_mutants(count, elite, elite, mutate, random)
+    }
+
+    /// How many blocks repeat an earlier one, and how many conditions the one before them. In a noisy
+    /// game, races cannot tell that those do nothing.
+    fn count_repeats(&self, tree: &Tree) -> usize {
+        let blocks = tree.block_nodes();
+        let is_condition = |node: &Node| {
+            self.vocabulary
+                .leaf_of(node)
+                .is_some_and(|it| it.reading().is_some())
+        };
+        let pairs = tree
+            .root_node()
+            .walk()
+            .flat_map(|node| node.children().windows(2));
+        pairs
+            .filter(|pair| pair[0] == pair[1] && is_condition(&pair[0]))
+            .count()
+            + (0..blocks.len())
+                .filter(|&index| blocks[..index].contains(&blocks[index]))
+                .count()
     }
 
     fn distinct_mutants(

@@ -1,5 +1,7 @@
 //! Random rules whose conditions tell visited states apart.
 
+use std::collections::HashSet;
+
 use niwaki_bt::syntax::{Expr, Node};
 use niwaki_bt::{Leaf, Span, Tree, Vocabulary};
 use niwaki_ge::Random;
@@ -23,6 +25,8 @@ pub(in crate::search) struct VisitedStates<'a> {
     pub states: Vec<Vec<f64>>,
     /// The indices of those that led up to an episode's end.
     last_states: Vec<usize>,
+    /// The numbers of the leaves that were seen to fail.
+    failing: HashSet<usize>,
     measures: Vec<Feature>,
     differences: Vec<Feature>,
 }
@@ -40,11 +44,17 @@ impl<'a> VisitedStates<'a> {
             states.extend(whole.map(|tick| tick.measures.clone()));
             last_states.extend(first.max(states.len().saturating_sub(LAST_TICKS))..states.len());
         }
+        let visits = traces
+            .iter()
+            .flat_map(|it| &it.ticks)
+            .flat_map(|it| &it.visits);
+        let failing = visits.filter(|it| it.failed).map(|it| it.leaf).collect();
         let (measures, differences) = (observed.measures(), observed.differences());
         (!states.is_empty() && !measures.is_empty()).then_some(Self {
             observed,
             states,
             last_states,
+            failing,
             measures,
             differences,
         })
@@ -99,7 +109,13 @@ impl<'a> VisitedStates<'a> {
         let rule = |_| {
             let action = *pick(actions, random);
             // An action that can fail is a rule on its own.
-            let can_fail = action.can_fail() || vocabulary.binding().is_program();
+            let has_failed = vocabulary
+                .leaf_index(action.name())
+                .is_some_and(|it| self.failing.contains(&it));
+            // A program does not say which of its actions can.
+            let can_fail = action.can_fail()
+                || has_failed
+                || vocabulary.binding().is_program() && random.chance(0.25);
             let count = if can_fail && random.chance(0.5) {
                 0
             } else {
