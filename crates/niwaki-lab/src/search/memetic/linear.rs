@@ -1,12 +1,12 @@
 //! Random trees of linear conditions and actions, and extensions that leave a tree's play as it is.
 
 use niwaki_bt::syntax::{Category, Expr, Node, Relation, Term};
-use niwaki_bt::{Binding, Leaf, LeafKind, Span, Tree, Vocabulary};
+use niwaki_bt::{Binding, Leaf, Span, Tree, Vocabulary};
 use niwaki_ge::Random;
 
 use super::ma_es::normal;
 use crate::search::pick;
-use crate::tools::edit::{Scale, as_comparison, count_numbers, leaves, replaced};
+use crate::tools::edit::{Scale, as_comparison, count_numbers, leaves, replaced, usable_actions};
 
 /// The most different actions in a random tree.
 const MAX_ACTIONS: usize = 6;
@@ -16,9 +16,7 @@ const MAX_NUMBERS: usize = 30;
 
 /// The actions that new rules can have.
 pub(super) fn useful_actions(vocabulary: &Vocabulary) -> Vec<&Leaf> {
-    let is_usable =
-        |it: &&Leaf| it.kind() == LeafKind::Action && it.spans().len() == it.parameters().len();
-    let mut actions: Vec<_> = vocabulary.leaves().iter().filter(is_usable).collect();
+    let mut actions: Vec<_> = usable_actions(vocabulary).collect();
     // An idle leaf that is added to a game's own actions comes last, and only repeats one of them.
     let others_cover_idle = actions.iter().any(|it| !it.spans().is_empty())
         || actions.iter().rev().skip(1).all(|it| it.can_fail());

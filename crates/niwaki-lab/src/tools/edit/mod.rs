@@ -103,11 +103,15 @@ pub(crate) fn is_game_of_measures(vocabulary: &Vocabulary) -> bool {
             .any(|leaf| leaf.reading().is_some())
 }
 
+/// The actions that a search can write, because each of their numbers has a range.
+pub(crate) fn usable_actions(vocabulary: &Vocabulary) -> impl Iterator<Item = &Leaf> {
+    let leaves = vocabulary.leaves().iter();
+    leaves.filter(|it| it.kind() == LeafKind::Action && it.spans().len() == it.parameters().len())
+}
+
 /// A tree for each of the first actions that always takes it, with the numbers nearest to 0.
 pub(crate) fn constant_trees(vocabulary: &Vocabulary) -> Vec<Tree> {
     const MOST: usize = 8;
-    let is_usable =
-        |it: &&Leaf| it.kind() == LeafKind::Action && it.spans().len() == it.parameters().len();
     let at_rest = |it: &Leaf| {
         it.node(
             it.spans()
@@ -117,13 +121,7 @@ pub(crate) fn constant_trees(vocabulary: &Vocabulary) -> Vec<Tree> {
         )
         .into()
     };
-    vocabulary
-        .leaves()
-        .iter()
-        .filter(is_usable)
-        .take(MOST)
-        .map(at_rest)
-        .collect()
+    usable_actions(vocabulary).take(MOST).map(at_rest).collect()
 }
 
 /// Whether `tree` has more blocks than `parent` that only ask. Such a block ends a pass without an
