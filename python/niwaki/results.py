@@ -84,7 +84,7 @@ class Improvement:
     diff: str = field(repr=False)
     """The changed lines, as a unified diff."""
     before: Score
-    """How the given tree did on 200 fresh seeds."""
+    """How the given tree did on up to 200 fresh seeds."""
     after: Score
     """How `tree` did on the same seeds."""
     gain: float

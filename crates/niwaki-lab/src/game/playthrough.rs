@@ -1,4 +1,5 @@
-//! The one loop that plays an episode. Explaining and watching are observers of it.
+//! The loop that plays an episode of a game that answers at once. Explaining and watching are
+//! observers of it. A program answers later, and so has a loop of its own in `play`.
 
 use std::ops::ControlFlow;
 
