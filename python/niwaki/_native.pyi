@@ -122,6 +122,7 @@ class Lockstep:
         episodes: Sequence[tuple[str, int]],
         max_steps: int | None,
         name: Callable[[int], str],
+        detail: bytes | None,
     ) -> Lockstep: ...
     def tick(
         self,

@@ -120,11 +120,7 @@ class Session:
         """The packed outcome of each job. If it `shares`, trees that act alike play as one."""
         game, results = self.game, dict[int, bytes]()
         if is_vector(self.env):
-            episodes = [(text, game.env_seed(seed, case)) for text, seed, case in jobs]
-            played: list[bytes] = self.env.play(
-                game.leaves, episodes, max_steps, lambda place: game.name(jobs[place])
-            )
-            return played
+            return self._play_vector(jobs, max_steps, None)
         alike = itertools.groupby(range(len(jobs)), lambda at: jobs[at][1:] if shares else at)
         waiting = [list(places) for _, places in alike][::-1]
         while waiting:
@@ -139,6 +135,8 @@ class Session:
         self, jobs: Sequence[Job], detail: bytes, max_steps: int | None, draws: bool = False
     ) -> list[bytes]:
         """The packed trace of each job."""
+        if is_vector(self.env) and self.env.is_seeded and len(jobs) > 1 and not draws:
+            return self._play_vector(jobs, max_steps, detail)
         camera, native, results = Camera(self.env if draws else None), self.game.leaves.native, []
         for job in jobs:
             with self._stage(job, camera, max_steps) as stage:
@@ -156,6 +154,14 @@ class Session:
         """Closes the environment. The next episode makes a new one."""
         self._env = None
         self._close()
+
+    def _play_vector(self, jobs: Sequence[Job], max_steps: int | None, detail: bytes | None) -> list[bytes]:
+        game = self.game
+        episodes = [(text, game.env_seed(seed, case)) for text, seed, case in jobs]
+        played: list[bytes] = self.env.play(
+            game.leaves, episodes, max_steps, lambda place: game.name(jobs[place]), detail
+        )
+        return played
 
     @contextlib.contextmanager
     def _stage(self, job: Job, camera: Camera, max_steps: int | None) -> Iterator[Stage]:

@@ -92,9 +92,10 @@ class Vector:
         episodes: Sequence[tuple[str, int]],
         max_steps: int | None,
         name: Callable[[int], str],
+        detail: bytes | None = None,
     ) -> list[bytes]:
-        """The packed outcome of each tree on its seed."""
-        trees = _native.Lockstep(leaves.native, episodes, max_steps, name)
+        """The packed outcome of each tree on its seed or, with a `detail`, its packed trace."""
+        trees = _native.Lockstep(leaves.native, episodes, max_steps, name, detail)
         for first in range(0, len(episodes), self.width):
             self._play_wave(leaves, trees, first, [it for _, it in episodes[first:][: self.width]])
         return trees.finish()
@@ -110,28 +111,25 @@ class Vector:
         spare = leaves.idle if not callable(leaves.idle) else self.action_space.sample()
         while True:
             rows = len(places)
-            columns = [
-                numbers,
-                *flags,
-                *(leaves.flatten.rows(seen, rows) if leaves.flatten else ()),
-            ]
+            parts = leaves.flatten.rows(seen, rows) if leaves.flatten else ()
+            cells = np.concatenate([np.array([numbers, *flags], float).T, *parts], axis=1)
             values = None if table else [spare] * rows
             pick = partial(_row, (seen, info))
-            cells = np.column_stack(columns).astype(float, copy=False).tobytes()
-            chosen = np.frombuffer(trees.tick(cells, rows, width, pick, values)).reshape(
-                rows, width
-            )
+            chosen = np.frombuffer(trees.tick(cells.tobytes(), rows, width, pick, values))
+            chosen = chosen.reshape(rows, width)
             is_going = chosen[:, 0] >= 0
-            if not is_going.any():
+            kept: Any = slice(None)
+            if (going := np.count_nonzero(is_going)) == 0:
                 return
-            kept = self.going(is_going)
-            places, numbers = places[kept], np.where(is_going, numbers, -1)[kept]
+            if going < rows:
+                kept = self.going(is_going)
+                places, numbers = places[kept], np.where(is_going, numbers, -1)[kept]
             if table:
                 actions = table(chosen[kept])
             else:
-                actions = self.batched([(values or [])[row] for row in np.flatnonzero(kept)])
+                actions = self.batched([(values or [])[row] for row in np.arange(rows)[kept]])
             seen, *ends, info = self.advance(actions, places)
-            flags = [np.ones(len(places)), *ends]
+            flags = [places >= 0, *ends]
 
 
 class GymVector(Vector):

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use niwaki_bt::Call;
+use niwaki_lab::{Detail, Tick, Trace, Visit};
 use pyo3::prelude::*;
 
 use super::code::{Code, PolicyState, View};
 use super::episode::check_stop;
 use super::leaves::TaskLeaves;
-use super::tally::Tally;
+use super::tally::{Tally, is_truncated};
 use crate::error::raise;
 
 /// Arrays come and go as the bytes of their 64-bit floats.
@@ -25,6 +27,9 @@ fn floats(bytes: &[u8]) -> Vec<f64> {
 struct Lockstep {
     code: Arc<Code>,
     episodes: Vec<(PolicyState, Tally)>,
+    /// What is traced, if anything, and each episode's ticks.
+    detail: Option<Detail>,
+    ticks: Vec<Vec<Tick>>,
     max_steps: Option<u64>,
     /// Names an episode by its number.
     name: Py<PyAny>,
@@ -38,7 +43,15 @@ impl Lockstep {
         episodes: Vec<(String, i64)>,
         max_steps: Option<u64>,
         name: Py<PyAny>,
+        detail: Option<&[u8]>,
     ) -> PyResult<Self> {
+        let detail: Option<Detail> = detail
+            .map(postcard::from_bytes)
+            .transpose()
+            .map_err(raise)?;
+        let limit = detail.as_ref().and_then(|it| it.limit).map(|it| it as u64);
+        let max_steps = max_steps.into_iter().chain(limit).min();
+        let ticks = vec![Vec::new(); episodes.len()];
         let episodes = episodes
             .iter()
             .map(|(text, seed)| Ok((leaves.policy(text, *seed)?, Tally::default())));
@@ -46,6 +59,8 @@ impl Lockstep {
         Ok(Self {
             code,
             episodes,
+            detail,
+            ticks,
             max_steps,
             name,
         })
@@ -101,11 +116,26 @@ impl Lockstep {
                     name,
                 )?;
             }
+            view.turn_to(pick, at, elements);
+            let mut tick = self.detail.as_ref().map(|detail| {
+                let mut tick = Tick::default();
+                tick.score = tally.outcome().score();
+                if detail.measures {
+                    tick.measures = self.code.measures(&mut view);
+                }
+                tick
+            });
+            if !tally.is_over {
+                let visit = |call: Call<'_>, status| {
+                    tick.iter_mut()
+                        .for_each(|it| it.visits.push(Visit::new(call, status)));
+                };
+                self.code.choose(runner, current, &mut view, visit)?;
+            }
+            self.ticks[number as usize].extend(tick);
             if tally.is_over {
                 continue;
             }
-            view.turn_to(pick, at, elements);
-            self.code.choose(runner, current, &mut view, |_, _| ())?;
             out[0] = current.choice.action as f64;
             out[1..]
                 .iter_mut()
@@ -118,13 +148,25 @@ impl Lockstep {
         Ok(chosen.into_iter().flat_map(f64::to_ne_bytes).collect())
     }
 
-    /// The packed `Played` of each episode.
+    /// The packed `Played` of each episode or, with a `detail`, its packed `Trace`.
     fn finish(&mut self) -> PyResult<Vec<Vec<u8>>> {
-        let pack = |(policy, tally): (PolicyState, Tally)| match tally.is_over {
-            true => tally.pack(policy),
-            false => Err(raise("an episode was not played to its end")),
+        let pack = |((policy, tally), ticks): ((PolicyState, Tally), Vec<Tick>)| {
+            if !tally.is_over {
+                return Err(raise("an episode was not played to its end"));
+            }
+            if self.detail.is_none() {
+                return tally.pack(policy);
+            }
+            let mut trace = Trace::new(tally.outcome());
+            (trace.ticks, trace.measures) = (ticks, self.code.interface.measure_names());
+            trace.is_truncated = is_truncated(&trace.outcome);
+            postcard::to_stdvec(&trace).map_err(raise)
         };
-        self.episodes.drain(..).map(pack).collect()
+        self.episodes
+            .drain(..)
+            .zip(self.ticks.drain(..))
+            .map(pack)
+            .collect()
     }
 }
 

@@ -215,6 +215,27 @@ pub(crate) fn play_checked(
     Ok(all)
 }
 
+/// [`play_checked`], for players that each have episodes of their own.
+pub(crate) fn roll_out_checked(
+    evaluator: &mut dyn Evaluator,
+    rollouts: &[Rollout],
+) -> Result<Vec<Outcome>, Error> {
+    check_stop()?;
+    let (named, played) = (
+        evaluator.description().metrics.len(),
+        evaluator.roll_out(rollouts)?,
+    );
+    if played.len() != rollouts.len() {
+        return Err(miscounted());
+    }
+    let checked = |((outcome, _), &(_, episode)): (Played, &Rollout)| {
+        check(&outcome, named)
+            .map(|()| outcome)
+            .map_err(|cause| Error::Episode { episode, cause })
+    };
+    played.into_iter().zip(rollouts).map(checked).collect()
+}
+
 fn check(outcome: &Outcome, named: usize) -> Result<(), TaskError> {
     let (score, given) = (outcome.score(), outcome.metrics().len());
     Err(TaskError::new(if !score.is_finite() {

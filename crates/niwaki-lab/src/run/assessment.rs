@@ -15,6 +15,8 @@ const EVALUATIONS_PER_SEED: u64 = 50;
 const MAX_SEEDS: u64 = 10_000;
 /// The fewest seeds on which it is compared with a constant action.
 const MIN_COMPARISON_SEEDS: usize = 10;
+/// A lead of this many standard errors on those makes more seeds needless.
+const CLEAR_GAIN: f64 = 5.0;
 
 const REMEDIES: &str = "Try a larger budget, measures that show what the choice depends on, a reward for \
     partial progress, or `--start-from` with a tree that sometimes succeeds";
@@ -52,16 +54,17 @@ pub(super) fn assess(
     }
     let (constants, mut advice) = (constant_trees(&vocabulary), None);
     for constant in constants.iter().filter(|_| fresh.is_some()) {
-        let theirs = score(
-            evaluator,
-            constant,
-            seeds((count / constants.len()).max(MIN_COMPARISON_SEEDS)),
-        )?;
-        let ours = fresh.iter().flat_map(Score::by_seed);
-        let gain = Estimate::of(&Vec::from_iter(
-            ours.zip(theirs.by_seed()).map(|(a, b)| a - b),
-        ));
-        if gain.mean <= gain.standard_error.unwrap_or(0.0) {
+        let mut gain_on = |count: usize| {
+            let theirs = score(evaluator, constant, seeds(count))?.by_seed();
+            let pairs = fresh.iter().flat_map(Score::by_seed).zip(theirs);
+            let gain = Estimate::of(&Vec::from_iter(pairs.map(|(a, b)| a - b)));
+            Ok::<_, Error>((gain.mean, gain.standard_error.unwrap_or(0.0)))
+        };
+        let (mut gain, mut error) = gain_on(MIN_COMPARISON_SEEDS)?;
+        if gain <= CLEAR_GAIN * error {
+            (gain, error) = gain_on((count / constants.len()).max(MIN_COMPARISON_SEEDS))?;
+        }
+        if gain <= error {
             advice = Some(format!(
                 "The result is not measurably better than always taking {constant}. {REMEDIES}."
             ));

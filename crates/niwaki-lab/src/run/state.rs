@@ -24,6 +24,7 @@ use crate::store::{
 };
 use crate::support::{Error, SettingsError, stoppable};
 use crate::tools::check_grammar;
+use crate::tools::edit::is_game_of_measures;
 
 /// The indices of the training seeds on which a game's determinism is tried.
 const TRIAL_SEEDS: [u64; 3] = [10, 11, 12];
@@ -434,6 +435,7 @@ impl Run {
                 start: self.began,
                 steps_per_evaluation: self.steps_per_evaluation,
                 closing_evaluations: self.closing_evaluations(),
+                has_wide_batches: is_game_of_measures(&self.vocabulary),
                 cut_off: self.cut_off(),
             },
             objectives: &self.objectives,

@@ -12,6 +12,10 @@ const STEPS_OF_A_RACE: f64 = 12_000.0;
 /// How many evaluations a batch has while their cost is not known, and at least.
 const SMALLEST_BATCH: usize = 4;
 
+/// A run is played in at most about this many batches, unless they would be wider than the most.
+const BATCHES_OF_A_RUN: usize = 350;
+const WIDE_BATCH: usize = 256;
+
 /// Where a run should end.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -33,6 +37,8 @@ pub struct Budget {
     pub(crate) steps_per_evaluation: f64,
     /// How many evaluations the test at the end takes time for.
     pub(crate) closing_evaluations: u64,
+    /// Whether the game gains from [wide](Self::widened) batches, as a game of measures can.
+    pub(crate) has_wide_batches: bool,
     /// The share at which play is cut off, if it is held to the limits on steps and time.
     pub(crate) cut_off: Option<f64>,
 }
@@ -89,6 +95,14 @@ impl Budget {
             0.0 => usual,
             steps => usual.max((STEPS_OF_A_RACE / steps.max(1.0)) as usize),
         }
+    }
+
+    /// `seeds`, or more if that many `trees` would make a needlessly narrow batch. Wide ones keep a
+    /// game's slots full, and a large budget can afford them.
+    pub(super) fn widened(&self, seeds: usize, trees: usize) -> usize {
+        let is_cost_known = self.progress.evaluations > 0;
+        let width = (self.total_evaluations() / BATCHES_OF_A_RUN).min(WIDE_BATCH);
+        seeds.max(usize::from(is_cost_known && self.has_wide_batches) * width / trees.max(1))
     }
 
     /// How many evaluations can be played at once without going far past a limit.

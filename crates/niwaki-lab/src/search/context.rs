@@ -10,7 +10,9 @@ use toml::Table;
 
 use super::rules::VisitedStates;
 use super::{Budget, HallOfFame, Individual, Mapper, Objectives, Progress, random_population};
-use crate::game::{Detail, Evaluator, Outcome, Player, Trace, episodes, is_noisy, play_checked};
+use crate::game::{
+    Detail, Evaluator, Outcome, Player, Trace, episodes, is_noisy, play_checked, roll_out_checked,
+};
 use crate::settings::{Layers, Settings};
 use crate::support::Error;
 
@@ -157,6 +159,35 @@ impl<'a> Context<'a> {
             let batch = waiting.split_off_mut(..count).unwrap_or_default();
             for seeds in seeds.chunks(size) {
                 self.play_batch(batch, seeds)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Plays each pair of neighbours on `count` fresh seeds that no other pair gets.
+    pub(super) fn play_pairs(
+        &mut self,
+        individuals: &mut [Individual],
+        count: usize,
+    ) -> Result<(), Error> {
+        let cases = self.evaluator.description().cases;
+        let pairs_at_once = (self.budget.batch_size() / (2 * count)).clamp(1, BATCH);
+        for batch in individuals.chunks_mut(2 * pairs_at_once) {
+            self.check_go_on()?;
+            let mut rollouts = Vec::new();
+            for pair in batch.chunks(2) {
+                let episodes = episodes(&self.fresh_seeds(count), 0..cases)?;
+                for one in pair {
+                    rollouts.extend(episodes.iter().map(|&episode| (&*one.player, episode)));
+                }
+            }
+            let outcomes = roll_out_checked(self.evaluator, &rollouts)?;
+            self.budget.charge(
+                batch.len() * count,
+                outcomes.iter().map(Outcome::steps).sum(),
+            );
+            for (index, seed) in outcomes.chunks(cases).enumerate() {
+                batch[index / count].add_seed(seed, &self.objectives.measured);
             }
         }
         Ok(())

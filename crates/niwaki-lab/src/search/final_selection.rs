@@ -149,7 +149,7 @@ impl Context<'_> {
         let (mut candidate, mut played) = ([self.individual(tree)?], 0);
         while played < seeds.len() && !Difference::between(&candidate[0], baseline).is_clear_loss()
         {
-            let end = (2 * played + 8).min(seeds.len());
+            let end = self.budget.widened(2 * played + 8, 2).min(seeds.len());
             self.play(&mut candidate, &seeds[played..end])?;
             played = end;
         }

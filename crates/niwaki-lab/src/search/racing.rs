@@ -94,6 +94,7 @@ impl Context<'_> {
         survivors: usize,
     ) -> Result<Vec<Individual>, Error> {
         while let Some(played) = candidates.first().map(|one| one.scores.len()) {
+            seeds = self.budget.widened(seeds, candidates.len());
             self.play_fresh(&mut candidates, seeds)?;
             rank(&mut candidates);
             let most = survivors.max(candidates.len() / 2);
@@ -123,7 +124,10 @@ impl Context<'_> {
         };
         let (mut eliminated, mut played) = (Vec::new(), 0);
         loop {
-            let round = played.max(FIRST_ROUND).min(max_seeds.max(1) - played);
+            let round = self
+                .budget
+                .widened(played.max(FIRST_ROUND), candidates.len());
+            let round = round.min(max_seeds.max(1) - played);
             self.play_fresh(&mut candidates, round)?;
             rank(&mut candidates);
             let leader = candidates[0].clone();

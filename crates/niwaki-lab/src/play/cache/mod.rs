@@ -12,7 +12,8 @@ use std::collections::HashMap;
 use niwaki_bt::Vocabulary;
 
 use crate::game::{
-    Description, Detail, Determinism, Evaluator, Outcome, Player, Trace, is_noisy, miscounted,
+    Description, Detail, Determinism, Evaluator, Outcome, Played, Player, Rollout, Trace, is_noisy,
+    miscounted,
 };
 use crate::support::{Episode, Error, Threads};
 use memory::{Column, Memory};
@@ -153,6 +154,7 @@ impl<E: Evaluator> Evaluator for EpisodeCache<E> {
             fn vocabulary(&self) -> &Vocabulary;
             fn description(&self) -> Description;
             fn representative(&self, episode: Episode) -> Episode;
+            fn roll_out(&mut self, rollouts: &[Rollout]) -> Result<Vec<Played>, Error>;
             fn trace(&mut self, player: &Player, episodes: &[Episode], detail: &Detail)
                 -> Result<Vec<Trace>, Error>;
             fn warn(&mut self, message: &str) -> Result<(), Error>;

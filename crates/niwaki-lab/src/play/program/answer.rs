@@ -33,7 +33,9 @@ pub(super) struct Batch<'a> {
 
 /// Reads one line. A fault is the rest of a sentence that begins with "the game".
 pub(super) fn parse<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, String> {
-    serde_json::from_slice(line).map_err(|cause| {
+    // Checking the whole line for UTF-8 is faster than checking each of its strings.
+    let text = str::from_utf8(line).map_err(|cause| format!("sent broken JSON: {cause}"))?;
+    serde_json::from_str(text).map_err(|cause| {
         let (column, text) = (cause.column(), cause.to_string());
         let rest = line
             .get(column.saturating_sub(1)..)

@@ -1,6 +1,6 @@
 //! The program's first message, which declares its measures and actions.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use niwaki_bt::{Binding, Leaf, Span};
 use serde::Deserialize;
@@ -113,7 +113,7 @@ impl Greeting {
         check_count("measures", message.measures.len() as f64, MAX_MEASURES)?;
         check_count("actions", message.actions.len() as f64, MAX_ACTIONS)?;
 
-        let (mut measures, mut kinds) = (Vec::new(), HashMap::new());
+        let (mut measures, mut kinds) = (Vec::new(), HashMap::default());
         for (name, declared) in &message.measures {
             let (measure, kind) = declared_measure(name, declared, protocol)?;
             kinds.insert(name.clone(), (measures.len(), kind));

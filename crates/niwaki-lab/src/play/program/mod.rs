@@ -30,11 +30,14 @@ use workers::Workers;
 
 const DEFAULTS: &str = r#"
 search = "memetic"
-total_steps = 3_000_000
 evaluations = 500_000
 max_blocks = 13
 max_numbers = 40
 "#;
+
+/// The default `total_steps` for one side and for two. With two, the opponents' steps count as well,
+/// and their play adds luck.
+const TOTAL_STEPS: [u64; 2] = [3_000_000, 10_000_000];
 
 /// The command line in a game's name, as in `run:node game.js`.
 pub fn command_of(game: &str) -> Option<&str> {
@@ -149,6 +152,6 @@ impl Game for ProgramGame {
     }
 
     fn defaults(&self) -> String {
-        DEFAULTS.to_owned()
+        format!("total_steps = {}{DEFAULTS}", TOTAL_STEPS[self.sides() - 1])
     }
 }

@@ -1,7 +1,5 @@
 //! Keeps the slots of one copy of the program full of episodes.
 
-use std::io::Write;
-
 use super::answer::{Answer, Batch, Scalar, parse};
 use super::greeting::Greeting;
 use super::process::Process;
@@ -69,7 +67,9 @@ fn write_line(slots: &[(usize, Occupant)], is_batched: bool, out: &mut Vec<u8>) 
     for (index, (slot, (_, session))) in slots.iter().enumerate() {
         out.extend_from_slice(if index > 0 { b",{" } else { b"{" });
         if is_batched {
-            let _ = write!(out, "\"slot\":{slot},");
+            out.extend_from_slice(b"\"slot\":");
+            let _ = serde_json::to_writer(&mut *out, slot);
+            out.push(b',');
         }
         out.extend_from_slice(session.message());
         out.push(b'}');

@@ -4,6 +4,10 @@
 //! each action but the last. Measures are standardised by the states seen so far, as in Augmented
 //! Random Search (Mania, Guy and Recht, 2018), so that all weights are alike in size. As there, a reward
 //! for mere survival is discounted at first, since standing still would otherwise be a local optimum.
+//!
+//! Where episodes begin in widely different states, offspring that share a seed would be chosen for
+//! that start alone. There they come in mirrored pairs, each pair on seeds of its own, and only the
+//! mean moves: so much luck would mislead the adaptation of the covariance.
 
 use niwaki_bt::syntax::{Expr, Node, Relation, Term};
 use niwaki_bt::{Leaf, Tree};
@@ -33,9 +37,10 @@ const MAX_SEEDS: usize = 4;
 const SPARSE_SHARES: [f64; 2] = [0.52, 0.72];
 /// The steps from the dense sums to the limit on numbers, with tuning after each.
 const SHRINKINGS: usize = 3;
-/// The share of that bonus that is discounted. It fades out until
-/// terms begin to go.
+/// The share of the reward for survival that is discounted. It fades out until terms begin to go.
 const SURVIVAL_SHARE: f64 = 0.97;
+/// Starts vary widely if a measure's deviation over them is this share of that over all states.
+const VARIED_START: f64 = 0.4;
 /// How many states the sums are refitted on.
 const REFITTED_STATES: usize = 3000;
 
@@ -89,6 +94,8 @@ pub(super) struct Dense {
     /// The reward for an episode's first step at rest, when nothing has been achieved, if it is positive.
     survival_bonus: f64,
     shrinkings: usize,
+    #[serde(default)]
+    has_varied_starts: bool,
     /// The best of the generations' mean scores, and for how many that has stood.
     record: Option<f64>,
     stalls: u32,
@@ -136,10 +143,16 @@ impl Dense {
             iterations: 0,
             survival_bonus: 0.0,
             shrinkings: 0,
+            has_varied_starts: false,
             record: None,
             stalls: 0,
         };
         dense.observe(&visited.states);
+        dense.has_varied_starts = inputs.iter().any(|&index| {
+            let mut starts = Moments::default();
+            visited.starts().for_each(|state| starts.add(state[index]));
+            starts.scale() > 0.0 && VARIED_START * starts.scale() < dense.moments[index].scale()
+        });
         Some(dense)
     }
 
@@ -273,18 +286,31 @@ impl Dense {
 
     /// Returns the mean score of the offspring.
     fn iterate(&mut self, context: &mut Context, random: &mut Random) -> Result<f64, Error> {
-        let draws = self.strategy.draw_exactly(OFFSPRING, random);
+        let mut draws = self.strategy.draw_exactly(OFFSPRING, random);
+        for pair in draws.chunks_mut(2).filter(|_| self.has_varied_starts) {
+            pair[1] = pair[0].iter().map(|it| -it).collect();
+        }
         let offspring = draws
             .iter()
             .map(|z| context.individual(self.tree_at(&self.strategy.offspring(z), context)));
         let mut offspring = offspring.collect::<Result<Vec<_>, _>>()?;
-        context.play_fresh(&mut offspring, self.seeds)?;
+        // With a reward for survival episodes will grow longer, so the budget is smaller than it seems.
+        let seeds = match self.iterations == 0 || self.survival_bonus > 0.0 {
+            true => self.seeds,
+            false => context.budget().widened(self.seeds, OFFSPRING),
+        };
+        match self.has_varied_starts {
+            true => context.play_pairs(&mut offspring, seeds)?,
+            false => context.play_fresh(&mut offspring, seeds)?,
+        }
         let scores: Vec<_> = offspring.iter().map(Individual::fitness).collect();
         if self.iterations == 0 {
             let traces = context.trace_steps(&self.tree(context), 1)?;
             let first_reward = |it: &Trace| Some(it.ticks.get(1)?.score - it.ticks[0].score);
+            // From a varied start, the first reward is luck.
             self.survival_bonus = traces
                 .first()
+                .filter(|_| !self.has_varied_starts)
                 .and_then(first_reward)
                 .map_or(0.0, |it| it.max(0.0));
         }
@@ -292,11 +318,17 @@ impl Dense {
         let discount = SURVIVAL_SHARE * self.survival_bonus * (1.0 - progress * progress).max(0.0);
         let merit =
             |it: &Individual| it.fitness() - discount * it.steps as f64 / it.scores.len() as f64;
-        self.strategy
-            .update(&draws, &Vec::from_iter(offspring.iter().map(merit)));
+        let merits: Vec<_> = offspring.iter().map(merit).collect();
+        if self.has_varied_starts {
+            let leads = merits.chunks(2).map(|pair| pair[0] - pair[1]);
+            self.strategy
+                .move_mean(draws.into_iter().step_by(2).zip(leads).collect());
+        } else {
+            self.strategy.update(&draws, &merits);
+        }
         self.iterations += 1;
         if self.shrinkings == 0
-            && (self.iterations < ITERATIONS || self.iterations.is_multiple_of(4))
+            && (self.iterations < ITERATIONS || self.iterations.is_multiple_of(4 * seeds))
         {
             let visited = context.visited_states(offspring[0].tree(), 1)?;
             self.observe(&visited.map_or(Vec::new(), |it| it.states));

@@ -7,10 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::search::{Context, Difference, Individual};
 use crate::support::Error;
+use crate::tools::edit::is_game_of_measures;
 
 pub(super) const ELITE_SIZE: usize = 3;
-/// The most seeds of a race, unless episodes are short.
+/// The most seeds of a race, unless episodes are short or the budget is large.
 const MAX_RACE_SEEDS: usize = 128;
+/// In a game of measures, a race that luck leaves open goes on for a seed in this many evaluations.
+const EVALUATIONS_PER_RACE_SEED: usize = 200;
 
 pub(super) fn trees(individuals: &[Individual]) -> Vec<Tree> {
     individuals.iter().map(|one| one.tree().clone()).collect()
@@ -62,7 +65,10 @@ impl Elite {
         let seeds = budget
             .enough_seeds(MAX_RACE_SEEDS)
             .min(4 + budget.total_evaluations() / 400);
-        let ranked = context.race(candidates, seeds)?;
+        let long = budget.total_evaluations() / EVALUATIONS_PER_RACE_SEED;
+        let long =
+            long.min(8 * MAX_RACE_SEEDS) * usize::from(is_game_of_measures(context.vocabulary));
+        let ranked = context.race(candidates, seeds.max(long))?;
         let old = ranked.iter().find(|one| Some(one.tree()) == elite.first());
         let gain = old.map(|old| Difference::between(&ranked[0], old));
         Ok((

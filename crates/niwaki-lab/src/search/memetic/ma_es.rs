@@ -40,6 +40,13 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
+/// The weights of the best `mu` offspring, best first.
+fn recombination_weights(mu: usize) -> Vec<f64> {
+    let raw_weight = |rank| libm::log((mu as f64 + 0.5) / rank as f64);
+    let total: f64 = (1..=mu).map(raw_weight).sum();
+    (1..=mu).map(|rank| raw_weight(rank) / total).collect()
+}
+
 impl MaEs {
     /// Starts at the origin of `n` dimensions, with M the identity.
     pub fn new(n: usize, sigma: f64) -> Self {
@@ -76,6 +83,24 @@ impl MaEs {
         rows.map(|(y, row)| y + self.sigma * dot(row, z)).collect()
     }
 
+    /// Moves only the mean, after offspring in mirrored pairs: toward the better of each, and the more
+    /// the larger its lead. Each pair has a draw `z`, and the lead of `z` over `-z`.
+    pub fn move_mean(&mut self, mut pairs: Vec<(Vec<f64>, f64)>) {
+        if pairs.iter().all(|pair| pair.1 == 0.0) {
+            self.sigma = (self.sigma * 1.3).min(MAX_SIGMA);
+            return;
+        }
+        pairs.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+        let weights = recombination_weights(pairs.len());
+        let decided = || weights.iter().zip(&pairs).filter(|(_, pair)| pair.1 != 0.0);
+        let weighted_mean = |i: usize| {
+            decided()
+                .map(|(w, (z, lead))| w * lead.signum() * z[i])
+                .sum::<f64>()
+        };
+        self.y = self.offspring(&Vec::from_iter((0..self.y.len()).map(weighted_mean)));
+    }
+
     /// Adapts the distribution to the better half of the offspring. If all scored alike, it is on a
     /// plateau, and only the step size grows.
     pub fn update(&mut self, draws: &[Vec<f64>], scores: &[f64]) {
@@ -85,11 +110,7 @@ impl MaEs {
             self.sigma = (self.sigma * 1.3).min(MAX_SIGMA);
             return;
         }
-        // The recombination weights of the best mu offspring.
-        let mu = ranked.len() / 2;
-        let raw_weight = |rank| libm::log((mu as f64 + 0.5) / rank as f64);
-        let total: f64 = (1..=mu).map(raw_weight).sum();
-        let w: Vec<_> = (1..=mu).map(|rank| raw_weight(rank) / total).collect();
+        let w = recombination_weights(ranked.len() / 2);
         let parents = || w.iter().zip(&ranked).map(|(w, (_, z))| (w, &z[..]));
 
         // The learning rates of the path, the rank-one update and the rank-mu update.
@@ -163,6 +184,31 @@ mod tests {
             "{:?}",
             found.y
         );
+    }
+
+    #[test]
+    fn mirrored_pairs_lead_the_mean_to_the_centre() {
+        let (mut strategy, random) = (MaEs::new(8, 0.1), &mut Random::new(1, 0));
+        for _ in 0..200 {
+            let cost = |z: &[f64]| {
+                strategy
+                    .offspring(z)
+                    .iter()
+                    .map(|x| (x - 2.0).powi(2))
+                    .sum::<f64>()
+            };
+            let with_lead = |z: Vec<f64>| {
+                let lead = cost(&Vec::from_iter(z.iter().map(|it| -it))) - cost(&z);
+                (z, lead)
+            };
+            let pairs = strategy
+                .draw_exactly(12, random)
+                .into_iter()
+                .map(with_lead)
+                .collect();
+            strategy.move_mean(pairs);
+        }
+        assert!(strategy.y.iter().all(|x| (x - 2.0).abs() < 0.2));
     }
 
     #[test]

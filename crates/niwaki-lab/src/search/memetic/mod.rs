@@ -207,7 +207,8 @@ impl Memetic {
             self.finalists.truncate(ELITE_SIZE);
         }
         let mut ranked = context.individuals([tree.clone(), incumbent.clone()])?;
-        context.play_fresh(&mut ranked, DENSE_COMPARISON_SEEDS)?;
+        let seeds = context.budget().widened(DENSE_COMPARISON_SEEDS, 4);
+        context.play_fresh(&mut ranked, seeds)?;
         rank(&mut ranked);
         let is_behind = *ranked[0].tree() != tree;
         if dense.has_converged() && is_within_limit || dense.has_slowed() && is_behind {

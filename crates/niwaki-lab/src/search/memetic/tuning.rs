@@ -125,7 +125,10 @@ impl Tuning {
         let trees = self.trees(context)?.into_iter().chain([incumbent.clone()]);
         let results = trees.map(|tree| context.individual(tree));
         let mut results = results.collect::<Result<Vec<_>, _>>()?;
-        context.play_fresh(&mut results, (COMPARISON_FACTOR * self.seeds) as usize)?;
+        let seeds = context
+            .budget()
+            .widened((COMPARISON_FACTOR * self.seeds) as usize, results.len());
+        context.play_fresh(&mut results, seeds)?;
         self.keep_better_half(&results);
         rank(&mut results);
         Ok(results)
@@ -174,7 +177,10 @@ impl Tuning {
                 offspring.push(context.individual(tree)?);
             }
         }
-        context.play_fresh(&mut offspring, self.seeds as usize)?;
+        let seeds = context
+            .budget()
+            .widened(self.seeds as usize, offspring.len());
+        context.play_fresh(&mut offspring, seeds)?;
         let (mut rest, mut reliabilities) = (&offspring[..], Vec::new());
         for (tuned, draws) in self.tuned.iter_mut().zip(&draws) {
             let own = rest.split_off(..draws.len()).unwrap_or_default();

@@ -23,6 +23,8 @@ const DRAWS: usize = 30;
 pub(in crate::search) struct VisitedStates<'a> {
     pub observed: Observed<'a>,
     pub states: Vec<Vec<f64>>,
+    /// The index of each episode's first.
+    first_states: Vec<usize>,
     /// The indices of those that led up to an episode's end.
     last_states: Vec<usize>,
     /// The numbers of the leaves that were seen to fail.
@@ -35,13 +37,14 @@ impl<'a> VisitedStates<'a> {
     /// `None` unless the traces have measures.
     pub fn of(traces: &[Trace], vocabulary: &'a Vocabulary) -> Option<Self> {
         let observed = Observed::new(&traces.first()?.measures, vocabulary);
-        let (mut states, mut last_states) = (Vec::new(), Vec::new());
+        let (mut states, mut first_states, mut last_states) = (Vec::new(), Vec::new(), Vec::new());
         for trace in traces {
             let (first, played) = (states.len(), trace.ticks.split_last()?.1);
             let whole = played
                 .iter()
                 .filter(|it| it.measures.len() == observed.names.len());
             states.extend(whole.map(|tick| tick.measures.clone()));
+            first_states.extend((first < states.len()).then_some(first));
             last_states.extend(first.max(states.len().saturating_sub(LAST_TICKS))..states.len());
         }
         let visits = traces
@@ -53,11 +56,17 @@ impl<'a> VisitedStates<'a> {
         (!states.is_empty() && !measures.is_empty()).then_some(Self {
             observed,
             states,
+            first_states,
             last_states,
             failing,
             measures,
             differences,
         })
+    }
+
+    /// The state in which each episode began.
+    pub fn starts(&self) -> impl Iterator<Item = &Vec<f64>> {
+        self.first_states.iter().map(|&index| &self.states[index])
     }
 
     /// A condition that holds in `state`, and fails in another visited one.
