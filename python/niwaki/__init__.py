@@ -2,7 +2,20 @@
 
 from niwaki import env_registry
 from niwaki._native import NiwakiError, Tree, __version__
-from niwaki.platformer import check, evolve, explain, improve, play, prune, resume, score, watch
+from niwaki.platformer import (
+    check,
+    evolve,
+    explain,
+    imitate,
+    improve,
+    play,
+    prune,
+    record,
+    resume,
+    score,
+    tournament,
+    watch,
+)
 from niwaki.policy import Policy
 from niwaki.results import (
     Explanation,
@@ -46,15 +59,18 @@ __all__ = [
     "check",
     "evolve",
     "explain",
+    "imitate",
     "improve",
     "load_run",
     "load_study",
     "play",
     "prune",
+    "record",
     "report",
     "resume",
     "score",
     "study",
+    "tournament",
     "watch",
 ]
 

@@ -8,6 +8,7 @@ import sys
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from niwaki._native import NiwakiError
 from niwaki.task import GymTask
@@ -24,25 +25,29 @@ def load(name: str) -> Task:
     scheme, _, rest = name.partition(":")
     if scheme.lower() in ("gym", "envpool", "pettingzoo"):
         return _by_id(f"{scheme.lower()}:{rest.strip()}")
-    file, _, variable = name.rpartition(":")
-    if not (variable.isidentifier() and file.lower().endswith(".py")):
-        file, variable = name, "task"
-    path = Path(file)
-    if path.suffix.lower() != ".py":
+    if not any(it.lower().endswith(".py") for it in (name, name.rpartition(":")[0])):
         raise NiwakiError(
             f"`{name}` is not a game; give run:COMMAND, gym:ID, envpool:ID, pettingzoo:ID, FILE.py or FILE.py:NAME"
         )
-    try:
-        source = path.read_bytes()
-    except OSError as cause:
-        raise NiwakiError(f"cannot read {file}: {cause.strerror}") from None
-    names = vars(_run(path.resolve(), source))
+    file, variable, names = run_file(name, "task")
     if isinstance(task := names.get(variable), Task):
         return task
     found = "does not define it" if variable not in names else f"makes it a {type(task).__name__}"
     others = [f"{file}:{key}" for key, value in names.items() if isinstance(value, Task)]
     hint = f"; it has {', '.join(others)}" if others else ""
     raise NiwakiError(f"`{variable}` must be a niwaki.GymTask, and {file} {found}{hint}")
+
+
+def run_file(name: str, default: str) -> tuple[str, str, dict[str, Any]]:
+    """Runs `FILE.py` or `FILE.py:NAME`. Returns the file, the name or `default`, and all that it defines."""
+    file, _, variable = name.rpartition(":")
+    if not file.lower().endswith(".py"):
+        file, variable = name, default
+    try:
+        source = Path(file).read_bytes()
+    except OSError as cause:
+        raise NiwakiError(f"cannot read {file}: {cause.strerror}") from None
+    return file, variable, vars(_run(Path(file).resolve(), source))
 
 
 @lru_cache(maxsize=32)

@@ -3,7 +3,8 @@
 import difflib
 import itertools
 import json
-from collections.abc import Callable, Iterable
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from niwaki import _native
 from niwaki._native import NiwakiError, Tree
 from niwaki.results import Explanation, Improvement, Progress, Pruned, Record, Result, Score
 from niwaki.scalars import plain, whole
+from niwaki.teachers import source_of
 
 StrPath = str | PathLike[str]
 
@@ -170,6 +172,53 @@ def improve(
     `keys` are as for `evolve`.
     """
     return _native.improve(None, _tree(tree, keys), keys, progress)
+
+
+def imitate(
+    teacher: Any,
+    out: StrPath | None = None,
+    *,
+    improve: bool = True,
+    progress: Callable[[Progress], object] | None = None,
+    **keys: Any,
+) -> Result:
+    """Fits a tree to a teacher of a `game`, as `GymTask.imitate` does. A recording needs no game.
+
+    In a game that is a program, a function gets a dict of the measures. It returns an action's name,
+    or a dict with the `action` and its `numbers`.
+    """
+    with source_of(teacher) as source:
+        return _native.imitate(
+            None, source, out or tempfile.mkdtemp(prefix="niwaki-"), improve, keys, progress
+        )
+
+
+def record(
+    tree: Tree | StrPath, out: StrPath, seeds: Iterable[int] | None = None, **keys: Any
+) -> Path:
+    """Plays a tree in a `game` on `seeds`, by default 1 to 50, and writes a CSV file that `imitate` reads."""
+    _native.record(None, _tree(tree, keys), _mapsets(seeds, range(1, 51), keys), out, keys)
+    return Path(out)
+
+
+def tournament(
+    trees: Mapping[str, Tree | StrPath] | Iterable[Tree | StrPath],
+    seeds: Iterable[int] | None = None,
+    **keys: Any,
+) -> list[Record]:
+    """Plays every pair of trees in a `game` of two sides, on `seeds`: by default 1 to 200.
+
+    Returns each tree's `name`, its `overall` score and its score `against` each, as `--json` prints them.
+    """
+    if not isinstance(trees, Mapping):
+        trees = {
+            f"tree {at}" if isinstance(it, Tree) else str(it): it for at, it in enumerate(trees, 1)
+        }
+    entrants = [(name, _tree(tree, keys)) for name, tree in trees.items()]
+    standings: list[Record] = json.loads(
+        _native.tournament(entrants, _mapsets(seeds, range(1, 201), keys), keys)
+    )
+    return standings
 
 
 def _tree(tree: Tree | StrPath, keys: Record) -> Tree:

@@ -111,6 +111,8 @@ class Rung:
     """The tree."""
     standard_error: float | None = None
     """The standard error of `score`."""
+    agreement: float | None = None
+    """After `imitate`, how often it acts as the teacher did."""
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ class Result:
     steps: int = 0
     """The steps of the evaluations' episodes."""
     ending: str = "evaluations"
-    """The setting that ended the run, or "callback"."""
+    """The setting that ended the run, "callback", or "search" if that had nothing more to try."""
     ladder: list[Rung] = field(default_factory=list, repr=False)
     """With the memetic search, the best tree at each size, smallest first."""
     deterministic: bool = True
@@ -162,6 +164,12 @@ class Result:
     """How many those were."""
     advice: str | None = None
     """If the tree is no better than a constant action, a message that says what to try."""
+    teacher_score: float | None = None
+    """After `imitate`, the teacher's mean score, unless it is a recording without rewards."""
+    teacher_error: float | None = None
+    """The standard error of `teacher_score`."""
+    agreement: float | None = None
+    """After `imitate`, the share of held-out examples in which the pruned tree acts as the teacher did."""
 
 
 @dataclass(frozen=True)

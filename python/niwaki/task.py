@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import cached_property, partial
@@ -30,6 +31,7 @@ from niwaki.scalars import plain, whole
 from niwaki.task_episodes import Game, open_env
 from niwaki.task_host import Host
 from niwaki.task_leaves import Category, Leaves, Threshold, Whole
+from niwaki.teachers import source_of
 
 AnyPath = str | os.PathLike[str]
 AnyTree = Tree | Policy | str
@@ -230,6 +232,32 @@ class GymTask:
     ) -> Improvement:
         """Searches for a better tree near this one, and compares the two on fresh seeds."""
         return _native.improve(self, self.parse(str(tree)), settings, progress)
+
+    def imitate(
+        self,
+        teacher: Any,
+        out: AnyPath | None = None,
+        *,
+        improve: bool = True,
+        progress: Callable[[Progress], object] | None = None,
+        **settings: Any,
+    ) -> GymResult:
+        """Fits a tree to a teacher and, unless `improve` is false, improves it on the task's reward.
+
+        The teacher is a function from an observation to an action, a model with Stable-Baselines3's
+        `predict`, a tree, or recorded play as a CSV file or a data frame. The run is kept in `out`,
+        or else in a new temporary directory. `settings` are as for `evolve`.
+        """
+        out = out or tempfile.mkdtemp(prefix="niwaki-")
+        with source_of(teacher) as source:
+            return self._with_policies(
+                _native.imitate(self, source, out, improve, settings, progress)
+            )
+
+    def record(self, tree: AnyTree, out: AnyPath, seeds: Iterable[int] = range(1, 51)) -> Path:
+        """Plays the tree on `seeds`, and writes what it saw and did as a CSV file that `imitate` reads."""
+        _native.record(self, self.parse(str(tree)), _seeds(seeds), out, {})
+        return Path(out)
 
     def study(
         self,

@@ -155,7 +155,9 @@ class Session:
         self._env = None
         self._close()
 
-    def _play_vector(self, jobs: Sequence[Job], max_steps: int | None, detail: bytes | None) -> list[bytes]:
+    def _play_vector(
+        self, jobs: Sequence[Job], max_steps: int | None, detail: bytes | None
+    ) -> list[bytes]:
         game = self.game
         episodes = [(text, game.env_seed(seed, case)) for text, seed, case in jobs]
         played: list[bytes] = self.env.play(

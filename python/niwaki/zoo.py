@@ -15,7 +15,7 @@ from niwaki import platformer
 from niwaki._native import Tree
 from niwaki.platformer import StrPath
 from niwaki.pool import pickle_for_workers
-from niwaki.results import Explanation, Improvement, Pruned, Result, Score
+from niwaki.results import Explanation, Improvement, Pruned, Record, Result, Score
 
 
 class PettingZooTask:
@@ -95,6 +95,22 @@ class PettingZooTask:
     def evolve(self, out: StrPath, **keys: Any) -> Result:
         """See `niwaki.evolve`."""
         return platformer.evolve(out, game=self._game, **keys)
+
+    def imitate(self, teacher: Any, out: StrPath | None = None, **keys: Any) -> Result:
+        """See `niwaki.imitate`."""
+        return platformer.imitate(teacher, out, game=self._game, **keys)
+
+    def record(
+        self, tree: Tree | str, out: StrPath, seeds: Iterable[int] | None = None, **keys: Any
+    ) -> Path:
+        """See `niwaki.record`."""
+        return platformer.record(self._tree(tree), out, seeds, game=self._game, **keys)
+
+    def tournament(
+        self, trees: Any, seeds: Iterable[int] | None = None, **keys: Any
+    ) -> list[Record]:
+        """See `niwaki.tournament`."""
+        return platformer.tournament(trees, seeds, game=self._game, **keys)
 
     def resume(self, directory: StrPath, **keys: Any) -> Result:
         """See `niwaki.resume`."""

@@ -3,18 +3,20 @@
 
 use std::ffi::OsString;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use niwaki::app::{self, Clip};
-use niwaki_lab::{Episode, Error, Evaluator, Experiment, PRUNING_TRIALS, prune_apart_from};
+use niwaki::app::{self, Clip, TeacherMaker};
+use niwaki_lab::{
+    Episode, Error, Evaluator, Experiment, PRUNING_TRIALS, Recording, Source, prune_apart_from,
+};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::detached::{Watch, detached};
-use crate::error::raise;
+use crate::error::{in_python, raise};
 use crate::results;
 use crate::settings::{layers, table};
-use crate::task::loader;
+use crate::task::{loader, teacher_of};
 use crate::tree::Tree;
 
 type Task = Option<Py<PyAny>>;
@@ -202,10 +204,105 @@ fn improve<'py>(
     results::improvement(py, &found, &tree.vocabulary, &experiment)
 }
 
+/// A tree's text, the path of a tree or of a recording, or a function.
+#[derive(FromPyObject)]
+enum GivenTeacher {
+    Path(PathBuf),
+    Function(Py<PyAny>),
+}
+
+#[pyfunction]
+fn imitate<'py>(
+    task: Task,
+    teacher: GivenTeacher,
+    out: PathBuf,
+    improves: bool,
+    settings: &Bound<'py, PyDict>,
+    progress: Option<Py<PyAny>>,
+) -> Object<'py> {
+    let (py, given) = (settings.py(), layers(settings)?);
+    let own_task = task.as_ref().map(|it| it.clone_ref(py));
+    let (summary, vocabulary) = detached(py, progress, |watch| {
+        let load = loader(own_task);
+        let imitate = |experiment: &Experiment, source: Source| {
+            Ok((
+                experiment.imitate(source, &out, |now| watch.report(now))?,
+                experiment.vocabulary()?,
+            ))
+        };
+        if let GivenTeacher::Path(path) = &teacher
+            && Recording::is_named_by(path)
+            && task.is_none()
+            && !given.has("game")
+        {
+            let (experiment, recording) = Experiment::for_recording(given, path)?;
+            return imitate(&experiment, Source::Recording(&recording));
+        }
+        let experiment = Experiment::for_imitating(given, improves, &load)?;
+        match &teacher {
+            GivenTeacher::Function(function) => imitate(
+                &experiment,
+                Source::Teacher(&*teacher_of(function, task.as_ref(), &experiment)?),
+            ),
+            GivenTeacher::Path(path) if Recording::is_named_by(path) => imitate(
+                &experiment,
+                Source::Recording(&Recording::read(path, experiment.game.vocabulary())?),
+            ),
+            GivenTeacher::Path(path) => {
+                let tree = niwaki_lab::read_tree(path, &experiment.vocabulary()?)?;
+                imitate(&experiment.with_self_as(&tree), Source::Teacher(&tree))
+            }
+        }
+    })?;
+    results::summary(py, &summary, &vocabulary, &out)
+}
+
+#[pyfunction]
+fn record(
+    task: Task,
+    tree: &Tree,
+    seeds: Vec<i64>,
+    out: PathBuf,
+    settings: &Bound<'_, PyDict>,
+) -> PyResult<usize> {
+    let record = |_: &_, evaluator: &mut dyn Evaluator| {
+        niwaki_lab::record(evaluator, &tree.tree, &seeds, &out)
+    };
+    Ok(with_evaluator(task, tree, settings, record)?.0)
+}
+
+/// The standings as JSON.
+#[pyfunction]
+fn tournament(
+    entrants: Vec<(String, PyRef<Tree>)>,
+    seeds: Vec<i64>,
+    settings: &Bound<'_, PyDict>,
+) -> PyResult<String> {
+    let entrants: Vec<_> = entrants
+        .into_iter()
+        .map(|(name, it)| (name, it.tree.clone()))
+        .collect();
+    let play =
+        |it: &Experiment, _: &_| niwaki_lab::tournament(&mut *it.evaluator()?, &entrants, &seeds);
+    serde_json::to_string(&with_experiment(None, settings, None, play)?.0).map_err(raise)
+}
+
 /// Runs a command line, whose first item is the program's name, and returns the exit status.
 #[pyfunction]
 fn main(py: Python<'_>, args: Vec<OsString>) -> u8 {
-    py.detach(|| niwaki::cli::main_with(args, &|name| loader(None)(Some(name))))
+    let teachers = |source: &Path| -> Result<TeacherMaker, Error> {
+        let load = |py: Python<'_>| {
+            Ok(py
+                .import("niwaki.teachers")?
+                .call_method1("load", (source.to_string_lossy(),))?
+                .unbind())
+        };
+        let function = in_python(load)?;
+        Ok(Box::new(move |experiment| {
+            teacher_of(&function, None, experiment)
+        }))
+    };
+    py.detach(|| niwaki::cli::main_in_python(args, &|name| loader(None)(Some(name)), &teachers))
 }
 
 /// Adds the functions.
@@ -218,5 +315,8 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(evolve, module)?)?;
     module.add_function(wrap_pyfunction!(resume, module)?)?;
     module.add_function(wrap_pyfunction!(improve, module)?)?;
+    module.add_function(wrap_pyfunction!(imitate, module)?)?;
+    module.add_function(wrap_pyfunction!(record, module)?)?;
+    module.add_function(wrap_pyfunction!(tournament, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

@@ -129,6 +129,7 @@ pub fn summary<'py>(
                 entry.score,
                 Tree::parse_with(&entry.tree, vocabulary)?,
                 entry.standard_error,
+                entry.agreement,
             ),
         )
     };
@@ -145,6 +146,14 @@ pub fn summary<'py>(
     more.set_item("fresh_error", fresh.and_then(Score::standard_error))?;
     more.set_item("fresh_seeds", fresh.map(Score::seeds))?;
     more.set_item("advice", &summary.advice)?;
+    let imitation = summary.imitation.as_ref();
+    let teacher_score = imitation.and_then(|it| it.teacher_score);
+    more.set_item("teacher_score", teacher_score.map(|it| it.mean))?;
+    more.set_item(
+        "teacher_error",
+        teacher_score.and_then(|it| it.standard_error),
+    )?;
+    more.set_item("agreement", imitation.and_then(|it| it.agreement))?;
     more.set_item("steps", summary.steps)?;
     more.set_item("ending", serde_json::json!(summary.ending).as_str())?;
     more.set_item("test_error", summary.test.standard_error())?;

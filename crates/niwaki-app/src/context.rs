@@ -9,12 +9,15 @@ use anyhow::{Result, anyhow, bail};
 use clap::{ArgMatches, Command};
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_lab::{
-    Error, Experiment, Game, Inputs, Layers, SavedRun, Settings, command_of, read_tree,
+    Error, Experiment, Game, Inputs, Layers, SavedRun, Settings, Teacher, command_of, read_tree,
 };
 use niwaki_report::Published;
 use toml::Table;
 
 use crate::{Clip, flags, interrupt};
+
+/// Makes a teacher for the game of an experiment.
+pub type TeacherMaker = Box<dyn FnOnce(&Experiment) -> Result<Box<dyn Teacher>, Error>>;
 
 /// What a program brings to the command line.
 pub trait Front {
@@ -26,6 +29,14 @@ pub trait Front {
         Err(Error::Input(format!(
             "this program plays {}; for `{name}`, use the `niwaki` command",
             self.game()?.name()
+        )))
+    }
+
+    /// Loads the teacher in a Python file.
+    fn teacher(&self, source: &Path) -> Result<TeacherMaker, Error> {
+        Err(Error::Input(format!(
+            "this program cannot run {}; give it a recording or a tree, or use the `niwaki` command",
+            source.display()
         )))
     }
 

@@ -10,6 +10,7 @@ mod flags;
 mod interrupt;
 pub mod output;
 mod ranges;
+mod summary;
 mod tree_file;
 
 use std::env;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 use niwaki_lab::{Error, Game, Simulated, Simulation, stoppable};
 
 pub use clip::{Clip, watch, watch_test};
-pub use context::{Context, Front};
+pub use context::{Context, Front, TeacherMaker};
 pub use flags::flag;
 pub use ranges::Seeds;
 

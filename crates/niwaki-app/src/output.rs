@@ -60,10 +60,15 @@ pub fn number(value: f64) -> String {
 }
 
 /// A mean score, with its standard error if that is wanted and known.
-pub(crate) fn mean(score: &Score, with_error: bool) -> String {
-    match score.standard_error().filter(|_| with_error) {
-        Some(error) => format!("{} ± {}", number(score.mean()), number(error)),
-        None => number(score.mean()),
+pub(crate) fn mean(score: &Score, shows_error: bool) -> String {
+    with_error(score.mean(), score.standard_error().filter(|_| shows_error))
+}
+
+/// A mean, and its standard error if that is known.
+pub(crate) fn with_error(mean: f64, error: Option<f64>) -> String {
+    match error {
+        Some(error) => format!("{} ± {}", number(mean), number(error)),
+        None => number(mean),
     }
 }
 

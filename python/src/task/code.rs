@@ -1,7 +1,7 @@
 //! A user's functions, and the numbers of an observation, as the measures and actions of a game.
 
 use niwaki_bt::{Call, Runner, Span, Status};
-use niwaki_lab::{Action, Environment, Interface, Measure, TaskError};
+use niwaki_lab::{Action, Environment, Interface, Measure, TakenAction, TaskError};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -316,6 +316,10 @@ impl Code {
         // Any fault is an exception, which the tick holds.
         let _ = self.interface.tick(runner, &mut tick, visit);
         tick.raised.map_or(Ok(()), Err)
+    }
+
+    pub fn taken(&self, choice: &Choice) -> TakenAction {
+        self.interface.taken(choice.action, &choice.numbers)
     }
 
     /// What `env.step` is given. An action that is halted hears of that first.

@@ -1,7 +1,7 @@
 //! An episode of a Gymnasium environment. Its result is packed, to be sent home from a worker.
 
 use niwaki_bt::{Call, Runner, Status};
-use niwaki_lab::{Detail, Frame, Outcome, Playthrough, TaskError, play_through};
+use niwaki_lab::{Detail, Frame, Outcome, Playthrough, TakenAction, TaskError, play_through};
 use niwaki_report::replay;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
@@ -156,6 +156,10 @@ impl Playthrough for Episode<'_, '_> {
     fn advance(&mut self) -> Result<(), TaskError> {
         let result = self.take_step();
         self.hold(result)
+    }
+
+    fn taken_action(&self) -> Option<TakenAction> {
+        Some(self.code.taken(&self.current.choice))
     }
 
     fn outcome(&self) -> Outcome {

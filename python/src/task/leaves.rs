@@ -67,6 +67,11 @@ impl TaskLeaves {
         Tree::load_with(&path, self.0.interface.vocabulary())
     }
 
+    /// Each measure of an observation.
+    fn measures<'py>(&self, observation: Bound<'py, PyAny>, info: Bound<'py, PyAny>) -> Vec<f64> {
+        self.0.measures(&mut View::new(observation, info))
+    }
+
     fn grammar(&self) -> String {
         self.0.interface.grammar()
     }

@@ -131,6 +131,8 @@ impl Lockstep {
                         .for_each(|it| it.visits.push(Visit::new(call, status)));
                 };
                 self.code.choose(runner, current, &mut view, visit)?;
+                tick.iter_mut()
+                    .for_each(|it| it.action = Some(self.code.taken(&current.choice)));
             }
             self.ticks[number as usize].extend(tick);
             if tally.is_over {

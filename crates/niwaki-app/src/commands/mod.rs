@@ -7,9 +7,11 @@ mod evolve;
 mod explain;
 mod export;
 mod grammar;
+mod imitate;
 mod improve;
 mod leaves;
 mod prune;
+mod record;
 mod report;
 mod resume;
 mod show;
@@ -34,6 +36,10 @@ enum Common {
     Resume(resume::Args),
     /// Search for a better tree near a given one, and compare the two on fresh seeds
     Improve(improve::Args),
+    /// Fit a tree to a policy, to recorded play or to another tree, and then improve it
+    Imitate(imitate::Args),
+    /// Write what a tree sees and does in some episodes as a CSV file, which `imitate` reads
+    Record(record::Args),
     /// Run every combination of some settings with several seeds, or what is still missing
     Study(study::Args),
     /// Write the tables and figures of a run or a study, and a page that shows them
@@ -112,8 +118,13 @@ fn with_settings(command: Command, game: &dyn Game) -> Command {
             "threads",
             "max_episode_steps",
         ],
+        "record" => &["game", "define", "threads", "opponent", "max_episode_steps"],
         "watch" => &["game", "define", "opponent", "max_episode_steps"],
         "improve" => &IMPROVING,
+        "imitate" => {
+            own.clear();
+            &[&IMPROVING[..], &["start_from", "test_every"]].concat()
+        }
         "resume" => &[&["game", "threads", "rescore"], Settings::LIMITS].concat(),
         "study" => &["game", "threads"],
         "show" | "export" | "leaves" | "grammar" => &["game", "define"],
@@ -166,6 +177,8 @@ pub(crate) fn run(front: &dyn Front, name: &str, args: Vec<OsString>) -> Result<
         Common::Evolve(args) => evolve::run(&args, context),
         Common::Resume(args) => resume::run(&args, context),
         Common::Improve(args) => improve::run(&args, context),
+        Common::Imitate(args) => imitate::run(&args, context),
+        Common::Record(args) => record::run(&args, context),
         Common::Study(args) => study::run(&args, context),
         Common::Report(args) => report::run(&args, context),
         Common::Eval(args) => eval::run(&args, context),

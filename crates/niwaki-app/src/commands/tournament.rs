@@ -7,7 +7,7 @@ use niwaki_lab::{Estimate, Standing, read_tree};
 use serde_json::json;
 
 use crate::Context;
-use crate::output::{self, number};
+use crate::output;
 use crate::ranges::Seeds;
 
 #[derive(clap::Args)]
@@ -38,10 +38,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     if args.json {
         return output::json(&json!({ "seeds": seeds.len(), "standings": standings }));
     }
-    let cell = |it: &Estimate| match it.standard_error {
-        Some(error) => format!("{} ± {}", number(it.mean), number(error)),
-        None => number(it.mean),
-    };
+    let cell = |it: &Estimate| output::with_error(it.mean, it.standard_error);
     let row = |(index, it): (usize, &Standing)| {
         let against = it
             .against

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use niwaki_bt::{BranchTrace, CompileError, Program, Tree, Vocabulary};
 
-use crate::game::{Detail, Determinism, Outcome, Trace};
+use crate::game::{Detail, Determinism, Outcome, TakenAction, Trace};
 use crate::support::{Episode, Error, TaskError, Threads, check_stop};
 
 /// Sums of scores up to this size stay finite, as a checkpoint needs them to.
@@ -57,6 +57,9 @@ pub type Rollout<'a> = (&'a Player, Episode);
 /// How a [`Rollout`] went, and which of the program's branches it took, if that is known.
 pub type Played = (Outcome, Option<BranchTrace>);
 
+/// A player that is no tree. It chooses from the measures' names and values, or gives the episode up.
+pub type Policy = Arc<dyn Fn(&[String], &[f64]) -> Option<TakenAction> + Send + Sync>;
+
 /// Where episodes are played. [`LocalEvaluator`](crate::LocalEvaluator) plays them in this process,
 /// and [`EpisodeCache`](crate::EpisodeCache) spares any evaluator those whose outcome is known.
 pub trait Evaluator {
@@ -105,6 +108,16 @@ pub trait Evaluator {
     ) -> Result<Vec<Trace>, Error> {
         let outcomes = self.play(&[player], episodes)?.into_iter().flatten();
         Ok(outcomes.map(Trace::new).collect())
+    }
+
+    /// [`Evaluator::trace`], with a policy in place of the tree. A game that is a program can do that.
+    fn trace_policy(
+        &mut self,
+        _policy: Policy,
+        _episodes: &[Episode],
+        _detail: &Detail,
+    ) -> Result<Vec<Trace>, Error> {
+        Err(Error::Evaluator("only trees can play this game".to_owned()))
     }
 
     /// In a game of two [sides](crate::Game::sides), takes these trees for the other side from now on.

@@ -8,6 +8,7 @@ use niwaki_bt::{
 };
 
 use super::measure::{Measure, Values, comparisons};
+use super::trace::TakenAction;
 use crate::support::TaskError;
 
 /// The most parameters of an action.
@@ -213,6 +214,23 @@ impl Interface {
     /// The names of its measures.
     pub fn measure_names(&self) -> Vec<String> {
         self.measures.iter().map(|one| one.name.clone()).collect()
+    }
+
+    /// The action with this number, as a trace notes it.
+    pub fn taken(&self, action: usize, numbers: &[f64]) -> TakenAction {
+        let is_own = |it: &Binding| matches!(*it, Binding::Acts(own) if own == action);
+        TakenAction::new(
+            self.bindings.iter().position(is_own).unwrap_or_default(),
+            numbers.to_vec(),
+        )
+    }
+
+    /// The number of the action that a leaf takes.
+    pub(crate) fn action_of(&self, leaf: usize) -> Option<usize> {
+        match self.bindings.get(leaf)? {
+            Binding::Acts(action) => Some(*action),
+            _ => None,
+        }
     }
 
     /// What a call needs, given all the measures. For an action, it fills in the `numbers`.

@@ -4,7 +4,7 @@
 //! which plays batches of trees and has the game's [`Description`]. A game in Rust writes a [`Task`]
 //! in place of that, and `play` spreads it over threads. A [`Playthrough`] is one episode under way,
 //! which [`play_through`] plays while an [`Observer`] looks on. An [`Interface`] makes the leaves and
-//! the grammar of a game that only shows measures and takes actions.
+//! the grammar of a game that only shows measures and takes actions. A [`Teacher`] shows trees how to play.
 
 mod description;
 mod evaluator;
@@ -14,6 +14,7 @@ mod measure;
 mod playthrough;
 mod score;
 mod task;
+mod teacher;
 mod trace;
 
 use niwaki_bt::Vocabulary;
@@ -21,7 +22,7 @@ use serde_json::{Map, Value};
 use toml::Table;
 
 pub use description::Description;
-pub use evaluator::{Evaluator, Played, Player, Rollout, opponent_index, play_each};
+pub use evaluator::{Evaluator, Played, Player, Policy, Rollout, opponent_index, play_each};
 pub(crate) use evaluator::{episodes, face, is_noisy, miscounted, play_checked, roll_out_checked};
 pub(crate) use interface::Demand;
 pub use interface::{Action, Environment, Interface};
@@ -30,7 +31,8 @@ pub use playthrough::{Observer, Playthrough, play_through};
 pub(crate) use score::test;
 pub use score::{Score, score};
 pub use task::{Determinism, MAX_METRICS, Outcome, Task};
-pub use trace::{Detail, Frame, Tick, Trace, Visit};
+pub use teacher::Teacher;
+pub use trace::{Detail, Frame, TakenAction, Tick, Trace, Visit};
 
 use crate::settings::{Inputs, Setting};
 use crate::support::{Error, SettingsError};

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use niwaki_bt::{Call, Runner, Status};
 
 use super::task::Outcome;
-use super::trace::{Detail, Frame, Tick, Trace, Visit};
+use super::trace::{Detail, Frame, TakenAction, Tick, Trace, Visit};
 use crate::support::TaskError;
 
 /// An episode that is under way.
@@ -35,6 +35,11 @@ pub trait Playthrough: Sized {
     /// See [`Tick::measures`].
     fn measures(&mut self) -> Result<Vec<f64>, TaskError> {
         Ok(Vec::new())
+    }
+
+    /// The action that the last [decision](Playthrough::decide) has come to.
+    fn taken_action(&self) -> Option<TakenAction> {
+        None
     }
 
     /// A picture of the game, if it can draw one.
@@ -103,6 +108,7 @@ impl<P: Playthrough> Observer<P> for Tracer<'_> {
         self.ticks.push(Tick {
             visits: Vec::new(),
             agent: 0,
+            action: None,
             score: game.outcome().score(),
             tallies: game.tallies(),
             measures: measures.unwrap_or_default(),
@@ -117,6 +123,12 @@ impl<P: Playthrough> Observer<P> for Tracer<'_> {
     fn visit(&mut self, call: Call<'_>, status: Status) {
         if let Some(tick) = self.ticks.last_mut() {
             tick.visits.push(Visit::new(call, status));
+        }
+    }
+
+    fn decided(&mut self, game: &P) {
+        if let Some(tick) = self.ticks.last_mut() {
+            tick.action = game.taken_action();
         }
     }
 }

@@ -59,6 +59,25 @@ pub struct Tick {
     pub frame: Option<Frame>,
     /// Whose turn it is, as an index into [`Trace::agents`].
     pub agent: usize,
+    /// The action that the game then took, idle or not, if it tells.
+    pub action: Option<TakenAction>,
+}
+
+/// An action as a game of measures takes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TakenAction {
+    /// Its leaf's number in the vocabulary.
+    pub leaf: usize,
+    /// A number for each of its parameters, within their ranges.
+    pub numbers: Vec<f64>,
+}
+
+impl TakenAction {
+    /// The action of that leaf, with these numbers.
+    pub fn new(leaf: usize, numbers: Vec<f64>) -> Self {
+        Self { leaf, numbers }
+    }
 }
 
 /// A leaf that ran.

@@ -8,7 +8,7 @@ use toml::Table;
 
 use crate::game::{
     Action, Description, Detail, Environment, Evaluator, Frame, Game, Interface, Measure, Outcome,
-    Playthrough, Task, Trace,
+    Playthrough, TakenAction, Task, Trace,
 };
 use crate::play::LocalEvaluator;
 use crate::settings::Inputs;
@@ -228,6 +228,8 @@ impl<S: Simulation> Simulated<S> {
             code,
             state,
             steps: 0,
+            action: None,
+            numbers: Vec::new(),
             max_steps: self.max_steps,
         }
     }
@@ -301,6 +303,9 @@ struct Running<'a, S> {
     code: &'a Code<S>,
     state: S,
     steps: u64,
+    /// The action of this step, and its numbers.
+    action: Option<usize>,
+    numbers: Vec<f64>,
     max_steps: Option<u64>,
 }
 
@@ -310,7 +315,12 @@ impl<S> Environment for Running<'_, S> {
     }
 
     fn act(&mut self, action: usize, numbers: &[f64], call: Call<'_>) -> Result<Status, TaskError> {
-        Ok(self.code.acts[action](&mut self.state, numbers, call))
+        let status = self.code.acts[action](&mut self.state, numbers, call);
+        if let Status::Acted | Status::Running = status {
+            self.action = Some(action);
+            numbers.clone_into(&mut self.numbers);
+        }
+        Ok(status)
     }
 
     fn halt(&mut self, action: usize) -> Result<(), TaskError> {
@@ -330,7 +340,12 @@ impl<S: Simulation> Playthrough for Running<'_, S> {
         runner: &mut Runner,
         visit: impl FnMut(Call<'_>, Status),
     ) -> Result<(), TaskError> {
+        self.action = None;
         self.code.interface.tick(runner, self, visit).map(drop)
+    }
+
+    fn taken_action(&self) -> Option<TakenAction> {
+        Some(self.code.interface.taken(self.action?, &self.numbers))
     }
 
     fn advance(&mut self) -> Result<(), TaskError> {

@@ -9,11 +9,12 @@ use niwaki_bt::syntax::Node;
 use serde::Serialize;
 
 use super::assessment::{Assessment, assess};
+use super::imitate::note_agreement;
 use crate::game::{Determinism, Evaluator, Score, is_noisy, score, test};
 use crate::run::{NewRun, Run, rescoring::check_scores};
 use crate::search::{HallOfFameEntry, Individual, Progress};
 use crate::store::{
-    Checkpoint, Ending, Reference, Row, RunDirectory, SavedRun, SpotCheck, restore_files,
+    Checkpoint, Ending, Imitation, Reference, Row, RunDirectory, SavedRun, SpotCheck, restore_files,
 };
 use crate::support::{Error, stoppable};
 use crate::tools::{PRUNING_TRIALS, prune_apart_from};
@@ -62,6 +63,8 @@ pub struct Summary {
     pub ending: Ending,
     /// The best tree at each size, smallest first, if the search keeps them.
     pub hall_of_fame: Vec<HallOfFameEntry>,
+    /// What it knows of its teacher, if it began by imitating one.
+    pub imitation: Option<Imitation>,
     /// The same as `hall_of_fame`.
     #[deprecated(note = "use `hall_of_fame`")]
     pub ladder: Vec<HallOfFameEntry>,
@@ -101,6 +104,7 @@ pub(crate) fn start_run(
         define: new.define.clone(),
         noisy: is_noisy(evaluator),
         revision: description.revision,
+        imitation: new.imitation.clone(),
         ..Checkpoint::default()
     };
     run.save(&mut checkpoint);
@@ -243,6 +247,7 @@ impl RunWriter<'_> {
         let pruned = self.pruned(&mut report)?;
         let (best, settings) = (result(&self.run), &self.run.settings);
         let pruned_test = test(self.evaluator, &pruned, settings)?;
+        note_agreement(&mut self.checkpoint, &pruned, self.evaluator.vocabulary())?;
         if let Some(directory) = &self.directory {
             if let Some(league) = &mut self.checkpoint.league {
                 league.rank(&pruned, self.evaluator)?;
@@ -269,13 +274,14 @@ impl RunWriter<'_> {
             fresh,
             advice,
             reference: self.checkpoint.reference,
+            imitation: self.checkpoint.imitation,
             generations: progress.generations,
             evaluations: progress.evaluations,
             steps: progress.steps,
             ending: self.run.ending().unwrap_or(Ending::Evaluations),
-            hall_of_fame: self.run.hall_of_fame().to_vec(),
+            hall_of_fame: self.checkpoint.hall_of_fame.entries().to_vec(),
             #[allow(deprecated)]
-            ladder: self.run.hall_of_fame().to_vec(),
+            ladder: self.checkpoint.hall_of_fame.entries().to_vec(),
         })
     }
 

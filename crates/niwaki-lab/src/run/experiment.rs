@@ -51,6 +51,8 @@ pub struct Experiment {
     search_settings: Table,
     /// Where each setting came from, for faults that show later.
     given: Layers,
+    /// The keys of the search's settings that the user has set.
+    pub(super) chosen_keys: Vec<String>,
 }
 
 impl Experiment {
@@ -105,6 +107,7 @@ impl Experiment {
         let chosen = given.clone().over(defaults.clone());
         let Settings { search, .. } = chosen.get(&["search"])?;
         defaults.remove(&ignored_settings(&search).map_err(|fault| given.place(fault))?);
+        let chosen_keys = given.table(Settings::KEYS).keys().cloned().collect();
         let all = given.over(defaults);
 
         let place = |fault| all.place(fault);
@@ -119,6 +122,7 @@ impl Experiment {
             inputs,
             game,
             given: all.clone(),
+            chosen_keys,
         };
         experiment
             .read_opponents()
@@ -187,13 +191,21 @@ impl Experiment {
         directory: &Path,
         report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Summary, Error> {
+        self.do_run(&self.new_run()?, directory, report)
+    }
+
+    pub(super) fn do_run(
+        &self,
+        new: &NewRun,
+        directory: &Path,
+        report: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Summary, Error> {
         let from_anywhere = |path: &PathBuf| match path::absolute(path) {
             Ok(absolute) if path.exists() => absolute,
             _ => path.clone(),
         };
         let recorded = self.recorded(self.inputs.start_from.iter().map(from_anywhere).collect());
-        let new = self.new_run()?;
-        let summary = start_run(&new, &recorded, &mut *self.evaluator()?, directory, report);
+        let summary = start_run(new, &recorded, &mut *self.evaluator()?, directory, report);
         summary.map_err(|error| self.in_grammar(error))
     }
 
@@ -248,6 +260,7 @@ impl Experiment {
             own,
             search_settings,
             given: Layers::default(),
+            chosen_keys: Vec::new(),
         })
     }
 
@@ -287,15 +300,13 @@ impl Experiment {
 
     pub(crate) fn new_run_with(&self, grammar: Grammar) -> Result<NewRun, Error> {
         Ok(NewRun {
-            settings: self.settings.clone(),
             search_settings: self.search_settings.clone(),
-            grammar,
             start_from: self.inputs.start_from.clone(),
             reference: self.game.reference(&self.own),
             define: self.definitions()?,
             game: Some(self.game.name()),
-            original: None,
             self_play: self.self_play()?,
+            ..NewRun::new(&self.settings, &grammar)
         })
     }
 

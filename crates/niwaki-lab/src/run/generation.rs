@@ -33,7 +33,7 @@ pub(super) struct Start<'a> {
     /// The rule that has been met, if this is the final generation.
     pub ending: Option<Ending>,
     pub finish_request: &'a FinishRequest,
-    /// The result that the run had before it was given a larger budget.
+    /// The result that the run had before it was given a larger budget, or the tree that it fitted.
     pub earlier_result: Option<&'a Tree>,
     pub league: Option<League>,
 }
@@ -61,7 +61,10 @@ impl Start<'_> {
             None => stopping::ending(&population[0], &mut context, self.finish_request)?,
             ending => ending,
         };
-        if let Some(earlier) = self.earlier_result.filter(|_| self.ending.is_some()) {
+        if let Some(earlier) = self
+            .earlier_result
+            .filter(|&it| self.ending.is_some() && it != population[0].tree())
+        {
             population.splice(..0, rematch(earlier, &population[0], &mut context)?);
         }
         let Context {
@@ -83,7 +86,7 @@ impl Start<'_> {
     }
 }
 
-/// The earlier result, unless the new one beats it by a standard error or ties it in every episode.
+/// The earlier result, unless the new one beats it by a standard error.
 fn rematch(
     earlier: &Tree,
     new: &Individual,
@@ -95,7 +98,7 @@ fn rematch(
     context.play(&mut pair, &seeds)?;
     let gain = Difference::between(&pair[0], &pair[1]);
     let [_, earlier] = pair;
-    if gain.mean >= gain.standard_error {
+    if gain.mean > gain.standard_error {
         return Ok(None);
     }
     context.hall_of_fame.offer(&earlier, earlier.fitness());

@@ -5,6 +5,8 @@
 //! time, with the rules of `stopping` and `validation`. `evolve` does that to the end and keeps the
 //! run's directory up to date; on resuming, `rescoring` checks that the game scores as it did.
 //! `assessment` scores its result on fresh seeds.
+//! `limits` gives each generation its budget. `imitate` begins with trees that were fitted to a teacher,
+//! on a `held_out_game` if there is no other.
 //! `improve` runs from one given tree, and `examine` tries a game out before any run. In a game of
 //! two sides, `opponents` reads the other side's trees, and `self_play` takes them from the run itself.
 
@@ -14,7 +16,10 @@ mod examine;
 mod experiment;
 mod feasibility;
 mod generation;
+mod held_out_game;
+mod imitate;
 mod improve;
+mod limits;
 mod opponents;
 mod rescoring;
 mod self_play;
@@ -28,6 +33,7 @@ pub(crate) use evolve::{resume_run, start_run};
 pub use examine::{ActionUse, Examination, MeasureRange, examine};
 pub(crate) use experiment::load_game;
 pub use experiment::{Experiment, Loader, find_preset};
+pub use imitate::Source;
 pub use improve::Improvement;
 pub(crate) use start::NewRun;
 pub use state::Run;

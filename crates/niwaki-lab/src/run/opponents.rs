@@ -55,10 +55,16 @@ impl Experiment {
             .collect()
     }
 
+    /// Whether `self` is among its opponents.
+    pub fn is_self_play(&self) -> bool {
+        self.inputs.opponent.iter().any(|it| is_self(it))
+    }
+
     /// In self-play, the opponents that were given beside `self`.
     pub(super) fn self_play(&self) -> Result<Option<Vec<Tree>>, Error> {
-        let is_asked_for = self.inputs.opponent.iter().any(|it| is_self(it));
-        is_asked_for.then(|| self.fixed_opponents()).transpose()
+        self.is_self_play()
+            .then(|| self.fixed_opponents())
+            .transpose()
     }
 
     pub(super) fn face_opponents(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! Given trees and earlier populations, as the first individuals of a run.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Grammar, Random};
@@ -8,7 +9,7 @@ use toml::Table;
 
 use crate::search::{Individual, Mapper, SearchType};
 use crate::settings::Settings;
-use crate::store::SavedRun;
+use crate::store::{Imitation, SavedRun};
 use crate::support::{Error, read_tree, with_definitions};
 
 /// The random stream of given trees' codons, far from those of generations and random individuals.
@@ -34,6 +35,10 @@ pub(crate) struct NewRun {
     pub original: Option<Tree>,
     /// In self-play, the opponents that are given besides.
     pub self_play: Option<Vec<Tree>>,
+    /// The teacher that the first of `start_from` was fitted to.
+    pub imitation: Option<Imitation>,
+    /// When its time began.
+    pub began: Instant,
 }
 
 impl NewRun {
@@ -49,6 +54,8 @@ impl NewRun {
             game: None,
             original: None,
             self_play: None,
+            imitation: None,
+            began: Instant::now(),
         }
     }
 

@@ -15,8 +15,8 @@ use super::generation::{Generation, Start};
 use super::validation::validate_best;
 use crate::game::{Evaluator, episodes, score, test};
 use crate::search::{
-    Budget, Context, FinishRequest, HallOfFame, HallOfFameEntry, Individual, Limits, Mapper,
-    Objectives, Progress, SearchType, check_new_run, random_population,
+    Context, FinishRequest, HallOfFame, HallOfFameEntry, Individual, Mapper, Objectives, Progress,
+    SearchType, check_new_run, random_population,
 };
 use crate::settings::{Change, FINALISTS, Settings};
 use crate::store::{
@@ -24,13 +24,9 @@ use crate::store::{
 };
 use crate::support::{Error, SettingsError, stoppable};
 use crate::tools::check_grammar;
-use crate::tools::edit::is_game_of_measures;
 
 /// The indices of the training seeds on which a game's determinism is tried.
 const TRIAL_SEEDS: [u64; 3] = [10, 11, 12];
-
-/// The evaluations that a run which ends early has for its last generation, at least.
-const MIN_FINAL_EVALUATIONS: u64 = 200;
 
 /// A run in memory. Its whole state is what it has spent, its population and its search's state:
 /// every generation makes its own random generator.
@@ -39,33 +35,33 @@ pub struct Run {
     pub(crate) settings: Settings,
     grammar: Grammar,
     /// The game's, with the sub-trees that the run defines.
-    vocabulary: Vocabulary,
+    pub(super) vocabulary: Vocabulary,
     /// See [`Mapper::kept`].
     kept: Option<Tree>,
     /// See [`NewRun::original`].
-    original: Option<Tree>,
+    pub(super) original: Option<Tree>,
     /// See [`Start::earlier_result`].
     earlier_result: Option<Tree>,
     /// The opponents, in self-play.
     pub(super) league: Option<League>,
     objectives: Objectives,
-    search: SearchType,
+    pub(super) search: SearchType,
     search_settings: Table,
     search_state: Value,
     used_seeds: u64,
     finish_request: Arc<FinishRequest>,
     best_validated: Option<BestValidated>,
     generations: u64,
-    evaluations: u64,
+    pub(super) evaluations: u64,
     steps: u64,
     /// The steps of an evaluation in the last generation.
-    steps_per_evaluation: f64,
+    pub(super) steps_per_evaluation: f64,
     hall_of_fame: HallOfFame,
     /// The rule that has ended it, or that ends it with the next generation.
-    ending: Option<Ending>,
+    pub(super) ending: Option<Ending>,
     is_over: bool,
     /// When this process took it up, and the evaluations that it had then.
-    began: (Instant, u64),
+    pub(super) began: (Instant, u64),
     /// Before the first step, the given and random trees.
     population: Vec<Individual>,
 }
@@ -100,13 +96,19 @@ impl Run {
         let mut population = random_population(0, settings, mapper, &evaluator.threads())?;
         let given = new.given_individuals(search, mapper)?;
         population.splice(..given.len(), given);
+        let fitted = new
+            .imitation
+            .as_ref()
+            .filter(|it| !it.lacked_budget)
+            .map(|_| population[0].tree().clone());
+        let (evaluations, steps) = new.imitation.as_ref().map_or((0, 0), |it| it.spent);
         Ok(Self {
             settings: settings.clone(),
             grammar: grammar.clone(),
             vocabulary,
             kept,
             original: new.original.clone(),
-            earlier_result: None,
+            earlier_result: fitted,
             league: new
                 .self_play
                 .as_ref()
@@ -115,17 +117,17 @@ impl Run {
             search,
             search_settings: new.search_settings.clone(),
             search_state: Value::Null,
-            used_seeds: 0,
+            used_seeds: evaluations,
             finish_request: FinishRequest::register(),
             best_validated: None,
             generations: 0,
-            evaluations: 0,
-            steps: 0,
-            steps_per_evaluation: 0.0,
+            evaluations,
+            steps,
+            steps_per_evaluation: steps_per_evaluation((0, 0), (evaluations, steps)),
             hall_of_fame: HallOfFame::default(),
             ending: None,
             is_over: false,
-            began: (Instant::now(), 0),
+            began: (new.began, 0),
             population,
         })
     }
@@ -137,7 +139,10 @@ impl Run {
         }
         let spent = |back: usize| {
             let row = saved.history().iter().rev().nth(back);
-            row.map_or((0, 0), |row| (row.evaluations, row.steps))
+            let taught = saved.imitation().filter(|_| back == saved.history().len());
+            row.map_or(taught.map_or((0, 0), |it| it.spent), |row| {
+                (row.evaluations, row.steps)
+            })
         };
         let (grammar, vocabulary) = saved.grammar_and_vocabulary(evaluator.vocabulary())?;
         Ok(Self {
@@ -263,6 +268,7 @@ impl Run {
         checkpoint.population = self.population.iter().map(Individual::saved).collect();
         checkpoint.search = self.search_state.clone();
         checkpoint.kept = self.kept.as_ref().map(Tree::to_string);
+        checkpoint.earlier_result = self.earlier_result.as_ref().map(Tree::to_string);
         checkpoint.used_seeds = self.used_seeds;
         checkpoint.league.clone_from(&self.league);
         checkpoint.hall_of_fame.clone_from(&self.hall_of_fame);
@@ -428,62 +434,15 @@ impl Run {
             hall_of_fame: self.hall_of_fame.clone(),
             kept: self.kept.as_ref(),
             original: self.original.as_ref(),
-            budget: Budget {
-                progress: self.progress(),
-                limits: self.limits(),
-                final_share: self.search.final_share,
-                start: self.began,
-                steps_per_evaluation: self.steps_per_evaluation,
-                closing_evaluations: self.closing_evaluations(),
-                has_wide_batches: is_game_of_measures(&self.vocabulary),
-                cut_off: self.cut_off(),
-            },
+            budget: self.budget(),
             objectives: &self.objectives,
             own_settings: &self.search_settings,
             used_seeds: self.used_seeds,
             first_played: None,
+            is_search_over: false,
             evaluator,
             report,
         }
-    }
-
-    /// The evaluations of the test that follows a final generation.
-    fn closing_evaluations(&self) -> u64 {
-        let is_tested = self.search.has_final_generation() && self.original.is_none();
-        self.settings.test_seeds.seeds().count() as u64 * u64::from(is_tested)
-    }
-
-    /// The share of the limits at which a generation is cut off. Only a search with a final generation
-    /// can go on after that, and only the cost in steps or time can be misjudged.
-    fn cut_off(&self) -> Option<f64> {
-        let is_limited = self.settings.total_steps > 0 || self.settings.max_seconds > 0.0;
-        let share = if self.ending.is_some() {
-            1.0
-        } else {
-            1.0 - self.search.final_share / 2.0
-        };
-        (is_limited && self.search.has_final_generation()).then_some(share)
-    }
-
-    /// A run that ends early gives its final generation the usual share of what it has spent.
-    fn limits(&self) -> Limits {
-        let settings = &self.settings;
-        let mut limits = Limits {
-            evaluations: settings.evaluations,
-            steps: Some(settings.total_steps)
-                .filter(|&it| it > 0)
-                .unwrap_or(u64::MAX),
-            seconds: Some(settings.max_seconds).filter(|&it| it > 0.0),
-        };
-        if !matches!(
-            self.ending,
-            None | Some(Ending::Evaluations | Ending::TotalSteps | Ending::MaxSeconds)
-        ) {
-            let in_proportion = (self.evaluations as f64 / (1.0 - self.search.final_share)) as u64;
-            let wanted = in_proportion.max(self.evaluations + MIN_FINAL_EVALUATIONS);
-            limits.evaluations = limits.evaluations.min(wanted);
-        }
-        limits
     }
 }
 

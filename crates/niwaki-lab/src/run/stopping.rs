@@ -24,6 +24,9 @@ pub(super) fn ending(
     if reaches_target(best, context)? {
         return Ok(Some(Ending::TargetScore));
     }
+    if context.is_search_over {
+        return Ok(Some(Ending::Search));
+    }
     let budget = context.budget();
     let (progress, limits) = (budget.progress, budget.limits);
     let is_near = |spent: f64, limit: f64| spent >= (1.0 - budget.final_share) * limit;

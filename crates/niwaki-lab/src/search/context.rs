@@ -46,6 +46,8 @@ pub struct Context<'a> {
     pub(crate) used_seeds: u64,
     /// The best of the first trees that were played, in case the budget ends before any generation does.
     pub(crate) first_played: Option<Individual>,
+    /// See [`Context::end_search`].
+    pub(crate) is_search_over: bool,
     pub(crate) evaluator: &'a mut dyn Evaluator,
     pub(crate) report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
 }
@@ -68,6 +70,11 @@ impl<'a> Context<'a> {
     pub fn own_settings<T: DeserializeOwned>(&self) -> Result<T, Error> {
         let keys: Vec<_> = self.own_settings.keys().map(String::as_str).collect();
         Ok(Layers::of(self.own_settings.clone()).get(&keys)?)
+    }
+
+    /// Says that the search has nothing more to try, so that the run ends before its budget does.
+    pub fn end_search(&mut self) {
+        self.is_search_over = true;
     }
 
     /// Whether one tree can score differently on one seed.

@@ -19,6 +19,21 @@ pub struct HallOfFameEntry {
     /// The standard error of that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub standard_error: Option<f64>,
+    /// In a finished run that imitates, how often it acts as the teacher did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agreement: Option<f64>,
+}
+
+impl HallOfFameEntry {
+    fn new(individual: &Individual, score: f64) -> Self {
+        Self {
+            tree: individual.tree().to_string(),
+            size: complexity(individual.tree()),
+            score,
+            standard_error: standard_error(individual.scores()),
+            agreement: None,
+        }
+    }
 }
 
 /// The Pareto front of size and score among the trees that were offered.
@@ -31,6 +46,21 @@ impl HallOfFame {
         &self.0
     }
 
+    pub(crate) fn entries_mut(&mut self) -> &mut [HallOfFameEntry] {
+        &mut self.0
+    }
+
+    /// The first of these trees at each size, whatever its score.
+    pub(super) fn of_all(played: &[Individual]) -> Self {
+        let mut entries: Vec<_> = played
+            .iter()
+            .map(|it| HallOfFameEntry::new(it, it.fitness()))
+            .collect();
+        entries.sort_by_key(|it| it.size);
+        entries.dedup_by_key(|it| it.size);
+        Self(entries)
+    }
+
     /// Whether nothing has been offered.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -38,14 +68,9 @@ impl HallOfFame {
 
     /// Enters a tree with this score, unless one that is no larger scores as well.
     pub fn offer(&mut self, individual: &Individual, score: f64) {
-        let (tree, size) = (individual.tree().to_string(), complexity(individual.tree()));
-        self.0.retain(|entry| entry.tree != tree);
-        self.0.push(HallOfFameEntry {
-            tree,
-            size,
-            score,
-            standard_error: standard_error(individual.scores()),
-        });
+        let new = HallOfFameEntry::new(individual, score);
+        self.0.retain(|entry| entry.tree != new.tree);
+        self.0.push(new);
         self.0
             .sort_by(|a, b| a.size.cmp(&b.size).then(b.score.total_cmp(&a.score)));
         self.0
@@ -55,7 +80,13 @@ impl HallOfFame {
     /// Offers the trees of a race, the winner first. One that left early is scored by its
     /// difference from the winner on the seeds that both played.
     pub fn offer_all(&mut self, ranked: &[Individual]) {
-        for one in ranked {
+        // One seed says too little to displace an entry.
+        let has_played_enough = |one: &&Individual| one.scores.len() > 1;
+        let is_first = self.is_empty();
+        for one in ranked
+            .iter()
+            .filter(|one| is_first || has_played_enough(one))
+        {
             let difference = Difference::between(one, &ranked[0]);
             self.offer(one, ranked[0].fitness() + difference.mean);
         }

@@ -7,7 +7,7 @@
 //!
 //! The built-in searches are clients of the same interface: `genetic` has the papers' genetic
 //! algorithm and random search, and `memetic` has the memetic search, which draws on
-//! `planning` and `rules` in a game of measures.
+//! `planning` and `rules` in a game of measures. `imitation` fits first trees to a teacher.
 //!
 //! This search races random trees against its best so far:
 //!
@@ -40,6 +40,7 @@ mod context;
 mod final_selection;
 mod genetic;
 mod hall_of_fame;
+mod imitation;
 mod individual;
 mod memetic;
 mod objectives;
@@ -58,6 +59,7 @@ pub use budget::Budget;
 pub(crate) use budget::Limits;
 pub use context::Context;
 pub use hall_of_fame::{HallOfFame, HallOfFameEntry};
+pub(crate) use imitation::{BestGiven, FirstGiven, Lessons, SizeLimits, fit, learn};
 pub use individual::Individual;
 pub(crate) use individual::{Mapper, SavedIndividual, SelectionData, random_population};
 pub(crate) use memetic::{Memetic, RandomRacing, best_random_trees};

@@ -8,7 +8,7 @@ use toml::Table;
 
 use super::genetic::{GeneticAlgorithm, RandomSearch};
 use super::memetic::{Memetic, RandomRacing};
-use super::{Context, Individual, Search};
+use super::{BestGiven, Context, FirstGiven, Individual, Search};
 use crate::settings::{Layers, Setting, Settings};
 use crate::support::{Error, SettingsError};
 
@@ -18,6 +18,8 @@ static SEARCHES: LazyLock<RwLock<Vec<SearchType>>> = LazyLock::new(|| {
         SearchType::of::<RandomSearch>(),
         SearchType::of::<Memetic>(),
         SearchType::of::<RandomRacing>(),
+        SearchType::of::<FirstGiven>(),
+        SearchType::of::<BestGiven>(),
     ])
 });
 

@@ -14,7 +14,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::search::{HallOfFame, SavedIndividual, Tradeoff};
-use crate::store::{BestValidated, Ending, League, Reference, Row};
+use crate::store::{BestValidated, Ending, Imitation, League, Reference, Row};
 use crate::support::{CHECKPOINT, Error, FORMAT};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -85,12 +85,15 @@ pub(crate) struct Checkpoint {
     /// How many training seeds the search has taken as fresh ones.
     #[serde(default)]
     pub used_seeds: u64,
-    /// The result that the run had before it was given a larger budget.
+    /// The result that the run had before it was given a larger budget, or the tree that it fitted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub earlier_result: Option<String>,
     /// In self-play, the opponents.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub league: Option<League>,
+    /// The teacher, if the run began by imitating one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imitation: Option<Imitation>,
 }
 
 /// A tree's score on a seed.

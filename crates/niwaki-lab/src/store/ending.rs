@@ -17,4 +17,6 @@ pub enum Ending {
     TargetScore,
     /// [`Progress::finish_early`](crate::Progress::finish_early) was called.
     Callback,
+    /// Its search had nothing more to try.
+    Search,
 }

@@ -1,12 +1,13 @@
 //! A run on disk.
 //!
-//! `checkpoint` is the one file that holds a whole run; `record`, `validation` and `ending` are parts
-//! of it. `directory` writes it with the files that repeat it for people, and `restoring` puts those
+//! `checkpoint` is the one file that holds a whole run; `record`, `validation`, `ending`,
+//! `league` and `imitation` are parts of it. `directory` writes it with the files that repeat it for people, and `restoring` puts those
 //! back if they are lost. `saved` reads a run, with no game at hand.
 
 mod checkpoint;
 pub(crate) mod directory;
 mod ending;
+mod imitation;
 mod league;
 mod record;
 mod restoring;
@@ -16,6 +17,7 @@ mod validation;
 pub(crate) use checkpoint::{Checkpoint, SpotCheck, any_numbers};
 pub(crate) use directory::{DEFINE, GRAMMAR, RunDirectory, SETTINGS};
 pub use ending::Ending;
+pub use imitation::Imitation;
 pub(crate) use league::{Champion, League};
 pub use record::{Record, Row};
 pub(crate) use restoring::{is_cut, restore_files};

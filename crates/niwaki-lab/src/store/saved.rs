@@ -10,7 +10,7 @@ use toml::Table;
 use crate::search::{HallOfFameEntry, Individual, Mapper, SearchType, Tradeoff};
 use crate::settings::{Layers, Settings, split};
 use crate::store::{
-    BestValidated, Checkpoint, DEFINE, Ending, GRAMMAR, Row, SETTINGS, is_cut, is_last,
+    BestValidated, Checkpoint, DEFINE, Ending, GRAMMAR, Imitation, Row, SETTINGS, is_cut, is_last,
 };
 use crate::support::statistics::mean;
 use crate::support::{CHECKPOINT, Error, read_text, with_definitions, words};
@@ -176,6 +176,11 @@ impl SavedRun {
     /// The best tree at each size, smallest first, if its search keeps them.
     pub fn hall_of_fame(&self) -> &[HallOfFameEntry] {
         self.checkpoint.hall_of_fame.entries()
+    }
+
+    /// What it knows of its teacher, if it began by imitating one.
+    pub fn imitation(&self) -> Option<&Imitation> {
+        self.checkpoint.imitation.as_ref()
     }
 
     /// After self-play, how some of its champions and its result did against each other.

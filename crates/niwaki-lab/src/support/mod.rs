@@ -12,7 +12,7 @@ mod threads;
 pub use episode::{Episode, TaskError};
 pub use error::Error;
 pub(crate) use error::{CHECKPOINT, FORMAT, cannot_write, refusal};
-pub(crate) use input::{explained, with_definitions, words};
+pub(crate) use input::{explained, read_text_up_to, with_definitions, words};
 pub use input::{read_text, read_tree, write_file};
 pub use settings_error::SettingsError;
 pub use stop::{check_stop, stoppable};

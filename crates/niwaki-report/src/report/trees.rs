@@ -37,6 +37,9 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
         .column("standard_error", run.hall_of_fame(), |entry| {
             Cell::Number(entry.standard_error)
         })
+        .column("agreement", run.hall_of_fame(), |entry| {
+            Cell::Number(entry.agreement)
+        })
         .column("tree", run.hall_of_fame(), |entry| {
             Cell::text(text::one_line(&entry.tree))
         });
@@ -45,6 +48,10 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
     let context = context! {
         tree => text,
         number,
+        teacher => run.imitation().map(|it| context! {
+            score => it.teacher_score.map(|it| text::score(it.mean)),
+            agreement => it.agreement.map(|it| text::number(100.0 * it, 1)),
+        }),
         seed,
         evolved,
         is_pruned => run.pruned().is_some(),

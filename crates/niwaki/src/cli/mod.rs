@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Args, Command, FromArgMatches, Subcommand};
-use niwaki_app::{Clip, Context, Front};
+use niwaki_app::{Clip, Context, Front, TeacherMaker};
 use niwaki_bt::Tree;
 use niwaki_lab::{Error, Experiment, Game, SavedRun};
 use niwaki_report::Published;
@@ -37,7 +37,10 @@ enum Own {
 /// Loads the game in a Python file.
 pub type PythonGames<'a> = &'a dyn Fn(&str) -> Result<Arc<dyn Game>, Error>;
 
-struct Niwaki<'a>(PythonGames<'a>);
+/// Loads the teacher in a Python file.
+pub type PythonTeachers<'a> = &'a dyn Fn(&Path) -> Result<TeacherMaker, Error>;
+
+struct Niwaki<'a>(PythonGames<'a>, PythonTeachers<'a>);
 
 impl Front for Niwaki<'_> {
     fn game(&self) -> Result<Arc<dyn Game>, Error> {
@@ -46,6 +49,10 @@ impl Front for Niwaki<'_> {
 
     fn other_game(&self, name: &str) -> Result<Arc<dyn Game>, Error> {
         self.0(name)
+    }
+
+    fn teacher(&self, source: &Path) -> Result<TeacherMaker, Error> {
+        self.1(source)
     }
 
     fn extend(&self, command: Command) -> Command {
@@ -137,13 +144,26 @@ fn watch(context: &Context) -> Result<String> {
 /// For a game in a Python file, this process becomes Python's `niwaki` command.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     let args: Vec<_> = args.into_iter().collect();
-    main_with(args.clone(), &|name| Err(python::hand_over(name, &args)))
+    main_with(args.clone(), &|name| {
+        Err(python::hand_over(&format!("the game `{name}`"), &args))
+    })
 }
 
 /// [`main`], in a process that can load Python's games itself.
 pub fn main_with(args: Vec<OsString>, games: PythonGames) -> u8 {
+    let hand_over = |source: &Path| {
+        Err(python::hand_over(
+            &format!("the teacher {}", source.display()),
+            &args,
+        ))
+    };
+    main_in_python(args.clone(), games, &hand_over)
+}
+
+/// [`main`], in a process that can load Python's games and teachers itself.
+pub fn main_in_python(args: Vec<OsString>, games: PythonGames, teachers: PythonTeachers) -> u8 {
     let args = ["niwaki".into()]
         .into_iter()
         .chain(args.into_iter().skip(1));
-    niwaki_app::run(&Niwaki(games), args)
+    niwaki_app::run(&Niwaki(games, teachers), args)
 }

@@ -9,9 +9,9 @@ use std::{env, io, thread};
 use anyhow::{Context, Result, bail};
 use niwaki_lab::{Error, check_stop};
 
-/// Starts the command line anew in Python, and returns only if that fails.
-pub(super) fn hand_over(game: &str, args: &[OsString]) -> Error {
-    let mut python = match python_with_niwaki(&format!("the game `{game}`"), "gymnasium") {
+/// Starts the command line anew in Python, and returns only if that fails. `user` is what needs it.
+pub(super) fn hand_over(user: &str, args: &[OsString]) -> Error {
+    let mut python = match python_with_niwaki(user, "gymnasium") {
         Ok(python) => python,
         Err(error) => return error,
     };

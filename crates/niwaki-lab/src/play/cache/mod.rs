@@ -12,8 +12,8 @@ use std::collections::HashMap;
 use niwaki_bt::Vocabulary;
 
 use crate::game::{
-    Description, Detail, Determinism, Evaluator, Outcome, Played, Player, Rollout, Trace, is_noisy,
-    miscounted,
+    Description, Detail, Determinism, Evaluator, Outcome, Played, Player, Policy, Rollout, Trace,
+    is_noisy, miscounted,
 };
 use crate::support::{Episode, Error, Threads};
 use memory::{Column, Memory};
@@ -156,6 +156,8 @@ impl<E: Evaluator> Evaluator for EpisodeCache<E> {
             fn representative(&self, episode: Episode) -> Episode;
             fn roll_out(&mut self, rollouts: &[Rollout]) -> Result<Vec<Played>, Error>;
             fn trace(&mut self, player: &Player, episodes: &[Episode], detail: &Detail)
+                -> Result<Vec<Trace>, Error>;
+            fn trace_policy(&mut self, policy: Policy, episodes: &[Episode], detail: &Detail)
                 -> Result<Vec<Trace>, Error>;
             fn warn(&mut self, message: &str) -> Result<(), Error>;
             fn threads(&self) -> Threads;

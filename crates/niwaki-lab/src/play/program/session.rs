@@ -7,7 +7,7 @@ use niwaki_bt::{Call, Program, Runner, Status, TickState};
 use super::answer::Answer;
 use super::greeting::Greeting;
 use super::state::GameState;
-use crate::game::{Demand, Detail, Played, Tick, Trace, Visit};
+use crate::game::{Demand, Detail, Played, Policy, Tick, Trace, Visit};
 
 /// How far apart the seeds of an episode's agents are, for their chance.
 const AGENT_SEED_STRIDE: i64 = 1_000_003;
@@ -25,6 +25,8 @@ pub(super) struct Terms {
     /// What to trace, if anything.
     pub detail: Option<Detail>,
     pub max_steps: Option<u64>,
+    /// Plays side 0 in place of its tree.
+    pub policy: Option<Policy>,
 }
 
 struct Agent {
@@ -41,6 +43,8 @@ enum Pending {
     Reset,
     /// An action that the tree has chosen.
     Action(usize),
+    /// An action that the policy has chosen.
+    Dictated(usize),
     /// The fallback with this index, since the tree has chosen none.
     Fallback(usize),
 }
@@ -110,6 +114,8 @@ impl<'a> Session<'a> {
         };
         match self.pending {
             Pending::Reset => {}
+            Pending::Dictated(_) if status == Status::Failure => return self.fall_back(0),
+            Pending::Dictated(action) => self.note_status(actor, action, status),
             Pending::Fallback(index) if status == Status::Failure => {
                 return self.fall_back(index + 1);
             }
@@ -129,6 +135,10 @@ impl<'a> Session<'a> {
     }
 
     fn note_status(&mut self, actor: usize, action: usize, status: Status) {
+        let is_taken = status != Status::Failure && self.state.participants[actor].side == 0;
+        if let Some(tick) = self.ticks.last_mut().filter(|_| is_taken) {
+            tick.action = Some(self.greeting.interface.taken(action, &self.numbers));
+        }
         if status == Status::Running {
             let agent = &mut self.agents[actor];
             agent.running = Some(action);
@@ -152,9 +162,39 @@ impl<'a> Session<'a> {
             });
         }
         self.record_tick();
-        if !self.is_over() && self.tick(self.state.turn, None) == TickState::Idle {
-            return self.fall_back(0);
+        if self.is_over() {
+            return Ok(());
         }
+        match self
+            .terms
+            .policy
+            .as_ref()
+            .filter(|_| self.state.participants[self.state.turn].side == 0)
+        {
+            Some(policy) => self.follow(policy),
+            None if self.tick(self.state.turn, None) == TickState::Idle => self.fall_back(0),
+            None => Ok(()),
+        }
+    }
+
+    /// Writes the message for the action that `policy` chooses.
+    fn follow(&mut self, policy: &Policy) -> Result<(), String> {
+        let interface = &self.greeting.interface;
+        let chosen = policy(&interface.measure_names(), &self.state.measures)
+            .ok_or("was given up by its player")?;
+        let Some(action) = interface
+            .action_of(chosen.leaf)
+            .filter(|&it| it < self.greeting.requests.len())
+        else {
+            return self.fall_back(0);
+        };
+        let numbers = interface.vocabulary().leaves()[chosen.leaf]
+            .spans()
+            .iter()
+            .zip(chosen.numbers);
+        self.numbers = numbers.map(|(span, number)| span.nearest(number)).collect();
+        self.pending = Pending::Dictated(action);
+        self.write_action(action, self.agents[self.state.turn].running == Some(action));
         Ok(())
     }
 

@@ -8,6 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use niwaki_bt::syntax::Node;
 use niwaki_bt::{Program, Vocabulary};
 
 use super::greeting::Greeting;
@@ -16,7 +17,7 @@ use super::session::{Job, Session, Terms};
 use super::slots::play_all;
 use super::{Launcher, Shared};
 use crate::game::{
-    Description, Detail, Determinism, Evaluator, Outcome, Played, Player, Rollout, Trace,
+    Description, Detail, Determinism, Evaluator, Outcome, Played, Player, Policy, Rollout, Trace,
     opponent_index, play_each,
 };
 use crate::support::{Episode, Error, Threads, check_stop};
@@ -147,6 +148,7 @@ impl Workers {
         &self,
         rollouts: &[Rollout],
         detail: Option<&Detail>,
+        policy: Option<Policy>,
         result: fn(Session) -> T,
     ) -> Result<Vec<T>, Error> {
         let job = |&(player, Episode { seed, .. }): &Rollout| {
@@ -161,6 +163,7 @@ impl Workers {
         let terms = Terms {
             detail: detail.cloned(),
             max_steps: self.max_steps,
+            policy,
         };
         let copies = self.threads.count().min(jobs.len());
         let width = self
@@ -217,7 +220,7 @@ impl Evaluator for Workers {
     }
 
     fn roll_out(&mut self, rollouts: &[Rollout]) -> Result<Vec<Played>, Error> {
-        self.spread(rollouts, None, |session| session.into_played())
+        self.spread(rollouts, None, None, |session| session.into_played())
     }
 
     fn batch_size(&self) -> usize {
@@ -231,7 +234,22 @@ impl Evaluator for Workers {
         detail: &Detail,
     ) -> Result<Vec<Trace>, Error> {
         let rollouts: Vec<_> = episodes.iter().map(|&episode| (player, episode)).collect();
-        self.spread(&rollouts, Some(detail), |session| session.into_trace())
+        self.spread(&rollouts, Some(detail), None, |session| {
+            session.into_trace()
+        })
+    }
+
+    fn trace_policy(
+        &mut self,
+        policy: Policy,
+        episodes: &[Episode],
+        detail: &Detail,
+    ) -> Result<Vec<Trace>, Error> {
+        let idle = Player::new(Node::Selector(Vec::new()).into(), self.vocabulary())?;
+        let rollouts: Vec<_> = episodes.iter().map(|&episode| (&idle, episode)).collect();
+        self.spread(&rollouts, Some(detail), Some(policy), |session| {
+            session.into_trace()
+        })
     }
 
     fn set_opponents(&mut self, opponents: &[Player]) -> Result<(), Error> {

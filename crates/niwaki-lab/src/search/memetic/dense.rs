@@ -278,7 +278,7 @@ impl Dense {
         } else {
             (self.record, self.stalls + 1)
         };
-        if self.has_converged() && self.seeds < MAX_SEEDS {
+        if self.has_converged() && context.budget().widened(self.seeds, OFFSPRING) < MAX_SEEDS {
             (self.seeds, self.stalls) = (2 * self.seeds, 0);
         }
         Ok(())

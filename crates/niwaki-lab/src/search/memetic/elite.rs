@@ -10,6 +10,8 @@ use crate::support::Error;
 use crate::tools::edit::is_game_of_measures;
 
 pub(super) const ELITE_SIZE: usize = 3;
+/// The most given trees that meet in the first race.
+const MAX_RACED_GIVEN: usize = 6;
 /// The most seeds of a race, unless episodes are short or the budget is large.
 const MAX_RACE_SEEDS: usize = 128;
 /// In a game of measures, a race that luck leaves open goes on for a seed in this many evaluations.
@@ -46,8 +48,15 @@ impl Elite {
             .iter()
             .filter(|one| context.generation == 0 && one.is_fixed());
         let given = context.individuals(given.map(|one| one.tree().clone()))?;
-        let ranked = context.successive_halving(given, 2, ELITE_SIZE)?;
-        Ok((!ranked.is_empty()).then(|| self.update(context, ranked)))
+        if given.len() <= 1 {
+            let ranked = context.successive_halving(given, 2, 1)?;
+            return Ok((!ranked.is_empty()).then(|| self.update(context, ranked)));
+        }
+        let best = match given.len() > MAX_RACED_GIVEN {
+            true => context.successive_halving(given, 2, MAX_RACED_GIVEN)?,
+            false => given,
+        };
+        Ok(Some(self.challenge(context, 0, trees(&best))?.0))
     }
 
     /// Races `challengers` against the first `defenders` of the elite. Also returns whether the winner

@@ -1,5 +1,7 @@
 //! Drops terms from linear functions, and refits the rest to the values that they had.
 
+use crate::search::rules::inverse;
+
 /// Keeps the covariance invertible when measures move together.
 const RIDGE: f64 = 1e-3;
 
@@ -63,26 +65,6 @@ impl Shrinking {
         self.precision.remove(position);
         self.terms.remove(position);
     }
-}
-
-/// Gauss-Jordan elimination in place, for a positive definite matrix.
-fn inverse(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
-    for index in 0..matrix.len() {
-        let pivot = std::mem::replace(&mut matrix[index][index], 1.0);
-        matrix[index].iter_mut().for_each(|value| *value /= pivot);
-        let pivot_row = matrix[index].clone();
-        for (_, row) in matrix
-            .iter_mut()
-            .enumerate()
-            .filter(|&(other, _)| other != index)
-        {
-            let factor = std::mem::take(&mut row[index]);
-            row.iter_mut()
-                .zip(&pivot_row)
-                .for_each(|(value, own)| *value -= factor * own);
-        }
-    }
-    matrix
 }
 
 #[cfg(test)]

@@ -181,7 +181,7 @@ impl<'a> Observed<'a> {
 }
 
 /// A number with few digits that lies in the middle half of the gap from `low` to `high`.
-pub(super) fn short_number_between(low: f64, high: f64) -> f64 {
+pub(in crate::search) fn short_number_between(low: f64, high: f64) -> f64 {
     let (middle, gap) = (low.midpoint(high), high - low);
     let with_digits = |digits: usize| format!("{middle:.digits$e}").parse().unwrap_or(middle);
     let mut candidates = [0.0].into_iter().chain((0..17).map(with_digits));

@@ -182,6 +182,8 @@ pub(in crate::search) struct Fitter<'a> {
     histograms: Vec<Histogram>,
     /// How much each example counts.
     pub weights: Vec<f64>,
+    /// The share of the cost that a further rule has to save.
+    pub least_gain: f64,
 }
 
 impl<'a> Fitter<'a> {
@@ -193,6 +195,7 @@ impl<'a> Fitter<'a> {
             examples,
             histograms: features.into_iter().filter_map(histogram).collect(),
             weights: vec![0.0; examples.len()],
+            least_gain: NEGLIGIBLE,
         }
     }
 
@@ -249,7 +252,7 @@ impl<'a> Fitter<'a> {
     /// Returns whether there was one that saves anything.
     fn insert_best_rule(&self, list: &mut DecisionList) -> bool {
         let costs: Vec<_> = self.examples.iter().map(|it| list.cost(it)).collect();
-        let (mut most, mut best) = (NEGLIGIBLE * self.cost(list), None);
+        let (mut most, mut best) = (self.least_gain * self.cost(list), None);
         let mut reaching: Vec<_> = (0..costs.len())
             .filter(|&index| self.weights[index] > 0.0)
             .collect();

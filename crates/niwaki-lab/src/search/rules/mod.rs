@@ -6,8 +6,10 @@
 
 mod condition;
 mod decision_list;
+mod matrix;
 mod visited;
 
-pub(super) use condition::{Condition, Feature, MeasureKind, Observed, Test};
+pub(super) use condition::{Condition, Feature, MeasureKind, Observed, Test, short_number_between};
 pub(super) use decision_list::{DecisionList, Example, Fitter};
+pub(super) use matrix::inverse;
 pub(super) use visited::VisitedStates;

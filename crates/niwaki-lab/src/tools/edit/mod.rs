@@ -95,7 +95,7 @@ pub(crate) fn count_extra_terms(tree: &Tree) -> usize {
 }
 
 /// Whether a game's conditions are on measures that it shows.
-pub(crate) fn is_game_of_measures(vocabulary: &Vocabulary) -> bool {
+pub fn is_game_of_measures(vocabulary: &Vocabulary) -> bool {
     !vocabulary.measures().is_empty()
         || vocabulary
             .leaves()

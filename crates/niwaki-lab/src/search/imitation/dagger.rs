@@ -1,0 +1,157 @@
+//! DAgger (Ross, Gordon and Bagnell, 2011): the teacher plays first, and then labels the states that
+//! the fitted tree reaches. So the tree learns to recover from its own mistakes.
+
+use std::time::Instant;
+
+use niwaki_bt::Tree;
+
+use super::{SizeLimits, fit};
+use crate::game::{Detail, Evaluator, Teacher, Trace, episodes};
+use crate::settings::Settings;
+use crate::support::{Error, check_stop};
+use crate::tools::Estimate;
+use crate::tools::examples::Examples;
+
+/// It takes this share of a run's limits, and no more than these steps and episodes.
+const SHARE: f64 = 0.65;
+const MAX_STEPS: f64 = 130_000.0;
+const MAX_EVALUATIONS: f64 = 10_000.0;
+/// The part of that in which the teacher plays, and the rounds that share the rest.
+const TEACHERS_PART: f64 = 0.3;
+const ROUNDS: u32 = 8;
+/// An episode is given up after this many ticks.
+const MAX_TICKS: usize = 20_000;
+
+/// What was learned from a teacher.
+#[derive(Default)]
+pub(crate) struct Lessons {
+    /// As [`fit`] gives them.
+    pub trees: Vec<Tree>,
+    /// How many examples they were fitted to.
+    pub examples: usize,
+    /// Examples of the teacher's own play that they were not fitted to.
+    pub held_out: Examples,
+    pub teacher_score: Option<Estimate>,
+    /// What it has cost.
+    pub evaluations: u64,
+    pub steps: u64,
+}
+
+struct Classroom<'a> {
+    teacher: &'a dyn Teacher,
+    evaluator: &'a mut dyn Evaluator,
+    settings: &'a Settings,
+    start: Instant,
+    evaluations: u64,
+    steps: u64,
+}
+
+impl Classroom<'_> {
+    /// The share that is spent of what DAgger may take.
+    fn progress(&self) -> f64 {
+        let share = |spent: f64, limit: f64, most: f64| {
+            spent
+                / if limit > 0.0 {
+                    most.min(SHARE * limit)
+                } else {
+                    most
+                }
+        };
+        share(
+            self.steps as f64,
+            self.settings.total_steps as f64,
+            MAX_STEPS,
+        )
+        .max(share(
+            self.evaluations as f64,
+            self.settings.evaluations as f64,
+            MAX_EVALUATIONS,
+        ))
+        .max(share(
+            self.start.elapsed().as_secs_f64(),
+            self.settings.max_seconds,
+            f64::INFINITY,
+        ))
+    }
+
+    /// Plays at least one seed, and then more until the progress is `goal`.
+    fn play_until(&mut self, goal: f64, student: Option<&Tree>) -> Result<Vec<Trace>, Error> {
+        let detail = Detail {
+            measures: true,
+            limit: Some(MAX_TICKS),
+            ..Detail::default()
+        };
+        let (mut traces, first_progress, first_seed) =
+            (Vec::new(), self.progress(), self.evaluations);
+        while self.evaluations == first_seed || self.progress() < goal {
+            check_stop()?;
+            let played = self.evaluations - first_seed;
+            let wanted =
+                played as f64 * (goal - self.progress()) / (self.progress() - first_progress);
+            let indices = self.evaluations..self.evaluations + (wanted as u64).min(played).max(1);
+            let seeds: Vec<_> = indices.map(|at| self.settings.training_seed(at)).collect();
+            let episodes = episodes(&seeds, 0..self.evaluator.description().cases)?;
+            let new = self
+                .teacher
+                .demonstrate(self.evaluator, student, &episodes, &detail)?;
+            self.evaluations += seeds.len() as u64;
+            self.steps += new.iter().map(|it| it.outcome.steps()).sum::<u64>();
+            traces.extend(new);
+        }
+        Ok(traces)
+    }
+}
+
+pub(crate) fn learn(
+    teacher: &dyn Teacher,
+    evaluator: &mut dyn Evaluator,
+    settings: &Settings,
+    limits: SizeLimits,
+) -> Result<Lessons, Error> {
+    let (vocabulary, cases) = (
+        &evaluator.vocabulary().clone(),
+        evaluator.description().cases,
+    );
+    let mut room = Classroom {
+        teacher,
+        evaluator,
+        settings,
+        start: Instant::now(),
+        evaluations: 0,
+        steps: 0,
+    };
+    let traces = room.play_until(TEACHERS_PART, None)?;
+    let scores: Vec<f64> = traces
+        .chunks(cases)
+        .map(|seed| seed.iter().map(|it| it.outcome.score()).sum())
+        .collect();
+    let mut examples = Examples::of(&traces, vocabulary);
+    if examples.rows.is_empty() {
+        return Err(Error::Input(
+            "the teacher took no action in a state whose measures are all finite numbers"
+                .to_owned(),
+        ));
+    }
+    let held_out = examples.hold_out();
+    let mut trees = fit(&examples, vocabulary, limits)?;
+    for round in 1..=ROUNDS {
+        if room.progress() >= 1.0 {
+            break;
+        }
+        let goal = TEACHERS_PART + (1.0 - TEACHERS_PART) * f64::from(round) / f64::from(ROUNDS);
+        let new = Examples::of(&room.play_until(goal, Some(&trees[0]))?, vocabulary);
+        if new.likeness(&trees[0], vocabulary)?.error == 0.0 {
+            break;
+        }
+        examples.rows.extend(new.rows);
+        trees = fit(&examples, vocabulary, limits)?;
+    }
+    Ok(Lessons {
+        trees,
+        examples: examples.rows.len(),
+        held_out,
+        teacher_score: Some(Estimate::of(&scores)),
+        evaluations: room.evaluations,
+        steps: room.steps,
+    })
+}

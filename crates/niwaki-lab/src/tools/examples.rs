@@ -1,0 +1,158 @@
+//! States with the action that a teacher took in each, and how well a tree agrees with them.
+
+use std::convert::Infallible;
+
+use niwaki_bt::{Call, LeafKind, Program, Reading, Runner, Status, Tree, Vocabulary};
+use serde::{Deserialize, Serialize};
+
+use crate::game::{TakenAction, Trace};
+use crate::support::Error;
+
+/// An action's number agrees with another if they differ by at most this share of its range.
+const TOLERANCE: f64 = 0.1;
+/// One episode in this many is held out.
+const HELD_OUT_EVERY: usize = 10;
+/// With too few episodes for that, stretches of this many rows stand for them.
+const STRETCH: usize = 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Demonstration {
+    /// The value of each measure.
+    pub state: Vec<f64>,
+    pub action: TakenAction,
+    /// The leaves of the actions that were seen to fail there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed: Vec<usize>,
+    #[serde(skip)]
+    pub episode: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Examples {
+    /// The names of a state's measures.
+    pub measures: Vec<String>,
+    pub rows: Vec<Demonstration>,
+}
+
+/// How a tree's choices compare with the examples.
+#[derive(Clone, Copy)]
+pub(crate) struct Likeness {
+    /// The share of the rows in which it takes the same action, with about the same numbers.
+    pub agreement: f64,
+    /// The mean distance: 1 for another action, and else that of the numbers as a share of their range.
+    pub error: f64,
+}
+
+impl Examples {
+    /// The ticks that have an action, and a value for each measure.
+    pub fn of(traces: &[Trace], vocabulary: &Vocabulary) -> Self {
+        let measures = traces.first().map_or(Vec::new(), |it| it.measures.clone());
+        let mut rows = Vec::new();
+        for (episode, trace) in traces.iter().enumerate() {
+            for tick in &trace.ticks {
+                let is_whole = tick.measures.len() == measures.len()
+                    && tick.measures.iter().all(|it| it.is_finite());
+                let Some(action) = tick.action.clone().filter(|_| is_whole) else {
+                    continue;
+                };
+                let failed = tick.visits.iter().filter(|it| it.failed).map(|it| it.leaf);
+                let failed = failed.filter(|&leaf| {
+                    leaf != action.leaf && vocabulary.leaves()[leaf].kind() == LeafKind::Action
+                });
+                rows.push(Demonstration {
+                    state: tick.measures.clone(),
+                    failed: failed.collect(),
+                    action,
+                    episode,
+                });
+            }
+        }
+        Self { measures, rows }
+    }
+
+    /// At most `count` of the rows, evenly spread.
+    pub fn thinned(&self, count: usize) -> Self {
+        let (all, count) = (self.rows.len(), count.min(self.rows.len()));
+        self.with_rows(
+            (0..count)
+                .map(|index| self.rows[index * all / count].clone())
+                .collect(),
+        )
+    }
+
+    pub fn with_rows(&self, rows: Vec<Demonstration>) -> Self {
+        Self {
+            measures: self.measures.clone(),
+            rows,
+        }
+    }
+
+    /// Takes a tenth of the rows out, in whole episodes, since neighbouring rows are nearly alike.
+    pub fn hold_out(&mut self) -> Self {
+        let episodes = self.rows.chunk_by(|a, b| a.episode == b.episode).count();
+        let (stretch, mut index) = (STRETCH.min(self.rows.len() / HELD_OUT_EVERY).max(1), 0);
+        let is_held_out = |row: &mut Demonstration| {
+            let group = if episodes >= 2 * HELD_OUT_EVERY {
+                row.episode
+            } else {
+                index / stretch
+            };
+            index += 1;
+            group % HELD_OUT_EVERY == HELD_OUT_EVERY / 2
+        };
+        let rows = self.rows.extract_if(.., is_held_out).collect();
+        self.with_rows(rows)
+    }
+
+    /// Ticks `tree` once from its root in each state. An action fails only where it was seen to.
+    pub fn likeness(&self, tree: &Tree, vocabulary: &Vocabulary) -> Result<Likeness, Error> {
+        let mut runner = Runner::new(&Program::compile(&tree.completed(vocabulary), vocabulary)?);
+        let column = |name: &String| self.measures.iter().position(|it| it == name);
+        let of_measure: Vec<_> = vocabulary
+            .measures()
+            .iter()
+            .map(|it| column(&it.0))
+            .collect();
+        let (mut agreeing, mut error) = (0.0, 0.0);
+        for (row, seed) in self.rows.iter().zip(0..) {
+            let value = |column: Option<usize>| column.map_or(f64::NAN, |at| row.state[at]);
+            let argument = |call: Call<'_>, index| {
+                let Ok(number) =
+                    call.argument(index, |at| Ok::<_, Infallible>(value(of_measure[at])));
+                number
+            };
+            let mut distances = vec![1.0];
+            runner.reset_with_seed(seed);
+            runner.poll(|call| {
+                let leaf = &vocabulary.leaves()[call.leaf()];
+                Some(Status::from(match leaf.reading() {
+                    Some(Reading::Holds(name)) => value(column(name)) != 0.0,
+                    Some(Reading::Above(name)) => value(column(name)) > argument(call, 0),
+                    Some(Reading::Below(name)) => value(column(name)) < argument(call, 0),
+                    _ if leaf.is_comparison() => argument(call, 0) > 0.0,
+                    _ if leaf.kind() != LeafKind::Action || row.failed.contains(&call.leaf()) => {
+                        false
+                    }
+                    _ => {
+                        if call.leaf() == row.action.leaf {
+                            let numbers = leaf.spans().iter().zip(&row.action.numbers).enumerate();
+                            distances = Vec::from_iter(numbers.map(|(index, (span, theirs))| {
+                                let gap =
+                                    span.nearest(argument(call, index)) - span.nearest(*theirs);
+                                gap.abs() / (span.high - span.low).max(f64::MIN_POSITIVE)
+                            }));
+                        }
+                        return Some(Status::Acted);
+                    }
+                }))
+            });
+            agreeing += f64::from(distances.iter().all(|&it| it <= TOLERANCE));
+            error += distances.iter().sum::<f64>() / distances.len().max(1) as f64;
+        }
+        let count = self.rows.len().max(1) as f64;
+        Ok(Likeness {
+            agreement: agreeing / count,
+            error: error / count,
+        })
+    }
+}

@@ -1,0 +1,169 @@
+"""What `imitate` learns from: functions, models, trees and recordings."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from niwaki import _native
+from niwaki._native import NiwakiError, Tree
+from niwaki.faults import annotate
+from niwaki.policy import Policy
+from niwaki.task_code import Numbers, function
+from niwaki.task_leaves import Action
+
+Choice = tuple[str, list[float]]
+"""An action's name, and its numbers."""
+
+
+def load(name: str) -> Callable[..., Any]:
+    """The teacher of `FILE.py`, which defines `teacher`, or of `FILE.py:NAME`."""
+    from niwaki.games import run_file
+
+    file, variable, names = run_file(name, "teacher")
+    if variable not in names:
+        raise NiwakiError(f"{file} does not define `{variable}`; FILE.py:NAME takes another name")
+    try:
+        return as_function(names[variable])
+    except TypeError as cause:
+        raise NiwakiError(f"{file}: {cause}") from None
+
+
+def as_function(teacher: Any) -> Callable[..., Any]:
+    """A function as it is, or one that asks a model as Stable-Baselines3's are asked."""
+    if hasattr(teacher, "predict"):
+        return lambda observation: teacher.predict(observation, deterministic=True)[0]
+    if not callable(teacher):
+        raise TypeError(
+            "a teacher is a function, a model with `predict`, a tree, a data frame or a file, "
+            f"and not a {type(teacher).__name__}"
+        )
+    return teacher  # type: ignore[no-any-return]
+
+
+@contextmanager
+def source_of(teacher: Any) -> Iterator[Any]:
+    """A function, or the path or the text of a recording or a tree."""
+    if isinstance(teacher, Tree | Policy):
+        yield f"{teacher}\n"
+    elif isinstance(teacher, str | os.PathLike):
+        name = os.fspath(teacher)
+        is_python = any(it.lower().endswith(".py") for it in (name, name.rpartition(":")[0]))
+        yield load(name) if is_python else name + "\n" * ("{" in name)
+    elif hasattr(teacher, "to_csv") or hasattr(teacher, "write_csv"):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "data frame.csv")
+            if hasattr(teacher, "to_csv"):
+                teacher.to_csv(path, index=False)
+            else:
+                teacher.write_csv(path)
+            yield path
+    else:
+        yield as_function(teacher)
+
+
+class MeasureTeacher:
+    """Asks a function about a program's measures. It answers with a name, or as a message does."""
+
+    def __init__(
+        self, teacher: Callable[..., Any], actions: Sequence[tuple[str, list[str]]]
+    ) -> None:
+        self._teacher, self._parameters = teacher, dict(actions)
+
+    def __call__(self, measures: Mapping[str, Any]) -> Choice:
+        answer = self._teacher(measures)
+        message = answer if isinstance(answer, Mapping) else {"action": answer}
+        name, numbers = message.get("action"), message.get("numbers", ())
+        if not isinstance(name, str) or name not in self._parameters:
+            raise ValueError(
+                f"the teacher chose {answer!r}, and the actions are {', '.join(self._parameters)}"
+            )
+        wanted = self._parameters[name]
+        if isinstance(numbers, Mapping):
+            numbers = [numbers[key] for key in wanted if key in numbers]
+        if len(numbers) != len(wanted):
+            raise ValueError(
+                f'the teacher chose {answer!r}, but {name} takes the "numbers" {wanted}'
+            )
+        return name, _finite(numbers, answer)
+
+
+class GymTeacher:
+    """Plays a `GymTask` in this process, and asks a function about each observation."""
+
+    def __init__(self, teacher: Callable[..., Any], task: Any, max_steps: int | None) -> None:
+        from niwaki.task_episodes import Session
+
+        self._teacher, self._takes_info = function(teacher)
+        self._game = task._game
+        self._session = Session(task._game)
+        self._max_steps = max_steps or task._game.max_steps
+        leaves = self._game.leaves.all
+        self._measures = [leaf.name for leaf in leaves if leaf.kind != "action"]
+        self._actions = {leaf.name: leaf.source for leaf in leaves if leaf.kind == "action"}
+
+    def play(
+        self, student: str | None, seed: int, case: int, limit: int
+    ) -> tuple[float, list[str], list[tuple[list[float], Choice]]]:
+        """An episode's score, the measures' names, and each state with the teacher's choice."""
+        leaves, env = self._game.leaves, self._session.env
+        policy = None if student is None else Policy(leaves, student)
+        score, turns = 0.0, []
+        try:
+            seen, info = env.reset(seed=self._game.env_seed(seed, case))
+            for _ in range(min(limit, self._max_steps or limit)):
+                _native.check_stop()
+                answer = self._teacher(*(seen, info)[: 1 + self._takes_info])
+                choice, value = self._understood(answer, seen, info)
+                turns.append((leaves.native.measures(seen, info), choice))
+                seen, reward, terminated, truncated, info = env.step(
+                    policy(seen, info) if policy else value
+                )
+                score += float(reward)
+                if terminated or truncated:
+                    break
+        except Exception as error:
+            annotate(error, self._game.name((student or "", seed, case)))
+            raise
+        return score, self._measures, turns
+
+    def _understood(self, answer: Any, seen: Any, info: Any) -> tuple[Choice, Any]:
+        """The action that an answer stands for, and what `env.step` is given for it."""
+        import numpy as np
+
+        from niwaki.spaces import Flatten
+
+        for name, source in self._actions.items():
+            if isinstance(source, Numbers):
+                if isinstance(answer, str):
+                    continue
+                numbers = _finite(Flatten(source.make.space)(answer), answer)
+                if len(numbers) == len(source.parameters):
+                    ends = zip(numbers, source.parameters, strict=True)
+                    numbers = [min(max(it, low), high) for it, (_, low, high, _) in ends]
+                    return (name, numbers), source.make(numbers)
+                continue
+            value = source.do if isinstance(source, Action) else source
+            if callable(value):
+                give, takes_info = function(value)
+                value = give(*(seen, info)[: 1 + takes_info])
+            if (
+                answer == name
+                if isinstance(answer, str)
+                else np.array_equal(np.ravel(answer), np.ravel(value))
+            ):
+                return (name, []), value
+        raise ValueError(
+            f"the teacher chose {answer!r}, which is none of the actions {', '.join(self._actions)}"
+        )
+
+
+def _finite(numbers: Sequence[Any], answer: Any) -> list[float]:
+    found = [float(it) for it in numbers]
+    if any(it - it != 0 for it in found):
+        raise ValueError(f"the teacher chose {answer!r}, but numbers must be finite")
+    return found
