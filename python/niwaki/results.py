@@ -97,6 +97,8 @@ class Improvement:
     """How many evaluations the search spent."""
     steps: int
     """The steps of their episodes."""
+    aims: list[Record] = field(default_factory=list)
+    """As in `Result`. With aims, `gain` and `p` are of the score less the penalties for missing them."""
 
 
 @dataclass(frozen=True)
@@ -164,6 +166,10 @@ class Result:
     """How many those were."""
     advice: str | None = None
     """If the tree is no better than a constant action, a message that says what to try."""
+    aims: list[Record] = field(default_factory=list)
+    """Each `aim`, its trait's `value` and `standard_error` on fresh `seeds`, and whether it was `reached`."""
+    cast: list[Record] = field(default_factory=list, repr=False)
+    """With map-elites, each cell's `file`, `cell`, `score`, traits, their errors, `seeds` and `tree`."""
     teacher_score: float | None = None
     """After `imitate`, the teacher's mean score, unless it is a recording without rewards."""
     teacher_error: float | None = None

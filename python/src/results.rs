@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 use crate::error::raise;
+use crate::settings::from_json;
 use crate::tree::Tree;
 
 /// An instance of a class of `niwaki.results`.
@@ -90,6 +91,7 @@ pub fn improvement<'py>(
         found.p,
         found.progress.evaluations,
         found.progress.steps,
+        from_json(py, &found.aims)?,
     );
     result(py, "Improvement", fields)
 }
@@ -154,6 +156,8 @@ pub fn summary<'py>(
         teacher_score.and_then(|it| it.standard_error),
     )?;
     more.set_item("agreement", imitation.and_then(|it| it.agreement))?;
+    more.set_item("aims", from_json(py, &summary.aims)?)?;
+    more.set_item("cast", from_json(py, &summary.cast.records())?)?;
     more.set_item("steps", summary.steps)?;
     more.set_item("ending", serde_json::json!(summary.ending).as_str())?;
     more.set_item("test_error", summary.test.standard_error())?;

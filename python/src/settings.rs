@@ -88,9 +88,14 @@ fn scalar(key: &str, value: &Bound<'_, PyAny>) -> PyResult<Value> {
 
 /// A table of settings as a dict.
 pub fn dict<'py>(py: Python<'py>, table: &Table) -> PyResult<Bound<'py, PyDict>> {
-    let text = serde_json::to_string(table).map_err(raise)?;
-    Ok(py
-        .import("json")?
-        .call_method1("loads", (text,))?
-        .cast_into()?)
+    Ok(from_json(py, table)?.cast_into()?)
+}
+
+/// Any value, as Python reads its JSON.
+pub fn from_json<'py>(
+    py: Python<'py>,
+    value: &impl serde::Serialize,
+) -> PyResult<Bound<'py, PyAny>> {
+    let text = serde_json::to_string(value).map_err(raise)?;
+    py.import("json")?.call_method1("loads", (text,))
 }

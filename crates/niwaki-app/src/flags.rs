@@ -26,6 +26,7 @@ pub fn flag(setting: &Setting) -> Arg {
     match setting.kind {
         Kind::Number(word) => flag.value_name(word).allow_negative_numbers(true),
         Kind::Text(word) => flag.value_name(word).allow_hyphen_values(true),
+        Kind::List(word) => flag.value_name(word).action(ArgAction::Append),
         Kind::Switch => (flag.value_name("BOOL").num_args(0..=1)).default_missing_value("true"),
         Kind::Files => (flag.value_name("FILE").num_args(1..)).action(ArgAction::Append),
         Kind::Trees => (flag.value_name("TREE").num_args(1..)).action(ArgAction::Append),
@@ -63,6 +64,11 @@ pub(crate) fn given(matches: &ArgMatches, settings: &[Setting]) -> Table {
         let mut values = matches.try_get_many::<Value>(setting.key).ok()??.cloned();
         match setting.kind {
             Kind::Files | Kind::Trees => Some(Value::Array(values.collect())),
+            Kind::List(_) => Some(
+                Vec::from_iter(values.filter_map(|it| it.as_str().map(str::to_owned)))
+                    .join(",")
+                    .into(),
+            ),
             _ => values.next(),
         }
     };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use niwaki_lab::search::HallOfFameEntry;
+use niwaki_lab::search::{AimResult, Cast, Character, HallOfFameEntry};
 use niwaki_lab::{Ending, Imitation, Score, Summary};
 use serde_json::json;
 
@@ -41,6 +41,9 @@ pub(crate) fn describe(summary: &Summary, directory: &Path, json: bool) -> Resul
             "teacher_score": teacher_score.map(|it| it.mean),
             "teacher_error": teacher_score.and_then(|it| it.standard_error),
             "agreement": imitation.and_then(|it| it.agreement),
+            "aims": summary.aims,
+            "cast": summary.cast.records(),
+            "axes": summary.cast.axes,
             "directory": directory.to_string_lossy(),
         }));
     }
@@ -76,7 +79,7 @@ pub(crate) fn describe(summary: &Summary, directory: &Path, json: bool) -> Resul
     facts.retain(|&(name, _)| match name {
         "steps" => summary.steps > 0,
         "training score" => fresh.is_none() && imitation.is_none(),
-        "pruned, as above" => summary.hall_of_fame.is_empty(),
+        "pruned, as above" => summary.hall_of_fame.is_empty() && summary.cast.is_empty(),
         _ => true,
     });
     let has_scores = imitation.is_none_or(|it| !it.is_without_game);
@@ -88,9 +91,16 @@ pub(crate) fn describe(summary: &Summary, directory: &Path, json: bool) -> Resul
         )
     }));
     facts.extend(imitation.into_iter().flat_map(imitation_facts));
+    facts.extend(aim_facts(&summary.aims));
+    let score_heading = if summary.aims.is_empty() {
+        "score"
+    } else {
+        "score less penalties"
+    };
     Ok(format!(
-        "{}{}\n\n{}\n{}",
-        hall_of_fame(&summary.hall_of_fame, has_scores),
+        "{}{}{}\n\n{}\n{}",
+        cast(&summary.cast),
+        hall_of_fame(&summary.hall_of_fame, has_scores.then_some(score_heading)),
         summary.pruned,
         output::table(facts),
         summary.advice.as_deref().unwrap_or_default()
@@ -98,7 +108,7 @@ pub(crate) fn describe(summary: &Summary, directory: &Path, json: bool) -> Resul
 }
 
 /// Each entry on one line.
-fn hall_of_fame(entries: &[HallOfFameEntry], has_scores: bool) -> String {
+fn hall_of_fame(entries: &[HallOfFameEntry], score_heading: Option<&str>) -> String {
     if entries.is_empty() {
         return String::new();
     }
@@ -109,7 +119,7 @@ fn hall_of_fame(entries: &[HallOfFameEntry], has_scores: bool) -> String {
             text.replace_range(end.., "…");
         }
         let agreement = entry.agreement.map(percent);
-        let score = has_scores.then(|| output::with_error(entry.score, entry.standard_error));
+        let score = score_heading.map(|_| output::with_error(entry.score, entry.standard_error));
         [Some(entry.size.to_string()), score, agreement, Some(text)]
             .into_iter()
             .flatten()
@@ -117,7 +127,7 @@ fn hall_of_fame(entries: &[HallOfFameEntry], has_scores: bool) -> String {
     };
     let header = [
         Some("size"),
-        has_scores.then_some("score"),
+        score_heading,
         entries[0].agreement.map(|_| "agreement"),
         Some("the best tree of that size, saved as ladder-SIZE.bt"),
     ];
@@ -158,4 +168,48 @@ fn imitation_facts(imitation: &Imitation) -> Vec<(&'static str, String)> {
         )
     }));
     facts
+}
+
+pub(crate) fn aim_facts(aims: &[AimResult]) -> impl Iterator<Item = (&'static str, String)> {
+    aims.iter().map(|it| {
+        let verdict = if it.reached { "reached" } else { "NOT reached" };
+        let value = output::with_error(it.value, it.standard_error);
+        (
+            "aim",
+            format!(
+                "{} was {verdict}: {value} on {} fresh seeds",
+                it.aim, it.seeds
+            ),
+        )
+    })
+}
+
+/// A row for each character.
+fn cast(cast: &Cast) -> String {
+    if cast.is_empty() {
+        return String::new();
+    }
+    let row = |it: &Character| {
+        let means = it
+            .traits
+            .iter()
+            .chain([&it.score])
+            .map(|it| output::with_error(it.mean, it.standard_error));
+        means.chain([it.file.clone()]).collect()
+    };
+    let header = cast
+        .axes
+        .iter()
+        .map(|it| it.name.clone())
+        .chain(["score", "file"].map(str::to_owned));
+    let rows: Vec<_> = [header.collect()]
+        .into_iter()
+        .chain(cast.characters.iter().map(row))
+        .collect();
+    format!(
+        "{}\n{} of {} cells are filled; `report` draws the map. This tree scored best:\n\n",
+        output::columns(&rows, |column| column <= cast.axes.len()),
+        cast.characters.len(),
+        cast.axes.iter().map(|it| it.cells).product::<usize>()
+    )
 }

@@ -205,7 +205,11 @@ impl Evaluator for Workers {
         detail: &Detail,
     ) -> Result<Vec<Trace>, Error> {
         let rollouts: Vec<_> = episodes.iter().map(|&episode| (player, episode)).collect();
-        self.ask(&rollouts, Some(detail))
+        self.trace_each(&rollouts, detail)
+    }
+
+    fn trace_each(&mut self, rollouts: &[Rollout], detail: &Detail) -> Result<Vec<Trace>, Error> {
+        self.ask(rollouts, Some(detail))
     }
 
     fn determinism(&self) -> Determinism {

@@ -8,6 +8,7 @@ use niwaki_lab::Experiment;
 use serde_json::json;
 
 use crate::output::{self, number};
+use crate::summary::aim_facts;
 use crate::tree_file::TreeFile;
 use crate::{Context, interrupt};
 
@@ -52,6 +53,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             "gain": found.gain,
             "gain_error": found.gain_error,
             "p": found.p,
+            "aims": found.aims,
             "seeds": found.before.seeds(),
             "evaluations": found.progress.evaluations,
             "steps": found.progress.steps,
@@ -74,6 +76,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             (head, "best gain found")
         }
     };
+    let label = if found.aims.is_empty() {
+        label
+    } else {
+        "gain with penalties"
+    };
     let facts = [
         ("fresh seeds", found.before.seeds().to_string()),
         ("mean score", format!("{before} -> {after}")),
@@ -82,6 +89,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     ];
     Ok(format!(
         "{head}\n\n{}",
-        output::table(facts.into_iter().chain(saved))
+        output::table(facts.into_iter().chain(aim_facts(&found.aims)).chain(saved))
     ))
 }

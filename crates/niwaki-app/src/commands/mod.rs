@@ -68,7 +68,7 @@ enum Common {
     Completions(completions::Args),
 }
 
-const IMPROVING: [&str; 21] = [
+const IMPROVING: [&str; 22] = [
     "game",
     "opponent",
     "max_episode_steps",
@@ -90,6 +90,7 @@ const IMPROVING: [&str; 21] = [
     "change",
     "timers",
     "chance",
+    "aim",
 ];
 
 /// Gives a command the flags of the settings that it follows.

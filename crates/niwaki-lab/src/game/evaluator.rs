@@ -110,6 +110,19 @@ pub trait Evaluator {
         Ok(outcomes.map(Trace::new).collect())
     }
 
+    /// [`Evaluator::trace`], for several players. One's rollouts stand together.
+    fn trace_each(&mut self, rollouts: &[Rollout], detail: &Detail) -> Result<Vec<Trace>, Error> {
+        let mut traces = Vec::new();
+        for own in rollouts.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
+            traces.extend(self.trace(
+                own[0].0,
+                &Vec::from_iter(own.iter().map(|it| it.1)),
+                detail,
+            )?);
+        }
+        Ok(traces)
+    }
+
     /// [`Evaluator::trace`], with a policy in place of the tree. A game that is a program can do that.
     fn trace_policy(
         &mut self,
@@ -220,7 +233,7 @@ pub(crate) fn play_checked(
         }
         for (whole, row) in all.iter_mut().zip(rows) {
             for (outcome, &episode) in row.iter().zip(batch) {
-                check(outcome, named).map_err(|cause| Error::Episode { episode, cause })?;
+                checked(*outcome, episode, named)?;
             }
             whole.extend(row);
         }
@@ -241,23 +254,22 @@ pub(crate) fn roll_out_checked(
     if played.len() != rollouts.len() {
         return Err(miscounted());
     }
-    let checked = |((outcome, _), &(_, episode)): (Played, &Rollout)| {
-        check(&outcome, named)
-            .map(|()| outcome)
-            .map_err(|cause| Error::Episode { episode, cause })
-    };
+    let checked =
+        |((outcome, _), &(_, episode)): (Played, &Rollout)| checked(outcome, episode, named);
     played.into_iter().zip(rollouts).map(checked).collect()
 }
 
-fn check(outcome: &Outcome, named: usize) -> Result<(), TaskError> {
+/// `named` is how many metrics the game has.
+pub(super) fn checked(outcome: Outcome, episode: Episode, named: usize) -> Result<Outcome, Error> {
     let (score, given) = (outcome.score(), outcome.metrics().len());
-    Err(TaskError::new(if !score.is_finite() {
+    let cause = TaskError::new(if !score.is_finite() {
         format!("the score is {score}, but must be a finite number")
     } else if score.abs() > MAX_SCORE {
         format!("the score is {score:e}, but must be within ±{MAX_SCORE:e}")
     } else if given != named {
         format!("the outcome has {given} metrics, but the task names {named}")
     } else {
-        return Ok(());
-    }))
+        return Ok(outcome);
+    });
+    Err(Error::Episode { episode, cause })
 }

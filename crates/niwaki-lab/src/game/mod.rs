@@ -4,7 +4,8 @@
 //! which plays batches of trees and has the game's [`Description`]. A game in Rust writes a [`Task`]
 //! in place of that, and `play` spreads it over threads. A [`Playthrough`] is one episode under way,
 //! which [`play_through`] plays while an [`Observer`] looks on. An [`Interface`] makes the leaves and
-//! the grammar of a game that only shows measures and takes actions. A [`Teacher`] shows trees how to play.
+//! the grammar of a game that only shows measures and takes actions. A [`Teacher`] shows trees how to play,
+//! and a [`Trait`] says how one does.
 
 mod description;
 mod evaluator;
@@ -16,6 +17,7 @@ mod score;
 mod task;
 mod teacher;
 mod trace;
+mod traits;
 
 use niwaki_bt::Vocabulary;
 use serde_json::{Map, Value};
@@ -33,6 +35,8 @@ pub use score::{Score, score};
 pub use task::{Determinism, MAX_METRICS, Outcome, Task};
 pub use teacher::Teacher;
 pub use trace::{Detail, Frame, TakenAction, Tick, Trace, Visit};
+pub use traits::Trait;
+pub(crate) use traits::{Observations, play_with_traits};
 
 use crate::settings::{Inputs, Setting};
 use crate::support::{Error, SettingsError};

@@ -2,7 +2,8 @@
 
 use niwaki_bt::{LeafKind, Tree};
 
-use crate::game::{Evaluator, Score, score};
+use crate::game::{Evaluator, Player, Score, episodes, play_with_traits, score};
+use crate::search::{AimResult, Aims};
 use crate::settings::FIRST_VALIDATION_SEED;
 use crate::support::Error;
 use crate::tools::Estimate;
@@ -13,6 +14,7 @@ const FIRST_SEED: i64 = FIRST_VALIDATION_SEED + 400_000_000;
 /// A run gets a seed for each so many of its evaluations, up to the most.
 const EVALUATIONS_PER_SEED: u64 = 50;
 const MAX_SEEDS: u64 = 10_000;
+const MAX_AIM_SEEDS: u64 = 2000;
 /// The fewest seeds on which it is compared with a constant action.
 const MIN_COMPARISON_SEEDS: usize = 10;
 /// A lead of this many standard errors on those makes more seeds needless.
@@ -72,4 +74,59 @@ pub(super) fn assess(
         }
     }
     Ok(Assessment { fresh, advice })
+}
+
+/// How a tree meets some aims.
+pub(super) struct Fulfilment {
+    pub results: Vec<AimResult>,
+    /// Its score on each seed, less the penalties.
+    pub merits: Vec<f64>,
+}
+
+/// Plays the result of a run of that many `evaluations` on fresh seeds, if the run has aims.
+pub(super) fn fulfilment(
+    aims: &Aims,
+    tree: &Tree,
+    evaluations: u64,
+    evaluator: &mut dyn Evaluator,
+) -> Result<Fulfilment, Error> {
+    if aims.is_empty() {
+        return Ok(Fulfilment {
+            results: Vec::new(),
+            merits: Vec::new(),
+        });
+    }
+    let count =
+        (evaluations / EVALUATIONS_PER_SEED).clamp(MIN_COMPARISON_SEEDS as u64, MAX_AIM_SEEDS);
+    let (cases, player) = (
+        evaluator.description().cases,
+        Player::new(tree.clone(), evaluator.vocabulary())?,
+    );
+    let episodes = episodes(
+        &Vec::from_iter((FIRST_SEED..).take(count as usize)),
+        0..cases,
+    )?;
+    let played = play_with_traits(
+        evaluator,
+        &[&player],
+        &episodes,
+        &Vec::from_iter(aims.traits()),
+    )?
+    .remove(0);
+    let scores: Vec<f64> = played
+        .outcomes
+        .chunks(cases)
+        .map(|seed| seed.iter().map(|it| it.score()).sum())
+        .collect();
+    let by_seed = |values: &Vec<f64>| {
+        values
+            .chunks(cases)
+            .map(|seed| seed.iter().sum::<f64>() / cases as f64)
+            .collect()
+    };
+    let values: Vec<Vec<f64>> = played.traits.iter().map(by_seed).collect();
+    Ok(Fulfilment {
+        results: aims.results(&values),
+        merits: aims.penalised(&scores, &values),
+    })
 }

@@ -8,11 +8,11 @@ use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
 use serde::Serialize;
 
-use super::assessment::{Assessment, assess};
+use super::assessment::{Assessment, assess, fulfilment};
 use super::imitate::note_agreement;
 use crate::game::{Determinism, Evaluator, Score, is_noisy, score, test};
 use crate::run::{NewRun, Run, rescoring::check_scores};
-use crate::search::{HallOfFameEntry, Individual, Progress};
+use crate::search::{AimResult, Cast, HallOfFameEntry, Individual, Progress};
 use crate::store::{
     Checkpoint, Ending, Imitation, Reference, Row, RunDirectory, SavedRun, SpotCheck, restore_files,
 };
@@ -65,6 +65,10 @@ pub struct Summary {
     pub hall_of_fame: Vec<HallOfFameEntry>,
     /// What it knows of its teacher, if it began by imitating one.
     pub imitation: Option<Imitation>,
+    /// Each of its aims, beside what fresh episodes gave.
+    pub aims: Vec<AimResult>,
+    /// The best tree in each cell of a grid over some traits, if the search keeps them.
+    pub cast: Cast,
     /// The same as `hall_of_fame`.
     #[deprecated(note = "use `hall_of_fame`")]
     pub ladder: Vec<HallOfFameEntry>,
@@ -81,6 +85,7 @@ pub(crate) fn start_run(
     let (settings, description) = (&new.settings, evaluator.description());
     RunDirectory::ensure_vacant(directory)?;
     let run = Run::start(new, evaluator)?;
+    run.check_search(evaluator)?;
     if let Some(warning) = run.warning() {
         evaluator.warn(&warning)?;
     }
@@ -247,6 +252,13 @@ impl RunWriter<'_> {
         let pruned = self.pruned(&mut report)?;
         let (best, settings) = (result(&self.run), &self.run.settings);
         let pruned_test = test(self.evaluator, &pruned, settings)?;
+        self.checkpoint.aim_results = fulfilment(
+            &self.run.aims,
+            &pruned,
+            self.run.evaluations,
+            self.evaluator,
+        )?
+        .results;
         note_agreement(&mut self.checkpoint, &pruned, self.evaluator.vocabulary())?;
         if let Some(directory) = &self.directory {
             if let Some(league) = &mut self.checkpoint.league {
@@ -272,9 +284,12 @@ impl RunWriter<'_> {
             pruned,
             pruned_test,
             fresh,
-            advice,
+            // A tree that was held to aims may well score less than a constant action.
+            advice: advice.filter(|_| self.run.aims.is_empty()),
             reference: self.checkpoint.reference,
             imitation: self.checkpoint.imitation,
+            aims: self.checkpoint.aim_results,
+            cast: self.checkpoint.cast,
             generations: progress.generations,
             evaluations: progress.evaluations,
             steps: progress.steps,

@@ -13,7 +13,8 @@ use crate::game::{Determinism, Evaluator, Game};
 use crate::play::{command_of, in_folder, load_program};
 use crate::run::{NewRun, Summary, resume_run, start_run};
 use crate::search::{
-    Mapper, Memetic, Progress, RandomRacing, Search, SearchType, added_settings, ignored_settings,
+    MapElites, Mapper, Memetic, Progress, RandomRacing, Search, SearchType, added_settings,
+    ignored_settings,
 };
 use crate::settings::{Inputs, Kind, Layers, Settings};
 use crate::store::{DEFINE, GRAMMAR, SavedRun};
@@ -102,6 +103,12 @@ impl Experiment {
         // A user's grammar says which trees are wanted.
         if given.has("grammar") {
             defaults = Layers::parse("linear = false")?.over(defaults);
+        }
+        // These settings say which search is wanted.
+        for (key, search) in [("aim", Memetic::NAME), ("traits", MapElites::NAME)] {
+            if given.has(key) {
+                defaults = super::with_search(defaults, search);
+            }
         }
         let given = with_fair_control(given, &defaults)?;
         let chosen = given.clone().over(defaults.clone());
@@ -345,11 +352,7 @@ fn with_fair_control(given: Layers, defaults: &Layers) -> Result<Layers, Setting
     {
         return Ok(given);
     }
-    Ok(Layers::of(Table::from_iter([(
-        "search".to_owned(),
-        RandomRacing::NAME.into(),
-    )]))
-    .over(given))
+    Ok(super::with_search(given, RandomRacing::NAME))
 }
 
 /// Whether a game is named as in `gym:CartPole-v1`, and not by a file. One letter is a drive.

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::stopping;
 use crate::search::{
-    Budget, Context, Difference, FinishRequest, HallOfFame, Individual, SearchType,
+    Aims, Budget, Cast, Context, Difference, FinishRequest, HallOfFame, Individual, SearchType,
 };
 use crate::store::{Ending, League};
 use crate::support::Error;
@@ -20,6 +20,8 @@ pub(super) struct Generation {
     pub ending: Option<Ending>,
     pub budget: Budget,
     pub hall_of_fame: HallOfFame,
+    pub cast: Cast,
+    pub aims: Aims,
     pub used_seeds: u64,
     pub league: Option<League>,
     /// Whether the league's pool has changed.
@@ -41,19 +43,22 @@ pub(super) struct Start<'a> {
 impl Start<'_> {
     /// Lets the search do its generation. One that is cut off leaves the search as it was.
     pub fn run(mut self, mut context: Context) -> Result<Generation, Error> {
-        let (state, mut population) =
-            match (self.search.step)(self.state, self.ending.is_some(), &mut context) {
-                Err(Error::BudgetSpent) => {
-                    let best = context.first_played.take();
-                    context.hall_of_fame.offer_all(best.as_slice());
-                    (
-                        self.state.clone(),
-                        best.map_or_else(|| context.population.to_vec(), |it| vec![it]),
-                    )
-                }
-                done => done?,
-            };
+        let (state, mut population) = match context
+            .calibrate_aims()
+            .and_then(|()| (self.search.step)(self.state, self.ending.is_some(), &mut context))
+        {
+            Err(Error::BudgetSpent) => {
+                let best = context.first_played.take();
+                context.hall_of_fame.offer_all(best.as_slice());
+                (
+                    self.state.clone(),
+                    best.map_or_else(|| context.population.to_vec(), |it| vec![it]),
+                )
+            }
+            done => done?,
+        };
         context.budget.cut_off = None;
+        context.aims.keep_up_with(&population[0]);
         let growing = self.league.as_mut().filter(|_| self.ending.is_none());
         let has_new_opponents =
             growing.map_or(Ok(false), |it| it.admit(&population[0], &mut context))?;
@@ -70,6 +75,8 @@ impl Start<'_> {
         let Context {
             budget,
             hall_of_fame,
+            cast,
+            aims,
             used_seeds,
             ..
         } = context;
@@ -79,6 +86,8 @@ impl Start<'_> {
             ending,
             budget,
             hall_of_fame,
+            cast,
+            aims,
             used_seeds,
             league: self.league,
             has_new_opponents,

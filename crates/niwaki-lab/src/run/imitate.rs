@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use niwaki_bt::{Tree, Vocabulary};
-use toml::Table;
 
 use super::held_out_game::HeldOutGame;
+use super::with_search;
 use crate::game::Teacher;
 use crate::run::{Experiment, Loader, Summary};
 use crate::search::{
@@ -35,10 +35,6 @@ pub enum Source<'a> {
     Teacher(&'a dyn Teacher),
     /// Recorded play.
     Recording(&'a Recording),
-}
-
-fn with_search(given: Layers, search: &str) -> Layers {
-    Layers::of(Table::from_iter([("search".to_owned(), search.into())])).over(given)
 }
 
 impl Experiment {

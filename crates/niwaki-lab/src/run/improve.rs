@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use niwaki_bt::Tree;
-use toml::Table;
 
+use super::assessment::fulfilment;
+use super::with_search;
 use crate::game::{Evaluator, Score, score};
 use crate::run::{Experiment, Loader, Run};
-use crate::search::Progress;
+use crate::search::{AimResult, Progress};
 use crate::settings::{FIRST_VALIDATION_SEED, Layers};
 use crate::support::Error;
 use crate::support::statistics::{p_below_zero, standard_error};
@@ -45,6 +46,9 @@ pub struct Improvement {
     pub p: f64,
     /// What the search spent.
     pub progress: Progress,
+    /// Each aim, beside what `tree` gave on fresh seeds. With aims, a tree is better if its score less
+    /// the penalties for missing them is, and `gain` and `p` are of that.
+    pub aims: Vec<AimResult>,
 }
 
 impl Experiment {
@@ -53,8 +57,12 @@ impl Experiment {
         let has_budget = ["evaluations", "total_steps", "max_seconds"]
             .iter()
             .any(|it| given.has(it));
-        let search = Table::from_iter([("search".to_owned(), "memetic".into())]);
-        let mut experiment = Self::new(given.clone().over(Layers::of(search)), load)?;
+        let mut experiment = Self::new(
+            given
+                .clone()
+                .over(with_search(Layers::default(), "memetic")),
+            load,
+        )?;
         let settings = &mut experiment.settings;
         settings.restarts &= given.has("restarts");
         if !has_budget && settings.total_steps == 0 {
@@ -125,10 +133,23 @@ impl Experiment {
         }
         let found = run.best().map_or(given.clone(), |best| best.tree().clone());
         let [before, after] = self.compare([&given, &found], evaluator)?;
-        let pairs = before.by_seed().into_iter().zip(after.by_seed());
-        let losses: Vec<_> = pairs.map(|(before, after)| before - after).collect();
-        let (p, gain) = (p_below_zero(&losses), after.mean() - before.mean());
+        let mut meets_aims = |tree| fulfilment(&run.aims, tree, run.evaluations, evaluator);
+        let (old, new) = (meets_aims(&given)?, meets_aims(&found)?);
+        let merits = match run.aims.is_empty() {
+            true => [before.by_seed(), after.by_seed()],
+            false => [old.merits, new.merits],
+        };
+        let losses: Vec<_> = merits[0]
+            .iter()
+            .zip(&merits[1])
+            .map(|(before, after)| before - after)
+            .collect();
+        let (p, gain) = (
+            p_below_zero(&losses),
+            0.0 - losses.iter().sum::<f64>() / losses.len() as f64,
+        );
         let is_better = p < SIGNIFICANCE && found != given;
+        let aims = if is_better { new.results } else { old.results };
         let (tree, after) = if is_better {
             (found, after)
         } else {
@@ -147,6 +168,7 @@ impl Experiment {
             progress: run.progress(),
             tree,
             is_better,
+            aims,
             before,
             after,
             gain,

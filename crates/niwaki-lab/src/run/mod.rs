@@ -5,7 +5,7 @@
 //! time, with the rules of `stopping` and `validation`. `evolve` does that to the end and keeps the
 //! run's directory up to date; on resuming, `rescoring` checks that the game scores as it did.
 //! `assessment` scores its result on fresh seeds.
-//! `limits` gives each generation its budget. `imitate` begins with trees that were fitted to a teacher,
+//! `limits` gives each generation its budget, and `saving` makes its checkpoint. `imitate` begins with trees that were fitted to a teacher,
 //! on a `held_out_game` if there is no other.
 //! `improve` runs from one given tree, and `examine` tries a game out before any run. In a game of
 //! two sides, `opponents` reads the other side's trees, and `self_play` takes them from the run itself.
@@ -22,12 +22,16 @@ mod improve;
 mod limits;
 mod opponents;
 mod rescoring;
+mod saving;
 mod self_play;
 mod start;
 mod state;
 mod stopping;
 mod validation;
 
+use toml::Table;
+
+use crate::settings::Layers;
 pub use evolve::Summary;
 pub(crate) use evolve::{resume_run, start_run};
 pub use examine::{ActionUse, Examination, MeasureRange, examine};
@@ -37,3 +41,8 @@ pub use imitate::Source;
 pub use improve::Improvement;
 pub(crate) use start::NewRun;
 pub use state::Run;
+
+/// `layers`, with that value of `search`.
+fn with_search(layers: Layers, search: &str) -> Layers {
+    Layers::of(Table::from_iter([("search".to_owned(), search.into())])).over(layers)
+}

@@ -15,13 +15,11 @@ use super::generation::{Generation, Start};
 use super::validation::validate_best;
 use crate::game::{Evaluator, episodes, score, test};
 use crate::search::{
-    Context, FinishRequest, HallOfFame, HallOfFameEntry, Individual, Mapper, Objectives, Progress,
-    SearchType, check_new_run, random_population,
+    Aims, Cast, Context, FinishRequest, HallOfFame, HallOfFameEntry, Individual, Mapper,
+    Objectives, Progress, SearchType, check_new_run, random_population,
 };
 use crate::settings::{Change, FINALISTS, Settings};
-use crate::store::{
-    BestValidated, Checkpoint, Ending, League, Record, SavedRun, SpotCheck, is_last,
-};
+use crate::store::{BestValidated, Ending, League, Record, SpotCheck, is_last};
 use crate::support::{Error, SettingsError, stoppable};
 use crate::tools::check_grammar;
 
@@ -33,37 +31,39 @@ const TRIAL_SEEDS: [u64; 3] = [10, 11, 12];
 #[derive(Clone, Debug)]
 pub struct Run {
     pub(crate) settings: Settings,
-    grammar: Grammar,
+    pub(super) grammar: Grammar,
     /// The game's, with the sub-trees that the run defines.
     pub(super) vocabulary: Vocabulary,
     /// See [`Mapper::kept`].
-    kept: Option<Tree>,
+    pub(super) kept: Option<Tree>,
     /// See [`NewRun::original`].
     pub(super) original: Option<Tree>,
     /// See [`Start::earlier_result`].
-    earlier_result: Option<Tree>,
+    pub(super) earlier_result: Option<Tree>,
     /// The opponents, in self-play.
     pub(super) league: Option<League>,
-    objectives: Objectives,
+    pub(super) objectives: Objectives,
     pub(super) search: SearchType,
-    search_settings: Table,
-    search_state: Value,
-    used_seeds: u64,
-    finish_request: Arc<FinishRequest>,
-    best_validated: Option<BestValidated>,
-    generations: u64,
+    pub(super) search_settings: Table,
+    pub(super) search_state: Value,
+    pub(super) used_seeds: u64,
+    pub(super) finish_request: Arc<FinishRequest>,
+    pub(super) best_validated: Option<BestValidated>,
+    pub(super) generations: u64,
     pub(super) evaluations: u64,
-    steps: u64,
+    pub(super) steps: u64,
     /// The steps of an evaluation in the last generation.
     pub(super) steps_per_evaluation: f64,
-    hall_of_fame: HallOfFame,
+    pub(super) hall_of_fame: HallOfFame,
+    pub(super) cast: Cast,
+    pub(super) aims: Aims,
     /// The rule that has ended it, or that ends it with the next generation.
     pub(super) ending: Option<Ending>,
-    is_over: bool,
+    pub(super) is_over: bool,
     /// When this process took it up, and the evaluations that it had then.
     pub(super) began: (Instant, u64),
     /// Before the first step, the given and random trees.
-    population: Vec<Individual>,
+    pub(super) population: Vec<Individual>,
 }
 
 impl Run {
@@ -86,6 +86,7 @@ impl Run {
             let fault = "is `numbers`, which needs a tree in `start_from`".to_owned();
             return Err(SettingsError::about("change", fault).into());
         }
+        let aims = Aims::parse(&settings.aim, &evaluator.description().metrics, &vocabulary)?;
         let kept = new.kept(&vocabulary)?;
         let mapper = Mapper {
             grammar,
@@ -125,50 +126,12 @@ impl Run {
             steps,
             steps_per_evaluation: steps_per_evaluation((0, 0), (evaluations, steps)),
             hall_of_fame: HallOfFame::default(),
+            cast: Cast::default(),
+            aims,
             ending: None,
             is_over: false,
             began: (new.began, 0),
             population,
-        })
-    }
-
-    /// The run as it was when it was saved.
-    pub(crate) fn restore(saved: &SavedRun, evaluator: &dyn Evaluator) -> Result<Self, Error> {
-        if saved.metrics() != evaluator.description().metrics {
-            return Err(saved.foreign(&format!("its metrics are {:?}", saved.metrics())));
-        }
-        let spent = |back: usize| {
-            let row = saved.history().iter().rev().nth(back);
-            let taught = saved.imitation().filter(|_| back == saved.history().len());
-            row.map_or(taught.map_or((0, 0), |it| it.spent), |row| {
-                (row.evaluations, row.steps)
-            })
-        };
-        let (grammar, vocabulary) = saved.grammar_and_vocabulary(evaluator.vocabulary())?;
-        Ok(Self {
-            settings: saved.settings().clone(),
-            objectives: Objectives::new(saved.settings(), &evaluator.description().metrics)?,
-            search: SearchType::named(&saved.settings().search)?,
-            search_settings: SearchType::recorded_values(saved.settings(), saved.task_settings()),
-            search_state: saved.checkpoint.search.clone(),
-            used_seeds: saved.checkpoint.used_seeds,
-            finish_request: FinishRequest::register(),
-            best_validated: saved.best_validated(&grammar, &vocabulary)?,
-            generations: saved.history().len() as u64,
-            evaluations: spent(0).0,
-            steps: spent(0).1,
-            steps_per_evaluation: steps_per_evaluation(spent(1), spent(0)),
-            hall_of_fame: saved.checkpoint.hall_of_fame.clone(),
-            ending: saved.checkpoint.ending,
-            is_over: saved.checkpoint.is_over,
-            began: (Instant::now(), spent(0).0),
-            population: saved.population(&grammar, &vocabulary)?,
-            kept: saved.kept(&vocabulary)?,
-            original: None,
-            earlier_result: saved.parse(saved.checkpoint.earlier_result.as_deref(), &vocabulary)?,
-            league: saved.checkpoint.league.clone(),
-            grammar,
-            vocabulary,
         })
     }
 
@@ -261,20 +224,6 @@ impl Run {
         Ok(has_changed)
     }
 
-    /// Puts its state into `checkpoint`.
-    pub(crate) fn save(&self, checkpoint: &mut Checkpoint) {
-        checkpoint.best_validated = self.best_validated.as_ref().map(BestValidated::saved);
-        checkpoint.front = self.objectives.front(self.population());
-        checkpoint.population = self.population.iter().map(Individual::saved).collect();
-        checkpoint.search = self.search_state.clone();
-        checkpoint.kept = self.kept.as_ref().map(Tree::to_string);
-        checkpoint.earlier_result = self.earlier_result.as_ref().map(Tree::to_string);
-        checkpoint.used_seeds = self.used_seeds;
-        checkpoint.league.clone_from(&self.league);
-        checkpoint.hall_of_fame.clone_from(&self.hall_of_fame);
-        (checkpoint.ending, checkpoint.is_over) = (self.ending, self.is_over);
-    }
-
     /// Lets the evaluator find out whether the game is deterministic.
     pub(crate) fn verify(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
         if let Some(league) = &self.league {
@@ -286,6 +235,11 @@ impl Run {
             &players,
             &episodes(&seeds, 0..evaluator.description().cases)?,
         )
+    }
+
+    /// Lets its search refuse settings that do not fit the game.
+    pub(super) fn check_search(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
+        (self.search.check_own)(&self.context(evaluator, &mut |_| ControlFlow::Continue(())))
     }
 
     /// Whether one of its limits has ended it.
@@ -376,6 +330,8 @@ impl Run {
             ending,
             budget,
             hall_of_fame,
+            cast,
+            aims,
             used_seeds,
             mut league,
             has_new_opponents,
@@ -411,6 +367,7 @@ impl Run {
             steps_per_evaluation((self.evaluations, self.steps), (evaluations, steps));
         (self.generations, self.evaluations, self.steps) = (generation, evaluations, steps);
         (self.ending, self.is_over) = (ending, is_over);
+        (self.cast, self.aims) = (cast, aims);
         (self.hall_of_fame, self.used_seeds) = (hall_of_fame, used_seeds);
         (self.search_state, self.population, self.best_validated) =
             (state, population, best_validated);
@@ -432,6 +389,9 @@ impl Run {
             vocabulary: &self.vocabulary,
             population: &self.population,
             hall_of_fame: self.hall_of_fame.clone(),
+            cast: self.cast.clone(),
+            aims: self.aims.clone(),
+            traits: Vec::new(),
             kept: self.kept.as_ref(),
             original: self.original.as_ref(),
             budget: self.budget(),
@@ -447,6 +407,6 @@ impl Run {
 }
 
 /// The steps of an evaluation between two counts of both.
-fn steps_per_evaluation(before: (u64, u64), after: (u64, u64)) -> f64 {
+pub(super) fn steps_per_evaluation(before: (u64, u64), after: (u64, u64)) -> f64 {
     after.1.saturating_sub(before.1) as f64 / after.0.saturating_sub(before.0).max(1) as f64
 }

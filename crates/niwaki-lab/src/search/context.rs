@@ -9,12 +9,15 @@ use serde::de::DeserializeOwned;
 use toml::Table;
 
 use super::rules::VisitedStates;
-use super::{Budget, HallOfFame, Individual, Mapper, Objectives, Progress, random_population};
+use super::{
+    Aims, Budget, Cast, HallOfFame, Individual, Mapper, Objectives, Progress, random_population,
+};
 use crate::game::{
-    Detail, Evaluator, Outcome, Player, Trace, episodes, is_noisy, play_checked, roll_out_checked,
+    Detail, Evaluator, Outcome, Player, Trace, Trait, episodes, is_noisy, play_with_traits,
+    roll_out_checked,
 };
 use crate::settings::{Layers, Settings};
-use crate::support::Error;
+use crate::support::{Error, SettingsError};
 
 /// How many individuals are played between two reports of progress.
 const BATCH: usize = 1000;
@@ -35,12 +38,17 @@ pub struct Context<'a> {
     pub population: &'a [Individual],
     /// The best tree at each size. The run saves it, and returns it with its result.
     pub hall_of_fame: HallOfFame,
+    /// Trees that play in different ways. The run saves each in a file, and its report maps them.
+    pub cast: Cast,
     /// A given tree with a `keep`. Every tree of the run must [keep its rules](Tree::keeps_rules_of).
     pub kept: Option<&'a Tree>,
     /// The tree that is being improved, from which the result should differ no more than pays.
     pub(crate) original: Option<&'a Tree>,
     pub(crate) budget: Budget,
     pub(crate) objectives: &'a Objectives,
+    pub(crate) aims: Aims,
+    /// See [`Context::observe_traits`].
+    pub(crate) traits: Vec<Trait>,
     pub(crate) own_settings: &'a Table,
     /// How many training seeds have been handed out as fresh ones.
     pub(crate) used_seeds: u64,
@@ -75,6 +83,16 @@ impl<'a> Context<'a> {
     /// Says that the search has nothing more to try, so that the run ends before its budget does.
     pub fn end_search(&mut self) {
         self.is_search_over = true;
+    }
+
+    /// The game's metric or action of that name, as a trait.
+    pub fn trait_named(&self, name: &str) -> Result<Trait, SettingsError> {
+        Trait::named(name, &self.evaluator.description().metrics, self.vocabulary)
+    }
+
+    /// For the rest of this generation, individuals note [their values](Individual::trait_values) of these.
+    pub fn observe_traits(&mut self, traits: &[Trait]) {
+        traits.clone_into(&mut self.traits);
     }
 
     /// Whether one tree can score differently on one seed.
@@ -177,6 +195,11 @@ impl<'a> Context<'a> {
         individuals: &mut [Individual],
         count: usize,
     ) -> Result<(), Error> {
+        if !self.aims.is_empty() {
+            return individuals
+                .chunks_mut(2)
+                .try_for_each(|pair| self.play_fresh(pair, count));
+        }
         let cases = self.evaluator.description().cases;
         let pairs_at_once = (self.budget.batch_size() / (2 * count)).clamp(1, BATCH);
         for batch in individuals.chunks_mut(2 * pairs_at_once) {
@@ -214,15 +237,26 @@ impl<'a> Context<'a> {
         self.check_go_on()?;
         let cases = self.evaluator.description().cases;
         let players: Vec<_> = batch.iter().map(|individual| &*individual.player).collect();
-        let rows = play_checked(self.evaluator, &players, &episodes(seeds, 0..cases)?)?;
-        let steps = rows.iter().flatten().map(Outcome::steps).sum();
+        let traits: Vec<_> = self.traits.iter().chain(self.aims.traits()).collect();
+        let rows = play_with_traits(
+            self.evaluator,
+            &players,
+            &episodes(seeds, 0..cases)?,
+            &traits,
+        )?;
+        let steps = rows
+            .iter()
+            .flat_map(|it| &it.outcomes)
+            .map(Outcome::steps)
+            .sum();
         self.budget.charge(batch.len() * seeds.len(), steps);
         for (individual, row) in batch.iter_mut().zip(rows) {
-            for seed in row.chunks(cases) {
+            for seed in row.outcomes.chunks(cases) {
                 individual.add_seed(seed, &self.objectives.measured);
             }
+            individual.add_traits(&row, cases, &self.aims);
             if self.settings.guided {
-                individual.count_block_uses(&row);
+                individual.count_block_uses(&row.outcomes);
             }
         }
         if self.generation == 0 {

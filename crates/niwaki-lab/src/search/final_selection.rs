@@ -56,7 +56,8 @@ impl Context<'_> {
         let steps = match self.original {
             Some(original) => return self.with_needless_edits_undone(winner.tree(), original),
             None if self.settings.change == Change::Numbers => return Ok(vec![winner.clone()]),
-            None => self.simplification_steps(winner.tree())?,
+            None => self
+                .simplification_steps(winner.tree(), self.budget.remaining_evaluations() * 3 / 5)?,
         };
 
         // A chain of cuts can be lucky, so its end, middle and start meet again on other seeds.
@@ -72,12 +73,24 @@ impl Context<'_> {
         }
     }
 
+    /// `tree` after the cuts and the rounding that keep its score, as far as that many evaluations can try them.
+    pub fn simplified(&mut self, tree: &Tree, evaluations: usize) -> Result<Tree, Error> {
+        Ok(self
+            .simplification_steps(tree, evaluations)?
+            .pop()
+            .unwrap_or_else(|| tree.clone()))
+    }
+
     /// `tree`, and each tree that it becomes by cuts or a rounding that leave it non-inferior.
-    fn simplification_steps(&mut self, tree: &Tree) -> Result<Vec<Tree>, Error> {
+    fn simplification_steps(
+        &mut self,
+        tree: &Tree,
+        evaluations: usize,
+    ) -> Result<Vec<Tree>, Error> {
         let vocabulary = self.vocabulary;
         let tree = without_dead_code(tree, vocabulary);
         let remaining = self.budget.remaining_evaluations();
-        let reserve = remaining * 2 / 5;
+        let reserve = remaining.saturating_sub(evaluations);
         let trials = 3 + cuts_of(&tree, vocabulary).len() / 3;
         let seeds = self.fresh_seeds(
             ((remaining - reserve) / trials).clamp(1, self.budget.enough_seeds(MAX_SEEDS)),

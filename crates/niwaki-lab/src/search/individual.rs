@@ -6,7 +6,8 @@ use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Codon, Grammar, Initialiser, Random};
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Outcome, Player};
+use super::Aims;
+use crate::game::{Observations, Outcome, Player};
 use crate::settings::Settings;
 use crate::support::{Error, Threads};
 
@@ -65,6 +66,10 @@ pub struct Individual {
     fixed: bool,
     pub(crate) scores: Vec<f64>,
     pub(crate) selection: SelectionData,
+    /// With aims, its scores before their penalties.
+    pub(crate) rewards: Vec<f64>,
+    /// For each trait that is observed, and then for each aim's, its value on each seed.
+    pub(crate) traits: Vec<Vec<f64>>,
     /// How many codons the mapping read.
     pub(crate) effective: usize,
     /// A bit for each block that has acted since it was made or restored.
@@ -80,9 +85,15 @@ impl Individual {
         &self.genome
     }
 
-    /// Its score on each training seed of its generation, oldest seed first.
+    /// Its score on each training seed of its generation, oldest seed first. With
+    /// [aims](super::Aim), the penalty for missing them is taken off.
     pub fn scores(&self) -> &[f64] {
         &self.scores
+    }
+
+    /// Its value on each of those seeds of the [observed](super::Context::observe_traits) trait with this index.
+    pub fn trait_values(&self, index: usize) -> &[f64] {
+        self.traits.get(index).map_or(&[], Vec::as_slice)
     }
 
     /// The mean of its scores.
@@ -112,6 +123,8 @@ impl Individual {
         Self {
             genome: self.genome.clone(),
             scores: Vec::new(),
+            rewards: Vec::new(),
+            traits: Vec::new(),
             selection: SelectionData::default(),
             steps: 0,
             player: self.player.clone(),
@@ -142,6 +155,25 @@ impl Individual {
         }
     }
 
+    /// Adds the traits of the seeds that were just added, and charges it for the `aims`.
+    pub(super) fn add_traits(&mut self, played: &Observations, cases: usize, aims: &Aims) {
+        self.traits.resize(played.traits.len(), Vec::new());
+        for (own, new) in self.traits.iter_mut().zip(&played.traits) {
+            own.extend(
+                new.chunks(cases)
+                    .map(|seed| seed.iter().sum::<f64>() / cases as f64),
+            );
+        }
+        if !aims.is_empty() {
+            self.rewards
+                .extend_from_slice(&self.scores[self.rewards.len()..]);
+            self.scores = aims.penalised(
+                &self.rewards,
+                &self.traits[self.traits.len() - aims.all.len()..],
+            );
+        }
+    }
+
     /// Counts, for each block, the episodes in which it acted.
     pub(super) fn count_block_uses(&mut self, outcomes: &[Outcome]) {
         self.selection
@@ -158,6 +190,8 @@ impl Individual {
             genome: Vec::new(),
             fixed: true,
             scores: Vec::new(),
+            rewards: Vec::new(),
+            traits: Vec::new(),
             selection: SelectionData::default(),
             effective: 0,
             active_blocks: 0,
@@ -210,6 +244,8 @@ impl Individual {
             genome,
             fixed: false,
             scores: Vec::new(),
+            rewards: Vec::new(),
+            traits: Vec::new(),
             selection: SelectionData::default(),
             effective: mapping.effective(),
             active_blocks: 0,

@@ -8,6 +8,7 @@
 //! The built-in searches are clients of the same interface: `genetic` has the papers' genetic
 //! algorithm and random search, and `memetic` has the memetic search, which draws on
 //! `planning` and `rules` in a game of measures. `imitation` fits first trees to a teacher.
+//! `map_elites` makes a [`Cast`]. With [`Aim`]s, the scores that a search sees have penalties taken off.
 //!
 //! This search races random trees against its best so far:
 //!
@@ -35,13 +36,16 @@
 //! register_search::<Racing>();
 //! ```
 
+mod aims;
 mod budget;
+mod cast;
 mod context;
 mod final_selection;
 mod genetic;
 mod hall_of_fame;
 mod imitation;
 mod individual;
+mod map_elites;
 mod memetic;
 mod objectives;
 mod planning;
@@ -55,13 +59,17 @@ use niwaki_ge::Random;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use aims::Aims;
+pub use aims::{Aim, AimResult};
 pub use budget::Budget;
 pub(crate) use budget::Limits;
+pub use cast::{Axis, Cast, Character};
 pub use context::Context;
 pub use hall_of_fame::{HallOfFame, HallOfFameEntry};
 pub(crate) use imitation::{BestGiven, FirstGiven, Lessons, SizeLimits, fit, learn};
 pub use individual::Individual;
 pub(crate) use individual::{Mapper, SavedIndividual, SelectionData, random_population};
+pub(crate) use map_elites::MapElites;
 pub(crate) use memetic::{Memetic, RandomRacing, best_random_trees};
 pub(crate) use objectives::Objectives;
 pub use objectives::Tradeoff;
@@ -111,6 +119,11 @@ pub trait Search: Default + Serialize + DeserializeOwned {
 
     /// Refuses settings for a new run that it cannot follow together.
     fn check(_settings: &Settings) -> Result<(), SettingsError> {
+        Ok(())
+    }
+
+    /// Refuses its own settings if they do not fit the game, before a new run has played or saved anything.
+    fn check_own(_context: &Context) -> Result<(), Error> {
         Ok(())
     }
 

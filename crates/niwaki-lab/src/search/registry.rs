@@ -8,7 +8,7 @@ use toml::Table;
 
 use super::genetic::{GeneticAlgorithm, RandomSearch};
 use super::memetic::{Memetic, RandomRacing};
-use super::{BestGiven, Context, FirstGiven, Individual, Search};
+use super::{BestGiven, Context, FirstGiven, Individual, MapElites, Search};
 use crate::settings::{Layers, Setting, Settings};
 use crate::support::{Error, SettingsError};
 
@@ -18,6 +18,7 @@ static SEARCHES: LazyLock<RwLock<Vec<SearchType>>> = LazyLock::new(|| {
         SearchType::of::<RandomSearch>(),
         SearchType::of::<Memetic>(),
         SearchType::of::<RandomRacing>(),
+        SearchType::of::<MapElites>(),
         SearchType::of::<FirstGiven>(),
         SearchType::of::<BestGiven>(),
     ])
@@ -56,6 +57,7 @@ pub(crate) struct SearchType {
     pub breeds_genomes: bool,
     pub settings: fn() -> Vec<Setting>,
     pub check: fn(&Settings) -> Result<(), SettingsError>,
+    pub check_own: fn(&Context) -> Result<(), Error>,
     pub step: Step,
 }
 
@@ -69,6 +71,7 @@ impl SearchType {
             breeds_genomes: S::BREEDS_GENOMES,
             settings: S::settings,
             check: S::check,
+            check_own: S::check_own,
             step: step::<S>,
         }
     }

@@ -86,6 +86,8 @@ pub enum Kind {
     Trees,
     /// A file with a game in it, or a game's address such as `gym:CartPole-v1`.
     Game,
+    /// A list with commas, whose flag can be given several times.
+    List(&'static str),
 }
 
 /// A setting as [`settings!`](crate::settings) declares it.
@@ -180,5 +182,19 @@ where
     Ok(match Paths::deserialize(input)? {
         Paths::One(path) => vec![path],
         Paths::Many(paths) => paths,
+    })
+}
+
+/// Reads a list with commas, or a list of texts as one, for `#[serde(deserialize_with)]`.
+pub(crate) fn list<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a text or a list of texts")]
+    enum Texts {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Texts::deserialize(input)? {
+        Texts::One(text) => text,
+        Texts::Many(texts) => texts.join(","),
     })
 }

@@ -67,7 +67,7 @@ crate::settings! {
         objectives: String = String::new(), Text("LIST");
         /// What crossover and mutation work on: codons or subtrees.
         variation: Variation = Variation::default(), Text("NAME");
-        /// The search: ga, memetic, or random as a control.
+        /// The search: ga, memetic, map-elites, or random as a control.
         #[serde(deserialize_with = "choices::name")]
         search: String = "ga".to_owned(), Text("NAME");
         /// The seeds of the test set, which nothing is trained or chosen on.
@@ -90,6 +90,9 @@ crate::settings! {
         timers: bool = true, Switch;
         /// Whether the memetic search may add `chance` and `random_selector` nodes.
         chance: bool = false, Switch;
+        /// Asks for a metric or an action's share of the ticks, as in won=0.3 or "Wait<0.1"; several can be given.
+        #[serde(skip_serializing_if = "String::is_empty", deserialize_with = "super::list")]
+        aim: String = String::new(), List("AIM");
     }
 }
 

@@ -13,6 +13,7 @@ mod schedule;
 mod seeds;
 
 pub use choices::{Change, Noise, Variation};
+pub(crate) use declare::list;
 pub use declare::{Kind, Setting, one_or_more, within};
 pub use inputs::Inputs;
 pub use layers::Layers;

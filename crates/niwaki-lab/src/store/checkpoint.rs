@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::search::{HallOfFame, SavedIndividual, Tradeoff};
+use crate::search::{AimResult, Aims, Cast, HallOfFame, SavedIndividual, Tradeoff};
 use crate::store::{BestValidated, Ending, Imitation, League, Reference, Row};
 use crate::support::{CHECKPOINT, Error, FORMAT};
 
@@ -94,6 +94,15 @@ pub(crate) struct Checkpoint {
     /// The teacher, if the run began by imitating one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub imitation: Option<Imitation>,
+    /// What is asked of the result's traits.
+    #[serde(default, skip_serializing_if = "Aims::is_empty")]
+    pub aims: Aims,
+    /// How the finished run's result meets those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aim_results: Vec<AimResult>,
+    /// Trees that play in different ways, if the search keeps them.
+    #[serde(default, skip_serializing_if = "Cast::is_empty")]
+    pub cast: Cast,
 }
 
 /// A tree's score on a seed.

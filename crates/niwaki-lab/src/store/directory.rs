@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::search::HallOfFameEntry;
 use crate::settings::split;
-use crate::store::Checkpoint;
+use crate::store::{Checkpoint, cast_files};
 use crate::support::{CHECKPOINT, Error, cannot_write};
 
 pub(crate) const SETTINGS: &str = "settings.toml";
@@ -121,6 +121,12 @@ impl RunDirectory {
         } else {
             &[]
         })?;
+        for name in cast_files::written(&self.path) {
+            self.set_tree(&name, None)?;
+        }
+        for (name, text) in xml.map_or(Vec::new(), |_| cast_files::contents(&checkpoint.cast)) {
+            self.replace(&name, text.as_bytes())?;
+        }
         for champion in checkpoint.league.iter().flat_map(|it| &it.champions) {
             let name = format!("{}.bt", champion.name());
             if !self.path.join(&name).exists() {
@@ -217,7 +223,10 @@ pub(crate) fn contents(
             line(&it.tree),
         )
     });
-    files.chain(entries).collect()
+    files
+        .chain(entries)
+        .chain(cast_files::contents(&checkpoint.cast))
+        .collect()
 }
 
 fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
@@ -255,8 +264,12 @@ fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
         cells.extend(counts_steps.then(|| row.steps.to_string()));
         cells
     });
+    csv([header].into_iter().chain(rows))
+}
+
+pub(super) fn csv(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     let mut table = csv::Writer::from_writer(Vec::new());
-    for cells in [header].into_iter().chain(rows) {
+    for cells in rows {
         table
             .write_record(cells)
             .expect("the rows are equally long");

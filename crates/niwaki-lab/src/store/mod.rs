@@ -1,9 +1,10 @@
 //! A run on disk.
 //!
 //! `checkpoint` is the one file that holds a whole run; `record`, `validation`, `ending`,
-//! `league` and `imitation` are parts of it. `directory` writes it with the files that repeat it for people, and `restoring` puts those
+//! `league` and `imitation` are parts of it. `directory` writes it with the files that repeat it for people and the `cast_files`, and `restoring` puts those
 //! back if they are lost. `saved` reads a run, with no game at hand.
 
+mod cast_files;
 mod checkpoint;
 pub(crate) mod directory;
 mod ending;

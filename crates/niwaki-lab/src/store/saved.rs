@@ -7,7 +7,7 @@ use niwaki_ge::Grammar;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use crate::search::{HallOfFameEntry, Individual, Mapper, SearchType, Tradeoff};
+use crate::search::{AimResult, Cast, HallOfFameEntry, Individual, Mapper, SearchType, Tradeoff};
 use crate::settings::{Layers, Settings, split};
 use crate::store::{
     BestValidated, Checkpoint, DEFINE, Ending, GRAMMAR, Imitation, Row, SETTINGS, is_cut, is_last,
@@ -176,6 +176,21 @@ impl SavedRun {
     /// The best tree at each size, smallest first, if its search keeps them.
     pub fn hall_of_fame(&self) -> &[HallOfFameEntry] {
         self.checkpoint.hall_of_fame.entries()
+    }
+
+    /// Where it is saved.
+    pub fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    /// The best tree in each cell of a grid over some traits, if its search keeps them.
+    pub fn cast(&self) -> &Cast {
+        &self.checkpoint.cast
+    }
+
+    /// Once it is finished, each of its aims beside what fresh episodes gave.
+    pub fn aims(&self) -> &[AimResult] {
+        &self.checkpoint.aim_results
     }
 
     /// What it knows of its teacher, if it began by imitating one.

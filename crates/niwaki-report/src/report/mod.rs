@@ -1,5 +1,6 @@
 //! The report of a run or a study.
 
+mod cast;
 mod champions;
 mod chart;
 mod comparison;

@@ -7,7 +7,7 @@ use super::figures::{Figure, Figures};
 use super::system::System;
 use super::table::Table;
 use super::trees::{self, Replayer, Showing};
-use super::{champions, files, fronts, tables, text};
+use super::{cast, champions, files, fronts, tables, text};
 
 enum Part<'a> {
     Table(Table),
@@ -78,7 +78,12 @@ impl<'a> Page<'a> {
             .iter()
             .zip(1..)
             .map(|(it, number)| champions::table(it, number).map(Part::Table));
+        let casts = systems
+            .iter()
+            .zip(1..)
+            .map(|(it, number)| cast::show(it, number, replayer).map(Part::Tree));
         let sections = [
+            ("Cast", casts.collect()),
             ("Best trees", trees.collect()),
             ("Champions", champions.collect()),
             ("Final scores", scores),
@@ -150,7 +155,11 @@ impl<'a> Page<'a> {
         environment.set_trim_blocks(true);
         // The name's extension turns on HTML escaping.
         environment
-            .render_named_str("page.html", include_str!("page.html"), page)
+            .render_named_str(
+                "page.html",
+                concat!(include_str!("cast.html"), include_str!("page.html")),
+                page,
+            )
             .expect("the template fits its context")
     }
 }

@@ -157,6 +157,7 @@ impl<E: Evaluator> Evaluator for EpisodeCache<E> {
             fn roll_out(&mut self, rollouts: &[Rollout]) -> Result<Vec<Played>, Error>;
             fn trace(&mut self, player: &Player, episodes: &[Episode], detail: &Detail)
                 -> Result<Vec<Trace>, Error>;
+            fn trace_each(&mut self, rollouts: &[Rollout], detail: &Detail) -> Result<Vec<Trace>, Error>;
             fn trace_policy(&mut self, policy: Policy, episodes: &[Episode], detail: &Detail)
                 -> Result<Vec<Trace>, Error>;
             fn warn(&mut self, message: &str) -> Result<(), Error>;

@@ -234,9 +234,11 @@ impl Evaluator for Workers {
         detail: &Detail,
     ) -> Result<Vec<Trace>, Error> {
         let rollouts: Vec<_> = episodes.iter().map(|&episode| (player, episode)).collect();
-        self.spread(&rollouts, Some(detail), None, |session| {
-            session.into_trace()
-        })
+        self.trace_each(&rollouts, detail)
+    }
+
+    fn trace_each(&mut self, rollouts: &[Rollout], detail: &Detail) -> Result<Vec<Trace>, Error> {
+        self.spread(rollouts, Some(detail), None, |session| session.into_trace())
     }
 
     fn trace_policy(

@@ -121,10 +121,11 @@ pub(crate) fn learn(
         steps: 0,
     };
     let traces = room.play_until(TEACHERS_PART, None)?;
-    let scores: Vec<f64> = traces
-        .chunks(cases)
-        .map(|seed| seed.iter().map(|it| it.outcome.score()).sum())
-        .collect();
+    let score = |traces: &[Trace]| {
+        let of_seed = |seed: &[Trace]| seed.iter().map(|it| it.outcome.score()).sum::<f64>();
+        Estimate::of(&Vec::from_iter(traces.chunks(cases).map(of_seed)))
+    };
+    let teacher_score = score(&traces);
     let mut examples = Examples::of(&traces, vocabulary);
     if examples.rows.is_empty() {
         return Err(Error::Input(
@@ -134,23 +135,32 @@ pub(crate) fn learn(
     }
     let held_out = examples.hold_out();
     let mut trees = fit(&examples, vocabulary, limits)?;
+    let mut students = Vec::new();
     for round in 1..=ROUNDS {
         if room.progress() >= 1.0 {
             break;
         }
         let goal = TEACHERS_PART + (1.0 - TEACHERS_PART) * f64::from(round) / f64::from(ROUNDS);
-        let new = Examples::of(&room.play_until(goal, Some(&trees[0]))?, vocabulary);
+        let traces = room.play_until(goal, Some(&trees[0]))?;
+        students.push((score(&traces).mean, trees[0].clone()));
+        let new = Examples::of(&traces, vocabulary);
         if new.likeness(&trees[0], vocabulary)?.error == 0.0 {
             break;
         }
         examples.rows.extend(new.rows);
         trees = fit(&examples, vocabulary, limits)?;
     }
+    // A fit to more examples does not always play better.
+    let best_student = students
+        .into_iter()
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|it| it.1);
+    trees.extend(best_student.filter(|it| !trees.contains(it)));
     Ok(Lessons {
         trees,
         examples: examples.rows.len(),
         held_out,
-        teacher_score: Some(Estimate::of(&scores)),
+        teacher_score: Some(teacher_score),
         evaluations: room.evaluations,
         steps: room.steps,
     })

@@ -22,7 +22,7 @@ impl Search for RandomRacing {
     const USES_GENOMES: bool = false;
 
     fn settings() -> Vec<Setting> {
-        Settings::declared_among(&["max_blocks", "max_numbers", "linear"])
+        Settings::declared_among(&["max_blocks", "max_numbers", "linear", "aim"])
     }
 
     fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {

@@ -10,7 +10,7 @@
 //!    candidates (`mutation`, `linear`), and `tuning` optimises their numbers with `ma_es`.
 //!
 //! Any other game gets tuned attempts alone, with `combining` for trees without real numbers.
-//! `control` is random search over the same trees.
+//! `control` is random search over the same trees, and `operators` lends its parts to other searches.
 
 mod attempts;
 mod combining;
@@ -21,6 +21,7 @@ mod least_squares;
 mod linear;
 mod ma_es;
 mod mutation;
+mod operators;
 mod plain;
 mod proposal;
 mod schedule;
@@ -86,6 +87,7 @@ impl Search for Memetic {
             "change",
             "timers",
             "chance",
+            "aim",
         ])
     }
 

@@ -10,14 +10,20 @@ use crate::search::pick;
 use crate::search::rules::VisitedStates;
 use crate::tools::edit::{Parameters, Path, leaves, replaced, with_rounded_numbers};
 
-/// How many random rules the common mutations can take their parts from.
-const DONORS: usize = 400;
+/// How many random rules the common mutations can take their parts from, for each mutant and at most.
+const DONORS_PER_MUTANT: usize = 4;
+const MAX_DONORS: usize = 400;
 /// How often a mutant has a second mutation.
 const DOUBLE_SHARE: f64 = 0.2;
 
-/// Trees of one random rule and a last action.
-pub(super) fn donors(visited: &VisitedStates, actions: &[&Leaf], random: &mut Random) -> Vec<Tree> {
-    (0..DONORS)
+/// Trees of one random rule and a last action, for that many `mutants`.
+pub(super) fn donors(
+    visited: &VisitedStates,
+    mutants: usize,
+    actions: &[&Leaf],
+    random: &mut Random,
+) -> Vec<Tree> {
+    (0..MAX_DONORS.min(DONORS_PER_MUTANT * mutants))
         .map(|_| visited.tree(1, actions, random))
         .collect()
 }

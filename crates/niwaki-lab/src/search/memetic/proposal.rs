@@ -200,7 +200,7 @@ impl<'a> Proposer<'a> {
         elite: &[Tree],
         random: &mut Random,
     ) -> Vec<Tree> {
-        let random_trees = &donors(visited, &self.actions, random);
+        let random_trees = &donors(visited, count, &self.actions, random);
         let common = Mutator {
             vocabulary: self.vocabulary,
             random_trees,

@@ -1,0 +1,162 @@
+//! Traits: numbers that say how a tree plays, besides how well.
+
+use niwaki_bt::{LeafKind, Vocabulary};
+use serde::{Deserialize, Serialize};
+
+use super::evaluator::checked;
+use super::{Detail, Evaluator, Outcome, Player, Tick, Trace, miscounted, play_checked};
+use crate::support::{Episode, Error, SettingsError, check_stop};
+
+/// How many episodes' traces are held at once.
+const TRACES_AT_ONCE: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Source {
+    /// The metric with this index.
+    Metric(usize),
+    /// The action with this leaf.
+    Action(usize),
+}
+
+/// One of a game's metrics, or the share of ticks that is spent in one of its actions. Its value for
+/// a seed is the mean over that seed's episodes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trait {
+    name: String,
+    source: Source,
+}
+
+impl Trait {
+    /// The metric or else the action of that name, in any letter case.
+    pub fn named(
+        name: &str,
+        metrics: &[String],
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, SettingsError> {
+        let actions = vocabulary
+            .leaves()
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.kind() == LeafKind::Action);
+        let actions = actions.map(|(leaf, it)| (it.name(), Source::Action(leaf)));
+        let metrics = metrics
+            .iter()
+            .enumerate()
+            .map(|(index, it)| (it.as_str(), Source::Metric(index)));
+        let all: Vec<_> = metrics.chain(actions).collect();
+        let plain = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
+        let found = all
+            .iter()
+            .find(|it| it.0 == name.trim())
+            .or_else(|| all.iter().find(|it| plain(it.0) == plain(name)));
+        match found {
+            Some(&(name, source)) => Ok(Self {
+                name: name.to_owned(),
+                source,
+            }),
+            None => Err(SettingsError::unknown(
+                "trait",
+                name.trim(),
+                &Vec::from_iter(all.iter().map(|it| it.0)),
+            )),
+        }
+    }
+
+    /// The name of its metric or action.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether it is the share of an action, and so lies between 0 and 1.
+    pub fn is_share(&self) -> bool {
+        matches!(self.source, Source::Action(_))
+    }
+
+    /// A metric that is not a number counts as 0. `ticks` are those of the episode's trace.
+    fn value(&self, outcome: &Outcome, ticks: &[Tick], idle: Option<usize>) -> f64 {
+        match self.source {
+            Source::Metric(index) => Some(outcome.metrics()[index])
+                .filter(|it| it.is_finite())
+                .unwrap_or(0.0),
+            Source::Action(leaf) => {
+                let turns = &ticks[..ticks.len().saturating_sub(1)];
+                let taken = |tick: &Tick| {
+                    let acting = tick.visits.iter().rfind(|it| it.acted).map(|it| it.leaf);
+                    tick.action.as_ref().map(|it| it.leaf).or(acting).or(idle)
+                };
+                turns.iter().filter(|&it| taken(it) == Some(leaf)).count() as f64
+                    / turns.len().max(1) as f64
+            }
+        }
+    }
+}
+
+/// One player's episodes.
+pub(crate) struct Observations {
+    pub outcomes: Vec<Outcome>,
+    /// For each trait, its value in each episode.
+    pub traits: Vec<Vec<f64>>,
+}
+
+/// [`play_checked`], with the values of some traits. Shares of actions need the episodes' traces.
+pub(crate) fn play_with_traits(
+    evaluator: &mut dyn Evaluator,
+    players: &[&Player],
+    episodes: &[Episode],
+    traits: &[&Trait],
+) -> Result<Vec<Observations>, Error> {
+    if !traits.iter().any(|it| it.is_share()) {
+        let observed = |outcomes: Vec<Outcome>| {
+            let values = |it: &&Trait| {
+                outcomes
+                    .iter()
+                    .map(|outcome| it.value(outcome, &[], None))
+                    .collect()
+            };
+            Observations {
+                traits: traits.iter().map(values).collect(),
+                outcomes,
+            }
+        };
+        return Ok(play_checked(evaluator, players, episodes)?
+            .into_iter()
+            .map(observed)
+            .collect());
+    }
+    let (vocabulary, named) = (
+        evaluator.vocabulary(),
+        evaluator.description().metrics.len(),
+    );
+    let idle = vocabulary
+        .idle()
+        .and_then(|it| vocabulary.leaf_index(it.name()));
+    let rollouts: Vec<_> = players
+        .iter()
+        .flat_map(|&player| episodes.iter().map(move |&it| (player, it)))
+        .collect();
+    let unplayed = |_| Observations {
+        outcomes: Vec::new(),
+        traits: vec![Vec::new(); traits.len()],
+    };
+    let (mut all, mut done): (Vec<_>, _) = (players.iter().map(unplayed).collect(), 0);
+    for batch in rollouts.chunks(TRACES_AT_ONCE) {
+        check_stop()?;
+        let traces = evaluator.trace_each(batch, &Detail::default())?;
+        if traces.len() != batch.len() {
+            return Err(miscounted());
+        }
+        for (Trace { outcome, ticks, .. }, &(_, episode)) in traces.into_iter().zip(batch) {
+            if ticks.is_empty() {
+                return Err(Error::Evaluator("the share of an action needs a game that traces its episodes; see `Task::trace`".to_owned()));
+            }
+            let own = &mut all[done / episodes.len()];
+            own.outcomes.push(checked(outcome, episode, named)?);
+            own.traits
+                .iter_mut()
+                .zip(traits)
+                .for_each(|(values, it)| values.push(it.value(&outcome, &ticks, idle)));
+            done += 1;
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,263 @@
+//! Aims: values that a tree's traits should be near, or should stay beyond.
+//!
+//! An aim is about a trait's *mean*, so no single episode can be charged for missing it. A tree's
+//! penalty follows from its means so far. Each seed's score then loses that penalty, plus the seed's own
+//! effect on it (the delta method), so that races see the penalty's luck as they see any other.
+
+use niwaki_bt::Vocabulary;
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Individual};
+use crate::game::Trait;
+use crate::support::statistics::{deviation, mean};
+use crate::support::{Error, SettingsError};
+use crate::tools::Estimate;
+
+/// Missing an aim by one unit of its trait costs this many units of the score.
+const WEIGHT: f64 = 8.0;
+/// Within this many units of an aim, the penalty grows with the square of the distance.
+const SOFTNESS: f64 = 0.15;
+/// A trait is near its aim within this many units, and two standard errors.
+const TOLERANCE: f64 = 0.1;
+/// The units are measured on so many of the first trees, with so many seeds each.
+const SURVEYED_TREES: usize = 24;
+const SURVEYED_SEEDS: usize = 4;
+
+/// What is asked of one trait.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Aim {
+    subject: Trait,
+    /// The least and the greatest value that are wanted.
+    low: Option<f64>,
+    high: Option<f64>,
+    /// A typical difference in the trait.
+    unit: f64,
+}
+
+/// An aim, beside what fresh episodes gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct AimResult {
+    /// The aim, as in `won=0.3`.
+    pub aim: String,
+    /// The trait's mean.
+    pub value: f64,
+    /// The standard error of that.
+    pub standard_error: Option<f64>,
+    /// How many seeds were played.
+    pub seeds: usize,
+    /// Whether the trait is near the value or within the bound, as far as can be told.
+    pub reached: bool,
+}
+
+impl Aim {
+    /// Asks for a trait between two values. `unit` is a typical difference in it.
+    pub fn between(subject: Trait, low: f64, high: f64, unit: f64) -> Self {
+        Self {
+            subject,
+            low: Some(low),
+            high: Some(high),
+            unit,
+        }
+    }
+
+    fn parse(
+        text: &str,
+        metrics: &[String],
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, SettingsError> {
+        let fault = || {
+            SettingsError::new(format!(
+                "`{text}` is no aim; write it as in won=0.3, \"Wait<0.1\" or \"shots>5\""
+            ))
+        };
+        let (name, rest) = text.split_at(text.find(['=', '<', '>']).ok_or_else(fault)?);
+        let number = rest[1..].trim_start_matches('=').trim();
+        let (number, scale) = number
+            .strip_suffix('%')
+            .map_or((number, 1.0), |it| (it.trim(), 100.0));
+        let value = number
+            .parse::<f64>()
+            .ok()
+            .filter(|it| it.is_finite())
+            .ok_or_else(fault)?
+            / scale;
+        let subject = Trait::named(name, metrics, vocabulary)?;
+        if subject.is_share() && !(0.0..=1.0).contains(&value) {
+            return Err(SettingsError::new(format!(
+                "`{text}` cannot be: an action's share of the ticks is from 0 to 1"
+            )));
+        }
+        let unless = |sign| Some(value).filter(|_| !rest.starts_with(sign));
+        Ok(Self {
+            subject,
+            low: unless('<'),
+            high: unless('>'),
+            unit: 1.0,
+        })
+    }
+
+    fn is_bound(&self) -> bool {
+        self.low.is_none() || self.high.is_none()
+    }
+
+    /// How far `value` is past what is wanted, with a sign. `margin` draws the limits in.
+    fn miss(&self, value: f64, margin: f64) -> f64 {
+        let (low, high) = (
+            self.low.unwrap_or(f64::MIN) + margin,
+            self.high.unwrap_or(f64::MAX) - margin,
+        );
+        value - value.max(low).min(high)
+    }
+
+    /// The penalty for a mean, in units of the score, and its slope.
+    fn penalty(&self, mean: f64) -> (f64, f64) {
+        // The score pushes a tree a little past a bound, which is drawn in to make up for that.
+        let bound = self.low.or(self.high).filter(|_| self.is_bound());
+        let margin = bound.map_or(0.0, |it| (SOFTNESS * self.unit).min(it.abs()) / 2.0);
+        let distance = self.miss(mean, margin) / self.unit;
+        let length = (distance * distance + SOFTNESS * SOFTNESS).sqrt();
+        (
+            WEIGHT * (length - SOFTNESS),
+            WEIGHT * distance / length / self.unit,
+        )
+    }
+
+    fn result(&self, values: &[f64]) -> AimResult {
+        let Estimate {
+            mean,
+            standard_error,
+        } = Estimate::of(values);
+        let (error, name) = (standard_error.unwrap_or(0.0), self.subject.name());
+        let slack = if self.is_bound() {
+            error
+        } else {
+            TOLERANCE * self.unit + 2.0 * error
+        };
+        AimResult {
+            aim: match (self.low, self.high) {
+                (Some(low), None) => format!("{name}>{low}"),
+                (low, high) => format!(
+                    "{name}{}{}",
+                    if low.is_some() { '=' } else { '<' },
+                    high.unwrap_or_default()
+                ),
+            },
+            value: mean,
+            standard_error,
+            seeds: values.len(),
+            reached: self.miss(mean, 0.0).abs() <= slack,
+        }
+    }
+}
+
+/// A run's aims, with the scale of its scores.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Aims {
+    pub all: Vec<Aim>,
+    /// The mean score of the first trees, and a typical difference in the score; 0 until they have played.
+    baseline: f64,
+    pub score_unit: f64,
+}
+
+impl Aims {
+    /// Reads the `aim` setting.
+    pub fn parse(
+        text: &str,
+        metrics: &[String],
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, SettingsError> {
+        let items = text.split(',').map(str::trim).filter(|it| !it.is_empty());
+        let all = items
+            .map(|it| Aim::parse(it, metrics, vocabulary).map_err(|fault| fault.in_key("aim")));
+        Ok(Self {
+            all: all.collect::<Result<_, _>>()?,
+            ..Self::default()
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn traits(&self) -> impl Iterator<Item = &Trait> {
+        self.all.iter().map(|it| &it.subject)
+    }
+
+    /// Each seed's score less its penalty. `values` has each aim's trait on those seeds.
+    pub fn penalised(&self, scores: &[f64], values: &[Vec<f64>]) -> Vec<f64> {
+        let mut scores = scores.to_vec();
+        for (aim, values) in self.all.iter().zip(values) {
+            let mean = mean(values).unwrap_or(0.0);
+            let (penalty, slope) = aim.penalty(mean);
+            for (score, value) in scores.iter_mut().zip(values) {
+                *score -= self.score_unit * (penalty + slope * (value - mean));
+            }
+        }
+        scores
+    }
+
+    pub fn results(&self, values: &[Vec<f64>]) -> Vec<AimResult> {
+        self.all
+            .iter()
+            .zip(values)
+            .map(|(aim, values)| aim.result(values))
+            .collect()
+    }
+
+    /// Keeps the penalties ahead of what good play gains, which the first trees may not have shown.
+    pub fn keep_up_with(&mut self, best: &Individual) {
+        if let Some(score) = mean(&best.rewards) {
+            self.score_unit = self.score_unit.max((score - self.baseline).abs() / 2.0);
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Measures the units of the run's aims, unless that is done.
+    pub(crate) fn calibrate_aims(&mut self) -> Result<(), Error> {
+        if self.aims.is_empty() || self.aims.score_unit > 0.0 {
+            return Ok(());
+        }
+        let count = SURVEYED_TREES.min(1 + self.budget.total_evaluations() / 100);
+        let mut first: Vec<_> = self
+            .population
+            .iter()
+            .take(count)
+            .map(Individual::unscored)
+            .collect();
+        self.play_fresh(&mut first, SURVEYED_SEEDS)?;
+        self.first_played = None;
+        let scores: Vec<_> = first.iter().flat_map(|it| it.rewards.clone()).collect();
+        let or_one = |unit: f64| if unit > 0.0 { unit } else { 1.0 };
+        (self.aims.baseline, self.aims.score_unit) = (
+            mean(&scores).unwrap_or(0.0),
+            or_one(deviation(&scores).unwrap_or(0.0)),
+        );
+        for (index, aim) in self.aims.all.iter_mut().enumerate() {
+            let values: Vec<_> = first
+                .iter()
+                .flat_map(|it| it.traits[index].clone())
+                .collect();
+            let way =
+                (aim.low.or(aim.high).unwrap_or_default() - mean(&values).unwrap_or(0.0)).abs();
+            aim.unit = or_one(deviation(&values).unwrap_or(0.0).max(way / 2.0));
+        }
+        Ok(())
+    }
+
+    /// Does `work` with further aims. `score_unit` is a typical difference in the score.
+    pub fn with_aims<T>(
+        &mut self,
+        aims: Vec<Aim>,
+        score_unit: f64,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let before = self.aims.clone();
+        self.aims.all.extend(aims);
+        self.aims.score_unit = before.score_unit.max(score_unit);
+        let result = work(self);
+        self.aims = before;
+        result
+    }
+}
