@@ -7,6 +7,7 @@ fn vocabulary() -> Vocabulary {
         .condition("Armed", "")
         .action("Wait", "")
         .one_step()
+        .idle("Wait")
         .action("Shoot", "")
         .leaf_with("Steer", LeafKind::Action, &["angle", "name"], "")
         .measure("Range", Span::real(0.0, 9.0))
@@ -72,11 +73,23 @@ fn nodes_with_an_equal_are_read() {
         ),
         (r#"<SubTree ID="Rest"/>"#, "Rest"),
         (
+            r#"<Sequence _collapsed="false"><Shoot _x="1"/></Sequence>"#,
+            "sequence { Shoot }",
+        ),
+        (
+            r#"<Sequence><Script code="v := 0.1 * Range; w := v + 1"/><Steer angle="{v}" name_="{w}"/></Sequence>"#,
+            "Steer(0.1 Range, 0.1 Range + 1)",
+        ),
+        (
+            "<KeepRunningUntilFailure><Armed/></KeepRunningUntilFailure>",
+            "until_fails { sequence { Armed Wait } }",
+        ),
+        (
             r#"<ScriptCondition code="3 &gt; 2*Range - Health/4"/>"#,
             "2 Range - 0.25 Health < 3",
         ),
         (
-            r#"<ScriptCondition code="Range >= 1 &amp;&amp; !Armed || Armed == false"/>"#,
+            r#"<ScriptCondition code="(Range >= 1 &amp;&amp; !Armed) || Armed == false"/>"#,
             "selector { sequence { non { Range < 1 } non { Armed } } non { Armed } }",
         ),
     ] {
@@ -109,6 +122,30 @@ fn the_rest_is_refused_by_name_and_line() {
         ),
         (r#"<Script code="a := 1"/>"#, "<Script> has no equal"),
         (r#"<Wait _skipIf="Armed"/>"#, "`_skipIf`"),
+        (
+            r#"<Sequence><Script code="v := 1" _skipIf="Armed"/><Wait/></Sequence>"#,
+            "`_skipIf`",
+        ),
+        (
+            r#"<Sequence><Script code="Range := 1"/><Wait/></Sequence>"#,
+            "cannot change `Range`",
+        ),
+        (
+            r#"<ScriptCondition code="Armed || Armed &amp;&amp; Armed"/>"#,
+            "one rank",
+        ),
+        (
+            r#"<ScriptCondition code="Range / 2 * 4 > 3"/>"#,
+            "parentheses",
+        ),
+        (
+            r#"<ScriptCondition code="Range / 100 > 0.35"/>"#,
+            "would round",
+        ),
+        (
+            "<KeepRunningUntilFailure><Fallback><Armed/><Shoot/></Fallback></KeepRunningUntilFailure>",
+            "without acting",
+        ),
         ("<Shot/>", "did you mean `Shoot`"),
         (r#"<Wait msec="3"/>"#, "no port `msec`"),
         (r#"<Steer angle="1"/>"#, "port `name_`"),
@@ -134,7 +171,10 @@ fn the_rest_is_refused_by_name_and_line() {
             r#"<ScriptCondition code="Range * Health > 0"/>"#,
             "multiplied",
         ),
-        (r#"<ScriptCondition code="Range / 0 > 0"/>"#, "finite"),
+        (
+            r#"<ScriptCondition code="Range * 1e300 * 1e300 > 0"/>"#,
+            "finite",
+        ),
         (
             &format!("<ScriptCondition code=\"{}\"/>", "(".repeat(9000)),
             "nested",
@@ -195,10 +235,8 @@ fn an_export_with_sums_and_definitions_reads_back() {
 fn an_export_says_where_it_may_differ() {
     let deep = "loop 2 { ".repeat(130) + "Wait" + &" }".repeat(130);
     for (text, words) in [
-        (
-            "selector { sequence { Armed Shoot } until_fails { Wait } }",
-            None,
-        ),
+        ("selector { sequence { Armed Shoot } Wait }", None),
+        ("until_fails { Wait }", Some("does not return")),
         ("until_fails { Armed }", Some("round without acting")),
         (
             "reactive_selector { sequence { Armed Wait } loop 2 { Shoot } }",
@@ -217,4 +255,16 @@ fn an_export_says_where_it_may_differ() {
             "{warnings:?}"
         );
     }
+}
+
+#[test]
+fn a_very_long_sum_reads_back() {
+    let tree = read(&format!(
+        "sequence {{ ({} > 1) Shoot }}",
+        ["0.1 Range"; 3000].join(" + ")
+    ))
+    .unwrap();
+    let back = read(&tree.export(Format::Btcpp, &vocabulary())).unwrap();
+    assert_eq!(back, tree.completed(&vocabulary()));
+    assert!(read("Steer(1e308 + 1e308, 0)").is_err());
 }

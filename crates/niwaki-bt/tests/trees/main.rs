@@ -4,6 +4,7 @@ mod arithmetic;
 mod bad_input;
 mod btcpp;
 mod btcpp_import;
+mod btcpp_scripts;
 mod code;
 mod code_cases;
 mod definitions;

@@ -4,53 +4,49 @@ use std::collections::HashMap;
 
 use roxmltree::Node as Element;
 
-use super::{ports, script};
+use super::ports;
+use super::script::{self, Entry, Scope};
 use crate::formats::xml::{attribute, is};
-use crate::syntax::{Expr, Node, excerpt, key};
+use crate::syntax::{Node, excerpt, is_word_char, key};
 use crate::vocabulary::notation::parse_argument;
 use crate::vocabulary::{Leaf, Vocabulary};
 
-/// The entries of the blackboard that are known when the file is read.
-pub(super) type Entries = HashMap<String, Expr>;
-
-/// The attributes that any node can have, and that change nothing.
-const LABELS: [&str; 6] = [
-    "id",
-    "name",
-    "_description",
-    "_uid",
-    "_fullpath",
-    "_autoremap",
-];
-
-/// An element's attributes, apart from its labels.
+/// An element's ports. `ID` and `name` are labels, and an attribute that starts with `_` is no port.
 pub(super) fn given_ports<'d>(
     element: Element<'d, 'd>,
 ) -> impl Iterator<Item = (&'d str, &'d str)> {
     let all = element
         .attributes()
         .map(|it| (it.name(), it.value().trim()));
-    all.filter(|(name, _)| !LABELS.iter().any(|label| label.eq_ignore_ascii_case(name)))
+    let is_label = |name: &str| {
+        ["id", "name"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(name))
+    };
+    all.filter(move |(name, _)| !name.starts_with('_') && !is_label(name))
 }
 
 /// What a port is given: a number, or a measure or an entry in braces.
 pub(super) fn value(
     port: &str,
     text: &str,
-    entries: &Entries,
+    scope: &Scope,
     vocabulary: &Vocabulary,
-) -> Result<Expr, String> {
+) -> Result<Entry, String> {
     let found = match text.strip_prefix('{').and_then(|it| it.strip_suffix('}')) {
         Some(entry) => {
             let entry = Some(entry.trim()).filter(|&it| it != "=").unwrap_or(port);
-            entries
-                .get(entry)
-                .cloned()
-                .map_or_else(|| script::read_sum(entry, vocabulary), Ok)
+            match scope.entry(entry) {
+                Some(known) => Ok(known.clone()),
+                None if !entry.trim_start_matches('@').chars().all(is_word_char) => {
+                    Err(format!("`{}` is no name of an entry", excerpt(entry)))
+                }
+                None => script::read_sum(entry, scope, vocabulary).map(Entry::Number),
+            }
         }
-        None if text.eq_ignore_ascii_case("true") => Ok(1.0.into()),
-        None if text.eq_ignore_ascii_case("false") => Ok(0.0.into()),
-        None => parse_argument(text).map(Expr::from),
+        None if text.eq_ignore_ascii_case("true") => Ok(Entry::Text(1.0)),
+        None if text.eq_ignore_ascii_case("false") => Ok(Entry::Text(0.0)),
+        None => parse_argument(text).map(Entry::Text),
     };
     found.map_err(|cause| format!("the port `{}`: {cause}", excerpt(port)))
 }
@@ -73,13 +69,21 @@ impl<'d> Defaults<'d> {
         };
         Self(ports.filter_map(default).collect())
     }
+
+    /// The ports of the node `name` that have a default.
+    pub fn of_node(&self, name: &str) -> Vec<(&str, &'d str)> {
+        let node = key(name);
+        let own = self.0.iter().filter(|((owner, _), _)| *owner == node);
+        own.map(|((_, port), &text)| (port.as_str(), text))
+            .collect()
+    }
 }
 
 /// The node for `element`, which stands for the leaf or the game's sub-tree `name`.
 pub(super) fn read<'d>(
     element: Element<'d, 'd>,
     name: &str,
-    entries: &Entries,
+    scope: &Scope,
     defaults: &Defaults,
     vocabulary: &Vocabulary,
 ) -> Result<Node, String> {
@@ -105,7 +109,7 @@ pub(super) fn read<'d>(
     }
     let sum = |(port, text): (&String, Option<&str>)| {
         let text = text.ok_or_else(|| format!("`{name}` needs a value for its port `{port}`"))?;
-        value(port, text, entries, vocabulary)
+        value(port, text, scope, vocabulary).map(Entry::into_sum)
     };
     let args = ports.iter().zip(texts).map(sum).collect::<Result<_, _>>()?;
     if name.contains(['(', '<', '>']) {

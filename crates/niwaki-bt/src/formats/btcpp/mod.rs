@@ -14,6 +14,8 @@ pub(crate) use write::{Host, write};
 
 /// The `name` of a `Sequence` that stands for a `keep`.
 const KEEP: &str = "keep";
+/// The `name` of a `KeepRunningUntilFailure` that stands for an `until_fails` which can spin.
+const UNTIL_FAILS: &str = "until_fails";
 const MAIN: &str = "MainTree";
 
 /// The library's own nodes and tags.

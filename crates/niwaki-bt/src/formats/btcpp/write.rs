@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{KEEP, MAIN, counting, is_reserved, ports, script};
+use super::{KEEP, MAIN, UNTIL_FAILS, counting, is_reserved, ports, script};
 use crate::formats::Exported;
 use crate::formats::xml::escape;
 use crate::syntax::{Expr, Node, Subtree};
@@ -43,8 +43,6 @@ pub(crate) fn write(
         vocabulary,
         host,
         id,
-        counts_cycles: host == Host::TickOnce
-            && !Outcomes::at_worst(root, vocabulary).always_acts(),
         subtrees: Vec::new(),
         models: BTreeMap::new(),
         warnings: BTreeSet::new(),
@@ -95,8 +93,6 @@ struct Writer<'a> {
     host: Host,
     /// The ID that was chosen for the tree.
     id: Option<&'a str>,
-    /// Whether scripts have to tell if a pass has acted.
-    counts_cycles: bool,
     /// The sub-trees that have been used so far.
     subtrees: Vec<&'a Subtree>,
     /// The tag and the ports of each leaf that has been used so far, by ID.
@@ -106,7 +102,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// For `tickOnce` the root must never end. A pass that has acted is followed by the next at once,
-    /// and one that has not ends the cycle.
+    /// and one that has not ends the cycle. So does a pass whose actions were all synchronous.
     fn root(&mut self, root: &Node) {
         let pass = |writer: &mut Self| writer.element("ForceSuccess", "", |w| w.node(root));
         let counted = |writer: &mut Self| {
@@ -117,10 +113,9 @@ impl Writer<'_> {
             });
             writer.script("ScriptCondition", counting::HAS_ACTED);
         };
-        match (self.host, self.counts_cycles) {
-            (Host::Looping, _) => self.node(root),
-            (Host::TickOnce, false) => self.element("Repeat", r#" num_cycles="-1""#, pass),
-            (Host::TickOnce, true) => self.element("KeepRunningUntilFailure", "", |writer| {
+        match self.host {
+            Host::Looping => self.node(root),
+            Host::TickOnce => self.element("KeepRunningUntilFailure", "", |writer| {
                 writer.element("ForceSuccess", "", |writer| {
                     writer.element("Repeat", r#" num_cycles="-1""#, |w| {
                         w.element("Sequence", "", counted)
@@ -147,14 +142,12 @@ impl Writer<'_> {
             Node::Sequence(_) => self.parent("Sequence", node),
             Node::Selector(_) => self.parent("Fallback", node),
             Node::Non(_) => self.parent("Inverter", node),
-            Node::UntilFails(child) => self.until_fails(node, child),
+            Node::UntilFails(child) => self.until_fails(child),
             // Repeat stops at a failure, which a loop ignores.
-            Node::Loop(times, _) => {
-                self.repeat(node, Some(*times), |w| w.parent("ForceSuccess", node))
-            }
+            Node::Loop(times, _) => self.repeat(Some(*times), |w| w.parent("ForceSuccess", node)),
             Node::UntilFailsLimited(times, child) => {
                 self.element("ForceFailure", "", |w| {
-                    w.repeat(node, Some(*times), |w| w.node(child))
+                    w.repeat(Some(*times), |w| w.node(child))
                 });
             }
             Node::Keep(child) => {
@@ -186,15 +179,21 @@ impl Writer<'_> {
     }
 
     /// `KeepRunningUntilFailure` returns after each round, and an endless `Repeat` may never return.
-    fn until_fails(&mut self, node: &Node, child: &Node) {
+    fn until_fails(&mut self, child: &Node) {
         let spins = Outcomes::of(child, self.vocabulary).instant[SUCCEEDS];
-        if self.host == Host::TickOnce && self.has_instant_rounds(node) {
+        if self.host == Host::TickOnce {
             self.warnings
                 .insert(if spins { SPINS } else { HANGS }.to_owned());
         }
-        match self.host == Host::Looping || spins {
-            true => self.parent("KeepRunningUntilFailure", node),
-            false => self.repeat(node, None, |writer| writer.node(child)),
+        let round = |writer: &mut Self| writer.node(child);
+        match (self.host, spins) {
+            (_, true) => self.element(
+                "KeepRunningUntilFailure",
+                &format!(r#" name="{UNTIL_FAILS}""#),
+                round,
+            ),
+            (Host::Looping, false) => self.element("KeepRunningUntilFailure", "", round),
+            (Host::TickOnce, false) => self.repeat(None, round),
         }
     }
 
@@ -234,13 +233,13 @@ impl Writer<'_> {
         });
     }
 
-    fn repeat(&mut self, node: &Node, times: Option<u32>, round: impl FnOnce(&mut Self)) {
+    fn repeat(&mut self, times: Option<u32>, round: impl FnOnce(&mut Self)) {
         let times = times.map_or(Ok(-1), i32::try_from).unwrap_or_else(|_| {
             self.warnings.insert(LOWERED.to_owned());
             i32::MAX
         });
         let count = format!(r#" num_cycles="{times}""#);
-        if !(self.counts_cycles && self.has_instant_rounds(node)) {
+        if self.host == Host::Looping || (0..=1).contains(&times) {
             return self.element("Repeat", &count, round);
         }
         let attributes = format!(r#"{count} _post="{}""#, counting::COUNT_NEXT);
@@ -268,7 +267,7 @@ impl Writer<'_> {
             {
                 self.subtrees.push(subtree);
             }
-            let shares = !vocabulary.measures().is_empty() || self.counts_cycles;
+            let shares = !vocabulary.measures().is_empty() || self.host == Host::TickOnce;
             let shared = if shares { r#" _autoremap="true""# } else { "" };
             return self.line(&format!(
                 r#"<SubTree ID="{}"{shared}/>"#,

@@ -1,7 +1,7 @@
 //! The fixed functions that a tree's own functions call. Only those in use are written.
 
 use super::ir::Field::{self, At, Failed, Held, Memory, Resumed, Rounds};
-use super::ir::Operator::{AtMost, Greater, Less, Minus, Plus};
+use super::ir::Operator::{AtLeast, AtMost, Greater, Less, Minus, Plus, Times};
 use super::ir::Status::{Failure, Running, Success};
 use super::ir::{Access, Function, Operand, Type, Value, call, returns, variable, when};
 use super::{halting, stateful};
@@ -158,10 +158,12 @@ fn clamp_whole() -> Function {
 
 fn clamp() -> Function {
     let [value, low, high] = ["value", "low", "high"].map(|name| move || variable(name));
-    helper("clamp", RANGE, Type::Number, "").with_body([
+    let comment = "The nearest number in the range; for NaN, the middle of the range.";
+    helper("clamp", RANGE, Type::Number, comment).with_body([
         when(value().op(Less, low()), [returns(low())]),
         when(value().op(Greater, high()), [returns(high())]),
-        returns(value()),
+        when(value().op(AtLeast, low()), [returns(value())]),
+        returns(0.5.op(Times, low()).op(Plus, 0.5.op(Times, high()))),
     ])
 }
 

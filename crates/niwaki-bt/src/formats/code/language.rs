@@ -329,13 +329,14 @@ impl Printer {
             Value::Not(value) => format!("{not}{}", operand(value)),
             Value::Binary(left, operator, right) => {
                 let is_product = matches!(operator, Operator::Times | Operator::Modulo);
-                let side = |value: &Value| match value {
-                    Value::Binary(_, Operator::Plus | Operator::Minus, _) if is_product => {
+                let is_sum = matches!(operator, Operator::Plus | Operator::Minus);
+                let side = |value: &Value, groups_sums: bool| match value {
+                    Value::Binary(_, Operator::Plus | Operator::Minus, _) if groups_sums => {
                         format!("({})", self.value(value))
                     }
                     _ => self.value(value),
                 };
-                let (left, right) = (side(left), side(right));
+                let (left, right) = (side(left, is_product), side(right, is_product || is_sum));
                 format!("{left} {} {right}", self.operator(*operator))
             }
             Value::All(values) => joined(values, and),

@@ -7,6 +7,9 @@ use super::names::{Names, comment};
 use crate::syntax::{self, Category, Expr, Node, Relation, Term, key};
 use crate::vocabulary::{Binding, Leaf, LeafKind, Reading, Vocabulary};
 
+/// A longer sum is added up in groups of this many terms. Python cannot compile a much longer chain.
+const GROUP: usize = 500;
+
 pub(super) struct Measure {
     pub name: String,
     /// Its identifier.
@@ -122,7 +125,13 @@ impl<'a> Leaves<'a> {
             true => sum.op(Operator::Minus, value),
             false => sum.op(Operator::Plus, value),
         };
-        let mut sum = None;
+        let (mut sum, mut terms) = (None, terms);
+        if terms.len() > GROUP {
+            let groups = std::mem::take(&mut terms)
+                .chunks(GROUP)
+                .map(|group| self.sum(group, 0.0));
+            sum = groups.reduce(|sum, group| sum.op(Operator::Plus, group));
+        }
         for term in terms {
             let mut product = match &term.operand {
                 syntax::Operand::Measure(name) => self.measure(name, true),

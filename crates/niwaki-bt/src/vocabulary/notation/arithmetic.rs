@@ -115,6 +115,12 @@ impl Reader<'_> {
             }
             sign = self.sign();
         }
+        if !sum.constant.is_finite() {
+            return Err(self.error(
+                start,
+                "the numbers of this sum add up to more than a number can hold",
+            ));
+        }
         Ok(sum)
     }
 

@@ -1,16 +1,18 @@
 //! Reads the nodes that have an equivalent in Niwaki, and refuses the others by name.
 
+mod scripts;
 mod subtree;
 
 use std::collections::HashMap;
 
 use roxmltree::Node as Element;
 
-use super::leaves::{self, Defaults, Entries, given_ports};
-use super::{KEEP, counting, is_reserved, script};
+use super::leaves::{self, Defaults, given_ports};
+use super::script::{self, Scope};
+use super::{KEEP, UNTIL_FAILS, counting, is_reserved};
 use crate::formats::xml::{Source, attribute, is};
 use crate::syntax::{MAX_DEPTH, MAX_NODES, Node, ParseError, Tree, excerpt, key};
-use crate::transform::{FAILS, Outcomes};
+use crate::transform::{FAILS, Outcomes, SUCCEEDS};
 use crate::vocabulary::{CompileError, Vocabulary};
 
 const KNOWN: &str = "Sequence, Fallback, ReactiveSequence, ReactiveFallback, Inverter, ForceSuccess, \
@@ -59,7 +61,7 @@ pub(crate) fn read<'d>(
         trees,
     };
     let top = reader.without_restart_loop(reader.only_child(reader.trees[main])?)?;
-    let node = reader.node(top, &Entries::new(), 1)?;
+    let node = reader.node(top, &Scope::new(true), 1)?;
     reader
         .vocabulary
         .check_limits(&node)
@@ -123,8 +125,8 @@ struct Reader<'a, 'd> {
     trees: HashMap<&'d str, Element<'d, 'd>>,
     /// What an export puts before the IDs of sub-trees.
     prefix: String,
-    /// The name of each sub-tree that has been read, by ID.
-    names: HashMap<&'d str, String>,
+    /// The name of each sub-tree that has been read, by its ID and whether it saw the measures.
+    names: HashMap<(&'d str, bool), String>,
     /// The trees that are being read.
     path: Vec<&'d str>,
     nodes: usize,
@@ -152,7 +154,7 @@ impl<'d> Reader<'_, 'd> {
     fn node(
         &mut self,
         element: Element<'d, 'd>,
-        entries: &Entries,
+        scope: &Scope,
         depth: usize,
     ) -> Result<Node, ParseError> {
         self.count(element, 1)?;
@@ -167,30 +169,30 @@ impl<'d> Reader<'_, 'd> {
             "reactivesequence" => Node::ReactiveSequence(Vec::new()),
             "reactivefallback" => Node::ReactiveSelector(Vec::new()),
             _ if element.first_element_child().is_none() => {
-                return self.childless(element, entries, depth);
+                return self.childless(element, scope, depth);
             }
-            _ => return self.decorator(element, entries, depth),
+            _ => return self.decorator(element, scope, depth),
         };
         self.ports(element, &[])?;
         let children = self.source.elements(element, "a node")?;
         match children[..] {
             [] if self.vocabulary.contains(kind(element)) => {
-                return self.childless(element, entries, depth);
+                return self.childless(element, scope, depth);
             }
             [before, round, _] if is_script(before, counting::COUNT_NEXT) => {
-                return self.node(round, entries, depth + 1);
+                return self.node(round, scope, depth + 1);
             }
             [script, leaf]
                 if matches!(parent, Node::Sequence(_))
-                    && let Some(entries) = self.assigned(script)? =>
+                    && let Some(scope) = self.assigned(script, leaf, scope)? =>
             {
-                return self.node(leaf, &entries, depth + 1);
+                return self.node(leaf, &scope, depth + 1);
             }
             _ => {}
         }
         let mut nodes = Vec::with_capacity(children.len());
         for child in children {
-            nodes.push(self.node(child, entries, depth + 1)?);
+            nodes.push(self.node(child, scope, depth + 1)?);
         }
         Ok(parent.with_children(nodes))
     }
@@ -198,7 +200,7 @@ impl<'d> Reader<'_, 'd> {
     fn decorator(
         &mut self,
         element: Element<'d, 'd>,
-        entries: &Entries,
+        scope: &Scope,
         depth: usize,
     ) -> Result<Node, ParseError> {
         let name = kind(element).to_lowercase();
@@ -209,11 +211,11 @@ impl<'d> Reader<'_, 'd> {
             "keeprunninguntilfailure" => (Node::UntilFails(Node::no_child()), None),
             "repeat" => (
                 Node::UntilFails(Node::no_child()),
-                self.times(element, "num_cycles", entries)?,
+                self.times(element, "num_cycles", scope)?,
             ),
             "retryuntilsuccessful" => (
                 Node::UntilFails(Node::no_child()),
-                self.times(element, "num_attempts", entries)?,
+                self.times(element, "num_attempts", scope)?,
             ),
             _ => return Err(self.refusal(element)),
         };
@@ -221,7 +223,7 @@ impl<'d> Reader<'_, 'd> {
         let mut child = self.only_child(element)?;
         if name == "forcefailure"
             && is_kind(child, "Repeat")
-            && let Some(times) = self.times(child, "num_cycles", entries)?
+            && let Some(times) = self.times(child, "num_cycles", scope)?
         {
             self.ports(child, &["num_cycles"])?;
             (parent, child) = (
@@ -239,16 +241,35 @@ impl<'d> Reader<'_, 'd> {
         }
         if let Some(times) = times.filter(|_| !is_retry && is_kind(round, "ForceSuccess")) {
             self.ports(round, &[])?;
-            let node = self.node(self.only_child(round)?, entries, depth + 1)?;
+            let node = self.node(self.only_child(round)?, scope, depth + 1)?;
             return Ok(Node::Loop(times, node.into()));
         }
-        let node = self.node(round, entries, depth + 1)?;
+        let node = self.node(round, scope, depth + 1)?;
         match times {
             Some(times) => self.repeated(element, node, times, is_retry),
             None if is_retry => Ok(Node::Non(
                 Node::UntilFails(Node::Non(node.into()).into()).into(),
             )),
+            None if name == "keeprunninguntilfailure" => self.keep_running(element, node),
             None => Ok(parent.with_children(vec![node])),
+        }
+    }
+
+    /// `KeepRunningUntilFailure` spends a cycle on a round that does not act, where `until_fails`
+    /// goes round at once. The game's idle action stands for that cycle.
+    fn keep_running(&self, element: Element, round: Node) -> Result<Node, ParseError> {
+        let checked = self.vocabulary.check_limits(&round);
+        checked.map_err(|cause| self.source.error(element, cause))?;
+        let outcomes = Outcomes::of(&round, &self.vocabulary);
+        if !outcomes.instant[SUCCEEDS] || attribute(element, "name") == Some(UNTIL_FAILS) {
+            return Ok(Node::UntilFails(round.into()));
+        }
+        match self.vocabulary.idle().filter(|_| !outcomes.acted[SUCCEEDS]) {
+            Some(idle) => Ok(Node::UntilFails(Node::Sequence(vec![round, Node::named(idle.name())]).into())),
+            None => Err(self.source.error(
+                element,
+                "the child of this <KeepRunningUntilFailure> can succeed without acting, and the library then waits for a cycle. Add the action that it should wait with",
+            )),
         }
     }
 
@@ -275,14 +296,14 @@ impl<'d> Reader<'_, 'd> {
     fn childless(
         &mut self,
         element: Element<'d, 'd>,
-        entries: &Entries,
+        scope: &Scope,
         depth: usize,
     ) -> Result<Node, ParseError> {
         let (source, name) = (self.source, kind(element));
         source.elements(element, "a node")?;
         let is_built_in = is_reserved(name) || !self.vocabulary.contains(name);
         let found = match name.to_lowercase().as_str() {
-            "subtree" if is_built_in => return self.subtree(element, entries, depth),
+            "subtree" if is_built_in => return self.subtree(element, scope, depth),
             "alwayssuccess" | "alwaysfailure" if is_built_in => {
                 self.ports(element, &[])?;
                 Ok(Node::constant(is_kind(element, "AlwaysSuccess")))
@@ -291,6 +312,7 @@ impl<'d> Reader<'_, 'd> {
                 self.ports(element, &["code"])?;
                 script::read_condition(
                     attribute(element, "code").unwrap_or_default(),
+                    scope,
                     &self.vocabulary,
                 )
             }
@@ -303,32 +325,10 @@ impl<'d> Reader<'_, 'd> {
             }
             _ => {
                 self.refuse_scripts(element)?;
-                leaves::read(element, name, entries, &self.defaults, &self.vocabulary)
+                leaves::read(element, name, scope, &self.defaults, &self.vocabulary)
             }
         };
         found.map_err(|cause| source.error(element, cause))
-    }
-
-    /// The values that a script assigns to the ports of the leaf after it, if it is such a script.
-    fn assigned(&self, script: Element) -> Result<Option<Entries>, ParseError> {
-        let code = attribute(script, "code").filter(|_| is_kind(script, "Script"));
-        let assignments = code
-            .unwrap_or_default()
-            .split(';')
-            .map(|it| it.split_once(":="));
-        let mut entries = Entries::new();
-        for assignment in assignments {
-            let Some((name, sum)) = assignment.filter(|(name, _)| name.trim().ends_with("__"))
-            else {
-                return Ok(None);
-            };
-            let sum = script::read_sum(sum, &self.vocabulary);
-            entries.insert(
-                name.trim().to_owned(),
-                sum.map_err(|cause| self.source.error(script, cause))?,
-            );
-        }
-        Ok(Some(entries))
     }
 
     /// A count, or `None` for the library's -1.
@@ -336,11 +336,12 @@ impl<'d> Reader<'_, 'd> {
         &self,
         element: Element<'d, 'd>,
         port: &str,
-        entries: &Entries,
+        scope: &Scope,
     ) -> Result<Option<u32>, ParseError> {
         let sum = attribute(element, port)
-            .and_then(|text| leaves::value(port, text, entries, &self.vocabulary).ok());
+            .and_then(|text| leaves::value(port, text, scope, &self.vocabulary).ok());
         match sum
+            .map(script::Entry::into_sum)
             .filter(|sum| sum.terms.is_empty())
             .map(|sum| sum.constant)
         {
@@ -365,27 +366,11 @@ impl<'d> Reader<'_, 'd> {
     /// Refuses any port of a built-in node but `known`.
     fn ports(&self, element: Element<'d, 'd>, known: &[&str]) -> Result<(), ParseError> {
         self.refuse_scripts(element)?;
-        let is_known =
-            |port: &str| port.starts_with('_') || known.iter().any(|it| key(it) == key(port));
+        let is_known = |port: &str| known.iter().any(|it| key(it) == key(port));
         match given_ports(element).find(|(port, _)| !is_known(port)) {
             Some((port, _)) => Err(self.source.error(
                 element,
                 format!("<{}> has no port `{}`", kind(element), excerpt(port)),
-            )),
-            None => Ok(()),
-        }
-    }
-
-    fn refuse_scripts(&self, element: Element<'d, 'd>) -> Result<(), ParseError> {
-        let is_script =
-            |&(name, code): &(&str, &str)| name.starts_with('_') && code != counting::COUNT_NEXT;
-        match given_ports(element).find(is_script) {
-            Some((name, _)) => Err(self.source.error(
-                element,
-                format!(
-                    "`{}` has no equal in Niwaki: put a condition before the node instead",
-                    excerpt(name)
-                ),
             )),
             None => Ok(()),
         }
@@ -407,6 +392,7 @@ impl<'d> Reader<'_, 'd> {
         let name = excerpt(kind(element));
         let cause = match self.vocabulary.contains(&name) {
             true => format!("`{name}` cannot have children"),
+            false if name == "Script" => "<Script> has no equal in Niwaki, unless it shares a <Sequence> with one leaf, and sets that leaf's ports with `:=`".to_owned(),
             false => format!("<{name}> has no equal in Niwaki, which reads {KNOWN}"),
         };
         self.source.error(element, cause)

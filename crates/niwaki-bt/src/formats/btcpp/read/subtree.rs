@@ -3,9 +3,10 @@
 use roxmltree::Node as Element;
 
 use super::Reader;
-use crate::formats::btcpp::leaves::{self, Entries, given_ports};
+use crate::formats::btcpp::leaves::{self, given_ports};
+use crate::formats::btcpp::script::Scope;
 use crate::formats::xml::attribute;
-use crate::syntax::{MAX_DEPTH, Node, ParseError, Subtree, excerpt, is_name};
+use crate::syntax::{MAX_DEPTH, Node, ParseError, Subtree, excerpt, is_name, key};
 use crate::vocabulary::CompileError;
 
 impl<'d> Reader<'_, 'd> {
@@ -13,7 +14,7 @@ impl<'d> Reader<'_, 'd> {
     pub(super) fn subtree(
         &mut self,
         element: Element<'d, 'd>,
-        entries: &Entries,
+        scope: &Scope,
         depth: usize,
     ) -> Result<Node, ParseError> {
         self.refuse_scripts(element)?;
@@ -30,21 +31,10 @@ impl<'d> Reader<'_, 'd> {
             let name = excerpt(id);
             return Err(source.error(element, CompileError::Recursive { name }));
         }
-        let is_shared =
-            attribute(element, "_autoremap").is_some_and(|it| it == "true" || it == "1");
-        let mut inner = if is_shared {
-            entries.clone()
-        } else {
-            Entries::new()
-        };
-        for (port, text) in given_ports(element) {
-            let value = leaves::value(port, text, entries, &self.vocabulary);
-            inner.insert(
-                port.to_owned(),
-                value.map_err(|cause| source.error(element, cause))?,
-            );
-        }
-        if let Some(name) = self.names.get(id).filter(|_| inner.is_empty()) {
+        let inner = self.inner_scope(element, id, scope);
+        let inner = inner.map_err(|cause| source.error(element, cause))?;
+        let (has_ports, used) = (!inner.entries.is_empty(), (id, inner.sees_measures));
+        if let Some(name) = self.names.get(&used).filter(|_| !has_ports) {
             return Ok(Node::named(name));
         }
         if self.path.len() > MAX_DEPTH {
@@ -53,7 +43,7 @@ impl<'d> Reader<'_, 'd> {
         self.path.push(id);
         let body = self.node(self.only_child(tree)?, &inner, depth)?;
         self.path.pop();
-        if !inner.is_empty() {
+        if has_ports {
             return Ok(body);
         }
         let name = self.define(
@@ -62,8 +52,32 @@ impl<'d> Reader<'_, 'd> {
             body,
         );
         let name = name.map_err(|cause| source.error(tree, cause))?;
-        self.names.insert(id, name.clone());
+        self.names.insert(used, name.clone());
         Ok(Node::named(name))
+    }
+
+    /// The blackboard of the sub-tree `id`, as `element` calls it.
+    fn inner_scope(
+        &self,
+        element: Element<'d, 'd>,
+        id: &str,
+        outer: &Scope,
+    ) -> Result<Scope, String> {
+        let is_true = |text: &str| text.eq_ignore_ascii_case("true") || text == "1";
+        let mut ports: Vec<(&str, &str)> = given_ports(element).collect();
+        let mut inner = Scope::new(false);
+        if attribute(element, "_autoremap").is_some_and(is_true) {
+            inner = outer.clone();
+        } else {
+            let mut defaults = self.defaults.of_node(id);
+            defaults.retain(|(port, _)| ports.iter().all(|(given, _)| key(given) != *port));
+            ports.extend(defaults);
+        }
+        for (port, text) in ports {
+            let value = leaves::value(port, text, outer, &self.vocabulary)?;
+            inner.entries.insert(port.to_owned(), value);
+        }
+        Ok(inner)
     }
 
     /// Returns the name of the equal sub-tree that the vocabulary has, or of a new one.

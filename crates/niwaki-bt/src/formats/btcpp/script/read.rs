@@ -1,42 +1,15 @@
-//! Reads and writes the subset of the library's scripts that is arithmetic and logic on measures.
+//! Parses a script into a condition or a sum.
 
+use super::rounding::Rounding;
+use super::{Entry, Scope};
 use crate::syntax::{Category, Expr, Node, Operand, Relation, Term, excerpt};
 use crate::vocabulary::notation::parse_argument;
 use crate::vocabulary::{LeafKind, Vocabulary};
 
-/// A written sum has a pair of parentheses for each term.
+/// A written sum has a pair of parentheses for each term of a group, and for each group.
 const MAX_NESTING: usize = 300;
-
-/// A sum as a script. The library groups `a - b + c` from the right, so each step has parentheses.
-pub(super) fn write(terms: &[Term], constant: Option<f64>) -> String {
-    let terms = terms.iter().map(|Term { weight, operand }| match operand {
-        Operand::Measure(name) => format!("{weight:?} * {name}"),
-        Operand::Abs(inner) => {
-            let inner = write(&inner.terms, Some(inner.constant));
-            format!("{weight:?} * (({inner}) > 0.0 ? ({inner}) : -({inner}))")
-        }
-    });
-    let mut parts = terms.chain(constant.map(|constant| format!("{constant:?}")));
-    let first = parts.next().unwrap_or_else(|| "0.0".to_owned());
-    parts.fold(first, |sum, part| match part.strip_prefix('-') {
-        Some(size) => format!("({sum} - {size})"),
-        None => format!("({sum} + {part})"),
-    })
-}
-
-/// A test of a category or a whole number as a script.
-pub(super) fn write_one_of(measure: &str, values: &[Category], is_negated: bool) -> String {
-    let (sign, joint) = if is_negated {
-        ("!=", " && ")
-    } else {
-        ("==", " || ")
-    };
-    let test = |value: &Category| match value {
-        Category::Name(name) => format!("({measure} {sign} '{name}')"),
-        Category::Number(number) => format!("({measure} {sign} {number})"),
-    };
-    values.iter().map(test).collect::<Vec<_>>().join(joint)
-}
+/// The library takes numbers that differ by no more than this for equal.
+const TOLERANCE: f64 = f32::EPSILON as f64;
 
 /// Tests of one measure that are joined by `&&` if `all`, and else by `||`, as one.
 fn merged(conditions: &[Node], all: bool) -> Option<Node> {
@@ -59,20 +32,30 @@ fn merged(conditions: &[Node], all: bool) -> Option<Node> {
 }
 
 /// Reads a script that is true or false.
-pub(super) fn read_condition(code: &str, vocabulary: &Vocabulary) -> Result<Node, String> {
-    let mut reader = Reader::new(code, vocabulary);
+pub(in crate::formats) fn read_condition(
+    code: &str,
+    scope: &Scope,
+    vocabulary: &Vocabulary,
+) -> Result<Node, String> {
+    let mut reader = Reader::new(code, scope, vocabulary);
     let value = reader.whole()?;
     reader.condition(value)
 }
 
 /// Reads a script that is a sum.
-pub(super) fn read_sum(code: &str, vocabulary: &Vocabulary) -> Result<Expr, String> {
-    Reader::new(code, vocabulary).whole()?.sum()
+pub(in crate::formats) fn read_sum(
+    code: &str,
+    scope: &Scope,
+    vocabulary: &Vocabulary,
+) -> Result<Expr, String> {
+    Reader::new(code, scope, vocabulary).whole()?.sum()
 }
 
 enum Value {
     Sum(Expr),
     Condition(Node),
+    /// The constant of a port, which the library holds as text.
+    Text(f64),
 }
 
 impl Value {
@@ -80,20 +63,9 @@ impl Value {
         match self {
             Self::Sum(sum) => Ok(sum),
             Self::Condition(_) => Err("a condition cannot stand for a number".to_owned()),
+            Self::Text(_) => Err("the library holds a port's constant as text, which a script can only compare with a number".to_owned()),
         }
     }
-}
-
-fn scaled(mut sum: Expr, factor: f64) -> Expr {
-    sum.terms.iter_mut().for_each(|term| term.weight *= factor);
-    sum.constant = sum.constant * factor + 0.0;
-    sum
-}
-
-fn added(mut sum: Expr, other: Expr) -> Expr {
-    sum.terms.extend(other.terms);
-    sum.constant += other.constant;
-    sum
 }
 
 fn negated(node: Node) -> Node {
@@ -102,21 +74,26 @@ fn negated(node: Node) -> Node {
 
 struct Reader<'a> {
     rest: &'a str,
+    scope: &'a Scope,
     vocabulary: &'a Vocabulary,
+    /// Of the comparison that is being read.
+    rounding: Rounding,
     depth: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn new(rest: &'a str, vocabulary: &'a Vocabulary) -> Self {
+    fn new(rest: &'a str, scope: &'a Scope, vocabulary: &'a Vocabulary) -> Self {
         Self {
             rest,
+            scope,
             vocabulary,
+            rounding: Rounding::default(),
             depth: 0,
         }
     }
 
     fn whole(&mut self) -> Result<Value, String> {
-        let value = self.logic(false)?;
+        let value = self.logic()?;
         self.eat(&[";"]);
         match (self.rest.trim(), value) {
             ("", Value::Sum(sum)) if !sum.numbers().all(f64::is_finite) => {
@@ -146,19 +123,18 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Operands joined by `&&` if `all`, and else by `||`.
-    fn logic(&mut self, all: bool) -> Result<Value, String> {
-        let mut operands = Vec::new();
-        while operands.is_empty() || self.eat(&[if all { "&&" } else { "||" }]).is_some() {
-            operands.push(if all {
-                self.comparison()
-            } else {
-                self.logic(true)
-            }?);
+    /// Operands that are all joined by `&&`, or all by `||`.
+    fn logic(&mut self) -> Result<Value, String> {
+        let (mut operands, mut joint) = (vec![self.comparison()?], None);
+        while let Some(next) = self.eat(&["&&", "||"]) {
+            if *joint.get_or_insert(next) != next {
+                return Err("the library gives `&&` and `||` one rank: add parentheses".to_owned());
+            }
+            operands.push(self.comparison()?);
         }
-        if operands.len() == 1 {
+        let Some(all) = joint.map(|it| it == "&&") else {
             return Ok(operands.remove(0));
-        }
+        };
         let conditions = operands.into_iter().map(|value| self.condition(value));
         let conditions: Vec<_> = conditions.collect::<Result<_, _>>()?;
         let one = merged(&conditions, all);
@@ -171,7 +147,7 @@ impl<'a> Reader<'a> {
     fn condition(&self, value: Value) -> Result<Node, String> {
         let sum = match value {
             Value::Condition(node) => return Ok(node),
-            Value::Sum(sum) => sum,
+            number => number.sum()?,
         };
         match &sum.terms[..] {
             [] => Ok(Node::constant(sum.constant != 0.0)),
@@ -217,11 +193,26 @@ impl<'a> Reader<'a> {
     }
 
     fn comparison(&mut self) -> Result<Value, String> {
+        let outer = std::mem::take(&mut self.rounding);
         let left = self.sum()?;
         let Some(sign) = self.eat(&[">=", "<=", "==", "!=", ">", "<"]) else {
+            self.rounding.include(outer);
             return Ok(left);
         };
-        let right = self.sum()?;
+        let value = match (left, self.sum()?) {
+            (Value::Text(left), right @ Value::Sum(_)) => {
+                self.relate(Value::Sum(left.into()), sign, right)
+            }
+            (left, Value::Text(right)) if !matches!(left, Value::Text(_)) => {
+                self.relate(left, sign, Value::Sum(right.into()))
+            }
+            (left, right) => self.relate(left, sign, right),
+        };
+        self.rounding = outer;
+        value
+    }
+
+    fn relate(&mut self, left: Value, sign: &str, right: Value) -> Result<Value, String> {
         // The notation has the measures on the left.
         let (left, right, is_swapped) = match (left, right) {
             (Value::Sum(left), right)
@@ -240,6 +231,7 @@ impl<'a> Reader<'a> {
                     && matches!(&terms[..], [Term { weight: 1.0, operand: Operand::Measure(measure) }] if self.flag(measure).is_some())
             }
             Value::Condition(_) => true,
+            Value::Text(_) => false,
         };
         if is_flag
             && sign.starts_with(['=', '!'])
@@ -255,9 +247,15 @@ impl<'a> Reader<'a> {
                 negated(holds)
             }));
         }
-        let difference = added(left.sum()?, scaled(right, -1.0));
+        let difference = self.rounding.difference(left.sum()?, right);
+        let is_equality = sign.starts_with(['=', '!']);
+        if !is_equality {
+            self.rounding.check()?;
+        }
         let relation = Relation::ALL.into_iter().find(|it| it.symbol() == sign);
-        let is_whole = !difference.is_constant() && self.vocabulary.has_whole_measures(&difference);
+        let is_whole = !difference.is_constant()
+            && self.vocabulary.has_whole_measures(&difference)
+            && (!is_equality || difference.numbers().all(|it| it.fract() == 0.0));
         if let Some(relation) = relation.filter(|it| !it.is_strict() && is_whole) {
             let relation = if is_swapped {
                 relation.flipped()
@@ -271,42 +269,61 @@ impl<'a> Reader<'a> {
         Ok(Value::Condition(match sign {
             ">" | "<" => self.compare(difference, (sign == ">") != is_swapped)?,
             ">=" | "<=" => negated(self.compare(difference, (sign == "<=") != is_swapped)?),
-            "!=" => self.condition(Value::Sum(difference))?,
-            _ => negated(self.condition(Value::Sum(difference))?),
+            "!=" => self.differs_from_zero(difference)?,
+            _ => negated(self.differs_from_zero(difference)?),
         }))
     }
 
+    fn differs_from_zero(&self, sum: Expr) -> Result<Node, String> {
+        if !sum.numbers().all(f64::is_finite) {
+            return Err("a number is not finite".to_owned());
+        }
+        match sum.is_constant() {
+            true => Ok(Node::constant(sum.constant.abs() > TOLERANCE)),
+            false => self.compare(Expr::new(vec![Term::abs(1.0, sum)], -TOLERANCE), true),
+        }
+    }
+
     fn sum(&mut self) -> Result<Value, String> {
-        let (mut value, mut has_minus) = (self.product()?, false);
+        let (mut value, mut last) = (self.product()?, None);
         while let Some(sign) = self.eat(&["+", "-"]) {
-            if has_minus {
-                return Err("some versions of the library read `a - b + c` as `a - (b + c)`: add parentheses".to_owned());
-            }
-            has_minus = sign == "-";
-            let other = scaled(self.product()?.sum()?, if has_minus { -1.0 } else { 1.0 });
-            value = Value::Sum(added(value.sum()?, other));
+            self.chain(last.replace(sign), "-", "`a - b + c` as `a - (b + c)`")?;
+            let other = self.product()?.sum()?;
+            let other = self
+                .rounding
+                .times(other, if sign == "-" { -1.0 } else { 1.0 });
+            value = Value::Sum(self.rounding.plus(value.sum()?, other));
         }
         Ok(value)
     }
 
     fn product(&mut self) -> Result<Value, String> {
-        let mut value = self.operand()?;
+        let (mut value, mut last) = (self.operand()?, None);
         while let Some(sign) = self.eat(&["*", "/"]) {
+            self.chain(last.replace(sign), "/", "`a / b * c` as `a / (b * c)`")?;
             let (left, right) = (value.sum()?, self.operand()?.sum()?);
-            value = Value::Sum(
-                match (sign, left.terms.is_empty(), right.terms.is_empty()) {
-                    ("/", _, true) => scaled(left, right.constant.recip()),
-                    ("*", _, true) => scaled(left, right.constant),
-                    ("*", true, _) => scaled(right, left.constant),
-                    _ => {
-                        return Err(
-                            "a measure can only be multiplied or divided by a number".to_owned()
-                        );
-                    }
-                },
-            );
+            value = Value::Sum(match (sign, left.is_constant(), right.is_constant()) {
+                ("/", _, true) => self.rounding.over(left, right.constant),
+                ("*", _, true) => self.rounding.times(left, right.constant),
+                ("*", true, _) => self.rounding.times(right, left.constant),
+                _ => {
+                    return Err("a measure can only be multiplied or divided by a number".to_owned());
+                }
+            });
         }
         Ok(value)
+    }
+
+    /// Checks an operator that follows `last`, of the same rank. The library groups them from the
+    /// right, which changes the value after an `inverse`, and else the rounding.
+    fn chain(&mut self, last: Option<&str>, inverse: &str, example: &str) -> Result<(), String> {
+        self.rounding.is_reordered |= last.is_some();
+        match last == Some(inverse) {
+            true => Err(format!(
+                "some versions of the library read {example}: add parentheses"
+            )),
+            false => Ok(()),
+        }
     }
 
     fn operand(&mut self) -> Result<Value, String> {
@@ -318,8 +335,7 @@ impl<'a> Reader<'a> {
             return Err(format!("the script is nested more than {MAX_NESTING} deep"));
         }
         let value = if symbol == "(" {
-            self.logic(false)
-                .and_then(|value| self.absolute_value(value))
+            self.logic().and_then(|value| self.absolute_value(value))
         } else {
             self.operand()
         }?;
@@ -329,7 +345,7 @@ impl<'a> Reader<'a> {
                 .eat(&[")"])
                 .map(|_| value)
                 .ok_or_else(|| self.unexpected()),
-            "-" => Ok(Value::Sum(scaled(value.sum()?, -1.0))),
+            "-" => Ok(Value::Sum(self.rounding.times(value.sum()?, -1.0))),
             _ => Ok(Value::Condition(negated(self.condition(value)?))),
         }
     }
@@ -341,7 +357,7 @@ impl<'a> Reader<'a> {
         }
         let inner = self.sum()?.sum()?;
         self.eat(&[":"]).ok_or_else(|| self.unexpected())?;
-        let is_negated = self.sum()?.sum()? == scaled(inner.clone(), -1.0);
+        let is_negated = self.sum()?.sum()? == self.rounding.times(inner.clone(), -1.0);
         match value {
             Value::Condition(Node::Comparison {
                 expr,
@@ -391,11 +407,24 @@ impl<'a> Reader<'a> {
             !(c.is_alphanumeric() || "_.@".contains(c) || is_exponent)
         });
         let (word, rest) = self.rest.split_at(length.unwrap_or(self.rest.len()));
+        if let Some(entry) = self.scope.entry(word) {
+            self.rest = rest;
+            return Ok(match entry {
+                Entry::Text(number) => Value::Text(*number),
+                Entry::Number(sum) => Value::Sum(sum.clone()),
+            });
+        }
         let sum = match word.trim_start_matches('@') {
             "" => return Err(self.unexpected()),
             "true" => Expr::from(1.0),
             "false" => Expr::from(0.0),
-            number if is_number => parse_argument(number)?.into(),
+            number if is_number => self.rounding.number(parse_argument(number)?),
+            name if !self.scope.sees_measures && name == word => {
+                let name = excerpt(name);
+                return Err(format!(
+                    "this sub-tree has no entry `{name}`: give its <SubTree> that port or `_autoremap=\"true\"`, or write `@{name}`"
+                ));
+            }
             name => match (self.vocabulary.measure_name(name), self.flag(name)) {
                 (Ok(name), _) => {
                     let index = self.vocabulary.measure_index(name).unwrap_or_default();
