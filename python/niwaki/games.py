@@ -58,6 +58,9 @@ def _by_id(name: str) -> Task:
         raise NiwakiError(f"`{name}` needs `pip install gymnasium cloudpickle loky`") from None
     try:
         return PettingZooTask(name) if name.startswith("pettingzoo:") else GymTask(name)
+    except gymnasium.error.UnregisteredEnv as cause:
+        hint = "If a package registers it when it is imported, write `gym:MODULE:ID`"
+        raise NiwakiError(f"{name}: {cause} {hint}") from cause
     except (gymnasium.error.Error, ImportError, TypeError, ValueError) as cause:
         raise NiwakiError(f"{name}: {cause}") from cause
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from niwaki import _native
 from niwaki._native import NiwakiError, Tree
+from niwaki.notebook import or_display
 from niwaki.results import Explanation, Improvement, Progress, Pruned, Record, Result, Score
 from niwaki.scalars import plain, whole
 from niwaki.teachers import source_of
@@ -129,7 +130,7 @@ def evolve(
     If it raises, or on Ctrl-C, the run saves its
     finished generations for `resume`, and the exception is passed on.
     """
-    return _native.evolve(None, out, keys | {"settings": settings}, progress)
+    return _native.evolve(None, out, keys | {"settings": settings}, or_display(progress, out))
 
 
 def resume(
@@ -161,7 +162,7 @@ def resume(
         "target_score": target_score,
         "rescore": rescore,
     }
-    return _native.resume(None, directory, keys, progress)
+    return _native.resume(None, directory, keys, or_display(progress, directory))
 
 
 def improve(
@@ -171,7 +172,7 @@ def improve(
 
     `keys` are as for `evolve`.
     """
-    return _native.improve(None, _tree(tree, keys), keys, progress)
+    return _native.improve(None, _tree(tree, keys), keys, or_display(progress, None))
 
 
 def imitate(
@@ -189,7 +190,7 @@ def imitate(
     """
     with source_of(teacher) as source:
         return _native.imitate(
-            None, source, out or tempfile.mkdtemp(prefix="niwaki-"), improve, keys, progress
+            None, source, out or tempfile.mkdtemp(prefix="niwaki-"), improve, keys, or_display(progress, out)
         )
 
 

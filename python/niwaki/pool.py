@@ -98,7 +98,7 @@ class Pool:
                 self.close()
                 self._count = count
                 self._own = loky.ProcessPoolExecutor(
-                    count, timeout=IDLE_SECONDS, initializer=_prepare_worker
+                    count, timeout=IDLE_SECONDS, initializer=_prepare_worker, initargs=(os.getpid(),)
                 )
             return self._own
 
@@ -114,24 +114,33 @@ class Pool:
         return Pool, (self._processes, None), {"_chunks_a_process": self._chunks_a_process}
 
 
-def _prepare_worker() -> None:
-    # A terminal sends Ctrl-C to the workers too, but it is for their parent to end them.
+def _prepare_worker(parent: int) -> None:
+    # Terminals and schedulers signal the workers too, but it is for their parent to end them.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: None)
+    _end_with(parent)
     if hasattr(os, "register_at_fork"):
         worker = os.getpid()
-        os.register_at_fork(
-            after_in_child=lambda: threading.Thread(
-                target=_end_with, args=(worker,), daemon=True
-            ).start()
-        )
+        os.register_at_fork(after_in_child=lambda: _prepare_fork(worker))
 
 
-def _end_with(worker: int) -> None:
-    """Ends a worker's forked child when the worker has died."""
-    if os.getppid() == worker:
-        while os.getppid() == worker:
+def _prepare_fork(worker: int) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _end_with(worker)
+
+
+def _end_with(parent: int) -> None:
+    """Ends this process when its parent has died."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
+
+    if os.getppid() == parent:
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _has_lost_a_worker(executor: Executor) -> bool:

@@ -24,6 +24,12 @@ class Progress:
     """The best training fitness of the last finished generation."""
     steps: int = 0
     """The steps of those evaluations' episodes."""
+    share: float = 0.0
+    """The share that is spent of the nearest limit, from 0 to 1."""
+    fresh_score: float | None = None
+    """The best tree's latest score on seeds that nothing is chosen on. Unlike `best`, luck does not raise it."""
+    fresh_error: float | None = None
+    """The standard error of `fresh_score`."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from niwaki._native import Tree
 from niwaki.addresses import split_options
 from niwaki.policy import Policy
 from niwaki.pool import Pool
+from niwaki.notebook import or_display
 from niwaki.results import (
     Explanation,
     Improvement,
@@ -197,7 +198,7 @@ class GymTask:
         ] or None
         if settings.get("first_seed") is not None:
             _seeds([settings["first_seed"]])
-        return self._with_policies(_native.evolve(self, out, settings, progress))
+        return self._with_policies(_native.evolve(self, out, settings, or_display(progress, out)))
 
     def resume(
         self,
@@ -221,7 +222,7 @@ class GymTask:
             "target_score": target_score,
             "rescore": rescore,
         }
-        return self._with_policies(_native.resume(self, directory, limits, progress))
+        return self._with_policies(_native.resume(self, directory, limits, or_display(progress, directory)))
 
     def improve(
         self,
@@ -231,7 +232,7 @@ class GymTask:
         **settings: Any,
     ) -> Improvement:
         """Searches for a better tree near this one, and compares the two on fresh seeds."""
-        return _native.improve(self, self.parse(str(tree)), settings, progress)
+        return _native.improve(self, self.parse(str(tree)), settings, or_display(progress, None))
 
     def imitate(
         self,
@@ -251,7 +252,7 @@ class GymTask:
         out = out or tempfile.mkdtemp(prefix="niwaki-")
         with source_of(teacher) as source:
             return self._with_policies(
-                _native.imitate(self, source, out, improve, settings, progress)
+                _native.imitate(self, source, out, improve, settings, or_display(progress, out))
             )
 
     def record(self, tree: AnyTree, out: AnyPath, seeds: Iterable[int] = range(1, 51)) -> Path:

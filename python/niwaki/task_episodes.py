@@ -87,7 +87,7 @@ def open_env(make_env: Callable[[], Any]) -> Any:
         raise TypeError(f"`make_env` returned {env!r}, which has no `reset` and `step`")
     if hasattr(env, "possible_agents"):
         raise TypeError("this environment has several agents; give it to `niwaki.PettingZooTask`")
-    if hasattr(env, "num_envs") or type(env).__module__.startswith("envpool."):
+    if hasattr(env, "num_envs") or hasattr(env, "all_env_ids"):
         from niwaki.vectors import as_vector
 
         return as_vector(env)

@@ -181,6 +181,7 @@ class EnvPool(Vector):
     name: str
     options: dict[str, Any]
     width = WIDEST_POOL
+    render_mode = None
 
     def __post_init__(self) -> None:
         try:
@@ -199,11 +200,13 @@ class EnvPool(Vector):
             self._env = self._make(num_envs=1)
             self.action_space = self._env.action_space
             self.observation_space = self._env.observation_space
+        self.metadata = getattr(self._env, "metadata", {})
         self.spec = SimpleNamespace(id=self.name, kwargs={"envpool": True} | self.options)
 
     def begin(self, seeds: Sequence[int]) -> tuple[Any, Any]:
+        draws = {"render_mode": self.render_mode} if self.render_mode and len(seeds) == 1 else {}
         with _quietly():
-            self._env = self._make(num_envs=len(seeds), seed=[seed % 2**31 for seed in seeds])
+            self._env = self._make(num_envs=len(seeds), seed=[it % 2**31 for it in seeds], **draws)
             return self._env.reset()
 
     def advance(self, actions: Any, places: Any) -> Step:
@@ -212,10 +215,14 @@ class EnvPool(Vector):
     def going(self, is_going: Any) -> Any:
         return is_going
 
+    def render(self) -> Any:
+        """The first environment's picture."""
+        return self._env.render()[0] if self.render_mode else None
+
 
 def as_vector(env: Any) -> Any:
     """A `Vector` for a vector environment, and any other as it is."""
-    if type(env).__module__.startswith("envpool."):
+    if any(it.__module__.startswith("envpool.") for it in type(env).__mro__):
         raise TypeError(
             'EnvPool cannot be seeded once it is made; name it, as "envpool:Acrobot-v1"'
         )

@@ -76,6 +76,9 @@ impl Watch {
                 now.generations,
                 now.best,
                 now.steps,
+                now.share,
+                now.fresh_score.map(|it| it.mean),
+                now.fresh_score.and_then(|it| it.standard_error),
             ),
             || now.finish_early(),
         )

@@ -47,7 +47,7 @@ def test_other_threads_run_and_ctrl_c_stops_the_library(call):
     assert subprocess.check_output(host, text=True, timeout=PATIENCE) == "stopped\n"
 
 
-def interrupted(words, has_begun):
+def interrupted(words, has_begun, by=signal.SIGINT):
     # A child would inherit an ignored SIGINT, as in a shell's background job.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     child = subprocess.Popen(words, stderr=subprocess.PIPE, text=True)
@@ -57,7 +57,7 @@ def interrupted(words, has_begun):
             deadline = time.monotonic() + PATIENCE
             while not has_begun() and child.poll() is None and time.monotonic() < deadline:
                 time.sleep(0.02)
-            child.send_signal(signal.SIGINT)
+            child.send_signal(by)
             errors = child.communicate(timeout=PATIENCE)[1]
         finally:
             child.kill()
@@ -69,6 +69,18 @@ def test_the_command_saves_its_run_on_ctrl_c(script, tmp_path):
     status, errors = interrupted(words, (tmp_path / "out/checkpoint.json").exists)
     assert status == 130 and "niwaki resume out" in errors and "Traceback" not in errors
     assert not niwaki.load_run("out").finished
+
+
+@pytest.mark.parametrize("by", ["SIGTERM", "SIGHUP"])
+def test_other_signals_save_the_run_and_end_the_workers(script, tmp_path, by):
+    # Workers share the pipe that `interrupted` reads to its end, so it waits for them too.
+    line = "evolve --game gym:Pendulum-v1 --threads 2 --total-steps 9000000000 --out out"
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    status, errors = interrupted(
+        [script, *line.split()], (tmp_path / "out/checkpoint.json").exists, getattr(signal, by)
+    )
+    signal.signal(signal.SIGHUP, before)
+    assert status == 130 and "niwaki resume out" in errors
 
 
 def test_ctrl_c_is_heard_during_validation(script, tmp_path):

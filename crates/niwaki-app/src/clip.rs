@@ -100,7 +100,8 @@ pub fn watch(
     let player = Player::new(replay::unfold(tree, &leaves).0, &vocabulary)?;
     let trace = evaluator.trace(&player, &[episode], &detail)?.pop();
     let trace = trace.filter(|trace| !trace.ticks.is_empty());
-    let trace = trace.context("this game does not trace its episodes; see `Task::trace`")?;
+    let mut trace = trace.context("this game does not trace its episodes; see `Task::trace`")?;
+    trace.metrics = evaluator.description().metrics;
 
     let (last, score) = (trace.ticks.len() - 1, number(trace.outcome.score()));
     let result = format!("seed {}, {last} ticks, score {score}", episode.seed);

@@ -1,25 +1,46 @@
-//! Ctrl-C, for the commands that save their work before they stop.
+//! Ctrl-C, SIGTERM and SIGHUP, for the commands that save their work before they stop.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Once};
 
-/// The exit status after Ctrl-C.
+/// The exit status after an interruption.
 pub(crate) const STATUS: u8 = 130;
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// From now on the first Ctrl-C only sets [`requested`], and a second one ends the process.
+/// From now on these signals only set [`requested`]. A Ctrl-C after that ends the process.
 pub(crate) fn watch() {
-    // This fails if the handler is there already, or cannot be. In the second case Ctrl-C kills
-    // the process, which a run survives too.
-    let _ = ctrlc::set_handler(|| {
-        if REQUESTED.swap(true, Relaxed) {
-            niwaki_lab::end_programs();
-            std::process::exit(STATUS.into());
+    static WATCHING: Once = Once::new();
+    // Where a handler cannot be set, its signal kills the process, which a run survives too.
+    WATCHING.call_once(|| {
+        let _ = ctrlc::set_handler(|| {
+            if REQUESTED.swap(true, Relaxed) {
+                niwaki_lab::end_programs();
+                std::process::exit(STATUS.into());
+            }
+        });
+        #[cfg(unix)]
+        for signal in [libc::SIGTERM, libc::SIGHUP] {
+            if !is_ignored(signal) {
+                let _ = signal_hook::flag::register(signal, Arc::clone(&REQUESTED));
+            }
         }
     });
 }
 
-/// Whether Ctrl-C has been pressed. A command that then fails exits with [`STATUS`].
+/// Whether the process was started to ignore `signal`, as `nohup` does with SIGHUP.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "no safe wrapper reads a signal's action")]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Whether one of the signals has come. A command that then fails exits with [`STATUS`].
 pub(crate) fn requested() -> bool {
     REQUESTED.load(Relaxed)
 }

@@ -9,6 +9,7 @@ mod context;
 mod flags;
 mod interrupt;
 pub mod output;
+mod progress;
 mod ranges;
 mod summary;
 mod tree_file;

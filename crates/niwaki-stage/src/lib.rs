@@ -28,6 +28,9 @@ pub struct Visit {
     /// The predicted trajectories that it read, in pixels.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tracks: Vec<Vec<(i32, i32)>>,
+    /// The player's own foreseen course, in pixels.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub course: Vec<(i32, i32)>,
     /// The numbers that it compared.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub value: String,
@@ -108,7 +111,28 @@ pub struct Stage {
     tiles: BTreeMap<i32, History<Vec<usize>>>,
     /// The agent's map, by column.
     memory: BTreeMap<i32, History<MapColumn>>,
+    /// The key to the art.
+    legend: Vec<(Sprite, &'static str)>,
 }
+
+/// The sprites that need explaining, and what the game and its leaves call them.
+const LEGEND: [(&str, &str); 15] = [
+    ("beetle", "goomba"),
+    ("red-umbrella", "red koopa"),
+    ("green-umbrella", "green koopa"),
+    ("burr", "spiky, which cannot be stomped"),
+    ("hornet", "bullet"),
+    ("koi", "plant"),
+    ("ball", "shell"),
+    ("rice", "mushroom, which makes the player large"),
+    ("tea", "flower, which gives fire"),
+    ("ember", "fireball"),
+    ("coin", "coin"),
+    ("brick", "brick"),
+    ("question", "question block"),
+    ("cannon", "cannon"),
+    ("barrel-top-left", "pipe"),
+];
 
 impl Stage {
     /// The stage's styles and elements.
@@ -119,6 +143,13 @@ impl Stage {
     /// Adds the next tick.
     pub fn push(&mut self, frame: Frame) {
         let (now, scene) = (self.frames.len(), frame.scene);
+        if self.legend.is_empty() {
+            self.legend.extend(
+                LEGEND
+                    .iter()
+                    .filter_map(|&(name, meaning)| Some((Sprite::named(name)?, meaning))),
+            );
+        }
         self.stage = (scene.rows, scene.height(), scene.backdrop());
         for (column, tiles) in scene.tiles {
             let number = |tile: &Option<Sprite>| tile.map_or(0, |sprite| sprite.index() + 1);

@@ -78,6 +78,7 @@ const INKS = {
   path: "#f0641e",
   "condition held": "#1fa03c",
   "did not hold": "#b05fd0",
+  "own course": "#e01e7a",
 };
 
 const overlays = {
@@ -114,7 +115,7 @@ const overlays = {
     const [column, row] = frames[now].cell;
     const chosen = byId("condition").value, drawn = new Set();
     pen.lineWidth = 0.07;
-    for (const { node, answer, cells = [], tracks = [] } of ticks[now].visits) {
+    for (const { node, answer, cells = [], tracks = [], course = [] } of ticks[now].visits) {
       if (chosen && node !== Number(chosen)) continue;
       const ink = pen.strokeStyle = INKS[answer === "success" ? "condition held" : "did not hold"];
       pen.fillStyle = ink + (answer === "success" ? "70" : "28");
@@ -128,6 +129,10 @@ const overlays = {
       pen.fillStyle = ink;
       // A position is that of a body's feet, and its dot is drawn half a cell above.
       for (const [x, y] of tracks.flat()) dot(x / TILE - 0.5, y / TILE - 1, 0.1);
+      pen.strokeStyle = INKS["own course"];
+      pen.beginPath();
+      for (const [x, y] of course) pen.lineTo(x / TILE, y / TILE - 0.5);
+      pen.stroke();
     }
   },
 };

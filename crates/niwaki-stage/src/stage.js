@@ -12,6 +12,9 @@ for (const [textContent, background] of Object.entries(INKS)) {
   const entry = add(byId("key"), "span", { textContent });
   entry.prepend(Object.assign(document.createElement("i"), { style: `background: ${background}` }));
 }
+for (const [sprite, textContent] of replay.legend) {
+  add(byId("legend"), "span", { textContent }).prepend(Object.assign(new Image(), { src: sprites[sprite].toDataURL(), alt: "" }));
+}
 const hasMap = Object.keys(replay.memory).length > 0;
 if (!hasMap) {
   for (const id of ["map", "graph", "path"]) {

@@ -7,7 +7,7 @@ use niwaki_bt::{Runner, Vocabulary};
 use niwaki_lab::{
     Description, Detail, Determinism, Episode, Outcome, Playthrough, Task, TaskError, Trace,
 };
-use niwaki_platformer::{Level, LevelError, LevelSpec, LevelType, Rules};
+use niwaki_platformer::{Level, LevelError, LevelSpec, LevelType, Mode, Rules};
 
 use crate::playthrough::{Attempt, TALLIES, outcome};
 use crate::{EpisodeWorker, Shortcuts};
@@ -62,6 +62,8 @@ pub struct Benchmark {
     own_levels: Vec<Level>,
     shortcuts: Shortcuts,
     win_bonus: f64,
+    /// If there are any, training episodes start in them by turns.
+    training_modes: Vec<Mode>,
 }
 
 impl Benchmark {
@@ -87,6 +89,7 @@ impl Benchmark {
             own_levels: Vec::new(),
             shortcuts: Shortcuts::all(true),
             win_bonus: 0.0,
+            training_modes: Vec::new(),
         })
     }
 
@@ -125,6 +128,25 @@ impl Benchmark {
             win_bonus: points,
             ..self
         }
+    }
+
+    /// Starts training episodes in these modes by turns. Tests keep the mode of the mapset's rules.
+    #[must_use]
+    pub fn with_training_modes(self, training_modes: Vec<Mode>) -> Benchmark {
+        Benchmark {
+            training_modes,
+            ..self
+        }
+    }
+
+    /// The clock and the starting mode of an episode.
+    pub fn rules_of(&self, episode: Episode) -> Rules {
+        let (rules, modes) = (self.mapset.rules, &self.training_modes);
+        if modes.is_empty() || episode.case >= self.cases() {
+            return rules;
+        }
+        let turn = episode.seed.rem_euclid(modes.len() as i64) as usize + episode.case;
+        Rules::new(rules.time_limit, modes[turn % modes.len()])
     }
 
     /// Plays each tree by itself, with every path search and tick made anew, for the same results more slowly.
@@ -177,6 +199,21 @@ pub(crate) fn level_name(seed: i64, difficulty: u32, level_type: LevelType) -> S
     format!("seed {seed}, difficulty {difficulty}, {level_type}")
 }
 
+/// [`level_name`], with the options that are not the defaults.
+pub(crate) fn full_level_name(spec: &LevelSpec) -> String {
+    let options = [
+        Some(level_name(
+            spec.seed.into(),
+            spec.difficulty,
+            spec.level_type,
+        )),
+        (spec.length != Mapset::default().length).then(|| format!("{} columns", spec.length)),
+        (!spec.dead_ends).then(|| "no dead ends".to_owned()),
+        (!spec.enemies).then(|| "no enemies".to_owned()),
+    ];
+    Vec::from_iter(options.into_iter().flatten()).join(", ")
+}
+
 impl Default for Benchmark {
     fn default() -> Benchmark {
         Benchmark::new(Mapset::default()).expect("the papers' mapsets are valid")
@@ -200,7 +237,7 @@ impl Benchmark {
         };
         let is_alike =
             self.test_difficulties == self.mapset.difficulties || !self.own_levels.is_empty();
-        let first = if is_alike && self.win_bonus == 0.0 {
+        let first = if is_alike && self.win_bonus == 0.0 && self.training_modes.is_empty() {
             0
         } else {
             self.cases()
@@ -224,7 +261,7 @@ impl Task for Benchmark {
         }
         let leaves = 0..vocabulary().leaves().len();
         description.pure_leaves = leaves.filter(|&it| niwaki_agent::only_looks(it)).collect();
-        description.revision = 1;
+        description.revision = 2;
         description
     }
 
@@ -234,7 +271,9 @@ impl Task for Benchmark {
         let seed = if self.own_levels.is_empty() {
             episode.seed
         } else {
-            0
+            episode
+                .seed
+                .rem_euclid(self.training_modes.len().max(1) as i64)
         };
         Episode { seed, ..episode }
     }
@@ -257,7 +296,7 @@ impl Task for Benchmark {
     ) -> Result<Trace, TaskError> {
         let level = self.level(episode)?;
         runner.reset_with_seed(level.seed().into());
-        let mut trace = Attempt::new(&level, self.rules()).trace(runner, detail)?;
+        let mut trace = Attempt::new(&level, self.rules_of(episode)).trace(runner, detail)?;
         trace.tallies = TALLIES.map(String::from).into();
         Ok(trace)
     }
@@ -284,7 +323,7 @@ impl Task for Benchmark {
         runners
             .iter_mut()
             .for_each(|runner| runner.reset_with_seed(level.seed().into()));
-        let ends = worker.play(runners, &level, self.mapset.rules, self.shortcuts);
+        let ends = worker.play(runners, &level, self.rules_of(episode), self.shortcuts);
         let bonus = if episode.case < self.cases() {
             self.win_bonus
         } else {

@@ -73,7 +73,7 @@ impl Game for Platformer {
         for setting in &mut settings {
             setting.is_for_runs = matches!(
                 setting.key,
-                "controller" | "test_difficulties" | "win_bonus"
+                "controller" | "test_difficulties" | "win_bonus" | "training_modes"
             );
         }
         settings

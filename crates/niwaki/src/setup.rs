@@ -41,6 +41,9 @@ niwaki_lab::settings! {
         /// The player's mode at the start: small, large or fire.
         #[serde(skip_serializing_if = "is_fire", deserialize_with = "mode_named")]
         mode: Mode = Mode::Fire, Text("NAME");
+        /// Modes in which training starts by turns, as in small,large,fire. Tests start in `mode`.
+        #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "modes_named")]
+        training_modes: Vec<Mode> = Vec::new(), Text("NAMES");
         /// Whether levels have enemies other than cannons.
         enemies: bool = true, Switch;
         /// Whether levels have dead ends.
@@ -107,6 +110,7 @@ impl Setup {
             length: self.length,
             win_bonus: self.win_bonus,
             mode: self.mode,
+            training_modes: self.training_modes.clone(),
             ..Self::default()
         };
         own.benchmark().map_err(fault("length"))?;
@@ -163,9 +167,9 @@ impl Setup {
                 .iter()
                 .map(LevelFile::read)
                 .collect::<Result<_, _>>()?;
-            return Ok(
-                Benchmark::on_levels(levels, Rules::new(limit, self.mode)).with_win_bonus(bonus)
-            );
+            return Ok(Benchmark::on_levels(levels, Rules::new(limit, self.mode))
+                .with_win_bonus(bonus)
+                .with_training_modes(self.training_modes.clone()));
         }
         let tested = self.test_difficulties.as_ref();
         let benchmark = Benchmark::new(Mapset {
@@ -177,7 +181,10 @@ impl Setup {
         })
         .and_then(|task| task.tested_on(tested.unwrap_or(&self.difficulties).range()));
         benchmark
-            .map(|task| task.with_win_bonus(bonus))
+            .map(|task| {
+                task.with_win_bonus(bonus)
+                    .with_training_modes(self.training_modes.clone())
+            })
             .map_err(|error| Error::Input(error.to_string()))
     }
 }
@@ -249,6 +256,18 @@ fn controller_named<'de, D: Deserializer<'de>>(input: D) -> Result<Controller, D
 
 fn mode_named<'de, D: Deserializer<'de>>(input: D) -> Result<Mode, D::Error> {
     named("mode", input)
+}
+
+/// A list of modes, or their names with commas between.
+fn modes_named<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Mode>, D::Error> {
+    let texts: Vec<String> = one_or_more(input)?;
+    let names = texts
+        .iter()
+        .flat_map(|text| text.split(','))
+        .filter(|name| !name.trim().is_empty());
+    names
+        .map(|name| mode_named(Value::from(name)).map_err(D::Error::custom))
+        .collect()
 }
 
 fn some_levels<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<LevelFile>, D::Error> {

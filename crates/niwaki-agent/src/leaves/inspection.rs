@@ -13,6 +13,8 @@ pub struct Inspection {
     pub cells: Vec<[i32; 4]>,
     /// Predicted positions, in pixels and a tick apart.
     pub tracks: Vec<Vec<(f32, f32)>>,
+    /// Whether the last of the tracks is the player's own course.
+    pub ends_with_course: bool,
     /// The numbers that it compared, in words.
     pub value: String,
 }
@@ -72,6 +74,7 @@ impl InspectedArea {
                 inspection
                     .tracks
                     .push(navigator.course().take(count).collect());
+                inspection.ends_with_course = true;
             }
             Self::Wall => {
                 let wall = predictor.and_then(|it| it.wall_column());
@@ -80,10 +83,15 @@ impl InspectedArea {
                 );
             }
             Self::Clock => {
-                let (left, needed) =
-                    predictor.map_or((0.0, 0.0), |it| it.time(navigator, args[0], args[1], seen));
+                let [left, grace, needed] =
+                    predictor.map_or([0.0; 3], |it| it.time(navigator, args[0], args[1], seen));
                 inspection.value = if needed > 0.0 {
-                    format!("{left:.0} ticks for {needed:.0}")
+                    let grace = if grace > 0.0 {
+                        format!(" + {grace} to end the detour")
+                    } else {
+                        String::new()
+                    };
+                    format!("needs {needed:.0} ticks, has {left:.0}{grace}")
                 } else {
                     "past it".to_owned()
                 };

@@ -184,7 +184,7 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("SmallWouldPass",           PredictiveQuery(LeafKind::Condition, |it, _| it.would_small_pass()),
          "SeekWayOn has failed where a small player would find a way").inspecting(InspectedArea::Wall),
     leaf("KeepRight",                PredictiveQuery(LeafKind::Request, |it, _| { it.keep_right(); true }),
-         "keeps a path to the rightmost known place, unless the player stands there"),
+         "keeps a path to the rightmost known place; stuck at a wall, it leads to bricks to break"),
     leaf("SeekWayOn",                PredictiveQuery(LeafKind::Request, |it, _| it.seek_way_past_wall()),
          "if blocked, searches the player's movement for a long leap, wall jumps or a duck, and takes that path"),
     leaf("SeekCoins",                PredictiveQuery(LeafKind::Request, |it, args| it.seek_coins(args[0] as u32, args[1] as u32)),

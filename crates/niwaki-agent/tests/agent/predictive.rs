@@ -150,3 +150,36 @@ fn a_player_shrinks_for_a_passage_that_needs_it() {
         (Some(Outcome::Won), Mode::Small)
     );
 }
+
+#[test]
+fn is_safe_is_never_true_of_a_player_who_can_be_hurt() {
+    let (mut safe_ticks, mut ended_early) = (0, 0);
+    for seed in 1..=12 {
+        let level = Level::generate(&LevelSpec::new(seed, 4, LevelType::Underground)).unwrap();
+        let mut world = World::new(&level, Rules::default());
+        let [mut player, mut witness] = [tree("Stomp(1)"), "sequence { IsSafe WalkRight }".to_owned()]
+            .map(|text| (Agent::default(), Runner::new(&compile(&text))));
+        while world.outcome().is_none() {
+            let before = world.safe_ticks();
+            if witness.0.act(&mut witness.1, &world.observe()) == Keys::RIGHT {
+                assert!(before > 1, "seed {seed}");
+                safe_ticks += 1;
+            }
+            world.step(player.0.act(&mut player.1, &world.observe()));
+            ended_early += usize::from(before > 3 && world.safe_ticks() <= 1);
+        }
+    }
+    assert!(safe_ticks > 100 && ended_early > 0);
+}
+
+#[test]
+fn a_large_player_breaks_out_from_under_a_roof() {
+    for roof in ["SSSSSS", "##S###"] {
+        let room = level(&format!(
+            "{roof}-------------- ------#------------- ------#------------- M-----#-----------F- {}",
+            "X".repeat(20)
+        ));
+        let end = play("Champion", &room, Rules::default()).0;
+        assert_eq!(end.outcome, Some(Outcome::Won), "{roof}");
+    }
+}

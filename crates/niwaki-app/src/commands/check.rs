@@ -91,7 +91,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
 fn determinism(found: &Examination) -> &'static str {
     match (found.declared_deterministic, found.deterministic) {
         (true, true) => "yes: episodes that were played again went the same",
-        (true, false) => "no, though it is declared to be",
+        (true, false) => "no: an episode went otherwise when it was played again",
         (false, _) => "no, as declared; scores are means of fresh episodes",
     }
 }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use niwaki_lab::{Error, Experiment, Progress, SavedRun, Summary};
 
-use crate::output::{self, number};
+use super::report::LivePage;
+use crate::output;
+use crate::progress::Meter;
 use crate::summary::describe;
 use crate::{Context, interrupt};
 
@@ -15,17 +17,27 @@ pub(super) struct Args {
     /// The directory for the run, which must be new or empty
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    shown: Shown,
+}
+
+/// How a run is shown.
+#[derive(clap::Args)]
+pub(super) struct Shown {
+    /// Keep the run's page, DIR/report/index.html, up to date while it runs
+    #[arg(long)]
+    live: bool,
     /// Print the result as JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let experiment = context.experiment()?;
-    if !args.json {
+    if !args.shown.json {
         output::notes(&*experiment.game);
     }
-    follow(&args.out, &experiment, args.json, context, |report| {
+    follow(&args.out, &experiment, &args.shown, context, |report| {
         experiment.evolve(&args.out, report)
     })
 }
@@ -34,31 +46,24 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
 pub(super) fn follow(
     directory: &Path,
     experiment: &Experiment,
-    json: bool,
+    shown: &Shown,
     context: &Context,
     work: impl FnOnce(&mut dyn FnMut(Progress) -> ControlFlow<()>) -> Result<Summary, Error>,
 ) -> Result<String> {
     interrupt::watch();
-    let bar = output::progress_bar(1);
-    let mut begun = false;
+    let mut page = shown
+        .live
+        .then(|| LivePage::announce(directory, experiment, context));
+    let mut meter = Meter::new();
     let result = work(&mut |progress| {
-        bar.set_length(progress.total);
-        bar.set_position(progress.evaluations);
-        if !std::mem::replace(&mut begun, true) {
-            // What a resumed run did earlier says nothing about its speed.
-            bar.reset_eta();
-        }
-        if progress.evaluations >= progress.total {
-            bar.set_message("pruning");
-        } else if let Some(best) = progress.best {
-            let generation = progress.generations;
-            bar.set_message(format!("generation {generation}, best {}", number(best)));
-        }
+        meter.show(&progress);
+        page.iter_mut().for_each(LivePage::refresh);
         ControlFlow::Continue(())
     });
-    bar.finish_and_clear();
+    drop(meter);
+    page.into_iter().for_each(LivePage::finish);
     match result {
-        Ok(summary) => describe(&summary, directory, json),
+        Ok(summary) => describe(&summary, directory, shown.json),
         Err(
             error @ (Error::Stopped | Error::Io { .. } | Error::AlreadyARun(_) | Error::Game(_)),
         ) if SavedRun::is_run(directory) => {

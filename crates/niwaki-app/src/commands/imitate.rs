@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use niwaki_lab::{Experiment, Recording, Source};
 
-use super::evolve::follow;
+use super::evolve::{Shown, follow};
 use crate::{Context, output};
 
 #[derive(clap::Args)]
@@ -19,9 +19,8 @@ pub(super) struct Args {
     /// Keep the tree that acts most like the teacher, and do not improve it on the game's reward
     #[arg(long)]
     no_improve: bool,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    shown: Shown,
 }
 
 /// Whether a source is `FILE.py` or `FILE.py:NAME`.
@@ -36,10 +35,10 @@ fn is_python(source: &Path) -> bool {
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (given, source) = (context.given()?, &args.teacher);
     let imitate = |experiment: &Experiment, source: Source| {
-        if !args.json {
+        if !args.shown.json {
             output::notes(&*experiment.game);
         }
-        follow(&args.out, experiment, args.json, context, |report| {
+        follow(&args.out, experiment, &args.shown, context, |report| {
             experiment.imitate(source, &args.out, report)
         })
     };

@@ -8,6 +8,7 @@ use niwaki_lab::Experiment;
 use serde_json::json;
 
 use crate::output::{self, number};
+use crate::progress::Meter;
 use crate::summary::aim_facts;
 use crate::tree_file::TreeFile;
 use crate::{Context, interrupt};
@@ -31,13 +32,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         output::notes(&*experiment.game);
     }
     interrupt::watch();
-    let bar = output::progress_bar(1);
+    let mut meter = Meter::new();
     let found = experiment.improve(&tree, |progress| {
-        bar.set_length(progress.total);
-        bar.set_position(progress.evaluations);
+        meter.show(&progress);
         ControlFlow::Continue(())
     });
-    bar.finish_and_clear();
+    drop(meter);
     let found = found?;
     let saved = args.file.save(&found.tree, &experiment.vocabulary()?)?;
     let scores = [&found.before, &found.after];

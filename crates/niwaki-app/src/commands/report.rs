@@ -1,15 +1,17 @@
 //! `report`
 
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use niwaki_bt::{Tree, Vocabulary};
-use niwaki_lab::{Experiment, SavedRun};
+use niwaki_lab::{Experiment, Explanation, SavedRun, explain};
 use niwaki_report::{Host, Published};
 use serde_json::json;
 
-use crate::{Clip, Context, output};
+use crate::{Clip, Context, interrupt, output};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -24,19 +26,48 @@ pub(super) struct Args {
     json: bool,
 }
 
-/// The program, with the game that it was given.
-struct Player<'a>(&'a Context<'a>, Experiment);
+/// The least time between two writes of a live page.
+const REFRESH: Duration = Duration::from_secs(3);
+/// How many times as long as a write took the run works before the next.
+const WORK_PER_REFRESH: u32 = 10;
 
-impl Player<'_> {
+fn warn(message: &str) {
+    let _ = writeln!(io::stderr(), "warning: {message}");
+}
+
+/// The program, with the game that it was given.
+struct Player<'a> {
+    context: &'a Context<'a>,
+    given: Experiment,
+    is_live: bool,
+    has_warned: Cell<bool>,
+}
+
+impl<'a> Player<'a> {
+    fn new(context: &'a Context<'a>, given: Experiment) -> Self {
+        Self {
+            context,
+            given,
+            is_live: false,
+            has_warned: Cell::new(false),
+        }
+    }
+
+    fn warn_once(&self, message: &str) {
+        if !self.has_warned.replace(true) {
+            warn(message);
+        }
+    }
+
     /// The run's experiment, if it is of this game.
     fn experiment(&self, run: &SavedRun) -> Option<Experiment> {
-        Experiment::of_run(self.1.game.clone(), run).ok()
+        Experiment::of_run(self.given.game.clone(), run).ok()
     }
 }
 
 impl Host for Player<'_> {
     fn published(&self, run: &SavedRun) -> Option<Published> {
-        self.0.front.published(run)
+        self.context.front.published(run)
     }
 
     fn vocabulary(&self, run: &SavedRun) -> Option<Vocabulary> {
@@ -44,24 +75,123 @@ impl Host for Player<'_> {
     }
 
     fn replay(&self, run: &SavedRun, tree: &Tree, title: &str, out: &Path) -> bool {
-        let Some(experiment) = self.experiment(run) else {
+        if run.imitation().is_some_and(|it| it.is_without_game) {
             return false;
-        };
-        let made = self
-            .0
-            .front
-            .replay(&experiment, tree, title, &Clip::page(out));
+        }
+        let made = Experiment::of_run(self.given.game.clone(), run)
+            .map_err(|error| anyhow!("{error}; give `--game` with the game that made the run"))
+            .and_then(|experiment| {
+                self.context
+                    .front
+                    .replay(&experiment, tree, title, &Clip::page(out))
+            });
         if let Err(error) = &made {
-            let _ = writeln!(io::stderr(), "warning: {title} has no replay: {error:#}");
+            self.warn_once(&format!("{title} has no replay: {error:#}"));
         }
         made.is_ok()
+    }
+
+    fn explain(&self, run: &SavedRun, tree: &Tree) -> Option<Explanation> {
+        let experiment = self.experiment(run)?.with_self_as(tree);
+        let evaluator = &mut *experiment.evaluator().ok()?;
+        let tree = tree.opened(evaluator.vocabulary());
+        explain(evaluator, &tree, &run.settings().first_seeds()).ok()
+    }
+
+    fn command(&self, run: &SavedRun) -> Option<String> {
+        let settings = run.directory().join("settings.toml");
+        let words = [
+            self.context.cli.get_name(),
+            "evolve",
+            "--settings",
+            settings.to_str()?,
+            "--out",
+            "again",
+        ];
+        let game = match self.experiment(run) {
+            Some(_) => self.given.inputs.game.as_deref(),
+            None => Some("GAME"),
+        };
+        shlex::try_join(
+            words
+                .into_iter()
+                .chain(game.into_iter().flat_map(|it| ["--game", it])),
+        )
+        .ok()
+    }
+
+    fn is_live(&self) -> bool {
+        self.is_live
+    }
+}
+
+/// The page of a run that is going on. A page that cannot be written does not stop the run.
+pub(super) struct LivePage<'a> {
+    directory: &'a Path,
+    player: Player<'a>,
+    due: Instant,
+}
+
+impl<'a> LivePage<'a> {
+    /// Says where the page will be.
+    pub fn announce(
+        directory: &'a Path,
+        experiment: &Experiment,
+        context: &'a Context<'a>,
+    ) -> Self {
+        let page = directory.join("report").join("index.html");
+        let _ = writeln!(
+            io::stderr(),
+            "follow the run in {}",
+            std::path::absolute(&page).unwrap_or(page).display()
+        );
+        let player = Player {
+            is_live: true,
+            ..Player::new(context, experiment.clone())
+        };
+        Self {
+            directory,
+            player,
+            due: Instant::now(),
+        }
+    }
+
+    /// Writes it anew, if that is due.
+    pub fn refresh(&mut self) {
+        let start = Instant::now();
+        if start >= self.due && self.write() {
+            self.due = Instant::now() + REFRESH.max(start.elapsed() * WORK_PER_REFRESH);
+        }
+    }
+
+    /// Writes it for the last time, after which it stops reloading.
+    pub fn finish(mut self) {
+        self.player.is_live = false;
+        // A run that was interrupted has nothing more to warn of.
+        self.player.has_warned.set(interrupt::requested());
+        self.write();
+    }
+
+    /// Returns whether there is a run yet.
+    fn write(&self) -> bool {
+        let has_begun = SavedRun::is_run(self.directory);
+        if has_begun
+            && let Err(error) = niwaki_report::report_with(
+                self.directory,
+                &self.directory.join("report"),
+                &self.player,
+            )
+        {
+            self.player.warn_once(&error.to_string());
+        }
+        has_begun
     }
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let out = args.out.clone().unwrap_or(args.directory.join("report"));
     let game = context.experiment()?;
-    let written = niwaki_report::report_with(&args.directory, &out, &Player(context, game))?;
+    let written = niwaki_report::report_with(&args.directory, &out, &Player::new(context, game))?;
     let (finished, planned) = (written.finished_runs, written.planned_runs);
     let files: Vec<_> = written
         .files

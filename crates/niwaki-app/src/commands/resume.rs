@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use niwaki_lab::{Experiment, SavedRun};
 
-use super::evolve::follow;
+use super::evolve::{Shown, follow};
 use crate::Context;
 use crate::context::advise;
 
@@ -14,16 +14,15 @@ pub(super) struct Args {
     /// The directory of the run
     #[arg(value_name = "DIR")]
     directory: PathBuf,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    shown: Shown,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (run, given) = (SavedRun::open(&args.directory)?, context.experiment()?);
     let (game, threads) = (given.game.clone(), given.inputs.threads);
     Experiment::of_run(game.clone(), &run).map_err(|error| advise(error, &given, Some(&run)))?;
-    follow(&args.directory, &given, args.json, context, |report| {
+    follow(&args.directory, &given, &args.shown, context, |report| {
         Experiment::resume(game, &args.directory, &context.flags(), threads, report)
     })
 }

@@ -9,8 +9,8 @@ use niwaki_bt::{BranchTrace, CompileError, Program, Tree, Vocabulary};
 use crate::game::{Detail, Determinism, Outcome, TakenAction, Trace};
 use crate::support::{Episode, Error, TaskError, Threads, check_stop};
 
-/// Sums of scores up to this size stay finite, as a checkpoint needs them to.
-const MAX_SCORE: f64 = 1e250;
+/// The squares of scores up to this size can be summed, which standard errors need.
+const MAX_SCORE: f64 = 1e140;
 
 /// A long list of episodes is cut into batches of about this many rollouts, so that it can be stopped.
 const ROLLOUTS_A_BATCH: usize = 1000;

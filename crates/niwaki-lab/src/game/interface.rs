@@ -147,6 +147,14 @@ impl Interface {
                 bindings.push(Binding::Holds(index));
                 continue;
             }
+            if !measure
+                .name
+                .chars()
+                .all(|it| it.is_alphanumeric() || it == '_' || it == '-')
+            {
+                // The fault would otherwise be found in the name of one of its conditions.
+                Vocabulary::builder().condition(&measure.name, "").build()?;
+            }
             let aliases = measure.alias.as_deref().map_or(Vec::new(), comparisons);
             for (name, side) in measure.comparisons() {
                 for (alias, _) in aliases.iter().filter(|alias| alias.1 == side) {

@@ -26,6 +26,8 @@ pub struct Trace {
     pub agents: Vec<String>,
     /// Whether the episode was cut off by a limit on its length, as far as the game tells.
     pub is_truncated: bool,
+    /// The names of the outcome's metrics, for a replay to show. A game need not fill them in.
+    pub metrics: Vec<String>,
 }
 
 impl Trace {
@@ -39,6 +41,7 @@ impl Trace {
             rate: 10,
             agents: Vec::new(),
             is_truncated: false,
+            metrics: Vec::new(),
         }
     }
 }

@@ -5,6 +5,7 @@ use niwaki_bt::{LeafKind, Tree};
 use crate::game::{Evaluator, Player, Score, episodes, play_with_traits, score};
 use crate::search::{AimResult, Aims};
 use crate::settings::FIRST_VALIDATION_SEED;
+use crate::store::FreshScore;
 use crate::support::Error;
 use crate::tools::Estimate;
 use crate::tools::edit::{constant_trees, is_game_of_measures};
@@ -28,6 +29,8 @@ pub(super) struct Assessment {
     /// On more seeds than the test set has, if the run was long enough to afford them.
     pub fresh: Option<Score>,
     pub advice: Option<String>,
+    /// The result and the best constant action, on those seeds.
+    pub scores: Vec<FreshScore>,
 }
 
 /// Assesses the result of a run of that many `evaluations`, in a game of measures.
@@ -46,19 +49,26 @@ pub(super) fn assess(
     let fresh = (count > test.seeds())
         .then(|| score(evaluator, result, seeds(count)))
         .transpose()?;
+    let mut scores = Vec::from_iter(fresh.iter().map(|it| FreshScore::new(None, &it.by_seed())));
     let root = result.root_node();
     let is_action = vocabulary
         .leaf_of(root)
         .is_some_and(|it| it.kind() == LeafKind::Action);
     if is_action && root.exprs().iter().all(|it| it.is_constant()) {
         let advice = Some(format!("The result is a constant action. {REMEDIES}."));
-        return Ok(Assessment { fresh, advice });
+        return Ok(Assessment {
+            fresh,
+            advice,
+            scores,
+        });
     }
     let (constants, mut advice) = (constant_trees(&vocabulary), None);
+    let mut rivals = Vec::new();
     for constant in constants.iter().filter(|_| fresh.is_some()) {
+        let mut theirs = Vec::new();
         let mut gain_on = |count: usize| {
-            let theirs = score(evaluator, constant, seeds(count))?.by_seed();
-            let pairs = fresh.iter().flat_map(Score::by_seed).zip(theirs);
+            theirs = score(evaluator, constant, seeds(count))?.by_seed();
+            let pairs = fresh.iter().flat_map(Score::by_seed).zip(&theirs);
             let gain = Estimate::of(&Vec::from_iter(pairs.map(|(a, b)| a - b)));
             Ok::<_, Error>((gain.mean, gain.standard_error.unwrap_or(0.0)))
         };
@@ -66,6 +76,7 @@ pub(super) fn assess(
         if gain <= CLEAR_GAIN * error {
             (gain, error) = gain_on((count / constants.len()).max(MIN_COMPARISON_SEEDS))?;
         }
+        rivals.push(FreshScore::new(Some(constant.to_string()), &theirs));
         if gain <= error {
             advice = Some(format!(
                 "The result is not measurably better than always taking {constant}. {REMEDIES}."
@@ -73,7 +84,16 @@ pub(super) fn assess(
             break;
         }
     }
-    Ok(Assessment { fresh, advice })
+    scores.extend(
+        rivals
+            .into_iter()
+            .max_by(|a, b| a.score.mean.total_cmp(&b.score.mean)),
+    );
+    Ok(Assessment {
+        fresh,
+        advice,
+        scores,
+    })
 }
 
 /// How a tree meets some aims.

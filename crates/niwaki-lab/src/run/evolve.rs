@@ -184,6 +184,7 @@ pub(crate) fn resume_run(
     }
     if let Some(directory) = lock.as_ref().filter(|_| !is_settled) {
         (checkpoint.pruned, checkpoint.pruned_test_score) = (None, None);
+        checkpoint.fresh_scores.clear();
         directory.save_inputs(&checkpoint)?;
     }
     let mut writer = RunWriter {
@@ -259,6 +260,12 @@ impl RunWriter<'_> {
             self.evaluator,
         )?
         .results;
+        let Assessment {
+            fresh,
+            advice,
+            scores,
+        } = assess(&pruned, &pruned_test, self.run.evaluations, self.evaluator)?;
+        self.checkpoint.fresh_scores = scores;
         note_agreement(&mut self.checkpoint, &pruned, self.evaluator.vocabulary())?;
         if let Some(directory) = &self.directory {
             if let Some(league) = &mut self.checkpoint.league {
@@ -273,8 +280,6 @@ impl RunWriter<'_> {
         let seeds = is_noisy(self.evaluator).then(|| settings.first_seeds());
         let replayed = seeds.map(|seeds| score(self.evaluator, best.tree(), seeds));
         let (replayed, progress) = (replayed.transpose()?, self.run.progress());
-        let Assessment { fresh, advice } =
-            assess(&pruned, &pruned_test, progress.evaluations, self.evaluator)?;
         let _ = report(progress);
         Ok(Summary {
             best: best.tree().completed(self.evaluator.vocabulary()),

@@ -40,7 +40,7 @@ pub struct Examination {
     pub steps: [usize; 2],
     /// On one worker.
     pub steps_a_second: f64,
-    /// Whether it is declared to be deterministic.
+    /// Whether it is taken to be deterministic, as it is unless it declares otherwise.
     pub declared_deterministic: bool,
     /// Whether it is, as far as replaying showed. One that is declared not to be is believed.
     pub deterministic: bool,
@@ -215,7 +215,7 @@ impl Examination {
     fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         if self.declared_deterministic && !self.deterministic {
-            warnings.push("it is declared deterministic, but an episode went otherwise when it was played again".to_owned());
+            warnings.push("the same seed and actions gave two different episodes. Runs still work, but more slowly; let the seed decide all chance if you can".to_owned());
         }
         if self.steps[1] >= TICKS {
             warnings.push(format!("an episode had not ended after {TICKS} steps; every one must end, whatever a tree does"));

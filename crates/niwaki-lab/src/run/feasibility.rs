@@ -1,5 +1,7 @@
 //! What can be known to fail before a run has written anything.
 
+use niwaki_bt::Vocabulary;
+
 use crate::game::Evaluator;
 use crate::search::{Mapper, random_population};
 use crate::settings::Settings;
@@ -10,6 +12,29 @@ const SAMPLE: usize = 64;
 /// The bytes that a run takes for each individual in its population, and for each node of its tree,
 /// with offspring and checkpoints. They were fitted to runs of 20,000 individuals.
 const BYTES: (usize, usize) = (6000, 560);
+
+/// A search squares measures and adds the squares up, which must stay finite.
+const MAX_RANGE: f64 = 1e100;
+
+pub(super) fn check_ranges(vocabulary: &Vocabulary) -> Result<(), Error> {
+    let measures = vocabulary
+        .measures()
+        .iter()
+        .map(|(name, span)| (name.as_str(), span));
+    let numbers = vocabulary
+        .leaves()
+        .iter()
+        .flat_map(|leaf| leaf.spans().iter().map(|span| (leaf.name(), span)));
+    match measures
+        .chain(numbers)
+        .find(|(_, span)| span.low < -MAX_RANGE || span.high > MAX_RANGE)
+    {
+        Some((name, _)) => Err(Error::Input(format!(
+            "the range of `{name}` goes past ±{MAX_RANGE:e}, where a search cannot calculate; declare the values that it usually has, which need not be limits"
+        ))),
+        None => Ok(()),
+    }
+}
 
 pub(super) fn check_seeds(
     settings: &Settings,

@@ -20,6 +20,7 @@ mod held_out_game;
 mod imitate;
 mod improve;
 mod limits;
+mod monitor;
 mod opponents;
 mod rescoring;
 mod saving;

@@ -38,6 +38,11 @@ impl Run {
             steps: spent(0).1,
             steps_per_evaluation: steps_per_evaluation(spent(1), spent(0)),
             hall_of_fame: saved.checkpoint.hall_of_fame.clone(),
+            fresh_score: saved
+                .history()
+                .iter()
+                .rev()
+                .find_map(|row| Some((row.evaluations, row.fresh_score?))),
             cast: saved.checkpoint.cast.clone(),
             aims: saved.checkpoint.aims.clone(),
             ending: saved.checkpoint.ending,

@@ -10,8 +10,9 @@ use serde_json::Value;
 use toml::Table;
 
 use super::NewRun;
-use super::feasibility::{check_memory, check_seeds};
+use super::feasibility::{check_memory, check_ranges, check_seeds};
 use super::generation::{Generation, Start};
+use super::monitor::fresh_score;
 use super::validation::validate_best;
 use crate::game::{Evaluator, episodes, score, test};
 use crate::search::{
@@ -21,7 +22,7 @@ use crate::search::{
 use crate::settings::{Change, FINALISTS, Settings};
 use crate::store::{BestValidated, Ending, League, Record, SpotCheck, is_last};
 use crate::support::{Error, SettingsError, stoppable};
-use crate::tools::check_grammar;
+use crate::tools::{Estimate, check_grammar};
 
 /// The indices of the training seeds on which a game's determinism is tried.
 const TRIAL_SEEDS: [u64; 3] = [10, 11, 12];
@@ -55,6 +56,8 @@ pub struct Run {
     /// The steps of an evaluation in the last generation.
     pub(super) steps_per_evaluation: f64,
     pub(super) hall_of_fame: HallOfFame,
+    /// The latest fresh score, and the evaluations after which it was taken.
+    pub(super) fresh_score: Option<(u64, Estimate)>,
     pub(super) cast: Cast,
     pub(super) aims: Aims,
     /// The rule that has ended it, or that ends it with the next generation.
@@ -80,6 +83,7 @@ impl Run {
         let (settings, grammar) = (&new.settings, &new.grammar);
         let search = check_new_run(settings)?;
         let vocabulary = new.vocabulary(evaluator.vocabulary())?;
+        check_ranges(&vocabulary)?;
         check_grammar(grammar, &vocabulary)?;
         check_seeds(settings, evaluator)?;
         if settings.change == Change::Numbers && new.start_from.is_empty() {
@@ -126,6 +130,7 @@ impl Run {
             steps,
             steps_per_evaluation: steps_per_evaluation((0, 0), (evaluations, steps)),
             hall_of_fame: HallOfFame::default(),
+            fresh_score: None,
             cast: Cast::default(),
             aims,
             ending: None,
@@ -301,6 +306,8 @@ impl Run {
                 Some(league) => league.score,
                 None => self.population().first().map(Individual::fitness),
             },
+            fresh_score: self.fresh_score.map(|(_, score)| score),
+            share: (self.evaluations as f64 / total.max(1) as f64).min(1.0),
             fixed: self.population.iter().filter(cannot_breed).count(),
             run: self.finish_request.run,
         }
@@ -362,6 +369,12 @@ impl Run {
         if let Some(league) = &mut league {
             league.measure(best.tree(), settings, evaluator)?;
         }
+        let earlier = self.fresh_score.map_or(0, |(evaluations, _)| evaluations);
+        record.fresh_score = fresh_score(best.tree(), earlier, evaluations, evaluator)?;
+        self.fresh_score = record
+            .fresh_score
+            .map(|score| (evaluations, score))
+            .or(self.fresh_score);
         self.league = league;
         self.steps_per_evaluation =
             steps_per_evaluation((self.evaluations, self.steps), (evaluations, steps));

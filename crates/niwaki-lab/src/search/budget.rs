@@ -130,5 +130,6 @@ impl Budget {
         *mean = (weight * *mean + steps as f64) / (weight + evaluations as f64);
         self.progress.steps += steps;
         self.progress.evaluations += evaluations as u64;
+        self.progress.share = self.share_spent().min(1.0);
     }
 }

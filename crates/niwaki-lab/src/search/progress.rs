@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use crate::tools::Estimate;
+
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -17,6 +19,10 @@ pub struct Progress {
     pub generations: u64,
     /// The best training fitness of the last finished generation.
     pub best: Option<f64>,
+    /// The best tree's latest score on seeds that nothing is chosen on. Unlike `best`, luck does not raise it.
+    pub fresh_score: Option<Estimate>,
+    /// The share that is spent of the nearest limit, from 0 to 1.
+    pub share: f64,
     /// How many individuals are [fixed](super::Individual::is_fixed).
     pub fixed: usize,
     pub(crate) run: RunId,

@@ -35,6 +35,9 @@ pub(crate) struct Checkpoint {
     /// The mean test score of `pruned`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pruned_test_score: Option<f64>,
+    /// How `pruned` and its rivals did on fresh seeds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fresh_scores: Vec<super::FreshScore>,
     /// A row for each finished generation.
     pub history: Vec<Row>,
     /// The last finished generation, fittest first; before that, the first population.

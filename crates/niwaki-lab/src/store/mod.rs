@@ -22,5 +22,5 @@ pub use imitation::Imitation;
 pub(crate) use league::{Champion, League};
 pub use record::{Record, Row};
 pub(crate) use restoring::{is_cut, restore_files};
-pub use saved::{BestFigures, Reference, SavedRun};
+pub use saved::{BestFigures, FreshScore, Reference, SavedRun};
 pub(crate) use validation::{BestValidated, is_last};

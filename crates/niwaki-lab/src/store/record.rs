@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::game::Score;
 use crate::search::Individual;
 use crate::store::any_numbers;
+use crate::tools::Estimate;
 
 /// One finished generation.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +33,8 @@ pub struct Record {
     pub test: Option<Score>,
     /// The steps of the search's episodes up to its end.
     pub steps: u64,
+    /// How the best tree did on seeds that nothing is chosen on, if that was due.
+    pub fresh_score: Option<Estimate>,
 }
 
 impl Record {
@@ -57,6 +60,7 @@ impl Record {
             mean_blocks: mean(|individual| individual.tree().block_nodes().len() as f64),
             validation_score: None,
             steps: 0,
+            fresh_score: None,
             test,
         }
     }
@@ -93,6 +97,9 @@ pub struct Row {
     /// The steps of the search's episodes up to its end; 0 if they were not counted.
     #[serde(default)]
     pub steps: u64,
+    /// See [`Record::fresh_score`]. It is kept in the checkpoint alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fresh_score: Option<Estimate>,
 }
 
 impl Row {
@@ -108,6 +115,7 @@ impl Row {
             mean_blocks: record.mean_blocks,
             validation_score: record.validation_score,
             steps: record.steps,
+            fresh_score: record.fresh_score,
             test_score: None,
             test_metrics: Vec::new(),
         };

@@ -7,14 +7,16 @@ use niwaki_ge::Grammar;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use crate::search::{AimResult, Cast, HallOfFameEntry, Individual, Mapper, SearchType, Tradeoff};
+use crate::search::{
+    AimResult, Cast, HallOfFameEntry, Individual, Mapper, SearchType, Tradeoff, ignored_settings,
+};
 use crate::settings::{Layers, Settings, split};
 use crate::store::{
     BestValidated, Checkpoint, DEFINE, Ending, GRAMMAR, Imitation, Row, SETTINGS, is_cut, is_last,
 };
 use crate::support::statistics::mean;
 use crate::support::{CHECKPOINT, Error, read_text, with_definitions, words};
-use crate::tools::Standing;
+use crate::tools::{Estimate, Standing};
 
 /// The behaviour that a run's trees are compared with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,28 @@ pub struct Reference {
     pub name: String,
     /// Its mean score for a test seed.
     pub test_score: f64,
+}
+
+/// How a finished run's result, or a rival of it, did on seeds that nothing was chosen on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FreshScore {
+    /// The rival, which is a constant action; `None` for the result.
+    pub rival: Option<String>,
+    /// Its mean for a seed.
+    pub score: Estimate,
+    /// How many seeds there were.
+    pub seeds: usize,
+}
+
+impl FreshScore {
+    pub(crate) fn new(rival: Option<String>, scores: &[f64]) -> Self {
+        Self {
+            rival,
+            score: Estimate::of(scores),
+            seeds: scores.len(),
+        }
+    }
 }
 
 /// What a run knows of its best tree.
@@ -176,6 +200,16 @@ impl SavedRun {
     /// The best tree at each size, smallest first, if its search keeps them.
     pub fn hall_of_fame(&self) -> &[HallOfFameEntry] {
         self.checkpoint.hall_of_fame.entries()
+    }
+
+    /// Once a long enough run of a game of measures is finished, its result's and its rivals' scores.
+    pub fn fresh_scores(&self) -> &[FreshScore] {
+        &self.checkpoint.fresh_scores
+    }
+
+    /// The keys of the settings that its search does not follow.
+    pub fn ignored_settings(&self) -> Vec<&'static str> {
+        ignored_settings(&self.settings.search).unwrap_or_default()
     }
 
     /// Where it is saved.

@@ -68,9 +68,9 @@ byId("back").onclick = () => seek(now - 1);
 byId("step").onclick = () => seek(now + 1);
 byId("speed").onchange = () => { if (timer !== null) play(); };
 
-// The page's keys work wherever the focus is. Only a control just reached with Tab takes Space.
+// The page's keys work wherever the focus is. Only a control that was reached with Tab takes Space.
 let isTabbing = false;
-for (const type of ["pointerdown", "click"]) addEventListener(type, () => isTabbing = false);
+addEventListener("pointerdown", () => isTabbing = false);
 addEventListener("change", ({ target }) => isTabbing || target.blur());
 
 function actionOf({ key, target, shiftKey, ctrlKey, metaKey, altKey }) {

@@ -1,6 +1,6 @@
 // The tree as it is written, lit by what it did in a tick. The game's `stage.value(visit, now)` gives
 // the numbers that a leaf compared.
-const KEYWORD = /^((reactive_)?(sequence|selector)|non|loop|until_fails(_limited)?)( |$)/;
+const KEYWORD = /^((reactive_|random_)?(sequence|selector)|non|keep|loop|timeout|cooldown|chance|until_fails(_limited)?)( |$)/;
 /** An inner node of up to so many nodes is written on one line. */
 const ONE_LINE = 7;
 const blockColour = (block) => block == null ? "transparent" : `hsl(${(215 + block * 137.5) % 360} 52% ${block % 2 ? 48 : 64}%)`;
@@ -50,21 +50,45 @@ function shownFor(node) {
   return shown;
 }
 
+/** What `shown` answered, if the last leaf that ran in it gave `answer`. */
+function answerOf(shown, node, answer) {
+  while (node !== shown && answer !== "acted") {
+    node = node.above;
+    if (node.label === "non") answer = answer === "success" ? "failure" : "success";
+    else if (node.label.startsWith("loop ")) answer = "success";
+    else if (node.label.startsWith("until_fails")) answer = "failure";
+  }
+  return answer;
+}
+
+// For each tick, the visits that explain it, each with its own tick. A tree that goes on with an action
+// does not ask again what led there, and the last tick has no visits, so those come from earlier ticks.
+const marks = [];
+for (const [at, { visits, actor }] of ticks.entries()) {
+  const lasts = actor && actor.node === ticks[at - 1]?.actor?.node;
+  const bound = lasts ? actor.node : visits.reduce((least, visit) => Math.min(least, visit.node), Infinity);
+  const hasLed = ({ visit }) => visit.node < bound && visit.answer !== "acted" && !visits.some((it) => it.node === visit.node);
+  const earlier = (marks[at - 1] ?? []).filter((mark) => at === last && visits.length === 0 || visits.length > 0 && hasLed(mark));
+  marks.push([...earlier, ...visits.map((visit) => ({ visit, at }))]);
+}
+
 let marked = [];
 function lightTree(now) {
   for (const { classList, dataset } of marked) {
-    classList.remove("success", "failure", "acted", "lit");
+    classList.remove("success", "failure", "acted", "lit", "earlier");
     delete dataset.note;
   }
   const notes = new Map();
-  for (const visit of ticks[now].visits) {
-    const node = nodes[visit.node], shown = shownFor(node), sign = { success: "✓", failure: "✗", acted: "◀" }[visit.answer];
-    notes.set(shown, [visit.answer, `${sign} ${shown === node ? stage.value(visit, now) : node.label}`.trim()]);
+  for (const { visit, at } of marks[now]) {
+    const node = nodes[visit.node], shown = shownFor(node), answer = answerOf(shown, node, visit.answer);
+    const detail = shown === node ? stage.value(visit, at) : answer === "acted" ? node.label : "";
+    notes.set(shown, [answer, `${{ success: "✓", failure: "✗", acted: "◀" }[answer]} ${detail}`.trim(), at < now]);
   }
-  const actor = shownFor(nodes[ticks[now].actor?.node]);
+  const actor = shownFor(nodes[marks[now].findLast(({ visit }) => visit.answer === "acted")?.visit.node]);
   for (let node = actor?.above; node; node = node.above) notes.set(node, ["lit"]);
-  marked = [...notes].map(([{ name }, [className, note]]) => {
+  marked = [...notes].map(([{ name }, [className, note, isEarlier = false]]) => {
     name.classList.add(className);
+    name.classList.toggle("earlier", isEarlier);
     if (note) name.dataset.note = note;
     return name;
   });

@@ -120,7 +120,7 @@ impl<'a> Figures<'a> {
         of: impl Fn(&SavedRun, &Row) -> Option<f64>,
     ) -> Option<Figure> {
         let mut rows = Vec::new();
-        let mut panels = Vec::new();
+        let (mut panels, mut has_line) = (Vec::new(), false);
         let ends = self
             .systems
             .iter()
@@ -131,6 +131,11 @@ impl<'a> Figures<'a> {
             let mut panel = Panel::titled(&group.title);
             for member in &group.members {
                 let (system, mut points) = (member.system, curve(member.system, &of));
+                // Runs that end apart give several points, which are no curve if each was tested once.
+                let values =
+                    |run: &SavedRun| run.history().iter().filter_map(|row| of(run, row)).count();
+                has_line |=
+                    points.len() > 1 && system.shown().into_iter().any(|run| values(run) > 1);
                 let last = points
                     .last()
                     .filter(|last| system.stops_early() && last.evaluations < end);
@@ -165,7 +170,6 @@ impl<'a> Figures<'a> {
             return None;
         }
 
-        let has_line = rows.len() > 1;
         let mut caption = format!("{what}.");
         if has_line && rows.iter().any(|(_, point)| point.deviation.is_some()) {
             caption += " Lines are means over runs, and bands are ± one standard deviation.";

@@ -47,15 +47,17 @@ impl<'a> Folder<'a> {
         let earlier = fs::read_to_string(&page_path)
             .ok()
             .filter(|text| text.contains(SIGNATURE));
-        let taken = paths.iter().chain([&page_path]).find(|path| path.exists());
-        if let Some(path) = taken.filter(|_| earlier.is_none()) {
-            return Err(ReportError::Occupied(path.clone()));
-        }
-        for path in earlier
+        let mut ours: Vec<_> = earlier
             .iter()
             .flat_map(|page| attachments(page))
             .map(|name| self.path.join(name))
-        {
+            .collect();
+        ours.extend(earlier.is_some().then(|| page_path.clone()));
+        let is_foreign = |path: &&PathBuf| path.exists() && !ours.contains(path);
+        if let Some(path) = paths.iter().chain([&page_path]).find(is_foreign) {
+            return Err(ReportError::Occupied(path.clone()));
+        }
+        for path in ours.into_iter().filter(|path| *path != page_path) {
             if path.is_file() && !paths.contains(&path) {
                 fs::remove_file(&path).map_err(cannot_write(&path))?;
             }

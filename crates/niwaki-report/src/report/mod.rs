@@ -8,6 +8,7 @@ mod curve;
 mod figures;
 mod files;
 mod fronts;
+mod one_run;
 mod page;
 mod panels;
 mod system;
@@ -20,7 +21,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use niwaki_bt::{Tree, Vocabulary};
-use niwaki_lab::{SavedRun, SavedStudy};
+use niwaki_lab::{Explanation, SavedRun, SavedStudy};
 
 use system::System;
 
@@ -66,6 +67,21 @@ pub trait Host {
     fn replay(&self, _run: &SavedRun, _tree: &Tree, _title: &str, _out: &Path) -> bool {
         false
     }
+
+    /// What each block of `tree` does on the run's first training seeds.
+    fn explain(&self, _run: &SavedRun, _tree: &Tree) -> Option<Explanation> {
+        None
+    }
+
+    /// The command line that repeats the run.
+    fn command(&self, _run: &SavedRun) -> Option<String> {
+        None
+    }
+
+    /// Whether it will write the report again soon, so that the page should reload itself.
+    fn is_live(&self) -> bool {
+        false
+    }
 }
 
 /// [`report`], with a replay of each tree that the `host` can play.
@@ -79,22 +95,23 @@ pub fn report_with(directory: &Path, out: &Path, host: &dyn Host) -> Result<Writ
         write(
             study.title().unwrap_or(&name),
             &systems,
-            study.comparisons(),
+            Some(study.comparisons()),
             out,
             host,
         )
     } else if SavedRun::is_run(directory) {
         let run = SavedRun::open(directory)?;
-        write(&name, &[System::of_run(&name, &run, host)], &[], out, host)
+        write(&name, &[System::of_run(&name, &run, host)], None, out, host)
     } else {
         Err(ReportError::NothingSaved(directory.to_owned()))
     }
 }
 
+/// Only a study has `named_pairs`.
 fn write(
     title: &str,
     systems: &[System],
-    named_pairs: &[[String; 2]],
+    named_pairs: Option<&[[String; 2]]>,
     out: &Path,
     host: &dyn Host,
 ) -> Result<Written, ReportError> {
@@ -102,9 +119,12 @@ fn write(
     let replay = |run: &SavedRun, tree: &Tree, title: &str| {
         folder.capture(|path| host.replay(run, tree, title, path))
     };
-    let page = page::Page::new(title, systems, named_pairs, &replay);
+    let page = match named_pairs {
+        Some(pairs) => page::Page::of_study(title, systems, pairs, &replay),
+        None => page::Page::of_run(title, systems, host, &replay),
+    };
     Ok(Written {
-        files: folder.write(&page.html(), &page.attachments())?,
+        files: folder.write(&page.html(host.is_live()), &page.attachments())?,
         page: out.join(files::PAGE),
         systems: systems.len(),
         planned_runs: systems.iter().map(|system| system.planned).sum(),

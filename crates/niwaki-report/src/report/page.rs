@@ -1,5 +1,7 @@
 //! The order of the report, and its page.
 
+use std::collections::HashSet;
+
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::comparison::{Comparison, Matrix, unlike_terms};
@@ -7,7 +9,7 @@ use super::figures::{Figure, Figures};
 use super::system::System;
 use super::table::Table;
 use super::trees::{self, Replayer, Showing};
-use super::{cast, champions, files, fronts, tables, text};
+use super::{Host, cast, champions, files, fronts, one_run, tables, text};
 
 enum Part<'a> {
     Table(Table),
@@ -16,25 +18,40 @@ enum Part<'a> {
     Figure(Figure),
     Matrix(Matrix<'a>),
     Tree(Showing),
+    /// The replay of the first system, inside the page.
+    Replay,
+    Command(String),
 }
 
 pub(super) struct Page<'a> {
     title: &'a str,
     systems: &'a [System<'a>],
+    is_study: bool,
     sections: Vec<(&'static str, Vec<Part<'a>>)>,
+    /// The name and the text of each file that the page links to, but does not show.
+    unshown: Vec<(String, String)>,
+}
+
+fn table<'a>(table: Table) -> Option<Part<'a>> {
+    (table.rows() > 0).then_some(Part::Table(table))
+}
+
+fn folded<'a>(summary: &'static str, table: Table) -> Option<Part<'a>> {
+    (table.rows() > 0).then_some(Part::Folded(summary, table))
+}
+
+fn figure<'a>(figure: Option<Figure>) -> Option<Part<'a>> {
+    figure.map(Part::Figure)
 }
 
 impl<'a> Page<'a> {
-    pub fn new(
+    pub fn of_study(
         title: &'a str,
         systems: &'a [System],
         named_pairs: &[[String; 2]],
         replayer: Replayer,
     ) -> Self {
         let (figures, comparison) = (Figures::new(systems), Comparison::of(systems, named_pairs));
-        let table = |table: Table| (table.rows() > 0).then_some(Part::Table(table));
-        let folded = |name, table: Table| (table.rows() > 0).then_some(Part::Folded(name, table));
-        let figure = |figure: Option<Figure>| figure.map(Part::Figure);
 
         let scores = vec![
             table(tables::final_scores(systems)),
@@ -53,7 +70,10 @@ impl<'a> Page<'a> {
             _ => table(comparison.table()),
         };
         let tests = vec![comparison.matrix().map(Part::Matrix), pairs];
-        let mut behaviour = vec![table(tables::final_metrics(systems))];
+        let mut behaviour = vec![
+            table(tables::final_metrics(systems)),
+            table(tables::leaf_use(systems)),
+        ];
         behaviour.extend(figures.metrics().into_iter().map(Some).map(figure));
         let size = vec![
             table(tables::final_sizes(systems)),
@@ -94,42 +114,104 @@ impl<'a> Page<'a> {
             ("Trade-offs", fronts.collect()),
             ("Settings and runs", details),
         ];
-        let sections = sections
-            .into_iter()
-            .map(|(title, parts)| (title, parts.into_iter().flatten().collect::<Vec<_>>()))
-            .filter(|(_, parts)| !parts.is_empty())
-            .collect();
-        Self {
+        let mut page = Self {
             title,
             systems,
-            sections,
+            is_study: true,
+            sections: Vec::new(),
+            unshown: Vec::new(),
+        };
+        for (title, parts) in sections {
+            page.add(title, parts);
         }
+        page
+    }
+
+    /// `systems` has one system of one run. The files of a study's page are written for it too.
+    pub fn of_run(
+        title: &'a str,
+        systems: &'a [System],
+        host: &dyn Host,
+        replayer: Replayer,
+    ) -> Self {
+        let (system, run) = (&systems[0], &systems[0].runs[0]);
+        let mut page = Self::of_study(title, systems, &[], replayer);
+        let (files, mut sections) = (page.attachments(), std::mem::take(&mut page.sections));
+        let mut take = |wanted: &str| {
+            let found = sections.extract_if(.., |(title, _)| *title == wanted);
+            found
+                .flat_map(|(_, parts)| parts)
+                .map(Some)
+                .collect::<Vec<_>>()
+        };
+        let has_replay = files.iter().any(|(name, _)| name == "replay-1.html");
+        let result = run.pruned().and_then(|text| system.parse(text));
+        let worth = result.and_then(|tree| host.explain(run, &tree));
+        let figures = Figures::new(systems);
+        let is_drawn = |it: &Figure| it.drawing.is_some();
+        let curve = one_run::fresh_curve(run).or_else(|| figures.training_score().filter(is_drawn));
+        let command = host.command(run).filter(|_| run.imitation().is_none());
+
+        page.add("Cast", take("Cast"));
+        page.add("Tree", take("Best trees"));
+        page.add("Score", vec![table(one_run::rivals(system, run))]);
+        page.add("Replay", vec![has_replay.then_some(Part::Replay)]);
+        page.add(
+            "Score against size",
+            vec![
+                figure(one_run::score_against_size(run)),
+                table(trees::ladder(run, 1)),
+            ],
+        );
+        page.add("Learning curve", vec![figure(curve)]);
+        page.add(
+            "Blocks",
+            vec![worth.and_then(|it| table(one_run::blocks(&it)))],
+        );
+        page.add("Champions", take("Champions"));
+        page.add("Trade-offs", take("Trade-offs"));
+        page.add(
+            "Repeat it",
+            vec![
+                command.map(Part::Command),
+                folded("Its settings", tables::settings(systems)),
+            ],
+        );
+        page.unshown.clear();
+        let shown = page.attachments();
+        page.unshown.extend(
+            files
+                .into_iter()
+                .filter(|(name, _)| shown.iter().all(|it| it.0 != *name)),
+        );
+        Self {
+            is_study: false,
+            ..page
+        }
+    }
+
+    /// Adds a section, unless it is empty. A figure with too little to draw leaves only its data.
+    fn add(&mut self, title: &'static str, parts: Vec<Option<Part<'a>>>) {
+        let is_shown = |part: &Part| !matches!(part, Part::Figure(Figure { drawing: None, .. }));
+        let (shown, others): (Vec<_>, Vec<_>) = parts.into_iter().flatten().partition(is_shown);
+        self.unshown.extend(others.iter().flat_map(Part::files));
+        self.sections
+            .extend((!shown.is_empty()).then_some((title, shown)));
     }
 
     /// The name and the text of each file beside the page.
     pub fn attachments(&self) -> Vec<(String, String)> {
-        let csv = |table: &Table| (format!("{}.csv", table.name), table.csv());
-        let mut files = Vec::new();
-        for part in self.sections.iter().flat_map(|(_, parts)| parts) {
-            match part {
-                Part::Table(table) | Part::Folded(_, table) => files.push(csv(table)),
-                Part::Figure(figure) => {
-                    files.extend(
-                        figure
-                            .drawing
-                            .iter()
-                            .map(|it| (format!("{}.svg", figure.name), it.wide.clone())),
-                    );
-                    files.extend(figure.data.as_ref().map(csv));
-                }
-                Part::Tree(tree) => files.extend(tree.files.clone()),
-                Part::Matrix(_) => {}
-            }
-        }
+        let parts = self.sections.iter().flat_map(|(_, parts)| parts);
+        let mut files: Vec<_> = parts
+            .flat_map(Part::files)
+            .chain(self.unshown.clone())
+            .collect();
+        let mut names = HashSet::new();
+        files.retain(|(name, _)| names.insert(name.clone()));
         files
     }
 
-    pub fn html(&self) -> String {
+    pub fn html(&self, is_live: bool) -> String {
         let systems = || self.systems.iter();
         let section = |(title, parts): &(&str, Vec<Part>)| {
             let parts: Vec<_> = parts.iter().map(Part::context).collect();
@@ -140,6 +222,10 @@ impl<'a> Page<'a> {
         };
         let page = context! {
             title => self.title,
+            is_live,
+            is_study => self.is_study,
+            game => systems().flat_map(|it| it.runs).find_map(|run| run.game()),
+            unshown => Vec::from_iter(self.unshown.iter().map(|(name, _)| name)),
             signature => Value::from_safe_string(files::SIGNATURE.to_owned()),
             version => env!("CARGO_PKG_VERSION"),
             systems => systems().count(),
@@ -165,6 +251,22 @@ impl<'a> Page<'a> {
 }
 
 impl Part<'_> {
+    fn files(&self) -> Vec<(String, String)> {
+        let csv = |table: &Table| (format!("{}.csv", table.name), table.csv());
+        match self {
+            Self::Table(table) | Self::Folded(_, table) => vec![csv(table)],
+            Self::Figure(figure) => {
+                let svg = figure
+                    .drawing
+                    .iter()
+                    .map(|it| (format!("{}.svg", figure.name), it.wide.clone()));
+                svg.chain(figure.data.as_ref().map(csv)).collect()
+            }
+            Self::Tree(tree) => tree.files.clone(),
+            Self::Matrix(_) | Self::Replay | Self::Command(_) => Vec::new(),
+        }
+    }
+
     fn context(&self) -> Value {
         match self {
             Self::Table(table) => context! { table => table.shown() },
@@ -177,6 +279,8 @@ impl Part<'_> {
             },
             Self::Matrix(matrix) => context! { matrix },
             Self::Tree(tree) => tree.context.clone(),
+            Self::Replay => context! { replay => "replay-1.html" },
+            Self::Command(command) => context! { command },
         }
     }
 }

@@ -133,9 +133,11 @@ impl<'a> System<'a> {
         budgets
     }
 
-    /// Whether a run has ended by patience or by another limit than its budget.
+    /// Whether a run has ended before it had spent its evaluations, its steps or its time.
     pub fn stops_early(&self) -> bool {
-        !self.finished().all(has_spent_budget)
+        !self
+            .finished()
+            .all(|run| has_spent_budget(run) || has_spent_steps_or_time(run))
     }
 
     pub fn reference(&self) -> Option<&Reference> {
@@ -191,6 +193,10 @@ fn has_spent_budget(run: &SavedRun) -> bool {
         .map_or(spent >= run.settings().evaluations, |ending| {
             ending == Ending::Evaluations
         })
+}
+
+fn has_spent_steps_or_time(run: &SavedRun) -> bool {
+    matches!(run.ending(), Some(Ending::TotalSteps | Ending::MaxSeconds))
 }
 
 fn describe(table: &toml::Table) -> Described {

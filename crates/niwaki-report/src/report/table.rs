@@ -112,6 +112,8 @@ pub(super) struct Table {
     pub name: String,
     caption: String,
     columns: Vec<Column>,
+    /// The column that the page shows second, where a phone has room for it.
+    main: Option<&'static str>,
 }
 
 impl Table {
@@ -120,6 +122,7 @@ impl Table {
             name: name.into(),
             caption: caption.into(),
             columns: Vec::new(),
+            main: None,
         }
     }
 
@@ -130,6 +133,13 @@ impl Table {
             cells: rows.iter().map(cell).collect(),
         });
         self
+    }
+
+    pub fn with_main_column(self, key: &'static str) -> Self {
+        Self {
+            main: Some(key),
+            ..self
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -176,11 +186,12 @@ impl Table {
         if cells.any(|cell| matches!(cell, Cell::Spread(_, Some(_)))) {
             caption += " Mean ± standard deviation over finished runs.";
         }
+        let mut columns: Vec<_> = self.columns.iter().collect();
+        columns[1..].sort_by_key(|column| Some(column.key.as_str()) != self.main);
         ShownTable {
             name: self.name.clone(),
             caption,
-
-            columns: self.columns.iter().filter(filled).map(show).collect(),
+            columns: columns.into_iter().filter(filled).map(show).collect(),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The tables that describe systems and runs.
 
+use std::cmp::Reverse;
+
 use niwaki_lab::statistics::{Fit, least_squares, mean};
 use niwaki_lab::{BestFigures, Row, SavedRun};
 
@@ -29,6 +31,7 @@ pub(super) fn final_scores(systems: &[System]) -> Table {
         caption += &format!(" The budgets differ: the published runs had {budget} evaluations.");
     }
     Table::new("final-scores", caption)
+        .with_main_column("test_score")
         .column("system", systems, |it| Cell::text(&it.name))
         .column("finished_runs", systems, |it| {
             Cell::count(it.finished().count())
@@ -145,6 +148,7 @@ pub(super) fn runs(systems: &[System]) -> Table {
         "runs",
         "Each run that has begun, with the scores of its best tree so far.",
     )
+    .with_main_column("test_score")
     .column("system", &rows, |it| Cell::text(&it.0.name))
     .column("seed", &rows, |it| {
         Cell::text(it.1.settings().seed.to_string())
@@ -160,17 +164,88 @@ pub(super) fn runs(systems: &[System]) -> Table {
     .column("test_score", &rows, last(|it| it.test_score))
 }
 
+/// A row for each value of each setting that a search follows. Those that differ come first.
 pub(super) fn settings(systems: &[System]) -> Table {
-    let all: Vec<_> = systems
+    let followed = |system: &System| {
+        let ignored = system
+            .runs
+            .first()
+            .map(SavedRun::ignored_settings)
+            .unwrap_or_default();
+        let mut all = [system.task(), system.method()].concat();
+        all.retain(|(key, _)| !ignored.contains(&key.as_str()));
+        (system.name.clone(), all)
+    };
+    let begun: Vec<_> = systems
         .iter()
-        .flat_map(|system| [system.task(), system.method()].concat())
+        .filter(|it| !it.runs.is_empty())
+        .map(followed)
         .collect();
-    let keys = distinct(all.iter().map(|(key, _)| key.as_str()));
-    let caption = "The settings of the systems that have begun, with every value that they take.";
-    Table::new("settings", caption)
-        .column("setting", &keys, |key| Cell::text(*key))
-        .column("values", &keys, |key| {
-            let settings = all.iter().filter(|(name, _)| name == key);
-            Cell::text(distinct(settings.map(|(_, value)| value.as_str())).join(", "))
+    let with_owners = |setting| {
+        let owners = begun.iter().filter(|(_, all)| all.contains(setting));
+        (
+            setting,
+            Vec::from_iter(owners.map(|(name, _)| name.as_str())),
+        )
+    };
+    let mut rows = Vec::from_iter(
+        distinct(begun.iter().flat_map(|(_, all)| all))
+            .into_iter()
+            .map(with_owners),
+    );
+    rows.sort_by_key(|(setting, owners)| (owners.len() == begun.len(), &setting.0));
+    Table::new("settings", "The settings that the search follows.")
+        .column("setting", &rows, |it| Cell::text(&it.0.0))
+        .column("values", &rows, |it| Cell::text(&it.0.1))
+        .column("systems", &rows, |(_, owners)| match begun.len() {
+            1 => Cell::text(""),
+            all if all == owners.len() => Cell::text("all"),
+            _ => Cell::text(owners.join("; ")),
+        })
+}
+
+/// The leaves, sub-trees and measures that a run's result names.
+fn names_in<'a>(system: &System, run: &'a SavedRun) -> Vec<&'a str> {
+    let lines = run.pruned().or(run.best()).unwrap_or_default().lines();
+    let words = lines
+        .filter(|line| !line.starts_with('#'))
+        .flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    let is_known = |word: &&str| {
+        system
+            .vocabulary
+            .as_ref()
+            .is_some_and(|it| it.contains(word) || it.measure_index(word).is_some())
+    };
+    distinct(words.filter(is_known))
+}
+
+/// How often each leaf appears in the final trees, the most common first.
+pub(super) fn leaf_use(systems: &[System]) -> Table {
+    let finished: Vec<_> = systems.iter().filter(|it| !it.is_provisional()).collect();
+    let trees: Vec<Vec<_>> = finished
+        .iter()
+        .map(|it| it.finished().map(|run| names_in(it, run)).collect())
+        .collect();
+    let count =
+        |trees: &[Vec<&str>], name: &str| trees.iter().filter(|it| it.contains(&name)).count();
+    let mut names = distinct(trees.iter().flatten().flatten().copied());
+    names.sort_by_cached_key(|&name| {
+        (
+            Reverse(trees.iter().map(|it| count(it, name)).sum::<usize>()),
+            name,
+        )
+    });
+    let caption =
+        "How many of each system's final trees use each leaf, sub-tree or measure, after pruning.";
+    let table = Table::new("leaf-use", caption).column("leaf", &names, |name| Cell::text(*name));
+    finished
+        .iter()
+        .zip(&trees)
+        .fold(table, |table, (system, trees)| {
+            table.column(
+                &format!("{}, of {}", system.name, trees.len()),
+                &names,
+                |name| Cell::count(count(trees, name)),
+            )
         })
 }

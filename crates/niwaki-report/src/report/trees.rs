@@ -27,23 +27,7 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
     let replay = tree
         .as_ref()
         .and_then(|tree| replayer(run, tree, &system.name));
-    let caption =
-        "The best tree at each size, in nodes and terms, with its score on fresh training seeds.";
-    let ladder = Table::new(format!("ladder-{number}"), caption)
-        .column("size", run.hall_of_fame(), |entry| Cell::count(entry.size))
-        .column("score", run.hall_of_fame(), |entry| {
-            Cell::number(entry.score)
-        })
-        .column("standard_error", run.hall_of_fame(), |entry| {
-            Cell::Number(entry.standard_error)
-        })
-        .column("agreement", run.hall_of_fame(), |entry| {
-            Cell::Number(entry.agreement)
-        })
-        .column("tree", run.hall_of_fame(), |entry| {
-            Cell::text(text::one_line(&entry.tree))
-        });
-    let ladder = Some(ladder).filter(|table| table.rows() > 0);
+    let ladder = Some(ladder(run, number)).filter(|table| table.rows() > 0);
     let evolved = run.best().map(str::trim_end).filter(|&best| best != text);
     let context = context! {
         tree => text,
@@ -78,4 +62,23 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
         context,
         files: files.into_iter().flatten().collect(),
     })
+}
+
+pub(super) fn ladder(run: &SavedRun, number: usize) -> Table {
+    let caption =
+        "The best tree at each size, in nodes and terms, with its score on fresh training seeds.";
+    Table::new(format!("ladder-{number}"), caption)
+        .column("size", run.hall_of_fame(), |entry| Cell::count(entry.size))
+        .column("score", run.hall_of_fame(), |entry| {
+            Cell::number(entry.score)
+        })
+        .column("standard_error", run.hall_of_fame(), |entry| {
+            Cell::Number(entry.standard_error)
+        })
+        .column("agreement", run.hall_of_fame(), |entry| {
+            Cell::Number(entry.agreement)
+        })
+        .column("tree", run.hall_of_fame(), |entry| {
+            Cell::text(text::one_line(&entry.tree))
+        })
 }

@@ -11,7 +11,7 @@ use niwaki_platformer::{Level, LevelSpec, LevelType};
 use serde_json::json;
 
 use crate::LevelFile;
-use crate::benchmark::level_name;
+use crate::benchmark::full_level_name;
 
 /// The most columns of a picture.
 const MAX_DRAWN: i32 = 10_000;
@@ -88,7 +88,10 @@ impl LevelArgs {
     pub(super) fn name(&self) -> String {
         match &self.level_file {
             Some(path) => path.file_name().unwrap_or_default().display().to_string(),
-            None => level_name(self.seed, self.difficulty, self.level_type()),
+            None => self
+                .spec()
+                .map(|spec| full_level_name(&spec))
+                .unwrap_or_default(),
         }
     }
 
@@ -104,12 +107,16 @@ impl LevelArgs {
         if let Some(path) = &self.level_file {
             return Ok(LevelFile::Path(path.clone()).read()?);
         }
+        Ok(Level::generate(&self.spec()?)?)
+    }
+
+    fn spec(&self) -> Result<LevelSpec> {
         let seed = i32::try_from(self.seed).context("the seed of a level has 32 bits")?;
         let mut spec = LevelSpec::new(seed, self.difficulty, self.level_type());
         spec.length = self.length;
         spec.dead_ends = !self.no_dead_ends;
         spec.enemies = !self.no_enemies;
-        Ok(Level::generate(&spec)?)
+        Ok(spec)
     }
 }
 

@@ -14,7 +14,7 @@ use niwaki_platformer::{Feature, Keys, Level, Rules, TICKS_PER_SECOND};
 use niwaki_report::replay::{Timeline, indexed_gif, unfold};
 use niwaki_stage::{Frame, MapColumn, Stage, Visit};
 
-use crate::benchmark::level_name;
+use crate::benchmark::full_level_name;
 use crate::playthrough::{Attempt, ending};
 
 /// The longest link, in columns: one that starts this far off the screen can still cross it.
@@ -51,7 +51,7 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
             let pictures = scenes.iter().map(|scene| scene.picture().into_indexed());
             return Ok(indexed_gif(art::palette(), pictures, TICKS_PER_SECOND));
         }
-        let title = format!("{name}: {result}");
+        let title = format!("{name}{}: {result}", unusual_rules(rules));
         let mut timeline = Timeline::new(&title, lines, *ticks.start() as usize, TICKS_PER_SECOND);
         let mut stage = Stage::default();
         record(ticks, &mut |frame, visits| {
@@ -62,6 +62,15 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
         Ok(page.into_bytes())
     })?;
     Ok(format!("{result}\n{saved}"))
+}
+
+/// The rules that are not the defaults, each after a comma.
+fn unusual_rules(rules: Rules) -> String {
+    let usual = Rules::default();
+    let mode = (rules.mode != usual.mode).then(|| format!(", starting {}", rules.mode));
+    let clock =
+        (rules.time_limit != usual.time_limit).then(|| format!(", {} seconds", rules.time_limit));
+    mode.into_iter().chain(clock).collect()
 }
 
 /// [`watch`], on the first level of an experiment's test set.
@@ -77,9 +86,7 @@ pub(crate) fn watch_test(
         seed,
         case: benchmark.test_cases().start,
     };
-    let place = benchmark
-        .origin(episode)
-        .map(|it| level_name(seed, it.difficulty, it.level_type));
+    let place = benchmark.origin(episode).map(|spec| full_level_name(&spec));
     let name = format!(
         "{name} on {}",
         place.as_deref().unwrap_or("its first level")
@@ -137,6 +144,10 @@ impl Observer<Attempt> for Recorder<'_> {
             };
             visit.cells = inspection.cells.clone();
             visit.tracks = inspection.tracks.iter().map(pixels).collect();
+            visit.course = visit
+                .tracks
+                .pop_if(|_| inspection.ends_with_course)
+                .unwrap_or_default();
             visit.value = inspection.value.clone();
         }
         let navigation = attempt.agent.navigation();

@@ -34,7 +34,7 @@ pub(crate) use moves::Reward;
 
 /// The most ticks that are predicted.
 pub(super) const HORIZON: usize = 32;
-/// A hurt player is safe for this many ticks.
+/// A hurt player is safe for this many ticks, unless it stomps or kicks.
 const SAFE_TICKS: u8 = 32;
 /// The time limit, in ticks, for which a tree's guess at a level's length is meant.
 const USUAL_TICKS: f64 = 1500.0;
@@ -79,18 +79,22 @@ impl Predictor {
             self.allowed = (seen.time_left() + 1) * TICKS_PER_SECOND;
         }
         self.ticks += 1;
-        self.tracks
+        let has_struck = self
+            .tracks
             .observe(&navigator.map, changes, self.is_paused, seen);
         let before = self.mode.replace(seen.mode()).unwrap_or(seen.mode());
         self.is_paused = before != seen.mode();
         self.safe_ticks = if seen.mode() < before {
             SAFE_TICKS
+        } else if has_struck {
+            0
         } else {
             self.safe_ticks.saturating_sub(1)
         };
         self.reloading = self.reloading.saturating_sub(1);
-        self.wall
-            .take_if(|wall| changes.height || seen.cell().0 > wall.column + 1);
+        self.wall.take_if(|wall| {
+            changes.height || changes.blocks && wall.breaks_roof || seen.cell().0 > wall.column + 1
+        });
         let left = (navigator.script.len() - navigator.played) as u32;
         self.chosen
             .take_if(|&mut (end, _)| left == 0 || self.ticks + left != end);
@@ -101,15 +105,16 @@ impl Predictor {
         self.tracks.predicted().map(|track| &track.forecast[..])
     }
 
-    /// The ticks that are left, and those needed to `column` at `pace` ticks for ten columns. No observation
-    /// shows how long a level is. With a longer clock than usual it is taken to be longer in proportion.
+    /// The ticks that are left, a grace that counts as left too, and the ticks needed to `column` at
+    /// `pace` ticks for ten columns. No observation shows how long a level is. With a longer clock
+    /// than usual it is taken to be longer in proportion.
     pub fn time(
         &self,
         navigator: &Navigator,
         column: f64,
         pace: f64,
         seen: &Observation<'_>,
-    ) -> (f64, f64) {
+    ) -> [f64; 3] {
         let distance =
             column * (f64::from(self.allowed) / USUAL_TICKS).max(1.0) - f64::from(seen.cell().0);
         let grace = if navigator.is_on_detour() {
@@ -117,10 +122,11 @@ impl Predictor {
         } else {
             0.0
         };
-        (
-            f64::from(self.allowed.saturating_sub(self.ticks)) + grace,
+        [
+            f64::from(self.allowed.saturating_sub(self.ticks)),
+            grace,
             distance * pace / 10.0,
-        )
+        ]
     }
 
     /// Whether `column` lies ahead, and the clock would last to it.
@@ -131,8 +137,8 @@ impl Predictor {
         pace: f64,
         seen: &Observation<'_>,
     ) -> bool {
-        let (left, needed) = self.time(navigator, column, pace, seen);
-        needed > 0.0 && left > needed
+        let [left, grace, needed] = self.time(navigator, column, pace, seen);
+        needed > 0.0 && left + grace > needed
     }
 
     /// Whether the move under way is known to lead to a hurt.
@@ -157,6 +163,9 @@ pub(crate) struct LocalPlanner<'a> {
 impl LocalPlanner<'_> {
     /// One tick along the path. Without one, the player lands safely and stops.
     pub fn go(&mut self) -> Option<Keys> {
+        if let Some(keys) = self.jump_at_roof() {
+            return Some(keys);
+        }
         let navigator = &mut *self.navigator;
         let keys = navigator
             .play_script()

@@ -113,6 +113,8 @@ pub(super) struct Simulation<'a> {
     /// The tick in which the player is hurt.
     pub hurt: Option<usize>,
     pub has_stomped: bool,
+    /// The tick from which the player can be hurt. A stomp or a kick ends its protection.
+    safe_until: usize,
     nearby: &'a NearbyBodies<'a>,
     scoring: ScoringMap<'a>,
     /// A plant waits for the player to leave, so its forecast depends on the keys.
@@ -134,6 +136,7 @@ impl<'a> Simulation<'a> {
             ticks: 0,
             hurt: None,
             has_stomped: false,
+            safe_until: nearby.safe_ticks,
             nearby,
             scoring,
             plants: nearby.plants,
@@ -187,7 +190,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn record_hurt(&mut self) {
-        if self.ticks >= self.nearby.safe_ticks {
+        if self.ticks >= self.safe_until {
             self.hurt.get_or_insert(self.ticks);
         }
     }
@@ -199,13 +202,13 @@ impl<'a> Simulation<'a> {
         let is_above = shape.vy > 0.0 && shape.y <= y && !(shape.on_ground && was_on_ground);
         match body.kind() {
             Kind::Mushroom | Kind::Flower if touches => self.scoring.points += POWER_UP,
-            Kind::Shell if touches && body.facing() == 0 => {}
+            Kind::Shell if touches && body.facing() == 0 => self.safe_until = 0,
             Kind::Mushroom | Kind::Flower => return false,
             kind if is_above && kind.is(Kinds::STOMPABLE) => {
                 if touches {
                     self.motion.bounce_off(y - height / 2.0, &mut self.scoring);
                     let kills = !body.is_winged() && !matches!(kind, Kind::Bullet | Kind::Shell);
-                    self.has_stomped = true;
+                    (self.has_stomped, self.safe_until) = (true, 0);
                     self.scoring.points += if kills { STOMP } else { 0.0 };
                 }
                 return touches;

@@ -1,6 +1,6 @@
 //! Tracks each body from one observation to the next, and forecasts it with the game's own physics.
 
-use niwaki_platformer::{BodyModel, Kind, Kinds, Observation, SIGHT, cell};
+use niwaki_platformer::{BodyModel, Kind, Kinds, Mode, Observation, SIGHT, cell};
 
 use super::HORIZON;
 use crate::navigation::graph::{Changes, Map, Node};
@@ -127,13 +127,14 @@ impl Tracks {
     }
 
     /// Matches each observed body to the nearest track of its kind, and updates the forecasts.
+    /// Returns whether the player has just stomped on a body or kicked a shell.
     pub fn observe(
         &mut self,
         map: &Map,
         changes: Changes,
         is_paused: bool,
         seen: &Observation<'_>,
-    ) {
+    ) -> bool {
         let player = seen.position();
         let mut count = 0;
         for (kind, x, y) in seen.bodies() {
@@ -164,12 +165,25 @@ impl Tracks {
         }
         self.all.truncate(count);
 
+        let mut has_struck = false;
         for track in &mut self.all {
             let (shape, kind) = (*track.body.shape(), track.body.kind());
             let aside = (shape.x - player.0).abs();
             // A stomp leaves the player's feet at the middle of the body.
             let is_stomped = aside < track.body.reach()
                 && (shape.y - shape.height / 2.0 - player.1).abs() < TOLERANCE;
+            let height = if seen.mode() == Mode::Small {
+                12.0
+            } else {
+                24.0
+            };
+            let is_kicked = kind == Kind::Shell
+                && track.body.is_active()
+                && !seen.carrying()
+                && track.body.facing() == 0
+                && aside < track.body.reach()
+                && (-shape.height..height).contains(&(player.1 - shape.y));
+            has_struck |= is_kicked || is_stomped && kind.is(Kinds::STOMPABLE) && !seen.on_ground();
             if is_stomped
                 && track.body.is_active()
                 && kind.is(Kinds::STOMPABLE)
@@ -192,5 +206,6 @@ impl Tracks {
             }
             track.is_predicted = is_predicted;
         }
+        has_struck
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use niwaki_platformer::SIGHT;
+use niwaki_platformer::{Keys, SIGHT};
 
 use super::{LocalPlanner, Predictor};
 use crate::navigation::graph::Node;
@@ -13,13 +13,17 @@ use crate::navigation::pathfinding::{Frontier, Goal, SearchGraph, Target};
 const SHORT: i32 = 4;
 /// From this near, the player sees enough of the far side.
 const NEAR: i32 = 4;
+/// After this many ticks at a wall, a large player starts to break the bricks above it.
+const PATIENCE: u32 = 20;
 
 /// The column past which the graph has no path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Wall {
     pub column: i32,
-    /// Whether the player has been near it.
-    is_seen: bool,
+    /// The tick in which the player came near it.
+    seen: Option<u32>,
+    /// Whether the player is on its way to break a brick.
+    pub breaks_roof: bool,
     /// The tick in which the player's movement was searched.
     searched: Option<u32>,
     small_passes: Option<bool>,
@@ -36,6 +40,9 @@ impl Navigator {
 impl LocalPlanner<'_> {
     /// Keeps a path to the rightmost known place.
     pub fn keep_right(&mut self) {
+        if self.head_for_roof() {
+            return;
+        }
         let navigator = &mut *self.navigator;
         let is_kept = navigator
             .route
@@ -68,20 +75,53 @@ impl LocalPlanner<'_> {
             let column = end.column;
             *wall = (!is_set || is_short()).then_some(Wall {
                 column,
-                is_seen: false,
+                seen: None,
+                breaks_roof: false,
                 searched: None,
                 small_passes: None,
             });
         }
-        if let Some(wall) = wall {
-            wall.is_seen |= wall.column - here.column <= NEAR;
+        if let Some(wall) = wall
+            .as_mut()
+            .filter(|wall| wall.column - here.column <= NEAR)
+        {
+            wall.seen.get_or_insert(self.predictor.ticks);
         }
+    }
+
+    /// Keeps a path to a brick while nothing else has led past the wall. A hole in the roof may.
+    fn head_for_roof(&mut self) -> bool {
+        let (ticks, navigator) = (self.predictor.ticks, &mut *self.navigator);
+        let is_stuck = |wall: &&mut Wall| wall.seen.is_some_and(|seen| ticks > seen + PATIENCE);
+        let Some(wall) = self.predictor.wall.as_mut().filter(is_stuck) else {
+            return false;
+        };
+        if !navigator.map.tall || !self.seen.on_ground() {
+            return wall.breaks_roof;
+        }
+        let has_arrived = navigator.stands_at(Target::Brick, self.seen);
+        if has_arrived {
+            navigator.drop_route();
+        }
+        wall.breaks_roof = has_arrived
+            || navigator
+                .route
+                .is_some_and(|route| route.target == Target::Brick)
+            || navigator.request(self.finder, Target::Brick, self.seen);
+        wall.breaks_roof
+    }
+
+    /// The keys of a jump at the brick that [`Self::head_for_roof`] has led to.
+    pub(super) fn jump_at_roof(&self) -> Option<Keys> {
+        let is_due = self.predictor.wall?.breaks_roof && !self.navigator.is_following();
+        let holds = self.seen.may_jump() || !self.seen.on_ground();
+        is_due.then_some(if holds { Keys::JUMP } else { Keys::NONE })
     }
 
     /// Searches the player's movement for a way past the wall, and starts on it.
     pub fn seek_way_past_wall(&mut self) -> bool {
         let wall = self.predictor.wall.as_mut();
-        let wall = wall.filter(|wall| wall.is_seen && wall.searched.is_none());
+        let wall = wall.filter(|wall| wall.seen.is_some() && wall.searched.is_none());
         let start = self.navigator.start_node(self.seen);
         let (Some(wall), Some(start), true) = (wall, start, self.seen.on_ground()) else {
             return false;
@@ -110,7 +150,7 @@ impl LocalPlanner<'_> {
         let Some(wall) = self
             .predictor
             .wall
-            .filter(|wall| wall.is_seen && self.navigator.map.tall)
+            .filter(|wall| wall.seen.is_some() && self.navigator.map.tall)
         else {
             return false;
         };
@@ -155,6 +195,6 @@ impl Predictor {
 
     /// Whether the player has come to where the graph leads no further.
     pub fn is_blocked(&self) -> bool {
-        self.wall.is_some_and(|wall| wall.is_seen)
+        self.wall.is_some_and(|wall| wall.seen.is_some())
     }
 }

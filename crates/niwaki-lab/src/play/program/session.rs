@@ -321,6 +321,7 @@ impl<'a> Session<'a> {
             measures: self.greeting.interface.measure_names(),
             agents: own.map(|it| it.name()).collect(),
             is_truncated: self.state.is_truncated || self.is_given_up,
+            metrics: Vec::new(),
             ..Trace::new(self.state.outcome())
         }
     }

@@ -8,7 +8,7 @@ function ofFollowed(values) {
 }
 
 if (replay.agents.length > 1) {
-  [ticks, replay.frames] = [ticks, replay.frames].map(ofFollowed);
+  [ticks, replay.frames, replay.actions] = [ticks, replay.frames, replay.actions].map(ofFollowed);
   last = ticks.length - 1;
   const label = Object.assign(document.createElement("label"), { textContent: "Follow " });
   const menu = add(label, "select", { id: "agent", autocomplete: "off" });

@@ -1,4 +1,4 @@
-// Shows the score, the tallies and the measures, and plots each measure.
+// Shows the score, the tallies and the measures, and plots the score and each measure.
 function unpack(base64) {
   const text = atob(base64), bytes = new DataView(new ArrayBuffer(text.length));
   for (let at = 0; at < text.length; at++) bytes.setUint8(at, text.charCodeAt(at));
@@ -44,16 +44,19 @@ const tallies = [replay.score, ...replay.tallies].map(({ name, values }) => {
   return { values: unpack(values), output: add(item, "dd") };
 });
 
-const measures = replay.measures.map((measure) => {
+function addPlot(measure, parent) {
   const values = unpack(measure.values), [low, high] = extent(values);
-  const caption = add(byId("measures"), "p");
+  const caption = add(parent, "p");
   add(caption, "span", { textContent: measure.name, title: measure.name });
   add(caption, "small", { textContent: low > high ? "no values" : measure.name in replay.categories ? "category" : low === high ? "constant" : `${format(low)} to ${format(high)}` });
-  const box = add(byId("measures"), "div", { className: "plot" }), canvas = add(box, "canvas");
+  const box = add(parent, "div", { className: "plot" }), canvas = add(box, "canvas");
   box.onclick = (event) => seek(Math.floor(event.offsetX / box.clientWidth * values.length));
   new ResizeObserver(() => plot(canvas, values, [low, high])).observe(box);
   return { name: measure.name, values, caption, output: add(caption, "b") };
-});
+}
+
+const scorePlot = addPlot(replay.score, byId("score-plot"));
+const measures = replay.measures.map((measure) => addPlot(measure, byId("measures")));
 
 const measureNamed = new Map(measures.map((measure) => [measure.name, measure]));
 
@@ -74,15 +77,16 @@ function measuresIn({ terms }) {
   return terms.flatMap(({ operand }) => operand.Abs ? measuresIn(operand.Abs) : operand.Measure);
 }
 
-/** The values of a leaf's sums. */
-function valueOf({ node }, now) {
+/** The values of a leaf's sums; for an action, as the game got them, within their ranges. */
+function valueOf({ node, answer }, now) {
   const sums = replay.sums[node], values = sums.map((sum) => total(sum, now));
+  if (answer === "acted" && sums.length && replay.actions[now]) return replay.actions[now][1].map(format).join(", ");
   return values.every(Number.isNaN) ? "" : values.map((value, index) => shown(measuresIn(sums[index])[0], value)).join(", ");
 }
 
 function showNumbers(now) {
   const read = new Set(ticks[now].visits.flatMap(({ node }) => replay.sums[node].flatMap(measuresIn)));
   for (const { name, caption } of measures) caption.classList.toggle("read", read.has(name));
-  for (const { name, values, output } of [...tallies, ...measures]) output.textContent = shown(name, values[now]);
-  byId("measures").style.setProperty("--now", now / Math.max(1, last));
+  for (const { name, values, output } of [...tallies, scorePlot, ...measures]) output.textContent = shown(name, values[now]);
+  document.body.style.setProperty("--now", now / Math.max(1, last));
 }

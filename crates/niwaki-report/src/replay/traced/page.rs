@@ -25,10 +25,38 @@ struct StageData<'a> {
     score: Series<'a>,
     tallies: Vec<Series<'a>>,
     measures: Vec<Series<'a>>,
+    /// The name and the numbers of the action that the game took in each tick, if it tells.
+    actions: Vec<Option<(&'a str, &'a [f64])>>,
+    ending: Ending<'a>,
     /// For each line of the tree, the sums whose values it shows.
     sums: Vec<Vec<Expr>>,
     /// The names of the values of each measure that is a category.
     categories: BTreeMap<&'a str, &'a [String]>,
+}
+
+/// How the whole episode ended, whichever ticks are shown.
+#[derive(Serialize)]
+struct Ending<'a> {
+    is_truncated: bool,
+    last_reward: Option<f64>,
+    metrics: Vec<(&'a String, f64)>,
+}
+
+impl<'a> Ending<'a> {
+    fn of(trace: &'a Trace) -> Self {
+        Self {
+            is_truncated: trace.is_truncated,
+            last_reward: trace
+                .ticks
+                .last_chunk()
+                .map(|[before, last]| last.score - before.score),
+            metrics: trace
+                .metrics
+                .iter()
+                .zip(trace.outcome.metrics().iter().copied())
+                .collect(),
+        }
+    }
 }
 
 /// The left side of a comparison, the measure that a condition reads, or an action's arguments.
@@ -138,6 +166,17 @@ pub fn page(
     }
     let data = StageData {
         frames,
+        actions: ticks
+            .iter()
+            .map(|tick| {
+                let action = tick.action.as_ref()?;
+                Some((
+                    vocabulary.leaves().get(action.leaf)?.name(),
+                    &action.numbers[..],
+                ))
+            })
+            .collect(),
+        ending: Ending::of(trace),
         agents: &trace.agents,
         turns: ticks.iter().map(|tick| tick.agent).collect(),
         sums: nodes

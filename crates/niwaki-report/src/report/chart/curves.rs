@@ -84,7 +84,9 @@ pub fn curves<'a>(name: &str, panels: &'a [Panel], whole: i32) -> String {
         whole - left - gutter,
     );
     let head = title_height + legends.iter().map(Legend::height).fold(0, i32::max) + 10 * PX;
-    let row_height = head + PLOT_HEIGHT + X_AXIS_HEIGHT + 6 * PX;
+    // A wide gap between rows keeps a legend with the panel under it.
+    let row_height =
+        head + PLOT_HEIGHT + X_AXIS_HEIGHT + if panels.len() > columns { 36 } else { 6 } * PX;
     let bottom = row_height * panels.len().div_ceil(columns) as i32;
 
     svg(whole, bottom + shared.height() + 4 * PX, |area| {

@@ -6,7 +6,7 @@ use plotters::style::text_anchor::HPos;
 use super::axis::Axis;
 use super::labels::Label;
 use super::legend::{Legend, Sample};
-use super::{Area, COLOURS, Drawn, GREY, GRID, INK, PX, Spot};
+use super::{Area, COLOURS, Drawn, GREY, GRID, INK, PX, Spot, WIDE};
 use super::{dashes, font, marker, path, stroke, svg};
 
 const ROW: i32 = 36 * PX;
@@ -35,19 +35,27 @@ impl Strip {
 /// The SVG of at least one strip. `name` says what is measured, and `published` is a legend entry.
 pub fn strips(name: &str, strips: &[Strip], published: &str, width: i32) -> String {
     let x = Axis::around(strips.iter().flat_map(Strip::extent), 8);
+    // A phone has no room for a name beside its row, so there it stands above.
+    let is_narrow = width < WIDE;
+    let room = if is_narrow {
+        width - x.label_width() - 4 * MARGIN
+    } else {
+        width * 2 / 5
+    };
     let labels: Vec<_> = strips
         .iter()
-        .map(|strip| Label::new(&strip.label, width * 2 / 5))
+        .map(|strip| Label::new(&strip.label, room))
         .collect();
-    let left = labels
-        .iter()
-        .map(Label::width)
-        .fold(x.label_width() / 2, i32::max)
-        + 2 * MARGIN;
-    let row = labels
-        .iter()
-        .map(|label| label.height() + 4 * PX)
-        .fold(ROW, i32::max);
+    let widest = labels.iter().map(Label::width).fold(0, i32::max);
+    let tallest = labels.iter().map(Label::height).fold(0, i32::max) + 4 * PX;
+    let (left, head, row) = match is_narrow {
+        true => (x.label_width() / 2 + MARGIN, tallest, ROW + tallest),
+        false => (
+            widest.max(x.label_width() / 2) + 2 * MARGIN,
+            0,
+            ROW.max(tallest),
+        ),
+    };
     let length = width - left - x.label_width() / 2 - MARGIN;
     let x = x.fitted(length);
     let has = |part: fn(&Strip) -> bool, entry| strips.iter().any(part).then_some(entry);
@@ -80,10 +88,13 @@ pub fn strips(name: &str, strips: &[Strip], published: &str, width: i32) -> Stri
             .label_style(font(&INK))
             .draw()?;
         for (strip, index) in strips.iter().zip(0..) {
-            let middle = MARGIN + index * row + row / 2;
-            let at = (left - MARGIN, middle);
-            labels[index as usize].draw(area, at, HPos::Right, &font(&INK))?;
-            let top = middle - row / 2;
+            let top = MARGIN + index * row;
+            let middle = top + head + (row - head) / 2;
+            let (at, side) = match is_narrow {
+                true => ((left, top + head / 2), HPos::Left),
+                false => ((left - MARGIN, middle), HPos::Right),
+            };
+            labels[index as usize].draw(area, at, side, &font(&INK))?;
             let rule = [(left, top), (left + size.0, top)];
             path(area, rule, stroke(GRID, 10))?;
             draw_strip(area, strip, middle, |value| {

@@ -307,7 +307,9 @@ impl<'a> Reader<'a> {
                 ("*", _, true) => self.rounding.times(left, right.constant),
                 ("*", true, _) => self.rounding.times(right, left.constant),
                 _ => {
-                    return Err("a measure can only be multiplied or divided by a number".to_owned());
+                    return Err(
+                        "a measure can only be multiplied or divided by a number".to_owned()
+                    );
                 }
             });
         }

@@ -1,0 +1,80 @@
+//! Shows on standard error how far a run has come: a bar in a terminal, and else a line now and then.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use niwaki_lab::Progress;
+
+use crate::output::with_error;
+
+const BAR_LENGTH: u64 = 1000;
+/// Lines come at least this far apart, and further as the run goes on, up to the most.
+const LEAST_PAUSE: Duration = Duration::from_secs(10);
+const MOST_PAUSE: Duration = Duration::from_secs(300);
+
+pub(crate) struct Meter {
+    bar: ProgressBar,
+    /// When the first news came, and the share that was spent then. A resumed run starts above 0.
+    start: Option<(Instant, f64)>,
+    next_line: Instant,
+}
+
+impl Meter {
+    pub fn new() -> Self {
+        let style =
+            ProgressStyle::with_template("{bar:12} {wide_msg}").expect("the template is valid");
+        Self {
+            bar: ProgressBar::new(BAR_LENGTH).with_style(style),
+            start: None,
+            next_line: Instant::now() + LEAST_PAUSE,
+        }
+    }
+
+    pub fn show(&mut self, progress: &Progress) {
+        let (began, first_share) = *self.start.get_or_insert((Instant::now(), progress.share));
+        let line = || describe(progress, began.elapsed(), first_share);
+        if !self.bar.is_hidden() {
+            self.bar
+                .set_position((progress.share * BAR_LENGTH as f64) as u64);
+            self.bar.set_message(line());
+        } else if Instant::now() >= self.next_line {
+            let _ = writeln!(io::stderr(), "{}", line());
+            self.next_line = Instant::now() + (began.elapsed() / 8).clamp(LEAST_PAUSE, MOST_PAUSE);
+        }
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+fn describe(progress: &Progress, elapsed: Duration, first_share: f64) -> String {
+    let Progress {
+        share,
+        steps,
+        evaluations,
+        ..
+    } = *progress;
+    let spent = match steps {
+        0 => format!("{evaluations} evaluations"),
+        _ => format!("{steps} steps"),
+    };
+    let left =
+        Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - share) / (share - first_share));
+    let left = match left {
+        _ if share >= 1.0 => ", finishing".to_owned(),
+        Ok(left) => format!(", {:#} left", HumanDuration(left)),
+        Err(_) => String::new(),
+    };
+    let score = progress
+        .fresh_score
+        .map(|it| format!("; fresh score {}", with_error(it.mean, it.standard_error)));
+    format!(
+        "{:.0}% ({spent}){left}{}",
+        100.0 * share,
+        score.unwrap_or_default()
+    )
+}
