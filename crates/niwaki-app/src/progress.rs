@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use niwaki_lab::Progress;
 
-use crate::output::with_error;
+use crate::output::{number, with_error};
 
 const BAR_LENGTH: u64 = 1000;
 /// Lines come at least this far apart, and further as the run goes on, up to the most.
@@ -72,6 +72,9 @@ fn describe(progress: &Progress, elapsed: Duration, first_share: f64) -> String 
     let score = progress
         .fresh_score
         .map(|it| format!("; fresh score {}", with_error(it.mean, it.standard_error)));
+    let score = score.or(progress
+        .best
+        .map(|it| format!("; best in training {}", number(it))));
     format!(
         "{:.0}% ({spent}){left}{}",
         100.0 * share,

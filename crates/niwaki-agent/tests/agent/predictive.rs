@@ -157,8 +157,9 @@ fn is_safe_is_never_true_of_a_player_who_can_be_hurt() {
     for seed in 1..=12 {
         let level = Level::generate(&LevelSpec::new(seed, 4, LevelType::Underground)).unwrap();
         let mut world = World::new(&level, Rules::default());
-        let [mut player, mut witness] = [tree("Stomp(1)"), "sequence { IsSafe WalkRight }".to_owned()]
-            .map(|text| (Agent::default(), Runner::new(&compile(&text))));
+        let [mut player, mut witness] =
+            [tree("Stomp(1)"), "sequence { IsSafe WalkRight }".to_owned()]
+                .map(|text| (Agent::default(), Runner::new(&compile(&text))));
         while world.outcome().is_none() {
             let before = world.safe_ticks();
             if witness.0.act(&mut witness.1, &world.observe()) == Keys::RIGHT {

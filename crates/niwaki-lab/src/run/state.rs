@@ -22,6 +22,7 @@ use crate::search::{
 use crate::settings::{Change, FINALISTS, Settings};
 use crate::store::{BestValidated, Ending, League, Record, SpotCheck, is_last};
 use crate::support::{Error, SettingsError, stoppable};
+use crate::tools::edit::is_game_of_measures;
 use crate::tools::{Estimate, check_grammar};
 
 /// The indices of the training seeds on which a game's determinism is tried.
@@ -370,7 +371,10 @@ impl Run {
             league.measure(best.tree(), settings, evaluator)?;
         }
         let earlier = self.fresh_score.map_or(0, |(evaluations, _)| evaluations);
-        record.fresh_score = fresh_score(best.tree(), earlier, evaluations, evaluator)?;
+        // The papers' method plays the seeds of its schedule and its tests, and no others.
+        if !settings.follows_schedule() || is_game_of_measures(&self.vocabulary) {
+            record.fresh_score = fresh_score(best.tree(), earlier, evaluations, evaluator)?;
+        }
         self.fresh_score = record
             .fresh_score
             .map(|score| (evaluations, score))

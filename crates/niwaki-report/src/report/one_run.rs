@@ -7,7 +7,7 @@ use super::curve::Point;
 use super::figures::Figure;
 use super::system::System;
 use super::table::{Cell, Table};
-use super::text;
+use super::{tables, text};
 
 /// The result beside whatever else the run has scored.
 pub(super) fn rivals(system: &System, run: &SavedRun) -> Table {
@@ -45,18 +45,26 @@ pub(super) fn rivals(system: &System, run: &SavedRun) -> Table {
         );
     }
     if let Some(published) = &system.published {
-        let budget = text::number(published.evaluations as f64, 0);
         add(
             &published.source,
             plain(published.mean),
-            format!("the test seeds, after {budget} evaluations"),
+            "the test seeds".to_owned(),
         );
     }
-    Table::new("rivals", "The mean score of a seed.")
-        .column("player", &rows, |it| Cell::text(&it.0))
-        .column("score", &rows, |it| Cell::number(it.1))
-        .column("standard_error", &rows, |it| Cell::Number(it.2))
-        .column("measured_on", &rows, |it| Cell::text(&it.3))
+    let note = tables::other_budget(system).map(|it| {
+        format!(
+            " The budgets differ: the published runs had {} evaluations.",
+            text::number(it as f64, 0)
+        )
+    });
+    Table::new(
+        "rivals",
+        format!("The mean score of a seed.{}", note.unwrap_or_default()),
+    )
+    .column("player", &rows, |it| Cell::text(&it.0))
+    .column("score", &rows, |it| Cell::number(it.1))
+    .column("standard_error", &rows, |it| Cell::Number(it.2))
+    .column("measured_on", &rows, |it| Cell::text(&it.3))
 }
 
 pub(super) fn score_against_size(run: &SavedRun) -> Option<Figure> {

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
 use crate::navigation::graph::{
-    LearnedLinks, LinkCache, MAX_MACRO_TICKS, MacroMove, Map, Node, is_take_off, rows,
+    LearnedLinks, LinkCache, MAX_MACRO_TICKS, MacroMove, Map, Node, REACH, is_take_off, rows,
 };
 use crate::navigation::steering::braking_distance;
 use crate::senses::{LEFT, RIGHT};
@@ -133,7 +133,7 @@ impl MacroSearch {
         let seed = numbers.fold(0, |seed, number| {
             xxh3_64_with_seed(&number.to_le_bytes(), seed)
         });
-        xxh3_128_with_seed(map.outlines(self.first - COLUMNS as i32..map.width()), seed)
+        xxh3_128_with_seed(map.outlines(self.first - REACH - 2..map.width()), seed)
     }
 
     fn has(&self, node: Node) -> Option<bool> {

@@ -133,13 +133,21 @@ impl MoveSimulator<'_> {
         if (stop - end.x()) * side as f32 > 12.0 && !has_ground(end.column + side) {
             return None;
         }
-        let mut tail = sim;
-        while tail.ticks < HORIZON.min(sim.ticks + BRAKING_TICKS) {
-            tail.press(brake(&tail.motion));
-        }
-        sim.hurt = tail.hurt;
         Some((sim, node))
     }
+}
+
+/// The tick in which the player is hurt, during a move or while it brakes after it.
+fn hurt_with_braking(sim: &Simulation) -> Option<usize> {
+    let end = HORIZON.min(sim.ticks + BRAKING_TICKS);
+    if sim.hurt.is_some() || !sim.can_meet_body(end) {
+        return sim.hurt;
+    }
+    let mut tail = *sim;
+    while tail.ticks < end {
+        tail.press(brake(&tail.motion));
+    }
+    tail.hurt
 }
 
 impl Navigator {
@@ -251,7 +259,8 @@ impl LocalPlanner<'_> {
             };
             let known = navigator.cost_from(node, sim.motion.shape.x);
             let cost = known.unwrap_or_else(|| navigator.least_cost_from(node));
-            let harm = sim.hurt.map_or(0.0, |tick| {
+            let hurt = hurt_with_braking(&sim);
+            let harm = hurt.map_or(0.0, |tick| {
                 objective.hurt - objective.hurt.signum() * DELAYED_HURT_BONUS * tick as f32
             });
             let value = sim.points() + harm
@@ -259,7 +268,7 @@ impl LocalPlanner<'_> {
             results[count] = Some(Candidate {
                 plan,
                 value,
-                is_hurt: sim.hurt.is_some(),
+                is_hurt: hurt.is_some(),
                 off_path: known.is_none().then_some((node, cost)),
             });
             count += 1;

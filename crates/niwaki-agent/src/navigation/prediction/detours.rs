@@ -12,7 +12,7 @@ use crate::navigation::pathfinding::{Frontier, Goal, NEAR_FRONTIER, Pathfinder, 
 /// The most targets of one search.
 const MAX_DESTINATIONS: usize = 40;
 /// A destination is given up after this many attempts.
-const MAX_TRIES: u8 = 6;
+pub(super) const MAX_TRIES: u8 = 6;
 /// A search that found nothing is made again when the player has come this many columns.
 const RETRY_COLUMNS: i32 = 3;
 /// The furthest that a detour may lead, in units of cost.

@@ -32,7 +32,7 @@ impl LocalPlanner<'_> {
         let (Some(motion), ticks) = (self.navigator.motion, ticks.min(HORIZON)) else {
             return false;
         };
-        if NearbyBodies::near(self.predictor, &motion, ticks).is_empty() {
+        if !NearbyBodies::is_any_near(self.predictor, &motion, ticks) {
             return false;
         }
         self.prepare();
@@ -40,11 +40,14 @@ impl LocalPlanner<'_> {
         let nearby = NearbyBodies::near(self.predictor, &motion, ticks);
         let mut sim = Simulation::new(&navigator.map, &nearby, motion);
         for &(keys, expected) in navigator.script[navigator.played..].iter().take(ticks) {
-            sim.press(keys);
+            sim.follow(keys, expected);
             // A stomp that was not planned throws the player off its line.
             if sim.hurt.is_some() || sim.has_stomped && sim.motion.shape.y != expected.shape.y {
                 return true;
             }
+        }
+        if !sim.can_meet_body(ticks) {
+            return false;
         }
         let shape = sim.motion.shape;
         let node = navigator

@@ -1,6 +1,6 @@
 //! Simulates keys on the remembered map against the forecasts, and counts the points and hurts.
 
-use niwaki_platformer::{BodyModel, Feature, Keys, Kind, Kinds, Motion, Obstacles};
+use niwaki_platformer::{BodyModel, Feature, Keys, Kind, Kinds, Motion, Obstacles, Shape};
 
 use super::tracks::Track;
 use super::{HORIZON, Predictor};
@@ -9,8 +9,12 @@ use crate::navigation::graph::Map;
 /// The most tracks, and the most plants, in a simulation. The nearest are taken.
 const MAX_TRACKS: usize = 12;
 const MAX_PLANTS: usize = 3;
+/// Bodies within this many pixels are always taken first.
+const CLOSE: f32 = 64.0;
 /// Pixels that the player keeps between itself and an enemy.
 const MARGIN: f32 = 1.0;
+/// No player moves more pixels sideways in a tick.
+const MAX_SPEED: f32 = 11.0;
 
 /// What things score, by the game's rules and by what its blocks hold on average.
 const COIN: f32 = 16.0;
@@ -83,12 +87,9 @@ impl<'a> NearbyBodies<'a> {
         };
         let (x, mut count, mut plants) = (motion.shape.x, 0, 0);
         // Two passes put the nearest first.
-        for band in [0.0..64.0, 64.0..24.0 + 14.0 * ticks as f32] {
+        for band in [0.0..CLOSE, CLOSE..range(ticks)] {
             for track in predictor.tracks.predicted() {
-                // A shell is fast, so it counts as twice as near.
-                let is_shell = track.body.kind() == Kind::Shell;
-                let aside = (track.body.shape().x - x).abs() / if is_shell { 2.0 } else { 1.0 };
-                if !band.contains(&aside) {
+                if !band.contains(&distance(track, x)) {
                     continue;
                 }
                 if track.body.kind() == Kind::Plant && plants < MAX_PLANTS {
@@ -101,9 +102,29 @@ impl<'a> NearbyBodies<'a> {
         nearby
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.tracks[0].is_none() && self.plants[0].is_none()
+    /// Whether [`Self::near`] would find any.
+    pub fn is_any_near(predictor: &Predictor, motion: &Motion, ticks: usize) -> bool {
+        let range = range(ticks).max(CLOSE);
+        predictor
+            .tracks
+            .predicted()
+            .any(|track| distance(track, motion.shape.x) < range)
     }
+}
+
+/// How far away a body can be that the player meets within `ticks`.
+fn range(ticks: usize) -> f32 {
+    24.0 + 14.0 * ticks as f32
+}
+
+/// A shell is fast, so it counts as twice as near.
+fn distance(track: &Track, x: f32) -> f32 {
+    let scale = if track.body.kind() == Kind::Shell {
+        0.5
+    } else {
+        1.0
+    };
+    (track.body.shape().x - x).abs() * scale
 }
 
 #[derive(Clone, Copy)]
@@ -156,8 +177,46 @@ impl<'a> Simulation<'a> {
     /// One tick, which must lie within the horizon.
     #[inline(never)]
     pub fn press(&mut self, keys: Keys) {
-        let (before, tick) = (self.motion.shape, self.ticks.min(HORIZON - 1));
+        let before = self.motion.shape;
         self.motion.advance(keys, &mut self.scoring);
+        self.meet_bodies(before);
+    }
+
+    /// [`Self::press`], for keys whose movement is known. No points are counted for the map.
+    pub fn follow(&mut self, keys: Keys, expected: Motion) {
+        // A stomp changes the movement.
+        if self.has_stomped {
+            return self.press(keys);
+        }
+        let before = std::mem::replace(&mut self.motion, expected).shape;
+        self.meet_bodies(before);
+    }
+
+    /// Whether the player could touch a body before the tick `end`, whatever its keys.
+    pub fn can_meet_body(&self, end: usize) -> bool {
+        let (x, ticks) = (self.motion.shape.x, self.ticks..end.min(HORIZON));
+        let reach = |tick: usize| 16.0 + MARGIN + MAX_SPEED * (tick + 1 - self.ticks) as f32;
+        let comes_near = |track: &Track| {
+            ticks
+                .clone()
+                .any(|tick| (track.forecast[tick].0 - x).abs() < reach(tick))
+        };
+        self.plants
+            .iter()
+            .flatten()
+            .any(|plant| (plant.shape().x - x).abs() < reach(end.max(self.ticks)))
+            || self
+                .nearby
+                .tracks
+                .iter()
+                .map_while(|&track| track)
+                .any(comes_near)
+    }
+
+    /// Ends a tick in which the player has moved from `before`.
+    #[inline(always)]
+    fn meet_bodies(&mut self, before: Shape) {
+        let tick = self.ticks.min(HORIZON - 1);
         self.ticks += 1;
         for index in 0..MAX_PLANTS {
             let Some(plant) = &mut self.plants[index] else {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use niwaki_platformer::{Keys, SIGHT};
 
+use super::detours::MAX_TRIES;
 use super::{LocalPlanner, Predictor};
 use crate::navigation::graph::Node;
 use crate::navigation::navigator::Navigator;
@@ -128,10 +129,16 @@ impl LocalPlanner<'_> {
         };
         let column = wall.column;
         wall.searched = Some(self.predictor.ticks);
-        // A macro move can fail, so a wall gets as many attempts as a destination.
-        let (detours, place) = (&mut self.predictor.detours, Node::new(column, -1));
+        // A macro move can fail, so in each size the player gets as many attempts as at a destination.
+        let place = Node::new(column, -1 - i32::from(self.navigator.map.tall));
+        let detours = &mut self.predictor.detours;
         detours.count(place, 1);
-        if detours.is_given_up(place) || !self.can_pass(start, column) {
+        if detours.is_given_up(place) {
+            return false;
+        }
+        if !self.can_pass(start, column) {
+            // A search that finds nothing is the dearest, and seldom does better the next time.
+            self.predictor.detours.count(place, MAX_TRIES / 2);
             return false;
         }
         self.navigator
