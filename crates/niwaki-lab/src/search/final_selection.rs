@@ -4,14 +4,16 @@ use std::collections::HashSet;
 
 use niwaki_bt::Tree;
 
+use super::imitation::{SizeLimits, fit};
 use super::racing::{rank, rank_with_parsimony};
 use super::{Context, Difference, HallOfFame, Individual};
 use crate::settings::Change;
 use crate::support::Error;
 use crate::tools::edit::{
-    complexity, count_extra_terms, cuts_of, reverts_of, rounded, with_rounded_numbers,
-    without_dead_code,
+    complexity, count_extra_terms, count_numbers, cuts_of, is_game_of_measures, reverts_of,
+    rounded, with_rounded_numbers, without_dead_code,
 };
+use crate::tools::examples::Examples;
 use crate::tools::simplify::{Verdict, simplify};
 
 /// The most seeds that a tree plays in one part of this, unless episodes are short.
@@ -22,7 +24,11 @@ const MAX_ENTRIES: usize = 6;
 /// An edit of a given tree pays for itself if undoing it loses this many standard errors.
 const EDIT_MARGIN: f64 = 1.5;
 
-/// A term of a long condition stays only if dropping it loses this many standard errors.
+/// A refitted tree has to agree with the first in this share of so many states.
+const REFIT_AGREEMENT: f64 = 0.998;
+const REFIT_STATES: usize = 2000;
+/// A term of a long condition stays only if dropping it loses this many standard errors. So does any
+/// part in a noisy game, where a cut that changes nothing is seldom a tie.
 const TERM_MARGIN: f64 = 1.0;
 
 /// How many lines of `tree` are not in `original`.
@@ -66,7 +72,12 @@ impl Context<'_> {
         let seeds =
             (self.budget.remaining_evaluations() / 6).min(self.budget.enough_seeds(MAX_SEEDS));
         self.play_fresh(&mut ranked, seeds)?;
+        let simplest = ranked[0].clone();
         rank_with_parsimony(&mut ranked);
+        let loss = Difference::between(&simplest, &ranked[0]);
+        if self.is_noisy() && loss.mean >= -TERM_MARGIN * loss.standard_error {
+            ranked.sort_by_key(|one| one.tree() != simplest.tree());
+        }
         match self.rescore_hall_of_fame(&ranked[0]) {
             Ok(()) | Err(Error::BudgetSpent) => Ok(ranked),
             Err(error) => Err(error),
@@ -88,9 +99,12 @@ impl Context<'_> {
         evaluations: usize,
     ) -> Result<Vec<Tree>, Error> {
         let vocabulary = self.vocabulary;
-        let tree = without_dead_code(tree, vocabulary);
-        let remaining = self.budget.remaining_evaluations();
-        let reserve = remaining.saturating_sub(evaluations);
+        let reserve = self
+            .budget
+            .remaining_evaluations()
+            .saturating_sub(evaluations);
+        let tree = self.refitted(without_dead_code(tree, vocabulary))?;
+        let remaining = self.budget.remaining_evaluations().max(reserve);
         let trials = 3 + cuts_of(&tree, vocabulary).len() / 3;
         let seeds = self.fresh_seeds(
             ((remaining - reserve) / trials).clamp(1, self.budget.enough_seeds(MAX_SEEDS)),
@@ -116,6 +130,35 @@ impl Context<'_> {
         let mut steps = simplified.steps;
         steps.extend(is_better.then_some(rough));
         Ok(steps)
+    }
+
+    /// In a noisy game, a smaller tree that makes the same choices as `tree`, if one can be fitted to
+    /// its play. Scores are too noisy there to show that two trees are the same.
+    fn refitted(&mut self, tree: Tree) -> Result<Tree, Error> {
+        let vocabulary = self.vocabulary;
+        if !self.is_noisy() || !self.settings.linear || !is_game_of_measures(vocabulary) {
+            return Ok(tree);
+        }
+        let examples = Examples::of(&self.trace_steps(&tree, REFIT_STATES)?, vocabulary);
+        if examples.rows.len() < REFIT_STATES / 2 {
+            return Ok(tree);
+        }
+        let limits = SizeLimits {
+            blocks: tree.block_nodes().len(),
+            numbers: count_numbers(&tree),
+            size: complexity(&tree),
+        };
+        let mut best = tree;
+        for fitted in fit(&examples, vocabulary, limits)? {
+            let fitted = fitted.completed(vocabulary);
+            if complexity(&fitted) < complexity(&best)
+                && fitted.keeps_rules_of(&best)
+                && examples.likeness(&fitted, vocabulary)?.error <= 1.0 - REFIT_AGREEMENT
+            {
+                best = fitted;
+            }
+        }
+        Ok(best)
     }
 
     /// Undoes each difference from `original` without which `tree` is not significantly worse.
@@ -182,7 +225,8 @@ impl Context<'_> {
         let misses_target =
             target.is_finite() && candidate.fitness() < target.min(baseline.fitness());
         let difference = Difference::between(&candidate, baseline);
-        let is_plainer = count_extra_terms(tree) < count_extra_terms(baseline.tree())
+        let is_plainer = (self.is_noisy()
+            || count_extra_terms(tree) < count_extra_terms(baseline.tree()))
             && difference.mean >= -TERM_MARGIN * difference.standard_error;
         Ok((difference.is_non_inferior() || is_plainer) && !misses_target)
     }

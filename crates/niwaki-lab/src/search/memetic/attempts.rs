@@ -23,6 +23,9 @@ const MAX_MUTANTS: usize = 64;
 const MAX_PLAIN_MUTANTS: usize = 1024;
 /// The share of the budget that the first round of a plain attempt has.
 const FIRST_ROUND_SHARE: f64 = 0.006;
+/// The first round of the incumbent's neighbours has this share of the budget, and at most so many seeds.
+const NEIGHBOURHOOD_SHARE: f64 = 0.008;
+const MAX_NEIGHBOUR_SEEDS: usize = 24;
 /// How many of the incumbent's states a plain attempt draws its conditions from.
 const VISITED_STATES: usize = 400;
 /// About how many numbers are tuned side by side, in three to eight trees.
@@ -47,7 +50,7 @@ const PATIENCE_WITHOUT_PARAMETERS: usize = 12;
 const LAST_RESTART: f64 = 0.6;
 
 impl Memetic {
-    /// Races plain mutants of the elite.
+    /// Races plain mutants of the elite and, now and then, the incumbent's neighbours.
     pub(super) fn plain_attempt(
         &mut self,
         context: &mut Context,
@@ -71,10 +74,28 @@ impl Memetic {
         mutants.extend(proposer.plain_trees(context, &visited, new, random));
         let mutants = context.individuals(mutants.iter().map(|it| proposer.completed(it)))?;
         let mut best = trees(&context.successive_halving(mutants, seeds, ELITE_SIZE)?);
+        if self.schedule.begin_plain_attempt(&elite[0]) {
+            best.extend(Self::best_neighbours(context, &elite[0], random)?);
+        }
         best.extend(Self::smaller_incumbent(context, &elite[0])?);
         let (ranked, has_won) = self.elite.challenge(context, 2, best)?;
         self.schedule.end_plain_attempt(has_won, context);
         Ok(ranked)
+    }
+
+    /// The best two of the trees that are one small edit from the incumbent.
+    fn best_neighbours(
+        context: &mut Context,
+        incumbent: &Tree,
+        random: &mut Random,
+    ) -> Result<Vec<Tree>, Error> {
+        let proposer = Proposer::new(context);
+        let evaluations =
+            (NEIGHBOURHOOD_SHARE * context.budget().total_evaluations() as f64) as usize;
+        let near = proposer.neighbours(incumbent, evaluations.clamp(8, MAX_PLAIN_MUTANTS), random);
+        let seeds = (evaluations / near.len().max(1)).clamp(1, MAX_NEIGHBOUR_SEEDS);
+        let near = context.individuals(near.iter().map(|it| proposer.completed(it)))?;
+        Ok(trees(&context.successive_halving(near, seeds, 2)?))
     }
 
     /// The best of the incumbent's forms without one block. Idle rules would otherwise pile up, and

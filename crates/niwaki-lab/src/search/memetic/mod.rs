@@ -21,6 +21,7 @@ mod least_squares;
 mod linear;
 mod ma_es;
 mod mutation;
+mod neighbourhood;
 mod operators;
 mod plain;
 mod proposal;

@@ -1,11 +1,14 @@
 //! The candidates of an attempt: random trees, or mutations of the elite.
 
+use std::collections::HashSet;
+
 use niwaki_bt::syntax::Node;
 use niwaki_bt::{Leaf, Tree, Vocabulary};
 use niwaki_ge::Random;
 
 use super::linear::{LinearTrees, useful_actions};
 use super::mutation::Mutator;
+use super::neighbourhood::neighbours;
 use super::plain::{PlainMutator, donors};
 use crate::search::rules::VisitedStates;
 use crate::search::{Context, pick};
@@ -221,6 +224,20 @@ impl<'a> Proposer<'a> {
                 .filter(|it| self.count_repeats(it) <= self.count_repeats(parent))
         };
         self.distinct_mutants(count, elite, elite, mutate, random)
+    }
+
+    /// Up to `count` of the [`neighbours`] of `tree`.
+    pub fn neighbours(&self, tree: &Tree, count: usize, random: &mut Random) -> Vec<Tree> {
+        let all = neighbours(tree, &self.actions, self.vocabulary).into_iter();
+        let mut all: Vec<_> = all
+            .map(|it| without_dead_code(&it.folded(), self.vocabulary))
+            .collect();
+        let mut seen = HashSet::from([tree.to_string()]);
+        all.retain(|it| self.fits(it, tree) && seen.insert(it.to_string()));
+        while all.len() > count {
+            all.swap_remove(random.below(all.len()));
+        }
+        all
     }
 
     /// How many blocks repeat an earlier one, and how many conditions the one before them. In a noisy

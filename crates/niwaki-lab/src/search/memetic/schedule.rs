@@ -16,6 +16,8 @@ const PLAIN_WEIGHTS: [f64; 2] = [2.0, 0.15];
 
 /// What plain attempts may spend in vain besides, in a game of flags and counts.
 const HEAD_START: f64 = 0.3;
+/// One plain attempt in this many races the neighbours of an incumbent that is new, and of one that is not.
+const SCAN_PERIODS: [usize; 2] = [2, 6];
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -29,6 +31,9 @@ pub(super) struct Schedule {
     tuned_spent: f64,
     /// The share that was spent when the last attempt ended.
     mark: f64,
+    /// The last tree whose neighbours were raced, and how many plain attempts there were since.
+    scanned: String,
+    attempts_since_scan: usize,
 }
 
 impl Schedule {
@@ -52,6 +57,17 @@ impl Schedule {
     pub fn lap(&mut self, context: &Context) -> f64 {
         let now = context.budget().share_spent();
         (now - std::mem::replace(&mut self.mark, now)).max(0.0)
+    }
+
+    /// Returns whether this attempt should race the incumbent's neighbours too.
+    pub fn begin_plain_attempt(&mut self, incumbent: &Tree) -> bool {
+        let text = incumbent.to_string();
+        self.attempts_since_scan += 1;
+        let is_due = self.attempts_since_scan >= SCAN_PERIODS[usize::from(text == self.scanned)];
+        if is_due {
+            (self.scanned, self.attempts_since_scan) = (text, 0);
+        }
+        is_due
     }
 
     pub fn end_plain_attempt(&mut self, has_won: bool, context: &Context) {

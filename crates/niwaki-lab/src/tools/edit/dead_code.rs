@@ -1,26 +1,32 @@
 //! Removes the parts of a tree that cannot affect what it does, whatever the game.
 
 use niwaki_bt::syntax::{Node, Relation};
-use niwaki_bt::{LeafKind, Reading, Tree, Vocabulary};
+use niwaki_bt::{Binding, Leaf, LeafKind, Reading, Tree, Vocabulary};
 
 use super::if_smaller;
 
 /// The tree without the blocks behind one that always acts and succeeds. Only a game with an idle
-/// action declares which of its actions can fail, and a program does not.
+/// action declares which of its actions can fail. A program promises only that its idle action cannot.
 pub(crate) fn without_unreachable_blocks(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
+    let is_declared = |leaf: &Leaf| match vocabulary.binding() {
+        Binding::Program => false,
+        Binding::ProgramV2 => vocabulary.idle().is_some_and(|it| it.name() == leaf.name()),
+        _ => vocabulary.idle().is_some(),
+    };
     let succeeds = |node: &Node| {
         let leaf = vocabulary.leaf_of(node);
-        leaf.is_some_and(|leaf| leaf.kind() == LeafKind::Action && !leaf.can_fail())
+        leaf.is_some_and(|it| it.kind() == LeafKind::Action && !it.can_fail() && is_declared(it))
     };
     let is_last = |block: &Node| match block {
         Node::Sequence(steps) => !steps.is_empty() && steps.iter().all(succeeds),
         block => succeeds(block),
     };
-    let declares_failures = vocabulary.idle().is_some() && !vocabulary.binding().is_program();
     let blocks = tree.block_nodes();
-    match blocks.iter().position(is_last).filter(|&last| {
-        declares_failures && !blocks[last + 1..].iter().any(|it| tree.holds_keep(it))
-    }) {
+    match blocks
+        .iter()
+        .position(is_last)
+        .filter(|&last| !blocks[last + 1..].iter().any(|it| tree.holds_keep(it)))
+    {
         Some(last) => tree.with_block_nodes(blocks[..=last].to_vec()).folded(),
         None => tree.clone(),
     }

@@ -1,0 +1,88 @@
+//! All the trees that are one small edit away. Random mutation can miss the one that helps.
+
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Leaf, Reading, Tree, Vocabulary};
+
+use crate::tools::edit::{Parameters, cuts_of, leaves, replaced, with_rounded_numbers};
+
+/// The steps that a real number takes, in units of its scale.
+const STEPS: [f64; 6] = [-2.5, -1.0, -0.3, 0.3, 1.0, 2.5];
+
+/// `tree` with a new first rule, a block moved, a node cut, an action exchanged or a number changed.
+pub(super) fn neighbours(tree: &Tree, actions: &[&Leaf], vocabulary: &Vocabulary) -> Vec<Tree> {
+    let without_numbers = actions.iter().filter(|it| it.parameters().is_empty());
+    let plain: Vec<_> = without_numbers.map(|it| Node::named(it.name())).collect();
+    let cuts = cuts_of(tree, vocabulary);
+    let cut = cuts.iter().filter_map(|cut| cut.apply(tree, vocabulary));
+    [
+        new_first_rules(tree, &plain, vocabulary),
+        moved_blocks(tree),
+        cut.collect(),
+        exchanged_actions(tree, actions, &plain),
+        stepped_numbers(tree, vocabulary),
+    ]
+    .concat()
+}
+
+/// Each rule has one flag and one action.
+fn new_first_rules(tree: &Tree, actions: &[Node], vocabulary: &Vocabulary) -> Vec<Tree> {
+    let is_flag = |leaf: &&Leaf| matches!(leaf.reading(), Some(Reading::Holds(_)));
+    let mut trees = Vec::new();
+    for flag in vocabulary.leaves().iter().filter(is_flag) {
+        for action in actions {
+            let rule = Node::Sequence(vec![Node::named(flag.name()), action.clone()]);
+            trees.push(tree.with_block_nodes([&[rule], tree.block_nodes()].concat()));
+        }
+    }
+    trees
+}
+
+fn moved_blocks(tree: &Tree) -> Vec<Tree> {
+    let count = tree.block_nodes().len();
+    let mut trees = Vec::new();
+    for from in 0..count {
+        for to in (0..count).filter(|&to| to != from) {
+            let mut blocks = tree.block_nodes().to_vec();
+            let block = blocks.remove(from);
+            blocks.insert(to, block);
+            trees.push(tree.with_block_nodes(blocks));
+        }
+    }
+    trees
+}
+
+fn exchanged_actions(tree: &Tree, actions: &[&Leaf], substitutes: &[Node]) -> Vec<Tree> {
+    let mut trees = Vec::new();
+    for (leaf, path) in leaves(tree.root_node()) {
+        if actions.iter().any(|it| Some(it.name()) == leaf.name()) {
+            trees.extend(
+                substitutes
+                    .iter()
+                    .map(|it| replaced(tree, &path, it.clone())),
+            );
+        }
+    }
+    trees
+}
+
+fn stepped_numbers(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
+    let (parameters, mut trees) = (Parameters::of(tree, vocabulary), Vec::new());
+    for (index, step) in (0..parameters.count()).flat_map(|index| STEPS.map(|step| (index, step))) {
+        let mut offsets = vec![0.0; parameters.count()];
+        offsets[index] = step;
+        let stepped = parameters.with_offsets(&offsets);
+        trees.push(with_rounded_numbers(&stepped, 3, vocabulary));
+    }
+    for (leaf, path) in leaves(tree.root_node()) {
+        if let &Node::Comparison { ref expr, relation } = leaf
+            && !relation.is_strict()
+        {
+            for step in [-1.0, 1.0] {
+                let mut expr = expr.clone();
+                expr.constant += step;
+                trees.push(replaced(tree, &path, Node::Comparison { expr, relation }));
+            }
+        }
+    }
+    trees
+}
