@@ -49,6 +49,8 @@ class _Display:
         if self._first_share < share < 1:
             facts.append(f"{seconds * (1 - share) / (share - self._first_share):.0f} s left")
         if progress.fresh_score is not None:
-            facts.append(f"fresh score {progress.fresh_score:.5g} ± {progress.fresh_error or 0:.3g}")
+            facts.append(
+                f"fresh score {progress.fresh_score:.5g} ± {progress.fresh_error or 0:.3g}"
+            )
         tree = file.read_text(encoding="utf-8") if file and file.exists() else ""
         return f'<progress value="{share}"></progress> {", ".join(facts)}<pre>{html.escape(tree)}</pre>'

@@ -190,7 +190,12 @@ def imitate(
     """
     with source_of(teacher) as source:
         return _native.imitate(
-            None, source, out or tempfile.mkdtemp(prefix="niwaki-"), improve, keys, or_display(progress, out)
+            None,
+            source,
+            out or tempfile.mkdtemp(prefix="niwaki-"),
+            improve,
+            keys,
+            or_display(progress, out),
         )
 
 

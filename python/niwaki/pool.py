@@ -98,7 +98,10 @@ class Pool:
                 self.close()
                 self._count = count
                 self._own = loky.ProcessPoolExecutor(
-                    count, timeout=IDLE_SECONDS, initializer=_prepare_worker, initargs=(os.getpid(),)
+                    count,
+                    timeout=IDLE_SECONDS,
+                    initializer=_prepare_worker,
+                    initargs=(os.getpid(),),
                 )
             return self._own
 

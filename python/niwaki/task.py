@@ -222,7 +222,9 @@ class GymTask:
             "target_score": target_score,
             "rescore": rescore,
         }
-        return self._with_policies(_native.resume(self, directory, limits, or_display(progress, directory)))
+        return self._with_policies(
+            _native.resume(self, directory, limits, or_display(progress, directory))
+        )
 
     def improve(
         self,

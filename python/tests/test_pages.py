@@ -267,3 +267,47 @@ def test_the_replay_works_in_firefox(champion, tmp_path):
         assert firefox.execute_script(f"return ({IN_VIEW})('.acted') && ({INKED})()", sandbox=None)
     finally:
         firefox.quit(in_app=False)
+
+
+def replay(page, run, folder, tree, flags, at=1):
+    (folder / "t.bt").write_text(tree)
+    run(f"watch t.bt --force {flags}")
+    page.goto("about:blank")
+    page.goto(f"{(folder / 'replay.html').as_uri()}#{at}")
+
+
+def test_a_replay_says_what_ended_the_episode_and_what_the_game_got(page, run, tmp_path):
+    replay(page, run, tmp_path, "PushLeft", "--game gym:CartPole-v1")
+    assert page.inner_text("#ending").startswith("The game ended this episode: last reward 1")
+    replay(page, run, tmp_path, "Torque(Cos - 90)", "--game gym:Pendulum-v1 --max-steps 5")
+    assert page.inner_text("#ending").startswith("The clock ended")
+    assert page.get_attribute(".acted", "data-note") == "◀ -2"
+
+
+def test_a_closed_sub_tree_shows_its_own_result(page, run, tmp_path):
+    tree = "define Clear { non { EnemyAhead } } selector { sequence { Clear WalkRight } NOP }"
+    replay(page, run, tmp_path, tree, "--no-enemies", at=3)
+    assert page.locator(".name").first.get_attribute("data-note") == "✓"
+
+
+def test_a_lasting_action_keeps_the_marks_that_led_to_it(page, run, tmp_path):
+    tree = "sequence { (Cos > -2) loop 5 { Torque(1) } }"
+    replay(page, run, tmp_path, tree, "--game gym:Pendulum-v1 --max-steps 5", at=3)
+    assert "Cos" in page.inner_text(".success.earlier")
+
+
+def test_a_casts_map_works_by_keyboard_on_a_phone(page, run, tmp_path):
+    game = f"--game {Path(__file__).with_name('toy_tasks.py')}"
+    run(f"evolve {game} --search map-elites --traits Vent --cells 4 --total-steps 30000 --out run")
+    run(f"report run {game}")
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto((tmp_path / "run/report/index.html").as_uri())
+    page.click("[data-x='0']")
+    page.keyboard.press("ArrowRight")
+    shown = page.locator(".character:visible")
+    file = sorted((tmp_path / "run").glob("cast-*.bt"))[1]
+    assert shown.locator("h3").inner_text() == file.name
+    assert shown.locator("pre").inner_text().split() == file.read_text().split()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    shown.locator(".replay").click()
+    page.wait_for_selector(".acted")

@@ -155,3 +155,14 @@ def test_the_example_goes_from_behaviortree_cpp_to_javascript():
         found.after.mean, abs=5.5 * found.after.standard_error
     )
     assert alone(found.tree) > alone(given) + 2
+
+
+@needs_node
+def test_a_noisy_games_result_loses_its_redundant_rules():
+    game = f"run:node {DUEL / 'game.js'} 64"
+    Path("start.bt").write_text("""selector {
+        sequence { FoeAims Dodge } sequence { (Distance > 4) Move(-1) }
+        sequence { (Ammo >= 3) Shoot } sequence { (Ammo == 2) Shoot } sequence { (Ammo == 1) Shoot }
+        Reload Reload }""")
+    result = niwaki.evolve("run", game=game, start_from="start.bt", total_steps=200_000)
+    assert len(result.pruned_tree.blocks) <= 5 and result.fresh_score > 18

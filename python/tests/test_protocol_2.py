@@ -63,6 +63,7 @@ def test_slots_change_no_file():
         ({"greeting": {"idle": None}}, 'must name its "idle"'),
         ({"greeting": {"idle": "Throw"}}, "may not have numbers"),
         ({"greeting": {"slots": 5000}}, "from 1 to 4096"),
+        ({"greeting": {"measures": {"Turn": [-1e300, 1e300]}}}, "1e100"),
         ({"greeting": {"sides": 2}}, 'without "side"'),
         ({"answer": {"side": 1}}, 'does not declare "sides"'),
         ({"answer": {"agent": [1]}}, "a number or a name"),

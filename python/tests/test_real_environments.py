@@ -88,3 +88,28 @@ def test_an_empty_list_of_levels_is_refused(tmp_path):
     ):
         with pytest.raises(NiwakiError, match="empty"):
             call("NOP", level_file=[])
+
+
+def test_a_sum_that_is_nan_gives_the_same_action_in_an_export():
+    task = GymTask("Pendulum-v1", processes=1)
+    tree, code, seen = task.parse("Torque(Cos - Sin)"), {}, np.array([np.inf, np.inf, 0])
+    exec(tree.export("python"), code)  # noqa: S102
+    action = task.policy(tree)(seen)
+    assert np.isfinite(action).all() and list(code["Policy"]()(seen)) == list(action)
+
+
+def test_vast_rewards_are_refused(tmp_path):
+    with pytest.raises((NiwakiError, ValueError), match="1e140"):
+        pole(1e160).evolve(tmp_path, search="memetic", evaluations=100)
+
+
+def test_envpool_draws_and_its_objects_are_refused(tmp_path):
+    envpool = pytest.importorskip("envpool")
+    clip = GymTask("envpool:CartPole-v1", processes=1).watch("PushLeft", tmp_path / "pole.gif")
+    assert clip.read_bytes().startswith(b"GIF")
+
+    def make():
+        return envpool.make_gymnasium("CartPole-v1", num_envs=4, batch_size=2, num_threads=1)
+
+    with pytest.raises(TypeError, match="cannot be seeded"):
+        GymTask(make, processes=1).score("Action0", [1])

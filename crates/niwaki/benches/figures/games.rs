@@ -8,13 +8,20 @@ use crate::process::{run, side_by_side};
 
 /// Needs the Python package as pip builds it, with the extras `gymnasium` and `envpool`.
 pub fn vectors() {
+    run_script("vector_env.py");
+}
+
+/// Needs the Python package too, and the rivals that the script names.
+pub fn rivals() {
+    run_script("time_to_score.py");
+}
+
+fn run_script(name: &str) {
     let python = std::env::var("NIWAKI_PYTHON").unwrap_or("python3".to_owned());
-    let script = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../../python/benchmarks/vector_env.py"
-    );
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../python/benchmarks");
     if !Command::new(&python)
-        .arg(script)
+        .arg(format!("{folder}/{name}"))
+        .current_dir(env!("CARGO_TARGET_TMPDIR"))
         .status()
         .is_ok_and(|it| it.success())
     {

@@ -5,7 +5,8 @@ mod games;
 mod playing;
 mod process;
 
-const SECTIONS: [(&str, fn()); 13] = [
+const SECTIONS: [(&str, fn()); 14] = [
+    ("rivals", games::rivals),
     ("ticks", playing::ticks),
     ("instructions", playing::instructions),
     ("decisions", playing::decisions),

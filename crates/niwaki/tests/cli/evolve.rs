@@ -203,3 +203,19 @@ fn a_preset_gives_way_to_the_file_and_the_flags() {
     );
     sandbox.refuses("evolve --out other --preset bset", &["papers and best"]);
 }
+
+#[test]
+fn training_modes_change_training_and_not_the_tests() {
+    let sandbox = Sandbox::new();
+    let plain = sandbox.json(&format!("evolve --out plain {SMALL}"));
+    let small = sandbox.json(&format!(
+        "evolve --out small {SMALL} --training-modes small"
+    ));
+    let begun_small = sandbox.json(&format!("evolve --out both {SMALL} --mode small"));
+    assert_eq!(small["training_score"], begun_small["training_score"]);
+    assert_ne!(small["training_score"], plain["training_score"]);
+    assert_eq!(
+        small["test_score"],
+        sandbox.json("eval small/best.bt")["mean_score"]
+    );
+}

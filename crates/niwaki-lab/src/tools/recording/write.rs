@@ -5,7 +5,7 @@ use std::path::Path;
 use niwaki_bt::{Leaf, LeafKind, Reading, Tree, Vocabulary};
 
 use super::columns::{measure_names, number_column};
-use super::{ACTION, EPISODE};
+use super::{ACTION, EPISODE, REWARD, key};
 use crate::game::{Detail, Evaluator, Player, TakenAction, episodes};
 use crate::support::{Error, check_stop, write_file};
 use crate::tools::edit::is_game_of_measures;
@@ -14,7 +14,7 @@ use crate::tools::edit::is_game_of_measures;
 const BATCH: usize = 64;
 
 /// Plays `tree` on `seeds`, and writes a CSV file with a row for each of its turns. Returns how many
-/// rows that are. The episodes are numbered from 1.
+/// rows that are. The episodes are numbered from 1, and a row's reward is the score gained until the next.
 pub fn record(
     evaluator: &mut dyn Evaluator,
     tree: &Tree,
@@ -50,7 +50,9 @@ pub fn record(
         .chain(&measures)
         .chain(&[ACTION])
         .map(|&it| it.to_owned());
-    write(header.chain(numbers.clone()).collect());
+    let has_rewards = measures.iter().all(|it| key(it) != REWARD);
+    let last = has_rewards.then(|| REWARD.to_owned());
+    write(header.chain(numbers.clone()).chain(last).collect());
 
     let player = Player::new(tree.completed(vocabulary), vocabulary)?;
     let detail = Detail {
@@ -62,18 +64,29 @@ pub fn record(
         check_stop()?;
         for trace in evaluator.trace(&player, batch, &detail)? {
             episode += 1;
-            for tick in trace
+            let whole = trace
                 .ticks
                 .iter()
-                .filter(|it| it.measures.len() == measures.len())
+                .filter(|it| it.measures.len() == measures.len());
+            let turns: Vec<_> = whole
+                .filter_map(|it| Some((it, it.action.as_ref()?)))
+                .collect();
+            let mut score = 0.0;
+            for (
+                index,
+                (
+                    tick,
+                    TakenAction {
+                        leaf,
+                        numbers: values,
+                    },
+                ),
+            ) in turns.iter().enumerate()
             {
-                let Some(TakenAction {
-                    leaf,
-                    numbers: values,
-                }) = &tick.action
-                else {
-                    continue;
-                };
+                let next_score = turns
+                    .get(index + 1)
+                    .map_or(trace.outcome.score(), |it| it.0.score);
+                let reward = next_score - std::mem::replace(&mut score, next_score);
                 let action = &vocabulary.leaves()[*leaf];
                 let own: Vec<_> = number_columns(action, &measures).zip(values).collect();
                 let number = |column: &String| {
@@ -90,6 +103,7 @@ pub fn record(
                 );
                 cells.push(action.name().to_owned());
                 cells.extend(numbers.iter().map(number));
+                cells.extend(has_rewards.then(|| reward.to_string()));
                 write(cells);
                 rows += 1;
             }
