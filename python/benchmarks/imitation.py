@@ -127,7 +127,7 @@ def recording() -> None:
             return pandas.read_csv(niwaki.record(tree, Path(folder, "play.csv"), seeds, **game))
 
     def states(frame: pandas.DataFrame) -> pandas.DataFrame:
-        return pandas.get_dummies(frame.drop(columns=["action", "episode", "reward"]))
+        return pandas.get_dummies(frame.filter(regex="^[A-Z]"))
 
     fresh, size = recorded(teacher, FRESH_SEEDS), niwaki.Tree.load(teacher, game=game["game"]).size
     actions = ["Wait", "Advance", "Retreat", "GoToFlag", "TakeCover", "Shoot", "Reload"]

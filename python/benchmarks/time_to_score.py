@@ -1,7 +1,7 @@
 """Processor seconds to a good player: Niwaki beside PPO on the lander, and beside CMA-ES on Hopper.
 
 It needs `gymnasium[box2d,mujoco]`, stable-baselines3 and cma. All play in this process, on one
-thread. The time that it takes to score a rival is not counted. PPO's network is saved as lander.zip.
+thread. The time that it takes to score a player is not counted. PPO's network is saved as lander.zip.
 """
 
 import sys
@@ -97,20 +97,38 @@ def time_rival(name: str, training: Training, target: float, limit: int) -> str:
 
 
 def time_niwaki(name: str, target: float, limit: int) -> str:
-    """A whole run, with its final selection and closing scores."""
-    with niwaki.GymTask(name, processes=1) as task, tempfile.TemporaryDirectory() as folder:
-        start = time.process_time()
-        result = task.evolve(
-            folder,
-            total_steps=limit,
-            target_score=target,
-            first_seed=3001,
-            test_seeds="1001-1005",
-            test_every=0,
+    """When a run's best tree first scores `target` on the fresh seeds, and how the whole run ends."""
+    env, start, milestones = gymnasium.make(name), time.process_time(), []
+    checked: set[float] = set()
+
+    def score(tree: niwaki.Tree) -> float:
+        nonlocal start
+        before, policy, scores = time.process_time(), task.policy(tree), []
+        for seed in FRESH_SEEDS:
+            policy.reset()
+            scores.append(play(env, policy, seed)[0])
+        start += time.process_time() - before
+        return float(np.mean(scores))
+
+    def note(points: float, steps: int, tree: niwaki.Tree) -> None:
+        seconds, lines = time.process_time() - start, len(str(tree).splitlines())
+        milestones.append(
+            f"{points:.0f} after {seconds:.0f} s and {steps:,} steps, in {lines} lines"
         )
-        seconds = time.process_time() - start
-        score = task.score(result.pruned_tree, FRESH_SEEDS).mean
-    return f"{score:.0f} after {seconds:.0f} s and {result.steps:,} steps"
+
+    def check(now: niwaki.Progress) -> None:
+        estimate = now.fresh_score or 0.0
+        if not milestones and estimate >= target and estimate not in checked:
+            checked.add(estimate)
+            tree = niwaki.load_run(folder).tree
+            if tree is not None and (points := score(tree)) >= target:
+                note(points, now.steps, tree)
+
+    with niwaki.GymTask(name, processes=1) as task, tempfile.TemporaryDirectory() as folder:
+        seeds = {"first_seed": 3001, "test_seeds": "2001-2020", "test_every": 0}
+        result = task.evolve(folder, total_steps=limit, progress=check, **seeds)
+        note(score(result.pruned_tree), result.steps, result.pruned_tree)
+    return "; at the end ".join(milestones)
 
 
 CONTESTS = {"LunarLander-v3": (ppo, 240, 1_500_000), "Hopper-v5": (cma_es, 2500, 4_000_000)}

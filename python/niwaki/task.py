@@ -15,9 +15,9 @@ from typing import Any
 from niwaki import _native, saved
 from niwaki._native import Tree
 from niwaki.addresses import split_options
+from niwaki.notebook import or_display
 from niwaki.policy import Policy
 from niwaki.pool import Pool
-from niwaki.notebook import or_display
 from niwaki.results import (
     Explanation,
     Improvement,

@@ -204,7 +204,9 @@ class EnvPool(Vector):
         self.spec = SimpleNamespace(id=self.name, kwargs={"envpool": True} | self.options)
 
     def begin(self, seeds: Sequence[int]) -> tuple[Any, Any]:
-        draws = {"render_mode": self.render_mode} if self.render_mode and len(seeds) == 1 else {}
+        draws: dict[str, Any] = (
+            {"render_mode": self.render_mode} if self.render_mode and len(seeds) == 1 else {}
+        )
         with _quietly():
             self._env = self._make(num_envs=len(seeds), seed=[it % 2**31 for it in seeds], **draws)
             return self._env.reset()

@@ -40,15 +40,17 @@ def checkout(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", "examples")
     Path("studies").mkdir()
     small = SMALL | {"runs": 1}
-    for study in (ROOT / "studies").glob("*.toml"):
-        text = re.sub(rf"(?m)^({'|'.join(small)}) = .*|.*LunarLander.*", "", study.read_text())
+    studies = {it.relative_to(ROOT): it.read_text() for it in (ROOT / "studies").glob("*.toml")}
+    studies["leaf.toml"] = blocks(ROOT / "docs/tutorial-students.md", "toml")[0]
+    for path, whole in studies.items():
+        text = re.sub(rf"(?m)^({'|'.join(small)}) = .*|.*LunarLander.*", "", whole)
         head = "".join(f"{key} = {value!r}\n" for key, value in small.items())
-        Path("studies", study.name).write_text(head + text)
+        Path(path).write_text(head + text)
 
 
 def shortened(line):
     """A command line with a small budget, if it searches."""
-    if re.search(r"\b(evolve|improve) ", line):
+    if re.search(r"\b(evolve|improve|imitate) ", line):
         line = re.sub(r" --(evaluations|population) \d+", "", line)
         line += "".join(f" --{key.replace('_', '-')} {value}" for key, value in SMALL.items())
     return re.sub(r"(resume .*--evaluations) \d+", r"\1 120", line)

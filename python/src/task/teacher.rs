@@ -13,6 +13,8 @@ use crate::error::{in_python, raise};
 
 /// An action's name, and its numbers.
 type Choice = (String, Vec<f64>);
+/// An episode's score, the measures' names, and each state with the teacher's choice.
+type Demonstrated = (f64, Vec<String>, Vec<(Vec<f64>, Choice)>);
 
 /// The teacher that `function` is in an experiment. `task` is its task, unless its settings name that.
 pub fn teacher_of(
@@ -77,8 +79,7 @@ impl Teacher for GymTeacher {
                 "play",
                 (&student, episode.seed, episode.case, detail.limit),
             )?;
-            let (score, names, turns): (f64, Vec<String>, Vec<(Vec<f64>, Choice)>) =
-                played.extract(py)?;
+            let (score, names, turns): Demonstrated = played.extract(py)?;
             let mut trace = Trace::new(Outcome::new(score).with_steps(turns.len() as u64));
             trace.measures = names;
             for (measures, choice) in turns {

@@ -182,7 +182,7 @@ pub(crate) static LEAVES: &[Leaf] = {
     leaf("HighGroundAhead",          PredictiveCondition(|_, nav, seen, _| nav.is_high_ground_ahead(seen.cell())),
          "ground in sight ahead is too high for one jump").within((0, 11), (-11, -4)),
     leaf("SmallWouldPass",           PredictiveQuery(LeafKind::Condition, |it, _| it.would_small_pass()),
-         "SeekWayOn has failed where a small player would find a way").inspecting(InspectedArea::Wall),
+         "SeekWayOn has failed where a small player would find a way, and no brick is being broken").inspecting(InspectedArea::Wall),
     leaf("KeepRight",                PredictiveQuery(LeafKind::Request, |it, _| { it.keep_right(); true }),
          "keeps a path to the rightmost known place; stuck at a wall, it leads to bricks to break"),
     leaf("SeekWayOn",                PredictiveQuery(LeafKind::Request, |it, _| it.seek_way_past_wall()),

@@ -25,9 +25,17 @@ pub(super) struct Wall {
     seen: Option<u32>,
     /// Whether the player is on its way to break a brick.
     pub breaks_roof: bool,
+    /// Whether it has looked for such a brick.
+    has_sought_bricks: bool,
     /// The tick in which the player's movement was searched.
     searched: Option<u32>,
     small_passes: Option<bool>,
+}
+
+impl Wall {
+    fn has_held_player_up(&self, tick: u32) -> bool {
+        self.seen.is_some_and(|seen| tick > seen + PATIENCE)
+    }
 }
 
 impl Navigator {
@@ -78,6 +86,7 @@ impl LocalPlanner<'_> {
                 column,
                 seen: None,
                 breaks_roof: false,
+                has_sought_bricks: false,
                 searched: None,
                 small_passes: None,
             });
@@ -93,13 +102,14 @@ impl LocalPlanner<'_> {
     /// Keeps a path to a brick while nothing else has led past the wall. A hole in the roof may.
     fn head_for_roof(&mut self) -> bool {
         let (ticks, navigator) = (self.predictor.ticks, &mut *self.navigator);
-        let is_stuck = |wall: &&mut Wall| wall.seen.is_some_and(|seen| ticks > seen + PATIENCE);
+        let is_stuck = |wall: &&mut Wall| wall.has_held_player_up(ticks);
         let Some(wall) = self.predictor.wall.as_mut().filter(is_stuck) else {
             return false;
         };
         if !navigator.map.tall || !self.seen.on_ground() {
             return wall.breaks_roof;
         }
+        wall.has_sought_bricks = true;
         let has_arrived = navigator.stands_at(Target::Brick, self.seen);
         if has_arrived {
             navigator.drop_route();
@@ -161,6 +171,11 @@ impl LocalPlanner<'_> {
         else {
             return false;
         };
+        // Breaking a brick may open the way, and costs less than a hurt.
+        let is_roof_due = wall.has_held_player_up(self.predictor.ticks) && !wall.has_sought_bricks;
+        if is_roof_due || wall.breaks_roof {
+            return false;
+        }
         // The search for the player as it is comes first, and has a tick of its own.
         let is_due = wall.small_passes.is_none()
             && wall
