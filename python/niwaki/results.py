@@ -176,6 +176,8 @@ class Result:
     """Each `aim`, its trait's `value` and `standard_error` on fresh `seeds`, and whether it was `reached`."""
     cast: list[Record] = field(default_factory=list, repr=False)
     """With map-elites, each cell's `file`, `cell`, `score`, traits, their errors, `seeds` and `tree`."""
+    axes: list[Record] = field(default_factory=list, repr=False)
+    """With map-elites, each trait's `name`, the `low` and `high` ends of its range, and its `cells`."""
     teacher_score: float | None = None
     """After `imitate`, the teacher's mean score, unless it is a recording without rewards."""
     teacher_error: float | None = None

@@ -157,6 +157,7 @@ pub fn summary<'py>(
     )?;
     more.set_item("agreement", imitation.and_then(|it| it.agreement))?;
     more.set_item("aims", from_json(py, &summary.aims)?)?;
+    more.set_item("axes", from_json(py, &summary.cast.axes)?)?;
     more.set_item("cast", from_json(py, &summary.cast.records())?)?;
     more.set_item("steps", summary.steps)?;
     more.set_item("ending", serde_json::json!(summary.ending).as_str())?;

@@ -91,7 +91,8 @@ def test_a_run_is_evolved_resumed_scored_and_reported(game):
     assert game.json("resume parts --evaluations 64") == whole | {"directory": "parts"}
     assert files("parts") == files("whole")
     assert game.json("eval whole/best.bt")["mean_score"] == whole["test_score"]
-    game.text("report whole", game=False)
+    done = game.run("report whole", game=False)
+    assert done.returncode == 0 and ("give `--game`" in done.stderr) == bool(game.game)
     assert Path("whole/report/index.html").exists()
 
 

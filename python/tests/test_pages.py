@@ -302,7 +302,7 @@ def test_a_casts_map_works_by_keyboard_on_a_phone(page, run, tmp_path):
     run(f"report run {game}")
     page.set_viewport_size({"width": 390, "height": 720})
     page.goto((tmp_path / "run/report/index.html").as_uri())
-    page.click("[data-x='0']")
+    page.click("[data-index='0']")
     page.keyboard.press("ArrowRight")
     shown = page.locator(".character:visible")
     file = sorted((tmp_path / "run").glob("cast-*.bt"))[1]

@@ -81,7 +81,7 @@ def test_check_tells_what_it_finds():
     assert (found["deterministic"], found["frames"], found["steps"]) == (True, True, [6, 6])
     assert [it["failed"] > 0 for it in found["actions"]] == [True, False, False]
     assert found["metrics"] == ["leaps"] and found["steps_a_second"] > 0
-    assert "declared deterministic" in niwaki.check(f"{WALK} noisy")["warnings"][0]
+    assert niwaki.check(f"{WALK} noisy")["warnings"][0].startswith("the same seed and actions gave")
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_ctrl_c_ends_a_game_that_hangs(command, when):
 
 @needs_node
 def test_the_example_goes_from_behaviortree_cpp_to_javascript():
-    game = f"run:node {DUEL / 'game.js'}"
+    game = f"run:node {DUEL / 'game.js'} 64"
 
     def alone(tree):
         tree.save("policy.js")

@@ -63,7 +63,6 @@ def test_slots_change_no_file():
         ({"greeting": {"idle": None}}, 'must name its "idle"'),
         ({"greeting": {"idle": "Throw"}}, "may not have numbers"),
         ({"greeting": {"slots": 5000}}, "from 1 to 4096"),
-        ({"greeting": {"measures": {"Turn": [-1e300, 1e300]}}}, "1e100"),
         ({"greeting": {"sides": 2}}, 'without "side"'),
         ({"answer": {"side": 1}}, 'does not declare "sides"'),
         ({"answer": {"agent": [1]}}, "a number or a name"),
@@ -80,6 +79,13 @@ def test_a_fault_is_named(changes, words):
     Path("tree.bt").write_text("Wait")
     with pytest.raises(Exception, match=re.escape(words)):
         niwaki.score("tree.bt", [1], game=relay(**changes))
+
+
+def test_a_vast_range_is_refused_before_the_run():
+    measures = {"Turn": [-1e300, 1e300], "Stance": ["Standing", "Crouching"]}
+    with pytest.raises(niwaki.NiwakiError, match="`Turn` goes past ±1e100"):
+        niwaki.evolve("run", game=relay(greeting={"measures": measures}))
+    assert not Path("run").exists()
 
 
 def test_sorted_keys_in_protocol_1_are_warned_of(built):

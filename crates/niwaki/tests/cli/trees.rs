@@ -75,7 +75,8 @@ fn unreadable_files_are_named() {
 fn the_planning_players_keep_their_published_figures() {
     let sandbox = Sandbox::new();
     for (tree, score, wins) in [
-        ("Champion", 80_406.0, 158),
+        ("Champion", 80_347.0, 153),
+        ("FormerChampion", 79_680.0, 156),
         ("Hopper", 64_791.0, 127),
         ("DefaultGoRight", 44_875.0, 49),
     ] {

@@ -38,7 +38,9 @@ const SPARSE_SHARES: [f64; 2] = [0.52, 0.72];
 /// The steps from the dense sums to the limit on numbers, with tuning after each.
 const SHRINKINGS: usize = 3;
 /// The share of the reward for survival that is discounted. It fades out until terms begin to go.
+/// All of it is discounted once some episode earns this many times as much: there is more to learn then.
 const SURVIVAL_SHARE: f64 = 0.97;
+const BEYOND_SURVIVAL: f64 = 1.15;
 /// Starts vary widely if a measure's deviation over them is this share of that over all states.
 const VARIED_START: f64 = 0.4;
 /// How many states the sums are refitted on.
@@ -93,6 +95,8 @@ pub(super) struct Dense {
     iterations: usize,
     /// The reward for an episode's first step at rest, when nothing has been achieved, if it is positive.
     survival_bonus: f64,
+    #[serde(default)]
+    pays_beyond_survival: bool,
     shrinkings: usize,
     #[serde(default)]
     has_varied_starts: bool,
@@ -142,6 +146,7 @@ impl Dense {
             seeds: 1,
             iterations: 0,
             survival_bonus: 0.0,
+            pays_beyond_survival: false,
             shrinkings: 0,
             has_varied_starts: false,
             record: None,
@@ -278,13 +283,44 @@ impl Dense {
         } else {
             (self.record, self.stalls + 1)
         };
-        if self.has_converged() && context.budget().widened(self.seeds, OFFSPRING) < MAX_SEEDS {
+        if self.has_converged() && self.seeds_of_offspring(context) < MAX_SEEDS {
             (self.seeds, self.stalls) = (2 * self.seeds, 0);
         }
         Ok(())
     }
 
-    /// Returns the mean score of the offspring.
+    fn seeds_of_offspring(&self, context: &Context) -> usize {
+        // With a reward for survival episodes will grow longer, so the budget is smaller than it seems.
+        match self.iterations == 0 || self.survival_bonus > 0.0 {
+            true => self.seeds,
+            false => context.budget().widened(self.seeds, OFFSPRING),
+        }
+    }
+
+    /// A tree's fitness, less that share of the discount on survival.
+    fn discounted(&self, one: &Individual, share: f64) -> f64 {
+        let most = if self.pays_beyond_survival {
+            1.0
+        } else {
+            SURVIVAL_SHARE
+        };
+        one.fitness() - share * most * self.survival_reward(one)
+    }
+
+    fn survival_reward(&self, one: &Individual) -> f64 {
+        self.survival_bonus * one.steps as f64 / one.scores.len() as f64
+    }
+
+    /// A tree's fitness, less what is left of the discount on survival.
+    pub fn merit(&self, one: &Individual, context: &Context) -> f64 {
+        let progress = context.budget().share_spent() / SPARSE_SHARES[0];
+        self.discounted(
+            one,
+            (1.0 - (progress * progress) * (progress * progress)).max(0.0),
+        )
+    }
+
+    /// Returns the offspring's mean score with the whole discount, which can be compared over the run.
     fn iterate(&mut self, context: &mut Context, random: &mut Random) -> Result<f64, Error> {
         let mut draws = self.strategy.draw_exactly(OFFSPRING, random);
         for pair in draws.chunks_mut(2).filter(|_| self.has_varied_starts) {
@@ -294,16 +330,11 @@ impl Dense {
             .iter()
             .map(|z| context.individual(self.tree_at(&self.strategy.offspring(z), context)));
         let mut offspring = offspring.collect::<Result<Vec<_>, _>>()?;
-        // With a reward for survival episodes will grow longer, so the budget is smaller than it seems.
-        let seeds = match self.iterations == 0 || self.survival_bonus > 0.0 {
-            true => self.seeds,
-            false => context.budget().widened(self.seeds, OFFSPRING),
-        };
+        let seeds = self.seeds_of_offspring(context);
         match self.has_varied_starts {
             true => context.play_pairs(&mut offspring, seeds)?,
             false => context.play_fresh(&mut offspring, seeds)?,
         }
-        let scores: Vec<_> = offspring.iter().map(Individual::fitness).collect();
         if self.iterations == 0 {
             let traces = context.trace_steps(&self.tree(context), 1)?;
             let first_reward = |it: &Trace| Some(it.ticks.get(1)?.score - it.ticks[0].score);
@@ -314,11 +345,10 @@ impl Dense {
                 .and_then(first_reward)
                 .map_or(0.0, |it| it.max(0.0));
         }
-        let progress = context.budget().share_spent() / SPARSE_SHARES[0];
-        let discount = SURVIVAL_SHARE * self.survival_bonus * (1.0 - progress * progress).max(0.0);
-        let merit =
-            |it: &Individual| it.fitness() - discount * it.steps as f64 / it.scores.len() as f64;
-        let merits: Vec<_> = offspring.iter().map(merit).collect();
+        self.pays_beyond_survival |= offspring
+            .iter()
+            .any(|it| it.fitness() > BEYOND_SURVIVAL * self.survival_reward(it));
+        let merits: Vec<_> = offspring.iter().map(|it| self.merit(it, context)).collect();
         if self.has_varied_starts {
             let leads = merits.chunks(2).map(|pair| pair[0] - pair[1]);
             self.strategy
@@ -333,6 +363,10 @@ impl Dense {
             let visited = context.visited_states(offspring[0].tree(), 1)?;
             self.observe(&visited.map_or(Vec::new(), |it| it.states));
         }
+        let scores: Vec<_> = offspring
+            .iter()
+            .map(|it| self.discounted(it, 1.0))
+            .collect();
         Ok(mean(&scores).unwrap_or(0.0))
     }
 

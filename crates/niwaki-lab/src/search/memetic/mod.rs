@@ -212,8 +212,10 @@ impl Memetic {
         let mut ranked = context.individuals([tree.clone(), incumbent.clone()])?;
         let seeds = context.budget().widened(DENSE_COMPARISON_SEEDS, 4);
         context.play_fresh(&mut ranked, seeds)?;
+        // An incumbent that only stands still must not end the tuning, so survival is discounted here too.
+        let merit = |one: Option<&Individual>| one.map(|it| dense.merit(it, context));
+        let is_behind = merit(ranked.first()) < merit(ranked.last());
         rank(&mut ranked);
-        let is_behind = *ranked[0].tree() != tree;
         if dense.has_converged() && is_within_limit || dense.has_slowed() && is_behind {
             self.schedule.needs_restart = is_behind;
             let challengers = [
