@@ -39,7 +39,9 @@ def echo(observations, actions, *names):
 
 
 def test_a_named_environment_is_solved_with_no_set_up(command):
-    run = command("evolve --game gym:CartPole-v1 --target-score 475 --threads 1 --out run --json")
+    run = command(
+        "evolve --game gym:CartPole-v1 --target-score 475 --total-steps 1000000 --threads 1 --out run --json"
+    )
     assert run["ending"] == "target_score" and run["test_score"] >= 475
     assert [rung["size"] for rung in run["ladder"]] == sorted({it["size"] for it in run["ladder"]})
     assert command("show run/pruned.xml --json")["tree"] == run["tree"]
