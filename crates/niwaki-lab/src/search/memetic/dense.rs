@@ -43,6 +43,9 @@ const SURVIVAL_SHARE: f64 = 0.97;
 const BEYOND_SURVIVAL: f64 = 1.15;
 /// Starts vary widely if a measure's deviation over them is this share of that over all states.
 const VARIED_START: f64 = 0.4;
+/// Tuning has had a fair trial after this many evaluations, once this share of the budget is spent.
+const TRIAL_EVALUATIONS: usize = 4000;
+const TRIAL_SHARE: f64 = 0.2;
 /// How many states the sums are refitted on.
 const REFITTED_STATES: usize = 3000;
 
@@ -190,6 +193,12 @@ impl Dense {
     /// Whether it has stopped improving on single seeds.
     pub fn has_slowed(&self) -> bool {
         self.seeds > 1
+    }
+
+    /// Whether it should have caught up by now. On many seeds it can creep upward, and never slow.
+    pub fn has_had_its_trial(&self, context: &Context) -> bool {
+        self.iterations * OFFSPRING * self.seeds_of_offspring(context) >= TRIAL_EVALUATIONS
+            && context.budget().share_spent() >= TRIAL_SHARE
     }
 
     fn sums_at(&self, offsets: &[f64]) -> Vec<Sum> {

@@ -36,7 +36,7 @@ use serde::{Deserialize, Serialize};
 
 use super::planning::Planner;
 use super::racing::rank;
-use super::{Context, Individual, Search};
+use super::{Context, Difference, Individual, Search};
 use crate::settings::{Setting, Settings};
 use crate::support::Error;
 use crate::tools::edit::constant_trees;
@@ -194,7 +194,7 @@ impl Memetic {
         Ok(ranked)
     }
 
-    /// One generation of dense tuning. It ends when that has converged, or has slowed while behind.
+    /// One generation of dense tuning. It ends when that has converged, or is unlikely to catch up.
     fn tune_dense(
         &mut self,
         mut dense: Dense,
@@ -215,8 +215,11 @@ impl Memetic {
         // An incumbent that only stands still must not end the tuning, so survival is discounted here too.
         let merit = |one: Option<&Individual>| one.map(|it| dense.merit(it, context));
         let is_behind = merit(ranked.first()) < merit(ranked.last());
+        let is_far_behind =
+            Difference::between(&ranked[0], &ranked[ranked.len() - 1]).is_clear_loss();
+        let is_hopeless = dense.has_slowed() || is_far_behind && dense.has_had_its_trial(context);
         rank(&mut ranked);
-        if dense.has_converged() && is_within_limit || dense.has_slowed() && is_behind {
+        if dense.has_converged() && is_within_limit || is_hopeless && is_behind {
             self.schedule.needs_restart = is_behind;
             let challengers = [
                 vec![incumbent.clone()],
