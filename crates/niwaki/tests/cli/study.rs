@@ -113,7 +113,7 @@ fn the_shipped_studies_have_the_papers_sizes() {
         ("journal", 300, "evaluations = 250000"),
         ("conference", 180, "test_difficulties = \"0-8\""),
         ("reproduce", 96, "evaluations = 100000"),
-        ("quick", 16, "population = 100"),
+        ("quick", 32, "population = 100"),
     ] {
         sandbox.write(
             "s.toml",
