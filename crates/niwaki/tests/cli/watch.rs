@@ -162,7 +162,7 @@ fn the_page_shows_the_episode() {
         report["title"]
             .as_str()
             .unwrap()
-            .starts_with("t.bt on seed 1, difficulty 1, overground: ")
+            .starts_with("t.bt on seed 1, difficulty 1, overground, ")
     );
     for (index, at) in chosen.into_iter().enumerate() {
         let tick = &ticks[at];
