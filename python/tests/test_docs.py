@@ -51,8 +51,10 @@ def checkout(tmp_path, monkeypatch):
 def shortened(line):
     """A command line with a small budget, if it searches."""
     if re.search(r"\b(evolve|improve|imitate) ", line):
-        line = re.sub(r" --(evaluations|population) \d+", "", line)
+        line = re.sub(r" --(evaluations|population|test-seeds) [\d-]+", "", line)
         line += "".join(f" --{key.replace('_', '-')} {value}" for key, value in SMALL.items())
+    if " imitate " in line:
+        line += " --max-steps 10"
     return re.sub(r"(resume .*--evaluations) \d+", r"\1 120", line)
 
 
