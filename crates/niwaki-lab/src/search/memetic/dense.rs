@@ -38,8 +38,9 @@ const SPARSE_SHARES: [f64; 2] = [0.52, 0.72];
 /// The steps from the dense sums to the limit on numbers, with tuning after each.
 const SHRINKINGS: usize = 3;
 /// The share of the reward for survival that is discounted. It fades out until terms begin to go.
-/// All of it is discounted once some episode earns this many times as much: there is more to learn then.
 const SURVIVAL_SHARE: f64 = 0.97;
+/// A game pays for more than survival if some tree earns this many times that reward. Then all of the
+/// reward is discounted.
 const BEYOND_SURVIVAL: f64 = 1.15;
 /// Starts vary widely if a measure's deviation over them is this share of that over all states.
 const VARIED_START: f64 = 0.4;

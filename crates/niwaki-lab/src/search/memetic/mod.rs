@@ -4,7 +4,7 @@
 //! with a survey by random play, and then goes from the simple to the complex:
 //!
 //! 1. If states repeat, [planning](super::planning) fits decision lists to a model of the game.
-//! 2. Plain `attempts` edit rules (`plain`).
+//! 2. Plain `attempts` edit rules, at random (`plain`) and one by one (`neighbourhood`).
 //! 3. If the game suits it, `dense` tunes sums of every measure, and drops terms by `least_squares`.
 //! 4. For the rest, the `schedule` alternates plain attempts with tuned ones. There `proposal` makes
 //!    candidates (`mutation`, `linear`), and `tuning` optimises their numbers with `ma_es`.

@@ -6,7 +6,7 @@ use niwaki_bt::{Leaf, LeafKind, Reading, Tree, Vocabulary};
 
 use super::columns::{measure_names, number_column};
 use super::{ACTION, EPISODE, REWARD, key};
-use crate::game::{Detail, Evaluator, Player, TakenAction, episodes};
+use crate::game::{Detail, Evaluator, Player, episodes};
 use crate::support::{Error, check_stop, write_file};
 use crate::tools::edit::is_game_of_measures;
 
@@ -72,23 +72,15 @@ pub fn record(
                 .filter_map(|it| Some((it, it.action.as_ref()?)))
                 .collect();
             let mut score = 0.0;
-            for (
-                index,
-                (
-                    tick,
-                    TakenAction {
-                        leaf,
-                        numbers: values,
-                    },
-                ),
-            ) in turns.iter().enumerate()
-            {
+            for (index, (tick, taken)) in turns.iter().enumerate() {
                 let next_score = turns
                     .get(index + 1)
                     .map_or(trace.outcome.score(), |it| it.0.score);
                 let reward = next_score - std::mem::replace(&mut score, next_score);
-                let action = &vocabulary.leaves()[*leaf];
-                let own: Vec<_> = number_columns(action, &measures).zip(values).collect();
+                let action = &vocabulary.leaves()[taken.leaf];
+                let own: Vec<_> = number_columns(action, &measures)
+                    .zip(&taken.numbers)
+                    .collect();
                 let number = |column: &String| {
                     own.iter()
                         .find(|it| it.0 == *column)
