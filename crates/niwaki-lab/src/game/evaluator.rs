@@ -259,6 +259,24 @@ pub(crate) fn roll_out_checked(
     played.into_iter().zip(rollouts).map(checked).collect()
 }
 
+/// [`roll_out_checked`], with a trace of each.
+pub(crate) fn trace_checked(
+    evaluator: &mut dyn Evaluator,
+    rollouts: &[Rollout],
+    detail: &Detail,
+) -> Result<Vec<Trace>, Error> {
+    check_stop()?;
+    let traces = evaluator.trace_each(rollouts, detail)?;
+    if traces.len() != rollouts.len() {
+        return Err(miscounted());
+    }
+    for (trace, &(_, episode)) in traces.iter().zip(rollouts) {
+        // An episode that was given up may have no metrics yet.
+        checked(trace.outcome, episode, trace.outcome.metrics().len())?;
+    }
+    Ok(traces)
+}
+
 /// `named` is how many metrics the game has.
 pub(super) fn checked(outcome: Outcome, episode: Episode, named: usize) -> Result<Outcome, Error> {
     let (score, given) = (outcome.score(), outcome.metrics().len());

@@ -25,7 +25,9 @@ use toml::Table;
 
 pub use description::Description;
 pub use evaluator::{Evaluator, Played, Player, Policy, Rollout, opponent_index, play_each};
-pub(crate) use evaluator::{episodes, face, is_noisy, miscounted, play_checked, roll_out_checked};
+pub(crate) use evaluator::{
+    episodes, face, is_noisy, miscounted, play_checked, roll_out_checked, trace_checked,
+};
 pub(crate) use interface::Demand;
 pub use interface::{Action, Environment, Interface};
 pub use measure::Measure;

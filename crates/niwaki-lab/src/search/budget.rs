@@ -67,6 +67,11 @@ impl Budget {
             .saturating_add(self.progress.evaluations as usize)
     }
 
+    /// About how many steps the whole run has.
+    pub(super) fn total_steps(&self) -> f64 {
+        self.progress.steps as f64 + self.remaining_evaluations() as f64 * self.steps_per_evaluation
+    }
+
     /// The share that is spent of the limit that is nearest.
     pub fn share_spent(&self) -> f64 {
         let evaluations = self.progress.evaluations as f64 / self.limits.evaluations as f64;

@@ -8,13 +8,13 @@ use niwaki_ge::{Codon, Grammar, Random};
 use serde::de::DeserializeOwned;
 use toml::Table;
 
+use super::horizon::Horizon;
 use super::rules::VisitedStates;
 use super::{
     Aims, Budget, Cast, HallOfFame, Individual, Mapper, Objectives, Progress, random_population,
 };
 use crate::game::{
     Detail, Evaluator, Outcome, Player, Trace, Trait, episodes, is_noisy, play_with_traits,
-    roll_out_checked,
 };
 use crate::settings::{Layers, Settings};
 use crate::support::{Error, SettingsError};
@@ -189,35 +189,37 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
-    /// Plays each pair of neighbours on `count` fresh seeds that no other pair gets.
-    pub(super) fn play_pairs(
+    /// Plays each group of `size` neighbours on `count` fresh seeds that no other group gets.
+    pub(super) fn play_groups(
         &mut self,
         individuals: &mut [Individual],
+        size: usize,
         count: usize,
+        horizon: Horizon,
     ) -> Result<(), Error> {
-        if !self.aims.is_empty() {
+        if !self.aims.is_empty() || size == individuals.len() && horizon == Horizon::Whole {
             return individuals
-                .chunks_mut(2)
-                .try_for_each(|pair| self.play_fresh(pair, count));
+                .chunks_mut(size)
+                .try_for_each(|group| self.play_fresh(group, count));
         }
         let cases = self.evaluator.description().cases;
-        let pairs_at_once = (self.budget.batch_size() / (2 * count)).clamp(1, BATCH);
-        for batch in individuals.chunks_mut(2 * pairs_at_once) {
+        let groups_at_once = (self.budget.batch_size() / (size * count)).clamp(1, BATCH);
+        for batch in individuals.chunks_mut(size * groups_at_once) {
             self.check_go_on()?;
             let mut rollouts = Vec::new();
-            for pair in batch.chunks(2) {
+            for group in batch.chunks(size) {
                 let episodes = episodes(&self.fresh_seeds(count), 0..cases)?;
-                for one in pair {
+                for one in group {
                     rollouts.extend(episodes.iter().map(|&episode| (&*one.player, episode)));
                 }
             }
-            let outcomes = roll_out_checked(self.evaluator, &rollouts)?;
+            let outcomes = horizon.play(self.evaluator, &rollouts)?;
             self.budget.charge(
                 batch.len() * count,
                 outcomes.iter().map(Outcome::steps).sum(),
             );
             for (index, seed) in outcomes.chunks(cases).enumerate() {
-                batch[index / count].add_seed(seed, &self.objectives.measured);
+                batch[index / count].add_seed(seed, &[]);
             }
         }
         Ok(())

@@ -43,6 +43,7 @@ mod context;
 mod final_selection;
 mod genetic;
 mod hall_of_fame;
+mod horizon;
 mod imitation;
 mod individual;
 mod map_elites;

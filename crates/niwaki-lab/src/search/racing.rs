@@ -16,6 +16,8 @@ const NON_INFERIORITY_MARGIN: f64 = 0.3;
 const TERM_MARGIN: f64 = 1.5;
 /// The seeds of a race's first round.
 const FIRST_ROUND: usize = 8;
+/// Of more candidates than this, most are hopeless, and only a quarter survive a round.
+const LARGE_FIELD: usize = 128;
 
 /// The paired difference between two trees' scores, on the seeds that both have played.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,6 +84,12 @@ pub(super) fn rank_with_parsimony(candidates: &mut [Individual]) {
 }
 
 impl Context<'_> {
+    /// A round fills only half of a [wide](super::Budget::widened) batch. Many cheap races find more
+    /// than a few dear ones.
+    fn widened_round(&self, seeds: usize, trees: usize) -> usize {
+        self.budget.widened(seeds, 2 * trees)
+    }
+
     /// Successive halving (Karnin, Koren and Somekh, 2013), down to the best `survivors`.
     ///
     /// The first round has `seeds` seeds, and each later one half the trees and as many seeds as all
@@ -94,10 +102,11 @@ impl Context<'_> {
         survivors: usize,
     ) -> Result<Vec<Individual>, Error> {
         while let Some(played) = candidates.first().map(|one| one.scores.len()) {
-            seeds = self.budget.widened(seeds, candidates.len());
+            seeds = self.widened_round(seeds, candidates.len());
             self.play_fresh(&mut candidates, seeds)?;
             rank(&mut candidates);
-            let most = survivors.max(candidates.len() / 2);
+            let most = survivors
+                .max(candidates.len() / if candidates.len() > LARGE_FIELD { 4 } else { 2 });
             candidates.dedup_by(|a, b| play_alike(a, b));
             candidates.truncate(most);
             if candidates.len() <= survivors {
@@ -124,9 +133,7 @@ impl Context<'_> {
         };
         let (mut eliminated, mut played) = (Vec::new(), 0);
         loop {
-            let round = self
-                .budget
-                .widened(played.max(FIRST_ROUND), candidates.len());
+            let round = self.widened_round(played.max(FIRST_ROUND), candidates.len());
             let round = round.min(max_seeds.max(1) - played);
             self.play_fresh(&mut candidates, round)?;
             rank(&mut candidates);

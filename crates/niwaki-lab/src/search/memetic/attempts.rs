@@ -1,8 +1,8 @@
 //! Attempts to beat the incumbent.
 //!
-//! A *plain* attempt races many small edits, whose conditions come from visited states. A *tuned* one
-//! races mutants or, to restart, random trees, and then tunes the numbers of the best few; if they
-//! have none, it combines them.
+//! A *plain* attempt races many small edits, whose conditions come from the incumbent's play. A
+//! *tuned* one races mutants or, to restart, random trees, and then tunes the numbers of the best few;
+//! if they have none, it combines them.
 
 use std::mem;
 
@@ -13,6 +13,7 @@ use super::elite::{ELITE_SIZE, trees};
 use super::proposal::Proposer;
 use super::tuning::Tuning;
 use super::{MAX_RANDOM_TREES, Memetic, combining};
+use crate::search::rules::{VisitedStates, corrections};
 use crate::search::{Context, Individual};
 use crate::settings::Change;
 use crate::support::Error;
@@ -22,12 +23,16 @@ use crate::tools::edit::cuts_of;
 const MAX_MUTANTS: usize = 64;
 const MAX_PLAIN_MUTANTS: usize = 1024;
 /// The share of the budget that the first round of a plain attempt has.
-const FIRST_ROUND_SHARE: f64 = 0.006;
+const FIRST_ROUND_SHARE: f64 = 0.003;
 /// The first round of the incumbent's neighbours has this share of the budget, and at most so many seeds.
-const NEIGHBOURHOOD_SHARE: f64 = 0.008;
+const NEIGHBOURHOOD_SHARE: f64 = 0.004;
 const MAX_NEIGHBOUR_SEEDS: usize = 24;
-/// How many of the incumbent's states a plain attempt draws its conditions from.
-const VISITED_STATES: usize = 400;
+/// A plain attempt draws its conditions from the incumbent's play. That has this share of the
+/// budget's steps, within these bounds.
+const TRACED_SHARE: f64 = 0.005;
+const TRACED_STEPS: [usize; 2] = [400, 30_000];
+/// Up to half of a plain attempt's candidates are corrections, and at most so many.
+const MAX_CORRECTIONS: usize = 64;
 /// About how many numbers are tuned side by side, in three to eight trees.
 const PARAMETERS_AT_ONCE: usize = 60;
 /// A small budget tunes fewer: one more tree for this many evaluations.
@@ -50,7 +55,7 @@ const PATIENCE_WITHOUT_PARAMETERS: usize = 12;
 const LAST_RESTART: f64 = 0.6;
 
 impl Memetic {
-    /// Races plain mutants of the elite and, now and then, the incumbent's neighbours.
+    /// Races plain mutants of the elite, corrections of the incumbent and, now and then, its neighbours.
     pub(super) fn plain_attempt(
         &mut self,
         context: &mut Context,
@@ -58,7 +63,10 @@ impl Memetic {
         random: &mut Random,
     ) -> Result<Vec<Individual>, Error> {
         let proposer = Proposer::new(context);
-        let Some(visited) = context.visited_states(&elite[0], VISITED_STATES)? else {
+        let steps = (TRACED_SHARE * context.budget().total_steps()) as usize;
+        let traces =
+            context.trace_steps(&elite[0], steps.clamp(TRACED_STEPS[0], TRACED_STEPS[1]))?;
+        let Some(visited) = VisitedStates::of(&traces, context.vocabulary) else {
             return self.tuned_attempt(context, elite, random);
         };
         // When attempts fail, the gains that are left may be too small to see on few seeds.
@@ -66,11 +74,23 @@ impl Memetic {
         let evaluations = FIRST_ROUND_SHARE * context.budget().total_evaluations() as f64;
         let count = (evaluations as usize / 2).clamp(8, MAX_PLAIN_MUTANTS);
         let seeds = seeds.max(evaluations as usize / count);
-        let mut mutants = proposer.plain_mutants(&visited, count, &elite, random);
+        let rules = corrections(
+            &traces,
+            &visited.observed,
+            &proposer.actions,
+            (count / 2).min(MAX_CORRECTIONS),
+            random,
+        );
+        let mut mutants = proposer.with_each_rule(&elite[0], rules);
         // The more attempts have failed, the more of the candidates are new trees.
         let new = count * self.schedule.plain_failures.min(3) / 8
             * usize::from(context.settings.restarts);
-        mutants.truncate(count - new);
+        mutants.extend(proposer.plain_mutants(
+            &visited,
+            count - new - mutants.len(),
+            &elite,
+            random,
+        ));
         mutants.extend(proposer.plain_trees(context, &visited, new, random));
         let mutants = context.individuals(mutants.iter().map(|it| proposer.completed(it)))?;
         let mut best = trees(&context.successive_halving(mutants, seeds, ELITE_SIZE)?);
@@ -78,7 +98,7 @@ impl Memetic {
             best.extend(Self::best_neighbours(context, &elite[0], random)?);
         }
         best.extend(Self::smaller_incumbent(context, &elite[0])?);
-        let (ranked, has_won) = self.elite.challenge(context, 2, best)?;
+        let (ranked, has_won) = self.elite.challenge(context, 1, best)?;
         self.schedule.end_plain_attempt(has_won, context);
         Ok(ranked)
     }
@@ -219,6 +239,13 @@ impl Memetic {
         random: &mut Random,
     ) -> Result<Vec<Individual>, Error> {
         let ranked = self.tuning.stage(context, random, &elite[0])?;
+        // Where plain rules make progress, the budget is better spent on them.
+        if self.tuning.is_falling_behind && self.schedule.has_plain_won {
+            self.tuning = Tuning::default();
+            self.failures += 1;
+            self.schedule.end_tuned_attempt(false, context);
+            return Ok(ranked);
+        }
         if self.tuning.is_active() {
             return Ok(ranked);
         }

@@ -5,18 +5,22 @@
 //! Random Search (Mania, Guy and Recht, 2018), so that all weights are alike in size. As there, a reward
 //! for mere survival is discounted at first, since standing still would otherwise be a local optimum.
 //!
+//! Long episodes are cut off at a [`Horizon`], which grows during the run.
+//!
 //! Where episodes begin in widely different states, offspring that share a seed would be chosen for
 //! that start alone. There they come in mirrored pairs, each pair on seeds of its own, and only the
 //! mean moves: so much luck would mislead the adaptation of the covariance.
 
-use niwaki_bt::syntax::{Expr, Node, Relation, Term};
+use niwaki_bt::syntax::{Node, Relation};
 use niwaki_bt::{Leaf, Tree};
 use niwaki_ge::Random;
 use serde::{Deserialize, Serialize};
 
-use super::least_squares::Shrinking;
+use super::least_squares::{Shrinking, independent_inputs};
 use super::ma_es::MaEs;
+use super::standardised::{Moments, Sum};
 use crate::game::Trace;
+use crate::search::horizon::{Horizon, SHORT_STEPS};
 use crate::search::rules::{Feature, MeasureKind, VisitedStates};
 use crate::search::{Context, Individual};
 use crate::support::Error;
@@ -25,14 +29,21 @@ use crate::tools::edit::rounded;
 
 /// Fewer numbers are tuned well enough in ordinary attempts, and more would take too long.
 const NUMBERS: std::ops::RangeInclusive<usize> = 13..=300;
+/// With more numbers than this, measures that others explain are left out.
+const MANY_NUMBERS: usize = 80;
 const MAX_ACTIONS: usize = 6;
 const OFFSPRING: usize = 24;
 const FIRST_SIGMA: f64 = 0.1;
 /// The iterations of a generation.
 const ITERATIONS: usize = 8;
-/// After this many generations without progress, offspring play twice the seeds, up to the most.
+/// After this many generations without progress, the horizon grows. Once episodes are whole,
+/// offspring play twice the seeds instead, up to the most.
 const PATIENCE: u32 = 3;
 const MAX_SEEDS: usize = 4;
+/// Where plain rules could use the budget, progress is a gain of this share of all the gain so far.
+const LEAST_PROGRESS: f64 = 0.01;
+/// Over this last share of the budget, the mean of mirrored pairs moves ever less, so that it settles.
+const ANNEALING_SHARE: f64 = 0.6;
 /// The share of the budget at which terms begin to go, and that at which the last of them go.
 const SPARSE_SHARES: [f64; 2] = [0.52, 0.72];
 /// The steps from the dense sums to the limit on numbers, with tuning after each.
@@ -49,43 +60,6 @@ const TRIAL_EVALUATIONS: usize = 4000;
 const TRIAL_SHARE: f64 = 0.2;
 /// How many states the sums are refitted on.
 const REFITTED_STATES: usize = 3000;
-
-/// The mean and the variance of a measure, by Welford's method.
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Moments {
-    count: f64,
-    mean: f64,
-    squares: f64,
-}
-
-impl Moments {
-    fn add(&mut self, value: f64) {
-        if value.is_finite() {
-            let before = value - self.mean;
-            self.count += 1.0;
-            self.mean += before / self.count;
-            self.squares += before * (value - self.mean);
-        }
-    }
-
-    /// The inverse of the standard deviation, or 0 for a measure that has not varied.
-    fn scale(&self) -> f64 {
-        let deviation = (self.squares / self.count).sqrt();
-        if deviation > 1e-9 * self.mean.abs() {
-            1.0 / deviation
-        } else {
-            0.0
-        }
-    }
-}
-
-/// A sum of standardised measures, which the strategy's vector is an offset to.
-#[derive(Clone, Serialize, Deserialize)]
-struct Sum {
-    /// The index of each term's measure, and its weight.
-    terms: Vec<(usize, f64)>,
-    constant: f64,
-}
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Dense {
@@ -104,9 +78,17 @@ pub(super) struct Dense {
     shrinkings: usize,
     #[serde(default)]
     has_varied_starts: bool,
+    /// Whether an offspring has outlasted the short horizon.
+    #[serde(default)]
+    has_long_episodes: bool,
+    #[serde(default)]
+    horizon: Horizon,
     /// The best of the generations' mean scores, and for how many that has stood.
     record: Option<f64>,
     stalls: u32,
+    /// The mean score of the first offspring.
+    #[serde(default)]
+    first_score: f64,
 }
 
 impl Dense {
@@ -124,10 +106,11 @@ impl Dense {
         let kind = |index| observed.kind(Feature::Measure(index));
         let is_number = |&index: &usize| kind(index).is_some_and(|it| it != MeasureKind::Category);
         let most = (NUMBERS.end().checked_div(sums)?).saturating_sub(1);
-        let inputs: Vec<_> = (0..observed.names.len())
-            .filter(is_number)
-            .take(most)
-            .collect();
+        let mut inputs: Vec<_> = (0..observed.names.len()).filter(is_number).collect();
+        if sums * (inputs.len() + 1) > MANY_NUMBERS {
+            inputs = independent_inputs(&inputs, &visited.states);
+        }
+        inputs.truncate(most);
         let count = sums * (inputs.len() + 1);
         // Sums of flags and counts read badly, and seldom beat rules.
         let real = inputs
@@ -153,8 +136,11 @@ impl Dense {
             pays_beyond_survival: false,
             shrinkings: 0,
             has_varied_starts: false,
+            has_long_episodes: false,
+            horizon: Horizon::Whole,
             record: None,
             stalls: 0,
+            first_score: 0.0,
         };
         dense.observe(&visited.states);
         dense.has_varied_starts = inputs.iter().any(|&index| {
@@ -217,21 +203,6 @@ impl Dense {
         sums
     }
 
-    /// `centre + radius * sum`, in the game's own units.
-    fn expr(&self, sum: &Sum, centre: f64, radius: f64) -> Expr {
-        let mut expr = Expr::from(centre + radius * sum.constant);
-        for &(index, weight) in sum
-            .terms
-            .iter()
-            .filter(|it| self.moments[it.0].scale() > 0.0)
-        {
-            let weight = radius * weight * self.moments[index].scale();
-            expr.terms.push(Term::new(weight, &self.measures[index]));
-            expr.constant -= weight * self.moments[index].mean;
-        }
-        expr
-    }
-
     fn tree_at(&self, offsets: &[f64], context: &Context) -> Tree {
         let sums = self.sums_at(offsets);
         let tree = Tree::from(match context.vocabulary.leaf(&self.actions[0]) {
@@ -240,14 +211,19 @@ impl Dense {
                 only.node(
                     arguments
                         .map(|(sum, span)| {
-                            self.expr(sum, span.middle(), (span.high - span.low) / 2.0)
+                            sum.expr(
+                                &self.measures,
+                                &self.moments,
+                                span.middle(),
+                                (span.high - span.low) / 2.0,
+                            )
                         })
                         .collect(),
                 )
             }
             _ => {
                 let tests = sums.iter().map(|sum| Node::Comparison {
-                    expr: self.expr(sum, 0.0, 1.0),
+                    expr: sum.expr(&self.measures, &self.moments, 0.0, 1.0),
                     relation: Relation::Greater,
                 });
                 let mut blocks: Vec<_> = self.actions.iter().map(Node::named).collect();
@@ -280,23 +256,52 @@ impl Dense {
         if is_due(self, context) || self.has_converged() && !self.is_within_limit(context) {
             self.shrink(SHRINKINGS.saturating_sub(self.shrinkings).max(1), context)?;
         }
-        let mut scores = Vec::new();
+        self.set_horizon(
+            self.horizon
+                .max(Horizon::shortest_at(context.budget().share_spent())),
+        );
+        let (horizon, mut scores) = (self.horizon, Vec::new());
         while scores.len() < ITERATIONS && !context.budget().is_spent() {
             scores.push(self.iterate(context, random)?);
+            if self.horizon != horizon {
+                return Ok(());
+            }
             if self.shrinkings == 0 && is_due(self, context) {
                 break;
             }
         }
-        let score = mean(&scores);
-        (self.record, self.stalls) = if score > self.record {
+        self.note_progress(mean(&scores), context);
+        Ok(())
+    }
+
+    /// Scores under different horizons cannot be compared, so a new one starts a new record.
+    fn set_horizon(&mut self, horizon: Horizon) {
+        if self.horizon != horizon {
+            (self.horizon, self.record, self.stalls) = (horizon, None, 0);
+        }
+    }
+
+    /// Takes a generation's mean score. If progress has stopped, offspring play more from now on.
+    fn note_progress(&mut self, score: Option<f64>, context: &Context) {
+        let least = if self.actions.len() > 1 {
+            LEAST_PROGRESS
+        } else {
+            0.0
+        };
+        let to_beat = self
+            .record
+            .map(|it| it + least * (it - self.first_score).abs());
+        (self.record, self.stalls) = if score > to_beat {
             (score, 0)
         } else {
             (self.record, self.stalls + 1)
         };
+        if self.has_converged() {
+            self.set_horizon(self.horizon.longer());
+        }
         if self.has_converged() && self.seeds_of_offspring(context) < MAX_SEEDS {
             (self.seeds, self.stalls) = (2 * self.seeds, 0);
         }
-        Ok(())
     }
 
     fn seeds_of_offspring(&self, context: &Context) -> usize {
@@ -341,9 +346,12 @@ impl Dense {
             .map(|z| context.individual(self.tree_at(&self.strategy.offspring(z), context)));
         let mut offspring = offspring.collect::<Result<Vec<_>, _>>()?;
         let seeds = self.seeds_of_offspring(context);
-        match self.has_varied_starts {
-            true => context.play_pairs(&mut offspring, seeds)?,
-            false => context.play_fresh(&mut offspring, seeds)?,
+        let sharing_seeds = if self.has_varied_starts { 2 } else { OFFSPRING };
+        context.play_groups(&mut offspring, sharing_seeds, seeds, self.horizon)?;
+        let is_long = |it: &Individual| it.steps as usize > SHORT_STEPS * it.scores.len();
+        if !self.has_long_episodes && context.aims.is_empty() && offspring.iter().any(is_long) {
+            self.has_long_episodes = true;
+            self.set_horizon(Horizon::shortest_at(context.budget().share_spent()));
         }
         if self.iterations == 0 {
             let traces = context.trace_steps(&self.tree(context), 1)?;
@@ -361,8 +369,9 @@ impl Dense {
         let merits: Vec<_> = offspring.iter().map(|it| self.merit(it, context)).collect();
         if self.has_varied_starts {
             let leads = merits.chunks(2).map(|pair| pair[0] - pair[1]);
+            let rate = ((1.0 - context.budget().share_spent()) / ANNEALING_SHARE).clamp(0.0, 1.0);
             self.strategy
-                .move_mean(draws.into_iter().step_by(2).zip(leads).collect());
+                .move_mean(draws.into_iter().step_by(2).zip(leads).collect(), rate);
         } else {
             self.strategy.update(&draws, &merits);
         }
@@ -377,7 +386,11 @@ impl Dense {
             .iter()
             .map(|it| self.discounted(it, 1.0))
             .collect();
-        Ok(mean(&scores).unwrap_or(0.0))
+        let score = mean(&scores).unwrap_or(0.0);
+        if self.iterations == 1 {
+            self.first_score = score;
+        }
+        Ok(score)
     }
 
     /// Takes the first of `steps` equal steps down to the limit on numbers.

@@ -15,7 +15,7 @@ const MAX_RACED_GIVEN: usize = 6;
 /// The most seeds of a race, unless episodes are short or the budget is large.
 const MAX_RACE_SEEDS: usize = 128;
 /// In a game of measures, a race that luck leaves open goes on for a seed in this many evaluations.
-const EVALUATIONS_PER_RACE_SEED: usize = 200;
+const EVALUATIONS_PER_RACE_SEED: usize = 600;
 
 pub(super) fn trees(individuals: &[Individual]) -> Vec<Tree> {
     individuals.iter().map(|one| one.tree().clone()).collect()

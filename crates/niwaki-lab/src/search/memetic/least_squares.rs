@@ -1,9 +1,42 @@
-//! Drops terms from linear functions, and refits the rest to the values that they had.
+//! Finds the terms that a linear function can do without, and refits the rest to the values that it had.
 
 use crate::search::rules::inverse;
 
 /// Keeps the covariance invertible when measures move together.
 const RIDGE: f64 = 1e-3;
+
+/// An input is redundant if earlier ones explain all but this share of its variance.
+const LEAST_NEW_VARIANCE: f64 = 0.05;
+
+/// Those of `inputs` that are not redundant in `states`, by Gram-Schmidt orthogonalisation.
+pub(super) fn independent_inputs(inputs: &[usize], states: &[Vec<f64>]) -> Vec<usize> {
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let without = |mut column: Vec<f64>, other: &Vec<f64>| {
+        let share = dot(&column, other) / dot(other, other);
+        column
+            .iter_mut()
+            .zip(other)
+            .for_each(|(own, other)| *own -= share * other);
+        column
+    };
+    let (mut kept, mut basis) = (Vec::new(), Vec::new());
+    for &input in inputs {
+        let values = states.iter().map(|it| {
+            if it[input].is_finite() {
+                it[input]
+            } else {
+                0.0
+            }
+        });
+        let centred = without(values.collect(), &vec![1.0; states.len()]);
+        let residual = basis.iter().fold(centred.clone(), without);
+        if dot(&residual, &residual) > LEAST_NEW_VARIANCE * dot(&centred, &centred) {
+            kept.push(input);
+            basis.push(residual);
+        }
+    }
+    kept
+}
 
 /// A linear function that loses terms by Optimal Brain Surgeon (Hassibi and Stork, 1993), which for
 /// such a function is exact backward elimination by least squares.
@@ -70,6 +103,21 @@ impl Shrinking {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn inputs_that_are_constant_or_follow_from_earlier_ones_are_redundant() {
+        let state = |t: f64| {
+            vec![
+                t.sin(),
+                4.0,
+                (3.0 * t).cos(),
+                t.sin() - (3.0 * t).cos() + 1.0,
+                t,
+            ]
+        };
+        let states: Vec<_> = (0..50).map(f64::from).map(state).collect();
+        assert_eq!(independent_inputs(&[0, 1, 2, 3, 4], &states), [0, 2, 4]);
+    }
 
     #[test]
     fn a_term_that_others_explain_goes_first_and_the_values_stay() {

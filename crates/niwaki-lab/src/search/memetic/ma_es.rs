@@ -85,7 +85,8 @@ impl MaEs {
 
     /// Moves only the mean, after offspring in mirrored pairs: toward the better of each, and the more
     /// the larger its lead. Each pair has a draw `z`, and the lead of `z` over `-z`.
-    pub fn move_mean(&mut self, mut pairs: Vec<(Vec<f64>, f64)>) {
+    /// The move is multiplied by the `learning_rate`.
+    pub fn move_mean(&mut self, mut pairs: Vec<(Vec<f64>, f64)>, learning_rate: f64) {
         if pairs.iter().all(|pair| pair.1 == 0.0) {
             self.sigma = (self.sigma * 1.3).min(MAX_SIGMA);
             return;
@@ -95,7 +96,7 @@ impl MaEs {
         let decided = || weights.iter().zip(&pairs).filter(|(_, pair)| pair.1 != 0.0);
         let weighted_mean = |i: usize| {
             decided()
-                .map(|(w, (z, lead))| w * lead.signum() * z[i])
+                .map(|(w, (z, lead))| learning_rate * w * lead.signum() * z[i])
                 .sum::<f64>()
         };
         self.y = self.offspring(&Vec::from_iter((0..self.y.len()).map(weighted_mean)));
@@ -206,7 +207,7 @@ mod tests {
                 .into_iter()
                 .map(with_lead)
                 .collect();
-            strategy.move_mean(pairs);
+            strategy.move_mean(pairs, 1.0);
         }
         assert!(strategy.y.iter().all(|x| (x - 2.0).abs() < 0.2));
     }

@@ -4,7 +4,8 @@
 //! with a survey by random play, and then goes from the simple to the complex:
 //!
 //! 1. If states repeat, [planning](super::planning) fits decision lists to a model of the game.
-//! 2. Plain `attempts` edit rules, at random (`plain`) and one by one (`neighbourhood`).
+//! 2. Plain `attempts` edit rules, at random (`plain`) and one by one (`neighbourhood`), and
+//!    add [corrections](super::rules) where play goes badly.
 //! 3. If the game suits it, `dense` tunes sums of every measure, and drops terms by `least_squares`.
 //! 4. For the rest, the `schedule` alternates plain attempts with tuned ones. There `proposal` makes
 //!    candidates (`mutation`, `linear`), and `tuning` optimises their numbers with `ma_es`.
@@ -26,6 +27,7 @@ mod operators;
 mod plain;
 mod proposal;
 mod schedule;
+mod standardised;
 mod tuning;
 
 use std::mem;
@@ -161,6 +163,7 @@ impl Memetic {
         let candidates = candidates.iter().map(|it| context.with_kept_rules(it));
         let candidates = context.individuals(candidates.map(|it| proposer.completed(&it)))?;
         let ranked = context.successive_halving(candidates, 1, ELITE_SIZE)?;
+        self.schedule.end_survey(context);
         Ok(self.elite.update(context, ranked))
     }
 
@@ -215,12 +218,17 @@ impl Memetic {
         // An incumbent that only stands still must not end the tuning, so survival is discounted here too.
         let merit = |one: Option<&Individual>| one.map(|it| dense.merit(it, context));
         let is_behind = merit(ranked.first()) < merit(ranked.last());
-        let is_far_behind =
-            Difference::between(&ranked[0], &ranked[ranked.len() - 1]).is_clear_loss();
-        let is_hopeless = dense.has_slowed() || is_far_behind && dense.has_had_its_trial(context);
+        let (own, other) = (&ranked[0], &ranked[ranked.len() - 1]);
+        // Where plain rules make progress, sums have to show that they are clearly better.
+        let has_failed_trial = match self.schedule.has_plain_won {
+            true => !Difference::between(other, own).is_clear_loss(),
+            false => is_behind && Difference::between(own, other).is_clear_loss(),
+        };
+        let is_hopeless =
+            dense.has_slowed() && is_behind || dense.has_had_its_trial(context) && has_failed_trial;
         rank(&mut ranked);
-        if dense.has_converged() && is_within_limit || is_hopeless && is_behind {
-            self.schedule.needs_restart = is_behind;
+        if dense.has_converged() && is_within_limit || is_hopeless {
+            self.schedule.needs_restart = is_behind && !self.schedule.has_plain_won;
             let challengers = [
                 vec![incumbent.clone()],
                 parse_all(&self.finalists, context)?,

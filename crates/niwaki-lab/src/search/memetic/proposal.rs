@@ -226,6 +226,21 @@ impl<'a> Proposer<'a> {
         self.distinct_mutants(count, elite, elite, mutate, random)
     }
 
+    /// `tree` with one of `rules` as a new block, for each that fits. It goes as early as it may.
+    pub fn with_each_rule(&self, tree: &Tree, rules: Vec<Node>) -> Vec<Tree> {
+        let with_rule = |rule: Node| {
+            let at = |index: usize| {
+                let mut blocks = tree.block_nodes().to_vec();
+                blocks.insert(index, rule.clone());
+                without_dead_code(&tree.with_block_nodes(blocks).folded(), self.vocabulary)
+            };
+            (0..tree.block_nodes().len())
+                .map(at)
+                .find(|it| self.fits(it, tree))
+        };
+        rules.into_iter().filter_map(with_rule).collect()
+    }
+
     /// Up to `count` of the [`neighbours`] of `tree`.
     pub fn neighbours(&self, tree: &Tree, count: usize, random: &mut Random) -> Vec<Tree> {
         let all = neighbours(tree, &self.actions, self.vocabulary).into_iter();

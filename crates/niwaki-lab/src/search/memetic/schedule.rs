@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::search::Context;
 use crate::tools::edit::count_extra_terms;
 
-/// Plain rules come first, for this share of the budget or until they have failed this often.
-const OPENING_SHARE: f64 = 0.12;
-const OPENING_FAILURES: usize = 2;
-/// How much plain attempts may spend in vain for each unit that tuned ones have, if the incumbent is
-/// plain, and if it has sums.
-const PLAIN_WEIGHTS: [f64; 2] = [2.0, 0.15];
+/// Plain rules come first, for this share of the budget after the survey.
+const OPENING_SHARE: f64 = 0.08;
+/// How much plain attempts may spend in vain for each unit that tuned ones have. It is less if the
+/// incumbent has sums, and far less if no plain attempt has ever won either.
+const PLAIN_WEIGHT: f64 = 3.0;
+const PLAIN_WEIGHT_WITH_SUMS: f64 = 1.0;
+const PLAIN_WEIGHT_WITHOUT_WINS: f64 = 0.15;
 
 /// What plain attempts may spend in vain besides, in a game of flags and counts.
 const HEAD_START: f64 = 0.3;
@@ -26,6 +27,10 @@ pub(super) struct Schedule {
     pub needs_restart: bool,
     /// How many plain attempts in a row have failed.
     pub plain_failures: usize,
+    /// Whether any plain attempt has won.
+    pub has_plain_won: bool,
+    /// The share of the budget that the survey took.
+    survey_share: f64,
     /// The shares of the budget that each kind has spent since it last won.
     plain_spent: f64,
     tuned_spent: f64,
@@ -37,8 +42,12 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
+    pub fn end_survey(&mut self, context: &Context) {
+        self.survey_share = self.lap(context);
+    }
+
     pub fn is_opening(&self, context: &Context) -> bool {
-        context.budget().share_spent() < OPENING_SHARE && self.plain_failures < OPENING_FAILURES
+        context.budget().share_spent() < self.survey_share + OPENING_SHARE
     }
 
     /// Whether the next attempt after the opening should be plain.
@@ -47,10 +56,14 @@ impl Schedule {
             |node: &Node| !node.is_comparison() && node.exprs().iter().any(|it| !it.is_constant());
         let has_sums =
             count_extra_terms(incumbent) > 0 || incumbent.root_node().walk().any(has_terms);
+        let weight = match (has_sums, self.has_plain_won) {
+            (false, _) => PLAIN_WEIGHT,
+            (true, true) => PLAIN_WEIGHT_WITH_SUMS,
+            (true, false) => PLAIN_WEIGHT_WITHOUT_WINS,
+        };
         !self.needs_restart
             && self.plain_spent
-                < PLAIN_WEIGHTS[usize::from(has_sums)] * self.tuned_spent
-                    + if suits_sums { 0.0 } else { HEAD_START }
+                < weight * self.tuned_spent + if suits_sums { 0.0 } else { HEAD_START }
     }
 
     /// The share that was spent since this was last asked.
@@ -71,6 +84,7 @@ impl Schedule {
     }
 
     pub fn end_plain_attempt(&mut self, has_won: bool, context: &Context) {
+        self.has_plain_won |= has_won;
         let spent = self.plain_spent + self.lap(context);
         (self.plain_spent, self.plain_failures) = if has_won {
             (0.0, 0)

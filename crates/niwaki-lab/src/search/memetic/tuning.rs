@@ -24,6 +24,8 @@ const MAX_SEEDS: f64 = 6.0;
 const TARGET_RELIABILITY: f64 = 0.5;
 /// After a stage, its results play this many times the seeds of an offspring.
 const COMPARISON_FACTOR: f64 = 12.0;
+/// Tuning is catching up with the incumbent if a stage leaves less than this share of its lag.
+const CATCHING_UP: f64 = 0.8;
 
 fn tunable(tree: &Tree, context: &Context) -> Parameters {
     let all = Parameters::of(tree, context.vocabulary);
@@ -74,6 +76,12 @@ pub(super) struct Tuning {
     stalls: u32,
     /// After how many such stages it ends. It is longer late in a run, when a new start is worth less.
     patience: u32,
+    /// How far the best tuned tree was behind the incumbent after the last stage.
+    #[serde(default)]
+    lag: f64,
+    /// Whether it was clearly behind then, and not catching up.
+    #[serde(skip)]
+    pub is_falling_behind: bool,
 }
 
 impl Tuning {
@@ -129,9 +137,24 @@ impl Tuning {
             .budget()
             .widened((COMPARISON_FACTOR * self.seeds) as usize, results.len());
         context.play_fresh(&mut results, seeds)?;
+        self.compare_with_incumbent(&results);
         self.keep_better_half(&results);
         rank(&mut results);
         Ok(results)
+    }
+
+    /// `results` ends with the incumbent.
+    fn compare_with_incumbent(&mut self, results: &[Individual]) {
+        if let Some((incumbent, tuned)) = results.split_last()
+            && let Some(best) = tuned
+                .iter()
+                .max_by(|a, b| a.fitness().total_cmp(&b.fitness()))
+        {
+            let lead = Difference::between(best, incumbent);
+            let last_lag = std::mem::replace(&mut self.lag, -lead.mean);
+            self.is_falling_behind =
+                lead.is_clear_loss() && last_lag > 0.0 && self.lag > CATCHING_UP * last_lag;
+        }
     }
 
     /// `results` begins with the played [trees](Self::trees).

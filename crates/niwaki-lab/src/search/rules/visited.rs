@@ -207,7 +207,7 @@ impl<'a> VisitedStates<'a> {
 }
 
 /// The action with plain numbers, which are mostly at the ends of their ranges.
-fn with_constants(action: &Leaf, random: &mut Random) -> Node {
+pub(super) fn with_constants(action: &Leaf, random: &mut Random) -> Node {
     let constant = |span: &Span| {
         let share = *pick(&[0.0, 0.0, 0.25, 0.5, 0.75, 1.0, 1.0], random);
         Expr::from(span.nearest(span.low + share * (span.high - span.low)))
