@@ -1,6 +1,6 @@
 //! All the trees that are one small edit away. Random mutation can miss the one that helps.
 
-use niwaki_bt::syntax::Node;
+use niwaki_bt::syntax::{Category, Node};
 use niwaki_bt::{Leaf, Reading, Tree, Vocabulary};
 
 use crate::tools::edit::{Parameters, cuts_of, leaves, replaced, with_rounded_numbers};
@@ -8,7 +8,7 @@ use crate::tools::edit::{Parameters, cuts_of, leaves, replaced, with_rounded_num
 /// The steps that a real number takes, in units of its scale.
 const STEPS: [f64; 6] = [-2.5, -1.0, -0.3, 0.3, 1.0, 2.5];
 
-/// `tree` with a new first rule, a block moved, a node cut, an action exchanged or a number changed.
+/// `tree` with a new first rule, a block moved, a node cut, an action exchanged or a number or a set changed.
 pub(super) fn neighbours(tree: &Tree, actions: &[&Leaf], vocabulary: &Vocabulary) -> Vec<Tree> {
     let without_numbers = actions.iter().filter(|it| it.parameters().is_empty());
     let plain: Vec<_> = without_numbers.map(|it| Node::named(it.name())).collect();
@@ -20,6 +20,7 @@ pub(super) fn neighbours(tree: &Tree, actions: &[&Leaf], vocabulary: &Vocabulary
         cut.collect(),
         exchanged_actions(tree, actions, &plain),
         stepped_numbers(tree, vocabulary),
+        changed_sets(tree, vocabulary),
     ]
     .concat()
 }
@@ -81,6 +82,48 @@ fn stepped_numbers(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
                 let mut expr = expr.clone();
                 expr.constant += step;
                 trees.push(replaced(tree, &path, Node::Comparison { expr, relation }));
+            }
+        }
+    }
+    trees
+}
+
+/// In a condition such as `(Ammo == 1)` or `(Tile in {Wall, Door})`, one value is dropped or
+/// exchanged. A number gives way to the next one, and a name to any other.
+fn changed_sets(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
+    let mut trees = Vec::new();
+    for (leaf, path) in leaves(tree.root_node()) {
+        let Node::OneOf {
+            measure,
+            values,
+            is_negated,
+        } = leaf
+        else {
+            continue;
+        };
+        let names = vocabulary
+            .measure_index(measure)
+            .map_or(&[][..], |it| vocabulary.categories(it));
+        for (index, value) in values.iter().enumerate() {
+            let substitutes: Vec<_> = match value {
+                Category::Number(number) => [-1, 1]
+                    .map(|step| Category::Number(number.saturating_add(step)))
+                    .into(),
+                _ => names.iter().cloned().map(Category::Name).collect(),
+            };
+            let substitutes = substitutes.into_iter().filter(|it| !values.contains(it));
+            for substitute in substitutes
+                .map(Some)
+                .chain((values.len() > 1).then_some(None))
+            {
+                let mut values = values.clone();
+                values.splice(index..=index, substitute);
+                let changed = Node::OneOf {
+                    measure: measure.clone(),
+                    values,
+                    is_negated: *is_negated,
+                };
+                trees.push(replaced(tree, &path, changed));
             }
         }
     }
