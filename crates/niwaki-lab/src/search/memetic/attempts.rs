@@ -22,8 +22,10 @@ use crate::tools::edit::cuts_of;
 /// The most mutants of a tuned attempt, and of a plain one.
 const MAX_MUTANTS: usize = 64;
 const MAX_PLAIN_MUTANTS: usize = 1024;
-/// The share of the budget that the first round of a plain attempt has.
+/// The share of the budget that the first round of a plain attempt has. While attempts fail, good
+/// edits are rare, and it grows to this many times that.
 const FIRST_ROUND_SHARE: f64 = 0.003;
+const MAX_GROWTH: usize = 3;
 /// The first round of the incumbent's neighbours has this share of the budget, and at most so many seeds.
 const NEIGHBOURHOOD_SHARE: f64 = 0.004;
 const MAX_NEIGHBOUR_SEEDS: usize = 24;
@@ -71,7 +73,9 @@ impl Memetic {
         };
         // When attempts fail, the gains that are left may be too small to see on few seeds.
         let seeds = 2 << (self.schedule.plain_failures % 3 / 2);
-        let evaluations = FIRST_ROUND_SHARE * context.budget().total_evaluations() as f64;
+        let growth = (1 + self.schedule.plain_failures).min(MAX_GROWTH);
+        let evaluations =
+            growth as f64 * FIRST_ROUND_SHARE * context.budget().total_evaluations() as f64;
         let count = (evaluations as usize / 2).clamp(8, MAX_PLAIN_MUTANTS);
         let seeds = seeds.max(evaluations as usize / count);
         let rules = corrections(
