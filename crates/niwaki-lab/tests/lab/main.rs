@@ -27,6 +27,7 @@ mod settings;
 #[allow(deprecated)]
 mod starting;
 mod statistics;
+mod steps;
 #[allow(deprecated)]
 mod study_directory;
 mod study_file;

@@ -129,3 +129,30 @@ fn changed_sets(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
     }
     trees
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Action, Interface, Measure};
+
+    #[test]
+    fn a_value_of_a_set_is_stepped_exchanged_or_dropped() {
+        let tiles = ["Wall", "Door", "Key"].map(str::to_owned).into();
+        let measures = vec![
+            Measure::whole("Ammo", "it", 0..=3),
+            Measure::category("Tile", "it", tiles),
+        ];
+        let interface = Interface::new(measures, vec![Action::new("Go", "it")], None).unwrap();
+        let vocabulary = interface.vocabulary();
+        let rule =
+            |tests: &str| Tree::parse(&format!("sequence {{ {tests} Go }}"), vocabulary).unwrap();
+        let found = neighbours(&rule("(Ammo == 1) (Tile in {Wall, Door})"), &[], vocabulary);
+        for tests in [
+            "(Ammo == 0) (Tile in {Wall, Door})",
+            "(Ammo == 1) (Tile in {Wall, Key})",
+            "(Ammo == 1) (Tile == Door)",
+        ] {
+            assert!(found.contains(&rule(tests)), "{tests}");
+        }
+    }
+}
