@@ -1,6 +1,6 @@
 //! The end of a search: chooses the result on fresh seeds, simplifies it, and rescores the hall of fame.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use niwaki_bt::Tree;
 
@@ -14,7 +14,7 @@ use crate::tools::edit::{
     rounded, with_rounded_numbers, without_dead_code,
 };
 use crate::tools::examples::Examples;
-use crate::tools::simplify::{Verdict, simplify};
+use crate::tools::simplify::{Verdict, simplify, without_inactive_blocks};
 
 /// The most seeds that a tree plays in one part of this, unless episodes are short.
 const MAX_SEEDS: usize = 1000;
@@ -113,11 +113,14 @@ impl Context<'_> {
         self.play(&mut baseline, &seeds)?;
         let [baseline] = baseline;
 
+        let mut active_blocks = HashMap::new();
         let judge = |candidate: &Tree, _: &Tree| {
             if self.budget.remaining_evaluations() <= reserve + seeds.len() {
                 return Ok(Verdict::OutOfBudget);
             }
-            Ok(match self.keeps_score(candidate, &baseline, &seeds)? {
+            let played = self.play_against(candidate.clone(), &baseline, &seeds)?;
+            active_blocks.insert(candidate.to_string(), played.active_blocks);
+            Ok(match self.keeps_score(&played, &baseline) {
                 true => Verdict::Keep,
                 false => Verdict::Reject,
             })
@@ -125,11 +128,18 @@ impl Context<'_> {
         let tidy = |tree: &Tree| rounded(tree, 3, vocabulary);
         let simplified = simplify(&tree, baseline.active_blocks, vocabulary, tidy, judge)?;
         let rough = without_dead_code(&rounded(simplified.tree(), 2, vocabulary), vocabulary);
-        let is_better =
-            rough != *simplified.tree() && self.keeps_score(&rough, &baseline, &seeds)?;
         let mut steps = simplified.steps;
-        steps.extend(is_better.then_some(rough));
-        Ok(steps)
+        if steps.last() != Some(&rough) {
+            let played = self.play_against(rough.clone(), &baseline, &seeds)?;
+            steps.extend(self.keeps_score(&played, &baseline).then_some(rough));
+        }
+        // A cut can leave a block that never acts, and any step may become the result.
+        let without_idle_blocks = |step: Tree| {
+            let active = active_blocks.get(&step.to_string());
+            let smaller = active.and_then(|&it| without_inactive_blocks(&step, it, vocabulary));
+            smaller.unwrap_or(step)
+        };
+        Ok(steps.into_iter().map(without_idle_blocks).collect())
     }
 
     /// In a noisy game, a smaller tree that makes the same choices as `tree`, if one can be fitted to
@@ -213,22 +223,16 @@ impl Context<'_> {
         Ok(candidate)
     }
 
-    /// Whether `tree` is non-inferior to `baseline` on its `seeds`, and meets a target that that meets.
-    fn keeps_score(
-        &mut self,
-        tree: &Tree,
-        baseline: &Individual,
-        seeds: &[i64],
-    ) -> Result<bool, Error> {
-        let candidate = self.play_against(tree.clone(), baseline, seeds)?;
+    /// Whether `candidate` is non-inferior to `baseline`, and meets a target that that meets.
+    fn keeps_score(&self, candidate: &Individual, baseline: &Individual) -> bool {
         let target = self.settings.target_score;
         let misses_target =
             target.is_finite() && candidate.fitness() < target.min(baseline.fitness());
-        let difference = Difference::between(&candidate, baseline);
+        let difference = Difference::between(candidate, baseline);
         let is_plainer = (self.is_noisy()
-            || count_extra_terms(tree) < count_extra_terms(baseline.tree()))
+            || count_extra_terms(candidate.tree()) < count_extra_terms(baseline.tree()))
             && difference.mean >= -TERM_MARGIN * difference.standard_error;
-        Ok((difference.is_non_inferior() || is_plainer) && !misses_target)
+        (difference.is_non_inferior() || is_plainer) && !misses_target
     }
 
     /// Replaces the hall of fame with the result and some smaller trees, which all play the same fresh

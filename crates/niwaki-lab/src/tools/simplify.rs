@@ -93,8 +93,12 @@ pub(crate) fn simplify(
     Ok(result)
 }
 
-/// The last block stays, since it is the default.
-fn without_inactive_blocks(tree: &Tree, active: u64, vocabulary: &Vocabulary) -> Option<Tree> {
+/// `tree` with only its `active` blocks, if that is smaller. The last block stays, since it is the default.
+pub(crate) fn without_inactive_blocks(
+    tree: &Tree,
+    active: u64,
+    vocabulary: &Vocabulary,
+) -> Option<Tree> {
     let blocks = tree.block_nodes();
     let stays = |index: usize| active >> index.min(63) & 1 != 0 || index + 1 == blocks.len();
     let kept = (0..blocks.len()).filter(|&index| stays(index));

@@ -80,10 +80,22 @@ impl Simulation for Boiler {
 }
 
 #[test]
-fn a_rule_of_three_conditions_is_learned_from_how_episodes_end() {
+fn a_rule_of_three_conditions_is_learned_in_most_runs() {
     // The best rule of two conditions scores 50.4, and the right one 56.2.
-    let found = evolved::<Boiler>("total_steps = 400_000");
-    assert!(found.test.mean() > 52.5, "{}", found.pruned);
+    let run = |seed| evolved::<Boiler>(&format!("total_steps = 400_000\nseed = {seed}"));
+    let runs = [1, 2, 3].map(run);
+    assert!(runs.iter().filter(|it| it.test.mean() > 52.5).count() >= 2);
+    // A gauge is never negative, so a rule that asks for that would never act.
+    let asks_for_negative = |tree: String| {
+        "ABCDEFGH"
+            .chars()
+            .any(|it| tree.contains(&format!("({it} < -")))
+    };
+    assert!(
+        !runs
+            .iter()
+            .any(|it| asks_for_negative(it.pruned.to_string()))
+    );
 }
 
 const TRACKING_STEPS: u32 = 1000;

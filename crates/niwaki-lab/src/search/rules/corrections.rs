@@ -168,3 +168,66 @@ fn z_score(conditions: &[Condition], held_out: &[Saving], samples: &[Sample]) ->
     let squares: f64 = by_episode.values().map(|it| it * it).sum();
     by_episode.values().sum::<f64>() / squares.sqrt().max(f64::MIN_POSITIVE)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Outcome, Tick};
+    use crate::{Action, Interface, Measure};
+
+    const NAMES: [&str; 6] = ["A", "B", "C", "D", "E", "F"];
+
+    /// Work on random gauges, which pays 1 a tick and ends early when B, D and E are all high.
+    fn working(work: usize, random: &mut Random) -> Trace {
+        let (mut ticks, mut has_burst) = (Vec::new(), false);
+        while !has_burst && ticks.len() < 60 {
+            let measures = NAMES.map(|_| random.uniform()).to_vec();
+            has_burst = [1, 3, 4].iter().all(|&at| measures[at] > 0.6);
+            ticks.push(Tick {
+                score: ticks.len() as f64,
+                measures,
+                action: Some(TakenAction::new(work, Vec::new())),
+                ..Tick::default()
+            });
+        }
+        let score = ticks.len() as f64;
+        ticks.push(Tick {
+            score,
+            ..Tick::default()
+        });
+        Trace {
+            ticks,
+            ..Trace::new(Outcome::new(score))
+        }
+    }
+
+    #[test]
+    fn the_first_correction_names_the_states_that_end_episodes() {
+        let measures = NAMES.map(|name| Measure::number(name, "a gauge", 0.0..=1.0));
+        let actions = ["Vent", "Work"].map(|name| Action::new(name, "it"));
+        let interface = Interface::new(measures.into(), actions.into(), None).unwrap();
+        let (vocabulary, random) = (interface.vocabulary(), &mut Random::new(1, 0));
+        let [vent, work] = ["Vent", "Work"].map(|it| vocabulary.leaf_index(it).unwrap());
+        let traces: Vec<_> = (0..200).map(|_| working(work, random)).collect();
+        let observed = Observed::new(&NAMES.map(str::to_owned), vocabulary);
+
+        let rules = corrections(
+            &traces,
+            &observed,
+            &[&vocabulary.leaves()[vent]],
+            16,
+            random,
+        );
+        let exprs: Vec<_> = rules[0].walk().flat_map(Node::exprs).collect();
+        let mut asked: Vec<_> = exprs.iter().flat_map(|it| it.measures()).collect();
+        asked.sort_unstable();
+        assert_eq!(asked, ["B", "D", "E"], "{:?}", rules[0]);
+        assert!(
+            exprs
+                .iter()
+                .all(|it| (it.constant.abs() - 0.6).abs() < 0.15),
+            "{:?}",
+            rules[0]
+        );
+    }
+}
