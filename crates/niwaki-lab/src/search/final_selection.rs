@@ -134,12 +134,12 @@ impl Context<'_> {
             steps.extend(self.keeps_score(&played, &baseline).then_some(rough));
         }
         // A cut can leave a block that never acts, and any step may become the result.
-        let without_idle_blocks = |step: Tree| {
+        let only_active_blocks = |step: Tree| {
             let active = active_blocks.get(&step.to_string());
             let smaller = active.and_then(|&it| without_inactive_blocks(&step, it, vocabulary));
             smaller.unwrap_or(step)
         };
-        Ok(steps.into_iter().map(without_idle_blocks).collect())
+        Ok(steps.into_iter().map(only_active_blocks).collect())
     }
 
     /// In a noisy game, a smaller tree that makes the same choices as `tree`, if one can be fitted to
