@@ -1,6 +1,7 @@
 """Games that are programs."""
 
 import json
+import shlex
 import shutil
 import signal
 import subprocess
@@ -13,6 +14,9 @@ import pytest
 import niwaki
 
 DUEL = Path(__file__).parents[2] / "examples/duel"
+SEEDED_NODE = ["node", "--require", str(Path(__file__).with_name("seeded_random.js"))]
+# With one thread, this has the same luck in every run.
+SEEDED_DUEL = "run:" + shlex.join([*SEEDED_NODE, str(DUEL / "game.js"), "64"])
 WALK = f"run:{sys.executable} {Path(__file__).with_name('program_game.py')}"
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 
@@ -141,15 +145,13 @@ def test_ctrl_c_ends_a_game_that_hangs(command, when):
 
 @needs_node
 def test_the_example_goes_from_behaviortree_cpp_to_javascript():
-    game = f"run:node {DUEL / 'game.js'} 64"
-
     def alone(tree):
         tree.save("policy.js")
-        printed = subprocess.check_output(["node", DUEL / "play.js", "policy.js"], text=True)
+        printed = subprocess.check_output([*SEEDED_NODE, DUEL / "play.js", "policy.js"], text=True)
         return float(printed.split()[-1])
 
-    given = niwaki.Tree.load(DUEL / "tree.xml", game=game)
-    found = niwaki.improve(given, game=game, total_steps=500_000)
+    given = niwaki.Tree.load(DUEL / "tree.xml", game=SEEDED_DUEL)
+    found = niwaki.improve(given, game=SEEDED_DUEL, total_steps=500_000, threads=1)
     # Five standard errors of Niwaki's 200 episodes, and a little for the other 2,000.
     assert alone(found.tree) == pytest.approx(
         found.after.mean, abs=5.5 * found.after.standard_error
@@ -159,10 +161,12 @@ def test_the_example_goes_from_behaviortree_cpp_to_javascript():
 
 @needs_node
 def test_a_noisy_games_result_loses_its_redundant_rules():
-    game = f"run:node {DUEL / 'game.js'} 64"
     Path("start.bt").write_text("""selector {
         sequence { FoeAims Dodge } sequence { (Distance > 4) Move(-1) }
         sequence { (Ammo >= 3) Shoot } sequence { (Ammo == 2) Shoot } sequence { (Ammo == 1) Shoot }
         Reload Reload }""")
-    result = niwaki.evolve("run", game=game, start_from="start.bt", total_steps=200_000)
+    result = niwaki.evolve(
+        "run", game=SEEDED_DUEL, start_from="start.bt", total_steps=200_000, threads=1
+    )
     assert len(result.pruned_tree.blocks) <= 5 and result.fresh_score > 18
+    assert str(result.pruned_tree).count("Shoot") == 1

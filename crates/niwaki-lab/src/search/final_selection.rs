@@ -4,16 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use niwaki_bt::Tree;
 
-use super::imitation::{SizeLimits, fit};
 use super::racing::{rank, rank_with_parsimony};
 use super::{Context, Difference, HallOfFame, Individual};
 use crate::settings::Change;
 use crate::support::Error;
 use crate::tools::edit::{
-    complexity, count_extra_terms, count_numbers, cuts_of, is_game_of_measures, reverts_of,
-    rounded, with_rounded_numbers, without_dead_code,
+    complexity, count_extra_terms, cuts_of, reverts_of, rounded, with_rounded_numbers,
+    without_dead_code,
 };
-use crate::tools::examples::Examples;
 use crate::tools::simplify::{Verdict, simplify, without_inactive_blocks};
 
 /// The most seeds that a tree plays in one part of this, unless episodes are short.
@@ -24,9 +22,9 @@ const MAX_ENTRIES: usize = 6;
 /// An edit of a given tree pays for itself if undoing it loses this many standard errors.
 const EDIT_MARGIN: f64 = 1.5;
 
-/// A refitted tree has to agree with the first in this share of so many states.
-const REFIT_AGREEMENT: f64 = 0.998;
-const REFIT_STATES: usize = 2000;
+/// A tree that made the same choices as another is refused if it then loses this many standard errors.
+/// It must have lost a rule that is needed too seldom to have been seen.
+const EQUIVALENCE_MARGIN: f64 = 3.0;
 /// A term of a long condition stays only if dropping it loses this many standard errors. So does any
 /// part in a noisy game, where a cut that changes nothing is seldom a tie.
 const TERM_MARGIN: f64 = 1.0;
@@ -67,7 +65,14 @@ impl Context<'_> {
         };
 
         // A chain of cuts can be lucky, so its end, middle and start meet again on other seeds.
-        let versions = [steps.len() - 1, steps.len() / 2, 0].map(|index| steps[index].clone());
+        let mut versions = [steps.len() - 1, steps.len() / 2, 0]
+            .map(|index| steps[index].clone())
+            .to_vec();
+        versions.dedup();
+        // A cut can make other rules redundant.
+        for version in versions.iter_mut().filter(|it| **it != steps[0]) {
+            *version = self.smallest_equivalent(version)?;
+        }
         let mut ranked = self.individuals(versions)?;
         let seeds =
             (self.budget.remaining_evaluations() / 6).min(self.budget.enough_seeds(MAX_SEEDS));
@@ -103,15 +108,15 @@ impl Context<'_> {
             .budget
             .remaining_evaluations()
             .saturating_sub(evaluations);
-        let tree = self.refitted(without_dead_code(tree, vocabulary))?;
+        let tree = without_dead_code(tree, vocabulary);
+        let equivalent = self.smallest_equivalent(&tree)?;
         let remaining = self.budget.remaining_evaluations().max(reserve);
-        let trials = 3 + cuts_of(&tree, vocabulary).len() / 3;
+        let trials =
+            3 + usize::from(equivalent != tree) + cuts_of(&equivalent, vocabulary).len() / 3;
         let seeds = self.fresh_seeds(
             ((remaining - reserve) / trials).clamp(1, self.budget.enough_seeds(MAX_SEEDS)),
         );
-        let mut baseline = [self.individual(tree.clone())?];
-        self.play(&mut baseline, &seeds)?;
-        let [baseline] = baseline;
+        let baseline = self.baseline(tree, equivalent, &seeds)?;
 
         let mut active_blocks = HashMap::new();
         let judge = |candidate: &Tree, _: &Tree| {
@@ -126,7 +131,13 @@ impl Context<'_> {
             })
         };
         let tidy = |tree: &Tree| rounded(tree, 3, vocabulary);
-        let simplified = simplify(&tree, baseline.active_blocks, vocabulary, tidy, judge)?;
+        let simplified = simplify(
+            baseline.tree(),
+            baseline.active_blocks,
+            vocabulary,
+            tidy,
+            judge,
+        )?;
         let rough = without_dead_code(&rounded(simplified.tree(), 2, vocabulary), vocabulary);
         let mut steps = simplified.steps;
         if steps.last() != Some(&rough) {
@@ -142,33 +153,18 @@ impl Context<'_> {
         Ok(steps.into_iter().map(only_active_blocks).collect())
     }
 
-    /// In a noisy game, a smaller tree that makes the same choices as `tree`, if one can be fitted to
-    /// its play. Scores are too noisy there to show that two trees are the same.
-    fn refitted(&mut self, tree: Tree) -> Result<Tree, Error> {
-        let vocabulary = self.vocabulary;
-        if !self.is_noisy() || !self.settings.linear || !is_game_of_measures(vocabulary) {
-            return Ok(tree);
-        }
-        let examples = Examples::of(&self.trace_steps(&tree, REFIT_STATES)?, vocabulary);
-        if examples.rows.len() < REFIT_STATES / 2 {
-            return Ok(tree);
-        }
-        let limits = SizeLimits {
-            blocks: tree.block_nodes().len(),
-            numbers: count_numbers(&tree),
-            size: complexity(&tree),
-        };
-        let mut best = tree;
-        for fitted in fit(&examples, vocabulary, limits)? {
-            let fitted = fitted.completed(vocabulary);
-            if complexity(&fitted) < complexity(&best)
-                && fitted.keeps_rules_of(&best)
-                && examples.likeness(&fitted, vocabulary)?.error <= 1.0 - REFIT_AGREEMENT
-            {
-                best = fitted;
-            }
-        }
-        Ok(best)
+    /// The `equivalent` of `tree` with its scores on `seeds`, or `tree` if that turns out far better.
+    fn baseline(
+        &mut self,
+        tree: Tree,
+        equivalent: Tree,
+        seeds: &[i64],
+    ) -> Result<Individual, Error> {
+        let mut both = self.individuals([equivalent, tree])?;
+        self.play(&mut both, seeds)?;
+        let loss = Difference::between(&both[0], &both[both.len() - 1]);
+        let has_lost = loss.mean < -EQUIVALENCE_MARGIN * loss.standard_error;
+        Ok(both.swap_remove(usize::from(has_lost)))
     }
 
     /// Undoes each difference from `original` without which `tree` is not significantly worse.

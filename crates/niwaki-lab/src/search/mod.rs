@@ -40,6 +40,7 @@ mod aims;
 mod budget;
 mod cast;
 mod context;
+mod equivalence;
 mod final_selection;
 mod genetic;
 mod hall_of_fame;
