@@ -89,7 +89,7 @@ fn nodes_with_an_equal_are_read() {
             "2 Range - 0.25 Health < 3",
         ),
         (
-            r#"<ScriptCondition code="(Range >= 1 &amp;&amp; !Armed) || Armed == false"/>"#,
+            r#"<ScriptCondition code="Range >= 1 &amp;&amp; !Armed || Armed == false"/>"#,
             "selector { sequence { non { Range < 1 } non { Armed } } non { Armed } }",
         ),
     ] {

@@ -123,20 +123,29 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Operands that are all joined by `&&`, or all by `||`.
+    /// Operands that are joined by `&&`, and then by `||`. In that order, their ranks do not matter.
     fn logic(&mut self) -> Result<Value, String> {
-        let (mut operands, mut joint) = (vec![self.comparison()?], None);
-        while let Some(next) = self.eat(&["&&", "||"]) {
-            if *joint.get_or_insert(next) != next {
-                return Err("the library gives `&&` and `||` one rank: add parentheses".to_owned());
-            }
+        let first = self.comparison()?;
+        let conjunction = self.joined(first, "&&")?;
+        let disjunction = self.joined(conjunction, "||")?;
+        match self.eat(&["&&"]) {
+            Some(_) => Err("the library gives `&&` and `||` one rank: add parentheses".to_owned()),
+            None => Ok(disjunction),
+        }
+    }
+
+    /// `first` with the operands that follow it, each after that `operator`.
+    fn joined(&mut self, first: Value, operator: &'static str) -> Result<Value, String> {
+        let mut operands = vec![first];
+        while self.eat(&[operator]).is_some() {
             operands.push(self.comparison()?);
         }
-        let Some(all) = joint.map(|it| it == "&&") else {
+        if operands.len() == 1 {
             return Ok(operands.remove(0));
-        };
+        }
         let conditions = operands.into_iter().map(|value| self.condition(value));
         let conditions: Vec<_> = conditions.collect::<Result<_, _>>()?;
+        let all = operator == "&&";
         let one = merged(&conditions, all);
         Ok(Value::Condition(
             one.unwrap_or(Node::composite(all, conditions)),
