@@ -8,6 +8,7 @@ use super::racing::{rank, rank_with_parsimony};
 use super::{Context, Difference, HallOfFame, Individual};
 use crate::settings::Change;
 use crate::support::Error;
+use crate::support::statistics::deviation;
 use crate::tools::edit::{
     complexity, count_extra_terms, cuts_of, reverts_of, rounded, with_rounded_numbers,
     without_dead_code,
@@ -28,6 +29,21 @@ const EQUIVALENCE_MARGIN: f64 = 3.0;
 /// A term of a long condition stays only if dropping it loses this many standard errors. So does any
 /// part in a noisy game, where a cut that changes nothing is seldom a tie.
 const TERM_MARGIN: f64 = 1.0;
+/// A loss is negligible if it is within both of these shares: of the score, and of the score's standard
+/// deviation over seeds.
+const NEGLIGIBLE_OF_SCORE: f64 = 0.005;
+const NEGLIGIBLE_OF_DEVIATION: f64 = 0.01;
+
+/// Whether `one` loses too little against `baseline` to matter. On common seeds even a tiny loss can be
+/// significant, and that alone should not keep a rule in a tree.
+fn loses_negligibly(one: &Individual, baseline: &Individual) -> bool {
+    let spread = deviation(&baseline.scores).unwrap_or(0.0);
+    let most = f64::min(
+        NEGLIGIBLE_OF_SCORE * baseline.fitness().abs(),
+        NEGLIGIBLE_OF_DEVIATION * spread,
+    );
+    Difference::between(one, baseline).mean >= -most
+}
 
 /// How many lines of `tree` are not in `original`.
 fn count_differences(tree: &Tree, original: &Tree) -> usize {
@@ -80,7 +96,9 @@ impl Context<'_> {
         let simplest = ranked[0].clone();
         rank_with_parsimony(&mut ranked);
         let loss = Difference::between(&simplest, &ranked[0]);
-        if self.is_noisy() && loss.mean >= -TERM_MARGIN * loss.standard_error {
+        if loses_negligibly(&simplest, &ranked[0])
+            || self.is_noisy() && loss.mean >= -TERM_MARGIN * loss.standard_error
+        {
             ranked.sort_by_key(|one| one.tree() != simplest.tree());
         }
         match self.rescore_hall_of_fame(&ranked[0]) {
@@ -209,8 +227,10 @@ impl Context<'_> {
         seeds: &[i64],
     ) -> Result<Individual, Error> {
         let (mut candidate, mut played) = ([self.individual(tree)?], 0);
-        while played < seeds.len() && !Difference::between(&candidate[0], baseline).is_clear_loss()
-        {
+        let has_lost = |one: &Individual| {
+            Difference::between(one, baseline).is_clear_loss() && !loses_negligibly(one, baseline)
+        };
+        while played < seeds.len() && !has_lost(&candidate[0]) {
             let end = self.budget.widened(2 * played + 8, 2).min(seeds.len());
             self.play(&mut candidate, &seeds[played..end])?;
             played = end;
@@ -219,7 +239,7 @@ impl Context<'_> {
         Ok(candidate)
     }
 
-    /// Whether `candidate` is non-inferior to `baseline`, and meets a target that that meets.
+    /// Whether `candidate` is about as good as `baseline`, and meets a target that that meets.
     fn keeps_score(&self, candidate: &Individual, baseline: &Individual) -> bool {
         let target = self.settings.target_score;
         let misses_target =
@@ -228,7 +248,8 @@ impl Context<'_> {
         let is_plainer = (self.is_noisy()
             || count_extra_terms(candidate.tree()) < count_extra_terms(baseline.tree()))
             && difference.mean >= -TERM_MARGIN * difference.standard_error;
-        (difference.is_non_inferior() || is_plainer) && !misses_target
+        (difference.is_non_inferior() || is_plainer || loses_negligibly(candidate, baseline))
+            && !misses_target
     }
 
     /// Replaces the hall of fame with the result and some smaller trees, which all play the same fresh

@@ -24,6 +24,7 @@ mod schedules;
 #[allow(deprecated)]
 mod searches;
 mod settings;
+mod simplifying;
 #[allow(deprecated)]
 mod starting;
 mod statistics;
