@@ -65,7 +65,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             "speed",
             format!("{} steps a second, on one worker", found.steps_a_second),
         ),
-        ("deterministic", determinism(&found).to_owned()),
+        ("deterministic", determinism(&found)),
         (
             "frames",
             if found.frames { "yes" } else { "none" }.to_owned(),
@@ -88,10 +88,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     ))
 }
 
-fn determinism(found: &Examination) -> &'static str {
+fn determinism(found: &Examination) -> String {
     match (found.declared_deterministic, found.deterministic) {
-        (true, true) => "yes: episodes that were played again went the same",
-        (true, false) => "no: an episode went otherwise when it was played again",
-        (false, _) => "no, as declared; scores are means of fresh episodes",
+        (true, true) => format!(
+            "yes, as far as {} replayed episodes show; a run keeps checking",
+            found.replays
+        ),
+        (true, false) => "no: an episode went otherwise when it was played again".to_owned(),
+        (false, _) => "no, as declared; scores are means of fresh episodes".to_owned(),
     }
 }

@@ -6,9 +6,9 @@ use niwaki_bt::syntax::Node;
 use niwaki_bt::{Leaf, LeafKind, Tree};
 use serde::Serialize;
 
-use crate::game::{Detail, Determinism, Player, Trace, episodes};
+use crate::game::{Detail, Determinism, Evaluator, Player, Trace, episodes};
 use crate::run::Experiment;
-use crate::support::{Error, check_stop};
+use crate::support::{Episode, Error, check_stop};
 use niwaki_ge::Grammar;
 
 /// How many of the grammar's trees are played, after each action has been on its own.
@@ -17,6 +17,8 @@ const TREES: usize = 12;
 const TICKS: usize = 5000;
 /// The speed is taken over about this many seconds.
 const SECONDS: f64 = 1.0;
+/// So many replays find chance that changes one episode in 500. They get at most this many seconds.
+const REPLAYS: (usize, f64) = (2000, 3.0);
 
 /// What [`examine`] found.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -44,6 +46,8 @@ pub struct Examination {
     pub declared_deterministic: bool,
     /// Whether it is, as far as replaying showed. One that is declared not to be is believed.
     pub deterministic: bool,
+    /// How many whole episodes were played again to tell that.
+    pub replays: usize,
     /// Whether it draws frames.
     pub frames: bool,
     /// How its declarations were understood.
@@ -159,6 +163,7 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
     }
     evaluator.verify(&players.iter().collect::<Vec<_>>(), &episodes)?;
     found.deterministic = evaluator.determinism() != Determinism::Noisy;
+    found.replay(&players, &episodes, evaluator)?;
 
     let (start, mut steps) = (Instant::now(), 0);
     for player in players
@@ -183,6 +188,35 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
 }
 
 impl Examination {
+    /// Plays episodes again and again, to find chance that seldom strikes.
+    fn replay(
+        &mut self,
+        players: &[Player],
+        episodes: &[Episode],
+        evaluator: &mut dyn Evaluator,
+    ) -> Result<(), Error> {
+        let detail = Detail {
+            measures: true,
+            limit: Some(TICKS),
+            ..Detail::default()
+        };
+        let (start, mut players) = (Instant::now(), players.iter().cycle());
+        while self.deterministic
+            && self.replays < REPLAYS.0
+            && start.elapsed().as_secs_f64() < REPLAYS.1
+            && let Some(player) = players.next()
+        {
+            check_stop()?;
+            let some = &episodes[..episodes.len().min(1 + self.replays)];
+            let mut play = || evaluator.trace(player, some, &detail);
+            // A measure may be NaN, which is equal to itself only as text.
+            self.deterministic =
+                serde_json::to_vec(&play()?).ok() == serde_json::to_vec(&play()?).ok();
+            self.replays += some.len();
+        }
+        Ok(())
+    }
+
     fn add(&mut self, trace: &Trace, vocabulary: &niwaki_bt::Vocabulary) {
         self.episodes += 1;
         widen(&mut self.scores, trace.outcome.score());

@@ -1,7 +1,7 @@
 //! Spares an evaluator the episodes whose outcome is known.
 //!
 //! For each recent episode, `memory` keeps the outcomes of the trees that played it, in a `trie` of
-//! the branches that they took. `replay` first checks that the game is deterministic.
+//! the branches that they took. `replay` checks that the game is deterministic, at first and as play goes on.
 
 mod memory;
 mod replay;
@@ -17,11 +17,12 @@ use crate::game::{
 };
 use crate::support::{Episode, Error, Threads};
 use memory::{Column, Memory};
+use replay::SpotChecks;
 
 /// Wraps any evaluator, so that no episode is played twice with trees that it cannot tell apart.
 ///
 /// That is right only for a deterministic game, so it first [verifies](Evaluator::verify) that by
-/// replaying some episodes. If one differs it warns, and from then on plays everything.
+/// replaying some episodes, and keeps replaying a small share. If one differs it warns, and from then on plays everything.
 #[derive(Debug)]
 pub struct EpisodeCache<E> {
     inner: E,
@@ -29,6 +30,8 @@ pub struct EpisodeCache<E> {
     memory: Option<Memory>,
     /// What is known beyond what `inner` says of itself.
     verdict: Option<Determinism>,
+    /// `None` unless its determinism rests on replays alone.
+    spot_checks: Option<SpotChecks>,
 }
 
 impl<E: Evaluator> EpisodeCache<E> {
@@ -38,6 +41,7 @@ impl<E: Evaluator> EpisodeCache<E> {
             inner,
             memory: Some(Memory::default()),
             verdict: None,
+            spot_checks: None,
         }
     }
 
@@ -52,16 +56,25 @@ impl<E: Evaluator> EpisodeCache<E> {
     pub fn inner(&self) -> &E {
         &self.inner
     }
+
+    fn give_up_determinism(&mut self, evidence: &str) -> Result<(), Error> {
+        self.assume(Determinism::Noisy);
+        self.warn(&format!(
+            "the game is not deterministic: {evidence}. Niwaki goes on as if `deterministic` were \
+             false, and recalls no outcome. Set it so, or make each episode follow from its seed"
+        ))
+    }
 }
 
-/// Fills the columns in waves, so that what one wave has played is recalled in the next.
-fn fill(inner: &mut impl Evaluator, columns: &mut [Column]) -> Result<(), Error> {
+/// Fills the columns in waves, so that what one wave has played is recalled in the next. Returns
+/// how many episodes it played.
+fn fill(inner: &mut impl Evaluator, columns: &mut [Column]) -> Result<usize, Error> {
     let threads = inner.threads();
     let quota = match inner.batch_size() {
         usize::MAX => None,
         size => Some(size.div_ceil(columns.len().max(1))),
     };
-    let mut played = vec![Vec::new(); columns.len()];
+    let (mut played, mut count) = (vec![Vec::new(); columns.len()], 0);
     loop {
         let work = columns.iter_mut().zip(played).collect();
         threads.map(work, |(column, played): (&mut Column, _)| {
@@ -70,8 +83,9 @@ fn fill(inner: &mut impl Evaluator, columns: &mut [Column]) -> Result<(), Error>
         });
         let rollouts: Vec<_> = columns.iter().flat_map(Column::wanted).collect();
         if rollouts.is_empty() {
-            return Ok(());
+            return Ok(count);
         }
+        count += rollouts.len();
         let mut results = inner.roll_out(&rollouts)?.into_iter();
         if results.len() != rollouts.len() {
             return Err(miscounted());
@@ -108,16 +122,26 @@ impl<E: Evaluator> Evaluator for EpisodeCache<E> {
             })
         };
         let order: Vec<_> = episodes.iter().map(column_of).collect();
-        fill(&mut self.inner, &mut columns)?;
+        let played = fill(&mut self.inner, &mut columns)?;
         let row = |player| {
             order
                 .iter()
                 .map(|&at| columns[at].outcome(player))
                 .collect()
         };
-        let rows = (0..players.len()).map(row).collect();
+        let rows: Vec<Vec<_>> = (0..players.len()).map(row).collect();
         memory.keep(columns);
-        Ok(rows)
+        let Some(checks) = &mut self.spot_checks else {
+            return Ok(rows);
+        };
+        checks.choose(players, episodes, &rows, played);
+        match checks.replay_if_due(&mut self.inner)? {
+            None => Ok(rows),
+            Some(evidence) => {
+                self.give_up_determinism(&evidence)?;
+                self.inner.play(players, episodes)
+            }
+        }
     }
 
     fn determinism(&self) -> Determinism {
@@ -130,17 +154,15 @@ impl<E: Evaluator> Evaluator for EpisodeCache<E> {
         }
         let Some(evidence) = replay::find_difference(&mut self.inner, players, episodes)? else {
             self.assume(Determinism::Certain);
+            self.spot_checks = Some(SpotChecks::default());
             return Ok(());
         };
-        self.assume(Determinism::Noisy);
-        self.warn(&format!(
-            "the game is not deterministic: {evidence}. Niwaki goes on as if `deterministic` were \
-             false, and recalls no outcome. Set it so, or make each episode follow from its seed"
-        ))
+        self.give_up_determinism(&evidence)
     }
 
     fn set_opponents(&mut self, opponents: &[Player]) -> Result<(), Error> {
         self.memory = self.memory.as_ref().map(|_| Memory::default());
+        self.spot_checks.iter_mut().for_each(SpotChecks::forget);
         self.inner.set_opponents(opponents)
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::game::{Detail, Evaluator, Player, Trace};
+use crate::game::{Detail, Evaluator, Outcome, Player, Trace};
 use crate::support::{Episode, Error};
 
 const PLAYERS: usize = 3;
@@ -10,6 +10,65 @@ const EPISODES: usize = 3;
 const TICKS: usize = 1000;
 /// A further player is tried only while the check has been as cheap as this.
 const CHEAP: (usize, Duration) = (2000, Duration::from_millis(300));
+
+/// One episode is replayed for so many that are played: at first, and after the first replays.
+/// Those find an event that changes one episode in 200 with a chance of over 99%.
+const PLAYED_PER_REPLAY: [usize; 2] = [25, 200];
+const FIRST_REPLAYS: usize = 500;
+/// So many are replayed at once, since a game with slots plays a batch in the time of one episode.
+const REPLAYS_AT_ONCE: usize = 16;
+
+/// Replays a small share of the outcomes that the cache hands out, for chance too rare to show at first.
+#[derive(Debug, Default)]
+pub(super) struct SpotChecks {
+    /// The episodes that have been played since the last was chosen.
+    played: usize,
+    chosen: usize,
+    waiting: Vec<(Player, Episode, Outcome)>,
+}
+
+impl SpotChecks {
+    /// Chooses among a batch's outcomes, of which `played` were not recalled.
+    pub fn choose(
+        &mut self,
+        players: &[&Player],
+        episodes: &[Episode],
+        rows: &[Vec<Outcome>],
+        played: usize,
+    ) {
+        self.played += played;
+        let interval = PLAYED_PER_REPLAY[usize::from(self.chosen >= FIRST_REPLAYS)];
+        for index in self.chosen..self.chosen + self.played / interval {
+            let (row, column) = (index * 7 % players.len(), index % episodes.len());
+            self.waiting
+                .push((players[row].clone(), episodes[column], rows[row][column]));
+        }
+        self.chosen += self.played / interval;
+        self.played %= interval;
+    }
+
+    /// Drops those that have not been replayed, whose outcomes no longer hold.
+    pub fn forget(&mut self) {
+        self.waiting.clear();
+    }
+
+    /// How a replay differed, if enough were waiting and one did.
+    pub fn replay_if_due(
+        &mut self,
+        evaluator: &mut dyn Evaluator,
+    ) -> Result<Option<String>, Error> {
+        if self.waiting.len() < REPLAYS_AT_ONCE {
+            return Ok(None);
+        }
+        let waiting = std::mem::take(&mut self.waiting);
+        let rollouts: Vec<_> = waiting.iter().map(|it| (&it.0, it.1)).collect();
+        let again = evaluator.roll_out(&rollouts)?;
+        Ok(waiting.iter().zip(again).find_map(|(first, (second, _))| {
+            let change = outcome_change(first.2, second, evaluator)?;
+            Some(format!("one tree played {} twice, and {change}", first.1))
+        }))
+    }
+}
 
 /// How a replayed episode differed from its first play, if one did.
 pub(super) fn find_difference(
@@ -54,13 +113,17 @@ fn difference(first: &Trace, second: &Trace, evaluator: &dyn Evaluator) -> Optio
             .or_else(|| (a.visits != b.visits).then(|| "other leaves ran".to_owned()));
         Some(format!("in tick {tick} {}", change?))
     });
-    let (a, b) = (first.outcome, second.outcome);
-    let at_end = change(&score, &[a.score()], &[b.score()])
-        .or_else(|| change(&evaluator.description().metrics, a.metrics(), b.metrics()));
+    let at_end = outcome_change(first.outcome, second.outcome, evaluator);
     match (in_ticks.next(), at_end) {
         (Some(early), Some(late)) => Some(format!("{early}; in the end {late}")),
         (early, late) => early.or(late),
     }
+}
+
+/// How two plays of an episode ended differently, if they did.
+fn outcome_change(a: Outcome, b: Outcome, evaluator: &dyn Evaluator) -> Option<String> {
+    change(&["the score".to_owned()], &[a.score()], &[b.score()])
+        .or_else(|| change(&evaluator.description().metrics, a.metrics(), b.metrics()))
 }
 
 /// The first of the named numbers that differs.
