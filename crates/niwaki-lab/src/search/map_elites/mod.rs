@@ -2,7 +2,7 @@
 //!
 //! Traits are noisy, so a candidate first plays a few seeds, and more only while it looks promising.
 //! It enters the `archive` with the means of further seeds, on which nothing was chosen. Elites keep
-//! playing, and move if they turn out to belong elsewhere. It uses only the public [`Context`].
+//! playing, and move if they turn out to belong elsewhere.
 
 mod archive;
 mod grid;
@@ -59,6 +59,10 @@ impl Search for MapElites {
             self.lay_out_grid(context)?;
         }
         context.observe_traits(&self.traits);
+        if context.generation == 0 {
+            // The size of a generation depends on what an evaluation costs.
+            context.play_fresh(&mut [context.population[0].unscored()], 1)?;
+        }
         let (total, random) = (context.budget().total_evaluations(), &mut context.random());
         let seeds = (total / EVALUATIONS_PER_SEED).clamp(ENTRY_SEEDS[0], ENTRY_SEEDS[1]);
         // A candidate costs about a quarter of those seeds, on average.
@@ -100,10 +104,16 @@ impl Search for MapElites {
 
     /// Simplifies each cell's tree, and sorts all into the grid anew by fresh seeds alone.
     fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
-        if self.archive.elites.is_empty() {
-            return context.final_selection(vec![context.population[0].tree().clone()]);
+        if self.traits.is_empty() {
+            self.lay_out_grid(context)?;
         }
         context.observe_traits(&self.traits);
+        if self.archive.elites.is_empty() {
+            // The budget ended within the first generation, whose best tree is then the whole cast.
+            context.budget.cut_off = None;
+            let best = context.population[0].tree().clone();
+            return self.enter(vec![best], ENTRY_SEEDS[0], context);
+        }
         let (holders, mut trees) = (self.archive.holders(), Vec::new());
         let each = (SIMPLIFYING_SHARE * context.budget().remaining_evaluations() as f64) as usize
             / holders.len();
