@@ -1,5 +1,6 @@
 """What Niwaki's functions return. Each list of records goes into `pandas.DataFrame` as it is."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -77,6 +78,10 @@ class Pruned:
     """How many edits were played."""
     is_minimal: bool
     """Whether no single edit is left that keeps the score. If not, the trials ran out."""
+    never_ran: Sequence[str] = ()
+    """The rules that stay because they never ran on the seeds."""
+    seldom_ran: Sequence[str] = ()
+    """Those that stay because they ran too seldom to be judged."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +110,8 @@ class Improvement:
     """The steps of their episodes."""
     aims: list[Record] = field(default_factory=list)
     """As in `Result`. With aims, `gain` and `p` are of the score less the penalties for missing them."""
+    never_ran: Sequence[str] = ()
+    """The given rules that never ran. Nothing is known of their worth, so they stay."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +135,7 @@ class Result:
     """How a run ended."""
 
     tree: Tree
-    """The tree with the best training fitness in the last generation."""
+    """The search's best tree, or the one that the run began with if that is as good."""
     training_score: float
     """Its training fitness or, in a noisy game, its mean in fresh episodes of training seeds."""
     test_score: float
@@ -173,7 +180,11 @@ class Result:
     advice: str | None = None
     """If the tree is no better than a constant action, a message that says what to try."""
     aims: list[Record] = field(default_factory=list)
-    """Each `aim`, its trait's `value` and `standard_error` on fresh `seeds`, and whether it was `reached`."""
+    """Each `aim`, its trait's `value` and `standard_error` on fresh `seeds`, and whether it was
+    `reached`. If it is `undecided`, the seeds show neither that nor the opposite."""
+    conclusion: Record | None = None
+    """If the run began with trees, its last `comparison` with them, whether the result
+    `is_given_tree`, and their rules that `never_ran`."""
     cast: list[Record] = field(default_factory=list, repr=False)
     """With map-elites, each cell's `file`, `cell`, `score`, traits, their errors, `seeds` and `tree`."""
     axes: list[Record] = field(default_factory=list, repr=False)

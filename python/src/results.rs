@@ -69,6 +69,8 @@ pub fn pruned<'py>(
         score(py, &pruned.after, experiment)?,
         pruned.trials,
         pruned.is_minimal,
+        &pruned.never_ran,
+        &pruned.seldom_ran,
     );
     result(py, "Pruned", fields)
 }
@@ -92,6 +94,7 @@ pub fn improvement<'py>(
         found.progress.evaluations,
         found.progress.steps,
         from_json(py, &found.aims)?,
+        &found.never_ran,
     );
     result(py, "Improvement", fields)
 }
@@ -156,6 +159,7 @@ pub fn summary<'py>(
         teacher_score.and_then(|it| it.standard_error),
     )?;
     more.set_item("agreement", imitation.and_then(|it| it.agreement))?;
+    more.set_item("conclusion", from_json(py, &summary.conclusion)?)?;
     more.set_item("aims", from_json(py, &summary.aims)?)?;
     more.set_item("axes", from_json(py, &summary.cast.axes)?)?;
     more.set_item("cast", from_json(py, &summary.cast.records())?)?;

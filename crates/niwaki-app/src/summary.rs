@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use niwaki_lab::search::{AimResult, Cast, Character, HallOfFameEntry};
-use niwaki_lab::{Ending, Imitation, Score, Summary};
+use niwaki_lab::{Conclusion, Ending, Imitation, Score, Summary};
 use serde_json::json;
 
 use crate::output::{self, number};
@@ -41,6 +41,7 @@ pub(crate) fn describe(summary: &Summary, directory: &Path, json: bool) -> Resul
             "teacher_score": teacher_score.map(|it| it.mean),
             "teacher_error": teacher_score.and_then(|it| it.standard_error),
             "agreement": imitation.and_then(|it| it.agreement),
+            "conclusion": summary.conclusion,
             "aims": summary.aims,
             "cast": summary.cast.records(),
             "axes": summary.cast.axes,
@@ -91,6 +92,7 @@ pub(crate) fn describe(summary: &Summary, directory: &Path, json: bool) -> Resul
         )
     }));
     facts.extend(imitation.into_iter().flat_map(imitation_facts));
+    facts.extend(summary.conclusion.iter().flat_map(conclusion_facts));
     facts.extend(aim_facts(&summary.aims));
     let score_heading = if summary.aims.is_empty() {
         "score"
@@ -170,16 +172,35 @@ fn imitation_facts(imitation: &Imitation) -> Vec<(&'static str, String)> {
     facts
 }
 
+fn conclusion_facts(conclusion: &Conclusion) -> Vec<(&'static str, String)> {
+    let verdict = match conclusion.is_given_tree {
+        true => "; that is no significant gain, so the starting tree stays",
+        false => "",
+    };
+    let comparison = conclusion.comparison.map(|it| {
+        let gain = output::with_error(it.gain, Some(it.gain_error));
+        let text = format!("{gain}, on {} fresh seeds{verdict}", it.seeds);
+        ("gain over the start", text)
+    });
+    let rules = rule_facts("never ran, so kept", &conclusion.never_ran);
+    comparison.into_iter().chain(rules).collect()
+}
+
+/// A row for each of some rules.
+pub(crate) fn rule_facts(
+    label: &'static str,
+    rules: &[String],
+) -> impl Iterator<Item = (&'static str, String)> {
+    rules.iter().map(move |rule| (label, rule.clone()))
+}
+
 pub(crate) fn aim_facts(aims: &[AimResult]) -> impl Iterator<Item = (&'static str, String)> {
     aims.iter().map(|it| {
-        let verdict = if it.reached { "reached" } else { "NOT reached" };
+        let verdict = it.verdict();
         let value = output::with_error(it.value, it.standard_error);
         (
             "aim",
-            format!(
-                "{} was {verdict}: {value} on {} fresh seeds",
-                it.aim, it.seeds
-            ),
+            format!("{} {verdict}: {value} on {} fresh seeds", it.aim, it.seeds),
         )
     })
 }

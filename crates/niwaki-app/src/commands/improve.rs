@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::output::{self, number};
 use crate::progress::Meter;
-use crate::summary::aim_facts;
+use crate::summary::{aim_facts, rule_facts};
 use crate::tree_file::TreeFile;
 use crate::{Context, interrupt};
 
@@ -53,6 +53,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             "gain": found.gain,
             "gain_error": found.gain_error,
             "p": found.p,
+            "never_ran": found.never_ran,
             "aims": found.aims,
             "seeds": found.before.seeds(),
             "evaluations": found.progress.evaluations,
@@ -87,8 +88,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         (label, gain),
         ("evaluations", found.progress.evaluations.to_string()),
     ];
-    Ok(format!(
-        "{head}\n\n{}",
-        output::table(facts.into_iter().chain(aim_facts(&found.aims)).chain(saved))
-    ))
+    let facts = (facts.into_iter().chain(aim_facts(&found.aims)))
+        .chain(rule_facts("never ran, so kept", &found.never_ran));
+    Ok(format!("{head}\n\n{}", output::table(facts.chain(saved))))
 }

@@ -8,6 +8,7 @@ use niwaki_lab::{Determinism, PRUNING_TRIALS, prune_apart_from};
 use serde_json::json;
 
 use crate::ranges::Seeds;
+use crate::summary::rule_facts;
 use crate::tree_file::TreeFile;
 use crate::{Context, output};
 
@@ -67,6 +68,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             "tree": pruned.tree.to_string(),
             "before": before,
             "after": after,
+            "comparison": pruned.comparison,
+            "never_ran": pruned.never_ran,
+            "seldom_ran": pruned.seldom_ran,
             "trials": pruned.trials,
             "minimal": pruned.is_minimal,
         }));
@@ -84,6 +88,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         ("mean score", format!("{} -> {}", scores[0], scores[1])),
         ("trials", format!("{}{limit}", pruned.trials)),
     ];
-    let facts = output::table(facts.into_iter().chain(saved));
+    let comparison = pruned.comparison.map(|it| {
+        let gain = output::with_error(it.gain, Some(it.gain_error));
+        ("change", format!("{gain}, on {} fresh seeds", it.seeds))
+    });
+    let facts = (facts.into_iter().chain(comparison))
+        .chain(rule_facts("never ran, so kept", &pruned.never_ran))
+        .chain(rule_facts("seldom ran, so kept", &pruned.seldom_ran));
+    let facts = output::table(facts.chain(saved));
     Ok(format!("{}\n\n{facts}", pruned.tree))
 }

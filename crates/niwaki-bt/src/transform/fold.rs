@@ -8,21 +8,12 @@ impl Tree {
     /// The tree without redundant nesting and unreachable nodes.
     ///
     /// It calls the same leaves in the same ticks, whatever they answer, unless a tick is long
-    /// enough to be stopped as spinning. Named sub-trees and `keep`s are left as they are.
+    /// enough to be stopped as spinning. Named sub-trees and kept blocks are left as they are.
     #[must_use]
     pub fn folded(&self) -> Tree {
-        self.with_root_node(self.fold_around_keep(self.root_node()))
-    }
-
-    /// A `keep` and the nodes above it stay as they are.
-    fn fold_around_keep(&self, node: &Node) -> Node {
-        if !self.holds_keep(node) {
-            return fold(node);
-        }
-        let children = node.children().iter().map(|it| self.fold_around_keep(it));
-        match node {
-            Node::Keep(_) => node.clone(),
-            _ => node.with_children(children.collect()),
+        match self.has_keep() {
+            true => self.with_free_blocks_changed(fold),
+            false => self.with_root_node(fold(self.root_node())),
         }
     }
 }

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use niwaki_bt::Tree;
 
-use crate::game::{Evaluator, Outcome, Player, episodes, play_checked};
+use crate::game::{
+    Description, Evaluator, Outcome, Player, Trait, episodes, play_checked, play_with_traits,
+};
 use crate::settings::Settings;
 use crate::support::{Episode, Error, statistics};
 
@@ -75,6 +77,26 @@ pub fn score(
 ) -> Result<Score, Error> {
     let cases = 0..evaluator.description().cases;
     score_cases(evaluator, tree, seeds, cases)
+}
+
+/// [`score`], with each trait's value on each seed.
+pub(crate) fn score_with_traits(
+    evaluator: &mut dyn Evaluator,
+    tree: &Tree,
+    seeds: &[i64],
+    traits: &[&Trait],
+) -> Result<(Score, Vec<Vec<f64>>), Error> {
+    let player = Player::new(tree.clone(), evaluator.vocabulary())?;
+    let Description { cases, metrics, .. } = evaluator.description();
+    let episodes = episodes(seeds, 0..cases)?;
+    let played = play_with_traits(evaluator, &[&player], &episodes, traits)?.remove(0);
+    let by_seed = |values: &Vec<f64>| values.chunks(cases).filter_map(statistics::mean).collect();
+    let score = Score {
+        seeds: seeds.len(),
+        metrics,
+        outcomes: episodes.into_iter().zip(played.outcomes).collect(),
+    };
+    Ok((score, played.traits.iter().map(by_seed).collect()))
 }
 
 /// Plays `tree` on the test set.

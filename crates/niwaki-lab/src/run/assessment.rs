@@ -1,8 +1,11 @@
 //! What a run's result is worth: its score on fresh seeds, beside that of constant actions.
 
+use std::ops::ControlFlow;
+
 use niwaki_bt::{LeafKind, Tree};
 
-use crate::game::{Evaluator, Player, Score, episodes, play_with_traits, score};
+use super::Run;
+use crate::game::{Evaluator, Score, score, score_with_traits};
 use crate::search::{AimResult, Aims};
 use crate::settings::FIRST_VALIDATION_SEED;
 use crate::store::FreshScore;
@@ -15,7 +18,10 @@ const FIRST_SEED: i64 = FIRST_VALIDATION_SEED + 400_000_000;
 /// A run gets a seed for each so many of its evaluations, up to the most.
 const EVALUATIONS_PER_SEED: u64 = 50;
 const MAX_SEEDS: u64 = 10_000;
-const MAX_AIM_SEEDS: u64 = 2000;
+/// Aims are judged on at most this many seeds, and on no more steps than the run had, or than these.
+const MAX_AIM_SEEDS: usize = 6000;
+const MIN_AIM_STEPS: u64 = 1_000_000;
+const AIM_STREAM: i64 = 2;
 /// The fewest seeds on which it is compared with a constant action.
 const MIN_COMPARISON_SEEDS: usize = 10;
 /// A lead of this many standard errors on those makes more seeds needless.
@@ -96,57 +102,67 @@ pub(super) fn assess(
     })
 }
 
-/// How a tree meets some aims.
-pub(super) struct Fulfilment {
-    pub results: Vec<AimResult>,
-    /// Its score on each seed, less the penalties.
-    pub merits: Vec<f64>,
+/// What a tree did on some seeds.
+#[derive(Default)]
+pub(super) struct Sample {
+    pub score: Option<Score>,
+    /// For each aim, its trait on each seed.
+    values: Vec<Vec<f64>>,
 }
 
-/// Plays the result of a run of that many `evaluations` on fresh seeds, if the run has aims.
-pub(super) fn fulfilment(
-    aims: &Aims,
-    tree: &Tree,
-    evaluations: u64,
-    evaluator: &mut dyn Evaluator,
-) -> Result<Fulfilment, Error> {
-    if aims.is_empty() {
-        return Ok(Fulfilment {
-            results: Vec::new(),
-            merits: Vec::new(),
-        });
+impl Sample {
+    pub fn extend(
+        &mut self,
+        tree: &Tree,
+        seeds: &[i64],
+        aims: &Aims,
+        evaluator: &mut dyn Evaluator,
+    ) -> Result<(), Error> {
+        let traits = Vec::from_iter(aims.traits());
+        let (score, values) = score_with_traits(evaluator, tree, seeds, &traits)?;
+        self.values.resize(values.len(), Vec::new());
+        for (all, new) in self.values.iter_mut().zip(values) {
+            all.extend(new);
+        }
+        match &mut self.score {
+            Some(all) => all.extend(score),
+            None => self.score = Some(score),
+        }
+        Ok(())
     }
-    let count =
-        (evaluations / EVALUATIONS_PER_SEED).clamp(MIN_COMPARISON_SEEDS as u64, MAX_AIM_SEEDS);
-    let (cases, player) = (
-        evaluator.description().cases,
-        Player::new(tree.clone(), evaluator.vocabulary())?,
-    );
-    let episodes = episodes(
-        &Vec::from_iter((FIRST_SEED..).take(count as usize)),
-        0..cases,
-    )?;
-    let played = play_with_traits(
-        evaluator,
-        &[&player],
-        &episodes,
-        &Vec::from_iter(aims.traits()),
-    )?
-    .remove(0);
-    let scores: Vec<f64> = played
-        .outcomes
-        .chunks(cases)
-        .map(|seed| seed.iter().map(|it| it.score()).sum())
-        .collect();
-    let by_seed = |values: &Vec<f64>| {
-        values
-            .chunks(cases)
-            .map(|seed| seed.iter().sum::<f64>() / cases as f64)
-            .collect()
-    };
-    let values: Vec<Vec<f64>> = played.traits.iter().map(by_seed).collect();
-    Ok(Fulfilment {
-        results: aims.results(&values),
-        merits: aims.penalised(&scores, &values),
-    })
+
+    /// Its score on each seed, less the penalties.
+    pub fn merits(&self, aims: &Aims) -> Vec<f64> {
+        let scores = self.score.as_ref().map(Score::by_seed);
+        aims.penalised(&scores.unwrap_or_default(), &self.values)
+    }
+}
+
+impl Run {
+    /// Plays `tree` on fresh seeds until each aim is clearly reached or missed, as far as that is affordable.
+    pub(super) fn aim_results(
+        &self,
+        tree: &Tree,
+        evaluator: &mut dyn Evaluator,
+    ) -> Result<Vec<AimResult>, Error> {
+        let (mut sample, mut results) = (Sample::default(), Vec::new());
+        if self.aims.is_empty() {
+            return Ok(results);
+        }
+        let mut fresh = self.fresh_seeds(AIM_STREAM, self.evaluations, 1.0, evaluator);
+        fresh.play(MAX_AIM_SEEDS, 1.0, |seeds| {
+            sample.extend(tree, seeds, &self.aims, evaluator)?;
+            results = self.aims.results(&sample.values);
+            let outcomes = sample.score.iter().flat_map(Score::outcomes);
+            let steps: u64 = outcomes.map(|it| it.1.steps()).sum();
+            let is_affordable = 3 * steps <= self.steps.max(MIN_AIM_STEPS);
+            Ok(
+                match is_affordable && results.iter().any(|it| it.undecided) {
+                    true => ControlFlow::Continue(()),
+                    false => ControlFlow::Break(()),
+                },
+            )
+        })?;
+        Ok(results)
+    }
 }

@@ -8,16 +8,17 @@ use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
 use serde::Serialize;
 
-use super::assessment::{Assessment, assess, fulfilment};
+use super::assessment::{Assessment, assess};
 use super::imitate::note_agreement;
 use crate::game::{Determinism, Evaluator, Score, is_noisy, score, test};
 use crate::run::{NewRun, Run, rescoring::check_scores};
 use crate::search::{AimResult, Cast, HallOfFameEntry, Individual, Progress};
 use crate::store::{
-    Checkpoint, Ending, Imitation, Reference, Row, RunDirectory, SavedRun, SpotCheck, restore_files,
+    Checkpoint, Conclusion, Ending, Imitation, League, Reference, Row, RunDirectory, SavedRun,
+    SpotCheck, restore_files,
 };
 use crate::support::{Error, stoppable};
-use crate::tools::{PRUNING_TRIALS, prune_apart_from};
+use crate::tools::{PRUNING_TRIALS, Pruning};
 
 /// The least time between two saves.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
@@ -63,6 +64,8 @@ pub struct Summary {
     pub ending: Ending,
     /// The best tree at each size, smallest first, if the search keeps them.
     pub hall_of_fame: Vec<HallOfFameEntry>,
+    /// How the result stands to the trees that the run began with, if there were any.
+    pub conclusion: Option<Conclusion>,
     /// What it knows of its teacher, if it began by imitating one.
     pub imitation: Option<Imitation>,
     /// Each of its aims, beside what fresh episodes gave.
@@ -151,8 +154,8 @@ pub(crate) fn resume_run(
         lock = Some(RunDirectory::lock(directory)?);
         saved = open()?;
     }
-    if let Some((key, value)) = saved.binding_limit().filter(|_| saved.has_new_budget) {
-        evaluator.warn(&format!("the run stays as it is, since `{key}` is {value} and leaves it no more room; raise that too"))?;
+    if let Some((key, value, spent)) = saved.binding_limit {
+        evaluator.warn(&format!("the run stays as it is, since `{key}` is {value}, of which it has spent {spent}; raise that too"))?;
     }
     let is_settled = is_settled(&saved);
     let mut run = Run::restore(&saved, evaluator)?;
@@ -253,13 +256,9 @@ impl RunWriter<'_> {
         let pruned = self.pruned(&mut report)?;
         let (best, settings) = (result(&self.run), &self.run.settings);
         let pruned_test = test(self.evaluator, &pruned, settings)?;
-        self.checkpoint.aim_results = fulfilment(
-            &self.run.aims,
-            &pruned,
-            self.run.evaluations,
-            self.evaluator,
-        )?
-        .results;
+        if self.checkpoint.aim_results.is_empty() || self.directory.is_some() {
+            self.checkpoint.aim_results = self.run.aim_results(&pruned, self.evaluator)?;
+        }
         let Assessment {
             fresh,
             advice,
@@ -269,7 +268,8 @@ impl RunWriter<'_> {
         note_agreement(&mut self.checkpoint, &pruned, self.evaluator.vocabulary())?;
         if let Some(directory) = &self.directory {
             if let Some(league) = &mut self.checkpoint.league {
-                league.rank(&pruned, self.evaluator)?;
+                let fresh = &mut self.run.fresh_seeds(League::STREAM, 0, 1.0, self.evaluator);
+                league.rank(&pruned, fresh, self.evaluator)?;
             }
             self.checkpoint.pruned = Some(pruned.to_string());
             self.checkpoint.pruned_test_score = Some(pruned_test.mean());
@@ -292,6 +292,7 @@ impl RunWriter<'_> {
             // A tree that was held to aims may well score less than a constant action.
             advice: advice.filter(|_| self.run.aims.is_empty()),
             reference: self.checkpoint.reference,
+            conclusion: self.checkpoint.choice.map(|it| it.1),
             imitation: self.checkpoint.imitation,
             aims: self.checkpoint.aim_results,
             cast: self.checkpoint.cast,
@@ -321,15 +322,18 @@ impl RunWriter<'_> {
         if self.run.settings.has_final_generation() {
             return Ok(best.completed(leaves));
         }
-        let (seeds, apart) = (
-            self.run.settings.first_seeds(),
-            &self.run.settings.test_seeds,
-        );
         let trials = progress.evaluations / EVALUATIONS_PER_TRIAL;
         let trials = trials.clamp(MIN_TRIALS, PRUNING_TRIALS as u64) as usize;
-        let report = |_, _: &_| report(progress);
-        let prune =
-            |it: &mut dyn Evaluator| prune_apart_from(apart, it, best, &seeds, trials, report);
+        let fresh =
+            self.run
+                .fresh_seeds(Pruning::STREAM, progress.evaluations, 0.0, self.evaluator);
+        let pruning = Pruning {
+            seeds: &self.run.settings.first_seeds(),
+            max_trials: trials,
+            hand_written: &self.run.hand_written(),
+            fresh,
+        };
+        let prune = |it: &mut dyn Evaluator| pruning.run(it, best, |_, _| report(progress));
         Ok(self.run.in_training(self.evaluator, prune)?.tree)
     }
 

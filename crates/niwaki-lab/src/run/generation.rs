@@ -1,17 +1,13 @@
 //! One generation of a search, held to the run's limits.
 
-use niwaki_bt::Tree;
 use serde_json::Value;
 
 use super::stopping;
 use crate::search::{
-    Aims, Budget, Cast, Context, Difference, FinishRequest, HallOfFame, Individual, SearchType,
+    Aims, Budget, Cast, Context, FinishRequest, HallOfFame, Individual, SearchType,
 };
 use crate::store::{Ending, League};
 use crate::support::Error;
-
-/// The share of a run's evaluations with which its result meets an earlier one.
-const REMATCH_SHARE: f64 = 0.02;
 
 /// What a search leaves after one generation.
 pub(super) struct Generation {
@@ -35,15 +31,13 @@ pub(super) struct Start<'a> {
     /// The rule that has been met, if this is the final generation.
     pub ending: Option<Ending>,
     pub finish_request: &'a FinishRequest,
-    /// The result that the run had before it was given a larger budget, or the tree that it fitted.
-    pub earlier_result: Option<&'a Tree>,
     pub league: Option<League>,
 }
 
 impl Start<'_> {
     /// Lets the search do its generation. One that is cut off leaves the search as it was.
     pub fn run(mut self, mut context: Context) -> Result<Generation, Error> {
-        let (state, mut population) = match context
+        let (state, population) = match context
             .calibrate_aims()
             .and_then(|()| (self.search.step)(self.state, self.ending.is_some(), &mut context))
         {
@@ -66,12 +60,6 @@ impl Start<'_> {
             None => stopping::ending(&population[0], &mut context, self.finish_request)?,
             ending => ending,
         };
-        if let Some(earlier) = self
-            .earlier_result
-            .filter(|&it| self.ending.is_some() && it != population[0].tree())
-        {
-            population.splice(..0, rematch(earlier, &population[0], &mut context)?);
-        }
         let Context {
             budget,
             hall_of_fame,
@@ -93,23 +81,4 @@ impl Start<'_> {
             has_new_opponents,
         })
     }
-}
-
-/// The earlier result, unless the new one beats it by a standard error.
-fn rematch(
-    earlier: &Tree,
-    new: &Individual,
-    context: &mut Context,
-) -> Result<Option<Individual>, Error> {
-    let mut pair = [new.unscored(), context.individual(earlier.clone())?];
-    let count = REMATCH_SHARE * context.budget.progress.evaluations as f64 / 2.0;
-    let seeds = context.fresh_seeds((count as usize).max(4));
-    context.play(&mut pair, &seeds)?;
-    let gain = Difference::between(&pair[0], &pair[1]);
-    let [_, earlier] = pair;
-    if gain.mean > gain.standard_error {
-        return Ok(None);
-    }
-    context.hall_of_fame.offer(&earlier, earlier.fitness());
-    Ok(Some(earlier))
 }

@@ -4,13 +4,15 @@
 //! a new run once `feasibility` has found no fault. `state` steps a run in memory, one `generation` at a
 //! time, with the rules of `stopping` and `validation`. `evolve` does that to the end and keeps the
 //! run's directory up to date; on resuming, `rescoring` checks that the game scores as it did.
-//! `assessment` scores its result on fresh seeds.
+//! `conclusion` holds the search's best tree against those that the run began with, once it has the user's
+//! `untested_rules` back, and `assessment` scores the result on fresh seeds.
 //! `limits` gives each generation its budget, and `saving` makes its checkpoint. `imitate` begins with trees that were fitted to a teacher,
 //! on a `held_out_game` if there is no other.
 //! `improve` runs from one given tree, and `examine` tries a game out before any run. In a game of
 //! two sides, `opponents` reads the other side's trees, and `self_play` takes them from the run itself.
 
 mod assessment;
+mod conclusion;
 mod evolve;
 mod examine;
 mod experiment;
@@ -28,6 +30,7 @@ mod self_play;
 mod start;
 mod state;
 mod stopping;
+mod untested_rules;
 mod validation;
 
 use toml::Table;

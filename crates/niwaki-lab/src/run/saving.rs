@@ -4,10 +4,11 @@ use std::time::Instant;
 
 use niwaki_bt::Tree;
 
+use super::conclusion::{Choice, Rival};
 use super::state::{Run, steps_per_evaluation};
 use crate::game::Evaluator;
-use crate::search::{FinishRequest, Individual, Objectives, SearchType};
-use crate::store::{BestValidated, Checkpoint, SavedRun};
+use crate::search::{FinishRequest, Individual, Mapper, Objectives, SearchType};
+use crate::store::{BestValidated, Checkpoint, GivenTree, SavedRun};
 use crate::support::Error;
 
 impl Run {
@@ -24,7 +25,34 @@ impl Run {
             })
         };
         let (grammar, vocabulary) = saved.grammar_and_vocabulary(evaluator.vocabulary())?;
+        let (kept, mut given) = (saved.kept(&vocabulary)?, Vec::new());
+        for stored in &saved.checkpoint.given {
+            let tree = saved.parse(Some(&stored.tree), &vocabulary)?;
+            given.extend(tree.map(|tree| Rival {
+                tree,
+                is_hand_written: stored.is_hand_written,
+            }));
+        }
+        let mapper = Mapper {
+            grammar: &grammar,
+            vocabulary: &vocabulary,
+            kept: kept.as_ref(),
+        };
+        let choice = saved
+            .checkpoint
+            .choice
+            .as_ref()
+            .map(|(result, conclusion)| {
+                Ok::<_, Error>(Choice {
+                    result: Individual::restore(result, mapper).map_err(|it| saved.foreign(&it))?,
+                    conclusion: conclusion.clone(),
+                    scores: None,
+                })
+            });
         Ok(Self {
+            choice: choice.transpose()?,
+            given,
+            extended_at: saved.checkpoint.extended_at,
             settings: saved.settings().clone(),
             objectives: Objectives::new(saved.settings(), &evaluator.description().metrics)?,
             search: SearchType::named(&saved.settings().search)?,
@@ -49,7 +77,7 @@ impl Run {
             is_over: saved.checkpoint.is_over,
             began: (Instant::now(), spent(0).0),
             population: saved.population(&grammar, &vocabulary)?,
-            kept: saved.kept(&vocabulary)?,
+            kept,
             original: None,
             earlier_result: saved.parse(saved.checkpoint.earlier_result.as_deref(), &vocabulary)?,
             league: saved.checkpoint.league.clone(),
@@ -66,6 +94,13 @@ impl Run {
         checkpoint.search = self.search_state.clone();
         checkpoint.kept = self.kept.as_ref().map(Tree::to_string);
         checkpoint.earlier_result = self.earlier_result.as_ref().map(Tree::to_string);
+        let given = self.given.iter().map(|it| GivenTree {
+            tree: it.tree.to_string(),
+            is_hand_written: it.is_hand_written,
+        });
+        checkpoint.given = given.collect();
+        let choice = self.choice.as_ref().filter(|_| self.is_finished());
+        checkpoint.choice = choice.map(|it| (it.result.saved(), it.conclusion.clone()));
         (checkpoint.cast, checkpoint.aims) = (self.cast.clone(), self.aims.clone());
         checkpoint.used_seeds = self.used_seeds;
         checkpoint.league.clone_from(&self.league);

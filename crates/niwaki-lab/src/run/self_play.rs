@@ -5,14 +5,17 @@
 //! The evaluator faces the pool only while trees are chosen. At all other times it faces the fixed
 //! opponents, so that tests and progress can be compared over the run.
 
+use std::collections::HashMap;
+use std::ops::ControlFlow::Continue;
+
 use niwaki_bt::Tree;
 
 use crate::game::{Evaluator, face, score};
 use crate::search::{Context, Individual, best_random_trees};
-use crate::settings::{FIRST_VALIDATION_SEED, Settings};
+use crate::settings::Settings;
 use crate::store::{Champion, League};
 use crate::support::Error;
-use crate::tools::tournament;
+use crate::tools::{FreshSeeds, tournament};
 
 /// How many random trees are the fixed opponents, unless some are given.
 const RANDOM_OPPONENTS: usize = 8;
@@ -23,10 +26,11 @@ const WEIGHING_SEEDS: usize = 8;
 const MAX_WEIGHT: usize = 5;
 /// The random trees leave the pool once it has this many champions.
 const ENOUGH_CHAMPIONS: usize = 3;
-/// The most champions in the closing tournament, and its seeds, which no search plays.
+/// The most champions in the tournament that the report shows, and its seeds.
 const FINALISTS: usize = 5;
-const TOURNAMENT_SEEDS: std::ops::Range<i64> =
-    FIRST_VALIDATION_SEED + 300_000_000..FIRST_VALIDATION_SEED + 300_000_040;
+const TOURNAMENT_SEEDS: usize = 40;
+/// The matches that choose the result have one seed for each so many of a last comparison.
+const SEEDS_PER_MATCH_SEED: usize = 4;
 
 fn parse(text: &str, evaluator: &dyn Evaluator) -> Result<Tree, Error> {
     let fault = |cause| Error::Input(format!("a saved opponent is unsound: {cause}"));
@@ -44,6 +48,9 @@ fn face_all<'a>(
 }
 
 impl League {
+    /// The stream of [`FreshSeeds`] for its tournament.
+    pub(super) const STREAM: i64 = 3;
+
     /// `population` ends in random trees.
     pub(super) fn new(given: &[Tree], population: &[Individual]) -> Self {
         let random = population
@@ -139,10 +146,63 @@ impl League {
         Ok(())
     }
 
-    /// Plays the closing tournament.
+    /// Of `entrants` and the champions, the tree whose worst match against the others is best. It begins
+    /// with the first, and looks at another only while that might be the one.
+    pub(super) fn least_beaten(
+        &self,
+        entrants: Vec<Tree>,
+        fresh: &mut FreshSeeds,
+        evaluator: &mut dyn Evaluator,
+    ) -> Result<Tree, Error> {
+        let champions = self.champions.iter().rev().filter(|it| !it.is_exploiter);
+        let champions = champions.map(|it| parse(&it.tree, evaluator));
+        let mut field: Vec<Tree> = Vec::new();
+        for tree in [entrants, champions.collect::<Result<_, _>>()?].concat() {
+            if !field.contains(&tree) {
+                field.push(tree);
+            }
+        }
+        // Opponents that the user gave cannot be chosen, but a loss to one counts.
+        let eligible = field.len();
+        for text in self.fixed.iter().filter(|_| self.are_given) {
+            field.push(parse(text, evaluator)?);
+        }
+        let mut leads = HashMap::<(usize, usize), f64>::new();
+        let chosen = loop {
+            let worst = |row| {
+                let known = (0..field.len()).filter_map(|column| leads.get(&(row, column)));
+                known.fold(0.0, |worst, &lead| if lead < worst { lead } else { worst })
+            };
+            let row = (0..eligible)
+                .rev()
+                .max_by(|&a, &b| f64::total_cmp(&worst(a), &worst(b)));
+            let row = row.expect("there is an entrant");
+            let open = (0..field.len()).find(|&it| it != row && !leads.contains_key(&(row, it)));
+            let Some(column) = open.filter(|_| !fresh.is_out_of_time()) else {
+                break row;
+            };
+            let pair = [row, column].map(|it| (String::new(), field[it].clone()));
+            let (mut total, mut played) = (0.0, 0.0);
+            let count = fresh.count.div_ceil(SEEDS_PER_MATCH_SEED);
+            fresh.play(count, 0.5 / field.len() as f64, |seeds| {
+                total += tournament(evaluator, &pair, seeds)?[0].overall.mean * seeds.len() as f64;
+                played += seeds.len() as f64;
+                Ok(Continue(()))
+            })?;
+            leads.extend([
+                ((row, column), total / played),
+                ((column, row), -total / played),
+            ]);
+        };
+        self.face_fixed(evaluator)?;
+        Ok(field.swap_remove(chosen))
+    }
+
+    /// Plays the tournament that the report shows.
     pub(super) fn rank(
         &mut self,
         result: &Tree,
+        fresh: &mut FreshSeeds,
         evaluator: &mut dyn Evaluator,
     ) -> Result<(), Error> {
         let champions: Vec<_> = self
@@ -157,7 +217,17 @@ impl League {
             .map(|it| Ok((it.name(), parse(&it.tree, evaluator)?)));
         let mut entrants = entrants.collect::<Result<Vec<_>, Error>>()?;
         entrants.push(("pruned".to_owned(), result.clone()));
-        self.standings = tournament(evaluator, &entrants, &Vec::from_iter(TOURNAMENT_SEEDS))?;
+        // One tree's matches show how many seeds there is time for.
+        let mut seeds = Vec::new();
+        fresh.play(
+            TOURNAMENT_SEEDS,
+            1.0 / entrants.len().pow(2) as f64,
+            |batch| {
+                seeds.extend_from_slice(batch);
+                score(evaluator, result, batch.to_vec()).map(|_| Continue(()))
+            },
+        )?;
+        self.standings = tournament(evaluator, &entrants, &seeds)?;
         self.face_fixed(evaluator)
     }
 }

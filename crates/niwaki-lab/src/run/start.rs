@@ -7,6 +7,7 @@ use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Grammar, Random};
 use toml::Table;
 
+use super::conclusion::Rival;
 use crate::search::{Individual, Mapper, SearchType};
 use crate::settings::Settings;
 use crate::store::{Imitation, SavedRun};
@@ -82,7 +83,7 @@ impl NewRun {
                 false => Some(read_tree(path, vocabulary)?).filter(Tree::has_keep),
             };
             match (&first, tree) {
-                (Some(first), Some(tree)) if !tree.keeps_rules_of(first) => {
+                (Some(first), Some(tree)) if first.kept_rules_before(&tree) != tree => {
                     let fault = "the trees in `start_from` have different `keep`s, and a run holds to one set";
                     return Err(Error::Input(fault.to_owned()));
                 }
@@ -91,6 +92,25 @@ impl NewRun {
             }
         }
         Ok(first)
+    }
+
+    /// The given trees, and the results of the given runs, which the run's own result has to beat.
+    pub fn rivals(&self, vocabulary: &Vocabulary) -> Result<Vec<Rival>, Error> {
+        let mut rivals = Vec::new();
+        // Fitted trees are given as text, and only the first of them is a rival.
+        let is_fitted =
+            |it: &&PathBuf| self.imitation.is_some() && it.to_string_lossy().contains('\n');
+        for path in self.start_from.iter().filter(|it| !is_fitted(it)) {
+            let (tree, is_hand_written) = match path.is_dir() {
+                true => (SavedRun::open(path)?.result(vocabulary)?, false),
+                false => (Some(read_tree(path, vocabulary)?), true),
+            };
+            rivals.extend(tree.map(|tree| Rival {
+                tree,
+                is_hand_written,
+            }));
+        }
+        Ok(rivals)
     }
 
     /// At most a population of individuals, not yet scored.
@@ -113,17 +133,15 @@ impl NewRun {
         self.check_population_size()?;
         let mut random = Random::new(settings.seed, STREAM);
         let mut adopt = |tree: Tree| {
-            let tree = kept.map_or(tree.clone(), |kept| kept.kept_rules_before(&tree));
+            let text = tree.text_with_plain_arguments();
+            let behind = |kept: &Tree| kept.kept_rules_before(&tree).asking_kept_rules(vocabulary);
+            let tree = kept.map_or(tree.clone(), behind);
             if !search.uses_genomes {
                 return Individual::fixed(tree, vocabulary);
             }
             // A genome that matches can still be too long to map.
             let matched = grammar
-                .genome_for(
-                    &tree.text_with_plain_arguments(),
-                    settings.tail,
-                    &mut random,
-                )
+                .genome_for(&text, settings.tail, &mut random)
                 .and_then(|genome| Individual::develop(genome, mapper).ok())
                 .filter(|individual| *individual.tree() == tree);
             matched.map_or_else(|| Individual::fixed(tree, vocabulary), Ok)

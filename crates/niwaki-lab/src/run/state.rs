@@ -10,6 +10,7 @@ use serde_json::Value;
 use toml::Table;
 
 use super::NewRun;
+use super::conclusion::{Choice, Closing, Rival};
 use super::feasibility::{check_memory, check_ranges, check_seeds};
 use super::generation::{Generation, Start};
 use super::monitor::fresh_score;
@@ -40,8 +41,13 @@ pub struct Run {
     pub(super) kept: Option<Tree>,
     /// See [`NewRun::original`].
     pub(super) original: Option<Tree>,
-    /// See [`Start::earlier_result`].
+    /// The result that it had before it was given a larger budget, or the tree that it fitted.
     pub(super) earlier_result: Option<Tree>,
+    pub(super) given: Vec<Rival>,
+    /// What it returns, once it is finished, if its search's best tree had rivals.
+    pub(super) choice: Option<Choice>,
+    /// The share of its limits that was spent when they were last raised.
+    pub(super) extended_at: Option<f64>,
     /// The opponents, in self-play.
     pub(super) league: Option<League>,
     pub(super) objectives: Objectives,
@@ -111,6 +117,9 @@ impl Run {
         Ok(Self {
             settings: settings.clone(),
             grammar: grammar.clone(),
+            given: new.rivals(&vocabulary)?,
+            choice: None,
+            extended_at: None,
             vocabulary,
             kept,
             original: new.original.clone(),
@@ -272,12 +281,15 @@ impl Run {
     }
 
     /// The run's result so far: its best validated tree if it validates, and else the first of its population.
+    /// In the end, a tree that it began with takes that place unless it is beaten.
     pub fn best(&self) -> Option<&Individual> {
+        let chosen = self.choice.as_ref().filter(|_| self.is_finished());
         let best_validated = self
             .best_validated
             .as_ref()
             .map(|best_validated| &best_validated.individual);
-        best_validated.or(self.population().first())
+        let best = chosen.map(|it| &it.result).or(best_validated);
+        best.or(self.population().first())
     }
 
     /// The last finished generation, fittest first. Empty before the first step.
@@ -329,7 +341,6 @@ impl Run {
             state: &self.search_state,
             ending: self.ending,
             finish_request: &self.finish_request,
-            earlier_result: self.earlier_result.as_ref(),
             league: self.league.clone(),
         };
         let Generation {
@@ -337,7 +348,7 @@ impl Run {
             population,
             ending,
             budget,
-            hall_of_fame,
+            mut hall_of_fame,
             cast,
             aims,
             used_seeds,
@@ -357,10 +368,25 @@ impl Run {
         let best = best_validated
             .as_ref()
             .map_or(&population[0], |it| &it.individual);
-        let is_tested = is_over
+        let is_last = is_over
             || is_last(settings, generation, evaluations, best_validated.as_ref())
-                && !settings.has_final_generation()
-            || settings.is_test_due(self.evaluations, evaluations);
+                && !settings.has_final_generation();
+        let closing = Closing {
+            run: self,
+            aims: &aims,
+            league: league.as_ref(),
+            evaluations,
+        };
+        let choice = is_last.then(|| closing.choose(best, evaluator));
+        let choice = choice.transpose()?.flatten();
+        let chosen = choice.as_ref().map(|it| &it.result);
+        if let Some(new) = chosen.filter(|it| it.tree() != best.tree() && !hall_of_fame.is_empty())
+        {
+            hall_of_fame.offer(new, new.fitness());
+        }
+        let best = chosen.unwrap_or(best);
+        let is_tested = (is_last || settings.is_test_due(self.evaluations, evaluations))
+            && self.original.is_none();
         let test = is_tested.then(|| test(evaluator, best.tree(), settings));
         let mut record = Record::of(&population, generation, evaluations, test.transpose()?);
         record.validation_score = best_validated
@@ -379,7 +405,7 @@ impl Run {
             .fresh_score
             .map(|score| (evaluations, score))
             .or(self.fresh_score);
-        self.league = league;
+        (self.league, self.choice) = (league, choice);
         self.steps_per_evaluation =
             steps_per_evaluation((self.evaluations, self.steps), (evaluations, steps));
         (self.generations, self.evaluations, self.steps) = (generation, evaluations, steps);

@@ -17,8 +17,15 @@ use crate::tools::Estimate;
 const WEIGHT: f64 = 8.0;
 /// Within this many units of an aim, the penalty grows with the square of the distance.
 const SOFTNESS: f64 = 0.15;
-/// A trait is near its aim within this many units, and two standard errors.
+/// A trait is near its aim within this many units.
 const TOLERANCE: f64 = 0.1;
+/// A verdict must hold for any mean within this many standard errors. It is more than two, because
+/// the episodes are looked at several times.
+const CONFIDENCE: f64 = 2.3;
+/// A standard error is trusted from this many seeds on, if so many of them differ from the median.
+const TRUSTED: (usize, usize) = (60, 5);
+/// After this many seeds, what has hardly happened is taken to be rare.
+const SEEDS_FOR_RARE_EVENTS: usize = 300;
 /// The units are measured on so many of the first trees, with so many seeds each.
 const SURVEYED_TREES: usize = 24;
 const SURVEYED_SEEDS: usize = 4;
@@ -46,8 +53,22 @@ pub struct AimResult {
     pub standard_error: Option<f64>,
     /// How many seeds were played.
     pub seeds: usize,
-    /// Whether the trait is near the value or within the bound, as far as can be told.
+    /// Whether the seeds show that the trait is near the value, or within the bound.
     pub reached: bool,
+    /// Whether they show neither that nor the opposite.
+    #[serde(default)]
+    pub undecided: bool,
+}
+
+impl AimResult {
+    /// The words that follow the aim in a sentence.
+    pub fn verdict(&self) -> &'static str {
+        match (self.reached, self.undecided) {
+            (true, _) => "was reached",
+            (false, false) => "was NOT reached",
+            (false, true) => "cannot be told",
+        }
+    }
 }
 
 impl Aim {
@@ -128,12 +149,17 @@ impl Aim {
             mean,
             standard_error,
         } = Estimate::of(values);
-        let (error, name) = (standard_error.unwrap_or(0.0), self.subject.name());
-        let slack = if self.is_bound() {
-            error
-        } else {
-            TOLERANCE * self.unit + 2.0 * error
-        };
+        let name = self.subject.name();
+        let doubt = CONFIDENCE * standard_error.unwrap_or(0.0);
+        let tolerance = TOLERANCE * self.unit * f64::from(!self.is_bound());
+        let excess = |value: f64| self.miss(value, 0.0).abs() - tolerance;
+        let mut sorted = values.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let unusual = sorted.iter().filter(|&&it| it != sorted[sorted.len() / 2]);
+        let is_trusted = values.len() >= TRUSTED.0 && unusual.count() >= TRUSTED.1
+            || values.len() >= SEEDS_FOR_RARE_EVENTS;
+        let reached = is_trusted && excess(mean - doubt).max(excess(mean + doubt)) <= 0.0;
+        let is_missed = is_trusted && excess(mean) > doubt;
         AimResult {
             aim: match (self.low, self.high) {
                 (Some(low), None) => format!("{name}>{low}"),
@@ -146,7 +172,8 @@ impl Aim {
             value: mean,
             standard_error,
             seeds: values.len(),
-            reached: self.miss(mean, 0.0).abs() <= slack,
+            reached,
+            undecided: !reached && !is_missed,
         }
     }
 }

@@ -9,8 +9,10 @@ const MEAN_WEIGHT: f64 = 200.0;
 
 /// A race may go on for this many steps, however few seeds are usual.
 const STEPS_OF_A_RACE: f64 = 12_000.0;
-/// How many evaluations a batch has while their cost is not known, and at least.
+/// How many evaluations a batch has at least, while the limits allow twice as many.
 const SMALLEST_BATCH: usize = 4;
+/// A batch has at most this many evaluations for each whose cost is known.
+const GROWTH: usize = 8;
 
 /// A run is played in at most about this many batches, unless they would be wider than the most.
 const BATCHES_OF_A_RUN: usize = 350;
@@ -33,6 +35,8 @@ pub struct Budget {
     pub(crate) final_share: f64,
     /// When this process took the run up, and how many evaluations it had then.
     pub(crate) start: (Instant, u64),
+    /// How many evaluations have been played to their end, and so tell what one costs.
+    pub(crate) whole_evaluations: usize,
     /// A running mean.
     pub(crate) steps_per_evaluation: f64,
     /// How many evaluations the test at the end takes time for.
@@ -112,15 +116,17 @@ impl Budget {
 
     /// How many evaluations can be played at once without going far past a limit.
     pub(super) fn batch_size(&self) -> usize {
-        let is_cost_known = self.steps_per_evaluation > 0.0 || self.progress.evaluations > 0;
         let is_speed_known =
             self.limits.seconds.is_none() || self.progress.evaluations > self.start.1;
+        let remaining = self.remaining_evaluations();
+        let usual = (remaining / 8).max(self.total_evaluations() / 50);
         match self.cut_off {
             None => usize::MAX,
-            Some(_) if !is_cost_known || !is_speed_known => SMALLEST_BATCH,
-            Some(_) => (self.remaining_evaluations() / 8)
-                .max(self.total_evaluations() / 50)
-                .max(SMALLEST_BATCH),
+            Some(_) if !is_speed_known => 1,
+            Some(_) => usual
+                .max(SMALLEST_BATCH.min(remaining / 2))
+                .min(GROWTH * self.whole_evaluations)
+                .max(1),
         }
     }
 
@@ -131,7 +137,10 @@ impl Budget {
 
     pub(super) fn charge(&mut self, evaluations: usize, steps: u64) {
         let mean = &mut self.steps_per_evaluation;
-        let weight = if *mean > 0.0 { MEAN_WEIGHT } else { 0.0 };
+        let weight = match *mean > 0.0 {
+            true => MEAN_WEIGHT.min(self.whole_evaluations as f64),
+            false => 0.0,
+        };
         *mean = (weight * *mean + steps as f64) / (weight + evaluations as f64);
         self.progress.steps += steps;
         self.progress.evaluations += evaluations as u64;

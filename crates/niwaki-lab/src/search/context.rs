@@ -120,9 +120,9 @@ impl<'a> Context<'a> {
         Individual::develop(genome, self.mapper()).ok()
     }
 
-    /// An individual that is just this tree.
+    /// An individual that is just this tree, with a reactive root if [its kept rules need one](Tree::asking_kept_rules).
     pub fn individual(&self, tree: Tree) -> Result<Individual, Error> {
-        Individual::fixed(tree, self.vocabulary)
+        Individual::fixed(tree.asking_kept_rules(self.vocabulary), self.vocabulary)
     }
 
     /// An individual for each different tree.
@@ -182,8 +182,10 @@ impl<'a> Context<'a> {
             let size = self.budget.batch_size();
             let count = (size / seeds.len()).clamp(1, BATCH.min(waiting.len()));
             let batch = waiting.split_off_mut(..count).unwrap_or_default();
-            for seeds in seeds.chunks(size) {
-                self.play_batch(batch, seeds)?;
+            let mut seeds = seeds;
+            while !seeds.is_empty() {
+                let size = self.budget.batch_size().clamp(1, seeds.len());
+                self.play_batch(batch, seeds.split_off(..size).unwrap_or_default())?;
             }
         }
         Ok(())
@@ -252,6 +254,7 @@ impl<'a> Context<'a> {
             .map(Outcome::steps)
             .sum();
         self.budget.charge(batch.len() * seeds.len(), steps);
+        self.budget.whole_evaluations += batch.len() * seeds.len();
         for (individual, row) in batch.iter_mut().zip(rows) {
             for seed in row.outcomes.chunks(cases) {
                 individual.add_seed(seed, &self.objectives.measured);

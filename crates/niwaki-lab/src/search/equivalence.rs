@@ -82,7 +82,7 @@ fn smaller_trees(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
 /// `tree` with each `==` in turn as `>=`, and as `<=`.
 fn with_an_equality_widened(tree: &Tree) -> Vec<Tree> {
     let mut trees = Vec::new();
-    for (leaf, path) in leaves(tree.root_node()) {
+    for (leaf, path) in leaves(tree) {
         if let Some(expr) = equated_with_zero(leaf) {
             trees.extend([Relation::AtLeast, Relation::AtMost].map(|relation| {
                 let expr = expr.clone();

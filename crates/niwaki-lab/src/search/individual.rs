@@ -236,7 +236,7 @@ impl Individual {
         let tree =
             Tree::parse(mapping.text(), vocabulary).map_err(|error| error.message().to_owned())?;
         let tree = match kept {
-            Some(kept) => kept.kept_rules_before(&tree),
+            Some(kept) => kept.kept_rules_before(&tree).asking_kept_rules(vocabulary),
             None => tree,
         };
         let player = Player::new(tree, vocabulary).map_err(|error| error.to_string())?;

@@ -91,6 +91,15 @@ pub(crate) struct Checkpoint {
     /// The result that the run had before it was given a larger budget, or the tree that it fitted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub earlier_result: Option<String>,
+    /// The trees that it began with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<super::GivenTree>,
+    /// Once it is finished, what it returns after the last comparison, and why.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub choice: Option<(SavedIndividual, super::Conclusion)>,
+    /// The share of its limits that was spent when they were last raised.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extended_at: Option<f64>,
     /// In self-play, the opponents.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub league: Option<League>,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use crate::search::{
-    AimResult, Cast, HallOfFameEntry, Individual, Mapper, SearchType, Tradeoff, ignored_settings,
+    AimResult, Cast, HallOfFameEntry, Individual, Mapper, Tradeoff, ignored_settings,
 };
 use crate::settings::{Layers, Settings, split};
 use crate::store::{
@@ -74,6 +74,8 @@ pub struct SavedRun {
     pub(crate) checkpoint: Checkpoint,
     /// Whether the budget is no longer the checkpoint's.
     pub(crate) has_new_budget: bool,
+    /// A limit that leaves the new budget no room, its value, and what is spent of it.
+    pub(crate) binding_limit: Option<(&'static str, u64, u64)>,
     settings: Settings,
     task_settings: Table,
 }
@@ -94,6 +96,7 @@ impl SavedRun {
             directory: directory.to_owned(),
             checkpoint,
             has_new_budget: false,
+            binding_limit: None,
             settings,
             task_settings,
         };
@@ -227,6 +230,11 @@ impl SavedRun {
         &self.checkpoint.aim_results
     }
 
+    /// Once it is finished, how its result stands to the trees that it began with, if there were any.
+    pub fn conclusion(&self) -> Option<&super::Conclusion> {
+        self.checkpoint.choice.as_ref().map(|it| &it.1)
+    }
+
     /// What it knows of its teacher, if it began by imitating one.
     pub fn imitation(&self) -> Option<&Imitation> {
         self.checkpoint.imitation.as_ref()
@@ -273,6 +281,12 @@ impl SavedRun {
     /// See [`Mapper::kept`].
     pub(crate) fn kept(&self, vocabulary: &Vocabulary) -> Result<Option<Tree>, Error> {
         self.parse(self.checkpoint.kept.as_deref(), vocabulary)
+    }
+
+    /// The tree that it returned, or else its best so far.
+    pub(crate) fn result(&self, vocabulary: &Vocabulary) -> Result<Option<Tree>, Error> {
+        let (_, vocabulary) = self.grammar_and_vocabulary(vocabulary)?;
+        self.parse(self.pruned().or(self.best()), &vocabulary)
     }
 
     /// Reads one of the checkpoint's trees.
@@ -343,10 +357,14 @@ impl SavedRun {
             Settings::of(&Layers::of(Layers::of(limits).table(Settings::LIMITS)).over(old))?;
         let is_timed_out = self.checkpoint.ending == Some(Ending::MaxSeconds);
         if settings != self.settings || has_more_time && is_timed_out {
-            (self.has_new_budget, self.settings) = (true, settings);
-            if self.binding_limit().is_none() {
+            let before = std::mem::replace(&mut self.settings, settings);
+            self.has_new_budget = true;
+            self.binding_limit = self.limit_without_room(&before);
+            if self.binding_limit.is_none() {
                 if self.checkpoint.is_over && self.settings.has_final_generation() {
                     self.checkpoint.earlier_result = self.checkpoint.best.clone();
+                    let shares = self.spending().map(|it| it.2 as f64 / it.1 as f64);
+                    self.checkpoint.extended_at = shares.reduce(f64::max);
                 }
                 (self.checkpoint.ending, self.checkpoint.is_over) = (None, false);
             }
@@ -363,18 +381,27 @@ impl SavedRun {
         }
     }
 
-    /// In a run that is over, a limit that leaves no room for more than a final generation, and its value.
-    pub(crate) fn binding_limit(&self) -> Option<(&'static str, u64)> {
-        let last = self.history().last().filter(|_| self.checkpoint.is_over)?;
-        let room = 1.0 - SearchType::named(&self.settings.search).map_or(0.0, |it| it.final_share);
-        let limits = [
-            ("total_steps", self.settings.total_steps, last.steps),
-            ("evaluations", self.settings.evaluations, last.evaluations),
-        ];
-        let binding = limits
-            .into_iter()
-            .find(|&(_, limit, spent)| limit > 0 && spent as f64 >= room * limit as f64);
-        binding.map(|(key, limit, _)| (key, limit))
+    /// In a run that is over, each limit on evaluations or steps, its value, and what is spent of it.
+    fn spending(&self) -> impl Iterator<Item = (&'static str, u64, u64)> {
+        let last = self.history().last().filter(|_| self.checkpoint.is_over);
+        let limits = last.into_iter().flat_map(|last| {
+            [
+                ("total_steps", self.settings.total_steps, last.steps),
+                ("evaluations", self.settings.evaluations, last.evaluations),
+            ]
+        });
+        limits.filter(|it| it.1 > 0)
+    }
+
+    /// A limit that is spent, or that ended the run and is as it was `before`.
+    fn limit_without_room(&self, before: &Settings) -> Option<(&'static str, u64, u64)> {
+        let ended_by = match self.checkpoint.ending {
+            Some(Ending::TotalSteps) => ("total_steps", before.total_steps),
+            Some(Ending::Evaluations) => ("evaluations", before.evaluations),
+            _ => ("", 0),
+        };
+        self.spending()
+            .find(|&(key, limit, spent)| spent >= limit || (key, limit) == ended_by)
     }
 
     pub(crate) fn foreign(&self, cause: &str) -> Error {

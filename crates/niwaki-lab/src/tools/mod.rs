@@ -3,10 +3,12 @@
 //! `check` finds faults in a grammar, and `explain` tells what each block of a tree does in play.
 //! `edit` has the changes to trees that searches use too. `simplify` applies those that make a tree
 //! smaller while a caller's test passes, and `prune` is that with a test on fixed seeds.
+//! `usage` tells which parts play has tested, and `comparison` whether one tree may replace another.
 //! `tournament` plays trees against each other. `recording` reads and writes recorded play, and
 //! `examples` compares a tree with a teacher's choices.
 
 mod check;
+mod comparison;
 pub(crate) mod edit;
 pub(crate) mod examples;
 mod explain;
@@ -14,10 +16,14 @@ mod prune;
 mod recording;
 pub(crate) mod simplify;
 mod tournament;
+pub(crate) mod usage;
 
 pub use check::check_grammar;
+pub use comparison::Comparison;
+pub(crate) use comparison::FreshSeeds;
 pub use edit::is_game_of_measures;
 pub use explain::{Block, Explanation, Share, explain, json_number};
+pub(crate) use prune::Pruning;
 pub use prune::{PRUNING_TRIALS, Pruned, prune, prune_apart_from};
 pub use recording::{Recording, record};
 pub use tournament::{Estimate, Standing, tournament};

@@ -5,12 +5,15 @@
 
 #[allow(deprecated)]
 mod additions;
+mod claims;
+mod cliffs;
 #[allow(deprecated)]
 mod directory;
 mod evaluation;
 mod grammars;
 mod limits;
 mod memetic;
+mod never_worse;
 #[allow(deprecated)]
 mod noise;
 mod planning;

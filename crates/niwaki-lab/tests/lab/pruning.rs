@@ -24,9 +24,17 @@ fn pruned(seeds: &[i64], max_trials: usize) -> Result<Pruned, Error> {
 }
 
 #[test]
-fn only_what_matters_is_left() {
+fn only_what_matters_or_is_untested_is_left() {
     let result = pruned(&[1, 2], PRUNING_TRIALS).unwrap();
-    let expected = PERFECT.replace("Wait", "");
+    let untested = [
+        "sequence { TargetLeft TargetRight Wait }",
+        "sequence { TargetLeft Right }",
+    ];
+    assert_eq!(result.never_ran, untested);
+    let expected = format!(
+        "selector {{ {} sequence {{ TargetLeft Left }} {} sequence {{ TargetRight Right }} }}",
+        untested[0], untested[1]
+    );
     let expected = Tree::parse(&expected, toy(1).vocabulary()).unwrap();
     assert_eq!(result.tree, expected);
     assert_eq!(result.after.mean(), PERFECT_SCORE);

@@ -23,6 +23,7 @@ fn improved(text: &str, settings: &str) -> Improvement {
 fn assert_begins_with_the_rule(tree: &Tree) {
     assert!(
         tree.to_string()
+            .trim_start_matches("reactive_")
             .starts_with(&format!("selector {{\n  {RULE}\n")),
         "{tree}"
     );

@@ -51,11 +51,14 @@ impl<const THOUSANDTHS: u32> Simulation for Workshop<THOUSANDTHS> {
 }
 
 #[test]
-fn a_rule_stays_only_if_its_gain_matters() {
+fn a_search_keeps_a_rule_only_if_its_gain_matters() {
     let settings = r#"evaluations = 3000
         start_from = "selector { sequence { (Gauge > 0.5) Polish } Rest }\n""#;
-    let has_rule = |run: Summary| run.pruned.to_string().contains("Gauge");
     // The rule wins on every seed in both games, but only a hundredth of a point in the second.
-    assert!(has_rule(evolved::<Workshop<500>>(settings)));
-    assert!(!has_rule(evolved::<Workshop<1>>(settings)));
+    let gain = |run: &Summary| Some(run.conclusion.as_ref()?.comparison?.gain);
+    assert!(gain(&evolved::<Workshop<500>>(settings)).is_none_or(|it| it >= 0.0));
+    let run = evolved::<Workshop<1>>(settings);
+    assert!(gain(&run).unwrap() < 0.0);
+    // What the search has dropped there was the user's, and so it comes back.
+    assert!(run.pruned.to_string().contains("Gauge"));
 }

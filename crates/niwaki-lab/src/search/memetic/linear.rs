@@ -187,7 +187,7 @@ impl<'a> LinearTrees<'a> {
     pub fn with_zero_terms(&self, tree: &Tree, tries: usize, random: &mut Random) -> Tree {
         let mut tree = tree.clone();
         for _ in 0..tries {
-            let mut leaves = leaves(tree.root_node());
+            let mut leaves = leaves(&tree);
             leaves.retain(|(leaf, _)| match leaf {
                 Node::Comparison { relation, .. } => relation.is_strict(),
                 leaf => !leaf.exprs().is_empty(),

@@ -108,19 +108,17 @@ impl Mutator<'_> {
     }
 
     fn parts<'t>(&self, tree: &'t Tree) -> impl Iterator<Item = Part<'t>> {
-        nodes(tree.root_node())
-            .into_iter()
-            .filter_map(|(node, path)| {
-                let leaf = match node {
-                    Node::Non(child) => child,
-                    _ => node,
-                };
-                let kind = self
-                    .vocabulary
-                    .leaf_of(leaf)
-                    .map_or(LeafKind::Action, Leaf::kind);
-                leaf.is_leaf().then_some(Part { node, path, kind })
-            })
+        nodes(tree).into_iter().filter_map(|(node, path)| {
+            let leaf = match node {
+                Node::Non(child) => child,
+                _ => node,
+            };
+            let kind = self
+                .vocabulary
+                .leaf_of(leaf)
+                .map_or(LeafKind::Action, Leaf::kind);
+            leaf.is_leaf().then_some(Part { node, path, kind })
+        })
     }
 
     /// A leaf gives way to one of the donor's of the same kind.
@@ -201,10 +199,7 @@ impl Mutator<'_> {
         let steps = *pick(&[-2, -1, -1, 1, 1, 2], random);
         let has_number =
             |(node, _): &(&Node, Path)| !node.exprs().is_empty() || node.count().is_some();
-        let (node, path) = choose(
-            nodes(tree.root_node()).into_iter().filter(has_number),
-            random,
-        )?;
+        let (node, path) = choose(nodes(tree).into_iter().filter(has_number), random)?;
         let mut node = node.clone();
         if let Some(count) = node.count_mut() {
             *count = count
@@ -242,7 +237,7 @@ pub(super) fn insert_block(tree: &Tree, donor: &Tree, random: &mut Random) -> Op
 /// A sequence or a selector becomes reactive, or plain again. The root is the likeliest.
 fn toggle_reactivity(tree: &Tree, random: &mut Random) -> Option<Tree> {
     let count = if random.chance(0.5) { 1 } else { usize::MAX };
-    let mut composites = nodes(tree.root_node());
+    let mut composites = nodes(tree);
     composites.retain(|(node, _)| node.children().len() > 1);
     let (node, path) = choose(composites.into_iter().take(count), random)?;
     Some(replaced(tree, &path, node.with_reactivity_toggled()?))

@@ -54,7 +54,7 @@ fn moved_blocks(tree: &Tree) -> Vec<Tree> {
 
 fn exchanged_actions(tree: &Tree, actions: &[&Leaf], substitutes: &[Node]) -> Vec<Tree> {
     let mut trees = Vec::new();
-    for (leaf, path) in leaves(tree.root_node()) {
+    for (leaf, path) in leaves(tree) {
         if actions.iter().any(|it| Some(it.name()) == leaf.name()) {
             trees.extend(
                 substitutes
@@ -74,7 +74,7 @@ fn stepped_numbers(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
         let stepped = parameters.with_offsets(&offsets);
         trees.push(with_rounded_numbers(&stepped, 3, vocabulary));
     }
-    for (leaf, path) in leaves(tree.root_node()) {
+    for (leaf, path) in leaves(tree) {
         if let &Node::Comparison { ref expr, relation } = leaf
             && !relation.is_strict()
         {
@@ -92,7 +92,7 @@ fn stepped_numbers(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
 /// exchanged. A number gives way to the next one, and a name to any other.
 fn changed_sets(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
     let mut trees = Vec::new();
-    for (leaf, path) in leaves(tree.root_node()) {
+    for (leaf, path) in leaves(tree) {
         let Node::OneOf {
             measure,
             values,

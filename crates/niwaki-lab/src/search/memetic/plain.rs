@@ -79,10 +79,7 @@ impl PlainMutator<'_> {
     /// A measure gives way to a similar one.
     fn swap_measure(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
         let has_terms = |(leaf, _): &(&Node, _)| leaf.exprs().iter().any(|it| !it.is_constant());
-        let (leaf, path) = choose(
-            leaves(tree.root_node()).into_iter().filter(has_terms),
-            random,
-        )?;
+        let (leaf, path) = choose(leaves(tree).into_iter().filter(has_terms), random)?;
         let mut leaf = leaf.clone();
         let expr = choose(leaf.exprs_mut(), random)?;
         let index = choose(0..expr.terms.len(), random)?;
@@ -163,9 +160,6 @@ fn comparison(
     random: &mut Random,
 ) -> Option<(Node, Path)> {
     let is_wanted = |(leaf, _): &(&Node, Path)| matches!(leaf, Node::Comparison { expr, relation } if relation.is_strict() && suits(expr));
-    choose(
-        leaves(tree.root_node()).into_iter().filter(is_wanted),
-        random,
-    )
-    .map(|(leaf, path)| (leaf.clone(), path))
+    choose(leaves(tree).into_iter().filter(is_wanted), random)
+        .map(|(leaf, path)| (leaf.clone(), path))
 }

@@ -17,7 +17,7 @@ pub(crate) struct Cut {
 /// ones that may hide them, and then the terms, the least weighty first.
 pub(crate) fn cuts_of(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Cut> {
     let mut cuts = Vec::new();
-    for (node, path) in nodes(tree.root_node()) {
+    for (node, path) in nodes(tree) {
         cuts.extend(smaller_forms(node).into_iter().map(|replacement| Cut {
             path: path.clone(),
             replacement,
@@ -25,7 +25,7 @@ pub(crate) fn cuts_of(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Cut> {
         }));
     }
     let mut terms = Vec::new();
-    for (leaf, path) in leaves(tree.root_node()) {
+    for (leaf, path) in leaves(tree) {
         for (share, replacement) in without_a_term(leaf, vocabulary) {
             let cut = Cut {
                 path: path.clone(),

@@ -5,18 +5,21 @@ use niwaki_bt::{Binding, Leaf, LeafKind, Reading, Tree, Vocabulary};
 
 use super::if_smaller;
 
-/// The tree without the blocks behind one that always acts and succeeds. Only a game with an idle
-/// action declares which of its actions can fail. A program promises only that its idle action cannot.
-pub(crate) fn without_unreachable_blocks(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
+/// Whether `node` is an action that cannot fail. Only a game with an idle action declares which of its
+/// actions can. A program promises only that its idle action cannot.
+fn always_succeeds(node: &Node, vocabulary: &Vocabulary) -> bool {
     let is_declared = |leaf: &Leaf| match vocabulary.binding() {
         Binding::Program => false,
         Binding::ProgramV2 => vocabulary.idle().is_some_and(|it| it.name() == leaf.name()),
         _ => vocabulary.idle().is_some(),
     };
-    let succeeds = |node: &Node| {
-        let leaf = vocabulary.leaf_of(node);
-        leaf.is_some_and(|it| it.kind() == LeafKind::Action && !it.can_fail() && is_declared(it))
-    };
+    let leaf = vocabulary.leaf_of(node);
+    leaf.is_some_and(|it| it.kind() == LeafKind::Action && !it.can_fail() && is_declared(it))
+}
+
+/// The tree without the blocks behind one that always acts and succeeds.
+pub(crate) fn without_unreachable_blocks(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
+    let succeeds = |node: &Node| always_succeeds(node, vocabulary);
     let is_last = |block: &Node| match block {
         Node::Sequence(steps) => !steps.is_empty() && steps.iter().all(succeeds),
         block => succeeds(block),
@@ -25,7 +28,7 @@ pub(crate) fn without_unreachable_blocks(tree: &Tree, vocabulary: &Vocabulary) -
     match blocks
         .iter()
         .position(is_last)
-        .filter(|&last| !blocks[last + 1..].iter().any(|it| tree.holds_keep(it)))
+        .filter(|&last| last + 1 >= tree.kept_blocks().len())
     {
         Some(last) => tree.with_block_nodes(blocks[..=last].to_vec()).folded(),
         None => tree.clone(),
@@ -35,18 +38,50 @@ pub(crate) fn without_unreachable_blocks(tree: &Tree, vocabulary: &Vocabulary) -
 /// The tree without unreachable blocks, terms of weight 0, conditions that others beside them imply,
 /// and sequences whose conditions contradict each other.
 pub(crate) fn without_dead_code(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
-    let cleaned = tree.with_root_node(cleaned(tree.root_node(), vocabulary));
+    let cleaned = match tree.has_keep() {
+        true => tree.with_free_blocks_changed(|it| cleaned(it, vocabulary)),
+        false => tree.with_root_node(cleaned(tree.root_node(), vocabulary)),
+    };
     let cleaned = without_unreachable_blocks(&cleaned.folded(), vocabulary);
     if_smaller(cleaned, tree, vocabulary).unwrap_or_else(|| tree.clone())
+}
+
+/// The tree without the rules that an earlier one always comes before: it has some of their conditions
+/// and no others, and then the same steps, or actions that cannot fail.
+pub(crate) fn without_hidden_rules(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
+    let is_condition = |node: &Node| {
+        let leaf = vocabulary.leaf_of(node);
+        leaf.is_some_and(|it| it.kind() == LeafKind::Condition)
+    };
+    let parts = |block| {
+        let steps = match block {
+            Node::Sequence(steps) => steps,
+            block => vec![block],
+        };
+        let count = steps.iter().take_while(|it| is_condition(it)).count();
+        (steps[..count].to_vec(), steps[count..].to_vec())
+    };
+    let mut rules: Vec<(Vec<Node>, Vec<Node>)> = Vec::new();
+    let mut blocks = Vec::new();
+    for (index, block) in tree.block_nodes().iter().enumerate() {
+        let (conditions, steps) = parts(block.clone());
+        let hides = |(asked, done): &(Vec<Node>, Vec<Node>)| {
+            let is_repeated = matches!(&done[..], [only] if only.is_leaf() && *done == steps);
+            asked.iter().all(|it| conditions.contains(it))
+                && (is_repeated || done.iter().all(|it| always_succeeds(it, vocabulary)))
+        };
+        if index < tree.kept_blocks().len() || !rules.iter().any(hides) {
+            blocks.push(block.clone());
+        }
+        rules.push((conditions, steps));
+    }
+    if_smaller(tree.with_block_nodes(blocks), tree, vocabulary).unwrap_or_else(|| tree.clone())
 }
 
 const ALWAYS: Node = Node::Sequence(Vec::new());
 const NEVER: Node = Node::Selector(Vec::new());
 
 fn cleaned(node: &Node, vocabulary: &Vocabulary) -> Node {
-    if let Node::Keep(_) = node {
-        return node.clone();
-    }
     let children = node.children().iter().map(|it| cleaned(it, vocabulary));
     let mut node = node.with_children(children.collect());
     for expr in node.exprs_mut() {

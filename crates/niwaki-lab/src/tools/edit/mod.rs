@@ -18,7 +18,7 @@ use niwaki_bt::syntax::Node;
 use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
 
 pub(crate) use cuts::{cuts_of, if_smaller};
-pub(crate) use dead_code::{without_dead_code, without_unreachable_blocks};
+pub(crate) use dead_code::{without_dead_code, without_hidden_rules, without_unreachable_blocks};
 pub(crate) use parameters::Parameters;
 pub(crate) use reverts::reverts_of;
 pub(crate) use rounding::{as_comparison, rounded, with_rounded_numbers};
@@ -27,13 +27,17 @@ pub(crate) use scale::{Scale, span_of};
 /// The child to take at each level, from the root to a node.
 pub(crate) type Path = Vec<usize>;
 
-/// Every node with its path, from the top down, and later children before earlier ones. The inside of a
-/// `keep` is left out.
-pub(crate) fn nodes(root: &Node) -> Vec<(&Node, Path)> {
+/// Every node with its path, from the top down, and later children before earlier ones. The kept
+/// blocks are left out.
+pub(crate) fn nodes(tree: &Tree) -> Vec<(&Node, Path)> {
+    let (root, kept) = (tree.root_node(), tree.kept_blocks().len());
+    if kept > 0 && !root.is_selector() {
+        return Vec::new();
+    }
     let (mut all, mut queue) = (Vec::new(), VecDeque::from([(root, Vec::new())]));
     while let Some((node, path)) = queue.pop_front() {
-        let is_open = !matches!(node, Node::Keep(_));
-        let children = node.children().iter().enumerate().rev().filter(|_| is_open);
+        let first = if path.is_empty() { kept } else { 0 };
+        let children = node.children().iter().enumerate().skip(first).rev();
         queue.extend(children.map(|(index, child)| (child, [&path[..], &[index]].concat())));
         all.push((node, path));
     }
@@ -41,8 +45,8 @@ pub(crate) fn nodes(root: &Node) -> Vec<(&Node, Path)> {
 }
 
 /// The [`nodes`] that are leaves or names of sub-trees.
-pub(crate) fn leaves(root: &Node) -> Vec<(&Node, Path)> {
-    let mut all = nodes(root);
+pub(crate) fn leaves(tree: &Tree) -> Vec<(&Node, Path)> {
+    let mut all = nodes(tree);
     all.retain(|(node, _)| node.is_leaf());
     all
 }

@@ -31,9 +31,9 @@ pub(crate) struct Parameters {
 impl Parameters {
     pub fn of(tree: &Tree, vocabulary: &Vocabulary) -> Self {
         let mut parameters = Vec::new();
-        for (leaf, path) in nodes(tree.root_node()) {
+        for (leaf, path) in nodes(tree) {
             match leaf {
-                Node::Chance(..) if !tree.holds_keep(leaf) => parameters.push(Parameter {
+                Node::Chance(..) => parameters.push(Parameter {
                     path: path.clone(),
                     argument: 0,
                     term: None,

@@ -9,17 +9,13 @@ use super::{node_at, nodes};
 /// The tree with its numbers rounded to that many digits, and its comparisons in their plainest form.
 /// Each begins with its weightiest measure, a flag stands alone, and whole numbers have whole bounds.
 pub(crate) fn rounded(tree: &Tree, digits: usize, vocabulary: &Vocabulary) -> Tree {
-    let plain = with_nodes_changed(tree, |node| {
+    with_nodes_changed(tree, |node| {
         sort_terms(node, vocabulary);
         round_numbers(node, digits, vocabulary);
         if let Some(plain) = on_whole_numbers(node, vocabulary) {
             *node = plain;
         }
-    });
-    match plain.keeps_rules_of(tree) {
-        true => plain,
-        false => with_rounded_numbers(tree, digits, vocabulary),
-    }
+    })
 }
 
 /// The tree with the same nodes and terms, and its numbers rounded to that many digits.
@@ -29,10 +25,8 @@ pub(crate) fn with_rounded_numbers(tree: &Tree, digits: usize, vocabulary: &Voca
 
 fn with_nodes_changed(tree: &Tree, change: impl Fn(&mut Node)) -> Tree {
     let mut root = tree.root_node().clone();
-    for (node, path) in nodes(tree.root_node()) {
-        if node.is_leaf() || !tree.holds_keep(node) {
-            change(node_at(&mut root, &path));
-        }
+    for (_, path) in nodes(tree) {
+        change(node_at(&mut root, &path));
     }
     tree.with_root_node(root)
 }
