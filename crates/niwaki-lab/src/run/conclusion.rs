@@ -57,6 +57,30 @@ impl Run {
             || !self.aims.is_empty()
     }
 
+    /// Drops what it chose, if it has been extended as if it had never ended. Returns whether it did.
+    pub(super) fn forget_choice(&mut self) -> bool {
+        let goes_on = !self.is_finished() && !self.settings.has_final_generation();
+        self.choice.take_if(|_| goes_on).is_some()
+    }
+
+    /// Chooses the result of a run that a lower budget has ended.
+    pub(super) fn choose_if_finished(
+        &mut self,
+        evaluator: &mut dyn Evaluator,
+    ) -> Result<(), Error> {
+        let is_due = self.is_finished() && self.choice.is_none();
+        if let Some(best) = self.best().filter(|_| is_due) {
+            let closing = Closing {
+                run: self,
+                aims: &self.aims,
+                league: self.league.as_ref(),
+                evaluations: self.evaluations,
+            };
+            self.choice = closing.choose(best, evaluator)?;
+        }
+        Ok(())
+    }
+
     pub(super) fn hand_written(&self) -> Vec<Tree> {
         let own = self.given.iter().filter(|it| it.is_hand_written);
         own.map(|it| it.tree.clone()).collect()

@@ -181,7 +181,8 @@ pub(crate) fn resume_run(
         let before = earlier.last().map_or(0, |row| row.evaluations);
         if !run.is_finished() && !run.settings.is_test_due(before, row.evaluations) {
             row.set_test(None);
-        } else if row.test_score.is_none() {
+        } else if row.test_score.is_none() || run.forget_choice() {
+            run.choose_if_finished(evaluator)?;
             row.set_test(Some(&test(evaluator, result(&run).tree(), &run.settings)?));
         }
     }

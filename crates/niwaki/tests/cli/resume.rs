@@ -115,7 +115,10 @@ fn evolved_trees_of_both_controllers_get_genomes_again() {
         ));
         let best = sandbox.read(&format!("{name}/best.bt"));
         assert_eq!(sandbox.read(&format!("{name}2/best.bt")), best);
-        assert!(!files(&sandbox, &format!("{name}2"))["checkpoint.json"].contains("\"tree\":"));
+        let checkpoint = sandbox.read(&format!("{name}2/checkpoint.json"));
+        let checkpoint: serde_json::Value = serde_json::from_str(&checkpoint).unwrap();
+        let population = checkpoint["run"]["population"].as_array().unwrap();
+        assert!(population.iter().all(|it| it.get("tree").is_none()));
     }
 }
 

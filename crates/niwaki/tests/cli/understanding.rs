@@ -74,7 +74,8 @@ fn prune_saves_a_smaller_tree_that_scores_as_reported() {
     let result = sandbox.json(&format!("prune t.bt --out p.XML {LEVELS}"));
     let score = |when: &str| result[when]["mean_score"].as_f64().unwrap();
     assert!(score("after") >= score("before"));
-    assert!(result["after"]["nodes"].as_u64().unwrap() <= 5);
+    assert_eq!(result["after"]["blocks"], 3);
+    assert_eq!(result["never_ran"][0], "sequence { Failure RunLeft }");
     assert!(sandbox.read("p.XML").starts_with('<'));
     assert_eq!(
         sandbox.json(&format!("eval p.XML {LEVELS}"))["mean_score"],

@@ -68,7 +68,7 @@ pub(crate) fn without_hidden_rules(tree: &Tree, vocabulary: &Vocabulary) -> Tree
         let hides = |(asked, done): &(Vec<Node>, Vec<Node>)| {
             let is_repeated = matches!(&done[..], [only] if only.is_leaf() && *done == steps);
             asked.iter().all(|it| conditions.contains(it))
-                && (is_repeated || done.iter().all(|it| always_succeeds(it, vocabulary)))
+                && (is_repeated || done.iter().all(|it| never_fails(it, vocabulary)))
         };
         if index < tree.kept_blocks().len() || !rules.iter().any(hides) {
             blocks.push(block.clone());
@@ -76,6 +76,27 @@ pub(crate) fn without_hidden_rules(tree: &Tree, vocabulary: &Vocabulary) -> Tree
         rules.push((conditions, steps));
     }
     if_smaller(tree.with_block_nodes(blocks), tree, vocabulary).unwrap_or_else(|| tree.clone())
+}
+
+/// Whether `node` cannot fail, by its shape and by what the game declares.
+fn never_fails(node: &Node, vocabulary: &Vocabulary) -> bool {
+    let node = vocabulary.subtree_of(node).map_or(node, |it| it.body());
+    let mut children = node.children().iter();
+    // A game that declares one action fallible has declared all that are.
+    let is_safe_action = |leaf: &Leaf| {
+        let declares =
+            !vocabulary.binding().is_program() && vocabulary.leaves().iter().any(Leaf::can_fail);
+        declares && leaf.kind() == LeafKind::Action && !leaf.can_fail()
+    };
+    match node {
+        Node::Loop(..) => true,
+        Node::Sequence(_) | Node::Keep(_) => children.all(|it| never_fails(it, vocabulary)),
+        _ if node.is_selector() => children.any(|it| never_fails(it, vocabulary)),
+        _ => {
+            always_succeeds(node, vocabulary)
+                || vocabulary.leaf_of(node).is_some_and(is_safe_action)
+        }
+    }
 }
 
 const ALWAYS: Node = Node::Sequence(Vec::new());
