@@ -248,8 +248,9 @@ class GymTask:
         """Fits a tree to a teacher and, unless `improve` is false, improves it on the task's reward.
 
         The teacher is a function from an observation to an action, a model with Stable-Baselines3's
-        `predict`, a tree, or recorded play as a CSV file or a data frame. The run is kept in `out`,
-        or else in a new temporary directory. `settings` are as for `evolve`.
+        `predict`, a tree, or recorded play: a CSV file, a folder, a data frame or a list of those. The
+        run is kept in `out`, or else in a new temporary directory. `settings` are as for `evolve`,
+        and a recording also takes `action_column`, `decimal_mark` and `encoding`.
         """
         out = out or tempfile.mkdtemp(prefix="niwaki-")
         with source_of(teacher) as source:

@@ -47,23 +47,41 @@ def as_function(teacher: Any) -> Callable[..., Any]:
 
 @contextmanager
 def source_of(teacher: Any) -> Iterator[Any]:
-    """A function, or the path or the text of a recording or a tree."""
+    """A function, or the path or the text of a tree, or the paths of a recording."""
     if isinstance(teacher, Tree | Policy):
         yield f"{teacher}\n"
     elif isinstance(teacher, str | os.PathLike):
         name = os.fspath(teacher)
         is_python = any(it.lower().endswith(".py") for it in (name, name.rpartition(":")[0]))
         yield load(name) if is_python else name + "\n" * ("{" in name)
-    elif hasattr(teacher, "to_csv") or hasattr(teacher, "write_csv"):
+    elif isinstance(teacher, list | tuple | Iterator) or _is_frame(teacher):
+        parts = [teacher] if _is_frame(teacher) else list(teacher)
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "data frame.csv")
-            if hasattr(teacher, "to_csv"):
-                teacher.to_csv(path, index=False)
-            else:
-                teacher.write_csv(path)
-            yield path
+            yield [
+                _as_path(part, Path(folder, f"data frame {number}.csv"))
+                for number, part in enumerate(parts, 1)
+            ]
     else:
         yield as_function(teacher)
+
+
+def _is_frame(table: Any) -> bool:
+    return hasattr(table, "to_csv") or hasattr(table, "write_csv")
+
+
+def _as_path(table: Any, path: Path) -> Path:
+    """A file's own path, or `path`, to which a data frame is written."""
+    if hasattr(table, "to_csv"):
+        # An index with a name, such as `episode`, is a column too.
+        names = [it for it in table.index.names if it is not None and it not in table.columns]
+        (table.reset_index(names) if names else table).to_csv(path, index=False)
+    elif hasattr(table, "write_csv"):
+        table.write_csv(path)
+    elif isinstance(table, str | os.PathLike):
+        return Path(table)
+    else:
+        raise TypeError(f"a recording is files or data frames, and not a {type(table).__name__}")
+    return path
 
 
 class MeasureTeacher:

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use niwaki::app::{self, Clip, TeacherMaker};
 use niwaki_lab::{
-    Episode, Error, Evaluator, Experiment, PRUNING_TRIALS, Recording, Source, prune_apart_from,
+    Episode, Error, Evaluator, Experiment, PRUNING_TRIALS, Recording, RecordingFiles, Source,
+    prune_apart_from,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -204,11 +205,39 @@ fn improve<'py>(
     results::improvement(py, &found, &tree.vocabulary, &experiment)
 }
 
-/// A tree's text, the path of a tree or of a recording, or a function.
+/// A tree's text, the path of a tree or of a recording, the paths of a recording, or a function.
 #[derive(FromPyObject)]
 enum GivenTeacher {
     Path(PathBuf),
+    Paths(Vec<PathBuf>),
     Function(Py<PyAny>),
+}
+
+/// Takes the keywords that say how to read a recording out of `settings`.
+fn recording_files(
+    teacher: &GivenTeacher,
+    settings: &Bound<'_, PyDict>,
+) -> PyResult<RecordingFiles> {
+    let take = |key: &str| settings.call_method1("pop", (key, settings.py().None()));
+    let take_names = |key: &str| {
+        let names = take(key)?;
+        match names.extract::<String>() {
+            Ok(list) => Ok(list.split(',').map(str::to_owned).collect()),
+            Err(_) => names.extract().map(Option::unwrap_or_default),
+        }
+    };
+    Ok(RecordingFiles {
+        paths: match teacher {
+            GivenTeacher::Path(path) => vec![path.clone()],
+            GivenTeacher::Paths(paths) => paths.clone(),
+            GivenTeacher::Function(_) => return Ok(RecordingFiles::default()),
+        },
+        action_column: take("action_column")?.extract()?,
+        measure_columns: take_names("measure_columns")?,
+        number_columns: take_names("number_columns")?,
+        decimal_mark: take("decimal_mark")?.extract()?,
+        encoding: take("encoding")?.extract()?,
+    })
 }
 
 #[pyfunction]
@@ -220,6 +249,7 @@ fn imitate<'py>(
     settings: &Bound<'py, PyDict>,
     progress: Option<Py<PyAny>>,
 ) -> Object<'py> {
+    let files = recording_files(&teacher, settings)?;
     let (py, given) = (settings.py(), layers(settings)?);
     let own_task = task.as_ref().map(|it| it.clone_ref(py));
     let (summary, vocabulary) = detached(py, progress, |watch| {
@@ -230,12 +260,12 @@ fn imitate<'py>(
                 experiment.vocabulary()?,
             ))
         };
-        if let GivenTeacher::Path(path) = &teacher
-            && Recording::is_named_by(path)
+        if !matches!(teacher, GivenTeacher::Function(_))
+            && files.is_recording()
             && task.is_none()
             && !given.has("game")
         {
-            let (experiment, recording) = Experiment::for_recording(given, path)?;
+            let (experiment, recording) = Experiment::for_recording(given, files)?;
             return imitate(&experiment, Source::Recording(&recording));
         }
         let experiment = Experiment::for_imitating(given, improves, &load)?;
@@ -244,13 +274,13 @@ fn imitate<'py>(
                 &experiment,
                 Source::Teacher(&*teacher_of(function, task.as_ref(), &experiment)?),
             ),
-            GivenTeacher::Path(path) if Recording::is_named_by(path) => imitate(
-                &experiment,
-                Source::Recording(&Recording::read(path, experiment.game.vocabulary())?),
-            ),
-            GivenTeacher::Path(path) => {
+            GivenTeacher::Path(path) if !files.is_recording() => {
                 let tree = niwaki_lab::read_tree(path, &experiment.vocabulary()?)?;
                 imitate(&experiment.with_self_as(&tree), Source::Teacher(&tree))
+            }
+            _ => {
+                let recording = Recording::read(files, experiment.game.vocabulary())?;
+                imitate(&experiment, Source::Recording(&recording))
             }
         }
     })?;

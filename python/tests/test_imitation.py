@@ -50,6 +50,20 @@ def test_a_tree_as_teacher_gives_a_smaller_one():
     assert result.pruned_tree.size < bloated.size and result.agreement > 0.97
 
 
+def test_a_teacher_that_cannot_be_smaller_is_not_cut_down():
+    assert fitted(task.parse(BEST)).agreement > 0.97
+
+
+@pytest.mark.parametrize("improve", [False, True])
+def test_a_teachers_kept_rule_stays_in_every_tree(improve):
+    rule = "keep { (Wet > 0.9999) Warm }"
+    teacher = task.parse(BEST.replace("selector {", "selector { " + rule))
+    result = task.imitate(teacher, "run", improve=improve, total_steps=4000)
+    trees = [result.pruned_tree, *(it.tree for it in result.ladder)]
+    assert all(rule in " ".join(str(it).split()) for it in trees)
+    assert result.agreement > 0.97
+
+
 def test_a_poor_teacher_is_improved_on_unless_that_is_turned_off():
     def poor(seen):
         return 2 if seen[1] > 0.7 else 0

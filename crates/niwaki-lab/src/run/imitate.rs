@@ -12,13 +12,13 @@ use super::with_search;
 use crate::game::Teacher;
 use crate::run::{Experiment, Loader, Summary};
 use crate::search::{
-    BestGiven, FirstGiven, Lessons, Memetic, Progress, Search, SizeLimits, fit, learn,
+    BestGiven, FirstGiven, Fitted, Fitting, Memetic, Progress, Search, SizeLimits, learn,
 };
 use crate::settings::Layers;
 use crate::store::{Checkpoint, Imitation, RunDirectory};
-use crate::support::Error;
-use crate::tools::Recording;
-use crate::tools::edit::{complexity, is_game_of_measures};
+use crate::support::{Deadline, Error};
+use crate::tools::edit::is_game_of_measures;
+use crate::tools::{Recording, RecordingFiles};
 
 /// The most blocks of a fitted tree, unless the user sets `max_blocks`. Each has to earn its place.
 const MAX_BLOCKS: usize = 28;
@@ -62,8 +62,11 @@ impl Experiment {
 
     /// Reads a recording that has no game. In the experiment, a tree's score is its agreement with
     /// the held-out rows.
-    pub fn for_recording(given: Layers, path: &Path) -> Result<(Self, Recording), Error> {
-        let (recording, interface) = Recording::read_alone(path)?;
+    pub fn for_recording(
+        given: Layers,
+        files: impl Into<RecordingFiles>,
+    ) -> Result<(Self, Recording), Error> {
+        let (recording, interface) = Recording::read_alone(&files.into())?;
         let game = Arc::new(HeldOutGame::new(
             interface,
             &recording.examples.clone().hold_out(),
@@ -86,42 +89,46 @@ impl Experiment {
         let (start, settings) = (Instant::now(), &self.settings);
         settings.validate()?;
         RunDirectory::ensure_vacant(directory)?;
-        let lessons = self.learn_from(source)?;
-        let left = match (settings.total_steps, lessons.steps) {
+        let mut fitted = self.fit_to(source, start)?;
+        fitted.held_out = fitted.held_out.thinned(MAX_HELD_OUT);
+        if settings.search == FirstGiven::NAME {
+            fitted.choose_by_agreement(&self.vocabulary()?)?;
+        }
+        let left = match (settings.total_steps, fitted.steps) {
             (0, _) | (_, 0) => u64::MAX,
             (limit, spent) => {
                 limit
                     .saturating_sub(spent)
-                    .saturating_mul(lessons.evaluations)
+                    .saturating_mul(fitted.evaluations)
                     / spent
             }
         };
-        let left = left.min(settings.evaluations.saturating_sub(lessons.evaluations));
+        let left = left.min(settings.evaluations.saturating_sub(fitted.evaluations));
         let lacked_budget = settings.search != FirstGiven::NAME && left < MIN_IMPROVING_EVALUATIONS;
 
-        let mut experiment = self.clone().with_self_as(&lessons.trees[0]);
+        let mut experiment = self.clone().with_self_as(&fitted.trees[0]);
         experiment
             .inputs
             .start_from
-            .splice(..0, lessons.trees.iter().map(|it| format!("{it}\n").into()));
+            .splice(..0, fitted.trees.iter().map(|it| format!("{it}\n").into()));
         if lacked_budget {
             BestGiven::NAME.clone_into(&mut experiment.settings.search);
         }
         let mut new = experiment.new_run()?;
         new.began = start;
         new.imitation = Some(Imitation {
-            teacher_score: lessons.teacher_score,
-            examples: lessons.examples,
+            teacher_score: fitted.teacher_score,
+            examples: fitted.examples,
             agreement: None,
             lacked_budget,
             is_without_game: self.game.name() == HeldOutGame::NAME,
-            held_out: lessons.held_out.thinned(MAX_HELD_OUT),
-            spent: (lessons.evaluations, lessons.steps),
+            held_out: fitted.held_out,
+            spent: (fitted.evaluations, fitted.steps),
         });
         experiment.do_run(&new, directory, report)
     }
 
-    fn learn_from(&self, source: Source) -> Result<Lessons, Error> {
+    fn fit_to(&self, source: Source, start: Instant) -> Result<Fitted, Error> {
         let blocks = match self.settings.max_blocks {
             blocks @ 1.. if self.chosen_keys.iter().any(|it| it == "max_blocks") => blocks,
             _ => MAX_BLOCKS,
@@ -131,27 +138,26 @@ impl Experiment {
             numbers: self.settings.max_numbers,
             size: usize::MAX,
         };
+        let mut fitting = Fitting {
+            vocabulary: &self.vocabulary()?,
+            limits,
+            deadline: Deadline::after(start, Fitting::SHARE * self.settings.max_seconds),
+            teacher: None,
+        };
         match source {
-            Source::Teacher(teacher) => learn(
-                teacher,
-                &mut *self.evaluator()?,
-                &self.settings,
-                SizeLimits {
-                    size: teacher.as_tree().map_or(usize::MAX, |it| {
-                        complexity(&it.opened(self.game.vocabulary())) - 1
-                    }),
-                    ..limits
-                },
-            ),
+            Source::Teacher(teacher) => {
+                fitting.teacher = teacher.as_tree();
+                learn(teacher, &mut *self.evaluator()?, &self.settings, fitting)
+            }
             Source::Recording(Recording { examples, score }) => {
                 let mut examples = examples.clone();
                 let held_out = examples.hold_out();
-                Ok(Lessons {
-                    trees: fit(&examples, self.game.vocabulary(), limits)?,
+                Ok(Fitted {
+                    trees: fitting.trees(&examples)?,
                     examples: examples.rows.len(),
                     held_out,
                     teacher_score: *score,
-                    ..Lessons::default()
+                    ..Fitted::default()
                 })
             }
         }

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::Progress;
+use crate::support::Deadline;
 
 /// For how many evaluations the running mean of their steps counts, against those of a new batch.
 const MEAN_WEIGHT: f64 = 200.0;
@@ -96,6 +97,11 @@ impl Budget {
             .max(self.closing_evaluations)
             .max(1);
         self.start.0.elapsed().as_secs_f64() * (1.0 + self.closing_evaluations as f64 / done as f64)
+    }
+
+    /// When the time is up.
+    pub(crate) fn deadline(&self) -> Deadline {
+        Deadline::after(self.start.0, self.limits.seconds.unwrap_or(0.0))
     }
 
     /// `usual` seeds, or more if episodes are so short that luck decides each.

@@ -8,7 +8,7 @@ use niwaki_bt::{Tree, Vocabulary};
 
 use super::Context;
 use super::imitation::{SizeLimits, fit};
-use crate::support::Error;
+use crate::support::{Deadline, Error};
 use crate::tools::edit::{
     complexity, count_numbers, cuts_of, is_game_of_measures, leaves, replaced,
 };
@@ -34,7 +34,7 @@ impl Context<'_> {
         }
         let pruned = without_redundant_parts(tree.clone(), &examples, vocabulary)?;
         match self.settings.linear {
-            true => refitted(pruned, &examples, vocabulary),
+            true => refitted(pruned, &examples, vocabulary, self.budget.deadline()),
             false => Ok(pruned),
         }
     }
@@ -115,14 +115,19 @@ fn equated_with_zero(leaf: &Node) -> Option<Expr> {
 }
 
 /// The smallest tree that is fitted to `examples` and agrees with them, or `tree` if that is no larger.
-fn refitted(tree: Tree, examples: &Examples, vocabulary: &Vocabulary) -> Result<Tree, Error> {
+fn refitted(
+    tree: Tree,
+    examples: &Examples,
+    vocabulary: &Vocabulary,
+    deadline: Deadline,
+) -> Result<Tree, Error> {
     let limits = SizeLimits {
         blocks: tree.block_nodes().len(),
         numbers: count_numbers(&tree),
         size: complexity(&tree),
     };
     let mut best = tree;
-    for fitted in fit(examples, vocabulary, limits)? {
+    for fitted in fit(examples, vocabulary, limits, deadline)? {
         let fitted = fitted.completed(vocabulary);
         if complexity(&fitted) < complexity(&best)
             && fitted.keeps_rules_of(&best)

@@ -68,7 +68,7 @@ pub(crate) use budget::Limits;
 pub use cast::{Axis, Cast, Character};
 pub use context::Context;
 pub use hall_of_fame::{HallOfFame, HallOfFameEntry};
-pub(crate) use imitation::{BestGiven, FirstGiven, Lessons, SizeLimits, fit, learn};
+pub(crate) use imitation::{BestGiven, FirstGiven, Fitted, Fitting, SizeLimits, learn};
 pub use individual::Individual;
 pub(crate) use individual::{Mapper, SavedIndividual, SelectionData, random_population};
 pub(crate) use map_elites::MapElites;

@@ -13,18 +13,14 @@ const MAX_FILE_MEBIBYTES: u64 = 16;
 
 /// Reads a file of UTF-8 text, of at most 16 MiB.
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    read_text_up_to(path, MAX_FILE_MEBIBYTES)
-}
-
-pub(crate) fn read_text_up_to(path: &Path, mebibytes: u64) -> Result<String, Error> {
-    let (name, limit) = (path.display(), mebibytes << 20);
+    let (name, limit) = (path.display(), MAX_FILE_MEBIBYTES << 20);
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .map_err(|cause| Error::unreadable(path, cause))?;
     if bytes.len() as u64 > limit {
         return Err(Error::Input(format!(
-            "{name}: the file is larger than the limit of {mebibytes} MiB"
+            "{name}: the file is larger than the limit of {MAX_FILE_MEBIBYTES} MiB"
         )));
     }
     String::from_utf8(bytes).map_err(|error| {

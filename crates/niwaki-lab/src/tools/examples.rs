@@ -1,5 +1,6 @@
 //! States with the action that a teacher took in each, and how well a tree agrees with them.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
 
 use niwaki_bt::{Call, LeafKind, Program, Reading, Runner, Status, Tree, Vocabulary};
@@ -12,8 +13,43 @@ use crate::support::Error;
 const TOLERANCE: f64 = 0.1;
 /// One episode in this many is held out.
 const HELD_OUT_EVERY: usize = 10;
-/// With too few episodes for that, stretches of this many rows stand for them.
+/// With too few episodes for that, stretches of up to this many rows stand for them.
 const STRETCH: usize = 20;
+/// A sample to fit to has so many rows of each action, if there are that many.
+const MIN_ROWS_OF_ACTION: usize = 30;
+
+/// Draws about `count` of `all` rows, one after another.
+pub(crate) struct Sampler {
+    share: f64,
+    /// A Weyl sequence. It is spread evenly, but unlike a stride it misses no state that recurs at regular steps.
+    phase: f64,
+    /// The rows that were taken, by their action's leaf.
+    taken: HashMap<usize, usize>,
+}
+
+impl Sampler {
+    pub fn new(count: usize, all: usize) -> Self {
+        Self {
+            share: count as f64 / all.max(1) as f64,
+            phase: 0.0,
+            taken: HashMap::new(),
+        }
+    }
+
+    fn draws(&mut self) -> bool {
+        self.phase = (self.phase + 5.0_f64.sqrt() / 2.0 - 0.5).fract();
+        self.phase < self.share
+    }
+
+    /// Whether the next row is drawn, or is needed so that its action is not lost.
+    pub fn takes(&mut self, leaf: usize) -> bool {
+        let is_drawn = self.draws();
+        let taken = self.taken.entry(leaf).or_default();
+        let takes = is_drawn || *taken < MIN_ROWS_OF_ACTION;
+        *taken += usize::from(takes);
+        takes
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Demonstration {
@@ -70,14 +106,20 @@ impl Examples {
         Self { measures, rows }
     }
 
-    /// At most `count` of the rows, evenly spread.
+    /// About `count` of the rows, evenly spread, to measure on.
     pub fn thinned(&self, count: usize) -> Self {
-        let (all, count) = (self.rows.len(), count.min(self.rows.len()));
-        self.with_rows(
-            (0..count)
-                .map(|index| self.rows[index * all / count].clone())
-                .collect(),
-        )
+        let mut sampler = Sampler::new(count, self.rows.len());
+        self.filtered(|_| sampler.draws())
+    }
+
+    /// About `count` of the rows, with those of rare actions, to fit to.
+    pub fn sampled(&self, count: usize) -> Self {
+        let mut sampler = Sampler::new(count, self.rows.len());
+        self.filtered(|it| sampler.takes(it.action.leaf))
+    }
+
+    pub fn filtered(&self, mut stays: impl FnMut(&Demonstration) -> bool) -> Self {
+        self.with_rows(self.rows.iter().filter(|it| stays(it)).cloned().collect())
     }
 
     pub fn with_rows(&self, rows: Vec<Demonstration>) -> Self {
@@ -90,30 +132,48 @@ impl Examples {
     /// Takes a tenth of the rows out, in whole episodes, since neighbouring rows are nearly alike.
     pub fn hold_out(&mut self) -> Self {
         let episodes = self.rows.chunk_by(|a, b| a.episode == b.episode).count();
-        let (stretch, mut index) = (STRETCH.min(self.rows.len() / HELD_OUT_EVERY).max(1), 0);
+        let stretch = (self.rows.len() / HELD_OUT_EVERY.pow(2)).clamp(1, STRETCH);
+        let (mut sampler, mut index) = (Sampler::new(1, HELD_OUT_EVERY), 0);
+        let (mut last_group, mut is_drawn) = (None, false);
         let is_held_out = |row: &mut Demonstration| {
-            let group = if episodes >= 2 * HELD_OUT_EVERY {
-                row.episode
-            } else {
-                index / stretch
+            let group = match episodes >= 2 * HELD_OUT_EVERY {
+                true => row.episode,
+                false => index / stretch,
             };
             index += 1;
-            group % HELD_OUT_EVERY == HELD_OUT_EVERY / 2
+            if last_group.replace(group) != Some(group) {
+                is_drawn = sampler.draws();
+            }
+            is_drawn
         };
         let rows = self.rows.extract_if(.., is_held_out).collect();
         self.with_rows(rows)
     }
 
-    /// Ticks `tree` once from its root in each state. An action fails only where it was seen to.
+    /// The means of [`Self::likeness_by_row`], for a tree that takes the idle action if it takes no other.
     pub fn likeness(&self, tree: &Tree, vocabulary: &Vocabulary) -> Result<Likeness, Error> {
-        let mut runner = Runner::new(&Program::compile(&tree.completed(vocabulary), vocabulary)?);
+        let rows = self.likeness_by_row(&tree.completed(vocabulary), vocabulary)?;
+        let count = rows.len().max(1) as f64;
+        Ok(Likeness {
+            agreement: rows.iter().map(|it| it.agreement).sum::<f64>() / count,
+            error: rows.iter().map(|it| it.error).sum::<f64>() / count,
+        })
+    }
+
+    /// Ticks `tree` once from its root in each state. An action fails only where it was seen to.
+    pub fn likeness_by_row(
+        &self,
+        tree: &Tree,
+        vocabulary: &Vocabulary,
+    ) -> Result<Vec<Likeness>, Error> {
+        let mut runner = Runner::new(&Program::compile(tree, vocabulary)?);
         let column = |name: &String| self.measures.iter().position(|it| it == name);
         let of_measure: Vec<_> = vocabulary
             .measures()
             .iter()
             .map(|it| column(&it.0))
             .collect();
-        let (mut agreeing, mut error) = (0.0, 0.0);
+        let mut likenesses = Vec::new();
         for (row, seed) in self.rows.iter().zip(0..) {
             let value = |column: Option<usize>| column.map_or(f64::NAN, |at| row.state[at]);
             let argument = |call: Call<'_>, index| {
@@ -146,13 +206,11 @@ impl Examples {
                     }
                 }))
             });
-            agreeing += f64::from(distances.iter().all(|&it| it <= TOLERANCE));
-            error += distances.iter().sum::<f64>() / distances.len().max(1) as f64;
+            likenesses.push(Likeness {
+                agreement: f64::from(distances.iter().all(|&it| it <= TOLERANCE)),
+                error: distances.iter().sum::<f64>() / distances.len().max(1) as f64,
+            });
         }
-        let count = self.rows.len().max(1) as f64;
-        Ok(Likeness {
-            agreement: agreeing / count,
-            error: error / count,
-        })
+        Ok(likenesses)
     }
 }

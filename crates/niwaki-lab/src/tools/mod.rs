@@ -25,5 +25,5 @@ pub use edit::is_game_of_measures;
 pub use explain::{Block, Explanation, Share, explain, json_number};
 pub(crate) use prune::Pruning;
 pub use prune::{PRUNING_TRIALS, Pruned, prune, prune_apart_from};
-pub use recording::{Recording, record};
+pub use recording::{Recording, RecordingFiles, record};
 pub use tournament::{Estimate, Standing, tournament};

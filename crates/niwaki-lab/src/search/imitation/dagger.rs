@@ -5,15 +5,14 @@ use std::time::Instant;
 
 use niwaki_bt::Tree;
 
-use super::{SizeLimits, fit};
+use super::{Fitted, Fitting};
 use crate::game::{Detail, Evaluator, Teacher, Trace, episodes};
 use crate::settings::Settings;
 use crate::support::{Error, check_stop};
 use crate::tools::Estimate;
 use crate::tools::examples::Examples;
 
-/// It takes this share of a run's limits, and no more than these steps and episodes.
-const SHARE: f64 = 0.65;
+/// It takes no more than these steps and episodes.
 const MAX_STEPS: f64 = 130_000.0;
 const MAX_EVALUATIONS: f64 = 10_000.0;
 /// The part of that in which the teacher plays, and the rounds that share the rest.
@@ -22,22 +21,8 @@ const ROUNDS: u32 = 8;
 /// An episode is given up after this many ticks.
 const MAX_TICKS: usize = 20_000;
 
-/// What was learned from a teacher.
-#[derive(Default)]
-pub(crate) struct Lessons {
-    /// As [`fit`] gives them.
-    pub trees: Vec<Tree>,
-    /// How many examples they were fitted to.
-    pub examples: usize,
-    /// Examples of the teacher's own play that they were not fitted to.
-    pub held_out: Examples,
-    pub teacher_score: Option<Estimate>,
-    /// What it has cost.
-    pub evaluations: u64,
-    pub steps: u64,
-}
-
-struct Classroom<'a> {
+/// Gathers examples, and counts what that costs.
+struct Collector<'a> {
     teacher: &'a dyn Teacher,
     evaluator: &'a mut dyn Evaluator,
     settings: &'a Settings,
@@ -46,13 +31,13 @@ struct Classroom<'a> {
     steps: u64,
 }
 
-impl Classroom<'_> {
+impl Collector<'_> {
     /// The share that is spent of what DAgger may take.
     fn progress(&self) -> f64 {
         let share = |spent: f64, limit: f64, most: f64| {
             spent
                 / if limit > 0.0 {
-                    most.min(SHARE * limit)
+                    most.min(Fitting::SHARE * limit)
                 } else {
                     most
                 }
@@ -106,13 +91,13 @@ pub(crate) fn learn(
     teacher: &dyn Teacher,
     evaluator: &mut dyn Evaluator,
     settings: &Settings,
-    limits: SizeLimits,
-) -> Result<Lessons, Error> {
+    fitting: Fitting,
+) -> Result<Fitted, Error> {
     let (vocabulary, cases) = (
         &evaluator.vocabulary().clone(),
         evaluator.description().cases,
     );
-    let mut room = Classroom {
+    let mut collector = Collector {
         teacher,
         evaluator,
         settings,
@@ -120,7 +105,7 @@ pub(crate) fn learn(
         evaluations: 0,
         steps: 0,
     };
-    let traces = room.play_until(TEACHERS_PART, None)?;
+    let traces = collector.play_until(TEACHERS_PART, None)?;
     let score = |traces: &[Trace]| {
         let of_seed = |seed: &[Trace]| seed.iter().map(|it| it.outcome.score()).sum::<f64>();
         Estimate::of(&Vec::from_iter(traces.chunks(cases).map(of_seed)))
@@ -134,21 +119,27 @@ pub(crate) fn learn(
         ));
     }
     let held_out = examples.hold_out();
-    let mut trees = fit(&examples, vocabulary, limits)?;
-    let mut students = Vec::new();
+    let mut trees = fitting.trees(&examples)?;
+    let (mut students, mut count) = (Vec::new(), examples.rows.len());
     for round in 1..=ROUNDS {
-        if room.progress() >= 1.0 {
+        if collector.progress() >= 1.0 {
             break;
         }
         let goal = TEACHERS_PART + (1.0 - TEACHERS_PART) * f64::from(round) / f64::from(ROUNDS);
-        let traces = room.play_until(goal, Some(&trees[0]))?;
+        let traces = collector.play_until(goal, Some(&trees[0]))?;
         students.push((score(&traces).mean, trees[0].clone()));
         let new = Examples::of(&traces, vocabulary);
         if new.likeness(&trees[0], vocabulary)?.error == 0.0 {
             break;
         }
         examples.rows.extend(new.rows);
-        trees = fit(&examples, vocabulary, limits)?;
+        let refitted = fitting.trees(&examples)?;
+        // A fit that was cut short is worse than the last whole one.
+        if fitting.deadline.has_passed() {
+            check_stop()?;
+            break;
+        }
+        (trees, count) = (refitted, examples.rows.len());
     }
     // A fit to more examples does not always play better.
     let best_student = students
@@ -156,12 +147,12 @@ pub(crate) fn learn(
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|it| it.1);
     trees.extend(best_student.filter(|it| !trees.contains(it)));
-    Ok(Lessons {
+    Ok(Fitted {
         trees,
-        examples: examples.rows.len(),
+        examples: count,
         held_out,
         teacher_score: Some(teacher_score),
-        evaluations: room.evaluations,
-        steps: room.steps,
+        evaluations: collector.evaluations,
+        steps: collector.steps,
     })
 }

@@ -2,25 +2,27 @@
 //!
 //! Two kinds of list choose the action: one of plain [rules](super::rules), as the memetic search
 //! makes them, and one of `linear_rules`. `numbers` fits what an action is given. Both of those use
-//! `regression`. `dagger` gathers examples from a teacher that can be asked, and `given` has the
+//! `regression`. `fitting` adds what one run needs, and `dagger` gathers examples from a teacher that can be asked. `given` has the
 //! searches of runs that do not go on to edit the fitted trees.
 
 mod dagger;
+mod fitting;
 mod given;
 mod linear_rules;
 mod numbers;
 mod regression;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use niwaki_bt::syntax::Node;
 use niwaki_bt::{Tree, Vocabulary};
 
 use super::rules::{DecisionList, Example, Fitter, Observed};
-use crate::support::{Error, check_stop};
+use crate::support::{Deadline, Error, check_stop};
 use crate::tools::edit::{complexity, count_numbers, rounded, without_dead_code};
 use crate::tools::examples::Examples;
-pub(crate) use dagger::{Lessons, learn};
+pub(crate) use dagger::learn;
+pub(crate) use fitting::{Fitted, Fitting};
 pub(crate) use given::{BestGiven, FirstGiven};
 use regression::Standardised;
 
@@ -36,6 +38,13 @@ const LINE_PENALTY: f64 = 0.01;
 const MAX_LINES: usize = 15;
 /// An error of this many rows counts as none, since so few may be luck.
 const NEGLIGIBLE_ROWS: f64 = 2.0;
+/// How many rows trees are compared on when the time is up.
+const HURRIED_ROWS: usize = 1000;
+/// Numbers get the fewest of these digits that raise the error by at most an amount and a share.
+const DIGITS: [usize; 5] = [3, 4, 6, 9, 12];
+const ROUNDING_ERROR: [f64; 2] = [0.001, 0.05];
+/// The size of a rule with one condition.
+const RULE_SIZE: f64 = 3.0;
 /// The most trees that are offered beside the chosen one.
 const LARGER_TREES: usize = 2;
 const SMALLER_TREES: usize = 3;
@@ -55,18 +64,19 @@ pub(crate) fn fit(
     examples: &Examples,
     vocabulary: &Vocabulary,
     limits: SizeLimits,
+    deadline: Deadline,
 ) -> Result<Vec<Tree>, Error> {
-    let examples = &examples.thinned(MAX_ROWS);
+    let mut examples = examples.sampled(MAX_ROWS);
+    let mut trees = candidates(&examples, vocabulary, limits, deadline)?;
+    trees.dedup();
+    if deadline.has_passed() {
+        examples = examples.sampled(HURRIED_ROWS);
+    }
     let mut scored = Vec::new();
-    for tree in candidates(examples, vocabulary, limits)? {
-        let tree = tidied(&tree, vocabulary);
-        if scored.iter().all(|(_, _, other)| *other != tree) {
-            scored.push((
-                complexity(&tree),
-                examples.likeness(&tree, vocabulary)?.error,
-                tree,
-            ));
-        }
+    for tree in trees {
+        check_stop()?;
+        let (error, tree) = with_short_numbers(&tree, &examples, vocabulary)?;
+        scored.push((complexity(&tree), error, tree));
     }
     scored.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     scored.dedup_by(|larger, smaller| larger.1 >= smaller.1);
@@ -77,7 +87,11 @@ pub(crate) fn fit(
             + SIZE_PENALTY * scored[at].0 as f64
             + LINE_PENALTY * count_lines(&scored[at].2) as f64
     };
-    let best = (0..scored.len())
+    let length = description_length(&examples);
+    let length = |&at: &usize| length(scored[at].1 * examples.rows.len() as f64, scored[at].0);
+    // What a tree gains beyond the shortest description is noise.
+    let shortest = (0..scored.len()).min_by(|a, b| length(a).total_cmp(&length(b)));
+    let best = (0..=shortest.unwrap_or(0))
         .min_by(|a, b| cost(a).total_cmp(&cost(b)))
         .unwrap_or(0);
     let chosen = scored.remove(best).2;
@@ -88,8 +102,49 @@ pub(crate) fn fit(
     Ok([chosen].into_iter().chain(others.map(|it| it.2)).collect())
 }
 
-fn tidied(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
-    without_dead_code(&rounded(tree, 3, vocabulary).folded(), vocabulary)
+/// The nats that it takes to describe a tree of some size and the rows in which it errs (Rissanen, 1978).
+/// A rule has to name a measure and a place among the rows.
+fn description_length(examples: &Examples) -> impl Fn(f64, usize) -> f64 + use<> {
+    let rows = examples.rows.len() as f64;
+    let other_actions = (action_leaves(examples).len() as f64 - 1.0).max(1.0);
+    let per_unit = libm::log(rows * examples.measures.len().max(1) as f64) / RULE_SIZE;
+    move |errors, size| {
+        // More errors than guessing makes are no easier to describe.
+        let errors = errors.min(rows * other_actions / (other_actions + 1.0));
+        let part = |count: f64| count * libm::log(rows / count.max(f64::MIN_POSITIVE * rows));
+        part(errors)
+            + part(rows - errors)
+            + errors * libm::log(other_actions)
+            + per_unit * size as f64
+    }
+}
+
+/// The tree with as few digits as its examples allow, after its error.
+fn with_short_numbers(
+    tree: &Tree,
+    examples: &Examples,
+    vocabulary: &Vocabulary,
+) -> Result<(f64, Tree), Error> {
+    let mut short = (examples.likeness(tree, vocabulary)?.error, tree.clone());
+    let allowed = ROUNDING_ERROR[0] + (1.0 + ROUNDING_ERROR[1]) * short.0;
+    for digits in DIGITS {
+        let tidy = tidied(tree, digits, vocabulary);
+        short = (examples.likeness(&tidy, vocabulary)?.error, tidy);
+        if short.0 <= allowed {
+            break;
+        }
+    }
+    Ok(short)
+}
+
+fn tidied(tree: &Tree, digits: usize, vocabulary: &Vocabulary) -> Tree {
+    without_dead_code(&rounded(tree, digits, vocabulary).folded(), vocabulary)
+}
+
+fn action_leaves(examples: &Examples) -> Vec<usize> {
+    Vec::from_iter(BTreeSet::from_iter(
+        examples.rows.iter().map(|it| it.action.leaf),
+    ))
 }
 
 fn count_lines(tree: &Tree) -> usize {
@@ -100,17 +155,18 @@ fn candidates(
     examples: &Examples,
     vocabulary: &Vocabulary,
     limits: SizeLimits,
+    deadline: Deadline,
 ) -> Result<Vec<Tree>, Error> {
     let observed = Observed::new(&examples.measures, vocabulary);
-    let mut leaves: Vec<_> = examples.rows.iter().map(|it| it.action.leaf).collect();
-    leaves.sort_unstable();
-    leaves.dedup();
-    let few = examples.thinned(MAX_REGRESSION_ROWS);
-    let table = Standardised::new(&few, &observed);
+    let (leaves, few) = (
+        action_leaves(examples),
+        examples.sampled(MAX_REGRESSION_ROWS),
+    );
+    let table = Standardised::new(&few, &observed, deadline);
     let is_within_limits = |tree: &Tree| {
         count_numbers(tree) <= limits.numbers
             && tree.block_nodes().len() <= limits.blocks
-            && count_lines(&tidied(tree, vocabulary)) <= MAX_LINES
+            && count_lines(&tidied(tree, DIGITS[0], vocabulary)) <= MAX_LINES
     };
     if let [only] = leaves[..] {
         let mut trees = numbers::piecewise_trees(only, &table);
@@ -122,14 +178,19 @@ fn candidates(
         .iter()
         .map(|&leaf| numbers::action(leaf, &table))
         .collect();
-    let mut trees = linear_rules::trees(&leaves, &actions, &table);
-    trees.retain(is_within_limits);
-    check_stop()?;
-
-    let states = costed_states(examples, &leaves);
+    let mut states = costed_states(examples, &leaves);
+    let mut length = description_length(examples);
+    if states.len() > MAX_STATES {
+        let fewer = examples.sampled(MAX_STATES);
+        (states, length) = (costed_states(&fewer, &leaves), description_length(&fewer));
+    }
     let mut fitter = Fitter::new(&states, &observed);
     (fitter.weights, fitter.least_gain) = (vec![1.0; states.len()], 2.0 * SIZE_PENALTY);
+    (fitter.criterion, fitter.deadline) = (&length, deadline.halved());
     let lists = fitter.fit(DecisionList::default(), limits.blocks.saturating_sub(1));
+    check_stop()?;
+    let mut trees = linear_rules::trees(&leaves, &actions, &table);
+    trees.retain(is_within_limits);
     trees.extend(lists.iter().map(|list| list.tree(&actions, &observed)));
     Ok(trees)
 }
@@ -153,8 +214,5 @@ fn costed_states(examples: &Examples, leaves: &[usize]) -> Vec<Example> {
             *cost = cost.map(|cost| cost + f64::from(leaf != row.action.leaf));
         }
     }
-    match states.len() > MAX_STATES {
-        true => costed_states(&examples.thinned(MAX_STATES), leaves),
-        false => states.into_values().collect(),
-    }
+    states.into_values().collect()
 }

@@ -16,12 +16,12 @@ const MIN_PIECE: f64 = 0.02;
 const MIN_GAIN: f64 = 0.1;
 
 /// One action, and the examples to fit its numbers to.
-struct Fitting<'a> {
+struct OneAction<'a> {
     leaf: &'a Leaf,
     table: &'a Standardised<'a>,
 }
 
-impl<'a> Fitting<'a> {
+impl<'a> OneAction<'a> {
     /// Also returns the indices of the rows that have the action.
     fn new(leaf: usize, table: &'a Standardised<'a>) -> (Self, Vec<usize>) {
         let rows = (0..table.rows.len()).filter(|&row| table.rows[row].action.leaf == leaf);
@@ -161,6 +161,7 @@ impl<'a> Fitting<'a> {
         }
         let best = candidates
             .into_iter()
+            .take_while(|_| !self.table.deadline.has_passed())
             .filter_map(with_loss)
             .min_by(|a, b| a.0.total_cmp(&b.0))?;
         (best.0 < (1.0 - MIN_GAIN) * with_loss(conditions.to_vec())?.0).then_some(best.1)
@@ -169,13 +170,13 @@ impl<'a> Fitting<'a> {
 
 /// The action with one short sum for each number, for a game that has other actions too.
 pub(super) fn action(leaf: usize, table: &Standardised) -> Node {
-    let (fitting, rows) = Fitting::new(leaf, table);
+    let (fitting, rows) = OneAction::new(leaf, table);
     fitting.node(&fitting.paths(&rows), TERM_PENALTIES[5])
 }
 
 /// Trees that always take one action, with more or fewer conditions and terms.
 pub(super) fn piecewise_trees(leaf: usize, table: &Standardised) -> Vec<Tree> {
-    let (fitting, rows) = Fitting::new(leaf, table);
+    let (fitting, rows) = OneAction::new(leaf, table);
     let extended = |it: &Vec<Condition>| {
         (it.len() < MAX_SPLITS)
             .then(|| fitting.extended(it, &rows))

@@ -3,6 +3,7 @@
 use niwaki_bt::syntax::{Expr, Term};
 
 use crate::search::rules::{Feature, MeasureKind, Observed, inverse};
+use crate::support::Deadline;
 use crate::tools::examples::{Demonstration, Examples};
 
 /// The most measures that a model begins with.
@@ -24,6 +25,8 @@ pub(super) const TERM_PENALTIES: [f64; 9] = [0.002, 0.005, 0.01, 0.02, 0.035, 0.
 pub(super) struct Standardised<'a> {
     pub observed: &'a Observed<'a>,
     pub rows: &'a [Demonstration],
+    /// After it, every model is a constant.
+    pub deadline: Deadline,
     /// The measure, the mean and the deviation of each input.
     scales: Vec<(usize, f64, f64)>,
     /// The inputs of each row.
@@ -87,7 +90,7 @@ pub(super) fn best_for_size(path: &[Model], penalty: f64) -> &Model {
 }
 
 impl<'a> Standardised<'a> {
-    pub fn new(examples: &'a Examples, observed: &'a Observed<'a>) -> Self {
+    pub fn new(examples: &'a Examples, observed: &'a Observed<'a>, deadline: Deadline) -> Self {
         let (rows, count) = (&examples.rows[..], examples.rows.len() as f64);
         let scale = |measure: usize| {
             observed
@@ -116,6 +119,7 @@ impl<'a> Standardised<'a> {
         Self {
             observed,
             rows,
+            deadline,
             scales,
             inputs,
         }
@@ -151,6 +155,9 @@ impl<'a> Standardised<'a> {
     /// The model of all inputs or, of too many, of those that vary most with the targets.
     pub fn fit(&self, samples: &[Sample], loss: Loss) -> Model {
         let mut inputs: Vec<_> = (0..self.width()).collect();
+        if self.deadline.has_passed() {
+            inputs.clear();
+        }
         if inputs.len() > MAX_INPUTS {
             let mean = samples.iter().map(|it| it.1).sum::<f64>() / samples.len() as f64;
             let covariance = |input: usize| {
@@ -182,6 +189,9 @@ impl<'a> Standardised<'a> {
             let mut model = model.clone();
             let least = (0..model.inputs.len())
                 .min_by(|&a, &b| model.saliences[a].total_cmp(&model.saliences[b]))?;
+            if self.deadline.has_passed() {
+                return Some(self.fit(samples, loss));
+            }
             model.inputs.remove(least);
             model.weights.remove(least);
             Some(self.refit(model, samples, loss))
@@ -225,7 +235,9 @@ impl<'a> Standardised<'a> {
             model.saliences = (0..model.inputs.len())
                 .map(|at| model.weights[at].powi(2) / covariance[at][at])
                 .collect();
-            if model.loss >= (1.0 - CONVERGED) * before {
+            if model.loss >= (1.0 - CONVERGED) * before
+                || !model.inputs.is_empty() && self.deadline.has_passed()
+            {
                 break;
             }
         }

@@ -166,6 +166,7 @@ impl Planner {
         let examples = self.examples();
         let planned: Vec<_> = self.plan.iter().map(|best| best.first().copied()).collect();
         let mut fitter = Fitter::new(&examples, &observed);
+        fitter.deadline = context.budget().deadline();
         fitter.weights = self.model.occupancy(&planned, DISCOUNT);
 
         // By the performance difference lemma, a list loses the regrets of the states that it visits.

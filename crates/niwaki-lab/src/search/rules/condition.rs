@@ -5,6 +5,8 @@ use niwaki_bt::{Reading, Span, Vocabulary};
 
 /// With more measures than this, only neighbours in the game's order are paired for differences.
 const MAX_PAIRED: usize = 24;
+/// With very many measures, they have fewer neighbours, so that there are about this many pairs.
+const MAX_PAIRS: usize = 1000;
 /// Two measures are comparable if their ranges overlap, and differ in width by less than this factor.
 const MAX_WIDTH_RATIO: f64 = 20.0;
 
@@ -113,8 +115,8 @@ impl<'a> Observed<'a> {
     /// The difference of each two comparable measures.
     pub fn differences(&self) -> Vec<Feature> {
         let count = self.names.len();
-        let pairs =
-            (0..count).flat_map(|a| (a + 1..count.min(a + MAX_PAIRED)).map(move |b| (a, b)));
+        let reach = (1 + MAX_PAIRS / count.max(1)).clamp(2, MAX_PAIRED);
+        let pairs = (0..count).flat_map(|a| (a + 1..count.min(a + reach)).map(move |b| (a, b)));
         pairs
             .filter(|&(a, b)| self.are_comparable(a, b))
             .map(|(a, b)| Feature::Difference(a, b))

@@ -3,7 +3,7 @@
 use super::condition::{Condition, Feature, MeasureKind, Observed, Test, short_number_between};
 
 const MAX_CONDITIONS: usize = 4;
-/// The most values of a quantity that thresholds are tried between.
+/// The most bins of a real quantity, while the best feature is looked for.
 const MAX_BINS: usize = 128;
 /// The most values in a condition such as `(Cell in {1, 2})`.
 const MAX_SET: usize = 16;
@@ -22,17 +22,17 @@ struct Histogram {
     /// The least and the greatest value in each bin, in order.
     bins: Vec<[f64; 2]>,
     /// The bin of each state.
-    bin_of: Vec<usize>,
+    bin_of: Vec<u32>,
 }
 
 impl Histogram {
-    fn new(feature: Feature, kind: MeasureKind, states: &[&[f64]]) -> Self {
+    fn new(feature: Feature, kind: MeasureKind, states: &[&[f64]], max_bins: usize) -> Self {
         let own: Vec<_> = states.iter().map(|it| feature.value(it)).collect();
         let mut values = own.clone();
         values.sort_by(f64::total_cmp);
         values.dedup();
         let width = if kind == MeasureKind::Real {
-            values.len().div_ceil(MAX_BINS).max(1)
+            values.len().div_ceil(max_bins).max(1)
         } else {
             1
         };
@@ -42,7 +42,7 @@ impl Histogram {
             .collect();
         let bin_of = own
             .iter()
-            .map(|&value| bins.partition_point(|it| it[1] < value))
+            .map(|&value| bins.partition_point(|it| it[1] < value) as u32)
             .collect();
         Self {
             feature,
@@ -52,9 +52,14 @@ impl Histogram {
         }
     }
 
-    /// The test that keeps the most of the `savings`, which are by bin, and how much that is after
-    /// the discount for its size.
-    fn best_test(&self, savings: &[f64]) -> Option<(f64, Test)> {
+    /// The test that keeps the most of the states' `savings`, and how much that is after the discount
+    /// for its size.
+    fn best_test(&self, savings: impl Iterator<Item = (usize, f64)>) -> Option<(f64, Test)> {
+        let mut by_bin = vec![0.0; self.bins.len()];
+        for (index, saving) in savings {
+            by_bin[self.bin_of[index] as usize] += saving;
+        }
+        let savings = by_bin;
         let (total, mut best) = (savings.iter().sum::<f64>(), None::<(f64, Test)>);
         let mut offer = |saving: f64, test: &dyn Fn() -> Test| {
             if best
@@ -64,20 +69,30 @@ impl Histogram {
                 best = Some((saving, test()));
             }
         };
-        let mut below = 0.0;
-        for (bin, pair) in self
-            .bins
-            .windows(2)
-            .enumerate()
-            .filter(|_| self.kind != MeasureKind::Category)
-        {
-            below += savings[bin];
-            let threshold = || short_number_between(pair[0][1], pair[1][0]);
-            offer(below, &|| Test::Below(threshold()));
-            offer(total - below, &|| Test::Above(threshold()));
+        // The best cut after a bin, and whether the states below it are kept.
+        let (mut below, mut cut) = (0.0, None::<(f64, usize, bool)>);
+        let cuts =
+            savings.len().saturating_sub(1) * usize::from(self.kind != MeasureKind::Category);
+        for (bin, saving) in savings[..cuts].iter().enumerate() {
+            below += saving;
+            for (saving, is_below) in [(below, true), (total - below, false)] {
+                if cut.is_none_or(|(most, ..)| saving > most + NEGLIGIBLE * most.abs()) {
+                    cut = Some((saving, bin, is_below));
+                }
+            }
+        }
+        if let Some((saving, bin, is_below)) = cut {
+            let threshold = short_number_between(self.bins[bin][1], self.bins[bin + 1][0]);
+            offer(saving, &|| {
+                if is_below {
+                    Test::Below(threshold)
+                } else {
+                    Test::Above(threshold)
+                }
+            });
         }
         if matches!(self.kind, MeasureKind::Whole | MeasureKind::Category) {
-            for (&[value, _], saving) in self.bins.iter().zip(savings) {
+            for (&[value, _], saving) in self.bins.iter().zip(&savings) {
                 offer(*saving, &|| Test::In(vec![value]));
                 offer(total - saving, &|| Test::Not(value));
             }
@@ -112,7 +127,14 @@ pub(super) struct Grower<'a> {
 impl<'a> Grower<'a> {
     /// The states must be finite.
     pub fn new(states: Vec<&'a [f64]>, features: Vec<Feature>, observed: &Observed) -> Self {
-        let histogram = |feature| Some(Histogram::new(feature, observed.kind(feature)?, &states));
+        let histogram = |feature| {
+            Some(Histogram::new(
+                feature,
+                observed.kind(feature)?,
+                &states,
+                MAX_BINS,
+            ))
+        };
         let histograms = features.into_iter().filter_map(histogram).collect();
         Self { states, histograms }
     }
@@ -155,29 +177,28 @@ impl<'a> Grower<'a> {
 
     /// The best condition, unless that sheds no state.
     fn best_condition(&self, savings: &[(usize, f64)], optimism: f64) -> Option<Condition> {
-        let mut best: Option<(f64, Condition)> = None;
-        for histogram in &self.histograms {
-            let mut by_bin = vec![0.0; histogram.bins.len()];
-            for &(index, saving) in savings {
-                by_bin[histogram.bin_of[index]] += saving.max(saving * optimism);
-            }
-            if let Some((saving, test)) = histogram.best_test(&by_bin)
-                && best.as_ref().is_none_or(|(most, _)| saving > *most)
-            {
-                best = Some((
-                    saving,
-                    Condition {
-                        feature: histogram.feature,
-                        test,
-                    },
-                ));
-            }
+        let hoped = || {
+            savings
+                .iter()
+                .map(|&(index, it)| (index, it.max(it * optimism)))
+        };
+        let tests = self
+            .histograms
+            .iter()
+            .filter_map(|it| Some((it.best_test(hoped())?, it)));
+        let ((_, mut test), &Histogram { feature, kind, .. }) =
+            tests.reduce(|best, next| if next.0.0 > best.0.0 { next } else { best })?;
+        // The best threshold may lie inside a bin.
+        if kind == MeasureKind::Real && self.states.len() > MAX_BINS {
+            let states = Vec::from_iter(savings.iter().map(|it| self.states[it.0]));
+            let exact = Histogram::new(feature, kind, &states, usize::MAX);
+            test = exact.best_test(hoped().map(|it| it.1).enumerate())?.1;
         }
         let sheds = |it: &Condition| {
             savings
                 .iter()
                 .any(|&(index, _)| !it.holds(self.states[index]))
         };
-        best.map(|(_, condition)| condition).filter(sheds)
+        Some(Condition { feature, test }).filter(sheds)
     }
 }

@@ -8,8 +8,11 @@ use niwaki_bt::syntax::Node;
 
 use super::condition::{Condition, Observed};
 use super::conjunction::{Grower, NEGLIGIBLE, OPTIMISM};
+use crate::support::Deadline;
 
 const MAX_BACKFITS: usize = 3;
+/// A list stops growing when so many more rules have not improved its criterion.
+const PATIENCE: usize = 3;
 
 /// A state, and what each action costs there.
 pub(in crate::search) struct Example {
@@ -84,6 +87,9 @@ pub(in crate::search) struct Fitter<'a> {
     pub weights: Vec<f64>,
     /// The share of the cost that a further rule has to save.
     pub least_gain: f64,
+    /// What a list should have least of, given its cost and its size. At first that is the cost.
+    pub criterion: &'a dyn Fn(f64, usize) -> f64,
+    pub deadline: Deadline,
 }
 
 impl<'a> Fitter<'a> {
@@ -98,6 +104,8 @@ impl<'a> Fitter<'a> {
             ),
             weights: vec![0.0; examples.len()],
             least_gain: NEGLIGIBLE,
+            criterion: &|cost, _| cost,
+            deadline: Deadline::default(),
         }
     }
 
@@ -115,8 +123,15 @@ impl<'a> Fitter<'a> {
         let mut lists = vec![list.clone()];
         for _ in 0..MAX_BACKFITS {
             let before = self.cost(&list);
-            while list.rules.len() < max_rules && self.insert_best_rule(&mut list) {
-                lists.push(list.clone());
+            let judge = |list: &DecisionList| (self.criterion)(self.cost(list), list.size());
+            let mut longer = list.clone();
+            while longer.rules.len() < max_rules.min(list.rules.len() + PATIENCE)
+                && self.insert_best_rule(&mut longer)
+            {
+                lists.push(longer.clone());
+                if judge(&longer) < judge(&list) {
+                    list = longer.clone();
+                }
             }
             for rule in list.rules.clone() {
                 let mut other = list.clone();
@@ -131,7 +146,7 @@ impl<'a> Fitter<'a> {
                 }
             }
             lists.push(list.clone());
-            if self.cost(&list) >= before * (1.0 - NEGLIGIBLE) {
+            if self.cost(&list) >= before * (1.0 - NEGLIGIBLE) || self.deadline.has_passed() {
                 break;
             }
         }
@@ -166,7 +181,10 @@ impl<'a> Fitter<'a> {
                     (saving != 0.0).then_some((index, saving))
                 };
                 let savings: Vec<_> = reaching.iter().filter_map(saving).collect();
-                for optimism in OPTIMISM {
+                for optimism in OPTIMISM
+                    .into_iter()
+                    .take_while(|_| !self.deadline.has_passed())
+                {
                     if let Some((saving, conditions)) =
                         self.grower.grow(savings.clone(), optimism, most)
                     {

@@ -1,11 +1,12 @@
 //! Records a tree's play.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use niwaki_bt::{Leaf, LeafKind, Reading, Tree, Vocabulary};
 
-use super::columns::{measure_names, number_column};
-use super::{ACTION, EPISODE, REWARD, key};
+use super::columns::measure_names;
+use super::{ACTION, ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, is_among};
 use crate::game::{Detail, Evaluator, Player, episodes};
 use crate::support::{Error, check_stop, write_file};
 use crate::tools::edit::is_game_of_measures;
@@ -30,29 +31,15 @@ pub fn record(
     }
     let measures = measure_names(vocabulary);
     let mut numbers = Vec::new();
-    for action in vocabulary
+    let actions = vocabulary
         .leaves()
         .iter()
-        .filter(|it| it.kind() == LeafKind::Action)
-    {
-        for column in number_columns(action, &measures) {
-            numbers.extend((!numbers.contains(&column)).then_some(column));
-        }
+        .filter(|it| it.kind() == LeafKind::Action);
+    for name in actions.flat_map(Leaf::parameters) {
+        numbers.extend((!numbers.contains(&name)).then_some(name));
     }
-    let mut table = csv::Writer::from_writer(Vec::new());
-    let mut write = |cells: Vec<String>| {
-        table
-            .write_record(cells)
-            .expect("the rows are equally long")
-    };
-    let header = [EPISODE]
-        .iter()
-        .chain(&measures)
-        .chain(&[ACTION])
-        .map(|&it| it.to_owned());
-    let has_rewards = measures.iter().all(|it| key(it) != REWARD);
-    let last = has_rewards.then(|| REWARD.to_owned());
-    write(header.chain(numbers.clone()).chain(last).collect());
+    let (mut body, mut taken_leaves) = (Vec::new(), BTreeSet::new());
+    let mut table = csv::Writer::from_writer(&mut body);
 
     let player = Player::new(tree.completed(vocabulary), vocabulary)?;
     let detail = Detail {
@@ -78,13 +65,10 @@ pub fn record(
                     .map_or(trace.outcome.score(), |it| it.0.score);
                 let reward = next_score - std::mem::replace(&mut score, next_score);
                 let action = &vocabulary.leaves()[taken.leaf];
-                let own: Vec<_> = number_columns(action, &measures)
-                    .zip(&taken.numbers)
-                    .collect();
-                let number = |column: &String| {
-                    own.iter()
-                        .find(|it| it.0 == *column)
-                        .map_or(String::new(), |it| it.1.to_string())
+                taken_leaves.insert(taken.leaf);
+                let number = |name: &&String| {
+                    let own = action.parameters().iter().position(|it| it == *name);
+                    own.map_or(String::new(), |at| taken.numbers[at].to_string())
                 };
                 let mut cells = vec![episode.to_string()];
                 cells.extend(
@@ -95,21 +79,44 @@ pub fn record(
                 );
                 cells.push(action.name().to_owned());
                 cells.extend(numbers.iter().map(number));
-                cells.extend(has_rewards.then(|| reward.to_string()));
-                write(cells);
+                cells.push(reward.to_string());
+                table
+                    .write_record(cells)
+                    .expect("the rows are equally long");
                 rows += 1;
             }
         }
     }
-    write_file(path, table.into_inner().expect("memory can be written"))?;
+    drop(table);
+    let taken = Vec::from_iter(taken_leaves.iter().map(|&at| &vocabulary.leaves()[at]));
+    body.splice(..0, header(&measures, &numbers, &taken));
+    write_file(path, body)?;
     Ok(rows)
 }
 
-fn number_columns(action: &Leaf, measures: &[&str]) -> impl Iterator<Item = String> {
-    action
-        .parameters()
-        .iter()
-        .map(|it| number_column(action, it, measures))
+/// A name gets a prefix where it could be taken for another column, or for a formula.
+fn header(measures: &[&str], numbers: &[&String], taken: &[&Leaf]) -> Vec<u8> {
+    let is_reserved =
+        |name: &str| is_among(name, &[ACTION, EPISODE, REWARD]) || is_among(name, &ENDS);
+    let measure = |&name: &&str| match is_reserved(name) {
+        true => format!("{MEASURE_PREFIX}{name}"),
+        false => name.to_owned(),
+    };
+    let number = |&name: &&String| {
+        let is_in_every_row =
+            taken.len() > 1 && taken.iter().all(|it| it.parameters().contains(name));
+        let is_plain = name.starts_with(char::is_alphabetic) && !is_reserved(name);
+        match is_plain && !is_among(name, measures) && !is_in_every_row {
+            true => name.clone(),
+            false => format!("{NUMBER_PREFIX}{name}"),
+        }
+    };
+    let mut cells = vec![EPISODE.to_owned()];
+    cells.extend(measures.iter().map(measure).chain([ACTION.to_owned()]));
+    cells.extend(numbers.iter().map(number).chain([REWARD.to_owned()]));
+    let mut line = csv::Writer::from_writer(Vec::new());
+    line.write_record(cells).expect("memory can be written");
+    line.into_inner().expect("memory can be written")
 }
 
 /// A flag as true or false, and a category by its name.
