@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from niwaki import NiwakiError, Tree, _native
+from niwaki import NiwakiError, Tree, _native, prune
 
 TEXT = "selector { sequence { EnemyAhead JumpLeft } RunRightSafe }"
 
@@ -58,3 +58,12 @@ def test_faults_name_their_cause_and_place(tmp_path):
         Tree.load(tmp_path / "missing.bt")
     with pytest.raises(NiwakiError, match="unknown format `png`"):
         Tree.parse(TEXT).export("png")
+
+
+def test_comments_survive_pruning_saving_and_pickling(tmp_path):
+    text = "# my notes\nselector {\n  loop 1 { RunRight }  # why\n  Fire  # never\n}"
+    pruned = prune(Tree.parse(text), [1], max_trials=0).tree
+    pickle.loads(pickle.dumps(pruned)).save(tmp_path / "tree.bt")
+    saved = (tmp_path / "tree.bt").read_text()
+    assert saved == "# my notes\nloop 1 { RunRight }  # why\n"
+    assert Tree.parse(saved) in {Tree.parse("loop 1 { RunRight }")}

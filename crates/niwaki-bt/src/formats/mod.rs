@@ -15,6 +15,7 @@ mod xml;
 pub use export::{Export, ExportError, Exported};
 pub use format::{Format, UnknownFormat};
 
+use crate::syntax::comments::Layout;
 use crate::syntax::{ParseError, Tree};
 use crate::vocabulary::{Vocabulary, notation};
 
@@ -29,18 +30,32 @@ impl Tree {
         let source = xml::Source::new(text);
         let document = source.parse()?;
         let top = document.root_element();
-        match xml::is(top, "root") {
-            true => btcpp::read(source, top, vocabulary),
-            false => Ok(Tree::with_user_definitions(
-                xml::read(source, top, vocabulary)?,
+        let mut layout = Layout::default();
+        let mut tree = match xml::is(top, "root") {
+            true => btcpp::read(source, top, vocabulary)?,
+            false => Tree::with_user_definitions(
+                xml::read(source, top, vocabulary, &mut layout)?,
                 vocabulary,
-            )),
+            ),
+        };
+        for comment in document.descendants().filter(|it| it.is_comment()) {
+            let lines = comment
+                .text()
+                .unwrap_or_default()
+                .trim()
+                .split(['\n', '\r']);
+            let lines = lines.map(str::trim).filter(|it| !it.is_empty());
+            let lines = lines.map(|line| format!(" {line}\n"));
+            layout
+                .comments
+                .insert(comment.range().start, lines.collect());
         }
+        tree.comments = layout.into_comments(document.input_text());
+        Ok(tree)
     }
 
     /// The tree in the papers' XML, with each sub-tree written out under its name.
     pub fn to_xml(&self, vocabulary: &Vocabulary) -> String {
-        let note = self.note.as_deref();
-        xml::write(self.root_node(), note, &self.vocabulary(vocabulary))
+        xml::write(self, &self.vocabulary(vocabulary))
     }
 }

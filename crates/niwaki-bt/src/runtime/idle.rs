@@ -5,6 +5,7 @@
 
 use super::Program;
 use super::interpreter::visit_limit;
+use crate::syntax::comments::IDLE_NOTE;
 use crate::syntax::{Node, Tree};
 use crate::transform::{Outcomes, has_idle_guard, with_idle_action};
 use crate::vocabulary::Vocabulary;
@@ -27,16 +28,21 @@ impl Tree {
     ///
     /// There may be no exact form: when the tree can spin, say, or a [fallible](crate::Leaf::can_fail)
     /// action decides whether it acts. Then it stays as it is, and gains a comment that names the action.
+    ///
+    /// This is the form in which trees are written, so an action with several numbers has them by name.
     #[must_use]
     pub fn completed(&self, vocabulary: &Vocabulary) -> Tree {
-        self.completion(vocabulary).unwrap_or_else(|| {
+        let completion = self
+            .completion(vocabulary)
+            .map(|it| it.with_comments_of(self));
+        let mut tree = completion.unwrap_or_else(|| {
             let mut tree = self.clone();
-            tree.note = vocabulary.idle().filter(|_| self.may_idle(vocabulary)).map(|idle| {
-                let name = idle.name();
-                format!("In a tick in which this tree does not act, the game takes the action {name}.")
-            });
+            let idle = vocabulary.idle().filter(|_| self.may_idle(vocabulary));
+            tree.note = idle.map(|idle| format!("{IDLE_NOTE} {}.", idle.name()));
             tree
-        })
+        });
+        name_arguments(tree.root_node_mut(), vocabulary);
+        tree
     }
 
     fn completion(&self, vocabulary: &Vocabulary) -> Option<Tree> {
@@ -59,5 +65,17 @@ impl Tree {
         let limit = visit_limit(&Program::compile(self, vocabulary).ok()?.code);
         // A tick can end one pass and run another, and visits the end of each.
         Some(Outcomes::of(self.root_node(), vocabulary)).filter(|root| root.visits < limit / 2)
+    }
+}
+
+fn name_arguments(node: &mut Node, vocabulary: &Vocabulary) {
+    if let Some(leaf) = Some(&*node)
+        .filter(|it| it.exprs().len() > 1)
+        .and_then(|it| vocabulary.leaf_of(it))
+    {
+        leaf.name_arguments(node.exprs_mut());
+    }
+    for child in node.children_mut() {
+        name_arguments(child, vocabulary);
     }
 }

@@ -19,12 +19,14 @@
 //! assert_eq!(tree.size(), 3);
 //! ```
 
+pub(crate) mod comments;
 mod confusable;
 mod error;
 mod expr;
 mod keep;
 mod names;
 mod node;
+mod pairing;
 mod print;
 mod subtree;
 mod tree;
@@ -34,6 +36,7 @@ pub use confusable::with_confusable_hint;
 pub use error::ParseError;
 pub(crate) use error::excerpt;
 pub use expr::{Category, Expr, Operand, Relation, Term};
+pub use names::parameter_text;
 pub(crate) use names::{is_name, is_word_char, key};
 pub use node::Node;
 pub(crate) use print::{arguments_text, definition_text};

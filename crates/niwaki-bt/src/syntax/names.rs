@@ -27,3 +27,15 @@ pub(crate) fn is_name(text: &str) -> bool {
         && text.chars().all(is_word_char)
         && !RESERVED.contains(&key(text).as_str())
 }
+
+/// A parameter's name as the notation writes it: a word, or else a JSON string.
+pub fn parameter_text(name: &str) -> String {
+    if name.starts_with(char::is_alphabetic) && name.chars().all(is_word_char) {
+        return name.to_owned();
+    }
+    let escaped = |c: char| match c.is_control() || "\"\\\u{fffe}\u{ffff}".contains(c) {
+        true => format!("\\u{:04x}", u32::from(c)),
+        false => c.to_string(),
+    };
+    format!("\"{}\"", name.chars().map(escaped).collect::<String>())
+}

@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use super::comments::{Anchor, Comments, Side};
 use super::expr::{Category, Expr, Operand, Term};
+use super::names::parameter_text;
 use super::node::Node;
 use super::subtree::Subtree;
 use super::tree::Tree;
@@ -17,20 +19,134 @@ impl Display for Tree {
         if let Some(note) = &self.note {
             writeln!(f, "# {note}")?;
         }
-        for subtree in self.definitions() {
-            writeln!(f, "{}", definition_text(subtree))?;
+        let comments = &self.comments;
+        for line in &comments.head {
+            writeln!(f, "#{line}")?;
         }
-        write_root(f, self.root_node())
+        for subtree in self.definitions() {
+            comments.write_definition(f, subtree)?;
+            writeln!(f)?;
+        }
+        comments.write_node(f, self.root_node(), ("", 0), 0)?;
+        comments
+            .tail
+            .iter()
+            .try_for_each(|line| write!(f, "\n#{line}"))
+    }
+}
+
+impl Comments {
+    fn write_definition(&self, out: &mut Formatter<'_>, subtree: &Subtree) -> fmt::Result {
+        let (anchor, body) = ((subtree.name(), 0), subtree.body());
+        self.write_above(out, anchor, Side::Above, 0)?;
+        match self.any_inside(anchor, 1 + body.size()) {
+            true => {
+                out.write_str(&definition_head(subtree))?;
+                self.write_children(out, std::slice::from_ref(body), anchor, 1, 0)?;
+            }
+            false => out.write_str(&definition_text(subtree))?,
+        }
+        self.write_beside(out, anchor, Side::After)
+    }
+
+    /// A node with comments inside has each child on a line of its own.
+    fn write_node(
+        &self,
+        out: &mut Formatter<'_>,
+        node: &Node,
+        anchor: Anchor,
+        indent: usize,
+    ) -> fmt::Result {
+        self.write_above(out, anchor, Side::Above, indent)?;
+        if node.is_leaf() {
+            self.write_above(out, anchor, Side::Opening, indent)?;
+            self.write_above(out, anchor, Side::Closing, indent)?;
+        }
+        if !node.is_leaf() && self.any_inside(anchor, node.size()) {
+            let (below, shown) = ((anchor.0, anchor.1 + 1), shown_children(node));
+            let is_bare = [Side::Above, Side::After]
+                .iter()
+                .all(|&it| self.at(below, it).next().is_none());
+            let hides_sequence =
+                shown.len() != node.children().len() && is_bare && !self.any_inside(below, 1);
+            let children = if hides_sequence {
+                shown
+            } else {
+                node.children()
+            };
+            write_label(out, node)?;
+            self.write_children(
+                out,
+                children,
+                anchor,
+                below.1 + usize::from(hides_sequence),
+                indent,
+            )?;
+        } else if anchor == ("", 0) {
+            write_root(out, node)?;
+        } else {
+            write_node(out, node, indent)?;
+        }
+        self.write_beside(out, anchor, Side::After)
+    }
+
+    /// Writes the braces of the node at `anchor`, around `children` that are numbered from `index`.
+    fn write_children(
+        &self,
+        out: &mut Formatter<'_>,
+        children: &[Node],
+        anchor: Anchor,
+        mut index: usize,
+        indent: usize,
+    ) -> fmt::Result {
+        let inner = deeper(indent);
+        out.write_str(" {")?;
+        self.write_beside(out, anchor, Side::Opening)?;
+        for child in children {
+            write!(out, "\n{:inner$}", "")?;
+            self.write_node(out, child, (anchor.0, index), inner)?;
+            index += child.size();
+        }
+        for line in self.at(anchor, Side::Closing) {
+            write!(out, "\n{:inner$}#{line}", "")?;
+        }
+        write!(out, "\n{:indent$}}}", "")
+    }
+
+    fn write_above(
+        &self,
+        out: &mut Formatter<'_>,
+        anchor: Anchor,
+        side: Side,
+        indent: usize,
+    ) -> fmt::Result {
+        self.at(anchor, side)
+            .try_for_each(|line| write!(out, "#{line}\n{:indent$}", ""))
+    }
+
+    fn write_beside(&self, out: &mut Formatter<'_>, anchor: Anchor, side: Side) -> fmt::Result {
+        self.at(anchor, side)
+            .try_for_each(|line| write!(out, "  #{line}"))
     }
 }
 
 impl Tree {
-    /// What the tree displays as, without the `define`s in front.
+    /// What the tree displays as, without its comments and the `define`s in front.
     pub fn text_without_definitions(&self) -> String {
         fmt::from_fn(|f| write_root(f, self.root_node())).to_string()
     }
 
-    /// The same without the names of arguments, as a grammar writes a tree.
+    /// The texts that a grammar may write for it: with the names of arguments, or without.
+    pub fn texts_for_grammars(&self) -> Vec<String> {
+        let mut texts = vec![
+            self.text_without_definitions(),
+            self.text_with_plain_arguments(),
+        ];
+        texts.dedup();
+        texts
+    }
+
+    /// The root without the names of arguments.
     pub fn text_with_plain_arguments(&self) -> String {
         fn strip(node: &mut Node) {
             node.exprs_mut()
@@ -99,25 +215,28 @@ fn with_commas(items: impl IntoIterator<Item: Display> + Clone) -> impl Display 
     })
 }
 
-/// A leaf's arguments, without their names or the parentheses.
+/// A leaf's arguments, without the parentheses.
 pub(crate) fn arguments_text(args: &[Expr]) -> impl Display {
-    with_commas(args)
+    with_commas(args.iter().map(named_argument))
 }
 
 fn named_argument(arg: &Expr) -> impl Display {
     fmt::from_fn(move |f| match &arg.parameter {
-        Some(name) => write!(f, "{name}: {arg}"),
+        Some(name) => write!(f, "{}: {arg}", parameter_text(name)),
         None => write!(f, "{arg}"),
     })
 }
 
+fn definition_head(subtree: &Subtree) -> String {
+    match (subtree.name(), subtree.meaning()) {
+        (name, "") => format!("define {name}"),
+        (name, meaning) => format!("define {name} \"{meaning}\""),
+    }
+}
+
 /// A sub-tree's `define`.
 pub(crate) fn definition_text(subtree: &Subtree) -> String {
-    let (name, body) = (subtree.name(), subtree.body());
-    let head = match subtree.meaning() {
-        "" => format!("define {name}"),
-        meaning => format!("define {name} \"{meaning}\""),
-    };
+    let (head, body) = (definition_head(subtree), subtree.body());
     let mut columns = ColumnsLeft(WIDTH.saturating_sub(head.chars().count() + " {  }".len()));
     if write_line(&mut columns, body).is_ok() {
         return format!("{head} {{ {body} }}");
@@ -143,13 +262,7 @@ fn write_label(out: &mut impl Write, node: &Node) -> fmt::Result {
         Node::Cooldown(ticks, _) => write!(out, "cooldown {ticks}"),
         Node::Chance(probability, _) => write!(out, "chance {probability}"),
         Node::Named { name, args } if args.is_empty() => out.write_str(name),
-        Node::Named { name, args } => {
-            write!(
-                out,
-                "{name}({})",
-                with_commas(args.iter().map(named_argument))
-            )
-        }
+        Node::Named { name, args } => write!(out, "{name}({})", arguments_text(args)),
         Node::Comparison { expr, relation } if expr.is_constant() => {
             write!(out, "{expr} {} 0", relation.symbol())
         }
@@ -230,8 +343,11 @@ fn write_node(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Resul
 fn write_wrapped(out: &mut Formatter<'_>, text: &str, indent: usize) -> fmt::Result {
     let mut pieces: Vec<String> = Vec::new();
     for word in text.split(' ') {
+        let is_in_quotes = |last: &str| last.matches('"').count() % 2 == 1;
         match pieces.last_mut() {
-            Some(last) if !last.ends_with(',') && !matches!(word, "+" | "-") => {
+            Some(last)
+                if is_in_quotes(last) || !last.ends_with(',') && !matches!(word, "+" | "-") =>
+            {
                 last.extend([" ", word]);
             }
             _ => pieces.push(word.to_owned()),

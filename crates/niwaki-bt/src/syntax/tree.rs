@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::comments::Comments;
 use super::names::key;
 use super::node::Node;
 use super::subtree::{Subtree, dependencies_first};
@@ -11,6 +12,9 @@ use super::view_cache::ViewCache;
 ///
 /// It carries the definitions of the sub-trees that it uses and that are not the game's. A tree that
 /// is made [from](From) a [`Node`] has its names checked when it is compiled.
+///
+/// It keeps the comments of its text, which take no part in equality. A tree that is derived from it
+/// has none until it is [given them](Tree::with_comments_of).
 #[derive(Debug, Clone)]
 pub struct Tree {
     root: Node,
@@ -18,6 +22,7 @@ pub struct Tree {
     definitions: Vec<Subtree>,
     /// A line that is written in front, as a comment.
     pub(crate) note: Option<String>,
+    pub(crate) comments: Comments,
     pub(crate) view: ViewCache,
 }
 
@@ -33,6 +38,7 @@ impl From<Node> for Tree {
             root,
             definitions: Vec::new(),
             note: None,
+            comments: Comments::default(),
             view: ViewCache::default(),
         }
     }
@@ -60,6 +66,11 @@ impl Tree {
     /// The top node.
     pub fn root_node(&self) -> &Node {
         &self.root
+    }
+
+    /// The top node, for changes that leave the tree's shape and names as they are.
+    pub(crate) fn root_node_mut(&mut self) -> &mut Node {
+        &mut self.root
     }
 
     /// A tree with another root, and those of this tree's definitions that the root leads to.

@@ -1,7 +1,7 @@
 //! The declaration of one leaf.
 
 use super::{COMPARISON_LEAF, Reading, Span};
-use crate::syntax::{Expr, Node, is_word_char, key};
+use crate::syntax::{Expr, Node, key};
 
 /// What a leaf does when it runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,28 +48,30 @@ impl Leaf {
         &self.spans
     }
 
-    /// The node that calls it with `args`. An action with several numbers has them by name, if its
-    /// parameters' names can be read back.
+    /// The node that calls it with `args`. An action with several numbers has them by name.
     pub fn node(&self, mut args: Vec<Expr>) -> Node {
-        let is_readable = |(index, name): (usize, &String)| {
-            name.starts_with(char::is_alphabetic)
-                && name.chars().all(is_word_char)
-                && self.parameter_index(name) == Some(index)
-        };
+        self.name_arguments(&mut args);
+        let name = self.name.clone();
+        Node::Named { name, args }
+    }
+
+    /// Names the numbers of an action that has several, unless two of its parameters share a name.
+    pub(crate) fn name_arguments(&self, args: &mut [Expr]) {
+        let is_unique = |(index, name)| !self.parameters[..index].contains(name);
         if self.kind == LeafKind::Action
             && args.len() > 1
-            && self.parameters.iter().enumerate().all(is_readable)
+            && self.parameters.iter().enumerate().all(is_unique)
         {
             for (arg, name) in args.iter_mut().zip(&self.parameters) {
                 arg.parameter = Some(name.clone());
             }
         }
-        let name = self.name.clone();
-        Node::Named { name, args }
     }
 
+    /// `x` and `X` can be two parameters, so an exact name comes first.
     pub(super) fn parameter_index(&self, name: &str) -> Option<usize> {
-        self.parameters.iter().position(|it| key(it) == key(name))
+        let exact = self.parameters.iter().position(|it| it == name);
+        exact.or_else(|| self.parameters.iter().position(|it| key(it) == key(name)))
     }
 
     /// Whether it is the leaf `>`, which a game with measures gets to run comparisons.

@@ -15,7 +15,7 @@ impl Vocabulary {
     /// one wherever that is used; none can replace a name of the game's.
     pub fn with_definitions(&self, text: &str) -> Result<Self, ParseError> {
         let text = text.trim_start_matches('\u{feff}');
-        Ok(notation::read_user_file(text, self, false)?.1)
+        notation::read_user_definitions(text, self)
     }
 
     pub(crate) fn user_subtrees(&self) -> &[Subtree] {

@@ -2,7 +2,8 @@
 //!
 //! A file in `hosts` has parts that `----` lines separate: what comes once, what comes for each tree of
 //! a game with methods, the same for a program, and the end. `CASE` stands for a tree's number, and a line
-//! with a leaf's method is left out unless the tree has that. A host prints a line for each tick.
+//! with a leaf's method is left out unless the tree has that. So is one with `PROTOCOL_2` in protocol 1.
+//! A host prints a line for each tick or, for a program, each whole message as JSON.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,10 +11,11 @@ use std::process::Command;
 
 use niwaki_bt::*;
 
-use crate::code_cases::{Case, cases, vocabulary};
+use crate::code_cases::{CASES, Case, vocabulary};
+use crate::code_messages::is_same;
 
 /// Writes each tree to `caseN.EXTENSION`, and a host for all to `host.EXTENSION`.
-fn prepare(cases: &[Case], format: Format, extension: &str, name: &str) -> PathBuf {
+fn prepare(cases: &[&Case], format: Format, extension: &str, name: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("code-{name}"));
     let _ = fs::remove_dir_all(&folder);
     fs::create_dir_all(&folder).unwrap();
@@ -32,7 +34,7 @@ fn prepare(cases: &[Case], format: Format, extension: &str, name: &str) -> PathB
             .text;
         let plain = |text: &str| text.replace('_', "").to_lowercase();
         let lacks = |method: &str| !plain(&code).contains(method);
-        let lacking: Vec<_> = [
+        let mut lacking: Vec<_> = [
             "doleft",
             "dogrosse",
             "dogo",
@@ -44,7 +46,9 @@ fn prepare(cases: &[Case], format: Format, extension: &str, name: &str) -> PathB
         .into_iter()
         .filter(|it| lacks(it))
         .collect();
-        for line in parts[1 + usize::from(case.is_program())].lines() {
+        let binding = case.vocabulary.binding();
+        lacking.extend((binding == &Binding::Program).then_some("protocol2"));
+        for line in parts[1 + usize::from(binding.is_program())].lines() {
             if !lacking.iter().any(|method| plain(line).contains(method)) {
                 host += &(line
                     .replace("CASE", &number.to_string())
@@ -78,20 +82,32 @@ fn output(folder: &Path, line: &str) -> String {
     out
 }
 
-fn compare(cases: &[Case], printed: &str) {
+fn compare(cases: &[&Case], printed: &str) {
     let mut lines = printed.lines().filter_map(|line| line.strip_prefix(':'));
     for (number, case) in cases.iter().enumerate() {
-        for (tick, calls) in case.expected().iter().enumerate() {
-            assert_eq!(
-                lines.next().map(str::trim),
-                Some(calls.as_str()),
-                "tick {tick} of case {number}, {}",
-                case.tree
+        for (index, expected) in case.expected.iter().enumerate() {
+            let line = lines.next().map_or("nothing", str::trim);
+            let is_right = match [line, expected].map(serde_json::from_str) {
+                [Ok(printed), Ok(sent)] => is_same(&printed, &sent),
+                _ => line == expected,
+            };
+            let tree = &case.tree;
+            assert!(
+                is_right,
+                "line {index} of case {number} is {line}, not {expected}, for {tree}"
             );
         }
     }
     assert_eq!(lines.next(), None);
-    for feature in ["Go+", "Size,-", "Plan", "Near"] {
+    for feature in [
+        "Go+",
+        "Size,-",
+        "Plan",
+        "Near",
+        "resumed",
+        "halted",
+        "__proto__",
+    ] {
         assert!(printed.matches(feature).count() > 10, "{feature}");
     }
     assert!(
@@ -101,8 +117,8 @@ fn compare(cases: &[Case], printed: &str) {
 }
 
 fn check(format: Format, extension: &str, lines: &[&str]) {
-    let mut cases = cases();
-    cases.retain(|case| format != Format::PyTrees || !case.is_program());
+    let mut cases = Vec::from_iter(&*CASES);
+    cases.retain(|it| format != Format::PyTrees || it.vocabulary.binding() != &Binding::Program);
     let folder = prepare(&cases, format, extension, format.name());
     for line in lines {
         match line.strip_prefix("run ") {
@@ -114,7 +130,7 @@ fn check(format: Format, extension: &str, lines: &[&str]) {
 
 #[test]
 fn one_step_actions_make_plain_if_statements() {
-    let vocabulary = vocabulary(Binding::Code);
+    let vocabulary = vocabulary();
     let tree = Tree::parse(
         "selector { sequence { (Angle - 2 Int > 0.5) Near Größe(9, Angle) } Left }",
         &vocabulary,
@@ -123,7 +139,7 @@ fn one_step_actions_make_plain_if_statements() {
     let code = tree.export(Format::Python, &vocabulary);
     let tick = r#"
     def tick(self, m: Measures) -> None:
-        if m["Angle"] - 2.0 * m["Int"] > 0.5 and self.check_near():
+        if m["Angle"] - 2.0 * (1.0 if m["Int"] else 0.0) > 0.5 and self.check_near():
             self.do_grosse(2.0, self._clamp(m["Angle"], -1.0, 1.5))
             return
         self.do_left()
@@ -189,9 +205,9 @@ fn lua_plays_the_same() {
 #[test]
 #[ignore = "needs dotnet"]
 fn dotnet_plays_the_same_and_swaps_trees() {
-    let cases = cases();
+    let cases = Vec::from_iter(&*CASES);
     let folder = prepare(&cases, Format::CSharp, "cs", "dotnet");
-    let vocabulary = vocabulary(Binding::ProgramV2);
+    let vocabulary = vocabulary().bound(Binding::ProgramV2);
     for (id, text) in [("Brave", "Größe(Angle, 1)"), ("Timid", "chance 0.5 { Go }")] {
         let export = Export::from(Format::CSharp)
             .named(id)
@@ -230,7 +246,7 @@ fn mono_plays_the_same() {
 #[test]
 #[ignore = "needs godot3-server"]
 fn godot_3_plays_the_same_and_godot_4s_grammar_takes_it() {
-    let files: Vec<_> = (0..cases().len())
+    let files: Vec<_> = (0..CASES.len())
         .map(|number| format!("case{number}.gd"))
         .collect();
     let parse = format!("PYTHON -m gdtoolkit.parser {}", files.join(" "));

@@ -1,6 +1,7 @@
 //! Random trees and a scripted game, with the calls that exported code must make in it.
 
 use std::convert::Infallible;
+use std::sync::LazyLock;
 
 use niwaki_bt::syntax::Node;
 use niwaki_bt::*;
@@ -8,33 +9,26 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
+use crate::code_messages;
 use crate::properties::trees_with;
 
-/// Of each of four kinds.
-const TREES: usize = 50;
 const TICKS: usize = 30;
 /// The digits of a tree's script that one tick cycles through, and the most calls of it that are printed.
-const DIGITS: usize = 5;
+pub const DIGITS: usize = 5;
 const PRINTED: usize = 20;
 
 /// What the hosts give `reset`.
-const SEED: i64 = -7;
+pub const SEED: i64 = -7;
 
 const HOSTILE: &str = "*/ ' \\\"\\\" \u{2028}exit(1) \u{85} {{ 1 }} $at @x ??/ \\";
 const ARGUMENTS: [Span; 2] = [Span::whole(-2, 2), Span::real(-1.0, 1.5)];
 
-pub fn vocabulary(binding: Binding) -> Vocabulary {
-    let has_methods = binding == Binding::Code;
-    let step = |builder: VocabularyBuilder| {
-        if has_methods {
-            builder.one_step()
-        } else {
-            builder
-        }
-    };
+pub fn vocabulary() -> Vocabulary {
     let meaning = format!("{HOSTILE}\r\nexit(1) {HOSTILE}");
-    let builder = step(Vocabulary::builder().action("Left", &meaning));
-    let builder = step(builder.leaf_with("Größe", LeafKind::Action, &["class", &meaning], ""));
+    let builder = Vocabulary::builder().action("Left", &meaning).one_step();
+    let builder = builder
+        .leaf_with("Größe", LeafKind::Action, &["class", &meaning], "")
+        .one_step();
     let builder = (builder.spans("Größe", &ARGUMENTS).action("Go", ""))
         .condition("Near", &meaning)
         .leaf("Plan", LeafKind::Request, "")
@@ -46,23 +40,17 @@ pub fn vocabulary(binding: Binding) -> Vocabulary {
         .measure("速度", Span::real(-1.0, 1.0))
         .measure("Int", Span::whole(0, 1))
         .category("Mood", ["Calm", "Wary", "Angry"].map(String::from).into());
-    let builder = if has_methods {
-        builder.fallible("Go")
-    } else {
-        builder
-    };
-    let subtrees = format!(
+    let builder = builder.fallible("Go").subtrees(subtrees());
+    builder.idle("Left").build().unwrap()
+}
+
+fn subtrees() -> String {
+    format!(
         r#"define Root "{}" {{ sequence {{ Left loop 2 {{ Go }} }} }}
            define Reset {{ reactive_selector {{ sequence {{ Int Root }} Root }} }}
            define Tick {{ selector {{ Int AngleBelow(0) }} }}"#,
         HOSTILE.replace('"', "")
-    );
-    builder
-        .subtrees(subtrees)
-        .idle("Left")
-        .build()
-        .unwrap()
-        .bound(binding)
+    )
 }
 
 fn choice(texts: &str, vocabulary: &Vocabulary) -> impl Strategy<Value = Node> + Clone + use<> {
@@ -76,78 +64,86 @@ pub struct Case {
     pub tree: Tree,
     pub script: String,
     pub vocabulary: Vocabulary,
+    /// The lines that a host must print.
+    pub expected: Vec<String>,
 }
 
-/// Trees of any shape, and lists of rules, for each kind of game.
-pub fn cases() -> Vec<Case> {
-    let (mut random, mut cases) = (TestRunner::deterministic(), Vec::new());
+/// Trees for a game with methods, and for a program of each protocol.
+pub static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
+    let discrete = "Mood == Calm; Mood not in {Calm, Wary}; Int >= 1; (Int in {0, 5})";
+    let vocabulary = vocabulary();
+    let own = format!("{discrete}; Near; Plan");
+    let mut cases: Vec<_> = trees(&vocabulary, &own, 50)
+        .into_iter()
+        .map(|(tree, script)| Case {
+            expected: calls(&tree, &script, &vocabulary),
+            vocabulary: vocabulary.clone(),
+            tree,
+            script,
+        })
+        .collect();
+    let discrete = discrete.replace("Mood", "constructor");
+    for (protocol, own, count) in [(1, "Int", 10), (2, discrete.as_str(), 40)] {
+        let vocabulary = code_messages::vocabulary(protocol)
+            .with_definitions(&subtrees())
+            .unwrap();
+        let case =
+            |(tree, script): (_, String)| code_messages::case(protocol, tree, &script, &vocabulary);
+        cases.extend(trees(&vocabulary, own, count).into_iter().map(case));
+    }
+    cases
+});
+
+/// `count` trees of any shape, as many lists of rules, and some of note, each with random digits.
+fn trees(vocabulary: &Vocabulary, more_tests: &str, count: usize) -> Vec<(Tree, String)> {
+    let tests = format!(
+        "Int; Tick; non {{ Int }}; AngleBelow(0.5 速度); Angle - 0.5 速度 + Int > 0.25; -Int - Angle < -1e-7; \
+         abs(Angle - 0.25) - abs(速度) > 0.3; {more_tests}"
+    );
+    let steps = "Left; Größe(7, 0.125); Größe(4 Angle + 0.5, Int - 2 速度)";
+    let rule = (
+        prop::collection::vec(choice(&tests, vocabulary), 0..3),
+        choice(steps, vocabulary),
+    )
+        .prop_map(|(tests, action)| Node::Sequence([tests, vec![action]].concat()));
+    let rules = prop::collection::vec(rule, 1..5).prop_map(Node::Selector);
+    let leaves = format!("{tests}; {steps}; Go; Go; Go; Go; Left; Root; Reset");
+    let any = trees_with(choice(&leaves, vocabulary), 1);
+    let deep = "non { sequence { Int ".repeat(60) + "Go" + &" } }".repeat(60);
+    let wide = "non { Angle + 0.123456789 速度 > 9 } ".repeat(30);
+    let of_note = [
+        deep.as_str(),
+        &deep.replace("Go", "Int"),
+        &format!("sequence {{ {wide} Left }}"),
+        "until_fails { Int }",
+        "sequence { }",
+        "Go",
+        "timeout 1 { Go }",
+        "reactive_selector { sequence { Int Left } Go }",
+        // Adding a half to this number gives 1.
+        match vocabulary.binding() {
+            Binding::Program => "Größe(Int, -Angle)",
+            _ => "Größe(0.49999999999999994 Int, -Angle)",
+        },
+        "reactive_selector { sequence { Int Go } Größe(4 Angle, 速度) }",
+        "selector { cooldown 3 { Go } chance 0.5 { timeout 2 { Größe(Int, Angle) } } }",
+    ];
+    let mut random = TestRunner::deterministic();
+    let mut roots: Vec<_> = of_note
+        .iter()
+        .map(|text| Tree::parse(text, vocabulary).unwrap().root_node().clone())
+        .collect();
+    for strategy in [any.boxed(), rules.boxed()] {
+        roots.extend((0..count).map(|_| strategy.new_tree(&mut random).unwrap().current()));
+    }
     let digits = prop::collection::vec(prop::char::range('0', '9'), TICKS * DIGITS)
         .prop_map(String::from_iter);
-    for (binding, own) in [(Binding::Code, "; Near; Plan"), (Binding::Program, "")] {
-        let vocabulary = vocabulary(binding);
-        let tests = format!(
-            "Int; Tick; non {{ Int }}; AngleBelow(0.5 速度); Angle - 0.5 速度 + Int > 0.25; -Int - Angle < -1e-7; \
-             abs(Angle - 0.25) - abs(速度) > 0.3; Mood == Calm; Mood not in {{Calm, Wary}}; Int >= 1; (Int in {{0, 5}}){own}"
-        );
-        let steps = "Left; Größe(7, 0.1); Größe(4 Angle + 0.5, Int - 2 速度)";
-        let rule = (
-            prop::collection::vec(choice(&tests, &vocabulary), 0..3),
-            choice(steps, &vocabulary),
-        )
-            .prop_map(|(tests, action)| Node::Sequence([tests, vec![action]].concat()));
-        let rules = prop::collection::vec(rule, 1..5).prop_map(Node::Selector);
-        let any = trees_with(
-            choice(
-                &format!("{tests}; {steps}; Go; Go; Go; Go; Left; Root; Reset"),
-                &vocabulary,
-            ),
-            1,
-        );
-        for strategy in [any.boxed(), rules.boxed()] {
-            cases.extend((0..TREES).map(|_| {
-                let (root, script) = (&strategy, &digits)
-                    .new_tree(&mut random)
-                    .unwrap()
-                    .current();
-                Case {
-                    tree: root.into(),
-                    script,
-                    vocabulary: vocabulary.clone(),
-                }
-            }));
-        }
-        let deep = "non { sequence { Int ".repeat(60) + "Go" + &" } }".repeat(60);
-        let wide = format!(
-            "sequence {{ {} Left }}",
-            "non { Angle + 0.123456789 速度 > 9 } ".repeat(30)
-        );
-        for text in [
-            &deep,
-            &deep.replace("Go", "Int"),
-            &wide,
-            "until_fails { Int }",
-            "sequence { }",
-        ] {
-            let (tree, script) = (
-                Tree::parse(text, &vocabulary).unwrap(),
-                digits.new_tree(&mut random).unwrap().current(),
-            );
-            cases.push(Case {
-                tree,
-                script,
-                vocabulary: vocabulary.clone(),
-            });
-        }
-    }
-    // A program's loop of failures is given up after another count here than there.
-    cases.retain(|case| {
-        case.vocabulary.binding() == &Binding::Code
-            || case
-                .expected()
-                .iter()
-                .all(|line| line.split(' ').count() < PRINTED)
-    });
-    cases
+    let scripted = |root: Node| {
+        // As text, it takes along the definitions that it uses.
+        let tree = Tree::parse(&root.to_string(), vocabulary).unwrap();
+        (tree, digits.new_tree(&mut random).unwrap().current())
+    };
+    roots.into_iter().map(scripted).collect()
 }
 
 /// The game during one tick.
@@ -155,11 +151,8 @@ struct Script<'a> {
     vocabulary: &'a Vocabulary,
     digits: &'a [u8],
     calls: Vec<String>,
-    held: &'a mut String,
     /// The halts of this tick, each with the number of calls before it.
     halts: Vec<String>,
-    /// A program's action that is running.
-    lasting: &'a mut Option<String>,
 }
 
 impl Script<'_> {
@@ -167,40 +160,12 @@ impl Script<'_> {
         self.calls.push(call);
         self.digits[(self.calls.len() - 1) % DIGITS] - b'0'
     }
-
-    /// A program's `Left` fails only as the first message of a tick.
-    fn send(&mut self, call: String) -> Status {
-        if let Some(action) = self.lasting.take().filter(|_| !call.ends_with('+')) {
-            self.halts.push(format!("!{action}{}", self.calls.len()));
-        }
-        let name = call
-            .split([',', '+'])
-            .next()
-            .unwrap()
-            .replace("Size", "Größe");
-        let status = self.answer(call);
-        if status == Status::Running && self.vocabulary.binding().is_program() {
-            *self.lasting = Some(name);
-        }
-        status
-    }
-
-    fn answer(&mut self, call: String) -> Status {
-        let may_fail = !call.starts_with("Left") || self.calls.is_empty();
-        match self.draw(call) {
-            0..3 if may_fail => Status::Failure,
-            3..6 => Status::Running,
-            _ => Status::Acted,
-        }
-    }
 }
 
 impl Leaves for Script<'_> {
     fn halt(&mut self, call: Call<'_>) {
-        if !self.vocabulary.binding().is_program() {
-            let name = self.vocabulary.leaves()[call.leaf()].name();
-            self.halts.push(format!("!{name}{}", self.calls.len()));
-        }
+        let name = self.vocabulary.leaves()[call.leaf()].name();
+        self.halts.push(format!("!{name}{}", self.calls.len()));
     }
 
     fn run(&mut self, call: Call<'_>) -> Status {
@@ -227,66 +192,35 @@ impl Leaves for Script<'_> {
             }
             name => name.to_owned(),
         };
-        let text = if call.resumed() {
-            format!("{}+", self.held)
-        } else {
-            text
-        };
-        let status = match leaf.kind() {
-            LeafKind::Action if self.vocabulary.binding() == &Binding::Program => {
-                self.send(text.clone())
-            }
-            LeafKind::Action => match self.draw(text.clone()) {
-                _ if leaf.is_one_step() => Status::Acted,
-                0..3 => Status::Failure,
-                3..6 => Status::Running,
-                _ => Status::Acted,
-            },
-            _ => (self.draw(text.clone()) % 2 == 1).into(),
-        };
-        if status == Status::Running && !call.resumed() {
-            *self.held = text;
+        let drawn = self.draw(text + if call.resumed() { "+" } else { "" });
+        match (leaf.kind(), drawn) {
+            (LeafKind::Action, _) if leaf.is_one_step() => Status::Acted,
+            (LeafKind::Action, 0..3) => Status::Failure,
+            (LeafKind::Action, 3..6) => Status::Running,
+            (LeafKind::Action, _) => Status::Acted,
+            _ => (drawn % 2 == 1).into(),
         }
-        status
     }
 }
 
-impl Case {
-    pub fn is_program(&self) -> bool {
-        self.vocabulary.binding() == &Binding::Program
-    }
-
-    /// The calls of each tick.
-    pub fn expected(&self) -> Vec<String> {
-        let vocabulary = &self.vocabulary;
-        let tree = self.tree.completed(vocabulary);
-        let mut runner = Runner::with_seed(&Program::compile(&tree, vocabulary).unwrap(), SEED);
-        // A scripted condition can change its answer within a tick, which a guard does not expect.
-        let may_idle = self.is_program() || tree.may_idle(vocabulary);
-        let (mut held, mut lasting) = (String::new(), None);
-        let can_halt = tree
-            .export(Format::Python, vocabulary)
-            .contains("def on_halt");
-        let tick = |digits| {
-            let mut game = Script {
-                vocabulary,
-                digits,
-                calls: Vec::new(),
-                held: &mut held,
-                halts: Vec::new(),
-                lasting: &mut lasting,
-            };
-            if !runner.tick(&mut game) && may_idle {
-                for call in ["Left", "Size,0,0", "Go", "Left"] {
-                    if game.send(call.to_owned()) != Status::Failure || !self.is_program() {
-                        break;
-                    }
-                }
-            }
-            game.calls.truncate(PRINTED);
-            game.halts.retain(|_| can_halt || !self.is_program());
-            [game.calls, game.halts].concat().join(" ")
+/// The calls of each tick.
+fn calls(tree: &Tree, script: &str, vocabulary: &Vocabulary) -> Vec<String> {
+    let tree = tree.completed(vocabulary);
+    let mut runner = Runner::with_seed(&Program::compile(&tree, vocabulary).unwrap(), SEED);
+    // A scripted condition can change its answer within a tick, which a guard does not expect.
+    let may_idle = tree.may_idle(vocabulary);
+    let tick = |digits| {
+        let mut game = Script {
+            vocabulary,
+            digits,
+            calls: Vec::new(),
+            halts: Vec::new(),
         };
-        self.script.as_bytes().chunks(DIGITS).map(tick).collect()
-    }
+        if !runner.tick(&mut game) && may_idle {
+            game.draw("Left".to_owned());
+        }
+        game.calls.truncate(PRINTED);
+        [game.calls, game.halts].concat().join(" ")
+    };
+    script.as_bytes().chunks(DIGITS).map(tick).collect()
 }

@@ -20,7 +20,10 @@ fn a_tree_carries_and_prints_the_definitions_that_it_uses() {
     let root = "selector {\n  Flee\n  Go(x: 1, y: 2)\n}";
     let definitions = r#"define Trapped { sequence { Yes non { No } } }
 define Flee "runs if <trapped> & may # define it" { sequence { Trapped Dash } }"#;
-    assert_eq!(own.to_string(), format!("{definitions}\n{root}"));
+    assert_eq!(
+        own.to_string(),
+        format!("# define Nothing\n{definitions}\n{root}")
+    );
     assert_eq!(own.text_without_definitions(), root);
     assert_eq!(tree(&own.to_string()), own);
     assert_eq!(own.folded(), own);

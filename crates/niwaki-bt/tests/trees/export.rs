@@ -138,7 +138,7 @@ fn btcpp_renames_what_the_library_would_refuse() {
     let tree = Tree::parse("sequence { Root Sleep(1, 2, 3, 4.5) }", &vocabulary).unwrap();
     let xml = btcpp(&tree, &vocabulary);
     assert!(xml.contains(
-        r#"<Action ID="Root_"/><Action ID="Sleep_" name_="1.0" a_b="2.0" a_b_="3.0" arg2="4.5"/>"#
+        r#"<Action ID="Root_"/><Action ID="Sleep_" name_="1.0" a_20b="2.0" a_5fb="3.0" arg2="4.5"/>"#
     ));
     assert!(xml.contains(r#"<Action ID="Sleep_"><input_port name="name_" type="double"/>"#));
 }

@@ -1,5 +1,8 @@
 //! The notation and XML, read and written.
 
+use niwaki_bt::syntax::Node;
+use niwaki_bt::{Format, LeafKind, Span, Tree, Vocabulary};
+
 use crate::{tree, vocabulary};
 
 #[test]
@@ -92,4 +95,77 @@ fn the_steps_of_a_long_sequence_share_lines() {
     let text = tree(&format!("sequence {{ {} }}", "Left ".repeat(30))).to_string();
     let widths: Vec<_> = text.lines().map(str::len).collect();
     assert_eq!(widths, [10, 96, 56, 1]);
+}
+
+#[test]
+fn xml_spells_its_tags_as_the_papers_files_do() {
+    let xml = tree("non { Yes }").to_xml(&vocabulary());
+    let expected = r#"<?xml version="1.0" encoding="utf-8"?>
+        <Behavior>
+        <Node Name="Root" Type="Root" >
+        <Connector Identifier="GenericChildren">
+        <Node Name="Non" Type="Filter" Filter_Type="Non" >
+        <Connector Identifier="GenericChildren">
+        <Node Name="Yes" Operation="Yes" Type="Condition" />
+        </Connector>
+        </Node>
+        </Connector>
+        </Node>
+        </Behavior>"#;
+    assert!(
+        xml.lines()
+            .map(str::trim)
+            .eq(expected.lines().map(str::trim)),
+        "{xml}"
+    );
+}
+
+fn throwing(parameters: [&str; 2]) -> Vocabulary {
+    let leaves = Vocabulary::builder().leaf_with("Throw", LeafKind::Action, &parameters, "");
+    leaves.measure("X", Span::real(0.0, 1.0)).build().unwrap()
+}
+
+#[test]
+fn written_numbers_keep_their_meaning_when_the_game_reorders_them() {
+    let long = "a, very - long + name ".repeat(9);
+    for [a, b] in [
+        ["count", "far"],
+        ["count", "how far"],
+        ["x", "X"],
+        ["a b", "a_b"],
+        ["速度", "角度"],
+        ["__proto__", "1"],
+        ["", "define"],
+        ["<a> {b} (c) # \"d\" \\", "e\n&f: 1, g == 2"],
+        [&long, "far"],
+    ] {
+        let (old, new) = (throwing([a, b]), throwing([b, a]));
+        let args = vec![2.0.into(), 8.0.into()];
+        let unnamed = Tree::from(Node::Named {
+            name: "Throw".into(),
+            args,
+        });
+        for format in [Format::Text, Format::Xml, Format::Btcpp] {
+            let text = unnamed.export(format, &old);
+            assert_eq!(
+                Tree::parse(&text, &new),
+                Tree::parse("Throw(8, 2)", &new),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn stored_numbers_without_their_names_are_read_in_order() {
+    let leaves = throwing(["速度", "角度"]);
+    for text in [
+        r#"<Node Name="Throw" Type="Action" Arguments="2, 8" />"#,
+        r#"<root BTCPP_format="4"><BehaviorTree ID="A"><Throw arg___="8" arg__="2"/></BehaviorTree></root>"#,
+    ] {
+        assert_eq!(
+            Tree::parse(text, &leaves).unwrap().to_string(),
+            "Throw(速度: 2, 角度: 8)"
+        );
+    }
 }

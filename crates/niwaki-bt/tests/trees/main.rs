@@ -7,6 +7,8 @@ mod btcpp_import;
 mod btcpp_scripts;
 mod code;
 mod code_cases;
+mod code_messages;
+mod comments;
 mod definitions;
 mod export;
 mod formats;

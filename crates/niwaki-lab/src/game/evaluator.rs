@@ -26,12 +26,12 @@ pub struct Player {
 }
 
 impl Player {
-    /// Compiles `tree`.
+    /// Compiles `tree`. Its comments are dropped, since searches tell trees apart by their text.
     pub fn new(tree: Tree, vocabulary: &Vocabulary) -> Result<Self, CompileError> {
         Ok(Self {
             program: Program::compile(&tree, vocabulary)?,
             text: OnceLock::new(),
-            tree,
+            tree: tree.without_comments(),
         })
     }
 

@@ -1,6 +1,7 @@
 //! Writes a grammar of the papers' shape for a game of measures.
 
-use niwaki_bt::Span;
+use niwaki_bt::syntax::{Expr, parameter_text};
+use niwaki_bt::{Leaf, Span};
 
 use super::interface::{Binding, Interface};
 use super::measure::{Measure, Values};
@@ -51,13 +52,7 @@ impl Interface {
                         .collect();
                     numbers += &rule(&format!("{name}-number"), &values, 8);
                 }
-                Binding::Acts(at) if self.actions[at].is_in_grammar => {
-                    let ranges: Vec<_> = leaf.spans().iter().map(range).collect();
-                    actions.push(match ranges.is_empty() {
-                        true => format!("\"{name}\""),
-                        false => format!("\"{name}(\" {} \")\"", ranges.join(" \", \" ")),
-                    });
-                }
+                Binding::Acts(at) if self.actions[at].is_in_grammar => actions.push(action(leaf)),
                 Binding::Acts(_) | Binding::Compares => {}
             }
         }
@@ -71,6 +66,27 @@ impl Interface {
             false => BLOCKS.replace(ROOT, INTERRUPTING_ROOT),
         };
         format!("{blocks}{actions}{conditions}{numbers}")
+    }
+}
+
+/// The alternative that takes an action. It names the numbers as a printed tree does.
+fn action(leaf: &Leaf) -> String {
+    let node = leaf.node(vec![Expr::default(); leaf.spans().len()]);
+    let number = |(argument, span): (&Expr, _)| {
+        let label = argument
+            .parameter
+            .as_ref()
+            .map(|it| parameter_text(it) + ": ");
+        let label = label
+            .unwrap_or_default()
+            .replace('\\', r"\\")
+            .replace('"', r#"\""#);
+        format!("{label}\" {} \"", range(span))
+    };
+    let numbers: Vec<_> = node.exprs().iter().zip(leaf.spans()).map(number).collect();
+    match numbers.is_empty() {
+        true => format!("\"{}\"", leaf.name()),
+        false => format!("\"{}({})\"", leaf.name(), numbers.join(", ")),
     }
 }
 

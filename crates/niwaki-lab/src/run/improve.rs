@@ -92,7 +92,7 @@ impl Experiment {
             .expect("there is no league");
         let is_better = *choice.result.tree() != given;
         let (tree, after) = match is_better {
-            true => (choice.result.tree().clone(), after),
+            true => (choice.result.tree().clone().with_comments_of(&given), after),
             false => (tree.clone(), before.clone()),
         };
         let [old, new] =

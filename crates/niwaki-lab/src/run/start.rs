@@ -133,15 +133,16 @@ impl NewRun {
         self.check_population_size()?;
         let mut random = Random::new(settings.seed, STREAM);
         let mut adopt = |tree: Tree| {
-            let text = tree.text_with_plain_arguments();
+            let texts = tree.texts_for_grammars();
             let behind = |kept: &Tree| kept.kept_rules_before(&tree).asking_kept_rules(vocabulary);
             let tree = kept.map_or(tree.clone(), behind);
             if !search.uses_genomes {
                 return Individual::fixed(tree, vocabulary);
             }
             // A genome that matches can still be too long to map.
-            let matched = grammar
-                .genome_for(&text, settings.tail, &mut random)
+            let matched = texts
+                .iter()
+                .find_map(|text| grammar.genome_for(text, settings.tail, &mut random))
                 .and_then(|genome| Individual::develop(genome, mapper).ok())
                 .filter(|individual| *individual.tree() == tree);
             matched.map_or_else(|| Individual::fixed(tree, vocabulary), Ok)

@@ -156,8 +156,8 @@ impl Run {
         let fixed = self.population.iter().filter(|one| one.is_fixed());
         let unknown = fixed
             .filter(|one| {
-                self.grammar
-                    .gives_up_on(&one.tree().text_with_plain_arguments())
+                let texts = one.tree().texts_for_grammars();
+                texts.iter().any(|text| self.grammar.gives_up_on(text))
             })
             .count();
         let causes = [

@@ -10,7 +10,7 @@ fn each_format_goes_to_standard_output_or_a_file() {
     sandbox.write("a.bt", TREE);
     for (format, mark) in [
         ("text", "selector {"),
-        ("xml", "<Behavior >"),
+        ("xml", "<Behavior>"),
         ("dot", "digraph"),
         ("SVG", "<svg "),
         ("btcpp", r#"<SubTree ID="RunRightSafe"/>"#),

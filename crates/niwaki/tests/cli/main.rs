@@ -6,6 +6,7 @@ mod faults;
 mod level_files;
 mod levels;
 mod losses;
+mod programs;
 mod reference;
 #[allow(deprecated, reason = "it also tests the released `evolve` functions")]
 mod report;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use roxmltree::Node as Element;
 
-use super::ports;
 use super::script::{self, Entry, Scope};
+use super::{ports, ports_in_order};
 use crate::formats::xml::{attribute, is};
 use crate::syntax::{Node, excerpt, is_word_char, key};
 use crate::vocabulary::notation::parse_argument;
@@ -88,7 +88,15 @@ pub(super) fn read<'d>(
     vocabulary: &Vocabulary,
 ) -> Result<Node, String> {
     let parameters = vocabulary.leaf(name).map_or(&[][..], Leaf::parameters);
-    let ports = ports(parameters, parameters.len());
+    let [ports, stored] = [ports, ports_in_order].map(|of| of(parameters, parameters.len()));
+    let fits = |ports: &[String]| {
+        given_ports(element).all(|(given, _)| ports.iter().any(|it| it == given))
+    };
+    let ports = if !fits(&ports) && fits(&stored) {
+        stored
+    } else {
+        ports
+    };
     // `x` and `x_` are two ports, so an exact name comes first.
     let index_of = |given: &str| {
         let alike = || ports.iter().position(|port| key(port) == key(given));

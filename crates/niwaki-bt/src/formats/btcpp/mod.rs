@@ -41,8 +41,26 @@ pub(crate) fn is_reserved(name: &str) -> bool {
     RESERVED.split(' ').any(|reserved| reserved == name)
 }
 
-/// Distinct port names that both XML and the library allow. Parameters can be named anything.
+/// Distinct port names that both XML and the library allow. Parameters can be named anything, and
+/// their order does not decide which gets which port.
 fn ports(parameters: &[String], count: usize) -> Vec<String> {
+    let spelt_out = |c: char| match c.is_ascii_alphanumeric() {
+        true => c.to_string(),
+        false => format!("_{:x}", u32::from(c)),
+    };
+    let port = |name: &String| ports_in_order(std::slice::from_ref(name), 1);
+    let alone: Vec<_> = parameters.iter().map(port).collect();
+    let distinct = parameters.iter().zip(&alone).map(|(name, port)| {
+        match alone.iter().filter(|&it| it == port).count() {
+            1 => name.clone(),
+            _ => name.chars().map(spelt_out).collect(),
+        }
+    });
+    ports_in_order(&distinct.collect::<Vec<_>>(), count)
+}
+
+/// Port names of which a later one gets a `_` if it is taken. Stored files can have these.
+fn ports_in_order(parameters: &[String], count: usize) -> Vec<String> {
     let mut ports: Vec<String> = Vec::new();
     for index in 0..count {
         let parameter = parameters.get(index).map_or("", String::as_str);

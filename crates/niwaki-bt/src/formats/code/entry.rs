@@ -3,7 +3,9 @@
 use super::generator::Generator;
 use super::halting::{around_message, halt};
 use super::helpers::helpers;
-use super::ir::Field::{self, At, Failed, Held, Idles, IsLasting, Now, Resumed, Rounds, Started};
+use super::ir::Field::{
+    self, At, Failed, HasSent, Held, Idles, IsLasting, Now, Resumed, Rounds, Started,
+};
 use super::ir::Status::Running;
 use super::ir::{
     Access, Function, Operand, Statement, Type, Value, any_uses, call, returns, variable, when,
@@ -76,6 +78,7 @@ impl Generator<'_> {
             (At, 0.into()),
             (Now, 0.into()),
             (IsLasting, Value::Bool(false)),
+            (HasSent, Value::Bool(false)),
         ] {
             let is_used = any_uses(&self.functions, |value| *value == field.into());
             if is_used || field == IsLasting && self.halts {
@@ -154,6 +157,13 @@ impl Generator<'_> {
             );
         }
         let parameters = [(Type::Bool, "failed"), (Type::Bool, "running")];
+        let ignore_status = parameters.map(|(_, name)| variable(name).set(false));
+        let start = [
+            Statement::Comment("A status from before the reset is for no action.".to_owned()),
+            when(HasSent.negated(), ignore_status),
+            HasSent.set(true),
+        ];
+        body.splice(..0, start);
         Function::new(Access::Private, "step", &parameters, Type::Void, "").with_body(body)
     }
 
@@ -167,15 +177,17 @@ impl Generator<'_> {
         });
         let (choose, failed) = (self.call(index, 0), || variable("failed"));
         let has_next_rule = failed().and(At.differs_from(0)).and(choose.clone());
-        vec![
-            Resumed.set(variable("running").and(At.differs_from(0))),
-            when(failed().negated(), [Started.set(false), Idles.set(0)]),
-            when(Resumed.or(has_next_rule), [Statement::Return(None)]),
+        let start_again = [
             At.set(0),
             when(
                 Started.negated(),
                 [Started.set(true), Statement::Run(choose)],
             ),
+        ];
+        vec![
+            Resumed.set(variable("running").and(At.differs_from(0))),
+            when(failed().negated(), [Started.set(false), Idles.set(0)]),
+            when(Resumed.or(has_next_rule).negated(), start_again),
         ]
     }
 

@@ -23,7 +23,7 @@ pub(super) fn before_action(name: &str, always_acts: bool, is_resumed: Value) ->
     ]
 }
 
-/// Wraps the choice of a program's next message. Any message but the running action's halts that.
+/// Wraps the choice of a program's next message, which must not return early. Any message but the running action's halts that.
 /// If the game is told so, a halted action is not resumed either.
 pub(super) fn around_message(choice: Vec<Statement>, is_game_told: bool) -> Vec<Statement> {
     let name = Value::ActionOf(Box::new(Field::Message.into()));

@@ -148,11 +148,11 @@ const RANGE: &[(Type, &str)] = &[
 
 fn clamp_whole() -> Function {
     let value = || variable("value");
-    let rounded = |away| returns(Value::Truncated(Box::new(value().op(away, 0.5))));
-    helper("clamp_whole", RANGE, Type::Number, "").with_body([
+    let truncated = |number| Value::Truncated(Box::new(number));
+    let comment = "The nearest whole number in the range. A half is rounded away from 0.";
+    helper("clamp_whole", RANGE, Type::Number, comment).with_body([
         value().set(call("clamp", ["value", "low", "high"].map(variable))),
-        when(value().op(Less, 0.0), [rounded(Minus)]),
-        rounded(Plus),
+        returns(truncated(2.0.op(Times, value())).op(Minus, truncated(value()))),
     ])
 }
 
@@ -162,7 +162,8 @@ fn clamp() -> Function {
     helper("clamp", RANGE, Type::Number, comment).with_body([
         when(value().op(Less, low()), [returns(low())]),
         when(value().op(Greater, high()), [returns(high())]),
-        when(value().op(AtLeast, low()), [returns(value())]),
+        // Adding 0 turns -0 into 0.
+        when(value().op(AtLeast, low()), [returns(value().op(Plus, 0.0))]),
         returns(0.5.op(Times, low()).op(Plus, 0.5.op(Times, high()))),
     ])
 }

@@ -59,6 +59,7 @@ pub(super) enum Field {
     IsLasting,
     Lasting,
     HasHalted,
+    HasSent,
 }
 
 impl Field {
@@ -80,6 +81,7 @@ impl Field {
         (Self::IsLasting, Type::Bool, "whether an action has more to do, and is yet to be resumed or halted"),
         (Self::Lasting, Type::Text, "the name of that action"),
         (Self::HasHalted, Type::Bool, "whether the last message has interrupted it"),
+        (Self::HasSent, Type::Bool, "whether a message has been chosen in this episode"),
     ];
 
     pub fn name(self) -> String {
@@ -117,7 +119,9 @@ pub(super) enum Value {
     Fallbacks,
     /// A measure's name, and its identifier in the languages that have a struct of them.
     Measure(String, String),
-    /// A measure that is true or false, as 1 or 0.
+    /// A measure that is true or false, which a game may also send as 1 or 0.
+    Flag(Box<Value>),
+    /// The same, as 1 or 0.
     FlagAsNumber(Box<Value>),
     Index(Box<Value>, Box<Value>),
     Call(Access, String, Vec<Value>),
@@ -131,6 +135,8 @@ pub(super) enum Value {
     OnHalt(Box<Value>),
     /// A number without its fraction.
     Truncated(Box<Value>),
+    /// A whole number as an integer, in the languages whose values have their own type.
+    Integer(Box<Value>),
     Negative(Box<Value>),
     Not(Box<Value>),
     /// Operators of one rank are grouped from the left.
@@ -238,10 +244,12 @@ impl Value {
     pub fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
         test(self)
             || match self {
-                Self::FlagAsNumber(value)
+                Self::Flag(value)
+                | Self::FlagAsNumber(value)
                 | Self::ActionOf(value)
                 | Self::OnHalt(value)
                 | Self::Truncated(value)
+                | Self::Integer(value)
                 | Self::Negative(value)
                 | Self::Not(value) => value.any(test),
                 Self::Index(left, right)

@@ -115,18 +115,17 @@ impl Printer {
     /// A measure that is true or false, as 1 or 0.
     fn as_number(&self, flag: &str) -> String {
         match self.language {
-            Python | C => flag.to_owned(),
-            JavaScript => format!("Number({flag})"),
-            CSharp => format!("({flag} ? 1.0 : 0.0)"),
-            GdScript => format!("float({flag})"),
-            Lua => format!("({flag} and 1 or 0)"),
+            C => flag.to_owned(),
+            Python | GdScript => format!("(1.0 if {flag} else 0.0)"),
+            JavaScript | CSharp => format!("({flag} ? 1.0 : 0.0)"),
+            Lua => format!("({flag} and 1.0 or 0.0)"),
         }
     }
 
     /// A number without its fraction.
     fn truncated(&self, number: &str) -> String {
         match self.language {
-            Python | GdScript => format!("float(int({number}))"),
+            Python | GdScript => format!("(int({number}) + 0.0)"),
             JavaScript => format!("Math.trunc({number})"),
             C => format!("(double)(long long)({number})"),
             Lua => format!("(math.modf({number}))"),
@@ -134,12 +133,24 @@ impl Printer {
         }
     }
 
+    fn integer(&self, whole: &Value) -> String {
+        let number = self.value(whole);
+        match (whole, self.language) {
+            (Value::Number(constant), _) => (*constant as i64).to_string(),
+            (_, Python | GdScript) => format!("int({number})"),
+            (_, Lua) => format!("math.floor({number})"),
+            (_, JavaScript | C | CSharp) => number,
+        }
+    }
+
     /// A message of the protocol. In C its numbers are padded.
     fn message(&self, action: &str, names: &[String], numbers: &[String]) -> String {
         let (action, list) = (self.string(action), numbers.join(", "));
         let names: Vec<_> = names.iter().map(|name| self.string(name)).collect();
-        let entry = |(name, number)| match self.language {
+        let entry = |(name, number): (&String, _)| match self.language {
             Lua => format!("[{name}] = {number}"),
+            // Without brackets, this key would set the object's prototype.
+            JavaScript if name == r#""__proto__""# => format!("[{name}]: {number}"),
             _ => format!("{name}: {number}"),
         };
         let collection = match (self.names_numbers, self.language) {
@@ -170,14 +181,15 @@ impl Printer {
                 format!("new Message({})", all.collect::<Vec<_>>().join(", "))
             }
             (C, count) => {
-                let padded = numbers
-                    .iter()
-                    .map(String::as_str)
-                    .chain(std::iter::repeat("0.0"));
-                let list: String = padded
-                    .take(self.most_numbers.max(count))
-                    .flat_map(|number| [", ", number])
-                    .collect();
+                let padded = |index: usize| {
+                    let number = numbers.get(index).map_or("0.0", String::as_str);
+                    let name = names.get(index).map_or("NULL", String::as_str);
+                    match self.names_numbers {
+                        true => format!(", {name}, {number}"),
+                        false => format!(", {number}"),
+                    }
+                };
+                let list: String = (0..self.most_numbers.max(count)).map(padded).collect();
                 format!(
                     "{}({action}, {count}{list})",
                     self.method(Access::Private, "message")
@@ -317,6 +329,10 @@ impl Printer {
                 _ => "FALLBACKS".to_owned(),
             },
             Value::Measure(name, member) => self.measure(name, member),
+            // In Lua, 0 counts as true.
+            Value::Flag(flag) if self.language == Lua => format!("is_true({})", self.value(flag)),
+            Value::Flag(flag) => self.value(flag),
+            Value::Integer(number) => self.integer(number),
             Value::FlagAsNumber(flag) => self.as_number(&self.value(flag)),
             Value::Index(array, index) => format!("{}[{}]", self.value(array), self.value(index)),
             Value::Call(access, name, arguments) => self.call(*access, name, list(arguments)),

@@ -113,9 +113,10 @@ impl<'a> Leaves<'a> {
         };
         measure.is_used = true;
         let value = Value::Measure(measure.name.clone(), measure.member.clone());
-        match as_number && measure.kind == Type::Bool {
-            true => Value::FlagAsNumber(Box::new(value)),
-            false => value,
+        match (measure.kind, as_number) {
+            (Type::Bool, true) => Value::FlagAsNumber(Box::new(Value::Flag(Box::new(value)))),
+            (Type::Bool, false) => Value::Flag(Box::new(value)),
+            _ => value,
         }
     }
 
@@ -319,7 +320,13 @@ impl<'a> Leaves<'a> {
             (Some(own), Some(first)) if !actions.contains(&own) => Self::neutral_message(first),
             (own, _) => {
                 let names = own.map_or(&[][..], Leaf::parameters).to_vec();
-                Value::Message(self.name(leaf).to_owned(), names, self.arguments(leaf))
+                let mut numbers = self.arguments(leaf);
+                for (number, span) in numbers.iter_mut().zip(own.map_or(&[][..], Leaf::spans)) {
+                    if span.is_whole {
+                        *number = Value::Integer(Box::new(number.clone()));
+                    }
+                }
+                Value::Message(self.name(leaf).to_owned(), names, numbers)
             }
         }
     }

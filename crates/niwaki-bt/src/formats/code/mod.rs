@@ -42,7 +42,8 @@ const MAX_QUOTED_LINES: usize = 40;
 /// Names that a class cannot have in one of the templates.
 const TAKEN: &str = "Action Behaviour Callable Check Decorator Enum Error Fallbacks False Inverter Iterator Loop \
     Mapping Math Measures Message None Number Object Reset Restart Root Selector Spinning Status Step System Tick True UntilFails Any \
-    Chance Cooldown Gate IPolicy Policies Shuffled Timeout";
+    Chance Cooldown Gate IPolicy Policies Shuffled Timeout Absolute Choose Clamp Draw Exception Halt Invert Note Offer \
+    Send Sequence Shuffle State Suspend Track";
 
 const TEMPLATES: [(&str, &str); 11] = [
     ("Lua", include_str!("templates/lua.j2")),
@@ -105,7 +106,10 @@ pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&s
     let uses_chance = vocabulary.any_below(tree.root_node(), Node::is_random);
     let mut py_trees = PyTrees::new(printer, leaves, halts);
     let root = py_trees.builder(tree.opened(vocabulary).root_node(), "build", "");
-    let idle = vocabulary.idle().filter(|_| tree.may_idle(vocabulary));
+    // Any action of a program can fail.
+    let may_idle = vocabulary.binding().is_program() || tree.may_idle(vocabulary);
+    let idle = vocabulary.idle().filter(|_| may_idle);
+    let idle_name = idle.map(|idle| printer.string(idle.name()));
     let idle = idle.map(|idle| py_trees.leaves.action(&Node::named(idle.name()), false));
     let idle = idle.map(|action| printer.value(&action));
     let values = &py_trees.leaf_values;
@@ -122,8 +126,7 @@ pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&s
                        code,
                    }: &_| context! { name, comment, code };
     let builders: Vec<_> = py_trees.builders.iter().map(builder).collect();
-    let own =
-        context! { root, idle, uses_chance, builders, code, limit => spin_limit(tree, vocabulary) };
+    let own = context! { root, idle, idle_name, uses_chance, builders, code, limit => spin_limit(tree, vocabulary) };
     render("PyTrees", tree, printer, &py_trees.leaves, &helpers, own)
 }
 
@@ -201,6 +204,7 @@ fn render(
         halt_comment => halting::HOOK_COMMENT,
         sends_halts => printer.names_numbers,
         compares_text => any_uses(functions, |value| matches!(value, ir::Value::SameText(..))),
+        reads_flags => any_uses(functions, |value| matches!(value, ir::Value::Flag(_))),
         most_numbers => printer.most_numbers,
     };
     let all = context! { ..own, ..all };

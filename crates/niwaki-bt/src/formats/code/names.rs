@@ -24,7 +24,11 @@ const RESERVED: &str = "abs abstract acos action alignas alignof and and_eq argu
     tanh template this thread_local throw to_json to_string tool trait true try type_exists typedef \
     typeid typename typeof uint ulong unchecked undefined union unix unsafe unsigned ushort using var \
     virtual void volatile wchar_t weakref when while with wrapf wrapi xor xor_eq yield elseif end \
-    local nil repeat then until";
+    local nil repeat then until bytes2var cartesian2polar color8 color_n db2linear dectime deep_equal \
+    deg2rad dict2inst fposmod get_stack inst2dict instance_from_id inverse_lerp is_equal_approx \
+    is_instance_valid is_zero_approx lerp_angle linear2db move_toward nearest_po2 parse_json \
+    polar2cartesian print_debug print_stack push_error push_warning rad2deg rand_range rand_seed \
+    range_lerp step_decimals str2var validate_json var2bytes var2str";
 
 const MAX_LENGTH: usize = 60;
 

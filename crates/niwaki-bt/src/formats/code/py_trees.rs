@@ -137,11 +137,18 @@ impl<'a> PyTrees<'a> {
         let label: String = leaf.to_string().chars().map(escape).collect();
         let code = self.printer.value(&value);
         self.leaf_values.push(value);
+        let name = self.printer.string(self.leaves.name(leaf));
+        if self.printer.names_numbers && class == "Action" {
+            let method = self.leaves.method(leaf).name;
+            let numbers = self.leaves.arguments(leaf);
+            let numbers: Vec<_> = numbers.iter().map(|it| self.printer.value(it)).collect();
+            let numbers = numbers.join(", ");
+            return format!(r#"self._sent("{label}", {name}, "{method}", lambda: [{numbers}])"#);
+        }
         let behaviour = format!(r#"{class}("{label}", lambda{parameters}: {code})"#);
         if !self.halts || class == "Check" {
             return behaviour;
         }
-        let name = self.printer.string(self.leaves.name(leaf));
         let always_acts = self.printer.value(&self.leaves.always_acts(leaf).into());
         format!("self._tracked({name}, {always_acts}, {behaviour})")
     }

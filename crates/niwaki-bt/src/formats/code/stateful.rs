@@ -162,7 +162,8 @@ pub(super) fn helpers(places: usize) -> [Function; 5] {
         returns(Random),
     ]);
 
-    let residue = variable("episode_seed")
+    // JSON readers such as Godot's give every number as a float.
+    let residue = Value::Integer(Box::new(variable("episode_seed")))
         .op(Modulo, modulus - 1)
         .op(Plus, modulus - 1);
     let factor = Random.op(Modulo, SCRAMBLER as usize).op(Plus, 1);

@@ -3,6 +3,7 @@
 use roxmltree::Node as Element;
 
 use super::{Source, attribute, is};
+use crate::syntax::comments::Layout;
 use crate::syntax::{MAX_DEPTH, Node, ParseError, excerpt, key};
 use crate::vocabulary::notation::{
     parse_probability, parse_times, read_arguments, read_comparison,
@@ -13,6 +14,7 @@ pub(crate) fn read<'d>(
     source: Source,
     mut top: Element<'d, 'd>,
     vocabulary: &Vocabulary,
+    layout: &mut Layout,
 ) -> Result<Node, ParseError> {
     let reader = Reader { source, vocabulary };
     if is(top, "Behavior") || is(top, "LookUp") {
@@ -26,7 +28,7 @@ pub(crate) fn read<'d>(
     if attribute(top, "Type").is_some_and(|kind| key(kind) == "root") {
         top = reader.only_child(top)?;
     }
-    let root = reader.node(top, 1)?;
+    let root = reader.node(top, 1, layout)?;
     vocabulary
         .check_limits(&root)
         .map_err(|cause| source.error(top, cause))?;
@@ -39,26 +41,35 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn node<'d>(&self, element: Element<'d, 'd>, depth: usize) -> Result<Node, ParseError> {
+    fn node<'d>(
+        &self,
+        element: Element<'d, 'd>,
+        depth: usize,
+        layout: &mut Layout,
+    ) -> Result<Node, ParseError> {
         if depth > MAX_DEPTH {
             return Err(self.source.error(element, CompileError::TooDeep));
         }
-        let elements = self.children(element)?;
+        let (elements, first) = (self.children(element)?, layout.nodes.len());
         let Some(parent) = self.inner_node(element)? else {
             if !elements.is_empty() {
                 let cause = "only a Selector, Sequence or Filter can have children: check `Type`";
                 return Err(self.source.error(element, cause));
             }
+            layout.enclose(first, element.range(), false);
             return self.leaf(element);
         };
         let mut children = Vec::with_capacity(elements.len());
         for child in elements {
-            children.push(self.node(child, depth + 1)?);
+            children.push(self.node(child, depth + 1, layout)?);
         }
+        let has_implicit_sequence = parent.is_decorator() && children.len() != 1;
+        layout.enclose(first, element.range(), has_implicit_sequence);
         let node = parent.with_children(children);
         let subtree = attribute(element, "Name").and_then(|name| self.vocabulary.subtree(name));
         Ok(match subtree {
             Some(subtree) if self.vocabulary.are_equivalent(&node, subtree.body()) => {
+                layout.nodes.truncate(first + 1);
                 Node::named(subtree.name())
             }
             _ => node,
@@ -131,7 +142,9 @@ impl Reader<'_> {
                     .error(element, "this leaf needs a `Name` or an `Operation`")
             })?;
         let args = attribute(element, "Arguments")
-            .map_or(Ok(Vec::new()), |list| read_arguments(list, self.vocabulary))
+            .map_or(Ok(Vec::new()), |list| {
+                read_arguments(name, list, self.vocabulary)
+            })
             .map_err(|cause| self.source.error(element, cause.message()))?;
 
         self.vocabulary

@@ -9,15 +9,18 @@ const MAX_TERMS: usize = 10_000;
 /// The most levels of `abs` inside `abs`.
 const MAX_ABS_DEPTH: usize = 8;
 
-/// Reads a whole text as a leaf's arguments, without the parentheses.
-pub(crate) fn read_arguments(text: &str, known: &Vocabulary) -> Result<Vec<Expr>, ParseError> {
-    let (mut reader, mut sums) = (Reader::new(text), Vec::new());
-    while sums.is_empty() || reader.eat(',') {
-        sums.push(reader.argument(known)?);
-    }
+/// Reads a whole text as the arguments of the leaf `name`, without the parentheses.
+pub(crate) fn read_arguments(
+    name: &str,
+    text: &str,
+    known: &Vocabulary,
+) -> Result<Vec<Expr>, ParseError> {
+    let text = format!("({text}\n)");
+    let mut reader = Reader::new(&text);
+    let args = reader.arguments(name, known)?;
     match reader.at_end() {
-        true => Ok(sums),
-        false => Err(reader.expected("`,`")),
+        true => Ok(args),
+        false => Err(reader.error(0, "a `)` among these arguments closes nothing")),
     }
 }
 
@@ -56,23 +59,31 @@ impl Reader<'_> {
         }
     }
 
-    /// Moves past `parameter:` or `parameter =`, if that stands here, and returns its index.
+    /// Moves past `parameter:`, `"parameter":` or `parameter =`, if that stands here, and returns its index.
     fn parameter(&mut self, leaf: &str, known: &Vocabulary) -> Result<Option<usize>, ParseError> {
-        let (start, word) = (self.offset, self.word());
-        if word.is_empty() || !(self.eat(':') || self.eat('=')) {
+        let start = self.offset;
+        let word = match self.rest().starts_with('"') {
+            true => {
+                self.quoted()?;
+                serde_json::from_str(&self.text[start..self.offset])
+                    .map_err(|_| self.error(start, "this name is no valid JSON string"))?
+            }
+            false => self.word().to_owned(),
+        };
+        if self.offset == start || !(self.eat(':') || self.eat('=')) {
             self.offset = start;
             return Ok(None);
         }
         let Some(leaf) = known.leaf(leaf) else {
             return Ok(None);
         };
-        leaf.parameter_index(word).map(Some).ok_or_else(|| {
+        leaf.parameter_index(&word).map(Some).ok_or_else(|| {
             let (name, known) = (leaf.name(), leaf.parameters().join(", "));
             self.error(
                 start,
                 format!(
                     "`{name}` has no parameter `{}`; it has ({known})",
-                    excerpt(word)
+                    excerpt(&word)
                 ),
             )
         })

@@ -53,7 +53,7 @@ impl Reader<'_> {
                 '=' if previous == '=' => return true,
                 '(' => depth += 1,
                 ')' if depth > 1 => depth -= 1,
-                ')' | '}' | '#' => break,
+                ')' | '}' | '#' | '"' => break,
                 _ => {}
             }
             previous = sign;

@@ -2,12 +2,16 @@
 
 mod arithmetic;
 mod conditions;
+mod numbers;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 pub(crate) use arithmetic::read_arguments;
 pub(crate) use conditions::read_comparison;
+pub(crate) use numbers::{parse_argument, parse_probability, parse_times};
 
+use crate::syntax::comments::Layout;
 use crate::syntax::{
     MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree, excerpt, is_name, is_word_char, key,
 };
@@ -43,11 +47,13 @@ fn is_number_char(c: char) -> bool {
 /// Reads a root node and any definitions around it.
 pub(crate) fn read_tree(text: &str, vocabulary: &Vocabulary) -> Result<Tree, ParseError> {
     // Most trees define nothing, and are read in one pass.
-    let plain = read_lone_root(text, vocabulary);
+    let mut reader = Reader::with_layout(text);
+    let plain = read_lone_root(&mut reader, vocabulary);
     if plain.is_ok() || Reader::new(text).defined_names().is_empty() {
-        return plain.map(|root| Tree::with_user_definitions(root, vocabulary));
+        return plain.map(|root| reader.into_tree(root, vocabulary));
     }
-    let (root, vocabulary) = read_user_file(text, vocabulary, true)?;
+    let mut reader = Reader::with_layout(text);
+    let (root, vocabulary) = read_user_file(&mut reader, vocabulary, true)?;
     let Some((start, root)) = root else {
         let cause = "there is no tree, only definitions: add the node to run, such as the name of one of them";
         return Err(ParseError::at(text, text.trim_end().len(), cause));
@@ -55,11 +61,18 @@ pub(crate) fn read_tree(text: &str, vocabulary: &Vocabulary) -> Result<Tree, Par
     vocabulary
         .check_limits(&root)
         .map_err(|cause| ParseError::at(text, start, cause))?;
-    Ok(Tree::with_user_definitions(root, &vocabulary))
+    Ok(reader.into_tree(root, &vocabulary))
 }
 
-fn read_lone_root(text: &str, vocabulary: &Vocabulary) -> Result<Node, ParseError> {
-    let mut reader = Reader::new(text);
+/// `base` with a user's file of definitions.
+pub(crate) fn read_user_definitions(
+    text: &str,
+    base: &Vocabulary,
+) -> Result<Vocabulary, ParseError> {
+    Ok(read_user_file(&mut Reader::new(text), base, false)?.1)
+}
+
+fn read_lone_root(reader: &mut Reader, vocabulary: &Vocabulary) -> Result<Node, ParseError> {
     let start = reader.skip_blanks();
     if reader.at_end() {
         return Err(reader.error(0, "there is no tree: the text is empty"));
@@ -92,15 +105,15 @@ pub(crate) fn read_definitions(text: &str, vocabulary: &mut Vocabulary) -> Resul
 
 /// Reads a user's definitions, which may use each other in any order, and one root if it `takes_root`.
 /// Returns the root with its offset, and `base` with the definitions.
-pub(crate) fn read_user_file(
-    text: &str,
+fn read_user_file(
+    reader: &mut Reader,
     base: &Vocabulary,
     takes_root: bool,
 ) -> Result<(Option<(usize, Node)>, Vocabulary), ParseError> {
-    let known = base.with_placeholders(&Reader::new(text).defined_names());
-    let mut reader = Reader::new(text);
+    let known = base.with_placeholders(&Reader::new(reader.text).defined_names());
     let (mut root, mut subtrees, mut starts) = (None, Vec::new(), HashMap::new());
     while !reader.at_end() {
+        let (first, begin) = (reader.noted_nodes(), reader.offset);
         if reader.at_definition() {
             let (start, name) = reader.definition_name()?;
             let Some(name) = known.user_subtree(name).map(Subtree::name) else {
@@ -110,9 +123,18 @@ pub(crate) fn read_user_file(
             if starts.insert(name, start).is_some() {
                 return Err(reader.error(start, VocabularyError::Duplicate(name.to_owned())));
             }
-            subtrees.push(reader.definition_body(name, &known)?);
+            let subtree = reader.definition_body(name, &known)?;
+            if let Some(layout) = &mut reader.layout {
+                let is_wrapped = layout.nodes.len() - first < subtree.body().size();
+                layout.enclose(first, begin..reader.offset, is_wrapped);
+                layout.parts.insert(first, name.to_owned());
+            }
+            subtrees.push(subtree);
         } else if takes_root && root.is_none() && !reader.rest().starts_with('}') {
             reader.nodes = 0;
+            if let Some(layout) = &mut reader.layout {
+                layout.parts.insert(first, String::new());
+            }
             root = Some((reader.offset, reader.node(&known, 1)?));
         } else {
             return Err(reader.stray(if takes_root { END_OF_TREE } else { "`define`" }));
@@ -128,44 +150,14 @@ pub(crate) fn read_user_file(
     Ok((root, vocabulary))
 }
 
-/// A repeat count, in either format.
-pub(crate) fn parse_times(text: &str) -> Result<u32, String> {
-    text.trim().parse().map_err(|_| {
-        let (max, found) = (u32::MAX, excerpt(text));
-        format!("the count must be a whole number from 0 to {max}, not `{found}`")
-    })
-}
-
-/// The probability of a `chance`, in either format.
-pub(crate) fn parse_probability(text: &str) -> Result<f64, String> {
-    let number = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|it| (0.0..=1.0).contains(it));
-    number.ok_or_else(|| {
-        format!(
-            "the probability must be from 0 to 1, not `{}`",
-            excerpt(text)
-        )
-    })
-}
-
-/// An argument of a leaf, in either format.
-pub(crate) fn parse_argument(text: &str) -> Result<f64, String> {
-    let number = text.trim().parse().ok().filter(|n: &f64| n.is_finite());
-    number.ok_or_else(|| {
-        format!(
-            "an argument must be a finite number, not `{}`",
-            excerpt(text)
-        )
-    })
-}
-
 struct Reader<'a> {
     text: &'a str,
     offset: usize,
     nodes: usize,
+    /// The white space and comments that were skipped last.
+    blanks: Range<usize>,
+    /// Only if there may be comments to keep.
+    layout: Option<Box<Layout>>,
 }
 
 impl<'a> Reader<'a> {
@@ -174,11 +166,56 @@ impl<'a> Reader<'a> {
             text,
             offset: 0,
             nodes: 0,
+            blanks: 0..0,
+            layout: None,
         }
     }
 
+    fn with_layout(text: &'a str) -> Self {
+        let layout = text.contains('#').then(Box::default);
+        Self {
+            layout,
+            ..Self::new(text)
+        }
+    }
+
+    fn noted_nodes(&self) -> usize {
+        self.layout.as_ref().map_or(0, |it| it.nodes.len())
+    }
+
+    fn into_tree(self, root: Node, vocabulary: &Vocabulary) -> Tree {
+        let mut tree = Tree::with_user_definitions(root, vocabulary);
+        if let Some(layout) = self.layout {
+            tree.comments = layout.into_comments(self.text);
+        }
+        tree
+    }
+
     fn node(&mut self, vocabulary: &Vocabulary, depth: usize) -> Result<Node, ParseError> {
-        let start = self.skip_blanks();
+        let (first, start) = (self.noted_nodes(), self.skip_blanks());
+        let node = self.node_at(start, vocabulary, depth)?;
+        if let Some(layout) = &mut self.layout {
+            // A leaf is followed past its end, in case it has arguments.
+            let end = if self.offset == self.blanks.end {
+                self.blanks.start
+            } else {
+                self.offset
+            };
+            layout.enclose(
+                first,
+                start..end,
+                layout.nodes.len() - first + 1 < node.size(),
+            );
+        }
+        Ok(node)
+    }
+
+    fn node_at(
+        &mut self,
+        start: usize,
+        vocabulary: &Vocabulary,
+        depth: usize,
+    ) -> Result<Node, ParseError> {
         self.nodes += 1;
         if depth > MAX_DEPTH {
             return Err(self.error(start, CompileError::TooDeep));
@@ -343,19 +380,24 @@ impl<'a> Reader<'a> {
     }
 
     fn meaning(&mut self) -> Result<&'a str, ParseError> {
-        let open = self.skip_blanks();
-        if self.rest().starts_with('{') {
-            return Ok("");
+        self.skip_blanks();
+        match self.rest().chars().next() {
+            Some('{') => Ok(""),
+            Some('"') => self.quoted(),
+            _ => Err(self.expected("`{`, or the sub-tree's meaning in double quotes")),
         }
-        if !self.eat('"') {
-            return Err(self.expected("`{`, or the sub-tree's meaning in double quotes"));
-        }
-        let meaning = self.take_while(is_meaning_char);
+    }
+
+    /// The text between the quote that stands here and the next.
+    fn quoted(&mut self) -> Result<&'a str, ParseError> {
+        let open = self.offset;
+        self.offset += 1;
+        let text = self.take_while(is_meaning_char);
         if !self.rest().starts_with('"') {
             return Err(self.error(open, "this `\"` is not closed on its line"));
         }
         self.offset += 1;
-        Ok(meaning)
+        Ok(text)
     }
 
     fn rest(&self) -> &'a str {
@@ -371,10 +413,19 @@ impl<'a> Reader<'a> {
 
     /// Moves past white space and comments, and returns the new offset.
     fn skip_blanks(&mut self) -> usize {
+        let start = self.offset;
         self.take_while(char::is_whitespace);
         while self.rest().starts_with('#') {
-            self.take_while(|c| !matches!(c, '\n' | '\r'));
+            let (offset, comment) = (self.offset, self.take_while(|c| !matches!(c, '\n' | '\r')));
+            if let Some(layout) = &mut self.layout {
+                layout
+                    .comments
+                    .insert(offset, comment[1..].trim_end().to_owned());
+            }
             self.take_while(char::is_whitespace);
+        }
+        if self.offset > start {
+            self.blanks = start..self.offset;
         }
         self.offset
     }

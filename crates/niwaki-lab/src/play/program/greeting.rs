@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use niwaki_bt::{Binding, Leaf, Span};
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use toml::Table;
 
 use super::answer::parse;
@@ -91,7 +91,8 @@ pub(super) struct Greeting {
 
 impl Greeting {
     pub fn parse(line: &[u8]) -> Result<Self, String> {
-        let all: Value = parse(line)?;
+        let mut all: Value = parse(line)?;
+        mend_empty_collections(&mut all);
         let protocol = match all.get("protocol").map(|it| (it, it.as_f64())) {
             Some((_, Some(1.0))) => 1,
             Some((_, Some(2.0))) => 2,
@@ -216,6 +217,22 @@ impl Greeting {
             parts.extend((!names.is_empty()).then(|| format!("{name} {}", names.join(" "))));
         }
         Table::from_iter([("leaves".to_owned(), parts.join(", ").into())])
+    }
+}
+
+/// Lua and PHP have one empty table, which their writers spell `[]` or `{}`. Go writes `null`.
+fn mend_empty_collections(greeting: &mut Value) {
+    let is_empty = |it: &&mut Value| **it == json!([]) || **it == json!({}) || it.is_null();
+    if let Some(metrics) = greeting.get_mut("metrics").filter(is_empty) {
+        *metrics = json!([]);
+    }
+    let actions = greeting.get_mut("actions").and_then(Value::as_object_mut);
+    for numbers in actions
+        .into_iter()
+        .flat_map(Map::values_mut)
+        .filter(is_empty)
+    {
+        *numbers = json!({});
     }
 }
 

@@ -87,9 +87,14 @@ impl<'a> GameState<'a> {
         if !is_reset {
             self.count_step(&answer, status != Status::Failure)?;
         }
-        match &answer.measures {
+        let needs_none = self.is_over || status == Status::Failure;
+        match answer
+            .measures
+            .as_ref()
+            .filter(|it| !(needs_none && it.0.is_empty()))
+        {
             Some(measures) => self.see(measures)?,
-            None if self.is_over || status == Status::Failure => {}
+            None if needs_none => {}
             None => return Err("answered without \"measures\"".to_owned()),
         }
         if !self.is_over {

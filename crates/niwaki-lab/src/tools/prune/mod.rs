@@ -152,7 +152,7 @@ impl Pruning<'_> {
         let [seldom_ran, never_ran] = guard.untested_rules(result, self.seeds, judge.evaluator)?;
         Ok(Pruned {
             after: judge.play(result)?,
-            tree: result.completed(&vocabulary),
+            tree: result.completed(&vocabulary).with_comments_of(tree),
             before,
             comparison,
             never_ran,
