@@ -15,9 +15,9 @@ pub(super) fn is_self(opponent: &Path) -> bool {
     opponent.as_os_str().eq_ignore_ascii_case(SELF)
 }
 
-/// A tree in the form in which a setting holds its text.
+/// A tree in the form in which a setting holds its text. Other comments make no other opponent.
 fn as_setting(tree: &Tree) -> PathBuf {
-    format!("{tree}\n").into()
+    format!("{}\n", tree.clone().without_comments()).into()
 }
 
 impl Experiment {

@@ -47,8 +47,8 @@ fn loses_negligibly(one: &Individual, baseline: &Individual) -> bool {
 
 /// How many lines of `tree` are not in `original`.
 fn count_differences(tree: &Tree, original: &Tree) -> usize {
-    let old = original.to_string();
-    tree.to_string()
+    let old = original.text_without_definitions();
+    tree.text_without_definitions()
         .lines()
         .filter(|&line| old.lines().all(|it| it != line))
         .count()
