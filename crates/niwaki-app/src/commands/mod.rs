@@ -24,7 +24,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Command, FromArgMatches, Subcommand, arg, value_parser};
-use niwaki_lab::{Game, Inputs, Setting, Settings};
+use niwaki_lab::{Inputs, Setting, Settings};
 
 use crate::{Context, Front, flags};
 
@@ -93,11 +93,9 @@ const IMPROVING: [&str; 22] = [
     "aim",
 ];
 
-/// Gives a command the flags of the settings that it follows.
-fn with_settings(command: Command, game: &dyn Game) -> Command {
-    let (mut inputs, mut own, mut search) =
-        (Inputs::declared(), game.settings(), Settings::declared());
-    search.extend(niwaki_lab::search::added_settings());
+/// Gives a command the flags of those settings that it follows, of the game's `own` and the `search`'s.
+fn with_settings(command: Command, mut own: Vec<Setting>, mut search: Vec<Setting>) -> Command {
+    let mut inputs = Inputs::declared();
     let keys: &[&str] = match command.get_name() {
         "evolve" => &[],
         "eval" | "explain" | "prune" | "check" => {
@@ -154,13 +152,14 @@ fn with_settings(command: Command, game: &dyn Game) -> Command {
 
 pub(crate) fn run(front: &dyn Front, name: &str, args: Vec<OsString>) -> Result<String> {
     let own = front.game()?;
+    let search = [Settings::declared(), niwaki_lab::search::added_settings()].concat();
     let cli = Common::augment_subcommands(Command::new(name.to_owned()))
         .about("Evolves behaviour trees that people can read, to play games")
         .bin_name(name)
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .mut_subcommands(|command| with_settings(command, &*own));
+        .mut_subcommands(|command| with_settings(command, own.settings(), search.clone()));
     let cli = &front.extend(cli);
     let all = cli.clone().try_get_matches_from(args)?;
     let (command, matches) = all.subcommand().expect("one is required");

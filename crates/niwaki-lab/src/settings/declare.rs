@@ -52,11 +52,12 @@ macro_rules! settings {
 
             /// What flags, files and help are made from.
             pub fn declared() -> Vec<$crate::Setting> {
-                vec![$($crate::Setting::of::<Self>(
-                    stringify!($field),
-                    concat!($($doc),+),
-                    $crate::Kind::$kind $(($word))?,
-                ).with_limits(|layers| layers.get::<Self>(Self::KEYS)?.check_limits())),*]
+                static DECLARED: ::std::sync::OnceLock<Vec<$crate::Setting>> = ::std::sync::OnceLock::new();
+                let declare = || $crate::Setting::all_of::<Self>(
+                    &[$((stringify!($field), concat!($($doc),+), $crate::Kind::$kind $(($word))?)),*],
+                    |layers| layers.get::<Self>(Self::KEYS)?.check_limits(),
+                );
+                DECLARED.get_or_init(declare).clone()
             }
 
             /// Checks each value against its own limits.
@@ -110,30 +111,23 @@ pub struct Setting {
 }
 
 impl Setting {
-    /// The field `key` of `T`.
-    pub fn of<T>(key: &'static str, help: &'static str, kind: Kind) -> Self
-    where
-        T: Default + Serialize + DeserializeOwned,
-    {
+    /// The fields of `T`, from the key, help and kind of each.
+    #[doc(hidden)]
+    pub fn all_of<T: Default + Serialize + DeserializeOwned>(
+        fields: &[(&'static str, &'static str, Kind)],
+        check_limits: fn(&Layers) -> Result<(), SettingsError>,
+    ) -> Vec<Self> {
         let defaults = Table::try_from(T::default()).unwrap_or_default();
-        Self {
+        let setting = |&(key, help, kind): &(&'static str, &'static str, Kind)| Self {
             key,
             help: help.trim().trim_end_matches('.'),
             kind,
             default: defaults.get(key).cloned(),
             is_for_runs: false,
             check: |layers, key| layers.get::<T>(&[key]).map(drop),
-            check_limits: |_| Ok(()),
-        }
-    }
-
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_limits(self, check_limits: fn(&Layers) -> Result<(), SettingsError>) -> Self {
-        Self {
             check_limits,
-            ..self
-        }
+        };
+        fields.iter().map(setting).collect()
     }
 
     /// The value that a word on the command line stands for.

@@ -6,6 +6,7 @@ mod numbers;
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 pub(crate) use arithmetic::read_arguments;
 pub(crate) use conditions::read_comparison;
@@ -286,9 +287,10 @@ impl<'a> Reader<'a> {
 
     /// Whether a keyword that a measure can be named after starts a node with children here.
     fn at_added_keyword(&self) -> bool {
+        static KEYS: LazyLock<[String; KEYWORDS.len()]> = LazyLock::new(|| KEYWORDS.map(key));
         let mut ahead = Reader::new(self.rest());
         let word = ahead.word();
-        ahead.at_children() && KEYWORDS.iter().any(|keyword| key(keyword) == key(word))
+        ahead.at_children() && KEYS.contains(&key(word))
     }
 
     fn children(&mut self, vocabulary: &Vocabulary, depth: usize) -> Result<Vec<Node>, ParseError> {
