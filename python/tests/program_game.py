@@ -8,8 +8,9 @@ import time
 
 FAULT, WHEN = [*sys.argv[1:], "", ""][:2]
 HELLO = {
-    "protocol": 1,
+    "protocol": 2,
     "name": "walk",
+    "idle": "Rest",
     "measures": {"Place": [0, 10], "Tired": "bool"},
     "actions": {"Leap": {}, "Walk": {"by": [-1, 2]}, "Rest": {}},
     "metrics": ["leaps"],
@@ -57,7 +58,7 @@ with open("pids", "a") as pids, open("messages", "a", buffering=1) as messages:
         elif message["action"] == "Leap" and is_tired:
             answer = {"status": "failure"}
         else:
-            gain = {"Leap": 3, "Rest": 0}.get(message["action"], message.get("numbers", [0])[0])
+            gain = {"Leap": 3, "Rest": 0}.get(message["action"], message.get("numbers", {}).get("by"))
             if message["action"] == "Rest" and not message.get("resumed"):
                 answer["status"] = "running"
             elif message["action"] != "Walk":

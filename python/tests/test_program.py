@@ -64,11 +64,11 @@ def sent(text):
 def test_a_failure_takes_no_time_and_a_running_action_is_resumed():
     leap, rest, resumed = {"action": "Leap"}, {"action": "Rest"}, {"resumed": True}
     assert sent("selector { Leap Rest }") == [{"reset": 1}, *[leap, leap, rest, rest | resumed] * 2]
-    walk = {"action": "Walk", "numbers": [2]}
+    walk = {"action": "Walk", "numbers": {"by": 2}}
     assert sent("sequence { Walk(9 Place) }")[1] == walk
     halting = "reactive_selector { sequence { Tired Walk(2) } sequence { Leap Rest } }"
     assert sent(halting)[1:4] == [leap, walk, walk]
-    assert sent("sequence { }")[1:4] == [leap, leap, {"action": "Walk", "numbers": [0]}]
+    assert sent("sequence { }")[1] == rest
     assert_none_is_left()
 
 

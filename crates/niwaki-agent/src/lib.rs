@@ -12,7 +12,6 @@
 #![warn(clippy::wildcard_enum_match_arm)]
 
 mod agent;
-mod compat;
 mod controller;
 mod leaves;
 mod navigation;
@@ -20,7 +19,6 @@ mod senses;
 mod state;
 
 pub use agent::{Agent, AgentSnapshot, Fork};
-pub use compat::*;
 pub use controller::Controller;
 pub use leaves::{Inspection, only_looks, vocabulary};
 pub use navigation::graph::{Link, LinkKind, Node};

@@ -44,25 +44,19 @@
 //! | `transform` | analyses and rewrites of trees |
 //! | `runtime` | the compiler and the interpreter |
 //! | `formats` | XML, BehaviorTree.CPP, pictures and generated code |
-//! | `compat` | deprecated items of earlier releases |
 
-mod compat;
 mod formats;
 mod runtime;
 pub mod syntax;
 mod transform;
 mod vocabulary;
 
-#[allow(deprecated)]
-pub use compat::{
-    Answer, Branch, Explorer, Formula, Node, Party, Question, Sum, Trail, with_look_alike,
-};
 pub use formats::{Export, ExportError, Exported, Format, UnknownFormat};
 pub use runtime::{
     Answers, BranchId, BranchTarget, BranchTrace, Call, Leaves, LockstepGroup, Position, Positions,
     Program, Runner, SharedLeaves, Status, TickState, TraceMatcher,
 };
-pub use syntax::{MAX_DEPTH, MAX_NODES, ParseError, Subtree, Tree, with_confusable_hint};
+pub use syntax::{MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree, with_confusable_hint};
 pub use vocabulary::{
     Binding, CompileError, Gym, Leaf, LeafKind, Literal, Reading, Span, Vocabulary,
     VocabularyBuilder, VocabularyError,

@@ -3,7 +3,6 @@
 //!
 //! [`report()`] writes a page, with each table as CSV and each figure as SVG.
 
-mod compat;
 pub mod replay;
 mod report;
 

@@ -37,5 +37,4 @@ pub use playthrough::play;
 pub use report::report;
 pub use setup::{Difficulties, Setup};
 pub use study::{StudyFile, StudyProgress, do_job, run_study};
-pub use watch::compat::*;
 pub use watch::watch;

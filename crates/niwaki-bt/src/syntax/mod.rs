@@ -30,7 +30,6 @@ mod pairing;
 mod print;
 mod subtree;
 mod tree;
-mod view_cache;
 
 pub use confusable::with_confusable_hint;
 pub use error::ParseError;

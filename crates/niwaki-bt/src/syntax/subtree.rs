@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::node::Node;
-use super::view_cache::ViewCache;
 
 /// A tree that other trees use by name.
 #[derive(Debug, Clone, PartialEq)]
@@ -11,7 +10,6 @@ pub struct Subtree {
     name: String,
     meaning: String,
     body: Node,
-    pub(crate) view: ViewCache,
 }
 
 impl Subtree {
@@ -26,7 +24,6 @@ impl Subtree {
             name: name.to_owned(),
             meaning: meaning.to_owned(),
             body,
-            view: ViewCache::default(),
         }
     }
 

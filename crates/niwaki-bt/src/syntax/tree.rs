@@ -6,7 +6,6 @@ use super::comments::Comments;
 use super::names::key;
 use super::node::Node;
 use super::subtree::{Subtree, dependencies_first};
-use super::view_cache::ViewCache;
 
 /// A behaviour tree. It displays in the notation that [`Tree::parse`] reads.
 ///
@@ -23,7 +22,6 @@ pub struct Tree {
     /// A line that is written in front, as a comment.
     pub(crate) note: Option<String>,
     pub(crate) comments: Comments,
-    pub(crate) view: ViewCache,
 }
 
 impl PartialEq for Tree {
@@ -39,7 +37,6 @@ impl From<Node> for Tree {
             definitions: Vec::new(),
             note: None,
             comments: Comments::default(),
-            view: ViewCache::default(),
         }
     }
 }

@@ -27,7 +27,7 @@ pub use error::{CompileError, VocabularyError};
 pub use leaf::{Leaf, LeafKind};
 pub use span::Span;
 
-use crate::syntax::{Expr, MAX_DEPTH, MAX_NODES, Node, Relation, Subtree, excerpt, is_name, key};
+use crate::syntax::{Expr, MAX_DEPTH, MAX_NODES, Node, Subtree, excerpt, is_name, key};
 
 /// The name of the leaf that runs every comparison.
 pub(crate) const COMPARISON_LEAF: &str = ">";
@@ -167,14 +167,7 @@ impl Vocabulary {
         )
     }
 
-    /// Looks up a name. Released programs pass the names of their deprecated nodes to the public
-    /// look-ups, so a suffix in parentheses is ignored, and `<` finds the leaf `>`.
     fn entry(&self, name: &str) -> Option<Entry> {
-        let name = match name.strip_suffix(')').and_then(|it| it.split_once('(')) {
-            Some((name, _)) => name,
-            None => name,
-        };
-        let name = if name == "<" { COMPARISON_LEAF } else { name };
         self.0.by_key.get(&key(name)).copied()
     }
 
@@ -203,20 +196,16 @@ impl Vocabulary {
     }
 
     /// The node for a name as written, in its declared spelling.
-    pub(crate) fn node(&self, name: &str, mut args: Vec<Expr>) -> Result<Node, CompileError> {
-        let (declared, _) = self.signature(self.resolve(name, args.len())?);
-        if declared != COMPARISON_LEAF {
-            return Ok(match self.leaf(declared) {
-                Some(leaf) => leaf.node(args),
-                None => Node::named(declared),
-            });
+    pub(crate) fn node(&self, name: &str, args: Vec<Expr>) -> Result<Node, CompileError> {
+        match self.resolve(name, args.len())? {
+            // A comparison is a node of its own kind, so no file names the leaf that runs it.
+            Entry::Leaf(_) if name == COMPARISON_LEAF => Err(CompileError::UnknownName {
+                name: name.to_owned(),
+                suggestion: None,
+            }),
+            Entry::Leaf(index) => Ok(self.leaves()[index].node(args)),
+            Entry::Subtree(index) => Ok(Node::named(self.subtrees()[index].name())),
         }
-        let relation = match name.starts_with('<') {
-            true => Relation::Less,
-            false => Relation::Greater,
-        };
-        let expr = args.remove(0);
-        Ok(Node::Comparison { expr, relation })
     }
 
     /// The depth and size of a tree, or an error if it is past the limits.

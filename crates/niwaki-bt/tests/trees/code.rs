@@ -2,7 +2,7 @@
 //!
 //! A file in `hosts` has parts that `----` lines separate: what comes once, what comes for each tree of
 //! a game with methods, the same for a program, and the end. `CASE` stands for a tree's number, and a line
-//! with a leaf's method is left out unless the tree has that. So is one with `PROTOCOL_2` in protocol 1.
+//! with a leaf's method is left out unless the tree has that.
 //! A host prints a line for each tick or, for a program, each whole message as JSON.
 
 use std::fs;
@@ -34,7 +34,7 @@ fn prepare(cases: &[&Case], format: Format, extension: &str, name: &str) -> Path
             .text;
         let plain = |text: &str| text.replace('_', "").to_lowercase();
         let lacks = |method: &str| !plain(&code).contains(method);
-        let mut lacking: Vec<_> = [
+        let lacking: Vec<_> = [
             "doleft",
             "dogrosse",
             "dogo",
@@ -46,9 +46,7 @@ fn prepare(cases: &[&Case], format: Format, extension: &str, name: &str) -> Path
         .into_iter()
         .filter(|it| lacks(it))
         .collect();
-        let binding = case.vocabulary.binding();
-        lacking.extend((binding == &Binding::Program).then_some("protocol2"));
-        for line in parts[1 + usize::from(binding.is_program())].lines() {
+        for line in parts[1 + usize::from(case.vocabulary.binding().is_program())].lines() {
             if !lacking.iter().any(|method| plain(line).contains(method)) {
                 host += &(line
                     .replace("CASE", &number.to_string())
@@ -117,8 +115,7 @@ fn compare(cases: &[&Case], printed: &str) {
 }
 
 fn check(format: Format, extension: &str, lines: &[&str]) {
-    let mut cases = Vec::from_iter(&*CASES);
-    cases.retain(|it| format != Format::PyTrees || it.vocabulary.binding() != &Binding::Program);
+    let cases = Vec::from_iter(&*CASES);
     let folder = prepare(&cases, format, extension, format.name());
     for line in lines {
         match line.strip_prefix("run ") {

@@ -68,7 +68,7 @@ pub struct Case {
     pub expected: Vec<String>,
 }
 
-/// Trees for a game with methods, and for a program of each protocol.
+/// Trees for a game with methods, and for a program.
 pub static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
     let discrete = "Mood == Calm; Mood not in {Calm, Wary}; Int >= 1; (Int in {0, 5})";
     let vocabulary = vocabulary();
@@ -83,14 +83,11 @@ pub static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         })
         .collect();
     let discrete = discrete.replace("Mood", "constructor");
-    for (protocol, own, count) in [(1, "Int", 10), (2, discrete.as_str(), 40)] {
-        let vocabulary = code_messages::vocabulary(protocol)
-            .with_definitions(&subtrees())
-            .unwrap();
-        let case =
-            |(tree, script): (_, String)| code_messages::case(protocol, tree, &script, &vocabulary);
-        cases.extend(trees(&vocabulary, own, count).into_iter().map(case));
-    }
+    let vocabulary = code_messages::vocabulary()
+        .with_definitions(&subtrees())
+        .unwrap();
+    let case = |(tree, script): (_, String)| code_messages::case(tree, &script, &vocabulary);
+    cases.extend(trees(&vocabulary, &discrete, 40).into_iter().map(case));
     cases
 });
 
@@ -121,10 +118,7 @@ fn trees(vocabulary: &Vocabulary, more_tests: &str, count: usize) -> Vec<(Tree, 
         "timeout 1 { Go }",
         "reactive_selector { sequence { Int Left } Go }",
         // Adding a half to this number gives 1.
-        match vocabulary.binding() {
-            Binding::Program => "Größe(Int, -Angle)",
-            _ => "Größe(0.49999999999999994 Int, -Angle)",
-        },
+        "Größe(0.49999999999999994 Int, -Angle)",
         "reactive_selector { sequence { Int Go } Größe(4 Angle, 速度) }",
         "selector { cooldown 3 { Go } chance 0.5 { timeout 2 { Größe(Int, Angle) } } }",
     ];

@@ -31,18 +31,14 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("scripted-program")
 }
 
-fn start(protocol: u8, answers: &str) -> Arc<dyn Game> {
-    let mut greeting = json!({
-        "protocol": protocol,
+fn start(answers: &str) -> Arc<dyn Game> {
+    let greeting = json!({
+        "protocol": 2,
         "deterministic": false,
         "idle": "Left",
-        "measures": {"Angle": [-1, 1], "速度": [-1, 1], "Int": "bool"},
-        "actions": {"Left": {}, "Größe": {"move toward": [-2, 2], "__proto__": [-1, 1.5]}, "Go": {}},
+        "measures": {"Angle": [-1, 1], "速度": [-1, 1], "Int": "bool", "constructor": ["Calm", "Wary", "Angry"]},
+        "actions": {"Left": {}, "Größe": {"move toward": {"whole": [-2, 2]}, "__proto__": [-1, 1.5]}, "Go": {}},
     });
-    if protocol == 2 {
-        greeting["measures"]["constructor"] = json!(["Calm", "Wary", "Angry"]);
-        greeting["actions"]["Größe"]["move toward"] = json!({"whole": [-2, 2]});
-    }
     fs::create_dir_all(folder()).unwrap();
     let greeting = format!("{greeting}\n");
     for (name, text) in [
@@ -53,36 +49,31 @@ fn start(protocol: u8, answers: &str) -> Arc<dyn Game> {
     ] {
         fs::write(folder().join(name), text).unwrap();
     }
-    // Protocol 1 falls back on each action in turn, and protocol 2 on the idle one.
-    let safe = if protocol == 1 { "Go" } else { "Left" };
-    load_program(&format!("sh '{}/game.sh' {safe}", folder().display()), 60.0).unwrap()
+    load_program(&format!("sh '{}/game.sh' Left", folder().display()), 60.0).unwrap()
 }
 
-pub fn vocabulary(protocol: u8) -> Vocabulary {
-    start(protocol, "").vocabulary().clone()
+pub fn vocabulary() -> Vocabulary {
+    start("").vocabulary().clone()
 }
 
-fn answer(protocol: u8, digits: &[u8], is_last: bool) -> String {
+fn answer(digits: &[u8], is_last: bool) -> String {
     let digit = |place: usize| usize::from(digits[place] - b'0');
     let centred = |place| digit(place) as f64 - 4.0;
-    let mut measures =
-        json!({"Angle": centred(0) / 4.0, "速度": centred(1) / 8.0, "Int": digit(2) % 2});
-    if protocol == 2 {
-        measures["constructor"] = ["Calm", "Wary", "Angry"][digit(3) % 3].into();
-    }
+    let mood = ["Calm", "Wary", "Angry"][digit(3) % 3];
+    let measures = json!({"Angle": centred(0) / 4.0, "速度": centred(1) / 8.0, "Int": digit(2) % 2, "constructor": mood});
     let fields = json!({"measures": measures, "reward": 0, "done": is_last}).to_string();
     format!("{} {}\n", STATUSES[digit(4) % 3], &fields[1..])
 }
 
 /// Has Niwaki play the tree on answers that follow from `digits`.
-pub fn case(protocol: u8, tree: Tree, digits: &str, vocabulary: &Vocabulary) -> Case {
+pub fn case(tree: Tree, digits: &str, vocabulary: &Vocabulary) -> Case {
     let digits: Vec<_> = digits.as_bytes().chunks(DIGITS).collect();
     let is_last = |index: usize| (index + 1).is_multiple_of(digits.len() / EPISODES);
     let answers = digits
         .iter()
         .enumerate()
-        .map(|(index, it)| answer(protocol, it, is_last(index)));
-    let game = start(protocol, &answers.collect::<String>());
+        .map(|(index, it)| answer(it, is_last(index)));
+    let game = start(&answers.collect::<String>());
     let experiment = Experiment::new(Layers::parse("threads = 1").unwrap(), &|_| Ok(game.clone()));
     score(
         &mut *experiment.unwrap().evaluator().unwrap(),

@@ -14,7 +14,6 @@ mod outline;
 mod timeline;
 mod traced;
 
-pub use crate::compat::*;
 pub use gif_writer::indexed_gif;
 pub use outline::{Line, outline, unfold};
 pub use timeline::Timeline;

@@ -62,10 +62,9 @@ impl Front for Niwaki<'_> {
         let level = level.map(|flag| flag.clone().conflicts_with("game").help_heading("Game"));
         let level: Vec<_> = level.collect();
         let common = command.mut_subcommands(|command| match command.get_name() {
-            "evolve" => command.mut_arg("level_file", |flag| flag.alias("level-files")),
-            "eval" | "explain" | "prune" => command.mut_arg("level_file", |flag| {
-                flag.alias("level-files").conflicts_with("seeds")
-            }),
+            "eval" | "explain" | "prune" => {
+                command.mut_arg("level_file", |flag| flag.conflicts_with("seeds"))
+            }
             "watch" => (command.args(&level)).mut_arg("case", |flag| flag.requires("game")),
             "study" => command.mut_arg("ray", |flag| flag.hide(false)),
             _ => command,

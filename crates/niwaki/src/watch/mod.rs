@@ -1,7 +1,5 @@
 //! Records a tree's play for people to look at.
 
-pub(crate) mod compat;
-
 use std::ops::{ControlFlow, RangeInclusive};
 
 use anyhow::Result;

@@ -3,9 +3,7 @@
 use super::generator::Generator;
 use super::halting::{around_message, halt};
 use super::helpers::helpers;
-use super::ir::Field::{
-    self, At, Failed, HasSent, Held, Idles, IsLasting, Now, Resumed, Rounds, Started,
-};
+use super::ir::Field::{self, At, Failed, HasSent, Held, IsLasting, Now, Resumed, Rounds, Started};
 use super::ir::Status::Running;
 use super::ir::{
     Access, Function, Operand, Statement, Type, Value, any_uses, call, returns, variable, when,
@@ -14,7 +12,7 @@ use super::resumable::Places;
 use crate::runtime::{Program, visit_limit};
 use crate::syntax::{Node, Tree};
 use crate::transform::Outcomes;
-use crate::vocabulary::{Binding, Leaf, LeafKind, Vocabulary};
+use crate::vocabulary::{Leaf, LeafKind, Vocabulary};
 
 const RESTART_COMMENT: &str =
     "A pass that began in an earlier tick is followed by a new one at once.";
@@ -29,7 +27,7 @@ pub(super) fn spin_limit(tree: &Tree, vocabulary: &Vocabulary) -> Option<usize> 
 /// Whether the host may have to be told of a halted action.
 pub(super) fn halts(root: &Node, vocabulary: &Vocabulary) -> bool {
     let can_last = |leaf: &Leaf| leaf.kind() == LeafKind::Action && !leaf.is_one_step();
-    vocabulary.binding() == &Binding::ProgramV2
+    vocabulary.binding().is_program()
         || vocabulary.any_below(root, Node::can_halt) && vocabulary.leaves().iter().any(can_last)
 }
 
@@ -141,21 +139,13 @@ impl Generator<'_> {
             true => self.step_by_rules(root),
             false => self.step_by_nodes(root, places),
         };
-        let actions = self.leaves.fallback_actions().len();
-        let fall_back = [
-            Statement::Comment("The tree takes no action, and the game needs one.".to_owned()),
-            Started.set(true),
-            when(Idles.equals(actions), [Idles.set(0)]),
-            Field::Message.set(Value::Fallbacks.at(Idles)),
-            Idles.increment(),
-        ];
-        body.push(when(At.equals(0), fall_back));
-        if self.halts {
-            body = around_message(
-                body,
-                self.leaves.vocabulary.binding() == &Binding::ProgramV2,
-            );
+        if let Some(idle) = self.leaves.vocabulary.idle() {
+            let message = self.leaves.message(&Node::named(idle.name()));
+            let comment = "The tree takes no action, and the game needs one.".to_owned();
+            let send_idle = [Statement::Comment(comment), Field::Message.set(message)];
+            body.push(when(At.equals(0), send_idle));
         }
+        let mut body = around_message(body);
         let parameters = [(Type::Bool, "failed"), (Type::Bool, "running")];
         let ignore_status = parameters.map(|(_, name)| variable(name).set(false));
         let start = [
@@ -186,7 +176,7 @@ impl Generator<'_> {
         ];
         vec![
             Resumed.set(variable("running").and(At.differs_from(0))),
-            when(failed().negated(), [Started.set(false), Idles.set(0)]),
+            when(failed().negated(), [Started.set(false)]),
             when(Resumed.or(has_next_rule).negated(), start_again),
         ]
     }
@@ -197,7 +187,6 @@ impl Generator<'_> {
             Field::Running.set(variable("running")),
             Held.set(Field::Message),
             Started.set(false),
-            Idles.set(0),
         ];
         new_tick.extend(start_tick);
         let has_ended = At.equals(0).or(root.clone().differs_from(Running));

@@ -23,20 +23,21 @@ pub(super) fn before_action(name: &str, always_acts: bool, is_resumed: Value) ->
     ]
 }
 
-/// Wraps the choice of a program's next message, which must not return early. Any message but the running action's halts that.
-/// If the game is told so, a halted action is not resumed either.
-pub(super) fn around_message(choice: Vec<Statement>, is_game_told: bool) -> Vec<Statement> {
+/// Wraps the choice of a program's next message, which must not return early. Any message but the
+/// running action's halts that, and a halted action is not resumed.
+pub(super) fn around_message(choice: Vec<Statement>) -> Vec<Statement> {
     let name = Value::ActionOf(Box::new(Field::Message.into()));
     let mut body = vec![when(
         variable("running"),
         [IsLasting.set(true), Lasting.set(name)],
     )];
     body.extend(choice);
-    if is_game_told {
-        body.push(Resumed.set(Resumed.and(IsLasting)));
-        body.push(HasHalted.set(IsLasting.and(Resumed.negated())));
-    }
-    body.extend([when(Resumed, [IsLasting.set(false)]), halt()]);
+    body.extend([
+        Resumed.set(Resumed.and(IsLasting)),
+        HasHalted.set(IsLasting.and(Resumed.negated())),
+        when(Resumed, [IsLasting.set(false)]),
+        halt(),
+    ]);
     body
 }
 

@@ -50,7 +50,6 @@ pub(super) enum Field {
     Rounds,
     Failed,
     Started,
-    Idles,
     Resumed,
     Message,
     Held,
@@ -72,7 +71,6 @@ impl Field {
         (Self::Rounds, Type::Int, "how often loops have gone round in this tick"),
         (Self::Failed, Type::Bool, "whether the last message failed, and the tree has yet to hear of it"),
         (Self::Started, Type::Bool, "whether the root was started in this tick"),
-        (Self::Idles, Type::Int, "how many fallbacks have failed in this tick"),
         (Self::Resumed, Type::Bool, "whether the message repeats one that is running"),
         (Self::Message, Type::Message, "the last message"),
         (Self::Held, Type::Message, "the message that ended the last tick"),
@@ -115,8 +113,6 @@ pub(super) enum Value {
     /// A parameter or a local variable, in snake case.
     Variable(String),
     Field(Field),
-    /// The messages that are sent in turn while the tree takes no action.
-    Fallbacks,
     /// A measure's name, and its identifier in the languages that have a struct of them.
     Measure(String, String),
     /// A measure that is true or false, which a game may also send as 1 or 0.
@@ -266,7 +262,6 @@ impl Value {
                 | Self::Status(_)
                 | Self::Variable(_)
                 | Self::Field(_)
-                | Self::Fallbacks
                 | Self::Measure(..) => false,
             }
     }

@@ -27,8 +27,6 @@ pub(super) struct Printer {
     pub measures: &'static str,
     /// How many numbers a message has room for, in C.
     pub most_numbers: usize,
-    /// Whether a message has its numbers by name.
-    pub names_numbers: bool,
 }
 
 /// A number as every language reads it.
@@ -145,7 +143,7 @@ impl Printer {
 
     /// A message of the protocol. In C its numbers are padded.
     fn message(&self, action: &str, names: &[String], numbers: &[String]) -> String {
-        let (action, list) = (self.string(action), numbers.join(", "));
+        let action = self.string(action);
         let names: Vec<_> = names.iter().map(|name| self.string(name)).collect();
         let entry = |(name, number): (&String, _)| match self.language {
             Lua => format!("[{name}] = {number}"),
@@ -153,19 +151,8 @@ impl Printer {
             JavaScript if name == r#""__proto__""# => format!("[{name}]: {number}"),
             _ => format!("{name}: {number}"),
         };
-        let collection = match (self.names_numbers, self.language) {
-            (true, _) => format!(
-                "{{{}}}",
-                names
-                    .iter()
-                    .zip(numbers)
-                    .map(entry)
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
-            (false, Lua) => format!("{{{list}}}"),
-            (false, _) => format!("[{list}]"),
-        };
+        let entries: Vec<_> = names.iter().zip(numbers).map(entry).collect();
+        let collection = format!("{{{}}}", entries.join(", "));
         match (self.language, numbers.len()) {
             (JavaScript, 0) => format!("{{ action: {action} }}"),
             (JavaScript, _) => format!("{{ action: {action}, numbers: {collection} }}"),
@@ -174,20 +161,15 @@ impl Printer {
             (Lua, 0) => format!("{{ action = {action} }}"),
             (Lua, _) => format!("{{ action = {action}, numbers = {collection} }}"),
             (CSharp, _) => {
-                let names = self
-                    .names_numbers
-                    .then(|| format!("new string[] {{{}}}", names.join(", ")));
-                let all = [action].into_iter().chain(names).chain(numbers.to_vec());
+                let names = format!("new string[] {{{}}}", names.join(", "));
+                let all = [action, names].into_iter().chain(numbers.to_vec());
                 format!("new Message({})", all.collect::<Vec<_>>().join(", "))
             }
             (C, count) => {
                 let padded = |index: usize| {
                     let number = numbers.get(index).map_or("0.0", String::as_str);
                     let name = names.get(index).map_or("NULL", String::as_str);
-                    match self.names_numbers {
-                        true => format!(", {name}, {number}"),
-                        false => format!(", {number}"),
-                    }
+                    format!(", {name}, {number}")
                 };
                 let list: String = (0..self.most_numbers.max(count)).map(padded).collect();
                 format!(
@@ -233,15 +215,10 @@ impl Printer {
         }
     }
 
-    /// The name of a constant in C, which has no namespaces.
-    fn c_constant(&self, name: &str) -> String {
-        format!("{} {name}", self.class).to_shouty_snake_case()
-    }
-
     fn status(&self, status: Status) -> String {
         let name = format!("{status:?}");
         match self.language {
-            C => self.c_constant(&name),
+            C => format!("{} {name}", self.class).to_shouty_snake_case(),
             CSharp => format!("Status.{name}"),
             _ => format!("Status.{}", name.to_uppercase()),
         }
@@ -323,11 +300,6 @@ impl Printer {
             Value::Status(status) => self.status(*status),
             Value::Variable(name) => self.variable(name),
             Value::Field(field) => self.field(&field.name()),
-            Value::Fallbacks => match self.language {
-                C => self.c_constant("fallbacks"),
-                CSharp => "Fallbacks".to_owned(),
-                _ => "FALLBACKS".to_owned(),
-            },
             Value::Measure(name, member) => self.measure(name, member),
             // In Lua, 0 counts as true.
             Value::Flag(flag) if self.language == Lua => format!("is_true({})", self.value(flag)),

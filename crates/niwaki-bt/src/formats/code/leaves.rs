@@ -274,60 +274,26 @@ impl<'a> Leaves<'a> {
         Value::Call(Access::Host, method.name, arguments)
     }
 
-    /// A program's actions, in order. If the first has numbers, the idle leaf only stands for that one.
-    pub fn program_actions(&self) -> Vec<&'a Leaf> {
-        let all = self.vocabulary.leaves().iter();
-        let mut actions: Vec<_> = all.filter(|leaf| leaf.kind() == LeafKind::Action).collect();
-        if actions
-            .first()
-            .is_some_and(|first| !first.parameters().is_empty())
-            && self.vocabulary.binding() == &Binding::Program
-        {
-            actions.retain(|&action| Some(action) != self.vocabulary.idle());
-        }
-        actions
-    }
-
-    /// The most numbers that one of a program's actions takes.
+    /// The most numbers that an action takes.
     pub fn most_numbers(&self) -> usize {
-        let counts = self.program_actions().into_iter();
-        counts.map(|it| it.parameters().len()).max().unwrap_or(0)
-    }
-
-    /// The actions that are sent in turn while the tree takes none.
-    pub fn fallback_actions(&self) -> Vec<&'a Leaf> {
-        match self.vocabulary.binding() {
-            Binding::Program => self.program_actions(),
-            Binding::ProgramV2 => Vec::from_iter(self.vocabulary.idle()),
-            _ => Vec::new(),
-        }
-    }
-
-    /// The message for an action with the numbers that are nearest to 0.
-    pub fn neutral_message(action: &Leaf) -> Value {
-        let numbers = action.spans().iter().map(|span| span.nearest(0.0).into());
-        Value::Message(
-            action.name().to_owned(),
-            action.parameters().to_vec(),
-            numbers.collect(),
-        )
+        let leaves = self.vocabulary.leaves().iter();
+        let actions = leaves.filter(|leaf| leaf.kind() == LeafKind::Action);
+        actions.map(|it| it.parameters().len()).max().unwrap_or(0)
     }
 
     /// The message that asks a program for an action.
     pub fn message(&mut self, leaf: &Node) -> Value {
-        let actions = self.program_actions();
-        match (self.vocabulary.leaf_of(leaf), actions.first()) {
-            (Some(own), Some(first)) if !actions.contains(&own) => Self::neutral_message(first),
-            (own, _) => {
-                let names = own.map_or(&[][..], Leaf::parameters).to_vec();
-                let mut numbers = self.arguments(leaf);
-                for (number, span) in numbers.iter_mut().zip(own.map_or(&[][..], Leaf::spans)) {
-                    if span.is_whole {
-                        *number = Value::Integer(Box::new(number.clone()));
-                    }
-                }
-                Value::Message(self.name(leaf).to_owned(), names, numbers)
+        let declared = self.vocabulary.leaf_of(leaf);
+        let names = declared.map_or(&[][..], Leaf::parameters).to_vec();
+        let mut numbers = self.arguments(leaf);
+        for (number, span) in numbers
+            .iter_mut()
+            .zip(declared.map_or(&[][..], Leaf::spans))
+        {
+            if span.is_whole {
+                *number = Value::Integer(Box::new(number.clone()));
             }
         }
+        Value::Message(self.name(leaf).to_owned(), names, numbers)
     }
 }

@@ -40,7 +40,7 @@ use py_trees::{Builder, PyTrees};
 const MAX_QUOTED_LINES: usize = 40;
 
 /// Names that a class cannot have in one of the templates.
-const TAKEN: &str = "Action Behaviour Callable Check Decorator Enum Error Fallbacks False Inverter Iterator Loop \
+const TAKEN: &str = "Action Behaviour Callable Check Decorator Enum Error False Inverter Iterator Loop \
     Mapping Math Measures Message None Number Object Reset Restart Root Selector Spinning Status Step System Tick True UntilFails Any \
     Chance Cooldown Gate IPolicy Policies Shuffled Timeout Absolute Choose Clamp Draw Exception Halt Invert Note Offer \
     Send Sequence Shuffle State Suspend Track";
@@ -107,7 +107,8 @@ pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&s
     let mut py_trees = PyTrees::new(printer, leaves, halts);
     let root = py_trees.builder(tree.opened(vocabulary).root_node(), "build", "");
     // Any action of a program can fail.
-    let may_idle = vocabulary.binding().is_program() || tree.may_idle(vocabulary);
+    let is_program = vocabulary.binding().is_program();
+    let may_idle = is_program || tree.may_idle(vocabulary);
     let idle = vocabulary.idle().filter(|_| may_idle);
     let idle_name = idle.map(|idle| printer.string(idle.name()));
     let idle = idle.map(|idle| py_trees.leaves.action(&Node::named(idle.name()), false));
@@ -126,7 +127,7 @@ pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&s
                        code,
                    }: &_| context! { name, comment, code };
     let builders: Vec<_> = py_trees.builders.iter().map(builder).collect();
-    let own = context! { root, idle, idle_name, uses_chance, builders, code, limit => spin_limit(tree, vocabulary) };
+    let own = context! { root, is_program, idle, idle_name, uses_chance, builders, code, limit => spin_limit(tree, vocabulary) };
     render("PyTrees", tree, printer, &py_trees.leaves, &helpers, own)
 }
 
@@ -140,7 +141,6 @@ fn printer(language: Language, id: Option<&str>, leaves: &Leaves) -> Printer {
         class,
         measures: "m",
         most_numbers: leaves.most_numbers(),
-        names_numbers: leaves.vocabulary.binding() == &Binding::ProgramV2,
     }
 }
 
@@ -170,17 +170,6 @@ fn render(
     });
     let function =
         |it| context! { signature => printer.signature(it), code => printer.function(it) };
-    let fallbacks = leaves.fallback_actions().into_iter().map(|action| {
-        let numbers = action
-            .spans()
-            .iter()
-            .map(|span| language::number(span.nearest(0.0)));
-        context! {
-            name => printer.string(action.name()),
-            numbers => numbers.collect::<Vec<_>>(),
-            code => printer.value(&Leaves::neutral_message(action)),
-        }
-    });
     let text = tree.opened(vocabulary).text_without_definitions();
     let quoted = Some(text.lines().map(comment).collect::<Vec<_>>())
         .filter(|lines| lines.len() <= MAX_QUOTED_LINES);
@@ -198,11 +187,9 @@ fn render(
         methods => leaves.methods.iter().map(|it| method(it, leaves, printer, gym)).collect::<Vec<_>>(),
         fields => fields.collect::<Vec<_>>(),
         functions => functions.iter().map(function).collect::<Vec<_>>(),
-        fallbacks => fallbacks.collect::<Vec<_>>(),
         has_status,
         halts => any_uses(functions, |value| matches!(value, ir::Value::OnHalt(_))),
         halt_comment => halting::HOOK_COMMENT,
-        sends_halts => printer.names_numbers,
         compares_text => any_uses(functions, |value| matches!(value, ir::Value::SameText(..))),
         reads_flags => any_uses(functions, |value| matches!(value, ir::Value::Flag(_))),
         most_numbers => printer.most_numbers,

@@ -138,7 +138,7 @@ impl<'a> PyTrees<'a> {
         let code = self.printer.value(&value);
         self.leaf_values.push(value);
         let name = self.printer.string(self.leaves.name(leaf));
-        if self.printer.names_numbers && class == "Action" {
+        if self.leaves.vocabulary.binding().is_program() && class == "Action" {
             let method = self.leaves.method(leaf).name;
             let numbers = self.leaves.arguments(leaf);
             let numbers: Vec<_> = numbers.iter().map(|it| self.printer.value(it)).collect();
