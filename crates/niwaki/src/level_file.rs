@@ -36,7 +36,7 @@ impl LevelFile {
     /// The level as text, read and checked.
     pub(crate) fn inlined(&self) -> Result<Self, Error> {
         let (_, text) = self.parse()?;
-        let rows = text.trim_start_matches('\u{feff}').split_whitespace();
+        let rows = text.split_whitespace();
         Ok(Self::Text(rows.flat_map(|row| [row, "\n"]).collect()))
     }
 
@@ -54,11 +54,7 @@ impl LevelFile {
         match Level::from_text(&text) {
             Ok(level) => Ok((level, text)),
             Err(fault) => {
-                let line = text
-                    .trim_start_matches('\u{feff}')
-                    .lines()
-                    .nth(fault.line - 1)
-                    .unwrap_or_default();
+                let line = text.lines().nth(fault.line - 1).unwrap_or_default();
                 let cause = niwaki_bt::with_confusable_hint(&fault.message, &line.replace('#', ""));
                 Err(Error::Input(format!(
                     "{name}:{}:{}: {cause}",

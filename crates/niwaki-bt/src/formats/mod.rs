@@ -23,7 +23,7 @@ impl Tree {
     /// Reads a tree: the papers' or BehaviorTree.CPP's XML if the text starts with `<`, and the
     /// notation otherwise.
     pub fn parse(text: &str, vocabulary: &Vocabulary) -> Result<Self, ParseError> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = crate::syntax::without_byte_order_mark(text);
         if !text.trim_start().starts_with('<') {
             return notation::read_tree(text, vocabulary);
         }

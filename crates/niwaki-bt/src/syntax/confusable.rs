@@ -43,3 +43,8 @@ pub fn with_confusable_hint(message: &str, line: &str) -> String {
     });
     cause.map_or(message.to_owned(), |cause| format!("{cause} ({message})"))
 }
+
+/// `text` without the mark that some editors put at the start of a file.
+pub fn without_byte_order_mark(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}

@@ -31,7 +31,7 @@ mod print;
 mod subtree;
 mod tree;
 
-pub use confusable::with_confusable_hint;
+pub use confusable::{with_confusable_hint, without_byte_order_mark};
 pub use error::ParseError;
 pub(crate) use error::excerpt;
 pub use expr::{Category, Expr, Operand, Relation, Term};

@@ -14,7 +14,7 @@ impl Vocabulary {
     /// definitions that it uses. A later definition, here or in a tree, replaces a user's earlier
     /// one wherever that is used; none can replace a name of the game's.
     pub fn with_definitions(&self, text: &str) -> Result<Self, ParseError> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = crate::syntax::without_byte_order_mark(text);
         notation::read_user_definitions(text, self)
     }
 

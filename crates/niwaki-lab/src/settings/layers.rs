@@ -50,7 +50,6 @@ impl Layers {
         if text.len() > MAX_FILE {
             return Err(SettingsError::new("the settings file is larger than 1 MiB"));
         }
-        let text = text.trim_start_matches('\u{feff}');
         let ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
         let line = |offset| 1 + ends.partition_point(|&end| end < offset);
         let table: BTreeMap<Spanned<String>, Value> = toml::from_str(text).map_err(|error| {

@@ -62,7 +62,6 @@ impl StudyFile {
         if text.len() > MAX_FILE {
             return Err(fault(None, "the study file is larger than 1 MiB"));
         }
-        let text = text.trim_start_matches('\u{feff}');
         let reader = Reader {
             text,
             line_ends: text.match_indices('\n').map(|(at, _)| at).collect(),

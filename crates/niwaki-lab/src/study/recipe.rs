@@ -102,7 +102,12 @@ impl Recipe {
         if !words(&self.grammar).eq(words(&old.grammar)) {
             return Some("another grammar".to_owned());
         }
-        (self.inputs != old.inputs).then(|| "other input files".to_owned())
+        (!self.input_texts().eq(old.input_texts())).then(|| "other input files".to_owned())
+    }
+
+    /// Earlier releases stored a file's byte-order mark with its text.
+    fn input_texts(&self) -> impl Iterator<Item = (&String, &str)> {
+        (self.inputs.iter()).map(|(name, text)| (name, niwaki_bt::without_byte_order_mark(text)))
     }
 
     fn table(&self) -> Table {

@@ -5,13 +5,13 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use niwaki_bt::{ParseError, Tree, Vocabulary, with_confusable_hint};
+use niwaki_bt::{ParseError, Tree, Vocabulary, with_confusable_hint, without_byte_order_mark};
 
 use crate::support::{Error, cannot_write};
 
 const MAX_FILE_MEBIBYTES: u64 = 16;
 
-/// Reads a file of UTF-8 text, of at most 16 MiB.
+/// Reads a file of UTF-8 text, of at most 16 MiB, and drops its byte-order mark.
 pub fn read_text(path: &Path) -> Result<String, Error> {
     let (name, limit) = (path.display(), MAX_FILE_MEBIBYTES << 20);
     let mut bytes = Vec::new();
@@ -23,13 +23,14 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
             "{name}: the file is larger than the limit of {MAX_FILE_MEBIBYTES} MiB"
         )));
     }
-    String::from_utf8(bytes).map_err(|error| {
+    let text = String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = valid.split(|&byte| byte == b'\n').count();
         Error::Input(format!(
             "{name}:{line}: this is not UTF-8 text; save the file as UTF-8"
         ))
-    })
+    })?;
+    Ok(without_byte_order_mark(&text).to_owned())
 }
 
 /// Writes a file whole or not at all. A device or a link is written through.
@@ -47,10 +48,7 @@ pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
 /// [`with_confusable_hint`], for a line of `text` that is counted from 1.
 pub(crate) fn explained(message: &str, text: &str, line: Option<usize>) -> String {
     let line = line.and_then(|line| text.lines().nth(line.checked_sub(1)?));
-    with_confusable_hint(
-        message,
-        line.unwrap_or_default().trim_start_matches('\u{feff}'),
-    )
+    with_confusable_hint(message, line.unwrap_or_default())
 }
 
 /// Reads the tree in a file or, if there is no such file, the built-in one of that name. A source
@@ -93,5 +91,5 @@ pub(crate) fn with_definitions(
 
 /// What is left of a text whichever editor saved it.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.trim_start_matches('\u{feff}').split_whitespace()
+    without_byte_order_mark(text).split_whitespace()
 }

@@ -90,7 +90,7 @@ fn read_lone_root(reader: &mut Reader, vocabulary: &Vocabulary) -> Result<Node, 
 
 /// Adds a game's definitions, each of which may use those before it.
 pub(crate) fn read_definitions(text: &str, vocabulary: &mut Vocabulary) -> Result<(), ParseError> {
-    let mut reader = Reader::new(text.trim_start_matches('\u{feff}'));
+    let mut reader = Reader::new(crate::syntax::without_byte_order_mark(text));
     while !reader.at_end() {
         if !reader.at_definition() {
             return Err(reader.expected("`define`"));
