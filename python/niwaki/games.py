@@ -17,10 +17,7 @@ from niwaki.zoo import PettingZooTask
 _NUMBERS = itertools.count(1)
 
 
-Task = GymTask | PettingZooTask
-
-
-def load(name: str) -> Task:
+def load(name: str) -> GymTask:
     """The task of an id such as `gym:ID`, of `FILE.py` or of `FILE.py:NAME`. A changed file runs again."""
     scheme, _, rest = name.partition(":")
     if scheme.lower() in ("gym", "envpool", "pettingzoo"):
@@ -30,10 +27,10 @@ def load(name: str) -> Task:
             f"`{name}` is not a game; give run:COMMAND, gym:ID, envpool:ID, pettingzoo:ID, FILE.py or FILE.py:NAME"
         )
     file, variable, names = run_file(name, "task")
-    if isinstance(task := names.get(variable), Task):
+    if isinstance(task := names.get(variable), GymTask):
         return task
     found = "does not define it" if variable not in names else f"makes it a {type(task).__name__}"
-    others = [f"{file}:{key}" for key, value in names.items() if isinstance(value, Task)]
+    others = [f"{file}:{key}" for key, value in names.items() if isinstance(value, GymTask)]
     hint = f"; it has {', '.join(others)}" if others else ""
     raise NiwakiError(f"`{variable}` must be a niwaki.GymTask, and {file} {found}{hint}")
 
@@ -51,11 +48,14 @@ def run_file(name: str, default: str) -> tuple[str, str, dict[str, Any]]:
 
 
 @lru_cache(maxsize=32)
-def _by_id(name: str) -> Task:
+def _by_id(name: str) -> GymTask:
     try:
         import gymnasium
     except ImportError:
         raise NiwakiError(f"`{name}` needs `pip install gymnasium cloudpickle loky`") from None
+    # As `python -m` does, so that `gym:MODULE:ID` finds a module here. Installed ones come first.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
     try:
         return PettingZooTask(name) if name.startswith("pettingzoo:") else GymTask(name)
     except gymnasium.error.UnregisteredEnv as cause:

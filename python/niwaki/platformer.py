@@ -222,7 +222,7 @@ def tournament(
         }
     entrants = [(name, _tree(tree, keys)) for name, tree in trees.items()]
     standings: list[Record] = json.loads(
-        _native.tournament(entrants, _mapsets(seeds, range(1, 201), keys), keys)
+        _native.tournament(None, entrants, _mapsets(seeds, range(1, 201), keys), keys)
     )
     return standings
 

@@ -38,7 +38,7 @@ def camel(text: object) -> str:
     return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", str(text)))
 
 
-def _parts(space: Any) -> list[tuple[Any, Any]] | None:
+def parts_of(space: Any) -> list[tuple[Any, Any]] | None:
     """The keys and the sub-spaces of a Dict or a Tuple."""
     if isinstance(space, spaces.Dict):
         return list(space.spaces.items())
@@ -47,7 +47,7 @@ def _parts(space: Any) -> list[tuple[Any, Any]] | None:
 
 def _arrays(space: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Any]]:
     """Each space inside that holds numbers, with the keys that lead to it."""
-    if (parts := _parts(space)) is None:
+    if (parts := parts_of(space)) is None:
         yield path, space
     for key, part in parts or ():
         yield from _arrays(part, (*path, key))
@@ -129,7 +129,7 @@ class Unflatten:
         return _literal(self.space, itertools.count())
 
     def _take(self, space: Any, values: Any, first: int) -> tuple[Any, int]:
-        if (parts := _parts(space)) is not None:
+        if (parts := parts_of(space)) is not None:
             taken = {}
             for key, part in parts:
                 taken[key], first = self._take(part, values, first)
@@ -145,7 +145,7 @@ def _literal(space: Any, places: Iterator[int]) -> Literal:
             return {"argument": next(places)}
         return {"list": [nested(shape[1:]) for _ in range(shape[0])]}
 
-    if (parts := _parts(space)) is None:
+    if (parts := parts_of(space)) is None:
         is_array = space.shape or isinstance(space, spaces.Box)
         return {"array": [space.dtype.name, nested(space.shape)]} if is_array else nested(())
     if isinstance(space, Mapping):

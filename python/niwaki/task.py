@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from niwaki import _native, saved
 from niwaki._native import Tree
 from niwaki.addresses import split_options
+from niwaki.masks import FirstAllowed, find_mask, with_masks
 from niwaki.notebook import or_display
 from niwaki.policy import Policy
 from niwaki.pool import Pool
@@ -33,6 +34,9 @@ from niwaki.task_episodes import Game, open_env
 from niwaki.task_host import Host
 from niwaki.task_leaves import Category, Leaves, Threshold, Whole
 from niwaki.teachers import source_of
+
+if TYPE_CHECKING:
+    from niwaki.zoo_sides import Sides
 
 AnyPath = str | os.PathLike[str]
 AnyTree = Tree | Policy | str
@@ -76,6 +80,7 @@ class GymTask:
 
     _is_noisy = False
     _is_derived = False
+    _sides: Sides | None = None
 
     def __init__(
         self,
@@ -105,7 +110,7 @@ class GymTask:
         if processes is not None and executor is not None:
             raise ValueError("give `processes` or `executor`, not both")
         self._is_derived = not isinstance(conditions, Mapping)
-        self._leaves = Leaves.named(*_derive(make_env, conditions, actions), idle)
+        self._leaves = _leaves_of(make_env, conditions, actions, idle)
         steps = None if max_steps is None else _count("max_steps", max_steps)
         self._game = Game(make_env, self._leaves, _count("episodes", episodes), steps)
         self._pool = Pool(None if processes is None else _count("processes", processes), executor)
@@ -129,33 +134,43 @@ class GymTask:
         """Reads a tree of this task's leaves from a file, such as a run's `best.bt`."""
         return self._leaves.native.load(path)
 
-    def policy(self, tree: AnyTree) -> Policy:
-        """The tree, or its text, as a function from an observation to an action."""
-        return Policy(self._leaves, str(tree))
+    def policy(self, tree: AnyTree, seed: int = 0) -> Policy:
+        """The tree, or its text, as a function from an observation to an action, for one agent."""
+        policy = Policy(self._leaves, str(tree))
+        policy.reset(seed)
+        return policy
 
-    def score(self, tree: AnyTree, seeds: Iterable[int] = range(666, 686)) -> Score:
-        """Plays the tree on `seeds`, by default those of the test set."""
-        return _native.score(self, self.parse(str(tree)), _seeds(seeds), {})
+    def score(self, tree: AnyTree, seeds: Iterable[int] | None = None, **settings: Any) -> Score:
+        """Plays the tree on `seeds`, by default those of the test set.
 
-    def explain(self, tree: AnyTree, seeds: Iterable[int] = range(1, 21)) -> Explanation:
-        """Measures what each block of the tree does on `seeds`, and the score without it."""
-        found = _native.explain(self, self.parse(str(tree)), _seeds(seeds), {})
+        `settings` can be `threads`, `deterministic` and, in a game of two sides, `opponent`.
+        """
+        return _native.score(self, self._tree(tree), self._seeds(seeds, range(666, 686)), settings)
+
+    def explain(
+        self, tree: AnyTree, seeds: Iterable[int] | None = None, **settings: Any
+    ) -> Explanation:
+        """Measures what each block does on `seeds`, by default 1 to 20, and the score without it."""
+        found = _native.explain(self, self._tree(tree), self._seeds(seeds, range(1, 21)), settings)
         return Explanation(**json.loads(found))
 
     def prune(
         self,
         tree: AnyTree,
-        seeds: Iterable[int] = range(1, 21),
+        seeds: Iterable[int] | None = None,
         *,
         trials: int | None = None,
-        test_seeds: range | None = None,
+        **settings: Any,
     ) -> Pruned:
-        """Removes the parts that do not help on `seeds`, playing at most `trials` edits (2,000).
+        """Removes the parts that do not help on `seeds`, by default 1 to 20.
 
-        Any of `test_seeds`, by default 666 to 685, are refused.
+        It plays at most `trials` or `max_trials` edits (2,000). Any of `test_seeds`, by default 666 to
+        685, are refused.
         """
-        settings = {"test_seeds": test_seeds}
-        return _native.prune(self, self.parse(str(tree)), _seeds(seeds), trials, settings)
+        trials = settings.pop("max_trials", trials)
+        return _native.prune(
+            self, self._tree(tree), self._seeds(seeds, range(1, 21)), trials, settings
+        )
 
     def watch(
         self,
@@ -166,6 +181,7 @@ class GymTask:
         case: int = 0,
         first: int | None = None,
         last: int | None = None,
+        **settings: Any,
     ) -> Path:
         """Plays one episode, and saves its ticks from `first` to `last` as a page (.html) or a .gif.
 
@@ -173,7 +189,7 @@ class GymTask:
         Returns the path of the file.
         """
         stretch = dict(self._host.identity())["environment"], out, first, last
-        _native.watch(self, self.parse(str(tree)), (_seeds([seed])[0], case), stretch, {})
+        _native.watch(self, self._tree(tree), (self._seeds([seed])[0], case), stretch, settings)
         return Path(out)
 
     def evolve(
@@ -197,7 +213,7 @@ class GymTask:
             it.tree if isinstance(it, Policy) else it for it in starts
         ] or None
         if settings.get("first_seed") is not None:
-            _seeds([settings["first_seed"]])
+            self._seeds([settings["first_seed"]])
         return self._with_policies(_native.evolve(self, out, settings, or_display(progress, out)))
 
     def resume(
@@ -209,6 +225,7 @@ class GymTask:
         max_seconds: float | None = None,
         target_score: float | None = None,
         rescore: bool = False,
+        threads: int | None = None,
         progress: Callable[[Progress], object] | None = None,
     ) -> GymResult:
         """Goes on with a run of this task. A limit that is given is a new one for the whole run.
@@ -221,6 +238,7 @@ class GymTask:
             "max_seconds": max_seconds,
             "target_score": target_score,
             "rescore": rescore,
+            "threads": threads,
         }
         return self._with_policies(
             _native.resume(self, directory, limits, or_display(progress, directory))
@@ -234,7 +252,7 @@ class GymTask:
         **settings: Any,
     ) -> Improvement:
         """Searches for a better tree near this one, and compares the two on fresh seeds."""
-        return _native.improve(self, self.parse(str(tree)), settings, or_display(progress, None))
+        return _native.improve(self, self._tree(tree), settings, or_display(progress, None))
 
     def imitate(
         self,
@@ -258,9 +276,11 @@ class GymTask:
                 _native.imitate(self, source, out, improve, settings, or_display(progress, out))
             )
 
-    def record(self, tree: AnyTree, out: AnyPath, seeds: Iterable[int] = range(1, 51)) -> Path:
-        """Plays the tree on `seeds`, and writes what it saw and did as a CSV file that `imitate` reads."""
-        _native.record(self, self.parse(str(tree)), _seeds(seeds), out, {})
+    def record(
+        self, tree: AnyTree, out: AnyPath, seeds: Iterable[int] | None = None, **settings: Any
+    ) -> Path:
+        """Plays the tree on `seeds`, by default 1 to 50, and writes a CSV file that `imitate` reads."""
+        _native.record(self, self._tree(tree), self._seeds(seeds, range(1, 51)), out, settings)
         return Path(out)
 
     def study(
@@ -287,7 +307,19 @@ class GymTask:
 
     @cached_property
     def _host(self) -> Host:
-        return Host(self._game, self._pool, self._own_grammar, self._is_noisy, self._is_derived)
+        return Host(
+            self._game, self._pool, self._own_grammar, self._is_noisy, self._is_derived, self._sides
+        )
+
+    def _tree(self, tree: AnyTree | os.PathLike[str]) -> Tree:
+        return self.load(tree) if isinstance(tree, os.PathLike) else self.parse(str(tree))
+
+    @staticmethod
+    def _seeds(seeds: Iterable[int] | None, default: Iterable[int] = ()) -> list[int]:
+        chosen = [whole(seed) for seed in (default if seeds is None else seeds)]
+        if min(chosen, default=0) < 0:
+            raise ValueError(f"an environment's seed cannot be negative, as {min(chosen)} is")
+        return chosen
 
     def _with_policies(self, result: Result) -> GymResult:
         best, pruned = self.policy(result.tree), self.policy(result.pruned_tree)
@@ -312,25 +344,35 @@ def _lend(vector: Any) -> Any:
     return env
 
 
-def _derive(
-    make_env: Callable[[], Any], conditions: Any, actions: Any
-) -> tuple[Any, Any, dict[str, str]]:
-    """Fills in what is not given as a dict, from the spaces. Last come the leaves' earlier names."""
+def _leaves_of(make_env: Callable[[], Any], conditions: Any, actions: Any, idle: Any) -> Leaves:
+    """Fills in what is not given as a dict from the spaces, which a reset may set, and finds any masks."""
     wanted = [it is None or isinstance(it, list | tuple) for it in (conditions, actions)]
-    if not any(wanted):
-        return conditions, actions, {}
-    from niwaki.task_derived import derive_actions, derive_conditions
-
+    aliases: dict[str, str] = {}
     env = open_env(make_env)
     try:
+        mask, masks = find_mask(*with_masks(env).reset(seed=0)), None
+        if mask is not None:
+            from niwaki.masked_spaces import Masks
+
+            masks = Masks.of(getattr(env, "action_space", None), mask)
+        if not any(wanted):
+            return Leaves.named(conditions, actions, aliases, idle, masks)
         if not (hasattr(env, "observation_space") and hasattr(env, "action_space")):
             raise TypeError(
                 "the environment has no spaces, so give `conditions` and `actions` as dicts"
             )
-        aliases: dict[str, str] = {}
+        from niwaki.random_play import RandomPlayer, sample
+        from niwaki.task_derived import derive_actions, derive_conditions
+
+        player = RandomPlayer(env.action_space)
         actions = derive_actions(env, actions, aliases) if wanted[1] else actions
-        conditions = derive_conditions(env, conditions, aliases) if wanted[0] else conditions
-        return conditions, actions, aliases
+        if wanted[0]:
+            play = partial(sample, env, player, masks=masks)
+            conditions = derive_conditions(env, conditions, aliases, play)
+        masks, first = masks or player.masks, next(iter(actions.values()), None)
+        if masks and wanted[1] and idle is None and isinstance(first, int):
+            idle = FirstAllowed(first)
+        return Leaves.named(conditions, actions, aliases, idle, masks)
     finally:
         getattr(env, "close", lambda: None)()
 
@@ -340,10 +382,3 @@ def _count(name: str, value: int) -> int:
     if not hasattr(value, "__index__") or value < 1:
         raise ValueError(f"`{name}` must be a whole number, 1 or more, not {value!r}")
     return whole(value)
-
-
-def _seeds(seeds: Iterable[int]) -> list[int]:
-    chosen = [whole(seed) for seed in seeds]
-    if min(chosen, default=0) < 0:
-        raise ValueError(f"an environment's seed cannot be negative, as {min(chosen)} is")
-    return chosen

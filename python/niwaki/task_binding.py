@@ -16,8 +16,11 @@ Literal = dict[str, Any]
 """A value, in the form of the native code's `Literal`."""
 
 
-def binding(measures: Mapping[str, Any], actions: Mapping[str, Any], mask_start: int | None) -> str:
-    """Both map names to sources. Whatever is no plain data is left for the host to fill in."""
+def binding(measures: Mapping[str, Any], actions: Mapping[str, Any], masked: Any) -> str:
+    """The first two map names to sources, and `masked` is the action space if the game has masks.
+
+    Whatever is no plain data is left for the host to fill in.
+    """
     paths, values = {}, {}
     for name, source in measures.items():
         if isinstance(source, Element):
@@ -30,7 +33,16 @@ def binding(measures: Mapping[str, Any], actions: Mapping[str, Any], mask_start:
             values[name] = source.make.literal() if isinstance(source, Numbers) else literal(source)
         except TypeError:
             continue
-    return json.dumps({"measures": paths, "actions": values, "mask_start": mask_start})
+    gym: dict[str, Any] = {"measures": paths, "actions": values}
+    if hasattr(masked, "start") and not masked.shape:
+        gym["mask_start"] = int(masked.start)
+    elif hasattr(masked, "nvec") and all(isinstance(it, Numbers) for it in [*actions.values()][:1]):
+        gym["mask_branches"] = [
+            *zip(masked.start.ravel().tolist(), masked.nvec.ravel().tolist(), strict=True)
+        ]
+    elif masked is not None:
+        gym["actions"] = {}
+    return json.dumps(gym)
 
 
 def literal(value: Any, depth: int = 0) -> Literal:

@@ -21,6 +21,8 @@ class Element:
 
     flatten: Any
     place: int
+    is_also_flag: bool = False
+    """Whether trees can use its name as a condition, as those that earlier releases evolved may."""
 
     def __call__(self, observation: Any) -> Any:
         return self.flatten(observation)[self.place]
@@ -55,6 +57,7 @@ class MeasureCode(NamedTuple):
     """If so, the thresholds are the ends of its range."""
     categories: Sequence[str] = ()
     alias: str | None = None
+    is_also_flag: bool = False
 
 
 class ActionCode(NamedTuple):
@@ -70,6 +73,8 @@ class ActionCode(NamedTuple):
     parameters: Sequence[Parameter] = ()
     halt: Function | None = None
     alias: str | None = None
+    is_maskable: bool = False
+    """Whether it fails when a mask forbids its value."""
 
 
 def summary(source: Any) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,14 +11,13 @@ import numpy as np
 from gymnasium import spaces as gym_spaces
 
 from niwaki import compat, known_names, spaces
-from niwaki.masks import IsAllowed, find_mask
 from niwaki.spaces import Flatten, Number, Unflatten
 from niwaki.task_code import Element, Numbers
-from niwaki.task_leaves import Action, Threshold, Whole
+from niwaki.task_leaves import Threshold, Whole
 
 MAX_ACTIONS = 1000
-SAMPLED_EPISODES = 20
-STEPS_A_SAMPLE = 250
+# A wider range is taken to say that a number has no bounds.
+MAX_DECLARED_WIDTH = 1e6
 
 Names = tuple[list[str], list[str]]
 
@@ -52,9 +50,9 @@ def _named(
 
 
 def derive_conditions(
-    env: Any, names: Sequence[str] | None, aliases: dict[str, str]
+    env: Any, names: Sequence[str] | None, aliases: dict[str, str], sample: Callable[[Flatten], Any]
 ) -> dict[str, Any]:
-    """A measure for each number of the observation, whose range comes from random play."""
+    """A measure for each number of the observation. `sample` gives their values in random play."""
     found = spaces.numbers(env.observation_space, "Obs", spaces.MAX_MEASURES)
     is_plain = _is_original(env, "observation_space")
     found, earlier = [
@@ -63,43 +61,27 @@ def derive_conditions(
     ]
     _note_aliases([it.name for it in found], [it.name for it in earlier], aliases)
     flatten, conditions = Flatten(env.observation_space), {}
-    for place, (number, seen) in enumerate(zip(found, _sample(env, flatten).T, strict=True)):
-        conditions[number.name] = condition_of(Element(flatten, place), number, seen)
+    for place, (number, seen) in enumerate(zip(found, sample(flatten).T, strict=True)):
+        conditions[number.name] = _condition(Element(flatten, place), number, seen)
     return conditions
 
 
-def condition_of(read: Element, number: Number, seen: Any) -> Any:
+def _condition(read: Element, number: Number, seen: Any) -> Any:
     """The kind of condition that suits a number, given the values that were `seen`."""
     seen = seen[np.isfinite(seen)]
-    if (number.low, number.high, number.is_whole) == (0, 1, True) or set(seen) == {0, 1}:
+    low, high, has_two_values = number.low, number.high, set(seen) == {0, 1}
+    is_declared = 0 < high - low < MAX_DECLARED_WIDTH
+    is_wider = is_declared and (low, high) != (0, 1)
+    if (low, high, number.is_whole) == (0, 1, True) or (has_two_values and not is_wider):
         return read
-    if number.is_whole and 0 < number.high - number.low <= 500:
-        return Whole(read, int(number.low), int(number.high))
-    low, high = np.percentile(seen, [1, 99]) if seen.size else (0, 0)
-    if not high > low:
-        is_bounded = 0 < number.high - number.low < 1e6
-        low, high = (number.low, number.high) if is_bounded else (low - 1, high + 1)
+    read = replace(read, is_also_flag=has_two_values)
+    if not is_declared:
+        low, high = np.percentile(seen, [1, 99]) if seen.size else (0, 0)
+        low, high = (low, high) if high > low else (low - 1, high + 1)
     if number.is_whole and max(-low, high) < 2**31 - 1:
         return Whole(read, math.floor(low), math.ceil(high))
-    digits = 1 - math.floor(math.log10(high - low))
+    digits = 1 + is_declared - math.floor(math.log10(high - low))
     return Threshold(read, round(float(low), digits), round(float(high), digits))
-
-
-def _sample(env: Any, flatten: Flatten) -> Any:
-    """Observations of random play. Actions are held for a while, which gets further than jitter."""
-    space, chance, rows = copy.deepcopy(env.action_space), np.random.default_rng(0), []
-    space.seed(0)
-    for seed in range(SAMPLED_EPISODES):
-        seen, _ = env.reset(seed=seed)
-        action, change = space.sample(), (1.0, 0.3, 0.1, 0.04)[seed % 4]
-        rows.append(flatten(seen))
-        for _ in range(STEPS_A_SAMPLE):
-            action = space.sample() if chance.random() < change else action
-            seen, _, terminated, truncated, _ = env.step(copy.deepcopy(action))
-            rows.append(flatten(seen))
-            if terminated or truncated:
-                break
-    return np.array(rows, dtype=float)
 
 
 def derive_actions(
@@ -107,22 +89,16 @@ def derive_actions(
 ) -> dict[str, Any]:
     """An action for each value of a Discrete space, or else one that takes the space's numbers."""
     known = _known(env)[1] if _is_original(env, "action_space") else []
-    actions = actions_of(env.action_space, names, known)
-    earlier = actions_of(env.action_space, names, _known(env, compat.earlier_names)[1])
+    actions = _actions(env.action_space, names, known)
+    earlier = _actions(env.action_space, names, _known(env, compat.earlier_names)[1])
     _note_aliases(list(actions), list(earlier), aliases)
     for name, old in zip(actions, earlier.values(), strict=True):
         if isinstance(old, Numbers):
             actions[name] = replace(actions[name], recorded_names=[it[0] for it in old.parameters])
-    if (
-        isinstance(env.action_space, gym_spaces.Discrete)
-        and find_mask(*env.reset(seed=0)) is not None
-    ):
-        masked = enumerate(actions.items())
-        return {name: Action(value, requires=IsAllowed(index)) for index, (name, value) in masked}
     return actions
 
 
-def actions_of(space: Any, names: Sequence[str] | None, known: list[str]) -> dict[str, Any]:
+def _actions(space: Any, names: Sequence[str] | None, known: list[str]) -> dict[str, Any]:
     """The actions of a space, with the given or else the `known` names."""
     if isinstance(space, gym_spaces.Discrete):
         if space.n > MAX_ACTIONS:

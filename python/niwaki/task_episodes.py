@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import itertools
 import pickle
 import sys
 import threading
@@ -15,11 +14,15 @@ from typing import Any, NamedTuple
 
 from niwaki import _native
 from niwaki.faults import Failure, annotate
+from niwaki.masks import with_masks
 from niwaki.task_leaves import Leaves
-from niwaki.task_pictures import Camera, Picture
+from niwaki.task_pictures import Camera
 
-Job = tuple[str, int, int]
-"""A tree's text, a seed and a case."""
+Job = tuple[str, str | None, int, int]
+"""A tree's text, its opponent's, a seed and a case."""
+
+Teams = Sequence[Sequence[str]]
+"""The agents of each side."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Game:
 
     def name(self, job: Job) -> str:
         """Names an episode so that the user can play it again."""
-        text, seed, case = job
+        text, _, seed, case = job
         which = f"seed {seed}, case {case}" if self.episodes > 1 else f"seed {seed}"
         start = f"env.reset(seed={self.env_seed(seed, case)})"
         player = f", played by {' '.join(text.split())}" if text else ""
@@ -48,7 +51,7 @@ class Game:
     def with_registration(self, env: Any) -> Game:
         """The same game, for a process that has not run the script which registers `env`."""
         name = getattr(getattr(env, "spec", None), "id", None)
-        if name is None or is_vector(env):
+        if name is None or is_vector(env) or has_agents(env):
             return self
         from gymnasium.envs.registration import load_env_creator, registry
 
@@ -68,16 +71,14 @@ class Game:
             gymnasium.registry[self.registration.id] = self.registration
 
 
-class Stage(NamedTuple):
-    """What the native loop plays one episode on."""
+class Environment(NamedTuple):
+    """What the native driver plays on."""
 
     env: Any
-    seed: int
-    max_steps: int | None
-    name: Callable[[], str]
-    render: Callable[[], Picture]
-    rate: int
-    """Frames a second."""
+    width: int | None
+    needs_values: bool
+    has_agents: bool
+    camera: Camera
 
 
 def open_env(make_env: Callable[[], Any]) -> Any:
@@ -99,12 +100,17 @@ def is_vector(env: Any) -> bool:
     return type(env).__module__ == "niwaki.vectors"
 
 
+def has_agents(env: Any) -> bool:
+    """Whether it is a `niwaki.zoo_game.Turns`, likewise."""
+    return type(env).__module__ == "niwaki.zoo_game"
+
+
 class Session:
     """One environment, made when it is first needed and used for episode after episode."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, lent: Any = None) -> None:
         self.game = game
-        self._env: Any = None
+        self._env: Any = lent
         self._close: Callable[[], Any] = lambda: None
 
     @property
@@ -116,38 +122,45 @@ class Session:
             self._close = weakref.finalize(self, getattr(env, "close", lambda: None))
         return self._env
 
-    def play(self, jobs: Sequence[Job], shares: bool, max_steps: int | None) -> list[bytes]:
-        """The packed outcome of each job. If it `shares`, trees that act alike play as one."""
-        game, results = self.game, dict[int, bytes]()
-        if is_vector(self.env):
-            return self._play_vector(jobs, max_steps, None)
-        alike = itertools.groupby(range(len(jobs)), lambda at: jobs[at][1:] if shares else at)
-        waiting = [list(places) for _, places in alike][::-1]
-        while waiting:
-            texts = [(place, jobs[place][0]) for place in waiting.pop()]
-            with self._stage(jobs[texts[0][0]], Camera(None), max_steps) as stage:
-                finished, parted = _native.play_episode(game.leaves.native, texts, stage)
-            results.update(finished)
-            waiting += parted
-        return [results[place] for place in range(len(jobs))]
-
-    def trace(
-        self, jobs: Sequence[Job], detail: bytes, max_steps: int | None, draws: bool = False
+    def play(
+        self,
+        jobs: Sequence[Job],
+        plan: bytes,
+        teams: Teams | None,
+        teaching: _native.NativeTeaching | None = None,
+        draws: bool = False,
     ) -> list[bytes]:
-        """The packed trace of each job."""
-        if is_vector(self.env) and self.env.is_seeded and len(jobs) > 1 and not draws:
-            return self._play_vector(jobs, max_steps, detail)
-        camera, native, results = Camera(self.env if draws else None), self.game.leaves.native, []
-        for job in jobs:
-            with self._stage(job, camera, max_steps) as stage:
-                results.append(_native.trace_episode(native, job[0], stage, detail))
-        return results
+        """The packed result of each job. In a game of two sides, a tree without an opponent meets itself."""
+        if draws and len(jobs) > 1:
+            return [it for job in jobs for it in self.play([job], plan, teams, teaching, draws)]
+        game, has_two_sides = self.game, len(teams or ()) == 2
+        own = [
+            (text, other or (text if has_two_sides else None), game.env_seed(seed, case))
+            for text, other, seed, case in jobs
+        ]
+        with self._environment(teams, draws) as environment:
+            return _native.play_jobs(
+                game.leaves.native, environment, own, plan, teaching, lambda at: game.name(jobs[at])
+            )
+
+    def observe(self, seed: int, steps: int) -> list[list[float]]:
+        """The measures in an episode of at most that many `steps`, in which the idle action is taken."""
+        native, name = self.game.leaves.native, self.game.name(("", None, seed, 0))
+        with self._environment(None, False) as environment:
+            return _native.observe(
+                native, environment, ("selector {}", None, seed), steps, lambda _: name
+            )
 
     def try_leaves(self, jobs: Sequence[Job]) -> list[bytes]:
         """Calls each of the user's functions at the start of each job's episode."""
         for job in jobs:
-            with self._stage(job, Camera(None), None) as stage:
-                _native.try_leaves(self.game.leaves.native, stage)
+            with self._environment(None, False) as environment:
+                try:
+                    first = environment.env.reset(seed=self.game.env_seed(*job[2:]))
+                    _native.try_leaves(self.game.leaves.native, *first)
+                except Exception as error:
+                    annotate(error, self.game.name(job))
+                    raise
         return []
 
     def close(self) -> None:
@@ -155,24 +168,18 @@ class Session:
         self._env = None
         self._close()
 
-    def _play_vector(
-        self, jobs: Sequence[Job], max_steps: int | None, detail: bytes | None
-    ) -> list[bytes]:
-        game = self.game
-        episodes = [(text, game.env_seed(seed, case)) for text, seed, case in jobs]
-        played: list[bytes] = self.env.play(
-            game.leaves, episodes, max_steps, lambda place: game.name(jobs[place]), detail
-        )
-        return played
-
     @contextlib.contextmanager
-    def _stage(self, job: Job, camera: Camera, max_steps: int | None) -> Iterator[Stage]:
-        game = self.game
+    def _environment(self, teams: Teams | None, draws: bool) -> Iterator[Environment]:
+        """An environment that an exception has left in the middle of a step is not used again."""
         try:
-            seed = game.env_seed(*job[1:])
-            yield Stage(self.env, seed, max_steps, lambda: game.name(job), camera, camera.rate)
-        except BaseException as error:
-            annotate(error, game.name(job))
+            env, camera = self.env, Camera(self.env if draws else None)
+            if is_vector(env):
+                yield Environment(env, env.width, env.prepare(self.game.leaves), False, camera)
+                return
+            if has_agents(env):
+                env.teams = teams
+            yield Environment(with_masks(env), None, False, has_agents(env), camera)
+        except BaseException:
             with contextlib.suppress(Exception):
                 self.close()
             raise

@@ -8,11 +8,15 @@ import warnings
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from niwaki._native import NativeTeaching
 from niwaki.pool import Pool
-from niwaki.task_episodes import Game, Job, Session, is_vector
+from niwaki.task_episodes import Game, Job, Session, Teams, is_vector
 from niwaki.task_identity import describe
+
+if TYPE_CHECKING:
+    from niwaki.zoo_sides import Sides
 
 NO_SET_UP = """
 search = "memetic"
@@ -28,9 +32,17 @@ class Host:
     """Plays a game's episodes on its pool. `processes` is 0 for as many as the pool likes."""
 
     def __init__(
-        self, game: Game, pool: Pool, own_grammar: str | None, is_noisy: bool, is_derived: bool
+        self,
+        game: Game,
+        pool: Pool,
+        own_grammar: str | None,
+        is_noisy: bool,
+        is_derived: bool,
+        teams: Sides | None,
     ) -> None:
         self.game = game
+        self.teams = teams
+        """How its agents relate, if it has agents."""
         self.pool = pool
         self.is_deterministic: bool | None = False if is_noisy else None
         """What the user said, or replaying episodes has shown."""
@@ -57,29 +69,44 @@ class Host:
                         self.is_deterministic = False
         return self._identity
 
+    def sides(self, stated: str | None) -> int | None:
+        """How many sides its agents form. While that is open, 2, so that nothing is refused for it yet."""
+        if self.teams is None:
+            return None
+        teams = self.teams.find(stated)
+        return 2 if teams is None else len(teams)
+
+    def line_up(self, stated: str | None) -> Teams | None:
+        """The agents of each side, which must be settled."""
+        return None if self.teams is None else self.teams.settled(stated)
+
+    def notes(self, stated: str | None) -> list[str]:
+        """What the user should know of how the game was understood."""
+        return [self.teams.describe(stated)] if self.teams else []
+
+    def has_leaves(self, recorded: str) -> bool:
+        """Whether those that a program's run has `recorded` are its own."""
+        own = {it.name for it in self.game.leaves.all} | {"Idle"}
+        names = {leaf.split()[0] for leaf in recorded.split(", ")}
+        return {
+            it if it in own else it.removesuffix("Above").removesuffix("Below") for it in names
+        } == own
+
     def play(
         self,
         jobs: Sequence[Job],
-        detail: bytes | None,
+        plan: bytes,
+        teams: Teams | None,
         draws: bool,
-        shares: bool,
+        teaching: NativeTeaching | None,
         processes: int,
-        max_steps: int | None,
     ) -> list[bytes]:
-        """Plays or, with a `detail`, traces. Pictures come from an environment of their own."""
-        max_steps = max_steps or self.game.max_steps
-        if detail is None:
-            return self.pool.do(
-                self.game,
-                partial(Session.play, shares=shares, max_steps=max_steps),
-                jobs,
-                processes,
-            )
-        if draws:
+        """Pictures and teachers need an environment of their own, in this process."""
+        if draws or teaching:
             with closing(Session(self.game)) as session:
-                return session.trace(jobs, detail, max_steps, draws)
+                return session.play(jobs, plan, teams, teaching, draws)
         return self.pool.do(
-            self.game, partial(Session.trace, detail=detail, max_steps=max_steps), jobs, processes
+            self.game, partial(Session.play, plan=plan, teams=teams), jobs, processes
         )
 
     def try_leaves(self, processes: int) -> None:
@@ -87,7 +114,7 @@ class Host:
         if self.is_deterministic:
             self.is_deterministic = None
         if self._own_grammar is None:
-            self.pool.do(self.game, Session.try_leaves, [("", 0, 0)], processes)
+            self.pool.do(self.game, Session.try_leaves, [("", None, 0, 0)], processes)
 
     def warn(self, message: str) -> None:
         """Warns at the user's line."""

@@ -11,7 +11,7 @@ from niwaki import _native
 from niwaki.masks import FirstAllowed
 from niwaki.task_code import Element, Numbers
 from niwaki.task_episodes import Game
-from niwaki.task_leaves import Action, Leaf, is_masked
+from niwaki.task_leaves import Action, Leaf
 
 MAX_TEXT = 400
 
@@ -68,9 +68,6 @@ def _text(value: Any) -> str:
 
 def _plain(value: Any) -> Any:
     """Not `repr`, which may hold an address."""
-    # A mask is the environment's own, and no part of the task's set-up.
-    if is_masked(value):
-        return value.do
     if isinstance(value, FirstAllowed):
         return value.start
     if isinstance(value, Action):

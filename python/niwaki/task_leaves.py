@@ -5,13 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from niwaki import _native
 from niwaki.masks import FirstAllowed, IsAllowed
 from niwaki.scalars import plain, whole
 from niwaki.task_binding import binding
 from niwaki.task_code import ActionCode, Element, MeasureCode, Numbers, function, summary
+
+if TYPE_CHECKING:
+    from niwaki.masked_spaces import Masks
 
 MAX_THRESHOLDS = 10_000
 
@@ -127,13 +130,19 @@ class Leaf:
 class Leaves:
     """A task's leaves, conditions first, and the action of a tick in which a tree does not act."""
 
-    def __init__(self, leaves: Sequence[Leaf], idle: Any) -> None:
+    def __init__(self, leaves: Sequence[Leaf], idle: Any, masks: Masks | None = None) -> None:
+        if masks is None:
+            leaves, masks = _with_masks_apart(leaves)
         self.all = list(leaves)
         self.idle = idle
+        self.masks = masks
         measures = [_measure(leaf) for leaf in leaves if leaf.kind != "action"]
         sources = {leaf.name: leaf.source for leaf in leaves if leaf.kind == "action"}
         actions = [
-            _action(leaf.name, leaf.source)._replace(alias=leaf.alias)
+            _action(leaf.name, leaf.source)._replace(
+                alias=leaf.alias,
+                is_maskable=masks is not None and not isinstance(leaf.source, Numbers),
+            )
             for leaf in leaves
             if leaf.kind == "action"
         ]
@@ -144,20 +153,22 @@ class Leaves:
             names = ("Idle", *(f"Idle{number}" for number in range(2, len(taken) + 2)))
             name = next(name for name in names if name.lower() not in taken)
             actions.append(_action(name, idle)._replace(is_in_grammar=False))
+        self.idle_index = place
         elements = (leaf.source for leaf in leaves if isinstance(leaf.source, Element))
         self.flatten = next((element.flatten for element in elements), None)
         self.sources = [*sources.values(), idle][: len(actions)]
         """What each action gives, the idle one included."""
         self.rests = isinstance(self.sources[0], Numbers) and _is_rest(self.sources[0], idle)
         """Whether the idle action is the first one, with its numbers at rest."""
-        self.most_numbers = max(len(action.parameters) for action in actions)
-        values = (it.do if isinstance(it, Action) else it for it in self.sources)
         gym = binding(
             {leaf.name: leaf.source for leaf in leaves if leaf.kind != "action"},
-            {action.name: value for action, value in zip(actions, values, strict=True)},
-            mask_start=self.sources[0].do if is_masked(self.sources[0]) else None,
+            {
+                it.name: _plain_value(source)
+                for it, source in zip(actions, self.sources, strict=True)
+            },
+            masks and masks.space,
         )
-        self.native = _native.TaskLeaves(measures, actions, place, self.flatten, gym)
+        self.native = _native.TaskLeaves(measures, actions, place, self.flatten, masks, gym)
 
     @classmethod
     def named(
@@ -166,6 +177,7 @@ class Leaves:
         actions: Mapping[str, Any],
         aliases: Mapping[str, str],
         idle: Any,
+        masks: Masks | None,
     ) -> Leaves:
         """Checks what the user gave. ``idle`` is an action's name, or like an action's value."""
         for what, given in ("conditions", conditions), ("actions", actions):
@@ -177,7 +189,6 @@ class Leaves:
             idle = next((name for name, alias in aliases.items() if alias == idle), idle)
         if idle is None:
             idle = next(iter(actions.values()))
-            idle = FirstAllowed(idle.do) if is_masked(idle) else idle
         elif isinstance(idle, str):
             if idle not in actions:
                 raise ValueError(f"`idle` is {idle!r}, but the actions are {', '.join(actions)}")
@@ -187,15 +198,36 @@ class Leaves:
         leaves = [_condition(name, test) for name, test in conditions.items()]
         leaves += [Leaf(name, "action", value) for name, value in actions.items()]
         leaves = [replace(leaf, alias=aliases.get(leaf.name)) for leaf in leaves]
-        return cls(leaves, idle.do if isinstance(idle, Action) else idle)
+        return cls(leaves, idle.do if isinstance(idle, Action) else idle, masks)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Leaves, (self.all, self.idle)
+        return Leaves, (self.all, self.idle, self.masks)
 
 
-def is_masked(action: Any) -> bool:
-    """Whether it is a derived action that fails when a mask forbids it."""
-    return isinstance(action, Action) and isinstance(action.requires, IsAllowed)
+def _with_masks_apart(leaves: Sequence[Leaf]) -> tuple[Sequence[Leaf], Masks | None]:
+    """In the pickles of earlier releases, each masked action has a test of its own."""
+
+    def is_masked(leaf: Leaf) -> bool:
+        return isinstance(leaf.source, Action) and isinstance(leaf.source.requires, IsAllowed)
+
+    values = [leaf.source.do for leaf in leaves if is_masked(leaf)]
+    if not values:
+        return leaves, None
+    from gymnasium.spaces import Discrete
+
+    from niwaki.masked_spaces import Masks
+
+    plain = [replace(it, source=it.source.do) if is_masked(it) else it for it in leaves]
+    return plain, Masks(Discrete(len(values), start=values[0]))
+
+
+def _plain_value(source: Any) -> Any:
+    """What an action gives for one step. One with tests or of several steps stays as it is."""
+    if isinstance(source, FirstAllowed):
+        return source.start
+    if isinstance(source, Action) and not (source.until or source.requires):
+        return source.do if source.steps in (None, 1) else source
+    return source
 
 
 def _condition(name: str, test: Any) -> Leaf:
@@ -215,7 +247,8 @@ def _measure(leaf: Leaf) -> MeasureCode:
     if isinstance(leaf.source, Element):
         meaning = f"number {leaf.source.place} of the observation"
         meaning += "" if leaf.thresholds else " is not 0"
-        return MeasureCode(leaf.name, meaning, leaf.thresholds, leaf.source.place, *kind)
+        place, is_also_flag = leaf.source.place, leaf.source.is_also_flag
+        return MeasureCode(leaf.name, meaning, leaf.thresholds, place, *kind, is_also_flag)
     meaning = summary(leaf.source) or ("it" if leaf.thresholds else "a condition")
     return MeasureCode(leaf.name, meaning, leaf.thresholds, function(leaf.source), *kind)
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from niwaki import _native
 from niwaki._native import NiwakiError, Tree
-from niwaki.faults import annotate
+from niwaki.models import Agent, classify, is_agent, load_model
 from niwaki.policy import Policy
 from niwaki.task_code import Numbers, function
 from niwaki.task_leaves import Action
@@ -20,29 +19,28 @@ Choice = tuple[str, list[float]]
 """An action's name, and its numbers."""
 
 
-def load(name: str) -> Callable[..., Any]:
-    """The teacher of `FILE.py`, which defines `teacher`, or of `FILE.py:NAME`."""
+def load(name: str) -> Any:
+    """The model in a `.zip`, or the teacher of `FILE.py`, which defines `teacher`, or of `FILE.py:NAME`."""
     from niwaki.games import run_file
 
+    if name.lower().endswith(".zip"):
+        return load_model(Path(name))
     file, variable, names = run_file(name, "teacher")
     if variable not in names:
         raise NiwakiError(f"{file} does not define `{variable}`; FILE.py:NAME takes another name")
     try:
-        return as_function(names[variable])
+        return _checked(names[variable])
     except TypeError as cause:
         raise NiwakiError(f"{file}: {cause}") from None
 
 
-def as_function(teacher: Any) -> Callable[..., Any]:
-    """A function as it is, or one that asks a model as Stable-Baselines3's are asked."""
-    if hasattr(teacher, "predict"):
-        return lambda observation: teacher.predict(observation, deterministic=True)[0]
-    if not callable(teacher):
+def _checked(teacher: Any) -> Any:
+    if not (callable(teacher) or hasattr(teacher, "predict")):
         raise TypeError(
             "a teacher is a function, a model with `predict`, a tree, a data frame or a file, "
             f"and not a {type(teacher).__name__}"
         )
-    return teacher  # type: ignore[no-any-return]
+    return teacher
 
 
 @contextmanager
@@ -52,7 +50,9 @@ def source_of(teacher: Any) -> Iterator[Any]:
         yield f"{teacher}\n"
     elif isinstance(teacher, str | os.PathLike):
         name = os.fspath(teacher)
-        is_python = any(it.lower().endswith(".py") for it in (name, name.rpartition(":")[0]))
+        is_python = any(
+            it.lower().endswith((".py", ".zip")) for it in (name, name.rpartition(":")[0])
+        )
         yield load(name) if is_python else name + "\n" * ("{" in name)
     elif isinstance(teacher, list | tuple | Iterator) or _is_frame(teacher):
         parts = [teacher] if _is_frame(teacher) else list(teacher)
@@ -62,7 +62,7 @@ def source_of(teacher: Any) -> Iterator[Any]:
                 for number, part in enumerate(parts, 1)
             ]
     else:
-        yield as_function(teacher)
+        yield _checked(teacher)
 
 
 def _is_frame(table: Any) -> bool:
@@ -87,13 +87,12 @@ def _as_path(table: Any, path: Path) -> Path:
 class MeasureTeacher:
     """Asks a function about a program's measures. It answers with a name, or as a message does."""
 
-    def __init__(
-        self, teacher: Callable[..., Any], actions: Sequence[tuple[str, list[str]]]
-    ) -> None:
+    def __init__(self, teacher: Any, actions: Sequence[tuple[str, list[str]]]) -> None:
         self._teacher, self._parameters = teacher, dict(actions)
 
-    def __call__(self, measures: Mapping[str, Any]) -> Choice:
-        answer = self._teacher(measures)
+    def __call__(self, measures: Mapping[str, Any], *_: Any) -> Choice:
+        is_model = hasattr(self._teacher, "predict")
+        answer = classify(self._teacher, measures) if is_model else self._teacher(measures)
         message = answer if isinstance(answer, Mapping) else {"action": answer}
         name, numbers = message.get("action"), message.get("numbers", ())
         if not isinstance(name, str) or name not in self._parameters:
@@ -110,47 +109,30 @@ class MeasureTeacher:
         return name, _finite(numbers, answer)
 
 
-class GymTeacher:
-    """Plays a `GymTask` in this process, and asks a function about each observation."""
+class EnvTeacher:
+    """Asks a function or a model about each observation of a `GymTask`."""
 
-    def __init__(self, teacher: Callable[..., Any], task: Any, max_steps: int | None) -> None:
-        from niwaki.task_episodes import Session
+    def __init__(self, teacher: Any, task: Any) -> None:
+        leaves = task._game.leaves
+        self._actions = {it.name: it.source for it in leaves.all if it.kind == "action"}
+        self._teacher = teacher
+        self._function, self._takes_info = function(teacher)
+        self._agent = Agent(teacher) if is_agent(teacher) else None
 
-        self._teacher, self._takes_info = function(teacher)
-        self._game = task._game
-        self._session = Session(task._game)
-        self._max_steps = max_steps or task._game.max_steps
-        leaves = self._game.leaves.all
-        self._measures = [leaf.name for leaf in leaves if leaf.kind != "action"]
-        self._actions = {leaf.name: leaf.source for leaf in leaves if leaf.kind == "action"}
+    def __call__(
+        self, measures: Mapping[str, Any], shown: Sequence[Any], player: Any, is_first: bool
+    ) -> Choice:
+        seen, info = shown
+        if self._agent:
+            answer = self._agent.choose(seen, info, player, is_first)
+        elif hasattr(self._teacher, "predict"):
+            answer = classify(self._teacher, measures, seen)
+        else:
+            answer = self._function(*(seen, info)[: 1 + self._takes_info])
+        return self._understood(answer, seen, info)
 
-    def play(
-        self, student: str | None, seed: int, case: int, limit: int
-    ) -> tuple[float, list[str], list[tuple[list[float], Choice]]]:
-        """An episode's score, the measures' names, and each state with the teacher's choice."""
-        leaves, env = self._game.leaves, self._session.env
-        policy = None if student is None else Policy(leaves, student)
-        score, turns = 0.0, []
-        try:
-            seen, info = env.reset(seed=self._game.env_seed(seed, case))
-            for _ in range(min(limit, self._max_steps or limit)):
-                _native.check_stop()
-                answer = self._teacher(*(seen, info)[: 1 + self._takes_info])
-                choice, value = self._understood(answer, seen, info)
-                turns.append((leaves.native.measures(seen, info), choice))
-                seen, reward, terminated, truncated, info = env.step(
-                    policy(seen, info) if policy else value
-                )
-                score += float(reward)
-                if terminated or truncated:
-                    break
-        except Exception as error:
-            annotate(error, self._game.name((student or "", seed, case)))
-            raise
-        return score, self._measures, turns
-
-    def _understood(self, answer: Any, seen: Any, info: Any) -> tuple[Choice, Any]:
-        """The action that an answer stands for, and what `env.step` is given for it."""
+    def _understood(self, answer: Any, seen: Any, info: Any) -> Choice:
+        """The action that an answer stands for."""
         import numpy as np
 
         from niwaki.spaces import Flatten
@@ -161,9 +143,7 @@ class GymTeacher:
                     continue
                 numbers = _finite(Flatten(source.make.space)(answer), answer)
                 if len(numbers) == len(source.parameters):
-                    ends = zip(numbers, source.parameters, strict=True)
-                    numbers = [min(max(it, low), high) for it, (_, low, high, _) in ends]
-                    return (name, numbers), source.make(numbers)
+                    return name, numbers
                 continue
             value = source.do if isinstance(source, Action) else source
             if callable(value):
@@ -174,7 +154,7 @@ class GymTeacher:
                 if isinstance(answer, str)
                 else np.array_equal(np.ravel(answer), np.ravel(value))
             ):
-                return (name, []), value
+                return name, []
         raise ValueError(
             f"the teacher chose {answer!r}, which is none of the actions {', '.join(self._actions)}"
         )

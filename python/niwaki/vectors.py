@@ -11,11 +11,11 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from gymnasium import vector
+from gymnasium import spaces, vector
 from gymnasium.vector.utils import concatenate, create_empty_array
 
-from niwaki import _native
 from niwaki._native import NiwakiError
+from niwaki.masks import KEY, METHOD
 from niwaki.task_leaves import Leaves
 
 Step = tuple[Any, Any, Any, Any, Any]
@@ -34,11 +34,13 @@ def _row(batch: Any, row: int) -> Any:
     return batch[row] if len(batch) > row else None
 
 
-def _table(leaves: Leaves) -> Callable[[Any], Any] | None:
+def _table(leaves: Leaves, space: Any) -> Callable[[Any], Any] | None:
     """What makes a batch of actions from the trees' choices, if that takes no function of the user's."""
     sources = leaves.sources
+    if leaves.masks:
+        return None
     if all(type(source) is int for source in sources):
-        values = np.array(sources)
+        values = np.array(sources, space.dtype if isinstance(space, spaces.Discrete) else None)
         return lambda chosen: values[chosen[:, 0].astype(int)]
     if not (leaves.rests and len(sources) == 2):
         return None
@@ -47,13 +49,15 @@ def _table(leaves: Leaves) -> Callable[[Any], Any] | None:
 
 
 class Vector:
-    """Plays waves of episodes, and can stand in for a single environment by using one place."""
+    """Plays waves of episodes for the native driver. Tables come and go as the bytes of 64-bit floats."""
 
     width: int
     is_alone = False
     """Whether it may have processes of its own, and so should play in this one."""
     is_seeded = True
     """Whether each episode has a seed of its own, and not one for its whole wave."""
+    steps_all = False
+    """Whether each step needs an action for every place, with an episode or not."""
     action_space: Any
     observation_space: Any
 
@@ -65,77 +69,70 @@ class Vector:
         """Steps the environments of `places`."""
         raise NotImplementedError
 
-    def going(self, is_going: Any) -> Any:
-        """Which rows to step next."""
-        raise NotImplementedError
-
-    def batched(self, actions: Sequence[Any]) -> Any:
-        """Single actions as one."""
-        empty: Any = create_empty_array(self.action_space, len(actions))
-        return concatenate(self.action_space, actions, empty)
-
     def reset(self, *, seed: int) -> tuple[Any, Any]:
+        """The first observation of one episode, and its `info`."""
         seen, info = self.begin([seed])
         return _row(seen, 0), _row(info, 0)
 
-    def step(self, action: Any) -> Step:
-        places = np.arange(self._rows(1), dtype=np.int32)
-        seen, *flags, info = self.advance(self.batched([action] * len(places)), places)
-        return _row(seen, 0), flags[0][0], flags[1][0], flags[2][0], _row(info, 0)
+    def prepare(self, leaves: Leaves) -> bool:
+        """Returns whether `go_on` needs the value of each action."""
+        self._leaves, self._table = leaves, _table(leaves, self.action_space)
+        return self._table is None
 
-    def _rows(self, episodes: int) -> int:
-        return episodes
-
-    def play(
-        self,
-        leaves: Leaves,
-        episodes: Sequence[tuple[str, int]],
-        max_steps: int | None,
-        name: Callable[[int], str],
-        detail: bytes | None = None,
-    ) -> list[bytes]:
-        """The packed outcome of each tree on its seed or, with a `detail`, its packed trace."""
-        trees = _native.Lockstep(leaves.native, episodes, max_steps, name, detail)
-        for first in range(0, len(episodes), self.width):
-            self._play_wave(leaves, trees, first, [it for _, it in episodes[first:][: self.width]])
-        return trees.finish()
-
-    def _play_wave(
-        self, leaves: Leaves, trees: _native.Lockstep, first: int, seeds: list[int]
-    ) -> None:
+    def start(self, seeds: Sequence[int]) -> bytes:
+        """Begins a wave, and answers as `go_on` does."""
         seen, info = self.begin(seeds)
-        places = np.arange(self._rows(len(seeds)), dtype=np.int32)
-        numbers = np.where(places < len(seeds), places + first, -1)
-        flags: Sequence[Any] = [np.zeros(len(places))] * 4
-        table, width = _table(leaves), 1 + leaves.most_numbers
-        spare = leaves.idle if not callable(leaves.idle) else self.action_space.sample()
-        while True:
-            rows = len(places)
-            parts = leaves.flatten.rows(seen, rows) if leaves.flatten else ()
-            cells = np.concatenate([np.array([numbers, *flags], float).T, *parts], axis=1)
-            values = None if table else [spare] * rows
-            pick = partial(_row, (seen, info))
-            chosen = np.frombuffer(trees.tick(cells.tobytes(), rows, width, pick, values))
-            chosen = chosen.reshape(rows, width)
-            is_going = chosen[:, 0] >= 0
-            kept: Any = slice(None)
-            if (going := np.count_nonzero(is_going)) == 0:
-                return
-            if going < rows:
-                kept = self.going(is_going)
-                places, numbers = places[kept], np.where(is_going, numbers, -1)[kept]
-            if table:
-                actions = table(chosen[kept])
-            else:
-                actions = self.batched([(values or [])[row] for row in np.arange(rows)[kept]])
-            seen, *ends, info = self.advance(actions, places)
-            flags = [places >= 0, *ends]
+        zeros = np.zeros(self.width if self.steps_all else len(seeds))
+        return self._answer((seen, zeros, zeros, zeros, info), np.arange(len(seeds)))
+
+    def go_on(self, choices: bytes, columns: int, values: list[Any]) -> bytes:
+        """Each row of `choices` has a place, an action's number, and that action's numbers.
+
+        Each row of the result has the reward, the termination, the truncation and the observation's numbers.
+        """
+        chosen = np.frombuffer(choices).reshape(-1, columns)
+        places, chosen = chosen[:, 0].astype(np.int32), chosen[:, 1:]
+        if self.steps_all and self._table:
+            idle = np.zeros((self.width, columns - 1))
+            idle[:, 0], idle[places] = self._leaves.idle_index, chosen
+            chosen = idle
+        elif self.steps_all:
+            own = dict(zip(places.tolist(), values, strict=True))
+            values = [own[it] if it in own else self._spare(it) for it in range(self.width)]
+        if self._table:
+            actions = self._table(chosen)
+        else:
+            empty: Any = create_empty_array(self.action_space, len(values))
+            actions = concatenate(self.action_space, values, empty)
+        return self._answer(self.advance(actions, places), places)
+
+    def pick(self, row: int) -> Any:
+        """The observation and `info` behind a row of the last answer."""
+        return _row(self._shown, self._places[row] if self.steps_all else row)
+
+    def _spare(self, place: int) -> Any:
+        """A legal action for a place without an episode."""
+        idle, masks = self._leaves.idle, self._leaves.masks
+        action = self.action_space.sample() if callable(idle) else idle
+        return masks.allowed(action, *self._seen_by(place)) if masks else action
+
+    def _seen_by(self, place: int) -> Any:
+        return _row(self._shown, place)
+
+    def _answer(self, step: Step, places: Any) -> bytes:
+        seen, *ends, info = step
+        self._shown, self._places = (seen, info), places
+        flatten = self._leaves.flatten
+        parts = flatten.rows(seen, len(ends[0])) if flatten else ()
+        cells = np.concatenate([np.array(ends, float).T, *parts], axis=1)
+        return (cells[places] if self.steps_all else cells).tobytes()
 
 
 class GymVector(Vector):
     """A Gymnasium `VectorEnv`. A wave lasts as long as its longest episode."""
 
     is_alone = True
+    steps_all = True
 
     def __init__(self, env: Any) -> None:
         self._env, self.width = env, env.num_envs
@@ -146,24 +143,32 @@ class GymVector(Vector):
         self.spec = env.spec or (inner.get_attr("spec")[0] if self.is_seeded else None)
         mode = env.metadata.get("autoreset_mode")
         self._needs_resets = getattr(mode, "value", mode) == "Disabled"
+        self._asks_for_masks = self.is_seeded and inner.call("has_wrapper_attr", METHOD)[0]
+        self._restarted: dict[int, Any] = {}
         self.close = env.close
 
     def begin(self, seeds: Sequence[int]) -> tuple[Any, Any]:
-        if not self.is_seeded:
-            return self._env.reset(seed=seeds[0])  # type: ignore[no-any-return]
-        return self._env.reset(seed=[*seeds, *[0] * (self.width - len(seeds))])  # type: ignore[no-any-return]
+        all_seeds = [*seeds, *[0] * (self.width - len(seeds))]
+        seen, info = self._env.reset(seed=all_seeds if self.is_seeded else seeds[0])
+        self._restarted = {}
+        return seen, self._with_masks(info)
 
     def advance(self, actions: Any, places: Any) -> Step:
         seen, reward, terminated, truncated, info = self._env.step(actions)
+        self._restarted = {}
         if self._needs_resets and (is_over := terminated | truncated).any():
-            self._env.reset(options={"reset_mask": is_over})
-        return seen, reward, terminated, truncated, info
+            new, new_info = self._env.reset(options={"reset_mask": is_over})
+            shown = new, self._with_masks(new_info)
+            self._restarted = {int(it): _row(shown, it) for it in np.flatnonzero(is_over)}
+        return seen, reward, terminated, truncated, self._with_masks(info)
 
-    def going(self, is_going: Any) -> Any:
-        return np.ones_like(is_going)
+    def _seen_by(self, place: int) -> Any:
+        return self._restarted.get(place) or super()._seen_by(place)
 
-    def _rows(self, episodes: int) -> int:
-        return self.width
+    def _with_masks(self, info: Any) -> Any:
+        if not self._asks_for_masks:
+            return info
+        return {KEY: list(self._env.unwrapped.call(METHOD)), **info}
 
 
 @contextlib.contextmanager
@@ -213,9 +218,6 @@ class EnvPool(Vector):
 
     def advance(self, actions: Any, places: Any) -> Step:
         return self._env.step(actions, places)
-
-    def going(self, is_going: Any) -> Any:
-        return is_going
 
     def render(self) -> Any:
         """The first environment's picture."""

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use niwaki::app::{self, Clip, TeacherMaker};
 use niwaki_lab::{
     Episode, Error, Evaluator, Experiment, PRUNING_TRIALS, Recording, RecordingFiles, Source,
-    prune_apart_from,
+    Teacher, prune_apart_from,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -41,10 +41,10 @@ fn with_evaluator<T: Send>(
     task: Task,
     tree: &Tree,
     settings: &Bound<'_, PyDict>,
-    work: impl FnOnce(&Experiment, &mut dyn Evaluator) -> Result<T, Error> + Send,
+    work: impl FnOnce(&Experiment, &mut Evaluator) -> Result<T, Error> + Send,
 ) -> PyResult<(T, Experiment)> {
     with_experiment(task, settings, None, |it, _| {
-        work(it, &mut *it.clone().with_self_as(&tree.tree).evaluator()?)
+        work(it, &mut it.clone().with_self_as(&tree.tree).evaluator()?)
     })
 }
 
@@ -149,7 +149,7 @@ fn watch(
             .with_self_as(&tree.tree)
             .evaluator()?;
         app::watch(
-            &mut *evaluator,
+            &mut evaluator,
             &tree.tree,
             name,
             Episode { seed, case },
@@ -272,11 +272,14 @@ fn imitate<'py>(
         match &teacher {
             GivenTeacher::Function(function) => imitate(
                 &experiment,
-                Source::Teacher(&*teacher_of(function, task.as_ref(), &experiment)?),
+                Source::Teacher(&teacher_of(function, task.as_ref(), &experiment)?),
             ),
             GivenTeacher::Path(path) if !files.is_recording() => {
                 let tree = niwaki_lab::read_tree(path, &experiment.vocabulary()?)?;
-                imitate(&experiment.with_self_as(&tree), Source::Teacher(&tree))
+                imitate(
+                    &experiment.with_self_as(&tree),
+                    Source::Teacher(&Teacher::Tree(tree)),
+                )
             }
             _ => {
                 let recording = Recording::read(files, experiment.game.vocabulary())?;
@@ -295,15 +298,15 @@ fn record(
     out: PathBuf,
     settings: &Bound<'_, PyDict>,
 ) -> PyResult<usize> {
-    let record = |_: &_, evaluator: &mut dyn Evaluator| {
-        niwaki_lab::record(evaluator, &tree.tree, &seeds, &out)
-    };
+    let record =
+        |_: &_, evaluator: &mut Evaluator| niwaki_lab::record(evaluator, &tree.tree, &seeds, &out);
     Ok(with_evaluator(task, tree, settings, record)?.0)
 }
 
 /// The standings as JSON.
 #[pyfunction]
 fn tournament(
+    task: Task,
     entrants: Vec<(String, PyRef<Tree>)>,
     seeds: Vec<i64>,
     settings: &Bound<'_, PyDict>,
@@ -313,8 +316,8 @@ fn tournament(
         .map(|(name, it)| (name, it.tree.clone()))
         .collect();
     let play =
-        |it: &Experiment, _: &_| niwaki_lab::tournament(&mut *it.evaluator()?, &entrants, &seeds);
-    serde_json::to_string(&with_experiment(None, settings, None, play)?.0).map_err(raise)
+        |it: &Experiment, _: &_| niwaki_lab::tournament(&mut it.evaluator()?, &entrants, &seeds);
+    serde_json::to_string(&with_experiment(task, settings, None, play)?.0).map_err(raise)
 }
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.

@@ -40,14 +40,15 @@ impl Display for Raised {
 
 /// Calls into Python from native work. [`restore`] gives an exception back.
 pub fn in_python<T>(work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, Error> {
-    Python::attach(|py| {
-        work(py).map_err(
-            |error| match error.is_instance_of::<PyKeyboardInterrupt>(py) {
-                true => Error::Stopped,
-                false => Error::Game(Box::new(Raised(error))),
-            },
-        )
-    })
+    Ok(Python::attach(work).map_err(in_play)?)
+}
+
+/// An exception as a fault of the game.
+pub fn in_play(error: PyErr) -> niwaki_play::Error {
+    match Python::attach(|py| error.is_instance_of::<PyKeyboardInterrupt>(py)) {
+        true => niwaki_play::Error::Stopped,
+        false => niwaki_play::Error::Game(Box::new(Raised(error))),
+    }
 }
 
 /// The exception that caused an error, or else a `NiwakiError`.

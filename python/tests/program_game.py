@@ -58,7 +58,9 @@ with open("pids", "a") as pids, open("messages", "a", buffering=1) as messages:
         elif message["action"] == "Leap" and is_tired:
             answer = {"status": "failure"}
         else:
-            gain = {"Leap": 3, "Rest": 0}.get(message["action"], message.get("numbers", {}).get("by"))
+            gain = {"Leap": 3, "Rest": 0}.get(
+                message["action"], message.get("numbers", {}).get("by")
+            )
             if message["action"] == "Rest" and not message.get("resumed"):
                 answer["status"] = "running"
             elif message["action"] != "Walk":

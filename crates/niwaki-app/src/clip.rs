@@ -83,7 +83,7 @@ impl Clip {
 
 /// Plays one episode of any game, saves a clip of it under the title `name`, and says what it did.
 pub fn watch(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     tree: &Tree,
     name: &str,
     episode: Episode,
@@ -101,7 +101,7 @@ pub fn watch(
     let trace = evaluator.trace(&player, &[episode], &detail)?.pop();
     let trace = trace.filter(|trace| !trace.ticks.is_empty());
     let mut trace = trace.context("this game does not trace its episodes; see `Task::trace`")?;
-    trace.metrics = evaluator.description().metrics;
+    trace.metrics = evaluator.description().metrics.clone();
 
     let (last, score) = (trace.ticks.len() - 1, number(trace.outcome.score()));
     let result = format!("seed {}, {last} ticks, score {score}", episode.seed);
@@ -125,7 +125,7 @@ pub fn watch_test(experiment: &Experiment, tree: &Tree, name: &str, clip: &Clip)
         .next()
         .context("there is no test seed")?;
     watch(
-        &mut *experiment.evaluator()?,
+        &mut experiment.evaluator()?,
         tree,
         name,
         Episode { seed, case: 0 },

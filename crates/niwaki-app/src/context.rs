@@ -17,7 +17,7 @@ use toml::Table;
 use crate::{Clip, flags, interrupt};
 
 /// Makes a teacher for the game of an experiment.
-pub type TeacherMaker = Box<dyn FnOnce(&Experiment) -> Result<Box<dyn Teacher>, Error>>;
+pub type TeacherMaker = Box<dyn FnOnce(&Experiment) -> Result<Teacher, Error>>;
 
 /// What a program brings to the command line.
 pub trait Front {

@@ -15,7 +15,7 @@ pub(crate) fn watch() {
     WATCHING.call_once(|| {
         let _ = ctrlc::set_handler(|| {
             if REQUESTED.swap(true, Relaxed) {
-                niwaki_lab::end_programs();
+                niwaki_play::end_programs();
                 std::process::exit(STATUS.into());
             }
         });

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 pub(crate) use niwaki_lab::json_number as count;
-use niwaki_lab::{Game, Score};
+use niwaki_lab::{Experiment, Score};
 use serde::Serialize;
 
 /// Prints `text` and one line end. A reader that has gone, as `head` does, is no error.
@@ -18,8 +18,8 @@ pub(crate) fn print(text: &str) -> Result<()> {
 }
 
 /// Tells on standard error how the game was understood.
-pub(crate) fn notes(game: &dyn Game) {
-    for note in game.notes() {
+pub(crate) fn notes(experiment: &Experiment) {
+    for note in experiment.game.notes(&experiment.inputs) {
         let _ = writeln!(io::stderr(), "note: {note}");
     }
 }

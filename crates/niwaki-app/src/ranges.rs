@@ -17,7 +17,7 @@ impl Seeds {
     pub fn or(
         given: &Option<Self>,
         usual: impl IntoIterator<Item = i64>,
-        evaluator: &dyn Evaluator,
+        evaluator: &Evaluator,
     ) -> Vec<i64> {
         let [first, second] =
             [1, 2].map(|seed| evaluator.representative(Episode { seed, case: 0 }));

@@ -60,20 +60,16 @@
 //!
 //! | folder | job |
 //! |---|---|
-//! | `support` | errors, files, statistics and threads |
+//! | `support` | errors, files and statistics |
 //! | `settings` | how settings are declared, merged and checked |
-//! | `game` | what a game must offer, and the loop that plays an episode |
-//! | `play` | the built-in evaluators, and the episode cache |
+//! | `game` | a game as users name it, and how trees are scored on one |
 //! | `tools` | editing, explaining and simplifying one tree |
 //! | [`search`] | the interface of a search, racing, and the built-in searches |
 //! | `store` | a run on disk |
 //! | `run` | a search on a game, within limits |
 //! | `study` | many runs, compared |
-//! | `compat` | deprecated items of earlier releases |
 
-mod compat;
 mod game;
-mod play;
 mod run;
 pub mod search;
 mod settings;
@@ -82,10 +78,12 @@ mod study;
 mod support;
 mod tools;
 
-pub use compat::*;
 pub use game::*;
 pub use niwaki_ge::{Codon, DepthError, Grammar, GrammarError};
-pub use play::*;
+pub use niwaki_play::{
+    Action, Description, Detail, Determinism, Episode, Evaluator, Frame, Outcome, Player, Registry,
+    Simulated, Simulation, Task, TaskError, Trace,
+};
 pub use run::*;
 pub use search::{Individual, Progress, Tradeoff, register_search};
 pub use settings::*;

@@ -4,12 +4,10 @@ use std::ops::{Range, RangeInclusive};
 
 use niwaki_agent::vocabulary;
 use niwaki_bt::{Runner, Vocabulary};
-use niwaki_lab::{
-    Description, Detail, Determinism, Episode, Outcome, Playthrough, Task, TaskError, Trace,
-};
 use niwaki_platformer::{Level, LevelError, LevelSpec, LevelType, Mode, Rules};
+use niwaki_play::{Description, Detail, Determinism, Episode, Outcome, Task, TaskError, Trace};
 
-use crate::playthrough::{Attempt, TALLIES, outcome};
+use crate::level_play::{LevelPlay, outcome};
 use crate::{EpisodeWorker, Shortcuts};
 
 const LEVEL_TYPES: [LevelType; 2] = [LevelType::Overground, LevelType::Underground];
@@ -265,8 +263,6 @@ impl Task for Benchmark {
         description
     }
 
-    niwaki_lab::answer_released_methods!();
-
     fn representative(&self, episode: Episode) -> Episode {
         let seed = if self.own_levels.is_empty() {
             episode.seed
@@ -295,18 +291,15 @@ impl Task for Benchmark {
         detail: &Detail,
     ) -> Result<Trace, TaskError> {
         let level = self.level(episode)?;
-        runner.reset_with_seed(level.seed().into());
-        let mut trace = Attempt::new(&level, self.rules_of(episode)).trace(runner, detail)?;
-        trace.tallies = TALLIES.map(String::from).into();
-        Ok(trace)
+        Ok(LevelPlay::new(runner.program(), &level, self.rules_of(episode)).trace(detail))
     }
 
     fn determinism(&self) -> Determinism {
         Determinism::Certain
     }
 
-    fn party_size(&self) -> usize {
-        if self.shortcuts.parties {
+    fn lockstep_size(&self) -> usize {
+        if self.shortcuts.lockstep {
             LOCKSTEP_SIZE
         } else {
             1

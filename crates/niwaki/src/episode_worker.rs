@@ -1,6 +1,6 @@
 //! Plays episodes of the platformer for a search, with shortcuts.
 //!
-//! This is the one play loop besides [`niwaki_lab::play_through`]. It runs many trees in one world and
+//! This is the one play loop besides the [driver's](niwaki_play::Driver). It runs many trees in one world and
 //! skips repeated ticks, which no observer could follow; `docs/performance.md` has what that gains.
 
 use niwaki_agent::{Agent, AgentSnapshot, Fork};
@@ -17,7 +17,7 @@ const SNAPSHOTS: usize = 2;
 #[derive(Clone, Copy, Debug)]
 pub struct Shortcuts {
     /// Trees share a game until they act differently.
-    pub parties: bool,
+    pub lockstep: bool,
     /// A game jumps to its end once everything repeats exactly.
     pub repetition: bool,
     /// The answers to path searches are used in later episodes.
@@ -28,7 +28,7 @@ impl Shortcuts {
     /// Every one of them on, or every one off.
     pub const fn all(on: bool) -> Self {
         Self {
-            parties: on,
+            lockstep: on,
             repetition: on,
             kept_searches: on,
         }
@@ -72,7 +72,7 @@ impl EpisodeWorker {
         let (world, agent) = (self.world.insert(world), &mut self.agent);
         agent.reset();
         // A group of one is a tree being scored, whose level is not played again.
-        if shortcuts.kept_searches && (runners.len() > 1 || !shortcuts.parties) {
+        if shortcuts.kept_searches && (runners.len() > 1 || !shortcuts.lockstep) {
             agent.keep_searches();
         }
 

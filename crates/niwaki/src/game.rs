@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use niwaki_bt::Vocabulary;
 use niwaki_lab::{
-    Error, Evaluator, Game, Inputs, Layers, LocalEvaluator, Score, Setting, SettingsError,
-    find_preset,
+    Error, Evaluator, Game, Inputs, Layers, Score, Setting, SettingsError, find_preset,
 };
 use serde_json::{Map, Value, json};
 use toml::Table;
 
 use crate::Setup;
-use crate::playthrough::cause;
+use crate::level_play::cause;
 
 /// The Mario AI Benchmark 0.1.5, played with the leaves of [`agent`](crate::agent). Its own
 /// settings are those of a [`Setup`].
@@ -43,7 +42,7 @@ impl Game for Platformer {
         niwaki_agent::vocabulary()
     }
 
-    fn evaluator(&self, own: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
+    fn evaluator(&self, own: &Table, inputs: &Inputs) -> Result<Evaluator, Error> {
         if inputs.max_episode_steps.is_some() {
             return Err(Error::Input(
                 "`max_episode_steps` does not apply to the platformer; set its `time_limit`"
@@ -51,12 +50,11 @@ impl Game for Platformer {
             ));
         }
         let task = setup(own)?.benchmark()?;
-        Ok(Box::new(match inputs.shortcuts && inputs.deterministic {
-            true => LocalEvaluator::new(task, inputs.threads)?,
-            false => {
-                LocalEvaluator::new(task.without_shortcuts(), inputs.threads)?.without_recall()
-            }
-        }))
+        let task = match inputs.shortcuts && inputs.deterministic {
+            true => task,
+            false => task.without_shortcuts(),
+        };
+        Ok(Evaluator::of_task(task, inputs.threads)?)
     }
 
     fn grammar(&self, own: &Table) -> Result<String, Error> {

@@ -7,24 +7,20 @@
 mod benchmark;
 #[doc(hidden)]
 pub mod cli;
-mod compat;
 mod episode_worker;
-mod explain;
 mod game;
 mod level_file;
+mod level_play;
 mod losses;
-mod playthrough;
 mod report;
 mod setup;
-mod study;
 mod watch;
 
 pub use benchmark::{Benchmark, Mapset};
-pub use compat::*;
 pub use episode_worker::{EpisodeWorker, Shortcuts};
-pub use explain::{BlockReport, Control, Explanation, explain};
 pub use game::{Platformer, preset};
 pub use level_file::LevelFile;
+pub use level_play::play;
 pub use losses::{Loss, Turn, losses};
 pub use niwaki_agent as agent;
 pub use niwaki_app as app;
@@ -33,8 +29,6 @@ pub use niwaki_ge as ge;
 pub use niwaki_lab as lab;
 pub use niwaki_platformer as platformer;
 pub use niwaki_report::{ReportError, Written};
-pub use playthrough::play;
 pub use report::report;
 pub use setup::{Difficulties, Setup};
-pub use study::{StudyFile, StudyProgress, do_job, run_study};
 pub use watch::watch;

@@ -1,12 +1,13 @@
 //! Where and why a tree loses.
 
 use niwaki_agent::vocabulary;
-use niwaki_bt::{Call, Program, Status, Tree};
-use niwaki_lab::{Episode, Error, Observer, Threads, Visit, check_stop};
+use niwaki_bt::{Program, Tree};
+use niwaki_lab::Error;
 use niwaki_platformer::{Cause, Summary};
+use niwaki_play::{Episode, Threads, check_stop};
 
 use crate::Benchmark;
-use crate::playthrough::Attempt;
+use crate::level_play::LevelPlay;
 
 /// How many levels are played between two looks for Ctrl-C.
 const BATCH: usize = 64;
@@ -35,32 +36,6 @@ pub struct Turn {
     pub block: Option<usize>,
 }
 
-struct TurnRecorder<'a> {
-    tree: &'a Tree,
-    /// The node that has acted in this tick.
-    actor: Option<usize>,
-    last: Turn,
-    furthest: Turn,
-}
-
-impl Observer<Attempt> for TurnRecorder<'_> {
-    fn visit(&mut self, call: Call<'_>, status: Status) {
-        let visit = Visit::new(call, status);
-        self.actor = visit.acted.then_some(visit.node);
-    }
-
-    fn decided(&mut self, attempt: &Attempt) {
-        self.last = Turn {
-            tick: self.last.tick + 1,
-            cell: attempt.world.observe().cell(),
-            block: self.actor.take().map(|node| self.tree.block_of(node)),
-        };
-        if self.last.cell.0 > self.furthest.cell.0 || self.last.tick == 1 {
-            self.furthest = self.last;
-        }
-    }
-}
-
 /// Plays `tree` on `episodes`, and returns those that it loses, in order.
 pub fn losses(
     benchmark: &Benchmark,
@@ -73,22 +48,26 @@ pub fn losses(
         let level = benchmark
             .level(episode)
             .map_err(|error| Error::Input(error.to_string()))?;
-        let mut recorder = TurnRecorder {
-            tree,
-            actor: None,
-            last: Turn::default(),
-            furthest: Turn::default(),
-        };
-        let end = Attempt::observed(&program, &level, benchmark.rules(), &mut recorder)
-            .world
-            .summary();
+        let (mut last, mut furthest) = (Turn::default(), Turn::default());
+        let play = LevelPlay::new(&program, &level, benchmark.rules()).watched(None, |play| {
+            let actor = play.visits.last().map(|it| it.0).filter(|it| it.acted);
+            last = Turn {
+                tick: last.tick + 1,
+                cell: play.world.observe().cell(),
+                block: actor.map(|it| tree.block_of(it.node)),
+            };
+            if last.cell.0 > furthest.cell.0 || last.tick == 1 {
+                furthest = last;
+            }
+        });
+        let end = play.world.summary();
         Ok::<_, Error>(end.cause.map(|cause| Loss {
             episode,
             end,
             moment: if cause == Cause::Stuck {
-                recorder.furthest
+                furthest
             } else {
-                recorder.last
+                last
             },
         }))
     };

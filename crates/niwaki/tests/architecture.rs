@@ -4,7 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A directory of the workspace, the path by which code names it, and its modules in order.
-const LAYERS: [(&str, &str, &str); 4] = [
+const LAYERS: [(&str, &str, &str); 5] = [
+    (
+        "niwaki-play/src",
+        "crate::",
+        "support episode interface driver evaluator simulation program",
+    ),
     (
         "niwaki-bt/src",
         "crate::",
@@ -13,7 +18,7 @@ const LAYERS: [(&str, &str, &str); 4] = [
     (
         "niwaki-lab/src",
         "crate::",
-        "support settings game play tools search store run study",
+        "support settings game tools search store run study",
     ),
     (
         "niwaki-agent/src",

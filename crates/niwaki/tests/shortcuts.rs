@@ -3,13 +3,12 @@
 
 use niwaki::agent::{Agent, Controller, vocabulary};
 use niwaki::bt::{LeafKind, Program, Runner, Tree, Vocabulary};
-use niwaki::lab::{
-    Episode, Evaluator, Grammar, LocalEvaluator, Outcome, Player, Run, Settings, Task, TaskError,
-};
+use niwaki::lab::{Episode, Evaluator, Grammar, Outcome, Player, Run, Settings, Task, TaskError};
 use niwaki::platformer::{Level, Rules, World};
-use niwaki::{Benchmark, Console};
+use niwaki::{Benchmark, EpisodeWorker};
 use std::collections::HashSet;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The benchmark, counting the episodes that it really plays.
@@ -17,20 +16,24 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 struct Counted(Benchmark, AtomicUsize);
 
 impl Task for Counted {
-    type Worker = Console;
+    type Worker = EpisodeWorker;
 
     fn vocabulary(&self) -> &Vocabulary {
         vocabulary()
     }
 
+    fn description(&self) -> niwaki::lab::Description {
+        self.0.description()
+    }
+
     fn play(
         &self,
-        console: &mut Console,
+        worker: &mut EpisodeWorker,
         episode: Episode,
         runner: &mut Runner,
     ) -> Result<Outcome, TaskError> {
         self.1.fetch_add(1, Relaxed);
-        self.0.play(console, episode, runner)
+        self.0.play(worker, episode, runner)
     }
 }
 
@@ -39,7 +42,7 @@ fn evolved_populations_have_the_same_outcomes_with_fewer_episodes() {
     for controller in Controller::ALL {
         let settings =
             Settings::from_toml("population = 60\nschedule = 'single'\ntest_every = 0").unwrap();
-        let mut evaluator = LocalEvaluator::new(Benchmark::default(), 2).unwrap();
+        let mut evaluator = Evaluator::of_task(Benchmark::default(), 2).unwrap();
         let mut run = Run::new(
             &settings,
             &Grammar::parse(controller.grammar()).unwrap(),
@@ -59,15 +62,16 @@ fn evolved_populations_have_the_same_outcomes_with_fewer_episodes() {
         let players: Vec<_> = players.iter().collect();
         let episodes: Vec<_> = (0..10).map(|case| Episode { seed: 7, case }).collect();
 
-        let mut quick = LocalEvaluator::new(Counted::default(), 2).unwrap();
-        let mut plain = LocalEvaluator::new(Benchmark::default().without_shortcuts(), 2)
+        let counted = Arc::new(Counted::default());
+        let mut quick = Evaluator::of_task::<Counted>(counted.clone(), 2).unwrap();
+        let mut plain = Evaluator::of_task(Benchmark::default().without_shortcuts(), 2)
             .unwrap()
-            .without_recall();
+            .without_shortcuts();
         let expected = plain.play(&players, &episodes).unwrap();
         assert!(quick.play(&players, &episodes).unwrap() == expected);
 
-        // The second half is recalled from what parties have played, or else played in parties.
-        let mut together = LocalEvaluator::new(Benchmark::default(), 2).unwrap();
+        // The second half is recalled from what groups have played, or else played in groups.
+        let mut together = Evaluator::of_task(Benchmark::default(), 2).unwrap();
         let halves = players.chunks(players.len() / 2);
         let outcomes = halves.flat_map(|half| together.play(half, &episodes).unwrap());
         assert!(outcomes.collect::<Vec<_>>() == expected);
@@ -79,7 +83,7 @@ fn evolved_populations_have_the_same_outcomes_with_fewer_episodes() {
         distinct.sort();
         distinct.dedup();
         assert!(
-            quick.task().1.load(Relaxed) < distinct.len() * episodes.len(),
+            counted.1.load(Relaxed) < distinct.len() * episodes.len(),
             "more than copies are recalled"
         );
     }
@@ -90,12 +94,12 @@ fn compile(text: &str) -> Program {
 }
 
 /// Plays the first training level with all of `trees` together.
-fn play(benchmark: &Benchmark, console: &mut Console, trees: &[&str]) -> Vec<Outcome> {
+fn play(benchmark: &Benchmark, worker: &mut EpisodeWorker, trees: &[&str]) -> Vec<Outcome> {
     let runner = |text: &&str| Runner::new(&compile(text));
     let mut runners: Vec<_> = trees.iter().map(runner).collect();
     let episode = Episode { seed: 1, case: 0 };
     benchmark
-        .play_together(console, episode, &mut runners)
+        .play_together(worker, episode, &mut runners)
         .unwrap()
 }
 
@@ -115,7 +119,7 @@ fn most_ticks_of_a_player_who_goes_nowhere_are_skipped() {
         &[paces, paces],
         &["NOP", hops, paces],
     ] {
-        let (mut quick, mut plain) = (Console::default(), Console::default());
+        let (mut quick, mut plain) = (EpisodeWorker::default(), EpisodeWorker::default());
         assert_eq!(
             play(&benchmark(), &mut quick, trees),
             play(&benchmark().without_shortcuts(), &mut plain, trees),
@@ -131,15 +135,15 @@ fn most_ticks_of_a_player_who_goes_nowhere_are_skipped() {
 }
 
 #[test]
-fn a_party_that_plays_a_level_again_makes_no_search_again() {
-    let (benchmark, mut console) = (Benchmark::default(), Console::default());
+fn a_group_that_plays_a_level_again_makes_no_search_again() {
+    let (benchmark, mut worker) = (Benchmark::default(), EpisodeWorker::default());
     let trees = ["DefaultGoRight", "Hopper"];
-    let first = play(&benchmark, &mut console, &trees);
-    let searches = console.searches_run();
+    let first = play(&benchmark, &mut worker, &trees);
+    let searches = worker.searches_run();
     assert!(searches > 20, "{searches}");
 
-    assert_eq!(play(&benchmark, &mut console, &trees), first);
-    assert_eq!(console.searches_run(), searches);
+    assert_eq!(play(&benchmark, &mut worker, &trees), first);
+    assert_eq!(worker.searches_run(), searches);
 }
 
 /// Each leaf is in a tree of its own, which acts differently when the leaf holds or acts.
@@ -176,27 +180,27 @@ fn every_predictive_leaf_gives_the_same_outcomes_with_shortcuts() {
     let players: Vec<_> = trees.iter().map(|text| player(text).unwrap()).collect();
     let players: Vec<_> = players.iter().collect();
     let episodes: Vec<_> = (0..10).map(|case| Episode { seed: 2005, case }).collect();
-    let plain = LocalEvaluator::new(Benchmark::default().without_shortcuts(), 2);
+    let plain = Evaluator::of_task(Benchmark::default().without_shortcuts(), 2);
     let expected = plain
         .unwrap()
-        .without_recall()
+        .without_shortcuts()
         .play(&players, &episodes)
         .unwrap();
     for size in [1, 5, players.len()] {
-        let mut quick = LocalEvaluator::new(Benchmark::default(), 2).unwrap();
+        let mut quick = Evaluator::of_task(Benchmark::default(), 2).unwrap();
         let outcomes = players
             .chunks(size)
-            .flat_map(|party| quick.play(party, &episodes).unwrap());
+            .flat_map(|group| quick.play(group, &episodes).unwrap());
         assert!(
             outcomes.collect::<Vec<_>>() == expected,
-            "in parties of {size}"
+            "in groups of {size}"
         );
     }
 }
 
-/// A party takes in many conditions at a glance, and a single agent calls each.
+/// A group takes in many conditions at a glance, and a single agent calls each.
 #[test]
-fn every_plain_condition_holds_in_a_party_when_it_does_alone() {
+fn every_plain_condition_holds_in_a_group_when_it_does_alone() {
     let leaves = vocabulary().leaves().iter();
     let conditions = leaves
         .take_while(|leaf| leaf.name() != "WillBeHit")
@@ -206,11 +210,11 @@ fn every_plain_condition_holds_in_a_party_when_it_does_alone() {
     let programs: Vec<_> = calls.map(|call| compile(&tree(call))).collect();
     assert!(programs.len() > 50);
 
-    let (benchmark, mut console) = (Benchmark::default(), Console::default());
+    let (benchmark, mut worker) = (Benchmark::default(), EpisodeWorker::default());
     for case in 0..10 {
         let episode = Episode { seed: 3, case };
         let mut runners: Vec<_> = programs.iter().map(Runner::new).collect();
-        let together = benchmark.play_together(&mut console, episode, &mut runners);
+        let together = benchmark.play_together(&mut worker, episode, &mut runners);
         let level = benchmark.level(episode).unwrap();
         for (program, outcome) in programs.iter().zip(together.unwrap()) {
             let (mut agent, mut runner) = (Agent::default(), Runner::new(program));

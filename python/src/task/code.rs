@@ -1,9 +1,11 @@
 //! A user's functions, and the numbers of an observation, as the measures and actions of a game.
 
-use niwaki_bt::{Call, Runner, Span, Status};
-use niwaki_lab::{Action, Environment, Interface, Measure, TakenAction, TaskError};
+use niwaki_bt::{Span, Status};
+use niwaki_play::{Action, Interface, Measure, Move};
 use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 use crate::error::{annotate, raise};
 use crate::settings::plain;
@@ -57,7 +59,7 @@ impl<'py> View<'py> {
         self.measures.clear();
     }
 
-    fn shown(&mut self) -> PyResult<&Shown<'py>> {
+    pub fn shown(&mut self) -> PyResult<&Shown<'py>> {
         if let Some((pick, row)) = self.row.take() {
             self.shown = Some(pick.call1((row,))?.extract()?);
         }
@@ -84,6 +86,7 @@ pub(super) struct MeasureCode {
     is_whole: bool,
     categories: Vec<String>,
     alias: Option<String>,
+    is_also_flag: bool,
 }
 
 impl MeasureCode {
@@ -95,6 +98,11 @@ impl MeasureCode {
             }
             [low, high] if self.is_whole => Measure::whole(name, meaning, low as i32..=high as i32),
             _ => Measure::among(name, meaning, self.thresholds.clone()),
+        };
+        let measure = if self.is_also_flag {
+            measure.also_flag()
+        } else {
+            measure
         };
         self.alias.iter().fold(measure, Measure::also_named)
     }
@@ -135,6 +143,7 @@ pub(super) struct ActionCode {
     alias: Option<String>,
     is_in_grammar: bool,
     parameters: Vec<(String, f64, f64, bool)>,
+    is_maskable: bool,
 }
 
 impl ActionCode {
@@ -160,7 +169,7 @@ impl ActionCode {
             action
         };
         match (
-            self.until.is_some() || self.requires.is_some(),
+            self.until.is_some() || self.requires.is_some() || self.is_maskable,
             self.is_in_grammar,
         ) {
             (true, _) => action.fallible(),
@@ -169,39 +178,23 @@ impl ActionCode {
         }
     }
 
-    /// Its status after `done` steps.
-    fn status(&self, done: u64, view: &mut View) -> PyResult<Status> {
+    /// Its status after `done` steps. Only a tree's action ends at `until`.
+    fn status(&self, done: u64, is_trees: bool, view: &mut View) -> PyResult<Status> {
         let mut ask = |test: &Option<Function>| test.as_ref().map(|it| it.holds(view)).transpose();
         Ok(match self.steps {
-            _ if ask(&self.until)? == Some(true) => Status::Success,
+            _ if is_trees && ask(&self.until)? == Some(true) => Status::Success,
             _ if ask(&self.requires)? == Some(false) => Status::Failure,
             Some(steps) if done + 1 >= steps => Status::Acted,
             _ => Status::Running,
         })
     }
-}
 
-/// What a tree does in one step.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Choice {
-    pub action: usize,
-    pub numbers: Vec<f64>,
-    /// The action with a halt hook that it interrupts.
-    pub halted: Option<usize>,
-}
-
-/// A tree in the middle of an episode.
-#[derive(Clone)]
-pub(super) struct PolicyState {
-    pub runner: Runner,
-    pub current: CurrentAction,
-}
-
-/// The action that a tree has chosen, and for how many steps it has been under way.
-#[derive(Clone, Default)]
-pub(super) struct CurrentAction {
-    pub choice: Choice,
-    progress: u64,
+    fn value<'py>(&self, numbers: &[f64], view: &mut View<'py>) -> PyResult<Bound<'py, PyAny>> {
+        match numbers {
+            [] => self.value.call(view),
+            _ => self.value.0.bind(view.shown()?.0.py()).call1((numbers,)),
+        }
+    }
 }
 
 /// A task's leaves, each with its code.
@@ -212,6 +205,8 @@ pub(super) struct Code {
     idle: usize,
     /// Gives the list of an observation's numbers.
     flatten: Py<PyAny>,
+    /// A `niwaki.masks.Masks`, if the game has action masks.
+    masks: Option<Py<PyAny>>,
 }
 
 fn in_leaf<T>(name: &str, result: PyResult<T>) -> PyResult<T> {
@@ -224,6 +219,7 @@ impl Code {
         actions: Vec<ActionCode>,
         idle: usize,
         flatten: Py<PyAny>,
+        masks: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let interface = Interface::new(
             measures.iter().map(MeasureCode::declared).collect(),
@@ -237,10 +233,11 @@ impl Code {
             actions,
             idle,
             flatten,
+            masks,
         })
     }
 
-    fn measure(&self, measure: usize, view: &mut View) -> PyResult<f64> {
+    pub fn measure(&self, measure: usize, view: &mut View) -> PyResult<f64> {
         let code = &self.measures[measure];
         let function = match &code.read {
             Source::Element(index) => return self.element(*index, view),
@@ -267,121 +264,72 @@ impl Code {
         view.elements.get(index).copied().ok_or_else(fault)
     }
 
-    /// Every measure. No tree may have asked for one, so one that raises has no value.
-    pub fn measures(&self, view: &mut View) -> Vec<f64> {
-        let read = |measure| self.measure(measure, view).unwrap_or(f64::NAN);
-        (0..self.measures.len()).map(read).collect()
+    /// The most numbers that an action takes.
+    pub fn most_numbers(&self) -> usize {
+        let counts = self.actions.iter().map(|it| it.parameters.len());
+        counts.max().unwrap_or(0)
     }
 
     /// Calls each function that a tree could call first.
     pub fn try_all(&self, view: &mut View) -> PyResult<()> {
         (0..self.measures.len()).try_for_each(|measure| self.measure(measure, view).map(drop))?;
         for (action, code) in self.actions.iter().enumerate() {
-            if let Status::Acted | Status::Running = in_leaf(&code.name, code.status(0, view))? {
-                let numbers = code
-                    .parameters
-                    .iter()
-                    .map(|parameter| parameter.1)
-                    .collect();
-                self.value(
-                    &Choice {
-                        action,
-                        numbers,
-                        halted: None,
-                    },
-                    view,
-                )?;
+            let chosen = &mut Move::new(action, code.parameters.iter().map(|it| it.1).collect());
+            if let Status::Acted | Status::Running = self.status(chosen, true, view)? {
+                self.value(chosen, view)?;
             }
         }
         Ok(())
     }
 
-    /// Ticks a tree, and leaves its choice in `current`.
-    pub fn choose(
-        &self,
-        runner: &mut Runner,
-        current: &mut CurrentAction,
-        view: &mut View,
-        visit: impl FnMut(Call<'_>, Status),
-    ) -> PyResult<()> {
-        current.choice.action = self.idle;
-        current.choice.numbers.clear();
-        current.choice.halted = None;
-        let mut tick = Tick {
-            code: self,
-            view,
-            current,
-            raised: None,
+    /// Asks the masks about a value, or about an action's numbers.
+    fn ask_masks<'py>(
+        masks: &Py<PyAny>,
+        method: &Bound<'py, PyString>,
+        subject: impl IntoPyObject<'py>,
+        view: &mut View<'py>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (observation, info) = view.shown()?;
+        (masks.bind(method.py())).call_method1(method, (subject, observation, info))
+    }
+
+    /// The status of an action that is chosen. One that the mask forbids fails, and one with numbers
+    /// gets the nearest that it allows.
+    pub fn status(&self, chosen: &mut Move, is_trees: bool, view: &mut View) -> PyResult<Status> {
+        let code = &self.actions[chosen.action];
+        let mut status = || {
+            let status = code.status(chosen.elapsed, is_trees, view)?;
+            let (Some(masks), Status::Acted | Status::Running) = (&self.masks, status) else {
+                return Ok(status);
+            };
+            let py = view.shown()?.0.py();
+            if !chosen.numbers.is_empty() {
+                let nearest = Self::ask_masks(masks, intern!(py, "nearest"), &chosen.numbers, view);
+                chosen.numbers = nearest?.extract()?;
+            } else if code.is_maskable {
+                let value = code.value(&[], view)?;
+                if !Self::ask_masks(masks, intern!(py, "allows"), value, view)?.is_truthy()? {
+                    return Ok(Status::Failure);
+                }
+            }
+            Ok(status)
         };
-        // Any fault is an exception, which the tick holds.
-        let _ = self.interface.tick(runner, &mut tick, visit);
-        tick.raised.map_or(Ok(()), Err)
+        in_leaf(&code.name, status())
     }
 
-    pub fn taken(&self, choice: &Choice) -> TakenAction {
-        self.interface.taken(choice.action, &choice.numbers)
+    pub fn halt(&self, action: usize, view: &mut View) -> PyResult<()> {
+        let code = &self.actions[action];
+        let done = code.halt.as_ref().map(|hook| hook.call(view));
+        in_leaf(&code.name, done.transpose()).map(drop)
     }
 
-    /// What `env.step` is given. An action that is halted hears of that first.
-    pub fn value<'py>(&self, choice: &Choice, view: &mut View<'py>) -> PyResult<Bound<'py, PyAny>> {
-        if let Some(halted) = choice.halted.map(|action| &self.actions[action]) {
-            in_leaf(
-                &halted.name,
-                halted.halt.as_ref().map(|hook| hook.call(view)).transpose(),
-            )?;
+    /// What `env.step` is given. The idle action cannot fail, so under a mask it may give another value.
+    pub fn value<'py>(&self, chosen: &Move, view: &mut View<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let code = &self.actions[chosen.action];
+        let value = in_leaf(&code.name, code.value(&chosen.numbers, view))?;
+        match self.masks.as_ref().filter(|_| chosen.action == self.idle) {
+            Some(masks) => Self::ask_masks(masks, intern!(value.py(), "allowed"), value, view),
+            None => Ok(value),
         }
-        let code = &self.actions[choice.action];
-        let value = match choice.numbers.is_empty() {
-            true => code.value.call(view),
-            false => code
-                .value
-                .0
-                .bind(view.shown()?.0.py())
-                .call1((&choice.numbers,)),
-        };
-        in_leaf(&code.name, value)
-    }
-}
-
-/// One tick of a tree.
-struct Tick<'a, 'py> {
-    code: &'a Code,
-    view: &'a mut View<'py>,
-    current: &'a mut CurrentAction,
-    raised: Option<PyErr>,
-}
-
-impl Tick<'_, '_> {
-    fn hold(&mut self, error: PyErr) -> TaskError {
-        self.raised = Some(error);
-        TaskError::new("")
-    }
-}
-
-impl Environment for Tick<'_, '_> {
-    fn measure(&mut self, measure: usize) -> Result<f64, TaskError> {
-        let value = self.code.measure(measure, self.view);
-        value.map_err(|error| self.hold(error))
-    }
-
-    fn act(&mut self, action: usize, numbers: &[f64], call: Call<'_>) -> Result<Status, TaskError> {
-        let code = &self.code.actions[action];
-        let done = if call.resumed() {
-            self.current.progress
-        } else {
-            0
-        };
-        let status = in_leaf(&code.name, code.status(done, self.view));
-        let status = status.map_err(|error| self.hold(error))?;
-        if let Status::Acted | Status::Running = status {
-            (self.current.progress, self.current.choice.action) = (done + 1, action);
-            numbers.clone_into(&mut self.current.choice.numbers);
-        }
-        Ok(status)
-    }
-
-    fn halt(&mut self, action: usize) -> Result<(), TaskError> {
-        self.current.choice.halted = self.code.actions[action].halt.as_ref().map(|_| action);
-        Ok(())
     }
 }

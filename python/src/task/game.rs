@@ -4,22 +4,17 @@ use std::sync::Arc;
 
 use niwaki::Platformer;
 use niwaki_bt::Vocabulary;
-use niwaki_lab::{
-    Description, Detail, Determinism, Episode, EpisodeCache, Error, Evaluator, Game, Inputs,
-    Outcome, Played, Player, Rollout, SettingsError, Trace, load_program, play_each,
-};
+use niwaki_lab::{Error, Game, Inputs, SettingsError};
+use niwaki_play::{Description, Determinism, Evaluator, Job, Plan, Played};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
+use super::batch::METRICS;
 use super::code::Code;
 use super::leaves::TaskLeaves;
-use super::tally::METRICS;
-use crate::error::in_python;
-
-/// How long a PettingZoo environment may take to start, which includes some random play.
-const PETTINGZOO_SECONDS: f64 = 300.0;
+use super::play::NativeTeaching;
+use crate::error::{in_play, in_python, raise};
 
 /// The task that a `game` setting names.
 pub fn find_task<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
@@ -34,24 +29,15 @@ pub fn loader(task: Option<Py<PyAny>>) -> impl Fn(Option<&str>) -> Result<Arc<dy
             (None, Some(name)) => in_python(|py| Ok(find_task(py, name)?.unbind()))?,
             (None, None) => return Platformer::load(None),
         };
-        // A `PettingZooTask` plays as a program.
-        let command = |py: Python<'_>| {
-            task.bind(py)
-                .getattr_opt("_command")?
-                .map(|it| it.extract::<String>())
-                .transpose()
-        };
-        match in_python(command)? {
-            Some(command) => load_program(&command, PETTINGZOO_SECONDS),
-            None => in_python(|py| PythonGame::of(task.bind(py))),
-        }
+        in_python(|py| PythonGame::of(task.bind(py)))
     }
 }
 
 struct PythonGame {
     host: Arc<Py<PyAny>>,
     code: Arc<Code>,
-    cases: usize,
+    description: Description,
+    max_steps: Option<u64>,
     grammar: String,
     defaults: String,
     identity: Table,
@@ -63,9 +49,12 @@ impl PythonGame {
         let (game, identity) = (host.getattr("game")?, host.call_method0("identity")?);
         let identity: Vec<(String, String)> = identity.extract()?;
         let leaves = game.getattr("leaves")?.getattr("native")?;
+        let has_agents = !host.getattr("teams")?.is_none();
+        let metrics = if has_agents { &[][..] } else { &METRICS };
         Ok(Arc::new(Self {
             code: leaves.cast::<TaskLeaves>()?.get().0.clone(),
-            cases: game.getattr("episodes")?.extract()?,
+            description: Description::new(game.getattr("episodes")?.extract()?, metrics),
+            max_steps: game.getattr("max_steps")?.extract()?,
             defaults: host.getattr("defaults")?.extract()?,
             identity: (identity.into_iter().map(|(key, text)| (key, text.into()))).collect(),
             host: Arc::new(host.unbind()),
@@ -84,23 +73,58 @@ impl Game for PythonGame {
         self.code.interface.vocabulary()
     }
 
-    fn evaluator(&self, _: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
-        let known = in_python(|py| self.host.bind(py).getattr("is_deterministic")?.extract())?;
-        let cache = EpisodeCache::new(Workers {
+    fn evaluator(&self, _: &Table, inputs: &Inputs) -> Result<Evaluator, Error> {
+        let (known, teams) = in_python(|py| {
+            let host = self.host.bind(py);
+            let teams = host.call_method1("line_up", (&inputs.sides,))?.unbind();
+            Ok((host.getattr("is_deterministic")?.extract()?, teams))
+        })?;
+        let workers = Workers {
             host: self.host.clone(),
-            vocabulary: self.vocabulary().clone(),
-            cases: self.cases,
-            inputs: inputs.clone(),
-            determinism: match known {
-                Some(true) => Determinism::Certain,
-                Some(false) => Determinism::Noisy,
-                None => Determinism::Assumed,
-            },
+            teams,
+            processes: inputs.threads,
+            max_steps: self.max_steps,
+        };
+        let work = move |jobs: &[Job], plan: &Plan| {
+            Python::attach(|py| workers.play(py, jobs, plan)).map_err(in_play)
+        };
+        let mut evaluator =
+            Evaluator::new(self.vocabulary().clone(), self.description.clone(), work);
+        evaluator.batch_size = usize::MAX;
+        evaluator.assume(match known {
+            Some(true) => Determinism::Certain,
+            Some(false) => Determinism::Noisy,
+            None => Determinism::Assumed,
         });
-        Ok(Box::new(match inputs.shortcuts {
-            true => cache,
-            false => cache.turned_off(),
-        }))
+        let host = self.host.clone();
+        evaluator.warn = Box::new(move |message| {
+            Python::attach(|py| host.call_method1(py, "warn", (message,)).map(drop))
+                .map_err(in_play)
+        });
+        // The task keeps what was found out, for its next call.
+        let host = self.host.clone();
+        evaluator.on_verdict = Box::new(move |verdict| {
+            let _ = Python::attach(|py| {
+                host.setattr(py, "is_deterministic", verdict == Determinism::Certain)
+            });
+        });
+        Ok(evaluator)
+    }
+
+    fn sides(&self, stated: Option<&str>) -> Result<usize, Error> {
+        match in_python(|py| self.host.call_method1(py, "sides", (stated,))?.extract(py))? {
+            Some(count) => Ok(count),
+            None => niwaki_lab::declared_sides(1, stated, &self.name()),
+        }
+    }
+
+    fn notes(&self, inputs: &Inputs) -> Vec<String> {
+        let notes = |py: Python<'_>| {
+            self.host
+                .call_method1(py, "notes", (&inputs.sides,))?
+                .extract(py)
+        };
+        in_python(notes).unwrap_or_default()
     }
 
     fn grammar(&self, _: &Table) -> Result<String, Error> {
@@ -108,6 +132,21 @@ impl Game for PythonGame {
     }
 
     fn record(&self, own: Table) -> Result<Table, SettingsError> {
+        // Earlier releases played PettingZoo as a program, and recorded only its `leaves`.
+        if let Some(leaves) = own.get("leaves") {
+            let has = |py: Python<'_>| {
+                self.host
+                    .call_method1(py, "has_leaves", (leaves.as_str(),))?
+                    .extract(py)
+            };
+            return match in_python(has) {
+                Ok(true) => Ok(own),
+                _ => Err(SettingsError::of(
+                    "game",
+                    format!("`leaves` is {leaves}, unlike this task's"),
+                )),
+            };
+        }
         let mut both =
             (self.identity.iter()).filter_map(|(key, it)| Some((key, own.get(key)?, it)));
         let shown = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
@@ -135,97 +174,39 @@ impl Game for PythonGame {
 
 struct Workers {
     host: Arc<Py<PyAny>>,
-    vocabulary: Vocabulary,
-    cases: usize,
-    inputs: Inputs,
-    determinism: Determinism,
+    /// The agents of each side, if the game has agents.
+    teams: Py<PyAny>,
+    processes: usize,
+    /// The task's own limit.
+    max_steps: Option<u64>,
 }
 
 impl Workers {
-    fn ask<T: DeserializeOwned>(
-        &self,
-        rollouts: &[Rollout],
-        detail: Option<&Detail>,
-    ) -> Result<Vec<T>, Error> {
-        let garbled =
-            |cause: postcard::Error| Error::Evaluator(format!("a worker failed: {cause}"));
-        let jobs = rollouts
-            .iter()
-            .map(|(it, at)| (&**it.text(), at.seed, at.case));
-        let draws = detail.is_some_and(|detail| !detail.frames.is_empty());
-        let detail = detail
-            .map(postcard::to_stdvec)
-            .transpose()
-            .map_err(garbled)?;
-        let shares = self.inputs.shortcuts && self.determinism != Determinism::Noisy;
+    fn play(&self, py: Python<'_>, jobs: &[Job], plan: &Plan) -> PyResult<Vec<Played>> {
+        let mut plan = plan.clone();
+        plan.max_steps = plan.max_steps.or(self.max_steps);
+        let jobs = jobs.iter().map(|it| {
+            let opponent = it.opponent.map(|it| &**it.text());
+            (
+                &**it.player.text(),
+                opponent,
+                it.episode.seed,
+                it.episode.case,
+            )
+        });
         let request = (
-            jobs.collect::<Vec<_>>(),
-            detail,
-            draws,
-            shares,
-            self.inputs.threads,
-            self.inputs.max_episode_steps,
+            Vec::from_iter(jobs),
+            postcard::to_stdvec(&plan).map_err(raise)?,
+            &self.teams,
+            plan.detail.is_some_and(|it| !it.frames.is_empty()),
+            plan.teaching.map(NativeTeaching),
+            self.processes,
         );
         let packed: Vec<PyBackedBytes> =
-            in_python(|py| self.host.bind(py).call_method1("play", request)?.extract())?;
-        let unpack = |bytes: &PyBackedBytes| postcard::from_bytes(bytes).map_err(garbled);
-        packed.iter().map(unpack).collect()
-    }
-}
-
-impl Evaluator for Workers {
-    fn vocabulary(&self) -> &Vocabulary {
-        &self.vocabulary
-    }
-
-    fn description(&self) -> Description {
-        Description::new(self.cases, &METRICS)
-    }
-
-    fn play(
-        &mut self,
-        players: &[&Player],
-        episodes: &[Episode],
-    ) -> Result<Vec<Vec<Outcome>>, Error> {
-        play_each(self, players, episodes)
-    }
-
-    fn roll_out(&mut self, rollouts: &[Rollout]) -> Result<Vec<Played>, Error> {
-        self.ask(rollouts, None)
-    }
-
-    fn batch_size(&self) -> usize {
-        usize::MAX
-    }
-
-    fn trace(
-        &mut self,
-        player: &Player,
-        episodes: &[Episode],
-        detail: &Detail,
-    ) -> Result<Vec<Trace>, Error> {
-        let rollouts: Vec<_> = episodes.iter().map(|&episode| (player, episode)).collect();
-        self.trace_each(&rollouts, detail)
-    }
-
-    fn trace_each(&mut self, rollouts: &[Rollout], detail: &Detail) -> Result<Vec<Trace>, Error> {
-        self.ask(rollouts, Some(detail))
-    }
-
-    fn determinism(&self) -> Determinism {
-        self.determinism
-    }
-
-    fn assume(&mut self, determinism: Determinism) {
-        self.determinism = determinism;
-        // The task keeps what was found out, but not what one call was told.
-        if self.inputs.deterministic {
-            let verdict = determinism == Determinism::Certain;
-            let _ = Python::attach(|py| self.host.setattr(py, "is_deterministic", verdict));
-        }
-    }
-
-    fn warn(&mut self, message: &str) -> Result<(), Error> {
-        in_python(|py| self.host.call_method1(py, "warn", (message,))).map(drop)
+            self.host.call_method1(py, "play", request)?.extract(py)?;
+        packed
+            .iter()
+            .map(|it| postcard::from_bytes(it).map_err(raise))
+            .collect()
     }
 }

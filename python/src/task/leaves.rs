@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use niwaki_bt::{Binding, Program, Runner};
-use niwaki_lab::{Grammar, Measure};
+use niwaki_bt::{Binding, Program};
+use niwaki_lab::Grammar;
+use niwaki_play::{Agent, Measure};
 use pyo3::prelude::*;
 
-use super::code::{ActionCode, Code, CurrentAction, MeasureCode, PolicyState, View};
-use crate::error::raise;
+use super::batch::PythonBatch;
+use super::code::{ActionCode, Code, MeasureCode, View};
+use crate::error::{raise, restore};
 use crate::tree::Tree;
 
 /// How many compiled trees are kept for further episodes.
@@ -20,8 +22,8 @@ const MAX_PROGRAMS: usize = 256;
 pub(super) struct TaskLeaves(pub Arc<Code>, Mutex<HashMap<String, Program>>);
 
 impl TaskLeaves {
-    /// The tree of that text, at its root.
-    pub fn policy(&self, text: &str, seed: i64) -> PyResult<PolicyState> {
+    /// The tree of that text, compiled.
+    pub fn program(&self, text: &str) -> PyResult<Program> {
         let vocabulary = self.0.interface.vocabulary();
         let mut programs = self.1.lock().unwrap_or_else(PoisonError::into_inner);
         if !programs.contains_key(text) {
@@ -34,10 +36,7 @@ impl TaskLeaves {
                 Program::compile(&tree, vocabulary).map_err(raise)?,
             );
         }
-        Ok(PolicyState {
-            runner: Runner::with_seed(&programs[text], seed),
-            current: CurrentAction::default(),
-        })
+        Ok(programs[text].clone())
     }
 }
 
@@ -50,9 +49,10 @@ impl TaskLeaves {
         actions: Vec<ActionCode>,
         idle: usize,
         flatten: Py<PyAny>,
+        masks: Option<Py<PyAny>>,
         gym: &str,
     ) -> PyResult<Self> {
-        let mut code = Code::new(measures, actions, idle, flatten)?;
+        let mut code = Code::new(measures, actions, idle, flatten, masks)?;
         code.interface = code
             .interface
             .bound(Binding::Gym(serde_json::from_str(gym).map_err(raise)?));
@@ -67,11 +67,6 @@ impl TaskLeaves {
         Tree::load_with(&path, self.0.interface.vocabulary())
     }
 
-    /// Each measure of an observation.
-    fn measures<'py>(&self, observation: Bound<'py, PyAny>, info: Bound<'py, PyAny>) -> Vec<f64> {
-        self.0.measures(&mut View::new(observation, info))
-    }
-
     fn grammar(&self) -> String {
         self.0.interface.grammar()
     }
@@ -84,10 +79,15 @@ impl TaskLeaves {
     /// The tree with its idle action written out, and a runner of it.
     fn runner(&self, text: &str) -> PyResult<(Tree, TaskRunner)> {
         let Tree { tree, vocabulary } = self.parse(text)?;
-        let (policy, code) = (self.policy(text, 0)?, self.0.clone());
+        let (program, code) = (self.program(text)?, self.0.clone());
+        let agent = Agent::new(&program, 0);
         Ok((
             Tree::new(&tree.completed(&vocabulary), &vocabulary),
-            TaskRunner { policy, code },
+            TaskRunner {
+                program,
+                agent,
+                code,
+            },
         ))
     }
 }
@@ -96,7 +96,8 @@ impl TaskLeaves {
 #[pyclass(module = "niwaki._native")]
 #[derive(Clone)]
 struct TaskRunner {
-    policy: PolicyState,
+    program: Program,
+    agent: Agent,
     code: Arc<Code>,
 }
 
@@ -108,14 +109,17 @@ impl TaskRunner {
         observation: Bound<'py, PyAny>,
         info: Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (view, PolicyState { runner, current }) =
-            (&mut View::new(observation, info), &mut self.policy);
-        self.code.choose(runner, current, view, |_, _| ())?;
-        self.code.value(&current.choice, view)
+        let batch = &mut PythonBatch::new(&self.code, None, 1, false);
+        batch.seen[0].view = View::new(observation, info);
+        let chosen = self.agent.choose(&self.code.interface, batch);
+        self.code.value(
+            &chosen.map_err(|it| restore(it.into()))?,
+            &mut batch.seen[0].view,
+        )
     }
 
     fn reset(&mut self, seed: i64) {
-        self.policy.runner.reset_with_seed(seed);
+        self.agent = Agent::new(&self.program, seed);
     }
 
     fn copy(&self) -> Self {

@@ -1,12 +1,14 @@
 //! Games written in Python.
+//!
+//! `code` runs a user's functions as leaves, and `leaves` shows them to Python. `batch` is an environment
+//! as the driver sees it, which `play` drives in whichever process has one. `game` sends jobs there.
 
+mod batch;
 mod code;
-mod episode;
 mod game;
 mod leaves;
-mod tally;
+mod play;
 mod teacher;
-mod vector;
 
 use pyo3::prelude::*;
 
@@ -16,6 +18,5 @@ pub use teacher::teacher_of;
 /// Adds what `niwaki.GymTask` is built on.
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     leaves::register(module)?;
-    vector::register(module)?;
-    episode::register(module)
+    play::register(module)
 }

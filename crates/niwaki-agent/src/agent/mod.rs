@@ -5,10 +5,10 @@
 
 mod lockstep;
 
-use niwaki_bt::{Call, LeafKind, Runner, Status};
-use niwaki_platformer::{Keys, Observation, Window};
+use niwaki_bt::{Call, LeafKind, Leaves, Program, Runner, Status};
+use niwaki_platformer::{Keys, Observation};
 
-use crate::leaves::{InspectedArea, Inspection, LEAVES, Tick, Traced, perception};
+use crate::leaves::{InspectedArea, Inspection, LEAVES, Tick, perception};
 use crate::navigation::view::NavigationView;
 use crate::state::{Caches, State};
 
@@ -88,53 +88,47 @@ impl Agent {
     /// compiled with [`vocabulary`](crate::vocabulary).
     #[inline]
     pub fn act(&mut self, runner: &mut Runner, seen: &Observation<'_>) -> Keys {
-        self.act_traced(runner, seen, |_, _, _| {})
-    }
-
-    /// Like [`Agent::act`], and tells `trace` of each leaf that runs: the call, its answer, and the
-    /// cells that it reads if they are a fixed rectangle.
-    #[inline(always)]
-    pub fn act_traced(
-        &mut self,
-        runner: &mut Runner,
-        seen: &Observation<'_>,
-        mut trace: impl FnMut(Call<'_>, Status, Option<Window>),
-    ) -> Keys {
-        self.act_with_callback(runner, seen, |call, status, _| {
-            trace(call, status, LEAVES[call.leaf()].behaviour.window())
-        })
-    }
-
-    /// Like [`Agent::act_traced`], with all that each condition has looked at.
-    pub fn act_inspected(
-        &mut self,
-        runner: &mut Runner,
-        seen: &Observation<'_>,
-        mut trace: impl FnMut(Call<'_>, Status, Inspection),
-    ) -> Keys {
-        self.act_with_callback(runner, seen, |call, status, state| {
-            let leaf = &LEAVES[call.leaf()];
-            let inspected = leaf
-                .behaviour
-                .window()
-                .map_or(leaf.inspected, InspectedArea::Cells);
-            let inspection = (leaf.behaviour.kind() == LeafKind::Condition)
-                .then(|| inspected.inspect(state, seen, call.args()));
-            trace(call, status, inspection.unwrap_or_default());
-        })
-    }
-
-    #[inline(always)]
-    fn act_with_callback(
-        &mut self,
-        runner: &mut Runner,
-        seen: &Observation<'_>,
-        trace: impl FnMut(Call<'_>, Status, &State),
-    ) -> Keys {
         let mut tick = self.tick(seen);
         tick.begin(|| perception([runner.program()].into_iter()));
-        runner.tick(&mut Traced(&mut tick, trace));
+        runner.tick(&mut tick);
         tick.end()
+    }
+
+    /// Begins a tick whose leaves are [run one by one](Agent::run_leaf), by looking at the game.
+    pub fn begin_tick(&mut self, program: &Program, seen: &Observation<'_>) {
+        self.tick(seen).begin(|| perception([program].into_iter()));
+    }
+
+    /// Runs a leaf. An action sets the `keys`.
+    pub fn run_leaf(&mut self, call: Call<'_>, seen: &Observation<'_>, keys: &mut Keys) -> Status {
+        let mut tick = Tick {
+            keys: *keys,
+            ..self.tick(seen)
+        };
+        let status = tick.run(call);
+        *keys = tick.keys;
+        status
+    }
+
+    /// All that a condition has just looked at.
+    pub fn inspect(&self, call: Call<'_>, seen: &Observation<'_>) -> Inspection {
+        let leaf = &LEAVES[call.leaf()];
+        let area = leaf
+            .behaviour
+            .window()
+            .map_or(leaf.inspected, InspectedArea::Cells);
+        let is_condition = leaf.behaviour.kind() == LeafKind::Condition;
+        let inspection = is_condition.then(|| area.inspect(&self.state, seen, call.args()));
+        inspection.unwrap_or_default()
+    }
+
+    /// Ends that tick, in which `keys` are pressed.
+    pub fn end_tick(&mut self, keys: Keys, seen: &Observation<'_>) {
+        Tick {
+            keys,
+            ..self.tick(seen)
+        }
+        .end();
     }
 
     #[inline(always)]

@@ -15,4 +15,4 @@ pub(crate) use inspection::InspectedArea;
 pub use inspection::Inspection;
 pub(crate) use table::LEAVES;
 pub use table::{only_looks, vocabulary};
-pub(crate) use tick::{Tick, Traced, perception};
+pub(crate) use tick::{Tick, perception};

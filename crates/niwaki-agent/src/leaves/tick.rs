@@ -143,15 +143,3 @@ impl SharedLeaves for Tick<'_> {
         None
     }
 }
-
-/// A tick with a callback that is called after each leaf.
-pub(crate) struct Traced<'t, 'a, F>(pub &'t mut Tick<'a>, pub F);
-
-impl<F: FnMut(Call<'_>, Status, &State)> Leaves for Traced<'_, '_, F> {
-    #[inline(always)]
-    fn run(&mut self, call: Call<'_>) -> Status {
-        let status = self.0.run(call);
-        (self.1)(call, status, self.0.state);
-        status
-    }
-}

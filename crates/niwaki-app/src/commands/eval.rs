@@ -27,12 +27,12 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (experiment, tree) = context.player(&args.tree)?;
-    let evaluator = &mut *experiment.evaluator()?;
+    let evaluator = &mut experiment.evaluator()?;
     let test_set = experiment.settings.test_seeds.seeds();
     let seeds = Seeds::or(&args.seeds, test_set, evaluator);
 
     let bar = (seeds.len() > BATCH).then(|| output::progress_bar(seeds.len() as u64));
-    let metrics = evaluator.description().metrics;
+    let metrics = evaluator.description().metrics.clone();
     let (mut scores, mut totals, mut sum) = (Vec::new(), vec![0.0; metrics.len()], 0.0);
     for batch in seeds.chunks(BATCH) {
         let score = niwaki_lab::score(evaluator, &tree, batch.iter().copied())?;
@@ -71,7 +71,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let rows = [("mean score", format!("{} a {seed}", number(mean)))].into_iter();
     let rows = rows.chain(error.map(|error| ("standard error", number(error))));
     let rows = rows.chain([(episodes.as_str(), count.to_string())]);
-    let is_mirror = experiment.game.sides() == 2 && !context.given()?.has("opponent");
+    let is_mirror = experiment.sides()? == 2 && !context.given()?.has("opponent");
     let rows = rows.chain(is_mirror.then(|| {
         (
             "opponent",

@@ -35,7 +35,7 @@ pub(super) struct Shown {
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let experiment = context.experiment()?;
     if !args.shown.json {
-        output::notes(&*experiment.game);
+        output::notes(&experiment);
     }
     follow(&args.out, &experiment, &args.shown, context, |report| {
         experiment.evolve(&args.out, report)

@@ -24,7 +24,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (experiment, tree) = context.player(&args.tree)?;
-    let evaluator = &mut *experiment.evaluator()?;
+    let evaluator = &mut experiment.evaluator()?;
     let seeds = Seeds::or(&args.seeds, experiment.settings.first_seeds(), evaluator);
     let tree = tree.opened(evaluator.vocabulary());
     let result = niwaki_lab::explain(evaluator, &tree, &seeds)?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use niwaki_lab::{Experiment, Recording, RecordingFiles, Source};
+use niwaki_lab::{Experiment, Recording, RecordingFiles, Source, Teacher};
 
 use super::evolve::{Shown, follow};
 use crate::{Context, output};
@@ -38,10 +38,11 @@ pub(super) struct Args {
     shown: Shown,
 }
 
-/// Whether a source is `FILE.py` or `FILE.py:NAME`.
+/// Whether a source is `FILE.py`, `FILE.py:NAME` or a model's `.zip`.
 fn is_python(source: &Path) -> bool {
     let name = source.to_string_lossy().to_lowercase();
     name.ends_with(".py")
+        || name.ends_with(".zip")
         || name
             .rsplit_once(':')
             .is_some_and(|(file, _)| file.ends_with(".py"))
@@ -59,7 +60,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     };
     let imitate = |experiment: &Experiment, source: Source| {
         if !args.shown.json {
-            output::notes(&*experiment.game);
+            output::notes(experiment);
         }
         follow(&args.out, experiment, &args.shown, context, |report| {
             experiment.imitate(source, &args.out, report)
@@ -79,7 +80,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let experiment =
         Experiment::for_imitating(given, !args.no_improve, &|name| context.load(name))?;
     if let Some(make_teacher) = python {
-        imitate(&experiment, Source::Teacher(&*make_teacher(&experiment)?))
+        imitate(&experiment, Source::Teacher(&make_teacher(&experiment)?))
     } else if is_recording {
         imitate(
             &experiment,
@@ -87,6 +88,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         )
     } else {
         let (experiment, tree) = context.player_in(experiment, source)?;
-        imitate(&experiment, Source::Teacher(&tree))
+        imitate(&experiment, Source::Teacher(&Teacher::Tree(tree)))
     }
 }

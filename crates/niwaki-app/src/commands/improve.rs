@@ -29,7 +29,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (experiment, tree) = context.player_in(experiment, &args.tree)?;
     args.file.check()?;
     if !args.json {
-        output::notes(&*experiment.game);
+        output::notes(&experiment);
     }
     interrupt::watch();
     let mut meter = Meter::new();

@@ -31,7 +31,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (experiment, tree) = context.player(&args.tree)?;
-    let (evaluator, settings) = (&mut *experiment.evaluator()?, &experiment.settings);
+    let (evaluator, settings) = (&mut experiment.evaluator()?, &experiment.settings);
     args.file.check()?;
 
     let seeds = Seeds::or(&args.seeds, settings.first_seeds(), evaluator);

@@ -33,7 +33,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         "{file} exists; --force replaces it"
     );
     let (experiment, tree) = context.player(&args.tree)?;
-    let evaluator = &mut *experiment.evaluator()?;
+    let evaluator = &mut experiment.evaluator()?;
     let seeds = Seeds::or(
         &args.seeds,
         (0..50).map(|at| experiment.settings.training_seed(at)),

@@ -93,7 +93,7 @@ impl Host for Player<'_> {
 
     fn explain(&self, run: &SavedRun, tree: &Tree) -> Option<Explanation> {
         let experiment = self.experiment(run)?.with_self_as(tree);
-        let evaluator = &mut *experiment.evaluator().ok()?;
+        let evaluator = &mut experiment.evaluator().ok()?;
         let tree = tree.opened(evaluator.vocabulary());
         explain(evaluator, &tree, &run.settings().first_seeds()).ok()
     }

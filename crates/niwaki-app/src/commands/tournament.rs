@@ -27,10 +27,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let experiment = context.experiment()?;
     let name = experiment.game.name();
     ensure!(
-        experiment.game.sides() == 2,
+        experiment.sides()? == 2,
         "a tournament needs a game of two sides, and {name} has one"
     );
-    let (vocabulary, evaluator) = (experiment.vocabulary()?, &mut *experiment.evaluator()?);
+    let (vocabulary, evaluator) = (experiment.vocabulary()?, &mut experiment.evaluator()?);
     let entrant = |file: &PathBuf| Ok((file.display().to_string(), read_tree(file, &vocabulary)?));
     let entrants = args.trees.iter().map(entrant).collect::<Result<Vec<_>>>()?;
     let seeds = Seeds::or(&args.seeds, 1..=200, evaluator);

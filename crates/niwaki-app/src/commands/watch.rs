@@ -28,7 +28,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (experiment, tree) = context.player(&args.tree)?;
-    let (seed, case, evaluator) = (args.seed, args.case, &mut *experiment.evaluator()?);
+    let (seed, case, evaluator) = (args.seed, args.case, &mut experiment.evaluator()?);
     let name = args.tree.file_name().unwrap_or_default().to_string_lossy();
     crate::watch(evaluator, &tree, &name, Episode { seed, case }, &args.clip)
 }

@@ -53,6 +53,9 @@ pub struct Gym {
     /// If the actions fail when an `action_mask` forbids them, the value of the mask's first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mask_start: Option<i64>,
+    /// If an `action_mask` limits each number of the action, the first value and the count of each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mask_branches: Vec<(i64, u64)>,
 }
 
 /// A Python value. It is data, so that a stored run cannot put code into an export.

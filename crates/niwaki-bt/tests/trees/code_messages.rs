@@ -5,10 +5,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::time::Duration;
 
 use niwaki_bt::{Format, Tree, Vocabulary};
-use niwaki_lab::{Experiment, Game, Layers, load_program, score};
+use niwaki_play::{Episode, Player, ProgramGame};
 use serde_json::{Value, json};
 
 use crate::code_cases::{Case, DIGITS, SEED};
@@ -31,7 +31,7 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("scripted-program")
 }
 
-fn start(answers: &str) -> Arc<dyn Game> {
+fn start(answers: &str) -> ProgramGame {
     let greeting = json!({
         "protocol": 2,
         "deterministic": false,
@@ -49,11 +49,15 @@ fn start(answers: &str) -> Arc<dyn Game> {
     ] {
         fs::write(folder().join(name), text).unwrap();
     }
-    load_program(&format!("sh '{}/game.sh' Left", folder().display()), 60.0).unwrap()
+    ProgramGame::start(
+        &format!("sh '{}/game.sh' Left", folder().display()),
+        Duration::from_secs(60),
+    )
+    .unwrap()
 }
 
 pub fn vocabulary() -> Vocabulary {
-    start("").vocabulary().clone()
+    start("").interface().vocabulary().clone()
 }
 
 fn answer(digits: &[u8], is_last: bool) -> String {
@@ -74,13 +78,15 @@ pub fn case(tree: Tree, digits: &str, vocabulary: &Vocabulary) -> Case {
         .enumerate()
         .map(|(index, it)| answer(it, is_last(index)));
     let game = start(&answers.collect::<String>());
-    let experiment = Experiment::new(Layers::parse("threads = 1").unwrap(), &|_| Ok(game.clone()));
-    score(
-        &mut *experiment.unwrap().evaluator().unwrap(),
-        &tree,
-        [SEED; EPISODES],
-    )
-    .unwrap();
+    let player = Player::new(tree.clone(), game.interface().vocabulary()).unwrap();
+    let episodes = [Episode {
+        seed: SEED,
+        case: 0,
+    }; EPISODES];
+    game.evaluator(1)
+        .unwrap()
+        .play(&[&player], &episodes)
+        .unwrap();
 
     let log = fs::read_to_string(folder().join("log")).unwrap();
     let log: Vec<(&str, Value)> = log

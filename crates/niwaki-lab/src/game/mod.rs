@@ -1,42 +1,25 @@
-//! What a game must offer, and the loop that plays an episode.
+//! A game as users name it, and how trees are scored on one.
 //!
-//! A [`Game`] is what users name: it has leaves, settings and a grammar, and makes an [`Evaluator`],
-//! which plays batches of trees and has the game's [`Description`]. A game in Rust writes a [`Task`]
-//! in place of that, and `play` spreads it over threads. A [`Playthrough`] is one episode under way,
-//! which [`play_through`] plays while an [`Observer`] looks on. An [`Interface`] makes the leaves and
-//! the grammar of a game that only shows measures and takes actions. A [`Teacher`] shows trees how to play,
-//! and a [`Trait`] says how one does.
+//! A [`Game`] has leaves, settings and a grammar, and makes the [`Evaluator`] that plays its episodes.
+//! A `simulation` and a `program` are such games. A [`Teacher`] shows trees how to play, a [`Score`] says
+//! how well one does, and a [`Trait`] in what way.
 
-mod description;
-mod evaluator;
-mod grammar;
-mod interface;
-mod measure;
-mod playthrough;
+mod program;
 mod score;
-mod task;
+mod simulation;
 mod teacher;
-mod trace;
 mod traits;
 
 use niwaki_bt::Vocabulary;
+use niwaki_play::Evaluator;
 use serde_json::{Map, Value};
 use toml::Table;
 
-pub use description::Description;
-pub use evaluator::{Evaluator, Played, Player, Policy, Rollout, opponent_index, play_each};
-pub(crate) use evaluator::{
-    episodes, face, is_noisy, miscounted, play_checked, roll_out_checked, trace_checked,
-};
-pub(crate) use interface::Demand;
-pub use interface::{Action, Environment, Interface};
-pub use measure::Measure;
-pub use playthrough::{Observer, Playthrough, play_through};
+pub use program::command_of;
+pub(crate) use program::{in_folder, load_program};
 pub use score::{Score, score};
-pub(crate) use score::{score_with_traits, test};
-pub use task::{Determinism, MAX_METRICS, Outcome, Task};
+pub(crate) use score::{episodes, score_with_traits, test};
 pub use teacher::Teacher;
-pub use trace::{Detail, Frame, TakenAction, Tick, Trace, Visit};
 pub use traits::Trait;
 pub(crate) use traits::{Observations, play_with_traits};
 
@@ -45,7 +28,7 @@ use crate::support::{Error, SettingsError};
 
 /// A game, as every command and function sees it. `own` is always a table of its own settings.
 ///
-/// For a game that is one Rust type, [`Simulation`] is less to write.
+/// For a game that is one Rust type, [`Simulation`](niwaki_play::Simulation) is less to write.
 pub trait Game: Send + Sync {
     /// What messages call it.
     fn name(&self) -> String;
@@ -53,8 +36,9 @@ pub trait Game: Send + Sync {
     /// Its leaves and sub-trees.
     fn vocabulary(&self) -> &Vocabulary;
 
-    /// Where its episodes are played. `own` is as [recorded](Game::record).
-    fn evaluator(&self, own: &Table, inputs: &Inputs) -> Result<Box<dyn Evaluator>, Error>;
+    /// Where its episodes are played, as made by [`Evaluator::of_batches`] or [`Evaluator::of_task`].
+    /// `own` is as [recorded](Game::record).
+    fn evaluator(&self, own: &Table, inputs: &Inputs) -> Result<Evaluator, Error>;
 
     /// Its default grammar, as BNF.
     fn grammar(&self, own: &Table) -> Result<String, Error>;
@@ -96,18 +80,30 @@ pub trait Game: Send + Sync {
         Vec::new()
     }
 
-    /// 2 if trees play it against [opponents](Evaluator::set_opponents).
-    fn sides(&self) -> usize {
-        1
+    /// 2 if trees play it against [opponents](Evaluator::face). `stated` is the `sides` setting, for a game
+    /// that does not say itself how its agents relate.
+    fn sides(&self, stated: Option<&str>) -> Result<usize, Error> {
+        declared_sides(1, stated, &self.name())
     }
 
     /// What the user should know of how it was understood, before a run.
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self, _inputs: &Inputs) -> Vec<String> {
         Vec::new()
     }
 
     /// What messages call a seed and an episode.
     fn units(&self) -> [&'static str; 2] {
         ["seed", "episode"]
+    }
+}
+
+/// [`Game::sides`], for a game that says how many it has.
+pub fn declared_sides(declared: usize, stated: Option<&str>, name: &str) -> Result<usize, Error> {
+    match stated.filter(|it| it.trim() != declared.to_string()) {
+        None => Ok(declared),
+        Some(other) => {
+            let fault = format!("is {other}, but {name} says itself that it has {declared}");
+            Err(SettingsError::about("sides", fault).into())
+        }
     }
 }

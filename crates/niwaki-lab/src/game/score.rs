@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use niwaki_bt::Tree;
+use niwaki_play::{Description, Episode, Evaluator, Outcome, Player};
 
-use crate::game::{
-    Description, Evaluator, Outcome, Player, Trait, episodes, play_checked, play_with_traits,
-};
+use crate::game::{Trait, play_with_traits};
 use crate::settings::Settings;
-use crate::support::{Episode, Error, statistics};
+use crate::support::{Error, statistics};
 
 /// How a tree did on some seeds.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +70,7 @@ impl Score {
 
 /// Plays `tree` on every case of every seed.
 pub fn score(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     tree: &Tree,
     seeds: impl IntoIterator<Item = i64>,
 ) -> Result<Score, Error> {
@@ -81,13 +80,13 @@ pub fn score(
 
 /// [`score`], with each trait's value on each seed.
 pub(crate) fn score_with_traits(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     tree: &Tree,
     seeds: &[i64],
     traits: &[&Trait],
 ) -> Result<(Score, Vec<Vec<f64>>), Error> {
     let player = Player::new(tree.clone(), evaluator.vocabulary())?;
-    let Description { cases, metrics, .. } = evaluator.description();
+    let Description { cases, metrics, .. } = evaluator.description().clone();
     let episodes = episodes(seeds, 0..cases)?;
     let played = play_with_traits(evaluator, &[&player], &episodes, traits)?.remove(0);
     let by_seed = |values: &Vec<f64>| values.chunks(cases).filter_map(statistics::mean).collect();
@@ -101,16 +100,16 @@ pub(crate) fn score_with_traits(
 
 /// Plays `tree` on the test set.
 pub(crate) fn test(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     tree: &Tree,
     settings: &Settings,
 ) -> Result<Score, Error> {
-    let cases = evaluator.description().test_cases;
+    let cases = evaluator.description().test_cases.clone();
     score_cases(evaluator, tree, settings.test_seeds.seeds(), cases)
 }
 
 fn score_cases(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     tree: &Tree,
     seeds: impl IntoIterator<Item = i64>,
     cases: Range<usize>,
@@ -119,12 +118,19 @@ fn score_cases(
     let seeds: Vec<_> = seeds.into_iter().collect();
     let episodes = episodes(&seeds, cases)?;
     evaluator.verify(&[&player], &episodes)?;
-    let outcomes = play_checked(evaluator, &[&player], &episodes)?
-        .into_iter()
-        .flatten();
+    let outcomes = evaluator.play(&[&player], &episodes)?.into_iter().flatten();
     Ok(Score {
         seeds: seeds.len(),
-        metrics: evaluator.description().metrics,
+        metrics: evaluator.description().metrics.clone(),
         outcomes: episodes.into_iter().zip(outcomes).collect(),
     })
+}
+
+/// Every case of every seed, seed by seed.
+pub(crate) fn episodes(seeds: &[i64], cases: Range<usize>) -> Result<Vec<Episode>, Error> {
+    if seeds.is_empty() || cases.is_empty() {
+        return Err(Error::Input("there are no episodes to play".to_owned()));
+    }
+    let of_seed = |&seed| cases.clone().map(move |case| Episode { seed, case });
+    Ok(seeds.iter().flat_map(of_seed).collect())
 }

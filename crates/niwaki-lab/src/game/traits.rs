@@ -1,11 +1,10 @@
 //! Traits: numbers that say how a tree plays, besides how well.
 
 use niwaki_bt::{LeafKind, Vocabulary};
+use niwaki_play::{Detail, Episode, Evaluator, Outcome, Player, Tick, Trace};
 use serde::{Deserialize, Serialize};
 
-use super::evaluator::checked;
-use super::{Detail, Evaluator, Outcome, Player, Tick, Trace, miscounted, play_checked};
-use crate::support::{Episode, Error, SettingsError, check_stop};
+use crate::support::{Error, SettingsError};
 
 /// How many episodes' traces are held at once.
 const TRACES_AT_ONCE: usize = 256;
@@ -98,9 +97,9 @@ pub(crate) struct Observations {
     pub traits: Vec<Vec<f64>>,
 }
 
-/// [`play_checked`], with the values of some traits. Shares of actions need the episodes' traces.
+/// [`Evaluator::play`], with the values of some traits. Shares of actions need the episodes' traces.
 pub(crate) fn play_with_traits(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     players: &[&Player],
     episodes: &[Episode],
     traits: &[&Trait],
@@ -118,15 +117,13 @@ pub(crate) fn play_with_traits(
                 outcomes,
             }
         };
-        return Ok(play_checked(evaluator, players, episodes)?
+        return Ok(evaluator
+            .play(players, episodes)?
             .into_iter()
             .map(observed)
             .collect());
     }
-    let (vocabulary, named) = (
-        evaluator.vocabulary(),
-        evaluator.description().metrics.len(),
-    );
+    let vocabulary = evaluator.vocabulary();
     let idle = vocabulary
         .idle()
         .and_then(|it| vocabulary.leaf_index(it.name()));
@@ -140,17 +137,13 @@ pub(crate) fn play_with_traits(
     };
     let (mut all, mut done): (Vec<_>, _) = (players.iter().map(unplayed).collect(), 0);
     for batch in rollouts.chunks(TRACES_AT_ONCE) {
-        check_stop()?;
-        let traces = evaluator.trace_each(batch, &Detail::default())?;
-        if traces.len() != batch.len() {
-            return Err(miscounted());
-        }
-        for (Trace { outcome, ticks, .. }, &(_, episode)) in traces.into_iter().zip(batch) {
+        let traces = evaluator.trace_each(batch, &Detail::default(), None)?;
+        for Trace { outcome, ticks, .. } in traces {
             if ticks.is_empty() {
-                return Err(Error::Evaluator("the share of an action needs a game that traces its episodes; see `Task::trace`".to_owned()));
+                return Err(Error::Input("the share of an action needs a game that traces its episodes; see `Task::trace`".to_owned()));
             }
             let own = &mut all[done / episodes.len()];
-            own.outcomes.push(checked(outcome, episode, named)?);
+            own.outcomes.push(outcome);
             own.traits
                 .iter_mut()
                 .zip(traits)

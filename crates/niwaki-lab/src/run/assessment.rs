@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 
 use niwaki_bt::{LeafKind, Tree};
+use niwaki_play::Evaluator;
 
 use super::Run;
-use crate::game::{Evaluator, Score, score, score_with_traits};
+use crate::game::{Score, score, score_with_traits};
 use crate::search::{AimResult, Aims};
 use crate::settings::FIRST_VALIDATION_SEED;
 use crate::store::FreshScore;
@@ -44,7 +45,7 @@ pub(super) fn assess(
     result: &Tree,
     test: &Score,
     evaluations: u64,
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
 ) -> Result<Assessment, Error> {
     let vocabulary = evaluator.vocabulary().clone();
     if !is_game_of_measures(&vocabulary) {
@@ -116,7 +117,7 @@ impl Sample {
         tree: &Tree,
         seeds: &[i64],
         aims: &Aims,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<(), Error> {
         let traits = Vec::from_iter(aims.traits());
         let (score, values) = score_with_traits(evaluator, tree, seeds, &traits)?;
@@ -143,7 +144,7 @@ impl Run {
     pub(super) fn aim_results(
         &self,
         tree: &Tree,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<Vec<AimResult>, Error> {
         let (mut sample, mut results) = (Sample::default(), Vec::new());
         if self.aims.is_empty() {

@@ -1,19 +1,19 @@
 //! Chooses what a run returns: the search's best tree, unless a tree that the run began with is as good.
 
 use std::ops::ControlFlow::Continue;
-use std::time::Duration;
 
 use niwaki_bt::Tree;
+use niwaki_play::Evaluator;
 
 use super::Run;
 use super::assessment::Sample;
 use super::untested_rules::{with_untested_numbers, with_untested_rules};
-use crate::game::{Evaluator, Score, score};
+use crate::game::{Score, score};
 use crate::search::{Aims, Individual};
 use crate::settings::Change;
 use crate::store::{Conclusion, League};
-use crate::support::Error;
 use crate::support::statistics::mean;
+use crate::support::{Deadline, Error};
 use crate::tools::edit::complexity;
 use crate::tools::usage::Usage;
 use crate::tools::{Comparison, FreshSeeds};
@@ -64,10 +64,7 @@ impl Run {
     }
 
     /// Chooses the result of a run that a lower budget has ended.
-    pub(super) fn choose_if_finished(
-        &mut self,
-        evaluator: &mut dyn Evaluator,
-    ) -> Result<(), Error> {
+    pub(super) fn choose_if_finished(&mut self, evaluator: &mut Evaluator) -> Result<(), Error> {
         let is_due = self.is_finished() && self.choice.is_none();
         if let Some(best) = self.best().filter(|_| is_due) {
             let closing = Closing {
@@ -92,13 +89,11 @@ impl Run {
         stream: i64,
         evaluations: u64,
         share: f64,
-        evaluator: &dyn Evaluator,
+        evaluator: &Evaluator,
     ) -> FreshSeeds {
         let count = FreshSeeds::count_after(evaluations, evaluator);
         let mut fresh = FreshSeeds::new(stream, count, &self.settings.test_seeds, evaluator);
-        let seconds = Some(share * self.settings.max_seconds).filter(|&it| it > 0.0);
-        let time = seconds.and_then(|it| Duration::try_from_secs_f64(it).ok());
-        fresh.deadline = time.and_then(|it| self.began.0.checked_add(it));
+        fresh.deadline = Deadline::after(self.began.0, share * self.settings.max_seconds);
         fresh
     }
 }
@@ -108,7 +103,7 @@ impl Closing<'_> {
     pub fn choose(
         &self,
         best: &Individual,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<Option<Choice>, Error> {
         let run = self.run;
         let mut rivals = Vec::from_iter(run.earlier_result.clone());
@@ -164,7 +159,7 @@ impl Closing<'_> {
         trees: [Tree; 2],
         choice: &mut Choice,
         fresh: &mut FreshSeeds,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<(Tree, Vec<f64>), Error> {
         let mut samples = [Sample::default(), Sample::default()];
         fresh.play(fresh.count, 1.0, |seeds| {
@@ -190,7 +185,7 @@ impl Closing<'_> {
         &self,
         trees: Vec<Tree>,
         fresh: &mut FreshSeeds,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<Option<Tree>, Error> {
         let rounds = trees.len().next_power_of_two().ilog2() as usize;
         let mut field = Vec::from_iter(trees.into_iter().map(|it| (it, Sample::default())));
@@ -216,7 +211,7 @@ impl Closing<'_> {
         own: &Tree,
         conclusion: &mut Conclusion,
         fresh: &mut FreshSeeds,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<Tree, Error> {
         let (mut seeds, cases) = (Vec::new(), evaluator.description().cases);
         fresh.play(fresh.count.min(OBSERVED_EPISODES / cases), 0.1, |batch| {

@@ -6,18 +6,19 @@ use std::time::{Duration, Instant};
 
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
+use niwaki_play::{Determinism, Evaluator, stoppable};
 use serde::Serialize;
 
 use super::assessment::{Assessment, assess};
 use super::imitate::note_agreement;
-use crate::game::{Determinism, Evaluator, Score, is_noisy, score, test};
+use crate::game::{Score, score, test};
 use crate::run::{NewRun, Run, rescoring::check_scores};
 use crate::search::{AimResult, Cast, HallOfFameEntry, Individual, Progress};
 use crate::store::{
     Checkpoint, Conclusion, Ending, Imitation, League, Reference, Row, RunDirectory, SavedRun,
     SpotCheck, restore_files,
 };
-use crate::support::{Error, stoppable};
+use crate::support::Error;
 use crate::tools::{PRUNING_TRIALS, Pruning};
 
 /// The least time between two saves.
@@ -72,20 +73,17 @@ pub struct Summary {
     pub aims: Vec<AimResult>,
     /// The best tree in each cell of a grid over some traits, if the search keeps them.
     pub cast: Cast,
-    /// The same as `hall_of_fame`.
-    #[deprecated(note = "use `hall_of_fame`")]
-    pub ladder: Vec<HallOfFameEntry>,
 }
 
 /// Does a new run. The fields of `recorded` are written to `settings.toml` beside its settings.
 pub(crate) fn start_run(
     new: &NewRun,
     recorded: &impl Serialize,
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     directory: &Path,
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Summary, Error> {
-    let (settings, description) = (&new.settings, evaluator.description());
+    let (settings, description) = (&new.settings, evaluator.description().clone());
     RunDirectory::ensure_vacant(directory)?;
     let run = Run::start(new, evaluator)?;
     run.check_search(evaluator)?;
@@ -110,7 +108,7 @@ pub(crate) fn start_run(
         game: new.game.clone(),
         leaves: Some(evaluator.vocabulary().clone()),
         define: new.define.clone(),
-        noisy: is_noisy(evaluator),
+        noisy: evaluator.is_noisy(),
         revision: description.revision,
         imitation: new.imitation.clone(),
         ..Checkpoint::default()
@@ -131,7 +129,7 @@ pub(crate) fn start_run(
 pub(crate) fn resume_run(
     directory: &Path,
     limits: &toml::Table,
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Summary, Error> {
     // The lock is a file, so it is taken only for a sound run that has work left.
@@ -213,7 +211,7 @@ struct RunWriter<'a> {
     checkpoint: Checkpoint,
     /// `None` if the run is finished and its files are in order.
     directory: Option<RunDirectory>,
-    evaluator: &'a mut dyn Evaluator,
+    evaluator: &'a mut Evaluator,
 }
 
 impl RunWriter<'_> {
@@ -235,7 +233,7 @@ impl RunWriter<'_> {
             };
             self.checkpoint.history.push(Row::of(&record));
             last_test = record.test;
-            let is_checked = !is_noisy(self.evaluator);
+            let is_checked = !self.evaluator.is_noisy();
             if self.checkpoint.spot_check.is_none()
                 && is_checked
                 && !self.run.can_check_population()
@@ -278,7 +276,7 @@ impl RunWriter<'_> {
             directory.save_pruned(&self.checkpoint, Some(&xml))?;
         }
         let test = last_test.map_or_else(|| test(self.evaluator, best.tree(), settings), Ok)?;
-        let seeds = is_noisy(self.evaluator).then(|| settings.first_seeds());
+        let seeds = self.evaluator.is_noisy().then(|| settings.first_seeds());
         let replayed = seeds.map(|seeds| score(self.evaluator, best.tree(), seeds));
         let (replayed, progress) = (replayed.transpose()?, self.run.progress());
         let _ = report(progress);
@@ -302,8 +300,6 @@ impl RunWriter<'_> {
             steps: progress.steps,
             ending: self.run.ending().unwrap_or(Ending::Evaluations),
             hall_of_fame: self.checkpoint.hall_of_fame.entries().to_vec(),
-            #[allow(deprecated)]
-            ladder: self.checkpoint.hall_of_fame.entries().to_vec(),
         })
     }
 
@@ -334,7 +330,7 @@ impl RunWriter<'_> {
             hand_written: &self.run.hand_written(),
             fresh,
         };
-        let prune = |it: &mut dyn Evaluator| pruning.run(it, best, |_, _| report(progress));
+        let prune = |it: &mut Evaluator| pruning.run(it, best, |_, _| report(progress));
         Ok(self.run.in_training(self.evaluator, prune)?.tree)
     }
 
@@ -346,7 +342,7 @@ impl RunWriter<'_> {
         let leaves = self.evaluator.vocabulary();
         let best = self.run.best().map(|best| best.tree().completed(leaves));
         self.run.save(&mut self.checkpoint);
-        self.checkpoint.noisy = is_noisy(self.evaluator);
+        self.checkpoint.noisy = self.evaluator.is_noisy();
         self.checkpoint.best = best.as_ref().map(Tree::to_string);
         let xml = best.map(|tree| tree.to_xml(leaves));
         if !self.run.is_finished() {

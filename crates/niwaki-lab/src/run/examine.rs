@@ -4,11 +4,12 @@ use std::time::Instant;
 
 use niwaki_bt::syntax::Node;
 use niwaki_bt::{Leaf, LeafKind, Tree};
+use niwaki_play::{Detail, Determinism, Episode, Evaluator, Player, Trace, check_stop};
 use serde::Serialize;
 
-use crate::game::{Detail, Determinism, Evaluator, Player, Trace, episodes};
+use crate::game::episodes;
 use crate::run::Experiment;
-use crate::support::{Episode, Error, check_stop};
+use crate::support::Error;
 use niwaki_ge::Grammar;
 
 /// How many of the grammar's trees are played, after each action has been on its own.
@@ -90,7 +91,7 @@ fn widen<T: PartialOrd + Copy>(range: &mut [T; 2], value: T) {
 pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
     let mut alone = experiment.clone();
     (alone.inputs.threads, alone.inputs.shortcuts) = (1, false);
-    let (evaluator, vocabulary) = (&mut *alone.evaluator()?, &experiment.vocabulary()?);
+    let (evaluator, vocabulary) = (&mut alone.evaluator()?, &experiment.vocabulary()?);
     let of_kind = |kind| {
         vocabulary
             .leaves()
@@ -132,7 +133,7 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
 
     let mut found = Examination {
         name: experiment.game.name(),
-        notes: experiment.game.notes(),
+        notes: experiment.game.notes(&experiment.inputs),
         actions: of_kind(LeafKind::Action)
             .map(|it| ActionUse {
                 name: it.name().to_owned(),
@@ -143,7 +144,7 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
         conditions: of_kind(LeafKind::Condition)
             .map(|it| it.name().to_owned())
             .collect(),
-        metrics: evaluator.description().metrics,
+        metrics: evaluator.description().metrics.clone(),
         scores: [f64::INFINITY, f64::NEG_INFINITY],
         steps: [usize::MAX, 0],
         declared_deterministic: evaluator.determinism() != Determinism::Noisy,
@@ -193,7 +194,7 @@ impl Examination {
         &mut self,
         players: &[Player],
         episodes: &[Episode],
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<(), Error> {
         let detail = Detail {
             measures: true,

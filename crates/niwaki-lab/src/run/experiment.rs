@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::Grammar;
+use niwaki_play::{Determinism, Evaluator};
 use toml::Table;
 
 use super::opponents::is_self;
-use crate::game::{Determinism, Evaluator, Game};
-use crate::play::{command_of, in_folder, load_program};
+use crate::game::{Game, command_of, in_folder, load_program};
 use crate::run::{NewRun, Summary, resume_run, start_run};
 use crate::search::{
     MapElites, Mapper, Memetic, Progress, RandomRacing, Search, SearchType, added_settings,
@@ -138,12 +138,16 @@ impl Experiment {
     }
 
     /// Where its episodes are played.
-    pub fn evaluator(&self) -> Result<Box<dyn Evaluator>, Error> {
+    pub fn evaluator(&self) -> Result<Evaluator, Error> {
         let mut evaluator = self.game.evaluator(&self.own, &self.inputs)?;
+        evaluator.max_steps = self.inputs.max_episode_steps;
+        if !self.inputs.shortcuts {
+            evaluator = evaluator.without_shortcuts();
+        }
         if !self.inputs.deterministic {
             evaluator.assume(Determinism::Noisy);
         }
-        self.face_opponents(&mut *evaluator)?;
+        self.face_opponents(&mut evaluator)?;
         Ok(evaluator)
     }
 
@@ -212,7 +216,7 @@ impl Experiment {
             _ => path.clone(),
         };
         let recorded = self.recorded(self.inputs.start_from.iter().map(from_anywhere).collect());
-        let summary = start_run(new, &recorded, &mut *self.evaluator()?, directory, report);
+        let summary = start_run(new, &recorded, &mut self.evaluator()?, directory, report);
         summary.map_err(|error| self.in_grammar(error))
     }
 
@@ -230,7 +234,7 @@ impl Experiment {
     ) -> Result<Summary, Error> {
         let mut experiment = Self::of_run(game, &SavedRun::open(directory)?)?;
         experiment.inputs.threads = threads;
-        resume_run(directory, limits, &mut *experiment.evaluator()?, report)
+        resume_run(directory, limits, &mut experiment.evaluator()?, report)
     }
 
     /// The experiment that `run` is of. Fails unless `game` is its game.

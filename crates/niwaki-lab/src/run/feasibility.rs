@@ -1,8 +1,8 @@
 //! What can be known to fail before a run has written anything.
 
 use niwaki_bt::Vocabulary;
+use niwaki_play::Evaluator;
 
-use crate::game::Evaluator;
 use crate::search::{Mapper, random_population};
 use crate::settings::Settings;
 use crate::support::{Error, SettingsError};
@@ -36,10 +36,7 @@ pub(super) fn check_ranges(vocabulary: &Vocabulary) -> Result<(), Error> {
     }
 }
 
-pub(super) fn check_seeds(
-    settings: &Settings,
-    evaluator: &dyn Evaluator,
-) -> Result<(), SettingsError> {
+pub(super) fn check_seeds(settings: &Settings, evaluator: &Evaluator) -> Result<(), SettingsError> {
     let count = match settings.follows_schedule() {
         true => {
             settings
@@ -49,7 +46,7 @@ pub(super) fn check_seeds(
         }
         false => 0,
     };
-    let (known, tests) = (evaluator.description().seeds, || {
+    let (known, tests) = (evaluator.description().seeds.clone(), || {
         settings.test_seeds.seeds()
     });
     let trained = [0, count.max(20) - 1].map(|index| ("first_seed", settings.training_seed(index)));
@@ -72,7 +69,7 @@ pub(super) fn check_seeds(
 pub(super) fn check_memory(
     settings: &Settings,
     mapper: Mapper,
-    evaluator: &dyn Evaluator,
+    evaluator: &Evaluator,
 ) -> Result<(), Error> {
     if settings.population <= 16 * SAMPLE {
         return Ok(());
@@ -81,7 +78,7 @@ pub(super) fn check_memory(
         population: SAMPLE,
         ..settings.clone()
     };
-    let sample = random_population(0, &few, mapper, &evaluator.threads())?;
+    let sample = random_population(0, &few, mapper, &evaluator.threads)?;
     let nodes = sample.iter().map(|one| one.tree().size()).sum::<usize>() / SAMPLE;
     let bytes = settings
         .population

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use niwaki_bt::Vocabulary;
+use niwaki_play::{Description, Determinism, Evaluator, Interface, Job, Outcome};
 use toml::Table;
 
-use crate::game::{Description, Evaluator, Game, Interface, Outcome, Player};
+use crate::game::Game;
 use crate::settings::Inputs;
-use crate::support::{Episode, Error};
+use crate::support::Error;
 use crate::tools::examples::Examples;
 
 /// As many as the default test set has seeds, so that a test sees every row.
@@ -45,8 +46,18 @@ impl Game for HeldOutGame {
         self.interface.vocabulary()
     }
 
-    fn evaluator(&self, _: &Table, _: &Inputs) -> Result<Box<dyn Evaluator>, Error> {
-        Ok(Box::new(self.clone()))
+    fn evaluator(&self, _: &Table, _: &Inputs) -> Result<Evaluator, Error> {
+        let (game, vocabulary) = (self.clone(), self.vocabulary().clone());
+        let agreement = move |job: &Job| {
+            let part = &game.parts[job.episode.seed.rem_euclid(game.parts.len() as i64) as usize];
+            let likeness = part.likeness(job.player.tree(), game.vocabulary());
+            let likeness = likeness.map_err(|cause| niwaki_play::Error::Game(cause.into()))?;
+            Ok(Outcome::new(likeness.agreement).into())
+        };
+        let work = move |jobs: &[Job], _: &_| jobs.iter().map(&agreement).collect();
+        let mut evaluator = Evaluator::new(vocabulary, Description::new(1, &[""; 0]), work);
+        evaluator.assume(Determinism::Certain);
+        Ok(evaluator)
     }
 
     fn grammar(&self, _: &Table) -> Result<String, Error> {
@@ -55,33 +66,5 @@ impl Game for HeldOutGame {
 
     fn defaults(&self) -> String {
         "max_numbers = 40".to_owned()
-    }
-}
-
-impl Evaluator for HeldOutGame {
-    fn vocabulary(&self) -> &Vocabulary {
-        self.interface.vocabulary()
-    }
-
-    fn description(&self) -> Description {
-        Description::new(1, &[] as &[&str])
-    }
-
-    fn play(
-        &mut self,
-        players: &[&Player],
-        episodes: &[Episode],
-    ) -> Result<Vec<Vec<Outcome>>, Error> {
-        let outcome = |player: &Player, episode: &Episode| {
-            let part = &self.parts[episode.seed.rem_euclid(self.parts.len() as i64) as usize];
-            Ok(Outcome::new(
-                part.likeness(player.tree(), self.interface.vocabulary())?
-                    .agreement,
-            ))
-        };
-        players
-            .iter()
-            .map(|player| episodes.iter().map(|it| outcome(player, it)).collect())
-            .collect()
     }
 }

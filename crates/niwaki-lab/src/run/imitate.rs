@@ -32,7 +32,7 @@ const MIN_IMPROVING_EVALUATIONS: u64 = 1000;
 #[non_exhaustive]
 pub enum Source<'a> {
     /// A player that can be asked about any state.
-    Teacher(&'a dyn Teacher),
+    Teacher(&'a Teacher),
     /// Recorded play.
     Recording(&'a Recording),
 }
@@ -147,7 +147,7 @@ impl Experiment {
         match source {
             Source::Teacher(teacher) => {
                 fitting.teacher = teacher.as_tree();
-                learn(teacher, &mut *self.evaluator()?, &self.settings, fitting)
+                learn(teacher, &mut self.evaluator()?, &self.settings, fitting)
             }
             Source::Recording(Recording { examples, score }) => {
                 let mut examples = examples.clone();

@@ -1,8 +1,9 @@
 //! Scores a run's best tree now and then, on seeds that nothing is chosen on.
 
 use niwaki_bt::Tree;
+use niwaki_play::Evaluator;
 
-use crate::game::{Evaluator, score};
+use crate::game::score;
 use crate::settings::FIRST_VALIDATION_SEED;
 use crate::support::Error;
 use crate::tools::Estimate;
@@ -22,7 +23,7 @@ pub(super) fn fresh_score(
     best: &Tree,
     earlier: u64,
     evaluations: u64,
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
 ) -> Result<Option<Estimate>, Error> {
     let since = evaluations.saturating_sub(earlier);
     let most = MAX_SEEDS[usize::from(!is_game_of_measures(evaluator.vocabulary()))];

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use niwaki_bt::Tree;
+use niwaki_play::Evaluator;
 
-use crate::game::{Evaluator, face};
 use crate::run::Experiment;
 use crate::support::{Error, SettingsError, read_tree};
 
@@ -21,9 +21,14 @@ fn as_setting(tree: &Tree) -> PathBuf {
 }
 
 impl Experiment {
+    /// How many sides its game has.
+    pub fn sides(&self) -> Result<usize, Error> {
+        self.game.sides(self.inputs.sides.as_deref())
+    }
+
     /// Replaces the opponents' files with their trees, so that a run records those.
     pub(super) fn read_opponents(&mut self) -> Result<(), Error> {
-        match (self.game.sides(), self.inputs.opponent.is_empty()) {
+        match (self.sides()?, self.inputs.opponent.is_empty()) {
             (1, true) => return Ok(()),
             (1, false) => {
                 let fault = format!("does not apply to {}, which has one side", self.game.name());
@@ -67,10 +72,10 @@ impl Experiment {
             .transpose()
     }
 
-    pub(super) fn face_opponents(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
+    pub(super) fn face_opponents(&self, evaluator: &mut Evaluator) -> Result<(), Error> {
         match self.inputs.opponent.is_empty() {
             true => Ok(()),
-            false => face(evaluator, &self.fixed_opponents()?),
+            false => Ok(evaluator.face(&self.fixed_opponents()?)?),
         }
     }
 }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
+use niwaki_play::Evaluator;
 
-use crate::game::{Evaluator, is_noisy, score, test};
+use crate::game::{score, test};
 use crate::run::Run;
 use crate::store::{Checkpoint, Reference, SpotCheck};
 use crate::support::Error;
@@ -15,7 +16,7 @@ use crate::support::Error;
 pub(super) fn check_scores(
     run: &mut Run,
     checkpoint: &mut Checkpoint,
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     directory: &Path,
     rescores: bool,
 ) -> Result<(), Error> {
@@ -39,10 +40,10 @@ pub(super) fn check_scores(
 fn check(
     saved: &SpotCheck,
     run: &Run,
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     directory: &Path,
 ) -> Result<(), Error> {
-    if is_noisy(evaluator) {
+    if evaluator.is_noisy() {
         return Ok(());
     }
     run.verify(evaluator)?;
@@ -52,7 +53,7 @@ fn check(
         tree.map_err(|cause| Error::Input(format!("{name} is a run of another task: {cause}")))?;
     let now = score(evaluator, &tree, [seed])?.mean();
     // Another machine may round differently.
-    if (now - then).abs() <= 1e-6 * then.abs() || is_noisy(evaluator) {
+    if (now - then).abs() <= 1e-6 * then.abs() || evaluator.is_noisy() {
         return Ok(());
     }
     Err(Error::Input(format!(

@@ -3,17 +3,17 @@
 use std::time::Instant;
 
 use niwaki_bt::Tree;
+use niwaki_play::Evaluator;
 
 use super::conclusion::{Choice, Rival};
 use super::state::{Run, steps_per_evaluation};
-use crate::game::Evaluator;
 use crate::search::{FinishRequest, Individual, Mapper, Objectives, SearchType};
 use crate::store::{BestValidated, Checkpoint, GivenTree, SavedRun};
 use crate::support::Error;
 
 impl Run {
     /// The run as it was when it was saved.
-    pub(crate) fn restore(saved: &SavedRun, evaluator: &dyn Evaluator) -> Result<Self, Error> {
+    pub(crate) fn restore(saved: &SavedRun, evaluator: &Evaluator) -> Result<Self, Error> {
         if saved.metrics() != evaluator.description().metrics {
             return Err(saved.foreign(&format!("its metrics are {:?}", saved.metrics())));
         }

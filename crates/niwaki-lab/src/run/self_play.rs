@@ -9,8 +9,9 @@ use std::collections::HashMap;
 use std::ops::ControlFlow::Continue;
 
 use niwaki_bt::Tree;
+use niwaki_play::Evaluator;
 
-use crate::game::{Evaluator, face, score};
+use crate::game::score;
 use crate::search::{Context, Individual, best_random_trees};
 use crate::settings::Settings;
 use crate::store::{Champion, League};
@@ -32,19 +33,19 @@ const TOURNAMENT_SEEDS: usize = 40;
 /// The matches that choose the result have one seed for each so many of a last comparison.
 const SEEDS_PER_MATCH_SEED: usize = 4;
 
-fn parse(text: &str, evaluator: &dyn Evaluator) -> Result<Tree, Error> {
+fn parse(text: &str, evaluator: &Evaluator) -> Result<Tree, Error> {
     let fault = |cause| Error::Input(format!("a saved opponent is unsound: {cause}"));
     Tree::parse(text, evaluator.vocabulary()).map_err(fault)
 }
 
 fn face_all<'a>(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     texts: impl Iterator<Item = &'a String>,
 ) -> Result<(), Error> {
     let trees = texts
         .map(|text| parse(text, evaluator))
         .collect::<Result<Vec<_>, _>>()?;
-    face(evaluator, &trees)
+    Ok(evaluator.face(&trees)?)
 }
 
 impl League {
@@ -70,11 +71,11 @@ impl League {
         }
     }
 
-    pub(super) fn face_fixed(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
+    pub(super) fn face_fixed(&self, evaluator: &mut Evaluator) -> Result<(), Error> {
         face_all(evaluator, self.fixed.iter())
     }
 
-    pub(super) fn face_pool(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
+    pub(super) fn face_pool(&self, evaluator: &mut Evaluator) -> Result<(), Error> {
         let champions = self
             .champions
             .iter()
@@ -117,7 +118,7 @@ impl League {
                 .count();
             member.weight = 1 + (MAX_WEIGHT - 1) * not_won / WEIGHING_SEEDS;
         }
-        face(context.evaluator, std::slice::from_ref(best.tree()))?;
+        context.evaluator.face(std::slice::from_ref(best.tree()))?;
         let exploiter = best_random_trees(context, 0)?
             .into_iter()
             .next()
@@ -140,7 +141,7 @@ impl League {
         &mut self,
         best: &Tree,
         settings: &Settings,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<(), Error> {
         self.score = Some(score(evaluator, best, settings.first_seeds())?.mean());
         Ok(())
@@ -152,7 +153,7 @@ impl League {
         &self,
         entrants: Vec<Tree>,
         fresh: &mut FreshSeeds,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<Tree, Error> {
         let champions = self.champions.iter().rev().filter(|it| !it.is_exploiter);
         let champions = champions.map(|it| parse(&it.tree, evaluator));
@@ -203,7 +204,7 @@ impl League {
         &mut self,
         result: &Tree,
         fresh: &mut FreshSeeds,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<(), Error> {
         let champions: Vec<_> = self
             .champions

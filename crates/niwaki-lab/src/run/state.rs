@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::Grammar;
+use niwaki_play::{Evaluator, stoppable};
 use serde_json::Value;
 use toml::Table;
 
@@ -15,14 +16,14 @@ use super::feasibility::{check_memory, check_ranges, check_seeds};
 use super::generation::{Generation, Start};
 use super::monitor::fresh_score;
 use super::validation::validate_best;
-use crate::game::{Evaluator, episodes, score, test};
+use crate::game::{episodes, score, test};
 use crate::search::{
     Aims, Cast, Context, FinishRequest, HallOfFame, HallOfFameEntry, Individual, Mapper,
     Objectives, Progress, SearchType, check_new_run, random_population,
 };
 use crate::settings::{Change, FINALISTS, Settings};
 use crate::store::{BestValidated, Ending, League, Record, SpotCheck, is_last};
-use crate::support::{Error, SettingsError, stoppable};
+use crate::support::{Error, SettingsError};
 use crate::tools::edit::is_game_of_measures;
 use crate::tools::{Estimate, check_grammar};
 
@@ -81,12 +82,12 @@ impl Run {
     pub fn new(
         settings: &Settings,
         grammar: &Grammar,
-        evaluator: &dyn Evaluator,
+        evaluator: &Evaluator,
     ) -> Result<Self, Error> {
         Self::start(&NewRun::new(settings, grammar), evaluator)
     }
 
-    pub(crate) fn start(new: &NewRun, evaluator: &dyn Evaluator) -> Result<Self, Error> {
+    pub(crate) fn start(new: &NewRun, evaluator: &Evaluator) -> Result<Self, Error> {
         let (settings, grammar) = (&new.settings, &new.grammar);
         let search = check_new_run(settings)?;
         let vocabulary = new.vocabulary(evaluator.vocabulary())?;
@@ -105,7 +106,7 @@ impl Run {
             kept: kept.as_ref(),
         };
         check_memory(settings, mapper, evaluator)?;
-        let mut population = random_population(0, settings, mapper, &evaluator.threads())?;
+        let mut population = random_population(0, settings, mapper, &evaluator.threads)?;
         let given = new.given_individuals(search, mapper)?;
         population.splice(..given.len(), given);
         let fitted = new
@@ -179,8 +180,8 @@ impl Run {
     /// Does `work` against the opponents that trees are chosen on.
     pub(super) fn in_training<T>(
         &self,
-        evaluator: &mut dyn Evaluator,
-        work: impl FnOnce(&mut dyn Evaluator) -> Result<T, Error>,
+        evaluator: &mut Evaluator,
+        work: impl FnOnce(&mut Evaluator) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let Some(league) = &self.league else {
             return work(evaluator);
@@ -206,7 +207,7 @@ impl Run {
 
     /// Renews the scores that its next generation builds on, free of charge. Returns whether any
     /// has changed.
-    pub(crate) fn play_again(&mut self, evaluator: &mut dyn Evaluator) -> Result<bool, Error> {
+    pub(crate) fn play_again(&mut self, evaluator: &mut Evaluator) -> Result<bool, Error> {
         let (settings, mut has_changed) = (&self.settings, false);
         if let Some(best_validated) = &mut self.best_validated {
             let seeds = settings.validation_seeds();
@@ -240,20 +241,18 @@ impl Run {
     }
 
     /// Lets the evaluator find out whether the game is deterministic.
-    pub(crate) fn verify(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
+    pub(crate) fn verify(&self, evaluator: &mut Evaluator) -> Result<(), Error> {
         if let Some(league) = &self.league {
             league.face_fixed(evaluator)?;
         }
         let players: Vec<_> = self.population.iter().map(|one| &*one.player).collect();
         let seeds = TRIAL_SEEDS.map(|index| self.settings.training_seed(index));
-        evaluator.verify(
-            &players,
-            &episodes(&seeds, 0..evaluator.description().cases)?,
-        )
+        let episodes = episodes(&seeds, 0..evaluator.description().cases)?;
+        Ok(evaluator.verify(&players, &episodes)?)
     }
 
     /// Lets its search refuse settings that do not fit the game.
-    pub(super) fn check_search(&self, evaluator: &mut dyn Evaluator) -> Result<(), Error> {
+    pub(super) fn check_search(&self, evaluator: &mut Evaluator) -> Result<(), Error> {
         (self.search.check_own)(&self.context(evaluator, &mut |_| ControlFlow::Continue(())))
     }
 
@@ -330,10 +329,9 @@ impl Run {
     /// with [`Error::Stopped`]. After any error the run is as it was, and can be stepped again.
     pub fn step(
         &mut self,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Record, Error> {
-        crate::compat::note_current_run(&self.finish_request);
         self.verify(evaluator)?;
         let (settings, is_final) = (&self.settings, self.ending.is_some());
         let start = Start {
@@ -422,7 +420,7 @@ impl Run {
 
     fn context<'a>(
         &'a self,
-        evaluator: &'a mut dyn Evaluator,
+        evaluator: &'a mut Evaluator,
         report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Context<'a> {
         Context {

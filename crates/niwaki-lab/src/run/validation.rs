@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::game::{Evaluator, Outcome, episodes, is_noisy, play_checked};
+use niwaki_play::{Evaluator, Outcome};
+
+use crate::game::episodes;
 use crate::search::Individual;
 use crate::settings::{FINALISTS, Settings};
 use crate::store::BestValidated;
@@ -14,7 +16,7 @@ pub(super) fn validate_best(
     population: &[Individual],
     generation: u64,
     settings: &Settings,
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
 ) -> Result<Option<BestValidated>, Error> {
     if settings.validation == 0 {
         return Ok(None);
@@ -24,14 +26,14 @@ pub(super) fn validate_best(
         .iter()
         .filter(|one| seen.insert(one.fitness().to_bits()));
     // In a noisy game the incumbent may owe its score to luck, so it has to earn it again.
-    let retested = incumbent.take_if(|_| is_noisy(evaluator));
+    let retested = incumbent.take_if(|_| evaluator.is_noisy());
     let retested = retested.iter().map(|it| (&it.individual, it.generation));
     let finalists = distinct.take(FINALISTS).map(|one| (one, generation));
     let finalists: Vec<_> = retested.chain(finalists).collect();
     let players: Vec<_> = finalists.iter().map(|(one, _)| &*one.player).collect();
     let seeds: Vec<_> = settings.validation_seeds().collect();
     let episodes = episodes(&seeds, 0..evaluator.description().cases)?;
-    let rows = play_checked(evaluator, &players, &episodes)?;
+    let rows = evaluator.play(&players, &episodes)?;
     for ((one, generation), row) in finalists.into_iter().zip(rows) {
         let score = row.iter().map(Outcome::score).sum::<f64>() / settings.validation as f64;
         let is_beaten = |it: &BestValidated| score > it.score && it.individual.tree() != one.tree();

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Codon, Grammar, Random};
+use niwaki_play::{Detail, Evaluator, Outcome, Player, Trace};
 use serde::de::DeserializeOwned;
 use toml::Table;
 
@@ -13,9 +14,7 @@ use super::rules::VisitedStates;
 use super::{
     Aims, Budget, Cast, HallOfFame, Individual, Mapper, Objectives, Progress, random_population,
 };
-use crate::game::{
-    Detail, Evaluator, Outcome, Player, Trace, Trait, episodes, is_noisy, play_with_traits,
-};
+use crate::game::{Trait, episodes, play_with_traits};
 use crate::settings::{Layers, Settings};
 use crate::support::{Error, SettingsError};
 
@@ -56,7 +55,7 @@ pub struct Context<'a> {
     pub(crate) first_played: Option<Individual>,
     /// See [`Context::end_search`].
     pub(crate) is_search_over: bool,
-    pub(crate) evaluator: &'a mut dyn Evaluator,
+    pub(crate) evaluator: &'a mut Evaluator,
     pub(crate) report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
 }
 
@@ -97,7 +96,7 @@ impl<'a> Context<'a> {
 
     /// Whether one tree can score differently on one seed.
     pub fn is_noisy(&self) -> bool {
-        is_noisy(self.evaluator)
+        self.evaluator.is_noisy()
     }
 
     /// This generation's own random generator. Every call starts it anew.
@@ -111,7 +110,7 @@ impl<'a> Context<'a> {
             self.generation,
             self.settings,
             self.mapper(),
-            &self.evaluator.threads(),
+            &self.evaluator.threads,
         )
     }
 

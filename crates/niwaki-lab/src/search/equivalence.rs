@@ -142,8 +142,8 @@ fn refitted(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::{Action, Interface, Measure, TakenAction};
     use crate::tools::examples::Demonstration;
+    use niwaki_play::{Action, Interface, Measure, TakenAction};
 
     /// In the examples, the player shoots whenever it has one of these amounts of ammunition.
     fn assert_becomes(shoots_with: &[u8], given: &str, expected: &str) {

@@ -1,9 +1,9 @@
 //! Scores trees by how their episodes begin. Good play often shows in the first few hundred steps,
 //! and then a short horizon buys several times the iterations.
 
+use niwaki_play::{Detail, Evaluator, Outcome, Rollout, Trace};
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Detail, Evaluator, Outcome, Rollout, Trace, roll_out_checked, trace_checked};
 use crate::support::Error;
 
 pub(super) const SHORT_STEPS: usize = 400;
@@ -44,21 +44,21 @@ impl Horizon {
     /// Plays each rollout up to the horizon.
     pub fn play(
         self,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
         rollouts: &[Rollout],
     ) -> Result<Vec<Outcome>, Error> {
         let limit = match self {
             Self::Short => Some(SHORT_STEPS),
             Self::Long => Some(LONG_STEPS),
-            Self::Whole => return roll_out_checked(evaluator, rollouts),
+            Self::Whole => return Ok(evaluator.roll_out(rollouts)?),
         };
-        let traces = trace_checked(
-            evaluator,
+        let traces = evaluator.trace_each(
             rollouts,
             &Detail {
                 limit,
                 ..Detail::default()
             },
+            None,
         )?;
         Ok(traces.iter().map(|it| self.outcome(it)).collect())
     }
@@ -78,7 +78,7 @@ impl Horizon {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Tick;
+    use niwaki_play::Tick;
 
     /// It earns 1 a step, and its last step costs 100.
     fn fall_after(steps: usize) -> Trace {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Codon, Grammar, Initialiser, Random};
+use niwaki_play::{Outcome, Player, Threads};
 use serde::{Deserialize, Serialize};
 
 use super::Aims;
-use crate::game::{Observations, Outcome, Player};
+use crate::game::Observations;
 use crate::settings::Settings;
-use crate::support::{Error, Threads};
+use crate::support::Error;
 
 /// How many genomes are drawn for one random individual before the grammar is given up on.
 const ATTEMPTS: usize = 100;
@@ -142,7 +143,7 @@ impl Individual {
     pub(super) fn add_seed(&mut self, outcomes: &[Outcome], measured: &[usize]) {
         self.scores.push(outcomes.iter().map(Outcome::score).sum());
         self.steps += outcomes.iter().map(Outcome::steps).sum::<u64>();
-        self.active_blocks |= outcomes.iter().fold(0, |all, it| all | it.active_blocks);
+        self.active_blocks |= outcomes.iter().fold(0, |all, it| all | it.active_blocks());
         if !measured.is_empty() {
             // A metric that is not a number counts for nothing.
             let total = |&metric: &usize| {
@@ -180,7 +181,7 @@ impl Individual {
             .uses
             .resize(self.tree().block_nodes().len(), 0);
         for (block, uses) in self.selection.uses.iter_mut().enumerate() {
-            let acted = |outcome: &&Outcome| outcome.active_blocks >> block.min(63) & 1 != 0;
+            let acted = |outcome: &&Outcome| outcome.active_blocks() >> block.min(63) & 1 != 0;
             *uses = uses.saturating_add(outcomes.iter().filter(acted).count() as u32);
         }
     }

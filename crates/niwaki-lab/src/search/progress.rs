@@ -42,9 +42,9 @@ pub(crate) struct RunId(u64);
 
 impl RunId {
     pub fn finish_early(self) {
-        let live = FinishRequest::live();
+        let live = Vec::from_iter(registry().iter().filter_map(Weak::upgrade));
         if let Some(request) = live.iter().find(|it| it.run.0 == self.0) {
-            request.make();
+            request.is_made.store(true, Relaxed);
         }
     }
 }
@@ -81,15 +81,6 @@ impl FinishRequest {
         registry.retain(|it| it.strong_count() > 0);
         registry.push(Arc::downgrade(&request));
         request
-    }
-
-    /// Those of the runs that exist.
-    pub fn live() -> Vec<Arc<Self>> {
-        registry().iter().filter_map(Weak::upgrade).collect()
-    }
-
-    pub fn make(&self) {
-        self.is_made.store(true, Relaxed);
     }
 
     /// Whether it has been made since this was last asked.

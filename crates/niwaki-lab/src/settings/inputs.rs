@@ -31,6 +31,9 @@ crate::settings! {
         /// The other side in a game of two: trees that share the seeds, or `self`, the default.
         #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
         opponent: Vec<PathBuf> = Vec::new(), Trees;
+        /// How the agents of a PettingZoo game relate: 1 for a team, 2, or each side's names, as in "a,b/c,d".
+        #[serde(deserialize_with = "sides")]
+        sides: Option<String> = None, Text("SIDES");
         /// Cuts each episode short after this many steps.
         max_episode_steps: Option<u64> = None, Number("N"), 1..=1_000_000_000;
         /// Whether a seed always gives the same episode; this is checked unless it is turned off.
@@ -41,7 +44,7 @@ crate::settings! {
         rescore: bool = false, Switch;
         /// How many threads or processes play; 0 is one a core. It never changes the result.
         #[serde(skip_serializing)]
-        threads: usize = 0, Number("N"), 0..=crate::support::MAX_THREADS;
+        threads: usize = 0, Number("N"), 0..=niwaki_play::MAX_THREADS;
         /// Whether to skip play whose outcome is known. It never changes the result.
         #[serde(skip_serializing)]
         shortcuts: bool = true, Switch;
@@ -50,4 +53,20 @@ crate::settings! {
 
 fn is_true(value: &bool) -> bool {
     *value
+}
+
+/// Reads a number of sides, their names as text, or a list of names for each.
+fn sides<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected 1, 2 or the agents of each side")]
+    enum Sides {
+        Count(u8),
+        Text(String),
+        Names(Vec<Vec<String>>),
+    }
+    Ok(Some(match Sides::deserialize(input)? {
+        Sides::Count(count) => count.to_string(),
+        Sides::Text(text) => text,
+        Sides::Names(sides) => Vec::from_iter(sides.iter().map(|it| it.join(","))).join("/"),
+    }))
 }

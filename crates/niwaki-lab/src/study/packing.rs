@@ -58,7 +58,7 @@ fn try_grammar(experiment: &Experiment) -> Result<NewRun, SettingsError> {
     few.settings.elitism = Settings::default().elitism;
     let attempt = || {
         let grammar = Grammar::parse(&few.grammar()?)?;
-        Run::start(&few.new_run_with(grammar.clone())?, &*few.evaluator()?)?;
+        Run::start(&few.new_run_with(grammar.clone())?, &few.evaluator()?)?;
         experiment.new_run_with(grammar)
     };
     attempt().map_err(|error| {
@@ -101,6 +101,6 @@ pub(super) fn evolve(
         }
         .map_err(cannot_write(source))?;
     }
-    let evaluator = &mut *experiment.evaluator()?;
+    let evaluator = &mut experiment.evaluator()?;
     crate::run::start_run(&new, &recorded, evaluator, directory, report).map(drop)
 }

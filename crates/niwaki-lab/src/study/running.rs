@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use niwaki_play::Threads;
+
 use super::directory::StudyDirectory;
 use super::job::{Job, RunFiles};
 use super::packing;
@@ -11,7 +13,7 @@ use super::saved::SavedStudy;
 use crate::run::{Experiment, Loader};
 use crate::search::{Progress, RunId};
 use crate::store::SavedRun;
-use crate::support::{Error, Threads};
+use crate::support::Error;
 
 /// How far a study has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use niwaki_bt::CompileError;
 use niwaki_ge::{DepthError, GrammarError};
+use niwaki_play::{Episode, TaskError};
 
-use crate::support::{Episode, SettingsError, TaskError};
+use crate::support::SettingsError;
 
 /// The name of the file that holds a whole run.
 pub(crate) const CHECKPOINT: &str = "checkpoint.json";
@@ -41,9 +42,6 @@ pub enum Error {
         /// What went wrong.
         cause: TaskError,
     },
-    /// Nothing could be played: there are no episodes, say, or threads cannot be started.
-    #[error("{0}")]
-    Evaluator(String),
     /// The run directory already holds something.
     #[error("{} already exists and is not an empty directory; choose another", .0.display())]
     Occupied(PathBuf),
@@ -105,6 +103,22 @@ pub enum Error {
     /// The game's own code failed, as with an exception in Python.
     #[error(transparent)]
     Game(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl From<niwaki_play::Error> for Error {
+    fn from(error: niwaki_play::Error) -> Self {
+        use niwaki_play::Error::*;
+        match error {
+            Compile(cause) => Self::Compile(cause),
+            Episode { seed, case, cause } => Self::Episode {
+                episode: niwaki_play::Episode { seed, case },
+                cause,
+            },
+            Setup(message) => Self::Input(message),
+            Game(cause) => Self::Game(cause),
+            Stopped => Self::Stopped,
+        }
+    }
 }
 
 impl Error {

@@ -4,13 +4,13 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
+use niwaki_play::Evaluator;
 use serde::{Deserialize, Serialize};
 
 use super::edit::is_game_of_measures;
-use crate::game::Evaluator;
 use crate::settings::{FIRST_VALIDATION_SEED, SeedRange};
-use crate::support::Error;
 use crate::support::statistics::{mean, p_below_zero, standard_error};
+use crate::support::{Deadline, Error};
 
 /// No search plays the seeds from this one on.
 const FIRST_SEED: i64 = FIRST_VALIDATION_SEED + 100_000_000;
@@ -67,16 +67,16 @@ pub(crate) struct FreshSeeds {
     seeds: Box<dyn Iterator<Item = i64>>,
     /// How many seeds a comparison has, if there is time.
     pub count: usize,
-    pub deadline: Option<Instant>,
+    pub deadline: Deadline,
 }
 
 impl FreshSeeds {
     /// Each `stream` has seeds of its own.
-    pub fn new(stream: i64, count: usize, test_set: &SeedRange, evaluator: &dyn Evaluator) -> Self {
+    pub fn new(stream: i64, count: usize, test_set: &SeedRange, evaluator: &Evaluator) -> Self {
         const STREAM_LENGTH: i64 = 1_000_000;
         let (first, known) = (
             FIRST_SEED + stream * STREAM_LENGTH,
-            evaluator.description().seeds,
+            evaluator.description().seeds.clone(),
         );
         let test_set = test_set.seeds();
         // A game with few seeds gets its last, which training reaches last.
@@ -87,19 +87,19 @@ impl FreshSeeds {
         Self {
             seeds: Box::new(seeds.filter(move |it| !test_set.contains(it))),
             count,
-            deadline: None,
+            deadline: Deadline::default(),
         }
     }
 
     /// How many seeds a comparison has after a run of that many `evaluations`.
-    pub fn count_after(evaluations: u64, evaluator: &dyn Evaluator) -> usize {
+    pub fn count_after(evaluations: u64, evaluator: &Evaluator) -> usize {
         let usual = (evaluations / 10).clamp(evaluations.min(FIRST_BATCH as u64), USUAL_SEEDS);
         let long = (evaluations / EVALUATIONS_PER_SEED).min(MAX_SEEDS);
         usual.max(long * u64::from(is_game_of_measures(evaluator.vocabulary()))) as usize
     }
 
     pub fn is_out_of_time(&self) -> bool {
-        self.deadline.is_some_and(|it| Instant::now() >= it)
+        self.deadline.seconds_left() == 0.0
     }
 
     /// Gives `play` growing batches of seeds until it has had `count`, it breaks, or that `share` of
@@ -111,9 +111,7 @@ impl FreshSeeds {
         mut play: impl FnMut(&[i64]) -> Result<ControlFlow<()>, Error>,
     ) -> Result<(), Error> {
         let (start, mut done, mut batch) = (Instant::now(), 0, count.clamp(1, FIRST_BATCH));
-        let seconds = self.deadline.map_or(f64::INFINITY, |it| {
-            share * it.saturating_duration_since(start).as_secs_f64()
-        });
+        let seconds = share * self.deadline.seconds_left();
         while batch > 0 && play(&Vec::from_iter(self.seeds.by_ref().take(batch)))?.is_continue() {
             done += batch;
             let affordable = done as f64 * (seconds / start.elapsed().as_secs_f64() - 1.0);

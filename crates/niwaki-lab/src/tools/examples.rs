@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 
 use niwaki_bt::{Call, LeafKind, Program, Reading, Runner, Status, Tree, Vocabulary};
+use niwaki_play::{TakenAction, Trace};
 use serde::{Deserialize, Serialize};
 
-use crate::game::{TakenAction, Trace};
 use crate::support::Error;
 
 /// An action's number agrees with another if they differ by at most this share of its range.

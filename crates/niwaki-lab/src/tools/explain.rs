@@ -2,10 +2,11 @@
 
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
+use niwaki_play::{Detail, Evaluator, Player, Tick, Trace, check_stop};
 use serde_json::{Value, json};
 
-use crate::game::{Detail, Evaluator, Player, Score, Tick, Trace, episodes, score};
-use crate::support::{Error, check_stop};
+use crate::game::{Score, episodes, score};
+use crate::support::Error;
 
 /// How many episodes' traces are held at once, unless the tree is large.
 const BATCH: usize = 32;
@@ -54,7 +55,7 @@ pub struct Share {
 
 /// Plays `tree` on `seeds`, and then once more without each of its blocks.
 pub fn explain(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     tree: &Tree,
     seeds: &[i64],
 ) -> Result<Explanation, Error> {
@@ -80,7 +81,7 @@ pub fn explain(
         Some(*end)
     });
     let ends: Vec<_> = ends.collect();
-    let pure_leaves = evaluator.description().pure_leaves;
+    let pure_leaves = &evaluator.description().pure_leaves;
     let is_pure: Vec<_> = (0..evaluator.vocabulary().leaves().len())
         .map(|leaf| pure_leaves.contains(&leaf))
         .collect();
@@ -92,7 +93,7 @@ pub fn explain(
         for trace in evaluator.trace(&player, batch, &Detail::default())? {
             if trace.ticks.is_empty() {
                 let fault = "this game does not trace its episodes; see `Task::trace`";
-                return Err(Error::Evaluator(fault.to_owned()));
+                return Err(Error::Input(fault.to_owned()));
             }
             explanation.add(&trace, &ends);
             for visit in trace.ticks.iter().flat_map(|tick| &tick.visits) {

@@ -1,9 +1,10 @@
 //! A round robin in a game of two sides.
 
 use niwaki_bt::Tree;
+use niwaki_play::Evaluator;
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Evaluator, face, score};
+use crate::game::score;
 use crate::support::Error;
 use crate::support::statistics::{mean, standard_error};
 
@@ -42,7 +43,7 @@ pub struct Standing {
 /// Plays every pair of named trees on `seeds`, once with each as side 0. The evaluator is left with
 /// the last as its opponent.
 pub fn tournament(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     entrants: &[(String, Tree)],
     seeds: &[i64],
 ) -> Result<Vec<Standing>, Error> {
@@ -50,7 +51,7 @@ pub fn tournament(
     // For each pair and seed, by how much the first is ahead.
     let mut leads = vec![vec![vec![0.0; seeds.len()]; count]; count];
     for (column, (_, opponent)) in entrants.iter().enumerate() {
-        face(evaluator, std::slice::from_ref(opponent))?;
+        evaluator.face(std::slice::from_ref(opponent))?;
         for (row, (_, tree)) in entrants
             .iter()
             .enumerate()

@@ -7,9 +7,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use niwaki_bt::syntax::Node;
 use niwaki_bt::{LeafKind, Tree, Vocabulary};
+use niwaki_play::{Detail, Evaluator, Player, Trace};
 
 use super::edit::Path;
-use crate::game::{Detail, Evaluator, Player, Trace, episodes, trace_checked};
+use crate::game::episodes;
 use crate::support::Error;
 
 /// A part is tested once it has been at work in this many episodes, or in half of all.
@@ -55,7 +56,7 @@ impl UntestedRule<'_> {
 }
 
 impl Usage {
-    pub fn of(evaluator: &mut dyn Evaluator, tree: &Tree, seeds: &[i64]) -> Result<Self, Error> {
+    pub fn of(evaluator: &mut Evaluator, tree: &Tree, seeds: &[i64]) -> Result<Self, Error> {
         let player = Player::new(tree.clone(), evaluator.vocabulary())?;
         let mut usage = Self {
             tree: tree.clone(),
@@ -66,12 +67,7 @@ impl Usage {
             starved_ticks: 0,
         };
         for batch in episodes(seeds, 0..evaluator.description().cases)?.chunks(TRACES_AT_ONCE) {
-            let rollouts: Vec<_> = batch.iter().map(|&episode| (&player, episode)).collect();
-            let mut traces = trace_checked(evaluator, &rollouts, &Detail::default())?;
-            if traces.iter().any(|it| it.ticks.is_empty()) {
-                let outcomes = evaluator.play(&[&player], batch)?.into_iter().flatten();
-                traces = outcomes.map(Trace::new).collect();
-            }
+            let traces = evaluator.trace(&player, batch, &Detail::default())?;
             traces.iter().for_each(|trace| usage.add(trace));
         }
         Ok(usage)
@@ -82,7 +78,7 @@ impl Usage {
         // A game that does not trace its episodes tells only which blocks have acted.
         let is_active = |node| {
             trace.ticks.is_empty()
-                && trace.outcome.active_blocks >> tree.block_of(node).min(63) & 1 == 1
+                && trace.outcome.active_blocks() >> tree.block_of(node).min(63) & 1 == 1
         };
         let mut seen: Vec<_> = (0..tree.size()).map(|it| [is_active(it); 3]).collect();
         let kept = tree.kept_blocks();

@@ -11,7 +11,7 @@ fn with(lines: &str) -> Settings {
     Settings::from_toml(&format!("{base}{lines}")).unwrap()
 }
 
-fn run(settings: &Settings, evaluator: &mut dyn Evaluator) -> (Run, Vec<Record>) {
+fn run(settings: &Settings, evaluator: &mut Evaluator) -> (Run, Vec<Record>) {
     let mut run = Run::new(settings, &grammar(), evaluator).unwrap();
     let records = finish(&mut run, evaluator);
     (run, records)
@@ -35,7 +35,7 @@ fn noisy(episode: Episode, outcome: Outcome) -> Result<Outcome, TaskError> {
 #[test]
 fn each_addition_solves_the_toy() {
     for line in ADDITIONS {
-        let (run, _) = run(&with(line), &mut toy(1));
+        let (run, _) = run(&with(line), &mut toy(1).open());
         assert_eq!(run.best().unwrap().fitness(), PERFECT_SCORE, "{line}");
     }
 }
@@ -43,22 +43,14 @@ fn each_addition_solves_the_toy() {
 #[test]
 fn each_addition_changes_the_run_and_resumes_to_the_same_end() {
     let end = |settings: &Settings, stops_at: u64, threads| {
-        let (directory, mut evaluator) = (tempfile::tempdir().unwrap(), judged(threads, noisy));
+        let (directory, evaluator) = (tempfile::tempdir().unwrap(), judged(threads, noisy));
         let report = |progress: Progress| match progress.generations {
             done if done == stops_at => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         };
-        let stopped = evolve(
-            settings,
-            &(),
-            &grammar(),
-            &mut evaluator,
-            directory.path(),
-            report,
-        )
-        .is_err();
+        let stopped = evolve(settings, &grammar(), &evaluator, directory.path(), report).is_err();
         assert_eq!(stopped, stops_at == 3);
-        resume(directory.path(), None, &mut judged(threads, noisy), go_on).unwrap();
+        resume(directory.path(), None, &judged(threads, noisy), go_on).unwrap();
         ["generations.csv", "checkpoint.json"]
             .map(|name| std::fs::read_to_string(directory.path().join(name)).unwrap())
     };
@@ -73,7 +65,7 @@ fn each_addition_changes_the_run_and_resumes_to_the_same_end() {
 #[test]
 fn the_champion_is_the_best_on_validation_seeds_and_patience_ends_the_run() {
     // Training rewards the opposite of validation, so the champion is an early, bad learner.
-    let mut evaluator = judged(1, |episode, outcome| {
+    let evaluator = judged(1, |episode, outcome| {
         let sign = if episode.seed >= FIRST_VALIDATION_SEED {
             -1.0
         } else {
@@ -82,7 +74,7 @@ fn the_champion_is_the_best_on_validation_seeds_and_patience_ends_the_run() {
         Ok(Outcome::new(sign * outcome.score()).with_metrics(outcome.metrics()))
     });
     let settings = with("validation = 4\npatience = 6");
-    let (run, records) = run(&settings, &mut evaluator);
+    let (run, records) = run(&settings, &mut evaluator.open());
     let scores: Vec<_> = records
         .iter()
         .map(|record| record.validation_score.unwrap())
@@ -101,7 +93,13 @@ fn the_champion_is_the_best_on_validation_seeds_and_patience_ends_the_run() {
 
 #[test]
 fn guidance_keeps_trees_free_of_dead_blocks() {
-    let blocks = |line| run(&with(line), &mut toy(1)).1.last().unwrap().mean_blocks;
+    let blocks = |line| {
+        run(&with(line), &mut toy(1).open())
+            .1
+            .last()
+            .unwrap()
+            .mean_blocks
+    };
     assert!(blocks("guided = true") + 1.0 < blocks(""));
 }
 
@@ -111,15 +109,7 @@ fn the_front_trades_score_for_size() {
         tempfile::tempdir().unwrap(),
         with("objectives = 'score,size'"),
     );
-    evolve(
-        &settings,
-        &(),
-        &grammar(),
-        &mut toy(1),
-        directory.path(),
-        go_on,
-    )
-    .unwrap();
+    evolve(&settings, &grammar(), &toy(1), directory.path(), go_on).unwrap();
     let saved = SavedRun::open(directory.path()).unwrap();
     let front: Vec<_> = saved
         .front()
@@ -147,7 +137,7 @@ fn settings_that_cannot_work_are_refused() {
             "training would reach",
         ),
     ] {
-        let error = Run::new(&with(lines), &grammar(), &toy(1))
+        let error = Run::new(&with(lines), &grammar(), &toy(1).open())
             .unwrap_err()
             .to_string();
         assert!(error.contains(words), "{error}");

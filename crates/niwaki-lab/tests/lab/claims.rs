@@ -37,13 +37,13 @@ fn an_aim_is_judged_on_enough_episodes_however_short_the_run() {
 fn chance_that_seldom_strikes_is_found_by_check_and_by_a_run() {
     type Flaky = Cliffs<1000, 10, true>;
     assert!(!examine(&on::<Flaky>("")).unwrap().deterministic);
-    let evaluator = &mut *on::<Flaky>("").evaluator().unwrap();
+    let evaluator = &mut on::<Flaky>("").evaluator().unwrap();
     score(evaluator, &parse("Walk"), 1..3).unwrap();
     assert_eq!(evaluator.determinism(), Determinism::Certain);
     score(evaluator, &parse("Walk"), 1000..21_000).unwrap();
     assert_eq!(evaluator.determinism(), Determinism::Noisy);
 
-    let evaluator = &mut *on::<Cliffs<1000>>("").evaluator().unwrap();
+    let evaluator = &mut on::<Cliffs<1000>>("").evaluator().unwrap();
     score(evaluator, &parse(CAREFUL), 1000..5000).unwrap();
     assert_eq!(evaluator.determinism(), Determinism::Certain);
 }

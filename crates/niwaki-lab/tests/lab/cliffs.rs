@@ -106,5 +106,5 @@ pub fn parse(text: &str) -> Tree {
 
 /// How a tree does if every episode has a cliff.
 pub fn at_cliffs(tree: &Tree) -> Score {
-    score(&mut *on::<Cliffs<1>>("").evaluator().unwrap(), tree, 1..=50).unwrap()
+    score(&mut on::<Cliffs<1>>("").evaluator().unwrap(), tree, 1..=50).unwrap()
 }

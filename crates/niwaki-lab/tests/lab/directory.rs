@@ -28,7 +28,7 @@ fn written(
 ) -> (Summary, BTreeMap<String, String>) {
     let root = tempdir().unwrap();
     let directory = root.path().join("new/run");
-    let summary = evolve(settings, &(), grammar, &mut toy(threads), &directory, go_on).unwrap();
+    let summary = evolve(settings, grammar, &toy(threads), &directory, go_on).unwrap();
     (summary, files(&directory))
 }
 
@@ -52,7 +52,7 @@ fn a_run_writes_its_trees_and_a_row_a_generation() {
     );
     for name in ["best.bt", "best.xml"] {
         assert_eq!(
-            Tree::parse(&files[name], toy(1).vocabulary()).unwrap(),
+            Tree::parse(&files[name], &vocabulary()).unwrap(),
             summary.best
         );
     }
@@ -92,14 +92,7 @@ fn nothing_is_overwritten() {
     let notes = root.path().join("notes.txt");
     fs::write(&notes, "mine").unwrap();
     for taken in [root.path(), &notes] {
-        let result = evolve(
-            &Settings::default(),
-            &(),
-            &grammar(),
-            &mut toy(1),
-            taken,
-            go_on,
-        );
+        let result = evolve(&Settings::default(), &grammar(), &toy(1), taken, go_on);
         assert!(matches!(result, Err(Error::Occupied(_))));
     }
     assert_eq!(
@@ -114,13 +107,12 @@ fn a_bad_grammar_leaves_no_directory() {
     let grammar = Grammar::parse(&GRAMMAR.replace("Wait", "Wiat")).unwrap();
     let result = evolve(
         &Settings::default(),
-        &(),
         &grammar,
-        &mut toy(1),
+        &toy(1),
         &root.path().join("run"),
         go_on,
     );
-    assert!(matches!(result, Err(Error::Grammar(_))));
+    assert!(matches!(result, Err(Error::Input(_))));
     assert!(files(root.path()).is_empty());
 }
 
@@ -142,9 +134,8 @@ fn progress_counts_up_and_can_stop_the_run() {
     };
     let result = evolve(
         &small(Schedule::Slide, 10, 5),
-        &(),
         &grammar(),
-        &mut toy(1),
+        &toy(1),
         root.path(),
         report,
     );

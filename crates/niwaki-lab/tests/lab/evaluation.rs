@@ -5,12 +5,9 @@ use niwaki_lab::*;
 
 use crate::toy::*;
 
-fn score_perfect(
-    mut evaluator: impl Evaluator,
-    seeds: impl IntoIterator<Item = i64>,
-) -> Result<Score, Error> {
-    let tree = Tree::parse(PERFECT, evaluator.vocabulary()).unwrap();
-    score(&mut evaluator, &tree, seeds)
+fn score_perfect(toy: Toy, seeds: impl IntoIterator<Item = i64>) -> Result<Score, Error> {
+    let tree = Tree::parse(PERFECT, &vocabulary()).unwrap();
+    score(&mut toy.open(), &tree, seeds)
 }
 
 #[test]
@@ -58,7 +55,7 @@ fn unusable_outcomes_name_the_first_episode() {
 #[test]
 fn no_seeds_and_too_many_threads_are_errors() {
     assert!(score_perfect(toy(1), []).is_err());
-    assert!(Threads::new(100_000).is_err());
+    assert!(Evaluator::of_task(toy(1), 100_000).is_err());
 }
 
 #[test]
@@ -77,8 +74,9 @@ fn evolution_improves_with_or_without_markers() {
         let mut settings = small(Schedule::Single, 200, 40);
         // Founders have one block and the answer needs two, so the tail must have room for another.
         (settings.max_depth, settings.tail) = (Some(4), 2.0);
-        let mut run = Run::new(&settings, &Grammar::parse(&source).unwrap(), &toy(1)).unwrap();
-        let records = finish(&mut run, &mut toy(1));
+        let mut run =
+            Run::new(&settings, &Grammar::parse(&source).unwrap(), &toy(1).open()).unwrap();
+        let records = finish(&mut run, &mut toy(1).open());
         assert!(records[0].best_fitness < PERFECT_SCORE);
         assert!(records.is_sorted_by(|a, b| a.best_fitness <= b.best_fitness));
         assert_eq!(records[39].best_fitness, PERFECT_SCORE);
@@ -87,21 +85,24 @@ fn evolution_improves_with_or_without_markers() {
 
 #[test]
 fn a_stopped_step_can_be_taken_again() {
-    let mut run = Run::new(&small(Schedule::Slide, 10, 4), &grammar(), &toy(1)).unwrap();
-    run.step(&mut toy(1), go_on).unwrap();
-    let unbroken = finish(&mut run.clone(), &mut toy(1));
+    let mut run = Run::new(&small(Schedule::Slide, 10, 4), &grammar(), &toy(1).open()).unwrap();
+    run.step(&mut toy(1).open(), go_on).unwrap();
+    let unbroken = finish(&mut run.clone(), &mut toy(1).open());
     let midway = |progress: Progress| match progress.evaluations {
         60 => ControlFlow::Continue(()),
         _ => ControlFlow::Break(()),
     };
-    assert!(matches!(run.step(&mut toy(1), midway), Err(Error::Stopped)));
-    assert_eq!(finish(&mut run, &mut toy(1)), unbroken);
+    assert!(matches!(
+        run.step(&mut toy(1).open(), midway),
+        Err(Error::Stopped)
+    ));
+    assert_eq!(finish(&mut run, &mut toy(1).open()), unbroken);
 }
 
-/// Scores each runner with the size of its party, and gives this many outcomes too few.
-struct Parties(Vocabulary, usize);
+/// Scores each runner with the size of its group, and gives this many outcomes too few.
+struct Lockstep(Vocabulary, usize);
 
-impl Task for Parties {
+impl Task for Lockstep {
     type Worker = ();
 
     fn vocabulary(&self) -> &Vocabulary {
@@ -112,7 +113,7 @@ impl Task for Parties {
         Err(TaskError::new("played alone"))
     }
 
-    fn party_size(&self) -> usize {
+    fn lockstep_size(&self) -> usize {
         10
     }
 
@@ -130,14 +131,14 @@ impl Task for Parties {
 }
 
 #[test]
-fn parties_are_as_large_as_the_task_and_the_threads_allow() {
-    let vocabulary = toy(1).vocabulary().clone();
+fn lockstep_groups_are_as_large_as_the_task_and_the_threads_allow() {
+    let vocabulary = vocabulary();
     let player = Player::new(Tree::parse(PERFECT, &vocabulary).unwrap(), &vocabulary).unwrap();
     let play = |players: usize, episodes: i64, missing| {
         let episodes: Vec<_> = (0..episodes)
             .map(|seed| Episode { seed, case: 0 })
             .collect();
-        let mut evaluator = LocalEvaluator::new(Parties(vocabulary.clone(), missing), 2).unwrap();
+        let mut evaluator = Evaluator::of_task(Lockstep(vocabulary.clone(), missing), 2).unwrap();
         let rows = evaluator.play(&vec![&player; players], &episodes);
         rows.map(|rows| rows[0][0].score())
     };

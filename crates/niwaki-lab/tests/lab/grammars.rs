@@ -3,7 +3,7 @@ use niwaki_lab::*;
 use crate::toy::*;
 
 fn fault(source: &str) -> GrammarError {
-    check_grammar(&Grammar::parse(source).unwrap(), toy(1).vocabulary()).unwrap_err()
+    check_grammar(&Grammar::parse(source).unwrap(), &vocabulary()).unwrap_err()
 }
 
 #[test]
@@ -73,8 +73,8 @@ fn texts_that_fail_later_are_invalid_individuals() {
     let nested = Grammar::parse("<tree> ::= Wait | 'sequence {' <tree> '}'").unwrap();
     let mut settings = small(Schedule::Single, 20, 5);
     (settings.min_depth, settings.max_depth) = (Some(252), Some(261));
-    let mut run = Run::new(&settings, &nested, &toy(2)).unwrap();
-    finish(&mut run, &mut toy(2));
+    let mut run = Run::new(&settings, &nested, &toy(2).open()).unwrap();
+    finish(&mut run, &mut toy(2).open());
     assert_eq!(run.population().len(), 20);
     assert!(
         run.population()
@@ -87,7 +87,7 @@ fn texts_that_fail_later_are_invalid_individuals() {
 fn a_depth_out_of_reach_is_refused() {
     let mut settings = Settings::default();
     settings.max_depth = Some(3);
-    let error = Run::new(&settings, &grammar(), &toy(1)).unwrap_err();
+    let error = Run::new(&settings, &grammar(), &toy(1).open()).unwrap_err();
     assert_eq!(
         error.to_string(),
         "the maximum depth is 3, but the grammar's shallowest derivation is 4 deep"

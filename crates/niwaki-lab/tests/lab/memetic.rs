@@ -198,7 +198,7 @@ fn a_tree_is_improved_or_left_alone() {
 
 #[test]
 fn pruning_drops_a_term_that_does_harm() {
-    let evaluator = &mut *experiment("").evaluator().unwrap();
+    let evaluator = &mut experiment("").evaluator().unwrap();
     let tree = Tree::parse("Aim(2 Wind + 0.1 Moon - Slope)", evaluator.vocabulary()).unwrap();
     let pruned = prune(evaluator, &tree, &[1, 2], 99, |_, _| {
         ControlFlow::Continue(())

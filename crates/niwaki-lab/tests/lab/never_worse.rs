@@ -19,7 +19,7 @@ fn evolved<S: Simulation>(start: &str, settings: &str) -> Summary {
 
 fn pruned<S: Simulation>(text: &str) -> Pruned {
     let (evaluator, seeds) = (
-        &mut *on::<S>("").evaluator().unwrap(),
+        &mut on::<S>("").evaluator().unwrap(),
         Vec::from_iter(1..=20),
     );
     prune(evaluator, &parse(text), &seeds, 200, |_, _| Continue(())).unwrap()
@@ -103,7 +103,7 @@ fn a_runs_pruning_keeps_an_evolved_rule_that_its_seeds_do_not_need() {
     std::fs::write(&grammar, rules).unwrap();
     let experiment = on::<Cliffs<40>>(&format!("search = 'ga'\ngrammar = {grammar:?}"));
     let seeds = experiment.settings.first_seeds();
-    let careless = score(&mut *experiment.evaluator().unwrap(), &parse("Walk"), seeds);
+    let careless = score(&mut experiment.evaluator().unwrap(), &parse("Walk"), seeds);
     assert_eq!(careless.unwrap().mean(), 5.0);
     let summary = experiment
         .evolve(&folder.path().join("run"), go_on)

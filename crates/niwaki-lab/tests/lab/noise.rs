@@ -12,7 +12,7 @@ use crate::toy::*;
 thread_local!(static CHANCE: Cell<u64> = const { Cell::new(1) });
 
 /// The toy, with up to 3 points of luck an episode.
-fn lucky() -> LocalEvaluator<Toy> {
+fn lucky() -> Toy {
     judged(1, |_, outcome| {
         CHANCE.set(
             CHANCE
@@ -28,14 +28,7 @@ fn lucky() -> LocalEvaluator<Toy> {
 #[test]
 fn luck_is_noticed_and_not_kept() {
     let (settings, directory) = (small(Schedule::Single, 40, 30), tempdir().unwrap());
-    let summary = evolve(
-        &settings,
-        &(),
-        &grammar(),
-        &mut lucky(),
-        directory.path(),
-        go_on,
-    );
+    let summary = evolve(&settings, &grammar(), &lucky(), directory.path(), go_on);
     let (summary, saved) = (summary.unwrap(), SavedRun::open(directory.path()).unwrap());
     assert!(!saved.is_deterministic());
     // With recall, the elite's lucky score would never fall.
@@ -52,7 +45,7 @@ fn luck_is_noticed_and_not_kept() {
 fn a_noisy_game_prunes_as_small_as_its_twin() {
     let padding = "sequence { TargetLeft TargetRight Wait } ".repeat(6);
     let text = PERFECT.replacen("sequence", &format!("{padding} sequence"), 1);
-    let tree = Tree::parse(&text, toy(1).vocabulary()).unwrap();
+    let tree = Tree::parse(&text, &vocabulary()).unwrap();
     let (seeds, go_on) = (&Vec::from_iter(1..=20), |_, _: &Tree| {
         ControlFlow::Continue(())
     });
@@ -61,7 +54,7 @@ fn a_noisy_game_prunes_as_small_as_its_twin() {
             .unwrap()
             .tree
     };
-    assert_eq!(pruned(lucky()), pruned(toy(1)));
+    assert_eq!(pruned(lucky().open()), pruned(toy(1).open()));
 }
 
 /// The tree plays a second unit too, with a clone of its runner, and only that unit is `Second`.
@@ -111,7 +104,7 @@ fn the_branches_of_a_cloned_runner_count() {
         .condition("Second", "")
         .action("One", "")
         .action("Two", "");
-    let mut game = LocalEvaluator::new(Pair(leaves.build().unwrap()), 1).unwrap();
+    let mut game = Evaluator::of_task(Pair(leaves.build().unwrap()), 1).unwrap();
     for (action, expected) in [("One", 2.0), ("Two", 3.0)] {
         let text = format!("selector {{ sequence {{ Second {action} }} One }}");
         let tree = Tree::parse(&text, game.vocabulary()).unwrap();

@@ -11,7 +11,7 @@ use crate::directory::files;
 use crate::toy::*;
 
 /// Its scores depend on the seed and need every bit of a float, and its metrics are not finite.
-fn awkward() -> LocalEvaluator<Toy> {
+fn awkward() -> Toy {
     judged(1, |episode, outcome| {
         let score = (outcome.score() + episode.seed as f64).sin() / 3.0;
         Ok(Outcome::new(score).with_metrics(&[f64::NAN, f64::NEG_INFINITY]))
@@ -26,14 +26,7 @@ fn stopped(settings: &Settings, at: usize) -> TempDir {
             .next()
             .map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()))
     };
-    let result = evolve(
-        settings,
-        &(),
-        &grammar(),
-        &mut awkward(),
-        root.path(),
-        report,
-    );
+    let result = evolve(settings, &grammar(), &awkward(), root.path(), report);
     assert!(matches!(result, Ok(_) | Err(Error::Stopped)));
     root
 }
@@ -43,7 +36,7 @@ fn whole(settings: &Settings) -> TempDir {
 }
 
 fn resumed(directory: &Path, budget: Option<u64>) -> Result<Summary, Error> {
-    resume(directory, budget, &mut awkward(), go_on)
+    resume(directory, budget, &awkward(), go_on)
 }
 
 #[test]
@@ -120,26 +113,18 @@ fn what_a_kill_leaves_before_the_first_save_is_no_obstacle() {
     fs::write(run.path().join(".lock"), "").unwrap();
     fs::write(run.path().join(".partial"), "{\"form").unwrap();
     assert!(matches!(resumed(run.path(), None), Err(Error::NotARun(_))));
-    evolve(
-        &settings,
-        &(),
-        &grammar(),
-        &mut awkward(),
-        run.path(),
-        go_on,
-    )
-    .unwrap();
+    evolve(&settings, &grammar(), &awkward(), run.path(), go_on).unwrap();
     assert_eq!(files(run.path()), files(whole(&settings).path()));
 }
 
 #[test]
 fn a_failed_episode_loses_no_generation() {
     let (run, settings) = (tempdir().unwrap(), small(Schedule::Change1, 10, 5));
-    let mut failing = judged(1, |episode, outcome| match episode.seed {
+    let failing = judged(1, |episode, outcome| match episode.seed {
         4 => Err(TaskError::new("the game crashed")),
         _ => Ok(outcome),
     });
-    let result = evolve(&settings, &(), &grammar(), &mut failing, run.path(), go_on);
+    let result = evolve(&settings, &grammar(), &failing, run.path(), go_on);
     assert!(matches!(result, Err(Error::Episode { .. })));
     assert_eq!(SavedRun::open(&run).unwrap().history().len(), 3);
 }
@@ -169,7 +154,7 @@ fn a_revised_game_plays_the_saved_population_again() {
         settings.validation = 2;
         let run = whole(&settings);
         let budget = 2 * settings.evaluations;
-        resume(run.path(), Some(budget), &mut revised(1, 1, mended), go_on).unwrap();
+        resume(run.path(), Some(budget), &revised(1, 1, mended), go_on).unwrap();
         let saved = SavedRun::open(&run).unwrap();
         // An old score, which is above -1, would lead for good.
         for row in &saved.history()[2..] {

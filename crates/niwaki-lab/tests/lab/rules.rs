@@ -42,7 +42,7 @@ fn a_given_rule_stays_through_every_search_and_pruning() {
             .iter()
             .for_each(assert_begins_with_the_rule);
     }
-    let evaluator = &mut *experiment("").evaluator().unwrap();
+    let evaluator = &mut experiment("").evaluator().unwrap();
     let pruned = prune(evaluator, &found.tree, &[1, 2], 99, |_, _| {
         ControlFlow::Continue(())
     });
@@ -144,7 +144,7 @@ impl Simulation for Runway {
 #[test]
 fn a_halted_action_is_told_once() {
     let game: Arc<dyn Game> = Arc::new(Simulated::<Runway>::new().unwrap());
-    let evaluator = &mut *game
+    let evaluator = &mut game
         .evaluator(&Default::default(), &Inputs::default())
         .unwrap();
     for (text, halts) in [

@@ -1,45 +1,41 @@
-use niwaki_bt::Vocabulary;
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use niwaki_lab::*;
 
 use crate::toy::*;
 
-/// Scores each episode with its seed, and notes each batch's players and seeds.
-struct Spy(Vocabulary, Vec<(usize, Vec<i64>)>);
+type Batches = Rc<RefCell<Vec<(usize, Vec<i64>)>>>;
 
-impl Evaluator for Spy {
-    fn vocabulary(&self) -> &Vocabulary {
-        &self.0
-    }
-
-    fn play(
-        &mut self,
-        players: &[&Player],
-        episodes: &[Episode],
-    ) -> Result<Vec<Vec<Outcome>>, Error> {
-        self.1.push((
-            players.len(),
-            episodes.iter().map(|episode| episode.seed).collect(),
-        ));
-        Ok(vec![
-            episodes
-                .iter()
-                .map(|episode| Outcome::new(episode.seed as f64))
-                .collect();
-            players.len()
-        ])
-    }
+/// Scores each episode with its seed, and notes each batch's number of players and its seeds.
+fn spy(batches: Batches) -> Evaluator {
+    let work = move |jobs: &[niwaki_play::Job], _: &_| {
+        let mut seeds = Vec::from_iter(jobs.iter().map(|it| it.episode.seed));
+        let played = seeds
+            .iter()
+            .map(|&it| Outcome::new(it as f64).into())
+            .collect();
+        seeds.dedup();
+        batches.borrow_mut().push((jobs.len() / seeds.len(), seeds));
+        Ok(played)
+    };
+    let mut evaluator = Evaluator::new(vocabulary(), Description::new(1, &[""; 0]), work);
+    evaluator.assume(Determinism::Certain);
+    evaluator.without_shortcuts()
 }
 
 /// The seeds that each training batch plays, once for each population in it, and the finished run.
 fn training(schedule: Schedule, first_seed: i64, generations: u64) -> (Vec<Vec<i64>>, Run) {
     let mut settings = small(schedule, 4, generations);
     settings.first_seed = first_seed;
-    let mut spy = Spy(toy(1).vocabulary().clone(), Vec::new());
+    let batches = Batches::default();
+    let mut spy = spy(batches.clone());
     let mut run = Run::new(&settings, &grammar(), &spy).unwrap();
     finish(&mut run, &mut spy);
-    assert_eq!(spy.1.pop(), Some((1, TEST_SEEDS.collect())));
-    assert!(spy.1.iter().all(|&(players, _)| players % 4 == 0));
-    let batches = spy.1.into_iter();
+    let mut batches = batches.take();
+    assert_eq!(batches.pop(), Some((1, TEST_SEEDS.collect())));
+    assert!(batches.iter().all(|&(players, _)| players % 4 == 0));
+    let batches = batches.into_iter();
     let batches = batches.flat_map(|(players, seeds)| vec![seeds; players / 4]);
     (batches.collect(), run)
 }
@@ -104,8 +100,8 @@ fn testing_is_for_the_record_only() {
         let mut settings = small(Schedule::Slide, 10, 8);
         settings.test_every = test_every;
         finish(
-            &mut Run::new(&settings, &grammar(), &toy(1)).unwrap(),
-            &mut toy(1),
+            &mut Run::new(&settings, &grammar(), &toy(1).open()).unwrap(),
+            &mut toy(1).open(),
         )
     };
     let take_tests = |records: &mut [Record]| -> Vec<_> {
@@ -126,7 +122,7 @@ fn children_do_not_grow_past_the_limit_of_blocks() {
         let mut settings = small(Schedule::Single, 40, 30);
         (settings.max_blocks, settings.tail) = (max_blocks, 4.0);
         (settings.min_depth, settings.max_depth) = (Some(4), Some(6));
-        let mut evaluator = toy(1);
+        let mut evaluator = toy(1).open();
         let mut run = Run::new(&settings, &grammar(), &evaluator).unwrap();
         finish(&mut run, &mut evaluator);
         let blocks = run

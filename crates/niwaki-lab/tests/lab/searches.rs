@@ -1,6 +1,6 @@
 //! The seam of searches: one from outside the crate, random search, and settings that conflict.
 
-use niwaki_bt::Tree;
+use niwaki_lab::search::{Context, Search};
 use niwaki_lab::*;
 use serde::{Deserialize, Serialize};
 use tempfile::tempdir;
@@ -17,18 +17,13 @@ struct Enumeration {
 impl Search for Enumeration {
     const NAME: &str = "enumeration";
 
-    fn ask(&mut self, generation: &Generation) -> Result<Batch, Error> {
-        let text = ["Left", "Wait", PERFECT, "Right"][self.tried % 4];
-        let new = generation.individual(Tree::parse(text, generation.vocabulary).unwrap())?;
-        let individuals = vec![generation.population[0].unscored(), new];
-        let seeds = vec![generation.settings.training_seed(0)];
-        Ok(Batch { individuals, seeds })
-    }
-
-    fn tell(&mut self, _: &Generation, mut played: Vec<Individual>) -> Option<Vec<Individual>> {
+    fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let new = context.parse(["Left", "Wait", PERFECT, "Right"][self.tried % 4])?;
+        let mut played = vec![context.population[0].unscored(), context.individual(new)?];
+        context.play(&mut played, &[context.settings.training_seed(0)])?;
         self.tried += 1;
         played.sort_by(|a, b| b.fitness().total_cmp(&a.fitness()));
-        Some(played)
+        Ok(played)
     }
 }
 
@@ -45,12 +40,12 @@ fn a_search_from_outside_runs_and_resumes() {
     let (whole, parts) = (tempdir().unwrap(), tempdir().unwrap());
     let run = |evaluations, path| {
         let settings = with_search("enumeration", evaluations);
-        evolve(&settings, &(), &grammar(), &mut toy(1), path, go_on).unwrap()
+        evolve(&settings, &grammar(), &toy(1), path, go_on).unwrap()
     };
     assert!(run(4, parts.path()).fitness < PERFECT_SCORE);
     let summary = run(8, whole.path());
     assert_eq!((summary.fitness, summary.generations), (PERFECT_SCORE, 4));
-    resume(parts.path(), Some(8), &mut toy(2), go_on).unwrap();
+    resume(parts.path(), Some(8), &toy(2), go_on).unwrap();
     assert_eq!(files(parts.path()), files(whole.path()));
 }
 
@@ -59,8 +54,8 @@ fn random_search_has_the_same_budget_and_breeds_nothing() {
     let trees = |search: &str| {
         let mut settings = small(Schedule::Single, 40, 12);
         settings.search = search.to_owned();
-        let mut run = Run::new(&settings, &grammar(), &toy(1)).unwrap();
-        let records = finish(&mut run, &mut toy(1));
+        let mut run = Run::new(&settings, &grammar(), &toy(1).open()).unwrap();
+        let records = finish(&mut run, &mut toy(1).open());
         assert!(records.is_sorted_by(|a, b| a.best_fitness <= b.best_fitness));
         records
     };
@@ -92,7 +87,7 @@ fn settings_that_conflict_are_refused() {
         ("search = 'randon'", "did you mean `random`"),
     ] {
         let settings = Settings::from_toml(text).unwrap();
-        let error = Run::new(&settings, &grammar(), &toy(1)).unwrap_err();
+        let error = Run::new(&settings, &grammar(), &toy(1).open()).unwrap_err();
         assert!(error.to_string().contains(fault), "{error}");
     }
 }

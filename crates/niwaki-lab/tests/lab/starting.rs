@@ -16,18 +16,9 @@ fn started(
     grammar: &Grammar,
     directory: &Path,
 ) -> Result<Summary, Error> {
-    let mut start = Start::default();
-    start.from = from.iter().copied().cloned().collect();
-    let settings = small(Schedule::Single, population, 1);
-    evolve_from(
-        &start,
-        &settings,
-        &(),
-        grammar,
-        &mut toy(1),
-        directory,
-        go_on,
-    )
+    let mut experiment = toy(1).experiment(&small(Schedule::Single, population, 1), grammar)?;
+    experiment.inputs.start_from = from.iter().copied().cloned().collect();
+    experiment.evolve(directory, go_on)
 }
 
 fn population(directory: &Path) -> Vec<Value> {
@@ -92,7 +83,7 @@ fn a_tree_that_the_grammar_cannot_write_lives_on_unchanged() {
     fs::write(&tree, PERFECT).unwrap();
     let poor = Grammar::parse("<tree> ::= Left | Wait").unwrap();
     started(&[&tree], 2, &poor, &run).unwrap();
-    let summary = resume(&run, Some(20), &mut toy(1), go_on).unwrap();
+    let summary = resume(&run, Some(20), &toy(1), go_on).unwrap();
     assert_eq!((summary.generations, summary.fitness), (10, PERFECT_SCORE));
     let population = population(&run);
     assert_eq!(population[0]["tree"], summary.best.to_string());

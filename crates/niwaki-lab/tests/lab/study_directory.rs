@@ -24,7 +24,9 @@ fn run(job: &Job, path: &Path, whole: bool) -> Result<(), Error> {
         true => ControlFlow::Continue(()),
         false => ControlFlow::Break(()),
     };
-    match evolve(&settings, &keys, &grammar, &mut toy(1), path, report) {
+    let mut toy = toy(1);
+    toy.keys = toml::Table::try_from(keys).unwrap();
+    match evolve(&settings, &grammar, &toy, path, report) {
         Err(Error::Stopped) => Ok(()),
         result => result.map(drop),
     }

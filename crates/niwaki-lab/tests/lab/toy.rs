@@ -1,9 +1,12 @@
 //! A walker on a line, who scores for each tick that ends near a target.
 
 use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
 
 use niwaki_bt::{Call, Leaves, Runner, Status, Vocabulary};
 use niwaki_lab::*;
+use toml::Table;
 
 pub const GRAMMAR: &str = r#"<tree> ::= "selector {" <blocks> "}"
 <blocks> ::= <GEXOMarker> <block> <more>
@@ -23,11 +26,16 @@ pub const PERFECT_SCORE: f64 = 10.0;
 
 type Judge = fn(Episode, Outcome) -> Result<Outcome, TaskError>;
 
+#[derive(Clone)]
 pub struct Toy {
     vocabulary: Vocabulary,
     /// Has the last word on each outcome.
     judge: Judge,
     revision: u32,
+    threads: usize,
+    pub grammar: String,
+    /// The settings of its own that a run records.
+    pub keys: Table,
 }
 
 impl Task for Toy {
@@ -78,31 +86,99 @@ impl Leaves for Walker {
     }
 }
 
-pub fn judged(threads: usize, judge: Judge) -> LocalEvaluator<Toy> {
+pub fn judged(threads: usize, judge: Judge) -> Toy {
     revised(0, threads, judge)
 }
 
-pub fn revised(revision: u32, threads: usize, judge: Judge) -> LocalEvaluator<Toy> {
-    let vocabulary = Vocabulary::builder()
+pub fn revised(revision: u32, threads: usize, judge: Judge) -> Toy {
+    Toy {
+        vocabulary: vocabulary(),
+        judge,
+        revision,
+        threads,
+        grammar: GRAMMAR.to_owned(),
+        keys: Table::new(),
+    }
+}
+
+pub fn vocabulary() -> Vocabulary {
+    Vocabulary::builder()
         .condition("TargetLeft", "the target is to the left")
         .condition("TargetRight", "the target is to the right")
         .action("Left", "steps left")
         .action("Right", "steps right")
         .action("Wait", "stays")
         .build()
-        .unwrap();
-    LocalEvaluator::new(
-        Toy {
-            vocabulary,
-            judge,
-            revision,
-        },
-        threads,
-    )
-    .unwrap()
+        .unwrap()
 }
 
-pub fn toy(threads: usize) -> LocalEvaluator<Toy> {
+impl Toy {
+    pub fn open(&self) -> Evaluator {
+        Evaluator::of_task(self.clone(), self.threads).unwrap()
+    }
+
+    pub fn experiment(&self, settings: &Settings, grammar: &Grammar) -> Result<Experiment, Error> {
+        let grammar = grammar.source().to_owned();
+        let game = Arc::new(Self {
+            grammar,
+            ..self.clone()
+        });
+        Experiment::new(Layers::of(Table::try_from(settings).unwrap()), &|_| {
+            Ok(game.clone())
+        })
+    }
+}
+
+impl Game for Toy {
+    fn name(&self) -> String {
+        "the toy".to_owned()
+    }
+
+    fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    fn evaluator(&self, _: &Table, _: &Inputs) -> Result<Evaluator, Error> {
+        Ok(self.open())
+    }
+
+    fn grammar(&self, _: &Table) -> Result<String, Error> {
+        Ok(self.grammar.clone())
+    }
+
+    fn record(&self, _: Table) -> Result<Table, SettingsError> {
+        Ok(self.keys.clone())
+    }
+}
+
+pub fn evolve(
+    settings: &Settings,
+    grammar: &Grammar,
+    toy: &Toy,
+    directory: &Path,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Summary, Error> {
+    toy.experiment(settings, grammar)?.evolve(directory, report)
+}
+
+/// `evaluations` is a new budget for the whole run.
+pub fn resume(
+    directory: &Path,
+    evaluations: Option<u64>,
+    toy: &Toy,
+    report: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Summary, Error> {
+    let limits = evaluations.map(|it| ("evaluations".to_owned(), (it as i64).into()));
+    Experiment::resume(
+        Arc::new(toy.clone()),
+        directory,
+        &Table::from_iter(limits),
+        1,
+        report,
+    )
+}
+
+pub fn toy(threads: usize) -> Toy {
     judged(threads, |_, outcome| Ok(outcome))
 }
 
@@ -121,7 +197,7 @@ pub fn go_on(_: Progress) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 
-pub fn finish(run: &mut Run, evaluator: &mut dyn Evaluator) -> Vec<Record> {
+pub fn finish(run: &mut Run, evaluator: &mut Evaluator) -> Vec<Record> {
     std::iter::from_fn(|| (!run.is_finished()).then(|| run.step(evaluator, go_on).unwrap()))
         .collect()
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use cpu_time::ThreadTime;
 use niwaki::agent::Controller;
 use niwaki::ge::Grammar;
-use niwaki::lab::{self, LocalEvaluator, Settings};
+use niwaki::lab::{self, Evaluator, Settings};
 use niwaki::{Benchmark, Shortcuts};
 
 use crate::playing::REFERENCES;
@@ -74,10 +74,10 @@ pub fn shortcuts() {
         ("", true, all),
         ("recall", false, all),
         (
-            "parties",
+            "lockstep",
             true,
             Shortcuts {
-                parties: false,
+                lockstep: false,
                 ..all
             },
         ),
@@ -106,9 +106,9 @@ pub fn shortcuts() {
         );
         let times = at_once(&variants, |&(_, recalls, shortcuts)| {
             let task = Benchmark::default().with_shortcuts(shortcuts);
-            let mut evaluator = LocalEvaluator::new(task, 1).unwrap();
+            let mut evaluator = Evaluator::of_task(task, 1).unwrap();
             if !recalls {
-                evaluator = evaluator.without_recall();
+                evaluator = evaluator.without_shortcuts();
             }
             let start = ThreadTime::now();
             let mut run = lab::Run::new(&settings, &grammar, &evaluator).unwrap();

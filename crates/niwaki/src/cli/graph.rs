@@ -1,19 +1,17 @@
 //! `niwaki graph`
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use niwaki_agent::{LinkKind, NavigationView, Node, vocabulary};
 use niwaki_app::{Context, output};
 use niwaki_bt::Program;
-use niwaki_lab::{Observer, TaskError};
 use niwaki_platformer::{Feature, ObservedColumn};
 use serde_json::json;
 
 use super::level::LevelArgs;
 use super::rules::RulesArgs;
-use crate::playthrough::Attempt;
+use crate::level_play::LevelPlay;
 
 /// Columns in one band of the picture.
 const BAND: usize = 100;
@@ -41,25 +39,14 @@ pub(super) struct Args {
     json: bool,
 }
 
-/// The cells that the player has been in, up to a last tick.
-struct Trail(Vec<(i32, i32)>, usize);
-
-impl Observer<Attempt> for Trail {
-    fn look(&mut self, attempt: &mut Attempt) -> Result<ControlFlow<()>, TaskError> {
-        self.0.push(attempt.world.observe().cell());
-        Ok(match self.0.len() > self.1 {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        })
-    }
-}
-
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let program = Program::compile(&context.player(&args.tree)?.1, vocabulary())?;
     let level = args.level.generate()?;
-    let mut trail = Trail(Vec::new(), args.ticks.unwrap_or(usize::MAX).max(1));
-    let end = Attempt::observed(&program, &level, args.rules.rules(), &mut trail);
-    let (navigation, trail) = (end.agent.navigation(), trail.0);
+    let (mut trail, ticks) = (Vec::new(), args.ticks.map(|it| it.max(1) as u64));
+    let end = LevelPlay::new(&program, &level, args.rules.rules())
+        .watched(ticks, |it| trail.push(it.world.observe().cell()));
+    trail.push(end.world.observe().cell());
+    let navigation = end.agent.navigation();
     ensure!(
         trail.len() > 1,
         "the level ends in its first tick, before any tree can act"

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use niwaki_app::{Context, Seeds, output};
-use niwaki_lab::{Episode, Threads};
+use niwaki_lab::Episode;
 use niwaki_platformer::{Cause, LevelSpec, TICKS_PER_SECOND};
+use niwaki_play::Threads;
 use serde_json::{Map, Value, json};
 
 use crate::benchmark::level_name;
-use crate::playthrough::ending;
+use crate::level_play::ending;
 use crate::{LevelFile, Loss, Setup};
 
 /// A replay starts this many ticks before the loss.
@@ -41,7 +42,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let tree = tree.opened(&experiment.vocabulary()?);
     let setup: Setup = context.given()?.get(Setup::KEYS)?;
     let benchmark = crate::game::setup(&experiment.own)?.benchmark()?;
-    let seeds = Seeds::or(&args.seeds, 1..=20, &*experiment.evaluator()?);
+    let seeds = Seeds::or(&args.seeds, 1..=20, &experiment.evaluator()?);
     let mapset = |&seed: &i64| (0..benchmark.cases()).map(move |case| Episode { seed, case });
     let episodes: Vec<_> = seeds.iter().flat_map(mapset).collect();
     let threads = Threads::new(experiment.inputs.threads)?;

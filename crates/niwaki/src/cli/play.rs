@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::level::LevelArgs;
 use super::rules::RulesArgs;
-use crate::playthrough::ending;
+use crate::level_play::ending;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("player").args(["tree", "keys"]).required(true))]

@@ -7,7 +7,8 @@ use std::time::Duration;
 use std::{env, io, thread};
 
 use anyhow::{Context, Result, bail};
-use niwaki_lab::{Error, check_stop};
+use niwaki_lab::Error;
+use niwaki_play::check_stop;
 
 /// Starts the command line anew in Python, and returns only if that fails. `user` is what needs it.
 pub(super) fn hand_over(user: &str, args: &[OsString]) -> Error {

@@ -1,19 +1,19 @@
 //! Records a tree's play for people to look at.
 
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use anyhow::Result;
-use niwaki_agent::{NavigationView, vocabulary};
+use niwaki_agent::{Inspection, NavigationView, vocabulary};
 use niwaki_app::Clip;
-use niwaki_bt::{Call, Program, Status, Tree};
-use niwaki_lab::{Episode, Experiment, Observer, Playthrough, TaskError};
+use niwaki_bt::{Program, Tree};
+use niwaki_lab::{Episode, Experiment};
 use niwaki_platformer::art::{self, Scene};
-use niwaki_platformer::{Feature, Keys, Level, Rules, TICKS_PER_SECOND};
+use niwaki_platformer::{Feature, Level, Rules, TICKS_PER_SECOND};
 use niwaki_report::replay::{Timeline, indexed_gif, unfold};
 use niwaki_stage::{Frame, MapColumn, Stage, Visit};
 
 use crate::benchmark::full_level_name;
-use crate::playthrough::{Attempt, ending};
+use crate::level_play::{LevelPlay, ending};
 
 /// The longest link, in columns: one that starts this far off the screen can still cross it.
 const LONGEST_LINK: i32 = 12;
@@ -29,18 +29,18 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
         end.ticks,
         end.score
     );
-    let record = |ticks, keep: &mut dyn FnMut(Frame, Vec<Visit>)| {
-        let visits = Vec::new();
-        Attempt::observed(
-            &program,
-            level,
-            rules,
-            &mut Recorder {
-                ticks,
-                keep,
-                visits,
-            },
-        );
+    let record = |ticks: RangeInclusive<u32>, keep: &mut dyn FnMut(Frame, Vec<Visit>)| {
+        let mut play = LevelPlay::new(&program, level, rules);
+        play.inspects = true;
+        let mut show = |play: &mut LevelPlay| {
+            let now = play.world.summary().ticks;
+            play.inspects = ticks.contains(&(now + 1));
+            if ticks.contains(&now) {
+                keep(frame(play), visits(play));
+            }
+        };
+        let mut end = play.watched(Some((*ticks.end()).into()), &mut show);
+        show(&mut end);
     };
     let saved = clip.save(1..=end.ticks, |ticks| {
         if is_gif {
@@ -98,70 +98,42 @@ pub(crate) fn watch_test(
     )
 }
 
-/// Hands each of `ticks` to `keep`. A frame holds the world after that many ticks and the tree's
-/// answer to it; the last of an episode has no answer.
-struct Recorder<'a> {
-    ticks: RangeInclusive<u32>,
-    keep: &'a mut dyn FnMut(Frame, Vec<Visit>),
-    visits: Vec<Visit>,
+/// The leaves that have run in a tick.
+fn visits(play: &LevelPlay) -> Vec<Visit> {
+    let shown = |(ran, inspection): &(niwaki_play::Visit, Inspection)| {
+        let answer = match (ran.acted, ran.failed) {
+            (true, _) => "acted",
+            (false, true) => "failure",
+            (false, false) => "success",
+        };
+        let pixels =
+            |track: &Vec<(f32, f32)>| track.iter().map(|&(x, y)| (x as i32, y as i32)).collect();
+        let mut visit = Visit::new(ran.node, vocabulary().leaves()[ran.leaf].name(), answer);
+        visit.cells = inspection.cells.clone();
+        visit.tracks = inspection.tracks.iter().map(pixels).collect();
+        visit.course = (visit.tracks.pop_if(|_| inspection.ends_with_course)).unwrap_or_default();
+        visit.value = inspection.value.clone();
+        visit
+    };
+    play.visits.iter().map(shown).collect()
 }
 
-impl Observer<Attempt> for Recorder<'_> {
-    fn look(&mut self, attempt: &mut Attempt) -> Result<ControlFlow<()>, TaskError> {
-        let is_shown = self.ticks.contains(&attempt.world.summary().ticks);
-        attempt.inspections = is_shown.then(Vec::new);
-        if attempt.is_over() {
-            attempt.keys = Keys::NONE;
-            self.decided(attempt);
-        }
-        Ok(match attempt.world.summary().ticks > *self.ticks.end() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        })
-    }
-
-    fn visit(&mut self, call: Call<'_>, status: Status) {
-        let leaf = vocabulary().leaves()[call.leaf()].name();
-        let answer = match status {
-            Status::Success => "success",
-            Status::Failure => "failure",
-            Status::Acted | Status::Running => "acted",
-        };
-        self.visits.push(Visit::new(call.node(), leaf, answer));
-    }
-
-    fn decided(&mut self, attempt: &Attempt) {
-        let (seen, so_far) = (attempt.world.observe(), attempt.world.summary());
-        let mut visits = std::mem::take(&mut self.visits);
-        if !self.ticks.contains(&so_far.ticks) {
-            return;
-        }
-        for (visit, inspection) in visits.iter_mut().zip(attempt.inspections.iter().flatten()) {
-            let pixels = |track: &Vec<(f32, f32)>| {
-                track.iter().map(|&(x, y)| (x as i32, y as i32)).collect()
-            };
-            visit.cells = inspection.cells.clone();
-            visit.tracks = inspection.tracks.iter().map(pixels).collect();
-            visit.course = visit
-                .tracks
-                .pop_if(|_| inspection.ends_with_course)
-                .unwrap_or_default();
-            visit.value = inspection.value.clone();
-        }
-        let navigation = attempt.agent.navigation();
-        let path = navigation.path().iter();
-        let [time, coins, kills] = [so_far.time_left, so_far.coins, so_far.kills].map(i64::from);
-        let mut frame = Frame::default();
-        frame.scene = art::scene(&attempt.world);
-        frame.cell = seen.cell();
-        frame.keys = attempt.keys.bits();
-        frame.tally = [so_far.score.round() as i64, time, coins, kills];
-        frame.state = (so_far.outcome).map_or(seen.mode().to_string(), |_| ending(&so_far));
-        frame.hurt = attempt.is_hurt;
-        frame.map = map_around(navigation, &frame.scene);
-        frame.path = path.map(|link| (link.to.column, link.to.row)).collect();
-        (self.keep)(frame, visits);
-    }
+/// The world after some ticks, and the tree's answer to it. The last of an episode has no answer.
+fn frame(play: &LevelPlay) -> Frame {
+    let (seen, so_far) = (play.world.observe(), play.world.summary());
+    let navigation = play.agent.navigation();
+    let path = navigation.path().iter();
+    let [time, coins, kills] = [so_far.time_left, so_far.coins, so_far.kills].map(i64::from);
+    let mut frame = Frame::default();
+    frame.scene = art::scene(&play.world);
+    frame.cell = seen.cell();
+    frame.keys = play.keys.bits();
+    frame.tally = [so_far.score.round() as i64, time, coins, kills];
+    frame.state = (so_far.outcome).map_or(seen.mode().to_string(), |_| ending(&so_far));
+    frame.hurt = play.is_hurt;
+    frame.map = map_around(navigation, &frame.scene);
+    frame.path = path.map(|link| (link.to.column, link.to.row)).collect();
+    frame
 }
 
 /// The columns of the agent's map in and around a scene.

@@ -3,10 +3,8 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::process::Stdio;
 
-use niwaki::Setup;
-use niwaki::bt::{Runner, Vocabulary};
+use niwaki::lab::{self, SavedRun};
 use niwaki::lab::statistics::{least_squares, mann_whitney};
-use niwaki::lab::{self, Episode, Outcome, SavedRun, Schedule, Settings, TaskError};
 
 use crate::Sandbox;
 
@@ -35,8 +33,9 @@ fn labels(sandbox: &Sandbox, name: &str) -> Vec<String> {
 
 /// Makes a run of the platformer that stops when it has so many generations.
 fn stop_after(sandbox: &Sandbox, name: &str, text: &str, generations: u64) {
-    let (settings, setup): (_, Setup) = Settings::from_toml_with(text, Setup::KEYS).unwrap();
-    let stopped = niwaki::evolve(&settings, &setup, &sandbox.path(name), |progress| {
+    let experiment =
+        lab::Experiment::new(lab::Layers::parse(text).unwrap(), &niwaki::Platformer::load);
+    let stopped = experiment.unwrap().evolve(&sandbox.path(name), |progress| {
         if progress.generations < generations {
             ControlFlow::Continue(())
         } else {
@@ -203,40 +202,52 @@ fn the_papers_result_is_shown_only_for_its_settings() {
     }
 }
 
-/// A task in which every tree scores the same, with awkward names for its metrics.
-struct Flat(Vocabulary);
+/// A game in which every tree scores the same, with awkward names for its metrics.
+struct Flat;
 
-impl lab::Task for Flat {
-    type Worker = ();
+impl lab::Simulation for Flat {
+    const NAME: &str = "flat";
+    const METRICS: &[&str] = &["=<b>&\u{1}", "../x", "..?X"];
 
-    fn vocabulary(&self) -> &Vocabulary {
-        &self.0
+    fn register(leaves: &mut lab::Registry<Self>) {
+        leaves.action("Wait", "stays", |_| {});
     }
 
-    fn cases(&self) -> usize {
-        1
+    fn start(_: i64) -> Self {
+        Self
     }
 
-    fn metrics(&self) -> Vec<String> {
-        ["=<b>&\u{1}", "../x", "..?X"].map(String::from).into()
+    fn step(&mut self) {}
+
+    fn is_over(&self) -> bool {
+        true
     }
 
-    fn play(&self, (): &mut (), _: Episode, _: &mut Runner) -> Result<Outcome, TaskError> {
-        Ok(Outcome::new(-0.25).with_metrics(&[0.0, 1e-30, 1e200]))
+    fn score(&self) -> f64 {
+        -0.25
+    }
+
+    fn metrics(&self) -> Vec<f64> {
+        vec![0.0, 1e-30, 1e200]
+    }
+
+    fn grammar() -> Option<String> {
+        Some("<tree> ::= Wait | \"sequence { Wait }\"".to_owned())
     }
 }
 
 #[test]
 fn any_task_gets_a_report_and_its_names_stay_text() {
     let sandbox = Sandbox::new();
-    let vocabulary = Vocabulary::builder().action("Wait", "stays").build();
-    let mut evaluator = lab::LocalEvaluator::new(Flat(vocabulary.unwrap()), 1).unwrap();
-    let grammar = lab::Grammar::parse("<tree> ::= Wait | \"sequence { Wait }\"").unwrap();
-    let mut settings = Settings::default();
-    (settings.schedule, settings.population) = (Schedule::Single, 4);
-    (settings.evaluations, settings.test_every) = (8, 4);
-    let (run, go_on) = (sandbox.path("@a&b"), |_| ControlFlow::Continue(()));
-    lab::evolve(&settings, &(), &grammar, &mut evaluator, &run, go_on).unwrap();
+    let game = std::sync::Arc::new(lab::Simulated::<Flat>::new().unwrap());
+    let settings = "schedule = 'single'\npopulation = 4\nevaluations = 8\ntest_every = 4";
+    let experiment =
+        lab::Experiment::new(lab::Layers::parse(settings).unwrap(), &|_| Ok(game.clone()));
+    let run = sandbox.path("@a&b");
+    experiment
+        .unwrap()
+        .evolve(&run, |_| ControlFlow::Continue(()))
+        .unwrap();
 
     let written = niwaki::report(&run, Some(&sandbox.path("out"))).unwrap();
     let files = fs::read_dir(sandbox.path("out")).unwrap().count();

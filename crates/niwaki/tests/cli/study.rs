@@ -2,8 +2,8 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use niwaki::lab::{Error, Job, RunFiles, StudyDirectory};
-use niwaki::{StudyFile, StudyProgress};
+use niwaki::Platformer;
+use niwaki::lab::{self, Error, Job, RunFiles, Study, StudyDirectory, StudyProgress};
 
 use crate::Sandbox;
 
@@ -49,16 +49,24 @@ fn stopped_extended_and_handed_back_runs_equal_an_unbroken_one() {
     sandbox.write("own.bnf", sandbox.text("grammar reactive"));
     sandbox.write("first.bt", sandbox.text("show RunRightSafe"));
     let text = format!("{SMALL}schedule = 'single'\ngrammar = 'own.bnf'\nstart_from = 'first.bt'");
-    let parse = |text: &str| StudyFile::parse(text, &sandbox.path("")).unwrap();
+    let parse = |text: &str| {
+        Study::of_games(
+            text,
+            &sandbox.path(""),
+            &Default::default(),
+            &Platformer::load,
+        )
+        .unwrap()
+    };
     let (whole, half) = (parse(&text), parse(&text.replace("= 24", "= 12")));
     fs::remove_file(sandbox.path("own.bnf")).unwrap();
     fs::remove_file(sandbox.path("first.bt")).unwrap();
-    let run = |file: &StudyFile, name, until| {
+    let run = |study: &Study, name, until| {
         let report = |progress: StudyProgress| match progress.evaluations < until {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         };
-        niwaki::run_study(file.study(), sandbox.path(name), 1, report)
+        lab::run_study(study, &Platformer::load, &sandbox.path(name), 1, report)
     };
     run(&whole, "unbroken", u64::MAX).unwrap();
     assert!(matches!(run(&whole, "stopped", 12), Err(Error::Stopped)));
@@ -66,10 +74,10 @@ fn stopped_extended_and_handed_back_runs_equal_an_unbroken_one() {
     run(&half, "extended", u64::MAX).unwrap();
     run(&whole, "extended", u64::MAX).unwrap();
 
-    let mut directory = StudyDirectory::open(sandbox.path("handed"), whole.study()).unwrap();
+    let mut directory = StudyDirectory::open(sandbox.path("handed"), &whole).unwrap();
     for (job, _) in directory.pending().unwrap() {
         let sent: Job = serde_json::from_str(&serde_json::to_string(&job).unwrap()).unwrap();
-        let back = niwaki::do_job(&sent, 2, |_| ControlFlow::Continue(())).unwrap();
+        let back = lab::do_job(&sent, &Platformer::load, 2, |_| ControlFlow::Continue(())).unwrap();
         directory.install(&job, &back).unwrap();
     }
 

@@ -27,10 +27,14 @@ fn episode() -> Vec<Tick> {
     let mut world = World::new(&level, Rules::new(20, Rules::default().mode));
     let (mut agent, mut ticks) = (Agent::default(), Vec::new());
     while world.outcome().is_none() {
-        let mut node = 0;
-        let keys = agent.act_traced(&mut runner, &world.observe(), |call, _, _| {
-            node = call.node()
+        // A copy of the runner and the agent tells which node acts.
+        let (mut node, mut copy, seen) = (0, agent.clone(), &world.observe());
+        copy.begin_tick(runner.program(), seen);
+        runner.clone().poll(|call| {
+            node = call.node();
+            Some(copy.run_leaf(call, seen, &mut Keys::default()))
         });
+        let keys = agent.act(&mut runner, seen);
         ticks.push(Tick {
             world: world.clone(),
             agent: agent.clone(),

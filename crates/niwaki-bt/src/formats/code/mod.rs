@@ -181,6 +181,7 @@ fn render(
         upper => printer.class.to_shouty_snake_case(),
         gym => gym.is_some(),
         mask_start => gym.and_then(|it| it.mask_start).map(|it| it.to_string()).unwrap_or_default(),
+        mask_branches => gym.map_or(&[][..], |it| &it.mask_branches),
         note => tree.note,
         tree => quoted.unwrap_or_default(),
         measures => measures(leaves, printer, gym),

@@ -17,7 +17,7 @@ pub(super) fn offspring(context: &Context, parents: &[Individual]) -> Vec<Indivi
 
     let max_blocks = context.settings.max_blocks;
     let mapper = context.mapper();
-    context.evaluator.threads().map(children, |child| {
+    context.evaluator.threads.map(children, |child| {
         let parent = &parents[indices[child.parent]];
         let most = max_blocks.max(parent.tree().block_nodes().len());
         let child = Some(child.genome)

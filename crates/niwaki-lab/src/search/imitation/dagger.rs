@@ -4,11 +4,12 @@
 use std::time::Instant;
 
 use niwaki_bt::Tree;
+use niwaki_play::{Detail, Evaluator, Trace, check_stop};
 
 use super::{Fitted, Fitting};
-use crate::game::{Detail, Evaluator, Teacher, Trace, episodes};
+use crate::game::{Teacher, episodes};
 use crate::settings::Settings;
-use crate::support::{Error, check_stop};
+use crate::support::Error;
 use crate::tools::Estimate;
 use crate::tools::examples::Examples;
 
@@ -23,8 +24,8 @@ const MAX_TICKS: usize = 20_000;
 
 /// Gathers examples, and counts what that costs.
 struct Collector<'a> {
-    teacher: &'a dyn Teacher,
-    evaluator: &'a mut dyn Evaluator,
+    teacher: &'a Teacher,
+    evaluator: &'a mut Evaluator,
     settings: &'a Settings,
     start: Instant,
     evaluations: u64,
@@ -88,8 +89,8 @@ impl Collector<'_> {
 }
 
 pub(crate) fn learn(
-    teacher: &dyn Teacher,
-    evaluator: &mut dyn Evaluator,
+    teacher: &Teacher,
+    evaluator: &mut Evaluator,
     settings: &Settings,
     fitting: Fitting,
 ) -> Result<Fitted, Error> {

@@ -16,9 +16,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use niwaki_bt::syntax::Node;
 use niwaki_bt::{Tree, Vocabulary};
+use niwaki_play::check_stop;
 
 use super::rules::{DecisionList, Example, Fitter, Observed};
-use crate::support::{Deadline, Error, check_stop};
+use crate::support::{Deadline, Error};
 use crate::tools::edit::{complexity, count_numbers, rounded, without_dead_code};
 use crate::tools::examples::Examples;
 pub(crate) use dagger::learn;

@@ -14,12 +14,12 @@
 use niwaki_bt::syntax::{Node, Relation};
 use niwaki_bt::{Leaf, Tree};
 use niwaki_ge::Random;
+use niwaki_play::Trace;
 use serde::{Deserialize, Serialize};
 
 use super::least_squares::{Shrinking, independent_inputs};
 use super::ma_es::MaEs;
 use super::standardised::{Moments, Sum};
-use crate::game::Trace;
 use crate::search::horizon::{Horizon, SHORT_STEPS};
 use crate::search::rules::{Feature, MeasureKind, VisitedStates};
 use crate::search::{Context, Individual};

@@ -133,7 +133,7 @@ fn changed_sets(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Action, Interface, Measure};
+    use niwaki_play::{Action, Interface, Measure};
 
     #[test]
     fn a_value_of_a_set_is_stepped_exchanged_or_dropped() {

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
+use niwaki_play::{Tick, Trace};
 use serde::{Deserialize, Serialize};
-
-use crate::game::{Tick, Trace};
 
 /// Value iteration ends after this many sweeps, or when values move by less than this share.
 const MAX_SWEEPS: usize = 600;

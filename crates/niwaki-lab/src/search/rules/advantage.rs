@@ -1,8 +1,7 @@
 //! The *advantage* of a tick: how much better than usual the next few ticks turned out.
 
 use niwaki_ge::Random;
-
-use crate::game::{TakenAction, Trace};
+use niwaki_play::{TakenAction, Trace};
 
 /// How many ticks an advantage looks ahead.
 const HORIZONS: [usize; 5] = [2, 4, 7, 12, 20];

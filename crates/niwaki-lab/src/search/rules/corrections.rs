@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use niwaki_bt::Leaf;
 use niwaki_bt::syntax::Node;
 use niwaki_ge::Random;
+use niwaki_play::{TakenAction, Trace};
 
 use super::advantage::{ADVANTAGES, Sample, samples};
 use super::condition::{Condition, Feature, MeasureKind, Observed, Test};
 use super::conjunction::{Grower, OPTIMISM};
 use super::visited::with_constants;
-use crate::game::{TakenAction, Trace};
 use crate::search::pick;
 use crate::support::statistics::deviation;
 use crate::tools::edit::with_rounded_numbers;
@@ -172,8 +172,8 @@ fn z_score(conditions: &[Condition], held_out: &[Saving], samples: &[Sample]) ->
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::{Outcome, Tick};
-    use crate::{Action, Interface, Measure};
+    use niwaki_play::{Action, Interface, Measure};
+    use niwaki_play::{Outcome, Tick};
 
     const NAMES: [&str; 6] = ["A", "B", "C", "D", "E", "F"];
 

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use niwaki_bt::syntax::{Expr, Node};
 use niwaki_bt::{Leaf, Span, Tree, Vocabulary};
 use niwaki_ge::Random;
+use niwaki_play::Trace;
 
 use super::condition::{Condition, Feature, MeasureKind, Observed, Test, short_number_between};
-use crate::game::Trace;
 use crate::search::pick;
 
 /// How often a condition is on a difference, if the game has comparable measures.

@@ -213,7 +213,7 @@ impl Bound {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::{Action, Interface, Measure};
+    use niwaki_play::{Action, Interface, Measure};
 
     fn assert_becomes(given: &str, expected: &str) {
         let measures = ["Health", "Gap"].map(|name| Measure::number(name, "", 0.0..=100.0));

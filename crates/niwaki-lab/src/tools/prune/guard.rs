@@ -2,8 +2,8 @@
 
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
+use niwaki_play::Evaluator;
 
-use crate::game::Evaluator;
 use crate::support::Error;
 use crate::tools::usage::Usage;
 
@@ -28,7 +28,7 @@ impl<'a> Guard<'a> {
         &mut self,
         tree: &Tree,
         seeds: &[i64],
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<Usage, Error> {
         let known = self.usage.take().filter(|it| it.tree == *tree);
         known.map_or_else(|| Usage::of(evaluator, tree, seeds), Ok)
@@ -50,7 +50,7 @@ impl<'a> Guard<'a> {
         candidate: &Tree,
         best: &Tree,
         seeds: &[i64],
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<bool, Error> {
         let may_starve = candidate.clone().asking_kept_rules(evaluator.vocabulary()) != *candidate;
         if self.hand_written.is_empty() && !may_starve {
@@ -81,7 +81,7 @@ impl<'a> Guard<'a> {
         &mut self,
         tree: &Tree,
         seeds: &[i64],
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
     ) -> Result<[Vec<String>; 2], Error> {
         let mut lists = [Vec::new(), Vec::new()];
         if !self.hand_written.is_empty() {

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
+use niwaki_play::Evaluator;
 
-use crate::game::{Evaluator, Score, is_noisy, score};
+use crate::game::{Score, score};
 use crate::support::Error;
 use crate::support::statistics::{mean, p_below_zero};
 use crate::tools::comparison::{Comparison, FreshSeeds};
@@ -20,7 +21,7 @@ const SIGNIFICANCE: f64 = 0.01;
 const COUNTEREXAMPLES: usize = 4;
 
 pub(super) struct Judge<'a> {
-    pub evaluator: &'a mut dyn Evaluator,
+    pub evaluator: &'a mut Evaluator,
     seeds: &'a [i64],
     baseline: Baseline,
     /// Fresh seeds on which a result has lost, with the given tree's scores.
@@ -37,13 +38,13 @@ enum Baseline {
 
 impl<'a> Judge<'a> {
     pub fn new(
-        evaluator: &'a mut dyn Evaluator,
+        evaluator: &'a mut Evaluator,
         tree: &Tree,
         seeds: &'a [i64],
         first: &Score,
     ) -> Result<Self, Error> {
         let mut baseline = Baseline::Exact(first.mean());
-        if is_noisy(evaluator) {
+        if evaluator.is_noisy() {
             let again = score(evaluator, tree, seeds.repeat(ROUNDS - 1))?;
             baseline = Baseline::Noisy([first.by_seed(), again.by_seed()].concat());
         }

@@ -7,10 +7,11 @@ mod judge;
 use std::ops::ControlFlow;
 
 use niwaki_bt::Tree;
+use niwaki_play::Evaluator;
 
 use super::comparison::{Comparison, FreshSeeds};
 use super::simplify::{Verdict, simplify};
-use crate::game::{Evaluator, Score, score};
+use crate::game::{Score, score};
 use crate::settings::SeedRange;
 use crate::support::Error;
 use guard::Guard;
@@ -55,7 +56,7 @@ pub struct Pruned {
 /// At most `max_trials` edits are played. Before each, `report` is given the trials so far and the
 /// tree as it stands; if it breaks, the result is [`Error::Stopped`].
 pub fn prune(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     tree: &Tree,
     seeds: &[i64],
     max_trials: usize,
@@ -68,7 +69,7 @@ pub fn prune(
 /// [`prune`], where the test set is `test_seeds`.
 pub fn prune_apart_from(
     test_seeds: &SeedRange,
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     tree: &Tree,
     seeds: &[i64],
     max_trials: usize,
@@ -101,7 +102,7 @@ impl Pruning<'_> {
 
     pub fn run(
         mut self,
-        evaluator: &mut dyn Evaluator,
+        evaluator: &mut Evaluator,
         tree: &Tree,
         mut report: impl FnMut(usize, &Tree) -> ControlFlow<()>,
     ) -> Result<Pruned, Error> {
@@ -113,7 +114,7 @@ impl Pruning<'_> {
 
         // The bits of `before` are those of the given tree's blocks.
         let outcomes = before.outcomes().iter();
-        let mut active = outcomes.fold(0, |all, (_, outcome)| all | outcome.active_blocks);
+        let mut active = outcomes.fold(0, |all, (_, outcome)| all | outcome.active_blocks());
         if !steps[0].block_nodes().starts_with(tree.block_nodes()) {
             active = u64::MAX;
         }

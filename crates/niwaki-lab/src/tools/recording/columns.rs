@@ -1,10 +1,10 @@
 //! What each column of a recording is to a game. A column that is nothing to it is passed over.
 
 use niwaki_bt::{Binding, Leaf, LeafKind, Literal, Reading, Vocabulary};
+use niwaki_play::TakenAction;
 
 use super::sheet::{Row, Sheet, shown};
 use super::{ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD};
-use crate::game::TakenAction;
 use crate::support::Error;
 
 /// The names of a game's measures, in the order of a trace's.

@@ -7,13 +7,13 @@
 use std::collections::BTreeMap;
 
 use niwaki_bt::{Binding, Span};
+use niwaki_play::{Action, Interface, Measure};
 
 use super::sheet::{Row, Sheet, shown};
 use super::{
     ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, RecordingFiles, check_length,
     have_same_letters, is_among,
 };
-use crate::game::{Action, Interface, Measure};
 use crate::support::Error;
 
 /// The most actions, and the most values of a category.
@@ -273,7 +273,7 @@ impl Table {
             let numbers = numbers.filter(|(at, it)| it.role == Role::Number && is_filled(*at));
             numbers.fold(action, |action, (_, it)| {
                 // A column such as `Move.speed` is of that action alone.
-                let (name, own) = (it.name(), format!("{}.", action.name));
+                let (name, own) = (it.name(), format!("{}.", action.name()));
                 action.with(
                     without_prefix(&name, &own).unwrap_or(&name),
                     it.values.span(),
@@ -298,11 +298,8 @@ impl Table {
             }
             false => self.taken.iter().map(counted).unzip(),
         };
-        let plain = actions
-            .iter()
-            .zip(rows)
-            .filter(|it| it.0.parameters.is_empty());
-        let idle = plain.max_by_key(|it| it.1).map(|it| it.0.name.clone());
+        let plain = actions.iter().zip(rows).filter(|it| !it.0.has_numbers());
+        let idle = plain.max_by_key(|it| it.1).map(|it| it.0.name().to_owned());
         let added = Action::new("Idle", "does nothing")
             .one_step()
             .outside_grammar();

@@ -12,10 +12,10 @@ mod sheet;
 mod write;
 
 use niwaki_bt::Vocabulary;
+use niwaki_play::Interface;
 
 use super::Estimate;
 use super::examples::{Demonstration, Examples, Sampler};
-use crate::game::Interface;
 use crate::support::Error;
 use columns::{Columns, measure_names};
 pub use files::RecordingFiles;

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use niwaki_bt::{Leaf, LeafKind, Reading, Tree, Vocabulary};
+use niwaki_play::{Detail, Evaluator, Player, check_stop};
 
 use super::columns::measure_names;
 use super::{ACTION, ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, is_among};
-use crate::game::{Detail, Evaluator, Player, episodes};
-use crate::support::{Error, check_stop, write_file};
+use crate::game::episodes;
+use crate::support::{Error, write_file};
 use crate::tools::edit::is_game_of_measures;
 
 /// How many episodes' traces are held at once.
@@ -17,7 +18,7 @@ const BATCH: usize = 64;
 /// Plays `tree` on `seeds`, and writes a CSV file with a row for each of its turns. Returns how many
 /// rows that are. The episodes are numbered from 1, and a row's reward is the score gained until the next.
 pub fn record(
-    evaluator: &mut dyn Evaluator,
+    evaluator: &mut Evaluator,
     tree: &Tree,
     seeds: &[i64],
     path: &Path,

@@ -6,7 +6,8 @@ mod page;
 
 use std::ops::Range;
 
-use niwaki_lab::{Tick, Trace};
+use niwaki_lab::Trace;
+use niwaki_play::Tick;
 
 pub use clip::gif;
 pub use encode::png;

@@ -7,7 +7,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use niwaki_bt::syntax::{Expr, Node, Term};
 use niwaki_bt::{Reading, Tree, Vocabulary};
-use niwaki_lab::{Frame, Tick, Trace};
+use niwaki_lab::{Frame, Trace};
+use niwaki_play::Tick;
 use serde::{Serialize, Serializer};
 
 use super::chosen;

@@ -1,0 +1,31 @@
+//! A [`Simulation`] as a [`Game`].
+
+use niwaki_bt::Vocabulary;
+use niwaki_play::{Evaluator, Simulated, Simulation};
+use toml::Table;
+
+use super::Game;
+use crate::settings::Inputs;
+use crate::support::Error;
+
+impl<S: Simulation> Game for Simulated<S> {
+    fn name(&self) -> String {
+        S::NAME.to_owned()
+    }
+
+    fn vocabulary(&self) -> &Vocabulary {
+        self.interface().vocabulary()
+    }
+
+    fn evaluator(&self, _: &Table, inputs: &Inputs) -> Result<Evaluator, Error> {
+        Ok(self.evaluator(inputs.threads)?)
+    }
+
+    fn grammar(&self, _: &Table) -> Result<String, Error> {
+        Ok(S::grammar().unwrap_or_else(|| self.interface().grammar()))
+    }
+
+    fn defaults(&self) -> String {
+        S::DEFAULTS.to_owned()
+    }
+}

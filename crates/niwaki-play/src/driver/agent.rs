@@ -1,0 +1,171 @@
+//! One tree in the middle of an episode.
+
+use niwaki_bt::{Call, Program, Runner, Status, TickState};
+
+use super::batch::{Batch, Move};
+use crate::episode::Visit;
+use crate::interface::{Interface, Resolved};
+use crate::support::Error;
+
+/// A tree in the middle of an episode.
+#[derive(Clone, Debug)]
+pub struct Agent {
+    pub(super) runner: Runner,
+    pub(super) side: usize,
+    pub(super) has_had_a_turn: bool,
+    pub(super) lasting: Lasting,
+}
+
+/// The last action that had more to do.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Lasting {
+    action: Move,
+    /// Whether the game still takes it to be under way.
+    is_running: bool,
+    /// Whether it has been halted in this tick.
+    pub is_halted: bool,
+}
+
+/// What an agent plays in.
+pub(super) struct Surroundings<'a, B> {
+    pub interface: Option<&'a Interface>,
+    pub batch: &'a mut B,
+    pub slot: usize,
+    /// Whether the game is told of halts. It is not for a tree that only shares another's episode.
+    pub leads: bool,
+}
+
+impl Agent {
+    /// One at the root, whose chance follows from `seed`.
+    pub fn new(program: &Program, seed: i64) -> Self {
+        Self {
+            runner: Runner::with_seed(program, seed),
+            side: 0,
+            has_had_a_turn: false,
+            lasting: Lasting::default(),
+        }
+    }
+
+    /// Ticks once in a loop of the caller's, on slot 0 of a game whose [`Batch::act`] answers at once.
+    /// Returns the action to take, which may be the idle one.
+    pub fn choose(&mut self, interface: &Interface, batch: &mut impl Batch) -> Result<Move, Error> {
+        let (interface, mut chosen) = (Some(interface), Move::default());
+        let game = &mut Surroundings {
+            interface,
+            batch,
+            slot: 0,
+            leads: true,
+        };
+        Ok(match self.tick(game, &mut chosen, None, None)? {
+            TickState::Acted => chosen,
+            _ => Move::idle(interface),
+        })
+    }
+
+    /// Runs the tree up to its next action, and leaves that in `chosen`. `status` is that of the action
+    /// which it was waiting for.
+    #[inline]
+    pub(super) fn tick<B: Batch>(
+        &mut self,
+        game: &mut Surroundings<B>,
+        chosen: &mut Move,
+        mut status: Option<Status>,
+        mut visits: Option<&mut Vec<Visit>>,
+    ) -> Result<TickState, Error> {
+        let (lasting, mut fault, mut last) = (&mut self.lasting, None, Status::Failure);
+        lasting.is_halted = false;
+        let state = self.runner.poll(|call| {
+            last = match status.take() {
+                Some(status) => status,
+                None => run_leaf(call, game, chosen, lasting)
+                    .map_err(|error| fault = Some(error))
+                    .ok()??,
+            };
+            if let Some(visits) = &mut visits {
+                visits.push(Visit::new(call, last));
+            }
+            Some(last)
+        });
+        fault.map_or(Ok(()), Err)?;
+        if state != TickState::Waiting {
+            lasting.halt(game)?;
+        }
+        if state == TickState::Acted {
+            lasting.note(chosen, last);
+        }
+        Ok(state)
+    }
+
+    /// Offers the game an action that a teacher has chosen. See [`Batch::act`].
+    pub(super) fn follow<B: Batch>(
+        &mut self,
+        game: &mut Surroundings<B>,
+        chosen: &mut Move,
+    ) -> Result<Option<Status>, Error> {
+        let lasting = &mut self.lasting;
+        if lasting.is_running && lasting.action.action == chosen.action {
+            lasting.resume(chosen);
+        }
+        lasting.halt(game)?;
+        game.batch.act(game.slot, chosen, None)
+    }
+}
+
+impl Lasting {
+    /// Remembers an action that has been taken, if it has more to do.
+    #[inline]
+    pub fn note(&mut self, taken: &Move, status: Status) {
+        if status == Status::Running {
+            (self.action.action, self.action.elapsed) = (taken.action, taken.elapsed);
+            self.action.numbers.clone_from(&taken.numbers);
+            self.is_running = true;
+        }
+    }
+
+    fn resume(&mut self, chosen: &mut Move) {
+        chosen.elapsed = self.action.elapsed + 1;
+        chosen.is_resumed = std::mem::take(&mut self.is_running);
+    }
+
+    #[inline]
+    fn halt<B: Batch>(&mut self, game: &mut Surroundings<B>) -> Result<(), Error> {
+        if std::mem::take(&mut self.is_running) {
+            self.is_halted = true;
+            if game.leads {
+                game.batch.halt(game.slot, self.action.action)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The status of a leaf, unless it is an action that the game has to try first.
+#[inline]
+fn run_leaf<B: Batch>(
+    call: Call<'_>,
+    game: &mut Surroundings<B>,
+    chosen: &mut Move,
+    lasting: &mut Lasting,
+) -> Result<Option<Status>, Error> {
+    let (batch, slot) = (&mut *game.batch, game.slot);
+    let Some(interface) = game.interface else {
+        chosen.action = call.leaf();
+        return batch.act(slot, chosen, Some(call));
+    };
+    let read = |measure| batch.measure(slot, measure);
+    chosen.action = match interface.resolve(call, read, &mut chosen.numbers)? {
+        Resolved::Condition(holds) => return Ok(Some(holds.into())),
+        Resolved::Action(action) => action,
+    };
+    (chosen.elapsed, chosen.is_resumed) = (0, false);
+    if call.resumed() {
+        lasting.resume(chosen);
+        if interface.repeats_numbers() {
+            chosen.numbers.clone_from(&lasting.action.numbers);
+        }
+    } else if lasting.action.action == chosen.action || !interface.can_fail(chosen.action) {
+        // After another action that fails, the tree may still come back to the running one.
+        lasting.halt(game)?;
+    }
+    game.batch.act(slot, chosen, Some(call))
+}

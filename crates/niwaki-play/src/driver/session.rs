@@ -1,0 +1,350 @@
+//! The episode in one slot. It never waits, so one thread can keep many going.
+
+use niwaki_bt::{Program, Status, TickState};
+
+use super::agent::{Agent, Surroundings};
+use super::batch::{Batch, Move, Request, Slot};
+use super::{Driver, Match, Played, Sight, Teaching};
+use crate::episode::{Tick, Trace};
+use crate::support::Error;
+
+/// How far apart the seeds of an episode's agents are, for their chance.
+const AGENT_SEED_STRIDE: i64 = 1_000_003;
+
+/// A tree of side 0, with an agent for each that the game has named.
+struct Entrant {
+    id: usize,
+    program: Program,
+    agents: Vec<Agent>,
+}
+
+impl Entrant {
+    fn active_blocks(&self) -> u64 {
+        let own = self.agents.iter().filter(|it| it.side == 0);
+        own.fold(0, |all, it| all | it.runner.active_blocks())
+    }
+}
+
+/// Who waits to hear how the action of the last step went.
+#[derive(Clone, Copy, PartialEq)]
+enum Waiting {
+    Nobody,
+    Tree,
+    /// The agent, whose action is a teacher's or the idle one.
+    Agent,
+}
+
+pub(super) struct Session<'a> {
+    driver: Driver<'a>,
+    /// The tree whose actions are taken.
+    leader: Entrant,
+    /// Those that have chosen the same so far.
+    followers: Vec<Entrant>,
+    opponent: Option<Program>,
+    /// The agent whose turn it is.
+    turn: usize,
+    waiting: Waiting,
+    /// The turns of side 0, if it is traced.
+    ticks: Vec<Tick>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(driver: Driver<'a>, new: Match) -> Self {
+        let mut entrants = new.trees.into_iter().map(|(id, program)| Entrant {
+            id,
+            program,
+            agents: Vec::new(),
+        });
+        Self {
+            driver,
+            leader: entrants.next().expect("a match has a tree"),
+            followers: entrants.collect(),
+            opponent: new.opponent,
+            turn: 0,
+            waiting: Waiting::Nobody,
+            ticks: Vec::new(),
+        }
+    }
+
+    /// Takes the slot's answer, and puts the next request there. Returns false if the episode is over.
+    #[inline]
+    pub fn go_on<B: Batch>(
+        &mut self,
+        batch: &mut B,
+        slot: &mut Slot,
+        parted: &mut Vec<Match>,
+    ) -> Result<bool, Error> {
+        let answer = slot.answer;
+        let has_failed = self.waiting != Waiting::Nobody && answer.status == Status::Failure;
+        slot.steps += u64::from(slot.request != Request::Reset && !has_failed);
+        // Nothing more may be asked in an episode that a failure has ended.
+        let status = if answer.is_over {
+            Status::Acted
+        } else {
+            answer.status
+        };
+        if !has_failed || answer.is_over {
+            self.note_action(slot);
+        }
+        let game = &mut self.surroundings(batch, slot);
+        match self.waiting {
+            Waiting::Nobody => {}
+            Waiting::Tree => self.tick(game, slot, Some(status))?,
+            Waiting::Agent if status == Status::Failure => self.idle(slot),
+            Waiting::Agent => self.leader.agents[self.turn]
+                .lasting
+                .note(&slot.action, status),
+        }
+        if has_failed && !answer.is_over {
+            return Ok(true);
+        }
+        if !answer.is_over && self.driver.plan.max_steps == Some(slot.steps) {
+            (slot.answer.is_over, slot.answer.is_truncated) = (true, true);
+        }
+        self.pass_turn(slot);
+        if self.driver.plan.detail.is_some() {
+            self.add_tick(game.batch, slot)?;
+        }
+        if slot.answer.is_over {
+            return Ok(false);
+        }
+        match self
+            .driver
+            .plan
+            .teaching
+            .as_ref()
+            .filter(|_| self.is_own_turn())
+        {
+            Some(teaching) => self.ask_teacher(teaching, game, slot)?,
+            None => self.tick(game, slot, None)?,
+        }
+        if !self.followers.is_empty() && self.is_own_turn() {
+            game.leads = false;
+            self.tick_followers(game, slot, parted);
+        }
+        Ok(true)
+    }
+
+    fn surroundings<'b, B>(&self, batch: &'b mut B, slot: &Slot) -> Surroundings<'b, B>
+    where
+        'a: 'b,
+    {
+        Surroundings {
+            interface: self.driver.interface,
+            batch,
+            slot: slot.index,
+            leads: true,
+        }
+    }
+
+    fn is_own_turn(&self) -> bool {
+        self.leader.agents[self.turn].side == 0
+    }
+
+    /// Gives the turn to the agent that the answer names, which may be a new one.
+    #[inline]
+    fn pass_turn(&mut self, slot: &Slot) {
+        let (answer, count) = (slot.answer, self.leader.agents.len());
+        if answer.is_over {
+            return;
+        }
+        if answer.agent >= count {
+            let seed = (slot.episode.seed).wrapping_add(AGENT_SEED_STRIDE * count as i64);
+            for entrant in self.followers.iter_mut().chain([&mut self.leader]) {
+                let opponent = self.opponent.as_ref().filter(|_| answer.side != 0);
+                let program = opponent.unwrap_or(&entrant.program);
+                let side = answer.side;
+                entrant.agents.push(Agent {
+                    side,
+                    ..Agent::new(program, seed)
+                });
+            }
+        }
+        self.turn = answer.agent;
+    }
+
+    /// Lets the leader's tree choose, or go on choosing after an action with that `status`.
+    #[inline]
+    fn tick<B: Batch>(
+        &mut self,
+        game: &mut Surroundings<B>,
+        slot: &mut Slot,
+        status: Option<Status>,
+    ) -> Result<(), Error> {
+        let agent = &mut self.leader.agents[self.turn];
+        let tick = self.ticks.last_mut().filter(|_| agent.side == 0);
+        let visits = tick.map(|it| &mut it.visits);
+        (slot.request, self.waiting) = match agent.tick(game, &mut slot.action, status, visits)? {
+            TickState::Acted => (Request::Act, Waiting::Nobody),
+            TickState::Waiting => (Request::Act, Waiting::Tree),
+            _ => {
+                self.idle(slot);
+                return Ok(());
+            }
+        };
+        Ok(())
+    }
+
+    fn idle(&mut self, slot: &mut Slot) {
+        (slot.request, self.waiting) = (Request::Idle, Waiting::Agent);
+        slot.action = Move::idle(self.driver.interface);
+    }
+
+    fn ask_teacher<B: Batch>(
+        &mut self,
+        teaching: &Teaching,
+        game: &mut Surroundings<B>,
+        slot: &mut Slot,
+    ) -> Result<(), Error> {
+        let (agent, tick) = (&mut self.leader.agents[self.turn], self.ticks.last_mut());
+        let advice = (teaching.policy)(Sight {
+            names: game.interface.map_or(&[], |it| it.measure_names()),
+            measures: tick.as_ref().map_or(&[], |it| &it.measures),
+            observation: game.batch.observation(slot.index)?,
+            player: (slot.index, self.turn),
+            is_first: !std::mem::replace(&mut agent.has_had_a_turn, true),
+        })?;
+        let chosen = game.interface.and_then(|it| it.action_of(&advice));
+        let mut chosen = chosen.map(|(action, numbers)| Move::new(action, numbers));
+        // A student is not taught an action that the game is known to forbid.
+        let status = match &mut chosen {
+            Some(chosen) if teaching.plays => agent.follow(game, chosen)?,
+            Some(chosen) => game.batch.act(slot.index, chosen, None)?,
+            None => Some(Status::Failure),
+        };
+        let chosen = chosen.filter(|_| !matches!(status, Some(Status::Failure | Status::Success)));
+        if !teaching.plays {
+            if let Some(tick) = tick {
+                tick.action = chosen
+                    .zip(game.interface)
+                    .map(|(it, leaves)| leaves.taken(it.action, &it.numbers));
+            }
+            return self.tick(game, slot, None);
+        }
+        let Some(chosen) = chosen else {
+            self.idle(slot);
+            return Ok(());
+        };
+        agent.lasting.note(&chosen, status.unwrap_or(Status::Acted));
+        self.waiting = status.map_or(Waiting::Agent, |_| Waiting::Nobody);
+        (slot.request, slot.action) = (Request::Act, chosen);
+        Ok(())
+    }
+
+    /// Parts with the followers that choose otherwise than the leader. One whose leaf fails leaves too,
+    /// to fail again under its own name.
+    fn tick_followers<B: Batch>(
+        &mut self,
+        game: &mut Surroundings<B>,
+        slot: &Slot,
+        parted: &mut Vec<Match>,
+    ) {
+        let (idle, halted) = (
+            Move::idle(self.driver.interface),
+            self.leader.agents[self.turn].lasting.is_halted,
+        );
+        let (mut chosen, mut choices, first) = (Move::default(), Vec::new(), parted.len());
+        self.followers.retain_mut(|follower| {
+            let agent = &mut follower.agents[self.turn];
+            let choice = match agent.tick(game, &mut chosen, None, None) {
+                Ok(TickState::Acted) => {
+                    Some((chosen.action, &chosen.numbers, agent.lasting.is_halted))
+                }
+                Ok(TickState::Idle) => Some((idle.action, &idle.numbers, agent.lasting.is_halted)),
+                _ => None,
+            };
+            if choice == Some((slot.action.action, &slot.action.numbers, halted)) {
+                return true;
+            }
+            let choice = choice.map(|(action, numbers, halted)| (action, numbers.clone(), halted));
+            let place = choices
+                .iter()
+                .position(|it| *it == choice)
+                .unwrap_or_else(|| {
+                    parted.push(Match {
+                        episode: slot.episode,
+                        trees: Vec::new(),
+                        opponent: self.opponent.clone(),
+                    });
+                    choices.push(choice);
+                    choices.len() - 1
+                });
+            (parted[first + place].trees).push((follower.id, follower.program.clone()));
+            false
+        });
+    }
+
+    /// Notes the action that the game has taken in the last tick of the trace.
+    #[inline]
+    fn note_action(&mut self, slot: &Slot) {
+        if let (Some(interface), false) = (self.driver.interface, self.ticks.is_empty())
+            && self.is_own_turn()
+            && self.driver.plan.teaching.as_ref().is_none_or(|it| it.plays)
+            && let Some(tick) = self.ticks.last_mut()
+        {
+            let is_known = slot.request == Request::Act || interface.idle().is_some();
+            tick.action =
+                is_known.then(|| interface.taken(slot.action.action, &slot.action.numbers));
+        }
+    }
+
+    /// Adds a tick to the trace, for a turn of side 0 or the end, and gives the episode up at its limit.
+    fn add_tick<B: Batch>(&mut self, batch: &mut B, slot: &mut Slot) -> Result<(), Error> {
+        let (is_over, now) = (slot.answer.is_over, self.ticks.len());
+        let detail = self.driver.plan.detail.as_ref();
+        let Some(detail) = detail.filter(|_| is_over || self.is_own_turn()) else {
+            return Ok(());
+        };
+        let measures = self.driver.interface.filter(|_| detail.measures);
+        let measures = 0..measures.map_or(0, |it| it.measure_names().len());
+        let frame = detail
+            .frames
+            .contains(&now)
+            .then(|| batch.frame(slot.index));
+        let before = self
+            .leader
+            .agents
+            .iter()
+            .take(if is_over { 0 } else { self.turn });
+        self.ticks.push(Tick {
+            score: batch.outcome(slot.index).score(),
+            tallies: batch.tallies(slot.index),
+            // No tree may have asked for a measure, so one that fails has no value.
+            measures: Vec::from_iter(
+                measures.map(|it| batch.measure(slot.index, it).unwrap_or(f64::NAN)),
+            ),
+            frame: frame.transpose()?.flatten(),
+            agent: before.filter(|it| it.side == 0).count(),
+            ..Tick::default()
+        });
+        if !is_over && detail.limit.is_some_and(|limit| now >= limit) {
+            (slot.answer.is_over, slot.answer.is_truncated) = (true, true);
+        }
+        Ok(())
+    }
+
+    /// Hands in the result of each tree that has played the episode to its end.
+    pub fn end(self, batch: &impl Batch, slot: &Slot, finish: &mut impl FnMut(usize, Played)) {
+        let outcome = batch.outcome(slot.index);
+        let outcome = outcome.with_steps(outcome.steps().max(slot.steps));
+        let mut trace = self.driver.plan.detail.as_ref().map(|_| {
+            let mut trace = Trace::new(outcome.with_active_blocks(self.leader.active_blocks()));
+            trace.measures =
+                (self.driver.interface).map_or(Vec::new(), |it| it.measure_names().to_vec());
+            (trace.ticks, trace.is_truncated) = (self.ticks, slot.answer.is_truncated);
+            batch.label(slot.index, &mut trace);
+            Box::new(trace)
+        });
+        for entrant in [self.leader].into_iter().chain(self.followers) {
+            let (active, Entrant { id, mut agents, .. }) = (entrant.active_blocks(), entrant);
+            // The branches of one runner do not tell an episode that several have played.
+            let only = agents.pop().filter(|it| agents.is_empty() && it.side == 0);
+            let played = Played {
+                outcome: outcome.with_active_blocks(active),
+                branches: only.and_then(|it| it.runner.into_branch_trace()),
+                trace: trace.take(),
+            };
+            finish(id, played);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! How an episode went.
+
+use serde::{Deserialize, Serialize};
+
+/// The most metrics that an [`Outcome`] holds.
+pub const MAX_METRICS: usize = 8;
+
+/// How an episode went.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    score: f64,
+    metrics: [f64; MAX_METRICS],
+    count: u16,
+    #[serde(default)]
+    ending: u16,
+    steps: u32,
+    active_blocks: u64,
+}
+
+impl Outcome {
+    /// An outcome with this score. Higher is better, and it must be finite.
+    pub fn new(score: f64) -> Self {
+        Self {
+            score,
+            metrics: [0.0; MAX_METRICS],
+            count: 0,
+            ending: 0,
+            steps: 0,
+            active_blocks: u64::MAX,
+        }
+    }
+
+    /// Sets the numbers that [`Description::metrics`](crate::Description::metrics) names. They are recorded, and selected on only as objectives.
+    ///
+    /// # Panics
+    ///
+    /// If there are more than [`MAX_METRICS`].
+    #[must_use]
+    pub fn with_metrics(self, metrics: &[f64]) -> Self {
+        assert!(
+            metrics.len() <= MAX_METRICS,
+            "an outcome holds at most {MAX_METRICS} metrics"
+        );
+        let mut outcome = Self {
+            count: metrics.len() as u16,
+            metrics: [0.0; MAX_METRICS],
+            ..self
+        };
+        outcome.metrics[..metrics.len()].copy_from_slice(metrics);
+        outcome
+    }
+
+    /// Notes [`Runner::active_blocks`](niwaki_bt::Runner::active_blocks), for guided variation. An [`Evaluator`](crate::Evaluator)
+    /// does this; without it, every block counts as active.
+    #[must_use]
+    pub fn with_active_blocks(self, active_blocks: u64) -> Self {
+        Self {
+            active_blocks,
+            ..self
+        }
+    }
+
+    /// Notes how many steps the episode took, which `total_steps` counts.
+    #[must_use]
+    pub fn with_steps(self, steps: u64) -> Self {
+        let steps = steps.try_into().unwrap_or(u32::MAX);
+        Self { steps, ..self }
+    }
+
+    /// Notes how the episode ended, in a code that the game itself reads.
+    #[must_use]
+    pub fn with_ending(self, ending: u16) -> Self {
+        Self { ending, ..self }
+    }
+
+    /// See [`Outcome::with_active_blocks`].
+    pub fn active_blocks(&self) -> u64 {
+        self.active_blocks
+    }
+
+    /// The game's code for how the episode ended, or 0.
+    pub fn ending(&self) -> u16 {
+        self.ending
+    }
+
+    /// How many steps the episode took, or 0 if the game does not say.
+    pub fn steps(&self) -> u64 {
+        self.steps.into()
+    }
+
+    /// The score.
+    pub fn score(&self) -> f64 {
+        self.score
+    }
+
+    /// The metrics.
+    pub fn metrics(&self) -> &[f64] {
+        &self.metrics[..self.count as usize]
+    }
+}

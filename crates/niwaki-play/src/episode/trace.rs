@@ -1,0 +1,130 @@
+//! An episode, tick by tick.
+
+use std::ops::Range;
+
+use niwaki_bt::{Call, Status};
+use serde::{Deserialize, Serialize};
+
+use super::Outcome;
+
+/// What happened in one episode.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    /// The game at its start and after each tick. The last has no visits. Empty if the game cannot
+    /// be traced.
+    pub ticks: Vec<Tick>,
+    /// How it stood at the last of them.
+    pub outcome: Outcome,
+    /// The names of each tick's measures.
+    pub measures: Vec<String>,
+    /// The names of each tick's tallies.
+    pub tallies: Vec<String>,
+    /// How many ticks a replay shows in a second.
+    pub rate: u32,
+    /// In a game of several agents, the names of those that the tree plays. Each tick is one's turn.
+    pub agents: Vec<String>,
+    /// Whether the episode was cut off by a limit on its length, as far as the game tells.
+    pub is_truncated: bool,
+    /// The names of the outcome's metrics, for a replay to show. A game need not fill them in.
+    pub metrics: Vec<String>,
+}
+
+impl Trace {
+    /// A trace with no ticks yet.
+    pub fn new(outcome: Outcome) -> Self {
+        Self {
+            ticks: Vec::new(),
+            outcome,
+            measures: Vec::new(),
+            tallies: Vec::new(),
+            rate: 10,
+            agents: Vec::new(),
+            is_truncated: false,
+            metrics: Vec::new(),
+        }
+    }
+}
+
+/// The game at one moment, and the tree's answer to it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tick {
+    /// The leaves that ran, in order.
+    pub visits: Vec<Visit>,
+    /// The score so far.
+    pub score: f64,
+    /// Events counted so far, such as kills. `explain` charges them to blocks.
+    pub tallies: Vec<f64>,
+    /// What the game shows the tree, if that was asked for. NaN stands for no value.
+    pub measures: Vec<f64>,
+    /// A picture, if that was asked for and the game draws one.
+    pub frame: Option<Frame>,
+    /// Whose turn it is, as an index into [`Trace::agents`].
+    pub agent: usize,
+    /// The action that the game then took, idle or not, if it tells.
+    pub action: Option<TakenAction>,
+}
+
+/// An action as a game of measures takes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TakenAction {
+    /// Its leaf's number in the vocabulary.
+    pub leaf: usize,
+    /// A number for each of its parameters, within their ranges.
+    pub numbers: Vec<f64>,
+}
+
+impl TakenAction {
+    /// The action of that leaf, with these numbers.
+    pub fn new(leaf: usize, numbers: Vec<f64>) -> Self {
+        Self { leaf, numbers }
+    }
+}
+
+/// A leaf that ran.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Visit {
+    /// The pre-order index of the node that called it: the leaf, or the sub-tree that it is in.
+    pub node: usize,
+    /// The leaf's number in the vocabulary.
+    pub leaf: usize,
+    /// Whether it acted, and so ended the tick.
+    pub acted: bool,
+    /// Whether it failed.
+    pub failed: bool,
+    /// Whether it is the first since the root started.
+    pub is_first: bool,
+}
+
+impl Visit {
+    /// The visit in which `call` returned `status`.
+    pub fn new(call: Call<'_>, status: Status) -> Self {
+        Self {
+            node: call.node(),
+            leaf: call.leaf(),
+            acted: matches!(status, Status::Acted | Status::Running),
+            failed: status == Status::Failure,
+            is_first: call.is_first(),
+        }
+    }
+}
+
+/// A picture of a game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Frame {
+    /// Rows of characters.
+    Text(String),
+    /// The bytes of a PNG file.
+    Png(Vec<u8>),
+}
+
+/// How much of an episode is traced. The default is every tick's visits, score and tallies.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Detail {
+    /// Whether to take the measures.
+    pub measures: bool,
+    /// The ticks to draw, counted from 0.
+    pub frames: Range<usize>,
+    /// Gives the episode up after this many ticks.
+    pub limit: Option<usize>,
+}

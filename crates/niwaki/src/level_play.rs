@@ -1,0 +1,168 @@
+//! One level as a batch of the driver, with no shortcut, so that it can be traced and watched.
+
+use niwaki_agent::{Agent, Inspection};
+use niwaki_bt::{Call, Program, Status};
+use niwaki_platformer::{self as game, Cause, Keys, Level, Rules, Summary, World};
+use niwaki_play::{
+    Batch, Detail, Driver, Episode, Error, Match, Move, Outcome, Plan, Played, Request, Slot,
+    Trace, Visit,
+};
+
+/// A level that is being played.
+pub(crate) struct LevelPlay {
+    pub world: World,
+    pub agent: Agent,
+    /// What the tree has chosen in this tick.
+    pub keys: Keys,
+    /// The leaves of this tick, with what each looked at if it `inspects`.
+    pub visits: Vec<(Visit, Inspection)>,
+    pub inspects: bool,
+    /// Whether the last step shrank or killed the player.
+    pub is_hurt: bool,
+    damage: u32,
+    program: Program,
+    seed: i64,
+}
+
+impl LevelPlay {
+    pub fn new(program: &Program, level: &Level, rules: Rules) -> Self {
+        Self {
+            world: World::new(level, rules),
+            agent: Agent::default(),
+            keys: Keys::NONE,
+            visits: Vec::new(),
+            inspects: false,
+            is_hurt: false,
+            damage: 0,
+            program: program.clone(),
+            seed: level.seed().into(),
+        }
+    }
+
+    /// Plays to the end, or for `max_steps`. `watch` sees each tick once the tree has decided.
+    pub fn watched(mut self, max_steps: Option<u64>, watch: impl FnMut(&mut Self)) -> Self {
+        let mut plan = Plan::default();
+        plan.max_steps = max_steps;
+        self.run(&plan, watch);
+        self
+    }
+
+    pub fn trace(mut self, detail: &Detail) -> Trace {
+        let mut plan = Plan::default();
+        plan.detail = Some(detail.clone());
+        *self.run(&plan, |_| {}).trace.expect("the plan asks for it")
+    }
+
+    fn run(&mut self, plan: &Plan, watch: impl FnMut(&mut Self)) -> Played {
+        let mut only = Some(Match {
+            episode: Episode {
+                seed: self.seed,
+                case: 0,
+            },
+            trees: vec![(0, self.program.clone())],
+            opponent: None,
+        });
+        let (interface, mut result) = (None, None);
+        let finish = |_, played| result = Some(played);
+        let done =
+            Driver { interface, plan }.run(&mut Watched(self, watch), || only.take(), finish);
+        done.ok().and(result).expect("the platformer does not fail")
+    }
+
+    /// The agent looks at the game once a tick, before its first leaf.
+    fn look(&mut self) {
+        if self.visits.is_empty() {
+            self.agent.begin_tick(&self.program, &self.world.observe());
+        }
+    }
+}
+
+struct Watched<'a, F>(&'a mut LevelPlay, F);
+
+impl<F: FnMut(&mut LevelPlay)> Batch for Watched<'_, F> {
+    fn step(&mut self, slots: &mut [Slot]) -> Result<(), Error> {
+        let Self(play, watch) = self;
+        if slots[0].request != Request::Reset {
+            play.look();
+            play.agent.end_tick(play.keys, &play.world.observe());
+            watch(play);
+            let before = play.world.observe().mode();
+            play.world
+                .step(std::mem::replace(&mut play.keys, Keys::NONE));
+            play.is_hurt = play.world.observe().mode() < before
+                || play.world.outcome() == Some(game::Outcome::Dead);
+            play.damage += u32::from(play.is_hurt);
+            play.visits.clear();
+        }
+        slots[0].answer.is_over = play.world.outcome().is_some();
+        Ok(())
+    }
+
+    fn act(&mut self, _: usize, _: &mut Move, call: Option<Call>) -> Result<Option<Status>, Error> {
+        let play = &mut *self.0;
+        play.look();
+        let seen = &play.world.observe();
+        Ok(call.map(|call| {
+            let status = play.agent.run_leaf(call, seen, &mut play.keys);
+            let inspection = play.inspects.then(|| play.agent.inspect(call, seen));
+            play.visits
+                .push((Visit::new(call, status), inspection.unwrap_or_default()));
+            status
+        }))
+    }
+
+    fn outcome(&self, _: usize) -> Outcome {
+        outcome(&self.0.world.summary(), 0.0)
+    }
+
+    fn tallies(&self, _: usize) -> Vec<f64> {
+        vec![self.0.world.summary().kills.into(), self.0.damage.into()]
+    }
+
+    fn label(&self, _: usize, trace: &mut Trace) {
+        trace.tallies = ["kills", "damage"].map(String::from).into();
+    }
+}
+
+/// The score, and the metrics of the [`Benchmark`](crate::Benchmark).
+pub(crate) fn outcome(end: &Summary, win_bonus: f64) -> Outcome {
+    let won = u32::from(end.outcome == Some(game::Outcome::Won));
+    let items = end.mushrooms + end.flowers;
+    let metrics = [
+        won,
+        end.ticks,
+        end.cells as u32,
+        end.kills,
+        end.time_left,
+        end.coins,
+        items,
+    ];
+    Outcome::new(end.score + f64::from(won) * win_bonus)
+        .with_metrics(&metrics.map(f64::from))
+        .with_steps(end.ticks.into())
+        .with_ending(end.cause.map_or(0, |cause| cause as u16 + 1))
+}
+
+/// Why the episode of an [`outcome`] was lost.
+pub(crate) fn cause(outcome: &Outcome) -> Option<Cause> {
+    Some(Cause::ALL[usize::from(outcome.ending().checked_sub(1)?)])
+}
+
+/// How a level ended, in words: `won`, `killed by a red koopa`, `fell`, `stuck` or `out of time`.
+pub(crate) fn ending(end: &Summary) -> String {
+    match (end.cause, end.killer) {
+        (None, _) => "won".to_owned(),
+        (_, Some(killer)) => format!("killed by a {killer}").replace('_', " "),
+        (Some(Cause::Clock), _) => "out of time".to_owned(),
+        (Some(cause), _) => cause.to_string(),
+    }
+}
+
+/// Plays one level with a program compiled for the platformer's
+/// [`vocabulary`](niwaki_agent::vocabulary). Returns the result and the keys of every tick but
+/// the first, which has none.
+pub fn play(program: &Program, level: &Level, rules: Rules) -> (Summary, Vec<Keys>) {
+    let mut pressed = Vec::new();
+    let end = LevelPlay::new(program, level, rules).watched(None, |it| pressed.push(it.keys));
+    (end.world.summary(), pressed)
+}
