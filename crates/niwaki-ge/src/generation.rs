@@ -48,18 +48,10 @@ pub struct Child {
 
 impl Method {
     /// Breeds as many children as there are parents, each given as its genome and its fitness.
-    pub fn breed(
-        &self,
-        grammar: &Grammar,
-        parents: &[(&[Codon], f64)],
-        random: &mut Random,
-    ) -> Vec<Child> {
-        self.breed_guided(grammar, parents, &[], random)
-    }
-
-    /// [`Method::breed`], given for each parent how often what follows each of its markers was used.
+    ///
+    /// `uses` can tell for each parent how often what follows each of its markers was used.
     /// Children then lose unused segments, and crossover passes on much-used ones.
-    pub fn breed_guided(
+    pub fn breed(
         &self,
         grammar: &Grammar,
         parents: &[(&[Codon], f64)],
@@ -115,7 +107,7 @@ impl Method {
         fitness: impl Fn(&T) -> f64,
     ) -> Vec<T> {
         let fittest_first = |a: &T, b: &T| fitness(b).total_cmp(&fitness(a));
-        let size = parents.len();
+        let size = offspring.len();
         parents.sort_by(fittest_first);
         parents.truncate(self.elite(size));
         offspring.sort_by(fittest_first);

@@ -4,7 +4,7 @@
 //! built only on request; conditions ask about their few cells instead.
 
 use crate::{
-    Feature, Kills, Kind, Kinds, Mode, ObservedColumn, Outcome, TICKS_PER_SECOND, Tile, World, cell,
+    Feature, Kills, Kind, Kinds, Mode, ObservedColumn, TICKS_PER_SECOND, Tile, World, cell,
 };
 
 /// How many cells an agent sees to each side, up and down.
@@ -152,11 +152,6 @@ impl<'a> Observation<'a> {
     /// Whole seconds left on the clock.
     pub fn time_left(&self) -> u32 {
         self.world.clock / TICKS_PER_SECOND
-    }
-
-    /// How the episode ended, or `None` while it goes on.
-    pub fn outcome(&self) -> Option<Outcome> {
-        self.world.outcome()
     }
 
     /// The kind and position of every body but fireballs.

@@ -252,11 +252,6 @@ impl Runner {
         self.position.clone()
     }
 
-    /// Whether it stands where it stood at `position`.
-    pub fn is_at(&self, position: &Position) -> bool {
-        self.position == *position
-    }
-
     /// The branches taken since [`Runner::new`], in the order of their first use, each with its
     /// target. `None` if they do not determine the episode: before the first tick, after one that
     /// came close to the limit on spinning, or once the runner has been forked.

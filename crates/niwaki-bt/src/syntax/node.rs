@@ -315,9 +315,4 @@ impl Node {
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
         self.exprs().iter().flat_map(Expr::numbers)
     }
-
-    /// Its [numbers](Self::numbers), to change them.
-    pub fn numbers_mut(&mut self) -> impl Iterator<Item = &mut f64> {
-        self.exprs_mut().iter_mut().flat_map(Expr::numbers_mut)
-    }
 }

@@ -17,7 +17,7 @@ fn breed(method: Method, grammar: &Grammar, genomes: &[Vec<Codon>]) -> Vec<Child
         .zip(0..)
         .map(|(genome, rank)| (&genome[..], f64::from(rank)))
         .collect();
-    method.breed(grammar, &parents, &mut Random::new(1, 1))
+    method.breed(grammar, &parents, &[], &mut Random::new(1, 1))
 }
 
 /// Genomes of four blocks and a tail, in which no codon occurs twice.

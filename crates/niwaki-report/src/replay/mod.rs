@@ -1,6 +1,6 @@
 //! Shows a recorded episode as a page or a GIF. It knows no rule of any game.
 //!
-//! A page has two halves. The [`Timeline`] holds the tree's [`outline()`] and the leaves that ran in
+//! A page has two halves. The [`Timeline`] holds the tree's [lines](unfold) and the leaves that ran in
 //! each tick, and supplies the controls. A *stage* draws the game, from its own markup, script and
 //! data; [`Timeline::page`] joins the two.
 //!
@@ -15,6 +15,6 @@ mod timeline;
 mod traced;
 
 pub use gif_writer::indexed_gif;
-pub use outline::{Line, outline, unfold};
+pub use outline::{Line, unfold};
 pub use timeline::Timeline;
 pub use traced::{gif, page, png};

@@ -17,19 +17,11 @@ pub struct Line {
     pub block: Option<usize>,
 }
 
-/// The nodes of a tree, in pre-order. A sub-tree has one line.
-pub fn outline(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Line> {
-    lines(tree, vocabulary, false)
-        .into_iter()
-        .map(|(line, _)| line)
-        .collect()
-}
-
 /// A tree that plays as `tree` does with its sub-trees written out, and a line for each of its
 /// nodes. A sub-tree keeps the line with its name, and its definition follows.
 pub fn unfold(tree: &Tree, vocabulary: &Vocabulary) -> (Tree, Vec<Line>) {
     fn unfolded(node: &Node, vocabulary: &Vocabulary) -> Node {
-        let children = children(node, vocabulary, true)
+        let children = children(node, vocabulary)
             .iter()
             .map(|child| unfolded(child, vocabulary));
         match node.is_leaf() && children.len() > 0 {
@@ -37,34 +29,28 @@ pub fn unfold(tree: &Tree, vocabulary: &Vocabulary) -> (Tree, Vec<Line>) {
             false => node.with_children(children.collect()),
         }
     }
-    let lines = lines(tree, vocabulary, true)
-        .into_iter()
-        .map(|(line, _)| line);
+    let lines = lines(tree, vocabulary).into_iter().map(|(line, _)| line);
     (
         tree.with_root_node(unfolded(tree.root_node(), vocabulary)),
         lines.collect(),
     )
 }
 
-fn children<'a>(node: &'a Node, vocabulary: &'a Vocabulary, unfolds: bool) -> &'a [Node] {
+fn children<'a>(node: &'a Node, vocabulary: &'a Vocabulary) -> &'a [Node] {
     match node {
-        Node::Named { name, .. } if unfolds => vocabulary
+        Node::Named { name, .. } => vocabulary
             .subtree(name)
             .map_or(&[], |it| std::slice::from_ref(it.body())),
         node => node.children(),
     }
 }
 
-pub(super) fn lines<'a>(
-    tree: &'a Tree,
-    vocabulary: &'a Vocabulary,
-    unfolds: bool,
-) -> Vec<(Line, &'a Node)> {
+pub(super) fn lines<'a>(tree: &'a Tree, vocabulary: &'a Vocabulary) -> Vec<(Line, &'a Node)> {
     let mut lines = Vec::new();
     let has_blocks = tree.root_node().is_selector();
     let mut waiting = vec![(tree.root_node(), None, (!has_blocks).then_some(0))];
     while let Some((node, parent, block)) = waiting.pop() {
-        let children = children(node, vocabulary, unfolds).iter().enumerate().rev();
+        let children = children(node, vocabulary).iter().enumerate().rev();
         let here = Some(lines.len());
         waiting.extend(children.map(|(place, child)| (child, here, block.or(Some(place)))));
         let (label, meaning) = (

@@ -13,7 +13,7 @@ pub(super) fn offspring(context: &Context, parents: &[Individual]) -> Vec<Indivi
     let candidates: Vec<_> = breeders().map(|one| (one.genome(), one.merit())).collect();
     let uses: Vec<_> = breeders().map(|one| &one.selection.uses[..]).collect();
     let (method, random) = (context.settings.method(), &mut context.random());
-    let children = method.breed_guided(context.grammar, &candidates, &uses, random);
+    let children = method.breed(context.grammar, &candidates, &uses, random);
 
     let max_blocks = context.settings.max_blocks;
     let mapper = context.mapper();

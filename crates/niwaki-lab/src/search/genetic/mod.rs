@@ -119,15 +119,8 @@ fn select(context: &Context, mut everyone: Vec<Individual>) -> Vec<Individual> {
         return context.objectives.select(everyone, size);
     }
     noise::assign_merits(context.settings.noise, &mut everyone, size);
-    let best_first = |a: &Individual, b: &Individual| b.merit().total_cmp(&a.merit());
-    let mut parents = everyone.split_off(size);
-    parents.sort_by(best_first);
-    parents.truncate(surviving_parents(context));
-    everyone.sort_by(best_first);
-    everyone.truncate(size - parents.len());
-    everyone.append(&mut parents);
-    everyone.sort_by(best_first);
-    everyone
+    let (parents, method) = (everyone.split_off(size), context.settings.method());
+    method.replace(parents, everyone, Individual::merit)
 }
 
 /// How many parents can pass into the next generation.

@@ -144,7 +144,7 @@ pub fn page(
     trace: &Trace,
     ticks: Range<usize>,
 ) -> String {
-    let (lines, nodes): (Vec<_>, Vec<_>) = lines(tree, vocabulary, true).into_iter().unzip();
+    let (lines, nodes): (Vec<_>, Vec<_>) = lines(tree, vocabulary).into_iter().unzip();
     let mut timeline = Timeline::new(title, lines, ticks.start, trace.rate);
     let ticks = chosen(trace, ticks);
     let mut assets = Interner::default();
