@@ -70,14 +70,14 @@ _GENERATOR_OPTIONS = {"difficulty", "type", "length", "dead_ends", "enemies"}
 Observation = dict[str, NDArray[Any]]
 
 
-def _terms(base: dict[str, Any], options: dict[str, Any]) -> _native.Terms:
+def _settings(base: dict[str, Any], options: dict[str, Any]) -> _native.EpisodeSettings:
     for name in options:
         if name not in base:
             raise TypeError(f"there is no option `{name}`; there are {', '.join(base)}")
     merged = base | options
     if merged["level_file"] is not None and (idle := _GENERATOR_OPTIONS & options.keys()):
         raise ValueError(f"`{min(idle)}` is for generated levels, and `level_file` is set")
-    return _native.Terms(**{name: plain(value) for name, value in merged.items()})
+    return _native.EpisodeSettings(**{name: plain(value) for name, value in merged.items()})
 
 
 def _draw_seed(random: np.random.Generator) -> int:
@@ -126,8 +126,8 @@ class _Game:
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f"`render_mode` is None or 'rgb_array', not {render_mode!r}")
         self.render_mode = render_mode
-        self._terms = _terms(_DEFAULTS, options)
-        self._options = _DEFAULTS | options | {"level_file": self._terms.level_text}
+        self._settings = _settings(_DEFAULTS, options)
+        self._options = _DEFAULTS | options | {"level_file": self._settings.level_text}
         self._episodes = _native.Episodes(whole(terrain_zoom), whole(body_zoom))
         self._positions = positions
         self.step_limit = _TICKS_A_SECOND * whole(self._options["time_limit"]) - 1
@@ -138,11 +138,15 @@ class _Game:
             value = dataclasses.replace(value, max_episode_steps=self.step_limit)
         super().__setattr__(name, value)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickles of earlier releases have `_terms`.
+        vars(self).update({"_settings" if key == "_terms" else key: state[key] for key in state})
+
     def __copy__(self) -> Any:
         return copy.deepcopy(self)
 
-    def _terms_with(self, options: dict[str, Any] | None) -> _native.Terms:
-        return _terms(self._options, options) if options else self._terms
+    def _settings_with(self, options: dict[str, Any] | None) -> _native.EpisodeSettings:
+        return _settings(self._options, options) if options else self._settings
 
     def _ensure_begun(self) -> None:
         if not self._episodes:
@@ -203,10 +207,10 @@ class PlatformerEnv(_Game, gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Starts the level of ``seed``, or a random one. ``options`` hold for this episode."""
-        terms = self._terms_with(options)
+        settings = self._settings_with(options)
         super().reset(seed=None if seed is None else _unsigned(seed))
         level = _draw_seed(self.np_random) if seed is None else _signed(seed)
-        self._episodes.start(0, terms, level)
+        self._episodes.start(0, settings, level)
         return self._observe(), {"level_seed": level}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:

@@ -77,12 +77,12 @@ class PlatformerVectorEnv(env._Game, VectorEnv[Observation, Any, NDArray[Any]]):
             raise ValueError(f"`reset_mask` is an array of {self.num_envs} booleans")
         if not mask.all():
             self._ensure_begun()
-        terms = self._terms_with(options)
+        settings = self._settings_with(options)
         if seeds[0] is not None:
             super().reset(seed=env._unsigned(seeds[0]))
         infos: dict[str, Any] = {}
         for index in mask.nonzero()[0].tolist():
-            self._start(index, terms, seeds[index], infos)
+            self._start(index, settings, seeds[index], infos)
         self._ended[mask] = False
         return self._observe(self.num_envs), infos
 
@@ -110,7 +110,7 @@ class PlatformerVectorEnv(env._Game, VectorEnv[Observation, Any, NDArray[Any]]):
             truncated |= self._steps >= self._limit
         infos: dict[str, Any] = {}
         for index in self._ended.nonzero()[0].tolist():
-            self._start(index, self._terms, None, infos)
+            self._start(index, self._settings, None, infos)
             rewards[index] = terminated[index] = truncated[index] = False
         self._ended = terminated | truncated
         ended = self._ended.nonzero()[0].tolist()
@@ -121,7 +121,7 @@ class PlatformerVectorEnv(env._Game, VectorEnv[Observation, Any, NDArray[Any]]):
             if is_at_once:
                 seen = {name: part[index] for name, part in last.items()}
                 info = {"final_obs": seen, "final_info": info}
-                self._start(index, self._terms, None, infos)
+                self._start(index, self._settings, None, infos)
                 self._ended[index] = False
             self._add_info(infos, info, index)
         return self._observe(self.num_envs), rewards, terminated, truncated, infos
@@ -144,13 +144,13 @@ class PlatformerVectorEnv(env._Game, VectorEnv[Observation, Any, NDArray[Any]]):
         return [None if one is None else whole(one) for one in seed]
 
     def _start(
-        self, index: int, terms: _native.Terms, seed: int | None, infos: dict[str, Any]
+        self, index: int, settings: _native.EpisodeSettings, seed: int | None, infos: dict[str, Any]
     ) -> None:
         if seed is None:
             level = env._draw_seed(self._randoms[index])
         else:
             self._randoms[index], _ = seeding.np_random(env._unsigned(seed))
             level = env._signed(seed)
-        self._episodes.start(index, terms, level)
+        self._episodes.start(index, settings, level)
         self._steps[index] = 0
         self._add_info(infos, {"level_seed": level}, index)

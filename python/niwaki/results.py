@@ -115,7 +115,7 @@ class Improvement:
 
 
 @dataclass(frozen=True)
-class Rung:
+class HallOfFameEntry:
     """A tree that no smaller one matches."""
 
     size: int
@@ -128,6 +128,10 @@ class Rung:
     """The standard error of `score`."""
     agreement: float | None = None
     """After `imitate`, how often it acts as the teacher did."""
+
+
+# Pickles of earlier releases name the class so.
+Rung = HallOfFameEntry
 
 
 @dataclass(frozen=True)
@@ -161,7 +165,7 @@ class Result:
     """The steps of the evaluations' episodes."""
     ending: str = "evaluations"
     """The setting that ended the run, "callback", or "search" if that had nothing more to try."""
-    ladder: list[Rung] = field(default_factory=list, repr=False)
+    ladder: list[HallOfFameEntry] = field(default_factory=list, repr=False)
     """With the memetic search, the best tree at each size, smallest first."""
     deterministic: bool = True
     """Whether the run took its game to be deterministic."""

@@ -36,7 +36,7 @@ fn one_of<T: Copy + ToString>(name: &str, word: &str, choices: [T; 3]) -> PyResu
 
 /// Everything but the seed that decides an episode.
 #[pyclass(frozen, module = "niwaki._native")]
-struct Terms {
+struct EpisodeSettings {
     spec: LevelSpec,
     rules: Rules,
     /// A user's level, with its text.
@@ -44,7 +44,7 @@ struct Terms {
 }
 
 #[pymethods]
-impl Terms {
+impl EpisodeSettings {
     #[new]
     #[expect(clippy::too_many_arguments, reason = "Python passes them by name")]
     fn new(
@@ -104,7 +104,7 @@ fn read_level(path: PathBuf) -> Result<(Level, String), niwaki_lab::Error> {
 }
 
 struct Episode {
-    terms: Py<Terms>,
+    settings: Py<EpisodeSettings>,
     seed: i32,
     world: World,
     keys: Vec<Keys>,
@@ -125,8 +125,8 @@ impl Episode {
     }
 }
 
-/// An episode as what replays it: its terms, seed and keys.
-type Replay = (Py<Terms>, i32, String);
+/// An episode as what replays it: its settings, seed and keys.
+type Replay = (Py<EpisodeSettings>, i32, String);
 type Bytes<'py> = Bound<'py, PyByteArray>;
 
 /// Episodes that are played side by side.
@@ -154,8 +154,8 @@ impl Episodes {
     }
 
     /// Starts an episode in the place of another, or at the end.
-    fn start(&mut self, index: usize, terms: Py<Terms>, seed: i32) -> PyResult<()> {
-        let Terms { spec, rules, own } = terms.get();
+    fn start(&mut self, index: usize, settings: Py<EpisodeSettings>, seed: i32) -> PyResult<()> {
+        let EpisodeSettings { spec, rules, own } = settings.get();
         let mut spec = *spec;
         spec.seed = seed;
         let level = match own {
@@ -164,7 +164,7 @@ impl Episodes {
         };
         let episode = Episode {
             world: World::new(&level, *rules),
-            terms,
+            settings,
             seed,
             keys: Vec::new(),
             paid: 0.0,
@@ -259,15 +259,19 @@ impl Episodes {
 
     fn __getstate__(&self, py: Python<'_>) -> PyResult<Vec<Replay>> {
         let replay = |(index, episode): (usize, &Episode)| {
-            Ok((episode.terms.clone_ref(py), episode.seed, self.keys(index)?))
+            Ok((
+                episode.settings.clone_ref(py),
+                episode.seed,
+                self.keys(index)?,
+            ))
         };
         self.episodes.iter().enumerate().map(replay).collect()
     }
 
     fn __setstate__(&mut self, replays: Vec<Replay>) -> PyResult<()> {
         self.episodes.clear();
-        for (index, (terms, seed, keys)) in replays.into_iter().enumerate() {
-            self.start(index, terms, seed)?;
+        for (index, (settings, seed, keys)) in replays.into_iter().enumerate() {
+            self.start(index, settings, seed)?;
             for keys in Keys::parse_all(&keys).map_err(invalid)? {
                 self.episodes[index].step(keys);
             }
@@ -323,8 +327,10 @@ fn facts(seen: Observation) -> [f32; FACTS] {
     ]
 }
 
-/// Adds `Terms` and `Episodes`.
+/// Adds `EpisodeSettings` and `Episodes`.
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Terms>()?;
+    module.add_class::<EpisodeSettings>()?;
+    // Pickles of earlier releases name the class so.
+    module.add("Terms", module.getattr("EpisodeSettings")?)?;
     module.add_class::<Episodes>()
 }

@@ -20,6 +20,9 @@ pub struct Leaf {
     pub(super) name: String,
     pub(super) kind: LeafKind,
     pub(super) parameters: Vec<String>,
+    /// The index of the parameter for each number that is written without a name. It is empty if
+    /// those are in the order of the parameters.
+    pub(super) positions: Vec<usize>,
     pub(super) spans: Vec<Span>,
     pub(super) meaning: String,
     pub(super) can_fail: bool,
@@ -66,6 +69,11 @@ impl Leaf {
                 arg.parameter = Some(name.clone());
             }
         }
+    }
+
+    /// The index of the parameter that a number without a name is for.
+    pub(super) fn parameter_at(&self, position: usize) -> usize {
+        self.positions.get(position).copied().unwrap_or(position)
     }
 
     /// `x` and `X` can be two parameters, so an exact name comes first.

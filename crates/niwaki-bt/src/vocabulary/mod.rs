@@ -2,8 +2,8 @@
 //!
 //! A game declares its leaves, measures and sub-trees with a [`VocabularyBuilder`]. The resulting
 //! [`Vocabulary`] resolves names and checks a tree against the limits on depth and size. `user` adds
-//! the sub-trees that a user or a tree defines, `record` stores a vocabulary with a run, and
-//! `binding` describes the game for code export.
+//! the sub-trees that a user or a tree defines, `record` stores a vocabulary with a run,
+//! `stored` reads that run's trees in a game that has changed since, and `binding` describes the game for code export.
 //!
 //! The parser of the text notation, `notation`, is here because the two need each other: sub-trees
 //! are declared in the notation, and only the vocabulary can tell a measure from a leaf.
@@ -16,6 +16,7 @@ mod measures;
 pub(crate) mod notation;
 mod record;
 mod span;
+mod stored;
 mod user;
 
 use std::collections::{BTreeMap, HashMap};

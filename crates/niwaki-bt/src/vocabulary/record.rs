@@ -46,6 +46,8 @@ struct LeafRecord {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     parameters: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    positions: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     spans: Vec<Span>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     meaning: String,
@@ -71,6 +73,7 @@ impl Serialize for Vocabulary {
             name: leaf.name.clone(),
             kind: leaf.kind,
             parameters: leaf.parameters.clone(),
+            positions: leaf.positions.clone(),
             spans: leaf.spans.clone(),
             meaning: leaf.meaning.clone(),
             fallible: leaf.can_fail,
@@ -107,7 +110,9 @@ impl<'de> Deserialize<'de> for Vocabulary {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let record = Record::deserialize(deserializer)?;
         let mut builder = Vocabulary::builder();
+        let mut positions = Vec::new();
         for leaf in record.leaves {
+            positions.push(leaf.positions);
             let parameters: Vec<&str> = leaf.parameters.iter().map(String::as_str).collect();
             builder = builder.leaf_with(&leaf.name, leaf.kind, &parameters, leaf.meaning);
             if !leaf.spans.is_empty() {
@@ -141,7 +146,10 @@ impl<'de> Deserialize<'de> for Vocabulary {
         if let Some(name) = record.idle {
             builder = builder.idle(name);
         }
-        let game = builder.build().map_err(D::Error::custom)?;
+        let mut game = builder.build().map_err(D::Error::custom)?;
+        for (leaf, positions) in game.table_mut().leaves.iter_mut().zip(positions) {
+            leaf.positions = positions;
+        }
         game.bound(record.binding)
             .with_definitions(&record.definitions.join("\n"))
             .map_err(|cause| D::Error::custom(format_args!("definitions, {cause}")))

@@ -32,20 +32,22 @@ impl Reader<'_> {
         known: &Vocabulary,
     ) -> Result<Vec<Expr>, ParseError> {
         let (start, mut args) = (self.offset, Vec::<(usize, Expr)>::new());
+        let leaf = known.leaf(name);
         self.eat('(');
         while !self.eat(')') {
             if !args.is_empty() && !self.eat(',') {
                 return Err(self.expected("`,` or `)`"));
             }
             let at = self.skip_blanks();
-            let index = self.parameter(name, known)?.unwrap_or(args.len());
+            let unnamed = leaf.map_or(args.len(), |leaf| leaf.parameter_at(args.len()));
+            let index = self.parameter(name, known)?.unwrap_or(unnamed);
             if index < args.len() && args.iter().any(|(other, _)| *other == index) {
                 return Err(self.error(at, "this parameter already has a value"));
             }
             args.push((index, self.argument(known)?));
         }
         args.sort_by_key(|(index, _)| *index);
-        let parameters = known.leaf(name).map_or(&[][..], |leaf| leaf.parameters());
+        let parameters = leaf.map_or(&[][..], |leaf| leaf.parameters());
         let missing = args
             .iter()
             .zip(parameters)
