@@ -102,3 +102,34 @@ def find(name: str, is_discrete: bool) -> tuple[list[str], list[str]]:
     if not is_discrete:
         names = NAMES.get(f"{stem}, continuous", names)
     return names[0].split(), names[1].split()
+
+
+_KNOWN_EARLIER = {
+    "Acrobot",
+    "BipedalWalker",
+    "BipedalWalkerHardcore",
+    "Blackjack",
+    "CartPole",
+    "CliffWalking",
+    "FrozenLake",
+    "FrozenLake8x8",
+    "InvertedPendulum",
+    "LunarLander",
+    "LunarLanderContinuous",
+    "MountainCar",
+    "MountainCarContinuous",
+    "Pendulum",
+    "Taxi",
+}
+"""The environments whose leaves had names in earlier releases. Others had `Obs4` and the like."""
+
+_EARLIER_NAMES = {"RightContact": "LeftLeg", "LeftContact": "RightLeg"}
+"""The lander's legs were named the wrong way round."""
+
+
+def find_earlier(name: str, is_discrete: bool) -> tuple[list[str], list[str]]:
+    """What `find` gave in earlier releases. Stored trees and runs still use those names."""
+    if name.rpartition("-v")[0] not in _KNOWN_EARLIER:
+        return [], []
+    measures, actions = find(name, is_discrete)
+    return [_EARLIER_NAMES.get(it, it) for it in measures], actions

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces as gym_spaces
 
-from niwaki import compat, known_names, spaces
+from niwaki import known_names, spaces
 from niwaki.spaces import Flatten, Number, Unflatten
 from niwaki.task_code import Element, Numbers
 from niwaki.task_leaves import Threshold, Whole
@@ -57,7 +57,7 @@ def derive_conditions(
     is_plain = _is_original(env, "observation_space")
     found, earlier = [
         _named(found, names, _known(env, find)[0] if is_plain else [], "conditions")
-        for find in (known_names.find, compat.earlier_names)
+        for find in (known_names.find, known_names.find_earlier)
     ]
     _note_aliases([it.name for it in found], [it.name for it in earlier], aliases)
     flatten, conditions = Flatten(env.observation_space), {}
@@ -90,7 +90,7 @@ def derive_actions(
     """An action for each value of a Discrete space, or else one that takes the space's numbers."""
     known = _known(env)[1] if _is_original(env, "action_space") else []
     actions = _actions(env.action_space, names, known)
-    earlier = _actions(env.action_space, names, _known(env, compat.earlier_names)[1])
+    earlier = _actions(env.action_space, names, _known(env, known_names.find_earlier)[1])
     _note_aliases(list(actions), list(earlier), aliases)
     for name, old in zip(actions, earlier.values(), strict=True):
         if isinstance(old, Numbers):

@@ -106,8 +106,8 @@ impl Tree {
     /// The behaviour blocks: the children of a root selector, or else the root alone.
     #[getter]
     fn blocks(&self) -> Vec<Self> {
-        let alone = |node| Self::new(&self.tree.with_root_node(node), &self.vocabulary);
-        self.tree.block_nodes().iter().cloned().map(alone).collect()
+        let alone = |node| Self::new(&self.tree.with_root(node), &self.vocabulary);
+        self.tree.blocks().iter().cloned().map(alone).collect()
     }
 
     /// The definition of the sub-tree that the root names, or else the tree as it is.
@@ -180,7 +180,7 @@ impl Tree {
     fn __hash__(&self) -> u64 {
         // Not of the text, in which the equal arguments 0 and -0 differ.
         let mut hasher = DefaultHasher::new();
-        let sizes = self.tree.block_nodes().iter().map(|block| block.size());
+        let sizes = self.tree.blocks().iter().map(|block| block.size());
         sizes.for_each(|size| size.hash(&mut hasher));
         let text = self.tree.text_without_definitions();
         let letters = text.bytes().filter(u8::is_ascii_alphanumeric);

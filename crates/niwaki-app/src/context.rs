@@ -20,7 +20,7 @@ use crate::{Clip, flags, interrupt};
 pub type TeacherMaker = Box<dyn FnOnce(&Experiment) -> Result<Teacher, Error>>;
 
 /// What a program brings to the command line.
-pub trait Front {
+pub trait Frontend {
     /// The game that is played unless `--game` names another.
     fn game(&self) -> Result<Arc<dyn Game>, Error>;
 
@@ -76,7 +76,7 @@ pub trait Front {
 pub struct Context<'a> {
     /// The command's arguments.
     pub matches: &'a ArgMatches,
-    pub(crate) front: &'a dyn Front,
+    pub(crate) frontend: &'a dyn Frontend,
     /// The whole program's commands.
     pub(crate) cli: &'a Command,
     pub(crate) own: Arc<dyn Game>,
@@ -91,7 +91,7 @@ impl Context<'_> {
         };
         let mut others = self.others.borrow_mut();
         if !others.contains_key(name) {
-            others.insert(name.to_owned(), self.front.other_game(name)?);
+            others.insert(name.to_owned(), self.frontend.other_game(name)?);
             // It may have processes of its own, which have to be ended in good order.
             interrupt::watch();
         }

@@ -1,7 +1,7 @@
 //! The command line, for any game.
 //!
 //! For a [`Simulation`] it is one line, `fn main() -> ExitCode { niwaki_app::main::<Snake>() }`.
-//! A [`Front`] can add commands and other games.
+//! A [`Frontend`] can add commands and other games.
 
 mod clip;
 mod commands;
@@ -25,14 +25,14 @@ use niwaki_lab::{Error, Game, Simulated, Simulation};
 use niwaki_play::stoppable;
 
 pub use clip::{Clip, watch, watch_test};
-pub use context::{Context, Front, TeacherMaker};
+pub use context::{Context, Frontend, TeacherMaker};
 pub use flags::flag;
 pub use ranges::Seeds;
 
 /// The whole `main` of a program that has every command for the game `S`.
 pub fn main<S: Simulation>() -> ExitCode {
     struct Alone(fn() -> Result<Arc<dyn Game>, Error>);
-    impl Front for Alone {
+    impl Frontend for Alone {
         fn game(&self) -> Result<Arc<dyn Game>, Error> {
             self.0()
         }
@@ -45,11 +45,11 @@ pub fn main<S: Simulation>() -> ExitCode {
 }
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.
-pub fn run(front: &dyn Front, args: impl IntoIterator<Item = OsString>) -> u8 {
+pub fn run(frontend: &dyn Frontend, args: impl IntoIterator<Item = OsString>) -> u8 {
     let args: Vec<_> = args.into_iter().collect();
     let program = args.first().and_then(|path| Path::new(path).file_stem());
     let name = program.unwrap_or_default().to_string_lossy().into_owned();
-    let work = || output::print(&commands::run(front, &name, args)?);
+    let work = || output::print(&commands::run(frontend, &name, args)?);
     // If a message cannot be printed, neither can a complaint about that.
     match stoppable(interrupt::requested, work).map_err(anyhow::Error::downcast::<clap::Error>) {
         Ok(()) => 0,

@@ -1,8 +1,8 @@
 //! Shows the Niwaki platformer in a replay page.
 //!
 //! `niwaki-report` makes the part of the page that every game shares: the tree, the timeline and the
-//! controls. This crate has the rest. A [`Stage`] collects one [`Frame`] for each tick, and
-//! [`Stage::SCRIPT`] draws them in the browser from the
+//! controls. This crate has the rest. A [`Frames`] collects one [`Frame`] for each tick, and
+//! [`Frames::SCRIPT`] draws them in the browser from the
 //! [sprite sheet](niwaki_platformer::art::sheet()), with overlays for the agent's map, graph and
 //! path and for the cells that each [`Visit`] read.
 
@@ -97,9 +97,9 @@ impl<T: PartialEq> History<T> {
     }
 }
 
-/// Consecutive frames of an episode. It serialises to the data that [`Stage::SCRIPT`] reads.
+/// Consecutive frames of an episode. It serialises to the data that [`Frames::SCRIPT`] reads.
 #[derive(Debug, Default, Serialize)]
-pub struct Stage {
+pub struct Frames {
     /// The level's rows, the picture's height, and the backdrop.
     stage: (i32, i32, &'static str),
     frames: Vec<serde_json::Value>,
@@ -134,7 +134,7 @@ const LEGEND: [(&str, &str); 15] = [
     ("barrel-top-left", "pipe"),
 ];
 
-impl Stage {
+impl Frames {
     /// The stage's styles and elements.
     pub const MARKUP: &str = include_str!("stage.html");
     /// The script that draws the frames.

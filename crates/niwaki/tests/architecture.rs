@@ -32,9 +32,6 @@ const LAYERS: [(&str, &str, &str); 5] = [
     ),
 ];
 
-/// The hooks by which released items keep working.
-const COMPATIBILITY: [&str; 2] = ["compat", "answer_released_methods"];
-
 fn sources(module: &Path) -> Vec<PathBuf> {
     match fs::read_dir(module) {
         Ok(entries) => entries
@@ -58,7 +55,7 @@ fn forbidden(code: &str, root: &str, allowed: &[&str]) -> Vec<String> {
                 .split(|c: char| !c.is_alphanumeric() && c != '_')
                 .next()
                 .unwrap();
-            if !allowed.contains(&name) && !COMPATIBILITY.contains(&name) {
+            if !allowed.contains(&name) {
                 found.push(line.trim().to_owned());
             }
         }

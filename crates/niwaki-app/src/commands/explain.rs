@@ -55,7 +55,7 @@ fn describe(tree: &Tree, result: &Explanation) -> String {
     let last = words(&["reward", "without", "change"]);
     let mut rows = vec![[first, result.tallies.clone(), last].concat()];
     let mut listing = String::new();
-    for ((node, block), place) in tree.block_nodes().iter().zip(&result.blocks).zip(1..) {
+    for ((node, block), place) in tree.blocks().iter().zip(&result.blocks).zip(1..) {
         let text = node.to_string().replace('\n', "\n       ");
         listing += &format!("{place:>5}  {text}\n");
         let start = [place, node.size() as u64, block.tried, block.fired];

@@ -75,7 +75,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         return imitate(&experiment, Source::Recording(&recording));
     }
     let python = (is_python(source) && !is_recording)
-        .then(|| context.front.teacher(source))
+        .then(|| context.frontend.teacher(source))
         .transpose()?;
     let experiment =
         Experiment::for_imitating(given, !args.no_improve, &|name| context.load(name))?;

@@ -26,7 +26,7 @@ use anyhow::Result;
 use clap::{Command, FromArgMatches, Subcommand, arg, value_parser};
 use niwaki_lab::{Inputs, Setting, Settings};
 
-use crate::{Context, Front, flags};
+use crate::{Context, Frontend, flags};
 
 #[derive(Subcommand)]
 enum Common {
@@ -150,8 +150,8 @@ fn with_settings(command: Command, mut own: Vec<Setting>, mut search: Vec<Settin
     flags::add(flags::add(command, "Game", &own), "Search", &search)
 }
 
-pub(crate) fn run(front: &dyn Front, name: &str, args: Vec<OsString>) -> Result<String> {
-    let own = front.game()?;
+pub(crate) fn run(frontend: &dyn Frontend, name: &str, args: Vec<OsString>) -> Result<String> {
+    let own = frontend.game()?;
     let search = [Settings::declared(), niwaki_lab::search::added_settings()].concat();
     let cli = Common::augment_subcommands(Command::new(name.to_owned()))
         .about("Evolves behaviour trees that people can read, to play games")
@@ -160,17 +160,17 @@ pub(crate) fn run(front: &dyn Front, name: &str, args: Vec<OsString>) -> Result<
         .subcommand_required(true)
         .arg_required_else_help(true)
         .mut_subcommands(|command| with_settings(command, own.settings(), search.clone()));
-    let cli = &front.extend(cli);
+    let cli = &frontend.extend(cli);
     let all = cli.clone().try_get_matches_from(args)?;
     let (command, matches) = all.subcommand().expect("one is required");
     let context = &Context {
         matches,
-        front,
+        frontend,
         cli,
         own,
         others: Default::default(),
     };
-    if let Some(result) = front.run(command, context) {
+    if let Some(result) = frontend.run(command, context) {
         return result;
     }
     match Common::from_arg_matches(&all)? {

@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
 
     let saved = args.file.save(&pruned.tree, evaluator.vocabulary())?;
     let nodes = [tree.size(), pruned.tree.size()];
-    let blocks = [tree.block_nodes().len(), pruned.tree.block_nodes().len()];
+    let blocks = [tree.blocks().len(), pruned.tree.blocks().len()];
     let scores = [&pruned.before, &pruned.after];
     if args.json {
         let [before, after] = [0, 1].map(|i| {

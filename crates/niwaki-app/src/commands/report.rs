@@ -67,7 +67,7 @@ impl<'a> Player<'a> {
 
 impl Host for Player<'_> {
     fn published(&self, run: &SavedRun) -> Option<Published> {
-        self.context.front.published(run)
+        self.context.frontend.published(run)
     }
 
     fn vocabulary(&self, run: &SavedRun) -> Option<Vocabulary> {
@@ -82,7 +82,7 @@ impl Host for Player<'_> {
             .map_err(|error| anyhow!("{error}; give `--game` with the game that made the run"))
             .and_then(|experiment| {
                 self.context
-                    .front
+                    .frontend
                     .replay(&experiment, tree, title, &Clip::page(out))
             });
         if let Err(error) = &made {

@@ -36,6 +36,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         "tree": tree.to_string(),
         "xml": xml,
         "nodes": tree.size(),
-        "blocks": tree.block_nodes().len(),
+        "blocks": tree.blocks().len(),
     }))
 }

@@ -38,7 +38,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     };
 
     let done = match &args.ray {
-        Some(address) => (context.front.on_ray(&args.file, out, address, &flags))
+        Some(address) => (context.frontend.on_ray(&args.file, out, address, &flags))
             .and_then(|()| Ok(SavedStudy::open(out)?)),
         None => run_here(&study, out, context),
     };

@@ -111,7 +111,7 @@ impl Export {
     /// [`Export::write`], unless the format has no equal for one of the tree's nodes.
     pub fn try_write(&self, tree: &Tree, vocabulary: &Vocabulary) -> Result<Exported, ExportError> {
         let known = tree.vocabulary(vocabulary);
-        let mut pending = vec![tree.root_node()];
+        let mut pending = vec![tree.root()];
         while let Some(node) = pending.pop().map(|it| known.expand(it)) {
             if matches!(self.format, Format::Btcpp | Format::BtcppTickOnce)
                 && (node.is_timer() || node.is_random())
@@ -132,7 +132,7 @@ impl Export {
         let figure = || Figure::of(tree, vocabulary, self.expand);
         let code = |language| code::write(tree, vocabulary, language, id, self.shares_types);
         let for_host = |host| {
-            let written = btcpp::write(tree.root_node(), vocabulary, host, id);
+            let written = btcpp::write(tree.root(), vocabulary, host, id);
             Exported {
                 text: with_comment(written.text, note),
                 ..written

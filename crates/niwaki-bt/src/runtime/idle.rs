@@ -41,7 +41,7 @@ impl Tree {
             tree.note = idle.map(|idle| format!("{IDLE_NOTE} {}.", idle.name()));
             tree
         });
-        name_arguments(tree.root_node_mut(), vocabulary);
+        name_arguments(tree.root_mut(), vocabulary);
         tree
     }
 
@@ -56,7 +56,7 @@ impl Tree {
             .filter(|_| self.may_idle(vocabulary))?;
         let root = with_idle_action(self, &idle, vocabulary)?;
         // The additions can take a tree past the limits on its depth, its size or a tick's length.
-        Some(self.with_root_node(root))
+        Some(self.with_root(root))
             .filter(|tree| !tree.may_idle(vocabulary) && tree.keeps_rules_of(self))
     }
 
@@ -64,7 +64,7 @@ impl Tree {
     fn outcomes_unless_spinning(&self, vocabulary: &Vocabulary) -> Option<Outcomes> {
         let limit = visit_limit(&Program::compile(self, vocabulary).ok()?.code);
         // A tick can end one pass and run another, and visits the end of each.
-        Some(Outcomes::of(self.root_node(), vocabulary)).filter(|root| root.visits < limit / 2)
+        Some(Outcomes::of(self.root(), vocabulary)).filter(|root| root.visits < limit / 2)
     }
 }
 

@@ -280,7 +280,7 @@ impl Runner {
             .is_some_and(|flag| flag.load(Relaxed))
     }
 
-    /// A bit for each of the tree's [blocks](crate::Tree::block_nodes) in which an action or a request
+    /// A bit for each of the tree's [blocks](crate::Tree::blocks) in which an action or a request
     /// has been reached since [`Runner::new`]. Blocks past the 64th share the last bit.
     /// All bits are set once the runner has been forked, since the fork may have reached any block.
     pub fn active_blocks(&self) -> u64 {

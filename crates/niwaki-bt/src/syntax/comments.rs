@@ -178,7 +178,7 @@ impl Tree {
     /// The body of the definition with this name, or for "" the root.
     fn part(&self, name: &str) -> Option<&Node> {
         let definition = self.definitions().iter().find(|it| it.name() == name);
-        let root = name.is_empty().then(|| self.root_node());
+        let root = name.is_empty().then(|| self.root());
         root.or(definition.map(|it| it.body()))
     }
 }

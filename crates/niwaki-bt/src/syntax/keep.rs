@@ -14,14 +14,14 @@ impl Tree {
 
     /// The blocks up to the last that holds a `keep`.
     pub fn kept_blocks(&self) -> &[Node] {
-        let (blocks, names) = (self.block_nodes(), self.names_with_keep());
+        let (blocks, names) = (self.blocks(), self.names_with_keep());
         let last = blocks.iter().rposition(|it| holds_keep(it, &names));
         &blocks[..last.map_or(0, |index| index + 1)]
     }
 
     /// Whether it has the same [kept blocks](Self::kept_blocks) as `other`, under the same kind of root.
     pub fn keeps_rules_of(&self, other: &Tree) -> bool {
-        let is_reactive = |tree: &Tree| matches!(tree.root_node(), Node::ReactiveSelector(_));
+        let is_reactive = |tree: &Tree| matches!(tree.root(), Node::ReactiveSelector(_));
         let own = self.kept_blocks();
         own == other.kept_blocks() && (own.is_empty() || is_reactive(self) == is_reactive(other))
     }
@@ -34,19 +34,19 @@ impl Tree {
         let has_them = match other.kept_blocks() {
             _ if other.keeps_rules_of(self) => true,
             // These are the forms that `asking_kept_rules` gives.
-            [Node::Selector(group)] if group == own => other.root_node().is_reactive(),
-            theirs => theirs == own && other.root_node().is_reactive(),
+            [Node::Selector(group)] if group == own => other.root().is_reactive(),
+            theirs => theirs == own && other.root().is_reactive(),
         };
         if own.is_empty() || has_them {
             return other.clone();
         }
-        self.with_blocks_from([own, other.block_nodes()].concat(), other)
+        self.with_blocks_from([own, other.blocks()].concat(), other)
     }
 
-    /// [`Tree::with_block_nodes`], where some of the blocks are from `other` and use its definitions.
+    /// [`Tree::with_blocks`], where some of the blocks are from `other` and use its definitions.
     #[must_use]
     pub fn with_blocks_from(&self, blocks: Vec<Node>, other: &Tree) -> Tree {
-        let root = self.with_block_nodes(blocks).root_node().clone();
+        let root = self.with_blocks(blocks).root().clone();
         let all = || self.definitions().iter().chain(other.definitions());
         Tree::with_definitions(root, |name| all().find(|it| it.name() == name))
     }
@@ -54,11 +54,11 @@ impl Tree {
     /// The tree with each block after the kept ones changed.
     #[must_use]
     pub fn with_free_blocks_changed(&self, change: impl Fn(&Node) -> Node) -> Tree {
-        match self.block_nodes().split_at(self.kept_blocks().len()) {
+        match self.blocks().split_at(self.kept_blocks().len()) {
             (_, []) => self.clone(),
             (kept, free) => {
                 let blocks = kept.iter().cloned().chain(free.iter().map(change));
-                self.with_block_nodes(blocks.collect())
+                self.with_blocks(blocks.collect())
             }
         }
     }

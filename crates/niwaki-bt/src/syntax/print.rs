@@ -27,7 +27,7 @@ impl Display for Tree {
             comments.write_definition(f, subtree)?;
             writeln!(f)?;
         }
-        comments.write_node(f, self.root_node(), ("", 0), 0)?;
+        comments.write_node(f, self.root(), ("", 0), 0)?;
         comments
             .tail
             .iter()
@@ -133,7 +133,7 @@ impl Comments {
 impl Tree {
     /// What the tree displays as, without its comments and the `define`s in front.
     pub fn text_without_definitions(&self) -> String {
-        fmt::from_fn(|f| write_root(f, self.root_node())).to_string()
+        fmt::from_fn(|f| write_root(f, self.root())).to_string()
     }
 
     /// The texts that a grammar may write for it: with the names of arguments, or without.
@@ -154,7 +154,7 @@ impl Tree {
                 .for_each(|it| it.parameter = None);
             node.children_mut().iter_mut().for_each(strip);
         }
-        let mut root = self.root_node().clone();
+        let mut root = self.root().clone();
         strip(&mut root);
         fmt::from_fn(|f| write_root(f, &root)).to_string()
     }

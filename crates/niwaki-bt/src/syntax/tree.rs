@@ -61,18 +61,18 @@ impl Tree {
     }
 
     /// The top node.
-    pub fn root_node(&self) -> &Node {
+    pub fn root(&self) -> &Node {
         &self.root
     }
 
     /// The top node, for changes that leave the tree's shape and names as they are.
-    pub(crate) fn root_node_mut(&mut self) -> &mut Node {
+    pub(crate) fn root_mut(&mut self) -> &mut Node {
         &mut self.root
     }
 
     /// A tree with another root, and those of this tree's definitions that the root leads to.
     #[must_use]
-    pub fn with_root_node(&self, root: Node) -> Self {
+    pub fn with_root(&self, root: Node) -> Self {
         if self.definitions.is_empty() {
             return root.into();
         }
@@ -90,24 +90,24 @@ impl Tree {
     }
 
     /// The behaviour blocks: the children of a root selector, or else the root alone.
-    pub fn block_nodes(&self) -> &[Node] {
+    pub fn blocks(&self) -> &[Node] {
         match self.root.is_selector() {
             true => self.root.children(),
             false => std::slice::from_ref(&self.root),
         }
     }
 
-    /// A tree with other [blocks](Self::block_nodes), under a selector that is reactive if this
+    /// A tree with other [blocks](Self::blocks), under a selector that is reactive if this
     /// one's is.
     #[must_use]
-    pub fn with_block_nodes(&self, blocks: Vec<Node>) -> Self {
-        self.with_root_node(match self.root.is_selector() {
+    pub fn with_blocks(&self, blocks: Vec<Node>) -> Self {
+        self.with_root(match self.root.is_selector() {
             true => self.root.with_children(blocks),
             false => Node::Selector(blocks),
         })
     }
 
-    /// The index of the [block](Self::block_nodes) that holds the node with this pre-order index.
+    /// The index of the [block](Self::blocks) that holds the node with this pre-order index.
     pub fn block_of(&self, node: usize) -> usize {
         self.block_ends().take_while(|&end| end <= node).count()
     }
@@ -115,7 +115,7 @@ impl Tree {
     /// For each block, the pre-order index that follows its last node.
     pub(crate) fn block_ends(&self) -> impl Iterator<Item = usize> {
         let first = usize::from(self.root.is_selector());
-        self.block_nodes().iter().scan(first, |end, block| {
+        self.blocks().iter().scan(first, |end, block| {
             *end += block.size();
             Some(*end)
         })

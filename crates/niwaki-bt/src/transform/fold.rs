@@ -13,7 +13,7 @@ impl Tree {
     pub fn folded(&self) -> Tree {
         match self.has_keep() {
             true => self.with_free_blocks_changed(fold),
-            false => self.with_root_node(fold(self.root_node())),
+            false => self.with_root(fold(self.root())),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::vocabulary::Vocabulary;
 
 /// A root that runs `idle` in the ticks in which `tree` would not act, if there is an exact one.
 pub(crate) fn with_idle_action(tree: &Tree, idle: &Node, vocabulary: &Vocabulary) -> Option<Node> {
-    in_place(tree.root_node(), idle, vocabulary).or_else(|| {
+    in_place(tree.root(), idle, vocabulary).or_else(|| {
         let blocks = guardable_blocks(tree);
         let guard = guard::block(blocks, idle, vocabulary)?;
         Some(Node::Selector([&[guard], blocks].concat()))
@@ -29,9 +29,9 @@ pub(crate) fn has_idle_guard(tree: &Tree, idle: &Node, vocabulary: &Vocabulary) 
 
 /// The blocks that follow a guard. A reactive root stays whole, or it would run the guard again.
 fn guardable_blocks(tree: &Tree) -> &[Node] {
-    match tree.root_node().is_reactive() {
-        true => from_ref(tree.root_node()),
-        false => tree.block_nodes(),
+    match tree.root().is_reactive() {
+        true => from_ref(tree.root()),
+        false => tree.blocks(),
     }
 }
 

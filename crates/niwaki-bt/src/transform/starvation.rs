@@ -11,8 +11,8 @@ impl Tree {
     /// more than one tick. The kept blocks are then asked in every tick in which none of them is under way.
     #[must_use]
     pub fn asking_kept_rules(self, vocabulary: &Vocabulary) -> Tree {
-        let (kept, free) = self.block_nodes().split_at(self.kept_blocks().len());
-        if kept.is_empty() || self.root_node().is_reactive() {
+        let (kept, free) = self.blocks().split_at(self.kept_blocks().len());
+        if kept.is_empty() || self.root().is_reactive() {
             return self;
         }
         let vocabulary = &self.vocabulary(vocabulary);
@@ -25,7 +25,7 @@ impl Tree {
             true => vec![Node::Selector(kept.to_vec())],
             false => kept.to_vec(),
         };
-        self.with_root_node(Node::ReactiveSelector([&kept, free].concat()))
+        self.with_root(Node::ReactiveSelector([&kept, free].concat()))
     }
 }
 

@@ -26,19 +26,18 @@ pub enum Binding {
     #[default]
     Code,
     /// Through messages to another program, whose answer may say of any action that it has failed
-    /// or is running.
+    /// or is running. Only the idle action never fails.
+    // Earlier releases take `program` for protocol 1, whose runs now export for protocol 2.
+    #[serde(rename = "programv2", alias = "program")]
     Program,
     /// As a Gymnasium environment.
     Gym(Gym),
-    /// As [`Binding::Program`], in version 2 of the protocol: numbers are sent by name, the idle action
-    /// never fails, and a message tells of a halted action.
-    ProgramV2,
 }
 
 impl Binding {
-    /// Whether the game is a program, in any version of the protocol.
+    /// Whether the game is a program.
     pub fn is_program(&self) -> bool {
-        matches!(self, Self::Program | Self::ProgramV2)
+        matches!(self, Self::Program)
     }
 }
 

@@ -111,7 +111,7 @@ impl Tree {
     #[must_use]
     pub fn opened(&self, vocabulary: &Vocabulary) -> Self {
         let vocabulary = self.vocabulary(vocabulary);
-        match vocabulary.subtree_of(self.root_node()) {
+        match vocabulary.subtree_of(self.root()) {
             Some(subtree) => Self::with_user_definitions(subtree.body().clone(), &vocabulary),
             None => self.clone(),
         }

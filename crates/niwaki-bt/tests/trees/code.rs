@@ -204,7 +204,7 @@ fn lua_plays_the_same() {
 fn dotnet_plays_the_same_and_swaps_trees() {
     let cases = Vec::from_iter(&*CASES);
     let folder = prepare(&cases, Format::CSharp, "cs", "dotnet");
-    let vocabulary = vocabulary().bound(Binding::ProgramV2);
+    let vocabulary = vocabulary().bound(Binding::Program);
     for (id, text) in [("Brave", "Größe(Angle, 1)"), ("Timid", "chance 0.5 { Go }")] {
         let export = Export::from(Format::CSharp)
             .named(id)

@@ -56,7 +56,7 @@ fn subtrees() -> String {
 fn choice(texts: &str, vocabulary: &Vocabulary) -> impl Strategy<Value = Node> + Clone + use<> {
     let nodes = texts
         .split("; ")
-        .map(|text| Tree::parse(text, vocabulary).unwrap().root_node().clone());
+        .map(|text| Tree::parse(text, vocabulary).unwrap().root().clone());
     prop::sample::select(nodes.collect::<Vec<_>>())
 }
 
@@ -125,7 +125,7 @@ fn trees(vocabulary: &Vocabulary, more_tests: &str, count: usize) -> Vec<(Tree, 
     let mut random = TestRunner::deterministic();
     let mut roots: Vec<_> = of_note
         .iter()
-        .map(|text| Tree::parse(text, vocabulary).unwrap().root_node().clone())
+        .map(|text| Tree::parse(text, vocabulary).unwrap().root().clone())
         .collect();
     for strategy in [any.boxed(), rules.boxed()] {
         roots.extend((0..count).map(|_| strategy.new_tree(&mut random).unwrap().current()));

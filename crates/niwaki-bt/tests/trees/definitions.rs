@@ -50,10 +50,10 @@ fn it_runs_and_exports_with_the_games_vocabulary() {
 fn another_root_keeps_the_definitions_that_it_needs() {
     let own = tree(FILE);
     assert_eq!(
-        own.with_root_node(Node::named("Trapped")),
+        own.with_root(Node::named("Trapped")),
         tree("define Trapped { Yes non { No } } Trapped")
     );
-    assert_eq!(own.with_root_node(Node::named("Left")), tree("Left"));
+    assert_eq!(own.with_root(Node::named("Left")), tree("Left"));
     let extended = own.vocabulary(&vocabulary());
     assert!(extended.contains("Flee") && !extended.contains("Unused"));
     assert_eq!(extended.leaves(), vocabulary().leaves());

@@ -11,7 +11,7 @@ fn a_root_selector_prints_a_block_a_line() {
     let expected =
         "selector {\n  sequence { Yes loop 2 { Left Right } }\n  Go(x: 1, y: -2.5)\n  Dash\n}";
     assert_eq!(tree.to_string(), expected);
-    assert_eq!((tree.size(), tree.block_nodes().len()), (9, 3));
+    assert_eq!((tree.size(), tree.blocks().len()), (9, 3));
 }
 
 #[test]

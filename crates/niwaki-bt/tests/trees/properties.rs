@@ -262,7 +262,7 @@ proptest! {
         for format in [Format::Btcpp, Format::BtcppTickOnce] {
             match Export::from(format).try_write(&tree, &vocabulary) {
                 Ok(written) => prop_assert_eq!(&Tree::parse(&written.text, &vocabulary)?, &tree),
-                Err(_) => prop_assert!(tree.root_node().walk().any(|it| it.is_timer() || it.is_random())),
+                Err(_) => prop_assert!(tree.root().walk().any(|it| it.is_timer() || it.is_random())),
             }
         }
         prop_assert!(tree.to_string().lines().all(|line| line.len() <= 100 || line.split(' ').any(|word| word.len() > 30)));
@@ -287,7 +287,7 @@ proptest! {
         prop_assert!(folded.size() <= tree.size());
         prop_assert_eq!(&folded.folded(), &folded);
 
-        assert_runs_as(&folded, tree.root_node(), &statuses);
+        assert_runs_as(&folded, tree.root(), &statuses);
     }
 
     #[test]

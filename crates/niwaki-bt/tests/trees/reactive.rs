@@ -101,10 +101,9 @@ fn an_outcome_is_not_recalled_for_a_twin() {
 #[test]
 fn a_reactive_root_has_blocks() {
     let tree = tree("ReactiveSelector { Yes Left Right }");
-    assert_eq!((tree.size(), tree.block_nodes().len()), (4, 3));
+    assert_eq!((tree.size(), tree.blocks().len()), (4, 3));
     assert_eq!(
-        tree.with_block_nodes(tree.block_nodes()[1..].to_vec())
-            .to_string(),
+        tree.with_blocks(tree.blocks()[1..].to_vec()).to_string(),
         "reactive_selector {\n  Left\n  Right\n}"
     );
     assert!(

@@ -56,10 +56,10 @@ fn share_ticks(
     episodes: &[Episode],
     detail: &Detail,
 ) -> Result<Vec<Trace>, Error> {
-    let share = student.map(|it| Node::Chance(STUDENT_SHARE, Box::new(it.root_node().clone())));
+    let share = student.map(|it| Node::Chance(STUDENT_SHARE, Box::new(it.root().clone())));
     let teachers_first_node = share.as_ref().map_or(0, |it| 1 + it.size());
     let shared = share.map_or(teacher.clone(), |share| {
-        teacher.with_root_node(Node::Selector(vec![share, teacher.root_node().clone()]))
+        teacher.with_root(Node::Selector(vec![share, teacher.root().clone()]))
     });
     let player = Player::new(shared, evaluator.vocabulary())?;
     let mut traces = evaluator.trace(&player, episodes, detail)?;

@@ -57,7 +57,7 @@ pub(super) fn assess(
         .then(|| score(evaluator, result, seeds(count)))
         .transpose()?;
     let mut scores = Vec::from_iter(fresh.iter().map(|it| FreshScore::new(None, &it.by_seed())));
-    let root = result.root_node();
+    let root = result.root();
     let is_action = vocabulary
         .leaf_of(root)
         .is_some_and(|it| it.kind() == LeafKind::Action);

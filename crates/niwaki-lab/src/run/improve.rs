@@ -74,7 +74,7 @@ impl Experiment {
         let facing = self.clone().with_self_as(tree);
         let (evaluator, mut new) = (&mut facing.evaluator()?, facing.new_run()?);
         // A game's own sub-tree can be edited inside, and a user's cannot.
-        let given = match self.game.vocabulary().subtree_of(tree.root_node()) {
+        let given = match self.game.vocabulary().subtree_of(tree.root()) {
             Some(_) => tree.opened(evaluator.vocabulary()),
             None => tree.clone(),
         };

@@ -20,14 +20,11 @@ pub(super) fn with_untested_rules(
     let (given, rules) = (&usage.tree, usage.untested_rules());
     let restored = |tree: &Tree, rule: &UntestedRule, is_exact| {
         let block = as_block(rule, usage, is_exact)?;
-        let place = rule
-            .path
-            .first()
-            .filter(|_| given.root_node().is_selector());
-        let earlier = &given.block_nodes()[..*place.unwrap_or(&0)];
-        let (mut blocks, kept) = (tree.block_nodes().to_vec(), tree.kept_blocks().len());
+        let place = rule.path.first().filter(|_| given.root().is_selector());
+        let earlier = &given.blocks()[..*place.unwrap_or(&0)];
+        let (mut blocks, kept) = (tree.blocks().to_vec(), tree.kept_blocks().len());
         let place = kept + (blocks[kept..].iter().take_while(|it| earlier.contains(it))).count();
-        let own = &given.block_nodes()[earlier.len()];
+        let own = &given.blocks()[earlier.len()];
         if earlier.len() < given.kept_blocks().len() || blocks.get(place) == Some(own) {
             return None;
         }
@@ -71,7 +68,7 @@ fn as_block(rule: &UntestedRule, usage: &Usage, is_exact: bool) -> Option<Node> 
         node.walk()
             .all(|it| !it.is_leaf() || usage.is_condition(it))
     };
-    let (mut node, mut steps) = (usage.tree.root_node(), Vec::new());
+    let (mut node, mut steps) = (usage.tree.root(), Vec::new());
     for &index in &rule.path {
         let earlier = &node.children()[..index];
         if node.is_selector() {
@@ -99,10 +96,5 @@ fn as_block(rule: &UntestedRule, usage: &Usage, is_exact: bool) -> Option<Node> 
         return Some(node.clone());
     }
     steps.push(node.clone());
-    Some(
-        Tree::from(Node::Sequence(steps))
-            .folded()
-            .root_node()
-            .clone(),
-    )
+    Some(Tree::from(Node::Sequence(steps)).folded().root().clone())
 }

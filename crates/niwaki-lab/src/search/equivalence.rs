@@ -74,7 +74,7 @@ fn smaller_trees(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
     let mut trees = after_cuts(tree, usize::MAX);
     for wider in with_an_equality_widened(tree) {
         // The cuts of whole blocks come first.
-        trees.extend(after_cuts(&wider, tree.block_nodes().len()));
+        trees.extend(after_cuts(&wider, tree.blocks().len()));
     }
     trees
 }
@@ -122,7 +122,7 @@ fn refitted(
     deadline: Deadline,
 ) -> Result<Tree, Error> {
     let limits = SizeLimits {
-        blocks: tree.block_nodes().len(),
+        blocks: tree.blocks().len(),
         numbers: count_numbers(&tree),
         size: complexity(&tree),
     };

@@ -177,9 +177,7 @@ impl Individual {
 
     /// Counts, for each block, the episodes in which it acted.
     pub(super) fn count_block_uses(&mut self, outcomes: &[Outcome]) {
-        self.selection
-            .uses
-            .resize(self.tree().block_nodes().len(), 0);
+        self.selection.uses.resize(self.tree().blocks().len(), 0);
         for (block, uses) in self.selection.uses.iter_mut().enumerate() {
             let acted = |outcome: &&Outcome| outcome.active_blocks() >> block.min(63) & 1 != 0;
             *uses = uses.saturating_add(outcomes.iter().filter(acted).count() as u32);

@@ -73,10 +73,10 @@ pub fn explain(
         share: Share::default(),
         without: explanation.score.clone(),
     };
-    explanation.blocks = tree.block_nodes().iter().map(unplayed).collect();
+    explanation.blocks = tree.blocks().iter().map(unplayed).collect();
     let player = Player::new(tree.clone(), evaluator.vocabulary())?;
-    let first = tree.size() - tree.block_nodes().iter().map(Node::size).sum::<usize>();
-    let ends = tree.block_nodes().iter().scan(first, |end, block| {
+    let first = tree.size() - tree.blocks().iter().map(Node::size).sum::<usize>();
+    let ends = tree.blocks().iter().scan(first, |end, block| {
         *end += block.size();
         Some(*end)
     });
@@ -110,13 +110,9 @@ pub fn explain(
         let is_passed =
             tried[place] > 0 && !has_effect[place] && tried.get(place + 1) == Some(&tried[place]);
         if !is_out_of_reach && !is_passed {
-            let mut others = tree.block_nodes().to_vec();
+            let mut others = tree.blocks().to_vec();
             others.remove(place);
-            block.without = score(
-                evaluator,
-                &tree.with_block_nodes(others),
-                seeds.iter().copied(),
-            )?;
+            block.without = score(evaluator, &tree.with_blocks(others), seeds.iter().copied())?;
         }
     }
     Ok(explanation)
@@ -156,7 +152,7 @@ impl Explanation {
             "mean_score": self.score.mean(),
             "standard_error": self.score.standard_error(),
             format!("{episode}s"): self.score.outcomes().len(),
-            "blocks": self.tree.block_nodes().iter().zip(&self.blocks).map(block).collect::<Value>(),
+            "blocks": self.tree.blocks().iter().zip(&self.blocks).map(block).collect::<Value>(),
             "idle": with_share(json!({}), &self.idle),
         })
     }

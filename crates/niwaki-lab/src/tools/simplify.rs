@@ -99,9 +99,9 @@ pub(crate) fn without_inactive_blocks(
     active: u64,
     vocabulary: &Vocabulary,
 ) -> Option<Tree> {
-    let blocks = tree.block_nodes();
+    let blocks = tree.blocks();
     let stays = |index: usize| active >> index.min(63) & 1 != 0 || index + 1 == blocks.len();
     let kept = (0..blocks.len()).filter(|&index| stays(index));
     let kept = kept.map(|index| blocks[index].clone()).collect();
-    if_smaller(tree.with_block_nodes(kept), tree, vocabulary)
+    if_smaller(tree.with_blocks(kept), tree, vocabulary)
 }

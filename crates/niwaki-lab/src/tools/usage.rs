@@ -124,7 +124,7 @@ impl Usage {
 
     /// The untested rules, in their order. An idle action that is written in is no rule.
     pub fn untested_rules(&self) -> Vec<UntestedRule<'_>> {
-        let (mut found, mut stack) = (Vec::new(), vec![(self.tree.root_node(), Path::new(), 0)]);
+        let (mut found, mut stack) = (Vec::new(), vec![(self.tree.root(), Path::new(), 0)]);
         let idle = self.vocabulary.idle().map(|it| Node::named(it.name()));
         while let Some((node, path, index)) = stack.pop() {
             let actions = node.walk().zip(&self.counts[index..]);
@@ -154,7 +154,7 @@ impl Usage {
     /// For each node in pre-order, whether it is in an untested rule, or is a condition with an untested
     /// answer. Only the rules and conditions that pass `counts` do.
     pub fn untested_nodes(&self, counts: impl Fn(&Node) -> bool) -> Vec<bool> {
-        let nodes = self.tree.root_node().walk().zip(&self.counts);
+        let nodes = self.tree.root().walk().zip(&self.counts);
         let mut untested = Vec::from_iter(nodes.map(|(node, it)| {
             self.is_condition(node) && it.succeeded.min(it.failed) < self.enough() && counts(node)
         }));

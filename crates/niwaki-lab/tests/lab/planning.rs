@@ -66,7 +66,7 @@ fn planning_finds_a_reward_that_random_trees_never_see() {
         "{}",
         found.pruned
     );
-    assert!(found.pruned.block_nodes().len() <= 4, "{}", found.pruned);
+    assert!(found.pruned.blocks().len() <= 4, "{}", found.pruned);
 
     let control = evolved::<Lock>("total_steps = 40_000\nsearch = 'random'");
     assert!(control.test.mean() == 0.0 && control.advice.unwrap().contains("constant action"));
@@ -142,7 +142,7 @@ impl<const N: usize> Simulation for Signals<N> {
 #[test]
 fn a_difference_of_two_measures_is_not_made_a_long_sum() {
     let found = evolved::<Signals<6>>("evaluations = 20_000");
-    let nodes = found.pruned.root_node().walk();
+    let nodes = found.pruned.root().walk();
     assert!(
         nodes
             .flat_map(|it| it.exprs())
@@ -159,7 +159,7 @@ fn dense_sums_are_cut_down_to_the_terms_that_matter() {
     assert!(
         found
             .pruned
-            .root_node()
+            .root()
             .walk()
             .flat_map(|it| it.numbers())
             .count()

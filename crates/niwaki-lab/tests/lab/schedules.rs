@@ -125,10 +125,7 @@ fn children_do_not_grow_past_the_limit_of_blocks() {
         let mut evaluator = toy(1).open();
         let mut run = Run::new(&settings, &grammar(), &evaluator).unwrap();
         finish(&mut run, &mut evaluator);
-        let blocks = run
-            .population()
-            .iter()
-            .map(|one| one.tree().block_nodes().len());
+        let blocks = run.population().iter().map(|one| one.tree().blocks().len());
         blocks.max().unwrap()
     };
     assert_eq!(largest(3), 3);

@@ -115,7 +115,7 @@ impl Greeting {
             is_deterministic: message.deterministic.unwrap_or(true),
             interface: interface
                 .map_err(|cause| format!("declares a faulty name: {cause}"))?
-                .bound(Binding::ProgramV2),
+                .bound(Binding::Program),
             measures: kinds,
             actions: declared,
             metrics: message.metrics,

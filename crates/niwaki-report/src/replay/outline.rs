@@ -31,7 +31,7 @@ pub fn unfold(tree: &Tree, vocabulary: &Vocabulary) -> (Tree, Vec<Line>) {
     }
     let lines = lines(tree, vocabulary).into_iter().map(|(line, _)| line);
     (
-        tree.with_root_node(unfolded(tree.root_node(), vocabulary)),
+        tree.with_root(unfolded(tree.root(), vocabulary)),
         lines.collect(),
     )
 }
@@ -47,8 +47,8 @@ fn children<'a>(node: &'a Node, vocabulary: &'a Vocabulary) -> &'a [Node] {
 
 pub(super) fn lines<'a>(tree: &'a Tree, vocabulary: &'a Vocabulary) -> Vec<(Line, &'a Node)> {
     let mut lines = Vec::new();
-    let has_blocks = tree.root_node().is_selector();
-    let mut waiting = vec![(tree.root_node(), None, (!has_blocks).then_some(0))];
+    let has_blocks = tree.root().is_selector();
+    let mut waiting = vec![(tree.root(), None, (!has_blocks).then_some(0))];
     while let Some((node, parent, block)) = waiting.pop() {
         let children = children(node, vocabulary).iter().enumerate().rev();
         let here = Some(lines.len());

@@ -119,7 +119,7 @@ pub(super) fn fresh_curve(run: &SavedRun) -> Option<Figure> {
 
 pub(super) fn blocks(explanation: &Explanation) -> Table {
     let (whole, all) = (&explanation.score, &explanation.blocks);
-    let rows: Vec<_> = explanation.tree.block_nodes().iter().zip(all).collect();
+    let rows: Vec<_> = explanation.tree.blocks().iter().zip(all).collect();
     let ticks = all.iter().map(|it| it.share.ticks).sum::<u64>() + explanation.idle.ticks;
     let loss = |block: &Block| {
         let pairs = whole.by_seed().into_iter().zip(block.without.by_seed());

@@ -78,7 +78,7 @@ impl<'a> System<'a> {
     pub fn blocks(&self, run: &SavedRun) -> Option<usize> {
         match run.best_figures()?.validation_score {
             None => Some(run.history().last()?.best_blocks),
-            Some(_) => Some(self.parse(run.best()?)?.block_nodes().len()),
+            Some(_) => Some(self.parse(run.best()?)?.blocks().len()),
         }
     }
 

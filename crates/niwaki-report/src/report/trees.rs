@@ -40,7 +40,7 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
         seed,
         evolved,
         is_pruned => run.pruned().is_some(),
-        blocks => tree.as_ref().map(|tree| tree.block_nodes().len()),
+        blocks => tree.as_ref().map(|tree| tree.blocks().len()),
         pruned_test => run.pruned_test_score().map(text::score),
         picture => picture.clone().map(Value::from_safe_string),
         has_replay => replay.is_some(),

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Args, Command, FromArgMatches, Subcommand};
-use niwaki_app::{Clip, Context, Front, TeacherMaker};
+use niwaki_app::{Clip, Context, Frontend, TeacherMaker};
 use niwaki_bt::Tree;
 use niwaki_lab::{Error, Experiment, Game, SavedRun};
 use niwaki_report::Published;
@@ -42,7 +42,7 @@ pub type PythonTeachers<'a> = &'a dyn Fn(&Path) -> Result<TeacherMaker, Error>;
 
 struct Niwaki<'a>(PythonGames<'a>, PythonTeachers<'a>);
 
-impl Front for Niwaki<'_> {
+impl Frontend for Niwaki<'_> {
     fn game(&self) -> Result<Arc<dyn Game>, Error> {
         Platformer::load(None)
     }

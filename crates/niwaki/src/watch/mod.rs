@@ -10,7 +10,7 @@ use niwaki_lab::{Episode, Experiment};
 use niwaki_platformer::art::{self, Scene};
 use niwaki_platformer::{Feature, Level, Rules, TICKS_PER_SECOND};
 use niwaki_report::replay::{Timeline, indexed_gif, unfold};
-use niwaki_stage::{Frame, MapColumn, Stage, Visit};
+use niwaki_stage::{Frame, Frames, MapColumn, Visit};
 
 use crate::benchmark::full_level_name;
 use crate::level_play::{LevelPlay, ending};
@@ -51,12 +51,12 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
         }
         let title = format!("{name}{}: {result}", unusual_rules(rules));
         let mut timeline = Timeline::new(&title, lines, *ticks.start() as usize, TICKS_PER_SECOND);
-        let mut stage = Stage::default();
+        let mut drawn = Frames::default();
         record(ticks, &mut |frame, visits| {
-            stage.push(frame);
+            drawn.push(frame);
             timeline.push(visits);
         });
-        let page = timeline.page(Stage::MARKUP, Stage::SCRIPT, &stage, art::sheet());
+        let page = timeline.page(Frames::MARKUP, Frames::SCRIPT, &drawn, art::sheet());
         Ok(page.into_bytes())
     })?;
     Ok(format!("{result}\n{saved}"))

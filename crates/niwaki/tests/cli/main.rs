@@ -8,7 +8,6 @@ mod levels;
 mod losses;
 mod programs;
 mod reference;
-#[allow(deprecated, reason = "it also tests the released `evolve` functions")]
 mod report;
 mod resume;
 mod study;

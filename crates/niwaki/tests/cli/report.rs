@@ -3,8 +3,8 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::process::Stdio;
 
-use niwaki::lab::{self, SavedRun};
 use niwaki::lab::statistics::{least_squares, mann_whitney};
+use niwaki::lab::{self, SavedRun};
 
 use crate::Sandbox;
 

@@ -21,7 +21,7 @@ const RESTART_COMMENT: &str =
 pub(super) fn spin_limit(tree: &Tree, vocabulary: &Vocabulary) -> Option<usize> {
     let limit =
         Program::compile(tree, vocabulary).map_or(256, |program| visit_limit(&program.code));
-    Some(limit).filter(|limit| Outcomes::at_worst(tree.root_node(), vocabulary).visits >= limit / 2)
+    Some(limit).filter(|limit| Outcomes::at_worst(tree.root(), vocabulary).visits >= limit / 2)
 }
 
 /// Whether the host may have to be told of a halted action.
@@ -55,7 +55,7 @@ impl Generator<'_> {
         let limit = spin_limit(tree, vocabulary);
         self.may_spin = limit.is_some();
         let (folded, mut places) = (tree.opened(vocabulary).folded(), Places::default());
-        let root = folded.root_node();
+        let root = folded.root();
         self.halts = halts(root, vocabulary);
         let mut entry = match self.sends_messages() {
             true => self.step_function(root, &mut places),

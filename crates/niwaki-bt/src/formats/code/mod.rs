@@ -102,10 +102,10 @@ pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&s
         measures: "self.measures",
         ..printer(Language::Python, id, &leaves)
     };
-    let halts = halts(tree.root_node(), vocabulary);
-    let uses_chance = vocabulary.any_below(tree.root_node(), Node::is_random);
+    let halts = halts(tree.root(), vocabulary);
+    let uses_chance = vocabulary.any_below(tree.root(), Node::is_random);
     let mut py_trees = PyTrees::new(printer, leaves, halts);
-    let root = py_trees.builder(tree.opened(vocabulary).root_node(), "build", "");
+    let root = py_trees.builder(tree.opened(vocabulary).root(), "build", "");
     // Any action of a program can fail.
     let is_program = vocabulary.binding().is_program();
     let may_idle = is_program || tree.may_idle(vocabulary);

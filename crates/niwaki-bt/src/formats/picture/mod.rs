@@ -45,7 +45,7 @@ pub(crate) struct Figure<'a> {
 
 impl<'a> Figure<'a> {
     pub(super) fn of(tree: &Tree, vocabulary: &'a Vocabulary, expand: bool) -> Self {
-        Self::new(tree.root_node(), vocabulary, true, expand)
+        Self::new(tree.root(), vocabulary, true, expand)
     }
 
     /// A sub-tree shows its definition if it is `open`. Those further down do if `expand` is set.

@@ -20,7 +20,7 @@ pub(crate) fn write(tree: &Tree, vocabulary: &Vocabulary) -> String {
     writer.parent(
         "Root",
         r#"Type="Root""#,
-        std::slice::from_ref(tree.root_node()),
+        std::slice::from_ref(tree.root()),
         ("", 0),
     );
     writer.close("</Behavior>");

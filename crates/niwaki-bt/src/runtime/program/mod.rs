@@ -190,7 +190,7 @@ impl Program {
     /// Resolves the tree's names and inlines its sub-trees.
     pub fn compile(tree: &Tree, vocabulary: &Vocabulary) -> Result<Self, CompileError> {
         let vocabulary = &*tree.try_vocabulary(vocabulary)?;
-        vocabulary.check_limits(tree.root_node())?;
+        vocabulary.check_limits(tree.root())?;
         let mut compiler = Compiler {
             vocabulary,
             interrupters: Vec::new(),
@@ -220,7 +220,7 @@ impl Program {
             origin: 0,
             inlined: false,
         };
-        compiler.code.entry = compiler.node(tree.root_node(), root)?;
+        compiler.code.entry = compiler.node(tree.root(), root)?;
         let mut code = compiler.code;
         if code.can_halt {
             let always_acts = |leaf: &Leaf| leaf.kind() == LeafKind::Action && !leaf.can_fail();

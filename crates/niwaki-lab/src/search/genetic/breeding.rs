@@ -19,11 +19,11 @@ pub(super) fn offspring(context: &Context, parents: &[Individual]) -> Vec<Indivi
     let mapper = context.mapper();
     context.evaluator.threads.map(children, |child| {
         let parent = &parents[indices[child.parent]];
-        let most = max_blocks.max(parent.tree().block_nodes().len());
+        let most = max_blocks.max(parent.tree().blocks().len());
         let child = Some(child.genome)
             .filter(|genome| genome != parent.genome())
             .and_then(|genome| Individual::develop(genome, mapper).ok())
-            .filter(|child| max_blocks == 0 || child.tree().block_nodes().len() <= most);
+            .filter(|child| max_blocks == 0 || child.tree().blocks().len() <= most);
         let mut child = child.unwrap_or_else(|| parent.unscored());
         // A child inherits a moving average, but a memory only if it is the same tree.
         let memory = Some(parent.selection.memory)

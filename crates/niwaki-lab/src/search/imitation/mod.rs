@@ -166,7 +166,7 @@ fn candidates(
     let table = Standardised::new(&few, &observed, deadline);
     let is_within_limits = |tree: &Tree| {
         count_numbers(tree) <= limits.numbers
-            && tree.block_nodes().len() <= limits.blocks
+            && tree.blocks().len() <= limits.blocks
             && count_lines(&tidied(tree, DIGITS[0], vocabulary)) <= MAX_LINES
     };
     if let [only] = leaves[..] {

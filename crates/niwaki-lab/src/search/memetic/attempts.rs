@@ -127,7 +127,7 @@ impl Memetic {
     fn smaller_incumbent(context: &mut Context, incumbent: &Tree) -> Result<Option<Tree>, Error> {
         let cuts = cuts_of(incumbent, context.vocabulary)
             .into_iter()
-            .take(incumbent.block_nodes().len());
+            .take(incumbent.blocks().len());
         let smaller =
             context.individuals(cuts.filter_map(|it| it.apply(incumbent, context.vocabulary)))?;
         Ok(trees(&context.successive_halving(smaller, 2, 1)?).pop())

@@ -39,8 +39,7 @@ pub(super) fn combine(
     }
     let mut found = Vec::from([1.0, 2.0].map(|least| experiment.with_evidence(least)));
     // A root that has become reactive, or plain, changes no block, and so competes on its own.
-    let has_other_root =
-        |tree: &&Tree| tree.block_nodes() == incumbent.block_nodes() && *tree != incumbent;
+    let has_other_root = |tree: &&Tree| tree.blocks() == incumbent.blocks() && *tree != incumbent;
     found.extend(edited.iter().find(has_other_root).cloned());
     Ok(found)
 }
@@ -89,11 +88,8 @@ struct FactorialExperiment<'a> {
 
 impl<'a> FactorialExperiment<'a> {
     fn new(incumbent: &'a Tree, edited: &'a [Tree], fits: &'a dyn Fn(&Tree) -> bool) -> Self {
-        let old = incumbent.block_nodes();
-        let changed = edited
-            .iter()
-            .map(Tree::block_nodes)
-            .filter(|&new| new != old);
+        let old = incumbent.blocks();
+        let changed = edited.iter().map(Tree::blocks).filter(|&new| new != old);
         let patches: Vec<_> = changed.map(|new| Patch::between(old, new)).collect();
         Self {
             order: (0..patches.len()).collect(),
@@ -155,7 +151,7 @@ impl<'a> FactorialExperiment<'a> {
                 replaces, blocks, ..
             } = &self.patches[index];
             let size = |blocks: &[Node]| blocks.iter().map(Node::size).sum::<usize>();
-            let is_smaller = size(blocks) < size(&self.incumbent.block_nodes()[replaces.clone()]);
+            let is_smaller = size(blocks) < size(&self.incumbent.blocks()[replaces.clone()]);
             self.z_score(index) > least - f64::from(is_smaller)
         });
         self.combined(order).0
@@ -173,11 +169,11 @@ impl<'a> FactorialExperiment<'a> {
             }
             let mut design = [&taken[..], &[new]].concat();
             design.sort_by_key(|&at| (patches[at].replaces.start, patches[at].replaces.end, at));
-            let mut blocks = self.incumbent.block_nodes().to_vec();
+            let mut blocks = self.incumbent.blocks().to_vec();
             for patch in design.iter().rev().map(|&at| &patches[at]) {
                 blocks.splice(patch.replaces.clone(), patch.blocks.iter().cloned());
             }
-            let patched = self.incumbent.with_block_nodes(blocks);
+            let patched = self.incumbent.with_blocks(blocks);
             if (self.fits)(&patched) {
                 (tree, taken) = (patched, design);
             }

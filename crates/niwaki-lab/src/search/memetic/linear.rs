@@ -21,7 +21,7 @@ pub(super) fn useful_actions(vocabulary: &Vocabulary) -> Vec<&Leaf> {
     let others_cover_idle = actions.iter().any(|it| !it.spans().is_empty())
         || actions.iter().rev().skip(1).all(|it| it.can_fail());
     let is_added = match vocabulary.binding() {
-        Binding::ProgramV2 => actions.len() == 2,
+        Binding::Program => actions.len() == 2,
         _ => actions.len() > 1 && actions.last().copied() == vocabulary.idle(),
     };
     actions.retain(|&action| !(is_added && others_cover_idle && Some(action) == vocabulary.idle()));
@@ -66,7 +66,7 @@ impl<'a> LinearTrees<'a> {
     #[must_use]
     pub fn with_actions_of(&self, tree: &Tree) -> Self {
         let mut actions = self.actions.clone();
-        actions.retain(|action| names(tree.root_node(), action));
+        actions.retain(|action| names(tree.root(), action));
         match actions.len() {
             0 | 1 => self.clone(),
             _ => Self {
@@ -169,7 +169,7 @@ impl<'a> LinearTrees<'a> {
     /// 0, or a block is copied under a new condition.
     pub fn neutral_extension(&self, tree: &Tree, random: &mut Random) -> Tree {
         if random.chance(0.5) {
-            let mut blocks = tree.block_nodes().to_vec();
+            let mut blocks = tree.blocks().to_vec();
             let index = random.below(blocks.len().max(1));
             let copy = blocks
                 .get(index)
@@ -177,7 +177,7 @@ impl<'a> LinearTrees<'a> {
             if let Some(copy) = copy.cloned() {
                 let guard = self.comparison(1 + random.below(2), random);
                 blocks.insert(index, Node::Sequence(vec![guard, copy]));
-                return tree.with_block_nodes(blocks).folded();
+                return tree.with_blocks(blocks).folded();
             }
         }
         self.with_zero_terms(tree, *pick(&[2, 4, 8, 30], random), random)

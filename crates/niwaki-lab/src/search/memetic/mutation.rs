@@ -104,7 +104,7 @@ impl Mutator<'_> {
         let leaves = self.vocabulary.leaves();
         let lasts = |leaf: &Leaf| leaf.kind() == LeafKind::Action && !leaf.is_one_step();
         leaves.iter().any(|leaf| leaf.reading().is_some()) && leaves.iter().any(lasts)
-            || tree.root_node().walk().any(Node::is_reactive)
+            || tree.root().walk().any(Node::is_reactive)
     }
 
     fn parts<'t>(&self, tree: &'t Tree) -> impl Iterator<Item = Part<'t>> {
@@ -134,10 +134,10 @@ impl Mutator<'_> {
             .parts(donor)
             .filter(|it| it.kind == LeafKind::Condition);
         let guard = choose(conditions, random)?;
-        let mut blocks = tree.block_nodes().to_vec();
+        let mut blocks = tree.blocks().to_vec();
         let block = choose(blocks.iter_mut().rev().skip(1), random)?;
         *block = Node::Sequence(vec![guard.node.clone(), block.clone()]);
-        Some(tree.with_block_nodes(blocks))
+        Some(tree.with_blocks(blocks))
     }
 
     /// One of the donor's leaves goes before an action or request. An action may also go after it.
@@ -226,12 +226,12 @@ impl Mutator<'_> {
 /// One of the donor's blocks comes in, or takes another's place. Last blocks are defaults, and are
 /// neither taken nor replaced.
 pub(super) fn insert_block(tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> {
-    let (mut blocks, offered) = (tree.block_nodes().to_vec(), donor.block_nodes());
+    let (mut blocks, offered) = (tree.blocks().to_vec(), donor.blocks());
     let block = choose(offered.iter().take(offered.len().max(2) - 1), random)?.clone();
     let index = random.below(blocks.len());
     let replaces = index + 1 < blocks.len() && random.chance(0.25);
     blocks.splice(index..index + usize::from(replaces), [block]);
-    Some(tree.with_block_nodes(blocks))
+    Some(tree.with_blocks(blocks))
 }
 
 /// A sequence or a selector becomes reactive, or plain again. The root is the likeliest.
@@ -249,17 +249,17 @@ fn wrap_block(
     decorator: impl Fn(Box<Node>) -> Node,
     random: &mut Random,
 ) -> Option<Tree> {
-    let mut blocks = tree.block_nodes().to_vec();
+    let mut blocks = tree.blocks().to_vec();
     let block = choose(blocks.iter_mut().rev().skip(1), random)?;
     *block = decorator(Box::new(block.clone()));
-    Some(tree.with_block_nodes(blocks))
+    Some(tree.with_blocks(blocks))
 }
 
 /// A block other than the last changes its priority.
 fn move_block(tree: &Tree, random: &mut Random) -> Option<Tree> {
-    let mut blocks = tree.block_nodes().to_vec();
+    let mut blocks = tree.blocks().to_vec();
     let count = blocks.len().checked_sub(1).filter(|&count| count > 1)?;
     let block = blocks.remove(random.below(count));
     blocks.insert(random.below(count), block);
-    Some(tree.with_block_nodes(blocks))
+    Some(tree.with_blocks(blocks))
 }

@@ -32,21 +32,21 @@ fn new_first_rules(tree: &Tree, actions: &[Node], vocabulary: &Vocabulary) -> Ve
     for flag in vocabulary.leaves().iter().filter(is_flag) {
         for action in actions {
             let rule = Node::Sequence(vec![Node::named(flag.name()), action.clone()]);
-            trees.push(tree.with_block_nodes([&[rule], tree.block_nodes()].concat()));
+            trees.push(tree.with_blocks([&[rule], tree.blocks()].concat()));
         }
     }
     trees
 }
 
 fn moved_blocks(tree: &Tree) -> Vec<Tree> {
-    let count = tree.block_nodes().len();
+    let count = tree.blocks().len();
     let mut trees = Vec::new();
     for from in 0..count {
         for to in (0..count).filter(|&to| to != from) {
-            let mut blocks = tree.block_nodes().to_vec();
+            let mut blocks = tree.blocks().to_vec();
             let block = blocks.remove(from);
             blocks.insert(to, block);
-            trees.push(tree.with_block_nodes(blocks));
+            trees.push(tree.with_blocks(blocks));
         }
     }
     trees

@@ -129,9 +129,9 @@ impl PlainMutator<'_> {
 
     /// A block becomes two, for the two sides of a new condition, and one of them changes.
     fn split_block(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
-        let mut blocks = tree.block_nodes().to_vec();
+        let mut blocks = tree.blocks().to_vec();
         let index = choose(0..blocks.len().saturating_sub(1), random)?;
-        let alone = tree.with_root_node(blocks[index].clone());
+        let alone = tree.with_root(blocks[index].clone());
         let changed = match random.chance(0.6) {
             true => self.swap_measure(&alone, random)?,
             false => self.move_number(&alone, random)?,
@@ -147,9 +147,9 @@ impl PlainMutator<'_> {
         let halves = [(guard, changed), (opposite, alone)];
         blocks.splice(
             index..=index,
-            halves.map(|(test, block)| Node::Sequence(vec![test, block.root_node().clone()])),
+            halves.map(|(test, block)| Node::Sequence(vec![test, block.root().clone()])),
         );
-        Some(tree.with_block_nodes(blocks).folded())
+        Some(tree.with_blocks(blocks).folded())
     }
 }
 

@@ -77,7 +77,7 @@ impl<'a> Proposer<'a> {
 
     /// Whether `tree` is within the limits on size, or no further past them than its `parent`.
     fn is_within_limits(&self, tree: &Tree, parent: &Tree) -> bool {
-        tree.block_nodes().len() <= self.max_blocks().max(parent.block_nodes().len())
+        tree.blocks().len() <= self.max_blocks().max(parent.blocks().len())
             && count_numbers(tree) <= self.settings.max_numbers.max(count_numbers(parent))
     }
 
@@ -230,11 +230,11 @@ impl<'a> Proposer<'a> {
     pub fn with_each_rule(&self, tree: &Tree, rules: Vec<Node>) -> Vec<Tree> {
         let with_rule = |rule: Node| {
             let at = |index: usize| {
-                let mut blocks = tree.block_nodes().to_vec();
+                let mut blocks = tree.blocks().to_vec();
                 blocks.insert(index, rule.clone());
-                without_dead_code(&tree.with_block_nodes(blocks).folded(), self.vocabulary)
+                without_dead_code(&tree.with_blocks(blocks).folded(), self.vocabulary)
             };
-            (0..tree.block_nodes().len())
+            (0..tree.blocks().len())
                 .map(at)
                 .find(|it| self.fits(it, tree))
         };
@@ -258,14 +258,14 @@ impl<'a> Proposer<'a> {
     /// How many blocks repeat an earlier one, and how many conditions the one before them. In a noisy
     /// game, races cannot tell that those do nothing.
     fn count_repeats(&self, tree: &Tree) -> usize {
-        let blocks = tree.block_nodes();
+        let blocks = tree.blocks();
         let is_condition = |node: &Node| {
             self.vocabulary
                 .leaf_of(node)
                 .is_some_and(|it| it.reading().is_some())
         };
         let pairs = tree
-            .root_node()
+            .root()
             .walk()
             .flat_map(|node| node.children().windows(2));
         pairs

@@ -54,8 +54,7 @@ impl Schedule {
     pub fn prefers_plain(&self, incumbent: &Tree, suits_sums: bool) -> bool {
         let has_terms =
             |node: &Node| !node.is_comparison() && node.exprs().iter().any(|it| !it.is_constant());
-        let has_sums =
-            count_extra_terms(incumbent) > 0 || incumbent.root_node().walk().any(has_terms);
+        let has_sums = count_extra_terms(incumbent) > 0 || incumbent.root().walk().any(has_terms);
         let weight = match (has_sums, self.has_plain_won) {
             (false, _) => PLAIN_WEIGHT,
             (true, true) => PLAIN_WEIGHT_WITH_SUMS,

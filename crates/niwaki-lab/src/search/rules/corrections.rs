@@ -75,10 +75,10 @@ pub(in crate::search) fn corrections(
         let tests = conditions.iter().map(|it| observed.node(it));
         let rule = Node::Sequence(tests.chain([with_constants(action, random)]).collect());
         let rule = with_rounded_numbers(&rule.into(), 3, observed.vocabulary);
-        if !conditions.is_empty() && rules.iter().all(|it| it.1 != *rule.root_node()) {
+        if !conditions.is_empty() && rules.iter().all(|it| it.1 != *rule.root()) {
             rules.push((
                 z_score(&conditions, &held_out, &samples),
-                rule.root_node().clone(),
+                rule.root().clone(),
             ));
         }
     }

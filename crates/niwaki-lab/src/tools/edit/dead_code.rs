@@ -9,8 +9,7 @@ use super::if_smaller;
 /// actions can. A program promises only that its idle action cannot.
 fn always_succeeds(node: &Node, vocabulary: &Vocabulary) -> bool {
     let is_declared = |leaf: &Leaf| match vocabulary.binding() {
-        Binding::Program => false,
-        Binding::ProgramV2 => vocabulary.idle().is_some_and(|it| it.name() == leaf.name()),
+        Binding::Program => vocabulary.idle().is_some_and(|it| it.name() == leaf.name()),
         _ => vocabulary.idle().is_some(),
     };
     let leaf = vocabulary.leaf_of(node);
@@ -24,13 +23,13 @@ pub(crate) fn without_unreachable_blocks(tree: &Tree, vocabulary: &Vocabulary) -
         Node::Sequence(steps) => !steps.is_empty() && steps.iter().all(succeeds),
         block => succeeds(block),
     };
-    let blocks = tree.block_nodes();
+    let blocks = tree.blocks();
     match blocks
         .iter()
         .position(is_last)
         .filter(|&last| last + 1 >= tree.kept_blocks().len())
     {
-        Some(last) => tree.with_block_nodes(blocks[..=last].to_vec()).folded(),
+        Some(last) => tree.with_blocks(blocks[..=last].to_vec()).folded(),
         None => tree.clone(),
     }
 }
@@ -40,7 +39,7 @@ pub(crate) fn without_unreachable_blocks(tree: &Tree, vocabulary: &Vocabulary) -
 pub(crate) fn without_dead_code(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
     let cleaned = match tree.has_keep() {
         true => tree.with_free_blocks_changed(|it| cleaned(it, vocabulary)),
-        false => tree.with_root_node(cleaned(tree.root_node(), vocabulary)),
+        false => tree.with_root(cleaned(tree.root(), vocabulary)),
     };
     let cleaned = without_unreachable_blocks(&cleaned.folded(), vocabulary);
     if_smaller(cleaned, tree, vocabulary).unwrap_or_else(|| tree.clone())
@@ -63,7 +62,7 @@ pub(crate) fn without_hidden_rules(tree: &Tree, vocabulary: &Vocabulary) -> Tree
     };
     let mut rules: Vec<(Vec<Node>, Vec<Node>)> = Vec::new();
     let mut blocks = Vec::new();
-    for (index, block) in tree.block_nodes().iter().enumerate() {
+    for (index, block) in tree.blocks().iter().enumerate() {
         let (conditions, steps) = parts(block.clone());
         let hides = |(asked, done): &(Vec<Node>, Vec<Node>)| {
             let is_repeated = matches!(&done[..], [only] if only.is_leaf() && *done == steps);
@@ -75,7 +74,7 @@ pub(crate) fn without_hidden_rules(tree: &Tree, vocabulary: &Vocabulary) -> Tree
         }
         rules.push((conditions, steps));
     }
-    if_smaller(tree.with_block_nodes(blocks), tree, vocabulary).unwrap_or_else(|| tree.clone())
+    if_smaller(tree.with_blocks(blocks), tree, vocabulary).unwrap_or_else(|| tree.clone())
 }
 
 /// Whether `node` cannot fail, by its shape and by what the game declares.

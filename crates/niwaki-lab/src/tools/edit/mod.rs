@@ -30,7 +30,7 @@ pub(crate) type Path = Vec<usize>;
 /// Every node with its path, from the top down, and later children before earlier ones. The kept
 /// blocks are left out.
 pub(crate) fn nodes(tree: &Tree) -> Vec<(&Node, Path)> {
-    let (root, kept) = (tree.root_node(), tree.kept_blocks().len());
+    let (root, kept) = (tree.root(), tree.kept_blocks().len());
     if kept > 0 && !root.is_selector() {
         return Vec::new();
     }
@@ -58,9 +58,9 @@ pub(crate) fn node_at<'a>(root: &'a mut Node, path: &[usize]) -> &'a mut Node {
 
 /// `tree` with another node at `path`.
 pub(crate) fn replaced(tree: &Tree, path: &[usize], node: Node) -> Tree {
-    let mut root = tree.root_node().clone();
+    let mut root = tree.root().clone();
     *node_at(&mut root, path) = node;
-    tree.with_root_node(root)
+    tree.with_root(root)
 }
 
 /// How much there is to read in a tree: its nodes, and the terms of its expressions. A comparison's
@@ -76,7 +76,7 @@ pub(crate) fn complexity(tree: &Tree) -> usize {
             + values
             + terms.saturating_sub(node.is_comparison().into())
     };
-    tree.root_node().walk().map(of_node).sum()
+    tree.root().walk().map(of_node).sum()
 }
 
 /// The most numbers that a tree of this shape shows, once its comparisons are [rounded].
@@ -86,12 +86,12 @@ pub(crate) fn count_numbers(tree: &Tree) -> usize {
             + usize::from(node.count().is_some() || matches!(node, Node::Chance(..)))
             - usize::from(node.is_comparison())
     };
-    tree.root_node().walk().map(of_node).sum()
+    tree.root().walk().map(of_node).sum()
 }
 
 /// How many terms its comparisons have beyond two each.
 pub(crate) fn count_extra_terms(tree: &Tree) -> usize {
-    let comparisons = tree.root_node().walk().filter(|node| node.is_comparison());
+    let comparisons = tree.root().walk().filter(|node| node.is_comparison());
     comparisons
         .flat_map(Node::exprs)
         .map(|expr| expr.terms.len().saturating_sub(2))
@@ -138,7 +138,7 @@ pub(crate) fn adds_bare_condition(tree: &Tree, parent: &Tree, vocabulary: &Vocab
         None => true,
     };
     let count = |tree: &Tree| {
-        tree.block_nodes()
+        tree.blocks()
             .iter()
             .filter(|it| it.walk().all(is_condition))
             .count()

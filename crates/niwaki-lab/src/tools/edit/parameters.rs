@@ -86,7 +86,7 @@ impl Parameters {
     /// An action's sum that has no constant does not get one.
     #[must_use]
     pub fn without_new_constants(mut self) -> Self {
-        let mut root = self.tree.root_node().clone();
+        let mut root = self.tree.root().clone();
         self.parameters.retain_mut(|parameter| {
             let leaf = &*node_at(&mut root, &parameter.path);
             let expr = leaf
@@ -113,7 +113,7 @@ impl Parameters {
 
     /// The tree with each parameter moved by its offset.
     pub fn with_offsets(&self, offsets: &[f64]) -> Tree {
-        let mut root = self.tree.root_node().clone();
+        let mut root = self.tree.root().clone();
         for (parameter, offset) in self.parameters.iter().zip(offsets) {
             let number = match node_at(&mut root, &parameter.path) {
                 Node::Chance(probability, _) => probability,
@@ -129,6 +129,6 @@ impl Parameters {
             let value = *number + offset * parameter.step;
             *number = parameter.span.map_or(value, |span| span.nearest(value));
         }
-        self.tree.with_root_node(root)
+        self.tree.with_root(root)
     }
 }

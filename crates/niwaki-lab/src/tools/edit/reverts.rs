@@ -7,16 +7,12 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 /// Each tree that `tree` becomes when one of its differences from `original` is undone, the larger
 /// differences first.
 pub(crate) fn reverts_of(tree: &Tree, original: &Tree) -> Vec<Tree> {
-    let as_selector = |it: &Tree| {
-        it.with_block_nodes(it.block_nodes().to_vec())
-            .root_node()
-            .clone()
-    };
+    let as_selector = |it: &Tree| it.with_blocks(it.blocks().to_vec()).root().clone();
     let roots = reverts(&as_selector(tree), &as_selector(original));
     // The original has the definitions of every sub-tree that comes back.
     let trees = roots.into_iter().map(|root| match root.children() {
-        [only] if !original.root_node().is_selector() => original.with_root_node(only.clone()),
-        _ => original.with_root_node(root),
+        [only] if !original.root().is_selector() => original.with_root(only.clone()),
+        _ => original.with_root(root),
     });
     trees
         .filter(|it| it != tree && it.keeps_rules_of(tree))

@@ -24,11 +24,11 @@ pub(crate) fn with_rounded_numbers(tree: &Tree, digits: usize, vocabulary: &Voca
 }
 
 fn with_nodes_changed(tree: &Tree, change: impl Fn(&mut Node)) -> Tree {
-    let mut root = tree.root_node().clone();
+    let mut root = tree.root().clone();
     for (_, path) in nodes(tree) {
         change(node_at(&mut root, &path));
     }
-    tree.with_root_node(root)
+    tree.with_root(root)
 }
 
 /// Sorts a comparison's terms by their effect, and makes the first weight positive.

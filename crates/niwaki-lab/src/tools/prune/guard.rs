@@ -36,11 +36,7 @@ impl<'a> Guard<'a> {
 
     /// Whether `part` asks something that one of the user's trees asks.
     fn is_users(&self, part: &Node, usage: &Usage) -> bool {
-        let theirs = || {
-            self.hand_written
-                .iter()
-                .flat_map(|it| it.root_node().walk())
-        };
+        let theirs = || self.hand_written.iter().flat_map(|it| it.root().walk());
         let mut conditions = part.walk().filter(|it| usage.is_condition(it));
         self.is_all_hand_written || conditions.any(|own| theirs().any(|it| it == own))
     }
@@ -64,7 +60,7 @@ impl<'a> Guard<'a> {
             return Ok(false);
         }
         // A term, a value or a timer that has made no difference so far may be there for a rare case.
-        let leaves = |tree: &Tree| tree.root_node().walk().filter(|it| it.is_leaf()).count();
+        let leaves = |tree: &Tree| tree.root().walk().filter(|it| it.is_leaf()).count();
         let needs_difference = self.is_all_hand_written
             && leaves(candidate) >= leaves(best)
             && changed.iter().any(|it| !matches!(it.1, Node::Loop(..)));
@@ -99,7 +95,7 @@ impl<'a> Guard<'a> {
 /// Plain sequences and selectors come and go with folding, and are passed over.
 fn changed_nodes<'a>(old: &'a Tree, new: &'a Tree) -> Vec<(usize, &'a Node)> {
     let marks = |tree: &'a Tree| {
-        let nodes = tree.root_node().walk().enumerate();
+        let nodes = tree.root().walk().enumerate();
         Vec::from_iter(nodes.filter(|it| !matches!(it.1, Node::Sequence(_) | Node::Selector(_))))
     };
     let (mut old, mut new) = (&marks(old)[..], &marks(new)[..]);

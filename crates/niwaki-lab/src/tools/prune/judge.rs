@@ -68,8 +68,8 @@ impl<'a> Judge<'a> {
         }
         // Where the idle action cannot be written in exactly, it may still do as a last block.
         if let Some(idle) = vocabulary.idle().filter(|_| best.may_idle(vocabulary)) {
-            let blocks = [best.block_nodes(), &[Node::named(idle.name())]].concat();
-            let ending = best.with_block_nodes(blocks);
+            let blocks = [best.blocks(), &[Node::named(idle.name())]].concat();
+            let ending = best.with_blocks(blocks);
             if !ending.may_idle(vocabulary) && self.keeps(&ending)? {
                 best = ending;
             }

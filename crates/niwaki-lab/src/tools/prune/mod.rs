@@ -115,7 +115,7 @@ impl Pruning<'_> {
         // The bits of `before` are those of the given tree's blocks.
         let outcomes = before.outcomes().iter();
         let mut active = outcomes.fold(0, |all, (_, outcome)| all | outcome.active_blocks());
-        if !steps[0].block_nodes().starts_with(tree.block_nodes()) {
+        if !steps[0].blocks().starts_with(tree.blocks()) {
             active = u64::MAX;
         }
         let (mut trials, mut is_minimal, mut comparison) = (0, false, None);

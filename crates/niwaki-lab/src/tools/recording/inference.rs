@@ -355,5 +355,5 @@ pub(super) fn interface(sheets: &[Sheet], options: &RecordingFiles) -> Result<In
     let interface = Interface::new(measures, actions, Some(&idle));
     Ok(interface
         .map_err(|it| fault(&it.to_string()))?
-        .bound(Binding::ProgramV2))
+        .bound(Binding::Program))
 }
