@@ -10,7 +10,7 @@ from niwaki.task_episodes import Environment
 __version__: str
 
 _Path: TypeAlias = str | PathLike[str]
-_Stretch: TypeAlias = tuple[str, _Path, int | None, int | None]
+_Stretch: TypeAlias = tuple[str, _Path, int | None, int | None, bool]
 _Level: TypeAlias = tuple[int, int, str, str, Record]
 
 class NiwakiError(Exception):
@@ -49,6 +49,7 @@ class Tree:
         *,
         expand: bool = False,
         id: str | None = None,
+        force: bool = False,
     ) -> None:
         """Writes the tree to a file, in the format `to` or else the one its extension names."""
 
@@ -87,7 +88,9 @@ def imitate(
     settings: Record,
     progress: Callable[[Progress], object] | None,
 ) -> Result: ...
-def record(task: Any, tree: Tree, seeds: list[int], out: _Path, settings: Record) -> int: ...
+def record(
+    task: Any, tree: Tree, seeds: list[int], out: _Path, force: bool, settings: Record
+) -> int: ...
 def tournament(
     task: Any, entrants: list[tuple[str, Tree]], seeds: list[int], settings: Record
 ) -> str: ...
@@ -102,7 +105,7 @@ def read_run(directory: str | PathLike[str]) -> Record: ...
 def read_study(
     directory: str | PathLike[str],
 ) -> tuple[str | None, list[tuple[str, int, list[Record]]]]: ...
-def report(directory: str | PathLike[str], out: str | PathLike[str] | None) -> Path: ...
+def report(directory: _Path, out: _Path | None, force: bool) -> Path: ...
 
 @final
 class TaskLeaves:

@@ -88,6 +88,7 @@ def watch(
     *,
     first: int | None = None,
     last: int | None = None,
+    force: bool = False,
     difficulty: int = 0,
     level_type: str = "overground",
     mode: str = "fire",
@@ -96,15 +97,16 @@ def watch(
     """Plays one level, and saves its ticks from `first` to `last` as a page (.html) or a .gif.
 
     The level is chosen as for `play`; another `game` has only the `seed`. Returns the path of the file.
+    A file that is not an earlier replay is replaced only with `force`.
     """
     title = "a tree" if isinstance(tree, Tree) else Path(tree).name
     if level.get("game") is None:
         choice = _level(seed, difficulty, level_type, mode, level)
         place = f"seed {seed}, difficulty {difficulty}, {level_type.strip().lower()}"
         title += " on a level file" if level.get("level_file") else f" on {place}"
-        _native.watch_level(_tree(tree, {}), choice, (title, out, first, last))
+        _native.watch_level(_tree(tree, {}), choice, (title, out, first, last, force))
     else:
-        _native.watch(None, _tree(tree, level), (seed, 0), (title, out, first, last), level)
+        _native.watch(None, _tree(tree, level), (seed, 0), (title, out, first, last, force), level)
     return Path(out)
 
 
@@ -200,10 +202,18 @@ def imitate(
 
 
 def record(
-    tree: Tree | StrPath, out: StrPath, seeds: Iterable[int] | None = None, **keys: Any
+    tree: Tree | StrPath,
+    out: StrPath,
+    seeds: Iterable[int] | None = None,
+    *,
+    force: bool = False,
+    **keys: Any,
 ) -> Path:
-    """Plays a tree in a `game` on `seeds`, by default 1 to 50, and writes a CSV file that `imitate` reads."""
-    _native.record(None, _tree(tree, keys), _mapsets(seeds, range(1, 51), keys), out, keys)
+    """Plays a tree in a `game` on `seeds`, by default 1 to 50, and writes a CSV file that `imitate` reads.
+
+    A file that is not a recording with the same columns is replaced only with `force`.
+    """
+    _native.record(None, _tree(tree, keys), _mapsets(seeds, range(1, 51), keys), out, force, keys)
     return Path(out)
 
 

@@ -89,9 +89,10 @@ def load_study(directory: StrPath) -> Study:
     return Study(Path(directory), title, systems, runs, history)
 
 
-def report(directory: StrPath, out: StrPath | None = None) -> Path:
+def report(directory: StrPath, out: StrPath | None = None, *, force: bool = False) -> Path:
     """Writes the tables, figures and page of a run or a study, and returns the page's path.
 
-    They go into `out`, or else into `report` inside the directory.
+    They go into `out`, or else into `report` inside the directory. A file there that is not part
+    of an earlier report is replaced only with `force`.
     """
-    return _native.report(directory, out)
+    return _native.report(directory, out, force)

@@ -181,14 +181,15 @@ class GymTask:
         case: int = 0,
         first: int | None = None,
         last: int | None = None,
+        force: bool = False,
         **settings: Any,
     ) -> Path:
         """Plays one episode, and saves its ticks from `first` to `last` as a page (.html) or a .gif.
 
         The page has the pictures of the environment's `render`, if any, and plots the measures.
-        Returns the path of the file.
+        Returns the path of the file. One that is not an earlier replay is replaced only with `force`.
         """
-        stretch = dict(self._host.identity())["environment"], out, first, last
+        stretch = dict(self._host.identity())["environment"], out, first, last, force
         _native.watch(self, self._tree(tree), (self._seeds([seed])[0], case), stretch, settings)
         return Path(out)
 
@@ -277,10 +278,20 @@ class GymTask:
             )
 
     def record(
-        self, tree: AnyTree, out: AnyPath, seeds: Iterable[int] | None = None, **settings: Any
+        self,
+        tree: AnyTree,
+        out: AnyPath,
+        seeds: Iterable[int] | None = None,
+        *,
+        force: bool = False,
+        **settings: Any,
     ) -> Path:
-        """Plays the tree on `seeds`, by default 1 to 50, and writes a CSV file that `imitate` reads."""
-        _native.record(self, self._tree(tree), self._seeds(seeds, range(1, 51)), out, settings)
+        """Plays the tree on `seeds`, by default 1 to 50, and writes a CSV file that `imitate` reads.
+
+        A file that is not a recording with the same columns is replaced only with `force`.
+        """
+        chosen = self._seeds(seeds, range(1, 51))
+        _native.record(self, self._tree(tree), chosen, out, force, settings)
         return Path(out)
 
     def study(

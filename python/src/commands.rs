@@ -102,16 +102,15 @@ fn check(task: Task, settings: &Bound<'_, PyDict>) -> PyResult<String> {
     serde_json::to_string(&found).map_err(raise)
 }
 
-/// A replay's title and file, and its first and last tick.
-pub type Stretch = (String, PathBuf, Option<u32>, Option<u32>);
+/// A replay's title and file, its first and last tick, and whether it replaces any file.
+pub type Stretch = (String, PathBuf, Option<u32>, Option<u32>, bool);
 
 /// Lets `save` write a replay, and words its faults for Python.
 pub fn save_clip(
     py: Python<'_>,
-    (name, out, from, to): Stretch,
+    (name, out, from, to, force): Stretch,
     save: impl FnOnce(&str, &Clip) -> anyhow::Result<String> + Send,
 ) -> PyResult<()> {
-    let force = true;
     let clip = &Clip {
         out,
         force,
@@ -296,10 +295,12 @@ fn record(
     tree: &Tree,
     seeds: Vec<i64>,
     out: PathBuf,
+    force: bool,
     settings: &Bound<'_, PyDict>,
 ) -> PyResult<usize> {
-    let record =
-        |_: &_, evaluator: &mut Evaluator| niwaki_lab::record(evaluator, &tree.tree, &seeds, &out);
+    let record = |_: &_, evaluator: &mut Evaluator| {
+        niwaki_lab::record(evaluator, &tree.tree, &seeds, &out, force)
+    };
     Ok(with_evaluator(task, tree, settings, record)?.0)
 }
 

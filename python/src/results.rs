@@ -32,13 +32,15 @@ pub fn score<'py>(
     for (name, total) in score.totals() {
         totals.set_item(name, total)?;
     }
+    let metrics = Vec::from_iter(score.totals().map(|it| it.0.to_owned()));
+    let names = niwaki_lab::free_names(&metrics, &["seed", "case", "score"]);
     let mut notes = experiment.game.describe(&experiment.own, score).into_iter();
     for (episode, outcome) in score.outcomes() {
         let row = PyDict::new(py);
         row.set_item("seed", episode.seed)?;
         row.set_item("case", episode.case)?;
         row.set_item("score", outcome.score())?;
-        for (name, value) in totals.keys().iter().zip(outcome.metrics()) {
+        for (name, value) in names.iter().zip(outcome.metrics()) {
             row.set_item(name, value)?;
         }
         for (name, value) in notes.next().into_iter().flatten() {
@@ -185,8 +187,8 @@ pub fn history<'py>(py: Python<'py>, run: &niwaki_lab::SavedRun) -> PyResult<Bou
         record.set_item("best_blocks", row.best_blocks)?;
         record.set_item("mean_blocks", row.mean_blocks)?;
         record.set_item("test_score", row.test_score)?;
-        for (index, name) in run.metrics().iter().enumerate() {
-            record.set_item(format!("test_{name}"), row.test_metrics.get(index))?;
+        for (index, name) in run.metric_columns().iter().enumerate() {
+            record.set_item(name, row.test_metrics.get(index).filter(|it| !it.is_nan()))?;
         }
         if run.settings().validation > 0 {
             record.set_item("validation_score", row.validation_score)?;

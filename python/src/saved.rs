@@ -57,8 +57,15 @@ fn read_study(py: Python<'_>, directory: PathBuf) -> PyResult<(Option<String>, B
 }
 
 #[pyfunction]
-fn report(py: Python<'_>, directory: PathBuf, out: Option<PathBuf>) -> PyResult<PathBuf> {
-    let written = py.detach(|| niwaki::report(&directory, out.as_deref()));
+fn report(
+    py: Python<'_>,
+    directory: PathBuf,
+    out: Option<PathBuf>,
+    force: bool,
+) -> PyResult<PathBuf> {
+    let out = out.unwrap_or(directory.join("report"));
+    let written =
+        py.detach(|| niwaki_report::report_over(&directory, &out, &niwaki::Platformer, force));
     Ok(written.map_err(raise)?.page)
 }
 

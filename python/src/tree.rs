@@ -142,7 +142,9 @@ impl Tree {
     }
 
     /// Writes the tree to a file, in the format `to` or else the one that the extension names.
-    #[pyo3(signature = (path, to = None, *, expand = false, id = None))]
+    ///
+    /// It replaces an earlier picture or code of Niwaki's. Any other file, such as a tree, needs `force`.
+    #[pyo3(signature = (path, to = None, *, expand = false, id = None, force = false))]
     fn save(
         &self,
         py: Python<'_>,
@@ -150,13 +152,18 @@ impl Tree {
         to: Option<&str>,
         expand: bool,
         id: Option<&str>,
+        force: bool,
     ) -> PyResult<()> {
         let (file, extension) = (path.display(), path.extension().unwrap_or_default());
         let usual = Format::of_extension(&extension.to_string_lossy()).map(Format::name);
         let to = to.or(usual).ok_or_else(|| {
             raise(format!("the name {file} tells no format: end it in .bt, .xml, .svg, .py or the like, or give `to`"))
         })?;
-        niwaki_lab::write_file(&path, self.export(py, to, expand, id)?).map_err(raise)
+        let (path, mark) = (&path, to.parse::<Format>().map_err(raise)?.mark());
+        let text = self.export(py, to, expand, id)?;
+        niwaki_lab::OutputFile { path, mark, force }
+            .write(text)
+            .map_err(raise)
     }
 
     fn _repr_svg_(&self) -> String {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use niwaki_bt::Tree;
-use niwaki_lab::{Detail, Episode, Evaluator, Experiment, Player};
+use niwaki_lab::{Detail, Episode, Evaluator, Experiment, OutputFile, Player};
 use niwaki_report::replay;
 
 use crate::output::number;
@@ -16,10 +16,10 @@ const MAX_GIF_TICKS: u32 = 3_000;
 /// Which ticks of an episode are saved, and where.
 #[derive(Clone, Debug, clap::Args)]
 pub struct Clip {
-    /// The new file: a page (.html) of up to 30,000 ticks, or an animation (.gif) of up to 3,000
+    /// The file: a page (.html) of up to 30,000 ticks, or an animation (.gif) of up to 3,000
     #[arg(long, value_name = "FILE", default_value = "replay.html")]
     pub out: PathBuf,
-    /// Replace the file if it exists
+    /// Replace the file even if it is not an earlier replay
     #[arg(long)]
     pub force: bool,
     /// The first tick to show [default: the start of the episode]
@@ -52,8 +52,7 @@ impl Clip {
         if let (Some(from), Some(to)) = (self.from, self.to) {
             ensure!(from <= to, "--to {to} is before --from {from}");
         }
-        let is_free = self.force || !self.out.exists();
-        ensure!(is_free, "{out} exists; --force replaces it");
+        self.file().check()?;
         Ok(is_gif)
     }
 
@@ -72,8 +71,16 @@ impl Clip {
             count <= limit,
             "{out} can hold {limit} ticks, not {count}; choose some with --from and --to"
         );
-        niwaki_lab::write_file(&self.out, draw(from..=to)?)?;
+        self.file().write(draw(from..=to)?)?;
         Ok(format!("ticks {from} to {to} saved in {out}"))
+    }
+
+    fn file(&self) -> OutputFile<'_> {
+        OutputFile {
+            path: &self.out,
+            mark: Some("Niwaki replay, format 1"),
+            force: self.force,
+        }
     }
 
     fn limit(&self) -> Result<u32> {

@@ -149,7 +149,7 @@ fn percent(share: f64) -> String {
 fn imitation_facts(imitation: &Imitation) -> Vec<(&'static str, String)> {
     let teacher = match imitation.teacher_score {
         Some(score) => output::with_error(score.mean, score.standard_error),
-        None => "unknown: the recording has no `episode` and `reward` to tell it".to_owned(),
+        None => "unknown: the recording has no `episode` and `reward` to tell it, or the game has changed".to_owned(),
     };
     let mut facts = vec![
         ("teacher's score", teacher),
@@ -197,7 +197,10 @@ pub(crate) fn rule_facts(
 pub(crate) fn aim_facts(aims: &[AimResult]) -> impl Iterator<Item = (&'static str, String)> {
     aims.iter().map(|it| {
         let verdict = it.verdict();
-        let value = output::with_error(it.value, it.standard_error);
+        let value = match it.seeds {
+            0 => "known".to_owned(),
+            _ => output::with_error(it.value, it.standard_error),
+        };
         (
             "aim",
             format!("{} {verdict}: {value} on {} fresh seeds", it.aim, it.seeds),

@@ -33,13 +33,14 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
 
     let bar = (seeds.len() > BATCH).then(|| output::progress_bar(seeds.len() as u64));
     let metrics = evaluator.description().metrics.clone();
-    let (mut scores, mut totals, mut sum) = (Vec::new(), vec![0.0; metrics.len()], 0.0);
+    let (mut scores, mut totals, mut sum) = (Vec::new(), vec![(0.0, 0); metrics.len()], 0.0);
     for batch in seeds.chunks(BATCH) {
         let score = niwaki_lab::score(evaluator, &tree, batch.iter().copied())?;
         scores.extend(score.by_seed());
         sum += (score.outcomes().iter().map(|(_, it)| it.score())).sum::<f64>();
-        for (total, (_, more)) in totals.iter_mut().zip(score.totals()) {
-            *total += more;
+        for ((total, known), (_, values)) in totals.iter_mut().zip(score.known_metrics()) {
+            *total += values.iter().sum::<f64>();
+            *known += values.len();
         }
         bar.iter().for_each(|bar| bar.inc(batch.len() as u64));
     }
@@ -53,7 +54,16 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         format!("{episode}s"),
         seeds.len() * evaluator.description().cases,
     );
-    let totals = metrics.iter().zip(totals.into_iter().map(output::count));
+    let keys = [
+        "mean_score",
+        "standard_error",
+        "deterministic",
+        "unknown",
+        &episodes,
+    ];
+    let rows = ["mean score", "standard error", "opponent"];
+    let names = niwaki_lab::free_names(&metrics, &[&keys[..], &rows].concat());
+    let totals = names.iter().zip(totals);
     if args.json {
         let mut result = json!({
             "mean_score": mean,
@@ -61,9 +71,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             "deterministic": evaluator.determinism() != Determinism::Noisy,
             &episodes: count,
         });
-        for (name, total) in totals {
-            if result.get(name).is_none() {
-                result[name] = total;
+        for (name, (total, known)) in totals {
+            result[name] = (known > 0).then(|| output::count(total)).into();
+            if known < count {
+                result["unknown"][name] = (count - known).into();
             }
         }
         return output::json(&result);
@@ -78,6 +89,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             "the same tree; --opponent names others".to_owned(),
         )
     }));
-    let totals = totals.map(|(name, total)| (name.as_str(), total.to_string()));
+    let shown = |total, known| match known {
+        0 => "unknown".to_owned(),
+        _ if known < count => format!("{total} in {known} {episodes}, and unknown in the others"),
+        _ => format!("{total}"),
+    };
+    let totals =
+        totals.map(|(name, (total, known))| (name.as_str(), shown(output::count(total), known)));
     Ok(output::table(rows.chain(totals)))
 }

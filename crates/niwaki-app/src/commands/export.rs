@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use niwaki_bt::{Export, Exported, Format};
+use niwaki_lab::OutputFile;
 
 use crate::Context;
 
@@ -19,6 +20,9 @@ pub(super) struct Args {
     /// Write to this file, and not to standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Replace the file even if it is not an earlier export in this format
+    #[arg(long, requires = "out")]
+    force: bool,
     /// In dot and svg, draw each sub-tree's definition beside its name
     #[arg(long)]
     expand: bool,
@@ -80,15 +84,24 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             "{file} is the tree itself: give --out another file"
         );
     }
-    niwaki_lab::write_file(out, text)?;
-    let Some((name, text)) = companion else {
+    let own = OutputFile {
+        path: out,
+        mark: args.to.mark(),
+        force: args.force,
+    };
+    let Some((name, shared_text)) = companion else {
+        own.write(text)?;
         return Ok(format!("wrote {file}"));
     };
-    let beside = out.with_file_name(name);
+    let path = &out.with_file_name(name);
     ensure!(
-        beside != *out,
+        path != out,
         "{file} is the name of the shared file: give --out another"
     );
-    niwaki_lab::write_file(&beside, text)?;
-    Ok(format!("wrote {file} and {}", beside.display()))
+    let mark = shared_text.lines().next();
+    let shared = OutputFile { path, mark, ..own };
+    shared.check()?;
+    own.write(text)?;
+    shared.write(&shared_text)?;
+    Ok(format!("wrote {file} and {}", path.display()))
 }

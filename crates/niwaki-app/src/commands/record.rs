@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::json;
 
 use crate::ranges::Seeds;
@@ -12,10 +12,10 @@ use crate::{Context, output};
 pub(super) struct Args {
     /// A file in the notation or XML
     tree: PathBuf,
-    /// The new CSV file
+    /// The CSV file
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Replace the file if it exists
+    /// Replace the file even if it is not a recording with the same columns
     #[arg(long)]
     force: bool,
     /// Numbers and ranges, separated by commas [default: 1-50]
@@ -28,10 +28,6 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let file = args.out.display();
-    ensure!(
-        args.force || !args.out.exists(),
-        "{file} exists; --force replaces it"
-    );
     let (experiment, tree) = context.player(&args.tree)?;
     let evaluator = &mut experiment.evaluator()?;
     let seeds = Seeds::or(
@@ -39,7 +35,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         (0..50).map(|at| experiment.settings.training_seed(at)),
         evaluator,
     );
-    let rows = niwaki_lab::record(evaluator, &tree, &seeds, &args.out)?;
+    let rows = niwaki_lab::record(evaluator, &tree, &seeds, &args.out, args.force)?;
     let episodes = seeds.len() * evaluator.description().cases;
     match args.json {
         true => {

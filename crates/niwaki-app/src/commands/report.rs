@@ -21,6 +21,9 @@ pub(super) struct Args {
     /// Where to write the page, tables and figures [default: DIR/report]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Replace files there even if they are not part of an earlier report
+    #[arg(long)]
+    force: bool,
     /// Print what was written as JSON
     #[arg(long)]
     json: bool,
@@ -191,7 +194,12 @@ impl<'a> LivePage<'a> {
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let out = args.out.clone().unwrap_or(args.directory.join("report"));
     let game = context.experiment()?;
-    let written = niwaki_report::report_with(&args.directory, &out, &Player::new(context, game))?;
+    let written = niwaki_report::report_over(
+        &args.directory,
+        &out,
+        &Player::new(context, game),
+        args.force,
+    )?;
     let (finished, planned) = (written.finished_runs, written.planned_runs);
     let files: Vec<_> = written
         .files

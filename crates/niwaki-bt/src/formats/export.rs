@@ -134,7 +134,7 @@ impl Export {
         let for_host = |host| {
             let written = btcpp::write(tree.root(), vocabulary, host, id);
             Exported {
-                text: with_comment(written.text, note),
+                text: with_comment(with_comment(written.text, note), self.format.mark()),
                 ..written
             }
         };

@@ -91,6 +91,20 @@ impl Format {
         })
     }
 
+    /// Text near the start of every export in this format, by which a later export knows that it may
+    /// replace the file. The formats in which people write trees have none.
+    pub fn mark(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Text | Self::Xml => return None,
+            Self::Dot => {
+                "digraph tree {\n  graph [rankdir=LR, ordering=out, splines=line, nodesep=0.08"
+            }
+            Self::Svg => r#"role="img" aria-label="A behaviour tree""#,
+            Self::Btcpp | Self::BtcppTickOnce => "Exported by Niwaki for BehaviorTree.CPP",
+            _ => "A behaviour tree, exported by Niwaki. This file does not need Niwaki.",
+        })
+    }
+
     /// Whether it is made to be looked at, and not to be run.
     pub fn is_picture(self) -> bool {
         matches!(self, Self::Dot | Self::Svg)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use niwaki_bt::Tree;
 use niwaki_play::{Description, Episode, Evaluator, Outcome, Player};
 
-use crate::game::{Trait, play_with_traits};
+use crate::game::{Trait, known, known_mean, play_with_traits};
 use crate::settings::Settings;
 use crate::support::{Error, statistics};
 
@@ -45,10 +45,45 @@ impl Score {
         &self.outcomes
     }
 
-    /// Each metric's name and its total over all episodes.
+    /// Each metric's name and its total over the episodes in which it is known. If there are none, it is NaN.
     pub fn totals(&self) -> impl Iterator<Item = (&str, f64)> {
-        let names = self.metrics.iter().enumerate();
-        names.map(|(index, name)| (name.as_str(), self.sum(|outcome| outcome.metrics()[index])))
+        self.known_metrics()
+            .map(|(name, values)| match values.len() {
+                0 => (name, f64::NAN),
+                _ => (name, values.iter().sum()),
+            })
+    }
+
+    /// Each metric's name, and its value in each episode in which it is known.
+    pub fn known_metrics(&self) -> impl Iterator<Item = (&str, Vec<f64>)> {
+        self.metrics.iter().enumerate().map(|(index, name)| {
+            let values = self.outcomes.iter().map(|it| it.1.metrics()[index]);
+            (name.as_str(), known(&Vec::from_iter(values)))
+        })
+    }
+
+    /// Each metric's mean for a seed, as far as the episodes in which it is known tell.
+    pub(crate) fn metric_means(&self) -> Vec<f64> {
+        let cases = self.outcomes.len() / self.seeds;
+        let mean =
+            |values: Vec<f64>| values.iter().sum::<f64>() / (values.len() as f64 / cases as f64);
+        self.known_metrics().map(|it| mean(it.1)).collect()
+    }
+
+    /// The score of these outcomes, if each seed has equally many, with all the metrics.
+    pub(crate) fn of(
+        seeds: usize,
+        metrics: &[String],
+        outcomes: Vec<(Episode, Outcome)>,
+    ) -> Option<Self> {
+        let is_whole = outcomes
+            .iter()
+            .all(|it| it.1.metrics().len() == metrics.len());
+        (is_whole && !outcomes.is_empty() && outcomes.len().is_multiple_of(seeds)).then(|| Self {
+            seeds,
+            metrics: metrics.to_vec(),
+            outcomes,
+        })
     }
 
     /// One metric's total over all episodes, if the task has it.
@@ -89,7 +124,7 @@ pub(crate) fn score_with_traits(
     let Description { cases, metrics, .. } = evaluator.description().clone();
     let episodes = episodes(seeds, 0..cases)?;
     let played = play_with_traits(evaluator, &[&player], &episodes, traits)?.remove(0);
-    let by_seed = |values: &Vec<f64>| values.chunks(cases).filter_map(statistics::mean).collect();
+    let by_seed = |values: &Vec<f64>| values.chunks(cases).map(known_mean).collect();
     let score = Score {
         seeds: seeds.len(),
         metrics,

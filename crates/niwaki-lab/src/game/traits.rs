@@ -18,7 +18,7 @@ enum Source {
 }
 
 /// One of a game's metrics, or the share of ticks that is spent in one of its actions. Its value for
-/// a seed is the mean over that seed's episodes.
+/// a seed is the mean over those of that seed's episodes in which it is known.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trait {
     name: String,
@@ -71,12 +71,12 @@ impl Trait {
         matches!(self.source, Source::Action(_))
     }
 
-    /// A metric that is not a number counts as 0. `ticks` are those of the episode's trace.
+    /// It is NaN if the metric is unknown. `ticks` are those of the episode's trace.
     fn value(&self, outcome: &Outcome, ticks: &[Tick], idle: Option<usize>) -> f64 {
         match self.source {
             Source::Metric(index) => Some(outcome.metrics()[index])
                 .filter(|it| it.is_finite())
-                .unwrap_or(0.0),
+                .unwrap_or(f64::NAN),
             Source::Action(leaf) => {
                 let turns = &ticks[..ticks.len().saturating_sub(1)];
                 let taken = |tick: &Tick| {
@@ -152,4 +152,32 @@ pub(crate) fn play_with_traits(
         }
     }
     Ok(all)
+}
+
+/// The values that are known.
+pub(crate) fn known(values: &[f64]) -> Vec<f64> {
+    values.iter().copied().filter(|it| !it.is_nan()).collect()
+}
+
+/// The mean of the values that are known, or NaN if none is.
+pub(crate) fn known_mean(values: &[f64]) -> f64 {
+    let known = known(values);
+    known.iter().sum::<f64>() / known.len() as f64
+}
+
+/// The names under which `metrics` stand beside the columns or keys that are `taken`. One that is
+/// taken, or that an earlier metric has, gets `metric_` in front.
+pub fn free_names(metrics: &[String], taken: &[&str]) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for metric in metrics {
+        let mut name = metric.clone();
+        while taken.contains(&&*name)
+            || names.contains(&name)
+            || name != *metric && metrics.contains(&name)
+        {
+            name.insert_str(0, "metric_");
+        }
+        names.push(name);
+    }
+    names
 }

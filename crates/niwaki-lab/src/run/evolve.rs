@@ -1,7 +1,7 @@
 //! A whole run, written to a directory.
 
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use niwaki_bt::Tree;
@@ -16,7 +16,7 @@ use crate::run::{NewRun, Run, rescoring::check_scores};
 use crate::search::{AimResult, Cast, HallOfFameEntry, Individual, Progress};
 use crate::store::{
     Checkpoint, Conclusion, Ending, Imitation, League, Reference, Row, RunDirectory, SavedRun,
-    SpotCheck, restore_files,
+    SavedScore, SpotCheck,
 };
 use crate::support::Error;
 use crate::tools::{PRUNING_TRIALS, Pruning};
@@ -142,14 +142,12 @@ pub(crate) fn resume_run(
         saved.is_finished() && !saved.has_new_budget && RunDirectory::is_complete(directory)
     };
     let (mut saved, mut lock) = (open()?, None);
-    for name in restore_files(&saved, Some(evaluator.vocabulary()))? {
-        evaluator.warn(&format!(
-            "a file differed from the checkpoint, and was restored; the old one is {}",
-            name.display()
-        ))?;
-    }
-    if !is_settled(&saved) || saved.pruned().is_none() || !RunDirectory::has_pruned(directory) {
-        lock = Some(RunDirectory::lock(directory)?);
+    let set_aside = RunDirectory::restore(&saved, Some(evaluator.vocabulary()))?;
+    warn_of(set_aside, evaluator)?;
+    let rescores = limits.get("rescore") == Some(&true.into());
+    let is_whole = saved.pruned().is_some() && RunDirectory::has_pruned(directory);
+    if !is_settled(&saved) || !is_whole || rescores {
+        lock = Some(RunDirectory::open(directory, Some(evaluator.vocabulary()))?);
         saved = open()?;
     }
     if let Some((key, value, spent)) = saved.binding_limit {
@@ -168,12 +166,7 @@ pub(crate) fn resume_run(
         leaves: Some(evaluator.vocabulary().clone()),
         ..saved.checkpoint
     };
-    if !run.is_finished() {
-        let rescores = limits
-            .get("rescore")
-            .is_some_and(|it| it.as_bool() == Some(true));
-        check_scores(&mut run, &mut checkpoint, evaluator, directory, rescores)?;
-    }
+    check_scores(&mut run, &mut checkpoint, evaluator, directory, rescores)?;
     // The last generation is always tested, and a new budget changes which one that is.
     if let [earlier @ .., row] = &mut checkpoint.history[..] {
         let before = earlier.last().map_or(0, |row| row.evaluations);
@@ -184,9 +177,10 @@ pub(crate) fn resume_run(
             row.set_test(Some(&test(evaluator, result(&run).tree(), &run.settings)?));
         }
     }
-    if let Some(directory) = lock.as_ref().filter(|_| !is_settled) {
+    if let Some(directory) = lock.as_mut().filter(|_| !is_settled) {
         (checkpoint.pruned, checkpoint.pruned_test_score) = (None, None);
         checkpoint.fresh_scores.clear();
+        checkpoint.final_scores.clear();
         directory.save_inputs(&checkpoint)?;
     }
     let mut writer = RunWriter {
@@ -199,6 +193,29 @@ pub(crate) fn resume_run(
         writer.save()?;
     }
     writer.finish(report)
+}
+
+/// Saves a checkpoint, unless the run's files are in order.
+fn write(
+    directory: &mut Option<RunDirectory>,
+    checkpoint: &Checkpoint,
+    evaluator: &mut Evaluator,
+) -> Result<(), Error> {
+    let Some(directory) = directory else {
+        return Ok(());
+    };
+    directory.save(checkpoint, Some(evaluator.vocabulary()))?;
+    warn_of(std::mem::take(&mut directory.set_aside), evaluator)
+}
+
+/// Says where the user's files that were in the way have gone.
+fn warn_of(set_aside: Vec<PathBuf>, evaluator: &mut Evaluator) -> Result<(), Error> {
+    set_aside.iter().try_for_each(|path| {
+        evaluator.warn(&format!(
+            "a file differed from the run's own, which took its name; yours is kept as {}",
+            path.display()
+        ))
+    })
 }
 
 fn result(run: &Run) -> &Individual {
@@ -233,6 +250,11 @@ impl RunWriter<'_> {
             };
             self.checkpoint.history.push(Row::of(&record));
             last_test = record.test;
+            if record.fresh_score.is_some() {
+                // New opponents can reorder a population that follows a schedule.
+                let is_known = self.run.league.is_none() || !self.run.settings.follows_schedule();
+                self.checkpoint.monitored = is_known.then(|| result(&self.run).tree().to_string());
+            }
             let is_checked = !self.evaluator.is_noisy();
             if self.checkpoint.spot_check.is_none()
                 && is_checked
@@ -254,7 +276,20 @@ impl RunWriter<'_> {
         }
         let pruned = self.pruned(&mut report)?;
         let (best, settings) = (result(&self.run), &self.run.settings);
-        let pruned_test = test(self.evaluator, &pruned, settings)?;
+        // In a noisy game, each tree has one test score, which is the first that it got.
+        let shown = |name: &str| {
+            let saved = self.checkpoint.final_scores.get(name)?;
+            saved.restore(&self.checkpoint.metrics)
+        };
+        let (shown_pruned, shown_fresh) = (shown("pruned"), shown("fresh"));
+        let best_test = last_test.or_else(|| shown("best"));
+        let best_test =
+            best_test.map_or_else(|| test(self.evaluator, best.tree(), settings), Ok)?;
+        let whole = best.tree().completed(self.evaluator.vocabulary());
+        let is_uncut = pruned.root_node() == whole.root_node();
+        let pruned_test = shown_pruned.or_else(|| is_uncut.then(|| best_test.clone()));
+        let pruned_test =
+            pruned_test.map_or_else(|| test(self.evaluator, &pruned, settings), Ok)?;
         if self.checkpoint.aim_results.is_empty() || self.directory.is_some() {
             self.checkpoint.aim_results = self.run.aim_results(&pruned, self.evaluator)?;
         }
@@ -263,28 +298,36 @@ impl RunWriter<'_> {
             advice,
             scores,
         } = assess(&pruned, &pruned_test, self.run.evaluations, self.evaluator)?;
+        let fresh = shown_fresh.or(fresh);
         self.checkpoint.fresh_scores = scores;
+        if self.evaluator.is_noisy() {
+            let tests = [("best", &best_test), ("pruned", &pruned_test)].into_iter();
+            let all = tests.chain(fresh.iter().map(|it| ("fresh", it)));
+            let saved = all.map(|(name, it)| (name.to_owned(), SavedScore::of(it)));
+            self.checkpoint.final_scores = saved.collect();
+        }
         note_agreement(&mut self.checkpoint, &pruned, self.evaluator.vocabulary())?;
-        if let Some(directory) = &self.directory {
+        if self.directory.is_some() {
             if let Some(league) = &mut self.checkpoint.league {
                 let fresh = &mut self.run.fresh_seeds(League::STREAM, 0, 1.0, self.evaluator);
                 league.rank(&pruned, fresh, self.evaluator)?;
             }
             self.checkpoint.pruned = Some(pruned.to_string());
             self.checkpoint.pruned_test_score = Some(pruned_test.mean());
-            let xml = pruned.to_xml(self.evaluator.vocabulary());
-            directory.save_pruned(&self.checkpoint, Some(&xml))?;
+            if let Some(row) = self.checkpoint.history.last_mut() {
+                row.set_test(Some(&best_test));
+            }
+            write(&mut self.directory, &self.checkpoint, self.evaluator)?;
         }
-        let test = last_test.map_or_else(|| test(self.evaluator, best.tree(), settings), Ok)?;
         let seeds = self.evaluator.is_noisy().then(|| settings.first_seeds());
         let replayed = seeds.map(|seeds| score(self.evaluator, best.tree(), seeds));
         let (replayed, progress) = (replayed.transpose()?, self.run.progress());
         let _ = report(progress);
         Ok(Summary {
-            best: best.tree().completed(self.evaluator.vocabulary()),
+            best: whole,
             fitness: replayed.as_ref().map_or(best.fitness(), Score::mean),
             replayed,
-            test,
+            test: best_test,
             pruned,
             pruned_test,
             fresh,
@@ -336,23 +379,19 @@ impl RunWriter<'_> {
 
     /// Saves a run that has work left, if only the pruning.
     fn save(&mut self) -> Result<(), Error> {
-        let Some(directory) = &self.directory else {
-            return Ok(());
-        };
         let leaves = self.evaluator.vocabulary();
         let best = self.run.best().map(|best| best.tree().completed(leaves));
         self.run.save(&mut self.checkpoint);
         self.checkpoint.noisy = self.evaluator.is_noisy();
         self.checkpoint.best = best.as_ref().map(Tree::to_string);
-        let xml = best.map(|tree| tree.to_xml(leaves));
         if !self.run.is_finished() {
-            return directory.save(&self.checkpoint, xml.as_deref());
+            return write(&mut self.directory, &self.checkpoint, self.evaluator);
         }
         // The last test marks a run as finished, so it is saved only with the pruned tree.
         let mut untested = self.checkpoint.clone();
         if let Some(row) = untested.history.last_mut() {
             row.set_test(None);
         }
-        directory.save(&untested, xml.as_deref())
+        write(&mut self.directory, &untested, self.evaluator)
     }
 }

@@ -418,7 +418,7 @@ impl Run {
         Ok(record)
     }
 
-    fn context<'a>(
+    pub(super) fn context<'a>(
         &'a self,
         evaluator: &'a mut Evaluator,
         report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,

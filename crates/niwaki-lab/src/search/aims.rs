@@ -8,7 +8,7 @@ use niwaki_bt::Vocabulary;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Individual};
-use crate::game::Trait;
+use crate::game::{Trait, known};
 use crate::support::statistics::{deviation, mean};
 use crate::support::{Error, SettingsError};
 use crate::tools::Estimate;
@@ -26,6 +26,8 @@ const CONFIDENCE: f64 = 2.3;
 const TRUSTED: (usize, usize) = (60, 5);
 /// After this many seeds, what has hardly happened is taken to be rare.
 const SEEDS_FOR_RARE_EVENTS: usize = 300;
+/// A tree whose trait is unknown in all its episodes is charged as if it missed by this many units.
+const UNKNOWN_MISS: f64 = 4.0;
 /// The units are measured on so many of the first trees, with so many seeds each.
 const SURVEYED_TREES: usize = 24;
 const SURVEYED_SEEDS: usize = 4;
@@ -47,11 +49,12 @@ pub struct Aim {
 pub struct AimResult {
     /// The aim, as in `won=0.3`.
     pub aim: String,
-    /// The trait's mean.
+    /// The trait's mean, or NaN if it is unknown.
+    #[serde(deserialize_with = "null_as_nan")]
     pub value: f64,
     /// The standard error of that.
     pub standard_error: Option<f64>,
-    /// How many seeds were played.
+    /// On how many of the seeds that were played it is known.
     pub seeds: usize,
     /// Whether the seeds show that the trait is near the value, or within the bound.
     pub reached: bool,
@@ -69,6 +72,10 @@ impl AimResult {
             (false, true) => "cannot be told",
         }
     }
+}
+
+fn null_as_nan<'de, D: serde::Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(input)?.unwrap_or(f64::NAN))
 }
 
 impl Aim {
@@ -145,6 +152,7 @@ impl Aim {
     }
 
     fn result(&self, values: &[f64]) -> AimResult {
+        let values = &known(values);
         let Estimate {
             mean,
             standard_error,
@@ -169,7 +177,7 @@ impl Aim {
                     high.unwrap_or_default()
                 ),
             },
-            value: mean,
+            value: if values.is_empty() { f64::NAN } else { mean },
             standard_error,
             seeds: values.len(),
             reached,
@@ -215,10 +223,13 @@ impl Aims {
     pub fn penalised(&self, scores: &[f64], values: &[Vec<f64>]) -> Vec<f64> {
         let mut scores = scores.to_vec();
         for (aim, values) in self.all.iter().zip(values) {
-            let mean = mean(values).unwrap_or(0.0);
-            let (penalty, slope) = aim.penalty(mean);
+            let mean = mean(&known(values));
+            let (penalty, slope) = mean.map_or((WEIGHT * UNKNOWN_MISS, 0.0), |it| aim.penalty(it));
             for (score, value) in scores.iter_mut().zip(values) {
-                *score -= self.score_unit * (penalty + slope * (value - mean));
+                let luck = mean
+                    .filter(|_| !value.is_nan())
+                    .map_or(0.0, |it| value - it);
+                *score -= self.score_unit * (penalty + slope * luck);
             }
         }
         scores
@@ -264,7 +275,7 @@ impl Context<'_> {
         for (index, aim) in self.aims.all.iter_mut().enumerate() {
             let values: Vec<_> = first
                 .iter()
-                .flat_map(|it| it.traits[index].clone())
+                .flat_map(|it| known(&it.traits[index]))
                 .collect();
             let way =
                 (aim.low.or(aim.high).unwrap_or_default() - mean(&values).unwrap_or(0.0)).abs();

@@ -147,12 +147,12 @@ impl Cast {
                 .into_iter()
                 .chain(self.axes.iter().map(|axis| &*axis.name));
             for (name, value) in names.zip([&it.score].into_iter().chain(&it.traits)) {
-                let is_taken = record.contains_key(name) || ["seeds", "tree"].contains(&name);
-                let name = if is_taken {
-                    format!("trait_{name}")
-                } else {
-                    name.to_owned()
-                };
+                let is_taken =
+                    |name: &str| record.contains_key(name) || ["seeds", "tree"].contains(&name);
+                let mut name = name.to_owned();
+                while is_taken(&name) || is_taken(&format!("{name}_error")) {
+                    name.insert_str(0, "trait_");
+                }
                 record.insert(name.clone(), value.mean.into());
                 record.insert(format!("{name}_error"), value.standard_error.into());
             }

@@ -8,7 +8,7 @@ use niwaki_play::{Outcome, Player, Threads};
 use serde::{Deserialize, Serialize};
 
 use super::Aims;
-use crate::game::Observations;
+use crate::game::{Observations, known_mean};
 use crate::settings::Settings;
 use crate::support::Error;
 
@@ -23,8 +23,8 @@ pub(crate) struct SelectionData {
     pub merit: Option<f64>,
     /// The sum of its differences from the population's mean on earlier seeds, and their number.
     pub memory: (f64, u32),
-    /// For each training seed, its total of each metric that is an objective.
-    pub measures: Vec<Vec<f64>>,
+    /// For each training seed, its total of each metric that is an objective, if that is known.
+    pub measures: Vec<Vec<Option<f64>>>,
     /// For each block, the episodes in which it acted.
     pub uses: Vec<u32>,
 }
@@ -93,6 +93,7 @@ impl Individual {
     }
 
     /// Its value on each of those seeds of the [observed](super::Context::observe_traits) trait with this index.
+    /// It is NaN where that is unknown.
     pub fn trait_values(&self, index: usize) -> &[f64] {
         self.traits.get(index).map_or(&[], Vec::as_slice)
     }
@@ -145,10 +146,9 @@ impl Individual {
         self.steps += outcomes.iter().map(Outcome::steps).sum::<u64>();
         self.active_blocks |= outcomes.iter().fold(0, |all, it| all | it.active_blocks());
         if !measured.is_empty() {
-            // A metric that is not a number counts for nothing.
             let total = |&metric: &usize| {
                 let values = outcomes.iter().map(|outcome| outcome.metrics()[metric]);
-                values.filter(|value| value.is_finite()).sum()
+                Some(values.sum::<f64>()).filter(|total| total.is_finite())
             };
             self.selection
                 .measures
@@ -160,10 +160,7 @@ impl Individual {
     pub(super) fn add_traits(&mut self, played: &Observations, cases: usize, aims: &Aims) {
         self.traits.resize(played.traits.len(), Vec::new());
         for (own, new) in self.traits.iter_mut().zip(&played.traits) {
-            own.extend(
-                new.chunks(cases)
-                    .map(|seed| seed.iter().sum::<f64>() / cases as f64),
-            );
+            own.extend(new.chunks(cases).map(known_mean));
         }
         if !aims.is_empty() {
             self.rewards

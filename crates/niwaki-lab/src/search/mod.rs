@@ -132,6 +132,11 @@ pub trait Search: Default + Serialize + DeserializeOwned {
     /// Does one generation, and returns its population: played trees, best first.
     fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error>;
 
+    /// Renews any scores that it stores, on these fresh seeds, since the game has changed.
+    fn rescore(&mut self, _context: &mut Context, _seeds: &[i64]) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Does the last generation, whose first tree is the run's result. By default that is the
     /// [final selection](Context::final_selection) among the best of the last population.
     fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {

@@ -3,9 +3,13 @@
 use niwaki_ge::pareto_merits;
 use serde::{Deserialize, Serialize};
 
+use crate::game::{free_names, known_mean};
 use crate::search::Individual;
 use crate::settings::Settings;
 use crate::support::SettingsError;
+
+/// What an objective counts for if its metric is unknown: less than any value.
+const UNKNOWN: f64 = -1e150;
 
 /// One of a run's objectives.
 #[derive(Clone, Copy, Debug)]
@@ -39,14 +43,14 @@ impl Objectives {
             objectives: Vec::new(),
             measured: Vec::new(),
         };
+        let names = free_names(metrics, &["score", "size"]);
         for name in settings.objective_names() {
             let (metric, sign) = name
                 .strip_prefix('-')
                 .map_or((name, 1.0), |metric| (metric, -1.0));
-            let objective = match metrics
-                .iter()
-                .position(|known| known.eq_ignore_ascii_case(metric))
-            {
+            let position =
+                |names: &[String]| names.iter().position(|it| it.eq_ignore_ascii_case(metric));
+            let objective = match position(&names).or(position(metrics)) {
                 _ if name.eq_ignore_ascii_case("score") => Objective::Score,
                 _ if name.eq_ignore_ascii_case("size") => Objective::Size,
                 Some(metric) => {
@@ -56,7 +60,7 @@ impl Objectives {
                 None => {
                     let known: Vec<_> = ["score", "size"]
                         .into_iter()
-                        .chain(metrics.iter().map(String::as_str))
+                        .chain(names.iter().map(String::as_str))
                         .collect();
                     let error = SettingsError::unknown("objective", name, &known);
                     return Err(error.in_key("objectives"));
@@ -97,6 +101,7 @@ impl Objectives {
             .filter(is_on_front)
             .map(|one| (self.point(one), one))
             .collect();
+        front.retain(|it| !it.0.contains(&UNKNOWN));
         front.sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap_or(std::cmp::Ordering::Equal));
         front.dedup_by(|a, b| a.0 == b.0);
         let tradeoff = |(_, one): (_, &Individual)| Tradeoff {
@@ -112,13 +117,9 @@ impl Objectives {
             Objective::Score => (one.fitness(), 1.0),
             Objective::Size => (one.tree().size() as f64, -1.0),
             Objective::Measure(index, sign) => {
-                let total: f64 = one
-                    .selection
-                    .measures
-                    .iter()
-                    .filter_map(|seed| seed.get(index))
-                    .sum();
-                (total / one.scores.len() as f64, sign)
+                let seeds = one.selection.measures.iter();
+                let totals = seeds.filter_map(|seed| *seed.get(index)?);
+                (known_mean(&Vec::from_iter(totals)), sign)
             }
         })
     }
@@ -126,7 +127,13 @@ impl Objectives {
     fn point(&self, one: &Individual) -> Vec<f64> {
         // Adding zero turns -0 into 0, so that equal values sort as equal.
         self.values(one)
-            .map(|(value, sign)| value * sign + 0.0)
+            .map(|(value, sign)| {
+                if value.is_nan() {
+                    UNKNOWN
+                } else {
+                    value * sign + 0.0
+                }
+            })
             .collect()
     }
 }

@@ -59,6 +59,8 @@ pub(crate) struct SearchType {
     pub check: fn(&Settings) -> Result<(), SettingsError>,
     pub check_own: fn(&Context) -> Result<(), Error>,
     pub step: Step,
+    /// Takes its saved state, and returns that with renewed scores.
+    pub rescore: fn(&Value, &mut Context, &[i64]) -> Result<Value, Error>,
 }
 
 impl SearchType {
@@ -73,6 +75,7 @@ impl SearchType {
             check: S::check,
             check_own: S::check_own,
             step: step::<S>,
+            rescore: rescore::<S>,
         }
     }
 
@@ -135,16 +138,36 @@ fn step<S: Search>(
     is_final: bool,
     context: &mut Context,
 ) -> Result<(Value, Vec<Individual>), Error> {
-    let fault = |cause: &str| Error::Input(format!("the search `{}` {cause}", S::NAME));
-    let unsaved = |cause| fault(&format!("cannot keep its state: {cause}"));
+    with_state(state, |search: &mut S| {
+        let population = match is_final {
+            true => search.finish(context)?,
+            false => search.generation(context)?,
+        };
+        if population.is_empty() || population.iter().any(|one| one.scores.is_empty()) {
+            return Err(fault::<S>(
+                "must end a generation with trees that were played",
+            ));
+        }
+        Ok(population)
+    })
+}
+
+fn rescore<S: Search>(state: &Value, context: &mut Context, seeds: &[i64]) -> Result<Value, Error> {
+    Ok(with_state(state, |search: &mut S| search.rescore(context, seeds))?.0)
+}
+
+/// Does `work` on the search whose saved state is given, and returns its next state too.
+fn with_state<S: Search, T>(
+    state: &Value,
+    work: impl FnOnce(&mut S) -> Result<T, Error>,
+) -> Result<(Value, T), Error> {
+    let unsaved = |cause| fault::<S>(&format!("cannot keep its state: {cause}"));
     let saved = Option::<S>::deserialize(state).map_err(unsaved)?;
     let mut search = saved.unwrap_or_default();
-    let population = match is_final {
-        true => search.finish(context)?,
-        false => search.generation(context)?,
-    };
-    if population.is_empty() || population.iter().any(|one| one.scores.is_empty()) {
-        return Err(fault("must end a generation with trees that were played"));
-    }
-    Ok((serde_json::to_value(&search).map_err(unsaved)?, population))
+    let result = work(&mut search)?;
+    Ok((serde_json::to_value(&search).map_err(unsaved)?, result))
+}
+
+fn fault<S: Search>(cause: &str) -> Error {
+    Error::Input(format!("the search `{}` {cause}", S::NAME))
 }

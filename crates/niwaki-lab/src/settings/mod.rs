@@ -5,6 +5,7 @@
 //! defaults over each other, and remembers where each value came from.
 
 mod choices;
+mod comments;
 mod declare;
 mod inputs;
 mod layers;
@@ -13,6 +14,7 @@ mod schedule;
 mod seeds;
 
 pub use choices::{Change, Noise, Variation};
+pub(crate) use comments::with_comments_of;
 pub(crate) use declare::list;
 pub use declare::{Kind, Setting, one_or_more, within};
 pub use inputs::Inputs;

@@ -1,7 +1,5 @@
 //! The files of a cast: one for each tree, and an index.
 
-use std::path::Path;
-
 use serde_json::Value;
 
 use crate::search::Cast;
@@ -32,12 +30,8 @@ pub(super) fn contents(cast: &Cast) -> Vec<(String, String)> {
         number => number.to_string(),
     };
     let rows = records.iter().map(|it| it.values().map(cell).collect());
-    let index = String::from_utf8_lossy(&super::directory::csv(
-        [first.keys().map(heading).collect()]
-            .into_iter()
-            .chain(rows),
-    ))
-    .into_owned();
+    let header = first.keys().map(heading).collect();
+    let index = super::contents::csv([header].into_iter().chain(rows));
     let trees = cast
         .characters
         .iter()
@@ -51,18 +45,4 @@ pub(super) fn contents(cast: &Cast) -> Vec<(String, String)> {
 /// A name from a stored run must not lead out of its directory.
 fn is_tree(name: &str) -> bool {
     name.starts_with(Cast::FILE_PREFIX) && name.ends_with(".bt") && !name.contains(['/', '\\'])
-}
-
-/// The names of those that an earlier result has left in `directory`.
-pub(super) fn written(directory: &Path) -> Vec<String> {
-    let Ok(index) = csv::Reader::from_path(directory.join(INDEX)) else {
-        return Vec::new();
-    };
-    let names = index
-        .into_records()
-        .flatten()
-        .filter_map(|row| row.get(0).map(str::to_owned));
-    let trees: Vec<_> = names.filter(|it| is_tree(it)).collect();
-    let index = (!trees.is_empty()).then(|| INDEX.to_owned());
-    trees.into_iter().chain(index).collect()
 }

@@ -4,6 +4,7 @@
 //! One that an older release would go wrong without also needs a new [`FORMAT`].
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -69,6 +70,12 @@ pub(crate) struct Checkpoint {
     /// For a search whose population does not tell its seeds, a score that `resume` can check.
     #[serde(rename = "witness", default, skip_serializing_if = "Option::is_none")]
     pub spot_check: Option<SpotCheck>,
+    /// The tree that the latest fresh score in `history` is of, so that `resume` can check that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub monitored: Option<String>,
+    /// In a noisy game, the scores that the finished run has shown, which replays would not repeat.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub final_scores: BTreeMap<String, super::SavedScore>,
     /// The state of the search.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub search: Value,

@@ -1,45 +1,30 @@
-//! Writes the files of a run.
+//! Writes the files of a run, and replaces or removes only those that the run wrote.
+//!
+//! A file is the run's if it says what the checkpoint says, or if the lock file lists it. That list has
+//! the files that were written since the checkpoint, so it is empty unless a save was cut short.
 
+use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use crate::search::HallOfFameEntry;
-use crate::settings::split;
-use crate::store::{Checkpoint, cast_files};
-use crate::support::{CHECKPOINT, Error, cannot_write};
+use niwaki_bt::Vocabulary;
 
-pub(crate) const SETTINGS: &str = "settings.toml";
-pub(crate) const GRAMMAR: &str = "grammar.bnf";
-pub(crate) const DEFINE: &str = "define.bt";
-const GENERATIONS: &str = "generations.csv";
-const BEST: &str = "best.bt";
-const BEST_XML: &str = "best.xml";
-const PRUNED: &str = "pruned.bt";
-const PRUNED_XML: &str = "pruned.xml";
-/// The start of the name of each tree of the hall of fame, which its size follows.
-const HALL_OF_FAME_PREFIX: &str = "ladder-";
+use super::contents::{self, BEST, BEST_XML, GENERATIONS, PRUNED, PRUNED_XML, is_cut, is_sound};
+use crate::settings::with_comments_of;
+use crate::store::{Checkpoint, GRAMMAR, SETTINGS, SavedRun};
+use crate::support::{CHECKPOINT, Error, cannot_write, is_partial, replace_file};
+
 const LOCK: &str = ".lock";
-
-/// A file's next content, until it is whole.
-const PARTIAL: &str = ".partial";
-
-const COLUMNS: [&str; 9] = [
-    "generation",
-    "evaluations",
-    "best_fitness",
-    "mean_fitness",
-    "best_length",
-    "mean_length",
-    "best_blocks",
-    "mean_blocks",
-    "test_score",
-];
 
 /// A run directory that no one else can write. The system lifts the lock when a process dies.
 pub(crate) struct RunDirectory {
     path: PathBuf,
     lock: File,
+    /// The [`fingerprint`] of each file that the run wrote.
+    own: HashSet<String>,
+    /// The new names of the user's files that were in the way.
+    pub set_aside: Vec<PathBuf>,
 }
 
 impl RunDirectory {
@@ -49,7 +34,7 @@ impl RunDirectory {
             return Err(Error::AlreadyARun(path.to_owned()));
         }
         let is_leftover = |entry: io::Result<fs::DirEntry>| {
-            entry.is_ok_and(|entry| entry.file_name() == LOCK || entry.file_name() == PARTIAL)
+            entry.is_ok_and(|entry| entry.file_name() == LOCK || is_partial(&entry))
         };
         // Joined to `.`, an empty path means the same here as it does when files are written.
         match fs::read_dir(Path::new(".").join(path)).map(|mut entries| entries.all(is_leftover)) {
@@ -75,118 +60,146 @@ impl RunDirectory {
     pub fn create(path: &Path, checkpoint: &Checkpoint) -> Result<Self, Error> {
         Self::ensure_vacant(path)?;
         fs::create_dir_all(path).map_err(cannot_write(path))?;
-        let directory = Self::lock(path)?;
+        let mut directory = Self::lock(path)?;
         // Another run may have come and gone before the lock was taken.
         Self::ensure_vacant(path)?;
-        directory.save_checkpoint(checkpoint)?;
+        replace_file(&path.join(CHECKPOINT), checkpoint.to_json())?;
         directory.save_inputs(checkpoint)?;
-        directory.replace(GENERATIONS, &generations(checkpoint))?;
+        directory.save_results(&contents::results(checkpoint, None))?;
+        directory.end_save()?;
         Ok(directory)
     }
 
-    pub fn lock(path: &Path) -> Result<Self, Error> {
-        let name = path.join(LOCK);
-        let lock = File::create(&name).map_err(cannot_write(&name))?;
-        let path = path.to_owned();
-        match lock.try_lock() {
-            Ok(()) => Ok(Self { path, lock }),
-            Err(TryLockError::WouldBlock) => Err(Error::Locked(path)),
-            Err(TryLockError::Error(cause)) => Err(cannot_write(&name)(cause)),
-        }
-    }
-
-    /// Writes the settings, the grammar and the definitions.
-    pub fn save_inputs(&self, checkpoint: &Checkpoint) -> Result<(), Error> {
-        self.replace(SETTINGS, checkpoint.settings.as_bytes())?;
-        if let Some(define) = &checkpoint.define {
-            self.replace(DEFINE, define.as_bytes())?;
-        }
-        self.replace(GRAMMAR, checkpoint.grammar.as_bytes())
-    }
-
-    /// Writes the results so far. The checkpoint comes last, so a finished one vouches for the others.
-    pub fn save(&self, checkpoint: &Checkpoint, best_xml: Option<&str>) -> Result<(), Error> {
-        self.set_tree(BEST, checkpoint.best.as_deref())?;
-        self.set_tree(BEST_XML, best_xml)?;
-        self.save_pruned(checkpoint, None)
-    }
-
-    /// Writes the pruned tree, or without `xml` removes an outdated one, and then the history and
-    /// the checkpoint.
-    pub fn save_pruned(&self, checkpoint: &Checkpoint, xml: Option<&str>) -> Result<(), Error> {
-        self.set_tree(PRUNED, xml.and(checkpoint.pruned.as_deref()))?;
-        self.set_tree(PRUNED_XML, xml)?;
-        self.set_hall_of_fame(if xml.is_some() {
-            checkpoint.hall_of_fame.entries()
-        } else {
-            &[]
-        })?;
-        for name in cast_files::written(&self.path) {
-            self.set_tree(&name, None)?;
-        }
-        for (name, text) in xml.map_or(Vec::new(), |_| cast_files::contents(&checkpoint.cast)) {
-            self.replace(&name, text.as_bytes())?;
-        }
-        for champion in checkpoint.league.iter().flat_map(|it| &it.champions) {
-            let name = format!("{}.bt", champion.name());
-            if !self.path.join(&name).exists() {
-                self.set_tree(&name, Some(&champion.tree))?;
+    /// Locks the directory of a run, and finds out which of its files the run wrote.
+    pub fn open(path: &Path, vocabulary: Option<&Vocabulary>) -> Result<Self, Error> {
+        let mut directory = Self::lock(path)?;
+        for (name, text) in contents::results(&Checkpoint::read(path)?, vocabulary) {
+            let found = directory.read(&name);
+            if is_sound(&name, &found, &text, vocabulary) {
+                directory.own.insert(fingerprint(&name, &found));
             }
         }
-        self.replace(GENERATIONS, &generations(checkpoint))?;
-        self.save_checkpoint(checkpoint)
+        Ok(directory)
     }
 
-    fn set_hall_of_fame(&self, entries: &[HallOfFameEntry]) -> Result<(), Error> {
-        let is_entry = |name: &String| {
-            let size = name
-                .strip_prefix(HALL_OF_FAME_PREFIX)
-                .and_then(|rest| rest.strip_suffix(".bt"));
-            size.is_some_and(|size| size.parse::<usize>().is_ok())
+    /// Puts back the files of a finished run that are missing or differ, and returns where it has kept
+    /// the latter. An unfinished run is passed over: its next save writes all.
+    pub fn restore(run: &SavedRun, vocabulary: Option<&Vocabulary>) -> Result<Vec<PathBuf>, Error> {
+        let is_amiss = |(name, text): &(String, String)| {
+            !is_sound(name, &read(&run.directory.join(name)), text, vocabulary)
         };
-        let files =
-            fs::read_dir(Path::new(".").join(&self.path)).map_err(cannot_write(&self.path))?;
-        let names = files
-            .flatten()
-            .filter_map(|it| it.file_name().into_string().ok());
-        names
-            .filter(is_entry)
-            .try_for_each(|name| self.set_tree(&name, None))?;
-        let write = |it: &HallOfFameEntry| {
-            self.set_tree(
-                &format!("{HALL_OF_FAME_PREFIX}{}.bt", it.size),
-                Some(&it.tree),
-            )
-        };
-        entries.iter().try_for_each(write)
-    }
-
-    /// Writes a tree's file, or removes it if there is no tree.
-    fn set_tree(&self, name: &str, tree: Option<&str>) -> Result<(), Error> {
-        let path = self.path.join(name);
-        match tree {
-            Some(tree) => self.replace(name, format!("{}\n", tree.trim_end()).as_bytes()),
-            None if path.exists() => fs::remove_file(&path).map_err(cannot_write(&path)),
-            None => Ok(()),
+        let mut inputs = contents::inputs(&run.checkpoint);
+        inputs.retain(is_amiss);
+        let results = contents::results(&run.checkpoint, vocabulary);
+        if run.pruned().is_none() || inputs.is_empty() && !results.iter().any(is_amiss) {
+            return Ok(Vec::new());
         }
+        let mut directory = Self::open(&run.directory, vocabulary)?;
+        for (name, text) in inputs {
+            directory.put(&name, &text)?;
+        }
+        directory.save_results(&results)?;
+        directory.end_save()?;
+        Ok(std::mem::take(&mut directory.set_aside))
     }
 
-    fn save_checkpoint(&self, checkpoint: &Checkpoint) -> Result<(), Error> {
-        self.replace(CHECKPOINT, checkpoint.to_json().as_bytes())?;
-        // This makes the renames outlast a power cut. Not every system can do it for a directory,
-        // and without it the worst case is an earlier checkpoint.
-        let _ = File::open(&self.path).and_then(|directory| directory.sync_all());
+    fn lock(path: &Path) -> Result<Self, Error> {
+        let name = path.join(LOCK);
+        let mut options = File::options();
+        let options = options.read(true).write(true).create(true);
+        let mut lock = options.open(&name).map_err(cannot_write(&name))?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Err(Error::Locked(path.to_owned())),
+            Err(TryLockError::Error(cause)) => return Err(cannot_write(&name)(cause)),
+        }
+        let mut listed = Vec::new();
+        lock.read_to_end(&mut listed).map_err(cannot_write(&name))?;
+        let listed = String::from_utf8_lossy(&listed);
+        Ok(Self {
+            path: path.to_owned(),
+            lock,
+            own: listed.lines().map(str::to_owned).collect(),
+            set_aside: Vec::new(),
+        })
+    }
+
+    /// Writes the settings, with any comments that the user has added, the grammar and the definitions.
+    pub fn save_inputs(&mut self, checkpoint: &Checkpoint) -> Result<(), Error> {
+        for (name, mut text) in contents::inputs(checkpoint) {
+            if name == SETTINGS {
+                text = with_comments_of(&self.read(&name), &text);
+            }
+            // Opening the run has refused any other change to these.
+            replace_file(&self.path.join(name), text)?;
+        }
         Ok(())
     }
 
-    /// Writes beside the file and renames, so that it always has its old content or its new.
-    fn replace(&self, name: &str, content: &[u8]) -> Result<(), Error> {
-        let (path, partial) = (self.path.join(name), self.path.join(PARTIAL));
-        File::create(&partial)
-            .and_then(|mut file| file.write_all(content).and_then(|()| file.sync_all()))
-            .and_then(|()| fs::rename(&partial, &path))
-            .inspect_err(|_| drop(fs::remove_file(&partial)))
-            .map_err(cannot_write(&path))
+    /// Writes the results so far. The checkpoint comes last, so a finished one vouches for the others.
+    pub fn save(
+        &mut self,
+        checkpoint: &Checkpoint,
+        vocabulary: Option<&Vocabulary>,
+    ) -> Result<(), Error> {
+        self.save_results(&contents::results(checkpoint, vocabulary))?;
+        replace_file(&self.path.join(CHECKPOINT), checkpoint.to_json())?;
+        self.end_save()
+    }
+
+    /// Writes `files`, and removes the run's earlier results that are not among them.
+    fn save_results(&mut self, files: &[(String, String)]) -> Result<(), Error> {
+        let entries = fs::read_dir(Path::new(".").join(&self.path));
+        let wanted: HashSet<_> = files.iter().map(|it| it.0.as_str()).collect();
+        let written: HashSet<_> = self.own.iter().filter_map(|it| it.get(9..)).collect();
+        for entry in entries.map_err(cannot_write(&self.path))?.flatten() {
+            let name = &*entry.file_name().to_string_lossy().into_owned();
+            let is_outdated = written.contains(name)
+                && !wanted.contains(name)
+                && ![SETTINGS, GRAMMAR, super::DEFINE].contains(&name)
+                && self.own.contains(&fingerprint(name, &self.read(name)));
+            if is_outdated || is_partial(&entry) {
+                fs::remove_file(entry.path()).map_err(cannot_write(&entry.path()))?;
+            }
+        }
+        files
+            .iter()
+            .try_for_each(|(name, text)| self.put(name, text))
+    }
+
+    /// Writes a file. If the user's has its name, that is renamed first.
+    fn put(&mut self, name: &str, text: &str) -> Result<(), Error> {
+        let (path, found) = (self.path.join(name), self.read(name));
+        let new = fingerprint(name, text);
+        if found != text {
+            let old = fingerprint(name, &found);
+            if !is_cut(&found, text) && !self.own.contains(&old) {
+                let copy = (1..)
+                    .map(|number| path.with_added_extension(format!("{number}.bak")))
+                    .find(|copy| copy.symlink_metadata().is_err())
+                    .expect("there is no end to them");
+                fs::rename(&path, &copy).map_err(cannot_write(&copy))?;
+                self.set_aside.push(copy);
+            }
+            writeln!(self.lock, "{new}").map_err(cannot_write(&path))?;
+            replace_file(&path, text)?;
+            self.own.remove(&old);
+        }
+        self.own.insert(new);
+        Ok(())
+    }
+
+    /// Empties the lock file's list, now that the checkpoint tells the run's files.
+    fn end_save(&mut self) -> Result<(), Error> {
+        // This makes the renames outlast a power cut. Not every system can do it for a directory,
+        // and without it the worst case is an earlier checkpoint.
+        let _ = File::open(&self.path).and_then(|directory| directory.sync_all());
+        let emptied = self.lock.set_len(0).and_then(|()| self.lock.rewind());
+        emptied.map_err(cannot_write(&self.path.join(LOCK)))
+    }
+
+    fn read(&self, name: &str) -> String {
+        read(&self.path.join(name))
     }
 }
 
@@ -197,82 +210,16 @@ impl Drop for RunDirectory {
     }
 }
 
-/// The name and the text of each file that a finished run has beside its checkpoint.
-pub(crate) fn contents(
-    checkpoint: &Checkpoint,
-    xml: impl Fn(&str) -> Option<String>,
-) -> Vec<(String, String)> {
-    let line = |tree: &str| format!("{}\n", tree.trim_end());
-    let (best, pruned) = (checkpoint.best.as_deref(), checkpoint.pruned.as_deref());
-    let files = [
-        (SETTINGS, Some(checkpoint.settings.clone())),
-        (GRAMMAR, Some(checkpoint.grammar.clone())),
-        (DEFINE, checkpoint.define.clone()),
-        (GENERATIONS, String::from_utf8(generations(checkpoint)).ok()),
-        (BEST, best.map(line)),
-        (BEST_XML, best.and_then(&xml)),
-        (PRUNED, pruned.map(line)),
-        (PRUNED_XML, pruned.and_then(&xml)),
-    ];
-    let files = files
-        .into_iter()
-        .filter_map(|(name, text)| Some((name.to_owned(), text?)));
-    let entries = checkpoint.hall_of_fame.entries().iter().map(|it| {
-        (
-            format!("{HALL_OF_FAME_PREFIX}{}.bt", it.size),
-            line(&it.tree),
-        )
-    });
-    files
-        .chain(entries)
-        .chain(cast_files::contents(&checkpoint.cast))
-        .collect()
-}
-
-fn generations(checkpoint: &Checkpoint) -> Vec<u8> {
-    let mut header = COLUMNS.map(str::to_owned).to_vec();
-    header.extend(checkpoint.metrics.iter().map(|name| format!("test_{name}")));
-    let columns = header.len();
-    header.extend(
-        checkpoint
-            .best_validated
-            .as_ref()
-            .map(|_| "validation_score".to_owned()),
-    );
-    let counts_steps = split(&checkpoint.settings).is_ok_and(|(it, _)| it.counts_steps());
-    header.extend(counts_steps.then(|| "steps".to_owned()));
-    let rows = checkpoint.history.iter().map(|row| {
-        let mut cells = vec![
-            row.generation.to_string(),
-            row.evaluations.to_string(),
-            row.best_fitness.to_string(),
-            row.mean_fitness.to_string(),
-            row.best_length.to_string(),
-            row.mean_length.to_string(),
-            row.best_blocks.to_string(),
-            row.mean_blocks.to_string(),
-        ];
-        let test = row.test_score.iter().chain(&row.test_metrics);
-        cells.extend(test.map(f64::to_string));
-        cells.resize(columns, String::new());
-        cells.extend(
-            checkpoint
-                .best_validated
-                .as_ref()
-                .map(|incumbent| row.validation_score.unwrap_or(incumbent.score).to_string()),
-        );
-        cells.extend(counts_steps.then(|| row.steps.to_string()));
-        cells
-    });
-    csv([header].into_iter().chain(rows))
-}
-
-pub(super) fn csv(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
-    let mut table = csv::Writer::from_writer(Vec::new());
-    for cells in rows {
-        table
-            .write_record(cells)
-            .expect("the rows are equally long");
+/// A file's text. It is empty if there is no file, and like no run's if the file cannot be read.
+fn read(path: &Path) -> String {
+    match fs::read(path) {
+        Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => String::new(),
+        Err(cause) => cause.to_string(),
     }
-    table.into_inner().expect("memory can be written")
+}
+
+/// Eight digits of the text's checksum, a space, and the name.
+fn fingerprint(name: &str, text: &str) -> String {
+    format!("{:08x} {name}", crc32fast::hash(text.as_bytes()))
 }

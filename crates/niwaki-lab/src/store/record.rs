@@ -1,5 +1,6 @@
 //! What a run tells about itself.
 
+use niwaki_play::{Episode, MAX_METRICS, Outcome};
 use serde::{Deserialize, Serialize};
 
 use crate::game::Score;
@@ -91,7 +92,7 @@ pub struct Row {
     pub validation_score: Option<f64>,
     /// The best tree's mean score for a test seed, if it was tested.
     pub test_score: Option<f64>,
-    /// Its mean of each metric for a test seed; empty if it was not tested.
+    /// Its mean of each metric for a test seed, NaN if unknown; empty if it was not tested.
     #[serde(with = "any_numbers")]
     pub test_metrics: Vec<f64>,
     /// The steps of the search's episodes up to its end; 0 if they were not counted.
@@ -125,9 +126,49 @@ impl Row {
 
     pub(crate) fn set_test(&mut self, test: Option<&Score>) {
         self.test_score = test.map(Score::mean);
-        self.test_metrics = test
-            .iter()
-            .flat_map(|test| test.totals().map(|(_, total)| total / test.seeds() as f64))
-            .collect();
+        self.test_metrics = test.map(Score::metric_means).unwrap_or_default();
+    }
+}
+
+/// A [`Score`] as it is saved.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedScore {
+    seeds: usize,
+    episodes: Vec<SavedEpisode>,
+}
+
+/// Its seed, its case, its steps, its score and its metrics.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct SavedEpisode(
+    i64,
+    usize,
+    u64,
+    f64,
+    #[serde(with = "any_numbers")] Vec<f64>,
+);
+
+impl SavedScore {
+    pub fn of(score: &Score) -> Self {
+        let saved = |&(Episode { seed, case }, it): &(Episode, Outcome)| {
+            SavedEpisode(seed, case, it.steps(), it.score(), it.metrics().to_vec())
+        };
+        Self {
+            seeds: score.seeds(),
+            episodes: score.outcomes().iter().map(saved).collect(),
+        }
+    }
+
+    /// `None` unless it is a score of a game with these metrics.
+    pub fn restore(&self, names: &[String]) -> Option<Score> {
+        let outcome = |&SavedEpisode(seed, case, steps, score, ref metrics): &SavedEpisode| {
+            let outcome = Outcome::new(score).with_steps(steps);
+            let metrics = &metrics[..metrics.len().min(MAX_METRICS)];
+            (Episode { seed, case }, outcome.with_metrics(metrics))
+        };
+        Score::of(
+            self.seeds,
+            names,
+            self.episodes.iter().map(outcome).collect(),
+        )
     }
 }

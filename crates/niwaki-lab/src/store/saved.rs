@@ -139,6 +139,11 @@ impl SavedRun {
         &self.checkpoint.metrics
     }
 
+    /// The column of each metric in `generations.csv`.
+    pub fn metric_columns(&self) -> Vec<String> {
+        super::contents::metric_columns(self.metrics())
+    }
+
     /// The reference behaviour, if the run was given one.
     pub fn reference(&self) -> Option<&Reference> {
         self.checkpoint.reference.as_ref()

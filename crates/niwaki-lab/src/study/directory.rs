@@ -5,13 +5,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::job::{Job, RunFiles};
-use super::layout::{LOCK, PARTIAL, run_name};
+use super::layout::{LOCK, run_name};
 use super::merge::merge;
 use super::plan::Study;
 use super::saved::{SavedStudy, has_spent};
 use super::{handback, manifest};
-use crate::store::{RunDirectory, SavedRun, restore_files};
-use crate::support::{Error, cannot_write, refusal};
+use crate::store::{RunDirectory, SavedRun};
+use crate::support::{Error, cannot_write, is_partial, refusal};
 
 /// A study directory, which no other process can write while this exists.
 #[derive(Debug)]
@@ -60,7 +60,7 @@ impl StudyDirectory {
             let job = system.job(seed);
             match saved_run(&self.path.join(job.name()), &job)? {
                 Some(run) if has_spent(&run, &system.settings) => {
-                    drop(restore_files(&run, run.leaves())?)
+                    drop(RunDirectory::restore(&run, run.leaves())?)
                 }
                 run => {
                     let last = run.as_ref().and_then(|run| run.history().last());
@@ -132,10 +132,7 @@ fn extend(path: &Path, study: &Study) -> Result<(), Error> {
 
 /// Makes the directory, or checks that it holds no more than a start that was cut short leaves.
 fn ensure_vacant(path: &Path) -> Result<(), Error> {
-    let is_ours = |entry: fs::DirEntry| {
-        let name = entry.file_name();
-        name == LOCK || name == PARTIAL
-    };
+    let is_ours = |entry: fs::DirEntry| entry.file_name() == LOCK || is_partial(&entry);
     // Joined to `.`, an empty path means the same here as it does when files are written.
     match fs::read_dir(Path::new(".").join(path)).map(|entries| entries.flatten().all(is_ours)) {
         Ok(true) => Ok(()),

@@ -5,13 +5,12 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::job::{Job, RunFiles};
-use super::manifest::write_through;
 use super::saved::has_spent;
 use crate::store::{RunDirectory, SavedRun};
-use crate::support::{Error, cannot_write, refusal};
+use crate::support::{Error, cannot_write, refusal, replace_file};
 
-/// Checks the files beside their place, then moves them there. A run that is in the way is set aside
-/// first, and [`recover`] brings it back if the process ends between the two moves.
+/// Checks the files beside their place, then moves them there. A half-done run that is there is saved
+/// over, so that the user's files in it stay.
 pub(super) fn install(target: &Path, job: &Job, files: &RunFiles) -> Result<(), Error> {
     let refuse = |cause: String| refusal(target, format!("the run handed back {cause}"));
     let is_plain = |name: &str| Path::new(name).file_name() == Some(name.as_ref());
@@ -19,13 +18,12 @@ pub(super) fn install(target: &Path, job: &Job, files: &RunFiles) -> Result<(), 
         return Err(refuse(format!("has a path, `{name}`, for a file's name")));
     }
     let settings = job.recipe().method()?;
-    let (incoming, aside) = (beside(target, "incoming"), beside(target, "aside"));
+    let incoming = beside(target, "incoming");
     recover(target)?;
     let check = || {
         fs::create_dir_all(&incoming).map_err(cannot_write(&incoming))?;
         for (name, bytes) in files {
-            let path = incoming.join(name);
-            write_through(&path, bytes).map_err(cannot_write(&path))?;
+            replace_file(&incoming.join(name), bytes)?;
         }
         let run = SavedRun::open(&incoming).map_err(|e| refuse(format!("is unsound: {e}")))?;
         if let Some(change) = job.recipe().change_from_run(&run) {
@@ -39,20 +37,18 @@ pub(super) fn install(target: &Path, job: &Job, files: &RunFiles) -> Result<(), 
             return Err(refuse("lacks some of its files".to_owned()));
         }
         if SavedRun::is_run(target) {
-            // Someone may be resuming it by hand.
-            RunDirectory::lock(target)?;
-        } else {
-            RunDirectory::ensure_vacant(target)?;
+            let mut directory = RunDirectory::open(target, run.leaves())?;
+            directory.save_inputs(&run.checkpoint)?;
+            return directory.save(&run.checkpoint, run.leaves());
         }
-        if target.exists() {
-            fs::rename(target, &aside).map_err(cannot_write(target))?;
-        }
+        RunDirectory::ensure_vacant(target)?;
+        remove(target).map_err(cannot_write(target))?;
         fs::rename(&incoming, target).map_err(cannot_write(target))
     };
     check().and(recover(target))
 }
 
-/// Clears away what an installation left, and restores a run that it set aside in vain.
+/// Clears away what an installation left, and restores a run that an earlier release set aside in vain.
 pub(super) fn recover(target: &Path) -> Result<(), Error> {
     let aside = beside(target, "aside");
     if aside.exists() && !target.exists() {

@@ -4,7 +4,6 @@ pub(super) const MAX_SYSTEMS: usize = 1_000;
 pub(super) const MAX_RUNS: usize = 100_000;
 
 pub(super) const MANIFEST: &str = "manifest.toml";
-pub(super) const PARTIAL: &str = ".manifest.partial";
 pub(super) const LOCK: &str = ".study.lock";
 
 pub(super) fn run_name(system: &str, seed: u64) -> String {

@@ -1,17 +1,17 @@
 //! The file that says what a study directory is meant to hold.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::{MANIFEST, MAX_RUNS, PARTIAL};
+use super::layout::{MANIFEST, MAX_RUNS};
 use super::name::check_name;
 use super::plan::{Study, System};
 use super::recipe::Recipe;
-use crate::support::{Error, cannot_write, refusal};
+use crate::support::{Error, cannot_write, refusal, replace_file};
 
 const FORMAT: u64 = 1;
 
@@ -89,7 +89,6 @@ pub(super) fn read(directory: &Path) -> Result<Study, Error> {
     })
 }
 
-/// Writes beside the manifest and renames, so that there is always a whole one.
 pub(super) fn write(directory: &Path, study: &Study) -> Result<(), Error> {
     let entry = |system: &System| Entry {
         name: system.name.clone(),
@@ -103,18 +102,7 @@ pub(super) fn write(directory: &Path, study: &Study) -> Result<(), Error> {
         comparisons: study.comparisons.clone(),
         systems: study.systems.iter().map(entry).collect(),
     };
-    let (path, partial) = (directory.join(MANIFEST), directory.join(PARTIAL));
-    toml::to_string(&manifest)
-        .map_err(io::Error::other)
-        .and_then(|text| write_through(&partial, text.as_bytes()))
-        .and_then(|()| fs::rename(&partial, &path))
-        .inspect_err(|_| drop(fs::remove_file(&partial)))
-        .map_err(cannot_write(&path))
-}
-
-/// Returns once the bytes are on the disk.
-pub(super) fn write_through(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = File::create(path)?;
-    file.write_all(bytes)?;
-    file.sync_all()
+    let path = directory.join(MANIFEST);
+    let text = toml::to_string(&manifest).map_err(io::Error::other);
+    replace_file(&path, text.map_err(cannot_write(&path))?)
 }

@@ -1,13 +1,13 @@
 //! Files and trees that users name.
 
 use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use niwaki_bt::{ParseError, Tree, Vocabulary, with_confusable_hint, without_byte_order_mark};
 
-use crate::support::{Error, cannot_write};
+use crate::support::Error;
 
 const MAX_FILE_MEBIBYTES: u64 = 16;
 
@@ -31,18 +31,6 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
         ))
     })?;
     Ok(without_byte_order_mark(&text).to_owned())
-}
-
-/// Writes a file whole or not at all. A device or a link is written through.
-pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
-    if fs::symlink_metadata(path).is_ok_and(|it| !it.is_file()) {
-        return fs::write(path, content).map_err(cannot_write(path));
-    }
-    let partial = path.with_file_name(format!(".{}.partial", std::process::id()));
-    let written = fs::write(&partial, content).and_then(|()| fs::rename(&partial, path));
-    written
-        .inspect_err(|_| drop(fs::remove_file(&partial)))
-        .map_err(cannot_write(path))
 }
 
 /// [`with_confusable_hint`], for a line of `text` that is counted from 1.

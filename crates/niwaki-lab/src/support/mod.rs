@@ -4,6 +4,7 @@
 mod deadline;
 mod error;
 mod input;
+mod output;
 mod settings_error;
 pub mod statistics;
 
@@ -11,5 +12,7 @@ pub(crate) use deadline::Deadline;
 pub use error::Error;
 pub(crate) use error::{CHECKPOINT, FORMAT, cannot_write, refusal};
 pub(crate) use input::{explained, with_definitions, words};
-pub use input::{read_text, read_tree, write_file};
+pub use input::{read_text, read_tree};
+pub(crate) use output::is_partial;
+pub use output::{OutputFile, replace_file, write_file};
 pub use settings_error::SettingsError;

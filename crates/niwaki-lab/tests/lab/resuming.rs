@@ -163,3 +163,17 @@ fn a_revised_game_plays_the_saved_population_again() {
         }
     }
 }
+
+#[test]
+fn a_save_keeps_a_file_that_the_user_has_edited() {
+    let run = stopped(&small(Schedule::Single, 10, 5), 2);
+    for name in ["best.bt", "pruned.bt"] {
+        fs::write(run.path().join(name), "# mine\nWait").unwrap();
+    }
+    resumed(run.path(), None).unwrap();
+    let mut found = files(run.path());
+    for name in ["best.bt.1.bak", "pruned.bt.1.bak"] {
+        assert_eq!(found.remove(name).unwrap(), "# mine\nWait");
+    }
+    assert_eq!(found, files(whole(&small(Schedule::Single, 10, 5)).path()));
+}

@@ -123,7 +123,8 @@ impl Picture {
         encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(SHEET.palette.as_flattened());
         let written = encoder
-            .write_header()
+            .add_text_chunk("Software".to_owned(), "Niwaki platformer".to_owned())
+            .and_then(|()| encoder.write_header())
             .and_then(|mut writer| writer.write_image_data(&self.pixels));
         written.expect("memory takes any picture");
         file

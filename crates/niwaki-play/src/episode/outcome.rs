@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 pub const MAX_METRICS: usize = 8;
 
 /// How an episode went.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     score: f64,
     metrics: [f64; MAX_METRICS],
@@ -15,6 +15,24 @@ pub struct Outcome {
     ending: u16,
     steps: u32,
     active_blocks: u64,
+}
+
+impl PartialEq for Outcome {
+    /// Two metrics that are unknown are equal.
+    fn eq(&self, other: &Self) -> bool {
+        let parts = |it: &Self| {
+            let metrics = it.metrics.map(|it| Some(it).filter(|it| !it.is_nan()));
+            (
+                it.score,
+                metrics,
+                it.count,
+                it.ending,
+                it.steps,
+                it.active_blocks,
+            )
+        };
+        parts(self) == parts(other)
+    }
 }
 
 impl Outcome {
@@ -93,7 +111,7 @@ impl Outcome {
         self.score
     }
 
-    /// The metrics.
+    /// The metrics. One that is unknown, as in an episode that was cut short, is NaN.
     pub fn metrics(&self) -> &[f64] {
         &self.metrics[..self.count as usize]
     }

@@ -49,6 +49,7 @@ pub(super) struct GameState<'a> {
     pub halted: Option<usize>,
     pub frame: Option<Frame>,
     score: f64,
+    /// NaN until the game has sent them.
     metrics: Vec<f64>,
 }
 
@@ -65,7 +66,7 @@ impl<'a> GameState<'a> {
             halted: None,
             frame: None,
             score: 0.0,
-            metrics: vec![0.0; greeting.recorded_metrics().len()],
+            metrics: vec![f64::NAN; greeting.recorded_metrics().len()],
         }
     }
 
@@ -110,6 +111,11 @@ impl<'a> GameState<'a> {
             if let Some(metric) = self.metrics.get_mut(index) {
                 *metric = value;
             }
+        }
+        // A game that ends an episode itself may leave out the metrics that are 0.
+        if self.is_over && !self.is_truncated {
+            let unsent = self.metrics.iter_mut().filter(|it| it.is_nan());
+            unsent.for_each(|it| *it = 0.0);
         }
         if let Some(png) = answer.png {
             let file = STANDARD

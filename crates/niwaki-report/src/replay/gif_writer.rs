@@ -1,6 +1,6 @@
 //! A looping GIF that keeps a game's pace.
 
-use gif::{Encoder, Frame, Repeat};
+use gif::{Encoder, Extension, Frame, Repeat};
 
 /// Hundredths of a second for which the last tick stays.
 const LAST_DELAY: usize = 100;
@@ -23,6 +23,10 @@ impl GifWriter {
         let mut encoder =
             Encoder::new(Vec::new(), width, height, palette).expect("the palette fits a GIF");
         (encoder.set_repeat(Repeat::Infinite)).expect("memory takes any write");
+        // By this comment a later replay knows that it may replace the file.
+        let comment = [b"Niwaki replay, format 1".as_slice()];
+        (encoder.write_raw_extension(Extension::Comment.into(), &comment))
+            .expect("memory takes any write");
         GifWriter {
             encoder,
             rate,

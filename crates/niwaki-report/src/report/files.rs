@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use niwaki_lab::replace_file;
+
 use super::ReportError;
 
 pub(super) const PAGE: &str = "index.html";
@@ -30,7 +32,7 @@ impl<'a> Folder<'a> {
 
     /// The page that `write` puts at a path, if it says that it has.
     pub fn capture(&self, write: impl FnOnce(&Path) -> bool) -> Option<String> {
-        let path = self.path.join(".partial.html");
+        let path = self.path.join(".niwaki-partial-replay.html");
         let page = write(&path).then(|| fs::read_to_string(&path).ok());
         let _ = fs::remove_file(&path);
         page?
@@ -41,6 +43,7 @@ impl<'a> Folder<'a> {
         &self,
         page: &str,
         files: &[(String, String)],
+        force: bool,
     ) -> Result<Vec<PathBuf>, ReportError> {
         let page_path = self.path.join(PAGE);
         let paths: Vec<_> = files.iter().map(|(name, _)| self.path.join(name)).collect();
@@ -53,7 +56,7 @@ impl<'a> Folder<'a> {
             .map(|name| self.path.join(name))
             .collect();
         ours.extend(earlier.is_some().then(|| page_path.clone()));
-        let is_foreign = |path: &&PathBuf| path.exists() && !ours.contains(path);
+        let is_foreign = |path: &&PathBuf| !force && path.exists() && !ours.contains(path);
         if let Some(path) = paths.iter().chain([&page_path]).find(is_foreign) {
             return Err(ReportError::Occupied(path.clone()));
         }
@@ -63,9 +66,9 @@ impl<'a> Folder<'a> {
             }
         }
         // The page goes first, so that a report that was cut short can be written again.
-        replace(&page_path, page)?;
+        replace_file(&page_path, page)?;
         for (path, (_, text)) in paths.iter().zip(files) {
-            replace(path, text)?;
+            replace_file(path, text)?;
         }
         Ok(paths)
     }
@@ -81,15 +84,6 @@ fn attachments(page: &str) -> impl Iterator<Item = &str> {
         link.chars()
             .all(|it| it.is_ascii_alphanumeric() || "-.".contains(it))
     })
-}
-
-/// Writes beside the file and renames, so that a browser never sees half of it.
-fn replace(path: &Path, text: &str) -> Result<(), ReportError> {
-    let partial = path.with_added_extension("partial");
-    fs::write(&partial, text)
-        .and_then(|()| fs::rename(&partial, path))
-        .inspect_err(|_| drop(fs::remove_file(&partial)))
-        .map_err(cannot_write(path))
 }
 
 fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> ReportError {

@@ -48,13 +48,13 @@ pub(super) fn front(system: &System, number: usize) -> Option<(Option<Figure>, T
             data: None,
         }
     });
-    let table =
-        names
-            .iter()
-            .enumerate()
-            .fold(Table::new(name, caption), |table, (place, objective)| {
-                table.column(objective, front, |it| Cell::number(it.values[place]))
-            });
+    let names = Vec::from_iter(names.into_iter().map(str::to_owned));
+    let table = niwaki_lab::free_names(&names, &["tree"])
+        .iter()
+        .enumerate()
+        .fold(Table::new(name, caption), |table, (place, objective)| {
+            table.column(objective, front, |it| Cell::number(it.values[place]))
+        });
     let one_line = |it: &Tradeoff| Cell::text(text::one_line(&it.tree));
     Some((figure, table.column("tree", front, one_line)))
 }

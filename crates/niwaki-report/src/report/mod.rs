@@ -86,6 +86,16 @@ pub trait Host {
 
 /// [`report`], with a replay of each tree that the `host` can play.
 pub fn report_with(directory: &Path, out: &Path, host: &dyn Host) -> Result<Written, ReportError> {
+    report_over(directory, out, host, false)
+}
+
+/// [`report_with`], which with `force` also replaces files that are not part of an earlier report.
+pub fn report_over(
+    directory: &Path,
+    out: &Path,
+    host: &dyn Host,
+    force: bool,
+) -> Result<Written, ReportError> {
     let whole = directory.canonicalize().unwrap_or(directory.to_owned());
     let name = whole.file_name().unwrap_or_default().to_string_lossy();
     if SavedStudy::is_study(directory) {
@@ -98,10 +108,18 @@ pub fn report_with(directory: &Path, out: &Path, host: &dyn Host) -> Result<Writ
             Some(study.comparisons()),
             out,
             host,
+            force,
         )
     } else if SavedRun::is_run(directory) {
         let run = SavedRun::open(directory)?;
-        write(&name, &[System::of_run(&name, &run, host)], None, out, host)
+        write(
+            &name,
+            &[System::of_run(&name, &run, host)],
+            None,
+            out,
+            host,
+            force,
+        )
     } else {
         Err(ReportError::NothingSaved(directory.to_owned()))
     }
@@ -114,6 +132,7 @@ fn write(
     named_pairs: Option<&[[String; 2]]>,
     out: &Path,
     host: &dyn Host,
+    force: bool,
 ) -> Result<Written, ReportError> {
     let folder = files::Folder::lock(out)?;
     let replay = |run: &SavedRun, tree: &Tree, title: &str| {
@@ -124,7 +143,7 @@ fn write(
         None => page::Page::of_run(title, systems, host, &replay),
     };
     Ok(Written {
-        files: folder.write(&page.html(host.is_live()), &page.attachments())?,
+        files: folder.write(&page.html(host.is_live()), &page.attachments(), force)?,
         page: out.join(files::PAGE),
         systems: systems.len(),
         planned_runs: systems.iter().map(|system| system.planned).sum(),
@@ -180,7 +199,7 @@ pub enum ReportError {
     #[error(transparent)]
     Read(#[from] niwaki_lab::Error),
     /// A file of someone else's is in the way.
-    #[error("{} exists and is not part of a report; choose another directory", .0.display())]
+    #[error("{} exists and is not part of a report; choose another directory, or replace it with --force (`force=True`)", .0.display())]
     Occupied(PathBuf),
     /// A file or directory could not be written.
     #[error("cannot write {}: {cause}", path.display())]

@@ -233,5 +233,8 @@ pub(super) fn metrics<'a>(systems: &[System<'a>]) -> Vec<&'a str> {
 /// A metric's value on the test set, if this generation was tested.
 pub(super) fn metric(name: &str, run: &SavedRun, row: &Row) -> Option<f64> {
     let index = run.metrics().iter().position(|metric| metric == name)?;
-    row.test_metrics.get(index).copied()
+    row.test_metrics
+        .get(index)
+        .copied()
+        .filter(|it| !it.is_nan())
 }

@@ -32,7 +32,7 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
     let context = context! {
         tree => text,
         number,
-        aims => Vec::from_iter(run.aims().iter().map(|it| context! { aim => it.aim, reached => it.reached, verdict => it.verdict(), value => text::score(it.value) })),
+        aims => Vec::from_iter(run.aims().iter().map(|it| context! { aim => it.aim, reached => it.reached, verdict => it.verdict(), value => if it.seeds == 0 { "unknown".to_owned() } else { text::score(it.value) } })),
         teacher => run.imitation().map(|it| context! {
             score => it.teacher_score.map(|it| text::score(it.mean)),
             agreement => it.agreement.map(|it| text::number(100.0 * it, 1)),

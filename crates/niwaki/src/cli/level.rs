@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use niwaki_app::output;
-use niwaki_lab::write_file;
+use niwaki_lab::OutputFile;
 use niwaki_platformer::art::draw_level;
 use niwaki_platformer::{Level, LevelSpec, LevelType};
 use serde_json::json;
@@ -20,9 +20,12 @@ const MAX_DRAWN: i32 = 10_000;
 pub(super) struct Args {
     #[command(flatten)]
     level: LevelArgs,
-    /// Write the level to this new file: a picture if it ends in .png, and else text
+    /// Write the level to this file: a picture if it ends in .png, and else text
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Replace the file even if it is not an earlier picture of a level
+    #[arg(long, requires = "out")]
+    force: bool,
     /// Print the exit, the tile ids and the spawns as JSON
     #[arg(long)]
     json: bool,
@@ -123,11 +126,6 @@ impl LevelArgs {
 pub(super) fn run(args: &Args) -> Result<String> {
     let level = args.level.generate()?;
     if let Some(path) = &args.out {
-        ensure!(
-            !path.exists(),
-            "cannot write {}: the file exists",
-            path.display()
-        );
         let extension = path
             .extension()
             .unwrap_or_default()
@@ -146,7 +144,9 @@ pub(super) fn run(args: &Args) -> Result<String> {
             }
             _ => level.to_text().into_bytes(),
         };
-        write_file(path, content)?;
+        let mark = (extension == "png").then_some("Software\0Niwaki platformer");
+        let force = args.force;
+        OutputFile { path, mark, force }.write(content)?;
     }
     if !args.json {
         let saved = args

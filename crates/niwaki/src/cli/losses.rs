@@ -83,7 +83,6 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         words.extend([
             "--from".to_owned(),
             loss.moment.tick.saturating_sub(LEAD_IN).max(1).to_string(),
-            "--force".to_owned(),
         ]);
         let watch = shlex::try_join(words.iter().map(String::as_str))?;
         entries.push(Entry {

@@ -17,7 +17,7 @@ fn each_format_goes_to_standard_output_or_a_file() {
     ] {
         let printed = sandbox.text(&format!("export a.bt --to {format}"));
         assert!(printed.contains(mark), "{format}");
-        sandbox.text(&format!("export a.bt --to {format} --out b"));
+        sandbox.text(&format!("export a.bt --to {format} --out b --force"));
         assert_eq!(sandbox.read("b"), printed);
     }
     assert_eq!(

@@ -3,6 +3,7 @@
 mod evolve;
 mod export;
 mod faults;
+mod kept_files;
 mod level_files;
 mod levels;
 mod losses;
@@ -12,6 +13,7 @@ mod report;
 mod resume;
 mod study;
 mod trees;
+mod true_scores;
 mod understanding;
 mod watch;
 
@@ -43,7 +45,11 @@ impl Sandbox {
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_niwaki"));
-        command.current_dir(&self.0).args(line.split(' '));
+        let words = line.split(' ').map(|it| match it {
+            "GAME" => "--game=run:sh game.sh",
+            _ => it,
+        });
+        command.current_dir(&self.0).args(words);
         command
     }
 
@@ -63,6 +69,26 @@ impl Sandbox {
     #[track_caller]
     fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.text(&format!("{line} --json"))).unwrap()
+    }
+
+    /// Writes `game.sh`, which the word `GAME` in a command names. Its episodes have two steps, and `Go` earns
+    /// what the shell makes of `reward`. In odd seeds, `Wait` does not count as a step if there is
+    /// a file `stalls`. The metrics are 777 and 5.
+    fn write_game(&self, reward: &str, [first, second]: [&str; 2]) {
+        let script = format!(
+            r#"echo '{{"protocol":2,"idle":"Wait","measures":{{"X":[0,1]}},"actions":{{"Wait":{{}},"Go":{{}}}},"metrics":["{first}","{second}"]}}'
+            [ -e stalls ] && stalls=1 || stalls=0
+            while read -r line; do
+              case $line in
+                *reset*) seed=${{line##*'"reset":'}}; seed=${{seed%%[!0-9]*}} steps=0 reward=0;;
+                *Go*) steps=$((steps + 1)) reward=$(({reward}));;
+                *) steps=$((steps + 1 - seed % 2 * stalls)) reward=0;;
+              esac
+              end=false; [ $steps = 2 ] && end='true,"metrics":{{"{first}":777,"{second}":5}}'
+              echo '{{"measures":{{"X":'$((seed % 2))'}},"reward":'$reward',"done":'$end'}}'
+            done"#
+        );
+        self.write("game.sh", script);
     }
 
     /// Checks that a command fails cleanly, with each of `words` in its message.

@@ -249,7 +249,9 @@ mod signals {
             let message = String::from_utf8_lossy(&output.stderr);
             assert_eq!(output.status.code(), Some(1));
             assert!(message.contains("cannot write"), "{message}");
-            assert!(!sandbox.path("run/.partial").exists());
+            let names = std::fs::read_dir(sandbox.path("run")).unwrap().flatten();
+            let mut names = names.map(|it| it.file_name().into_string().unwrap());
+            assert!(!names.any(|it| it.contains("partial")));
         }
         assert_unharmed(&sandbox);
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::game::known;
 use crate::search::{Axis, Cast, Individual};
 use crate::tools::Estimate;
 
@@ -23,16 +24,19 @@ pub(super) struct Elite {
 }
 
 impl Elite {
-    pub fn of(played: &Individual, traits: usize) -> Self {
-        Self {
+    /// `None` if one of its traits is unknown, so that it has no cell.
+    pub fn of(played: &Individual, traits: usize) -> Option<Self> {
+        let estimate = |index| {
+            let values = known(played.trait_values(index));
+            (!values.is_empty()).then(|| Estimate::of(&values))
+        };
+        Some(Self {
             tree: played.tree().to_string(),
             size: played.tree().size(),
             score: Estimate::of(played.scores()),
-            traits: (0..traits)
-                .map(|index| Estimate::of(played.trait_values(index)))
-                .collect(),
+            traits: (0..traits).map(estimate).collect::<Option<_>>()?,
             seeds: played.scores().len(),
-        }
+        })
     }
 
     fn merit(&self) -> f64 {

@@ -76,6 +76,7 @@ impl Search for MapElites {
             .filter(|one| context.generation == 0 && one.is_fixed());
         entering.extend(given.map(|one| one.tree().clone()));
         if context.generation % TUNING_EVERY == TUNING_EVERY - 1
+            && !self.archive.elites.is_empty()
             && context.own_settings::<Grid>()?.mutate
         {
             let holders = self.archive.holders();
@@ -98,8 +99,21 @@ impl Search for MapElites {
             .iter()
             .max_by(|a, b| a.score.mean.total_cmp(&b.score.mean));
         let mut best = context.individuals(best.map(|it| context.parse(&it.tree)).transpose()?)?;
+        if best.is_empty() && played.is_empty() {
+            best.push(context.population[0].unscored());
+        }
         context.play_fresh(&mut best, seeds)?;
         Ok([best, played].concat())
+    }
+
+    fn rescore(&mut self, context: &mut Context, seeds: &[i64]) -> Result<(), Error> {
+        context.observe_traits(&self.traits);
+        let elites = std::mem::take(&mut self.archive.elites);
+        let trees = elites.iter().map(|it| context.parse(&it.tree));
+        let mut played = context.individuals(trees.collect::<Result<Vec<_>, _>>()?)?;
+        context.play(&mut played, seeds)?;
+        self.admit(&played, context);
+        Ok(())
     }
 
     /// Simplifies each cell's tree, and sorts all into the grid anew by fresh seeds alone.
@@ -129,12 +143,9 @@ impl Search for MapElites {
         let seeds =
             (context.budget().remaining_evaluations() * 4 / 5 / trees.len()).min(MAX_FINAL_SEEDS);
         let mut played = self.enter(trees, seeds, context)?;
+        let cast = &context.cast.characters;
         played.retain(|one| {
-            context
-                .cast
-                .characters
-                .iter()
-                .any(|it| it.tree == one.tree().to_string())
+            cast.is_empty() || cast.iter().any(|it| it.tree == one.tree().to_string())
         });
         played.sort_by(|a, b| b.fitness().total_cmp(&a.fitness()));
         Ok(played)
@@ -208,7 +219,9 @@ impl MapElites {
             let most = (share_kept * candidates.len() as f64).ceil() as usize;
             let mut promising = Vec::new();
             for candidate in candidates {
-                let elite = Elite::of(&candidate, self.traits.len());
+                let Some(elite) = Elite::of(&candidate, self.traits.len()) else {
+                    continue;
+                };
                 promising.extend(
                     self.archive
                         .promise(&elite)
@@ -246,8 +259,13 @@ impl MapElites {
     ) -> Result<Vec<Individual>, Error> {
         let mut played = context.individuals(trees)?;
         context.play_fresh(&mut played, seeds)?;
+        self.admit(&played, context);
+        Ok(played)
+    }
+
+    fn admit(&mut self, played: &[Individual], context: &mut Context) {
         for (index, side) in self.archive.sides.iter_mut().enumerate() {
-            let is_flag = |value: &f64| [0.0, 1.0].contains(value);
+            let is_flag = |value: &f64| [0.0, 1.0].contains(value) || value.is_nan();
             side.is_share &= played
                 .iter()
                 .all(|one| one.trait_values(index).iter().all(is_flag));
@@ -255,11 +273,10 @@ impl MapElites {
         self.archive.admit(
             played
                 .iter()
-                .map(|it| Elite::of(it, self.traits.len()))
+                .filter_map(|it| Elite::of(it, self.traits.len()))
                 .collect(),
         );
         context.cast = self.archive.cast();
-        Ok(played)
     }
 
     /// Does `work` on an elite's tree, with the aim that it stays in its cell.

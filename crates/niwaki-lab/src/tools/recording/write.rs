@@ -9,7 +9,7 @@ use niwaki_play::{Detail, Evaluator, Player, check_stop};
 use super::columns::measure_names;
 use super::{ACTION, ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, is_among};
 use crate::game::episodes;
-use crate::support::{Error, write_file};
+use crate::support::{Error, OutputFile};
 use crate::tools::edit::is_game_of_measures;
 
 /// How many episodes' traces are held at once.
@@ -17,11 +17,14 @@ const BATCH: usize = 64;
 
 /// Plays `tree` on `seeds`, and writes a CSV file with a row for each of its turns. Returns how many
 /// rows that are. The episodes are numbered from 1, and a row's reward is the score gained until the next.
+///
+/// It replaces a recording with the same columns, and any other file only with `force`.
 pub fn record(
     evaluator: &mut Evaluator,
     tree: &Tree,
     seeds: &[i64],
     path: &Path,
+    force: bool,
 ) -> Result<usize, Error> {
     let vocabulary = &evaluator.vocabulary().clone();
     if !is_game_of_measures(vocabulary) {
@@ -90,8 +93,10 @@ pub fn record(
     }
     drop(table);
     let taken = Vec::from_iter(taken_leaves.iter().map(|&at| &vocabulary.leaves()[at]));
-    body.splice(..0, header(&measures, &numbers, &taken));
-    write_file(path, body)?;
+    let header = header(&measures, &numbers, &taken);
+    let line = String::from_utf8_lossy(&header).into_owned();
+    let mark = Some(line.as_str());
+    OutputFile { path, mark, force }.write([header, body].concat())?;
     Ok(rows)
 }
 
