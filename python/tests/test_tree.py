@@ -67,3 +67,15 @@ def test_comments_survive_pruning_saving_and_pickling(tmp_path):
     saved = (tmp_path / "tree.bt").read_text()
     assert saved == "# my notes\nloop 1 { RunRight }  # why\n"
     assert Tree.parse(saved) in {Tree.parse("loop 1 { RunRight }")}
+
+
+def test_save_replaces_only_its_own_kind_without_force(tmp_path):
+    tree, other = Tree.parse(TEXT), Tree.load("RunRightSafe")
+    for name in ["a.bt", "a.py"]:
+        (tmp_path / name).write_text("my work")
+        with pytest.raises(NiwakiError, match="force=True"):
+            tree.save(tmp_path / name)
+        assert (tmp_path / name).read_text() == "my work"
+        tree.save(tmp_path / name, force=True)
+    other.save(tmp_path / "a.py")
+    assert (tmp_path / "a.py").read_text() == other.export("python")

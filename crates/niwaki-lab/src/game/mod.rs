@@ -20,9 +20,9 @@ pub(crate) use program::{in_folder, load_program};
 pub use score::{Score, score};
 pub(crate) use score::{episodes, score_with_traits, test};
 pub use teacher::Teacher;
+pub(crate) use traits::{Observations, play_with_traits};
 pub use traits::{Trait, free_names};
 pub(crate) use traits::{known, known_mean};
-pub(crate) use traits::{Observations, play_with_traits};
 
 use crate::settings::{Inputs, Setting};
 use crate::support::{Error, SettingsError};

@@ -210,12 +210,13 @@ fn write(
 
 /// Says where the user's files that were in the way have gone.
 fn warn_of(set_aside: Vec<PathBuf>, evaluator: &mut Evaluator) -> Result<(), Error> {
-    set_aside.iter().try_for_each(|path| {
+    for path in set_aside {
         evaluator.warn(&format!(
             "a file differed from the run's own, which took its name; yours is kept as {}",
             path.display()
-        ))
-    })
+        ))?;
+    }
+    Ok(())
 }
 
 fn result(run: &Run) -> &Individual {
