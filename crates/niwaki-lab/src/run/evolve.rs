@@ -287,7 +287,7 @@ impl RunWriter<'_> {
         let best_test =
             best_test.map_or_else(|| test(self.evaluator, best.tree(), settings), Ok)?;
         let whole = best.tree().completed(self.evaluator.vocabulary());
-        let is_uncut = pruned.root_node() == whole.root_node();
+        let is_uncut = pruned.root() == whole.root();
         let pruned_test = shown_pruned.or_else(|| is_uncut.then(|| best_test.clone()));
         let pruned_test =
             pruned_test.map_or_else(|| test(self.evaluator, &pruned, settings), Ok)?;
