@@ -130,7 +130,7 @@ pub fn summary<'py>(
     let entry = |entry: &HallOfFameEntry| {
         result(
             py,
-            "Rung",
+            "HallOfFameEntry",
             (
                 entry.size,
                 entry.score,

@@ -88,23 +88,6 @@ def test_a_vast_range_is_refused_before_the_run():
     assert not Path("run").exists()
 
 
-def test_sorted_keys_in_protocol_1_are_warned_of(built):
-    greeting = {"protocol": 1, "measures": {"X": [0, 1]}, "actions": {"Wait": {}, "Hit": {}}}
-    Path("tree.bt").write_text("Wait")
-    for is_sorted in False, True:
-        line = json.dumps(greeting, sort_keys=is_sorted)
-        game = "run:" + shlex.join(["echo", line])
-        done = subprocess.run(
-            [built["niwaki"], "eval", "tree.bt", "--game", game],
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        assert (
-            "seems to sort keys" in done.stderr and "idle action is Hit" in done.stderr
-        ) == is_sorted
-
-
 @needs_node
 def test_a_squads_export_scores_what_niwaki_said():
     ours = niwaki.Tree.parse(

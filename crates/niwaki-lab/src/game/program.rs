@@ -1,10 +1,11 @@
 //! A program as a [`Game`], and the `run:` names of such games.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use niwaki_bt::Vocabulary;
+use niwaki_bt::{Leaf, Vocabulary};
 use niwaki_play::{Evaluator, ProgramGame};
 use toml::Table;
 
@@ -48,6 +49,27 @@ pub(crate) fn load_program(command: &str, answer_seconds: f64) -> Result<Arc<dyn
     Ok(Arc::new(ProgramGame::start(command, patience)?))
 }
 
+/// The leaves of a program's identity, each with its ranges in a fixed order.
+///
+/// Idle actions are left out. A program may have gained one for protocol 2, and a run of protocol 1
+/// may have one of its own, which is `Idle` or, if that name was taken, `Idle2` and so on.
+fn unordered<'a>(identity: &'a str, idle: &str) -> BTreeSet<Vec<&'a str>> {
+    let is_idle = |leaf: &str| leaf == idle || leaf.trim_end_matches(char::is_numeric) == "Idle";
+    let sorted = |leaf: &'a str| {
+        let mut words: Vec<_> = leaf.split(' ').collect();
+        // The order of a category's names counts, since its values are stored as numbers.
+        if leaf.contains("..") {
+            words.sort_unstable();
+        }
+        words
+    };
+    identity
+        .split(", ")
+        .filter(|it| !is_idle(it))
+        .map(sorted)
+        .collect()
+}
+
 impl Game for ProgramGame {
     fn name(&self) -> String {
         self.name().to_owned()
@@ -67,13 +89,13 @@ impl Game for ProgramGame {
 
     fn record(&self, own: Table) -> Result<Table, SettingsError> {
         let ours = self.identity();
-        match own.get("leaves").filter(|it| it.as_str() != Some(&ours)) {
-            Some(theirs) => Err(SettingsError::of(
-                "game",
-                format!("`leaves` is {theirs}, and this program has {ours:?}"),
-            )),
-            None => Ok(Table::from_iter([("leaves".to_owned(), ours.into())])),
+        let leaves = own.get("leaves").cloned().unwrap_or(ours.as_str().into());
+        let idle = self.vocabulary().idle().map_or("", Leaf::name);
+        if leaves.as_str().map(|it| unordered(it, idle)) != Some(unordered(&ours, idle)) {
+            let fault = format!("`leaves` is {leaves}, and this program has {ours:?}");
+            return Err(SettingsError::of("game", fault));
         }
+        Ok(Table::from_iter([("leaves".to_owned(), leaves)]))
     }
 
     fn sides(&self, stated: Option<&str>) -> Result<usize, Error> {

@@ -71,6 +71,14 @@ impl Trait {
         matches!(self.source, Source::Action(_))
     }
 
+    /// The number of its action's leaf, if it has one.
+    pub(crate) fn leaf_mut(&mut self) -> Option<&mut usize> {
+        match &mut self.source {
+            Source::Action(leaf) => Some(leaf),
+            Source::Metric(_) => None,
+        }
+    }
+
     /// It is NaN if the metric is unknown. `ticks` are those of the episode's trace.
     fn value(&self, outcome: &Outcome, ticks: &[Tick], idle: Option<usize>) -> f64 {
         match self.source {

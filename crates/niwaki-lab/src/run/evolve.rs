@@ -142,6 +142,9 @@ pub(crate) fn resume_run(
         saved.is_finished() && !saved.has_new_budget && RunDirectory::is_complete(directory)
     };
     let (mut saved, mut lock) = (open()?, None);
+    if let Some(stored) = saved.leaves() {
+        evaluator.read_trees_as(stored);
+    }
     let set_aside = RunDirectory::restore(&saved, Some(evaluator.vocabulary()))?;
     warn_of(set_aside, evaluator)?;
     let rescores = limits.get("rescore") == Some(&true.into());
@@ -154,6 +157,7 @@ pub(crate) fn resume_run(
         evaluator.warn(&format!("the run stays as it is, since `{key}` is {value}, of which it has spent {spent}; raise that too"))?;
     }
     let is_settled = is_settled(&saved);
+    saved.checkpoint.renumber(evaluator.vocabulary());
     let mut run = Run::restore(&saved, evaluator)?;
     if let Some(league) = &run.league {
         league.face_fixed(evaluator)?;
@@ -163,7 +167,6 @@ pub(crate) fn resume_run(
     }
     let mut checkpoint = Checkpoint {
         settings: saved.settings().to_toml_with(saved.task_settings())?,
-        leaves: Some(evaluator.vocabulary().clone()),
         ..saved.checkpoint
     };
     check_scores(&mut run, &mut checkpoint, evaluator, directory, rescores)?;

@@ -44,7 +44,7 @@ pub(super) fn check_scores(
 }
 
 fn check(
-    run: &Run,
+    run: &mut Run,
     checkpoint: &Checkpoint,
     evaluator: &mut Evaluator,
     directory: &Path,
@@ -71,6 +71,10 @@ fn check(
         )))
     };
     run.verify(evaluator)?;
+    // Releases that stored no given trees never mapped a genome to a reactive root for a `keep`.
+    if checkpoint.kept.is_some() && checkpoint.given.is_empty() && run.can_check_population() {
+        run.play_again(evaluator)?;
+    }
     if let Some(saved) = checkpoint.spot_check.clone().or_else(|| run.spot_check()) {
         let now = score(evaluator, &parse(&saved.tree)?, [saved.seed])?.mean();
         let (then, seed) = (Estimate::of(&[saved.score]), format!("seed {}", saved.seed));

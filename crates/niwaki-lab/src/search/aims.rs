@@ -219,6 +219,10 @@ impl Aims {
         self.all.iter().map(|it| &it.subject)
     }
 
+    pub fn traits_mut(&mut self) -> impl Iterator<Item = &mut Trait> {
+        self.all.iter_mut().map(|aim| &mut aim.subject)
+    }
+
     /// Each seed's score less its penalty. `values` has each aim's trait on those seeds.
     pub fn penalised(&self, scores: &[f64], values: &[Vec<f64>]) -> Vec<f64> {
         let mut scores = scores.to_vec();

@@ -2,7 +2,8 @@
 //!
 //! `checkpoint` is the one file that holds a whole run; `record`, `validation`, `ending`, `conclusion`,
 //! `league` and `imitation` are parts of it. `contents` and `cast_files` make the files that repeat it
-//! for people, and `directory` writes them all. `saved` reads a run, with no game at hand.
+//! for people, and `directory` writes them all. `saved` reads a run, with no game at hand, and
+//! `renumbering` fits it to a game whose leaves are in another order.
 
 mod cast_files;
 mod checkpoint;
@@ -13,6 +14,7 @@ mod ending;
 mod imitation;
 mod league;
 mod record;
+mod renumbering;
 mod saved;
 mod validation;
 

@@ -277,6 +277,7 @@ impl SavedRun {
             grammar, define, ..
         } = &self.checkpoint;
         let path = self.directory.join(DEFINE);
+        let game = &self.leaves().map_or(game.clone(), |it| game.reading_as(it));
         Ok((
             Grammar::parse(grammar).map_err(|cause| self.damaged(cause))?,
             with_definitions(game, define.as_deref(), path.display())?,

@@ -144,6 +144,11 @@ impl Evaluator {
         &self.vocabulary
     }
 
+    /// Lets its vocabulary [read](Vocabulary::reading_as) the trees of a stored run.
+    pub fn read_trees_as(&mut self, stored: &Vocabulary) {
+        self.vocabulary = self.vocabulary.reading_as(stored);
+    }
+
     /// Its cases, metrics and seeds.
     pub fn description(&self) -> &Description {
         &self.description
