@@ -49,6 +49,13 @@ class Pool:
                 if self._processes != 1:
                     session.close()
 
+    def adopt(self, game: Game, env: Any) -> None:
+        """Keeps an open environment if episodes are played in this process, and else closes it."""
+        self._session = Session(game)
+        self._session.adopt(env)
+        if self._processes != 1:
+            self._session.close()
+
     def suit_vectors(self, is_alone: bool) -> None:
         """Gives each process one large chunk and, unless told otherwise, uses just this one."""
         self._chunks_a_process = 1

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 from niwaki import _native, saved
 from niwaki._native import Tree
 from niwaki.addresses import split_options
-from niwaki.masks import FirstAllowed, find_mask, with_masks
 from niwaki.notebook import or_display
 from niwaki.policy import Policy
 from niwaki.pool import Pool
@@ -32,7 +31,8 @@ from niwaki.results import (
 from niwaki.scalars import plain, whole
 from niwaki.task_episodes import Game, open_env
 from niwaki.task_host import Host
-from niwaki.task_leaves import Category, Leaves, Threshold, Whole
+from niwaki.task_leaves import Category, Threshold, Whole
+from niwaki.task_setup import leaves_of
 from niwaki.teachers import source_of
 
 if TYPE_CHECKING:
@@ -110,10 +110,13 @@ class GymTask:
         if processes is not None and executor is not None:
             raise ValueError("give `processes` or `executor`, not both")
         self._is_derived = not isinstance(conditions, Mapping)
-        self._leaves = _leaves_of(make_env, conditions, actions, idle)
         steps = None if max_steps is None else _count("max_steps", max_steps)
-        self._game = Game(make_env, self._leaves, _count("episodes", episodes), steps)
+        episodes = _count("episodes", episodes)
         self._pool = Pool(None if processes is None else _count("processes", processes), executor)
+        self._leaves, env = leaves_of(make_env, conditions, actions, idle)
+        self._game = Game(make_env, self._leaves, episodes, steps)
+        if env is not None:
+            self._pool.adopt(self._game, env)
         if grammar is not None:
             if not (isinstance(grammar, str) and "::=" in grammar):
                 grammar = _native.read_text(grammar)
@@ -353,39 +356,6 @@ def _lend(vector: Any) -> Any:
     env = open_env(lambda: vector)
     env.close = lambda: None
     return env
-
-
-def _leaves_of(make_env: Callable[[], Any], conditions: Any, actions: Any, idle: Any) -> Leaves:
-    """Fills in what is not given as a dict from the spaces, which a reset may set, and finds any masks."""
-    wanted = [it is None or isinstance(it, list | tuple) for it in (conditions, actions)]
-    aliases: dict[str, str] = {}
-    env = open_env(make_env)
-    try:
-        mask, masks = find_mask(*with_masks(env).reset(seed=0)), None
-        if mask is not None:
-            from niwaki.masked_spaces import Masks
-
-            masks = Masks.of(getattr(env, "action_space", None), mask)
-        if not any(wanted):
-            return Leaves.named(conditions, actions, aliases, idle, masks)
-        if not (hasattr(env, "observation_space") and hasattr(env, "action_space")):
-            raise TypeError(
-                "the environment has no spaces, so give `conditions` and `actions` as dicts"
-            )
-        from niwaki.random_play import RandomPlayer, sample
-        from niwaki.task_derived import derive_actions, derive_conditions
-
-        player = RandomPlayer(env.action_space)
-        actions = derive_actions(env, actions, aliases) if wanted[1] else actions
-        if wanted[0]:
-            play = partial(sample, env, player, masks=masks)
-            conditions = derive_conditions(env, conditions, aliases, play)
-        masks, first = masks or player.masks, next(iter(actions.values()), None)
-        if masks and wanted[1] and idle is None and isinstance(first, int):
-            idle = FirstAllowed(first)
-        return Leaves.named(conditions, actions, aliases, idle, masks)
-    finally:
-        getattr(env, "close", lambda: None)()
 
 
 def _count(name: str, value: int) -> int:

@@ -84,6 +84,8 @@ class Environment(NamedTuple):
 def open_env(make_env: Callable[[], Any]) -> Any:
     """A new environment. A vector of them is wrapped, so that it can also play as one."""
     env = make_env()
+    if is_vector(env):
+        return env
     if not (hasattr(env, "reset") and hasattr(env, "step")):
         raise TypeError(f"`make_env` returned {env!r}, which has no `reset` and `step`")
     if hasattr(env, "possible_agents"):
@@ -117,10 +119,13 @@ class Session:
     def env(self) -> Any:
         """The environment."""
         if self._env is None:
-            env = open_env(self.game.make_env)
-            self._env = env
-            self._close = weakref.finalize(self, getattr(env, "close", lambda: None))
+            self.adopt(open_env(self.game.make_env))
         return self._env
+
+    def adopt(self, env: Any) -> None:
+        """Takes an open environment for its own."""
+        self._env = env
+        self._close = weakref.finalize(self, getattr(env, "close", lambda: None))
 
     def play(
         self,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from types import SimpleNamespace
@@ -23,13 +24,14 @@ def make_by_id(address: str) -> Any:
     import pettingzoo
 
     name, options = split_options(address)
-    if name.startswith("mpe"):
+    if name.startswith(("mpe", "simple")):
         # Importing it registers its environments.
         with contextlib.suppress(ImportError):
             importlib.import_module("mpe2")
-    registered = getattr(pettingzoo, "aec_registry", ())
-    if any(name in (it, it.rpartition("-v")[0]) for it in registered):
-        return pettingzoo.make("aec", name, **options)
+    wanted = re.sub(r"_v(\d+)$", r"-v\1", name)
+    for known in getattr(pettingzoo, "aec_registry", ()):
+        if any(f"/{it}".endswith(f"/{wanted}") for it in (known, known.rpartition("-v")[0])):
+            return pettingzoo.make("aec", known, **options)
     name = name.replace("/", ".").replace("-", "_").removeprefix("mpe.")
     for module in [*(f"{package}.{name}" for package in PACKAGES), name]:
         try:

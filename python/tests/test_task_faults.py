@@ -68,7 +68,7 @@ def test_an_exception_in_a_condition_is_raised():
 
 
 def test_a_nan_reward_names_the_episode():
-    with pytest.raises(ValueError, match="step 1 is NaN.*episode of seed 3"):
+    with pytest.raises(ValueError, match="(?s)step 1 is NaN.*episode of seed 3"):
         walk(lambda: float("nan")).score("Go", range(5))
 
 
