@@ -146,7 +146,12 @@ class Leaves:
             for leaf in leaves
             if leaf.kind == "action"
         ]
-        same = (at for at, source in enumerate(sources.values()) if _is_same(source, idle))
+        # The idle action cannot fail, so it is never one that a mask may forbid.
+        same = (
+            at
+            for at, source in enumerate(sources.values())
+            if _is_same(source, idle) and not actions[at].is_maskable
+        )
         if (place := next(same, len(actions))) == len(actions):
             # A tree must be able to say that it does this.
             taken = {leaf.name.lower().replace("_", "") for leaf in leaves}

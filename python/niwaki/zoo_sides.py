@@ -119,8 +119,12 @@ class Sides:
             return [self._agents]
         is_rival = conflicts[0] >= ENOUGH_TRIALS
         are_opposed = is_rival[:, None] != is_rival
+        first, second = (totals[..., is_rival == side].sum(-1).ravel() for side in (0, 1))
+        # Between rivals, no episode is better than another for both sides.
+        can_both_gain = ((first[:, None] > first + 1e-9) & (second[:, None] > second + 1e-9)).any()
         if (
             is_rival.any()
+            and not can_both_gain
             and not np.where(are_opposed, agreements, conflicts).any()
             and ((conflicts * are_opposed).max(axis=1).min() >= ENOUGH_TRIALS)
         ):

@@ -59,7 +59,7 @@ class Gears(gymnasium.Env):
 
 def exported(tree):
     code = {}
-    exec(tree.export("python"), code)
+    exec(tree.export("python"), code)  # noqa: S102
     return code["Policy"]()
 
 

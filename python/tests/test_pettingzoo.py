@@ -4,6 +4,7 @@ import pickle
 import random
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 import pettingzoo
@@ -17,7 +18,7 @@ from niwaki import NiwakiError, PettingZooTask
 class Rounds(pettingzoo.ParallelEnv):
     """Ten rounds, in which each agent sees a random cue and `pay` gives the rewards."""
 
-    metadata = {"name": "rounds"}
+    metadata = MappingProxyType({"name": "rounds"})
 
     def __init__(self, pay, names=("a", "b"), rounds=10):
         self.pay, self.names, self.rounds = pay, list(names), rounds

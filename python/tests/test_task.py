@@ -121,9 +121,11 @@ def test_a_run_can_be_reported_exported_and_started_from(tmp_path):
 
 def test_pruning_drops_what_does_not_help():
     task = cartpole(max_steps=60)
-    padded = "selector { sequence { SpinAbove(99) Left } sequence { SpinAbove(0) Right } Left }"
-    pruned = task.prune(padded, [1, 2])
-    assert "99" not in str(pruned.tree) and "SpinAbove(0)" in str(pruned.tree)
+    rules = "sequence { SpinAbove(99) Left } sequence { SpinAbove(0) Right }"
+    pruned = task.prune(f"selector {{ {rules} Left Right }}", [1, 2])
+    # A rule that never ran may be there for a rare situation, so it stays.
+    assert str(pruned.tree) == str(task.parse(f"selector {{ {rules} Left }}"))
+    assert "SpinAbove(99)" in str(pruned.never_ran)
     assert pruned.after.mean >= pruned.before.mean
 
 
