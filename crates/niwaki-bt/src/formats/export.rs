@@ -174,16 +174,6 @@ impl Tree {
     pub fn export(&self, format: Format, vocabulary: &Vocabulary) -> String {
         Export::from(format).write(self, vocabulary).text
     }
-
-    /// Like [`Tree::export`], but a picture shows each sub-tree's definition beside its name.
-    pub fn export_expanded(&self, format: Format, vocabulary: &Vocabulary) -> String {
-        Export {
-            expand: true,
-            ..format.into()
-        }
-        .write(self, vocabulary)
-        .text
-    }
 }
 
 /// Puts a comment after the first line of a document, which is its XML declaration.

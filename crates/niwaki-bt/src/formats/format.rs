@@ -1,12 +1,14 @@
 //! The forms in which a tree can be written.
 
-use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
+
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use crate::syntax::{excerpt, key};
 
 /// A form in which a tree can be written. It parses from its [name](Self::name), in any letter case.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Format {
     /// The notation.
@@ -20,6 +22,7 @@ pub enum Format {
     /// The XML of BehaviorTree.CPP version 4, for a host that ticks until an action runs.
     Btcpp,
     /// The same, for a host that calls `tickOnce` once a cycle.
+    #[strum(serialize = "btcpp_tick_once")]
     BtcppTickOnce,
     /// A Python module.
     Python,
@@ -32,6 +35,7 @@ pub enum Format {
     /// A script for Godot.
     GdScript,
     /// A Python module that builds the tree in py_trees.
+    #[strum(serialize = "py_trees")]
     PyTrees,
     /// A Lua module.
     Lua,
@@ -39,39 +43,11 @@ pub enum Format {
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[
-        Self::Text,
-        Self::Xml,
-        Self::Dot,
-        Self::Svg,
-        Self::Btcpp,
-        Self::BtcppTickOnce,
-        Self::Python,
-        Self::JavaScript,
-        Self::C,
-        Self::CSharp,
-        Self::GdScript,
-        Self::PyTrees,
-        Self::Lua,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The name, in lower case.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Xml => "xml",
-            Self::Dot => "dot",
-            Self::Svg => "svg",
-            Self::Btcpp => "btcpp",
-            Self::BtcppTickOnce => "btcpp_tick_once",
-            Self::Python => "python",
-            Self::JavaScript => "javascript",
-            Self::C => "c",
-            Self::CSharp => "csharp",
-            Self::GdScript => "gdscript",
-            Self::PyTrees => "py_trees",
-            Self::Lua => "lua",
-        }
+        self.into()
     }
 
     /// The usual format of a file with this extension, in any letter case.
@@ -108,12 +84,6 @@ impl Format {
     /// Whether it is made to be looked at, and not to be run.
     pub fn is_picture(self) -> bool {
         matches!(self, Self::Dot | Self::Svg)
-    }
-}
-
-impl Display for Format {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 

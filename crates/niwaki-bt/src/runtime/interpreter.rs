@@ -55,26 +55,26 @@ impl Retest {
         resumed: &mut bool,
     ) -> Branch {
         let is_second = match code.instructions[address as usize] {
-            Instruction::Pause { .. } => {
+            Instruction::Pause => {
                 self.is_running |= std::mem::take(resumed);
                 is_first
             }
-            Instruction::Retest { goal, .. } => {
+            Instruction::Retest { goal } => {
                 (self.goal, self.origin) = (goal, address);
                 false
             }
-            Instruction::EnterChild { child, .. } if child == self.goal => {
+            Instruction::EnterChild { child } if child == self.goal => {
                 self.goal = ReactiveChild::NONE;
                 return 2 * self.origin + 1;
             }
-            Instruction::EnterChild { child, .. } => {
+            Instruction::EnterChild { child } => {
                 // A node starts afresh, so the tick has left any that was retested at its depth.
                 if child.index == 0 && child.depth <= self.goal.depth {
                     self.goal = ReactiveChild::NONE;
                 }
                 false
             }
-            Instruction::Resume { .. } => {
+            Instruction::Resume => {
                 *resumed = self.is_running;
                 *resumed
             }
@@ -222,7 +222,7 @@ impl<'a> Interpreter<'a> {
     /// Takes back `rounds` that [`Interpreter::repeat_action`] has counted ahead.
     pub fn uncount(&mut self, rounds: u32) {
         let step = target(self.code, 2 * self.position.next.address());
-        if let Instruction::LoopStep { slot, .. } = self.code.instructions[step as usize] {
+        if let Instruction::LoopStep { slot } = self.code.instructions[step as usize] {
             self.position.counters[slot as usize] += rounds;
         }
     }
@@ -281,15 +281,15 @@ impl<'a> Interpreter<'a> {
                 }
                 Hint::None => match code.instructions[address as usize] {
                     Instruction::Leaf { leaf, args, .. } => (leaf, args),
-                    Instruction::LoopStart { slot, times, .. } => {
+                    Instruction::LoopStart { slot, times } => {
                         jump = coverage.take(start_loop(slot, times));
                         continue;
                     }
-                    Instruction::LoopStep { slot, .. } => {
+                    Instruction::LoopStep { slot } => {
                         jump = coverage.take(tick.count(&mut counters[slot as usize], address));
                         continue;
                     }
-                    Instruction::Stateful { operation, .. } => {
+                    Instruction::Stateful { operation } => {
                         let operation = code.operations[operation as usize];
                         // Finding a random selector's child is no sign of spinning.
                         tick.visits_left +=
@@ -301,10 +301,10 @@ impl<'a> Interpreter<'a> {
                         continue;
                     }
                     Instruction::Finish => unreachable!("it has a hint"),
-                    Instruction::Pause { .. }
+                    Instruction::Pause
                     | Instruction::Retest { .. }
                     | Instruction::EnterChild { .. }
-                    | Instruction::Resume { .. } => {
+                    | Instruction::Resume => {
                         let opens_tick = tick.visits_left == SPARE_VISITS - 1 && !tick.is_extended;
                         // `step` gets copies, so that the other instructions keep both in
                         // registers.

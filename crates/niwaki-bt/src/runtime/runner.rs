@@ -8,7 +8,7 @@ use crate::runtime::halting::HaltingCaller;
 use crate::runtime::interpreter::{Interpreter, LeafCaller, Stop, Tick};
 use crate::runtime::program::{Address, Code, Instruction, Jump, plain_signature};
 use crate::runtime::state::NodeState;
-use crate::runtime::{BranchId, BranchTarget, BranchTrace, Program, TraceMatcher};
+use crate::runtime::{BranchTrace, Program};
 
 /// What a leaf reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -252,25 +252,14 @@ impl Runner {
         self.position.clone()
     }
 
-    /// The branches taken since [`Runner::new`], in the order of their first use, each with its
-    /// target. `None` if they do not determine the episode: before the first tick, after one that
-    /// came close to the limit on spinning, or once the runner has been forked.
-    pub fn branches<'a>(
-        &'a self,
-        matcher: &'a mut TraceMatcher,
-    ) -> Option<impl Iterator<Item = (BranchId, BranchTarget)> + 'a> {
-        self.has_complete_trace()
-            .then(|| matcher.retrace(&self.program, &self.coverage.order))
-    }
-
-    /// The [branches](Self::branches) as plain data, for [`TraceMatcher::follow`].
-    pub fn into_branch_trace(self) -> Option<BranchTrace> {
-        self.has_complete_trace()
-            .then(|| BranchTrace::new(&self.program, self.coverage.order))
-    }
-
-    fn has_complete_trace(&self) -> bool {
-        !self.coverage.near_limit && !self.coverage.order.is_empty() && !self.is_forked()
+    /// The branches taken since [`Runner::new`], for [`TraceMatcher::follow`](crate::TraceMatcher::follow).
+    /// `None` if they do not determine the episode: before the first tick, after one that came close to
+    /// the limit on spinning, or once the runner has been forked.
+    pub fn branch_trace(&self) -> Option<BranchTrace> {
+        let Coverage {
+            order, near_limit, ..
+        } = &self.coverage;
+        (!near_limit && !order.is_empty() && !self.is_forked()).then(|| BranchTrace(order.clone()))
     }
 
     fn is_forked(&self) -> bool {

@@ -32,20 +32,7 @@ pub struct BranchTarget(u64);
 
 /// The branches that an episode took, as data that can be sent to another process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct BranchTrace {
-    /// The length of the program that was run.
-    instructions: usize,
-    branches: Vec<Branch>,
-}
-
-impl BranchTrace {
-    pub(crate) fn new(program: &Program, branches: Vec<Branch>) -> Self {
-        Self {
-            instructions: program.code.instructions.len(),
-            branches,
-        }
-    }
-}
+pub struct BranchTrace(pub(crate) Vec<Branch>);
 
 /// Follows one trace through a program. It can be used again, to save allocations.
 #[derive(Debug, Default)]
@@ -93,45 +80,16 @@ impl TraceMatcher {
         })
     }
 
-    /// What [`Runner::branches`](crate::Runner::branches) gave for the runner that left `trace`.
+    /// The branches of `trace` in the order of their first use, each with its target.
     ///
-    /// `program` must be compiled from the same tree and vocabulary as that runner's. A trace that
-    /// cannot be a path through it gives nothing at all; any other gives at least one item.
+    /// `program` must be compiled from the same tree and vocabulary as that of the runner that left it.
     pub fn follow<'a>(
         &'a mut self,
         program: &'a Program,
         trace: &'a BranchTrace,
     ) -> impl Iterator<Item = (BranchId, BranchTarget)> + 'a {
-        let branches = if self.fits(program, trace) {
-            &trace.branches[..]
-        } else {
-            &[]
-        };
-        self.retrace(program, branches)
-    }
-
-    /// Whether each branch leaves an instruction that an earlier one has led to.
-    fn fits(&mut self, program: &Program, trace: &BranchTrace) -> bool {
         self.begin(program);
-        trace.instructions == self.numbers.len()
-            && trace.branches.iter().all(|&branch| {
-                let from = self.numbers.get(branch as usize / 2);
-                let is_reached = from.is_some_and(|&number| number != NOT_REACHED);
-                if is_reached {
-                    self.numbers[target(&program.code, branch) as usize] = 0;
-                }
-                is_reached
-            })
-    }
-
-    /// These branches of `program`, each with its target.
-    pub(crate) fn retrace<'a>(
-        &'a mut self,
-        program: &'a Program,
-        branches: &'a [Branch],
-    ) -> impl Iterator<Item = (BranchId, BranchTarget)> + 'a {
-        self.begin(program);
-        branches.iter().map(move |branch| {
+        trace.0.iter().map(move |branch| {
             let id = BranchId(2 * self.numbers[*branch as usize / 2] + branch % 2);
             (id, self.target(program, id))
         })

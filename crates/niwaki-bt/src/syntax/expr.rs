@@ -1,5 +1,6 @@
 //! Arithmetic on a game's measures, and the ways to compare them.
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 /// A sum of weighted measures and a constant, such as `0.8 Angle - abs(Spin) + 0.1`.
@@ -79,12 +80,13 @@ pub struct Term {
 }
 
 /// What a [`Term`] multiplies.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Display)]
 #[non_exhaustive]
 pub enum Operand {
     /// The measure with this name.
     Measure(String),
     /// The absolute value of an expression.
+    #[display("abs({_0})")]
     Abs(Box<Expr>),
 }
 
@@ -182,7 +184,7 @@ impl Relation {
 }
 
 /// One value of a measure that is a category or a whole number.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[non_exhaustive]
 pub enum Category {
     /// One of the names that the measure is declared with.

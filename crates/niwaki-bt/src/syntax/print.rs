@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::comments::{Anchor, Comments, Side};
-use super::expr::{Category, Expr, Operand, Term};
+use super::expr::{Expr, Term};
 use super::names::parameter_text;
 use super::node::Node;
 use super::subtree::Subtree;
@@ -184,24 +184,6 @@ impl Display for Expr {
             0.0 => Ok(()),
             constant @ ..0.0 => write!(f, " - {}", -constant),
             constant => write!(f, " + {constant}"),
-        }
-    }
-}
-
-impl Display for Operand {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Measure(name) => f.write_str(name),
-            Self::Abs(inner) => write!(f, "abs({inner})"),
-        }
-    }
-}
-
-impl Display for Category {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Name(name) => f.write_str(name),
-            Self::Number(number) => write!(f, "{number}"),
         }
     }
 }

@@ -10,14 +10,14 @@ use crate::vocabulary::{Leaf, LeafKind, Reading, Span, Vocabulary, VocabularyErr
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct VocabularyBuilder {
-    leaves: Vec<Leaf>,
-    aliases: Vec<(String, String)>,
-    subtrees: Vec<String>,
+    pub(super) leaves: Vec<Leaf>,
+    pub(super) aliases: Vec<(String, String)>,
+    pub(super) subtrees: Vec<String>,
     fallible: Vec<String>,
-    idle: Option<String>,
+    pub(super) idle: Option<String>,
     spans: Vec<(String, Vec<Span>)>,
     measures: Vec<(String, Span)>,
-    measure_aliases: Vec<(String, String)>,
+    pub(super) measure_aliases: Vec<(String, String)>,
     categories: BTreeMap<usize, Vec<String>>,
 }
 
@@ -39,12 +39,8 @@ impl VocabularyBuilder {
             name: name.into(),
             kind,
             parameters: parameters.iter().map(|&name| name.to_owned()).collect(),
-            positions: Vec::new(),
-            spans: Vec::new(),
             meaning: meaning.into(),
-            can_fail: false,
-            is_one_step: false,
-            reading: None,
+            ..Leaf::default()
         });
         self
     }
@@ -62,11 +58,9 @@ impl VocabularyBuilder {
     /// Declares that the last leaf is an action that always returns
     /// [`Status::Acted`](crate::Status::Acted). Trees of such actions are exported as simpler code.
     pub fn one_step(mut self) -> Self {
-        self.leaves
-            .iter_mut()
-            .rev()
-            .take(1)
-            .for_each(|leaf| leaf.is_one_step = true);
+        if let Some(leaf) = self.leaves.last_mut() {
+            leaf.is_one_step = true;
+        }
         self
     }
 
@@ -146,11 +140,16 @@ impl VocabularyBuilder {
         }
         let is_valid = |span: &Span| (span.high - span.low).is_finite() && span.low <= span.high;
         for (name, spans) in self.spans {
-            let fits = |&leaf: &usize| vocabulary.leaves()[leaf].parameters.len() == spans.len();
-            let leaf = vocabulary.leaf_index(&name).filter(fits);
-            let leaf = leaf.filter(|_| spans.iter().all(is_valid));
-            let leaf = leaf.ok_or_else(|| VocabularyError::InvalidSpan(excerpt(&name)))?;
+            let leaf = vocabulary
+                .leaf_index(&name)
+                .ok_or_else(|| VocabularyError::InvalidSpan(excerpt(&name)))?;
             vocabulary.table_mut().leaves[leaf].spans = spans;
+        }
+        let fits = |it: &&Leaf| {
+            [0, it.parameters.len()].contains(&it.spans.len()) && it.spans.iter().all(is_valid)
+        };
+        if let Some(leaf) = vocabulary.leaves().iter().find(|it| !fits(it)) {
+            return Err(VocabularyError::InvalidSpan(excerpt(&leaf.name)));
         }
         if let Some((name, _)) = self.measures.iter().find(|(_, span)| !is_valid(span)) {
             return Err(VocabularyError::InvalidSpan(excerpt(name)));
@@ -211,12 +210,8 @@ fn declare_measures(vocabulary: &mut Vocabulary, measures: Vec<(String, Span)>) 
         name: COMPARISON_LEAF.to_owned(),
         kind: LeafKind::Condition,
         parameters: vec!["sum".to_owned()],
-        positions: Vec::new(),
-        spans: Vec::new(),
         meaning: "compares a sum of measures with a number".to_owned(),
-        can_fail: false,
-        is_one_step: false,
-        reading: None,
+        ..Leaf::default()
     });
 }
 

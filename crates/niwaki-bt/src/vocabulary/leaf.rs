@@ -1,12 +1,16 @@
 //! The declaration of one leaf.
 
+use serde::{Deserialize, Serialize};
+
 use super::{COMPARISON_LEAF, Reading, Span};
 use crate::syntax::{Expr, Node, key};
 
 /// What a leaf does when it runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum LeafKind {
     /// Answers a question. It takes no time and changes nothing.
+    #[default]
     Condition,
     /// Acts in the game, which takes a tick or more.
     Action,
@@ -15,7 +19,8 @@ pub enum LeafKind {
 }
 
 /// A leaf that a game provides.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Leaf {
     pub(super) name: String,
     pub(super) kind: LeafKind,
@@ -25,7 +30,9 @@ pub struct Leaf {
     pub(super) positions: Vec<usize>,
     pub(super) spans: Vec<Span>,
     pub(super) meaning: String,
+    #[serde(rename = "fallible")]
     pub(super) can_fail: bool,
+    #[serde(rename = "one_step")]
     pub(super) is_one_step: bool,
     pub(super) reading: Option<Reading>,
 }

@@ -115,9 +115,8 @@ fn trees_that_differ_in_a_term_leave_different_trails() {
     let answers = |text| {
         let mut runner = Runner::new(&Program::compile(&tree(text), &vocabulary()).unwrap());
         runner.tick(&mut Game([0.0; 3], None));
-        runner
-            .branches(&mut TraceMatcher::default())
-            .unwrap()
+        TraceMatcher::default()
+            .follow(runner.program(), &runner.branch_trace().unwrap())
             .collect::<Vec<_>>()
     };
     for other in ["Push(Spin, 0)", "Push(0, Angle)", "Push(2 Angle, 0)"] {

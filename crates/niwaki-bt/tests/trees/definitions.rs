@@ -38,7 +38,11 @@ fn it_runs_and_exports_with_the_games_vocabulary() {
         let mut runner = niwaki_bt::Runner::new(&Program::compile(tree, &game).unwrap());
         assert_eq!(ticks(&mut runner, 4), ["ynL", "R", "R", "ynL"]);
     }
-    let svg = own.export_expanded(Format::Svg, &game);
+    let svg = niwaki_bt::Export::from(Format::Svg)
+        .expanded()
+        .unwrap()
+        .write(&own, &game)
+        .text;
     let svg = roxmltree::Document::parse(&svg).unwrap();
     let shows = |text| svg.descendants().any(|node| node.text() == Some(text));
     assert!(shows("Trapped") && shows("runs if <trapped> & may # define it"));

@@ -69,13 +69,25 @@ fn a_picture_opens_sub_trees_on_request_or_at_the_root() {
     );
     let root = labels(&tree("SafeDash").export(Format::Svg, &vocabulary));
     assert!(root.starts_with("SafeDash|selector|sequence|Yes|Dash|Left|"));
-    let expanded = labels(&tree(TREE).export_expanded(Format::Svg, &vocabulary));
+    let expanded = labels(
+        &niwaki_bt::Export::from(Format::Svg)
+            .expanded()
+            .unwrap()
+            .write(&tree(TREE), &vocabulary)
+            .text,
+    );
     assert!(expanded.contains("|Dash|sequence|Left|loop 2|Right|"));
 }
 
 #[test]
 fn boxes_do_not_overlap() {
-    let boxes = boxes(&tree(TREE).export_expanded(Format::Svg, &vocabulary()));
+    let boxes = boxes(
+        &niwaki_bt::Export::from(Format::Svg)
+            .expanded()
+            .unwrap()
+            .write(&tree(TREE), &vocabulary())
+            .text,
+    );
     for (index, (name, a)) in boxes.iter().enumerate() {
         for (other, b) in &boxes[..index] {
             let apart = a[2] < b[0] || b[2] < a[0] || a[3] < b[1] || b[3] < a[1];

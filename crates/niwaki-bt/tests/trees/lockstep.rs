@@ -92,7 +92,11 @@ fn together(runners: &mut [Runner]) -> (Vec<Game>, usize) {
 }
 
 fn trail(runner: &Runner) -> Option<Vec<(BranchId, BranchTarget)>> {
-    Some(runner.branches(&mut TraceMatcher::default())?.collect())
+    Some(
+        TraceMatcher::default()
+            .follow(runner.program(), &runner.branch_trace()?)
+            .collect(),
+    )
 }
 
 #[test]

@@ -83,9 +83,8 @@ fn an_earlier_child_halts_what_was_running() {
 fn an_outcome_is_not_recalled_for_a_twin() {
     let trail = |text| {
         let runner = play(text, "...").1;
-        runner
-            .branches(&mut TraceMatcher::default())
-            .unwrap()
+        TraceMatcher::default()
+            .follow(runner.program(), &runner.branch_trace().unwrap())
             .collect::<Vec<_>>()
     };
     assert_ne!(

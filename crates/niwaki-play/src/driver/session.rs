@@ -341,7 +341,7 @@ impl<'a> Session<'a> {
             let only = agents.pop().filter(|it| agents.is_empty() && it.side == 0);
             let played = Played {
                 outcome: outcome.with_active_blocks(active),
-                branches: only.and_then(|it| it.runner.into_branch_trace()),
+                branches: only.and_then(|it| it.runner.branch_trace()),
                 trace: trace.take(),
             };
             finish(id, played);

@@ -205,7 +205,7 @@ fn play_together<T: Task>(
             .zip(runners)
             .map(|(outcome, runner)| Played {
                 outcome: outcome.with_active_blocks(runner.active_blocks()),
-                branches: runner.into_branch_trace(),
+                branches: runner.branch_trace(),
                 trace: None,
             }),
     );

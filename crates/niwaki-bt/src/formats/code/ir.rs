@@ -103,15 +103,20 @@ pub(super) enum Operator {
 }
 
 /// An expression.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, derive_more::From)]
 pub(super) enum Value {
+    #[from]
     Bool(bool),
+    #[from]
     Int(usize),
+    #[from]
     Number(f64),
     Text(String),
+    #[from]
     Status(Status),
     /// A parameter or a local variable, in snake case.
     Variable(String),
+    #[from]
     Field(Field),
     /// A measure's name, and its identifier in the languages that have a struct of them.
     Measure(String, String),
@@ -139,36 +144,6 @@ pub(super) enum Value {
     Binary(Box<Value>, Operator, Box<Value>),
     All(Vec<Value>),
     Any(Vec<Value>),
-}
-
-impl From<bool> for Value {
-    fn from(value: bool) -> Self {
-        Self::Bool(value)
-    }
-}
-
-impl From<usize> for Value {
-    fn from(value: usize) -> Self {
-        Self::Int(value)
-    }
-}
-
-impl From<f64> for Value {
-    fn from(value: f64) -> Self {
-        Self::Number(value)
-    }
-}
-
-impl From<Status> for Value {
-    fn from(status: Status) -> Self {
-        Self::Status(status)
-    }
-}
-
-impl From<Field> for Value {
-    fn from(field: Field) -> Self {
-        Self::Field(field)
-    }
 }
 
 /// Builds expressions and assignments from anything that is a [`Value`].

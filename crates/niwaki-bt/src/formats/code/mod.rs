@@ -34,7 +34,7 @@ pub(super) use language::Language;
 use language::Printer;
 use leaves::{Leaves, Method};
 use names::comment;
-use py_trees::{Builder, PyTrees};
+use py_trees::PyTrees;
 
 /// A longer tree is not repeated in the file's first comment.
 const MAX_QUOTED_LINES: usize = 40;
@@ -121,12 +121,7 @@ pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&s
     };
     let helpers = helpers::helpers(is_called, false, 0, 0);
     let code: String = py_trees.builders.iter().map(|it| &*it.code).collect();
-    let builder = |Builder {
-                       name,
-                       comment,
-                       code,
-                   }: &_| context! { name, comment, code };
-    let builders: Vec<_> = py_trees.builders.iter().map(builder).collect();
+    let builders = &py_trees.builders;
     let own = context! { root, is_program, idle, idle_name, uses_chance, builders, code, limit => spin_limit(tree, vocabulary) };
     render("PyTrees", tree, printer, &py_trees.leaves, &helpers, own)
 }

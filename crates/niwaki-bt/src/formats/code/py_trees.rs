@@ -12,6 +12,7 @@ use crate::vocabulary::LeafKind;
 const MAX_NESTING: usize = 6;
 
 /// A method that builds part of the tree.
+#[derive(serde::Serialize)]
 pub(super) struct Builder {
     pub name: String,
     pub comment: String,

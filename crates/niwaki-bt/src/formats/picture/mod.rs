@@ -73,14 +73,7 @@ impl<'a> Figure<'a> {
                 }
                 role
             }
-            Node::Loop(..)
-            | Node::Non(_)
-            | Node::UntilFails(_)
-            | Node::UntilFailsLimited(..)
-            | Node::Keep(_)
-            | Node::Timeout(..)
-            | Node::Cooldown(..)
-            | Node::Chance(..) => Role::Decorator,
+            _ => Role::Decorator,
         };
         let child = |child| Self::new(child, vocabulary, expand, expand);
         Self {

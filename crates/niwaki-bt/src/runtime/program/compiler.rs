@@ -96,6 +96,8 @@ pub(super) struct Compiler<'a> {
     /// Those above the current leaf, outermost first.
     pub(super) interrupters: Vec<Interrupter>,
     pub(super) code: Code,
+    /// Where the two ways out of each instruction lead.
+    pub(super) exits: Vec<[Address; 2]>,
 }
 
 impl Compiler<'_> {
@@ -234,9 +236,7 @@ impl Compiler<'_> {
             let body = self.node(child, inside)?;
             chain = self.stateful(Operation::IsChild { slot, index }, [body, chain], context);
         }
-        if let Instruction::Stateful { exits, .. } = &mut self.code.instructions[next as usize] {
-            exits[0] = chain;
-        }
+        self.exits[next as usize][0] = chain;
         Ok(self.stateful(Operation::Shuffle { slot, count }, [next; 2], context))
     }
 
@@ -286,7 +286,7 @@ impl Compiler<'_> {
             if index == 0 {
                 self.patch(first, context.label, body);
             }
-            next = self.emit(Instruction::EnterChild { child: id, body }, context);
+            next = self.emit(Instruction::EnterChild { child: id }, [body; 2], context);
         }
         Ok(next)
     }
@@ -301,16 +301,16 @@ impl Compiler<'_> {
         on_failure: Option<Address>,
     ) -> Result<Address, CompileError> {
         let slot = self.claim_slot(context);
-        let step = self.emit(Instruction::Finish, context);
+        let step = self.emit(Instruction::LoopStep { slot }, [done; 2], context);
         let inside = Context {
             slot: slot + 1,
             ..context.below(1, step, on_failure.unwrap_or(step))
         };
         let body = self.node(child, inside)?;
-        self.code.instructions[step as usize] = Instruction::LoopStep { slot, body, done };
+        self.exits[step as usize][0] = body;
         Ok(match times {
             0 => done,
-            _ => self.emit(Instruction::LoopStart { slot, times, body }, context),
+            _ => self.emit(Instruction::LoopStart { slot, times }, [body; 2], context),
         })
     }
 
@@ -325,8 +325,8 @@ impl Compiler<'_> {
         if start == context.label {
             // The child succeeds without running anything, so the loop jumps to itself.
             start = self.code.instructions.len() as Address;
-            let (slot, body, done) = (self.claim_slot(context), start, start);
-            self.emit(Instruction::LoopStep { slot, body, done }, context);
+            let slot = self.claim_slot(context);
+            self.emit(Instruction::LoopStep { slot }, [start; 2], context);
         }
         self.patch(first, context.label, start);
         Ok(start)
@@ -334,13 +334,10 @@ impl Compiler<'_> {
 
     /// Replaces `label` with `address` in the instructions from `first` on.
     fn patch(&mut self, first: usize, label: Address, address: Address) {
-        let exits = self.code.instructions[first..]
-            .iter_mut()
-            .flat_map(Instruction::exits_mut);
-        exits
-            .flatten()
-            .filter(|exit| **exit == label)
-            .for_each(|exit| *exit = address);
+        let exits = self.exits[first..].as_flattened_mut().iter_mut();
+        for exit in exits.filter(|exit| **exit == label) {
+            *exit = address;
+        }
     }
 
     /// Compiles a call of a leaf, or inlines a sub-tree.
@@ -372,15 +369,13 @@ impl Compiler<'_> {
         let instruction = Instruction::Leaf {
             leaf: leaf as u32,
             args: list as u32,
-            on_success: if is_interruptible {
-                self.pause(context)?
-            } else {
-                context.on_success
-            },
-            on_failure: context.on_failure,
             is_interruptible,
         };
-        Ok(self.emit(instruction, context))
+        let on_success = match is_interruptible {
+            true => self.pause(context)?,
+            false => context.on_success,
+        };
+        Ok(self.emit(instruction, [on_success, context.on_failure], context))
     }
 
     /// Emits an interruptible leaf's `Resume`, `Retest`s and `Pause`. The leaf must be emitted
@@ -391,13 +386,13 @@ impl Compiler<'_> {
             return Err(CompileError::TooLarge);
         }
         let (onward, leaf) = (context.on_success, leaf as Address);
-        let mut then = self.emit(Instruction::Resume { onward, leaf }, context);
+        let mut then = self.emit(Instruction::Resume, [onward, leaf], context);
         let mut order = self.interrupters.clone();
         order.sort_by_key(|it| !matches!(it, Interrupter::Cooldown { .. }));
         for interrupter in order.into_iter().rev() {
             then = match interrupter {
                 Interrupter::Reactive(goal, body) => {
-                    self.emit(Instruction::Retest { goal, body, then }, context)
+                    self.emit(Instruction::Retest { goal }, [body, then], context)
                 }
                 Interrupter::Timeout { timer, on_failure } => {
                     self.stateful(Operation::CheckTimer { timer }, [then, on_failure], context)
@@ -407,19 +402,13 @@ impl Compiler<'_> {
                 }
             };
         }
-        Ok(self.emit(
-            Instruction::Pause {
-                onward,
-                retest: then,
-            },
-            context,
-        ))
+        Ok(self.emit(Instruction::Pause, [onward, then], context))
     }
 
     fn stateful(&mut self, operation: Operation, exits: [Address; 2], context: Context) -> Address {
         self.code.operations.push(operation);
         let operation = self.code.operations.len() as u32 - 1;
-        self.emit(Instruction::Stateful { operation, exits }, context)
+        self.emit(Instruction::Stateful { operation }, exits, context)
     }
 
     fn claim_timer(&mut self) -> u32 {
@@ -432,7 +421,8 @@ impl Compiler<'_> {
         context.slot
     }
 
-    fn emit(&mut self, instruction: Instruction, context: Context) -> Address {
+    fn emit(&mut self, instruction: Instruction, exits: [Address; 2], context: Context) -> Address {
+        self.exits.push(exits);
         self.code.instructions.push(instruction);
         self.code.origins.push(context.origin);
         (self.code.instructions.len() - 1) as Address

@@ -1,6 +1,6 @@
 //! Where each branch of a program leads.
 
-use super::{Address, Code, FINISH, Instruction};
+use super::{Address, FINISH, Instruction};
 use crate::runtime::answers::CACHED_LEAVES;
 
 /// A branch's target, packed into 32 bits: the address in the upper 24, then a bit that is set
@@ -45,9 +45,9 @@ impl Jump {
     pub const FINISH: Self = Self(FINISH << 8 | END);
 
     /// Both branches of each instruction, all new.
-    pub fn all(code: &Code) -> Vec<Self> {
+    pub fn all(instructions: &[Instruction], exits: &[[Address; 2]]) -> Vec<Self> {
         let new = |address: Address| {
-            let hint = match code.instructions[address as usize] {
+            let hint = match instructions[address as usize] {
                 Instruction::Leaf {
                     leaf: leaf @ ..LOOP_START,
                     args: 0,
@@ -57,36 +57,20 @@ impl Jump {
                 Instruction::LoopStart {
                     slot: slot @ ..SLOTS,
                     times: ..NEW,
-                    ..
                 } => LOOP_START + slot,
                 Instruction::LoopStep {
                     slot: slot @ ..SLOTS,
-                    ..
                 } => LOOP_STEP + slot,
                 Instruction::Finish => END,
                 _ => OTHER,
             };
             Self(address << 8 | NEW | hint)
         };
-        let ends = code.instructions.iter().map(|&instruction| {
-            let ends = match instruction {
-                Instruction::Leaf {
-                    on_success,
-                    on_failure,
-                    ..
-                } => [on_success, on_failure],
-                Instruction::LoopStart { body, times, .. } => {
-                    return [new(body), Self(body << 8 | (times % NEW))];
-                }
-                Instruction::EnterChild { body, .. } => [body; 2],
-                Instruction::Pause { onward, retest } => [onward, retest],
-                Instruction::Retest { body, then, .. } => [body, then],
-                Instruction::Resume { onward, leaf } => [onward, leaf],
-                Instruction::LoopStep { body, done, .. } => [body, done],
-                Instruction::Stateful { exits, .. } => exits,
-                Instruction::Finish => [code.entry; 2],
-            };
-            ends.map(new)
+        let ends = instructions.iter().zip(exits).map(|pair| match pair {
+            (&Instruction::LoopStart { times, .. }, &[body, _]) => {
+                [new(body), Self(body << 8 | (times % NEW))]
+            }
+            (_, exits) => exits.map(new),
         });
         ends.collect::<Vec<_>>().into_flattened()
     }

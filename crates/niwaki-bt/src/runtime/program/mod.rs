@@ -31,46 +31,33 @@ const _: () = assert!(
     "a jump has 24 bits for an address"
 );
 
+/// What is done at an address. That chooses the first or the second of its two [jumps](Code::jumps).
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Instruction {
-    /// Calls one of the game's leaves.
+    /// Calls one of the game's leaves, and takes the second way if that fails.
     Leaf {
         leaf: u32,
         /// An index into [`Code::arguments`].
         args: u32,
-        on_success: Address,
-        on_failure: Address,
-        /// If so, `on_success` is its [`Instruction::Pause`].
+        /// If so, its success leads to its [`Instruction::Pause`].
         is_interruptible: bool,
     },
     /// Sets a counter and enters the loop.
-    LoopStart {
-        slot: u32,
-        times: u32,
-        body: Address,
-    },
-    /// Counts one round, and leaves the loop after the last.
-    LoopStep {
-        slot: u32,
-        body: Address,
-        done: Address,
-    },
-    /// Follows an interruptible leaf. Leads to `retest` if the tick starts here, and else `onward`.
-    Pause { onward: Address, retest: Address },
-    /// Runs a reactive node's children again from `body`. If that reaches the child `goal`, the
-    /// tick goes on at `then`.
-    Retest {
-        goal: ReactiveChild,
-        body: Address,
-        then: Address,
-    },
+    LoopStart { slot: u32, times: u32 },
+    /// Counts one round, and takes the second way after the last.
+    LoopStep { slot: u32 },
+    /// Follows an interruptible leaf. It takes the second way, to the retests, if the tick starts here.
+    Pause,
+    /// Runs a reactive node's children again. If that reaches the child `goal`, the tick goes on by
+    /// the second way.
+    Retest { goal: ReactiveChild },
     /// Starts a child of a reactive node, or ends the retest that has this child as its goal.
-    EnterChild { child: ReactiveChild, body: Address },
-    /// Calls `leaf` again if it was running, and else goes `onward`.
-    Resume { onward: Address, leaf: Address },
-    /// Executes one of [`Code::operations`], which chooses between the two exits.
-    Stateful { operation: u32, exits: [Address; 2] },
-    /// The root has ended.
+    EnterChild { child: ReactiveChild },
+    /// Takes the second way, back to the leaf, if that was running.
+    Resume,
+    /// Executes one of [`Code::operations`], which chooses the way.
+    Stateful { operation: u32 },
+    /// The root has ended, and starts again.
     Finish,
 }
 
@@ -102,48 +89,13 @@ impl Instruction {
             }
         )
     }
-
-    /// Its jump targets, for patching labels.
-    fn exits_mut(&mut self) -> [Option<&mut Address>; 2] {
-        match self {
-            Self::Leaf {
-                on_success: first,
-                on_failure: second,
-                ..
-            }
-            | Self::LoopStep {
-                body: first,
-                done: second,
-                ..
-            }
-            | Self::Pause {
-                onward: first,
-                retest: second,
-            }
-            | Self::Retest {
-                body: first,
-                then: second,
-                ..
-            }
-            | Self::Resume {
-                onward: first,
-                leaf: second,
-            }
-            | Self::Stateful {
-                exits: [first, second],
-                ..
-            } => [Some(first), Some(second)],
-            Self::LoopStart { body, .. } | Self::EnterChild { body, .. } => [Some(body), None],
-            Self::Finish => [None, None],
-        }
-    }
 }
 
 /// The instructions of a [`Program`], with the tables that go with them.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Code {
     pub(crate) instructions: Vec<Instruction>,
-    pub(crate) entry: Address,
+
     /// For each [`Branch`](super::trace::Branch), where it leads.
     pub(crate) jumps: Vec<Jump>,
     /// The leaves' argument lists. The first is the empty one.
@@ -194,21 +146,14 @@ impl Program {
         let mut compiler = Compiler {
             vocabulary,
             interrupters: Vec::new(),
+            exits: vec![[FINISH; 2]],
             code: Code {
                 instructions: vec![Instruction::Finish],
-                entry: FINISH,
-                jumps: Vec::new(),
                 arguments: vec![Vec::new()],
                 expressions: vec![Vec::new()],
-                operations: Vec::new(),
-                timers: 0,
-                can_halt: false,
-                always_acts: Vec::new(),
-                slots: 0,
                 origins: vec![0],
-                blocks: Vec::new(),
-                signatures: Vec::new(),
                 used: vec![false; vocabulary.leaves().len()],
+                ..Code::default()
             },
         };
         let root = Context {
@@ -220,13 +165,13 @@ impl Program {
             origin: 0,
             inlined: false,
         };
-        compiler.code.entry = compiler.node(tree.root(), root)?;
+        compiler.exits[FINISH as usize] = [compiler.node(tree.root(), root)?; 2];
         let mut code = compiler.code;
         if code.can_halt {
             let always_acts = |leaf: &Leaf| leaf.kind() == LeafKind::Action && !leaf.can_fail();
             code.always_acts = vocabulary.leaves().iter().map(always_acts).collect();
         }
-        code.jumps = Jump::all(&code);
+        code.jumps = Jump::all(&code.instructions, &compiler.exits);
         code.blocks = blocks(&code, tree, vocabulary);
         let signatures = code.instructions.iter().map(|&one| signature(&code, one));
         code.signatures = signatures.collect();
@@ -264,17 +209,17 @@ fn signature(code: &Code, instruction: Instruction) -> u64 {
         Instruction::Leaf { leaf, args, .. } => {
             hasher.hash_one((leaf, &code.expressions[args as usize])) << 3 | 2
         }
-        Instruction::Stateful { operation, .. } => {
+        Instruction::Stateful { operation } => {
             hasher.hash_one(code.operations[operation as usize].bits()) << 3 | 7
         }
-        Instruction::LoopStart { slot, times, .. } => {
+        Instruction::LoopStart { slot, times } => {
             (u64::from(slot) << 32 | u64::from(times)) << 3 | 3
         }
-        Instruction::LoopStep { slot, .. } => u64::from(slot) << 3 | 4,
-        Instruction::Retest { goal, .. } => goal.bits() << 3 | 5,
-        Instruction::EnterChild { child, .. } => child.bits() << 3 | 6,
-        Instruction::Pause { .. } => 7,
-        Instruction::Resume { .. } => 1 << 3 | 7,
+        Instruction::LoopStep { slot } => u64::from(slot) << 3 | 4,
+        Instruction::Retest { goal } => goal.bits() << 3 | 5,
+        Instruction::EnterChild { child } => child.bits() << 3 | 6,
+        Instruction::Pause => 7,
+        Instruction::Resume => 1 << 3 | 7,
         Instruction::Finish => 0,
     }
 }
