@@ -56,7 +56,7 @@ class Score:
     mean: float
     """The mean score of a seed, which is the sum over its cases."""
     totals: dict[str, float]
-    """Each of the task's metrics, summed over all episodes."""
+    """Each of the task's metrics, summed over the episodes in which it is known; NaN if there are none."""
     episodes: list[Record] = field(repr=False)
     """For each episode, its `seed`, `case`, `score` and metrics. On the platformer it also has its
     `difficulty`, `type` and, if it was lost, the `cause`: killed, fell, stuck or clock."""
@@ -95,7 +95,7 @@ class Improvement:
     diff: str = field(repr=False)
     """The changed lines, as a unified diff."""
     before: Score
-    """How the given tree did on up to 200 fresh seeds."""
+    """How the given tree did on fresh seeds."""
     after: Score
     """How `tree` did on the same seeds."""
     gain: float

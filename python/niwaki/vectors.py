@@ -159,7 +159,7 @@ class GymVector(Vector):
         if self._needs_resets and (is_over := terminated | truncated).any():
             new, new_info = self._env.reset(options={"reset_mask": is_over})
             shown = new, self._with_masks(new_info)
-            self._restarted = {int(it): _row(shown, it) for it in np.flatnonzero(is_over)}
+            self._restarted = {it: _row(shown, it) for it in np.flatnonzero(is_over).tolist()}
         return seen, reward, terminated, truncated, self._with_masks(info)
 
     def _seen_by(self, place: int) -> Any:

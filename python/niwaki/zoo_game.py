@@ -51,6 +51,8 @@ def make_by_id(address: str) -> Any:
 class Turns:
     """Its reward is that of side 0, and the seed decides which team that is."""
 
+    _last: tuple[Any, Any]
+
     def __init__(self, make_env: Callable[[], Any]) -> None:
         self._env = env = make_env()
         self._is_parallel = not hasattr(env, "agent_iter")

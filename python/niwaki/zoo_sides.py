@@ -157,7 +157,7 @@ def _trial(env: Turns, seed: int) -> tuple[Any, Any, bool]:
         seen_by_others.append(
             [row for name, row in zip(turns, rows, strict=False) if name != changed]
         )
-    changes = np.subtract(*totals).round(9)
+    changes = np.subtract(totals[0], totals[1]).round(9)
     others = [it != changed for it in env.agents]
     return totals, changes, seen_by_others[0] == seen_by_others[1] and not changes[others].any()
 

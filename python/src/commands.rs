@@ -49,7 +49,7 @@ fn with_evaluator<T: Send>(
 }
 
 #[pyfunction]
-fn score<'py>(
+pub fn score<'py>(
     task: Task,
     tree: &Tree,
     seeds: Vec<i64>,
@@ -62,7 +62,7 @@ fn score<'py>(
 }
 
 #[pyfunction]
-fn prune<'py>(
+pub fn prune<'py>(
     task: Task,
     tree: &Tree,
     seeds: Vec<i64>,
@@ -80,9 +80,8 @@ fn prune<'py>(
     results::pruned(settings.py(), &pruned, &tree.vocabulary, &experiment)
 }
 
-/// The explanation as JSON.
 #[pyfunction]
-fn explain(
+pub fn explain(
     task: Task,
     tree: &Tree,
     seeds: Vec<i64>,
@@ -97,7 +96,7 @@ fn explain(
 
 /// The examination as JSON.
 #[pyfunction]
-fn check(task: Task, settings: &Bound<'_, PyDict>) -> PyResult<String> {
+pub fn check(task: Task, settings: &Bound<'_, PyDict>) -> PyResult<String> {
     let (found, _) = with_experiment(task, settings, None, |it, _| niwaki_lab::examine(it))?;
     serde_json::to_string(&found).map_err(raise)
 }
@@ -134,7 +133,7 @@ pub fn save_clip(
 }
 
 #[pyfunction]
-fn watch(
+pub fn watch(
     task: Task,
     tree: &Tree,
     episode: (i64, usize),
@@ -158,7 +157,7 @@ fn watch(
 }
 
 #[pyfunction]
-fn evolve<'py>(
+pub fn evolve<'py>(
     task: Task,
     out: PathBuf,
     settings: &Bound<'py, PyDict>,
@@ -172,7 +171,7 @@ fn evolve<'py>(
 }
 
 #[pyfunction]
-fn resume<'py>(
+pub fn resume<'py>(
     task: Task,
     directory: PathBuf,
     settings: &Bound<'py, PyDict>,
@@ -187,7 +186,7 @@ fn resume<'py>(
 }
 
 #[pyfunction]
-fn improve<'py>(
+pub fn improve<'py>(
     task: Task,
     tree: &Tree,
     settings: &Bound<'py, PyDict>,
@@ -206,7 +205,7 @@ fn improve<'py>(
 
 /// A tree's text, the path of a tree or of a recording, the paths of a recording, or a function.
 #[derive(FromPyObject)]
-enum GivenTeacher {
+pub enum GivenTeacher {
     Path(PathBuf),
     Paths(Vec<PathBuf>),
     Function(Py<PyAny>),
@@ -240,7 +239,7 @@ fn recording_files(
 }
 
 #[pyfunction]
-fn imitate<'py>(
+pub fn imitate<'py>(
     task: Task,
     teacher: GivenTeacher,
     out: PathBuf,
@@ -290,7 +289,7 @@ fn imitate<'py>(
 }
 
 #[pyfunction]
-fn record(
+pub fn record(
     task: Task,
     tree: &Tree,
     seeds: Vec<i64>,
@@ -306,7 +305,7 @@ fn record(
 
 /// The standings as JSON.
 #[pyfunction]
-fn tournament(
+pub fn tournament(
     task: Task,
     entrants: Vec<(String, PyRef<Tree>)>,
     seeds: Vec<i64>,
@@ -323,7 +322,7 @@ fn tournament(
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.
 #[pyfunction]
-fn main(py: Python<'_>, args: Vec<OsString>) -> u8 {
+pub fn main(py: Python<'_>, args: Vec<OsString>) -> u8 {
     let teachers = |source: &Path| -> Result<TeacherMaker, Error> {
         let load = |py: Python<'_>| {
             Ok(py
@@ -337,20 +336,4 @@ fn main(py: Python<'_>, args: Vec<OsString>) -> u8 {
         }))
     };
     py.detach(|| niwaki::cli::main_in_python(args, &|name| loader(None)(Some(name)), &teachers))
-}
-
-/// Adds the functions.
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(score, module)?)?;
-    module.add_function(wrap_pyfunction!(prune, module)?)?;
-    module.add_function(wrap_pyfunction!(explain, module)?)?;
-    module.add_function(wrap_pyfunction!(check, module)?)?;
-    module.add_function(wrap_pyfunction!(watch, module)?)?;
-    module.add_function(wrap_pyfunction!(evolve, module)?)?;
-    module.add_function(wrap_pyfunction!(resume, module)?)?;
-    module.add_function(wrap_pyfunction!(improve, module)?)?;
-    module.add_function(wrap_pyfunction!(imitate, module)?)?;
-    module.add_function(wrap_pyfunction!(record, module)?)?;
-    module.add_function(wrap_pyfunction!(tournament, module)?)?;
-    module.add_function(wrap_pyfunction!(main, module)?)
 }

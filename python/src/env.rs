@@ -36,7 +36,7 @@ fn one_of<T: Copy + ToString>(name: &str, word: &str, choices: [T; 3]) -> PyResu
 
 /// Everything but the seed that decides an episode.
 #[pyclass(frozen, module = "niwaki._native")]
-struct EpisodeSettings {
+pub struct EpisodeSettings {
     spec: LevelSpec,
     rules: Rules,
     /// A user's level, with its text.
@@ -131,7 +131,7 @@ type Bytes<'py> = Bound<'py, PyByteArray>;
 
 /// Episodes that are played side by side.
 #[pyclass(module = "niwaki._native")]
-struct Episodes {
+pub struct Episodes {
     episodes: Vec<Episode>,
     terrain_zoom: Zoom,
     body_zoom: Zoom,
@@ -325,12 +325,4 @@ fn facts(seen: Observation) -> [f32; FACTS] {
         kills.fire as f32,
         kills.shell as f32,
     ]
-}
-
-/// Adds `EpisodeSettings` and `Episodes`.
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<EpisodeSettings>()?;
-    // Pickles of earlier releases name the class so.
-    module.add("Terms", module.getattr("EpisodeSettings")?)?;
-    module.add_class::<Episodes>()
 }

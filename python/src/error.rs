@@ -70,8 +70,3 @@ pub fn annotate(error: PyErr, note: &str) -> PyErr {
     });
     error
 }
-
-/// Adds `NiwakiError`.
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("NiwakiError", module.py().get_type::<NiwakiError>())
-}

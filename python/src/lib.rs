@@ -12,17 +12,30 @@ mod studies;
 mod task;
 mod tree;
 
-use pyo3::prelude::*;
+#[pyo3::pymodule]
+mod _native {
+    use pyo3::prelude::*;
 
-#[pymodule]
-fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    commands::register(module)?;
-    env::register(module)?;
-    error::register(module)?;
-    platformer::register(module)?;
-    saved::register(module)?;
-    studies::register(module)?;
-    task::register(module)?;
-    tree::register(module)
+    #[pymodule_export]
+    use crate::{
+        commands::{
+            check, evolve, explain, imitate, improve, main, prune, record, resume, score,
+            tournament, watch,
+        },
+        env::{EpisodeSettings, Episodes},
+        error::NiwakiError,
+        platformer::{play, watch_level},
+        saved::{read_run, read_study, report},
+        studies::{Jobs, do_job, study},
+        task::leaves::{TaskLeaves, TaskRunner, comparisons, read_text},
+        task::play::{NativeTeaching, check_stop, observe, play_jobs, try_leaves},
+        tree::{Tree, restore_tree},
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        // Pickles of earlier releases name the class so.
+        module.add("Terms", module.getattr("EpisodeSettings")?)
+    }
 }

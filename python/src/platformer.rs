@@ -43,7 +43,7 @@ fn level((seed, difficulty, level_type, mode, options): Choice) -> PyResult<(Lev
 
 /// The end of an episode as JSON.
 #[pyfunction]
-fn play(py: Python<'_>, tree: &Tree, choice: Choice) -> PyResult<String> {
+pub fn play(py: Python<'_>, tree: &Tree, choice: Choice) -> PyResult<String> {
     let (level, rules) = level(choice)?;
     let program = Program::compile(&tree.tree, vocabulary()).map_err(raise)?;
     let (end, keys) = py.detach(|| niwaki::play(&program, &level, rules));
@@ -53,15 +53,9 @@ fn play(py: Python<'_>, tree: &Tree, choice: Choice) -> PyResult<String> {
 }
 
 #[pyfunction]
-fn watch_level(py: Python<'_>, tree: &Tree, choice: Choice, stretch: Stretch) -> PyResult<()> {
+pub fn watch_level(py: Python<'_>, tree: &Tree, choice: Choice, stretch: Stretch) -> PyResult<()> {
     let (level, rules) = level(choice)?;
     save_clip(py, stretch, |name, clip| {
         niwaki::watch(&tree.tree, name, &level, rules, clip)
     })
-}
-
-/// Adds the functions behind `niwaki.platformer`.
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(play, module)?)?;
-    module.add_function(wrap_pyfunction!(watch_level, module)?)
 }

@@ -108,69 +108,21 @@ pub fn summary<'py>(
     vocabulary: &Vocabulary,
     directory: &Path,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let reference = summary.reference.as_ref();
     let saved = niwaki_lab::SavedRun::open(directory).map_err(raise)?;
-    let fields = (
-        Tree::new(&summary.best, vocabulary),
-        summary.fitness,
-        summary.test.mean(),
-        Tree::new(&summary.pruned, vocabulary),
-        summary.pruned_test.mean(),
-        reference.map(|reference| &reference.name),
-        reference.map(|reference| reference.test_score),
-        summary.generations,
-        summary.evaluations,
-        directory,
-        history(py, &saved)?,
-    );
-    let more = PyDict::new(py);
-    let replayed = summary.replayed.as_ref();
-    more.set_item("training_error", replayed.and_then(Score::standard_error))?;
-    more.set_item("deterministic", replayed.is_none())?;
-    let entry = |entry: &HallOfFameEntry| {
-        result(
-            py,
-            "HallOfFameEntry",
-            (
-                entry.size,
-                entry.score,
-                Tree::parse_with(&entry.tree, vocabulary)?,
-                entry.standard_error,
-                entry.agreement,
-            ),
-        )
+    let fields = from_json(py, &summary.to_json(directory))?.cast_into::<PyDict>()?;
+    let entry = |it: &HallOfFameEntry| {
+        let tree = Tree::parse_with(&it.tree, vocabulary)?;
+        let fields = (it.size, it.score, tree, it.standard_error, it.agreement);
+        result(py, "HallOfFameEntry", fields)
     };
-    more.set_item(
-        "ladder",
-        summary
-            .hall_of_fame
-            .iter()
-            .map(entry)
-            .collect::<PyResult<Vec<_>>>()?,
-    )?;
-    let fresh = summary.fresh.as_ref();
-    more.set_item("fresh_score", fresh.map(Score::mean))?;
-    more.set_item("fresh_error", fresh.and_then(Score::standard_error))?;
-    more.set_item("fresh_seeds", fresh.map(Score::seeds))?;
-    more.set_item("advice", &summary.advice)?;
-    let imitation = summary.imitation.as_ref();
-    let teacher_score = imitation.and_then(|it| it.teacher_score);
-    more.set_item("teacher_score", teacher_score.map(|it| it.mean))?;
-    more.set_item(
-        "teacher_error",
-        teacher_score.and_then(|it| it.standard_error),
-    )?;
-    more.set_item("agreement", imitation.and_then(|it| it.agreement))?;
-    more.set_item("conclusion", from_json(py, &summary.conclusion)?)?;
-    more.set_item("aims", from_json(py, &summary.aims)?)?;
-    more.set_item("axes", from_json(py, &summary.cast.axes)?)?;
-    more.set_item("cast", from_json(py, &summary.cast.records())?)?;
-    more.set_item("steps", summary.steps)?;
-    more.set_item("ending", serde_json::json!(summary.ending).as_str())?;
-    more.set_item("test_error", summary.test.standard_error())?;
-    more.set_item("pruned_test_error", summary.pruned_test.standard_error())?;
-    let class = py.import("niwaki.results")?.getattr("Result")?;
-    class.call(fields, Some(&more))
+    let ladder: PyResult<Vec<_>> = summary.hall_of_fame.iter().map(entry).collect();
+    fields.set_item("ladder", ladder?)?;
+    fields.set_item("tree", Tree::new(&summary.best, vocabulary))?;
+    fields.set_item("pruned_tree", Tree::new(&summary.pruned, vocabulary))?;
+    fields.set_item("directory", directory)?;
+    fields.set_item("history", history(py, &saved)?)?;
+    py.import("niwaki.results")?
+        .call_method("Result", (), Some(&fields))
 }
 
 /// The rows of `generations.csv`, as dicts.

@@ -24,7 +24,7 @@ fn describe<'py>(py: Python<'py>, run: &SavedRun) -> PyResult<Bound<'py, PyDict>
 }
 
 #[pyfunction]
-fn read_run(py: Python<'_>, directory: PathBuf) -> PyResult<Bound<'_, PyDict>> {
+pub fn read_run(py: Python<'_>, directory: PathBuf) -> PyResult<Bound<'_, PyDict>> {
     let run = py.detach(|| SavedRun::open(directory)).map_err(raise)?;
     let leaves = Setup::of(&run).map_or(run.leaves(), |_| Some(niwaki::agent::vocabulary()));
     let parse = |text: Option<&str>| {
@@ -39,7 +39,10 @@ fn read_run(py: Python<'_>, directory: PathBuf) -> PyResult<Bound<'_, PyDict>> {
 
 /// The title, and each system's name, planned runs and begun runs.
 #[pyfunction]
-fn read_study(py: Python<'_>, directory: PathBuf) -> PyResult<(Option<String>, Bound<'_, PyList>)> {
+pub fn read_study(
+    py: Python<'_>,
+    directory: PathBuf,
+) -> PyResult<(Option<String>, Bound<'_, PyList>)> {
     let study = py.detach(|| SavedStudy::open(directory)).map_err(raise)?;
     let systems = PyList::empty(py);
     for system in study.systems() {
@@ -57,7 +60,7 @@ fn read_study(py: Python<'_>, directory: PathBuf) -> PyResult<(Option<String>, B
 }
 
 #[pyfunction]
-fn report(
+pub fn report(
     py: Python<'_>,
     directory: PathBuf,
     out: Option<PathBuf>,
@@ -67,11 +70,4 @@ fn report(
     let written =
         py.detach(|| niwaki_report::report_over(&directory, &out, &niwaki::Platformer, force));
     Ok(written.map_err(raise)?.page)
-}
-
-/// Adds the functions behind `niwaki.saved`.
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(read_run, module)?)?;
-    module.add_function(wrap_pyfunction!(read_study, module)?)?;
-    module.add_function(wrap_pyfunction!(report, module)?)
 }

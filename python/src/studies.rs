@@ -23,7 +23,7 @@ fn open(file: &Path, mut flags: Table, task: Option<Py<PyAny>>) -> Result<Study,
 }
 
 #[pyfunction]
-fn study(
+pub fn study(
     task: Option<Bound<'_, PyAny>>,
     file: PathBuf,
     out: PathBuf,
@@ -51,7 +51,7 @@ type Pending = (String, u64, String, Option<Py<PyAny>>);
 
 /// A study's directory, which is locked until `close`.
 #[pyclass(module = "niwaki._native")]
-struct Jobs {
+pub struct Jobs {
     directory: Option<StudyDirectory>,
     task: Option<Py<PyAny>>,
     /// How many runs the whole study has.
@@ -126,7 +126,7 @@ impl Jobs {
 
 /// Does a run in a temporary directory, and returns its files.
 #[pyfunction]
-fn do_job(
+pub fn do_job(
     py: Python<'_>,
     task: Option<Py<PyAny>>,
     job: &str,
@@ -136,11 +136,4 @@ fn do_job(
     detached(py, None, |watch| {
         niwaki_lab::do_job(&job, &loader(task), threads, |now| watch.report(now))
     })
-}
-
-/// Adds `study`, `Jobs` and `do_job`.
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Jobs>()?;
-    module.add_function(wrap_pyfunction!(study, module)?)?;
-    module.add_function(wrap_pyfunction!(do_job, module)?)
 }

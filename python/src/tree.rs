@@ -24,7 +24,7 @@ pub struct Tree {
 
 /// A vocabulary as a pickle holds it.
 #[derive(FromPyObject)]
-enum Declarations {
+pub enum Declarations {
     Json(String),
     /// Format 1: each leaf's name, kind, parameters and meaning, and the sub-trees' definitions.
     Listed(Vec<(String, String, Vec<String>, String)>, String),
@@ -203,7 +203,7 @@ impl Tree {
 
 /// Unpickles a tree.
 #[pyfunction]
-fn restore_tree(text: &str, declarations: Option<Declarations>) -> PyResult<Tree> {
+pub fn restore_tree(text: &str, declarations: Option<Declarations>) -> PyResult<Tree> {
     let (leaves, subtrees) = match declarations {
         None => return Tree::parse_with(text, niwaki::agent::vocabulary()),
         Some(Declarations::Json(json)) => {
@@ -219,10 +219,4 @@ fn restore_tree(text: &str, declarations: Option<Declarations>) -> PyResult<Tree
         builder = builder.leaf_with(name, *kind, &parameters, meaning);
     }
     Tree::parse_with(text, &builder.subtrees(subtrees).build().map_err(raise)?)
-}
-
-/// Adds `Tree`.
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Tree>()?;
-    module.add_function(wrap_pyfunction!(restore_tree, module)?)
 }

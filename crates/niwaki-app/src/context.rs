@@ -98,6 +98,11 @@ impl Context<'_> {
         Ok(others[name].clone())
     }
 
+    /// Whether the result is to be printed as JSON.
+    pub fn wants_json(&self) -> bool {
+        self.matches.get_flag("json")
+    }
+
     /// The settings that were given as flags.
     pub fn flags(&self) -> Table {
         let declared = [

@@ -18,8 +18,9 @@ pub(crate) fn print(text: &str) -> Result<()> {
 }
 
 /// Tells on standard error how the game was understood.
-pub(crate) fn notes(experiment: &Experiment) {
-    for note in experiment.game.notes(&experiment.inputs) {
+pub(crate) fn notes(experiment: &Experiment, context: &crate::Context) {
+    let notes = experiment.game.notes(&experiment.inputs);
+    for note in notes.iter().filter(|_| !context.wants_json()) {
         let _ = writeln!(io::stderr(), "note: {note}");
     }
 }

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use niwaki_lab::search::{AimResult, Cast, Character, HallOfFameEntry};
-use niwaki_lab::{Conclusion, Ending, Imitation, Score, Summary};
-use serde_json::json;
+use niwaki_lab::{Conclusion, Ending, Imitation, Summary};
 
 use crate::output::{self, number};
 
@@ -15,38 +14,8 @@ const ENTRY_WIDTH: usize = 84;
 pub(crate) fn describe(summary: &Summary, directory: &Path, json: bool) -> Result<String> {
     let (reference, replayed) = (summary.reference.as_ref(), summary.replayed.as_ref());
     let (fresh, imitation) = (summary.fresh.as_ref(), summary.imitation.as_ref());
-    let teacher_score = imitation.and_then(|it| it.teacher_score);
     if json {
-        return output::json(&json!({
-            "tree": summary.best.to_string(),
-            "training_score": summary.fitness,
-            "training_error": replayed.and_then(Score::standard_error),
-            "test_score": summary.test.mean(),
-            "test_error": summary.test.standard_error(),
-            "pruned_tree": summary.pruned.to_string(),
-            "pruned_test_score": summary.pruned_test.mean(),
-            "pruned_test_error": summary.pruned_test.standard_error(),
-            "fresh_score": fresh.map(Score::mean),
-            "fresh_error": fresh.and_then(Score::standard_error),
-            "fresh_seeds": fresh.map(Score::seeds),
-            "advice": summary.advice,
-            "deterministic": replayed.is_none(),
-            "reference": reference.map(|reference| &reference.name),
-            "reference_score": reference.map(|reference| reference.test_score),
-            "generations": summary.generations,
-            "evaluations": summary.evaluations,
-            "steps": summary.steps,
-            "ending": summary.ending,
-            "ladder": summary.hall_of_fame,
-            "teacher_score": teacher_score.map(|it| it.mean),
-            "teacher_error": teacher_score.and_then(|it| it.standard_error),
-            "agreement": imitation.and_then(|it| it.agreement),
-            "conclusion": summary.conclusion,
-            "aims": summary.aims,
-            "cast": summary.cast.records(),
-            "axes": summary.cast.axes,
-            "directory": directory.to_string_lossy(),
-        }));
+        return output::json(&summary.to_json(directory));
     }
     let beside = reference.map_or(String::new(), |reference| {
         format!(" ({}: {})", reference.name, number(reference.test_score))

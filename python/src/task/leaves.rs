@@ -19,7 +19,7 @@ const MAX_PROGRAMS: usize = 256;
 
 /// A user's conditions and actions, and the trees that were last compiled for them.
 #[pyclass(module = "niwaki._native", frozen)]
-pub(super) struct TaskLeaves(pub Arc<Code>, Mutex<HashMap<String, Program>>);
+pub struct TaskLeaves(pub Arc<Code>, Mutex<HashMap<String, Program>>);
 
 impl TaskLeaves {
     /// The tree of that text, compiled.
@@ -95,7 +95,7 @@ impl TaskLeaves {
 /// Runs one tree on a user's leaves.
 #[pyclass(module = "niwaki._native")]
 #[derive(Clone)]
-struct TaskRunner {
+pub struct TaskRunner {
     program: Program,
     agent: Agent,
     code: Arc<Code>,
@@ -129,20 +129,13 @@ impl TaskRunner {
 
 /// The names of the conditions that compare the measure `name` with a number.
 #[pyfunction]
-fn comparisons(name: &str) -> Vec<String> {
+pub fn comparisons(name: &str) -> Vec<String> {
     let all = Measure::flag(name, "").comparisons().into_iter();
     all.map(|(name, _)| name).collect()
 }
 
 /// The text of a file that a user saved.
 #[pyfunction]
-fn read_text(path: PathBuf) -> PyResult<String> {
+pub fn read_text(path: PathBuf) -> PyResult<String> {
     niwaki_lab::read_text(&path).map_err(raise)
-}
-
-pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<TaskLeaves>()?;
-    module.add_class::<TaskRunner>()?;
-    module.add_function(wrap_pyfunction!(comparisons, module)?)?;
-    module.add_function(wrap_pyfunction!(read_text, module)?)
 }

@@ -6,17 +6,9 @@
 mod batch;
 mod code;
 mod game;
-mod leaves;
-mod play;
+pub mod leaves;
+pub mod play;
 mod teacher;
-
-use pyo3::prelude::*;
 
 pub use game::{find_task, loader};
 pub use teacher::teacher_of;
-
-/// Adds what `niwaki.GymTask` is built on.
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    leaves::register(module)?;
-    play::register(module)
-}

@@ -14,7 +14,7 @@ type Job = (String, Option<String>, i64);
 
 /// A teacher on its way through Python.
 #[pyclass(module = "niwaki._native", frozen)]
-pub(super) struct NativeTeaching(pub Teaching);
+pub struct NativeTeaching(pub Teaching);
 
 /// `name` names a job by its number, for an exception in it.
 fn drive(
@@ -66,7 +66,7 @@ fn drive(
 
 /// Takes a packed `Plan`, and returns each job's packed `Played`.
 #[pyfunction]
-fn play_jobs(
+pub fn play_jobs(
     leaves: &TaskLeaves,
     environment: Environment<'_>,
     jobs: Vec<Job>,
@@ -85,7 +85,7 @@ fn play_jobs(
 
 /// The measures at the start of an episode, and after each of at most that many `steps`.
 #[pyfunction]
-fn observe(
+pub fn observe(
     leaves: &TaskLeaves,
     environment: Environment<'_>,
     job: Job,
@@ -109,7 +109,7 @@ fn observe(
 
 /// Calls each of the user's functions on an observation.
 #[pyfunction]
-fn try_leaves<'py>(
+pub fn try_leaves<'py>(
     leaves: &TaskLeaves,
     observation: Bound<'py, PyAny>,
     info: Bound<'py, PyAny>,
@@ -119,14 +119,6 @@ fn try_leaves<'py>(
 
 /// Raises `KeyboardInterrupt` if the command that this thread works for should stop.
 #[pyfunction]
-fn check_stop() -> PyResult<()> {
+pub fn check_stop() -> PyResult<()> {
     niwaki_play::check_stop().map_err(|_| PyKeyboardInterrupt::new_err(()))
-}
-
-pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<NativeTeaching>()?;
-    module.add_function(wrap_pyfunction!(play_jobs, module)?)?;
-    module.add_function(wrap_pyfunction!(observe, module)?)?;
-    module.add_function(wrap_pyfunction!(try_leaves, module)?)?;
-    module.add_function(wrap_pyfunction!(check_stop, module)?)
 }

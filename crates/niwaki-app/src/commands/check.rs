@@ -6,16 +6,9 @@ use niwaki_lab::{ActionUse, Examination, MeasureRange};
 use crate::Context;
 use crate::output::{self, number};
 
-#[derive(clap::Args)]
-pub(super) struct Args {
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
-}
-
-pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+pub(super) fn run(context: &Context) -> Result<String> {
     let found = niwaki_lab::examine(&context.experiment()?)?;
-    if args.json {
+    if context.wants_json() {
         return output::json(&found);
     }
     let range = |ends: [f64; 2]| {

@@ -20,9 +20,6 @@ pub(super) struct Args {
     /// Numbers and ranges, separated by commas [default: the test set]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     seeds: Option<Seeds>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
@@ -64,7 +61,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let rows = ["mean score", "standard error", "opponent"];
     let names = niwaki_lab::free_names(&metrics, &[&keys[..], &rows].concat());
     let totals = names.iter().zip(totals);
-    if args.json {
+    if context.wants_json() {
         let mut result = json!({
             "mean_score": mean,
             "standard_error": error,

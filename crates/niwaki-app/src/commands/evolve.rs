@@ -27,16 +27,11 @@ pub(super) struct Shown {
     /// Keep the run's page, DIR/report/index.html, up to date while it runs
     #[arg(long)]
     live: bool,
-    /// Print the result as JSON
-    #[arg(long)]
-    pub json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let experiment = context.experiment()?;
-    if !args.shown.json {
-        output::notes(&experiment);
-    }
+    output::notes(&experiment, context);
     follow(&args.out, &experiment, &args.shown, context, |report| {
         experiment.evolve(&args.out, report)
     })
@@ -63,7 +58,7 @@ pub(super) fn follow(
     drop(meter);
     page.into_iter().for_each(LivePage::finish);
     match result {
-        Ok(summary) => describe(&summary, directory, shown.json),
+        Ok(summary) => describe(&summary, directory, context.wants_json()),
         Err(
             error @ (Error::Stopped | Error::Io { .. } | Error::AlreadyARun(_) | Error::Game(_)),
         ) if SavedRun::is_run(directory) => {

@@ -17,9 +17,6 @@ pub(super) struct Args {
     /// Numbers and ranges, separated by commas [default: the first 20 that training uses]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     seeds: Option<Seeds>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
@@ -29,7 +26,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let tree = tree.opened(evaluator.vocabulary());
     let result = niwaki_lab::explain(evaluator, &tree, &seeds)?;
     let [seed, episode] = experiment.game.units();
-    if args.json {
+    if context.wants_json() {
         return output::json(&result.to_json(episode));
     }
     let (score, count) = (number(result.score.mean()), result.score.outcomes().len());

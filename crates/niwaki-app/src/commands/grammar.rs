@@ -15,9 +15,6 @@ pub(super) struct Args {
     /// A grammar of yours, to check and print some trees of; or one of the game's controllers
     #[arg(value_name = "FILE|CONTROLLER")]
     source: Option<PathBuf>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
@@ -41,7 +38,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
                     .iter()
                     .map(ToString::to_string)
                     .collect();
-                return match args.json {
+                return match context.wants_json() {
                     true => output::json(&json!({ "samples": trees })),
                     false => Ok(format!(
                         "{} is sound. Some of its trees:\n\n{}",
@@ -53,7 +50,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         }
     }
     let grammar = experiment.grammar()?;
-    if !args.json {
+    if !context.wants_json() {
         return Ok(grammar);
     }
     experiment.own.insert("grammar".to_owned(), grammar.into());

@@ -59,9 +59,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         encoding: args.encoding.clone(),
     };
     let imitate = |experiment: &Experiment, source: Source| {
-        if !args.shown.json {
-            output::notes(experiment);
-        }
+        output::notes(experiment, context);
         follow(&args.out, experiment, &args.shown, context, |report| {
             experiment.imitate(source, &args.out, report)
         })

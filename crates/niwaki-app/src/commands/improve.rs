@@ -19,18 +19,13 @@ pub(super) struct Args {
     tree: PathBuf,
     #[command(flatten)]
     file: TreeFile,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let experiment = Experiment::for_improving(context.given()?, &|name| context.load(name))?;
     let (experiment, tree) = context.player_in(experiment, &args.tree)?;
     args.file.check()?;
-    if !args.json {
-        output::notes(&experiment);
-    }
+    output::notes(&experiment, context);
     interrupt::watch();
     let mut meter = Meter::new();
     let found = experiment.improve(&tree, |progress| {
@@ -41,7 +36,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let found = found?;
     let saved = args.file.save(&found.tree, &experiment.vocabulary()?)?;
     let scores = [&found.before, &found.after];
-    if args.json {
+    if context.wants_json() {
         let [before, after] = scores
             .map(|it| json!({ "mean_score": it.mean(), "standard_error": it.standard_error() }));
         return output::json(&json!({

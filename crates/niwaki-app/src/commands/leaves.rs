@@ -6,13 +6,6 @@ use serde::Serialize;
 
 use crate::{Context, output};
 
-#[derive(clap::Args)]
-pub(super) struct Args {
-    /// Print a JSON list, with the sub-trees' definitions
-    #[arg(long)]
-    json: bool,
-}
-
 #[derive(Serialize)]
 struct Entry<'a> {
     name: &'a str,
@@ -42,7 +35,7 @@ impl Entry<'_> {
     }
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+pub(super) fn run(context: &Context) -> Result<String> {
     let vocabulary = context.experiment()?.vocabulary()?;
     let leaves = vocabulary
         .leaves()
@@ -77,7 +70,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         definition: None,
     });
     let entries: Vec<_> = leaves.chain(subtrees).chain(measures).collect();
-    if args.json {
+    if context.wants_json() {
         return output::json(&entries);
     }
     let section = |(kind, heading)| {

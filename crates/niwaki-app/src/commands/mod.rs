@@ -59,11 +59,11 @@ enum Common {
     /// Write a tree as a picture, as code, or for BehaviorTree.CPP
     Export(export::Args),
     /// List the leaves and sub-trees that a tree can use
-    Leaves(leaves::Args),
+    Leaves,
     /// Print the game's grammar, to edit and pass to `evolve --grammar`, or check one of yours
     Grammar(grammar::Args),
     /// Play a few episodes of a game, and tell its leaves, speed, determinism and faults
-    Check(check::Args),
+    Check,
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -95,7 +95,9 @@ const IMPROVING: [&str; 22] = [
 
 /// Gives a command the flags of those settings that it follows, of the game's `own` and the `search`'s.
 fn with_settings(command: Command, mut own: Vec<Setting>, mut search: Vec<Setting>) -> Command {
-    let mut inputs = Inputs::declared();
+    let json = arg!(--json "Print the result as JSON");
+    let has_result = !["watch", "export", "completions"].contains(&command.get_name());
+    let (command, mut inputs) = (command.args(has_result.then_some(json)), Inputs::declared());
     let keys: &[&str] = match command.get_name() {
         "evolve" => &[],
         "eval" | "explain" | "prune" | "check" => {
@@ -188,9 +190,9 @@ pub(crate) fn run(frontend: &dyn Frontend, name: &str, args: Vec<OsString>) -> R
         Common::Watch(args) => watch::run(&args, context),
         Common::Show(args) => show::run(&args, context),
         Common::Export(args) => export::run(&args, context),
-        Common::Leaves(args) => leaves::run(&args, context),
+        Common::Leaves => leaves::run(context),
         Common::Grammar(args) => grammar::run(&args, context),
-        Common::Check(args) => check::run(&args, context),
+        Common::Check => check::run(context),
         Common::Completions(args) => completions::run(&args, context),
     }
 }

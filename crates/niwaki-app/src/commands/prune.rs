@@ -24,9 +24,6 @@ pub(super) struct Args {
     /// The seeds on which the score must not fall, none of the test set [default: the first 20]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     seeds: Option<Seeds>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
@@ -55,7 +52,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let nodes = [tree.size(), pruned.tree.size()];
     let blocks = [tree.blocks().len(), pruned.tree.blocks().len()];
     let scores = [&pruned.before, &pruned.after];
-    if args.json {
+    if context.wants_json() {
         let [before, after] = [0, 1].map(|i| {
             json!({
                 "nodes": nodes[i],

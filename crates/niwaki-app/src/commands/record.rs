@@ -21,9 +21,6 @@ pub(super) struct Args {
     /// Numbers and ranges, separated by commas [default: 1-50]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     seeds: Option<Seeds>,
-    /// Print what was written as JSON
-    #[arg(long)]
-    json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
@@ -37,7 +34,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     );
     let rows = niwaki_lab::record(evaluator, &tree, &seeds, &args.out, args.force)?;
     let episodes = seeds.len() * evaluator.description().cases;
-    match args.json {
+    match context.wants_json() {
         true => {
             output::json(&json!({ "file": file.to_string(), "rows": rows, "episodes": episodes }))
         }

@@ -24,9 +24,6 @@ pub(super) struct Args {
     /// Replace files there even if they are not part of an earlier report
     #[arg(long)]
     force: bool,
-    /// Print what was written as JSON
-    #[arg(long)]
-    json: bool,
 }
 
 /// The least time between two writes of a live page.
@@ -206,7 +203,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         .iter()
         .map(|it| it.to_string_lossy())
         .collect();
-    if args.json {
+    if context.wants_json() {
         return output::json(&json!({
             "page": written.page.to_string_lossy(),
             "files": files,

@@ -14,9 +14,6 @@ pub(super) struct Args {
     /// Print the papers' XML, with sub-trees written out
     #[arg(long, conflicts_with = "json")]
     xml: bool,
-    /// Print both formats and the tree's size as JSON
-    #[arg(long)]
-    json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
@@ -29,7 +26,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     if !args.tree.is_file() {
         tree = tree.opened(vocabulary);
     }
-    if !args.json {
+    if !context.wants_json() {
         return Ok(tree.to_string());
     }
     output::json(&json!({

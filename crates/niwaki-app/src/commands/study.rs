@@ -24,9 +24,6 @@ pub(super) struct Args {
     /// Do the runs on a Ray cluster: `auto` or HOST:PORT. It needs the Python package
     #[arg(long, value_name = "ADDRESS", hide = true)]
     ray: Option<String>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
@@ -34,7 +31,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     interrupt::watch();
     let study = Study::open(&args.file, &flags, &|name| context.load(name))?;
     let Some(out) = args.out.as_ref().filter(|_| !args.list) else {
-        return list(&study, args.json);
+        return list(&study, context.wants_json());
     };
 
     let done = match &args.ray {
@@ -47,7 +44,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             "the study was stopped; the same command goes on from what is saved in {}",
             out.display()
         ),
-        done => results(&done?, out, args.json),
+        done => results(&done?, out, context.wants_json()),
     }
 }
 

@@ -18,9 +18,6 @@ pub(super) struct Args {
     /// Numbers and ranges, separated by commas [default: 1-200]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     seeds: Option<Seeds>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
@@ -35,7 +32,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let entrants = args.trees.iter().map(entrant).collect::<Result<Vec<_>>>()?;
     let seeds = Seeds::or(&args.seeds, 1..=200, evaluator);
     let standings = niwaki_lab::tournament(evaluator, &entrants, &seeds)?;
-    if args.json {
+    if context.wants_json() {
         return output::json(&json!({ "seeds": seeds.len(), "standings": standings }));
     }
     let cell = |it: &Estimate| output::with_error(it.mean, it.standard_error);

@@ -12,11 +12,10 @@ use serde::Serialize;
 use super::assessment::{Assessment, assess};
 use super::imitate::note_agreement;
 use crate::game::{Score, score, test};
-use crate::run::{NewRun, Run, rescoring::check_scores};
-use crate::search::{AimResult, Cast, HallOfFameEntry, Individual, Progress};
+use crate::run::{NewRun, Run, Summary, rescoring::check_scores};
+use crate::search::{Individual, Progress};
 use crate::store::{
-    Checkpoint, Conclusion, Ending, Imitation, League, Reference, Row, RunDirectory, SavedRun,
-    SavedScore, SpotCheck,
+    Checkpoint, Ending, League, Reference, Row, RunDirectory, SavedRun, SavedScore, SpotCheck,
 };
 use crate::support::Error;
 use crate::tools::{PRUNING_TRIALS, Pruning};
@@ -32,48 +31,6 @@ const EVALUATIONS_PER_TRIAL: u64 = 100;
 
 /// The shortest run still gets to try each block of a typical tree.
 const MIN_TRIALS: u64 = 16;
-
-/// How a run ended.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Summary {
-    /// The tree with the best validation score or, without validation, the best of the last generation.
-    pub best: Tree,
-    /// Its training fitness or, in a noisy game, the mean of `replayed`.
-    pub fitness: f64,
-    /// In a noisy game, how it did in fresh episodes of the first 20 training seeds.
-    pub replayed: Option<Score>,
-    /// How it did on the test set.
-    pub test: Score,
-    /// The best tree after [`prune`](crate::prune), on the first 20 seeds that training can use.
-    pub pruned: Tree,
-    /// How the pruned tree did on the test set.
-    pub pruned_test: Score,
-    /// In a game of measures, how it did on more seeds that nothing has played, unless the run was short.
-    pub fresh: Option<Score>,
-    /// If it is no better than a constant action, a message that says so, and what to try.
-    pub advice: Option<String>,
-    /// How the reference behaviour did there, if the run has one.
-    pub reference: Option<Reference>,
-    /// How many generations there were.
-    pub generations: u64,
-    /// How many evaluations they were charged.
-    pub evaluations: u64,
-    /// The steps of those evaluations' episodes.
-    pub steps: u64,
-    /// Why it ended.
-    pub ending: Ending,
-    /// The best tree at each size, smallest first, if the search keeps them.
-    pub hall_of_fame: Vec<HallOfFameEntry>,
-    /// How the result stands to the trees that the run began with, if there were any.
-    pub conclusion: Option<Conclusion>,
-    /// What it knows of its teacher, if it began by imitating one.
-    pub imitation: Option<Imitation>,
-    /// Each of its aims, beside what fresh episodes gave.
-    pub aims: Vec<AimResult>,
-    /// The best tree in each cell of a grid over some traits, if the search keeps them.
-    pub cast: Cast,
-}
 
 /// Does a new run. The fields of `recorded` are written to `settings.toml` beside its settings.
 pub(crate) fn start_run(

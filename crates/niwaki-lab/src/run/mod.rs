@@ -30,13 +30,13 @@ mod self_play;
 mod start;
 mod state;
 mod stopping;
+mod summary;
 mod untested_rules;
 mod validation;
 
 use toml::Table;
 
 use crate::settings::Layers;
-pub use evolve::Summary;
 pub(crate) use evolve::{resume_run, start_run};
 pub use examine::{ActionUse, Examination, MeasureRange, examine};
 pub(crate) use experiment::load_game;
@@ -45,6 +45,7 @@ pub use imitate::Source;
 pub use improve::Improvement;
 pub(crate) use start::NewRun;
 pub use state::Run;
+pub use summary::Summary;
 
 /// `layers`, with that value of `search`.
 fn with_search(layers: Layers, search: &str) -> Layers {

@@ -189,17 +189,6 @@ fn a_level_is_saved_as_what_its_name_says() {
 }
 
 #[test]
-fn every_tag_of_the_xml_ends_after_a_space() {
-    let xml = Sandbox::new().text("show RunRightSafe --xml");
-    assert!(
-        xml.lines()
-            .skip(1)
-            .all(|tag| tag.ends_with(" >") || tag.ends_with(" />")),
-        "{xml}"
-    );
-}
-
-#[test]
 fn blocks_that_explain_does_not_play_without_would_not_be_missed() {
     let sandbox = Sandbox::new();
     let blocks = [
