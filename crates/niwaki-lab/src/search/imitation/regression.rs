@@ -1,8 +1,9 @@
 //! Sparse linear models, by Newton's method and backward elimination.
 
+use nalgebra::{DMatrix, DVector};
 use niwaki_bt::syntax::{Expr, Term};
 
-use crate::search::rules::{Feature, MeasureKind, Observed, inverse};
+use crate::search::rules::{Feature, MeasureKind, Observed};
 use crate::support::Deadline;
 use crate::tools::examples::{Demonstration, Examples};
 
@@ -213,11 +214,13 @@ impl<'a> Standardised<'a> {
         model.loss = self.mean_loss(&model, samples, loss);
         for _ in 0..MAX_ITERATIONS {
             let (gradient, hessian) = self.derivatives(&model, samples, loss);
-            let (covariance, before) = (inverse(hessian), model.loss);
-            let step: Vec<f64> = covariance
-                .iter()
-                .map(|row| row.iter().zip(&gradient).map(|(a, b)| a * b).sum())
-                .collect();
+            // Without a factor, the numbers are no longer finite.
+            let Some(factor) = hessian.cholesky() else {
+                model.saliences = vec![0.0; model.inputs.len()];
+                break;
+            };
+            let (step, covariance, before) =
+                (factor.solve(&gradient), factor.inverse(), model.loss);
             let stepped = |halvings: i32| {
                 let weights = model
                     .weights
@@ -233,7 +236,7 @@ impl<'a> Standardised<'a> {
             };
             model = (0..12).find_map(stepped).unwrap_or(model);
             model.saliences = (0..model.inputs.len())
-                .map(|at| model.weights[at].powi(2) / covariance[at][at])
+                .map(|at| model.weights[at].powi(2) / covariance[(at, at)])
                 .collect();
             if model.loss >= (1.0 - CONVERGED) * before
                 || !model.inputs.is_empty() && self.deadline.has_passed()
@@ -244,32 +247,25 @@ impl<'a> Standardised<'a> {
         model
     }
 
-    /// The gradient and the Hessian of the mean loss.
+    /// The gradient and the lower triangle of the Hessian of the mean loss.
     fn derivatives(
         &self,
         model: &Model,
         samples: &[Sample],
         loss: Loss,
-    ) -> (Vec<f64>, Vec<Vec<f64>>) {
+    ) -> (DVector<f64>, DMatrix<f64>) {
         let (size, count) = (model.weights.len(), samples.len() as f64);
-        let mut gradient: Vec<_> = model.weights.iter().map(|it| RIDGE * it).collect();
-        let mut hessian: Vec<Vec<f64>> = (0..size)
-            .map(|a| (0..size).map(|b| RIDGE * f64::from(a == b)).collect())
-            .collect();
-        let mut inputs = vec![1.0; size];
+        let mut gradient = DVector::from_column_slice(&model.weights) * RIDGE;
+        let mut hessian = DMatrix::from_diagonal_element(size, size, RIDGE);
+        let mut inputs = DVector::repeat(size, 1.0);
         for &(row, target) in samples {
             let [_, slope, curvature] =
                 loss.at(self.value(model, row), target).map(|it| it / count);
-            inputs
-                .iter_mut()
-                .zip(&model.inputs)
-                .for_each(|(value, &input)| *value = self.inputs[row][input]);
-            for ((gradient, line), own) in gradient.iter_mut().zip(&mut hessian).zip(&inputs) {
-                *gradient += slope * own;
-                line.iter_mut()
-                    .zip(&inputs)
-                    .for_each(|(cell, other)| *cell += curvature * own * other);
+            for (value, &input) in inputs.as_mut_slice().iter_mut().zip(&model.inputs) {
+                *value = self.inputs[row][input];
             }
+            gradient.axpy(slope, &inputs, 1.0);
+            hessian.syger(curvature, &inputs, &inputs, 1.0);
         }
         (gradient, hessian)
     }

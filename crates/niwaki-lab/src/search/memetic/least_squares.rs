@@ -1,6 +1,6 @@
 //! Finds the terms that a linear function can do without, and refits the rest to the values that it had.
 
-use crate::search::rules::inverse;
+use nalgebra::{DMatrix, DVector};
 
 /// Keeps the covariance invertible when measures move together.
 const RIDGE: f64 = 1e-3;
@@ -10,29 +10,18 @@ const LEAST_NEW_VARIANCE: f64 = 0.05;
 
 /// Those of `inputs` that are not redundant in `states`, by Gram-Schmidt orthogonalisation.
 pub(super) fn independent_inputs(inputs: &[usize], states: &[Vec<f64>]) -> Vec<usize> {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let without = |mut column: Vec<f64>, other: &Vec<f64>| {
-        let share = dot(&column, other) / dot(other, other);
-        column
-            .iter_mut()
-            .zip(other)
-            .for_each(|(own, other)| *own -= share * other);
-        column
-    };
-    let (mut kept, mut basis) = (Vec::new(), Vec::new());
+    let finite = |value: f64| if value.is_finite() { value } else { 0.0 };
+    let (mut kept, mut basis) = (Vec::new(), Vec::<DVector<f64>>::new());
     for &input in inputs {
-        let values = states.iter().map(|it| {
-            if it[input].is_finite() {
-                it[input]
-            } else {
-                0.0
-            }
-        });
-        let centred = without(values.collect(), &vec![1.0; states.len()]);
-        let residual = basis.iter().fold(centred.clone(), without);
-        if dot(&residual, &residual) > LEAST_NEW_VARIANCE * dot(&centred, &centred) {
+        let values = DVector::from_fn(states.len(), |row, _| finite(states[row][input]));
+        let centred = values.add_scalar(-values.mean());
+        let mut residual = centred.clone();
+        for unit in &basis {
+            residual.axpy(-residual.dot(unit), unit, 1.0);
+        }
+        if residual.norm_squared() > LEAST_NEW_VARIANCE * centred.norm_squared() {
             kept.push(input);
-            basis.push(residual);
+            basis.push(residual.normalize());
         }
     }
     kept
@@ -47,7 +36,7 @@ pub(super) struct Shrinking {
     /// The mean of every input.
     means: Vec<f64>,
     /// The inverse of the covariance of the inputs that are left.
-    precision: Vec<Vec<f64>>,
+    precision: DMatrix<f64>,
 }
 
 impl Shrinking {
@@ -62,8 +51,11 @@ impl Shrinking {
         let covariance = |a: usize, b: usize| {
             mean(&|row| (row[a] - means[a]) * (row[b] - means[b])) + RIDGE * f64::from(a == b)
         };
-        let row = |&(a, _): &(usize, f64)| terms.iter().map(|&(b, _)| covariance(a, b)).collect();
-        let precision = inverse(terms.iter().map(row).collect());
+        let size = terms.len();
+        let covariance = DMatrix::from_fn(size, size, |a, b| covariance(terms[a].0, terms[b].0));
+        // Inputs that are not finite have no covariance, and count as independent.
+        let precision = (covariance.cholesky())
+            .map_or_else(|| DMatrix::identity(size, size), |it| it.inverse());
         Self {
             terms,
             constant,
@@ -78,24 +70,20 @@ impl Shrinking {
             .terms
             .iter()
             .enumerate()
-            .map(|(at, &(_, weight))| (at, weight * weight / self.precision[at][at]));
+            .map(|(at, &(_, weight))| (at, weight * weight / self.precision[(at, at)]));
         errors.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     pub fn drop_term(&mut self, position: usize) {
-        let pivot = self.precision[position].clone();
+        let pivot = self.precision.column(position).into_owned();
         let factor = self.terms[position].1 / pivot[position];
         for ((input, weight), link) in self.terms.iter_mut().zip(&pivot) {
             *weight -= factor * link;
             self.constant += factor * link * self.means[*input];
         }
-        for (row, own) in self.precision.iter_mut().zip(&pivot) {
-            row.iter_mut()
-                .zip(&pivot)
-                .for_each(|(value, other)| *value -= own * other / pivot[position]);
-            row.remove(position);
-        }
-        self.precision.remove(position);
+        (self.precision).ger(-1.0 / pivot[position], &pivot, &pivot, 1.0);
+        let others = self.precision.clone().remove_row(position);
+        self.precision = others.remove_column(position);
         self.terms.remove(position);
     }
 }

@@ -10,11 +10,9 @@ mod condition;
 mod conjunction;
 mod corrections;
 mod decision_list;
-mod matrix;
 mod visited;
 
 pub(super) use condition::{Condition, Feature, MeasureKind, Observed, Test, short_number_between};
 pub(super) use corrections::corrections;
 pub(super) use decision_list::{DecisionList, Example, Fitter};
-pub(super) use matrix::inverse;
 pub(super) use visited::VisitedStates;
