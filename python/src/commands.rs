@@ -5,11 +5,9 @@ use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use niwaki::app::{self, Clip, TeacherMaker};
-use niwaki_lab::{
-    Episode, Error, Evaluator, Experiment, PRUNING_TRIALS, Recording, RecordingFiles, Source,
-    Teacher, prune_apart_from,
-};
+use niwaki_app::{Clip, TeacherMaker};
+use niwaki_lab::{Error, Experiment, PRUNING_TRIALS, Recording, RecordingFiles, Source, Teacher};
+use niwaki_play::{Episode, Evaluator};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -75,7 +73,7 @@ pub fn prune<'py>(
             trials.unwrap_or(PRUNING_TRIALS),
         );
         let go_on = |_, _: &_| ControlFlow::Continue(());
-        prune_apart_from(apart, evaluator, &tree.tree, &seeds, trials, go_on)
+        niwaki_lab::prune(apart, evaluator, &tree.tree, &seeds, trials, go_on)
     })?;
     results::pruned(settings.py(), &pruned, &tree.vocabulary, &experiment)
 }
@@ -146,7 +144,7 @@ pub fn watch(
         let mut evaluator = Experiment::new(given, &loader(task))?
             .with_self_as(&tree.tree)
             .evaluator()?;
-        app::watch(
+        niwaki_app::watch(
             &mut evaluator,
             &tree.tree,
             name,

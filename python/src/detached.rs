@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use niwaki_lab::{Error, Progress};
+use niwaki_lab::Error;
+use niwaki_lab::search::Progress;
 use niwaki_play::stoppable;
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;

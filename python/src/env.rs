@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use niwaki::LevelFile;
-use niwaki::platformer::{
+use niwaki_lab::read_text;
+use niwaki_platformer::{
     Grid, Keys, Level, LevelSpec, LevelType, Mode, Observation, Outcome, Rules, World, Zoom,
 };
-use niwaki_lab::read_text;
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
@@ -248,7 +248,7 @@ impl Episodes {
 
     /// An episode's screen: its height, its width and its pixels.
     fn draw<'py>(&self, py: Python<'py>, index: usize) -> PyResult<(usize, usize, Bytes<'py>)> {
-        let picture = niwaki::platformer::art::draw(&self.get(index)?.world);
+        let picture = niwaki_platformer::art::draw(&self.get(index)?.world);
         let pixels = PyByteArray::new(py, &picture.rgb());
         Ok((picture.height(), picture.width(), pixels))
     }

@@ -1,9 +1,9 @@
 //! One level of the platformer, played or watched.
 
-use niwaki::agent::vocabulary;
-use niwaki::platformer::{Keys, Level, LevelSpec, Rules};
-use niwaki::{LevelFile, Setup};
+use niwaki::{Benchmark, LevelFile, Setup};
+use niwaki_agent::vocabulary;
 use niwaki_bt::Program;
+use niwaki_platformer::{Keys, Level, Rules};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::de::DeserializeOwned;
@@ -26,14 +26,13 @@ type Choice<'py> = (i64, i64, String, String, Bound<'py, PyDict>);
 fn level((seed, difficulty, level_type, mode, options): Choice) -> PyResult<(Level, Rules)> {
     let setup: Setup = layers(&options)?.get(Setup::KEYS).map_err(raise)?;
     // This checks the clock, and that the options fit a level file.
-    setup.benchmark().map_err(raise)?;
+    Benchmark::new(&setup).map_err(raise)?;
     let out_of_range = |key, value| raise(format!("`{key}` cannot be {value}"));
-    let mut spec = LevelSpec::new(
+    let spec = setup.spec(
         seed.try_into().map_err(|_| out_of_range("seed", seed))?,
         (difficulty.try_into()).map_err(|_| out_of_range("difficulty", difficulty))?,
         named("level type", &level_type)?,
     );
-    (spec.length, spec.dead_ends, spec.enemies) = (setup.length, setup.dead_ends, setup.enemies);
     let level = match setup.level_file.first().map(LevelFile::read) {
         Some(level) => level.map_err(raise)?,
         None => Level::generate(&spec).map_err(raise)?,

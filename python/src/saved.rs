@@ -26,7 +26,7 @@ fn describe<'py>(py: Python<'py>, run: &SavedRun) -> PyResult<Bound<'py, PyDict>
 #[pyfunction]
 pub fn read_run(py: Python<'_>, directory: PathBuf) -> PyResult<Bound<'_, PyDict>> {
     let run = py.detach(|| SavedRun::open(directory)).map_err(raise)?;
-    let leaves = Setup::of(&run).map_or(run.leaves(), |_| Some(niwaki::agent::vocabulary()));
+    let leaves = Setup::of(&run).map_or(run.leaves(), |_| Some(niwaki_agent::vocabulary()));
     let parse = |text: Option<&str>| {
         let completed = |it: Tree| Tree::new(&it.tree.completed(&it.vocabulary), &it.vocabulary);
         Some(Tree::parse_with(text?, leaves?).map(completed))
@@ -67,7 +67,6 @@ pub fn report(
     force: bool,
 ) -> PyResult<PathBuf> {
     let out = out.unwrap_or(directory.join("report"));
-    let written =
-        py.detach(|| niwaki_report::report_over(&directory, &out, &niwaki::Platformer, force));
+    let written = py.detach(|| niwaki_report::report(&directory, &out, &niwaki::Platformer, force));
     Ok(written.map_err(raise)?.page)
 }

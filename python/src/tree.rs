@@ -61,7 +61,7 @@ impl Tree {
     }
 
     fn declarations(&self) -> PyResult<Option<String>> {
-        let (own, platformer) = (&self.vocabulary, niwaki::agent::vocabulary());
+        let (own, platformer) = (&self.vocabulary, niwaki_agent::vocabulary());
         let is_other =
             own.leaves() != platformer.leaves() || own.subtrees() != platformer.subtrees();
         let json = is_other.then(|| serde_json::to_string(own));
@@ -71,7 +71,7 @@ impl Tree {
 
 fn leaves_of(py: Python<'_>, game: Option<PathBuf>) -> PyResult<Vocabulary> {
     let Some(game) = game else {
-        return Ok(niwaki::agent::vocabulary().clone());
+        return Ok(niwaki_agent::vocabulary().clone());
     };
     let given =
         toml::Table::from_iter([("game".to_owned(), game.to_string_lossy().as_ref().into())]);
@@ -205,7 +205,7 @@ impl Tree {
 #[pyfunction]
 pub fn restore_tree(text: &str, declarations: Option<Declarations>) -> PyResult<Tree> {
     let (leaves, subtrees) = match declarations {
-        None => return Tree::parse_with(text, niwaki::agent::vocabulary()),
+        None => return Tree::parse_with(text, niwaki_agent::vocabulary()),
         Some(Declarations::Json(json)) => {
             return Tree::parse_with(text, &serde_json::from_str(&json).map_err(raise)?);
         }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use niwaki_bt::Tree;
-use niwaki_lab::{Detail, Episode, Evaluator, Experiment, OutputFile, Player};
+use niwaki_lab::{Experiment, OutputFile};
+use niwaki_play::{Detail, Episode, Evaluator, Player};
 use niwaki_report::replay;
 
 use crate::output::number;

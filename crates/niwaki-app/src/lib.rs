@@ -21,8 +21,8 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use niwaki_lab::{Error, Game, Simulated, Simulation};
-use niwaki_play::stoppable;
+use niwaki_lab::{Error, Game};
+use niwaki_play::{Simulated, Simulation, stoppable};
 
 pub use clip::{Clip, watch, watch_test};
 pub use context::{Context, Frontend, TeacherMaker};

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use niwaki_lab::Progress;
+use niwaki_lab::search::Progress;
 
 use crate::output::{number, with_error};
 

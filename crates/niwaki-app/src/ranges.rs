@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use niwaki_lab::{Episode, Evaluator, SeedRange};
+use niwaki_lab::SeedRange;
+use niwaki_play::{Episode, Evaluator};
 
 /// The most numbers in one list.
 const MAX_LENGTH: usize = 100_000;

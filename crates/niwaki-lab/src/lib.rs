@@ -1,6 +1,6 @@
 //! Evolves behaviour trees for any game, with any search.
 //!
-//! A [`Game`] gives leaves, a grammar and episodes; a [`Simulation`] is the short way to write one.
+//! A [`Game`] gives leaves, a grammar and episodes; a [`Simulation`](niwaki_play::Simulation) is the short way to write one.
 //! An [`Experiment`] joins it with settings, and evolves or resumes a run. This one learns to walk
 //! to a goal that lies on either side:
 //!
@@ -8,7 +8,8 @@
 //! use std::ops::ControlFlow::Continue;
 //! use std::sync::Arc;
 //!
-//! use niwaki_lab::{Experiment, Layers, Registry, Simulated, Simulation};
+//! use niwaki_lab::{Experiment, Layers};
+//! use niwaki_play::{Registry, Simulated, Simulation};
 //!
 //! struct Walk {
 //!     gap: i64,
@@ -78,16 +79,25 @@ mod study;
 mod support;
 mod tools;
 
-pub use game::*;
-pub use niwaki_ge::{Codon, DepthError, Grammar, GrammarError};
-pub use niwaki_play::{
-    Action, Description, Detail, Determinism, Episode, Evaluator, Frame, Outcome, Player, Registry,
-    Simulated, Simulation, Task, TaskError, Trace,
+pub use game::{Game, Score, Teacher, Trait, command_of, declared_sides, free_names, score};
+pub use run::{
+    ActionUse, Examination, Experiment, Improvement, Loader, MeasureRange, Run, Source, Summary,
+    examine, find_preset,
 };
-pub use run::*;
-pub use search::{Individual, Progress, Tradeoff, register_search};
-pub use settings::*;
-pub use store::*;
-pub use study::*;
-pub use support::*;
-pub use tools::*;
+pub use settings::{
+    Change, FIRST_VALIDATION_SEED, Inputs, Kind, Layers, Noise, Schedule, SeedRange, Setting,
+    Settings, TEST_SEEDS, Variation, one_or_more, within,
+};
+pub use store::{BestFigures, Conclusion, Ending, FreshScore, Imitation, Reference, Row, SavedRun};
+pub use study::{
+    Job, RunFiles, SavedStudy, SavedSystem, Study, StudyDirectory, StudyProgress, System, do_job,
+    run_study,
+};
+pub use support::{
+    Error, OutputFile, SettingsError, read_text, read_tree, replace_file, statistics, write_file,
+};
+pub use tools::{
+    Block, Comparison, Estimate, Explanation, PRUNING_TRIALS, Pruned, Recording, RecordingFiles,
+    Share, Standing, check_grammar, explain, is_game_of_measures, json_number, prune, record,
+    tournament,
+};

@@ -1,67 +1,27 @@
 //! The platformer as a [`Task`]: a seed stands for a mapset, and each of its levels is one case.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use niwaki_agent::vocabulary;
 use niwaki_bt::{Runner, Vocabulary};
-use niwaki_platformer::{Level, LevelError, LevelSpec, LevelType, Mode, Rules};
+use niwaki_lab::Error;
+use niwaki_platformer::{Level, LevelSpec, LevelType, Rules};
 use niwaki_play::{Description, Detail, Determinism, Episode, Outcome, Task, TaskError, Trace};
 
 use crate::level_play::{LevelPlay, outcome};
-use crate::{EpisodeWorker, Shortcuts};
+use crate::{EpisodeWorker, LevelFile, Setup, Shortcuts};
 
 const LEVEL_TYPES: [LevelType; 2] = [LevelType::Overground, LevelType::Underground];
 /// The papers' parents and offspring together.
 const LOCKSTEP_SIZE: usize = 1000;
 
-/// Which levels make up the mapset of a seed, and on what terms they are played.
-/// The default is the papers'.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Mapset {
-    /// Each difficulty is played overground and underground.
-    pub difficulties: RangeInclusive<u32>,
-    /// Columns of each level.
-    pub length: u32,
-    /// Whether levels have dead ends.
-    pub dead_ends: bool,
-    /// Whether levels have walkers and plants.
-    pub enemies: bool,
-    /// The clock and the starting mode.
-    pub rules: Rules,
-}
-
-impl Default for Mapset {
-    fn default() -> Mapset {
-        Mapset {
-            difficulties: 0..=4,
-            length: 320,
-            dead_ends: true,
-            enemies: true,
-            rules: Rules::default(),
-        }
-    }
-}
-
-impl Mapset {
-    fn spec(&self, seed: i32, difficulty: u32, level_type: LevelType) -> LevelSpec {
-        let mut spec = LevelSpec::new(seed, difficulty, level_type);
-        (spec.length, spec.dead_ends, spec.enemies) = (self.length, self.dead_ends, self.enemies);
-        spec
-    }
-}
-
 /// The Mario AI Benchmark 0.1.5 as a task for evolution.
 #[derive(Debug)]
 pub struct Benchmark {
-    mapset: Mapset,
-    test_difficulties: RangeInclusive<u32>,
+    setup: Setup,
     /// If there are any, they are the mapset of every seed.
     own_levels: Vec<Level>,
     shortcuts: Shortcuts,
-    win_bonus: f64,
-    /// If there are any, training episodes start in them by turns.
-    training_modes: Vec<Mode>,
 }
 
 impl Benchmark {
@@ -76,70 +36,34 @@ impl Benchmark {
         "items",
     ];
 
-    /// The benchmark on mapsets of this kind.
-    pub fn new(mapset: Mapset) -> Result<Benchmark, LevelError> {
-        mapset
-            .spec(0, *mapset.difficulties.end(), LevelType::Overground)
-            .validate()?;
+    /// The task that `setup` describes. Fails if the levels or the clock are impossible.
+    pub fn new(setup: &Setup) -> Result<Benchmark, Error> {
+        let checked = setup.check_limits();
+        checked.map_err(|fault| Error::Input(fault.to_string()))?;
+        if !setup.level_file.is_empty() && setup.shapes_levels() {
+            let fault = "difficulties, length, enemies and dead ends do not apply to level files";
+            return Err(Error::Input(fault.to_owned()));
+        }
+        for difficulties in [setup.difficulties.range(), setup.tested_difficulties()] {
+            let hardest = setup.spec(0, *difficulties.end(), LevelType::Overground);
+            (hardest.validate()).map_err(|error| Error::Input(error.to_string()))?;
+        }
+        let own_levels = setup.level_file.iter().map(LevelFile::read);
         Ok(Benchmark {
-            test_difficulties: mapset.difficulties.clone(),
-            mapset,
-            own_levels: Vec::new(),
+            setup: setup.clone(),
+            own_levels: own_levels.collect::<Result<_, _>>()?,
             shortcuts: Shortcuts::all(true),
-            win_bonus: 0.0,
-            training_modes: Vec::new(),
         })
     }
 
-    /// The benchmark on levels of your own, which make up the mapset of every seed.
-    pub fn on_levels(levels: Vec<Level>, rules: Rules) -> Benchmark {
-        Benchmark {
-            mapset: Mapset {
-                rules,
-                ..Mapset::default()
-            },
-            own_levels: levels,
-            ..Benchmark::default()
-        }
-    }
-
-    /// The clock and the starting mode of its episodes.
-    pub fn rules(&self) -> Rules {
-        self.mapset.rules
-    }
-
-    /// Gives a run's test mapsets other difficulties than its training mapsets.
-    pub fn tested_on(self, difficulties: RangeInclusive<u32>) -> Result<Benchmark, LevelError> {
-        self.mapset
-            .spec(0, *difficulties.end(), LevelType::Overground)
-            .validate()?;
-        Ok(Benchmark {
-            test_difficulties: difficulties,
-            ..self
-        })
-    }
-
-    /// Adds `points` to the score of each level that is won in training. Tests keep the game's own score.
-    #[must_use]
-    pub fn with_win_bonus(self, points: f64) -> Benchmark {
-        Benchmark {
-            win_bonus: points,
-            ..self
-        }
-    }
-
-    /// Starts training episodes in these modes by turns. Tests keep the mode of the mapset's rules.
-    #[must_use]
-    pub fn with_training_modes(self, training_modes: Vec<Mode>) -> Benchmark {
-        Benchmark {
-            training_modes,
-            ..self
-        }
+    /// The clock and the starting mode of its tests.
+    pub(crate) fn rules(&self) -> Rules {
+        Rules::new(self.setup.time_limit, self.setup.mode)
     }
 
     /// The clock and the starting mode of an episode.
     pub fn rules_of(&self, episode: Episode) -> Rules {
-        let (rules, modes) = (self.mapset.rules, &self.training_modes);
+        let (rules, modes) = (self.rules(), &self.setup.training_modes);
         if modes.is_empty() || episode.case >= self.cases() {
             return rules;
         }
@@ -154,7 +78,6 @@ impl Benchmark {
     }
 
     /// Takes only these shortcuts, so that a benchmark can measure what each gains.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_shortcuts(self, shortcuts: Shortcuts) -> Benchmark {
         Benchmark { shortcuts, ..self }
@@ -180,11 +103,11 @@ impl Benchmark {
         let seed = i32::try_from(episode.seed)
             .map_err(|_| TaskError::new("the seeds of the benchmark have 32 bits"))?;
         let (difficulties, place) = match episode.case.checked_sub(self.cases()) {
-            None => (&self.mapset.difficulties, episode.case),
-            Some(place) => (&self.test_difficulties, place),
+            None => (self.setup.difficulties.range(), episode.case),
+            Some(place) => (self.setup.tested_difficulties(), place),
         };
         let difficulty = difficulties.start() + (place / LEVEL_TYPES.len()) as u32;
-        Ok(self.mapset.spec(
+        Ok(self.setup.spec(
             seed,
             difficulty,
             LEVEL_TYPES[episode.case % LEVEL_TYPES.len()],
@@ -205,7 +128,7 @@ pub(crate) fn full_level_name(spec: &LevelSpec) -> String {
             spec.difficulty,
             spec.level_type,
         )),
-        (spec.length != Mapset::default().length).then(|| format!("{} columns", spec.length)),
+        (spec.length != Setup::default().length).then(|| format!("{} columns", spec.length)),
         (!spec.dead_ends).then(|| "no dead ends".to_owned()),
         (!spec.enemies).then(|| "no enemies".to_owned()),
     ];
@@ -214,7 +137,7 @@ pub(crate) fn full_level_name(spec: &LevelSpec) -> String {
 
 impl Default for Benchmark {
     fn default() -> Benchmark {
-        Benchmark::new(Mapset::default()).expect("the papers' mapsets are valid")
+        Benchmark::new(&Setup::default()).expect("the papers' mapsets are valid")
     }
 }
 
@@ -222,7 +145,7 @@ impl Benchmark {
     /// How many levels a training seed has.
     pub fn cases(&self) -> usize {
         match self.own_levels.len() {
-            0 => self.mapset.difficulties.clone().count() * LEVEL_TYPES.len(),
+            0 => self.setup.difficulties.range().count() * LEVEL_TYPES.len(),
             own => own,
         }
     }
@@ -230,12 +153,12 @@ impl Benchmark {
     /// The cases of a test seed.
     pub fn test_cases(&self) -> Range<usize> {
         let count = match self.own_levels.len() {
-            0 => self.test_difficulties.clone().count() * LEVEL_TYPES.len(),
+            0 => self.setup.tested_difficulties().count() * LEVEL_TYPES.len(),
             own => own,
         };
-        let is_alike =
-            self.test_difficulties == self.mapset.difficulties || !self.own_levels.is_empty();
-        let first = if is_alike && self.win_bonus == 0.0 && self.training_modes.is_empty() {
+        let setup = &self.setup;
+        let is_alike = setup.tested_difficulties() == setup.difficulties.range();
+        let first = if is_alike && setup.win_bonus == 0 && setup.training_modes.is_empty() {
             0
         } else {
             self.cases()
@@ -269,7 +192,7 @@ impl Task for Benchmark {
         } else {
             episode
                 .seed
-                .rem_euclid(self.training_modes.len().max(1) as i64)
+                .rem_euclid(self.setup.training_modes.len().max(1) as i64)
         };
         Episode { seed, ..episode }
     }
@@ -318,7 +241,7 @@ impl Task for Benchmark {
             .for_each(|runner| runner.reset_with_seed(level.seed().into()));
         let ends = worker.play(runners, &level, self.rules_of(episode), self.shortcuts);
         let bonus = if episode.case < self.cases() {
-            self.win_bonus
+            self.setup.win_bonus.into()
         } else {
             0.0
         };

@@ -13,7 +13,6 @@ const STALL_TICKS: u32 = 24;
 const SNAPSHOTS: usize = 2;
 
 /// The ways in which the platformer spares itself work. None changes a result.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Shortcuts {
     /// Trees share a game until they act differently.
@@ -45,13 +44,11 @@ pub struct EpisodeWorker {
 
 impl EpisodeWorker {
     /// How many ticks it has jumped over, for tests of that shortcut.
-    #[doc(hidden)]
     pub fn ticks_skipped(&self) -> u64 {
         self.ticks_skipped
     }
 
     /// How many path searches it has made, for tests of keeping them.
-    #[doc(hidden)]
     pub fn searches_run(&self) -> u64 {
         self.agent.searches_run()
     }

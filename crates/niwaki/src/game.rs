@@ -3,17 +3,15 @@
 use std::sync::Arc;
 
 use niwaki_bt::Vocabulary;
-use niwaki_lab::{
-    Error, Evaluator, Game, Inputs, Layers, Score, Setting, SettingsError, find_preset,
-};
+use niwaki_lab::{Error, Game, Inputs, Layers, Score, Setting, SettingsError};
+use niwaki_play::Evaluator;
 use serde_json::{Map, Value, json};
 use toml::Table;
 
-use crate::Setup;
 use crate::level_play::cause;
+use crate::{Benchmark, Setup};
 
-/// The Mario AI Benchmark 0.1.5, played with the leaves of [`agent`](crate::agent). Its own
-/// settings are those of a [`Setup`].
+/// The Mario AI Benchmark 0.1.5, played with the leaves of `niwaki-agent`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Platformer;
 
@@ -49,7 +47,7 @@ impl Game for Platformer {
                     .to_owned(),
             ));
         }
-        let task = setup(own)?.benchmark()?;
+        let task = Benchmark::new(&setup(own)?)?;
         let task = match inputs.shortcuts && inputs.deterministic {
             true => task,
             false => task.without_shortcuts(),
@@ -67,7 +65,6 @@ impl Game for Platformer {
 
     fn settings(&self) -> Vec<Setting> {
         let mut settings = Setup::declared();
-        settings.retain(|setting| !Inputs::KEYS.contains(&setting.key));
         for setting in &mut settings {
             setting.is_for_runs = matches!(
                 setting.key,
@@ -89,7 +86,9 @@ impl Game for Platformer {
     }
 
     fn describe(&self, own: &Table, score: &Score) -> Vec<Map<String, Value>> {
-        let benchmark = setup(own).ok().and_then(|setup| setup.benchmark().ok());
+        let benchmark = setup(own)
+            .ok()
+            .and_then(|setup| Benchmark::new(&setup).ok());
         let record = |(episode, outcome): &(_, _)| {
             let origin = benchmark.as_ref().and_then(|it| it.origin(*episode));
             Map::from_iter([
@@ -107,9 +106,4 @@ impl Game for Platformer {
     fn units(&self) -> [&'static str; 2] {
         ["mapset", "level"]
     }
-}
-
-/// The text of the settings file that a preset stands for: `papers`, which is the defaults, or `best`.
-pub fn preset(name: &str) -> Result<&'static str, String> {
-    find_preset(&Platformer, name).map_err(|fault| fault.to_string())
 }

@@ -1,6 +1,6 @@
 //! Users' own levels, as settings name or hold them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use niwaki_lab::{Error, read_text};
 use niwaki_platformer::Level;
@@ -38,12 +38,6 @@ impl LevelFile {
         let (_, text) = self.parse()?;
         let rows = text.split_whitespace();
         Ok(Self::Text(rows.flat_map(|row| [row, "\n"]).collect()))
-    }
-
-    pub(crate) fn relative_to(&mut self, folder: &Path) {
-        if let Self::Path(path) = self {
-            *path = folder.join(&path);
-        }
     }
 
     fn parse(&self) -> Result<(Level, String), Error> {

@@ -1,8 +1,10 @@
 //! Evolves behaviour trees that people can read, to play games.
 //!
-//! This crate joins the others: [`bt`] holds the trees, [`ge`] the grammars, [`lab`] evolves trees
-//! for any [`lab::Game`], and [`app`] is the command line for one. [`Platformer`] is the game of the
-//! papers: the [`platformer`], played with the leaves of [`agent`].
+//! [`lab`] evolves trees for any game, [`app`] is the command line for one, and [`bt`] runs the trees.
+//! [`Platformer`] is the game of the papers, and [`platformer`] is its world.
+//!
+//! This crate has what the manual shows. The crates `niwaki-*` that it is made of have more, and may
+//! change with each release.
 
 mod benchmark;
 #[doc(hidden)]
@@ -16,19 +18,73 @@ mod report;
 mod setup;
 mod watch;
 
-pub use benchmark::{Benchmark, Mapset};
-pub use episode_worker::{EpisodeWorker, Shortcuts};
-pub use game::{Platformer, preset};
-pub use level_file::LevelFile;
-pub use level_play::play;
-pub use losses::{Loss, Turn, losses};
-pub use niwaki_agent as agent;
-pub use niwaki_app as app;
-pub use niwaki_bt as bt;
-pub use niwaki_ge as ge;
-pub use niwaki_lab as lab;
-pub use niwaki_platformer as platformer;
-pub use niwaki_report::{ReportError, Written};
-pub use report::report;
-pub use setup::{Difficulties, Setup};
-pub use watch::watch;
+pub use game::Platformer;
+// These serve the Python package and the benchmarks.
+#[doc(hidden)]
+pub use {
+    benchmark::Benchmark, episode_worker::EpisodeWorker, episode_worker::Shortcuts,
+    level_file::LevelFile, level_play::play, setup::Setup, watch::watch,
+};
+
+/// The command line, for any game.
+pub mod app {
+    pub use niwaki_app::{Frontend, main, run};
+}
+
+/// Behaviour trees: a [`Tree`](bt::Tree) is read against a [`Vocabulary`](bt::Vocabulary) and compiled
+/// to a [`Program`](bt::Program), which a [`Runner`](bt::Runner) ticks.
+pub mod bt {
+    pub use niwaki_bt::{
+        Answers, Call, CompileError, Format, Leaves, LockstepGroup, Node, ParseError, Program,
+        Runner, SharedLeaves, Span, Status, Tree, Vocabulary, VocabularyBuilder, VocabularyError,
+    };
+
+    /// The parts of a tree, to build one without text.
+    pub mod syntax {
+        pub use niwaki_bt::syntax::{Expr, Node, Relation, Term, Tree};
+    }
+}
+
+/// Grammars, and the random numbers of a search.
+pub mod ge {
+    pub use niwaki_ge::{Grammar, GrammarError, Random};
+}
+
+/// Games, and the runs and studies that evolve trees for them.
+///
+/// A game is a [`Simulation`](lab::Simulation), or else a [`Game`](lab::Game) whose episodes a
+/// [`Batch`](lab::Batch) or a [`Task`](lab::Task) plays. An [`Experiment`](lab::Experiment) joins it
+/// with settings.
+pub mod lab {
+    pub use niwaki_lab::search::{Individual, Progress, register_search};
+    pub use niwaki_lab::{
+        Error, Experiment, Game, Inputs, Job, Layers, RunFiles, Score, Setting, Settings,
+        SettingsError, Study, StudyDirectory, Summary, Trait, do_job, settings,
+    };
+    pub use niwaki_play::{
+        Action, Answer, Batch, Description, Detail, Determinism, Episode, Error as PlayError,
+        Evaluator, Frame, Interface, Measure, Move, Outcome, Registry, Request, Simulated,
+        Simulation, Slot, Task, TaskError, Trace,
+    };
+
+    /// What a search of your own works with.
+    pub mod search {
+        pub use niwaki_lab::search::{
+            Aim, Axis, Budget, Cast, Character, Context, HallOfFame, Individual, Search,
+            register_search,
+        };
+    }
+}
+
+/// The game of the Mario AI Benchmark 0.1.5: a [`World`](platformer::World) plays a
+/// [`Level`](platformer::Level) one tick at a time.
+pub mod platformer {
+    pub use niwaki_platformer::{
+        Keys, Level, LevelError, LevelSpec, LevelType, Mode, Outcome, Rules, Summary, World,
+    };
+
+    /// Pictures of it.
+    pub mod art {
+        pub use niwaki_platformer::art::{Picture, draw};
+    }
+}

@@ -14,8 +14,7 @@ const BATCH: usize = 64;
 
 /// A level that was lost.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Loss {
+pub(crate) struct Loss {
     /// The level.
     pub episode: Episode,
     /// How it ended, and why.
@@ -26,8 +25,7 @@ pub struct Loss {
 
 /// The last tick of a lost level or, if the player was stuck, the first in its furthest column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Turn {
+pub(crate) struct Turn {
     /// The tick, as a replay counts them.
     pub tick: u32,
     /// The player's column and row.
@@ -37,7 +35,7 @@ pub struct Turn {
 }
 
 /// Plays `tree` on `episodes`, and returns those that it loses, in order.
-pub fn losses(
+pub(crate) fn losses(
     benchmark: &Benchmark,
     tree: &Tree,
     episodes: &[Episode],

@@ -7,7 +7,7 @@ use niwaki_agent::{Controller, vocabulary};
 use niwaki_app::Clip;
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_lab::{Experiment, SavedRun, Schedule, Settings};
-use niwaki_report::{Host, Published, ReportError, Written};
+use niwaki_report::{Host, Published};
 
 use crate::watch::watch_test;
 use crate::{Platformer, Setup};
@@ -25,13 +25,6 @@ const RESULTS: [(Schedule, [(f64, f64); 2]); 5] = [
     (Schedule::Change5, [(25_375.0, 1_610.0), (39_283.0, 580.0)]),
     (Schedule::Slide, [(26_629.0, 1_632.0), (42_617.0, 732.0)]),
 ];
-
-/// Writes the report of the run or the study in `directory`, finished or not and of any task: a page,
-/// with each table as CSV and each figure as SVG. They go into `out`, or else `directory/report`.
-pub fn report(directory: &Path, out: Option<&Path>) -> Result<Written, ReportError> {
-    let inside = directory.join("report");
-    niwaki_report::report_with(directory, out.unwrap_or(&inside), &Platformer)
-}
 
 impl Host for Platformer {
     fn published(&self, run: &SavedRun) -> Option<Published> {
@@ -62,7 +55,12 @@ pub(crate) fn published(run: &SavedRun) -> Option<Published> {
     let tested = setup.test_difficulties.clone();
     task.test_difficulties = tested.filter(|tested| *tested == task.difficulties);
     task.controller = setup.controller;
-    if !run.is_deterministic() || run.task_settings().contains_key("define") {
+    let has_input = |key| run.task_settings().contains_key(key);
+    if !run.is_deterministic()
+        || ["grammar", "define", "start_from"]
+            .into_iter()
+            .any(has_input)
+    {
         return None;
     }
     if *settings != method || setup != task {

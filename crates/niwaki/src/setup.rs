@@ -2,22 +2,20 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
-use std::path::{self, Path, PathBuf};
 use std::str::FromStr;
 
-use niwaki_agent::{Controller, vocabulary};
+use niwaki_agent::Controller;
 use niwaki_lab::{Error, Inputs, SavedRun, SettingsError, one_or_more};
-use niwaki_platformer::{Mode, Rules};
+use niwaki_platformer::{LevelSpec, LevelType, Mode, Rules};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use toml::Table;
 
-use crate::{Benchmark, LevelFile, Mapset};
+use crate::{Benchmark, LevelFile};
 
 niwaki_lab::settings! {
-    /// What a run on the platformer needs besides its [`Settings`](niwaki_lab::Settings): the
-    /// game's own settings, and some of the [`Inputs`]. The defaults are the journal paper's.
+    /// The platformer's own settings. The defaults are the journal paper's.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     #[serde(default)]
     #[non_exhaustive]
@@ -25,17 +23,12 @@ niwaki_lab::settings! {
         /// Decides the built-in grammar and the reference behaviour: reactive, planning, extended or predictive.
         #[serde(deserialize_with = "controller_named")]
         controller: Controller = Controller::default(), Text("NAME");
-        /// See [`Inputs::grammar`].
-        grammar: Option<PathBuf> = None, File;
-        /// See [`Inputs::threads`].
-        #[serde(skip_serializing)]
-        threads: usize = 0, Number("N");
         /// A number or a range; each is played overground and underground.
-        difficulties: Difficulties = Difficulties(Mapset::default().difficulties), Text("RANGE");
+        difficulties: Difficulties = Difficulties(0..=4), Text("RANGE");
         /// The difficulties of the test set, if they are others.
         test_difficulties: Option<Difficulties> = None, Text("RANGE");
         /// The number of columns of each level.
-        length: u32 = Mapset::default().length, Number("N");
+        length: u32 = 320, Number("N");
         /// Seconds on the clock.
         time_limit: u32 = Rules::default().time_limit, Number("N"), 1..=Rules::MAX_TIME_LIMIT;
         /// The player's mode at the start: small, large or fire.
@@ -54,12 +47,6 @@ niwaki_lab::settings! {
         /// Text levels to play, as the mapset of every seed, instead of generated ones.
         #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "some_levels")]
         level_file: Vec<LevelFile> = Vec::new(), Files;
-        /// See [`Inputs::start_from`].
-        #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
-        start_from: Vec<PathBuf> = Vec::new(), Trees;
-        /// See [`Inputs::shortcuts`].
-        #[serde(skip_serializing)]
-        shortcuts: bool = true, Switch;
     }
 }
 
@@ -82,23 +69,6 @@ impl Setup {
         Self::deserialize(table.clone()).map_err(|error| foreign(error.message().to_owned()))
     }
 
-    /// Takes its paths as relative to the settings file that it was read from.
-    #[must_use]
-    pub fn relative_to(mut self, file: &Path) -> Self {
-        let folder = file.parent().unwrap_or(file);
-        self.grammar = self.grammar.map(|path| folder.join(path));
-        self.level_file
-            .iter_mut()
-            .for_each(|level| level.relative_to(folder));
-        for path in &mut self.start_from {
-            let beside = folder.join(&path);
-            if beside.exists() || !vocabulary().contains(&path.to_string_lossy()) {
-                *path = beside;
-            }
-        }
-        self
-    }
-
     /// The game's own settings, checked, with the text of its level files in place of their paths.
     pub(crate) fn own_settings(&self) -> Result<Table, SettingsError> {
         let fault = |key| move |error: Error| SettingsError::of(key, error.to_string());
@@ -113,79 +83,41 @@ impl Setup {
             training_modes: self.training_modes.clone(),
             ..Self::default()
         };
-        own.benchmark().map_err(fault("length"))?;
+        Benchmark::new(&own).map_err(fault("length"))?;
         own.difficulties = self.difficulties.clone();
-        own.benchmark().map_err(fault("difficulties"))?;
+        Benchmark::new(&own).map_err(fault("difficulties"))?;
         own.test_difficulties = self.test_difficulties.clone();
-        own.benchmark().map_err(fault("test_difficulties"))?;
+        Benchmark::new(&own).map_err(fault("test_difficulties"))?;
         (own.enemies, own.dead_ends) = (self.enemies, self.dead_ends);
         let levels = self.level_file.iter().map(LevelFile::inlined);
         own.level_file = (levels.collect::<Result<_, _>>()).map_err(fault("level_file"))?;
-        own.benchmark().map_err(fault("level_file"))?;
+        Benchmark::new(&own).map_err(fault("level_file"))?;
         Ok(Table::try_from(own).expect("TOML can hold it"))
     }
 
-    /// What a run directory records. It names the directory's own copy of the grammar, so the run
-    /// can be repeated when the original has changed.
-    #[must_use]
-    pub fn recorded(&self) -> Self {
-        let from_anywhere = |path: &PathBuf| match path::absolute(path) {
-            Ok(absolute) if path.exists() => absolute,
-            _ => path.clone(),
-        };
-        Self {
-            grammar: self.grammar.as_ref().map(|_| "grammar.bnf".into()),
-            start_from: self.start_from.iter().map(from_anywhere).collect(),
-            threads: 0,
-            shortcuts: true,
-            ..self.clone()
-        }
+    /// The difficulties of the test set.
+    pub(crate) fn tested_difficulties(&self) -> RangeInclusive<u32> {
+        (self
+            .test_difficulties
+            .as_ref()
+            .unwrap_or(&self.difficulties))
+        .range()
     }
 
-    /// The task that it describes. Fails if the levels or the clock are impossible.
-    pub fn benchmark(&self) -> Result<Benchmark, Error> {
-        let checked = self.check_limits();
-        checked.map_err(|fault| Error::Input(fault.to_string()))?;
-        let (limit, bonus) = (self.time_limit, self.win_bonus.into());
-        if !self.level_file.is_empty() {
-            let shapes_levels = |setup: &Self| {
-                (
-                    setup.difficulties.clone(),
-                    setup.test_difficulties.clone(),
-                    setup.length,
-                    setup.enemies,
-                    setup.dead_ends,
-                )
-            };
-            if shapes_levels(self) != shapes_levels(&Self::default()) {
-                let fault =
-                    "difficulties, length, enemies and dead ends do not apply to level files";
-                return Err(Error::Input(fault.to_owned()));
-            }
-            let levels = self
-                .level_file
-                .iter()
-                .map(LevelFile::read)
-                .collect::<Result<_, _>>()?;
-            return Ok(Benchmark::on_levels(levels, Rules::new(limit, self.mode))
-                .with_win_bonus(bonus)
-                .with_training_modes(self.training_modes.clone()));
-        }
-        let tested = self.test_difficulties.as_ref();
-        let benchmark = Benchmark::new(Mapset {
-            difficulties: self.difficulties.range(),
-            length: self.length,
-            dead_ends: self.dead_ends,
-            enemies: self.enemies,
-            rules: Rules::new(limit, self.mode),
-        })
-        .and_then(|task| task.tested_on(tested.unwrap_or(&self.difficulties).range()));
-        benchmark
-            .map(|task| {
-                task.with_win_bonus(bonus)
-                    .with_training_modes(self.training_modes.clone())
-            })
-            .map_err(|error| Error::Input(error.to_string()))
+    /// Whether it changes anything about the generated levels.
+    pub(crate) fn shapes_levels(&self) -> bool {
+        let usual = Self::default();
+        self.difficulties != usual.difficulties
+            || self.test_difficulties.is_some()
+            || self.length != usual.length
+            || !(self.enemies && self.dead_ends)
+    }
+
+    /// What one of its levels is generated from.
+    pub fn spec(&self, seed: i32, difficulty: u32, level_type: LevelType) -> LevelSpec {
+        let mut spec = LevelSpec::new(seed, difficulty, level_type);
+        (spec.length, spec.dead_ends, spec.enemies) = (self.length, self.dead_ends, self.enemies);
+        spec
     }
 }
 

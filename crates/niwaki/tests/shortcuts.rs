@@ -1,11 +1,13 @@
 //! Recalled, shared and skipped episodes come out as played ones do, level by level, and each
 //! shortcut saves work.
 
-use niwaki::agent::{Agent, Controller, vocabulary};
-use niwaki::bt::{LeafKind, Program, Runner, Tree, Vocabulary};
-use niwaki::lab::{Episode, Evaluator, Grammar, Outcome, Player, Run, Settings, Task, TaskError};
-use niwaki::platformer::{Level, Rules, World};
 use niwaki::{Benchmark, EpisodeWorker};
+use niwaki_agent::{Agent, Controller, vocabulary};
+use niwaki_bt::{LeafKind, Program, Runner, Tree, Vocabulary};
+use niwaki_ge::Grammar;
+use niwaki_lab::{Run, Settings};
+use niwaki_platformer::{Level, Rules, World};
+use niwaki_play::{Episode, Evaluator, Outcome, Player, Task, TaskError};
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -22,7 +24,7 @@ impl Task for Counted {
         vocabulary()
     }
 
-    fn description(&self) -> niwaki::lab::Description {
+    fn description(&self) -> niwaki_play::Description {
         self.0.description()
     }
 
@@ -108,7 +110,9 @@ fn most_ticks_of_a_player_who_goes_nowhere_are_skipped() {
     let picture =
         "--------------------\n".repeat(13) + "M------------------F\nXXXXXXXXXXXXXXXXXXXX";
     let level = Level::from_text(&picture).unwrap();
-    let benchmark = || Benchmark::on_levels(vec![level.clone()], Rules::default());
+    let mut setup = niwaki::Setup::default();
+    setup.level_file = vec![picture.into()];
+    let benchmark = || Benchmark::new(&setup).unwrap();
     let (idle, _) = niwaki::play(&compile("NOP"), &level, Rules::default());
     let hops = "selector { sequence { CanIJump VerticalJump } NOP }";
     let paces = "sequence { GetPathToRightMost loop 8 { FollowCurrentPath } loop 30 { RunLeft } }";

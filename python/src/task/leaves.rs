@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use niwaki_bt::{Binding, Program};
-use niwaki_lab::Grammar;
+use niwaki_ge::Grammar;
 use niwaki_play::{Agent, Measure};
 use pyo3::prelude::*;
 

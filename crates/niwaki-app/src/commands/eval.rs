@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use niwaki_lab::{Determinism, statistics};
+use niwaki_lab::statistics;
+use niwaki_play::Determinism;
 use serde_json::json;
 
 use crate::Context;

@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use niwaki_lab::{Error, Experiment, Progress, SavedRun, Summary};
+use niwaki_lab::search::Progress;
+use niwaki_lab::{Error, Experiment, SavedRun, Summary};
 
 use super::report::LivePage;
 use crate::output;

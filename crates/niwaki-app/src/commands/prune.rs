@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use niwaki_lab::{Determinism, PRUNING_TRIALS, prune_apart_from};
+use niwaki_lab::{PRUNING_TRIALS, prune};
+use niwaki_play::Determinism;
 use serde_json::json;
 
 use crate::ranges::Seeds;
@@ -33,7 +34,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
 
     let seeds = Seeds::or(&args.seeds, settings.first_seeds(), evaluator);
     let bar = output::progress_bar(args.max_trials as u64);
-    let pruned = prune_apart_from(
+    let pruned = prune(
         &settings.test_seeds,
         evaluator,
         &tree,

@@ -176,10 +176,11 @@ impl<'a> LivePage<'a> {
     fn write(&self) -> bool {
         let has_begun = SavedRun::is_run(self.directory);
         if has_begun
-            && let Err(error) = niwaki_report::report_with(
+            && let Err(error) = niwaki_report::report(
                 self.directory,
                 &self.directory.join("report"),
                 &self.player,
+                false,
             )
         {
             self.player.warn_once(&error.to_string());
@@ -191,7 +192,7 @@ impl<'a> LivePage<'a> {
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let out = args.out.clone().unwrap_or(args.directory.join("report"));
     let game = context.experiment()?;
-    let written = niwaki_report::report_over(
+    let written = niwaki_report::report(
         &args.directory,
         &out,
         &Player::new(context, game),

@@ -76,7 +76,7 @@ fn list(study: &Study, as_json: bool) -> Result<String> {
             json!({
                 "name": job.name(),
                 "evaluations": job.evaluations(),
-                "settings": job.recipe().settings(),
+                "settings": job.settings(),
             })
         });
         return output::json(&json!({ "title": study.title(), "runs": runs.collect::<Vec<_>>() }));

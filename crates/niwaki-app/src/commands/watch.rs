@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use niwaki_lab::Episode;
+use niwaki_play::Episode;
 
 use crate::{Clip, Context};
 

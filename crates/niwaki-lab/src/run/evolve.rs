@@ -15,7 +15,7 @@ use crate::game::{Score, score, test};
 use crate::run::{NewRun, Run, Summary, rescoring::check_scores};
 use crate::search::{Individual, Progress};
 use crate::store::{
-    Checkpoint, Ending, League, Reference, Row, RunDirectory, SavedRun, SavedScore, SpotCheck,
+    Checkpoint, Ending, League, Reference, RunDirectory, SavedRun, SavedScore, SpotCheck,
 };
 use crate::support::Error;
 use crate::tools::{PRUNING_TRIALS, Pruning};
@@ -200,8 +200,8 @@ impl RunWriter<'_> {
         let mut last_test = None;
         let mut due = Instant::now() + SAVE_EVERY;
         while !self.run.is_finished() {
-            let record = match self.run.step(self.evaluator, &mut report) {
-                Ok(record) => record,
+            let mut row = match self.run.step(self.evaluator, &mut report) {
+                Ok(row) => row,
                 Err(Error::Stopped) => return self.save().and(Err(Error::Stopped)),
                 Err(error) => {
                     // The first fault is the one to tell, and an earlier checkpoint is still there.
@@ -209,13 +209,13 @@ impl RunWriter<'_> {
                     return Err(error);
                 }
             };
-            self.checkpoint.history.push(Row::of(&record));
-            last_test = record.test;
-            if record.fresh_score.is_some() {
+            last_test = row.test.take();
+            if row.fresh_score.is_some() {
                 // New opponents can reorder a population that follows a schedule.
                 let is_known = self.run.league.is_none() || !self.run.settings.follows_schedule();
                 self.checkpoint.monitored = is_known.then(|| result(&self.run).tree().to_string());
             }
+            self.checkpoint.history.push(row);
             let is_checked = !self.evaluator.is_noisy();
             if self.checkpoint.spot_check.is_none()
                 && is_checked

@@ -3,9 +3,7 @@
 use serde_json::Value;
 
 use super::stopping;
-use crate::search::{
-    Aims, Budget, Cast, Context, FinishRequest, HallOfFame, Individual, SearchType,
-};
+use crate::search::{Aims, Budget, Cast, Context, HallOfFame, Individual, SearchType};
 use crate::store::{Ending, League};
 use crate::support::Error;
 
@@ -30,7 +28,6 @@ pub(super) struct Start<'a> {
     pub state: &'a Value,
     /// The rule that has been met, if this is the final generation.
     pub ending: Option<Ending>,
-    pub finish_request: &'a FinishRequest,
     pub league: Option<League>,
 }
 
@@ -57,7 +54,7 @@ impl Start<'_> {
         let has_new_opponents =
             growing.map_or(Ok(false), |it| it.admit(&population[0], &mut context))?;
         let ending = match self.ending {
-            None => stopping::ending(&population[0], &mut context, self.finish_request)?,
+            None => stopping::ending(&population[0], &mut context)?,
             ending => ending,
         };
         let Context {

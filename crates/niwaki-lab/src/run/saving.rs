@@ -59,7 +59,7 @@ impl Run {
             search_settings: SearchType::recorded_values(saved.settings(), saved.task_settings()),
             search_state: saved.checkpoint.search.clone(),
             used_seeds: saved.checkpoint.used_seeds,
-            finish_request: FinishRequest::register(),
+            finish_request: FinishRequest::new(),
             best_validated: saved.best_validated(&grammar, &vocabulary)?,
             generations: saved.history().len() as u64,
             evaluations: spent(0).0,

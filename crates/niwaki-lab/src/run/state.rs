@@ -1,7 +1,6 @@
 //! A run of a search, one generation at a time.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::Instant;
 
 use niwaki_bt::{Tree, Vocabulary};
@@ -18,11 +17,11 @@ use super::monitor::fresh_score;
 use super::validation::validate_best;
 use crate::game::{episodes, score, test};
 use crate::search::{
-    Aims, Cast, Context, FinishRequest, HallOfFame, HallOfFameEntry, Individual, Mapper,
-    Objectives, Progress, SearchType, check_new_run, random_population,
+    Aims, Cast, Context, FinishRequest, HallOfFame, Individual, Mapper, Objectives, Progress,
+    SearchType, check_new_run, random_population,
 };
 use crate::settings::{Change, FINALISTS, Settings};
-use crate::store::{BestValidated, Ending, League, Record, SpotCheck, is_last};
+use crate::store::{BestValidated, Ending, League, Row, SpotCheck, is_last};
 use crate::support::{Error, SettingsError};
 use crate::tools::edit::is_game_of_measures;
 use crate::tools::{Estimate, check_grammar};
@@ -56,7 +55,7 @@ pub struct Run {
     pub(super) search_settings: Table,
     pub(super) search_state: Value,
     pub(super) used_seeds: u64,
-    pub(super) finish_request: Arc<FinishRequest>,
+    pub(super) finish_request: FinishRequest,
     pub(super) best_validated: Option<BestValidated>,
     pub(super) generations: u64,
     pub(super) evaluations: u64,
@@ -134,7 +133,7 @@ impl Run {
             search_settings: new.search_settings.clone(),
             search_state: Value::Null,
             used_seeds: evaluations,
-            finish_request: FinishRequest::register(),
+            finish_request: FinishRequest::new(),
             best_validated: None,
             generations: 0,
             evaluations,
@@ -274,11 +273,6 @@ impl Run {
             .then(|| self.ending.unwrap_or(Ending::Evaluations))
     }
 
-    /// The best tree at each size, smallest first, if its search keeps them.
-    pub fn hall_of_fame(&self) -> &[HallOfFameEntry] {
-        self.hall_of_fame.entries()
-    }
-
     /// The run's result so far: its best validated tree if it validates, and else the first of its population.
     /// In the end, a tree that it began with takes that place unless it is beaten.
     pub fn best(&self) -> Option<&Individual> {
@@ -321,7 +315,7 @@ impl Run {
             fresh_score: self.fresh_score.map(|(_, score)| score),
             share: (self.evaluations as f64 / total.max(1) as f64).min(1.0),
             fixed: self.population.iter().filter(cannot_breed).count(),
-            run: self.finish_request.run,
+            finish_request: self.finish_request,
         }
     }
 
@@ -331,14 +325,13 @@ impl Run {
         &mut self,
         evaluator: &mut Evaluator,
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<Record, Error> {
+    ) -> Result<Row, Error> {
         self.verify(evaluator)?;
         let (settings, is_final) = (&self.settings, self.ending.is_some());
         let start = Start {
             search: self.search,
             state: &self.search_state,
             ending: self.ending,
-            finish_request: &self.finish_request,
             league: self.league.clone(),
         };
         let Generation {
@@ -386,20 +379,20 @@ impl Run {
         let is_tested = (is_last || settings.is_test_due(self.evaluations, evaluations))
             && self.original.is_none();
         let test = is_tested.then(|| test(evaluator, best.tree(), settings));
-        let mut record = Record::of(&population, generation, evaluations, test.transpose()?);
-        record.validation_score = best_validated
+        let mut row = Row::of(&population, generation, evaluations, test.transpose()?);
+        row.validation_score = best_validated
             .as_ref()
             .map(|best_validated| best_validated.score);
-        record.steps = steps;
+        row.steps = steps;
         if let Some(league) = &mut league {
             league.measure(best.tree(), settings, evaluator)?;
         }
         let earlier = self.fresh_score.map_or(0, |(evaluations, _)| evaluations);
         // The papers' method plays the seeds of its schedule and its tests, and no others.
         if !settings.follows_schedule() || is_game_of_measures(&self.vocabulary) {
-            record.fresh_score = fresh_score(best.tree(), earlier, evaluations, evaluator)?;
+            row.fresh_score = fresh_score(best.tree(), earlier, evaluations, evaluator)?;
         }
-        self.fresh_score = record
+        self.fresh_score = row
             .fresh_score
             .map(|score| (evaluations, score))
             .or(self.fresh_score);
@@ -415,7 +408,7 @@ impl Run {
         if has_new_opponents {
             stoppable(|| false, || self.play_again(evaluator))?;
         }
-        Ok(record)
+        Ok(row)
     }
 
     pub(super) fn context<'a>(

@@ -1,6 +1,6 @@
 //! The rules that end a run, besides the budget and the patience of a search without a final generation.
 
-use crate::search::{Context, FinishRequest, Individual};
+use crate::search::{Context, Individual};
 use crate::settings::FIRST_VALIDATION_SEED;
 use crate::store::Ending;
 use crate::support::statistics::mean;
@@ -12,11 +12,7 @@ const CONFIRMATIONS: i64 = 100;
 const FIRST_CONFIRMATION_SEED: i64 = FIRST_VALIDATION_SEED + 200_000_000;
 
 /// The rule, if any, that is met after a generation whose best tree is `best`.
-pub(super) fn ending(
-    best: &Individual,
-    context: &mut Context,
-    request: &FinishRequest,
-) -> Result<Option<Ending>, Error> {
+pub(super) fn ending(best: &Individual, context: &mut Context) -> Result<Option<Ending>, Error> {
     if context.settings.total_steps > 0 && context.budget.progress.steps == 0 {
         let fault = "does not apply: the game does not count its steps".to_owned();
         return Err(SettingsError::about("total_steps", fault).into());
@@ -42,7 +38,7 @@ pub(super) fn ending(
     {
         Some(Ending::Evaluations)
     } else {
-        request.take().then_some(Ending::Callback)
+        progress.finish_request.take().then_some(Ending::Callback)
     })
 }
 

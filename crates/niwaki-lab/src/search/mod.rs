@@ -13,8 +13,8 @@
 //! This search races random trees against its best so far:
 //!
 //! ```
-//! use niwaki_lab::search::{Context, Search};
-//! use niwaki_lab::{Error, Individual, register_search};
+//! use niwaki_lab::Error;
+//! use niwaki_lab::search::{Context, Individual, Search, register_search};
 //!
 //! #[derive(Default, serde::Serialize, serde::Deserialize)]
 //! struct Racing;
@@ -75,8 +75,8 @@ pub(crate) use map_elites::MapElites;
 pub(crate) use memetic::{Memetic, RandomRacing, best_random_trees};
 pub(crate) use objectives::Objectives;
 pub use objectives::Tradeoff;
+pub(crate) use progress::FinishRequest;
 pub use progress::Progress;
-pub(crate) use progress::{FinishRequest, RunId};
 pub use racing::Difference;
 pub(crate) use registry::SearchType;
 pub use registry::{added_settings, register_search};

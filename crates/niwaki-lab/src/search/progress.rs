@@ -1,7 +1,6 @@
 //! How far a run has come, and a way to ask it to finish.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::tools::Estimate;
 
@@ -25,66 +24,41 @@ pub struct Progress {
     pub share: f64,
     /// How many individuals are [fixed](super::Individual::is_fixed).
     pub fixed: usize,
-    pub(crate) run: RunId,
+    pub(crate) finish_request: FinishRequest,
 }
 
 impl Progress {
     /// Ends the run that this is from with its current generation, as if its budget were spent. It
     /// can be called on any thread.
     pub fn finish_early(&self) {
-        self.run.finish_early();
+        self.finish_request.make();
     }
 }
 
-/// Tells a run from the others in this process. It takes no part in comparisons of [`Progress`].
+/// Whether a run has been asked to finish. It takes no part in comparisons of [`Progress`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct RunId(u64);
-
-impl RunId {
-    pub fn finish_early(self) {
-        let live = Vec::from_iter(registry().iter().filter_map(Weak::upgrade));
-        if let Some(request) = live.iter().find(|it| it.run.0 == self.0) {
-            request.is_made.store(true, Relaxed);
-        }
-    }
-}
-
-impl Eq for RunId {}
-
-impl PartialEq for RunId {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-/// Whether a run has been asked to finish. [`Progress`] is `Copy`, so it finds this by the run's id.
-#[derive(Debug)]
-pub(crate) struct FinishRequest {
-    pub run: RunId,
-    is_made: AtomicBool,
-}
-
-fn registry() -> MutexGuard<'static, Vec<Weak<FinishRequest>>> {
-    static REQUESTS: Mutex<Vec<Weak<FinishRequest>>> = Mutex::new(Vec::new());
-    REQUESTS.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub(crate) struct FinishRequest(&'static AtomicBool);
 
 impl FinishRequest {
-    /// That of a new run.
-    pub fn register() -> Arc<Self> {
-        static RUNS: AtomicU64 = AtomicU64::new(0);
-        let request = Arc::new(Self {
-            run: RunId(RUNS.fetch_add(1, Relaxed)),
-            is_made: AtomicBool::new(false),
-        });
-        let mut registry = registry();
-        registry.retain(|it| it.strong_count() > 0);
-        registry.push(Arc::downgrade(&request));
-        request
+    /// That of a new run. Its one byte is never freed, since a copy of [`Progress`] may outlive the run.
+    pub fn new() -> Self {
+        Self(Box::leak(Box::default()))
+    }
+
+    pub fn make(self) {
+        self.0.store(true, Relaxed);
     }
 
     /// Whether it has been made since this was last asked.
-    pub fn take(&self) -> bool {
-        self.is_made.swap(false, Relaxed)
+    pub fn take(self) -> bool {
+        self.0.swap(false, Relaxed)
+    }
+}
+
+impl Eq for FinishRequest {}
+
+impl PartialEq for FinishRequest {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }

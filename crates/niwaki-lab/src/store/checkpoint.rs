@@ -64,7 +64,7 @@ pub(crate) struct Checkpoint {
     /// Whether the game was taken to be not deterministic.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub noisy: bool,
-    /// The game's [revision](crate::Description::revision) when the population was played.
+    /// The game's [revision](niwaki_play::Description::revision) when the population was played.
     #[serde(default)]
     pub revision: u32,
     /// For a search whose population does not tell its seeds, a score that `resume` can check.

@@ -15,7 +15,7 @@ pub enum Ending {
     MaxSeconds,
     /// It reached its `target_score`.
     TargetScore,
-    /// [`Progress::finish_early`](crate::Progress::finish_early) was called.
+    /// [`Progress::finish_early`](crate::search::Progress::finish_early) was called.
     Callback,
     /// Its search had nothing more to try.
     Search,

@@ -26,7 +26,7 @@ pub(crate) use directory::RunDirectory;
 pub use ending::Ending;
 pub use imitation::Imitation;
 pub(crate) use league::{Champion, League};
+pub use record::Row;
 pub(crate) use record::SavedScore;
-pub use record::{Record, Row};
 pub use saved::{BestFigures, FreshScore, Reference, SavedRun};
 pub(crate) use validation::{BestValidated, is_last};

@@ -8,67 +8,8 @@ use crate::search::Individual;
 use crate::store::any_numbers;
 use crate::tools::Estimate;
 
-/// One finished generation.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Record {
-    /// Its number, counted from 1.
-    pub generation: u64,
-    /// The evaluations spent up to its end.
-    pub evaluations: u64,
-    /// The best training fitness.
-    pub best_fitness: f64,
-    /// The mean training fitness.
-    pub mean_fitness: f64,
-    /// The effective length of the best genome.
-    pub best_length: usize,
-    /// The mean effective length.
-    pub mean_length: f64,
-    /// How many blocks the best tree has.
-    pub best_blocks: usize,
-    /// The mean number of blocks.
-    pub mean_blocks: f64,
-    /// The best validated tree's mean score for a validation seed, if the run validates.
-    pub validation_score: Option<f64>,
-    /// How the best tree did on the test set, if it was tested.
-    pub test: Option<Score>,
-    /// The steps of the search's episodes up to its end.
-    pub steps: u64,
-    /// How the best tree did on seeds that nothing is chosen on, if that was due.
-    pub fresh_score: Option<Estimate>,
-}
-
-impl Record {
-    /// Describes a population that is sorted fittest first.
-    pub(crate) fn of(
-        population: &[Individual],
-        generation: u64,
-        evaluations: u64,
-        test: Option<Score>,
-    ) -> Self {
-        let best = &population[0];
-        let mean = |of: fn(&Individual) -> f64| {
-            population.iter().map(of).sum::<f64>() / population.len() as f64
-        };
-        Self {
-            generation,
-            evaluations,
-            best_fitness: best.fitness(),
-            mean_fitness: mean(Individual::fitness),
-            best_length: best.effective,
-            mean_length: mean(|individual| individual.effective as f64),
-            best_blocks: best.tree().blocks().len(),
-            mean_blocks: mean(|individual| individual.tree().blocks().len() as f64),
-            validation_score: None,
-            steps: 0,
-            fresh_score: None,
-            test,
-        }
-    }
-}
-
-/// One finished generation as it is saved: a row of `generations.csv`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// One finished generation: a row of `generations.csv`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Row {
     /// Its number, counted from 1.
@@ -98,30 +39,39 @@ pub struct Row {
     /// The steps of the search's episodes up to its end; 0 if they were not counted.
     #[serde(default)]
     pub steps: u64,
-    /// See [`Record::fresh_score`]. It is kept in the checkpoint alone.
+    /// How the best tree did on seeds that nothing is chosen on, if that was due. It is kept in the checkpoint alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fresh_score: Option<Estimate>,
+    /// The episodes of the test, which are not saved.
+    #[serde(skip)]
+    pub test: Option<Score>,
 }
 
 impl Row {
-    pub(crate) fn of(record: &Record) -> Self {
-        let mut row = Self {
-            generation: record.generation,
-            evaluations: record.evaluations,
-            best_fitness: record.best_fitness,
-            mean_fitness: record.mean_fitness,
-            best_length: record.best_length,
-            mean_length: record.mean_length,
-            best_blocks: record.best_blocks,
-            mean_blocks: record.mean_blocks,
-            validation_score: record.validation_score,
-            steps: record.steps,
-            fresh_score: record.fresh_score,
-            test_score: None,
-            test_metrics: Vec::new(),
+    /// Describes a population that is sorted fittest first.
+    pub(crate) fn of(
+        population: &[Individual],
+        generation: u64,
+        evaluations: u64,
+        test: Option<Score>,
+    ) -> Self {
+        let best = &population[0];
+        let mean = |of: fn(&Individual) -> f64| {
+            population.iter().map(of).sum::<f64>() / population.len() as f64
         };
-        row.set_test(record.test.as_ref());
-        row
+        let mut row = Self {
+            generation,
+            evaluations,
+            best_fitness: best.fitness(),
+            mean_fitness: mean(Individual::fitness),
+            best_length: best.effective,
+            mean_length: mean(|individual| individual.effective as f64),
+            best_blocks: best.tree().blocks().len(),
+            mean_blocks: mean(|individual| individual.tree().blocks().len() as f64),
+            ..Self::default()
+        };
+        row.set_test(test.as_ref());
+        Self { test, ..row }
     }
 
     pub(crate) fn set_test(&mut self, test: Option<&Score>) {

@@ -87,12 +87,12 @@ impl StudyDirectory {
         Ok(self.path.join(job.name()))
     }
 
-    /// Takes in the files of a run that was [done apart](Job::do_apart), all or none, once they prove
+    /// Takes in the files of a run that was [done apart](super::do_job), all or none, once they prove
     /// to be that job's and finished. They replace a half-done run; a finished one stays as it is.
     pub fn install(&mut self, job: &Job, files: &RunFiles) -> Result<(), Error> {
         let target = self.place(job)?;
         match saved_run(&target, job)? {
-            Some(run) if has_spent(&run, &job.recipe().method()?) => Ok(()),
+            Some(run) if has_spent(&run, &job.recipe.method()?) => Ok(()),
             _ => handback::install(&target, job, files),
         }
     }
@@ -108,7 +108,7 @@ fn saved_run(path: &Path, job: &Job) -> Result<Option<SavedRun>, Error> {
         };
     }
     let run = SavedRun::open(path)?;
-    match job.recipe().change_from_run(&run) {
+    match job.recipe.change_from_run(&run) {
         Some(change) => {
             let cause = format!("this run was made with {change}; move it out of the study");
             Err(refusal(path, cause))

@@ -17,7 +17,7 @@ pub(super) fn install(target: &Path, job: &Job, files: &RunFiles) -> Result<(), 
     if let Some(name) = files.keys().find(|name| !is_plain(name)) {
         return Err(refuse(format!("has a path, `{name}`, for a file's name")));
     }
-    let settings = job.recipe().method()?;
+    let settings = job.recipe.method()?;
     let incoming = beside(target, "incoming");
     recover(target)?;
     let check = || {
@@ -26,7 +26,7 @@ pub(super) fn install(target: &Path, job: &Job, files: &RunFiles) -> Result<(), 
             replace_file(&incoming.join(name), bytes)?;
         }
         let run = SavedRun::open(&incoming).map_err(|e| refuse(format!("is unsound: {e}")))?;
-        if let Some(change) = job.recipe().change_from_run(&run) {
+        if let Some(change) = job.recipe.change_from_run(&run) {
             return Err(refuse(format!("was made with {change}")));
         }
         if !has_spent(&run, &settings) || run.settings().evaluations != settings.evaluations {

@@ -1,17 +1,15 @@
 //! One run of a study, as a unit that can travel.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::recipe::Recipe;
 use crate::game::Game;
 use crate::run::{Loader, load_game};
-use crate::support::{Error, cannot_write, refusal};
+use crate::support::Error;
 
 /// The files of a run directory, by name.
 pub type RunFiles = BTreeMap<String, Vec<u8>>;
@@ -55,32 +53,8 @@ impl Job {
         self.evaluations
     }
 
-    /// Its settings, with its own seed, and its grammar.
-    pub fn recipe(&self) -> &Recipe {
-        &self.recipe
+    /// The text of its settings file, with its own seed.
+    pub fn settings(&self) -> &str {
+        &self.recipe.settings
     }
-
-    /// Lets `run` write this run to a temporary directory, and returns the files, which are for
-    /// [`StudyDirectory::install`](super::StudyDirectory::install).
-    pub fn do_apart<E: From<Error>>(
-        &self,
-        run: impl FnOnce(&Path) -> Result<(), E>,
-    ) -> Result<RunFiles, E> {
-        let directory = tempfile::tempdir().map_err(cannot_write(&env::temp_dir()))?;
-        let path = directory.path().join("run");
-        run(&path)?;
-        Ok(
-            read_files(&path)
-                .map_err(|cause| refusal(&path, format!("cannot be read: {cause}")))?,
-        )
-    }
-}
-
-fn read_files(directory: &Path) -> io::Result<RunFiles> {
-    let read = |entry: io::Result<fs::DirEntry>| {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        Ok((name, fs::read(entry.path())?))
-    };
-    fs::read_dir(directory)?.map(read).collect()
 }

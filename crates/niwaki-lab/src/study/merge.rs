@@ -78,7 +78,7 @@ fn conflict(old: &SavedSystem, new: &System) -> Option<String> {
 fn check_strays(directory: &Path, system: &System) -> Result<(), Error> {
     for run in SavedSystem::open(directory, system.clone())?.runs() {
         let job = system.job(run.settings().seed);
-        if let Some(change) = job.recipe().change_from_run(run) {
+        if let Some(change) = job.recipe.change_from_run(run) {
             return Err(conflicting(directory, system, &change));
         }
     }

@@ -18,6 +18,5 @@ mod saved;
 pub use directory::StudyDirectory;
 pub use job::{Job, RunFiles};
 pub use plan::{Study, System};
-pub use recipe::Recipe;
 pub use running::{StudyProgress, do_job, run_study};
 pub use saved::{SavedStudy, SavedSystem};

@@ -26,9 +26,15 @@ pub(super) fn pack(experiment: &Experiment, typed: Vec<PathBuf>) -> Result<Recip
     experiment.check_leaves().map_err(fault("game"))?;
     let new = try_grammar(experiment)?;
     let recorded = experiment.recorded(typed.clone());
-    let mut recipe = Recipe::new(&experiment.settings, &recorded, new.grammar.source())?;
+    let mut recipe = Recipe {
+        settings: experiment.settings.to_toml_with(&recorded)?,
+        grammar: new.grammar.source().into(),
+        inputs: Default::default(),
+    };
     if let Some(text) = &new.define {
-        recipe = recipe.with_input(DEFINITIONS, text);
+        recipe
+            .inputs
+            .insert(DEFINITIONS.to_owned(), text.as_str().into());
     }
     // A tree is packed in the notation, and a run as its checkpoint.
     for (name, path) in typed.iter().zip(&new.start_from) {
@@ -44,7 +50,7 @@ pub(super) fn pack(experiment: &Experiment, typed: Vec<PathBuf>) -> Result<Recip
             false => Ok((name.to_string(), read_tree(path, &vocabulary)?.to_string())),
         };
         let (name, text) = input().map_err(fault("start_from"))?;
-        recipe = recipe.with_input(&name, &text);
+        recipe.inputs.insert(name, text.into());
     }
     new.check_population_size().map_err(fault("start_from"))?;
     Ok(recipe)
@@ -81,21 +87,21 @@ pub(super) fn evolve(
     threads: usize,
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<(), Error> {
-    let (settings, recorded) = split(recipe.settings()).map_err(Error::Input)?;
+    let (settings, recorded) = split(&recipe.settings).map_err(Error::Input)?;
     let mut experiment = Experiment::of_record(game, &settings, &recorded)?;
     (experiment.inputs.threads, experiment.inputs.define) = (threads, None);
     experiment.check_leaves()?;
-    let mut new = experiment.new_run_with(Grammar::parse(recipe.grammar())?)?;
-    new.define = recipe.input(DEFINITIONS).map(str::to_owned);
+    let mut new = experiment.new_run_with(Grammar::parse(&recipe.grammar)?)?;
+    new.define = recipe.inputs.get(DEFINITIONS).map(|text| text.to_string());
     let scratch = tempfile::tempdir().map_err(cannot_write(&std::env::temp_dir()))?;
     for (source, number) in new.start_from.iter_mut().zip(1..) {
         let name = source.to_string_lossy().into_owned();
         *source = scratch.path().join(format!("start-{number}"));
-        let checkpoint = recipe.input(&format!("{name}/{CHECKPOINT}"));
-        match (recipe.input(&name), checkpoint) {
-            (Some(tree), _) => fs::write(&source, tree),
+        let checkpoint = recipe.inputs.get(&format!("{name}/{CHECKPOINT}"));
+        match (recipe.inputs.get(&name), checkpoint) {
+            (Some(tree), _) => fs::write(&source, &**tree),
             (None, Some(run)) => {
-                fs::create_dir(&source).and_then(|()| fs::write(source.join(CHECKPOINT), run))
+                fs::create_dir(&source).and_then(|()| fs::write(source.join(CHECKPOINT), &**run))
             }
             (None, None) => return Err(Error::Input(format!("the job lacks `{name}`"))),
         }

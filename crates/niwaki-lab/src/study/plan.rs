@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
 use toml::Table;
 
 use super::comparisons::resolve;
@@ -48,7 +47,7 @@ impl Study {
     /// Reads a study file and checks every system. The grammars and trees that it names are read
     /// into it. `flags` win over the file.
     pub fn open(file: &Path, flags: &Table, load: Loader) -> Result<Self, Error> {
-        let study = Self::of_games(
+        let study = Self::parse(
             &read_text(file)?,
             file.parent().unwrap_or(file),
             flags,
@@ -58,59 +57,13 @@ impl Study {
     }
 
     /// [`Study::open`], for the text of a study file whose paths are relative to `folder`.
-    pub fn of_games(
+    pub fn parse(
         text: &str,
         folder: &Path,
         flags: &Table,
         load: Loader,
     ) -> Result<Self, SettingsError> {
-        let file = &folder.join("study.toml");
-        let mut threads = None;
-        let study = Self::read(text, |layers| {
-            let layers = Layers::of(flags.clone()).over(layers.in_file(file));
-            let Inputs { start_from, .. } = layers.get(&["start_from"])?;
-            let experiment = Experiment::new(layers, load).map_err(|error| match error {
-                Error::Settings(fault) => fault,
-                error => SettingsError::of("game", error.to_string()),
-            })?;
-            if *threads.get_or_insert(experiment.inputs.threads) != experiment.inputs.threads {
-                let message = "`threads` never changes a result, so a study has one value for it";
-                return Err(SettingsError::of("threads", message));
-            }
-            check_new_run(&experiment.settings)?;
-            let recipe = pack(&experiment, start_from)?;
-            let patience = Duration::from_secs_f64(experiment.inputs.answer_seconds);
-            let game = experiment
-                .inputs
-                .game
-                .map(|name| NamedGame { name, patience });
-            Ok((experiment.settings, recipe, game))
-        });
-        let threads = threads.unwrap_or(0);
-        Ok(Self { threads, ..study? })
-    }
-
-    /// Reads a study file, in which `task_keys` are allowed beside [`Settings::KEYS`].
-    ///
-    /// `prepare` is called for each system, with the task's keys read as a `T`. It checks them and
-    /// finds the grammar. If it fails with [`SettingsError::of`] a key, the error gets that key's line.
-    pub fn parse<T: DeserializeOwned>(
-        text: &str,
-        task_keys: &[&str],
-        mut prepare: impl FnMut(&Settings, T) -> Result<Recipe, SettingsError>,
-    ) -> Result<Self, SettingsError> {
-        Self::read(text, |layers| {
-            layers.refuse_unknown(&[Settings::KEYS, task_keys].concat())?;
-            let (settings, task) = (Settings::of(&layers)?, layers.get(task_keys)?);
-            settings.validate()?;
-            prepare(&settings, task).map(|recipe| (settings, recipe, None))
-        })
-    }
-
-    fn read(
-        text: &str,
-        mut prepare: impl FnMut(Layers) -> Result<Prepared, SettingsError>,
-    ) -> Result<Self, SettingsError> {
+        let (path, mut threads) = (&folder.join("study.toml"), None);
         let file = StudyFile::parse(text)?;
         check_size(&file.groups)?;
         let mut systems = Vec::new();
@@ -119,15 +72,17 @@ impl Study {
             let mut recipes = HashMap::new();
             for index in 0..combinations(group) {
                 let choice = Choice::new(group, index);
-                let system = choice.system(&mut prepare)?;
+                let system = choice.system(|layers| {
+                    let layers = Layers::of(flags.clone()).over(layers.in_file(path));
+                    prepare(layers, load, &mut threads)
+                })?;
                 let name = &system.name;
                 if !names.insert(name.to_lowercase()) {
                     let message = format!("two systems are named `{name}`");
                     return Err(fault(choice.line(), message));
                 }
-                let same: &mut Vec<usize> = recipes
-                    .entry(system.recipe.settings().to_owned())
-                    .or_default();
+                let same: &mut Vec<usize> =
+                    recipes.entry(system.recipe.settings.clone()).or_default();
                 let mut earlier = same.iter().map(|&at| -> &System { &systems[at] });
                 if let Some(twin) = earlier.find(|other| other.is_like(&system)) {
                     let message = format!("`{}` and `{name}` would be the same runs", twin.name);
@@ -141,7 +96,7 @@ impl Study {
             title: file.title,
             comparisons: resolve(&file.comparisons, &systems)?,
             systems,
-            threads: 0,
+            threads: threads.unwrap_or(0),
         })
     }
 
@@ -218,6 +173,31 @@ impl System {
             recipe: self.recipe.with_seed(seed),
         }
     }
+}
+
+/// Checks one system. `threads` is what the earlier ones had.
+fn prepare(
+    layers: Layers,
+    load: Loader,
+    threads: &mut Option<usize>,
+) -> Result<Prepared, SettingsError> {
+    let Inputs { start_from, .. } = layers.get(&["start_from"])?;
+    let experiment = Experiment::new(layers, load).map_err(|error| match error {
+        Error::Settings(fault) => fault,
+        error => SettingsError::of("game", error.to_string()),
+    })?;
+    if *threads.get_or_insert(experiment.inputs.threads) != experiment.inputs.threads {
+        let message = "`threads` never changes a result, so a study has one value for it";
+        return Err(SettingsError::of("threads", message));
+    }
+    check_new_run(&experiment.settings)?;
+    let recipe = pack(&experiment, start_from)?;
+    let patience = Duration::from_secs_f64(experiment.inputs.answer_seconds);
+    let game = experiment
+        .inputs
+        .game
+        .map(|name| NamedGame { name, patience });
+    Ok((experiment.settings, recipe, game))
 }
 
 fn combinations(group: &Group) -> usize {

@@ -12,49 +12,16 @@ use crate::support::{SettingsError, words};
 
 /// Everything that decides a run, as text. It refers to no file outside itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Recipe {
-    settings: String,
-    grammar: Arc<str>,
+pub(super) struct Recipe {
+    /// The text of a settings file.
+    pub settings: String,
+    pub grammar: Arc<str>,
+    /// The other texts that it needs, such as trees to start from, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    inputs: BTreeMap<String, Arc<str>>,
+    pub inputs: BTreeMap<String, Arc<str>>,
 }
 
 impl Recipe {
-    /// `task_settings` are the ones that the run will record, as in [`evolve`](crate::evolve).
-    pub fn new(
-        settings: &Settings,
-        task_settings: &impl Serialize,
-        grammar: &str,
-    ) -> Result<Self, SettingsError> {
-        Ok(Self {
-            settings: settings.to_toml_with(task_settings)?,
-            grammar: grammar.into(),
-            inputs: BTreeMap::new(),
-        })
-    }
-
-    /// Adds another text that the task needs, such as a tree to start from.
-    #[must_use]
-    pub fn with_input(mut self, name: &str, text: &str) -> Self {
-        self.inputs.insert(name.to_owned(), text.into());
-        self
-    }
-
-    /// The text of a settings file.
-    pub fn settings(&self) -> &str {
-        &self.settings
-    }
-
-    /// The grammar, as BNF.
-    pub fn grammar(&self) -> &str {
-        &self.grammar
-    }
-
-    /// One of the other texts.
-    pub fn input(&self, name: &str) -> Option<&str> {
-        self.inputs.get(name).map(|text| &**text)
-    }
-
     /// The settings that are not the task's.
     pub(super) fn method(&self) -> Result<Settings, SettingsError> {
         let mut table = self.table();

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::{env, fs, io};
 
 use niwaki_play::Threads;
 
@@ -11,9 +12,9 @@ use super::packing;
 use super::plan::Study;
 use super::saved::SavedStudy;
 use crate::run::{Experiment, Loader};
-use crate::search::{Progress, RunId};
+use crate::search::{FinishRequest, Progress};
 use crate::store::SavedRun;
-use crate::support::Error;
+use crate::support::{Error, cannot_write, refusal};
 
 /// How far a study has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,13 +30,13 @@ pub struct StudyProgress<'a> {
     pub runs: usize,
     /// The name of the run that is going on.
     pub run: &'a str,
-    run_id: RunId,
+    finish_request: FinishRequest,
 }
 
 impl StudyProgress<'_> {
     /// [`Progress::finish_early`], for the run that is going on.
     pub fn finish_run_early(&self) {
-        self.run_id.finish_early();
+        self.finish_request.make();
     }
 }
 
@@ -63,13 +64,13 @@ pub fn run_study(
                 finished,
                 runs,
                 run: job.name(),
-                run_id: progress.run,
+                finish_request: progress.finish_request,
             })
         };
         let (place, game) = (writer.place(job)?, job.load(load)?);
         if SavedRun::is_run(&place) {
             let own = SavedRun::open(&place)?.settings().evaluations;
-            let budget = job.recipe().method()?.evaluations.max(own) as i64;
+            let budget = job.recipe.method()?.evaluations.max(own) as i64;
             Experiment::resume(
                 game,
                 &place,
@@ -78,7 +79,7 @@ pub fn run_study(
                 report,
             )?;
         } else {
-            packing::evolve(job.recipe(), game, &place, threads, report)?;
+            packing::evolve(&job.recipe, game, &place, threads, report)?;
         }
         done += left(entry);
     }
@@ -94,5 +95,17 @@ pub fn do_job(
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<RunFiles, Error> {
     let game = job.load(load)?;
-    job.do_apart(|directory| packing::evolve(job.recipe(), game, directory, threads, report))
+    let directory = tempfile::tempdir().map_err(cannot_write(&env::temp_dir()))?;
+    let path = directory.path().join("run");
+    packing::evolve(&job.recipe, game, &path, threads, report)?;
+    read_files(&path).map_err(|cause| refusal(&path, format!("cannot be read: {cause}")))
+}
+
+fn read_files(directory: &Path) -> io::Result<RunFiles> {
+    let read = |entry: io::Result<fs::DirEntry>| {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        Ok((name, fs::read(entry.path())?))
+    };
+    fs::read_dir(directory)?.map(read).collect()
 }

@@ -24,6 +24,6 @@ pub(crate) use comparison::FreshSeeds;
 pub use edit::is_game_of_measures;
 pub use explain::{Block, Explanation, Share, explain, json_number};
 pub(crate) use prune::Pruning;
-pub use prune::{PRUNING_TRIALS, Pruned, prune, prune_apart_from};
+pub use prune::{PRUNING_TRIALS, Pruned, prune};
 pub use recording::{Recording, RecordingFiles, record};
 pub use tournament::{Estimate, Standing, tournament};

@@ -2,7 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use niwaki_lab::search::Progress;
 use niwaki_lab::*;
+use niwaki_play::{Episode, Evaluator, Outcome, TaskError};
 
 use crate::toy::*;
 
@@ -11,7 +13,7 @@ fn with(lines: &str) -> Settings {
     Settings::from_toml(&format!("{base}{lines}")).unwrap()
 }
 
-fn run(settings: &Settings, evaluator: &mut Evaluator) -> (Run, Vec<Record>) {
+fn run(settings: &Settings, evaluator: &mut Evaluator) -> (Run, Vec<Row>) {
     let mut run = Run::new(settings, &grammar(), evaluator).unwrap();
     let records = finish(&mut run, evaluator);
     (run, records)

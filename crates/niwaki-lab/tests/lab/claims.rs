@@ -1,6 +1,7 @@
 //! What a run says of aims, determinism and casts is true, and its limits hold.
 
 use niwaki_lab::*;
+use niwaki_play::{Determinism, Simulation};
 use tempfile::tempdir;
 
 use crate::cliffs::*;

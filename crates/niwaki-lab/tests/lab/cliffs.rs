@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use niwaki_bt::{Status, Tree};
 use niwaki_lab::*;
+use niwaki_play::{Action, Registry, Simulated, Simulation};
 
 pub const CAREFUL: &str =
     "selector { sequence { Cliff Jump } sequence { (Coin > 0.5) Grab } Walk }";

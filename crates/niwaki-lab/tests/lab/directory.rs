@@ -4,6 +4,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use niwaki_bt::Tree;
+use niwaki_ge::Grammar;
+use niwaki_lab::search::Progress;
 use niwaki_lab::*;
 use tempfile::tempdir;
 

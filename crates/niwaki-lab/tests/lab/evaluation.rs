@@ -1,7 +1,10 @@
 use std::ops::ControlFlow;
 
 use niwaki_bt::{Runner, Tree, Vocabulary};
+use niwaki_ge::Grammar;
+use niwaki_lab::search::Progress;
 use niwaki_lab::*;
+use niwaki_play::{Episode, Evaluator, Outcome, Player, Task, TaskError};
 
 use crate::toy::*;
 

@@ -1,3 +1,4 @@
+use niwaki_ge::{Grammar, GrammarError};
 use niwaki_lab::*;
 
 use crate::toy::*;

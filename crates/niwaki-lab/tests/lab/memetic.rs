@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use niwaki_bt::{Span, Status, Tree};
+use niwaki_lab::search::Progress;
 use niwaki_lab::*;
+use niwaki_play::{Action, Registry, Simulated, Simulation};
 use tempfile::tempdir;
 
 use crate::directory::files;
@@ -200,8 +202,13 @@ fn a_tree_is_improved_or_left_alone() {
 fn pruning_drops_a_term_that_does_harm() {
     let evaluator = &mut experiment("").evaluator().unwrap();
     let tree = Tree::parse("Aim(2 Wind + 0.1 Moon - Slope)", evaluator.vocabulary()).unwrap();
-    let pruned = prune(evaluator, &tree, &[1, 2], 99, |_, _| {
-        ControlFlow::Continue(())
-    });
+    let pruned = prune(
+        &Default::default(),
+        evaluator,
+        &tree,
+        &[1, 2],
+        99,
+        |_, _| ControlFlow::Continue(()),
+    );
     assert_eq!(pruned.unwrap().tree.to_string(), "Aim(2 Wind - Slope)");
 }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow::Continue;
 
 use niwaki_bt::Tree;
 use niwaki_lab::*;
+use niwaki_play::Simulation;
 use tempfile::tempdir;
 
 use crate::cliffs::*;
@@ -22,7 +23,15 @@ fn pruned<S: Simulation>(text: &str) -> Pruned {
         &mut on::<S>("").evaluator().unwrap(),
         Vec::from_iter(1..=20),
     );
-    prune(evaluator, &parse(text), &seeds, 200, |_, _| Continue(())).unwrap()
+    prune(
+        &Default::default(),
+        evaluator,
+        &parse(text),
+        &seeds,
+        200,
+        |_, _| Continue(()),
+    )
+    .unwrap()
 }
 
 fn assert_survives(tree: &Tree) {

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use niwaki_bt::{Call, Leaves, Runner, Status, Tree, Vocabulary};
 use niwaki_lab::*;
+use niwaki_play::{Episode, Evaluator, Outcome, Task, TaskError};
 use tempfile::tempdir;
 
 use crate::toy::*;
@@ -50,9 +51,16 @@ fn a_noisy_game_prunes_as_small_as_its_twin() {
         ControlFlow::Continue(())
     });
     let pruned = |mut game| {
-        prune(&mut game, &tree, seeds, PRUNING_TRIALS, go_on)
-            .unwrap()
-            .tree
+        prune(
+            &Default::default(),
+            &mut game,
+            &tree,
+            seeds,
+            PRUNING_TRIALS,
+            go_on,
+        )
+        .unwrap()
+        .tree
     };
     assert_eq!(pruned(lucky().open()), pruned(toy(1).open()));
 }

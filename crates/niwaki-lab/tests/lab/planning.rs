@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use niwaki_bt::{Span, Status};
 use niwaki_lab::*;
+use niwaki_play::{Action, Registry, Simulated, Simulation};
 use tempfile::tempdir;
 
 use crate::toy::go_on;

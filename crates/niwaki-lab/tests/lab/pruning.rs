@@ -4,6 +4,7 @@ use std::fs;
 use std::ops::ControlFlow;
 
 use niwaki_bt::Tree;
+use niwaki_lab::search::Progress;
 use niwaki_lab::*;
 use tempfile::tempdir;
 
@@ -20,7 +21,14 @@ const BLOATED: &str = "selector {
 fn pruned(seeds: &[i64], max_trials: usize) -> Result<Pruned, Error> {
     let tree = Tree::parse(BLOATED, &vocabulary()).unwrap();
     let go_on = |_, _: &Tree| ControlFlow::Continue(());
-    prune(&mut toy(1).open(), &tree, seeds, max_trials, go_on)
+    prune(
+        &Default::default(),
+        &mut toy(1).open(),
+        &tree,
+        seeds,
+        max_trials,
+        go_on,
+    )
 }
 
 #[test]

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use niwaki_bt::{Span, Status};
 use niwaki_ge::Random;
-use niwaki_lab::search::{Context, Search};
+use niwaki_lab::search::{Context, Individual, Progress, Search, register_search};
 use niwaki_lab::*;
+use niwaki_play::{Action, Registry, Simulated, Simulation};
 use serde::{Deserialize, Serialize};
 use tempfile::tempdir;
 

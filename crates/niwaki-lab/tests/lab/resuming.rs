@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use niwaki_lab::*;
+use niwaki_play::{Outcome, TaskError};
 use tempfile::{TempDir, tempdir};
 
 use crate::directory::files;

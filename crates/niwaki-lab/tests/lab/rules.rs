@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use niwaki_bt::{Status, Tree};
 use niwaki_lab::*;
+use niwaki_play::{Action, Registry, Simulated, Simulation};
 use tempfile::tempdir;
 
 use crate::memetic::{experiment, game, run};
@@ -43,9 +44,14 @@ fn a_given_rule_stays_through_every_search_and_pruning() {
             .for_each(assert_begins_with_the_rule);
     }
     let evaluator = &mut experiment("").evaluator().unwrap();
-    let pruned = prune(evaluator, &found.tree, &[1, 2], 99, |_, _| {
-        ControlFlow::Continue(())
-    });
+    let pruned = prune(
+        &Default::default(),
+        evaluator,
+        &found.tree,
+        &[1, 2],
+        99,
+        |_, _| ControlFlow::Continue(()),
+    );
     assert_begins_with_the_rule(&pruned.unwrap().tree);
     let explained = explain(evaluator, &found.tree, &[1, 2, 3]).unwrap();
     assert!(explained.blocks[0].without.mean() > explained.score.mean() + 1.0);

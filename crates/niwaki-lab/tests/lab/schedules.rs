@@ -2,6 +2,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use niwaki_lab::*;
+use niwaki_play::{Description, Determinism, Evaluator, Outcome};
 
 use crate::toy::*;
 
@@ -104,10 +105,13 @@ fn testing_is_for_the_record_only() {
             &mut toy(1).open(),
         )
     };
-    let take_tests = |records: &mut [Record]| -> Vec<_> {
+    let take_tests = |records: &mut [Row]| -> Vec<_> {
         records
             .iter_mut()
-            .filter_map(|record| record.test.take().map(|_| record.evaluations))
+            .filter_map(|row| {
+                (row.test_score, row.test_metrics) = (None, Vec::new());
+                row.test.take().map(|_| row.evaluations)
+            })
             .collect()
     };
     let (mut often, mut once) = (records(150), records(0));

@@ -1,6 +1,6 @@
 //! The seam of searches: one from outside the crate, random search, and settings that conflict.
 
-use niwaki_lab::search::{Context, Search};
+use niwaki_lab::search::{Context, Individual, Search, register_search};
 use niwaki_lab::*;
 use serde::{Deserialize, Serialize};
 use tempfile::tempdir;

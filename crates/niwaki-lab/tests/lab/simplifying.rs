@@ -2,6 +2,7 @@
 
 use niwaki_ge::Random;
 use niwaki_lab::*;
+use niwaki_play::{Registry, Simulation};
 
 use crate::planning::evolved;
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use niwaki_ge::Random;
+use niwaki_ge::{Grammar, Random};
 use niwaki_lab::*;
 use serde_json::Value;
 use tempfile::tempdir;

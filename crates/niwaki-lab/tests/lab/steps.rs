@@ -2,7 +2,7 @@
 
 use niwaki_bt::{Span, Status};
 use niwaki_ge::Random;
-use niwaki_lab::*;
+use niwaki_play::{Action, Registry, Simulation};
 
 use crate::planning::evolved;
 

@@ -3,10 +3,11 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use niwaki_lab::search::Progress;
 use niwaki_lab::*;
 use tempfile::tempdir;
 
-use crate::study_file::{Keys, parse_with};
+use crate::study_file::{outdoors, parse_with};
 use crate::toy::*;
 
 const TWO: &str = "schedule = ['single', 'change1']\nevaluations = 40";
@@ -17,23 +18,34 @@ fn study(text: &str) -> Study {
 
 /// Runs a job, or stops it after its first generation.
 fn run(job: &Job, path: &Path, whole: bool) -> Result<(), Error> {
-    let (settings, keys): (_, Keys) =
-        Settings::from_toml_with(job.recipe().settings(), &["wind", "map"])?;
-    let grammar = Grammar::parse(job.recipe().grammar())?;
+    let experiment = Experiment::new(Layers::parse(job.settings())?, &|_| outdoors(GRAMMAR))?;
     let report = |progress: Progress| match whole || progress.generations == 0 {
         true => ControlFlow::Continue(()),
         false => ControlFlow::Break(()),
     };
-    let mut toy = toy(1);
-    toy.keys = toml::Table::try_from(keys).unwrap();
-    match evolve(&settings, &grammar, &toy, path, report) {
+    match experiment.evolve(path, report) {
         Err(Error::Stopped) => Ok(()),
         result => result.map(drop),
     }
 }
 
 fn apart(job: &Job, whole: bool) -> RunFiles {
-    job.do_apart(|path| run(job, path, whole)).unwrap()
+    if whole {
+        return do_job(job, &|_| outdoors(GRAMMAR), 1, go_on).unwrap();
+    }
+    let directory = tempdir().unwrap();
+    run(job, directory.path(), false).unwrap();
+    let read = |file: fs::DirEntry| {
+        (
+            file.file_name().into_string().unwrap(),
+            fs::read(file.path()).unwrap(),
+        )
+    };
+    fs::read_dir(&directory)
+        .unwrap()
+        .flatten()
+        .map(read)
+        .collect()
 }
 
 /// Does what is missing, and returns its names.

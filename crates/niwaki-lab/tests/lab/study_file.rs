@@ -1,22 +1,64 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use niwaki_bt::Vocabulary;
 use niwaki_lab::*;
+use niwaki_play::Evaluator;
 use serde::{Deserialize, Serialize};
+use toml::Table;
 
-use crate::toy::GRAMMAR;
+use crate::toy::{GRAMMAR, Toy, toy};
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Keys {
-    wind: bool,
-    map: String,
+settings! {
+    #[derive(Serialize, Deserialize)]
+    #[serde(default)]
+    struct Keys {
+        /// Whether it is windy.
+        wind: bool = false, Switch;
+        /// Where the walker is.
+        map: String = String::new(), Text("NAME");
+    }
+}
+
+/// The toy with a grammar, and with settings of its own.
+struct Outdoors(Toy, String);
+
+impl Game for Outdoors {
+    fn name(&self) -> String {
+        self.0.name()
+    }
+
+    fn vocabulary(&self) -> &Vocabulary {
+        Game::vocabulary(&self.0)
+    }
+
+    fn evaluator(&self, _: &Table, _: &Inputs) -> Result<Evaluator, Error> {
+        Ok(self.0.open())
+    }
+
+    fn grammar(&self, _: &Table) -> Result<String, Error> {
+        Ok(self.1.clone())
+    }
+
+    fn settings(&self) -> Vec<Setting> {
+        Keys::declared()
+    }
+
+    fn record(&self, own: Table) -> Result<Table, SettingsError> {
+        let keys: Keys = Layers::of(own).get(Keys::KEYS)?;
+        match keys.map.as_str() {
+            "lost" => Err(SettingsError::of("map", "there is no such map")),
+            _ => Ok(Table::try_from(keys).unwrap()),
+        }
+    }
+}
+
+pub fn outdoors(grammar: &str) -> Result<Arc<dyn Game>, Error> {
+    Ok(Arc::new(Outdoors(toy(1), grammar.to_owned())))
 }
 
 pub fn parse_with(text: &str, grammar: &str) -> Result<Study, SettingsError> {
-    Study::parse(text, &["wind", "map"], |settings, keys: Keys| {
-        if keys.map == "lost" {
-            return Err(SettingsError::of("map", "there is no such map"));
-        }
-        Recipe::new(settings, &keys, grammar)
-    })
+    Study::parse(text, Path::new(""), &Table::new(), &|_| outdoors(grammar))
 }
 
 fn parse(text: &str) -> Result<Study, SettingsError> {
@@ -37,7 +79,7 @@ fn lists_are_crossed_and_run_seed_by_seed() {
 
     let last = parse(text).unwrap().jobs().last().unwrap();
     let (settings, keys): (_, Keys) =
-        Settings::from_toml_with(last.recipe().settings(), &["wind", "map"]).unwrap();
+        Settings::from_toml_with(last.settings(), &["wind", "map"]).unwrap();
     assert_eq!(
         (settings.schedule, settings.seed, keys.wind),
         (Schedule::Five, 8, false)

@@ -5,7 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use niwaki_bt::{Call, Leaves, Runner, Status, Vocabulary};
+use niwaki_ge::Grammar;
+use niwaki_lab::search::Progress;
 use niwaki_lab::*;
+use niwaki_play::{Description, Episode, Evaluator, Outcome, Task, TaskError};
 use toml::Table;
 
 pub const GRAMMAR: &str = r#"<tree> ::= "selector {" <blocks> "}"
@@ -34,8 +37,6 @@ pub struct Toy {
     revision: u32,
     threads: usize,
     pub grammar: String,
-    /// The settings of its own that a run records.
-    pub keys: Table,
 }
 
 impl Task for Toy {
@@ -97,7 +98,6 @@ pub fn revised(revision: u32, threads: usize, judge: Judge) -> Toy {
         revision,
         threads,
         grammar: GRAMMAR.to_owned(),
-        keys: Table::new(),
     }
 }
 
@@ -144,10 +144,6 @@ impl Game for Toy {
 
     fn grammar(&self, _: &Table) -> Result<String, Error> {
         Ok(self.grammar.clone())
-    }
-
-    fn record(&self, _: Table) -> Result<Table, SettingsError> {
-        Ok(self.keys.clone())
     }
 }
 
@@ -197,7 +193,7 @@ pub fn go_on(_: Progress) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 
-pub fn finish(run: &mut Run, evaluator: &mut Evaluator) -> Vec<Record> {
+pub fn finish(run: &mut Run, evaluator: &mut Evaluator) -> Vec<Row> {
     std::iter::from_fn(|| (!run.is_finished()).then(|| run.step(evaluator, go_on).unwrap()))
         .collect()
 }

@@ -4,7 +4,7 @@
 //! each tick, and supplies the controls. A *stage* draws the game, from its own markup, script and
 //! data; [`Timeline::page`] joins the two.
 //!
-//! [`page()`] and [`gif()`] use a built-in stage that shows the [`Trace`](niwaki_lab::Trace) of any
+//! [`page()`] and [`gif()`] use a built-in stage that shows the [`Trace`](niwaki_play::Trace) of any
 //! game, whose pictures [`png()`] encodes. A game with a stage of its own fills a [`Timeline`]
 //! itself, and can make a GIF with [`indexed_gif`].
 

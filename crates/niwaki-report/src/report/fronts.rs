@@ -1,6 +1,6 @@
 //! The Pareto front of a run with several objectives.
 
-use niwaki_lab::Tradeoff;
+use niwaki_lab::search::Tradeoff;
 
 use super::chart::Drawing;
 use super::figures::Figure;

@@ -25,32 +25,6 @@ use niwaki_lab::{Explanation, SavedRun, SavedStudy};
 
 use system::System;
 
-/// Reads the run or the study in `directory`, which may be unfinished or still running, and writes
-/// its page, tables and figures into `out`, over those of an earlier report.
-///
-/// A system is shown beside a published result if `published` gives the same one for all its runs.
-///
-/// ```no_run
-/// # use std::path::Path;
-/// let run = Path::new("runs/first");
-/// let written = niwaki_report::report(run, &run.join("report"), |_| None)?;
-/// println!("{}", written.page.display());
-/// # Ok::<(), niwaki_report::ReportError>(())
-/// ```
-pub fn report(
-    directory: &Path,
-    out: &Path,
-    published: impl Fn(&SavedRun) -> Option<Published>,
-) -> Result<Written, ReportError> {
-    struct Alone<F>(F);
-    impl<F: Fn(&SavedRun) -> Option<Published>> Host for Alone<F> {
-        fn published(&self, run: &SavedRun) -> Option<Published> {
-            self.0(run)
-        }
-    }
-    report_with(directory, out, &Alone(published))
-}
-
 /// What a program that has a run's game can add to a report.
 pub trait Host {
     /// A result from the literature for a run with these settings.
@@ -84,13 +58,13 @@ pub trait Host {
     }
 }
 
-/// [`report`], with a replay of each tree that the `host` can play.
-pub fn report_with(directory: &Path, out: &Path, host: &dyn Host) -> Result<Written, ReportError> {
-    report_over(directory, out, host, false)
-}
-
-/// [`report_with`], which with `force` also replaces files that are not part of an earlier report.
-pub fn report_over(
+/// Reads the run or the study in `directory`, which may be unfinished or still running, and writes
+/// its page, tables and figures into `out`, over those of an earlier report.
+///
+/// Each tree that the `host` can play gets a replay. A system is shown beside a published result if
+/// the host gives the same one for all its runs.
+/// With `force`, it also replaces files that are not part of an earlier report.
+pub fn report(
     directory: &Path,
     out: &Path,
     host: &dyn Host,

@@ -1,6 +1,6 @@
 //! Traces as GIFs.
 
-use niwaki_lab::Frame;
+use niwaki_play::Frame;
 use niwaki_report::replay::{gif, png};
 
 use crate::game::{picture, pixels, text, trace};

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use niwaki_lab::Frame;
+use niwaki_play::Frame;
 use niwaki_report::replay::png;
 
 fn round_trip(width: usize, height: usize, rgb: &[u8]) -> (u32, u32, Vec<u8>) {

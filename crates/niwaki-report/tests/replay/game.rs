@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use niwaki_bt::{LeafKind, Tree, Vocabulary};
-use niwaki_lab::{Frame, Outcome, Trace};
-use niwaki_play::{Tick, Visit};
+use niwaki_play::{Frame, Outcome, Tick, Trace, Visit};
 use niwaki_report::replay;
 
 /// Text that would do harm if it were read as markup.

@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use cpu_time::ThreadTime;
-use niwaki::agent::Controller;
-use niwaki::ge::Grammar;
-use niwaki::lab::{self, Evaluator, Settings};
 use niwaki::{Benchmark, Shortcuts};
+use niwaki_agent::Controller;
+use niwaki_ge::Grammar;
+use niwaki_lab::Settings;
+use niwaki_play::Evaluator;
 
 use crate::playing::REFERENCES;
 use crate::process::{NIWAKI, Process, at_once, baseline, run, run_program, side_by_side};
@@ -111,7 +112,7 @@ pub fn shortcuts() {
                 evaluator = evaluator.without_shortcuts();
             }
             let start = ThreadTime::now();
-            let mut run = lab::Run::new(&settings, &grammar, &evaluator).unwrap();
+            let mut run = niwaki_lab::Run::new(&settings, &grammar, &evaluator).unwrap();
             while !run.is_finished() {
                 run.step(&mut evaluator, |_| ControlFlow::Continue(()))
                     .unwrap();

@@ -4,10 +4,11 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use niwaki::Benchmark;
-use niwaki::agent::{Agent, vocabulary};
-use niwaki::bt::{Program, Runner, Tree};
-use niwaki::lab::{Episode, TEST_SEEDS};
-use niwaki::platformer::{Rules, World};
+use niwaki_agent::{Agent, vocabulary};
+use niwaki_bt::{Program, Runner, Tree};
+use niwaki_lab::TEST_SEEDS;
+use niwaki_platformer::{Rules, World};
+use niwaki_play::Episode;
 use serde_json::Value;
 
 use crate::process::{NIWAKI, baseline, run_program, side_by_side};

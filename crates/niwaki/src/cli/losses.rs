@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use niwaki_app::{Context, Seeds, output};
-use niwaki_lab::Episode;
 use niwaki_platformer::{Cause, LevelSpec, TICKS_PER_SECOND};
-use niwaki_play::Threads;
+use niwaki_play::{Episode, Threads};
 use serde_json::{Map, Value, json};
 
 use crate::benchmark::level_name;
 use crate::level_play::ending;
-use crate::{LevelFile, Loss, Setup};
+use crate::losses::{Loss, losses};
+use crate::{LevelFile, Setup};
 
 /// A replay starts this many ticks before the loss.
 const LEAD_IN: u32 = 3 * TICKS_PER_SECOND;
@@ -41,14 +41,14 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (experiment, tree) = context.player(&args.tree)?;
     let tree = tree.opened(&experiment.vocabulary()?);
     let setup: Setup = context.given()?.get(Setup::KEYS)?;
-    let benchmark = crate::game::setup(&experiment.own)?.benchmark()?;
+    let benchmark = crate::Benchmark::new(&crate::game::setup(&experiment.own)?)?;
     let seeds = Seeds::or(&args.seeds, 1..=20, &experiment.evaluator()?);
     let mapset = |&seed: &i64| (0..benchmark.cases()).map(move |case| Episode { seed, case });
     let episodes: Vec<_> = seeds.iter().flat_map(mapset).collect();
     let threads = Threads::new(experiment.inputs.threads)?;
 
     let mut entries = Vec::new();
-    for loss in crate::losses(&benchmark, &tree, &episodes, &threads)? {
+    for loss in losses(&benchmark, &tree, &episodes, &threads)? {
         let origin = benchmark.origin(loss.episode);
         let (level, mut words) = match (origin, setup.level_file.get(loss.episode.case)) {
             (Some(it), _) => (

@@ -35,10 +35,10 @@ enum Own {
 }
 
 /// Loads the game in a Python file.
-pub type PythonGames<'a> = &'a dyn Fn(&str) -> Result<Arc<dyn Game>, Error>;
+type PythonGames<'a> = &'a dyn Fn(&str) -> Result<Arc<dyn Game>, Error>;
 
 /// Loads the teacher in a Python file.
-pub type PythonTeachers<'a> = &'a dyn Fn(&Path) -> Result<TeacherMaker, Error>;
+type PythonTeachers<'a> = &'a dyn Fn(&Path) -> Result<TeacherMaker, Error>;
 
 struct Niwaki<'a>(PythonGames<'a>, PythonTeachers<'a>);
 
@@ -143,20 +143,12 @@ fn watch(context: &Context) -> Result<String> {
 /// For a game in a Python file, this process becomes Python's `niwaki` command.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     let args: Vec<_> = args.into_iter().collect();
-    main_with(args.clone(), &|name| {
-        Err(python::hand_over(&format!("the game `{name}`"), &args))
-    })
-}
-
-/// [`main`], in a process that can load Python's games itself.
-pub fn main_with(args: Vec<OsString>, games: PythonGames) -> u8 {
-    let hand_over = |source: &Path| {
-        Err(python::hand_over(
-            &format!("the teacher {}", source.display()),
-            &args,
-        ))
-    };
-    main_in_python(args.clone(), games, &hand_over)
+    let hand_over = |what: String| python::hand_over(&what, &args);
+    main_in_python(
+        args.clone(),
+        &|name| Err(hand_over(format!("the game `{name}`"))),
+        &|source| Err(hand_over(format!("the teacher {}", source.display()))),
+    )
 }
 
 /// [`main`], in a process that can load Python's games and teachers itself.

@@ -6,9 +6,10 @@ use anyhow::Result;
 use niwaki_agent::{Inspection, NavigationView, vocabulary};
 use niwaki_app::Clip;
 use niwaki_bt::{Program, Tree};
-use niwaki_lab::{Episode, Experiment};
+use niwaki_lab::Experiment;
 use niwaki_platformer::art::{self, Scene};
 use niwaki_platformer::{Feature, Level, Rules, TICKS_PER_SECOND};
+use niwaki_play::Episode;
 use niwaki_report::replay::{Timeline, indexed_gif, unfold};
 use niwaki_stage::{Frame, Frames, MapColumn, Visit};
 
@@ -78,7 +79,7 @@ pub(crate) fn watch_test(
     name: &str,
     clip: &Clip,
 ) -> Result<String> {
-    let benchmark = crate::game::setup(&experiment.own)?.benchmark()?;
+    let benchmark = crate::Benchmark::new(&crate::game::setup(&experiment.own)?)?;
     let seed = experiment.settings.test_seeds.seeds().next().unwrap_or(1);
     let episode = Episode {
         seed,

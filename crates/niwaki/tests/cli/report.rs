@@ -3,8 +3,8 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::process::Stdio;
 
-use niwaki::lab::statistics::{least_squares, mann_whitney};
-use niwaki::lab::{self, SavedRun};
+use niwaki_lab::SavedRun;
+use niwaki_lab::statistics::{least_squares, mann_whitney};
 
 use crate::Sandbox;
 
@@ -33,8 +33,10 @@ fn labels(sandbox: &Sandbox, name: &str) -> Vec<String> {
 
 /// Makes a run of the platformer that stops when it has so many generations.
 fn stop_after(sandbox: &Sandbox, name: &str, text: &str, generations: u64) {
-    let experiment =
-        lab::Experiment::new(lab::Layers::parse(text).unwrap(), &niwaki::Platformer::load);
+    let experiment = niwaki_lab::Experiment::new(
+        niwaki_lab::Layers::parse(text).unwrap(),
+        &niwaki::Platformer::load,
+    );
     let stopped = experiment.unwrap().evolve(&sandbox.path(name), |progress| {
         if progress.generations < generations {
             ControlFlow::Continue(())
@@ -42,7 +44,7 @@ fn stop_after(sandbox: &Sandbox, name: &str, text: &str, generations: u64) {
             ControlFlow::Break(())
         }
     });
-    assert!(matches!(stopped, Err(lab::Error::Stopped)));
+    assert!(matches!(stopped, Err(niwaki_lab::Error::Stopped)));
 }
 
 #[test]
@@ -205,11 +207,11 @@ fn the_papers_result_is_shown_only_for_its_settings() {
 /// A game in which every tree scores the same, with awkward names for its metrics.
 struct Flat;
 
-impl lab::Simulation for Flat {
+impl niwaki_play::Simulation for Flat {
     const NAME: &str = "flat";
     const METRICS: &[&str] = &["=<b>&\u{1}", "../x", "..?X"];
 
-    fn register(leaves: &mut lab::Registry<Self>) {
+    fn register(leaves: &mut niwaki_play::Registry<Self>) {
         leaves.action("Wait", "stays", |_| {});
     }
 
@@ -239,17 +241,20 @@ impl lab::Simulation for Flat {
 #[test]
 fn any_task_gets_a_report_and_its_names_stay_text() {
     let sandbox = Sandbox::new();
-    let game = std::sync::Arc::new(lab::Simulated::<Flat>::new().unwrap());
+    let game = std::sync::Arc::new(niwaki_play::Simulated::<Flat>::new().unwrap());
     let settings = "schedule = 'single'\npopulation = 4\nevaluations = 8\ntest_every = 4";
     let experiment =
-        lab::Experiment::new(lab::Layers::parse(settings).unwrap(), &|_| Ok(game.clone()));
+        niwaki_lab::Experiment::new(niwaki_lab::Layers::parse(settings).unwrap(), &|_| {
+            Ok(game.clone())
+        });
     let run = sandbox.path("@a&b");
     experiment
         .unwrap()
         .evolve(&run, |_| ControlFlow::Continue(()))
         .unwrap();
 
-    let written = niwaki::report(&run, Some(&sandbox.path("out"))).unwrap();
+    let written =
+        niwaki_report::report(&run, &sandbox.path("out"), &niwaki::Platformer, false).unwrap();
     let files = fs::read_dir(sandbox.path("out")).unwrap().count();
     assert_eq!(files, written.files.len() + 1);
     let metrics = sandbox.read("out/final-metrics.csv");

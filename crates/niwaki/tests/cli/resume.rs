@@ -30,7 +30,7 @@ fn copy_fixture(sandbox: &Sandbox, run: &str) {
 fn a_run_of_format_1_opens_and_resumes() {
     let sandbox = Sandbox::new();
     copy_fixture(&sandbox, "run");
-    let saved = niwaki::lab::SavedRun::open(sandbox.path("run")).unwrap();
+    let saved = niwaki_lab::SavedRun::open(sandbox.path("run")).unwrap();
     assert_eq!((saved.history().len(), saved.is_finished()), (3, false));
     assert_eq!(saved.history()[2].test_metrics[0], 4.3);
     assert_eq!(saved.reference().unwrap().name, "RunRightSafe");
@@ -144,7 +144,7 @@ mod signals {
     use std::process::{Child, Command, Stdio};
     use std::time::{Duration, Instant};
 
-    use niwaki::lab::SavedRun;
+    use niwaki_lab::SavedRun;
 
     use super::{SMALL, Sandbox, files};
 

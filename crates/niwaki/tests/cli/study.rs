@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use niwaki::Platformer;
-use niwaki::lab::{self, Error, Job, RunFiles, Study, StudyDirectory, StudyProgress};
+use niwaki_lab::{Error, Job, RunFiles, Study, StudyDirectory, StudyProgress};
 
 use crate::Sandbox;
 
@@ -50,7 +50,7 @@ fn stopped_extended_and_handed_back_runs_equal_an_unbroken_one() {
     sandbox.write("first.bt", sandbox.text("show RunRightSafe"));
     let text = format!("{SMALL}schedule = 'single'\ngrammar = 'own.bnf'\nstart_from = 'first.bt'");
     let parse = |text: &str| {
-        Study::of_games(
+        Study::parse(
             text,
             &sandbox.path(""),
             &Default::default(),
@@ -66,7 +66,7 @@ fn stopped_extended_and_handed_back_runs_equal_an_unbroken_one() {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         };
-        lab::run_study(study, &Platformer::load, &sandbox.path(name), 1, report)
+        niwaki_lab::run_study(study, &Platformer::load, &sandbox.path(name), 1, report)
     };
     run(&whole, "unbroken", u64::MAX).unwrap();
     assert!(matches!(run(&whole, "stopped", 12), Err(Error::Stopped)));
@@ -77,7 +77,8 @@ fn stopped_extended_and_handed_back_runs_equal_an_unbroken_one() {
     let mut directory = StudyDirectory::open(sandbox.path("handed"), &whole).unwrap();
     for (job, _) in directory.pending().unwrap() {
         let sent: Job = serde_json::from_str(&serde_json::to_string(&job).unwrap()).unwrap();
-        let back = lab::do_job(&sent, &Platformer::load, 2, |_| ControlFlow::Continue(())).unwrap();
+        let back =
+            niwaki_lab::do_job(&sent, &Platformer::load, 2, |_| ControlFlow::Continue(())).unwrap();
         directory.install(&job, &back).unwrap();
     }
 

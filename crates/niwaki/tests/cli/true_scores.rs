@@ -51,7 +51,7 @@ fn in_a_noisy_game_a_tree_has_one_test_score() {
     let first = sandbox.json(EVOLVE);
     assert_eq!(first["deterministic"], false);
     let score = first["test_score"].as_f64().unwrap();
-    let saved = niwaki::lab::SavedRun::open(sandbox.path("run")).unwrap();
+    let saved = niwaki_lab::SavedRun::open(sandbox.path("run")).unwrap();
     assert_eq!(saved.pruned_test_score(), Some(score));
     assert_eq!(last(&sandbox, "test_score"), score.to_string());
     let again = sandbox.json(RESUME);

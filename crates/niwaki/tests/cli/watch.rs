@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use niwaki::agent::{Agent, vocabulary};
-use niwaki::bt::{Program, Runner, Tree};
-use niwaki::platformer::{Keys, Level, LevelSpec, LevelType, Rules, World, art};
+use niwaki_agent::{Agent, vocabulary};
+use niwaki_bt::{Program, Runner, Tree};
+use niwaki_platformer::{Keys, Level, LevelSpec, LevelType, Rules, World, art};
 use serde_json::{Value, json};
 
 use crate::Sandbox;
@@ -109,7 +109,7 @@ fn points(tick: &Tick) -> Vec<(Value, bool)> {
         (navigation.nodes(column + 2)).map(|node| point("g", (node.column, node.row), true)),
     );
     let known = navigation.columns()[column as usize];
-    let marked = !known.visible() | known.rows(niwaki::platformer::Feature::Obstacle);
+    let marked = !known.visible() | known.rows(niwaki_platformer::Feature::Obstacle);
     points.extend((0..15).map(|row| point("m", (column, row), marked >> row & 1 != 0)));
     if tick.node == 3 {
         // EnemyAhead has just read the five columns ahead.

@@ -51,23 +51,11 @@ pub struct Pruned {
 /// Folds `tree`, then deletes nodes and terms and unwraps filters one at a time, keeping each edit that does
 /// not lower the total score on `seeds` or, in a noisy game, not significantly. A part that has hardly been
 /// seen at work stays, and the result must be as good as `tree` on fresh seeds. It names
-/// every action that it takes. Seeds of the default test set are refused.
+/// every action that it takes. It refuses `seeds` that are among the `test_seeds`.
 ///
 /// At most `max_trials` edits are played. Before each, `report` is given the trials so far and the
 /// tree as it stands; if it breaks, the result is [`Error::Stopped`].
 pub fn prune(
-    evaluator: &mut Evaluator,
-    tree: &Tree,
-    seeds: &[i64],
-    max_trials: usize,
-    report: impl FnMut(usize, &Tree) -> ControlFlow<()>,
-) -> Result<Pruned, Error> {
-    let test_seeds = &SeedRange::default();
-    prune_apart_from(test_seeds, evaluator, tree, seeds, max_trials, report)
-}
-
-/// [`prune`], where the test set is `test_seeds`.
-pub fn prune_apart_from(
     test_seeds: &SeedRange,
     evaluator: &mut Evaluator,
     tree: &Tree,

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::ops::Range;
 
-use niwaki_lab::{Frame, Trace};
+use niwaki_play::{Frame, Trace};
 use png::{Decoder, DecodingError, Reader, Transformations};
 
 use super::chosen;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use niwaki_lab::Frame;
+use niwaki_play::Frame;
 use png::{ColorType, Encoder, EncodingError, Filter};
 
 use crate::replay::interner::Interner;

@@ -6,8 +6,7 @@ mod page;
 
 use std::ops::Range;
 
-use niwaki_lab::Trace;
-use niwaki_play::Tick;
+use niwaki_play::{Tick, Trace};
 
 pub use clip::gif;
 pub use encode::png;

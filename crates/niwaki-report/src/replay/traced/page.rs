@@ -7,8 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use niwaki_bt::syntax::{Expr, Node, Term};
 use niwaki_bt::{Reading, Tree, Vocabulary};
-use niwaki_lab::{Frame, Trace};
-use niwaki_play::Tick;
+use niwaki_play::{Frame, Tick, Trace};
 use serde::{Serialize, Serializer};
 
 use super::chosen;
