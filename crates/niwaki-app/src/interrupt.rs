@@ -1,7 +1,11 @@
 //! Ctrl-C, SIGTERM and SIGHUP, for the commands that save their work before they stop.
 
+use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Once};
+
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
 
 /// The exit status after an interruption.
 pub(crate) const STATUS: u8 = 130;
@@ -12,20 +16,32 @@ static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 pub(crate) fn watch() {
     static WATCHING: Once = Once::new();
     // Where a handler cannot be set, its signal kills the process, which a run survives too.
-    WATCHING.call_once(|| {
-        let _ = ctrlc::set_handler(|| {
-            if REQUESTED.swap(true, Relaxed) {
-                niwaki_play::end_programs();
-                std::process::exit(STATUS.into());
-            }
-        });
-        #[cfg(unix)]
-        for signal in [libc::SIGTERM, libc::SIGHUP] {
-            if !is_ignored(signal) {
-                let _ = signal_hook::flag::register(signal, Arc::clone(&REQUESTED));
-            }
+    WATCHING.call_once(|| drop(set_handlers()));
+}
+
+#[cfg(unix)]
+fn set_handlers() -> io::Result<()> {
+    for signal in [libc::SIGTERM, libc::SIGHUP]
+        .into_iter()
+        .filter(|&it| !is_ignored(it))
+    {
+        flag::register(signal, Arc::clone(&REQUESTED))?;
+    }
+    let mut presses = signal_hook::iterator::Signals::new([SIGINT])?;
+    let listen = move || {
+        if presses.forever().any(|_| REQUESTED.swap(true, Relaxed)) {
+            niwaki_play::end_programs();
+            std::process::exit(STATUS.into());
         }
-    });
+    };
+    std::thread::Builder::new().spawn(listen).map(drop)
+}
+
+/// Here the games' programs end when their input closes.
+#[cfg(not(unix))]
+fn set_handlers() -> io::Result<()> {
+    flag::register_conditional_shutdown(SIGINT, STATUS.into(), Arc::clone(&REQUESTED))?;
+    flag::register(SIGINT, Arc::clone(&REQUESTED)).map(drop)
 }
 
 /// Whether the process was started to ignore `signal`, as `nohup` does with SIGHUP.
