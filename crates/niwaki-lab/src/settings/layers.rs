@@ -86,6 +86,9 @@ impl Layers {
     pub fn over(mut self, mut lower: Self) -> Self {
         lower.entries.retain(|entry| !self.has(&entry.key));
         self.entries.append(&mut lower.entries);
+        if self.other_keys.is_empty() {
+            self.other_keys = lower.other_keys;
+        }
         self
     }
 
