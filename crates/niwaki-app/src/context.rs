@@ -99,7 +99,7 @@ impl Context<'_> {
     }
 
     /// Whether the result is to be printed as JSON.
-    pub fn wants_json(&self) -> bool {
+    pub(crate) fn wants_json(&self) -> bool {
         self.matches.get_flag("json")
     }
 
@@ -131,7 +131,7 @@ impl Context<'_> {
     }
 
     /// The game and the settings that the command was given.
-    pub fn experiment(&self) -> Result<Experiment> {
+    pub(crate) fn experiment(&self) -> Result<Experiment> {
         Ok(Experiment::new(self.given()?, &|name| self.load(name))?)
     }
 

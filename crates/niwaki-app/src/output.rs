@@ -55,7 +55,7 @@ pub(crate) fn columns(rows: &[Vec<String>], flush_right: impl Fn(usize) -> bool)
 }
 
 /// A score with one decimal, or with as many as a small one needs.
-pub fn number(value: f64) -> String {
+pub(crate) fn number(value: f64) -> String {
     let decimals = 1 + [10.0, 1.0].iter().filter(|&&it| value.abs() < it).count();
     format!("{value:.*}", if value == 0.0 { 1 } else { decimals })
 }

@@ -56,10 +56,9 @@ pub use runtime::{
     Answers, BranchId, BranchTarget, BranchTrace, Call, Leaves, LockstepGroup, Position, Positions,
     Program, Runner, SharedLeaves, Status, TickState, TraceMatcher,
 };
-pub use syntax::{
-    MAX_DEPTH, MAX_NODES, Node, ParseError, Subtree, Tree, with_confusable_hint,
-    without_byte_order_mark,
-};
+pub use syntax::confusable::{with_confusable_hint, without_byte_order_mark};
+pub use syntax::error::ParseError;
+pub use syntax::{MAX_DEPTH, Node, Tree};
 pub use vocabulary::{
     Binding, CompileError, Gym, Leaf, LeafKind, Literal, Reading, Span, Vocabulary,
     VocabularyBuilder, VocabularyError,

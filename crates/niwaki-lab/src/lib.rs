@@ -82,7 +82,7 @@ mod tools;
 pub use game::{Game, Score, Teacher, Trait, command_of, declared_sides, free_names, score};
 pub use run::{
     ActionUse, Examination, Experiment, Improvement, Loader, MeasureRange, Run, Source, Summary,
-    examine, find_preset,
+    examine,
 };
 pub use settings::{
     Change, FIRST_VALIDATION_SEED, Inputs, Kind, Layers, Noise, Schedule, SeedRange, Setting,
@@ -94,7 +94,7 @@ pub use study::{
     run_study,
 };
 pub use support::{
-    Error, OutputFile, SettingsError, read_text, read_tree, replace_file, statistics, write_file,
+    Error, OutputFile, SettingsError, read_text, read_tree, replace_file, statistics,
 };
 pub use tools::{
     Block, Comparison, Estimate, Explanation, PRUNING_TRIALS, Pruned, Recording, RecordingFiles,

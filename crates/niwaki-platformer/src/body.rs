@@ -50,7 +50,7 @@ impl Kinds {
     /// Power-ups.
     pub const ITEMS: Kinds = Kinds::of(&[Kind::Mushroom, Kind::Flower]);
     /// Walkers that are born with wings.
-    pub const WINGED: Kinds = Kinds::of(&[
+    pub(crate) const WINGED: Kinds = Kinds::of(&[
         Kind::WingedGoomba,
         Kind::WingedRedKoopa,
         Kind::WingedGreenKoopa,

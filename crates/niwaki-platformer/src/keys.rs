@@ -46,7 +46,7 @@ impl Keys {
 
     /// Whether any of `keys` is held.
     #[inline]
-    pub const fn holds(self, keys: Keys) -> bool {
+    pub(crate) const fn holds(self, keys: Keys) -> bool {
         self.0 & keys.0 != 0
     }
 

@@ -6,15 +6,15 @@ pub struct Tile(pub(crate) u8);
 
 impl Tile {
     /// Air.
-    pub const EMPTY: Tile = Tile(0);
+    pub(crate) const EMPTY: Tile = Tile(0);
     /// A block that has given up what it held.
-    pub const USED_BLOCK: Tile = Tile(4);
+    pub(crate) const USED_BLOCK: Tile = Tile(4);
     /// A plain solid block.
-    pub const STAIR: Tile = Tile(9);
+    pub(crate) const STAIR: Tile = Tile(9);
     /// The tile of a cannon that fires.
-    pub const CANNON_MOUTH: Tile = Tile(14);
+    pub(crate) const CANNON_MOUTH: Tile = Tile(14);
     /// A coin.
-    pub const COIN: Tile = Tile(34);
+    pub(crate) const COIN: Tile = Tile(34);
     pub(crate) const PIPE_TOP: [Tile; 2] = [Tile(10), Tile(11)];
     pub(crate) const PIPE_BODY: [Tile; 2] = [Tile(26), Tile(27)];
     pub(crate) const CANNON_NECK: Tile = Tile(30);
@@ -40,7 +40,7 @@ impl Tile {
     }
 
     /// Whether it blocks movement from every side.
-    pub const fn is_solid(self) -> bool {
+    pub(crate) const fn is_solid(self) -> bool {
         let ground_edge = matches!(self.0,
             128..=130 | 136..=138 | 140..=142 | 144 | 146 | 152..=154 | 156..=158
             | 160..=162 | 168..=170 | 172..=174);
@@ -49,37 +49,37 @@ impl Tile {
     }
 
     /// Whether it is a hill top, which blocks only downward movement.
-    pub const fn is_one_way(self) -> bool {
+    pub(crate) const fn is_one_way(self) -> bool {
         matches!(self.0, 132..=134 | 180 | 182)
     }
 
     /// Whether it is the scenery under a hill top.
-    pub const fn is_hill_body(self) -> bool {
+    pub(crate) const fn is_hill_body(self) -> bool {
         matches!(self.0, 148..=150)
     }
 
     /// Whether it is ground: an edge, a corner or the inside.
-    pub const fn is_ground(self) -> bool {
+    pub(crate) const fn is_ground(self) -> bool {
         self.0 >= 128 && !self.is_one_way() && !self.is_hill_body()
     }
 
     /// Whether it looks like a brick, whatever it holds.
-    pub const fn is_brick(self) -> bool {
+    pub(crate) const fn is_brick(self) -> bool {
         matches!(self.0, 16..=18)
     }
 
     /// Whether it is a question block.
-    pub const fn is_question(self) -> bool {
+    pub(crate) const fn is_question(self) -> bool {
         matches!(self.0, 21 | 22)
     }
 
     /// Whether it is part of a pipe.
-    pub const fn is_pipe(self) -> bool {
+    pub(crate) const fn is_pipe(self) -> bool {
         matches!(self.0, 10 | 11 | 26 | 27)
     }
 
     /// Whether it is part of a cannon.
-    pub const fn is_cannon(self) -> bool {
+    pub(crate) const fn is_cannon(self) -> bool {
         matches!(self.0, 14 | 30 | 46)
     }
 

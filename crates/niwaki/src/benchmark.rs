@@ -26,7 +26,7 @@ pub struct Benchmark {
 
 impl Benchmark {
     /// The names of the numbers that each episode reports beside its score.
-    pub const METRICS: [&str; 7] = [
+    pub(crate) const METRICS: [&str; 7] = [
         "wins",
         "ticks",
         "cells",
@@ -62,7 +62,7 @@ impl Benchmark {
     }
 
     /// The clock and the starting mode of an episode.
-    pub fn rules_of(&self, episode: Episode) -> Rules {
+    pub(crate) fn rules_of(&self, episode: Episode) -> Rules {
         let (rules, modes) = (self.rules(), &self.setup.training_modes);
         if modes.is_empty() || episode.case >= self.cases() {
             return rules;
@@ -151,7 +151,7 @@ impl Benchmark {
     }
 
     /// The cases of a test seed.
-    pub fn test_cases(&self) -> Range<usize> {
+    pub(crate) fn test_cases(&self) -> Range<usize> {
         let count = match self.own_levels.len() {
             0 => self.setup.tested_difficulties().count() * LEVEL_TYPES.len(),
             own => own,

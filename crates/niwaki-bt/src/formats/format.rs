@@ -82,7 +82,7 @@ impl Format {
     }
 
     /// Whether it is made to be looked at, and not to be run.
-    pub fn is_picture(self) -> bool {
+    pub(crate) fn is_picture(self) -> bool {
         matches!(self, Self::Dot | Self::Svg)
     }
 }

@@ -40,7 +40,7 @@ impl Expr {
     }
 
     /// Its weights in order, and then its constant. Those inside an `abs` are not among them.
-    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = f64> {
         let weights = self.terms.iter().map(|term| term.weight);
         weights.chain([self.constant])
     }
@@ -98,7 +98,7 @@ impl Term {
     }
 
     /// `weight` times the absolute value of `inner`.
-    pub fn abs(weight: f64, inner: Expr) -> Self {
+    pub(crate) fn abs(weight: f64, inner: Expr) -> Self {
         let operand = Operand::Abs(Box::new(inner));
         Self { weight, operand }
     }
@@ -142,7 +142,7 @@ impl Relation {
     ];
 
     /// Its sign in the notation.
-    pub fn symbol(self) -> &'static str {
+    pub(crate) fn symbol(self) -> &'static str {
         match self {
             Self::Greater => ">",
             Self::Less => "<",

@@ -20,8 +20,8 @@
 //! ```
 
 pub(crate) mod comments;
-mod confusable;
-mod error;
+pub(crate) mod confusable;
+pub(crate) mod error;
 mod expr;
 mod keep;
 mod names;
@@ -31,9 +31,8 @@ mod print;
 mod subtree;
 mod tree;
 
-pub use confusable::{with_confusable_hint, without_byte_order_mark};
-pub use error::ParseError;
-pub(crate) use error::excerpt;
+pub(crate) use confusable::without_byte_order_mark;
+pub(crate) use error::{ParseError, excerpt};
 pub use expr::{Category, Expr, Operand, Relation, Term};
 pub use names::parameter_text;
 pub(crate) use names::{is_name, is_word_char, key};
@@ -47,4 +46,4 @@ pub use tree::Tree;
 pub const MAX_DEPTH: usize = 256;
 
 /// The most nodes that a tree may have, with its sub-trees written out.
-pub const MAX_NODES: usize = 200_000;
+pub(crate) const MAX_NODES: usize = 200_000;

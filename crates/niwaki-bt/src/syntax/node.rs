@@ -254,7 +254,7 @@ impl Node {
     }
 
     /// Whether it can halt an action below it.
-    pub fn can_halt(&self) -> bool {
+    pub(crate) fn can_halt(&self) -> bool {
         self.is_reactive() || matches!(self, Self::Timeout(..))
     }
 

@@ -147,7 +147,7 @@ impl Tree {
     }
 
     /// The root without the names of arguments.
-    pub fn text_with_plain_arguments(&self) -> String {
+    pub(crate) fn text_with_plain_arguments(&self) -> String {
         fn strip(node: &mut Node) {
             node.exprs_mut()
                 .iter_mut()

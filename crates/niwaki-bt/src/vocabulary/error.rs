@@ -29,7 +29,7 @@ pub enum CompileError {
     /// The tree has more than [`MAX_DEPTH`] levels.
     #[error("the tree is nested more than {MAX_DEPTH} deep")]
     TooDeep,
-    /// The tree has more than [`MAX_NODES`] nodes.
+    /// The tree has too many nodes.
     #[error("the tree has more than {MAX_NODES} nodes, counting those inside its sub-trees")]
     TooLarge,
     /// A tree or a user defines a name that the game has.

@@ -45,7 +45,11 @@ impl Vocabulary {
     }
 
     /// The number that the game gives for one value of a measure.
-    pub fn category_number(&self, measure: usize, value: &Category) -> Result<i64, CompileError> {
+    pub(crate) fn category_number(
+        &self,
+        measure: usize,
+        value: &Category,
+    ) -> Result<i64, CompileError> {
         let names = self.categories(measure);
         let found = match value {
             Category::Number(number) => Some(*number).filter(|_| names.is_empty()),

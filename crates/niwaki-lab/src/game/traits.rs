@@ -27,7 +27,7 @@ pub struct Trait {
 
 impl Trait {
     /// The metric or else the action of that name, in any letter case.
-    pub fn named(
+    pub(crate) fn named(
         name: &str,
         metrics: &[String],
         vocabulary: &Vocabulary,
@@ -62,12 +62,12 @@ impl Trait {
     }
 
     /// The name of its metric or action.
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         &self.name
     }
 
     /// Whether it is the share of an action, and so lies between 0 and 1.
-    pub fn is_share(&self) -> bool {
+    pub(crate) fn is_share(&self) -> bool {
         matches!(self.source, Source::Action(_))
     }
 

@@ -366,7 +366,7 @@ fn is_address(game: &str) -> bool {
 }
 
 /// The text of the settings file that one of a game's presets stands for.
-pub fn find_preset(game: &dyn Game, name: &str) -> Result<&'static str, SettingsError> {
+pub(crate) fn find_preset(game: &dyn Game, name: &str) -> Result<&'static str, SettingsError> {
     let presets = game.presets();
     let mut all = presets.iter();
     if let Some((_, text)) = all.find(|(known, _)| known.eq_ignore_ascii_case(name.trim())) {

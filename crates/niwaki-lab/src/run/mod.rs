@@ -40,7 +40,7 @@ use crate::settings::Layers;
 pub(crate) use evolve::{resume_run, start_run};
 pub use examine::{ActionUse, Examination, MeasureRange, examine};
 pub(crate) use experiment::load_game;
-pub use experiment::{Experiment, Loader, find_preset};
+pub use experiment::{Experiment, Loader};
 pub use imitate::Source;
 pub use improve::Improvement;
 pub(crate) use start::NewRun;

@@ -268,7 +268,7 @@ impl Run {
     }
 
     /// Why it has ended, if it has.
-    pub fn ending(&self) -> Option<Ending> {
+    pub(crate) fn ending(&self) -> Option<Ending> {
         self.is_finished()
             .then(|| self.ending.unwrap_or(Ending::Evaluations))
     }
@@ -294,7 +294,7 @@ impl Run {
     }
 
     /// How far the run has come.
-    pub fn progress(&self) -> Progress {
+    pub(crate) fn progress(&self) -> Progress {
         let cannot_breed = |one: &&Individual| one.is_fixed() && self.search.breeds_genomes;
         let mut total = self.settings.planned_evaluations();
         if self.is_over {

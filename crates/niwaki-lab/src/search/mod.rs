@@ -77,7 +77,7 @@ pub(crate) use objectives::Objectives;
 pub use objectives::Tradeoff;
 pub(crate) use progress::FinishRequest;
 pub use progress::Progress;
-pub use racing::Difference;
+pub(crate) use racing::Difference;
 pub(crate) use registry::SearchType;
 pub use registry::{added_settings, register_search};
 pub(crate) use requirements::{check_new_run, ignored_settings};

@@ -21,8 +21,7 @@ const LARGE_FIELD: usize = 128;
 
 /// The paired difference between two trees' scores, on the seeds that both have played.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Difference {
+pub(crate) struct Difference {
     /// By how much the first is ahead.
     pub mean: f64,
     /// The standard error of that.
@@ -31,7 +30,7 @@ pub struct Difference {
 
 impl Difference {
     /// The scores of `one` minus those of `other`.
-    pub fn between(one: &Individual, other: &Individual) -> Self {
+    pub(crate) fn between(one: &Individual, other: &Individual) -> Self {
         let pairs = one.scores.iter().zip(&other.scores);
         let differences: Vec<_> = pairs.map(|(a, b)| a - b).collect();
         Self {
@@ -41,12 +40,12 @@ impl Difference {
     }
 
     /// Whether the first is as good as the second, as far as that can be told.
-    pub fn is_non_inferior(self) -> bool {
+    pub(crate) fn is_non_inferior(self) -> bool {
         self.mean >= -NON_INFERIORITY_MARGIN * self.standard_error
     }
 
     /// Whether the first is clearly worse than the second.
-    pub fn is_clear_loss(self) -> bool {
+    pub(crate) fn is_clear_loss(self) -> bool {
         self.mean < -CLEAR_LOSS * self.standard_error
     }
 }

@@ -98,7 +98,7 @@ impl Layers {
     }
 
     /// The values of those of `keys` that are given.
-    pub fn table(&self, keys: &[&str]) -> Table {
+    pub(crate) fn table(&self, keys: &[&str]) -> Table {
         let entries = self
             .entries
             .iter()
@@ -123,7 +123,7 @@ impl Layers {
     }
 
     /// Gives a fault the file and line of its key.
-    pub fn place(&self, error: SettingsError) -> SettingsError {
+    pub(crate) fn place(&self, error: SettingsError) -> SettingsError {
         match error.key.as_deref().and_then(|key| self.entry(key)) {
             Some(Entry { file, line, .. }) => SettingsError {
                 file: file.clone(),

@@ -235,11 +235,6 @@ impl SavedRun {
         &self.checkpoint.aim_results
     }
 
-    /// Once it is finished, how its result stands to the trees that it began with, if there were any.
-    pub fn conclusion(&self) -> Option<&super::Conclusion> {
-        self.checkpoint.choice.as_ref().map(|it| &it.1)
-    }
-
     /// What it knows of its teacher, if it began by imitating one.
     pub fn imitation(&self) -> Option<&Imitation> {
         self.checkpoint.imitation.as_ref()

@@ -92,7 +92,7 @@ impl SavedSystem {
     }
 
     /// The settings that its first run is meant to have. The others differ in `seed` alone.
-    pub fn settings(&self) -> &Settings {
+    pub(crate) fn settings(&self) -> &Settings {
         &self.system.settings
     }
 

@@ -14,5 +14,5 @@ pub(crate) use error::{CHECKPOINT, FORMAT, cannot_write, refusal};
 pub(crate) use input::{explained, with_definitions, words};
 pub use input::{read_text, read_tree};
 pub(crate) use output::is_partial;
-pub use output::{OutputFile, replace_file, write_file};
+pub use output::{OutputFile, replace_file};
 pub use settings_error::SettingsError;

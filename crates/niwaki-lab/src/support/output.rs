@@ -32,7 +32,7 @@ impl OutputFile<'_> {
     }
 
     /// Fails if the file could not be written with this content.
-    pub fn check_for(&self, content: &[u8]) -> Result<(), Error> {
+    pub(crate) fn check_for(&self, content: &[u8]) -> Result<(), Error> {
         let name = self.path.display();
         let fault = if self.path.is_dir() {
             format!("{name} is a directory")
@@ -70,7 +70,7 @@ impl OutputFile<'_> {
 }
 
 /// Writes a file whole or not at all, in place of any other. A device or a link is written through.
-pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
+pub(crate) fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
     if fs::symlink_metadata(path).is_ok_and(|it| !it.is_file()) {
         return fs::write(path, content).map_err(cannot_write(path));
     }

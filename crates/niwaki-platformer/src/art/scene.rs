@@ -64,7 +64,7 @@ impl Scene {
     }
 
     /// Draws it on a screen of `width` pixels.
-    pub fn panorama(&self, width: i32) -> Picture {
+    pub(crate) fn panorama(&self, width: i32) -> Picture {
         let (backdrop, height) = (&SHEET.backdrops[self.backdrop()], self.height());
         let mut picture = Picture {
             pixels: vec![backdrop.sky; (width * height) as usize],

@@ -32,7 +32,7 @@ impl World {
     }
 
     /// The player's movement, for spectators.
-    pub fn player_motion(&self) -> Motion {
+    pub(crate) fn player_motion(&self) -> Motion {
         self.player.motion
     }
 
@@ -42,7 +42,7 @@ impl World {
     }
 
     /// How every body looks, for spectators.
-    pub fn appearances(&self) -> impl Iterator<Item = Appearance> + '_ {
+    pub(crate) fn appearances(&self) -> impl Iterator<Item = Appearance> + '_ {
         self.bodies.iter().map(|body| Appearance {
             kind: body.kind,
             position: (body.shape.x, body.shape.y),

@@ -71,7 +71,7 @@ impl Outcome {
     /// Notes [`Runner::active_blocks`](niwaki_bt::Runner::active_blocks), for guided variation. An [`Evaluator`](crate::Evaluator)
     /// does this; without it, every block counts as active.
     #[must_use]
-    pub fn with_active_blocks(self, active_blocks: u64) -> Self {
+    pub(crate) fn with_active_blocks(self, active_blocks: u64) -> Self {
         Self {
             active_blocks,
             ..self

@@ -36,7 +36,7 @@ impl Player {
     }
 
     /// The program, which can be run here.
-    pub fn program(&self) -> &Program {
+    pub(crate) fn program(&self) -> &Program {
         &self.program
     }
 }

@@ -155,7 +155,7 @@ impl Interface {
     }
 
     /// The names of its measures.
-    pub fn measure_names(&self) -> &[String] {
+    pub(crate) fn measure_names(&self) -> &[String] {
         &self.measure_names
     }
 
@@ -174,7 +174,7 @@ impl Interface {
     }
 
     /// The action with this number, as a trace notes it.
-    pub fn taken(&self, action: usize, numbers: &[f64]) -> TakenAction {
+    pub(crate) fn taken(&self, action: usize, numbers: &[f64]) -> TakenAction {
         TakenAction::new(self.first_action + action, numbers.to_vec())
     }
 

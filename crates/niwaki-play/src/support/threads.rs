@@ -39,7 +39,7 @@ impl Threads {
     }
 
     /// How many threads do the work.
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.0.as_ref().map_or(1, |pool| pool.current_num_threads())
     }
 
