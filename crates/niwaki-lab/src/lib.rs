@@ -94,7 +94,7 @@ pub use study::{
     run_study,
 };
 pub use support::{
-    Error, OutputFile, SettingsError, read_text, read_tree, replace_file, statistics,
+    Error, OutputFile, SettingsError, cannot_write, read_text, read_tree, replace_file, statistics,
 };
 pub use tools::{
     Block, Comparison, Estimate, Explanation, PRUNING_TRIALS, Pruned, Recording, RecordingFiles,

@@ -45,7 +45,7 @@ impl Expr {
         weights.chain([self.constant])
     }
 
-    /// Its [numbers](Self::numbers), to change them.
+    /// Its numbers, to change them.
     pub fn numbers_mut(&mut self) -> impl Iterator<Item = &mut f64> {
         let weights = self.terms.iter_mut().map(|term| &mut term.weight);
         weights.chain([&mut self.constant])

@@ -13,7 +13,7 @@ pub(super) fn name<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Err
 
 /// Declares an enum that is read and written by name, in any letter case.
 macro_rules! choice {
-    ($(#[$doc:meta])* $type:ident, $what:literal { $($(#[$meta:meta])* $variant:ident = $name:literal,)* }) => {
+    ($(#[$doc:meta])* $type:ident, $what:literal { $($(#[$meta:meta])* $variant:ident = $name:literal $(| $alias:literal)*,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
         #[serde(try_from = "String")]
@@ -22,12 +22,17 @@ macro_rules! choice {
             $($(#[$meta])* #[serde(rename = $name)] $variant,)*
         }
 
+        impl $type {
+            /// Every choice.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+
         impl FromStr for $type {
             type Err = SettingsError;
 
             fn from_str(name: &str) -> Result<Self, SettingsError> {
                 match name.trim().to_lowercase().replace('_', "-").as_str() {
-                    $($name => Ok(Self::$variant),)*
+                    $($name $(| $alias)* => Ok(Self::$variant),)*
                     _ => Err(SettingsError::unknown($what, name, &[$($name),*])),
                 }
             }
@@ -41,6 +46,24 @@ macro_rules! choice {
             }
         }
     };
+}
+
+choice! {
+    /// How the training seeds change from one generation to the next. The conference paper calls the
+    /// first two `Run1` and `Run5`.
+    Schedule, "schedule" {
+        /// One seed throughout.
+        Single = "single" | "run1",
+        /// The same five seeds throughout.
+        Five = "five" | "run5",
+        /// One new seed each generation.
+        Change1 = "change1",
+        /// Five new seeds each generation.
+        Change5 = "change5",
+        /// Five seeds, of which the oldest is replaced each generation.
+        #[default]
+        Slide = "slide",
+    }
 }
 
 choice! {

@@ -6,10 +6,9 @@ use niwaki_ge::Method;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use super::choices::{self, Change, Noise, Variation};
+use super::choices::{self, Change, Noise, Schedule, Variation};
 use super::declare::Setting;
 use super::layers::{Layers, MAX_FILE};
-use super::schedule::Schedule;
 use super::seeds::{FIRST_VALIDATION_SEED, MAX_SEED, SeedRange};
 use crate::support::SettingsError;
 

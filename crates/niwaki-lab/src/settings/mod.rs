@@ -13,7 +13,7 @@ mod method;
 mod schedule;
 mod seeds;
 
-pub use choices::{Change, Noise, Variation};
+pub use choices::{Change, Noise, Schedule, Variation};
 pub(crate) use comments::with_comments_of;
 pub(crate) use declare::list;
 pub use declare::{Kind, Setting, one_or_more, within};
@@ -21,5 +21,4 @@ pub use inputs::Inputs;
 pub use layers::Layers;
 pub use method::Settings;
 pub(crate) use method::{FINALISTS, split};
-pub use schedule::Schedule;
 pub use seeds::{FIRST_VALIDATION_SEED, SeedRange, TEST_SEEDS};

@@ -4,13 +4,14 @@
 //! the files that were written since the checkpoint, so it is empty unless a save was cut short.
 
 use std::collections::HashSet;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use niwaki_bt::Vocabulary;
 
 use super::contents::{self, BEST, BEST_XML, GENERATIONS, PRUNED, PRUNED_XML, is_cut, is_sound};
+use super::lock::Lock;
 use crate::settings::with_comments_of;
 use crate::store::{Checkpoint, GRAMMAR, SETTINGS, SavedRun};
 use crate::support::{CHECKPOINT, Error, cannot_write, is_partial, replace_file};
@@ -20,7 +21,7 @@ const LOCK: &str = ".lock";
 /// A run directory that no one else can write. The system lifts the lock when a process dies.
 pub(crate) struct RunDirectory {
     path: PathBuf,
-    lock: File,
+    lock: Lock,
     /// The [`fingerprint`] of each file that the run wrote.
     own: HashSet<String>,
     /// The new names of the user's files that were in the way.
@@ -104,17 +105,11 @@ impl RunDirectory {
     }
 
     fn lock(path: &Path) -> Result<Self, Error> {
-        let name = path.join(LOCK);
-        let mut options = File::options();
-        let options = options.read(true).write(true).create(true);
-        let mut lock = options.open(&name).map_err(cannot_write(&name))?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Err(Error::Locked(path.to_owned())),
-            Err(TryLockError::Error(cause)) => return Err(cannot_write(&name)(cause)),
-        }
+        let (name, mut lock) = (path.join(LOCK), Lock::take(path, LOCK)?);
         let mut listed = Vec::new();
-        lock.read_to_end(&mut listed).map_err(cannot_write(&name))?;
+        lock.0
+            .read_to_end(&mut listed)
+            .map_err(cannot_write(&name))?;
         let listed = String::from_utf8_lossy(&listed);
         Ok(Self {
             path: path.to_owned(),
@@ -181,7 +176,7 @@ impl RunDirectory {
                 fs::rename(&path, &copy).map_err(cannot_write(&copy))?;
                 self.set_aside.push(copy);
             }
-            writeln!(self.lock, "{new}").map_err(cannot_write(&path))?;
+            writeln!(self.lock.0, "{new}").map_err(cannot_write(&path))?;
             replace_file(&path, text)?;
             self.own.remove(&old);
         }
@@ -194,19 +189,12 @@ impl RunDirectory {
         // This makes the renames outlast a power cut. Not every system can do it for a directory,
         // and without it the worst case is an earlier checkpoint.
         let _ = File::open(&self.path).and_then(|directory| directory.sync_all());
-        let emptied = self.lock.set_len(0).and_then(|()| self.lock.rewind());
+        let emptied = self.lock.0.set_len(0).and_then(|()| self.lock.0.rewind());
         emptied.map_err(cannot_write(&self.path.join(LOCK)))
     }
 
     fn read(&self, name: &str) -> String {
         read(&self.path.join(name))
-    }
-}
-
-impl Drop for RunDirectory {
-    fn drop(&mut self) {
-        // Closing is not enough while a forked child still shares the file.
-        let _ = self.lock.unlock();
     }
 }
 

@@ -1,6 +1,6 @@
 //! A study directory, open for writing.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use super::merge::merge;
 use super::plan::Study;
 use super::saved::{SavedStudy, has_spent};
 use super::{handback, manifest};
-use crate::store::{RunDirectory, SavedRun};
+use crate::store::{Lock, RunDirectory, SavedRun};
 use crate::support::{Error, cannot_write, is_partial, refusal};
 
 /// A study directory, which no other process can write while this exists.
@@ -18,14 +18,7 @@ use crate::support::{Error, cannot_write, is_partial, refusal};
 pub struct StudyDirectory {
     path: PathBuf,
     study: Study,
-    lock: File,
-}
-
-impl Drop for StudyDirectory {
-    fn drop(&mut self) {
-        // Closing is not enough while a forked child still shares the file.
-        let _ = self.lock.unlock();
-    }
+    _lock: Lock,
 }
 
 impl StudyDirectory {
@@ -42,7 +35,7 @@ impl StudyDirectory {
         let directory = Self {
             path: path.to_owned(),
             study: study.clone(),
-            lock: lock(path)?,
+            _lock: Lock::take(path, LOCK)?,
         };
         if SavedStudy::is_study(path) {
             extend(path, study)?;
@@ -144,15 +137,5 @@ fn ensure_vacant(path: &Path) -> Result<(), Error> {
             let cause = "this is neither a study nor an empty directory; choose another";
             Err(refusal(path, cause))
         }
-    }
-}
-
-fn lock(directory: &Path) -> Result<File, Error> {
-    let path = directory.join(LOCK);
-    let file = File::create(&path).map_err(cannot_write(&path))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Error::Locked(directory.to_owned())),
-        Err(TryLockError::Error(cause)) => Err(cannot_write(&path)(cause)),
     }
 }

@@ -134,7 +134,8 @@ impl Error {
     }
 }
 
-pub(crate) fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
+/// For `map_err`, where `path` was being written.
+pub fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| Error::Io {
         path: path.to_owned(),
         cause,

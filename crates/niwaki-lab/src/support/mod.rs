@@ -9,8 +9,8 @@ mod settings_error;
 pub mod statistics;
 
 pub(crate) use deadline::Deadline;
-pub use error::Error;
-pub(crate) use error::{CHECKPOINT, FORMAT, cannot_write, refusal};
+pub(crate) use error::{CHECKPOINT, FORMAT, refusal};
+pub use error::{Error, cannot_write};
 pub(crate) use input::{explained, with_definitions, words};
 pub use input::{read_text, read_tree};
 pub(crate) use output::is_partial;

@@ -49,7 +49,7 @@ fn a_run_stopped_anywhere_ends_with_the_same_files() {
             let run = stopped(&settings, at);
             assert!(!SavedRun::open(&run).unwrap().is_finished());
             resumed(run.path(), None).unwrap();
-            assert_eq!(files(run.path()), expected, "{schedule}, {at}");
+            assert_eq!(files(run.path()), expected, "{schedule:?}, {at}");
         }
     }
 }
@@ -159,7 +159,7 @@ fn a_revised_game_plays_the_saved_population_again() {
         let saved = SavedRun::open(&run).unwrap();
         // An old score, which is above -1, would lead for good.
         for row in &saved.history()[2..] {
-            assert!(row.best_fitness <= PERFECT_SCORE - 200.0, "{schedule}");
+            assert!(row.best_fitness <= PERFECT_SCORE - 200.0, "{schedule:?}");
             assert!(row.validation_score.unwrap() <= PERFECT_SCORE - 200.0);
         }
     }

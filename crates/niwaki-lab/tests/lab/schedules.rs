@@ -90,7 +90,7 @@ fn training_passes_over_the_test_seeds() {
         let seeds = training(schedule, 650, 40).0.concat();
         assert!(
             !seeds.iter().any(|seed| TEST_SEEDS.contains(seed)),
-            "{schedule}"
+            "{schedule:?}"
         );
     }
 }

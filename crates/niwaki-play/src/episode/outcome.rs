@@ -91,7 +91,7 @@ impl Outcome {
         Self { ending, ..self }
     }
 
-    /// See [`Outcome::with_active_blocks`].
+    /// The [blocks that acted](niwaki_bt::Runner::active_blocks).
     pub fn active_blocks(&self) -> u64 {
         self.active_blocks
     }

@@ -1,12 +1,9 @@
 //! Puts a report on disk.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 
-use niwaki_lab::replace_file;
-
-use super::ReportError;
+use niwaki_lab::{Error, cannot_write, replace_file};
 
 pub(super) const PAGE: &str = "index.html";
 
@@ -21,7 +18,7 @@ pub(super) struct Folder<'a> {
 }
 
 impl<'a> Folder<'a> {
-    pub fn lock(path: &'a Path) -> Result<Self, ReportError> {
+    pub fn lock(path: &'a Path) -> Result<Self, Error> {
         fs::create_dir_all(path).map_err(cannot_write(path))?;
         let lock = File::open(Path::new(".").join(path)).ok();
         Ok(Self {
@@ -44,7 +41,7 @@ impl<'a> Folder<'a> {
         page: &str,
         files: &[(String, String)],
         force: bool,
-    ) -> Result<Vec<PathBuf>, ReportError> {
+    ) -> Result<Vec<PathBuf>, Error> {
         let page_path = self.path.join(PAGE);
         let paths: Vec<_> = files.iter().map(|(name, _)| self.path.join(name)).collect();
         let earlier = fs::read_to_string(&page_path)
@@ -58,7 +55,8 @@ impl<'a> Folder<'a> {
         ours.extend(earlier.is_some().then(|| page_path.clone()));
         let is_foreign = |path: &&PathBuf| !force && path.exists() && !ours.contains(path);
         if let Some(path) = paths.iter().chain([&page_path]).find(is_foreign) {
-            return Err(ReportError::Occupied(path.clone()));
+            let fault = "exists and is not part of a report; choose another directory, or replace it with --force (`force=True`)";
+            return Err(Error::Input(format!("{} {fault}", path.display())));
         }
         for path in ours.into_iter().filter(|path| *path != page_path) {
             if path.is_file() && !paths.contains(&path) {
@@ -84,11 +82,4 @@ fn attachments(page: &str) -> impl Iterator<Item = &str> {
         link.chars()
             .all(|it| it.is_ascii_alphanumeric() || "-.".contains(it))
     })
-}
-
-fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> ReportError {
-    move |cause| ReportError::Write {
-        path: path.to_owned(),
-        cause,
-    }
 }

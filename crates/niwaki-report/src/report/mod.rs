@@ -17,11 +17,10 @@ mod tables;
 mod text;
 mod trees;
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use niwaki_bt::{Tree, Vocabulary};
-use niwaki_lab::{Explanation, SavedRun, SavedStudy};
+use niwaki_lab::{Error, Explanation, SavedRun, SavedStudy};
 
 use system::System;
 
@@ -69,7 +68,7 @@ pub fn report(
     out: &Path,
     host: &dyn Host,
     force: bool,
-) -> Result<Written, ReportError> {
+) -> Result<Written, Error> {
     let whole = directory.canonicalize().unwrap_or(directory.to_owned());
     let name = whole.file_name().unwrap_or_default().to_string_lossy();
     if SavedStudy::is_study(directory) {
@@ -95,7 +94,8 @@ pub fn report(
             force,
         )
     } else {
-        Err(ReportError::NothingSaved(directory.to_owned()))
+        let fault = "is not the directory of a run or a study";
+        Err(Error::Input(format!("{} {fault}", directory.display())))
     }
 }
 
@@ -107,7 +107,7 @@ fn write(
     out: &Path,
     host: &dyn Host,
     force: bool,
-) -> Result<Written, ReportError> {
+) -> Result<Written, Error> {
     let folder = files::Folder::lock(out)?;
     let replay = |run: &SavedRun, tree: &Tree, title: &str| {
         folder.capture(|path| host.replay(run, tree, title, path))
@@ -160,27 +160,4 @@ pub struct Written {
     pub planned_runs: usize,
     /// How many of them are finished.
     pub finished_runs: usize,
-}
-
-/// Why there is no report. Each message includes its cause.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ReportError {
-    /// The directory is missing, or is something else.
-    #[error("{} is not the directory of a run or a study", .0.display())]
-    NothingSaved(PathBuf),
-    /// The run or the study cannot be read.
-    #[error(transparent)]
-    Read(#[from] niwaki_lab::Error),
-    /// A file of someone else's is in the way.
-    #[error("{} exists and is not part of a report; choose another directory, or replace it with --force (`force=True`)", .0.display())]
-    Occupied(PathBuf),
-    /// A file or directory could not be written.
-    #[error("cannot write {}: {cause}", path.display())]
-    Write {
-        /// Which one.
-        path: PathBuf,
-        /// What went wrong.
-        cause: io::Error,
-    },
 }
