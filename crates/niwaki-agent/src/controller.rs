@@ -1,12 +1,11 @@
 //! The controllers, each a grammar and a hand-written tree to beat.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 /// A family of players that evolution searches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Controller {
     /// Reacts to what is near, with no map and no path.
@@ -47,11 +46,5 @@ impl Controller {
                 "DefaultGoRight"
             }
         }
-    }
-}
-
-impl fmt::Display for Controller {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }

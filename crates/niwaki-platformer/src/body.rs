@@ -1,14 +1,13 @@
 //! Everything that moves, other than the player.
 
-use std::fmt;
-
 use crate::collision::{Sideways, truncate};
 use crate::motion::facing_after;
 use crate::{Obstacles, Shape, cell};
 
 /// What a body is. It keeps its kind for life, also after losing its wings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Kind {
     Goomba = 2,
@@ -25,12 +24,6 @@ pub enum Kind {
     Mushroom = 14,
     Flower = 15,
     Fireball = 25,
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        serde::Serialize::serialize(self, f)
-    }
 }
 
 /// A set of [`Kind`]s.

@@ -1,6 +1,5 @@
 //! A level: tiles, the places where enemies appear, a start and an exit.
 
-use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -11,8 +10,9 @@ use crate::world::Screen;
 use crate::{Kind, Tile, generator};
 
 /// The setting of a generated level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum LevelType {
     /// Open sky, with hills.
     Overground,
@@ -20,12 +20,6 @@ pub enum LevelType {
     Underground,
     /// Like underground, with other tile ids.
     Castle,
-}
-
-impl fmt::Display for LevelType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 /// Everything that decides a generated level.

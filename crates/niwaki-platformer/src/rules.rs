@@ -1,7 +1,5 @@
 //! What an episode starts with, and what it amounts to.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::Kind;
@@ -10,8 +8,11 @@ use crate::Kind;
 pub const TICKS_PER_SECOND: u32 = 15;
 
 /// The player's size and power. Each hurt takes one step down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Mode {
     /// One cell tall; the next hurt is fatal.
     Small,
@@ -22,8 +23,9 @@ pub enum Mode {
 }
 
 /// How an episode ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Outcome {
     /// The player reached the exit.
     Won,
@@ -34,8 +36,9 @@ pub enum Outcome {
 }
 
 /// Why a level was lost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Cause {
     /// An enemy hurt the small player.
     Killed,
@@ -50,24 +53,6 @@ pub enum Cause {
 impl Cause {
     /// Every cause, in order.
     pub const ALL: [Cause; 4] = [Cause::Killed, Cause::Fell, Cause::Stuck, Cause::Clock];
-}
-
-impl fmt::Display for Cause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for Mode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 /// The terms of an episode. The default is the papers': 100 seconds, fire mode.

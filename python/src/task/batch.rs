@@ -22,7 +22,7 @@ pub(super) const METRICS: [&str; 2] = ["steps", "terminated"];
 
 /// See `niwaki.task_episodes.Environment`.
 #[derive(FromPyObject)]
-pub(super) struct Environment<'py> {
+pub struct Environment<'py> {
     env: Bound<'py, PyAny>,
     /// How many episodes it plays at once, if it is a `niwaki.vectors.Vector`.
     pub width: Option<usize>,

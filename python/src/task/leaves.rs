@@ -19,7 +19,7 @@ const MAX_PROGRAMS: usize = 256;
 
 /// A user's conditions and actions, and the trees that were last compiled for them.
 #[pyclass(module = "niwaki._native", frozen)]
-pub struct TaskLeaves(pub Arc<Code>, Mutex<HashMap<String, Program>>);
+pub struct TaskLeaves(pub(super) Arc<Code>, Mutex<HashMap<String, Program>>);
 
 impl TaskLeaves {
     /// The tree of that text, compiled.

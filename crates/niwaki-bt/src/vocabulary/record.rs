@@ -11,7 +11,7 @@ use crate::vocabulary::{Binding, Leaf, Span, Vocabulary};
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename = "Vocabulary")]
 struct Record {
-    leaves: Vec<Leaf>,
+    leaves: Option<Vec<Leaf>>,
     aliases: BTreeMap<String, String>,
     /// The game's `define`s.
     subtrees: Vec<String>,
@@ -37,7 +37,7 @@ impl Serialize for Vocabulary {
             measure_aliases: (self.0.measure_aliases.iter())
                 .map(|(alias, at)| (alias.clone(), measure(at)))
                 .collect(),
-            leaves: leaves.cloned().collect(),
+            leaves: Some(leaves.cloned().collect()),
             measures: self.measures().to_vec(),
             binding: self.binding().clone(),
             aliases: self.0.aliases.clone(),
@@ -53,7 +53,7 @@ impl<'de> Deserialize<'de> for Vocabulary {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let record = Record::deserialize(deserializer)?;
         let mut builder = Vocabulary::builder();
-        builder.leaves = record.leaves;
+        builder.leaves = record.leaves.ok_or(D::Error::missing_field("leaves"))?;
         builder.aliases = record.aliases.into_iter().collect();
         builder.measure_aliases = record.measure_aliases.into_iter().collect();
         (builder.subtrees, builder.idle) = (record.subtrees, record.idle);

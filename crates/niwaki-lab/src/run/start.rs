@@ -119,14 +119,8 @@ impl NewRun {
         search: SearchType,
         mapper: Mapper,
     ) -> Result<Vec<Individual>, Error> {
-        let (
-            settings,
-            Mapper {
-                grammar,
-                vocabulary,
-                kept,
-            },
-        ) = (&self.settings, mapper);
+        let (settings, grammar) = (&self.settings, mapper.grammar);
+        let (vocabulary, kept) = (mapper.vocabulary, mapper.kept);
         let (runs, trees): (Vec<_>, Vec<_>) =
             self.start_from.iter().partition(|path| path.is_dir());
         let size = settings.population;

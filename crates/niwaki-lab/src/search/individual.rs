@@ -220,33 +220,24 @@ impl Individual {
     }
 
     /// Maps, parses and compiles a genome, or says why it is invalid.
-    pub(crate) fn develop(
-        genome: Vec<Codon>,
-        Mapper {
-            grammar,
-            vocabulary,
-            kept,
-        }: Mapper,
-    ) -> Result<Self, String> {
-        let mapping = grammar.map(&genome).ok_or("the genome does not map")?;
+    pub(crate) fn develop(genome: Vec<Codon>, mapper: Mapper) -> Result<Self, String> {
+        let (vocabulary, kept) = (mapper.vocabulary, mapper.kept);
+        let mapping = mapper
+            .grammar
+            .map(&genome)
+            .ok_or("the genome does not map")?;
         let tree =
             Tree::parse(mapping.text(), vocabulary).map_err(|error| error.message().to_owned())?;
         let tree = match kept {
             Some(kept) => kept.kept_rules_before(&tree).asking_kept_rules(vocabulary),
             None => tree,
         };
-        let player = Player::new(tree, vocabulary).map_err(|error| error.to_string())?;
+        let individual = Self::fixed(tree, vocabulary).map_err(|error| error.to_string())?;
         Ok(Self {
             genome,
             fixed: false,
-            scores: Vec::new(),
-            rewards: Vec::new(),
-            traits: Vec::new(),
-            selection: SelectionData::default(),
             effective: mapping.effective(),
-            active_blocks: 0,
-            steps: 0,
-            player: Arc::new(player),
+            ..individual
         })
     }
 }

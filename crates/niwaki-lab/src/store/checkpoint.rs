@@ -1,7 +1,7 @@
 //! `checkpoint.json`, which holds a whole run. `docs/runs.md` describes the format.
 //!
-//! Readers pass over fields that they do not know, so a new field needs only `#[serde(default)]`.
-//! One that an older release would go wrong without also needs a new [`FORMAT`].
+//! Readers pass over fields that they do not know, and give a missing one its default.
+//! A new field that an older release would go wrong without needs a new [`FORMAT`].
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -19,6 +19,7 @@ use crate::store::{BestValidated, Ending, Imitation, League, Reference, Row};
 use crate::support::{CHECKPOINT, Error, FORMAT};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Checkpoint {
     /// The text of `settings.toml`.
     pub settings: String,
@@ -31,96 +32,67 @@ pub(crate) struct Checkpoint {
     /// The best tree, once a generation has finished.
     pub best: Option<String>,
     /// The pruned form of `best`, once the run is finished. A finished run may lack it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pruned: Option<String>,
     /// The mean test score of `pruned`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pruned_test_score: Option<f64>,
     /// How `pruned` and its rivals did on fresh seeds.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fresh_scores: Vec<super::FreshScore>,
     /// A row for each finished generation.
     pub history: Vec<Row>,
     /// The last finished generation, fittest first; before that, the first population.
     pub population: Vec<SavedIndividual>,
     /// With validation seeds, the individual that `best` is the tree of.
-    #[serde(rename = "champion", default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "champion")]
     pub best_validated: Option<BestValidated<SavedIndividual>>,
     /// With several objectives, the last generation's Pareto front.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub front: Vec<Tradeoff>,
     /// What messages call the game. Nothing is ever loaded by it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub game: Option<String>,
     /// The game's leaves and sub-trees, so that the run's trees can be read without it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub leaves: Option<Vocabulary>,
     /// The text of `define.bt`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub define: Option<String>,
     /// A given tree with a `keep`, whose rules go before every tree that a genome maps to.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept: Option<String>,
     /// Whether the game was taken to be not deterministic.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub noisy: bool,
     /// The game's [revision](niwaki_play::Description::revision) when the population was played.
-    #[serde(default)]
     pub revision: u32,
     /// For a search whose population does not tell its seeds, a score that `resume` can check.
-    #[serde(rename = "witness", default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "witness")]
     pub spot_check: Option<SpotCheck>,
     /// The tree that the latest fresh score in `history` is of, so that `resume` can check that.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub monitored: Option<String>,
     /// In a noisy game, the scores that the finished run has shown, which replays would not repeat.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub final_scores: BTreeMap<String, super::SavedScore>,
     /// The state of the search.
-    #[serde(default, skip_serializing_if = "Value::is_null")]
     pub search: Value,
     /// The rule that has ended the run, or that ends it with the next generation.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ending: Option<Ending>,
     /// Whether that generation has been done.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_over: bool,
     /// The best tree at each size, if the search keeps them.
-    #[serde(
-        rename = "ladder",
-        default,
-        skip_serializing_if = "HallOfFame::is_empty"
-    )]
+    #[serde(rename = "ladder")]
     pub hall_of_fame: HallOfFame,
     /// How many training seeds the search has taken as fresh ones.
-    #[serde(default)]
     pub used_seeds: u64,
     /// The result that the run had before it was given a larger budget, or the tree that it fitted.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub earlier_result: Option<String>,
     /// The trees that it began with.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub given: Vec<super::GivenTree>,
     /// Once it is finished, what it returns after the last comparison, and why.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub choice: Option<(SavedIndividual, super::Conclusion)>,
     /// The share of its limits that was spent when they were last raised.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extended_at: Option<f64>,
     /// In self-play, the opponents.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub league: Option<League>,
     /// The teacher, if the run began by imitating one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub imitation: Option<Imitation>,
     /// What is asked of the result's traits.
-    #[serde(default, skip_serializing_if = "Aims::is_empty")]
     pub aims: Aims,
     /// How the finished run's result meets those.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aim_results: Vec<AimResult>,
     /// Trees that play in different ways, if the search keeps them.
-    #[serde(default, skip_serializing_if = "Cast::is_empty")]
     pub cast: Cast,
 }
 

@@ -36,14 +36,18 @@ pub fn trace(frames: impl IntoIterator<Item = Option<Frame>>) -> Trace {
     let mut trace = Trace::new(Outcome::new(0.0));
     trace.tallies = vec!["burns".to_owned()];
     for (at, frame) in frames.into_iter().enumerate() {
-        let mut tick = Tick::default();
-        tick.visits = match at % 2 {
+        let visits = match at % 2 {
             0 => vec![visit(2, 0, false, false), visit(3, 1, true, false)],
             _ => vec![visit(2, 0, false, true), visit(6, 2, true, false)],
         };
-        (tick.score, tick.tallies) = (at as f64 / 2.0, vec![(at / 2) as f64]);
-        tick.frame = frame;
-        trace.ticks.push(tick);
+        let (score, tallies) = (at as f64 / 2.0, vec![(at / 2) as f64]);
+        trace.ticks.push(Tick {
+            visits,
+            score,
+            tallies,
+            frame,
+            ..Tick::default()
+        });
     }
     trace
 }
