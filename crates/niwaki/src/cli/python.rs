@@ -55,7 +55,7 @@ pub(super) fn study_on_ray(
         thread::sleep(Duration::from_millis(50));
     };
     if !status.success() {
-        check_stop()?;
+        check_stop().map_err(Error::from)?;
         bail!("the study did not finish on Ray");
     }
     Ok(())
