@@ -48,7 +48,8 @@ class Masks:
             return list(numbers)
         pairs = zip(numbers, _branches(self.space, mask), strict=True)
         return [
-            min(branch or [number], key=lambda it: abs(it - number)) for number, branch in pairs
+            min(branch, key=lambda it: abs(it - number)) if branch else number
+            for number, branch in pairs
         ]
 
     def allowed(self, action: Any, observation: Any, info: Any) -> Any:
@@ -64,7 +65,9 @@ class Masks:
         if type(space) is spaces.Discrete:
             return space.sample(np.ravel(mask).astype(bool).astype(np.int8))
         pairs = zip(Flatten(space)(space.sample()), _branches(space, mask), strict=True)
-        return Unflatten(space)([space.np_random.choice(branch or [it]) for it, branch in pairs])
+        return Unflatten(space)(
+            [space.np_random.choice(branch) if branch else it for it, branch in pairs]
+        )
 
     def _find(self, observation: Any, info: Any) -> Any:
         mask = find_mask(observation, info)
@@ -103,7 +106,7 @@ def _has_a_mask_for_each(parts: Sequence[tuple[Any, Any]], mask: Any) -> bool:
 def _flat(mask: Any) -> list[Any]:
     if isinstance(mask, tuple | list):
         return [entry for part in mask for entry in _flat(part)]
-    return np.ravel(mask).tolist()
+    return list(np.ravel(mask).tolist())
 
 
 def _ranges(space: Any) -> Iterator[range]:

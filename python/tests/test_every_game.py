@@ -113,7 +113,9 @@ def test_a_tree_is_explained_pruned_and_watched(game):
     assert [block["fired"] > 0 for block in found["blocks"]] == [True, True]
     Path("padded.bt").write_text(game.tree[:-1] + f"loop 3 {{ {game.actions[0]} }} }}")
     pruned = game.json("prune padded.bt --seeds 1-3")
-    assert "loop" not in pruned["tree"] and game.actions[1] in pruned["tree"]
+    # Any action of a program may fail, so there the rule behind it is not known to be unreachable.
+    assert ("loop" in pruned["tree"]) == ("run:" in game.game)
+    assert game.actions[1] in pruned["tree"]
     assert pruned["after"]["mean_score"] >= found["mean_score"]
     game.text("watch tree.bt --seed 2 --to 5")
     assert game.actions[0] in Path("replay.html").read_text(encoding="utf-8")
