@@ -32,12 +32,14 @@ from niwaki.results import (
 from niwaki.saved import load_run, load_study, report, study
 from niwaki.task import GymResult, GymTask
 from niwaki.task_leaves import Action, Category, Threshold, Whole
+from niwaki.worlds import Grid, Table
 from niwaki.zoo import PettingZooTask
 
 __all__ = [
     "Action",
     "Category",
     "Explanation",
+    "Grid",
     "GymResult",
     "GymTask",
     "HallOfFameEntry",
@@ -52,6 +54,7 @@ __all__ = [
     "Score",
     "Study",
     "StudyProgress",
+    "Table",
     "Threshold",
     "Tree",
     "Whole",

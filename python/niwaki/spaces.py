@@ -19,7 +19,7 @@ MAX_PARAMETERS = 64
 
 _ADVICE = (
     "A tree reads a few named numbers: wrap the environment so that it observes those, such as "
-    "positions and speeds, or give `conditions` that work them out"
+    "positions and speeds, give `conditions` that work them out, or name its grid in `world`"
 )
 
 

@@ -34,6 +34,7 @@ from niwaki.task_host import Host
 from niwaki.task_leaves import Category, Threshold, Whole
 from niwaki.task_setup import leaves_of
 from niwaki.teachers import source_of
+from niwaki.worlds import World
 
 if TYPE_CHECKING:
     from niwaki.zoo_sides import Sides
@@ -66,6 +67,8 @@ class GymTask:
         actions: Each name with the value for `env.step`, or a function of the observation that
             gives it, for one step; or an `Action`, which can last or fail. Or, likewise, a list
             of names for the values of a Discrete space, or for the numbers of another.
+        world: The `Grid` or the `Table` of things in the observation. Without it and without
+            `conditions`, Niwaki looks for one.
         idle: The action of a step in which the tree does not act: a name in `actions`, a value or
             a function. By default, the first of `actions`.
         max_steps: Cuts episodes short. By default the environment ends them.
@@ -90,6 +93,7 @@ class GymTask:
         | None = None,
         actions: Mapping[str, Any] | Sequence[str] | None = None,
         *,
+        world: World | None = None,
         idle: Any = None,
         max_steps: int | None = None,
         episodes: int = 1,
@@ -113,7 +117,7 @@ class GymTask:
         steps = None if max_steps is None else _count("max_steps", max_steps)
         episodes = _count("episodes", episodes)
         self._pool = Pool(None if processes is None else _count("processes", processes), executor)
-        self._leaves, env = leaves_of(make_env, conditions, actions, idle)
+        self._leaves, env = leaves_of(make_env, conditions, actions, idle, world)
         self._game = Game(make_env, self._leaves, episodes, steps)
         if env is not None:
             self._pool.adopt(self._game, env)
@@ -346,9 +350,9 @@ def _make(name: str) -> Any:
         from niwaki.vectors import EnvPool
 
         return EnvPool(name.removeprefix("envpool:"), options)
-    import gymnasium
+    from niwaki.known_worlds import make
 
-    return gymnasium.make(name.removeprefix("gym:"), **options)
+    return make(name.removeprefix("gym:"), options)
 
 
 def _lend(vector: Any) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from niwaki.task_code import Element, Numbers
+from niwaki.worlds import Grid, World
 
 MAX_DEPTH = 16
 MAX_ITEMS = 1000
@@ -16,7 +17,9 @@ Literal = dict[str, Any]
 """A value, in the form of the native code's `Literal`."""
 
 
-def binding(measures: Mapping[str, Any], actions: Mapping[str, Any], masked: Any) -> str:
+def binding(
+    measures: Mapping[str, Any], actions: Mapping[str, Any], masked: Any, world: World | None
+) -> str:
     """The first two map names to sources, and `masked` is the action space if the game has masks.
 
     Whatever is no plain data is left for the host to fill in.
@@ -42,6 +45,11 @@ def binding(measures: Mapping[str, Any], actions: Mapping[str, Any], masked: Any
         ]
     elif masked is not None:
         gym["actions"] = {}
+    if isinstance(world, Grid) and world.read is None and isinstance(world.player, str):
+        classes = dict(world.kinds) if isinstance(world.kinds, Mapping) else {}
+        kinds = [it or "" for it in classes.values() or world.kinds]
+        numbers = [int(it) for it in classes]
+        gym["grid"] = {"kinds": kinds, "values": numbers, "player": kinds.index(world.player)}
     return json.dumps(gym)
 
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces as gym_spaces
 
-from niwaki import known_names, spaces
+from niwaki import found_worlds, known_names, known_worlds, spaces
 from niwaki.spaces import Flatten, Number, Unflatten
 from niwaki.task_code import Element, Numbers
+from niwaki.task_episodes import has_agents, is_vector
 from niwaki.task_leaves import Threshold, Whole
+from niwaki.worlds import World
 
 MAX_ACTIONS = 1000
 # A wider range is taken to say that a number has no bounds.
@@ -23,6 +25,8 @@ Names = tuple[list[str], list[str]]
 
 
 def _known(env: Any, find: Callable[[str, bool], Names] = known_names.find) -> Names:
+    if find is known_names.find and (known := known_worlds.find(env)):
+        return known.measures, known.actions
     name = getattr(getattr(env, "spec", None), "id", "")
     return find(name, isinstance(env.action_space, gym_spaces.Discrete))
 
@@ -49,18 +53,54 @@ def _named(
     return [replace(number, name=name) for number, name in zip(found, names, strict=True)]
 
 
+def derive_world(env: Any, actions: Mapping[str, Any]) -> tuple[World | None, str | None]:
+    """The grid or the things in the observation, and the name of the action that does nothing."""
+    names = {value: name for name, value in actions.items() if type(value) is int}
+    if known := known_worlds.find(env):
+        own = {name: names[at] for at, name in enumerate(known.actions) if at in names}
+        moves = {own[name]: by for name, by in known.world.moves.items() if name in own}
+        return replace(known.world, moves=moves), own.get(known.idle)
+    is_small = _has_few_numbers(env.observation_space)
+    # A board game has no player to find, so a small board stays a list of numbers.
+    if is_small and (has_agents(env) or is_vector(env) or not names):
+        return None, None
+    return found_worlds.find(env, names, needs_player=is_small), None
+
+
+def _has_few_numbers(space: Any) -> bool:
+    try:
+        spaces.numbers(space, "Obs", spaces.MAX_MEASURES)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
 def derive_conditions(
-    env: Any, names: Sequence[str] | None, aliases: dict[str, str], sample: Callable[[Flatten], Any]
+    env: Any,
+    names: Sequence[str] | None,
+    aliases: dict[str, str],
+    sample: Callable[[Flatten], Any],
+    has_world: bool,
 ) -> dict[str, Any]:
-    """A measure for each number of the observation. `sample` gives their values in random play."""
-    found = spaces.numbers(env.observation_space, "Obs", spaces.MAX_MEASURES)
+    """A measure for each number of the observation. `sample` gives their values in random play.
+
+    Beside a world, a part that is too large for that, or that is text, is left out.
+    """
+    space = env.observation_space
+    if has_world and not _has_few_numbers(space):
+        space = gym_spaces.Dict(
+            [it for it in spaces.parts_of(space) or () if _has_few_numbers(it[1])]
+        )
+        if not space:
+            return {}
+    found = spaces.numbers(space, "Obs", spaces.MAX_MEASURES)
     is_plain = _is_original(env, "observation_space")
     found, earlier = [
         _named(found, names, _known(env, find)[0] if is_plain else [], "conditions")
         for find in (known_names.find, known_names.find_earlier)
     ]
     _note_aliases([it.name for it in found], [it.name for it in earlier], aliases)
-    flatten, conditions = Flatten(env.observation_space), {}
+    flatten, conditions = Flatten(space), {}
     for place, (number, seen) in enumerate(zip(found, sample(flatten).T, strict=True)):
         conditions[number.name] = _condition(Element(flatten, place), number, seen)
     return conditions

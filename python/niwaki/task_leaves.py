@@ -12,6 +12,7 @@ from niwaki.masks import FirstAllowed, IsAllowed
 from niwaki.scalars import plain, whole
 from niwaki.task_binding import binding
 from niwaki.task_code import ActionCode, Element, MeasureCode, Numbers, function, summary
+from niwaki.worlds import World
 
 if TYPE_CHECKING:
     from niwaki.masked_spaces import Masks
@@ -130,12 +131,20 @@ class Leaf:
 class Leaves:
     """A task's leaves, conditions first, and the action of a tick in which a tree does not act."""
 
-    def __init__(self, leaves: Sequence[Leaf], idle: Any, masks: Masks | None = None) -> None:
+    def __init__(
+        self,
+        leaves: Sequence[Leaf],
+        idle: Any,
+        masks: Masks | None = None,
+        world: World | None = None,
+    ) -> None:
         if masks is None:
             leaves, masks = _with_masks_apart(leaves)
         self.all = list(leaves)
         self.idle = idle
         self.masks = masks
+        self.world = world
+        world_code = world.code() if world else None
         measures = [_measure(leaf) for leaf in leaves if leaf.kind != "action"]
         sources = {leaf.name: leaf.source for leaf in leaves if leaf.kind == "action"}
         actions = [
@@ -172,8 +181,11 @@ class Leaves:
                 for it, source in zip(actions, self.sources, strict=True)
             },
             masks and masks.space,
+            world,
         )
-        self.native = _native.TaskLeaves(measures, actions, place, self.flatten, masks, gym)
+        self.native = _native.TaskLeaves(
+            measures, actions, place, self.flatten, masks, gym, world_code
+        )
 
     @classmethod
     def named(
@@ -183,12 +195,13 @@ class Leaves:
         aliases: Mapping[str, str],
         idle: Any,
         masks: Masks | None,
+        world: World | None,
     ) -> Leaves:
         """Checks what the user gave. ``idle`` is an action's name, or like an action's value."""
         for what, given in ("conditions", conditions), ("actions", actions):
             if not (isinstance(given, Mapping) and all(isinstance(key, str) for key in given)):
                 raise TypeError(f"`{what}` must be a dict whose keys are names")
-            if not given:
+            if not given and (what == "actions" or world is None):
                 raise ValueError(f"`{what}` is empty, but a tree needs at least one")
         if isinstance(idle, str):
             idle = next((name for name, alias in aliases.items() if alias == idle), idle)
@@ -203,10 +216,10 @@ class Leaves:
         leaves = [_condition(name, test) for name, test in conditions.items()]
         leaves += [Leaf(name, "action", value) for name, value in actions.items()]
         leaves = [replace(leaf, alias=aliases.get(leaf.name)) for leaf in leaves]
-        return cls(leaves, idle.do if isinstance(idle, Action) else idle, masks)
+        return cls(leaves, idle.do if isinstance(idle, Action) else idle, masks, world)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Leaves, (self.all, self.idle, self.masks)
+        return Leaves, (self.all, self.idle, self.masks, self.world)
 
 
 def _with_masks_apart(leaves: Sequence[Leaf]) -> tuple[Sequence[Leaf], Masks | None]:

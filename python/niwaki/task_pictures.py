@@ -40,7 +40,9 @@ class Camera:
             return frame
         import numpy as np
 
-        pixels = np.atleast_3d(np.asarray(frame, dtype=np.uint8))
+        pixels = np.atleast_3d(frame)
+        is_share = pixels.dtype.kind == "f" and pixels.max() <= 1
+        pixels = (pixels * 255 if is_share else pixels).astype(np.uint8)
         height, width = pixels.shape[:2]
         return width, height, np.broadcast_to(pixels[..., :3], (height, width, 3)).tobytes()
 

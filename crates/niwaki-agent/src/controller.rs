@@ -17,10 +17,12 @@ pub enum Controller {
     Extended,
     /// Foresees enemies, minds the clock, and searches the player's movement where A* is blocked.
     Predictive,
+    /// Has none of this crate's leaves, and so no grammar or reference here: it sees the grids and presses keys.
+    Raw,
 }
 
 impl Controller {
-    /// Every controller.
+    /// Every controller of hand-written leaves.
     pub const ALL: &[Controller] = &[
         Controller::Reactive,
         Controller::Planning,
@@ -35,12 +37,14 @@ impl Controller {
             Controller::Planning => include_str!("../assets/planning.bnf"),
             Controller::Extended => include_str!("../assets/extended.bnf"),
             Controller::Predictive => include_str!("../assets/predictive.bnf"),
+            Controller::Raw => "",
         }
     }
 
     /// The name of the built-in tree that evolved ones are compared with.
     pub fn reference(self) -> &'static str {
         match self {
+            Controller::Raw => "",
             Controller::Reactive => "RunRightSafe",
             Controller::Planning | Controller::Extended | Controller::Predictive => {
                 "DefaultGoRight"

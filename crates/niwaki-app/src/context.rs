@@ -176,7 +176,9 @@ fn run_of(file: &Path) -> Option<SavedRun> {
 
 /// Whether no game was named, and the run is not of the program's own.
 fn is_foreign(experiment: &Experiment, run: &SavedRun) -> bool {
-    experiment.inputs.game.is_none() && Experiment::of_run(experiment.game.clone(), run).is_err()
+    experiment.inputs.game.is_none()
+        && !Experiment::of_run(experiment.game.clone(), run)
+            .is_ok_and(|it| it.game.name() == experiment.game.name())
 }
 
 /// Adds the remedy to an error, if that is to name the run's game.

@@ -53,13 +53,13 @@ mod vocabulary;
 
 pub use formats::{Export, ExportError, Exported, Format, UnknownFormat};
 pub use runtime::{
-    Answers, BranchId, BranchTarget, BranchTrace, Call, Leaves, LockstepGroup, Position, Positions,
-    Program, Runner, SharedLeaves, Status, TickState, TraceMatcher,
+    Answers, BranchId, BranchTarget, BranchTrace, Call, Leaves, LockstepGroup, Memory, Position,
+    Positions, Program, Runner, Sense, SharedLeaves, Status, TickState, TraceMatcher,
 };
 pub use syntax::confusable::{with_confusable_hint, without_byte_order_mark};
 pub use syntax::error::ParseError;
 pub use syntax::{MAX_DEPTH, Node, Tree};
 pub use vocabulary::{
-    Binding, CompileError, Gym, Leaf, LeafKind, Literal, Reading, Span, Vocabulary,
-    VocabularyBuilder, VocabularyError,
+    Binding, Command, CompileError, Gym, Leaf, LeafKind, Literal, Reading, Span, Vocabulary,
+    VocabularyBuilder, VocabularyError, Word,
 };

@@ -74,7 +74,7 @@ impl Window {
 
     /// Its rows as a mask of level rows, when the player is on `row`.
     #[inline]
-    fn row_mask(self, row: i32) -> u16 {
+    pub fn row_mask(self, row: i32) -> u16 {
         let rows: u64 = (1 << (self.rows.1 - self.rows.0 + 1)) - 1;
         rows.rotate_left((row + self.rows.0) as u32) as u16
     }

@@ -27,14 +27,15 @@ mod simulation;
 mod support;
 
 pub use driver::{
-    Agent, Answer, Batch, Driver, Match, Move, Plan, Played, Policy, Request, Sight, Slot, Teaching,
+    Agent, Answer, Batch, Driver, Match, Plan, Played, Policy, Request, Sight, Slot, Teaching,
 };
 pub use episode::{
-    Description, Detail, Determinism, Episode, Frame, MAX_METRICS, Outcome, TakenAction, Tick,
-    Trace, Visit,
+    Description, Detail, Determinism, Episode, Frame, MAX_METRICS, Outcome, Scene, TakenAction,
+    Tick, Trace, Visit,
 };
 pub use evaluator::{Evaluator, Job, Player, Rollout, Task};
-pub use interface::{Action, Interface, Measure};
+pub use interface::{Action, Interface, Kind, Measure, Move, WorldBuilder};
+pub use niwaki_sight::{Area, MapSighting, Sighting, Thing, View};
 pub use program::{ProgramGame, end_programs};
 pub use simulation::{Registry, Simulated, Simulation};
 pub use support::{Error, MAX_THREADS, TaskError, Threads, check_stop, stoppable};

@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use niwaki_bt::{Call, Status};
+use niwaki_sight::{Sighting, View};
 
-use crate::driver::{Batch, Move, Request, Slot};
+use crate::driver::{Batch, Request, Slot};
 use crate::episode::{Description, Frame, Outcome, Trace};
 use crate::evaluator::Evaluator;
-use crate::interface::{Action, Interface, Measure};
+use crate::interface::{Action, Interface, Measure, Move, WorldBuilder};
 use crate::support::Error;
 
 /// The state of one episode of a game. [`Simulated`] makes it a game that trees can play.
@@ -53,6 +54,7 @@ pub trait Simulation: Sized + 'static {
 
 type Read<S> = Box<dyn Fn(&S) -> f64 + Send + Sync>;
 type Act<S> = Box<dyn Fn(&mut S, &[f64], Call<'_>) -> Status + Send + Sync>;
+type Show<S> = Box<dyn Fn(&S, &mut Sighting) + Send + Sync>;
 type Halt<S> = Box<dyn Fn(&mut S) + Send + Sync>;
 
 /// The leaves of a [`Simulation`], each with its code.
@@ -62,6 +64,7 @@ pub struct Registry<S> {
     /// The hooks for halts, by the name of the action.
     halts: Vec<(String, Halt<S>)>,
     idle: Option<String>,
+    world: Option<(WorldBuilder, Show<S>)>,
 }
 
 impl<S> Registry<S> {
@@ -115,6 +118,15 @@ impl<S> Registry<S> {
             .push((Measure::category(name, meaning, names), read));
     }
 
+    /// The game's things, map and moves. In each tick, `show` fills an empty sighting with what the player sees.
+    pub fn world(
+        &mut self,
+        world: WorldBuilder,
+        show: impl Fn(&S, &mut Sighting) + Send + Sync + 'static,
+    ) {
+        self.world = Some((world, Box::new(show)));
+    }
+
     /// Calls `hook` when the tree [interrupts](niwaki_bt::Leaves::halt) that action while it is running.
     pub fn on_halt(
         &mut self,
@@ -162,6 +174,7 @@ pub struct Simulated<S> {
 struct Code<S> {
     reads: Vec<Read<S>>,
     acts: Vec<Act<S>>,
+    show: Option<Show<S>>,
     /// The hooks for halts, each with the number of its action.
     halts: Vec<(usize, Halt<S>)>,
 }
@@ -174,6 +187,7 @@ impl<S: Simulation> Simulated<S> {
             actions: Vec::new(),
             halts: Vec::new(),
             idle: None,
+            world: None,
         };
         S::register(&mut leaves);
         let numbered = |(name, hook): (String, _)| {
@@ -196,11 +210,17 @@ impl<S: Simulation> Simulated<S> {
             .collect::<Result<_, Error>>()?;
         let (measures, reads) = leaves.measures.into_iter().unzip();
         let (actions, acts) = leaves.actions.into_iter().unzip();
-        let interface = Interface::new(measures, actions, leaves.idle.as_deref());
+        let (world, show) = leaves.world.unzip();
+        let interface = Interface::new(measures, actions, leaves.idle.as_deref(), world.as_ref());
         let interface = interface.map_err(|fault| Error::Setup(format!("{}: {fault}", S::NAME)))?;
         Ok(Self {
             interface: interface.into(),
-            code: Arc::new(Code { reads, acts, halts }),
+            code: Arc::new(Code {
+                reads,
+                acts,
+                show,
+                halts,
+            }),
         })
     }
 
@@ -216,6 +236,7 @@ impl<S: Simulation> Simulated<S> {
             Running {
                 code: code.clone(),
                 state: None,
+                sighting: Sighting::default(),
                 is_over: false,
             }
         })
@@ -226,6 +247,7 @@ impl<S: Simulation> Simulated<S> {
 struct Running<S> {
     code: Arc<Code<S>>,
     state: Option<S>,
+    sighting: Sighting,
     is_over: bool,
 }
 
@@ -259,6 +281,15 @@ impl<S: Simulation> Batch for Running<S> {
             true => f64::NAN,
             false => self.code.reads[measure](self.state()),
         })
+    }
+
+    fn show(&mut self, _: usize, view: &mut View) -> Result<(), Error> {
+        self.sighting.clear();
+        if let (Some(show), Some(state)) = (&self.code.show, &self.state) {
+            show(state, &mut self.sighting);
+        }
+        view.look(&self.sighting)
+            .map_err(|fault| Error::Setup(format!("{} {fault}", S::NAME)))
     }
 
     fn act(

@@ -71,6 +71,11 @@ impl Benchmark {
         Rules::new(rules.time_limit, modes[turn % modes.len()])
     }
 
+    /// The points for winning an episode. A test has none.
+    pub(crate) fn win_bonus(&self, episode: Episode) -> f64 {
+        f64::from(self.setup.win_bonus) * f64::from(episode.case < self.cases())
+    }
+
     /// Plays each tree by itself, with every path search and tick made anew, for the same results more slowly.
     #[must_use]
     pub fn without_shortcuts(self) -> Benchmark {
@@ -240,11 +245,7 @@ impl Task for Benchmark {
             .iter_mut()
             .for_each(|runner| runner.reset_with_seed(level.seed().into()));
         let ends = worker.play(runners, &level, self.rules_of(episode), self.shortcuts);
-        let bonus = if episode.case < self.cases() {
-            self.setup.win_bonus.into()
-        } else {
-            0.0
-        };
+        let bonus = self.win_bonus(episode);
         Ok(ends.iter().map(|end| outcome(end, bonus)).collect())
     }
 }

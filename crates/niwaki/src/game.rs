@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use niwaki_agent::Controller;
 use niwaki_bt::Vocabulary;
 use niwaki_lab::{Error, Game, Inputs, Layers, Score, Setting, SettingsError};
 use niwaki_play::Evaluator;
@@ -9,6 +10,7 @@ use serde_json::{Map, Value, json};
 use toml::Table;
 
 use crate::level_play::cause;
+use crate::raw::RawPlatformer;
 use crate::{Benchmark, Setup};
 
 /// The Mario AI Benchmark 0.1.5, played with the leaves of `niwaki-agent`.
@@ -34,6 +36,11 @@ pub(crate) fn setup(own: &Table) -> Result<Setup, SettingsError> {
 impl Game for Platformer {
     fn name(&self) -> String {
         "the platformer".to_owned()
+    }
+
+    fn variant(&self, own: &Table) -> Option<Arc<dyn Game>> {
+        let setup: Setup = Layers::of(own.clone()).get(&["controller"]).ok()?;
+        (setup.controller == Controller::Raw).then(|| Arc::new(RawPlatformer) as _)
     }
 
     fn vocabulary(&self) -> &Vocabulary {

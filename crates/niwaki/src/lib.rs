@@ -14,6 +14,7 @@ mod game;
 mod level_file;
 mod level_play;
 mod losses;
+mod raw;
 mod report;
 mod setup;
 mod watch;
@@ -63,8 +64,8 @@ pub mod lab {
     };
     pub use niwaki_play::{
         Action, Answer, Batch, Description, Detail, Determinism, Episode, Error as PlayError,
-        Evaluator, Frame, Interface, Measure, Move, Outcome, Registry, Request, Simulated,
-        Simulation, Slot, Task, TaskError, Trace,
+        Evaluator, Frame, Interface, Kind, MapSighting, Measure, Move, Outcome, Registry, Request,
+        Sighting, Simulated, Simulation, Slot, Task, TaskError, Thing, Trace, WorldBuilder,
     };
 
     /// What a search of your own works with.

@@ -20,7 +20,7 @@ niwaki_lab::settings! {
     #[serde(default)]
     #[non_exhaustive]
     pub struct Setup {
-        /// Decides the built-in grammar and the reference behaviour: reactive, planning, extended or predictive.
+        /// Decides the built-in grammar and the reference behaviour: reactive, planning, extended, predictive or raw.
         #[serde(deserialize_with = "controller_named")]
         controller: Controller = Controller::default(), Text("NAME");
         /// A number or a range; each is played overground and underground.
@@ -66,7 +66,12 @@ impl Setup {
         if !table.contains_key("controller") {
             return Err(foreign("it has no `controller`".to_owned()));
         }
-        Self::deserialize(table.clone()).map_err(|error| foreign(error.message().to_owned()))
+        let setup = Self::deserialize(table.clone())
+            .map_err(|error| foreign(error.message().to_owned()))?;
+        match setup.controller {
+            Controller::Raw => Err(foreign("the controller `raw` has other leaves".to_owned())),
+            _ => Ok(setup),
+        }
     }
 
     /// The game's own settings, checked, with the text of its level files in place of their paths.

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use niwaki_bt::{Call, Status};
-use niwaki_play::{Batch, Error, Frame, Move, Outcome, Request, Slot, Trace, check_stop};
+use niwaki_play::{Batch, Error, Frame, Move, Outcome, Request, Sighting, Slot, Trace, check_stop};
 use niwaki_report::replay;
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
@@ -83,6 +83,7 @@ pub(super) struct PythonBatch<'a, 'py> {
     is_cut: bool,
     /// The slot that it has last worked for, which an exception belongs to.
     current: Option<usize>,
+    sighting: Sighting,
 }
 
 impl<'a, 'py> PythonBatch<'a, 'py> {
@@ -98,6 +99,7 @@ impl<'a, 'py> PythonBatch<'a, 'py> {
             seen: (0..slots).map(|_| Seen::default()).collect(),
             is_cut,
             current: None,
+            sighting: Sighting::default(),
         }
     }
 
@@ -225,6 +227,18 @@ impl Batch for PythonBatch<'_, '_> {
 
     fn measure(&mut self, slot: usize, measure: usize) -> Result<f64, Error> {
         self.code.measure(measure, self.view(slot)).map_err(in_play)
+    }
+
+    fn show(&mut self, slot: usize, view: &mut niwaki_play::View) -> Result<(), Error> {
+        let Some(world) = &self.code.world else {
+            return Ok(());
+        };
+        let observation = self.view(slot).shown().map_err(in_play)?.0.clone();
+        world
+            .read(&observation, &mut self.sighting)
+            .map_err(in_play)?;
+        view.look(&self.sighting)
+            .map_err(|fault| Error::Setup(format!("the environment {fault}")))
     }
 
     fn act(

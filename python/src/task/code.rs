@@ -7,6 +7,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
+use super::world::WorldCode;
 use crate::error::{annotate, raise};
 use crate::settings::plain;
 
@@ -207,6 +208,7 @@ pub(super) struct Code {
     flatten: Py<PyAny>,
     /// A `niwaki.masks.Masks`, if the game has action masks.
     masks: Option<Py<PyAny>>,
+    pub world: Option<WorldCode>,
 }
 
 fn in_leaf<T>(name: &str, result: PyResult<T>) -> PyResult<T> {
@@ -220,11 +222,13 @@ impl Code {
         idle: usize,
         flatten: Py<PyAny>,
         masks: Option<Py<PyAny>>,
+        world: Option<WorldCode>,
     ) -> PyResult<Self> {
         let interface = Interface::new(
             measures.iter().map(MeasureCode::declared).collect(),
             actions.iter().map(ActionCode::declared).collect(),
             Some(&actions[idle].name),
+            world.as_ref().map(WorldCode::declared).as_ref(),
         );
         let interface = interface.map_err(raise)?;
         Ok(Self {
@@ -234,6 +238,7 @@ impl Code {
             idle,
             flatten,
             masks,
+            world,
         })
     }
 

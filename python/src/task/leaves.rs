@@ -11,6 +11,7 @@ use pyo3::prelude::*;
 
 use super::batch::PythonBatch;
 use super::code::{ActionCode, Code, MeasureCode, View};
+use super::world::WorldCode;
 use crate::error::{raise, restore};
 use crate::tree::Tree;
 
@@ -51,8 +52,9 @@ impl TaskLeaves {
         flatten: Py<PyAny>,
         masks: Option<Py<PyAny>>,
         gym: &str,
+        world: Option<WorldCode>,
     ) -> PyResult<Self> {
-        let mut code = Code::new(measures, actions, idle, flatten, masks)?;
+        let mut code = Code::new(measures, actions, idle, flatten, masks, world)?;
         code.interface = code
             .interface
             .bound(Binding::Gym(serde_json::from_str(gym).map_err(raise)?));

@@ -9,6 +9,7 @@ mod game;
 pub mod leaves;
 pub mod play;
 mod teacher;
+mod world;
 
 pub use game::{find_task, loader};
 pub use teacher::teacher_of;

@@ -76,6 +76,7 @@ fn measures<'py>(
                 .leaf(name)
                 .is_some_and(|it| it.parameters().is_empty());
         match vocabulary.categories(index).get(value as usize) {
+            _ if value.is_nan() => measures.set_item(name, py.None()),
             Some(category) => measures.set_item(name, category),
             None if is_flag => measures.set_item(name, value != 0.0),
             None if span.is_some_and(|it| it.is_whole) => measures.set_item(name, value as i64),

@@ -12,6 +12,9 @@ pub(super) fn run(context: &Context) -> Result<String> {
         return output::json(&found);
     }
     let range = |ends: [f64; 2]| {
+        if ends[0] > ends[1] {
+            return "never known".to_owned();
+        }
         let [low, high] = ends.map(|end| {
             if end.fract() == 0.0 {
                 end.to_string()
@@ -65,6 +68,11 @@ pub(super) fn run(context: &Context) -> Result<String> {
         ),
         ("faults", "none that would stop a run".to_owned()),
     ];
+    let world = [
+        ("things", list(&found.kinds)),
+        ("moves", list(&found.moves)),
+    ];
+    let world = world.into_iter().filter(|_| !found.kinds.is_empty());
     let notes = found.notes.iter().map(|it| ("note", it.clone()));
     let warnings = found.warnings.iter().map(|it| ("warning", it.clone()));
     Ok(format!(
@@ -77,7 +85,7 @@ pub(super) fn run(context: &Context) -> Result<String> {
             ["action", "acted", "failed"],
             found.actions.iter().map(action).collect()
         ),
-        output::table(facts.into_iter().chain(notes).chain(warnings))
+        output::table(facts.into_iter().chain(world).chain(notes).chain(warnings))
     ))
 }
 

@@ -40,7 +40,7 @@ pub(super) fn run(context: &Context) -> Result<String> {
     let leaves = vocabulary
         .leaves()
         .iter()
-        .filter(|leaf| !leaf.is_comparison());
+        .filter(|leaf| !leaf.is_comparison() && !leaf.is_avoiding());
     let leaves = leaves.map(|leaf| Entry {
         name: leaf.name(),
         kind: match leaf.kind() {
@@ -69,7 +69,28 @@ pub(super) fn run(context: &Context) -> Result<String> {
         ranges: std::slice::from_ref(span),
         definition: None,
     });
-    let entries: Vec<_> = leaves.chain(subtrees).chain(measures).collect();
+    let kinds = vocabulary
+        .world()
+        .into_iter()
+        .flat_map(|it| &it.kinds)
+        .map(|it| Entry {
+            name: &it.name,
+            kind: "kind",
+            meaning: match (it.is_solid, it.is_remembered) {
+                (true, true) => "solid, and remembered",
+                (true, false) => "solid",
+                (false, true) => "remembered",
+                (false, false) => "",
+            },
+            parameters: &[],
+            ranges: &[],
+            definition: None,
+        });
+    let entries: Vec<_> = leaves
+        .chain(subtrees)
+        .chain(measures)
+        .chain(kinds)
+        .collect();
     if context.wants_json() {
         return output::json(&entries);
     }
@@ -84,6 +105,10 @@ pub(super) fn run(context: &Context) -> Result<String> {
         ("request", "Requests"),
         ("sub-tree", "Sub-trees (`show NAME` prints one)"),
         ("measure", "Measures, for sums as in `0.8 A + 0.3 B > 0.1`"),
+        (
+            "kind",
+            "Kinds, for `any(K, x: 1..3, y: 0)`, `count(K)` and `avoiding: K`",
+        ),
     ];
     Ok(sections.into_iter().filter_map(section).collect())
 }

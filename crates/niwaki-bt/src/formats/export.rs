@@ -4,7 +4,7 @@ use super::Format;
 use super::btcpp::{self, Host};
 use super::code::{self, Language};
 use super::picture::{Figure, dot, svg};
-use crate::syntax::{Tree, excerpt};
+use crate::syntax::{Expr, Node, Operand, Tree, excerpt};
 use crate::vocabulary::Vocabulary;
 
 const MAX_ID: usize = 100;
@@ -41,6 +41,11 @@ pub enum ExportError {
         "BehaviorTree.CPP has no equal for `{0}`: it has no chance, and its timers count milliseconds, not ticks. Remove the node, or export code"
     )]
     NoEqual(String),
+    /// This format cannot express the leaf with this label.
+    #[error(
+        "{0} has no equal for `{1}`: its leaves take only sums of the game's own measures. Export plain code, such as `python` or `c`"
+    )]
+    Unsupported(&'static str, String),
 }
 
 /// What an [`Export`] wrote.
@@ -118,9 +123,31 @@ impl Export {
             {
                 return Err(ExportError::NoEqual(node.label()));
             }
+            if let Some(format) = self.refusal(node, &known) {
+                return Err(ExportError::Unsupported(format, node.label()));
+            }
             pending.extend(node.children());
         }
         Ok(self.write(tree, vocabulary))
+    }
+
+    /// The name of its format, if that cannot express a leaf: one with words, or with a function other than `abs`.
+    fn refusal(&self, leaf: &Node, vocabulary: &Vocabulary) -> Option<&'static str> {
+        let format = match self.format {
+            Format::Btcpp | Format::BtcppTickOnce => "BehaviorTree.CPP",
+            Format::PyTrees => "py_trees",
+            _ => return None,
+        };
+        let mut operands = leaf.exprs().iter().flat_map(Expr::operands);
+        let label = leaf.label();
+        let lacks = vocabulary
+            .leaf_of(leaf)
+            .is_some_and(|it| it.command().is_some())
+            || operands.any(|it| !matches!(it, Operand::Measure(_) | Operand::Abs(_)))
+            || vocabulary
+                .world()
+                .is_some_and(|it| it.properties().iter().any(|it| label.contains(&it.0)));
+        lacks.then_some(format)
     }
 
     /// Writes the [completed](Tree::completed) tree. If that [may idle](Tree::may_idle) still, code

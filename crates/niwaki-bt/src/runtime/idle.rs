@@ -70,7 +70,7 @@ impl Tree {
 
 fn name_arguments(node: &mut Node, vocabulary: &Vocabulary) {
     if let Some(leaf) = Some(&*node)
-        .filter(|it| it.exprs().len() > 1)
+        .filter(|it| !it.exprs().is_empty())
         .and_then(|it| vocabulary.leaf_of(it))
     {
         leaf.name_arguments(node.exprs_mut());

@@ -8,7 +8,7 @@ use crate::runtime::halting::HaltingCaller;
 use crate::runtime::interpreter::{Interpreter, LeafCaller, Stop, Tick};
 use crate::runtime::program::{Address, Code, Instruction, Jump, plain_signature};
 use crate::runtime::state::NodeState;
-use crate::runtime::{BranchTrace, Program};
+use crate::runtime::{BranchTrace, Program, Sense};
 
 /// What a leaf reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -85,12 +85,12 @@ impl<'a> Call<'a> {
     }
 
     /// The argument at `index`, in a game with [measures](crate::Vocabulary::measures). `read` gives
-    /// the value of a measure by its number. The terms are added from the left, and the constant last.
+    /// each value that it needs. The terms are added from the left, and the constant last.
     #[inline]
     pub fn argument<E>(
         &self,
         index: usize,
-        read: impl FnMut(usize) -> Result<f64, E>,
+        read: impl FnMut(Sense) -> Result<f64, E>,
     ) -> Result<f64, E> {
         self.code.expressions[self.args as usize][index].value(read)
     }

@@ -3,6 +3,8 @@
 use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
+use super::node::Node;
+
 /// A sum of weighted measures and a constant, such as `0.8 Angle - abs(Spin) + 0.1`.
 ///
 /// The terms are added from the left, and the constant last. A plain number has no terms.
@@ -53,13 +55,24 @@ impl Expr {
 
     /// The name of each measure that it reads, in order.
     pub fn measures(&self) -> Vec<&str> {
-        let terms = self.terms.iter();
-        terms
-            .flat_map(|term| match &term.operand {
-                Operand::Measure(name) => vec![name.as_str()],
-                Operand::Abs(inner) => inner.measures(),
-            })
-            .collect()
+        let names = self
+            .operands()
+            .into_iter()
+            .filter_map(|operand| match operand {
+                Operand::Measure(name) => Some(name.as_str()),
+                _ => None,
+            });
+        names.collect()
+    }
+
+    /// Each operand, followed by those inside it.
+    pub fn operands(&self) -> Vec<&Operand> {
+        let mut all = Vec::new();
+        for Term { operand, .. } in &self.terms {
+            all.push(operand);
+            all.extend(operand.exprs().iter().flat_map(Self::operands));
+        }
+        all
     }
 }
 
@@ -88,6 +101,82 @@ pub enum Operand {
     /// The absolute value of an expression.
     #[display("abs({_0})")]
     Abs(Box<Expr>),
+    /// The lesser of two expressions.
+    #[display("min({}, {})", _0[0], _0[1])]
+    Min(Box<[Expr; 2]>),
+    /// The greater of two expressions.
+    #[display("max({}, {})", _0[0], _0[1])]
+    Max(Box<[Expr; 2]>),
+    /// An expression less its value in the agent's last tick.
+    #[display("change({_0})")]
+    Change(Box<Expr>),
+    /// The ticks since a condition last held.
+    #[display("since({_0})")]
+    Since(Box<Node>),
+    /// 1 if an expression has a value, and else 0.
+    #[display("known({_0})")]
+    Known(Box<Expr>),
+    /// How many things lie in a region.
+    #[display("count({_0})")]
+    Count(Box<Region>),
+    /// 1 if any thing lies in a region, and else 0.
+    #[display("any({_0})")]
+    Any(Box<Region>),
+}
+
+impl Operand {
+    /// The expressions directly inside it.
+    pub fn exprs(&self) -> &[Expr] {
+        match self {
+            Self::Abs(inner) | Self::Change(inner) | Self::Known(inner) => {
+                std::slice::from_ref(inner)
+            }
+            Self::Min(both) | Self::Max(both) => &both[..],
+            Self::Since(condition) => condition.exprs(),
+            Self::Measure(_) | Self::Count(_) | Self::Any(_) => &[],
+        }
+    }
+
+    /// Whether it is true or false, and so a condition by itself.
+    pub fn is_test(&self) -> bool {
+        matches!(self, Self::Known(_) | Self::Any(_))
+    }
+
+    /// The condition that it is above 0.
+    pub fn into_test(self) -> Node {
+        let expr = Expr::new(
+            vec![Term {
+                weight: 1.0,
+                operand: self,
+            }],
+            0.0,
+        );
+        Node::Comparison {
+            expr,
+            relation: Relation::Greater,
+        }
+    }
+}
+
+/// The things of one kind in a box around the player, as in `Enemy, x: 1..3, y: ..0`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Region {
+    /// The kind's name.
+    pub kind: String,
+    /// The least and the greatest x, and then y. Both ends are included, and a missing one is open.
+    pub sides: [[Option<f64>; 2]; 2],
+}
+
+impl Region {
+    /// Its sides, with infinity for those that are open.
+    pub fn area(&self) -> niwaki_sight::Area {
+        self.sides.map(|[low, high]| {
+            [
+                low.unwrap_or(f64::NEG_INFINITY),
+                high.unwrap_or(f64::INFINITY),
+            ]
+        })
+    }
 }
 
 impl Term {
@@ -107,12 +196,12 @@ impl Term {
     pub fn measure(&self) -> Option<&str> {
         match &self.operand {
             Operand::Measure(name) => Some(name),
-            Operand::Abs(_) => None,
+            _ => None,
         }
     }
 }
 
-/// How a comparison relates its expression to 0. All but the first two are for whole numbers.
+/// How a comparison relates its expression to 0. The last two are for whole numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Relation {
@@ -165,7 +254,7 @@ impl Relation {
         }
     }
 
-    /// Whether `value` stands in this relation to 0.
+    /// Whether `value` stands in this relation to 0. An unknown one, which is NaN, stands in none.
     pub fn holds(self, value: f64) -> bool {
         match self {
             Self::Greater => value > 0.0,
@@ -173,11 +262,11 @@ impl Relation {
             Self::AtLeast => value >= 0.0,
             Self::AtMost => value <= 0.0,
             Self::Equal => value == 0.0,
-            Self::NotEqual => value != 0.0,
+            Self::NotEqual => value.abs() > 0.0,
         }
     }
 
-    /// Whether it is `>` or `<`, which also suit real numbers.
+    /// Whether it is `>` or `<`.
     pub fn is_strict(self) -> bool {
         matches!(self, Self::Greater | Self::Less)
     }

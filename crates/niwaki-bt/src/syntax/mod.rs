@@ -33,7 +33,7 @@ mod tree;
 
 pub(crate) use confusable::without_byte_order_mark;
 pub(crate) use error::{ParseError, excerpt};
-pub use expr::{Category, Expr, Operand, Relation, Term};
+pub use expr::{Category, Expr, Operand, Region, Relation, Term};
 pub use names::parameter_text;
 pub(crate) use names::{is_name, is_word_char, key};
 pub use node::Node;
@@ -47,3 +47,4 @@ pub const MAX_DEPTH: usize = 256;
 
 /// The most nodes that a tree may have, with its sub-trees written out.
 pub(crate) const MAX_NODES: usize = 200_000;
+pub use print::opened_name;

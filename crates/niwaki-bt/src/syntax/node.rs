@@ -4,7 +4,7 @@ use std::slice;
 
 use serde::{Deserialize, Serialize};
 
-use super::expr::{Category, Expr, Relation};
+use super::expr::{Category, Expr, Operand, Relation};
 
 /// A node of a behaviour tree, with everything below it.
 ///
@@ -261,6 +261,19 @@ impl Node {
     /// Whether it is a [`Node::Comparison`].
     pub fn is_comparison(&self) -> bool {
         matches!(self, Self::Comparison { .. })
+    }
+
+    /// The operand of a comparison that is just `any(…)` or `known(…)`.
+    pub fn as_test(&self) -> Option<&Operand> {
+        match self {
+            Self::Comparison {
+                expr,
+                relation: Relation::Greater,
+            } if expr.numbers().eq([1.0, 0.0]) => {
+                Some(&expr.terms[0].operand).filter(|it| it.is_test())
+            }
+            _ => None,
+        }
     }
 
     /// The name of a [`Node::Named`].

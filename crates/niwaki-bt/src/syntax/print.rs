@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::comments::{Anchor, Comments, Side};
-use super::expr::{Expr, Term};
+use super::expr::{Expr, Region, Term};
 use super::names::parameter_text;
 use super::node::Node;
 use super::subtree::Subtree;
@@ -188,6 +188,26 @@ impl Display for Expr {
     }
 }
 
+impl Display for Region {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.kind)?;
+        for (axis, ends) in ["x", "y"].into_iter().zip(self.sides) {
+            match ends.map(|end| end.map_or(String::new(), |it| it.to_string())) {
+                _ if ends == [None; 2] => {}
+                [low, high] if low == high => write!(f, ", {axis}: {low}")?,
+                [low, high] => write!(f, ", {axis}: {low}..{high}")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A leaf's name up to its numbers. That of a [variant](crate::Command) has arguments already.
+pub fn opened_name(name: &str) -> String {
+    name.strip_suffix(')')
+        .map_or_else(|| format!("{name}("), |it| format!("{it}, "))
+}
+
 fn with_commas(items: impl IntoIterator<Item: Display> + Clone) -> impl Display {
     fmt::from_fn(move |f| {
         for (index, item) in items.clone().into_iter().enumerate() {
@@ -244,7 +264,8 @@ fn write_label(out: &mut impl Write, node: &Node) -> fmt::Result {
         Node::Cooldown(ticks, _) => write!(out, "cooldown {ticks}"),
         Node::Chance(probability, _) => write!(out, "chance {probability}"),
         Node::Named { name, args } if args.is_empty() => out.write_str(name),
-        Node::Named { name, args } => write!(out, "{name}({})", arguments_text(args)),
+        Node::Named { name, args } => write!(out, "{}{})", opened_name(name), arguments_text(args)),
+        _ if let Some(test) = node.as_test() => write!(out, "{test}"),
         Node::Comparison { expr, relation } if expr.is_constant() => {
             write!(out, "{expr} {} 0", relation.symbol())
         }
@@ -301,7 +322,7 @@ fn write_node(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Resul
     }
     match node {
         Node::Named { name, args } if args.len() > 1 => {
-            write!(out, "{name}(")?;
+            out.write_str(opened_name(name).trim_end())?;
             for (index, arg) in args.iter().enumerate() {
                 let comma = if index + 1 < args.len() { "," } else { "" };
                 write!(out, "\n{:1$}", "", deeper(indent))?;
@@ -380,7 +401,7 @@ fn write_multiline(out: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::
 }
 
 fn write_line(out: &mut impl Write, node: &Node) -> fmt::Result {
-    if node.is_leaf() && node.name().is_none() {
+    if node.is_leaf() && node.name().is_none() && node.as_test().is_none() {
         // Without parentheses, the last number would read as a weight of the next leaf.
         return write!(out, "({node})");
     }

@@ -55,6 +55,19 @@ pub struct Gym {
     /// If an `action_mask` limits each number of the action, the first value and the count of each.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mask_branches: Vec<(i64, u64)>,
+    /// If the observation itself is a grid, with the player in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) grid: Option<Grid>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Grid {
+    /// The name of each channel's kind, or of each of `values`.
+    pub kinds: Vec<String>,
+    /// The classes of a grid without channels.
+    pub values: Vec<i64>,
+    /// The index of the player among the kinds.
+    pub player: usize,
 }
 
 /// A Python value. It is data, so that a stored run cannot put code into an export.

@@ -2,7 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{COMPARISON_LEAF, Entry};
+use std::sync::Arc;
+
+use niwaki_sight::World;
+
+use super::{COMPARISON_LEAF, Command, Entry};
 use crate::syntax::{excerpt, is_name, is_word_char, key};
 use crate::vocabulary::{Leaf, LeafKind, Reading, Span, Vocabulary, VocabularyError, notation};
 
@@ -19,6 +23,7 @@ pub struct VocabularyBuilder {
     measures: Vec<(String, Span)>,
     pub(super) measure_aliases: Vec<(String, String)>,
     categories: BTreeMap<usize, Vec<String>>,
+    pub(super) world: Option<Arc<World>>,
 }
 
 impl VocabularyBuilder {
@@ -70,6 +75,20 @@ impl VocabularyBuilder {
         if let Some(leaf) = self.leaves.last_mut() {
             leaf.reading = Some(reading);
         }
+        self
+    }
+
+    /// Declares that the last leaf is a variant of an action.
+    pub fn command(mut self, command: Command) -> Self {
+        if let Some(leaf) = self.leaves.last_mut() {
+            leaf.command = Some(command);
+        }
+        self
+    }
+
+    /// Declares the game's things, map and moves. Measures and flags can then have the names of its properties.
+    pub fn world(mut self, world: Arc<World>) -> Self {
+        self.world = Some(world);
         self
     }
 
@@ -134,8 +153,33 @@ impl VocabularyBuilder {
     /// Checks the declarations and reads the sub-trees.
     pub fn build(self) -> Result<Vocabulary, VocabularyError> {
         let mut vocabulary = Vocabulary::default();
+        let properties = self.world.iter().flat_map(|it| it.properties());
+        let properties: HashSet<_> = properties.map(|it| it.0).collect();
+        if let Some(world) = &self.world {
+            check_categories(&Vec::from_iter(
+                world.kinds.iter().map(|it| it.name.clone()),
+            ))?;
+            world
+                .kinds
+                .iter()
+                .try_for_each(|it| check_categories(&it.fields))?;
+        }
+        vocabulary.table_mut().world = self.world;
         for (index, leaf) in self.leaves.into_iter().enumerate() {
-            vocabulary.declare(&leaf.name, Entry::Leaf(index))?;
+            if let Some(command) = &leaf.command {
+                let variants = vocabulary.table_mut().variants.entry(key(&command.action));
+                variants.or_default().push(index);
+            }
+            if leaf.command.is_none() && !properties.contains(&leaf.name) {
+                vocabulary.declare(&leaf.name, Entry::Leaf(index))?;
+            } else if vocabulary
+                .table_mut()
+                .by_key
+                .insert(key(&leaf.name), Entry::Leaf(index))
+                .is_some()
+            {
+                return Err(VocabularyError::Duplicate(leaf.name));
+            }
             vocabulary.table_mut().leaves.push(leaf);
         }
         let is_valid = |span: &Span| (span.high - span.low).is_finite() && span.low <= span.high;
@@ -154,7 +198,7 @@ impl VocabularyBuilder {
         if let Some((name, _)) = self.measures.iter().find(|(_, span)| !is_valid(span)) {
             return Err(VocabularyError::InvalidSpan(excerpt(name)));
         }
-        declare_measures(&mut vocabulary, self.measures);
+        declare_measures(&mut vocabulary, self.measures, &properties);
         self.categories
             .values()
             .try_for_each(|names| check_categories(names))?;
@@ -194,12 +238,20 @@ impl VocabularyBuilder {
 }
 
 /// Sums cannot name a measure whose name is a keyword, or an earlier measure's.
-fn declare_measures(vocabulary: &mut Vocabulary, measures: Vec<(String, Span)>) {
+fn declare_measures(
+    vocabulary: &mut Vocabulary,
+    measures: Vec<(String, Span)>,
+    properties: &HashSet<String>,
+) {
     if measures.is_empty() {
         return;
     }
     let table = vocabulary.table_mut();
-    for (index, (name, _)) in measures.iter().enumerate().filter(|(_, it)| is_name(&it.0)) {
+    for (index, (name, _)) in measures
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| is_name(&it.0) || properties.contains(&it.0))
+    {
         table.measures_by_key.entry(key(name)).or_insert(index);
     }
     table.measures = measures;

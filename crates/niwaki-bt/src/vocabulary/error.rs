@@ -55,6 +55,18 @@ pub enum CompileError {
         /// The nearest measure, if one is near.
         suggestion: Option<String>,
     },
+    /// A tree names a kind of thing that the game does not have.
+    #[error("unknown kind `{name}`{}", did_you_mean(.suggestion.as_deref()))]
+    #[non_exhaustive]
+    UnknownKind {
+        /// The name as written.
+        name: String,
+        /// The nearest kind, if one is near.
+        suggestion: Option<String>,
+    },
+    /// `since` is given something else than a flag or a comparison.
+    #[error("`since` needs a flag or a comparison, and `{0}` is neither")]
+    NoCondition(String),
     /// A value that the measure does not have.
     #[error("`{value}` is no value of `{measure}`, which is {}", if known.is_empty() { "a whole number".to_owned() } else { format!("one of {}", known.join(", ")) })]
     UnknownCategory {

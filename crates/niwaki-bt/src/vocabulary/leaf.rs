@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{COMPARISON_LEAF, Reading, Span};
+use super::{COMPARISON_LEAF, Command, Reading, Span};
 use crate::syntax::{Expr, Node, key};
 
 /// What a leaf does when it runs.
@@ -35,6 +35,8 @@ pub struct Leaf {
     #[serde(rename = "one_step")]
     pub(super) is_one_step: bool,
     pub(super) reading: Option<Reading>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) command: Option<Command>,
 }
 
 impl Leaf {
@@ -69,7 +71,7 @@ impl Leaf {
     pub(crate) fn name_arguments(&self, args: &mut [Expr]) {
         let is_unique = |(index, name)| !self.parameters[..index].contains(name);
         if self.kind == LeafKind::Action
-            && args.len() > 1
+            && (args.len() > 1 || self.command.is_some())
             && self.parameters.iter().enumerate().all(is_unique)
         {
             for (arg, name) in args.iter_mut().zip(&self.parameters) {
@@ -107,6 +109,22 @@ impl Leaf {
     /// Whether it is an action that was declared to take [one step](super::VocabularyBuilder::one_step).
     pub fn is_one_step(&self) -> bool {
         self.is_one_step
+    }
+
+    /// What it stands for, if it has words among its arguments or follows a path.
+    pub fn command(&self) -> Option<&Command> {
+        self.command.as_ref()
+    }
+
+    /// Whether it follows a path that avoids something. Lists of leaves leave these out, as they are so many.
+    pub fn is_avoiding(&self) -> bool {
+        matches!(
+            self.command,
+            Some(Command {
+                path: Some((_, Some(_))),
+                ..
+            })
+        )
     }
 
     /// How it follows from a measure, if it does.

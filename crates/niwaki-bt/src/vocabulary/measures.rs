@@ -1,7 +1,7 @@
 //! Looks up a game's measures, and checks what a tree does with them.
 
 use super::{CompileError, Span, Vocabulary, nearest};
-use crate::syntax::{Category, Expr, Node, Relation, excerpt, key};
+use crate::syntax::{Category, Expr, Node, Operand, Relation, excerpt, key};
 
 impl Vocabulary {
     /// The numbers that the game shows, with their usual ranges. Trees can compare [sums](crate::syntax::Expr)
@@ -41,7 +41,27 @@ impl Vocabulary {
             self.measure_index(name)
                 .is_some_and(|at| self.measures()[at].1.is_whole)
         };
-        expr.measures().into_iter().all(is_whole)
+        expr.terms.iter().all(|term| match &term.operand {
+            Operand::Measure(name) => is_whole(name),
+            Operand::Since(_) | Operand::Known(_) => true,
+            other => other.exprs().iter().all(|it| self.has_whole_measures(it)),
+        })
+    }
+
+    /// The number of the kind with this name.
+    pub fn kind_index(&self, name: &str) -> Result<usize, CompileError> {
+        let names = self
+            .world()
+            .into_iter()
+            .flat_map(|it| &it.kinds)
+            .map(|it| it.name.as_str());
+        names
+            .clone()
+            .position(|it| key(it) == key(name))
+            .ok_or_else(|| CompileError::UnknownKind {
+                name: excerpt(name),
+                suggestion: nearest(name, names).map(str::to_owned),
+            })
     }
 
     /// The number that the game gives for one value of a measure.

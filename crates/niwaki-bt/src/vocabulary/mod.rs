@@ -10,6 +10,7 @@
 
 mod binding;
 mod builder;
+mod command;
 mod error;
 mod leaf;
 mod measures;
@@ -22,8 +23,11 @@ mod user;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use niwaki_sight::World;
+
 pub use binding::{Binding, Gym, Literal, Reading};
 pub use builder::VocabularyBuilder;
+pub use command::{Command, Word};
 pub use error::{CompileError, VocabularyError};
 pub use leaf::{Leaf, LeafKind};
 pub use span::Span;
@@ -72,6 +76,9 @@ struct Table {
     /// The names of the values of each measure that is a category, by its index.
     categories: BTreeMap<usize, Vec<String>>,
     binding: Binding,
+    world: Option<Arc<World>>,
+    /// The leaves that are variants, by the key of their action.
+    variants: HashMap<String, Vec<usize>>,
 }
 
 /// The leaves and sub-trees of a game. Look-ups ignore letter case and `_`. Clones are cheap.
@@ -116,6 +123,11 @@ impl Vocabulary {
     /// How the game shows its measures and takes its actions.
     pub fn binding(&self) -> &Binding {
         &self.0.binding
+    }
+
+    /// The game's things, map and moves, if it has any.
+    pub fn world(&self) -> Option<&Arc<World>> {
+        self.0.world.as_ref()
     }
 
     /// The same names, with another [binding](Self::binding).

@@ -23,6 +23,8 @@ struct Record {
     categories: BTreeMap<String, Vec<String>>,
     measure_aliases: BTreeMap<String, String>,
     binding: Binding,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    world: Option<niwaki_sight::World>,
 }
 
 impl Serialize for Vocabulary {
@@ -40,6 +42,7 @@ impl Serialize for Vocabulary {
             leaves: Some(leaves.cloned().collect()),
             measures: self.measures().to_vec(),
             binding: self.binding().clone(),
+            world: self.world().map(|it| (**it).clone()),
             aliases: self.0.aliases.clone(),
             subtrees: texts(&self.subtrees()[..self.0.game_subtrees]),
             definitions: texts(self.user_subtrees()),
@@ -56,6 +59,7 @@ impl<'de> Deserialize<'de> for Vocabulary {
         builder.leaves = record.leaves.ok_or(D::Error::missing_field("leaves"))?;
         builder.aliases = record.aliases.into_iter().collect();
         builder.measure_aliases = record.measure_aliases.into_iter().collect();
+        builder.world = record.world.map(Into::into);
         (builder.subtrees, builder.idle) = (record.subtrees, record.idle);
         for (name, span) in record.measures {
             builder = match record.categories.get(&name) {

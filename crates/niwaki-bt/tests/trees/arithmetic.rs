@@ -34,7 +34,7 @@ struct Game([f64; 3], Option<[f64; 2]>);
 impl Leaves for Game {
     fn run(&mut self, call: Call<'_>) -> Status {
         let argument = |place| {
-            call.argument(place, |at| Ok::<_, Infallible>(self.0[at]))
+            call.argument(place, |at| Ok::<_, Infallible>(self.0[crate::measure(at)]))
                 .unwrap()
         };
         match call.leaf() {
@@ -89,6 +89,7 @@ fn they_are_read_as_people_type_them() {
         )),
         tree(TREE)
     );
+    assert_eq!(tree("(Angle >= 2 Spin + 1)"), tree("Angle - 2 Spin >= 1"));
     assert_eq!(tree("sequence { 0.8 Angle > 0.1 Rest }").size(), 3);
     for (text, fault) in [
         (
@@ -96,8 +97,7 @@ fn they_are_read_as_people_type_them() {
             "column 1: unknown measure `Angel`; did you mean `Angle`?",
         ),
         ("sequence { Angle Rest }", "column 18: expected `>` or `<`"),
-        ("Angle > Spin", "measures go on the left"),
-        ("Angle >= 1", "strict"),
+        ("Angle == 1", "for whole numbers"),
         ("1e999 Angle > 1", "finite"),
         (
             "Push(Angle +, 1)",

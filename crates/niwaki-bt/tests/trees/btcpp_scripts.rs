@@ -59,7 +59,7 @@ impl Leaves for Measures {
         match call.leaf() {
             0 => Status::Acted,
             _ => (call
-                .argument(0, |index| Ok::<_, ()>(self.0[index]))
+                .argument(0, |index| Ok::<_, ()>(self.0[crate::measure(index)]))
                 .unwrap()
                 > 0.0)
                 .into(),

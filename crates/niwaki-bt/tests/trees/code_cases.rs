@@ -171,8 +171,10 @@ impl Leaves for Script<'_> {
             digit(3) % 3.0,
         ];
         let argument = |place| {
-            call.argument(place, |at| Ok::<_, Infallible>(measures[at]))
-                .unwrap()
+            call.argument(place, |at| {
+                Ok::<_, Infallible>(measures[crate::measure(at)])
+            })
+            .unwrap()
         };
         let leaf = &self.vocabulary.leaves()[call.leaf()];
         let text = match leaf.name() {

@@ -42,3 +42,10 @@ fn vocabulary() -> Vocabulary {
 fn tree(text: &str) -> Tree {
     Tree::parse(text, &vocabulary()).unwrap()
 }
+
+fn measure(sense: niwaki_bt::Sense) -> usize {
+    let niwaki_bt::Sense::Measure(index) = sense else {
+        panic!("{sense:?} is no measure")
+    };
+    index
+}

@@ -10,6 +10,8 @@ mod simulation;
 mod teacher;
 mod traits;
 
+use std::sync::Arc;
+
 use niwaki_bt::Vocabulary;
 use niwaki_play::Evaluator;
 use serde_json::{Map, Value};
@@ -33,6 +35,11 @@ use crate::support::{Error, SettingsError};
 pub trait Game: Send + Sync {
     /// What messages call it.
     fn name(&self) -> String;
+
+    /// The game that is played in its place, if these settings of its own choose other leaves.
+    fn variant(&self, _own: &Table) -> Option<Arc<dyn Game>> {
+        None
+    }
 
     /// Its leaves and sub-trees.
     fn vocabulary(&self) -> &Vocabulary;

@@ -33,6 +33,10 @@ pub struct Examination {
     pub actions: Vec<ActionUse>,
     /// The names of its conditions.
     pub conditions: Vec<String>,
+    /// Its kinds of things, each with what is declared of it.
+    pub kinds: Vec<String>,
+    /// The actions that move its player, each with its step.
+    pub moves: Vec<String>,
     /// The names of its metrics.
     pub metrics: Vec<String>,
     /// How many episodes were looked at.
@@ -96,7 +100,7 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
         vocabulary
             .leaves()
             .iter()
-            .filter(move |it| it.kind() == kind && !it.is_comparison())
+            .filter(move |it| it.kind() == kind && !it.is_comparison() && !it.is_avoiding())
     };
     let with_middle_arguments = |leaf: &Leaf| {
         let middle = |index| {
@@ -143,6 +147,18 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
             .collect(),
         conditions: of_kind(LeafKind::Condition)
             .map(|it| it.name().to_owned())
+            .collect(),
+        kinds: vocabulary
+            .world()
+            .iter()
+            .flat_map(|it| &it.kinds)
+            .map(ToString::to_string)
+            .collect(),
+        moves: vocabulary
+            .world()
+            .iter()
+            .flat_map(|it| &it.moves)
+            .map(|it| format!("{} {:?}", it.action, it.by))
             .collect(),
         metrics: evaluator.description().metrics.clone(),
         scores: [f64::INFINITY, f64::NEG_INFINITY],
@@ -267,7 +283,11 @@ impl Examination {
             seen: [least, most],
         } in &self.measures
         {
-            if least == most {
+            if name.contains('.') {
+                // The ranges of places are not declared, and a kind that never shows is named once.
+                let kind = name.strip_suffix(".X").filter(|_| least > most);
+                warnings.extend(kind.map(|it| format!("no {it} was ever seen")));
+            } else if least == most {
                 warnings.push(format!("{name} was always {least}"));
             } else if low - least > high - low || most - high > high - low {
                 warnings.push(format!(

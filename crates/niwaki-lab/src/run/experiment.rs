@@ -71,6 +71,9 @@ impl Experiment {
             first.preset,
         );
         let declared = game.settings();
+        let game = game
+            .variant(&given.table(&Vec::from_iter(declared.iter().map(|it| it.key))))
+            .unwrap_or(game);
         // A run's `settings.toml` can be given again, with all that its game recorded.
         let blank = game.record(Table::new())?;
         let own_keys = declared.iter().map(|setting| setting.key);
@@ -239,6 +242,7 @@ impl Experiment {
 
     /// The experiment that `run` is of. Fails unless `game` is its game.
     pub fn of_run(game: Arc<dyn Game>, run: &SavedRun) -> Result<Self, Error> {
+        let game = game.variant(run.task_settings()).unwrap_or(game);
         let name = game.name();
         if let Some(other) = run.game().filter(|&other| other != name) {
             return Err(run.foreign(&format!("it plays {other}, not {name}")));
@@ -253,7 +257,7 @@ impl Experiment {
         settings: &Settings,
         recorded: &Table,
     ) -> Result<Self, SettingsError> {
-        let mut theirs = recorded.clone();
+        let (game, mut theirs) = (game.variant(recorded).unwrap_or(game), recorded.clone());
         let search_settings = SearchType::recorded_values(settings, recorded);
         theirs.retain(|key, _| !Inputs::KEYS.contains(&key) && !search_settings.contains_key(key));
         let own = game.record(theirs.clone())?;

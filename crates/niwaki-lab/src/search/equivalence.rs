@@ -149,7 +149,7 @@ mod tests {
     fn assert_becomes(shoots_with: &[u8], given: &str, expected: &str) {
         let measures = vec![Measure::whole("Ammo", "", 0..=3)];
         let actions = ["Shoot", "Reload"].map(|name| Action::new(name, "").one_step());
-        let game = Interface::new(measures, actions.into(), Some("Reload")).unwrap();
+        let game = Interface::new(measures, actions.into(), Some("Reload"), None).unwrap();
         let vocabulary = game.vocabulary();
         let row = |ammo: u8| {
             let name = match shoots_with.contains(&ammo) {

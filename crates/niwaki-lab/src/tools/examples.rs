@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::convert::Infallible;
 
-use niwaki_bt::{Call, LeafKind, Program, Reading, Runner, Status, Tree, Vocabulary};
+use niwaki_bt::{Call, LeafKind, Program, Reading, Runner, Sense, Status, Tree, Vocabulary};
 use niwaki_play::{TakenAction, Trace};
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +53,8 @@ impl Sampler {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Demonstration {
-    /// The value of each measure.
+    /// The value of each measure, or NaN if it is unknown.
+    #[serde(deserialize_with = "null_as_nan")]
     pub state: Vec<f64>,
     pub action: TakenAction,
     /// The leaves of the actions that were seen to fail there.
@@ -61,6 +62,14 @@ pub(crate) struct Demonstration {
     pub failed: Vec<usize>,
     #[serde(skip)]
     pub episode: usize,
+}
+
+fn null_as_nan<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<f64>, D::Error> {
+    let values = Vec::<Option<f64>>::deserialize(input)?;
+    Ok(values
+        .into_iter()
+        .map(|it| it.unwrap_or(f64::NAN))
+        .collect())
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,14 +89,14 @@ pub(crate) struct Likeness {
 }
 
 impl Examples {
-    /// The ticks that have an action, and a value for each measure.
+    /// The ticks that have an action, and a finite or unknown value for each measure.
     pub fn of(traces: &[Trace], vocabulary: &Vocabulary) -> Self {
         let measures = traces.first().map_or(Vec::new(), |it| it.measures.clone());
         let mut rows = Vec::new();
         for (episode, trace) in traces.iter().enumerate() {
             for tick in &trace.ticks {
                 let is_whole = tick.measures.len() == measures.len()
-                    && tick.measures.iter().all(|it| it.is_finite());
+                    && !tick.measures.iter().any(|it| it.is_infinite());
                 let Some(action) = tick.action.clone().filter(|_| is_whole) else {
                     continue;
                 };
@@ -177,8 +186,12 @@ impl Examples {
         for (row, seed) in self.rows.iter().zip(0..) {
             let value = |column: Option<usize>| column.map_or(f64::NAN, |at| row.state[at]);
             let argument = |call: Call<'_>, index| {
-                let Ok(number) =
-                    call.argument(index, |at| Ok::<_, Infallible>(value(of_measure[at])));
+                // A row has neither things nor a past.
+                let read = |sense: Sense| match sense {
+                    Sense::Measure(at) => Ok::<_, Infallible>(value(of_measure[at])),
+                    _ => Ok(f64::NAN),
+                };
+                let Ok(number) = call.argument(index, read);
                 number
             };
             let mut distances = vec![1.0];
@@ -186,7 +199,7 @@ impl Examples {
             runner.poll(|call| {
                 let leaf = &vocabulary.leaves()[call.leaf()];
                 Some(Status::from(match leaf.reading() {
-                    Some(Reading::Holds(name)) => value(column(name)) != 0.0,
+                    Some(Reading::Holds(name)) => value(column(name)).abs() > 0.0,
                     Some(Reading::Above(name)) => value(column(name)) > argument(call, 0),
                     Some(Reading::Below(name)) => value(column(name)) < argument(call, 0),
                     _ if leaf.is_comparison() => argument(call, 0) > 0.0,

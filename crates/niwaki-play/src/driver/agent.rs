@@ -1,10 +1,12 @@
 //! One tree in the middle of an episode.
 
-use niwaki_bt::{Call, Program, Runner, Status, TickState};
+use niwaki_bt::{Call, Memory, Program, Runner, Sense, Status, TickState};
+use niwaki_sight::View;
 
-use super::batch::{Batch, Move};
+use super::batch::Batch;
+use super::surroundings::Surroundings;
 use crate::episode::Visit;
-use crate::interface::{Interface, Resolved};
+use crate::interface::{Interface, Move};
 use crate::support::Error;
 
 /// A tree in the middle of an episode.
@@ -14,6 +16,10 @@ pub struct Agent {
     pub(super) side: usize,
     pub(super) has_had_a_turn: bool,
     pub(super) lasting: Lasting,
+    program: Program,
+    memory: Memory,
+    /// What it knows of the world, if it plays in a loop of the caller's.
+    views: Vec<View>,
 }
 
 /// The last action that had more to do.
@@ -26,15 +32,6 @@ pub(super) struct Lasting {
     pub is_halted: bool,
 }
 
-/// What an agent plays in.
-pub(super) struct Surroundings<'a, B> {
-    pub interface: Option<&'a Interface>,
-    pub batch: &'a mut B,
-    pub slot: usize,
-    /// Whether the game is told of halts. It is not for a tree that only shares another's episode.
-    pub leads: bool,
-}
-
 impl Agent {
     /// One at the root, whose chance follows from `seed`.
     pub fn new(program: &Program, seed: i64) -> Self {
@@ -43,6 +40,9 @@ impl Agent {
             side: 0,
             has_had_a_turn: false,
             lasting: Lasting::default(),
+            program: program.clone(),
+            memory: Memory::default(),
+            views: Vec::new(),
         }
     }
 
@@ -50,13 +50,13 @@ impl Agent {
     /// Returns the action to take, which may be the idle one.
     pub fn choose(&mut self, interface: &Interface, batch: &mut impl Batch) -> Result<Move, Error> {
         let (interface, mut chosen) = (Some(interface), Move::default());
-        let game = &mut Surroundings {
-            interface,
-            batch,
-            slot: 0,
-            leads: true,
-        };
-        Ok(match self.tick(game, &mut chosen, None, None)? {
+        let mut views = std::mem::take(&mut self.views);
+        let game = &mut Surroundings::new(interface, batch, 0, &mut views, 0);
+        let state = game
+            .look(0, false)
+            .and_then(|()| self.tick(game, &mut chosen, None, None));
+        self.views = views;
+        Ok(match state? {
             TickState::Acted => chosen,
             _ => Move::idle(interface),
         })
@@ -74,10 +74,16 @@ impl Agent {
     ) -> Result<TickState, Error> {
         let (lasting, mut fault, mut last) = (&mut self.lasting, None, Status::Failure);
         lasting.is_halted = false;
+        if status.is_none() {
+            let scene = game.scene.take();
+            self.memory
+                .update(&self.program, |sense| game.sense(sense, &Memory::default()))?;
+            game.scene = scene;
+        }
         let state = self.runner.poll(|call| {
             last = match status.take() {
                 Some(status) => status,
-                None => run_leaf(call, game, chosen, lasting)
+                None => run_leaf(call, game, chosen, lasting, &self.memory)
                     .map_err(|error| fault = Some(error))
                     .ok()??,
             };
@@ -116,9 +122,8 @@ impl Lasting {
     #[inline]
     pub fn note(&mut self, taken: &Move, status: Status) {
         if status == Status::Running {
-            (self.action.action, self.action.elapsed) = (taken.action, taken.elapsed);
-            self.action.numbers.clone_from(&taken.numbers);
-            self.is_running = true;
+            self.action.repeat(taken);
+            (self.action.elapsed, self.is_running) = (taken.elapsed, true);
         }
     }
 
@@ -146,26 +151,26 @@ fn run_leaf<B: Batch>(
     game: &mut Surroundings<B>,
     chosen: &mut Move,
     lasting: &mut Lasting,
+    memory: &Memory,
 ) -> Result<Option<Status>, Error> {
-    let (batch, slot) = (&mut *game.batch, game.slot);
     let Some(interface) = game.interface else {
         chosen.action = call.leaf();
-        return batch.act(slot, chosen, Some(call));
+        return game.batch.act(game.slot, chosen, Some(call));
     };
-    let read = |measure| batch.measure(slot, measure);
-    chosen.action = match interface.resolve(call, read, &mut chosen.numbers)? {
-        Resolved::Condition(holds) => return Ok(Some(holds.into())),
-        Resolved::Action(action) => action,
-    };
-    (chosen.elapsed, chosen.is_resumed) = (0, false);
+    let read = |sense: Sense| game.sense(sense, memory);
+    if let Some(holds) = interface.resolve(call, read, &mut chosen.numbers)? {
+        return Ok(Some(holds.into()));
+    }
+    if call.resumed() && interface.repeats_arguments(call.leaf()) {
+        chosen.repeat(&lasting.action);
+    } else if !game.prepare(interface, call.leaf(), chosen)? {
+        return Ok(Some(Status::Failure));
+    }
     if call.resumed() {
         lasting.resume(chosen);
-        if interface.repeats_numbers() {
-            chosen.numbers.clone_from(&lasting.action.numbers);
-        }
     } else if lasting.action.action == chosen.action || !interface.can_fail(chosen.action) {
         // After another action that fails, the tree may still come back to the running one.
         lasting.halt(game)?;
     }
-    game.batch.act(slot, chosen, Some(call))
+    game.batch.act(game.slot, chosen, Some(call))
 }

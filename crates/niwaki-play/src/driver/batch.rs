@@ -3,9 +3,10 @@
 use std::any::Any;
 
 use niwaki_bt::{Call, Status};
+use niwaki_sight::{Area, View};
 
 use crate::episode::{Episode, Frame, Outcome, Trace};
-use crate::interface::Interface;
+use crate::interface::Move;
 use crate::support::Error;
 
 /// Episodes of one game that are under way together. It only translates; the [`Driver`](crate::Driver)
@@ -14,6 +15,10 @@ use crate::support::Error;
 /// Measures and actions are numbered as in the game's [`Interface`](crate::Interface), and `slot` is
 /// a [`Slot::index`].
 pub trait Batch {
+    /// Whether its agents remember nothing of the world, so that it need [show](Batch::show) that only when a
+    /// tree asks.
+    const SHOWS_ON_DEMAND: bool = false;
+
     /// How many episodes it can hold.
     fn slots(&self) -> usize {
         1
@@ -30,6 +35,21 @@ pub trait Batch {
     /// What the agent whose turn it is sees; 1 or 0 for a measure that is true or false.
     fn measure(&mut self, _slot: usize, _measure: usize) -> Result<f64, Error> {
         Ok(f64::NAN)
+    }
+
+    /// In a game with a world, lets the agent whose turn begins [look](View::look) at it.
+    fn show(&mut self, _slot: usize, _view: &mut View) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// How many things of a kind are in an area, if it can tell that sooner than a [`View`].
+    fn count(&mut self, _slot: usize, _kind: usize, _area: &Area) -> Option<f64> {
+        None
+    }
+
+    /// Whether an action can begin now. If not, its leaf fails and the game hears nothing.
+    fn allows(&self, _slot: usize, _action: &Move) -> bool {
+        true
     }
 
     /// Hears of the action that a tree's `call` or a teacher has chosen, and may fit its numbers to a
@@ -97,36 +117,6 @@ pub enum Request {
     Act,
     /// Let a step pass in which the tree has not acted. The action is the idle one, if the game has one.
     Idle,
-}
-
-/// An action, as it is to be taken in one step.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Move {
-    /// The action's number. In a game without an interface, it is the leaf's.
-    pub action: usize,
-    /// A number for each of its parameters, within their ranges.
-    pub numbers: Vec<f64>,
-    /// How many steps it has taken before this one.
-    pub elapsed: u64,
-    /// Whether it goes on from the agent's last step, without a halt between.
-    pub is_resumed: bool,
-}
-
-impl Move {
-    /// A start of that action.
-    pub fn new(action: usize, numbers: Vec<f64>) -> Self {
-        Self {
-            action,
-            numbers,
-            ..Self::default()
-        }
-    }
-
-    pub(super) fn idle(interface: Option<&Interface>) -> Self {
-        let action = interface.and_then(Interface::idle);
-        Self::new(action.unwrap_or(usize::MAX), Vec::new())
-    }
 }
 
 /// How an episode stands after a step.

@@ -1,11 +1,13 @@
 //! The loop that plays episodes.
 //!
 //! A game is a `batch` of slots, which this file keeps full. A `session` is the episode in one slot: it
-//! knows whose turn it is, and keeps the trace. An `agent` is one tree with its place and its running action.
+//! knows whose turn it is, and keeps the trace. An `agent` is one tree with its place and its running action,
+//! and its `surroundings` answer its questions.
 
 mod agent;
 mod batch;
 mod session;
+mod surroundings;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -14,10 +16,10 @@ use niwaki_bt::{BranchTrace, Program};
 use serde::{Deserialize, Serialize};
 
 use crate::episode::{Detail, Episode, Outcome, TakenAction, Trace};
-use crate::interface::Interface;
+use crate::interface::{Interface, Move};
 use crate::support::Error;
 pub use agent::Agent;
-pub use batch::{Answer, Batch, Move, Request, Slot};
+pub use batch::{Answer, Batch, Request, Slot};
 use session::Session;
 
 /// How some episodes are to be played.
@@ -129,7 +131,7 @@ impl Driver<'_> {
         let (mut slots, mut sessions) = (Vec::new(), Vec::new());
         // The trees that have left an episode which they shared, and need one of their own.
         let mut parted = Vec::new();
-        let mut has_room = true;
+        let (mut views, mut has_room) = (vec![Vec::new(); batch.slots()], true);
         loop {
             while has_room
                 && let Some(&index) = free.last()
@@ -154,7 +156,8 @@ impl Driver<'_> {
             has_room = false;
             let mut at = 0;
             while at < slots.len() {
-                if sessions[at].go_on(batch, &mut slots[at], &mut parted)? {
+                let views = &mut views[slots[at].index];
+                if sessions[at].go_on(batch, &mut slots[at], views, &mut parted)? {
                     at += 1;
                     continue;
                 }

@@ -1,11 +1,14 @@
 //! The episode in one slot. It never waits, so one thread can keep many going.
 
-use niwaki_bt::{Program, Status, TickState};
+use niwaki_bt::{Memory, Program, Sense, Status, TickState};
+use niwaki_sight::View;
 
-use super::agent::{Agent, Surroundings};
-use super::batch::{Batch, Move, Request, Slot};
+use super::agent::Agent;
+use super::batch::{Batch, Request, Slot};
+use super::surroundings::Surroundings;
 use super::{Driver, Match, Played, Sight, Teaching};
-use crate::episode::{Tick, Trace};
+use crate::episode::{Frame, Scene, Tick, Trace};
+use crate::interface::Move;
 use crate::support::Error;
 
 /// How far apart the seeds of an episode's agents are, for their chance.
@@ -72,6 +75,7 @@ impl<'a> Session<'a> {
         &mut self,
         batch: &mut B,
         slot: &mut Slot,
+        views: &mut Vec<View>,
         parted: &mut Vec<Match>,
     ) -> Result<bool, Error> {
         let answer = slot.answer;
@@ -86,7 +90,8 @@ impl<'a> Session<'a> {
         if !has_failed || answer.is_over {
             self.note_action(slot);
         }
-        let game = &mut self.surroundings(batch, slot);
+        let game =
+            &mut Surroundings::new(self.driver.interface, batch, slot.index, views, self.turn);
         match self.waiting {
             Waiting::Nobody => {}
             Waiting::Tree => self.tick(game, slot, Some(status))?,
@@ -101,9 +106,12 @@ impl<'a> Session<'a> {
         if !answer.is_over && self.driver.plan.max_steps == Some(slot.steps) {
             (slot.answer.is_over, slot.answer.is_truncated) = (true, true);
         }
-        self.pass_turn(slot);
+        if !slot.answer.is_over {
+            let is_new = self.pass_turn(slot);
+            game.look(self.turn, is_new)?;
+        }
         if self.driver.plan.detail.is_some() {
-            self.add_tick(game.batch, slot)?;
+            self.add_tick(game, slot)?;
         }
         if slot.answer.is_over {
             return Ok(false);
@@ -125,42 +133,24 @@ impl<'a> Session<'a> {
         Ok(true)
     }
 
-    fn surroundings<'b, B>(&self, batch: &'b mut B, slot: &Slot) -> Surroundings<'b, B>
-    where
-        'a: 'b,
-    {
-        Surroundings {
-            interface: self.driver.interface,
-            batch,
-            slot: slot.index,
-            leads: true,
-        }
-    }
-
     fn is_own_turn(&self) -> bool {
         self.leader.agents[self.turn].side == 0
     }
 
-    /// Gives the turn to the agent that the answer names, which may be a new one.
+    /// Gives the turn to the agent that the answer names. Returns whether that is a new one.
     #[inline]
-    fn pass_turn(&mut self, slot: &Slot) {
+    fn pass_turn(&mut self, slot: &Slot) -> bool {
         let (answer, count) = (slot.answer, self.leader.agents.len());
-        if answer.is_over {
-            return;
-        }
         if answer.agent >= count {
             let seed = (slot.episode.seed).wrapping_add(AGENT_SEED_STRIDE * count as i64);
             for entrant in self.followers.iter_mut().chain([&mut self.leader]) {
                 let opponent = self.opponent.as_ref().filter(|_| answer.side != 0);
                 let program = opponent.unwrap_or(&entrant.program);
-                let side = answer.side;
-                entrant.agents.push(Agent {
-                    side,
-                    ..Agent::new(program, seed)
-                });
+                entrant.agents.push_mut(Agent::new(program, seed)).side = answer.side;
             }
         }
         self.turn = answer.agent;
+        answer.agent >= count
     }
 
     /// Lets the leader's tree choose, or go on choosing after an action with that `status`.
@@ -172,9 +162,23 @@ impl<'a> Session<'a> {
         status: Option<Status>,
     ) -> Result<(), Error> {
         let agent = &mut self.leader.agents[self.turn];
-        let tick = self.ticks.last_mut().filter(|_| agent.side == 0);
-        let visits = tick.map(|it| &mut it.visits);
-        (slot.request, self.waiting) = match agent.tick(game, &mut slot.action, status, visits)? {
+        let mut tick = self.ticks.last_mut().filter(|_| agent.side == 0);
+        if let Some(Frame::Scene(scene)) = tick
+            .as_mut()
+            .and_then(|it| it.frame.take_if(|it| matches!(it, Frame::Scene(_))))
+        {
+            game.scene = Some(scene);
+        }
+        let state = agent.tick(
+            game,
+            &mut slot.action,
+            status,
+            tick.as_mut().map(|it| &mut it.visits),
+        )?;
+        if let (Some(tick), Some(scene)) = (tick, game.scene.take()) {
+            tick.frame = Some(Frame::Scene(scene));
+        }
+        (slot.request, self.waiting) = match state {
             TickState::Acted => (Request::Act, Waiting::Nobody),
             TickState::Waiting => (Request::Act, Waiting::Tree),
             _ => {
@@ -204,8 +208,12 @@ impl<'a> Session<'a> {
             player: (slot.index, self.turn),
             is_first: !std::mem::replace(&mut agent.has_had_a_turn, true),
         })?;
-        let chosen = game.interface.and_then(|it| it.action_of(&advice));
-        let mut chosen = chosen.map(|(action, numbers)| Move::new(action, numbers));
+        let mut chosen = Move::new(0, advice.numbers);
+        let is_possible = match game.interface {
+            Some(interface) => game.prepare(interface, advice.leaf, &mut chosen)?,
+            None => false,
+        };
+        let mut chosen = is_possible.then_some(chosen);
         // A student is not taught an action that the game is known to forbid.
         let status = match &mut chosen {
             Some(chosen) if teaching.plays => agent.follow(game, chosen)?,
@@ -217,7 +225,7 @@ impl<'a> Session<'a> {
             if let Some(tick) = tick {
                 tick.action = chosen
                     .zip(game.interface)
-                    .map(|(it, leaves)| leaves.taken(it.action, &it.numbers));
+                    .map(|(it, leaves)| leaves.taken(&it));
             }
             return self.tick(game, slot, None);
         }
@@ -283,13 +291,16 @@ impl<'a> Session<'a> {
             && let Some(tick) = self.ticks.last_mut()
         {
             let is_known = slot.request == Request::Act || interface.idle().is_some();
-            tick.action =
-                is_known.then(|| interface.taken(slot.action.action, &slot.action.numbers));
+            tick.action = is_known.then(|| interface.taken(&slot.action));
         }
     }
 
     /// Adds a tick to the trace, for a turn of side 0 or the end, and gives the episode up at its limit.
-    fn add_tick<B: Batch>(&mut self, batch: &mut B, slot: &mut Slot) -> Result<(), Error> {
+    fn add_tick<B: Batch>(
+        &mut self,
+        game: &mut Surroundings<B>,
+        slot: &mut Slot,
+    ) -> Result<(), Error> {
         let (is_over, now) = (slot.answer.is_over, self.ticks.len());
         let detail = self.driver.plan.detail.as_ref();
         let Some(detail) = detail.filter(|_| is_over || self.is_own_turn()) else {
@@ -297,23 +308,27 @@ impl<'a> Session<'a> {
         };
         let measures = self.driver.interface.filter(|_| detail.measures);
         let measures = 0..measures.map_or(0, |it| it.measure_names().len());
-        let frame = detail
-            .frames
-            .contains(&now)
-            .then(|| batch.frame(slot.index));
+        let frame = match detail.frames.contains(&now) {
+            true => match game.batch.frame(slot.index)? {
+                None => game.view()?.map(|it| Frame::Scene(Scene::of(it).into())),
+                own => own,
+            },
+            false => None,
+        };
         let before = self
             .leader
             .agents
             .iter()
             .take(if is_over { 0 } else { self.turn });
         self.ticks.push(Tick {
-            score: batch.outcome(slot.index).score(),
-            tallies: batch.tallies(slot.index),
+            score: game.batch.outcome(slot.index).score(),
+            tallies: game.batch.tallies(slot.index),
             // No tree may have asked for a measure, so one that fails has no value.
-            measures: Vec::from_iter(
-                measures.map(|it| batch.measure(slot.index, it).unwrap_or(f64::NAN)),
-            ),
-            frame: frame.transpose()?.flatten(),
+            measures: Vec::from_iter(measures.map(|it| {
+                game.sense(Sense::Measure(it), &Memory::default())
+                    .unwrap_or(f64::NAN)
+            })),
+            frame,
             agent: before.filter(|it| it.side == 0).count(),
             ..Tick::default()
         });

@@ -1,7 +1,9 @@
-//! What is played, and how it went: a game's `description`, an episode's `outcome`, and its `trace`.
+//! What is played, and how it went: a game's `description`, an episode's `outcome`, and its `trace`,
+//! which may have a `scene` in each tick.
 
 mod description;
 mod outcome;
+mod scene;
 mod trace;
 
 use std::fmt;
@@ -9,6 +11,7 @@ use std::fmt;
 use crate::support::{Error, TaskError};
 pub use description::{Description, Determinism};
 pub use outcome::{MAX_METRICS, Outcome};
+pub use scene::Scene;
 pub use trace::{Detail, Frame, TakenAction, Tick, Trace, Visit};
 
 /// One game to play.

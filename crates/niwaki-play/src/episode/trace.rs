@@ -5,7 +5,7 @@ use std::ops::Range;
 use niwaki_bt::{Call, Status};
 use serde::{Deserialize, Serialize};
 
-use super::Outcome;
+use super::{Outcome, Scene};
 
 /// What happened in one episode.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,13 +109,15 @@ impl Visit {
 }
 
 /// A picture of a game.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Frame {
     /// Rows of characters.
     Text(String),
     /// The bytes of a PNG file.
     Png(Vec<u8>),
+    /// The map and the things, in a game that has those and draws nothing itself.
+    Scene(Box<Scene>),
 }
 
 /// How much of an episode is traced. The default is every tick's visits, score and tallies.

@@ -11,7 +11,20 @@ pub struct Action {
     pub(crate) can_fail: bool,
     pub(crate) is_one_step: bool,
     pub(crate) is_in_grammar: bool,
+    /// Those of its parameters that take numbers.
     pub(crate) parameters: Vec<(String, Span)>,
+    pub(crate) choices: Vec<Choice>,
+}
+
+/// A parameter that takes a category or a thing.
+#[derive(Clone, Debug)]
+pub(crate) struct Choice {
+    pub parameter: String,
+    /// Its place among all of the action's parameters.
+    pub position: usize,
+    /// The names of the category's values, or of the kinds.
+    pub values: Vec<String>,
+    pub is_thing: bool,
 }
 
 impl Action {
@@ -25,6 +38,7 @@ impl Action {
             is_one_step: false,
             is_in_grammar: true,
             parameters: Vec::new(),
+            choices: Vec::new(),
         }
     }
 
@@ -43,6 +57,38 @@ impl Action {
     #[must_use]
     pub fn with(mut self, parameter: impl Into<String>, span: Span) -> Self {
         self.parameters.push((parameter.into(), span));
+        self
+    }
+
+    /// It takes one of `names`, as in `Move(North)`. The game gets the index of that among its numbers.
+    #[must_use]
+    pub fn with_category(self, parameter: impl Into<String>, names: &[impl AsRef<str>]) -> Self {
+        self.with_choice(parameter.into(), names, false)
+    }
+
+    /// It takes the nearest thing of one of `kinds`, as in `Attack(Grunt)`, and fails if none is known. The game gets
+    /// the thing's id among its numbers.
+    #[must_use]
+    pub fn with_thing(self, parameter: impl Into<String>, kinds: &[impl AsRef<str>]) -> Self {
+        self.with_choice(parameter.into(), kinds, true)
+    }
+
+    fn with_choice(
+        mut self,
+        parameter: String,
+        values: &[impl AsRef<str>],
+        is_thing: bool,
+    ) -> Self {
+        let (position, values) = (
+            self.parameters.len() + self.choices.len(),
+            values.iter().map(|it| it.as_ref().to_owned()).collect(),
+        );
+        self.choices.push(Choice {
+            parameter,
+            position,
+            values,
+            is_thing,
+        });
         self
     }
 

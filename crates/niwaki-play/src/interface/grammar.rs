@@ -1,7 +1,8 @@
 //! Writes a grammar of the papers' shape for a game of measures.
 
-use niwaki_bt::syntax::{Expr, parameter_text};
+use niwaki_bt::syntax::{Expr, opened_name, parameter_text};
 use niwaki_bt::{Leaf, Span};
+use niwaki_sight::Kind;
 
 use super::measure::{Measure, Values};
 use super::{Binding, Interface};
@@ -52,11 +53,21 @@ impl Interface {
                         .collect();
                     numbers += &rule(&format!("{name}-number"), &values, 8);
                 }
-                Binding::Acts(at) if self.actions[at].is_in_grammar => actions.push(action(leaf)),
-                Binding::Acts(_) | Binding::Compares => {}
+                Binding::Acts(at) if self.actions[self.variants[at].action].is_in_grammar => {
+                    actions.push(action(leaf))
+                }
+                Binding::Walks(_, None) => actions.push(action(leaf)),
+                Binding::Acts(_) | Binding::Walks(..) | Binding::Compares => {}
             }
         }
         conditions.extend(self.measures.iter().flat_map(discrete_conditions));
+        for Kind { name, .. } in self.vocabulary.world().iter().flat_map(|it| &it.kinds) {
+            conditions.push(format!(
+                "\"any({name}, x: \" -3..0 \"..\" 0..3 \", y: \" -3..0 \"..\" 0..3 \")\""
+            ));
+            conditions.push(format!("\"any({name}, x: \" -3..3 \", y: \" -3..3 \")\""));
+            conditions.push(format!("\"({name}.Distance < \" 0.5..10.5 \")\""));
+        }
         let (actions, conditions) = (
             rule("action", &actions, 4),
             rule("condition", &conditions, 1),
@@ -86,7 +97,7 @@ fn action(leaf: &Leaf) -> String {
     let numbers: Vec<_> = node.exprs().iter().zip(leaf.spans()).map(number).collect();
     match numbers.is_empty() {
         true => format!("\"{}\"", leaf.name()),
-        false => format!("\"{}({})\"", leaf.name(), numbers.join(", ")),
+        false => format!("\"{}{})\"", opened_name(leaf.name()), numbers.join(", ")),
     }
 }
 

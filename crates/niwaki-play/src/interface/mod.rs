@@ -1,141 +1,109 @@
-//! A game of measures: it shows named numbers, and takes named actions.
+//! A game of measures: it shows named numbers and perhaps a `world` of things, and takes named actions.
 //!
-//! This file makes the leaves for each `measure` and `action`, and `grammar` writes a grammar of them.
+//! `leaves` makes the leaves for each `measure` and `action`, `variants` those of actions with words and
+//! of paths, and `grammar` writes a grammar of them. This file says what each leaf comes to, which for
+//! an action is the move that is `chosen`.
 
 mod action;
+mod chosen;
 mod grammar;
+mod leaves;
 mod measure;
+mod variants;
+mod world;
 
-use niwaki_bt::{Call, LeafKind, Reading, Vocabulary, VocabularyBuilder, VocabularyError};
+use niwaki_bt::{Call, Command, Sense, Vocabulary};
+use niwaki_sight::{Goal, Property, View};
 
 use crate::episode::TakenAction;
 pub use action::Action;
+pub use chosen::Move;
+use leaves::{Declarations, Leaves};
 pub use measure::Measure;
-use measure::{Values, comparisons};
+use variants::Variant;
+pub use world::{Kind, WorldBuilder};
 
-/// The most parameters of an action.
-const MAX_PARAMETERS: usize = 64;
-
-/// What a leaf does, with the number of its measure or action.
+/// What a leaf does, with the number of its measure or variant.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Binding {
     Holds(usize),
     Above(usize),
     Below(usize),
     Acts(usize),
+    /// It steps toward a goal, and may avoid a kind.
+    Walks(Goal, Option<usize>),
     Compares,
-}
-
-/// What a call comes to.
-pub(crate) enum Resolved {
-    /// A condition, with its answer.
-    Condition(bool),
-    /// The action with this number.
-    Action(usize),
 }
 
 /// A game's measures and actions, and the leaves and the grammar that follow from them.
 #[derive(Clone, Debug)]
 pub struct Interface {
-    pub(super) measures: Vec<Measure>,
-    pub(super) actions: Vec<Action>,
+    /// The game's own, and then those of `properties`.
+    measures: Vec<Measure>,
+    properties: Vec<Property>,
+    actions: Vec<Action>,
     /// One for each leaf.
-    pub(super) bindings: Vec<Binding>,
+    bindings: Vec<Binding>,
+    variants: Vec<Variant>,
+    /// The leaf of each action's first variant.
+    first_leaves: Vec<usize>,
+    /// What each of the world's moves stands for.
+    moves: Vec<TakenAction>,
     vocabulary: Vocabulary,
     measure_names: Vec<String>,
-    /// The leaf of the first action, which the others follow.
-    first_action: usize,
     idle: Option<usize>,
 }
 
 impl Interface {
-    /// `idle` names the action that the game takes when a tree takes none.
+    /// `idle` names the action that the game takes when a tree takes none. A fault says what is wrong with a
+    /// declaration.
     pub fn new(
-        measures: Vec<Measure>,
+        mut measures: Vec<Measure>,
         actions: Vec<Action>,
         idle: Option<&str>,
-    ) -> Result<Self, VocabularyError> {
-        let (mut leaves, mut bindings) = (Vocabulary::builder(), Vec::new());
-        for (index, measure) in measures.iter().enumerate() {
-            if let Values::Category(_) = measure.values {
-                continue;
-            }
-            if let Values::Flag = measure.values {
-                leaves = leaves.condition(&measure.name, &measure.meaning);
-                leaves = leaves.reading(Reading::Holds(measure.name.clone()));
-                leaves = measure
-                    .alias
-                    .iter()
-                    .fold(leaves, |it, alias| it.alias(alias, &measure.name));
-                bindings.push(Binding::Holds(index));
-                continue;
-            }
-            if !measure
-                .name
-                .chars()
-                .all(|it| it.is_alphanumeric() || it == '_' || it == '-')
-            {
-                // The fault would otherwise be found in the name of one of its conditions.
-                Vocabulary::builder().condition(&measure.name, "").build()?;
-            }
-            let aliases = measure.alias.as_deref().map_or(Vec::new(), comparisons);
-            for (name, side) in measure.comparisons() {
-                for (alias, _) in aliases.iter().filter(|alias| alias.1 == side) {
-                    leaves = leaves.alias(alias, &name);
-                }
-                let meaning = format!("{} is {side} the threshold", measure.meaning);
-                leaves = leaves.leaf_with(&name, LeafKind::Condition, &["threshold"], meaning);
-                leaves = leaves.spans(name, &[measure.span()]);
-                let (binding, reading) = match side {
-                    "above" => (Binding::Above(index), Reading::Above(measure.name.clone())),
-                    _ => (Binding::Below(index), Reading::Below(measure.name.clone())),
-                };
-                leaves = leaves.reading(reading);
-                bindings.push(binding);
-            }
-        }
-        let first_action = bindings.len();
-        for (index, action) in actions.iter().enumerate() {
-            let parameters = action.parameters.iter().take(MAX_PARAMETERS);
-            let names: Vec<_> = parameters.map(|(name, _)| name.as_str()).collect();
-            let spans: Vec<_> = action.parameters.iter().map(|&(_, span)| span).collect();
-            leaves = leaves.leaf_with(&action.name, LeafKind::Action, &names, &action.meaning);
-            leaves = leaves.spans(&action.name, &spans);
-            if action.can_fail {
-                leaves = leaves.fallible(&action.name);
-            } else if action.is_one_step {
-                leaves = leaves.one_step();
-            }
-            leaves = action
-                .alias
-                .iter()
-                .fold(leaves, |it, alias| it.alias(alias, &action.name));
-            bindings.push(Binding::Acts(index));
-        }
-        let has_numbers = measures
-            .iter()
-            .any(|measure| !matches!(measure.values, Values::Flag))
-            || actions.iter().any(|action| !action.parameters.is_empty());
-        if has_numbers {
-            leaves = measures.iter().fold(leaves, declare);
-            bindings.push(Binding::Compares);
-        }
-        if let Some(idle) = idle {
-            leaves = leaves.idle(idle);
-        }
-        let flags = measures
-            .iter()
-            .filter(|it| it.is_also_flag)
-            .map(|it| &it.name);
-        let flags =
-            flags.map(|name| format!("define {name} \"it is not 0\" {{ (abs({name}) > 0) }}\n"));
-        let vocabulary = leaves.subtrees(flags.collect::<String>()).build()?;
-        let idle = idle.and_then(|it| vocabulary.leaf_index(it)?.checked_sub(first_action));
-        Ok(Self {
-            vocabulary,
-            measure_names: measures.iter().map(|it| it.name.clone()).collect(),
-            first_action,
+        world: Option<&WorldBuilder>,
+    ) -> Result<Self, String> {
+        let own_measures = measures.len();
+        let (mut world, properties) = world.map(WorldBuilder::build).transpose()?.unzip();
+        measures.extend(properties.into_iter().flatten());
+        let declared = Declarations {
+            measures: &measures,
+            own_measures,
+            actions: &actions,
             idle,
+        };
+        let (mut leaves, mut moves) = (declared.leaves(world.as_ref(), None)?, Vec::new());
+        if let Some(world) = world.as_mut().filter(|it| !it.moves.is_empty()) {
+            for step in &mut world.moves {
+                step.action = read_move(&step.action, &leaves.vocabulary)?.0;
+            }
+            world.moves.sort_by(|a, b| a.action.cmp(&b.action));
+            for step in &world.moves {
+                moves.push(read_move(&step.action, &leaves.vocabulary)?.1);
+            }
+            leaves = declared.leaves(Some(world), Some(&leaves.vocabulary))?;
+        }
+        let Leaves {
+            vocabulary,
+            bindings,
+            variants,
+        } = leaves;
+        let is_first =
+            |&leaf: &usize| matches!(bindings[leaf], Binding::Acts(at) if variants[at].index == 0);
+        let first_leaves = Vec::from_iter((0..bindings.len()).filter(is_first));
+        let idle = idle.and_then(|it| vocabulary.leaf_index(it));
+        Ok(Self {
+            idle: first_leaves.iter().position(|&leaf| Some(leaf) == idle),
+            measure_names: measures.iter().map(|it| it.name.clone()).collect(),
+            properties: world
+                .iter()
+                .flat_map(|it| it.properties())
+                .map(|it| it.1)
+                .collect(),
+            vocabulary,
+            first_leaves,
+            variants,
+            moves,
             measures,
             actions,
             bindings,
@@ -159,6 +127,12 @@ impl Interface {
         &self.measure_names
     }
 
+    /// The property of its world that a measure is, unless the game shows that itself.
+    #[inline]
+    pub(crate) fn property(&self, measure: usize) -> Option<Property> {
+        Some(self.properties[measure.checked_sub(self.measures.len() - self.properties.len())?])
+    }
+
     /// The number of the idle action, if it has one.
     pub(crate) fn idle(&self) -> Option<usize> {
         self.idle
@@ -168,62 +142,112 @@ impl Interface {
         self.actions[action].can_fail
     }
 
-    /// Whether an action that is resumed keeps the numbers that it began with, as a program's does.
-    pub(crate) fn repeats_numbers(&self) -> bool {
-        self.vocabulary.binding().is_program()
+    /// Whether an action that is resumed keeps the arguments that it began with. A program's does, and so
+    /// does one that has chosen a thing or a step.
+    pub(crate) fn repeats_arguments(&self, leaf: usize) -> bool {
+        let command = self.vocabulary.leaves()[leaf].command();
+        self.vocabulary.binding().is_program() || command.is_some_and(Command::needs_world)
     }
 
-    /// The action with this number, as a trace notes it.
-    pub(crate) fn taken(&self, action: usize, numbers: &[f64]) -> TakenAction {
-        TakenAction::new(self.first_action + action, numbers.to_vec())
+    /// The leaf that stands for a move.
+    pub(crate) fn leaf_of(&self, chosen: &Move) -> usize {
+        self.first_leaves[chosen.action] + chosen.variant
     }
 
-    /// The reverse of [`Interface::taken`], with the numbers within their ranges.
-    pub(crate) fn action_of(&self, taken: &TakenAction) -> Option<(usize, Vec<f64>)> {
-        let action = taken.leaf.checked_sub(self.first_action)?;
-        let numbers = self
-            .actions
-            .get(action)?
-            .parameters
+    /// A move as a trace notes it.
+    pub(crate) fn taken(&self, chosen: &Move) -> TakenAction {
+        let choices = &self.actions[chosen.action].choices;
+        let numbers = chosen
+            .numbers
             .iter()
-            .zip(&taken.numbers);
-        Some((
-            action,
-            numbers.map(|(it, &number)| it.1.nearest(number)).collect(),
-        ))
+            .enumerate()
+            .filter(|(at, _)| choices.iter().all(|it| it.position != *at));
+        TakenAction::new(self.leaf_of(chosen), numbers.map(|it| *it.1).collect())
     }
 
-    /// Answers a condition, or works out an action's `numbers`. `read` gives a measure's value.
+    /// Answers a condition. For an action it works out the `numbers`, and returns `None`.
     #[inline]
     pub(crate) fn resolve<E>(
         &self,
         call: Call<'_>,
-        mut read: impl FnMut(usize) -> Result<f64, E>,
+        mut read: impl FnMut(Sense) -> Result<f64, E>,
         numbers: &mut Vec<f64>,
-    ) -> Result<Resolved, E> {
-        Ok(Resolved::Condition(match self.bindings[call.leaf()] {
-            Binding::Holds(at) => read(at)? != 0.0,
-            Binding::Above(at) => read(at)? > call.argument(0, read)?,
-            Binding::Below(at) => read(at)? < call.argument(0, read)?,
+    ) -> Result<Option<bool>, E> {
+        Ok(Some(match self.bindings[call.leaf()] {
+            Binding::Holds(at) => read(Sense::Measure(at))?.abs() > 0.0,
+            Binding::Above(at) => read(Sense::Measure(at))? > call.argument(0, read)?,
+            Binding::Below(at) => read(Sense::Measure(at))? < call.argument(0, read)?,
             Binding::Compares => call.argument(0, read)? > 0.0,
-            Binding::Acts(action) => {
+            Binding::Acts(_) | Binding::Walks(..) => {
                 numbers.clear();
-                for (index, (_, span)) in self.actions[action].parameters.iter().enumerate() {
-                    numbers.push(span.nearest(call.argument(index, &mut read)?));
+                for index in 0..self.vocabulary.leaves()[call.leaf()].spans().len() {
+                    numbers.push(call.argument(index, &mut read)?);
                 }
-                return Ok(Resolved::Action(action));
+                return Ok(None);
             }
         }))
     }
+
+    /// Makes `chosen`, which holds the leaf's numbers, the move that an action's leaf comes to. Returns false
+    /// if it has no thing to take or no step, or is no action.
+    #[inline]
+    pub(crate) fn complete(
+        &self,
+        leaf: usize,
+        chosen: &mut Move,
+        mut view: Option<&mut View>,
+    ) -> bool {
+        let variant = match self.bindings.get(leaf) {
+            Some(&Binding::Acts(variant)) => &self.variants[variant],
+            Some(&Binding::Walks(goal, avoiding)) => {
+                return view
+                    .and_then(|it| it.step(goal, avoiding))
+                    .is_some_and(|step| {
+                        chosen.numbers.clone_from(&self.moves[step].numbers);
+                        self.complete(self.moves[step].leaf, chosen, None)
+                    });
+            }
+            _ => return false,
+        };
+        (chosen.action, chosen.variant) = (variant.action, variant.index);
+        let parameters = &self.actions[variant.action].parameters;
+        chosen.numbers.resize(parameters.len(), f64::NAN);
+        for (number, (_, span)) in chosen.numbers.iter_mut().zip(parameters) {
+            *number = span.nearest(*number);
+        }
+        chosen.things.clear();
+        for word in &variant.words {
+            let number = match word.kind.map(|kind| view.as_mut()?.nearest(kind)) {
+                None => word.value as f64,
+                Some(None) => return false,
+                Some(Some(thing)) => chosen.things.push_mut(thing).id,
+            };
+            chosen.numbers.insert(word.position, number);
+        }
+        true
+    }
 }
 
-fn declare(leaves: VocabularyBuilder, measure: &Measure) -> VocabularyBuilder {
-    let leaves = match &measure.values {
-        Values::Category(names) => leaves.category(&measure.name, names.clone()),
-        _ => leaves.measure(&measure.name, measure.span()),
-    };
-    measure
-        .alias
-        .iter()
-        .fold(leaves, |it, alias| it.measure_alias(alias, &measure.name))
+/// A move's name as trees print it, and the action that it stands for.
+fn read_move(text: &str, vocabulary: &Vocabulary) -> Result<(String, TakenAction), String> {
+    let fault = |cause: &str| format!("the move {text:?} names no action{cause}");
+    let tree = niwaki_bt::Tree::parse(text, vocabulary)
+        .map_err(|cause| fault(&format!(": {}", cause.message())))?;
+    let node = tree.root();
+    let leaf = node
+        .name()
+        .and_then(|it| vocabulary.leaf_index(it))
+        .ok_or_else(|| fault(""))?;
+    let declared = &vocabulary.leaves()[leaf];
+    let has_thing = declared.command().is_some_and(Command::needs_world);
+    if declared.kind() != niwaki_bt::LeafKind::Action
+        || has_thing
+        || !node.exprs().iter().all(|it| it.is_constant())
+    {
+        return Err(fault(" whose arguments are fixed"));
+    }
+    Ok((
+        node.to_string(),
+        TakenAction::new(leaf, node.exprs().iter().map(|it| it.constant).collect()),
+    ))
 }

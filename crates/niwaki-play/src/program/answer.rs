@@ -2,9 +2,14 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::marker::PhantomData;
 
 use serde::Deserialize;
+use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
+use serde_json::value::RawValue;
+
+use super::world::Rows;
 
 /// What a program says after a reset or an action.
 #[derive(Deserialize)]
@@ -22,6 +27,10 @@ pub(super) struct Answer<'a> {
     pub slot: Option<Scalar<'a>>,
     pub frame: Option<String>,
     pub png: Option<String>,
+    pub at: Option<[f64; 2]>,
+    pub things: Option<Fields<'a, Option<Items<&'a RawValue>>>>,
+    pub map: Option<Rows<'a>>,
+    pub can: Option<Items<Scalar<'a>>>,
 }
 
 /// The answers to a batch of messages.
@@ -55,6 +64,10 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, String>
             false => format!("sent broken JSON: {text}, in column {column}"),
         }
     })
+}
+
+pub(super) fn undeclared(what: &str, name: &str) -> String {
+    format!("sent the {what} {name:?}, which its first message does not declare")
 }
 
 /// Any JSON value, of which a list or an object is only noted.
@@ -148,12 +161,16 @@ impl<'de: 'a, 'a> Deserialize<'de> for Scalar<'a> {
 }
 
 /// The entries of an object.
-pub(super) struct Fields<'a>(pub Vec<(Cow<'a, str>, Scalar<'a>)>);
+pub(super) struct Fields<'a, T = Scalar<'a>>(pub Vec<(Cow<'a, str>, T)>);
 
-struct FieldsVisitor;
+/// The items of a list.
+pub(super) struct Items<T>(pub Vec<T>);
 
-impl<'de> Visitor<'de> for FieldsVisitor {
-    type Value = Fields<'de>;
+/// Reads one of those two. Lua and PHP have one empty table, so each takes an empty one of the other.
+struct Collector<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Collector<Fields<'de, T>> {
+    type Value = Fields<'de, T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a map")
@@ -167,7 +184,6 @@ impl<'de> Visitor<'de> for FieldsVisitor {
         Ok(Fields(fields))
     }
 
-    /// Lua and PHP write an empty table as `[]`.
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
         match items.next_element::<IgnoredAny>()? {
             None => Ok(Fields(Vec::new())),
@@ -176,8 +192,33 @@ impl<'de> Visitor<'de> for FieldsVisitor {
     }
 }
 
-impl<'de: 'a, 'a> Deserialize<'de> for Fields<'a> {
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Collector<Items<T>> {
+    type Value = Items<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(items)).map(Items)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+        match entries.next_key::<IgnoredAny>()? {
+            None => Ok(Items(Vec::new())),
+            Some(_) => Err(Error::invalid_type(Unexpected::Map, &self)),
+        }
+    }
+}
+
+impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Fields<'a, T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_any(FieldsVisitor)
+        input.deserialize_any(Collector::<Fields<'de, T>>(PhantomData))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Items<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(Collector::<Self>(PhantomData))
     }
 }

@@ -3,13 +3,15 @@
 use std::io::Write;
 
 use niwaki_bt::{Call, Status};
+use niwaki_sight::View;
 
 use super::answer::{self, Answer, Scalar, parse};
 use super::greeting::Greeting;
 use super::process::Process;
 use super::state::GameState;
-use crate::driver::{Batch, Move, Request, Slot};
+use crate::driver::{Batch, Request, Slot};
 use crate::episode::{Frame, Outcome, Trace};
+use crate::interface::Move;
 use crate::support::Error;
 
 /// Its faults are [`Error::Setup`]s that hold the rest of a sentence which begins with "the game".
@@ -33,6 +35,15 @@ impl Batch for Messages<'_> {
     #[inline]
     fn measure(&mut self, slot: usize, measure: usize) -> Result<f64, Error> {
         Ok(self.states[slot].measures[measure])
+    }
+
+    fn show(&mut self, slot: usize, view: &mut View) -> Result<(), Error> {
+        view.look(&self.states[slot].sighting)
+            .map_err(|fault| Error::Setup(self.process.blame(&fault)))
+    }
+
+    fn allows(&self, slot: usize, action: &Move) -> bool {
+        self.states[slot].allows(action)
     }
 
     fn act(&mut self, _: usize, _: &mut Move, _: Option<Call>) -> Result<Option<Status>, Error> {
@@ -124,7 +135,7 @@ fn write_action(greeting: &Greeting, chosen: &Move, halted: Option<usize>, out: 
     out.extend_from_slice(declared.name.as_bytes());
     if !chosen.numbers.is_empty() {
         out.extend_from_slice(b",\"numbers\":");
-        declared.write_numbers(&chosen.numbers, out);
+        declared.write_numbers(chosen, out);
     }
     if chosen.is_resumed {
         out.extend_from_slice(b",\"resumed\":true");

@@ -1,15 +1,18 @@
 //! A game that is a program in any language, and speaks lines of JSON.
 //!
-//! `process` is one copy of it, whose `greeting` declares the leaves. `workers` spreads episodes over
-//! the copies. `batch` turns the driver's requests into messages, and keeps the `state` of each slot
-//! up to date with each `answer`.
+//! `process` is one copy of it, whose `greeting` declares its `measures`, `actions` and `world`. `workers`
+//! spreads episodes over the copies. `batch` turns the driver's requests into messages, and keeps the
+//! `state` of each slot up to date with each `answer`.
 
+mod actions;
 mod answer;
 mod batch;
 mod greeting;
+mod measures;
 mod process;
 mod state;
 mod workers;
+mod world;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;

@@ -3,19 +3,17 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use niwaki_bt::Status;
+use niwaki_sight::Sighting;
 
-use super::answer::{Answer, Fields, Scalar};
-use super::greeting::{Greeting, MeasureKind};
+use super::answer::{Answer, Fields, Items, Scalar, undeclared};
+use super::greeting::Greeting;
 use crate::driver::{self, Request};
 use crate::episode::{Frame, Outcome};
+use crate::interface::Move;
 
 /// An episode that is longer is taken to be endless.
 const MAX_STEPS: u64 = 1_000_000;
 const MAX_AGENTS: usize = 1000;
-
-fn undeclared(what: &str, name: &str) -> String {
-    format!("sent the {what} {name:?}, which its first message does not declare")
-}
 
 /// One whom the game has named.
 pub(super) struct Participant {
@@ -38,6 +36,9 @@ pub(super) struct GameState<'a> {
     greeting: &'a Greeting,
     /// What the agent whose turn it is sees.
     pub measures: Vec<f64>,
+    pub sighting: Sighting,
+    /// For each leaf, whether it is possible in this turn. Empty if the game does not say.
+    possible: Vec<bool>,
     /// In the order in which they were first named.
     pub participants: Vec<Participant>,
     /// The index of the one whose turn it is.
@@ -58,6 +59,8 @@ impl<'a> GameState<'a> {
         Self {
             greeting,
             measures: vec![0.0; greeting.measures.len()],
+            sighting: Sighting::default(),
+            possible: Vec::new(),
             participants: Vec::new(),
             turn: 0,
             steps: 0,
@@ -98,8 +101,15 @@ impl<'a> GameState<'a> {
             .filter(|it| !(needs_none && it.0.is_empty()))
         {
             Some(measures) => self.see(measures)?,
-            None if needs_none => {}
+            None if needs_none || self.measures.is_empty() => {}
             None => return Err("answered without \"measures\"".to_owned()),
+        }
+        if !needs_none {
+            if let Some(world) = &self.greeting.world {
+                world.read(&answer, &mut self.sighting)?;
+            }
+            self.possible.clear();
+            answer.can.iter().try_for_each(|names| self.allow(names))?;
         }
         if !self.is_over {
             self.pass_turn(&answer, status == Status::Failure)?;
@@ -164,38 +174,43 @@ impl<'a> GameState<'a> {
         }
     }
 
+    /// Notes the actions that `can` lists. Each is an action's name, or that of one of its variants.
+    fn allow(&mut self, names: &Items<Scalar>) -> Result<(), String> {
+        self.possible
+            .resize(self.greeting.interface.vocabulary().leaves().len(), false);
+        for name in &names.0 {
+            let leaves = match name {
+                Scalar::Text(name) => self.greeting.leaves.get(&**name),
+                _ => None,
+            };
+            let leaves = leaves
+                .ok_or_else(|| format!("sent {name} in \"can\", which is none of its actions"))?;
+            self.possible[leaves.clone()].fill(true);
+        }
+        Ok(())
+    }
+
+    pub fn allows(&self, chosen: &Move) -> bool {
+        let interface = &self.greeting.interface;
+        self.possible.is_empty()
+            || self.possible[interface.leaf_of(chosen)]
+            || interface.idle() == Some(chosen.action)
+    }
+
     fn see(&mut self, measures: &Fields) -> Result<(), String> {
         if !self.is_over {
-            // No value is NaN, so one that stays so was left out.
-            self.measures.fill(f64::NAN);
+            // No value is infinite, so one that stays so was left out.
+            self.measures.fill(f64::INFINITY);
         }
         for (name, value) in &measures.0 {
             let declared = self.greeting.measures.get(&**name);
             let (index, kind) = declared.ok_or_else(|| undeclared("measure", name))?;
-            self.measures[*index] = match kind {
-                MeasureKind::Flag => (value.number("the measure", name)? != 0.0).into(),
-                MeasureKind::Number => value.number("the measure", name)?,
-                MeasureKind::Whole => Some(value.number("the measure", name)?)
-                    .filter(|number| number.fract() == 0.0)
-                    .ok_or_else(|| {
-                        format!("sent {value} for the measure {name:?}, which it declares as whole")
-                    })?,
-                MeasureKind::Category(names) => {
-                    let is_named = |it: &String| matches!(value, Scalar::Text(text) if text == it);
-                    let fault = || {
-                        format!(
-                            "sent {value} for the category {name:?}, which has only {}",
-                            names.join(", ")
-                        )
-                    };
-                    names.iter().position(is_named).ok_or_else(fault)? as f64
-                }
-            };
+            self.measures[*index] = kind.read(name, value)?;
         }
-        match self.measures.iter().position(|value| value.is_nan()) {
+        match self.measures.iter().position(|value| value.is_infinite()) {
             None => Ok(()),
             Some(index) => Err(format!(
-                "left out the measure {:?}",
+                "left out the measure {:?}; one that has no value is sent as null",
                 self.greeting.interface.measure_names()[index]
             )),
         }

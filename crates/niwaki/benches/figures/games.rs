@@ -16,6 +16,11 @@ pub fn rivals() {
     run_script("time_to_score.py");
 }
 
+/// Needs the Python package too, and MinAtar.
+pub fn minatar() {
+    run_script("minatar_speed.py");
+}
+
 fn run_script(name: &str) {
     let python = std::env::var("NIWAKI_PYTHON").unwrap_or("python3".to_owned());
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../python/benchmarks");

@@ -4,12 +4,16 @@ mod evolving;
 mod games;
 mod playing;
 mod process;
+mod seeing;
 
-const SECTIONS: [(&str, fn()); 14] = [
+const SECTIONS: [(&str, fn()); 17] = [
     ("rivals", games::rivals),
     ("ticks", playing::ticks),
     ("instructions", playing::instructions),
     ("decisions", playing::decisions),
+    ("paths", seeing::paths),
+    ("raw", seeing::raw),
+    ("minatar", games::minatar),
     ("runs", evolving::runs),
     ("releases", evolving::releases),
     ("predictive", evolving::predictive),

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::{Args, Command, FromArgMatches, Subcommand};
+use clap::{ArgGroup, Args, Command, FromArgMatches, Subcommand};
 use niwaki_app::{Clip, Context, Frontend, TeacherMaker};
 use niwaki_bt::Tree;
 use niwaki_lab::{Error, Experiment, Game, SavedRun};
@@ -59,13 +59,32 @@ impl Frontend for Niwaki<'_> {
         let settings = Platformer.settings();
         let level = RulesArgs::augment_args(LevelArgs::augment_args(Command::new("level")));
         let level = level.get_arguments().filter(|flag| flag.get_id() != "seed");
-        let level = level.map(|flag| flag.clone().conflicts_with("game").help_heading("Game"));
+        let level = level.map(|flag| {
+            flag.clone()
+                .conflicts_with("other_leaves")
+                .help_heading("Game")
+        });
         let level: Vec<_> = level.collect();
+        // The controller `raw` has leaves of its own, so each command that reads a tree needs the flag.
+        let evolve = command
+            .find_subcommand("evolve")
+            .expect("it is a common command");
+        let controller = evolve
+            .get_arguments()
+            .find(|it| it.get_id() == "controller")
+            .cloned();
+        let command = command.mut_subcommands(|command| {
+            let has = |id| command.get_arguments().any(|it| it.get_id() == id);
+            let lacks = has("define") && !has("controller") && command.get_name() != "tournament";
+            command.args(controller.clone().filter(|_| lacks))
+        });
+        let other_leaves = ArgGroup::new("other_leaves").args(["game", "controller"]);
         let common = command.mut_subcommands(|command| match command.get_name() {
             "eval" | "explain" | "prune" => {
                 command.mut_arg("level_file", |flag| flag.conflicts_with("seeds"))
             }
-            "watch" => (command.args(&level)).mut_arg("case", |flag| flag.requires("game")),
+            "watch" => (command.args(&level).group(other_leaves.clone()))
+                .mut_arg("case", |flag| flag.requires("other_leaves")),
             "study" => command.mut_arg("ray", |flag| flag.hide(false)),
             _ => command,
         });
@@ -75,7 +94,7 @@ impl Frontend for Niwaki<'_> {
             .expect("it is a common command");
         let is_shared = |id: &str| {
             ["settings", "define", "threads"].contains(&id)
-                || settings.iter().any(|it| it.key == id)
+                || settings.iter().any(|it| it.key == id && !it.is_for_runs)
         };
         let shared = explain.get_arguments().filter(|flag| {
             is_shared(
@@ -101,7 +120,7 @@ impl Frontend for Niwaki<'_> {
                 .and_then(|args| level::run(&args)),
             "graph" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
                 .and_then(|args| graph::run(&args, context)),
-            "watch" if !context.flags().contains_key("game") => watch(context),
+            "watch" if !args.contains_id("other_leaves") => watch(context),
             _ => return None,
         })
     }

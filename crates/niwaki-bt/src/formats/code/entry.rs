@@ -8,6 +8,7 @@ use super::ir::Status::Running;
 use super::ir::{
     Access, Function, Operand, Statement, Type, Value, any_uses, call, returns, variable, when,
 };
+use super::memory::has_past;
 use super::resumable::Places;
 use crate::runtime::{Program, visit_limit};
 use crate::syntax::{Node, Tree};
@@ -56,11 +57,37 @@ impl Generator<'_> {
         self.may_spin = limit.is_some();
         let (folded, mut places) = (tree.opened(vocabulary).folded(), Places::default());
         let root = folded.root();
-        self.halts = halts(root, vocabulary);
+        self.leaves.halts = halts(root, vocabulary);
         let mut entry = match self.sends_messages() {
             true => self.step_function(root, &mut places),
             false => self.tick_function(root, tree.may_idle(vocabulary), &mut places),
         };
+        let mut others = Vec::from_iter(self.leaves.message_helpers());
+        others.extend(
+            self.leaves
+                .perception()
+                .into_iter()
+                .chain(self.leaves.remembered.function()),
+        );
+        others.extend(self.leaves.choosing.values().cloned());
+        let call_of = |name: &str| {
+            let function = others.iter().find(|it| it.name == name)?;
+            Some(Statement::Run(call(
+                name,
+                Vec::from_iter(function.parameters.iter().map(|it| variable(&it.1))),
+            )))
+        };
+        let update = call_of("update_memory").map(|it| match self.sends_messages() {
+            true => when(variable("failed").negated().or(HasSent.negated()), [it]),
+            false => it,
+        });
+        let forget = [
+            call_of("forget_world"),
+            update.as_ref().map(|_| has_past().set(0.0)),
+        ];
+        entry
+            .body
+            .splice(..0, call_of("finish_seeing").into_iter().chain(update));
         if !self.leaves.measures.is_empty() {
             entry.parameters.insert(0, (Type::Measures, "m".to_owned()));
         }
@@ -79,14 +106,16 @@ impl Generator<'_> {
             (HasSent, Value::Bool(false)),
         ] {
             let is_used = any_uses(&self.functions, |value| *value == field.into());
-            if is_used || field == IsLasting && self.halts {
+            if is_used || field == IsLasting && self.leaves.halts {
                 reset.body.push(field.set(value));
             }
         }
+        reset.body.extend(forget.into_iter().flatten());
         self.functions.insert(0, reset);
         let is_called = |name: &str| any_uses(&self.functions, |value| value.calls(name));
         let helpers = helpers(
             is_called,
+            others,
             self.sends_messages(),
             limit.unwrap_or(0),
             places.count,
@@ -123,7 +152,7 @@ impl Generator<'_> {
             body.push(Statement::Comment(RESTART_COMMENT.to_owned()));
             let has_ended = At.equals(0).or(root.clone().differs_from(Running));
             body.push(when(has_ended, [Statement::Run(root)]));
-            body.extend(self.halts.then(|| when(At.equals(0), [halt()])));
+            body.extend(self.leaves.halts.then(|| when(At.equals(0), [halt()])));
         }
         if let Some(idle) = self.leaves.vocabulary.idle().filter(|_| may_idle) {
             let idle = self.leaves.action(&Node::named(idle.name()), false);

@@ -18,8 +18,6 @@ pub(super) struct Generator<'a> {
     pub subtrees: HashMap<&'a str, (usize, usize)>,
     /// Whether loops have to count their rounds, to stop a tick that spins.
     pub may_spin: bool,
-    /// Whether the host is told of halted actions.
-    pub halts: bool,
 }
 
 impl<'a> Generator<'a> {
@@ -29,7 +27,6 @@ impl<'a> Generator<'a> {
             functions: Vec::new(),
             subtrees: HashMap::new(),
             may_spin: false,
-            halts: false,
         }
     }
 

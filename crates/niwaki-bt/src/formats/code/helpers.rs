@@ -3,8 +3,8 @@
 use super::ir::Field::{self, At, Failed, Held, Memory, Resumed, Rounds};
 use super::ir::Operator::{AtLeast, AtMost, Greater, Less, Minus, Plus, Times};
 use super::ir::Status::{Failure, Running, Success};
-use super::ir::{Access, Function, Operand, Type, Value, call, returns, variable, when};
-use super::{halting, stateful};
+use super::ir::{Access, Function, Operand, Type, Value, call, returns, uses, variable, when};
+use super::{halting, source, stateful};
 
 pub(super) fn helper(
     name: &str,
@@ -15,15 +15,14 @@ pub(super) fn helper(
     Function::new(Access::Private, name, parameters, result, comment)
 }
 
-/// The helpers for which `is_called` is true, and those that they call.
+/// Those of the helpers and of `others` that are public or for which `is_called` is true, and those that they call.
 pub(super) fn helpers(
     is_called: impl Fn(&str) -> bool,
+    others: Vec<Function>,
     sends_messages: bool,
     spin_limit: usize,
     places: usize,
 ) -> Vec<Function> {
-    let mut used: Vec<Function> = Vec::new();
-    // Each comes before those that it calls.
     let common = [
         has_finished(),
         note(),
@@ -36,16 +35,32 @@ pub(super) fn helpers(
         clamp(),
         absolute(),
     ];
-    for helper in common
-        .into_iter()
-        .chain(halting::helpers())
-        .chain(stateful::helpers(places))
-    {
-        if is_called(&helper.name) || super::ir::any_uses(&used, |it| it.calls(&helper.name)) {
-            used.push(helper);
-        }
+    let mut all = Vec::from_iter(
+        common
+            .into_iter()
+            .chain(halting::helpers())
+            .chain(stateful::helpers(places))
+            .chain(others),
+    );
+    all.extend(source::functions(
+        include_str!("templates/arithmetic.j2"),
+        &[],
+    ));
+    let mut is_used = Vec::from_iter(
+        all.iter()
+            .map(|it| it.access == Access::Public || is_called(&it.name)),
+    );
+    let is_needed = |at: usize, is_used: &[bool]| {
+        let mut used = all.iter().zip(is_used).filter(|it| *it.1);
+        !is_used[at] && used.any(|(caller, _)| uses(&caller.body, &|it| it.calls(&all[at].name)))
+    };
+    while let Some(at) = (0..all.len()).find(|&at| is_needed(at, &is_used)) {
+        is_used[at] = true;
     }
-    used
+    all.into_iter()
+        .zip(is_used)
+        .filter_map(|(it, is_used)| is_used.then_some(it))
+        .collect()
 }
 
 fn has_finished() -> Function {
@@ -72,12 +87,19 @@ fn note() -> Function {
     ])
 }
 
+fn is_impossible() -> Value {
+    call("is_possible", [variable("message")]).negated()
+}
+
 fn offer() -> Function {
     let comment =
         "Chooses a rule's message, unless the tree is past that rule because one has failed.";
     let parameters = [(Type::Int, "rule"), (Type::Message, "message")];
     helper("offer", &parameters, Type::Bool, comment).with_body([
-        when(variable("rule").op(AtMost, At), [returns(false)]),
+        when(
+            variable("rule").op(AtMost, At).or(is_impossible()),
+            [returns(false)],
+        ),
         At.set(variable("rule")),
         Field::Message.set(variable("message")),
         returns(true),
@@ -88,6 +110,7 @@ fn send() -> Function {
     let comment = "Chooses a message or, back at the action under way, tells how that went.";
     let parameters = [(Type::Int, "place"), (Type::Message, "message")];
     let start = [
+        when(is_impossible(), [returns(Failure)]),
         At.set(variable("place")),
         Field::Message.set(variable("message")),
         returns(Running),

@@ -17,6 +17,8 @@ pub(super) enum Type {
     Status,
     Measures,
     Message,
+    /// A thing as the game has sent it, in the languages that need no type for that.
+    Object,
     /// Whole numbers, indexed by a node's place.
     Memory,
 }
@@ -138,6 +140,25 @@ pub(super) enum Value {
     Truncated(Box<Value>),
     /// A whole number as an integer, in the languages whose values have their own type.
     Integer(Box<Value>),
+    /// NaN.
+    Unknown,
+    /// A number that the policy keeps.
+    State(String),
+    /// An entry of a table that the policy keeps, by its key.
+    Entry(String, Box<Value>),
+    /// Sets such an entry.
+    Store(String, Box<Value>, Box<Value>),
+    /// Sets all of a table's entries to 0.
+    Clear(String),
+    Floor(Box<Value>),
+    /// A square root.
+    Root(Box<Value>),
+    /// A thing that has just this x and y.
+    Place(Vec<Value>),
+    /// Whether a category is known.
+    HasText(Box<Value>),
+    /// Whether the game's `can` allows the action with this name.
+    Can(Box<Value>),
     Negative(Box<Value>),
     Not(Box<Value>),
     /// Operators of one rank are grouped from the left.
@@ -221,13 +242,20 @@ impl Value {
                 | Self::OnHalt(value)
                 | Self::Truncated(value)
                 | Self::Integer(value)
+                | Self::Entry(_, value)
+                | Self::Floor(value)
+                | Self::Root(value)
+                | Self::HasText(value)
+                | Self::Can(value)
                 | Self::Negative(value)
                 | Self::Not(value) => value.any(test),
                 Self::Index(left, right)
+                | Self::Store(_, left, right)
                 | Self::SameText(left, right)
                 | Self::Binary(left, _, right) => left.any(test) || right.any(test),
                 Self::Call(.., values)
                 | Self::Message(.., values)
+                | Self::Place(values)
                 | Self::All(values)
                 | Self::Any(values) => values.iter().any(|value| value.any(test)),
                 Self::Bool(_)
@@ -237,6 +265,9 @@ impl Value {
                 | Self::Status(_)
                 | Self::Variable(_)
                 | Self::Field(_)
+                | Self::Unknown
+                | Self::State(_)
+                | Self::Clear(_)
                 | Self::Measure(..) => false,
             }
     }
@@ -260,7 +291,7 @@ pub(super) enum Statement {
     Comment(String),
     Assign(Value, Value),
     /// Declares a local variable.
-    Let(Type, &'static str, Value),
+    Let(Type, String, Value),
     Increment(Value),
     /// Evaluates a call for its effect.
     Run(Value),

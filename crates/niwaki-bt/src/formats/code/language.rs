@@ -51,6 +51,7 @@ impl Printer {
                 return format!("{}{kind:?}", self.class);
             }
             (Type::Status | Type::Measures | Type::Message, _) => return format!("{kind:?}"),
+            (Type::Object, _) => "Any",
             (Type::Void, Python) => "None",
             (Type::Void, _) => "void",
             (Type::Bool, _) => "bool",
@@ -131,7 +132,7 @@ impl Printer {
         }
     }
 
-    fn integer(&self, whole: &Value) -> String {
+    pub(super) fn integer(&self, whole: &Value) -> String {
         let number = self.value(whole);
         match (whole, self.language) {
             (Value::Number(constant), _) => (*constant as i64).to_string(),
@@ -206,7 +207,7 @@ impl Printer {
         out + "\""
     }
 
-    fn field(&self, name: &str) -> String {
+    pub(super) fn field(&self, name: &str) -> String {
         match self.language {
             Python | Lua => format!("self._{name}"),
             JavaScript => format!("this.#{name}"),
@@ -297,6 +298,18 @@ impl Printer {
                 )
             }
             Value::OnHalt(action) => self.call(Access::Host, "on_halt", vec![self.value(action)]),
+            Value::Unknown => self.unknown().to_owned(),
+            Value::State(name) => self.field(name),
+            Value::Entry(table, key) => self.entry(table, key),
+            Value::Store(table, key, value) => self.store(table, key, value),
+            Value::Clear(table) => self.clear(table),
+            Value::Floor(number) => self.math("floor", number),
+            Value::Root(number) => self.math("sqrt", number),
+            Value::Place(both) => self.place(&both[0], &both[1]),
+            Value::HasText(category) => self.has_text(category),
+            Value::Can(action) => {
+                self.call(Access::Private, "is_allowed", vec![self.value(action)])
+            }
             Value::Status(status) => self.status(*status),
             Value::Variable(name) => self.variable(name),
             Value::Field(field) => self.field(&field.name()),
@@ -310,6 +323,11 @@ impl Printer {
             Value::Call(access, name, arguments) => self.call(*access, name, list(arguments)),
             Value::Message(action, names, numbers) => self.message(action, names, &list(numbers)),
             Value::Truncated(number) => self.truncated(&self.value(number)),
+            Value::Negative(sum)
+                if matches!(**sum, Value::Binary(_, Operator::Plus | Operator::Minus, _)) =>
+            {
+                format!("-({})", self.value(sum))
+            }
             Value::Negative(number) => format!("-{}", self.value(number)),
             Value::Not(value) if matches!(**value, Value::Binary(..) | Value::SameText(..)) => {
                 format!("{not}({})", self.value(value))

@@ -128,7 +128,12 @@ impl Printer {
                 format!("{prefix}{} = {}", self.value(target), self.value(value))
             }
             Statement::Let(kind, name, value) => {
-                format!("{}{name} = {}", self.declaration(*kind), self.value(value))
+                format!(
+                    "{}{} = {}",
+                    self.declaration(*kind),
+                    self.variable(name),
+                    self.value(value)
+                )
             }
             Statement::Increment(target) if self.language == Lua => {
                 format!("{0} = {0} + 1", self.value(target))
@@ -215,7 +220,16 @@ fn unused_parameters(function: &Function) -> Vec<&str> {
         .filter(|name| !uses(&function.body, &|value| value.reads(name)))
         .collect();
     if !uses(&function.body, &|it| {
-        matches!(it, Value::Field(_) | Value::Call(..))
+        matches!(
+            it,
+            Value::Field(_)
+                | Value::Call(..)
+                | Value::State(_)
+                | Value::Entry(..)
+                | Value::Store(..)
+                | Value::Clear(_)
+                | Value::Can(_)
+        )
     }) {
         unused.push("self");
     }

@@ -2,8 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use niwaki_sight::Property;
+
 use super::ir::{Access, Function, Operand, Operator, Type, Value, call};
+use super::memory::Remembered;
 use super::names::{Names, comment};
+use super::perception::Questions;
 use crate::syntax::{self, Category, Expr, Node, Relation, Term, key};
 use crate::vocabulary::{Binding, Leaf, LeafKind, Reading, Vocabulary};
 
@@ -32,6 +36,16 @@ pub(super) struct Leaves<'a> {
     /// All that the game shows, by key.
     pub measures: BTreeMap<String, Measure>,
     pub methods: Vec<Method>,
+    /// Whether the language has structs in place of JSON's objects.
+    pub has_structs: bool,
+    /// Whether the host is told of halted actions.
+    pub halts: bool,
+    /// The generated functions that stand for leaves, by the leaf's name.
+    pub choosing: BTreeMap<String, Function>,
+    /// The measures that follow from the game's world, by key.
+    properties: BTreeMap<String, Property>,
+    pub questions: Questions,
+    pub remembered: Remembered,
 }
 
 /// A name with its meaning, for a comment.
@@ -67,7 +81,15 @@ impl<'a> Leaves<'a> {
                 )
             });
         let (mut members, mut measures) = (Names::default(), BTreeMap::new());
-        for (name, kind) in flags.chain(numbers) {
+        let properties = vocabulary
+            .world()
+            .into_iter()
+            .flat_map(|it| it.properties());
+        let properties = BTreeMap::from_iter(properties.map(|(name, it)| (key(&name), it)));
+        for (name, kind) in flags
+            .chain(numbers)
+            .filter(|it| !properties.contains_key(&key(it.0)))
+        {
             measures.entry(key(name)).or_insert_with(|| Measure {
                 name: name.clone(),
                 member: members.of("", name),
@@ -80,6 +102,12 @@ impl<'a> Leaves<'a> {
             names: Names::default(),
             measures,
             methods: Vec::new(),
+            has_structs: false,
+            halts: false,
+            choosing: BTreeMap::new(),
+            properties,
+            questions: Questions::default(),
+            remembered: Remembered::default(),
         }
     }
 
@@ -108,6 +136,14 @@ impl<'a> Leaves<'a> {
     }
 
     fn measure(&mut self, name: &str, as_number: bool) -> Value {
+        if let Some(&property) = self.properties.get(&key(name)) {
+            let value = self.property(property);
+            return if as_number {
+                value
+            } else {
+                value.op(Operator::Greater, 0.0)
+            };
+        }
         let Some(measure) = self.measures.get_mut(&key(name)) else {
             return Value::Number(0.0);
         };
@@ -134,10 +170,7 @@ impl<'a> Leaves<'a> {
             sum = groups.reduce(|sum, group| sum.op(Operator::Plus, group));
         }
         for term in terms {
-            let mut product = match &term.operand {
-                syntax::Operand::Measure(name) => self.measure(name, true),
-                syntax::Operand::Abs(inner) => call("absolute", [self.expr(inner)]),
-            };
+            let mut product = self.operand(&term.operand);
             if term.weight.abs() != 1.0 {
                 product = term.weight.abs().op(Operator::Times, product);
             }
@@ -154,12 +187,46 @@ impl<'a> Leaves<'a> {
         }
     }
 
-    fn expr(&mut self, expr: &Expr) -> Value {
+    fn operand(&mut self, operand: &syntax::Operand) -> Value {
+        use syntax::Operand::*;
+        match operand {
+            Measure(name) => self.measure(name, true),
+            Abs(inner) => call("absolute", [self.expr(inner)]),
+            Min(both) => call("lesser", both.each_ref().map(|it| self.expr(it))),
+            Max(both) => call("greater", both.each_ref().map(|it| self.expr(it))),
+            Change(_) | Since(_) => self.remembered(operand),
+            Count(region) => self.count(region),
+            Known(_) | Any(_) => call("bit_of", [self.holds(operand)]),
+        }
+    }
+
+    /// Whether an `any` or a `known` holds.
+    fn holds(&mut self, operand: &syntax::Operand) -> Value {
+        if let syntax::Operand::Any(region) = operand {
+            return self.count(region).op(Operator::Greater, 0.0);
+        }
+        let expr = &operand.exprs()[0];
+        match expr.terms.first().and_then(Term::measure) {
+            Some(name) if self.is_text(name) => Value::HasText(Box::new(self.measure(name, true))),
+            _ => call("is_known", [self.expr(expr)]),
+        }
+    }
+
+    fn is_text(&self, measure: &str) -> bool {
+        self.measures
+            .get(&key(measure))
+            .is_some_and(|it| it.kind == Type::Text)
+    }
+
+    pub fn expr(&mut self, expr: &Expr) -> Value {
         self.sum(&expr.terms, expr.constant)
     }
 
     /// Whether a condition or a request succeeds.
     pub fn test(&mut self, leaf: &Node) -> Value {
+        if let Some(operand) = leaf.as_test() {
+            return self.holds(operand);
+        }
         if let Node::Comparison { expr, relation } = leaf {
             let operator = match relation {
                 Relation::Greater => Operator::Greater,
@@ -167,7 +234,10 @@ impl<'a> Leaves<'a> {
                 Relation::AtLeast => Operator::AtLeast,
                 Relation::AtMost => Operator::AtMost,
                 Relation::Equal => Operator::Equal,
-                Relation::NotEqual => Operator::NotEqual,
+                // `!=` would hold for a value that is unknown.
+                Relation::NotEqual => {
+                    return call("absolute", [self.expr(expr)]).op(Operator::Greater, 0.0);
+                }
             };
             return self.sum(&expr.terms, 0.0).op(operator, 0.0 - expr.constant);
         }
@@ -193,17 +263,27 @@ impl<'a> Leaves<'a> {
     }
 
     fn one_of(&mut self, measure: &str, values: &[Category], is_negated: bool) -> Value {
+        let (is_text, index) = (
+            self.is_text(measure),
+            self.vocabulary.measure_index(measure).unwrap_or(0),
+        );
         let measure = self.measure(measure, true);
         let is = |value: &Category| match value {
-            Category::Name(name) => measure.clone().equals_text(name),
-            Category::Number(number) => measure.clone().equals(*number as f64),
+            Category::Name(name) if is_text => measure.clone().equals_text(name),
+            value => measure
+                .clone()
+                .equals(self.vocabulary.category_number(index, value).unwrap_or(-1) as f64),
         };
         let test = match values {
             [] => false.into(),
             [only] => is(only),
             _ => Value::Any(values.iter().map(is).collect()),
         };
-        if is_negated { test.negated() } else { test }
+        match (is_negated, is_text) {
+            (false, _) => test,
+            (true, true) => Value::HasText(Box::new(measure)).and(test.negated()),
+            (true, false) => call("is_known", [measure]).and(test.negated()),
+        }
     }
 
     /// Whether a leaf is an action that is declared to act whenever it is called.
@@ -240,7 +320,9 @@ impl<'a> Leaves<'a> {
     /// The host's method for a leaf, which is declared when it is first used.
     pub fn method(&mut self, leaf: &Node) -> Function {
         let (declared, name) = (self.vocabulary.leaf_of(leaf), self.name(leaf));
-        if let Some(known) = self.methods.iter().find(|method| method.leaf == name) {
+        if let Some(known) = self.choosing.get(name) {
+            return known.clone();
+        } else if let Some(known) = self.methods.iter().find(|method| method.leaf == name) {
             return known.function.clone();
         }
         let (verb, result) = match self.kind(leaf) {
@@ -260,25 +342,47 @@ impl<'a> Leaves<'a> {
         if result == Type::Status {
             function.parameters.push((Type::Bool, "resumed".to_owned()));
         }
-        self.methods.push(Method {
-            leaf: name.to_owned(),
-            function: function.clone(),
-        });
-        function
+        let command = declared
+            .and_then(Leaf::command)
+            .filter(|it| it.needs_world());
+        let own = command.map(|it| self.choosing_function(name, it, &mut function));
+        self.choosing
+            .extend(own.clone().map(|it| (name.to_owned(), it)));
+        if command.is_none_or(|it| it.path.is_none()) {
+            self.methods.push(Method {
+                leaf: name.to_owned(),
+                function: function.clone(),
+            });
+        }
+        own.unwrap_or(function)
     }
 
     /// Calls the host's method for an action. `resumed` is passed if the action can last.
     pub fn action(&mut self, leaf: &Node, resumed: impl Operand) -> Value {
         let (method, mut arguments) = (self.method(leaf), self.arguments(leaf));
         arguments.extend((method.result == Type::Status).then(|| resumed.into()));
-        Value::Call(Access::Host, method.name, arguments)
+        Value::Call(method.access, method.name, arguments)
     }
 
     /// The most numbers that an action takes.
     pub fn most_numbers(&self) -> usize {
         let leaves = self.vocabulary.leaves().iter();
         let actions = leaves.filter(|leaf| leaf.kind() == LeafKind::Action);
-        actions.map(|it| it.parameters().len()).max().unwrap_or(0)
+        // In a struct, a thing is its x, its y and its id.
+        let of_words = |it: &Leaf| {
+            let words = it
+                .command()
+                .filter(|it| it.path.is_none())
+                .into_iter()
+                .flat_map(|it| &it.words);
+            words
+                .map(|it| if it.kind.is_some() { 3 } else { 1 })
+                .sum::<usize>()
+        };
+        actions
+            .map(|it| it.parameters().len() + of_words(it))
+            .max()
+            .unwrap_or(0)
     }
 
     /// The message that asks a program for an action.
@@ -294,6 +398,9 @@ impl<'a> Leaves<'a> {
                 *number = Value::Integer(Box::new(number.clone()));
             }
         }
-        Value::Message(self.name(leaf).to_owned(), names, numbers)
+        match declared.and_then(Leaf::command) {
+            Some(command) => self.variant_message(self.name(leaf), command, names, numbers),
+            None => Value::Message(self.name(leaf).to_owned(), names, numbers),
+        }
     }
 }

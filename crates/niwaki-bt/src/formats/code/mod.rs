@@ -4,7 +4,9 @@
 //! `entry` writes those that the host calls, and chooses a form for the rest: `plain` for a tree that
 //! is a chain of `if` statements, and `resumable` for any other. `leaves` and `helpers` supply what
 //! those call, `stateful` the timers and chance, and `halting` the hook for interrupted actions.
-//! `language` and `layout` print the functions, and each language's template puts its
+//! `memory` has `change` and `since`, and `perception` things and paths, whose functions `source` reads.
+//! `variants` has the actions that use those in a host with methods.
+//! `language`, `tables` and `layout` print the functions, and each language's template puts its
 //! declarations around them. `py_trees` builds nodes of that library in place of functions.
 
 mod entry;
@@ -15,12 +17,20 @@ mod ir;
 mod language;
 mod layout;
 mod leaves;
+mod memory;
 mod names;
+mod perception;
 mod plain;
 mod py_trees;
 mod python;
 mod resumable;
+mod source;
 mod stateful;
+mod tables;
+mod variants;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use minijinja::{Environment, Value, context};
@@ -43,9 +53,11 @@ const MAX_QUOTED_LINES: usize = 40;
 const TAKEN: &str = "Action Behaviour Callable Check Decorator Enum Error False Inverter Iterator Loop \
     Mapping Math Measures Message None Number Object Reset Restart Root Selector Spinning Status Step System Tick True UntilFails Any \
     Chance Cooldown Gate IPolicy Policies Shuffled Timeout Absolute Choose Clamp Draw Exception Halt Invert Note Offer \
-    Send Sequence Shuffle State Suspend Track";
+    Send Sequence Shuffle State Suspend Track Can IsAllowed IsPossible OnlyIf MoveMessage UpdateMemory ReadEntry";
 
-const TEMPLATES: [(&str, &str); 11] = [
+const TEMPLATES: [(&str, &str); 13] = [
+    ("perception", include_str!("templates/perception.j2")),
+    ("CTables", include_str!("templates/c_tables.j2")),
     ("Lua", include_str!("templates/lua.j2")),
     ("CSharpTypes", include_str!("templates/csharp_types.j2")),
     ("CSharpShared", include_str!("templates/csharp_shared.j2")),
@@ -67,9 +79,16 @@ pub(super) fn write(
     shares_types: bool,
 ) -> String {
     let mut generator = Generator::new(Leaves::new(vocabulary));
+    generator.leaves.has_structs = matches!(language, Language::C | Language::CSharp);
     let printer = &printer(language, id, &generator.leaves);
     let places = generator.generate(tree);
-    let own = context! { places, shares_types, messages => generator.sends_messages() };
+    let numbers = generator
+        .leaves
+        .measures
+        .values()
+        .filter(|it| it.is_used && it.kind == Type::Number);
+    let numbers = Vec::from_iter(numbers.map(|it| printer.string(&it.name)));
+    let own = context! { numbers, places, shares_types, messages => generator.sends_messages() };
     let (leaves, functions) = (&generator.leaves, &generator.functions);
     render(
         &format!("{language:?}"),
@@ -119,7 +138,7 @@ pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&s
             || name == "chance" && uses_chance
             || values.iter().any(|it| it.any(&|value| value.calls(name)))
     };
-    let helpers = helpers::helpers(is_called, false, 0, 0);
+    let helpers = helpers::helpers(is_called, Vec::new(), false, 0, 0);
     let code: String = py_trees.builders.iter().map(|it| &*it.code).collect();
     let builders = &py_trees.builders;
     let own = context! { root, is_program, idle, idle_name, uses_chance, builders, code, limit => spin_limit(tree, vocabulary) };
@@ -128,7 +147,11 @@ pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&s
 
 fn printer(language: Language, id: Option<&str>, leaves: &Leaves) -> Printer {
     let mut class = id.unwrap_or("Policy").to_upper_camel_case();
-    if TAKEN.split(' ').any(|taken| taken == class) {
+    let function = format!(" {}(", class.to_snake_case());
+    let is_helper = [TEMPLATES[0].1, include_str!("templates/arithmetic.j2")]
+        .iter()
+        .any(|it| it.contains(&function));
+    if is_helper || TAKEN.split(' ').any(|taken| taken == class) {
         class += "Policy";
     }
     Printer {
@@ -171,26 +194,55 @@ fn render(
     let has_status = any_uses(functions, |value| matches!(value, ir::Value::Status(_)))
         || (leaves.methods.iter()).any(|it| it.function.result == Type::Status);
     let all = context! {
-        class => printer.class,
-        prefix => printer.class.to_snake_case(),
-        upper => printer.class.to_shouty_snake_case(),
-        gym => gym.is_some(),
-        mask_start => gym.and_then(|it| it.mask_start).map(|it| it.to_string()).unwrap_or_default(),
-        mask_branches => gym.map_or(&[][..], |it| &it.mask_branches),
-        note => tree.note,
-        tree => quoted.unwrap_or_default(),
-        measures => measures(leaves, printer, gym),
-        methods => leaves.methods.iter().map(|it| method(it, leaves, printer, gym)).collect::<Vec<_>>(),
-        fields => fields.collect::<Vec<_>>(),
-        functions => functions.iter().map(function).collect::<Vec<_>>(),
-        has_status,
-        halts => any_uses(functions, |value| matches!(value, ir::Value::OnHalt(_))),
-        halt_comment => halting::HOOK_COMMENT,
-        compares_text => any_uses(functions, |value| matches!(value, ir::Value::SameText(..))),
-        reads_flags => any_uses(functions, |value| matches!(value, ir::Value::Flag(_))),
-        most_numbers => printer.most_numbers,
-    };
-    let all = context! { ..own, ..all };
+            class => printer.class,
+            prefix => printer.class.to_snake_case(),
+            upper => printer.class.to_shouty_snake_case(),
+            gym => gym.is_some(),
+            mask_start => gym.and_then(|it| it.mask_start).map(|it| it.to_string()).unwrap_or_default(),
+            mask_branches => gym.map_or(&[][..], |it| &it.mask_branches),
+            grid => gym.and_then(|it| it.grid.as_ref()).map(|it| context! { values => it.values, player => it.player, kinds => Vec::from_iter(it.kinds.iter().map(|it| printer.string(it))) }),
+    note => tree.note,
+            tree => quoted.unwrap_or_default(),
+            measures => measures(leaves, printer, gym),
+            methods => leaves.methods.iter().map(|it| method(it, leaves, printer, gym)).collect::<Vec<_>>(),
+            fields => fields.collect::<Vec<_>>(),
+            functions => functions.iter().map(function).collect::<Vec<_>>(),
+            has_status,
+            halts => any_uses(functions, |value| matches!(value, ir::Value::OnHalt(_))),
+            halt_comment => halting::HOOK_COMMENT,
+            compares_text => any_uses(functions, |value| matches!(value, ir::Value::SameText(..))),
+            reads_flags => any_uses(functions, |value| matches!(value, ir::Value::Flag(_))),
+            most_numbers => printer.most_numbers,
+        };
+    rendered(
+        template,
+        context! { ..own, ..all, ..kept_values(leaves, functions) },
+    )
+}
+
+/// What the templates need for memory and perception.
+fn kept_values(leaves: &Leaves, functions: &[Function]) -> Value {
+    let names = RefCell::new([BTreeSet::new(), BTreeSet::new()]);
+    any_uses(functions, |value| {
+        match value {
+            ir::Value::State(name) => names.borrow_mut()[0].insert(name.clone()),
+            ir::Value::Entry(name, _) | ir::Value::Store(name, ..) | ir::Value::Clear(name) => {
+                names.borrow_mut()[1].insert(name.clone())
+            }
+            _ => false,
+        };
+        false
+    });
+    let [states, tables] = names.into_inner();
+    let public = functions.iter().filter(|it| it.access == Access::Public);
+    context! { states, tables,
+    has_world => leaves.vocabulary.world().is_some(),
+    sees => Vec::from_iter(public.filter_map(|it| it.name.strip_prefix("see_"))),
+    uses_math => any_uses(functions, |it| matches!(it, ir::Value::Unknown | ir::Value::Floor(_) | ir::Value::Root(_))),
+    }
+}
+
+fn rendered(template: &str, values: Value) -> String {
     let mut environment = Environment::new();
     environment.set_trim_blocks(true);
     environment.set_lstrip_blocks(true);
@@ -201,7 +253,7 @@ fn render(
     }
     let text = environment
         .get_template(template)
-        .and_then(|template| template.render(all));
+        .and_then(|template| template.render(values));
     text.expect("the templates fit their values")
         .trim_end()
         .to_owned()

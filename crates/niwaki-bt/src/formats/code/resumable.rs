@@ -121,19 +121,25 @@ impl<'a> Generator<'a> {
         let can_last = method.result == Type::Status;
         let arguments = numbers.iter().map(|(_, name)| variable(name));
         let arguments = arguments.chain(can_last.then(|| At.differs_from(0)));
-        let action = Value::Call(Access::Host, method.name, arguments.collect());
+        let action = Value::Call(method.access, method.name, arguments.collect());
 
         let note = |status| returns(call("note", [variable("place"), status]));
         let mut body = vec![when(call("has_finished", []), [returns(Success)])];
-        let own_name = self.leaves.name(leaf);
+        let command = self
+            .leaves
+            .vocabulary
+            .leaf_of(leaf)
+            .and_then(|it| it.command());
+        let own_name = command.map_or(self.leaves.name(leaf), |it| &it.action);
         body.extend(
-            self.halts
+            self.leaves
+                .halts
                 .then(|| before_action(own_name, self.leaves.always_acts(leaf), At.differs_from(0)))
                 .into_iter()
                 .flatten(),
         );
         match can_last {
-            true if self.halts => body.push(note(call(
+            true if self.leaves.halts => body.push(note(call(
                 "track",
                 [Value::Text(own_name.to_owned()), action],
             ))),

@@ -105,7 +105,7 @@ impl Generator<'_> {
 fn for_index(end: impl Operand, mut body: Vec<Statement>) -> Vec<Statement> {
     body.push(variable("index").increment());
     vec![
-        Statement::Let(Type::Int, "index", 0.into()),
+        Statement::Let(Type::Int, "index".to_owned(), 0.into()),
         Statement::While(variable("index").op(Less, end), body),
     ]
 }
@@ -135,7 +135,7 @@ pub(super) fn helpers(places: usize) -> [Function; 5] {
         vec![
             Statement::Let(
                 Type::Long,
-                "other",
+                "other".to_owned(),
                 call("draw", []).op(Modulo, index().op(Plus, 1)),
             ),
             entry(index()).set(index()),

@@ -41,10 +41,10 @@
 //! The way from there to `Resume` first restarts each cooldown above the leaf. It then checks each
 //! timeout, in turn with the `Retest`s, and one that has expired leads to that node's failure.
 
-use super::arguments::{Argument, Sum};
+use super::arguments::{Argument, Resolver};
 use super::{Address, Code, Instruction, MAX_INSTRUCTIONS, ReactiveChild};
 use crate::runtime::state::Operation;
-use crate::syntax::{Expr, Node, Relation};
+use crate::syntax::Node;
 use crate::vocabulary::{COMPARISON_LEAF, CompileError, Entry, Vocabulary};
 
 /// A node above a leaf that has work to do when a tick starts at that leaf.
@@ -127,43 +127,24 @@ impl Compiler<'_> {
             }
             Node::RandomSelector(_) => self.random_selector(node, context),
             Node::Named { name, args } => {
-                let number =
-                    |expr: &Expr| Sum::compile(expr, 1.0, self.vocabulary).map(Argument::Number);
-                self.named(
-                    name,
-                    args.iter().map(number).collect::<Result<_, _>>()?,
-                    context,
-                )
+                let mut resolver = self.resolver();
+                let numbers = args
+                    .iter()
+                    .map(|it| resolver.sum(it, 1.0).map(Argument::Number));
+                let numbers = numbers.collect::<Result<_, _>>()?;
+                self.named(name, numbers, context)
             }
-            Node::Comparison { expr, relation } => {
-                let sum = |sign| Sum::compile(expr, sign, self.vocabulary);
-                let argument = match relation {
-                    Relation::Greater => Argument::Number(sum(1.0)?),
-                    Relation::Less => Argument::Number(sum(-1.0)?),
-                    _ => Argument::Holds(sum(1.0)?, *relation),
-                };
+            Node::Comparison { .. } | Node::OneOf { .. } => {
+                let argument = self.resolver().condition(node)?;
                 self.named(COMPARISON_LEAF, vec![argument], context)
             }
-            &Node::OneOf {
-                ref measure,
-                ref values,
-                is_negated,
-            } => {
-                let measure = self.vocabulary.resolve_measure(measure)?;
-                let values = values
-                    .iter()
-                    .map(|it| self.vocabulary.category_number(measure, it));
-                let values = values.collect::<Result<_, _>>()?;
-                self.named(
-                    COMPARISON_LEAF,
-                    vec![Argument::OneOf {
-                        measure,
-                        values,
-                        is_negated,
-                    }],
-                    context,
-                )
-            }
+        }
+    }
+
+    fn resolver(&mut self) -> Resolver<'_> {
+        Resolver {
+            vocabulary: self.vocabulary,
+            remembered: &mut self.code.remembered,
         }
     }
 

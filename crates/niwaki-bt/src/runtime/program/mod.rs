@@ -12,6 +12,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use self::arguments::Argument;
+pub(crate) use self::arguments::Remembered;
+pub use self::arguments::Sense;
 use self::compiler::{Compiler, Context};
 pub(crate) use self::jump::{Hint, Jump};
 use super::state::Operation;
@@ -102,6 +104,8 @@ pub(crate) struct Code {
     pub(crate) arguments: Vec<Vec<f64>>,
     /// For each of those lists, the whole arguments, of which those are the constants.
     pub(crate) expressions: Vec<Vec<Argument>>,
+    /// What `change` and `since` need worked out in every tick.
+    pub(crate) remembered: Vec<Remembered>,
     /// What the instructions of timers and chance do.
     pub(crate) operations: Vec<Operation>,
     /// The number of timers: each timeout and cooldown has its own.

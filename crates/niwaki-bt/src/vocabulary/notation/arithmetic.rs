@@ -1,13 +1,12 @@
 //! Reads sums, and a leaf's arguments.
 
+use super::functions::FUNCTIONS;
 use super::{Reader, parse_argument};
 use crate::syntax::{Expr, ParseError, Term, excerpt, key};
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{Leaf, Vocabulary};
 
 /// The most terms in one sum.
 const MAX_TERMS: usize = 10_000;
-/// The most levels of `abs` inside `abs`.
-const MAX_ABS_DEPTH: usize = 8;
 
 /// Reads a whole text as the arguments of the leaf `name`, without the parentheses.
 pub(crate) fn read_arguments(
@@ -17,30 +16,38 @@ pub(crate) fn read_arguments(
 ) -> Result<Vec<Expr>, ParseError> {
     let text = format!("({text}\n)");
     let mut reader = Reader::new(&text);
-    let args = reader.arguments(name, known)?;
+    let args = reader.arguments(name, known, &mut Vec::new())?;
     match reader.at_end() {
         true => Ok(args),
         false => Err(reader.error(0, "a `)` among these arguments closes nothing")),
     }
 }
 
-impl Reader<'_> {
-    /// The arguments of the leaf `name` in parentheses, in order or as `parameter: value`.
+impl<'a> Reader<'a> {
+    /// The arguments of the leaf `name` in parentheses, in order or as `parameter: value`. Those
+    /// that choose a variant go into `words`.
     pub(super) fn arguments(
         &mut self,
         name: &str,
         known: &Vocabulary,
+        words: &mut Vec<(Option<String>, &'a str)>,
     ) -> Result<Vec<Expr>, ParseError> {
         let (start, mut args) = (self.offset, Vec::<(usize, Expr)>::new());
-        let leaf = known.leaf(name);
+        let leaf = known
+            .leaf(name)
+            .or(known.variants(name).next().map(|it| it.0));
         self.eat('(');
         while !self.eat(')') {
-            if !args.is_empty() && !self.eat(',') {
+            if args.len() + words.len() > 0 && !self.eat(',') {
                 return Err(self.expected("`,` or `)`"));
             }
             let at = self.skip_blanks();
+            if let Some(word) = self.word_argument(name, known) {
+                words.push(word);
+                continue;
+            }
             let unnamed = leaf.map_or(args.len(), |leaf| leaf.parameter_at(args.len()));
-            let index = self.parameter(name, known)?.unwrap_or(unnamed);
+            let index = self.parameter(leaf)?.unwrap_or(unnamed);
             if index < args.len() && args.iter().any(|(other, _)| *other == index) {
                 return Err(self.error(at, "this parameter already has a value"));
             }
@@ -61,8 +68,42 @@ impl Reader<'_> {
         }
     }
 
+    /// Moves past `Word` or `parameter: Word`, if that chooses a variant of `action`.
+    fn word_argument(
+        &mut self,
+        action: &str,
+        known: &Vocabulary,
+    ) -> Option<(Option<String>, &'a str)> {
+        let (first, _) = known.variants(action).next()?;
+        let (start, mut parameter, mut word) = (self.offset, None, self.word());
+        if self.eat(':') || self.eat('=') {
+            self.skip_blanks();
+            parameter = Some(std::mem::replace(&mut word, self.word()).to_owned());
+        }
+        let is_value = || {
+            known
+                .variants(action)
+                .flat_map(|it| &it.1.words)
+                .any(|it| key(&it.value) == key(word))
+        };
+        let is_word = match &parameter {
+            Some(parameter) => first.parameter_index(parameter).is_none(),
+            None => {
+                first.parameters().is_empty() || known.measure_index(word).is_none() || is_value()
+            }
+        };
+        if is_word
+            && word.starts_with(char::is_alphabetic)
+            && (self.is_next(',') || self.is_next(')'))
+        {
+            return Some((parameter, word));
+        }
+        self.offset = start;
+        None
+    }
+
     /// Moves past `parameter:`, `"parameter":` or `parameter =`, if that stands here, and returns its index.
-    fn parameter(&mut self, leaf: &str, known: &Vocabulary) -> Result<Option<usize>, ParseError> {
+    fn parameter(&mut self, leaf: Option<&Leaf>) -> Result<Option<usize>, ParseError> {
         let start = self.offset;
         let word = match self.rest().starts_with('"') {
             true => {
@@ -76,7 +117,7 @@ impl Reader<'_> {
             self.offset = start;
             return Ok(None);
         }
-        let Some(leaf) = known.leaf(leaf) else {
+        let Some(leaf) = leaf else {
             return Ok(None);
         };
         leaf.parameter_index(&word).map(Some).ok_or_else(|| {
@@ -95,23 +136,22 @@ impl Reader<'_> {
     pub(super) fn argument(&mut self, known: &Vocabulary) -> Result<Expr, ParseError> {
         match known.measures().is_empty() {
             true => self.number("a number", parse_argument).map(Expr::from),
-            false => self.sum(known, 0),
+            false => self.sum(known),
         }
     }
 
-    /// `depth` is the number of `abs` around it.
-    pub(super) fn sum(&mut self, known: &Vocabulary, depth: usize) -> Result<Expr, ParseError> {
+    pub(super) fn sum(&mut self, known: &Vocabulary) -> Result<Expr, ParseError> {
         let (start, mut sum) = (self.skip_blanks(), Expr::default());
         let mut sign = Some(self.sign().unwrap_or(1.0));
         while let Some(factor) = sign {
             let weight = self.magnitude()?;
             let is_product = weight.is_some() && self.eat('*');
             let at = self.skip_blanks();
-            match (weight, self.word()) {
+            match (weight, self.name()) {
                 (Some(number), "") if !is_product => sum.constant += factor * number,
                 (_, "") => return Err(self.expected("a number or a measure")),
                 (_, word) => {
-                    let term = self.operand(word, at, known, depth)?;
+                    let term = self.operand(word, at, known)?;
                     let after = (weight.is_none() && self.eat('*')).then(|| {
                         let sign = self.sign().unwrap_or(1.0);
                         Ok(sign * self.magnitude()?.ok_or_else(|| self.expected("a number"))?)
@@ -138,25 +178,17 @@ impl Reader<'_> {
     }
 
     /// The term of weight 1 that begins with `word`, which has been read from `at`.
-    fn operand(
-        &mut self,
-        word: &str,
-        at: usize,
-        known: &Vocabulary,
-        depth: usize,
-    ) -> Result<Term, ParseError> {
-        if key(word) == "abs" && self.eat('(') {
-            if depth == MAX_ABS_DEPTH {
-                return Err(self.error(
-                    at,
-                    format!("`abs` is nested more than {MAX_ABS_DEPTH} deep"),
-                ));
-            }
-            let inner = self.sum(known, depth + 1)?;
-            return self
-                .eat(')')
-                .then(|| Term::abs(1.0, inner))
-                .ok_or_else(|| self.expected("`)`"));
+    fn operand(&mut self, word: &str, at: usize, known: &Vocabulary) -> Result<Term, ParseError> {
+        // A measure with a function's name can be followed by another condition in parentheses.
+        let is_function = FUNCTIONS.contains(&key(word).as_str());
+        if is_function
+            && (known.measure_index(word).is_none() || self.rest().starts_with('('))
+            && self.eat('(')
+        {
+            return Ok(Term {
+                weight: 1.0,
+                operand: self.function(word, at, known)?,
+            });
         }
         let index = known
             .resolve_measure(word)

@@ -1,7 +1,8 @@
 //! Reads conditions on measures: comparisons, and tests of categories.
 
 use super::Reader;
-use crate::syntax::{Category, Node, ParseError, Relation, key};
+use super::functions::FUNCTIONS;
+use crate::syntax::{Category, Expr, Node, ParseError, Relation, Term, key};
 use crate::vocabulary::{Reading, Vocabulary};
 
 /// Reads a whole text as such a condition.
@@ -24,12 +25,14 @@ impl Reader<'_> {
         let mut ahead = Reader::new(self.rest());
         match ahead.rest().chars().next() {
             Some(first) if first.is_alphabetic() => {
-                let word = ahead.word();
+                let word = ahead.name();
                 ahead.skip_blanks();
-                let is_leaf = known.contains(word);
+                let is_leaf = known.contains(word) || known.variants(word).next().is_some();
                 ahead.rest().starts_with(['<', '>', '=', '!', '+', '*'])
                     || ahead.rest().starts_with('-') && !is_leaf
-                    || key(word) == "abs" && !is_leaf
+                    || FUNCTIONS.contains(&key(word).as_str())
+                        && ahead.rest().starts_with('(')
+                        && !is_leaf
                     || known.measure_index(word).is_some()
                         && (ahead.rest().starts_with('-') || !is_leaf)
             }
@@ -43,17 +46,22 @@ impl Reader<'_> {
         let takes_none = known
             .leaf(name)
             .is_none_or(|leaf| leaf.parameters().is_empty());
-        if takes_none && ahead.enclosed_flag(known).is_some() {
+        let first = key(Reader::new(self.rest()[1..].trim_start()).word());
+        if takes_none
+            && known.variants(name).next().is_none()
+            && (ahead.enclosed_flag(known).is_some() || first == "any" || first == "known")
+        {
             return true;
         }
         let (mut depth, mut previous) = (0, ' ');
         for sign in self.rest().chars() {
             match sign {
-                '<' | '>' | '!' | '{' => return true,
-                '=' if previous == '=' => return true,
+                '<' | '>' | '!' | '{' if depth == 1 => return true,
+                '=' if previous == '=' && depth == 1 => return true,
                 '(' => depth += 1,
                 ')' if depth > 1 => depth -= 1,
-                ')' | '}' | '#' | '"' => break,
+                ')' | '#' | '"' => break,
+                '}' if depth == 1 => break,
                 _ => {}
             }
             previous = sign;
@@ -68,12 +76,13 @@ impl Reader<'_> {
         }
         self.offset = start;
         let is_enclosed = self.eat('(');
+        self.is_enclosed = is_enclosed;
         let node = match self.one_of(known)? {
             Some(node) => node,
             None => self.relation(known)?,
         };
         if is_enclosed && !self.eat(')') {
-            return Err(self.expected("`)` (measures go on the left of a comparison)"));
+            return Err(self.expected("`)`"));
         }
         Ok(node)
     }
@@ -81,37 +90,69 @@ impl Reader<'_> {
     /// Reads `(Sees)`, for a measure that is true or false.
     fn enclosed_flag(&mut self, known: &Vocabulary) -> Option<Node> {
         self.eat('(').then(|| self.skip_blanks())?;
-        let leaf = known.leaf(self.word())?;
+        let leaf = known.leaf(self.name())?;
         let is_flag = matches!(leaf.reading(), Some(Reading::Holds(_)));
         (is_flag && self.eat(')')).then(|| Node::named(leaf.name()))
     }
 
     fn relation(&mut self, known: &Vocabulary) -> Result<Node, ParseError> {
-        let (mut sum, at) = (self.sum(known, 0)?, self.skip_blanks());
-        let Some(relation) = Relation::ALL
+        let (mut left, at) = (self.sum(known)?, self.skip_blanks());
+        let Some(mut relation) = Relation::ALL
             .into_iter()
             .find(|it| self.eat_text(it.symbol()))
         else {
-            return Err(self.expected("`>` or `<` and a number, to compare this with"));
+            let node = Node::Comparison {
+                expr: left,
+                relation: Relation::Greater,
+            };
+            let fault = || self.expected("`>` or `<` and a number, to compare this with");
+            return Some(node)
+                .filter(|it| it.as_test().is_some())
+                .ok_or_else(fault);
         };
-        if !relation.is_strict() && !known.has_whole_measures(&sum) {
-            let symbol = relation.symbol();
+        let mut right = self.right_side(known)?;
+        if left.is_constant() && !right.is_constant() {
+            (left, right, relation) = (right, left, relation.flipped());
+        }
+        left.constant -= right.constant;
+        left.terms.extend(right.terms.into_iter().map(|it| Term {
+            weight: -it.weight,
+            ..it
+        }));
+        // Places may be whole in one game and real in another.
+        let has_places = left.measures().iter().any(|it| it.contains('.'));
+        if matches!(relation, Relation::Equal | Relation::NotEqual)
+            && !has_places
+            && !known.has_whole_measures(&left)
+        {
             let cause = format!(
-                "comparisons are strict: write `>` or `<`, since `{symbol}` is for whole numbers"
+                "`{}` is for whole numbers: write `>`, `<`, `>=` or `<=`",
+                relation.symbol()
             );
             return Err(self.error(at, cause));
         }
+        Ok(known.comparison(left, relation))
+    }
+
+    /// Outside parentheses, a first number ends the comparison: in `Hp < 5 Sees Flee`, `Sees` is the next node.
+    fn right_side(&mut self, known: &Vocabulary) -> Result<Expr, ParseError> {
+        let start = self.skip_blanks();
         let sign = self.sign().unwrap_or(1.0);
-        let wanted = "a number (measures go on the left of a comparison)";
-        sum.constant -= sign * self.magnitude()?.ok_or_else(|| self.expected(wanted))?;
-        Ok(known.comparison(sum, relation))
+        if let Some(number) = self
+            .magnitude()?
+            .filter(|_| !self.is_enclosed && self.functions == 0)
+        {
+            return Ok((sign * number).into());
+        }
+        self.offset = start;
+        self.sum(known)
     }
 
     /// Reads `Measure in {…}`, `Measure not in {…}`, or a category with `==` or `!=`. For anything
     /// else it stays where it is.
     fn one_of(&mut self, known: &Vocabulary) -> Result<Option<Node>, ParseError> {
         let start = self.skip_blanks();
-        let Some(index) = known.measure_index(self.word()) else {
+        let Some(index) = known.measure_index(self.name()) else {
             self.offset = start;
             return Ok(None);
         };

@@ -2,7 +2,9 @@
 
 mod arithmetic;
 mod conditions;
+mod functions;
 mod numbers;
+mod scanning;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -155,6 +157,10 @@ struct Reader<'a> {
     text: &'a str,
     offset: usize,
     nodes: usize,
+    /// How many calls of functions it is inside.
+    functions: usize,
+    /// Whether the last comparison began with a parenthesis.
+    is_enclosed: bool,
     /// The white space and comments that were skipped last.
     blanks: Range<usize>,
     /// Only if there may be comments to keep.
@@ -167,6 +173,8 @@ impl<'a> Reader<'a> {
             text,
             offset: 0,
             nodes: 0,
+            functions: 0,
+            is_enclosed: false,
             blanks: 0..0,
             layout: None,
         }
@@ -230,7 +238,7 @@ impl<'a> Reader<'a> {
         if !self.rest().starts_with(char::is_alphabetic) {
             return Err(self.expected("a leaf, a sub-tree or a keyword such as `sequence`"));
         }
-        let word = self.word();
+        let word = self.name();
         // A game may have a leaf or a measure with the name of a keyword that is not reserved.
         let is_keyword = self.at_children() || !vocabulary.contains(word);
         // The kind of node, whose children are still to be read.
@@ -321,9 +329,16 @@ impl<'a> Reader<'a> {
                 return Err(self.error(start, cause));
             }
         }
-        let args = match self.rest().starts_with('(') && !self.at_enclosed_condition(name, known) {
-            true => self.arguments(name, known)?,
-            false => Vec::new(),
+        let (mut words, mut args) = (Vec::new(), Vec::new());
+        if self.rest().starts_with('(') && !self.at_enclosed_condition(name, known) {
+            args = self.arguments(name, known, &mut words)?;
+        }
+        let name = match known.variants(name).next() {
+            Some(_) => known
+                .variant(name, &words)
+                .map_err(|it| self.error(start, it))?
+                .name(),
+            None => name,
         };
         known
             .node(name, args)
@@ -400,57 +415,6 @@ impl<'a> Reader<'a> {
         }
         self.offset += 1;
         Ok(text)
-    }
-
-    fn rest(&self) -> &'a str {
-        &self.text[self.offset..]
-    }
-
-    fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
-        let rest = self.rest();
-        let length = rest.find(|c| !keep(c)).unwrap_or(rest.len());
-        self.offset += length;
-        &rest[..length]
-    }
-
-    /// Moves past white space and comments, and returns the new offset.
-    fn skip_blanks(&mut self) -> usize {
-        let start = self.offset;
-        self.take_while(char::is_whitespace);
-        while self.rest().starts_with('#') {
-            let (offset, comment) = (self.offset, self.take_while(|c| !matches!(c, '\n' | '\r')));
-            if let Some(layout) = &mut self.layout {
-                layout
-                    .comments
-                    .insert(offset, comment[1..].trim_end().to_owned());
-            }
-            self.take_while(char::is_whitespace);
-        }
-        if self.offset > start {
-            self.blanks = start..self.offset;
-        }
-        self.offset
-    }
-
-    fn at_end(&mut self) -> bool {
-        self.skip_blanks() == self.text.len()
-    }
-
-    fn eat(&mut self, symbol: char) -> bool {
-        self.skip_blanks();
-        let found = self.rest().starts_with(symbol);
-        if found {
-            self.offset += symbol.len_utf8();
-        }
-        found
-    }
-
-    fn word(&mut self) -> &'a str {
-        self.take_while(is_word_char)
-    }
-
-    fn peek_word(&self) -> &'a str {
-        Reader::new(self.rest()).word()
     }
 
     fn error(&self, offset: usize, cause: impl ToString) -> ParseError {

@@ -98,6 +98,7 @@ impl<'a> OneAction<'a> {
             let mut values: Vec<_> = rows
                 .iter()
                 .map(|&row| Feature::value(feature, &self.table.rows[row].state))
+                .filter(|it| !it.is_nan())
                 .collect();
             values.sort_by(f64::total_cmp);
             values.dedup();

@@ -52,7 +52,15 @@ impl<'a> LinearTrees<'a> {
         });
         let measures: Vec<_> = usable.map(|(_, name)| name).collect();
         let actions = useful_actions(vocabulary);
-        let is_possible = !measures.is_empty() && !actions.is_empty();
+        let is_flag = |name: &&str| {
+            vocabulary
+                .leaf(name)
+                .is_some_and(|it| it.spans().is_empty())
+        };
+        let has_numbers = !measures.iter().all(is_flag)
+            || measures.len() < vocabulary.measures().len()
+            || actions.iter().any(|it| !it.spans().is_empty());
+        let is_possible = has_numbers && !measures.is_empty() && !actions.is_empty();
         is_possible.then_some(Self {
             vocabulary,
             measures,

@@ -142,7 +142,8 @@ mod tests {
             Measure::whole("Ammo", "it", 0..=3),
             Measure::category("Tile", "it", tiles),
         ];
-        let interface = Interface::new(measures, vec![Action::new("Go", "it")], None).unwrap();
+        let interface =
+            Interface::new(measures, vec![Action::new("Go", "it")], None, None).unwrap();
         let vocabulary = interface.vocabulary();
         let rule =
             |tests: &str| Tree::parse(&format!("sequence {{ {tests} Go }}"), vocabulary).unwrap();

@@ -21,14 +21,14 @@ struct Histogram {
     kind: MeasureKind,
     /// The least and the greatest value in each bin, in order.
     bins: Vec<[f64; 2]>,
-    /// The bin of each state.
+    /// The bin of each state. One whose value is unknown is past the last, as no test keeps it.
     bin_of: Vec<u32>,
 }
 
 impl Histogram {
     fn new(feature: Feature, kind: MeasureKind, states: &[&[f64]], max_bins: usize) -> Self {
         let own: Vec<_> = states.iter().map(|it| feature.value(it)).collect();
-        let mut values = own.clone();
+        let mut values = Vec::from_iter(own.iter().copied().filter(|it| !it.is_nan()));
         values.sort_by(f64::total_cmp);
         values.dedup();
         let width = if kind == MeasureKind::Real {
@@ -42,7 +42,7 @@ impl Histogram {
             .collect();
         let bin_of = own
             .iter()
-            .map(|&value| bins.partition_point(|it| it[1] < value) as u32)
+            .map(|&value| bins.partition_point(|it| it[1] < value || value.is_nan()) as u32)
             .collect();
         Self {
             feature,
@@ -57,7 +57,9 @@ impl Histogram {
     fn best_test(&self, savings: impl Iterator<Item = (usize, f64)>) -> Option<(f64, Test)> {
         let mut by_bin = vec![0.0; self.bins.len()];
         for (index, saving) in savings {
-            by_bin[self.bin_of[index] as usize] += saving;
+            if let Some(sum) = by_bin.get_mut(self.bin_of[index] as usize) {
+                *sum += saving;
+            }
         }
         let savings = by_bin;
         let (total, mut best) = (savings.iter().sum::<f64>(), None::<(f64, Test)>);
@@ -125,7 +127,7 @@ pub(super) struct Grower<'a> {
 }
 
 impl<'a> Grower<'a> {
-    /// The states must be finite.
+    /// The states must be finite, or NaN where a value is unknown.
     pub fn new(states: Vec<&'a [f64]>, features: Vec<Feature>, observed: &Observed) -> Self {
         let histogram = |feature| {
             Some(Histogram::new(

@@ -205,7 +205,7 @@ mod tests {
     fn the_first_correction_names_the_states_that_end_episodes() {
         let measures = NAMES.map(|name| Measure::number(name, "a gauge", 0.0..=1.0));
         let actions = ["Vent", "Work"].map(|name| Action::new(name, "it"));
-        let interface = Interface::new(measures.into(), actions.into(), None).unwrap();
+        let interface = Interface::new(measures.into(), actions.into(), None, None).unwrap();
         let (vocabulary, random) = (interface.vocabulary(), &mut Random::new(1, 0));
         let [vent, work] = ["Vent", "Work"].map(|it| vocabulary.leaf_index(it).unwrap());
         let traces: Vec<_> = (0..200).map(|_| working(work, random)).collect();

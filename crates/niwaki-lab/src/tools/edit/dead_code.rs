@@ -173,7 +173,9 @@ impl Bound {
                 },
                 _,
                 [term],
-            ) if term.weight == 1.0 => (term.measure()?, true, (-expr.constant).ceil() - 0.5),
+            ) if term.weight == 1.0 && vocabulary.has_whole_measures(expr) => {
+                (term.measure()?, true, (-expr.constant).ceil() - 0.5)
+            }
             (
                 Node::Comparison {
                     relation: Relation::AtMost,
@@ -181,7 +183,9 @@ impl Bound {
                 },
                 _,
                 [term],
-            ) if term.weight == 1.0 => (term.measure()?, false, (-expr.constant).floor() + 0.5),
+            ) if term.weight == 1.0 && vocabulary.has_whole_measures(expr) => {
+                (term.measure()?, false, (-expr.constant).floor() + 0.5)
+            }
             (_, Some(Reading::Above(name)), []) => (name.as_str(), true, expr.constant),
             (_, Some(Reading::Below(name)), []) => (name.as_str(), false, expr.constant),
             _ => return None,
@@ -217,7 +221,7 @@ mod tests {
     fn assert_becomes(given: &str, expected: &str) {
         let measures = ["Health", "Gap"].map(|name| Measure::number(name, "", 0.0..=100.0));
         let actions = ["Chase", "Flee"].map(|name| Action::new(name, "").one_step());
-        let game = Interface::new(measures.into(), actions.into(), Some("Flee")).unwrap();
+        let game = Interface::new(measures.into(), actions.into(), Some("Flee"), None).unwrap();
         let parse = |text| Tree::parse(text, game.vocabulary()).unwrap();
         let cleaned = without_dead_code(&parse(given), game.vocabulary());
         assert_eq!(cleaned.to_string(), parse(expected).to_string());

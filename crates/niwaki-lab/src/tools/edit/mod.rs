@@ -14,7 +14,7 @@ mod scale;
 
 use std::collections::VecDeque;
 
-use niwaki_bt::syntax::Node;
+use niwaki_bt::syntax::{Node, Relation};
 use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
 
 pub(crate) use cuts::{cuts_of, if_smaller};
@@ -107,9 +107,20 @@ pub fn is_game_of_measures(vocabulary: &Vocabulary) -> bool {
             .any(|leaf| leaf.reading().is_some())
 }
 
+/// Whether a node is a comparison whose numbers are whole, or are not shown.
+fn has_whole_bound(node: &Node, vocabulary: &Vocabulary) -> bool {
+    let Node::Comparison { expr, relation } = node else {
+        return false;
+    };
+    let is_exact = matches!(relation, Relation::Equal | Relation::NotEqual);
+    is_exact
+        || node.as_test().is_some()
+        || !relation.is_strict() && vocabulary.has_whole_measures(expr)
+}
+
 /// The actions that a search can write, because each of their numbers has a range.
 pub(crate) fn usable_actions(vocabulary: &Vocabulary) -> impl Iterator<Item = &Leaf> {
-    let leaves = vocabulary.leaves().iter();
+    let leaves = vocabulary.leaves().iter().filter(|it| !it.is_avoiding());
     leaves.filter(|it| it.kind() == LeafKind::Action && it.spans().len() == it.parameters().len())
 }
 

@@ -4,7 +4,7 @@ use niwaki_bt::syntax::Node;
 use niwaki_bt::{Span, Tree, Vocabulary};
 
 use super::scale::{Scale, span_of, unit_of};
-use super::{Path, node_at, nodes};
+use super::{Path, has_whole_bound, node_at, nodes};
 
 /// One real number of a tree, and how an offset of 1 changes it.
 struct Parameter {
@@ -41,8 +41,7 @@ impl Parameters {
                     compensation: 0.0,
                     span: Some(Span::real(0.0, 1.0)),
                 }),
-                // Its numbers are whole.
-                Node::Comparison { relation, .. } if !relation.is_strict() => continue,
+                _ if has_whole_bound(leaf, vocabulary) => continue,
                 _ => {}
             }
             for (argument, expr) in leaf.exprs().iter().enumerate() {

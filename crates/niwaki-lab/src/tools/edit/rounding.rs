@@ -4,7 +4,7 @@ use niwaki_bt::syntax::{Expr, Node, Relation, Term};
 use niwaki_bt::{Reading, Tree, Vocabulary};
 
 use super::scale::{Scale, span_of, unit_of};
-use super::{node_at, nodes};
+use super::{has_whole_bound, node_at, nodes};
 
 /// The tree with its numbers rounded to that many digits, and its comparisons in their plainest form.
 /// Each begins with its weightiest measure, a flag stands alone, and whole numbers have whole bounds.
@@ -47,7 +47,7 @@ fn sort_terms(node: &mut Node, vocabulary: &Vocabulary) {
 fn round_numbers(node: &mut Node, digits: usize, vocabulary: &Vocabulary) {
     match node {
         Node::Chance(probability, _) => *probability = round(*probability, 2, 0.1),
-        Node::Comparison { relation, .. } if !relation.is_strict() => return,
+        _ if has_whole_bound(node, vocabulary) => return,
         Node::Comparison { expr, .. } => {
             let first = expr.terms.first().map_or(0.0, |term| term.weight.abs());
             expr.numbers_mut()

@@ -4,7 +4,7 @@ use niwaki_bt::{Binding, Leaf, LeafKind, Literal, Reading, Vocabulary};
 use niwaki_play::TakenAction;
 
 use super::sheet::{Row, Sheet, shown};
-use super::{ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD};
+use super::{ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, UNKNOWN};
 use crate::support::Error;
 
 /// The names of a game's measures, in the order of a trace's.
@@ -123,6 +123,12 @@ impl<'a> Columns<'a> {
         let value = |(index, &column): (usize, &usize)| {
             let measure = self.vocabulary.measures().get(index);
             match self.vocabulary.categories(index) {
+                names
+                    if row.text(column).eq_ignore_ascii_case(UNKNOWN)
+                        && !names.iter().any(|it| it.eq_ignore_ascii_case(UNKNOWN)) =>
+                {
+                    Ok(f64::NAN)
+                }
                 [] => match row.number(column)? {
                     number if measure.is_none_or(|it| it.1.is_whole) && number.fract() != 0.0 => {
                         Err(row.needs(column, "a whole number"))

@@ -352,8 +352,6 @@ pub(super) fn interface(sheets: &[Sheet], options: &RecordingFiles) -> Result<In
         return Err(fault("there is no column for a measure"));
     }
     let (actions, idle) = table.actions();
-    let interface = Interface::new(measures, actions, Some(&idle));
-    Ok(interface
-        .map_err(|it| fault(&it.to_string()))?
-        .bound(Binding::Program))
+    let interface = Interface::new(measures, actions, Some(&idle), None);
+    Ok(interface.map_err(|it| fault(&it))?.bound(Binding::Program))
 }

@@ -26,6 +26,8 @@ pub use write::record;
 const ACTION: &str = "action";
 const EPISODE: &str = "episode";
 const REWARD: &str = "reward";
+/// The cell of a measure that has no value.
+const UNKNOWN: &str = "null";
 /// Flags that are true in the last row of an episode.
 const ENDS: [&str; 4] = ["done", "terminated", "truncated", "terminal"];
 /// What a column's name can begin with, to say that it is a measure or a number of an action.

@@ -53,7 +53,10 @@ pub(super) struct Contents {
 impl Contents {
     pub fn add(&mut self, text: &str) {
         match MARKS.map(|mark| parse(text, mark).is_some()) {
-            [false, false] => self.has_words |= !text.is_empty() && parse_flag(text).is_none(),
+            [false, false] => {
+                let is_unknown = text.is_empty() || text.eq_ignore_ascii_case(super::UNKNOWN);
+                self.has_words |= !is_unknown && parse_flag(text).is_none();
+            }
             [point, comma] => {
                 self.has_numbers = true;
                 self.needs[0] |= !comma;

@@ -7,7 +7,7 @@ use niwaki_bt::{Leaf, LeafKind, Reading, Tree, Vocabulary};
 use niwaki_play::{Detail, Evaluator, Player, check_stop};
 
 use super::columns::measure_names;
-use super::{ACTION, ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, is_among};
+use super::{ACTION, ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, UNKNOWN, is_among};
 use crate::game::episodes;
 use crate::support::{Error, OutputFile};
 use crate::tools::edit::is_game_of_measures;
@@ -127,7 +127,9 @@ fn header(measures: &[&str], numbers: &[&String], taken: &[&Leaf]) -> Vec<u8> {
 
 /// A flag as true or false, and a category by its name.
 fn cell(measure: &str, value: f64, vocabulary: &Vocabulary) -> String {
-    if let Some(Reading::Holds(_)) = vocabulary.leaf(measure).and_then(Leaf::reading) {
+    if value.is_nan() {
+        return UNKNOWN.to_owned();
+    } else if let Some(Reading::Holds(_)) = vocabulary.leaf(measure).and_then(Leaf::reading) {
         return (value != 0.0).to_string();
     }
     let names = vocabulary

@@ -32,7 +32,9 @@ pub fn gif(trace: &Trace, ticks: Range<usize>) -> Result<Vec<u8>, String> {
     });
     let files = thin(files, trace.rate);
     if files.is_empty() {
-        let is_text = ticks.iter().any(|tick| tick.frame.is_some());
+        let is_text = ticks
+            .iter()
+            .any(|tick| matches!(tick.frame, Some(Frame::Text(_))));
         let drawn = if is_text { "text" } else { "nothing" };
         return Err(format!(
             "a GIF needs pictures, and the game draws {drawn}; use .html"

@@ -53,10 +53,10 @@ function showFrame(now) {
   if (frame === shownFrame) return;
   shownFrame = frame;
   // A tick without a frame keeps the room of one.
-  const { text, png } = frame ?? assets[0];
-  if (text === undefined) byId("picture").src = `data:image/png;base64,${png}`;
+  const { text, png, svg } = frame ?? assets[0];
+  if (text === undefined) byId("picture").src = svg ? `data:image/svg+xml,${encodeURIComponent(svg)}` : `data:image/png;base64,${png}`;
   else showText(text);
-  byId("picture").hidden = frame?.png === undefined;
+  byId("picture").hidden = (frame?.png ?? frame?.svg) === undefined;
   byId("text").hidden = frame?.text === undefined;
   byId("blank").hidden = frame !== undefined;
 }

@@ -3,6 +3,7 @@
 mod clip;
 mod encode;
 mod page;
+mod scene;
 
 use std::ops::Range;
 

@@ -10,7 +10,7 @@ use niwaki_bt::{Reading, Tree, Vocabulary};
 use niwaki_play::{Frame, Tick, Trace};
 use serde::{Serialize, Serializer};
 
-use super::chosen;
+use super::{chosen, scene};
 use crate::replay::interner::Interner;
 use crate::replay::outline::lines;
 use crate::replay::timeline::Timeline;
@@ -89,13 +89,15 @@ struct Visit<'a> {
 enum Asset<'a> {
     Text(&'a str),
     Png(#[serde(serialize_with = "base64")] &'a [u8]),
+    Svg(String),
 }
 
 impl<'a> Asset<'a> {
-    fn of(tick: &'a Tick) -> Option<Self> {
+    fn of(tick: &'a Tick, extent: Option<scene::Extent>) -> Option<Self> {
         match tick.frame.as_ref()? {
             Frame::Text(text) => Some(Asset::Text(text)),
             Frame::Png(file) => Some(Asset::Png(file)),
+            Frame::Scene(scene) => Some(Asset::Svg(scene::svg(scene, extent))),
             _ => None,
         }
     }
@@ -148,6 +150,10 @@ pub fn page(
     let ticks = chosen(trace, ticks);
     let mut assets = Interner::default();
     let mut frames = Vec::new();
+    let extent = scene::common_extent(ticks.iter().filter_map(|it| match &it.frame {
+        Some(Frame::Scene(scene)) => Some(&**scene),
+        _ => None,
+    }));
     for tick in ticks {
         timeline.push(tick.visits.iter().map(|visit| Visit {
             node: visit.node,
@@ -158,7 +164,7 @@ pub fn page(
                 (false, false) => "success",
             },
         }));
-        frames.push(Asset::of(tick).map(|asset| assets.intern(asset)));
+        frames.push(Asset::of(tick, extent).map(|asset| assets.intern(asset)));
     }
     if ticks.is_empty() {
         // The controls need a tick to stand on.

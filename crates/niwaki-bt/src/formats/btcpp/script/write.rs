@@ -11,6 +11,8 @@ pub(in crate::formats) fn write(terms: &[Term], constant: Option<f64>) -> String
             let inner = write(&inner.terms, Some(inner.constant));
             format!("{weight:?} * (({inner}) > 0.0 ? ({inner}) : -({inner}))")
         }
+        // An export refuses these. A file that is written all the same cannot run wrongly.
+        other => format!("{weight:?} * NoEqual({other})"),
     };
     let groups = terms.chunks(GROUP).map(|group| add(group.iter().map(term)));
     add(groups.chain(constant.map(|constant| format!("{constant:?}"))))

@@ -1,0 +1,123 @@
+"""The grid or the table of things in an observation, as a user names it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, NamedTuple
+
+Place = tuple[float, float]
+Reading = tuple[float, float, tuple[int, int], bytes, Sequence[Sequence[float]]]
+"""The player's x and y, a grid's width and channels, its flags, and each thing's x, y and fields."""
+
+
+class WorldCode(NamedTuple):
+    """A `Grid` or a `Table`, for the native code."""
+
+    kinds: Sequence[str]
+    fields: Sequence[tuple[str, float, float]]
+    solid: Sequence[str]
+    moves: Sequence[tuple[str, Place]]
+    channels: Sequence[int | None]
+    """The number of each channel's kind."""
+    player_channel: int | None
+    read: Callable[[Any], Reading]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """An array of cells, row by row, all of which are in sight.
+
+    Args:
+        kinds: For an array of rows, columns and channels, a name or `None` for each channel. For
+            one of rows and columns, a dict from its values to names; other values are open ground.
+        player: The one of those names that marks the player, or its x and y, or a function of the
+            observation that gives them.
+        moves: The actions that move the player, by name, each with how far it goes right and down.
+        solid: The kinds that no path crosses.
+        read: A function from the observation to the array, if it is not the array itself.
+    """
+
+    kinds: Sequence[str | None] | Mapping[int, str]
+    player: str | Place | Callable[[Any], Place] = (0, 0)
+    _: KW_ONLY
+    moves: Mapping[str, Place] = field(default_factory=dict)
+    solid: Sequence[str] = ()
+    read: Callable[[Any], Any] | None = None
+
+    def code(self) -> WorldCode:
+        """Checks the names."""
+        import numpy as np
+
+        names = list(self.kinds.values() if isinstance(self.kinds, Mapping) else self.kinds)
+        values = np.array(list(self.kinds)) if isinstance(self.kinds, Mapping) else None
+        marker = self.player if isinstance(self.player, str) else None
+        kinds = [it for it in dict.fromkeys(names) if it is not None and it != marker]
+        for name in [*self.solid, *([marker] if marker else [])]:
+            if name not in names:
+                raise ValueError(f"the Grid names {name!r}, which is none of its kinds, {names}")
+        select, place = self.read, (0, 0) if isinstance(self.player, str) else self.player
+
+        def read(observation: Any) -> Reading:
+            cells = np.asarray(select(observation) if select else observation)
+            flags = cells if values is None else cells[..., None] == values
+            if flags.ndim != 3:
+                wanted = "rows, columns and channels" if values is None else "rows and columns"
+                raise ValueError(f"the Grid needs {wanted}, and has the shape {cells.shape}")
+            x, y = place(observation) if callable(place) else place
+            return x, y, flags.shape[1:], flags.astype(bool, copy=False).tobytes(), ()
+
+        channels = [kinds.index(it) if it in kinds else None for it in names]
+        player = names.index(marker) if marker else None
+        return WorldCode(kinds, (), self.solid, [*self.moves.items()], channels, player, read)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Things of one kind, with a row of numbers for each.
+
+    Args:
+        kind: Their name.
+        columns: A name or `None` for each number of a row. "x" and "y" are the place, a row whose
+            "present" is 0 is no thing, and any other name is a field.
+        player: Its x and y, or a function of the observation that gives them.
+        moves: As for a `Grid`.
+        ranges: The usual range of each field; by default from -1 to 1.
+        read: A function from the observation to the rows, if it is not the rows itself.
+    """
+
+    kind: str
+    columns: Sequence[str | None] = ("x", "y")
+    player: Place | Callable[[Any], Place] = (0, 0)
+    _: KW_ONLY
+    moves: Mapping[str, Place] = field(default_factory=dict)
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    read: Callable[[Any], Any] | None = None
+
+    def code(self) -> WorldCode:
+        """Checks the names."""
+        import numpy as np
+
+        columns = list(self.columns)
+        if "x" not in columns or "y" not in columns:
+            raise ValueError(f'a Table needs the columns "x" and "y", and has {columns}')
+        fields = [it for it in columns if it is not None and it not in ("x", "y", "present")]
+        order = [columns.index(it) for it in ("x", "y", *fields)]
+
+        def read(observation: Any) -> Reading:
+            rows = np.asarray(self.read(observation) if self.read else observation, dtype=float)
+            if rows.size and rows.shape[1:] != (len(columns),):
+                raise ValueError(
+                    f"the Table has {len(columns)} columns, not the shape {rows.shape}"
+                )
+            rows = rows.reshape(-1, len(columns))
+            if "present" in columns:
+                rows = rows[rows[:, columns.index("present")] != 0]
+            x, y = self.player(observation) if callable(self.player) else self.player
+            return x, y, (0, 0), b"", rows[:, order].tolist()
+
+        declared = [(it, *self.ranges.get(it, (-1.0, 1.0))) for it in fields]
+        return WorldCode([self.kind], declared, (), [*self.moves.items()], (), None, read)
+
+
+World = Grid | Table
