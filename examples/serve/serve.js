@@ -1,9 +1,9 @@
 // The serving loop of a game for Niwaki, in JavaScript. Copy it; docs/protocol.md has the messages.
 //
 // `greeting` declares the game. `start(seed)` makes an episode, which has these methods:
-//   observe()     returns { measures }, and with several agents { agent, side } too
+//   observe()     returns { measures }, and perhaps { at, things, map, can } and { agent, side }
 //   act(message)  does message.action, and returns { reward, done } or { status: "failure" }
-//   picture()     returns some lines of text, for replays
+//   picture()     optional: returns some lines of text, for replays
 
 "use strict";
 
@@ -17,7 +17,7 @@ function serve(greeting, start) {
     if ("reset" in message) slots[slot] = { game: start(message.reset), isWatched: message.watch };
     const { game, isWatched } = slots[slot];
     const result = Object.assign("reset" in message ? {} : game.act(message), game.observe());
-    if (isWatched) result.frame = game.picture();
+    if (isWatched) result.frame = game.picture?.();
     return result;
   }
 
