@@ -88,22 +88,29 @@ def _grid(env: Any, select: Callable[[Any], Any], names: Mapping[int, str]) -> G
         return None
     steps = _play(env, select)
     seen = np.array([first, *(after for *_, after in steps)])
-    if not _has_classes(seen) or seen.min() == seen.max():
+    if not all(map(_has_classes, seen)) or seen.min() == seen.max():
         return None
     seen = seen if seen.ndim == 4 else seen[..., None]
-    if seen.max() == 1 and first.ndim == 3:
+    has_flags = seen.max() == 1 and first.ndim == 3
+    if has_flags:
         pairs = [(layer, 1) for layer in range(seen.shape[3])]
         kinds = [f"Channel{layer}" for layer, _ in pairs]
     else:
         layers = range(seen.shape[3])
         pairs = [(at, int(it)) for at in layers for it in np.unique(seen[..., at]) if it]
         kinds = [f"{f'Layer{at}' * (first.ndim == 3)}Class{it}" for at, it in pairs]
-    if len(pairs) > MAX_KINDS:
+        # Random play may not have met every class.
+        kinds = [*(it.replace("-", "Minus") for it in kinds), "Other"]
+    if len(kinds) > MAX_KINDS:
         return None
     channels, values = np.transpose(pairs)
 
     def flags(cells: Any) -> Any:
-        return np.atleast_3d(cells)[..., channels] == values
+        cells = np.atleast_3d(cells)
+        known = cells[..., channels] == values
+        if has_flags:
+            return known
+        return np.dstack([known, np.count_nonzero(cells, axis=2) > known.sum(axis=2)])
 
     grid = Grid(kinds, read=lambda observation: flags(select(observation)))
     steps = [(flags(before), action, flags(after)) for before, action, after in steps]
@@ -117,7 +124,9 @@ def _grid(env: Any, select: Callable[[Any], Any], names: Mapping[int, str]) -> G
 
 
 def _has_classes(cells: Any) -> bool:
-    return bool(np.isin(cells, np.arange(MAX_KINDS)).all())
+    """Channels of large numbers are the colours of an image."""
+    is_small = cells.ndim == 2 or (cells.min() >= 0 and cells.max() < MAX_KINDS)
+    return bool(is_small and (cells == cells // 1).all() and len(np.unique(cells)) < MAX_KINDS)
 
 
 def _play(env: Any, select: Callable[[Any], Any]) -> list[Step]:

@@ -1,4 +1,4 @@
-"""MinAtar, MiniGrid and HighwayEnv, under the names that their documentation uses."""
+"""MinAtar, MiniGrid, HighwayEnv and the platformer, under the names that their documentation uses."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 
+from niwaki.env import PLAYER_FACTS, PlatformerEnv
 from niwaki.spaces import camel
 from niwaki.worlds import Grid, Table, World
 
@@ -20,6 +21,14 @@ _MINIGRID_ACTIONS = ["Left", "Right", "Forward", "PickUp", "Drop", "Toggle", "Do
 _OBJECTS = ["Unseen", None, "Wall", "Floor", "Door", "Key", "Ball", "Box", "Goal", "Lava"]
 _DOORS = ["OpenDoor", "ClosedDoor", "LockedDoor"]
 _COLOURS = ["Red", "Green", "Blue", "Purple", "Yellow", "Grey"]
+
+_TERRAIN = {"Solid": -10, "OneWay": -11, "Brick": 16, "Question": 21, "Coin": 34, "Pipe": 20}
+_BODIES = {
+    "Enemy": range(2, 14),
+    "Stompable": [*range(2, 9), 13],
+    "Unstompable": [9, 10, 12],
+    "Item": [14, 15],
+}
 
 
 class Known(NamedTuple):
@@ -62,6 +71,7 @@ def find(env: Any) -> Known | None:
     game = getattr(env, "unwrapped", env)
     package = type(game).__module__.partition(".")[0]
     known = {"minatar": _minatar, "minigrid": _minigrid, "highway_env": _highway}.get(package)
+    known = _platformer if isinstance(game, PlatformerEnv) else known
     spaces = "observation_space", "action_space"
     is_plain = known and all(getattr(env, it) == getattr(game, it) for it in spaces)
     return known(game) if known and is_plain else None
@@ -129,3 +139,17 @@ def _highway(env: Any) -> Known | None:
     actions = [camel(it.lower()) for it in getattr(env.action_type, "actions", {}).values()]
     owners = ["Own", *(f"Row{it}" for it in range(1, seen.vehicles_count))]
     return Known(world, actions, "Idle", [own + camel(it) for own in owners for it in features])
+
+
+def _platformer_flags(observation: Any) -> Any:
+    terrain, bodies = observation["terrain"], observation["bodies"]
+    layers = [terrain == it for it in _TERRAIN.values()] + [terrain != 0]
+    return np.dstack(layers + [np.isin(bodies, it) for it in _BODIES.values()])
+
+
+def _platformer(env: Any) -> Known | None:
+    """The kinds of `--controller raw`, which need the grids at their usual zooms."""
+    if env.spec is None or any(it.endswith("_zoom") for it in env.spec.kwargs):
+        return None
+    world = Grid([*_TERRAIN, "Obstacle", *_BODIES], (11, 11), read=_platformer_flags)
+    return Known(world, [], "", [camel(it) for it in PLAYER_FACTS])

@@ -4,6 +4,7 @@ import json
 import pickle
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import gymnasium
@@ -260,3 +261,30 @@ def test_highways_vehicles_are_where_the_road_has_them():
         ahead.position - own.position, abs=1e-3
     )
     assert known.actions == ["LaneLeft", "Idle", "LaneRight", "Faster", "Slower"]
+
+
+def test_the_platformers_environment_has_the_kinds_of_the_raw_controller(run):
+    text = "selector {{ sequence {{ MayJump any(Obstacle, x: 1..2, y: -1..0) {} }} sequence {{ any(Enemy, x: 0..3) CanShoot {} }} {} }}"
+    Path("tree.bt").write_text(text.format("RightJump", "RightSpeed", "Right"))
+    mapset = run("eval tree.bt --controller raw --seeds 1 --difficulties 0 --json")["mean_score"]
+    total = 0
+    for kind in ("overground", "underground"):
+        make = partial(gymnasium.make, "niwaki/Platformer-v0", type=kind)
+        total += (
+            niwaki.GymTask(make, processes=1)
+            .score(text.format("Action10", "Action18", "Action2"), [1])
+            .mean
+        )
+    assert total == mapset > 700
+
+
+def test_a_board_of_pettingzoo_can_be_named():
+    board = niwaki.Grid(["Own", "Foe"], (1, 1), read=lambda it: it["observation"])
+    task = niwaki.PettingZooTask("tictactoe_v3", world=board, processes=1)
+    policy = task.policy("selector { sequence { any(Foe, x: 0, y: 0) Action2 } Action4 }")
+    cells, mask = np.zeros((3, 3, 2), np.int8), np.ones(9, np.int8)
+    assert policy({"observation": cells, "action_mask": mask}) == 4
+    cells[1, 1, 1] = 1
+    assert policy({"observation": cells, "action_mask": mask}) == 2
+    rows = "selector { sequence { (count(Own) == 0) Action4 } Action0 Action8 }"
+    assert task.score(rows, [1, 2], opponent=task.parse("Action8")).mean != 0
