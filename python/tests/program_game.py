@@ -19,7 +19,7 @@ HELLO = {
 ANSWERS = {
     "broken": '{"measures": {"Place": 1,, }}',
     "nan": '{"measures": {"Place": NaN, "Tired": true}, "reward": 0, "done": false}',
-    "null": '{"measures": {"Place": null, "Tired": true}, "reward": 0, "done": false}',
+    "null": '{"measures": {"Place": null, "Tired": true}, "reward": null, "done": false}',
     "undeclared": '{"measures": {"Plaice": 1, "Tired": true}, "reward": 0, "done": false}',
     "missing": '{"measures": {"Place": 1}, "reward": 0, "done": false}',
     "unrewarded": '{"measures": {"Place": 1, "Tired": true}, "done": false}',
