@@ -76,28 +76,31 @@ pub mod search;
 mod settings;
 mod store;
 mod study;
-mod support;
 mod tools;
 
-pub use game::{Game, Score, Teacher, Trait, command_of, declared_sides, free_names, score};
+pub use game::{Game, Score, command_of, declared_sides, score};
+pub use niwaki_search::is_game_of_measures;
+pub use niwaki_search::{
+    Change, FIRST_VALIDATION_SEED, Noise, Schedule, SeedRange, Settings, TEST_SEEDS, Variation,
+};
+pub use niwaki_search::{Teacher, Trait, free_names};
+pub use niwaki_support::Estimate;
+pub use niwaki_support::settings;
+pub use niwaki_support::{
+    Error, OutputFile, SettingsError, cannot_write, read_text, read_tree, replace_file, statistics,
+};
+pub use niwaki_support::{Kind, Layers, Setting, one_or_more, within};
 pub use run::{
     ActionUse, Examination, Experiment, Improvement, Loader, MeasureRange, Run, Source, Summary,
     examine,
 };
-pub use settings::{
-    Change, FIRST_VALIDATION_SEED, Inputs, Kind, Layers, Noise, Schedule, SeedRange, Setting,
-    Settings, TEST_SEEDS, Variation, one_or_more, within,
-};
+pub use settings::Inputs;
 pub use store::{BestFigures, Conclusion, Ending, FreshScore, Imitation, Reference, Row, SavedRun};
 pub use study::{
     Job, RunFiles, SavedStudy, SavedSystem, Study, StudyDirectory, StudyProgress, System, do_job,
     run_study,
 };
-pub use support::{
-    Error, OutputFile, SettingsError, cannot_write, read_text, read_tree, replace_file, statistics,
-};
 pub use tools::{
-    Block, Comparison, Estimate, Explanation, PRUNING_TRIALS, Pruned, Recording, RecordingFiles,
-    Share, Standing, check_grammar, explain, is_game_of_measures, json_number, prune, record,
-    tournament,
+    Block, Comparison, Explanation, PRUNING_TRIALS, Pruned, Recording, RecordingFiles, Share,
+    Standing, check_grammar, explain, json_number, prune, record, tournament,
 };

@@ -30,12 +30,12 @@ pub use driver::{
     Agent, Answer, Batch, Driver, Match, Plan, Played, Policy, Request, Sight, Slot, Teaching,
 };
 pub use episode::{
-    Description, Detail, Determinism, Episode, Frame, MAX_METRICS, Outcome, Scene, TakenAction,
-    Tick, Trace, Visit,
+    Description, Detail, Determinism, Episode, Frame, MAX_METRICS, Outcome, Probe, Scene,
+    TakenAction, Tick, Trace, Visit,
 };
 pub use evaluator::{Evaluator, Job, Player, Rollout, Task};
 pub use interface::{Action, Interface, Kind, Measure, Move, WorldBuilder};
-pub use niwaki_sight::{Area, MapSighting, Sighting, Thing, View};
+pub use niwaki_sight::{Area, MapSighting, Nearby, Sighting, Thing, View};
 pub use program::{ProgramGame, end_programs};
 pub use simulation::{Registry, Simulated, Simulation};
 pub use support::{Error, MAX_THREADS, TaskError, Threads, check_stop, stoppable};

@@ -7,11 +7,13 @@
 //! x grows to the right and y downward. Exported code repeats these rules, so each has its ties decided.
 
 mod grid;
+mod nearby;
 mod paths;
 mod sighting;
 mod view;
 mod world;
 
+pub use nearby::Nearby;
 pub use paths::Goal;
 pub use sighting::{MapSighting, Sighting, Thing};
 pub use view::{Area, View};

@@ -186,6 +186,11 @@ impl Term {
         Self { weight, operand }
     }
 
+    /// `weight` times any operand.
+    pub fn of(weight: f64, operand: Operand) -> Self {
+        Self { weight, operand }
+    }
+
     /// `weight` times the absolute value of `inner`.
     pub(crate) fn abs(weight: f64, inner: Expr) -> Self {
         let operand = Operand::Abs(Box::new(inner));

@@ -7,8 +7,6 @@
 mod program;
 mod score;
 mod simulation;
-mod teacher;
-mod traits;
 
 use std::sync::Arc;
 
@@ -20,14 +18,11 @@ use toml::Table;
 pub use program::command_of;
 pub(crate) use program::{in_folder, load_program};
 pub use score::{Score, score};
-pub(crate) use score::{episodes, score_with_traits, test};
-pub use teacher::Teacher;
-pub(crate) use traits::{Observations, play_with_traits};
-pub use traits::{Trait, free_names};
-pub(crate) use traits::{known, known_mean};
+pub(crate) use score::{score_with_traits, test};
 
-use crate::settings::{Inputs, Setting};
-use crate::support::{Error, SettingsError};
+use crate::settings::Inputs;
+use niwaki_support::Setting;
+use niwaki_support::{Error, SettingsError};
 
 /// A game, as every command and function sees it. `own` is always a table of its own settings.
 ///

@@ -11,7 +11,7 @@ use toml::Table;
 
 use super::{Game, declared_sides};
 use crate::settings::Inputs;
-use crate::support::{Error, SettingsError};
+use niwaki_support::{Error, SettingsError};
 
 const DEFAULTS: &str = r#"
 search = "memetic"

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use niwaki_search::episodes;
+
 use niwaki_bt::Tree;
 use niwaki_play::{Description, Episode, Evaluator, Outcome, Player};
 
-use crate::game::{Trait, known, known_mean, play_with_traits};
-use crate::settings::Settings;
-use crate::support::{Error, statistics};
+use niwaki_search::Settings;
+use niwaki_search::{Trait, known, known_mean, play_with_traits};
+use niwaki_support::{Error, statistics};
 
 /// How a tree did on some seeds.
 #[derive(Clone, Debug, PartialEq)]
@@ -159,13 +161,4 @@ fn score_cases(
         metrics: evaluator.description().metrics.clone(),
         outcomes: episodes.into_iter().zip(outcomes).collect(),
     })
-}
-
-/// Every case of every seed, seed by seed.
-pub(crate) fn episodes(seeds: &[i64], cases: Range<usize>) -> Result<Vec<Episode>, Error> {
-    if seeds.is_empty() || cases.is_empty() {
-        return Err(Error::Input("there are no episodes to play".to_owned()));
-    }
-    let of_seed = |&seed| cases.clone().map(move |case| Episode { seed, case });
-    Ok(seeds.iter().flat_map(of_seed).collect())
 }

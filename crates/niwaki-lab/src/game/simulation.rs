@@ -6,7 +6,7 @@ use toml::Table;
 
 use super::Game;
 use crate::settings::Inputs;
-use crate::support::Error;
+use niwaki_support::Error;
 
 impl<S: Simulation> Game for Simulated<S> {
     fn name(&self) -> String {

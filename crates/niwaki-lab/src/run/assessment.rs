@@ -7,12 +7,12 @@ use niwaki_play::Evaluator;
 
 use super::Run;
 use crate::game::{Score, score, score_with_traits};
-use crate::search::{AimResult, Aims};
-use crate::settings::FIRST_VALIDATION_SEED;
 use crate::store::FreshScore;
-use crate::support::Error;
-use crate::tools::Estimate;
-use crate::tools::edit::{constant_trees, is_game_of_measures};
+use niwaki_search::FIRST_VALIDATION_SEED;
+use niwaki_search::{AimResult, Aims};
+use niwaki_search::{constant_trees, is_game_of_measures};
+use niwaki_support::Error;
+use niwaki_support::Estimate;
 
 /// No search plays the seeds from this one on.
 const FIRST_SEED: i64 = FIRST_VALIDATION_SEED + 400_000_000;

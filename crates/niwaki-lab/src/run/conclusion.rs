@@ -9,14 +9,14 @@ use super::Run;
 use super::assessment::Sample;
 use super::untested_rules::{with_untested_numbers, with_untested_rules};
 use crate::game::{Score, score};
-use crate::search::{Aims, Individual};
-use crate::settings::Change;
 use crate::store::{Conclusion, League};
-use crate::support::statistics::mean;
-use crate::support::{Deadline, Error};
-use crate::tools::edit::complexity;
 use crate::tools::usage::Usage;
 use crate::tools::{Comparison, FreshSeeds};
+use niwaki_search::Change;
+use niwaki_search::complexity;
+use niwaki_search::{Aims, Individual};
+use niwaki_support::statistics::mean;
+use niwaki_support::{Deadline, Error};
 
 /// The share of `max_seconds` by which the result is chosen. The rest is for its test.
 const DEADLINE: f64 = 0.93;

@@ -13,12 +13,12 @@ use super::assessment::{Assessment, assess};
 use super::imitate::note_agreement;
 use crate::game::{Score, score, test};
 use crate::run::{NewRun, Run, Summary, rescoring::check_scores};
-use crate::search::{Individual, Progress};
 use crate::store::{
     Checkpoint, Ending, League, Reference, RunDirectory, SavedRun, SavedScore, SpotCheck,
 };
-use crate::support::Error;
 use crate::tools::{PRUNING_TRIALS, Pruning};
+use niwaki_search::{Individual, Progress};
+use niwaki_support::Error;
 
 /// The least time between two saves.
 const SAVE_EVERY: Duration = Duration::from_secs(1);

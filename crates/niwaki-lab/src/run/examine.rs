@@ -7,10 +7,10 @@ use niwaki_bt::{Leaf, LeafKind, Tree};
 use niwaki_play::{Detail, Determinism, Episode, Evaluator, Player, Trace, check_stop};
 use serde::Serialize;
 
-use crate::game::episodes;
 use crate::run::Experiment;
-use crate::support::Error;
 use niwaki_ge::Grammar;
+use niwaki_search::episodes;
+use niwaki_support::Error;
 
 /// How many of the grammar's trees are played, after each action has been on its own.
 const TREES: usize = 12;
@@ -173,6 +173,7 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
             measures: true,
             frames,
             limit: Some(TICKS),
+            probe: None,
         };
         for trace in evaluator.trace(player, &[episode], &detail)? {
             found.add(&trace, vocabulary);

@@ -12,13 +12,15 @@ use toml::Table;
 use super::opponents::is_self;
 use crate::game::{Game, command_of, in_folder, load_program};
 use crate::run::{NewRun, Summary, resume_run, start_run};
-use crate::search::{
+use crate::settings::Inputs;
+use crate::store::{DEFINE, GRAMMAR, SavedRun};
+use niwaki_search::Settings;
+use niwaki_search::{
     MapElites, Mapper, Memetic, Progress, RandomRacing, Search, SearchType, added_settings,
     ignored_settings,
 };
-use crate::settings::{Inputs, Kind, Layers, Settings};
-use crate::store::{DEFINE, GRAMMAR, SavedRun};
-use crate::support::{Error, SettingsError, read_text, with_definitions};
+use niwaki_support::{Error, SettingsError, read_text, with_definitions};
+use niwaki_support::{Kind, Layers};
 
 /// Finds the game that the `game` setting names, unless that is a `run:` command; without one, the
 /// program's own.
@@ -179,16 +181,14 @@ impl Experiment {
         let draw = || {
             let grammar = Grammar::parse(&text)?;
             crate::tools::check_grammar(&grammar, &vocabulary)?;
-            let few = Settings {
-                population: count,
-                ..self.settings.clone()
-            };
+            let mut few = self.settings.clone();
+            few.population = count;
             let mapper = Mapper {
                 grammar: &grammar,
                 vocabulary: &vocabulary,
                 kept: None,
             };
-            crate::search::random_population(0, &few, mapper, &Default::default())
+            niwaki_search::random_population(0, &few, mapper, &Default::default())
         };
         let drawn = draw().map_err(|error| self.in_grammar(error))?;
         Ok(drawn.iter().map(|one| one.tree().clone()).collect())
@@ -336,7 +336,7 @@ impl Experiment {
                 let (text, line) = (self.grammar().unwrap_or_default(), fault.line());
                 Error::Input(format!(
                     "{origin}:{line}: {}",
-                    crate::support::explained(fault.message(), &text, Some(line))
+                    niwaki_support::explained(fault.message(), &text, Some(line))
                 ))
             }
             Error::Settings(fault) => self.given.place(fault).into(),

@@ -3,9 +3,9 @@
 use niwaki_bt::Vocabulary;
 use niwaki_play::Evaluator;
 
-use crate::search::{Mapper, random_population};
-use crate::settings::Settings;
-use crate::support::{Error, SettingsError};
+use niwaki_search::Settings;
+use niwaki_search::{Mapper, random_population};
+use niwaki_support::{Error, SettingsError};
 
 /// How many random trees the size of a population is judged by.
 const SAMPLE: usize = 64;
@@ -74,10 +74,8 @@ pub(super) fn check_memory(
     if settings.population <= 16 * SAMPLE {
         return Ok(());
     }
-    let few = Settings {
-        population: SAMPLE,
-        ..settings.clone()
-    };
+    let mut few = settings.clone();
+    few.population = SAMPLE;
     let sample = random_population(0, &few, mapper, &evaluator.threads)?;
     let nodes = sample.iter().map(|one| one.tree().size()).sum::<usize>() / SAMPLE;
     let bytes = settings

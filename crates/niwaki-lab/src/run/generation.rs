@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::stopping;
-use crate::search::{Aims, Budget, Cast, Context, HallOfFame, Individual, SearchType};
 use crate::store::{Ending, League};
-use crate::support::Error;
+use niwaki_search::{Aims, Budget, Cast, Context, HallOfFame, Individual, SearchType};
+use niwaki_support::Error;
 
 /// What a search leaves after one generation.
 pub(super) struct Generation {

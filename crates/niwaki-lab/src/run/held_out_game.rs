@@ -8,8 +8,8 @@ use toml::Table;
 
 use crate::game::Game;
 use crate::settings::Inputs;
-use crate::support::Error;
-use crate::tools::examples::Examples;
+use niwaki_search::Examples;
+use niwaki_support::Error;
 
 /// As many as the default test set has seeds, so that a test sees every row.
 const PARTS: usize = 20;

@@ -9,16 +9,16 @@ use niwaki_bt::{Tree, Vocabulary};
 
 use super::held_out_game::HeldOutGame;
 use super::with_search;
-use crate::game::Teacher;
 use crate::run::{Experiment, Loader, Summary};
-use crate::search::{
+use crate::store::{Checkpoint, Imitation, RunDirectory};
+use crate::tools::{Recording, RecordingFiles};
+use niwaki_search::Teacher;
+use niwaki_search::is_game_of_measures;
+use niwaki_search::{
     BestGiven, FirstGiven, Fitted, Fitting, Memetic, Progress, Search, SizeLimits, learn,
 };
-use crate::settings::Layers;
-use crate::store::{Checkpoint, Imitation, RunDirectory};
-use crate::support::{Deadline, Error};
-use crate::tools::edit::is_game_of_measures;
-use crate::tools::{Recording, RecordingFiles};
+use niwaki_support::Layers;
+use niwaki_support::{Deadline, Error};
 
 /// The most blocks of a fitted tree, unless the user sets `max_blocks`. Each has to earn its place.
 const MAX_BLOCKS: usize = 28;

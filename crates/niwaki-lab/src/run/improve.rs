@@ -7,9 +7,9 @@ use niwaki_bt::Tree;
 use super::with_search;
 use crate::game::Score;
 use crate::run::{Experiment, Loader, Run};
-use crate::search::{AimResult, Progress};
-use crate::settings::Layers;
-use crate::support::Error;
+use niwaki_search::{AimResult, Progress};
+use niwaki_support::Error;
+use niwaki_support::Layers;
 
 /// The budget, unless the user or the game sets one.
 const EVALUATIONS: u64 = 10_000;

@@ -36,13 +36,13 @@ mod validation;
 
 use toml::Table;
 
-use crate::settings::Layers;
 pub(crate) use evolve::{resume_run, start_run};
 pub use examine::{ActionUse, Examination, MeasureRange, examine};
 pub(crate) use experiment::load_game;
 pub use experiment::{Experiment, Loader};
 pub use imitate::Source;
 pub use improve::Improvement;
+use niwaki_support::Layers;
 pub(crate) use start::NewRun;
 pub use state::Run;
 pub use summary::Summary;

@@ -6,7 +6,7 @@ use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
 
 use crate::run::Experiment;
-use crate::support::{Error, SettingsError, read_tree};
+use niwaki_support::{Error, SettingsError, read_tree};
 
 /// The value of `opponent` that asks for self-play.
 const SELF: &str = "self";

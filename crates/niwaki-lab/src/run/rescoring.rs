@@ -10,11 +10,11 @@ use niwaki_play::Evaluator;
 use super::monitor::fresh_score;
 use crate::game::{score, test};
 use crate::run::Run;
-use crate::search::{HallOfFame, Individual};
 use crate::store::{Checkpoint, Reference};
-use crate::support::Error;
-use crate::support::statistics::mean;
-use crate::tools::Estimate;
+use niwaki_search::{HallOfFame, Individual};
+use niwaki_support::Error;
+use niwaki_support::Estimate;
+use niwaki_support::statistics::mean;
 
 /// In a noisy game, a score has changed if it has moved by this many standard errors.
 const CLEAR_CHANGE: f64 = 6.0;

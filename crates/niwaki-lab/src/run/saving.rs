@@ -7,9 +7,9 @@ use niwaki_play::Evaluator;
 
 use super::conclusion::{Choice, Rival};
 use super::state::{Run, steps_per_evaluation};
-use crate::search::{FinishRequest, Individual, Mapper, Objectives, SearchType};
 use crate::store::{BestValidated, Checkpoint, GivenTree, SavedRun};
-use crate::support::Error;
+use niwaki_search::{FinishRequest, Individual, Mapper, Objectives, SearchType};
+use niwaki_support::Error;
 
 impl Run {
     /// The run as it was when it was saved.

@@ -12,11 +12,11 @@ use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
 
 use crate::game::score;
-use crate::search::{Context, Individual, best_random_trees};
-use crate::settings::Settings;
 use crate::store::{Champion, League};
-use crate::support::Error;
 use crate::tools::{FreshSeeds, tournament};
+use niwaki_search::Settings;
+use niwaki_search::{Context, Individual, best_random_trees};
+use niwaki_support::Error;
 
 /// How many random trees are the fixed opponents, unless some are given.
 const RANDOM_OPPONENTS: usize = 8;
@@ -119,7 +119,7 @@ impl League {
             member.weight = 1 + (MAX_WEIGHT - 1) * not_won / WEIGHING_SEEDS;
         }
         context.evaluator.face(std::slice::from_ref(best.tree()))?;
-        let exploiter = best_random_trees(context, 0)?
+        let exploiter = best_random_trees(context)?
             .into_iter()
             .next()
             .filter(|it| it.fitness() > 0.0);

@@ -8,10 +8,10 @@ use niwaki_ge::{Grammar, Random};
 use toml::Table;
 
 use super::conclusion::Rival;
-use crate::search::{Individual, Mapper, SearchType};
-use crate::settings::Settings;
 use crate::store::{Imitation, SavedRun};
-use crate::support::{Error, read_tree, with_definitions};
+use niwaki_search::Settings;
+use niwaki_search::{Individual, Mapper, SearchType};
+use niwaki_support::{Error, read_tree, with_definitions};
 
 /// The random stream of given trees' codons, far from those of generations and random individuals.
 const STREAM: u64 = 1 << 63;

@@ -15,16 +15,18 @@ use super::feasibility::{check_memory, check_ranges, check_seeds};
 use super::generation::{Generation, Start};
 use super::monitor::fresh_score;
 use super::validation::validate_best;
-use crate::game::{episodes, score, test};
-use crate::search::{
+use crate::game::{score, test};
+use crate::store::{BestValidated, Ending, League, Row, SpotCheck, is_last};
+use crate::tools::check_grammar;
+use niwaki_search::episodes;
+use niwaki_search::is_game_of_measures;
+use niwaki_search::{
     Aims, Cast, Context, FinishRequest, HallOfFame, Individual, Mapper, Objectives, Progress,
     SearchType, check_new_run, random_population,
 };
-use crate::settings::{Change, FINALISTS, Settings};
-use crate::store::{BestValidated, Ending, League, Row, SpotCheck, is_last};
-use crate::support::{Error, SettingsError};
-use crate::tools::edit::is_game_of_measures;
-use crate::tools::{Estimate, check_grammar};
+use niwaki_search::{Change, FINALISTS, Settings};
+use niwaki_support::Estimate;
+use niwaki_support::{Error, SettingsError};
 
 /// The indices of the training seeds on which a game's determinism is tried.
 const TRIAL_SEEDS: [u64; 3] = [10, 11, 12];
@@ -303,20 +305,18 @@ impl Run {
             let share = self.steps as f64 / self.settings.total_steps as f64;
             total = total.min((self.evaluations as f64 / share) as u64);
         }
-        Progress {
-            evaluations: self.evaluations,
-            steps: self.steps,
-            total: total.max(self.evaluations),
-            generations: self.generations,
-            best: match &self.league {
-                Some(league) => league.score,
-                None => self.population().first().map(Individual::fitness),
-            },
-            fresh_score: self.fresh_score.map(|(_, score)| score),
-            share: (self.evaluations as f64 / total.max(1) as f64).min(1.0),
-            fixed: self.population.iter().filter(cannot_breed).count(),
-            finish_request: self.finish_request,
-        }
+        let mut progress = Progress::new(self.finish_request);
+        (progress.evaluations, progress.steps, progress.generations) =
+            (self.evaluations, self.steps, self.generations);
+        progress.total = total.max(self.evaluations);
+        progress.best = match &self.league {
+            Some(league) => league.score,
+            None => self.population().first().map(Individual::fitness),
+        };
+        progress.fresh_score = self.fresh_score.map(|(_, score)| score);
+        progress.share = (self.evaluations as f64 / total.max(1) as f64).min(1.0);
+        progress.fixed = self.population.iter().filter(cannot_breed).count();
+        progress
     }
 
     /// Runs one generation. `report` is called before each batch of episodes, and can stop the step
@@ -434,6 +434,9 @@ impl Run {
             used_seeds: self.used_seeds,
             first_played: None,
             is_search_over: false,
+            tie_break: None,
+            cell: None,
+            work: 0,
             evaluator,
             report,
         }

@@ -6,8 +6,8 @@ use niwaki_bt::Tree;
 use serde_json::{Value, json};
 
 use crate::game::Score;
-use crate::search::{AimResult, Cast, HallOfFameEntry};
 use crate::store::{Conclusion, Ending, Imitation, Reference};
+use niwaki_search::{AimResult, Cast, HallOfFameEntry};
 
 /// How a run ended.
 #[derive(Clone, Debug)]

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use niwaki_play::{Evaluator, Outcome};
 
-use crate::game::episodes;
-use crate::search::Individual;
-use crate::settings::{FINALISTS, Settings};
 use crate::store::BestValidated;
-use crate::support::Error;
+use niwaki_search::Individual;
+use niwaki_search::episodes;
+use niwaki_search::{FINALISTS, Settings};
+use niwaki_support::Error;
 
 /// The best validated tree after `generation`, whose population is sorted best first.
 pub(super) fn validate_best(

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::declare::one_or_more;
+use niwaki_support::one_or_more;
 
-crate::settings! {
+niwaki_support::settings! {
     /// What a run of any game is given besides its [`Settings`](crate::Settings).
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     #[serde(default)]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::search::Cast;
+use niwaki_search::Cast;
 
 const INDEX: &str = "cast.csv";
 

@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::search::{AimResult, Aims, Cast, HallOfFame, SavedIndividual, Tradeoff};
 use crate::store::{BestValidated, Ending, Imitation, League, Reference, Row};
-use crate::support::{CHECKPOINT, Error, FORMAT};
+use niwaki_search::{AimResult, Aims, Cast, HallOfFame, SavedIndividual, Tradeoff};
+use niwaki_support::{CHECKPOINT, Error, FORMAT};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -2,10 +2,10 @@
 
 use niwaki_bt::{Tree, Vocabulary};
 
-use crate::game::free_names;
-use crate::settings::split;
 use crate::store::{Checkpoint, cast_files};
-use crate::support::words;
+use niwaki_search::free_names;
+use niwaki_search::split;
+use niwaki_support::words;
 
 pub(crate) const SETTINGS: &str = "settings.toml";
 pub(crate) const GRAMMAR: &str = "grammar.bnf";

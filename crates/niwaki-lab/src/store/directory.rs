@@ -14,7 +14,7 @@ use super::contents::{self, BEST, BEST_XML, GENERATIONS, PRUNED, PRUNED_XML, is_
 use super::lock::Lock;
 use crate::settings::with_comments_of;
 use crate::store::{Checkpoint, GRAMMAR, SETTINGS, SavedRun};
-use crate::support::{CHECKPOINT, Error, cannot_write, is_partial, replace_file};
+use niwaki_support::{CHECKPOINT, Error, cannot_write, is_partial, replace_file};
 
 const LOCK: &str = ".lock";
 

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::tools::Estimate;
-use crate::tools::examples::Examples;
+use niwaki_search::Examples;
+use niwaki_support::Estimate;
 
 /// What a run that began by imitating knows of its teacher.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::path::Path;
 
-use crate::support::{Error, cannot_write};
+use niwaki_support::{Error, cannot_write};
 
 /// A file that is locked until this is dropped.
 #[derive(Debug)]

@@ -4,9 +4,9 @@ use niwaki_play::{Episode, MAX_METRICS, Outcome};
 use serde::{Deserialize, Serialize};
 
 use crate::game::Score;
-use crate::search::Individual;
 use crate::store::any_numbers;
-use crate::tools::Estimate;
+use niwaki_search::Individual;
+use niwaki_support::Estimate;
 
 /// One finished generation: a row of `generations.csv`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -6,12 +6,12 @@
 use niwaki_bt::{Leaf, Vocabulary};
 use serde::Deserialize;
 
-use crate::game::Trait;
 use crate::store::Checkpoint;
+use niwaki_search::Trait;
 
 /// The parts of the memetic search's state that list measures or numbers in the game's order. The
 /// search goes on from its best trees without them.
-const ORDERED_SEARCH_STATE: [&str; 3] = ["planner", "dense", "tuning"];
+const ORDERED_SEARCH_STATE: [&str; 1] = ["emitters"];
 
 impl Checkpoint {
     /// Makes `game` the vocabulary that the checkpoint's numbers refer to.

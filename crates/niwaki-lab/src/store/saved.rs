@@ -7,16 +7,18 @@ use niwaki_ge::Grammar;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use crate::search::{
-    AimResult, Cast, HallOfFameEntry, Individual, Mapper, Tradeoff, ignored_settings,
-};
-use crate::settings::{Layers, Settings, split};
 use crate::store::{
     BestValidated, Checkpoint, DEFINE, Ending, GRAMMAR, Imitation, Row, SETTINGS, is_cut, is_last,
 };
-use crate::support::statistics::mean;
-use crate::support::{CHECKPOINT, Error, read_text, with_definitions, words};
-use crate::tools::{Estimate, Standing};
+use crate::tools::Standing;
+use niwaki_search::{
+    AimResult, Cast, HallOfFameEntry, Individual, Mapper, Tradeoff, ignored_settings,
+};
+use niwaki_search::{Settings, split};
+use niwaki_support::Estimate;
+use niwaki_support::Layers;
+use niwaki_support::statistics::mean;
+use niwaki_support::{CHECKPOINT, Error, read_text, with_definitions, words};
 
 /// The behaviour that a run's trees are compared with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -376,7 +378,7 @@ impl SavedRun {
             [.., before, last] if before.evaluations >= evaluations && self.has_new_budget => {
                 let spent = last.evaluations;
                 let fault = format!("is {evaluations}, but the run has already spent {spent}");
-                Err(crate::support::SettingsError::about("evaluations", fault).into())
+                Err(niwaki_support::SettingsError::about("evaluations", fault).into())
             }
             _ => Ok(()),
         }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::search::{Individual, SavedIndividual};
-use crate::settings::Settings;
+use niwaki_search::Settings;
+use niwaki_search::{Individual, SavedIndividual};
 
 /// The individual with the best validation score so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::file::{Mention, fault};
 use super::plan::System;
-use crate::support::SettingsError;
+use niwaki_support::SettingsError;
 
 /// Checks the pairs of a `[compare]` table, and spells each name as its system does.
 pub(super) fn resolve(

@@ -11,7 +11,7 @@ use super::plan::Study;
 use super::saved::{SavedStudy, has_spent};
 use super::{handback, manifest};
 use crate::store::{Lock, RunDirectory, SavedRun};
-use crate::support::{Error, cannot_write, is_partial, refusal};
+use niwaki_support::{Error, cannot_write, is_partial, refusal};
 
 /// A study directory, which no other process can write while this exists.
 #[derive(Debug)]

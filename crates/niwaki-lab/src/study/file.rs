@@ -5,7 +5,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::layout::{MAX_RUNS, MAX_SYSTEMS};
 use super::name::{check_name, label};
-use crate::support::SettingsError;
+use niwaki_support::SettingsError;
 
 const MAX_FILE: usize = 1 << 20;
 const HOW_TO_COMPARE: &str = "below a `[compare]` line, list each system's rivals, as in \
@@ -68,7 +68,7 @@ impl StudyFile {
         };
         let table = DeTable::parse(text).map_err(|error| {
             let line = error.span().map(|span| reader.line_at(span.start));
-            fault(line, crate::support::explained(error.message(), text, line))
+            fault(line, niwaki_support::explained(error.message(), text, line))
         })?;
         let table = table.get_ref();
         if table.is_empty() {

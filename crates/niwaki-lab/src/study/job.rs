@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::recipe::Recipe;
 use crate::game::Game;
 use crate::run::{Loader, load_game};
-use crate::support::Error;
+use niwaki_support::Error;
 
 /// The files of a run directory, by name.
 pub type RunFiles = BTreeMap<String, Vec<u8>>;

@@ -11,7 +11,7 @@ use super::layout::{MANIFEST, MAX_RUNS};
 use super::name::check_name;
 use super::plan::{Study, System};
 use super::recipe::Recipe;
-use crate::support::{Error, cannot_write, refusal, replace_file};
+use niwaki_support::{Error, cannot_write, refusal, replace_file};
 
 const FORMAT: u64 = 1;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::plan::{Study, System};
 use super::saved::SavedSystem;
-use crate::support::{Error, refusal};
+use niwaki_support::{Error, refusal};
 
 /// What a directory becomes.
 pub(super) struct Merger {

@@ -10,10 +10,10 @@ use niwaki_ge::Grammar;
 use super::recipe::Recipe;
 use crate::game::Game;
 use crate::run::{Experiment, NewRun, Run};
-use crate::search::Progress;
-use crate::settings::{Settings, split};
 use crate::store::SavedRun;
-use crate::support::{CHECKPOINT, Error, SettingsError, cannot_write, read_text, read_tree};
+use niwaki_search::Progress;
+use niwaki_search::{Settings, split};
+use niwaki_support::{CHECKPOINT, Error, SettingsError, cannot_write, read_text, read_tree};
 
 /// The name of the definitions among a recipe's inputs.
 const DEFINITIONS: &str = "<define>";

@@ -14,9 +14,11 @@ use super::name::check_name;
 use super::packing::pack;
 use super::recipe::Recipe;
 use crate::run::{Experiment, Loader};
-use crate::search::check_new_run;
-use crate::settings::{Inputs, Layers, Settings};
-use crate::support::{Error, SettingsError, read_text};
+use crate::settings::Inputs;
+use niwaki_search::Settings;
+use niwaki_search::check_new_run;
+use niwaki_support::Layers;
+use niwaki_support::{Error, SettingsError, read_text};
 
 /// The systems that a study file compares, each checked and complete in itself.
 #[derive(Clone, Debug)]

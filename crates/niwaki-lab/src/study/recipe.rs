@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::settings::Settings;
 use crate::store::SavedRun;
-use crate::support::{SettingsError, words};
+use niwaki_search::Settings;
+use niwaki_support::{SettingsError, words};
 
 /// Everything that decides a run, as text. It refers to no file outside itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

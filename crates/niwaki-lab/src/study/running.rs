@@ -12,9 +12,9 @@ use super::packing;
 use super::plan::Study;
 use super::saved::SavedStudy;
 use crate::run::{Experiment, Loader};
-use crate::search::{FinishRequest, Progress};
 use crate::store::SavedRun;
-use crate::support::{Error, cannot_write, refusal};
+use niwaki_search::{FinishRequest, Progress};
+use niwaki_support::{Error, cannot_write, refusal};
 
 /// How far a study has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

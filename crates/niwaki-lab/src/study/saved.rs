@@ -5,9 +5,9 @@ use std::path::Path;
 use super::layout::{MANIFEST, run_name};
 use super::manifest;
 use super::plan::System;
-use crate::settings::Settings;
 use crate::store::SavedRun;
-use crate::support::Error;
+use niwaki_search::Settings;
+use niwaki_support::Error;
 
 /// A study directory as it stands, finished or not. Reading it takes no lock and changes nothing.
 #[derive(Debug)]

@@ -7,10 +7,10 @@ use std::time::Instant;
 use niwaki_play::Evaluator;
 use serde::{Deserialize, Serialize};
 
-use super::edit::is_game_of_measures;
-use crate::settings::{FIRST_VALIDATION_SEED, SeedRange};
-use crate::support::statistics::{mean, p_below_zero, standard_error};
-use crate::support::{Deadline, Error};
+use niwaki_search::is_game_of_measures;
+use niwaki_search::{FIRST_VALIDATION_SEED, SeedRange};
+use niwaki_support::statistics::{mean, p_below_zero, standard_error};
+use niwaki_support::{Deadline, Error};
 
 /// No search plays the seeds from this one on.
 const FIRST_SEED: i64 = FIRST_VALIDATION_SEED + 100_000_000;

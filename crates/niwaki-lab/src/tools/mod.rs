@@ -9,21 +9,17 @@
 
 mod check;
 mod comparison;
-pub(crate) mod edit;
-pub(crate) mod examples;
 mod explain;
 mod prune;
 mod recording;
-pub(crate) mod simplify;
 mod tournament;
 pub(crate) mod usage;
 
 pub use check::check_grammar;
 pub use comparison::Comparison;
 pub(crate) use comparison::FreshSeeds;
-pub use edit::is_game_of_measures;
 pub use explain::{Block, Explanation, Share, explain, json_number};
 pub(crate) use prune::Pruning;
 pub use prune::{PRUNING_TRIALS, Pruned, prune};
 pub use recording::{Recording, RecordingFiles, record};
-pub use tournament::{Estimate, Standing, tournament};
+pub use tournament::{Standing, tournament};

@@ -2,31 +2,12 @@
 
 use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
+use niwaki_support::Estimate;
 use serde::{Deserialize, Serialize};
 
 use crate::game::score;
-use crate::support::Error;
-use crate::support::statistics::{mean, standard_error};
-
-/// A mean score over some seeds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Estimate {
-    /// The mean.
-    pub mean: f64,
-    /// Its standard error, which takes at least two seeds.
-    pub standard_error: Option<f64>,
-}
-
-impl Estimate {
-    /// That of these scores, one for each seed.
-    pub fn of(scores: &[f64]) -> Self {
-        Self {
-            mean: mean(scores).unwrap_or(0.0),
-            standard_error: standard_error(scores),
-        }
-    }
-}
+use niwaki_support::Error;
+use niwaki_support::statistics::{mean, standard_error};
 
 /// How one tree did in a [`tournament`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

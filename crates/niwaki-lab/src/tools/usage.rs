@@ -9,9 +9,9 @@ use niwaki_bt::syntax::Node;
 use niwaki_bt::{LeafKind, Tree, Vocabulary};
 use niwaki_play::{Detail, Evaluator, Player, Trace};
 
-use super::edit::Path;
-use crate::game::episodes;
-use crate::support::Error;
+use niwaki_search::Path;
+use niwaki_search::episodes;
+use niwaki_support::Error;
 
 /// A part is tested once it has been at work in this many episodes, or in half of all.
 const ENOUGH_EPISODES: usize = 5;

@@ -306,8 +306,15 @@ impl<'a> Session<'a> {
         let Some(detail) = detail.filter(|_| is_over || self.is_own_turn()) else {
             return Ok(());
         };
-        let measures = self.driver.interface.filter(|_| detail.measures);
-        let measures = 0..measures.map_or(0, |it| it.measure_names().len());
+        let measures = detail.measures_among(
+            self.driver
+                .interface
+                .map_or(0, |it| it.measure_names().len()),
+        );
+        let (nearby, effects) = match detail.probe.as_ref().filter(|_| !is_over) {
+            Some(probe) => game.probe(probe)?,
+            None => Default::default(),
+        };
         let frame = match detail.frames.contains(&now) {
             true => match game.batch.frame(slot.index)? {
                 None => game.view()?.map(|it| Frame::Scene(Scene::of(it).into())),
@@ -324,11 +331,13 @@ impl<'a> Session<'a> {
             score: game.batch.outcome(slot.index).score(),
             tallies: game.batch.tallies(slot.index),
             // No tree may have asked for a measure, so one that fails has no value.
-            measures: Vec::from_iter(measures.map(|it| {
+            measures: Vec::from_iter(measures.into_iter().map(|it| {
                 game.sense(Sense::Measure(it), &Memory::default())
                     .unwrap_or(f64::NAN)
             })),
             frame,
+            nearby,
+            effects,
             agent: before.filter(|it| it.side == 0).count(),
             ..Tick::default()
         });
@@ -342,10 +351,16 @@ impl<'a> Session<'a> {
     pub fn end(self, batch: &impl Batch, slot: &Slot, finish: &mut impl FnMut(usize, Played)) {
         let outcome = batch.outcome(slot.index);
         let outcome = outcome.with_steps(outcome.steps().max(slot.steps));
-        let mut trace = self.driver.plan.detail.as_ref().map(|_| {
+        let mut trace = self.driver.plan.detail.as_ref().map(|detail| {
             let mut trace = Trace::new(outcome.with_active_blocks(self.leader.active_blocks()));
-            trace.measures =
-                (self.driver.interface).map_or(Vec::new(), |it| it.measure_names().to_vec());
+            let names = self
+                .driver
+                .interface
+                .map_or(&[][..], |it| it.measure_names());
+            trace.measures = match &detail.probe {
+                Some(probe) => Vec::from_iter(probe.measures.iter().map(|&it| names[it].clone())),
+                None => names.to_vec(),
+            };
             (trace.ticks, trace.is_truncated) = (self.ticks, slot.answer.is_truncated);
             batch.label(slot.index, &mut trace);
             Box::new(trace)

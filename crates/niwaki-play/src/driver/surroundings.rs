@@ -1,10 +1,10 @@
 //! What an agent plays in: the game's slot, and what the agent knows of its map and things.
 
 use niwaki_bt::{Memory, Sense};
-use niwaki_sight::{Area, Goal, Property, View};
+use niwaki_sight::{Area, Goal, Nearby, Property, View};
 
 use super::batch::Batch;
-use crate::episode::Scene;
+use crate::episode::{Probe, Scene};
 use crate::interface::{Interface, Move};
 use crate::support::Error;
 
@@ -121,6 +121,34 @@ impl<'a, B: Batch> Surroundings<'a, B> {
             scene.meant.extend(view.nearest(kind).map(|it| it.at));
         }
         Ok(view.measure(property))
+    }
+
+    /// A tick's [things](crate::Tick::nearby) and [effects](crate::Tick::effects).
+    pub fn probe(&mut self, probe: &Probe) -> Result<(Vec<Nearby>, Vec<u8>), Error> {
+        let nearby = self.view()?.map_or(Vec::new(), |it| it.nearby(probe.cell));
+        let Some(interface) = self.interface else {
+            return Ok((nearby, Vec::new()));
+        };
+        let (mut effects, chosen) = (
+            Vec::with_capacity(probe.actions.len()),
+            &mut Move::default(),
+        );
+        for (own, action) in probe.actions.iter().enumerate() {
+            chosen.numbers.clone_from(&action.numbers);
+            effects.push(if !self.prepare(interface, action.leaf, chosen)? {
+                Probe::FAILS
+            } else if interface.leaf_of(chosen) == action.leaf {
+                own as u8
+            } else {
+                let taken = interface.taken(chosen);
+                probe
+                    .actions
+                    .iter()
+                    .position(|it| *it == taken)
+                    .unwrap_or(own) as u8
+            });
+        }
+        Ok((nearby, effects))
     }
 
     /// Completes the move of an action's leaf. Returns false if it is impossible now.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use niwaki_bt::{Call, Status};
+use niwaki_sight::Nearby;
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Scene};
@@ -62,6 +63,11 @@ pub struct Tick {
     pub agent: usize,
     /// The action that the game then took, idle or not, if it tells.
     pub action: Option<TakenAction>,
+    /// With a [`Probe`], the things of each kind around the player.
+    pub nearby: Vec<Nearby>,
+    /// With a probe, what each of its actions would come to: the index of the first of them that is the
+    /// same move, or [`Probe::FAILS`].
+    pub effects: Vec<u8>,
 }
 
 /// An action as a game of measures takes it.
@@ -121,7 +127,7 @@ pub enum Frame {
 }
 
 /// How much of an episode is traced. The default is every tick's visits, score and tallies.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Detail {
     /// Whether to take the measures.
     pub measures: bool,
@@ -129,4 +135,32 @@ pub struct Detail {
     pub frames: Range<usize>,
     /// Gives the episode up after this many ticks.
     pub limit: Option<usize>,
+    /// What else to note of each tick.
+    pub probe: Option<Probe>,
+}
+
+/// What a search notes of each tick, so that it can work out later what other trees would have done there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Probe {
+    /// The numbers of the measures to take, in place of all.
+    pub measures: Vec<usize>,
+    /// The width and the height of a cell of [`Tick::nearby`].
+    pub cell: [f64; 2],
+    /// Fewer than 255 actions, for [`Tick::effects`].
+    pub actions: Vec<TakenAction>,
+}
+
+impl Probe {
+    /// The effect of an action that is known to fail without trying it.
+    pub const FAILS: u8 = u8::MAX;
+}
+
+impl Detail {
+    /// The numbers of the measures that it takes, in a game that has so many.
+    pub(crate) fn measures_among(&self, count: usize) -> Vec<usize> {
+        let all = || Vec::from_iter(0..count * usize::from(self.measures));
+        self.probe
+            .as_ref()
+            .map_or_else(all, |it| it.measures.clone())
+    }
 }

@@ -7,10 +7,10 @@ use niwaki_bt::syntax::Node;
 use niwaki_play::Evaluator;
 
 use crate::game::{Score, score};
-use crate::support::Error;
-use crate::support::statistics::{mean, p_below_zero};
 use crate::tools::comparison::{Comparison, FreshSeeds};
-use crate::tools::edit::{without_dead_code, without_hidden_rules};
+use niwaki_search::{without_dead_code, without_hidden_rules};
+use niwaki_support::Error;
+use niwaki_support::statistics::{mean, p_below_zero};
 
 /// In a noisy game, how often the given tree plays each seed, and a doubtful edit at most.
 const ROUNDS: usize = 4;

@@ -10,12 +10,12 @@ use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
 
 use super::comparison::{Comparison, FreshSeeds};
-use super::simplify::{Verdict, simplify};
 use crate::game::{Score, score};
-use crate::settings::SeedRange;
-use crate::support::Error;
 use guard::Guard;
 use judge::Judge;
+use niwaki_search::SeedRange;
+use niwaki_search::{Verdict, simplify};
+use niwaki_support::Error;
 
 /// The last comparison has this many fresh seeds for each given one, up to the most.
 const FRESH_PER_SEED: usize = 10;

@@ -5,7 +5,7 @@ use niwaki_play::TakenAction;
 
 use super::sheet::{Row, Sheet, shown};
 use super::{ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, UNKNOWN};
-use crate::support::Error;
+use niwaki_support::Error;
 
 /// The names of a game's measures, in the order of a trace's.
 pub(super) fn measure_names(vocabulary: &Vocabulary) -> Vec<&str> {

@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::sheet::Sheet;
-use crate::support::Error;
+use niwaki_support::Error;
 
 const MAX_BYTES: u64 = 1 << 30;
 

@@ -14,7 +14,7 @@ use super::{
     ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, RecordingFiles, check_length,
     have_same_letters, is_among,
 };
-use crate::support::Error;
+use niwaki_support::Error;
 
 /// The most actions, and the most values of a category.
 const MAX_NAMES: usize = 256;

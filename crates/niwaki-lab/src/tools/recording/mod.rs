@@ -14,11 +14,11 @@ mod write;
 use niwaki_bt::Vocabulary;
 use niwaki_play::Interface;
 
-use super::Estimate;
-use super::examples::{Demonstration, Examples, Sampler};
-use crate::support::Error;
 use columns::{Columns, measure_names};
 pub use files::RecordingFiles;
+use niwaki_search::{Demonstration, Examples, Sampler};
+use niwaki_support::Error;
+use niwaki_support::Estimate;
 use sheet::Sheet;
 pub use write::record;
 

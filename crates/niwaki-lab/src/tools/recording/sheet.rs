@@ -6,7 +6,7 @@ use niwaki_play::check_stop;
 
 use super::numbers::{Contents, MARKS, parse, parse_flag};
 use super::{ACTION, RecordingFiles, have_same_letters};
-use crate::support::Error;
+use niwaki_support::Error;
 
 const MAX_COLUMNS: usize = 2000;
 /// The header is among this many first lines.

@@ -8,9 +8,9 @@ use niwaki_play::{Detail, Evaluator, Player, check_stop};
 
 use super::columns::measure_names;
 use super::{ACTION, ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, UNKNOWN, is_among};
-use crate::game::episodes;
-use crate::support::{Error, OutputFile};
-use crate::tools::edit::is_game_of_measures;
+use niwaki_search::episodes;
+use niwaki_search::is_game_of_measures;
+use niwaki_support::{Error, OutputFile};
 
 /// How many episodes' traces are held at once.
 const BATCH: usize = 64;

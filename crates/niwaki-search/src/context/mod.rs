@@ -1,0 +1,289 @@
+//! What a search works with in one generation.
+
+mod budget;
+mod horizon;
+mod observing;
+mod progress;
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use niwaki_bt::{Tree, Vocabulary};
+use niwaki_ge::{Codon, Grammar, Random};
+use niwaki_play::{Detail, Evaluator, Outcome, Player, Trace};
+use niwaki_support::{Error, Layers, SettingsError};
+use serde::de::DeserializeOwned;
+use toml::Table;
+
+use crate::archive::{Cast, HallOfFame, Objectives};
+use crate::individual::{Individual, Mapper, random_population};
+use crate::objective::{Aims, TieBreak};
+use crate::scoring::{Trait, episodes, play_with_traits};
+use crate::settings::Settings;
+
+pub use budget::{Budget, Limits};
+pub(crate) use horizon::{Horizon, SHORT_STEPS};
+pub use progress::{FinishRequest, Progress};
+
+/// How many individuals are played between two reports of progress.
+const BATCH: usize = 1000;
+
+/// What a [`Search`](super::Search) can see and do in one generation.
+pub struct Context<'a> {
+    /// How many generations have gone before.
+    pub generation: u64,
+    /// The run's settings.
+    pub settings: &'a Settings,
+    /// The run's grammar.
+    pub grammar: &'a Grammar,
+    /// The leaves and sub-trees that trees can use.
+    pub vocabulary: &'a Vocabulary,
+    /// The last generation's population; at first, given and random trees without scores.
+    pub population: &'a [Individual],
+    /// The best tree at each size. The run saves it, and returns it with its result.
+    pub hall_of_fame: HallOfFame,
+    /// Trees that play in different ways. The run saves each in a file, and its report maps them.
+    pub cast: Cast,
+    /// A given tree with a `keep`. Every tree of the run must [keep its rules](Tree::keeps_rules_of).
+    pub kept: Option<&'a Tree>,
+    /// The tree that is being improved, from which the result should differ no more than pays.
+    pub original: Option<&'a Tree>,
+    pub budget: Budget,
+    pub objectives: &'a Objectives,
+    pub aims: Aims,
+    /// See [`Context::observe_traits`].
+    pub traits: Vec<Trait>,
+    pub own_settings: &'a Table,
+    /// How many training seeds have been handed out as fresh ones.
+    pub used_seeds: u64,
+    /// The best of the first trees that were played, in case the budget ends before any generation does.
+    pub first_played: Option<Individual>,
+    /// See [`Context::end_search`].
+    pub is_search_over: bool,
+    /// What ranks episodes that score alike, in this generation.
+    pub tie_break: Option<TieBreak>,
+    /// The size of a cell around the player, once that is known.
+    pub cell: Option<[f64; 2]>,
+    /// How much has been worked out in this generation besides play, in looks at a stored state.
+    pub work: usize,
+    pub evaluator: &'a mut Evaluator,
+    pub report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn mapper(&self) -> Mapper<'a> {
+        Mapper {
+            grammar: self.grammar,
+            vocabulary: self.vocabulary,
+            kept: self.kept,
+        }
+    }
+
+    /// What is left of the run's limits.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// The values of the settings that the search [declares](super::Search::settings) for itself.
+    pub fn own_settings<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        let keys: Vec<_> = self.own_settings.keys().map(String::as_str).collect();
+        Ok(Layers::of(self.own_settings.clone()).get(&keys)?)
+    }
+
+    /// Says that the search has nothing more to try, so that the run ends before its budget does.
+    pub fn end_search(&mut self) {
+        self.is_search_over = true;
+    }
+
+    /// The game's metric or action of that name, as a trait.
+    pub fn trait_named(&self, name: &str) -> Result<Trait, SettingsError> {
+        Trait::named(name, &self.evaluator.description().metrics, self.vocabulary)
+    }
+
+    /// For the rest of this generation, individuals note [their values](Individual::trait_values) of these.
+    pub fn observe_traits(&mut self, traits: &[Trait]) {
+        traits.clone_into(&mut self.traits);
+    }
+
+    /// Whether one tree can score differently on one seed.
+    pub fn is_noisy(&self) -> bool {
+        self.evaluator.is_noisy()
+    }
+
+    /// This generation's own random generator. Every call starts it anew.
+    pub fn random(&self) -> Random {
+        Random::new(self.settings.seed, self.generation)
+    }
+
+    /// A population of random derivations, which no other generation gets.
+    pub fn random_population(&self) -> Result<Vec<Individual>, Error> {
+        random_population(
+            self.generation,
+            self.settings,
+            self.mapper(),
+            &self.evaluator.threads,
+        )
+    }
+
+    /// The individual that a genome maps to, if it is valid.
+    pub fn develop(&self, genome: Vec<Codon>) -> Option<Individual> {
+        Individual::develop(genome, self.mapper()).ok()
+    }
+
+    /// An individual that is just this tree, with a reactive root if [its kept rules need one](Tree::asking_kept_rules).
+    pub fn individual(&self, tree: Tree) -> Result<Individual, Error> {
+        Individual::fixed(tree.asking_kept_rules(self.vocabulary), self.vocabulary)
+    }
+
+    /// An individual for each different tree.
+    pub fn individuals(
+        &self,
+        trees: impl IntoIterator<Item = Tree>,
+    ) -> Result<Vec<Individual>, Error> {
+        let mut seen = HashSet::new();
+        let distinct = trees.into_iter().filter(|it| seen.insert(it.to_string()));
+        distinct.map(|tree| self.individual(tree)).collect()
+    }
+
+    /// `tree` behind the rules that the run [keeps](Tree::keeps_rules_of), if it does not have them.
+    pub fn with_kept_rules(&self, tree: &Tree) -> Tree {
+        match self.population.first() {
+            Some(example) if !tree.has_keep() => example.tree().kept_rules_before(tree),
+            _ => tree.clone(),
+        }
+    }
+
+    /// Reads a tree that the search has kept in its state as text.
+    pub fn parse(&self, text: &str) -> Result<Tree, Error> {
+        let fault = |cause| Error::Input(format!("the search's saved tree is unsound: {cause}"));
+        Tree::parse(text, self.vocabulary).map_err(fault)
+    }
+
+    /// The training seeds that the `schedule` gives this generation, oldest first.
+    pub fn scheduled_seeds(&self) -> Vec<i64> {
+        let indices = self.settings.schedule.places(self.generation);
+        indices.map(|at| self.settings.training_seed(at)).collect()
+    }
+
+    /// Training seeds that this has not returned before in the run.
+    pub fn fresh_seeds(&mut self, count: usize) -> Vec<i64> {
+        let indices = self.used_seeds..self.used_seeds + count as u64;
+        self.used_seeds = indices.end;
+        indices.map(|at| self.settings.training_seed(at)).collect()
+    }
+
+    /// Plays `count` fresh seeds, or as many as the budget allows, but at least one.
+    pub fn play_fresh(
+        &mut self,
+        individuals: &mut [Individual],
+        count: usize,
+    ) -> Result<(), Error> {
+        let affordable = self.budget.remaining_evaluations() / individuals.len().max(1);
+        let seeds = self.fresh_seeds(count.min(affordable).max(1));
+        self.play(individuals, &seeds)
+    }
+
+    /// Adds a score for each seed to each individual, and charges the budget. Test seeds are refused.
+    /// Past the limits on steps and time, it fails with [`Error::BudgetSpent`].
+    pub fn play(&mut self, individuals: &mut [Individual], seeds: &[i64]) -> Result<(), Error> {
+        self.settings.test_seeds.keep_from("a search", seeds)?;
+        let mut waiting = individuals;
+        while !waiting.is_empty() && !seeds.is_empty() {
+            let size = self.budget.batch_size();
+            let count = (size / seeds.len()).clamp(1, BATCH.min(waiting.len()));
+            let batch = waiting.split_off_mut(..count).unwrap_or_default();
+            let mut seeds = seeds;
+            while !seeds.is_empty() {
+                let size = self.budget.batch_size().clamp(1, seeds.len());
+                self.play_batch(batch, seeds.split_off(..size).unwrap_or_default())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Plays each group of `size` neighbours on `count` fresh seeds that no other group gets.
+    pub(crate) fn play_groups(
+        &mut self,
+        individuals: &mut [Individual],
+        size: usize,
+        count: usize,
+        horizon: Horizon,
+    ) -> Result<(), Error> {
+        if !self.aims.is_empty() || size == individuals.len() && horizon == Horizon::Whole {
+            return individuals
+                .chunks_mut(size)
+                .try_for_each(|group| self.play_fresh(group, count));
+        }
+        let cases = self.evaluator.description().cases;
+        let groups_at_once = (self.budget.batch_size() / (size * count)).clamp(1, BATCH);
+        for batch in individuals.chunks_mut(size * groups_at_once) {
+            self.check_go_on()?;
+            let mut rollouts = Vec::new();
+            for group in batch.chunks(size) {
+                let episodes = episodes(&self.fresh_seeds(count), 0..cases)?;
+                for one in group {
+                    rollouts.extend(episodes.iter().map(|&episode| (&*one.player, episode)));
+                }
+            }
+            let outcomes = horizon.play(self.evaluator, &rollouts)?;
+            self.budget.charge(
+                batch.len() * count,
+                outcomes.iter().map(Outcome::steps).sum(),
+            );
+            for (index, seed) in outcomes.chunks(cases).enumerate() {
+                batch[index / count].add_seed(seed, &[], self.tie_break);
+            }
+        }
+        Ok(())
+    }
+
+    /// Reports progress, and fails if the run should not play on.
+    pub(crate) fn check_go_on(&mut self) -> Result<(), Error> {
+        let has_result = self.generation > 0 || self.first_played.is_some();
+        match (self.report)(self.budget.progress) {
+            ControlFlow::Break(()) => Err(Error::Stopped),
+            _ if has_result && self.budget.is_cut_off() => Err(Error::BudgetSpent),
+            _ => Ok(()),
+        }
+    }
+
+    fn play_batch(&mut self, batch: &mut [Individual], seeds: &[i64]) -> Result<(), Error> {
+        self.check_go_on()?;
+        let cases = self.evaluator.description().cases;
+        let players: Vec<_> = batch.iter().map(|individual| &*individual.player).collect();
+        let traits: Vec<_> = self.traits.iter().chain(self.aims.traits()).collect();
+        let rows = play_with_traits(
+            self.evaluator,
+            &players,
+            &episodes(seeds, 0..cases)?,
+            &traits,
+        )?;
+        let steps = rows
+            .iter()
+            .flat_map(|it| &it.outcomes)
+            .map(Outcome::steps)
+            .sum();
+        self.budget.charge(batch.len() * seeds.len(), steps);
+        self.budget.whole_evaluations += batch.len() * seeds.len();
+        for (individual, row) in batch.iter_mut().zip(rows) {
+            for seed in row.outcomes.chunks(cases) {
+                individual.add_seed(seed, &self.objectives.measured, self.tie_break);
+            }
+            individual.add_traits(&row, cases, &self.aims);
+            if self.settings.guided {
+                individual.count_block_uses(&row.outcomes);
+            }
+        }
+        if self.generation == 0 {
+            let played = batch.iter().chain(&self.first_played);
+            self.first_played = played
+                .max_by(|a, b| a.fitness().total_cmp(&b.fitness()))
+                .cloned();
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn parse_all(texts: &[String], context: &Context) -> Result<Vec<Tree>, Error> {
+    texts.iter().map(|text| context.parse(text)).collect()
+}

@@ -1,0 +1,175 @@
+//! Traces play, so that a search can look at the states that a tree visits.
+
+use niwaki_bt::{Node, Tree};
+use niwaki_ge::Random;
+use niwaki_play::{Detail, Nearby, Player, Probe, TakenAction, Trace};
+use niwaki_support::Error;
+
+use super::Context;
+use crate::edit::nodes;
+use crate::fit::{Actions, Observed, VisitedStates, short_number_between, steps_of};
+use crate::scoring::episodes;
+
+/// A traced episode is given up after this many ticks.
+const MAX_TRACED_TICKS: usize = 10_000;
+/// How many steps of random play show what a game is like.
+const SURVEYED_STEPS: usize = 1000;
+/// A game with a map and more measures of its own than these shows the map's cells among them.
+const MAX_MEASURES_BESIDE_MAP: usize = 48;
+
+impl<'a> Context<'a> {
+    /// Traces `tree` with its measures on fresh seeds, until about that many steps are played or a
+    /// twentieth of the budget is. It charges the budget.
+    pub fn trace_steps(&mut self, tree: &Tree, steps: usize) -> Result<Vec<Trace>, Error> {
+        self.trace_probing(tree, steps, None)
+    }
+
+    fn trace_probing(
+        &mut self,
+        tree: &Tree,
+        steps: usize,
+        probe: Option<Probe>,
+    ) -> Result<Vec<Trace>, Error> {
+        let player = Player::new(tree.clone(), self.vocabulary)?;
+        let detail = Detail {
+            measures: true,
+            probe,
+            limit: Some(MAX_TRACED_TICKS),
+            ..Detail::default()
+        };
+        let last_share = self.budget.share_spent() + 0.05;
+        let (mut traces, mut ticks, mut seeds) = (Vec::new(), 0, 0);
+        while seeds == 0 || ticks < steps && ticks > 0 && self.budget.share_spent() < last_share {
+            self.check_go_on()?;
+            let wanted = (steps.saturating_sub(ticks) * seeds).div_ceil(ticks.max(1));
+            let count = wanted
+                .min(8 * seeds)
+                .min(self.budget.total_evaluations() / 50)
+                .max(1);
+            let episodes = episodes(
+                &self.fresh_seeds(count),
+                0..self.evaluator.description().cases,
+            )?;
+            let new = self.evaluator.trace(&player, &episodes, &detail)?;
+            self.budget
+                .charge(count, new.iter().map(|it| it.outcome.steps()).sum());
+            ticks += new
+                .iter()
+                .map(|it| it.ticks.len().saturating_sub(1))
+                .sum::<usize>();
+            seeds += count;
+            traces.extend(new);
+        }
+        Ok(traces)
+    }
+
+    /// Traces about that many steps of `tree`, with the things around the player and the effects of `actions`.
+    pub(crate) fn observe(
+        &mut self,
+        tree: &Tree,
+        steps: usize,
+        actions: &[TakenAction],
+    ) -> Result<(Vec<Trace>, Observed<'a>), Error> {
+        let (vocabulary, cell) = (self.vocabulary, self.cell_size()?);
+        let names = Vec::from_iter(vocabulary.measures().iter().map(|it| &it.0));
+        let has_cells = vocabulary.world().is_some_and(|it| it.has_map)
+            && names.iter().filter(|it| !it.contains('.')).count() > MAX_MEASURES_BESIDE_MAP;
+        let is_cell = |name: &str| has_cells && name.ends_with(|it: char| it.is_ascii_digit());
+        let measures = (0..names.len()).filter(|&it| !is_cell(names[it])).collect();
+        let traces = self.trace_probing(
+            tree,
+            steps,
+            Some(Probe {
+                measures,
+                cell,
+                actions: actions.to_vec(),
+            }),
+        )?;
+        let mut observed = Observed::new(traces.first().map_or(&[], |it| &it.measures), vocabulary);
+        observed.cell = cell;
+        if self.settings.memory {
+            observed.add_memory();
+        }
+        Ok((traces, observed))
+    }
+
+    /// Up to about `count` of the states that `tree` visits in that many steps, if the game shows its measures.
+    pub(crate) fn visited_states(
+        &mut self,
+        tree: &Tree,
+        steps: usize,
+        count: usize,
+        random: &mut Random,
+    ) -> Result<Option<VisitedStates<'a>>, Error> {
+        let actions = Actions::with_paths(self.vocabulary, tree, random);
+        let (traces, observed) = self.observe(tree, steps, &actions.listed)?;
+        let steps = steps_of(&traces, &observed);
+        Ok(VisitedStates::of(
+            &steps,
+            &VisitedStates::sample(&steps, count, random),
+            observed,
+            actions,
+        ))
+    }
+
+    /// The states that random actions lead to.
+    pub(crate) fn survey(&mut self) -> Result<Option<VisitedStates<'a>>, Error> {
+        let random = &mut self.random();
+        self.visited_states(
+            &self.random_play(),
+            SURVEYED_STEPS,
+            4 * SURVEYED_STEPS,
+            random,
+        )
+    }
+
+    /// A tree that takes any of the game's own actions.
+    fn random_play(&self) -> Tree {
+        let (
+            Actions {
+                mut nodes,
+                unlisted,
+                ..
+            },
+            random,
+        ) = (Actions::direct(self.vocabulary), &mut self.random());
+        for leaf in unlisted.iter().cycle().take(32 * unlisted.len()) {
+            let numbers = leaf.spans().iter().map(|it| {
+                it.nearest(it.low + random.uniform() * (it.high - it.low))
+                    .into()
+            });
+            nodes.push(leaf.node(numbers.collect()));
+        }
+        Node::RandomSelector(nodes).into()
+    }
+
+    /// Without a map, a cell is about a third of the way to the nearest thing, unless places are whole numbers.
+    fn cell_size(&mut self) -> Result<[f64; 2], Error> {
+        if self.cell.is_some() || self.vocabulary.world().is_none_or(|it| it.has_map) {
+            return Ok(self.cell.unwrap_or([1.0; 2]));
+        }
+        let traces = self.trace_steps(&self.random_play(), SURVEYED_STEPS / 2)?;
+        let cell = [".X", ".Y"].map(|axis| {
+            let is_offset = |name: &String| name.ends_with(axis) && !name.starts_with("Player.");
+            let ticks = traces.iter().flat_map(|trace| {
+                trace
+                    .ticks
+                    .iter()
+                    .flat_map(|it| trace.measures.iter().zip(&it.measures))
+            });
+            let mut offsets = Vec::from_iter(
+                ticks
+                    .filter(|it| is_offset(it.0) && it.1.abs() > 0.0)
+                    .map(|it| it.1.abs()),
+            );
+            offsets.sort_by(f64::total_cmp);
+            let far = offsets.get(offsets.len() * 9 / 10).copied().unwrap_or(1.0);
+            match offsets.iter().all(|it| it.fract() == 0.0) && far <= f64::from(2 * Nearby::REACH)
+            {
+                true => 1.0,
+                false => short_number_between(far / 8.0, far / 2.0),
+            }
+        });
+        Ok(*self.cell.insert(cell))
+    }
+}

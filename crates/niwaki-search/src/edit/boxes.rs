@@ -1,0 +1,160 @@
+//! Changes to conditions such as `any(Rat, x: 1..3, y: 0)`, and mirror images of rules.
+
+use niwaki_bt::syntax::{Expr, Operand, Region, Term};
+use niwaki_bt::{Node, Tree, Vocabulary};
+use niwaki_sight::World;
+
+use super::rounding::with_decimals;
+use super::spliced;
+
+/// The least and the greatest value along one axis of a box. A missing end is open.
+pub(crate) type Ends = [Option<f64>; 2];
+
+/// The box that a node asks about, if it is an `any`.
+pub(crate) fn region_of(node: &Node) -> Option<&Region> {
+    match node.as_test()? {
+        Operand::Any(region) => Some(region),
+        _ => None,
+    }
+}
+
+/// How much there is to read in one side of a box: nothing if it is open, and 1 if it has one number.
+pub(crate) fn side_size(ends: &Ends) -> usize {
+    match *ends {
+        [None, None] => 0,
+        [Some(low), Some(high)] if low.abs() != high.abs() => 2,
+        _ => 1,
+    }
+}
+
+/// `node` with one side of its box in each of the forms that `forms` gives for that side and its axis.
+fn with_each_side(node: &Node, forms: impl Fn(Ends, usize) -> Vec<Ends>) -> Vec<Node> {
+    let mut nodes = Vec::new();
+    for (region, axis) in region_of(node)
+        .into_iter()
+        .flat_map(|it| [(it, 0), (it, 1)])
+    {
+        for ends in forms(region.sides[axis], axis) {
+            let mut other = region.clone();
+            other.sides[axis] = ends.map(|end| end.map(|it| with_decimals(it, 9.0)));
+            let is_empty = matches!(ends, [Some(low), Some(high)] if low > high);
+            let other = Operand::Any(Box::new(other)).into_test();
+            if !is_empty && other != *node && !nodes.contains(&other) {
+                nodes.push(other);
+            }
+        }
+    }
+    nodes
+}
+
+/// An `any` with one side made open, symmetric or one cell, where that is less to read.
+pub(crate) fn plainer_boxes(node: &Node) -> Vec<Node> {
+    with_each_side(node, |ends @ [low, high], _| {
+        let negated = |end: Option<f64>| end.map(|it| -it);
+        let mut forms = vec![
+            [None; 2],
+            [low, None],
+            [None, high],
+            [low, negated(low)],
+            [negated(high), high],
+            [low; 2],
+            [high; 2],
+        ];
+        forms.retain(|it| side_size(it) < side_size(&ends));
+        forms
+    })
+}
+
+/// An `any` with an edge or two moved by one cell, opened or closed. `cell` is a cell's width and height.
+pub(crate) fn reshaped_boxes(node: &Node, cell: [f64; 2]) -> Vec<Node> {
+    with_each_side(node, |[low, high], axis| {
+        let moved = |end: Option<f64>, cells: f64| end.map(|it| it + cells * cell[axis]);
+        let steps = [
+            [-1.0, 0.0],
+            [1.0, 0.0],
+            [0.0, -1.0],
+            [0.0, 1.0],
+            [-1.0, -1.0],
+            [1.0, 1.0],
+            [-1.0, 1.0],
+            [1.0, -1.0],
+        ];
+        let mut forms = Vec::from(steps.map(|[a, b]| [moved(low, a), moved(high, b)]));
+        forms.extend([[low, None], [None, high]]);
+        for cells in [0.0, 1.0, 3.0] {
+            let closed = [
+                low.or(moved(high.or(Some(0.0)), -cells)),
+                high.or(moved(low.or(Some(0.0)), cells)),
+            ];
+            forms.extend([closed, [closed[0], high], [low, closed[1]]]);
+        }
+        forms
+    })
+}
+
+/// The rule that does on the other side of the player what `node` does, along x (0) or y (1). `None` if
+/// that is the same rule, or the game has no moves to mirror.
+pub(crate) fn mirror_image(node: &Node, axis: usize, vocabulary: &Vocabulary) -> Option<Node> {
+    let world = vocabulary.world().filter(|it| !it.moves.is_empty())?;
+    Some(mirrored(node, axis, world, vocabulary)).filter(|it| it != node)
+}
+
+fn mirrored(node: &Node, axis: usize, world: &World, vocabulary: &Vocabulary) -> Node {
+    if let Some(step) = world
+        .moves
+        .iter()
+        .find(|it| node.name().is_some() && it.action == node.to_string())
+    {
+        let mut by = step.by;
+        by[axis] = -by[axis];
+        let opposite = world.moves.iter().find(|it| it.by == by);
+        let opposite = opposite.and_then(|it| Tree::parse(&it.action, vocabulary).ok());
+        return opposite.map_or_else(|| node.clone(), |it| it.root().clone());
+    }
+    if let Some(region) = region_of(node) {
+        let (mut region, [low, high]) = (region.clone(), region.sides[axis]);
+        region.sides[axis] = [high, low].map(|end| end.map(|it| 0.0 - it));
+        return Operand::Any(Box::new(region)).into_test();
+    }
+    let is_along = |name: &str| name.ends_with([".X", ".Y"][axis]);
+    let turns = |term: &Term| match &term.operand {
+        Operand::Change(inner) => inner.measures().into_iter().all(is_along),
+        _ => term
+            .measure()
+            .is_some_and(|it| is_along(it) && !it.starts_with("Player.")),
+    };
+    match node {
+        Node::Comparison { expr, relation } if expr.terms.iter().all(turns) => Node::Comparison {
+            expr: Expr::new(expr.terms.clone(), 0.0 - expr.constant),
+            relation: relation.flipped(),
+        },
+        _ => node.with_children(
+            node.children()
+                .iter()
+                .map(|it| mirrored(it, axis, world, vocabulary))
+                .collect(),
+        ),
+    }
+}
+
+/// `edited` differs from `tree` in one block. If a neighbour was that block's mirror image, this makes it so again.
+pub(crate) fn with_images_in_step(
+    edited: &Tree,
+    tree: &Tree,
+    vocabulary: &Vocabulary,
+) -> Option<Tree> {
+    let (new, old) = (edited.blocks(), tree.blocks());
+    let index = (0..old.len()).find(|&it| new.len() == old.len() && new[it] != old[it])?;
+    let neighbours = [index.wrapping_sub(1), index + 1]
+        .into_iter()
+        .filter(|&it| it < old.len());
+    let mut pairs = neighbours.flat_map(|it| [(it, 0), (it, 1)]);
+    let (other, axis) = pairs.find(|&(it, axis)| {
+        mirror_image(&old[index], axis, vocabulary).as_ref() == Some(&old[it])
+    })?;
+    Some(spliced(
+        edited,
+        other..other + 1,
+        [mirror_image(&new[index], axis, vocabulary)?],
+    ))
+}

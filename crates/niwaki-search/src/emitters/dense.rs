@@ -1,0 +1,422 @@
+//! Dense first, then sparse: one long run of MA-ES over sums of every measure, which then lose terms.
+//!
+//! The sums are the numbers of a game's only action or, if its actions have none, one condition for
+//! each action but the last. Measures are standardised by the states seen so far, as in Augmented
+//! Random Search (Mania, Guy and Recht, 2018), so that all weights are alike in size. As there, a reward
+//! for mere survival is discounted at first, since standing still would otherwise be a local optimum.
+//!
+//! Long episodes are cut off at a [`Horizon`], which grows during the run.
+//!
+//! Where episodes begin in widely different states, offspring that share a seed would be chosen for
+//! that start alone. There they come in mirrored pairs, each pair on seeds of its own, and only the
+//! mean moves: so much luck would mislead the adaptation of the covariance.
+
+use niwaki_bt::syntax::{Node, Relation};
+use niwaki_bt::{Leaf, Tree};
+use niwaki_ge::Random;
+use niwaki_play::Trace;
+use niwaki_support::Error;
+use niwaki_support::statistics::mean;
+use serde::{Deserialize, Serialize};
+
+use crate::context::{Context, Horizon, SHORT_STEPS};
+use crate::edit::rounded;
+use crate::fit::{
+    Feature, MaEs, MeasureKind, Moments, Shrinking, Sum, VisitedStates, independent_inputs,
+    steps_of,
+};
+use crate::individual::Individual;
+
+/// More numbers than these would take too long to tune.
+const MAX_DENSE_NUMBERS: usize = 300;
+/// With more numbers than this, measures that others explain are left out.
+const MANY_NUMBERS: usize = 80;
+const MAX_ACTIONS: usize = 6;
+const OFFSPRING: usize = 24;
+const FIRST_SIGMA: f64 = 0.1;
+/// The iterations of a generation.
+const ITERATIONS: usize = 8;
+/// After this many generations without progress, the horizon grows. Once episodes are whole,
+/// offspring play twice the seeds instead, up to the most.
+const PATIENCE: u32 = 3;
+const MAX_SEEDS: usize = 4;
+
+/// Over this last share of the budget, the mean of mirrored pairs moves ever less, so that it settles.
+const ANNEALING_SHARE: f64 = 0.6;
+/// The share of the budget at which terms begin to go, and that at which the last of them go.
+const SPARSE_SHARES: [f64; 2] = [0.52, 0.72];
+/// The steps from the dense sums to the limit on numbers, with tuning after each.
+const SHRINKINGS: usize = 3;
+
+/// A game pays for more than survival if some tree earns this many times that reward. That reward is then
+/// discounted, less and less until terms begin to go.
+const BEYOND_SURVIVAL: f64 = 1.15;
+/// Starts vary widely if a measure's deviation over them is this share of that over all states.
+const VARIED_START: f64 = 0.4;
+
+/// How many states the sums are refitted on.
+const REFITTED_STATES: usize = 3000;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Dense {
+    measures: Vec<String>,
+    moments: Vec<Moments>,
+    /// The names of the actions, in the tree's order.
+    actions: Vec<String>,
+    sums: Vec<Sum>,
+    strategy: MaEs,
+    seeds: usize,
+    iterations: usize,
+    /// The reward for an episode's first step at rest, when nothing has been achieved, if it is positive.
+    survival_bonus: f64,
+
+    pays_beyond_survival: bool,
+    shrinkings: usize,
+
+    has_varied_starts: bool,
+    /// Whether an offspring has outlasted the short horizon.
+    has_long_episodes: bool,
+
+    horizon: Horizon,
+    /// The best of the generations' mean scores, and for how many that has stood.
+    record: Option<f64>,
+    stalls: u32,
+}
+
+impl Dense {
+    /// `None` unless the game suits it. `visited` is from random play.
+    pub fn new(visited: &VisitedStates, actions: &[&Leaf]) -> Option<Self> {
+        let (observed, mut actions) = (&visited.observed, actions.to_vec());
+        actions.sort_by_key(|&action| Some(action) == observed.vocabulary.idle());
+        let sums = match actions[..] {
+            [only] => only.spans().len(),
+            _ if actions.len() <= MAX_ACTIONS && actions.iter().all(|it| it.spans().is_empty()) => {
+                actions.len() - 1
+            }
+            _ => 0,
+        };
+        let kind = |index| observed.kind(Feature::Measure(index));
+        let is_number = |&index: &usize| kind(index).is_some_and(|it| it != MeasureKind::Category);
+        let most = MAX_DENSE_NUMBERS.checked_div(sums)?.saturating_sub(1);
+        let states = visited.measures();
+        let mut inputs: Vec<_> = (0..observed.names.len()).filter(is_number).collect();
+        if sums * (inputs.len() + 1) > MANY_NUMBERS {
+            inputs = independent_inputs(&inputs, &states);
+        }
+        inputs.truncate(most);
+        let count = sums * (inputs.len() + 1);
+        // Sums of flags and counts read badly, and seldom beat rules.
+        let real = inputs
+            .iter()
+            .filter(|&&index| kind(index) == Some(MeasureKind::Real))
+            .count();
+        if 2 * real <= inputs.len() {
+            return None;
+        }
+        let sum = Sum {
+            terms: inputs.iter().map(|&index| (index, 0.0)).collect(),
+            constant: 0.0,
+        };
+        let mut dense = Self {
+            measures: observed.names.clone(),
+            moments: vec![Moments::default(); observed.names.len()],
+            actions: actions.iter().map(|it| it.name().to_owned()).collect(),
+            sums: vec![sum; sums],
+            strategy: MaEs::new(count, FIRST_SIGMA),
+            seeds: 1,
+            iterations: 0,
+            survival_bonus: 0.0,
+            pays_beyond_survival: false,
+            shrinkings: 0,
+            has_varied_starts: false,
+            has_long_episodes: false,
+            horizon: Horizon::Whole,
+            record: None,
+            stalls: 0,
+        };
+        dense.observe(&states);
+        dense.has_varied_starts = inputs.iter().any(|&index| {
+            let mut starts = Moments::default();
+            visited
+                .first_states
+                .iter()
+                .for_each(|&at| starts.add(states[at][index]));
+            starts.scale() > 0.0 && VARIED_START * starts.scale() < dense.moments[index].scale()
+        });
+        Some(dense)
+    }
+
+    fn observe(&mut self, states: &[Vec<f64>]) {
+        for state in states {
+            self.moments
+                .iter_mut()
+                .zip(state)
+                .for_each(|(moments, &value)| moments.add(value));
+        }
+    }
+
+    pub fn count_numbers(&self) -> usize {
+        self.strategy.y.len()
+    }
+
+    pub fn is_within_limit(&self, context: &Context) -> bool {
+        self.count_numbers() <= context.settings.max_numbers.max(2 * self.sums.len())
+    }
+
+    /// Whether it has stopped improving, however many seeds its offspring play.
+    pub fn has_converged(&self) -> bool {
+        self.stalls >= PATIENCE
+    }
+
+    fn sums_at(&self, offsets: &[f64]) -> Vec<Sum> {
+        let (mut sums, mut offsets) = (self.sums.clone(), offsets.iter());
+        for sum in &mut sums {
+            let numbers = sum
+                .terms
+                .iter_mut()
+                .map(|term| &mut term.1)
+                .chain([&mut sum.constant]);
+            numbers
+                .zip(&mut offsets)
+                .for_each(|(number, offset)| *number += offset);
+        }
+        sums
+    }
+
+    fn tree_at(&self, offsets: &[f64], context: &Context) -> Tree {
+        let sums = self.sums_at(offsets);
+        let tree = Tree::from(match context.vocabulary.leaf(&self.actions[0]) {
+            Some(only) if self.actions.len() == 1 => {
+                let arguments = sums.iter().zip(only.spans());
+                only.node(
+                    arguments
+                        .map(|(sum, span)| {
+                            sum.expr(
+                                &self.measures,
+                                &self.moments,
+                                span.middle(),
+                                (span.high - span.low) / 2.0,
+                            )
+                        })
+                        .collect(),
+                )
+            }
+            _ => {
+                let tests = sums.iter().map(|sum| Node::Comparison {
+                    expr: sum.expr(&self.measures, &self.moments, 0.0, 1.0),
+                    relation: Relation::Greater,
+                });
+                let mut blocks: Vec<_> = self.actions.iter().map(Node::named).collect();
+                blocks
+                    .iter_mut()
+                    .zip(tests)
+                    .for_each(|(block, test)| *block = Node::Sequence(vec![test, block.clone()]));
+                Node::Selector(blocks)
+            }
+        });
+        context.with_kept_rules(&tree)
+    }
+
+    /// The tree at the strategy's mean.
+    pub fn tree(&self, context: &Context) -> Tree {
+        rounded(
+            &self.tree_at(&self.strategy.y, context),
+            3,
+            context.vocabulary,
+        )
+    }
+
+    /// Does one generation's iterations, and first drops terms if that is due. Returns by how much the offspring have
+    /// beaten their record.
+    pub fn advance(&mut self, context: &mut Context, random: &mut Random) -> Result<f64, Error> {
+        let [first, last] = SPARSE_SHARES;
+        let due = first + (last - first) * self.shrinkings as f64 / (SHRINKINGS - 1) as f64;
+        let is_due = |it: &Self, context: &Context| {
+            !it.is_within_limit(context) && context.budget().share_spent() >= due
+        };
+        if is_due(self, context) || self.has_converged() && !self.is_within_limit(context) {
+            self.shrink(SHRINKINGS.saturating_sub(self.shrinkings).max(1), context)?;
+        }
+        self.set_horizon(
+            self.horizon
+                .max(Horizon::shortest_at(context.budget().share_spent())),
+        );
+        let (horizon, mut scores) = (self.horizon, Vec::new());
+        while scores.len() < ITERATIONS && !context.budget().is_spent() {
+            scores.push(self.iterate(context, random)?);
+            if self.horizon != horizon {
+                return Ok(0.0);
+            }
+            if self.shrinkings == 0 && is_due(self, context) {
+                break;
+            }
+        }
+        let before = self.record.or(scores.first().copied());
+        self.note_progress(mean(&scores), context);
+        Ok(before
+            .zip(mean(&scores))
+            .map_or(0.0, |(before, now)| now - before))
+    }
+
+    /// Scores under different horizons cannot be compared, so a new one starts a new record.
+    fn set_horizon(&mut self, horizon: Horizon) {
+        if self.horizon != horizon {
+            (self.horizon, self.record, self.stalls) = (horizon, None, 0);
+        }
+    }
+
+    /// Takes a generation's mean score. If progress has stopped, offspring play more from now on.
+    fn note_progress(&mut self, score: Option<f64>, context: &Context) {
+        (self.record, self.stalls) = if score > self.record {
+            (score, 0)
+        } else {
+            (self.record, self.stalls + 1)
+        };
+        if self.has_converged() {
+            self.set_horizon(self.horizon.longer());
+        }
+        if self.has_converged() && self.seeds_of_offspring(context) < MAX_SEEDS {
+            (self.seeds, self.stalls) = (2 * self.seeds, 0);
+        }
+    }
+
+    fn seeds_of_offspring(&self, context: &Context) -> usize {
+        // With a reward for survival episodes will grow longer, so the budget is smaller than it seems.
+        match self.iterations == 0 || self.survival_bonus > 0.0 {
+            true => self.seeds,
+            false => context.budget().widened(self.seeds, OFFSPRING),
+        }
+    }
+
+    /// A tree's fitness, less that share of the discount on survival.
+    fn discounted(&self, one: &Individual, share: f64) -> f64 {
+        one.guide() - share * f64::from(self.pays_beyond_survival) * self.survival_reward(one)
+    }
+
+    fn survival_reward(&self, one: &Individual) -> f64 {
+        self.survival_bonus * one.steps as f64 / one.scores.len() as f64
+    }
+
+    /// A tree's fitness, less what is left of the discount on survival.
+    fn merit(&self, one: &Individual, context: &Context) -> f64 {
+        let progress = context.budget().share_spent() / SPARSE_SHARES[0];
+        self.discounted(
+            one,
+            (1.0 - (progress * progress) * (progress * progress)).max(0.0),
+        )
+    }
+
+    /// Returns the offspring's mean score with the whole discount, which can be compared over the run.
+    fn iterate(&mut self, context: &mut Context, random: &mut Random) -> Result<f64, Error> {
+        let mut draws = self.strategy.draw_exactly(OFFSPRING, random);
+        for pair in draws.chunks_mut(2).filter(|_| self.has_varied_starts) {
+            pair[1] = pair[0].iter().map(|it| -it).collect();
+        }
+        let offspring = draws
+            .iter()
+            .map(|z| context.individual(self.tree_at(&self.strategy.offspring(z), context)));
+        let mut offspring = offspring.collect::<Result<Vec<_>, _>>()?;
+        let seeds = self.seeds_of_offspring(context);
+        let sharing_seeds = if self.has_varied_starts { 2 } else { OFFSPRING };
+        context.play_groups(&mut offspring, sharing_seeds, seeds, self.horizon)?;
+        let is_long = |it: &Individual| it.steps as usize > SHORT_STEPS * it.scores.len();
+        if !self.has_long_episodes && context.aims.is_empty() && offspring.iter().any(is_long) {
+            self.has_long_episodes = true;
+            self.set_horizon(Horizon::shortest_at(context.budget().share_spent()));
+        }
+        if self.iterations == 0 {
+            let traces = context.trace_steps(&self.tree(context), 1)?;
+            let first_reward = |it: &Trace| Some(it.ticks.get(1)?.score - it.ticks[0].score);
+            // From a varied start, the first reward is luck.
+            self.survival_bonus = traces
+                .first()
+                .filter(|_| !self.has_varied_starts)
+                .and_then(first_reward)
+                .map_or(0.0, |it| it.max(0.0));
+        }
+        self.pays_beyond_survival |= offspring
+            .iter()
+            .any(|it| it.fitness() > BEYOND_SURVIVAL * self.survival_reward(it));
+        let merits: Vec<_> = offspring.iter().map(|it| self.merit(it, context)).collect();
+        if self.has_varied_starts {
+            let leads = merits.chunks(2).map(|pair| pair[0] - pair[1]);
+            let rate = ((1.0 - context.budget().share_spent()) / ANNEALING_SHARE).clamp(0.0, 1.0);
+            self.strategy
+                .move_mean(draws.into_iter().step_by(2).zip(leads).collect(), rate);
+        } else {
+            self.strategy.update(&draws, &merits);
+        }
+        self.iterations += 1;
+        if self.shrinkings == 0
+            && (self.iterations < ITERATIONS || self.iterations.is_multiple_of(4 * seeds))
+        {
+            self.observe(&visited_measures(offspring[0].tree(), 1, context)?);
+        }
+        let scores: Vec<_> = offspring
+            .iter()
+            .map(|it| self.discounted(it, 1.0))
+            .collect();
+        Ok(mean(&scores).unwrap_or(0.0))
+    }
+
+    /// Takes the first of `steps` equal steps down to the limit on numbers.
+    pub fn shrink(&mut self, steps: usize, context: &mut Context) -> Result<(), Error> {
+        let states = visited_measures(&self.tree(context), REFITTED_STATES, context)?;
+        if states.is_empty() {
+            return Ok(());
+        }
+        let standardised = |state: &Vec<f64>| {
+            let scaled = state
+                .iter()
+                .zip(&self.moments)
+                .map(|(value, it)| (value - it.mean) * it.scale());
+            scaled
+                .map(|value| if value.is_finite() { value } else { 0.0 })
+                .collect()
+        };
+        let inputs: Vec<Vec<f64>> = states.iter().map(standardised).collect();
+        let sums = self.sums_at(&self.strategy.y).into_iter();
+        let mut sums: Vec<_> = sums
+            .map(|it| Shrinking::new(it.terms, it.constant, &inputs))
+            .collect();
+        let count = self.count_numbers() as f64;
+        let wanted = count
+            * libm::pow(
+                context.settings.max_numbers as f64 / count,
+                1.0 / steps as f64,
+            );
+        for _ in wanted.round() as usize..self.count_numbers() {
+            let offers = sums
+                .iter_mut()
+                .filter(|it| it.terms.len() > 1)
+                .filter_map(|it| Some((it.cheapest()?, it)));
+            if let Some(((position, _), sum)) = offers.min_by(|a, b| a.0.1.total_cmp(&b.0.1)) {
+                sum.drop_term(position);
+            }
+        }
+        self.sums = sums
+            .into_iter()
+            .map(|it| Sum {
+                terms: it.terms,
+                constant: it.constant,
+            })
+            .collect();
+        let count = self.sums.iter().map(|it| it.terms.len() + 1).sum();
+        self.strategy = MaEs::new(count, self.strategy.mean_step());
+        (self.shrinkings, self.record, self.stalls) = (self.shrinkings + 1, None, 0);
+        Ok(())
+    }
+}
+
+/// The measures in about that many steps of a tree's play.
+fn visited_measures(
+    tree: &Tree,
+    steps: usize,
+    context: &mut Context,
+) -> Result<Vec<Vec<f64>>, Error> {
+    let (traces, observed) = context.observe(tree, steps, &[])?;
+    Ok(steps_of(&traces, &observed)
+        .iter()
+        .map(|it| it.tick.measures.clone())
+        .collect())
+}

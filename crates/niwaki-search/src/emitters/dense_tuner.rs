@@ -1,0 +1,95 @@
+//! Proposes the trees of [dense tuning](Dense), and begins that anew whenever it has converged.
+
+use niwaki_bt::Tree;
+use niwaki_support::Error;
+use serde::{Deserialize, Serialize};
+
+use super::dense::Dense;
+use super::emitter::Emitter;
+use super::proposer::Proposer;
+use super::tuner::{LAST_RESTART, OPENING};
+use super::turn::Turn;
+use crate::context::Context;
+use crate::fit::Actions;
+use crate::selection::rank;
+
+/// The seeds on which its tree is compared with the incumbent after each turn.
+const COMPARISON_SEEDS: usize = 4;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct DenseTuner {
+    dense: Dense,
+    /// That as it was before its first iteration.
+    fresh: Dense,
+    /// How often it has converged.
+    endings: u32,
+    /// Whether it has had a turn since then.
+    has_begun: bool,
+}
+
+impl Emitter for DenseTuner {
+    const NAME: &str = "dense";
+
+    fn new(turn: &mut Turn) -> Result<Option<Self>, Error> {
+        let survey = if turn.elite.is_empty() {
+            turn.survey()?
+        } else {
+            None
+        };
+        let dense = survey.and_then(|it| Dense::new(&it, &Proposer::new(turn.context).actions));
+        Ok(dense.map(|dense| Self {
+            fresh: dense.clone(),
+            dense,
+            endings: 0,
+            has_begun: false,
+        }))
+    }
+
+    /// Many real numbers of one action need nearly all of a budget, and no other emitter can find them. Where there is a choice
+    /// of actions, rules come first.
+    fn optimism(&self, incumbent: Option<&Tree>, context: &Context) -> f64 {
+        let (numbers, share) = (
+            self.fresh.count_numbers() as f64,
+            context.budget().share_spent(),
+        );
+        let first = match Actions::direct(context.vocabulary).listed.is_empty() {
+            true => (numbers * numbers / 25.0).min(100.0),
+            false => crate::knob("DENSE", 0.1) * numbers.min(30.0) * f64::from(share > OPENING),
+        };
+        let is_too_late = !self.has_begun && self.endings > 0 && share >= LAST_RESTART;
+        f64::from(incumbent.is_some() && !is_too_late) * first / f64::from(1 + self.endings)
+    }
+
+    fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
+        let context = &mut *turn.context;
+        self.has_begun = true;
+        turn.gain = self.dense.advance(context, &mut turn.random)?;
+        let (tree, is_within_limit) = (
+            self.dense.tree(context),
+            self.dense.is_within_limit(context),
+        );
+        turn.played = context.individuals([tree.clone(), turn.elite[0].clone()])?;
+        let seeds = context.budget().widened(COMPARISON_SEEDS, 4);
+        context.play_fresh(&mut turn.played, seeds)?;
+        turn.lag = turn.played[turn.played.len() - 1].guide() - turn.played[0].guide();
+        rank(&mut turn.played);
+        let has_ended = self.dense.has_converged() && is_within_limit;
+        if has_ended {
+            (self.dense, self.endings, self.has_begun) =
+                (self.fresh.clone(), self.endings + 1, false);
+        }
+        // While it improves with every turn, a race now and then is enough.
+        let is_due = has_ended
+            || turn.lag < 0.0 && (turn.gain <= 0.0 || context.generation.is_multiple_of(4));
+        Ok(Vec::from_iter((is_within_limit && is_due).then_some(tree)))
+    }
+
+    fn finalists(&mut self, context: &mut Context) -> Result<Vec<Tree>, Error> {
+        if self.has_begun && !self.dense.is_within_limit(context) {
+            self.dense.shrink(1, context)?;
+        }
+        Ok(Vec::from_iter(
+            self.has_begun.then(|| self.dense.tree(context)),
+        ))
+    }
+}

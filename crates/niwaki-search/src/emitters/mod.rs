@@ -1,0 +1,26 @@
+//! The ways to propose trees. Each is an [`Emitter`], and `operators` lends their parts to other searches.
+
+mod climber;
+mod critic;
+mod dense;
+mod dense_tuner;
+mod emitter;
+mod lookup;
+mod mutation;
+mod operators;
+mod planning;
+mod proposer;
+mod random_edits;
+mod random_trees;
+mod single_edits;
+mod state_mutation;
+mod tuner;
+mod tuning;
+mod turn;
+
+pub(crate) use critic::Critic;
+pub(crate) use emitter::{AnyEmitter, EmitterType};
+pub use emitter::{Emitter, register_emitter};
+pub(crate) use proposer::Proposer;
+pub use single_edits::best_single_edits;
+pub use turn::Turn;

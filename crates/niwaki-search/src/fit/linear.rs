@@ -1,0 +1,230 @@
+//! Random trees of linear conditions and actions, and extensions that leave a tree's play as it is.
+
+use niwaki_bt::syntax::{Category, Expr, Node, Operand, Relation, Term};
+use niwaki_bt::{Binding, Leaf, Span, Tree, Vocabulary};
+use niwaki_ge::Random;
+
+use super::actions::useful_actions;
+use crate::chance::{normal, pick};
+use crate::edit::{Scale, as_comparison, change_of, count_numbers, is_on_map, leaves, replaced};
+use crate::settings::Settings;
+
+/// The most different actions in a random tree.
+const MAX_ACTIONS: usize = 6;
+
+/// The most numbers of a tree that is tuned beside others.
+const MAX_NUMBERS: usize = 30;
+
+/// Makes trees for a game of measures.
+#[derive(Clone)]
+pub(crate) struct LinearTrees<'a> {
+    vocabulary: &'a Vocabulary,
+    measures: Vec<&'a str>,
+    /// Whether a term may be the `change` of a measure.
+    has_memory: bool,
+    actions: Vec<&'a Leaf>,
+    /// How many blocks a tree has beyond one for each action.
+    repeats: usize,
+    max_numbers: usize,
+}
+
+impl<'a> LinearTrees<'a> {
+    /// `None` unless the game has measures.
+    pub fn new(vocabulary: &'a Vocabulary, settings: &Settings) -> Option<Self> {
+        let names = vocabulary
+            .measures()
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .enumerate();
+        let usable = names.filter(|&(at, name)| {
+            vocabulary.measure_index(name) == Some(at)
+                && vocabulary.categories(at).is_empty()
+                && !is_on_map(&Operand::Measure(name.to_owned()), vocabulary)
+        });
+        let measures: Vec<_> = usable.map(|(_, name)| name).collect();
+        let actions = useful_actions(vocabulary);
+        let is_flag = |name: &&str| {
+            vocabulary
+                .leaf(name)
+                .is_some_and(|it| it.spans().is_empty())
+        };
+        let has_numbers = !measures.iter().all(is_flag)
+            || measures.len() < vocabulary.measures().len()
+            || actions.iter().any(|it| !it.spans().is_empty());
+        let is_possible = has_numbers && !measures.is_empty() && !actions.is_empty();
+        is_possible.then_some(Self {
+            vocabulary,
+            measures,
+            actions,
+            repeats: 0,
+            has_memory: settings.memory,
+            max_numbers: settings.max_numbers.min(MAX_NUMBERS),
+        })
+    }
+
+    /// Keeps only the actions that `tree` has, and makes trees of more blocks with them.
+    #[must_use]
+    pub fn with_actions_of(&self, tree: &Tree) -> Self {
+        let mut actions = self.actions.clone();
+        actions.retain(|action| names(tree.root(), action));
+        match actions.len() {
+            0 | 1 => self.clone(),
+            _ => Self {
+                actions,
+                repeats: 2,
+                ..self.clone()
+            },
+        }
+    }
+
+    /// Blocks of one comparison and one action, and a last action. The actions take turns. A `dense`
+    /// tree has as many terms as the limit on numbers allows.
+    pub fn tree(&self, is_dense: bool, max_blocks: usize, random: &mut Random) -> Tree {
+        let mut actions = self.actions.clone();
+        random.shuffle(&mut actions);
+        let full = 1 + self.max_numbers / self.measures.len();
+        let count = match actions.len().min(MAX_ACTIONS) {
+            1 => 1 + random.below(3),
+            all if is_dense || self.repeats > 0 => {
+                (all + self.repeats + random.below(2)).min(full.max(all))
+            }
+            all => 2 + random.below(all),
+        };
+        let actions: Vec<_> = actions
+            .into_iter()
+            .cycle()
+            .take(count.min(max_blocks))
+            .collect();
+        let sums = actions
+            .iter()
+            .map(|action| 1 + action.spans().len())
+            .sum::<usize>()
+            - 1;
+        let most = ((self.max_numbers + actions.len() - 1) / sums.max(1)).saturating_sub(1);
+        let terms = |random: &mut Random| {
+            if is_dense {
+                most
+            } else {
+                most.min(1 + random.below(3))
+            }
+        };
+        let mut blocks = Vec::new();
+        for (index, action) in actions.iter().enumerate() {
+            let action = self.action(action, terms(random), random);
+            blocks.push(match index + 1 == actions.len() {
+                true => action,
+                false => Node::Sequence(vec![self.comparison(terms(random), random), action]),
+            });
+        }
+        Tree::from(Node::Selector(blocks)).folded()
+    }
+
+    /// An expression that is 0 at its measures' centres, and varies by about `spread`.
+    fn expr(&self, terms: usize, spread: f64, random: &mut Random) -> Expr {
+        let (mut measures, mut expr) = (self.measures.clone(), Expr::from(0.0));
+        random.shuffle(&mut measures);
+        measures.truncate(terms);
+        for &measure in &measures {
+            let scale = Scale::of(measure, self.vocabulary);
+            let weight = normal(random) * spread / scale.unit / (measures.len() as f64).sqrt();
+            expr.terms.push(Term::new(weight, measure));
+            expr.constant -= weight * scale.centre;
+        }
+        expr
+    }
+
+    fn comparison(&self, terms: usize, random: &mut Random) -> Node {
+        let (measure, vocabulary) = (
+            random.below(self.vocabulary.measures().len()),
+            self.vocabulary,
+        );
+        if let values @ [_, ..] = vocabulary.categories(measure) {
+            return Node::OneOf {
+                measure: vocabulary.measures()[measure].0.clone(),
+                values: vec![Category::Name(pick(values, random).clone())],
+                is_negated: random.chance(0.3),
+            };
+        }
+        let mut expr = self.expr(terms.max(1), 1.0, random);
+        let offset = *pick(&[0.0, 0.3, 1.0], random) * Scale::spread(&expr, self.vocabulary);
+        expr.constant += offset * normal(random);
+        let relation = Relation::Greater;
+        Node::Comparison { expr, relation }
+    }
+
+    fn action(&self, action: &Leaf, terms: usize, random: &mut Random) -> Node {
+        let argument = |span: &Span| {
+            let half = (span.high - span.low) / 2.0;
+            let mut expr = self.expr(terms, half * *pick(&[0.3, 1.0, 3.0], random), random);
+            expr.constant += span.middle() + half * *pick(&[0.0, 0.5], random) * normal(random);
+            if expr.terms.is_empty() {
+                expr.constant = span.nearest(expr.constant);
+            }
+            expr
+        };
+        action.node(action.spans().iter().map(argument).collect())
+    }
+
+    /// A tree that plays as `tree` does, with more numbers to tune: expressions gain terms of weight
+    /// 0, or a block is copied under a new condition.
+    pub fn neutral_extension(&self, tree: &Tree, random: &mut Random) -> Tree {
+        if random.chance(0.5) {
+            let mut blocks = tree.blocks().to_vec();
+            let index = random.below(blocks.len().max(1));
+            let copy = blocks
+                .get(index)
+                .filter(|it| self.has_action_with_numbers(it));
+            if let Some(copy) = copy.cloned() {
+                let guard = self.comparison(1 + random.below(2), random);
+                blocks.insert(index, Node::Sequence(vec![guard, copy]));
+                return tree.with_blocks(blocks).folded();
+            }
+        }
+        self.with_zero_terms(tree, *pick(&[2, 4, 8, 30], random), random)
+    }
+
+    /// `tree` after that many tries to give an expression another term, of weight 0.
+    pub fn with_zero_terms(&self, tree: &Tree, tries: usize, random: &mut Random) -> Tree {
+        let mut tree = tree.clone();
+        for _ in 0..tries {
+            let mut leaves = leaves(&tree);
+            leaves.retain(|(leaf, _)| match leaf {
+                Node::Comparison { relation, .. } => {
+                    relation.is_strict() && leaf.as_test().is_none()
+                }
+                leaf => !leaf.exprs().is_empty(),
+            });
+            if leaves.is_empty() || count_numbers(&tree) >= self.max_numbers {
+                break;
+            }
+            let (leaf, path) = pick(&leaves, random);
+            let mut leaf = as_comparison(leaf, self.vocabulary).unwrap_or_else(|| (*leaf).clone());
+            let argument = random.below(leaf.exprs().len());
+            let (expr, measure) = (
+                &mut leaf.exprs_mut()[argument],
+                *pick(&self.measures, random),
+            );
+            // The change of a measure that the sum has is often the speed that the game does not show.
+            let has = |operand: &Operand| expr.terms.iter().any(|it| it.operand == *operand);
+            let mut operand = Operand::Measure(measure.to_owned());
+            if has(&operand) && self.has_memory && random.chance(1.0 / tries as f64) {
+                operand = change_of(measure);
+            }
+            if !has(&operand) {
+                expr.terms.push(Term::of(0.0, operand));
+                tree = replaced(&tree, path, leaf);
+            }
+        }
+        tree
+    }
+
+    fn has_action_with_numbers(&self, block: &Node) -> bool {
+        let mut actions = self.actions.iter();
+        actions.any(|action| !action.spans().is_empty() && names(block, action))
+    }
+}
+
+/// Whether `leaf` is named in `node` or below it.
+fn names(node: &Node, leaf: &Leaf) -> bool {
+    node.walk().any(|node| node.name() == Some(leaf.name()))
+}

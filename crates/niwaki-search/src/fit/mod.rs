@@ -1,0 +1,44 @@
+//! Fits rules, sums and values to stored states.
+//!
+//! `visited` holds the states that play has reached, `draw` makes random rules for them, and `preview` tells what a tree would
+//! choose there. `conjunction` grows the best conditions for one rule, and `decision_list` a whole list. `regression` fits sums,
+//! `ma_es` tunes them, and `action_values` and `model` learn what actions are worth. `trees` fits whole trees to a teacher.
+
+mod action_values;
+mod actions;
+mod best_box;
+mod clause;
+mod condition;
+mod conjunction;
+mod decision_list;
+mod draw;
+mod examples;
+mod least_squares;
+mod linear;
+mod linear_rules;
+mod ma_es;
+mod model;
+mod network;
+mod numbers;
+mod preview;
+mod regression;
+mod standardised;
+mod trees;
+mod visited;
+
+pub(crate) use action_values::{ActionValues, Replay};
+pub(crate) use actions::{Actions, is_path, useful_actions};
+pub(crate) use condition::{Condition, Feature, MeasureKind, Observed, Test, short_number_between};
+pub(crate) use conjunction::{Grower, OPTIMISM};
+pub(crate) use decision_list::{DecisionList, Example, Fitter};
+pub(crate) use draw::DRAWS;
+pub use examples::{Demonstration, Examples, Likeness, Sampler};
+pub(crate) use least_squares::{Shrinking, independent_inputs};
+pub(crate) use linear::LinearTrees;
+pub(crate) use ma_es::MaEs;
+pub(crate) use model::{Model, Transitions};
+pub(crate) use preview::Preview;
+pub(crate) use standardised::{Moments, Sum};
+pub use trees::SizeLimits;
+pub(crate) use trees::fit;
+pub(crate) use visited::{Step, UNSURE, VisitedStates, steps_of};

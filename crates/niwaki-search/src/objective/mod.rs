@@ -1,0 +1,7 @@
+//! What is maximised besides the game's score.
+
+mod aims;
+mod tie_break;
+
+pub use aims::{Aim, AimResult, Aims};
+pub use tie_break::TieBreak;

@@ -1,0 +1,53 @@
+//! The memetic search's control: random search over the same trees.
+//!
+//! It has the same races and the same final selection, but edits, tunes and plans nothing.
+
+use niwaki_support::{Error, Setting};
+use serde::{Deserialize, Serialize};
+
+use super::Search;
+use super::elite::{ELITE_SIZE, Elite};
+use super::memetic::Memetic;
+use crate::context::Context;
+use crate::individual::{Individual, trees};
+use crate::settings::Settings;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct RandomRacing {
+    elite: Elite,
+}
+
+impl Search for RandomRacing {
+    const NAME: &str = "random-racing";
+    const FINAL_SHARE: f64 = Memetic::FINAL_SHARE;
+    const USES_GENOMES: bool = false;
+
+    fn settings() -> Vec<Setting> {
+        Settings::declared_among(&["max_blocks", "max_numbers", "linear", "memory", "aim"])
+    }
+
+    fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        if let Some(given) = self.elite.admit_given(context)? {
+            return Ok(given);
+        }
+        let (best, seeds) = (
+            best_random_trees(context)?,
+            Elite::usual_seeds(context.budget()),
+        );
+        Ok(self
+            .elite
+            .challenge(context, ELITE_SIZE, trees(&best), seeds)?
+            .0)
+    }
+
+    fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        self.elite.finish(context, trees(&context.population[..1]))
+    }
+}
+
+/// The best few of some [random trees](Context::random_trees).
+pub fn best_random_trees(context: &mut Context) -> Result<Vec<Individual>, Error> {
+    let count = (context.budget().total_evaluations() / 300).clamp(4, 128);
+    let candidates = context.random_trees(count, &mut context.random())?;
+    context.successive_halving(context.individuals(candidates)?, 2, ELITE_SIZE)
+}

@@ -1,0 +1,316 @@
+//! The memetic search: [emitters](Emitter) propose trees, and races keep the best.
+//!
+//! It keeps an [`Elite`] of three trees, whose first is the *incumbent*. Each generation is one turn. The [`Scheduler`] picks an
+//! emitter, whose trees are thinned out by successive halving. If they are edits, the best are combined. The few that are left
+//! race the incumbent, and the scheduler is told what that gained and what it cost.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use niwaki_bt::Tree;
+use niwaki_support::statistics::{deviation, mean};
+use niwaki_support::{Error, Setting, SettingsError};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Search;
+use super::elite::{ELITE_SIZE, Elite};
+use super::scheduler::Scheduler;
+use crate::context::{Budget, Context};
+use crate::edit::{complexity, constant_trees};
+use crate::emitters::{AnyEmitter, Critic, Emitter, EmitterType, Proposer, Turn};
+use crate::individual::{Individual, trees};
+use crate::objective::TieBreak;
+use crate::selection::{COMBINATIONS, combine};
+use crate::settings::Settings;
+
+/// The share of the budget that a turn has, and its fewest evaluations. While turns fail, gains are too small to be seen on few
+/// seeds, and they grow to this many times that.
+const TURN_SHARE: f64 = 0.012;
+const MIN_TURN: usize = 120;
+const MAX_GROWTH: f64 = 3.0;
+/// A turn has no more than these evaluations, unless they have fewer than these steps.
+const MAX_TURN: (usize, f64) = (1500, 200_000.0);
+/// How many edits are combined.
+const COMBINED_EDITS: usize = 8;
+/// So many looks at a stored state are charged as one step of the game.
+const WORK_PER_STEP: f64 = 10_000.0;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memetic {
+    #[serde(flatten)]
+    elite: Elite,
+    /// The state of each emitter that has been started; null for one that does not apply.
+    emitters: BTreeMap<String, Value>,
+    scheduler: Scheduler,
+    /// What races have gained in all, or the spread of the first incumbent's scores if that is more.
+    gained: f64,
+    /// How many turns in a row have gained nothing.
+    setbacks: usize,
+    tie_break: Option<TieBreak>,
+    cell: Option<[f64; 2]>,
+    /// The steps of one of the incumbent's evaluations; 0 until that is known.
+    usual_steps: f64,
+}
+
+type Started = (EmitterType, Box<dyn AnyEmitter>);
+
+impl Search for Memetic {
+    const NAME: &str = "memetic";
+    const FINAL_SHARE: f64 = 0.14;
+    const USES_GENOMES: bool = false;
+
+    fn settings() -> Vec<Setting> {
+        Settings::declared_among(&[
+            "max_blocks",
+            "max_numbers",
+            "linear",
+            "restarts",
+            "change",
+            "timers",
+            "chance",
+            "memory",
+            "without",
+            "aim",
+        ])
+    }
+
+    fn check(settings: &Settings) -> Result<(), SettingsError> {
+        EmitterType::chosen(settings).map(drop)
+    }
+
+    fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        if let Some(given) = self.elite.admit_given(context)? {
+            return Ok(given);
+        }
+        (context.tie_break, context.cell) = (self.tie_break, self.cell);
+        self.expect_usual_steps(context);
+        let population = self.take_turn(context);
+        (context.tie_break, self.cell) = (None, context.cell);
+        population
+    }
+
+    fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let (mut others, saved) = (Vec::new(), mem::take(&mut self.emitters));
+        context.cell = self.cell;
+        self.expect_usual_steps(context);
+        for kind in EmitterType::chosen(context.settings)? {
+            if let Some(state) = saved.get(kind.name)
+                && let Some(mut emitter) = (kind.restore)(state)?
+            {
+                others.extend(emitter.finalists(context)?);
+            }
+        }
+        if self.elite.trees(context)?.is_empty() {
+            others.extend(trees(&context.population[..1]));
+        }
+        // The others are small, and a longer budget goes on with them.
+        self.emitters = saved;
+        self.emitters.remove(Critic::NAME);
+        self.elite.finish(context, others)
+    }
+}
+
+impl Memetic {
+    fn take_turn(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let (before, elite) = (context.budget().share_spent(), self.elite.trees(context)?);
+        let turn = &mut Turn::new(context, elite, 0);
+        let mut emitters = self.emitters(turn)?;
+        turn.evaluations = self.turn_size(turn.context.budget());
+        let hopes = Vec::from_iter(
+            emitters
+                .iter()
+                .map(|it| (it.0.name, it.1.optimism(turn.elite.first(), turn.context))),
+        );
+        let share =
+            turn.evaluations as f64 / turn.context.budget().total_evaluations().max(1) as f64;
+        let Some(index) = self.scheduler.next(&hopes, share) else {
+            return self.without_an_emitter(turn);
+        };
+        let (kind, emitter) = &mut emitters[index];
+        let clock = std::time::Instant::now();
+        let proposed = emitter.ask(turn)?;
+        self.expect_usual_steps(turn.context);
+        let asked = (proposed.len(), clock.elapsed().as_secs_f64());
+        let challengers = best_of(proposed, kind.edits, &mut **emitter, turn)?;
+        let (population, gain) = self.race(challengers, turn)?;
+        self.emitters.insert(kind.name.to_owned(), emitter.saved()?);
+
+        let budget = turn.context.budget();
+        let cost = budget.share_spent() - before
+            + turn.context.work as f64 / WORK_PER_STEP / budget.total_steps().max(1.0);
+        if crate::knob("LOG", 0.0) > 0.0 {
+            eprintln!(
+                "{:.3} {:13} n={:3} cost {:.3} work {:.3} ask {:.2}s gain {:.2} own {:.2} lag {:.1} -> {:.2} ({}) size {} {}",
+                budget.share_spent(),
+                kind.name,
+                asked.0,
+                cost,
+                turn.context.work as f64 / WORK_PER_STEP / budget.total_steps(),
+                asked.1,
+                gain,
+                turn.gain,
+                turn.lag,
+                population[0].fitness(),
+                population[0].scores.len(),
+                complexity(population[0].tree()),
+                if self.tie_break.is_some() { "tie" } else { "" }
+            );
+            if crate::knob("LOG", 0.0) > 1.0 && gain > 0.0 {
+                eprintln!("{}", population[0].tree());
+            }
+        }
+        self.gained += gain;
+        self.setbacks = if gain > 0.0 {
+            self.setbacks / 2
+        } else {
+            self.setbacks + 1
+        };
+        // What an emitter gains for a tree of its own counts for less, the further that is behind.
+        let own =
+            turn.gain * self.gained / (self.gained + crate::knob("LAGW", 4.0) * turn.lag.max(0.0));
+        self.scheduler.charge(
+            hopes[index],
+            cost.max(share / 4.0),
+            gain.max(own) / self.gained,
+        );
+        Ok(population)
+    }
+
+    /// Random actions and hopeless trees end their episodes early, so the latest say little of what a race will cost.
+    fn expect_usual_steps(&self, context: &mut Context) {
+        context.budget.steps_per_evaluation =
+            context.budget.steps_per_evaluation.max(self.usual_steps);
+    }
+
+    /// The emitters that apply. Those that have no state yet are started.
+    fn emitters(&mut self, turn: &mut Turn) -> Result<Vec<Started>, Error> {
+        let mut all = Vec::new();
+        for kind in EmitterType::chosen(turn.context.settings)? {
+            let emitter = match self.emitters.get(kind.name) {
+                Some(state) => (kind.restore)(state)?,
+                None => {
+                    let new = (kind.start)(turn)?;
+                    self.emitters.insert(
+                        kind.name.to_owned(),
+                        new.as_ref().map_or(Ok(Value::Null), |it| it.saved())?,
+                    );
+                    new
+                }
+            };
+            all.extend(emitter.map(|it| (kind, it)));
+        }
+        Ok(all)
+    }
+
+    fn turn_size(&self, budget: &Budget) -> usize {
+        let total = (budget.total_steps() / budget.steps_per_evaluation.max(1.0)) as usize;
+        let total = if total > 0 {
+            total.min(budget.total_evaluations())
+        } else {
+            budget.total_evaluations()
+        };
+        let (total, growth) = (
+            total,
+            (1.0 + self.setbacks as f64 / 4.0).min(crate::knob("MAXG", MAX_GROWTH)),
+        );
+        let most = MAX_TURN
+            .0
+            .max((MAX_TURN.1 / budget.steps_per_evaluation.max(1.0)) as usize);
+        let usual = ((crate::knob("TURN", TURN_SHARE) * total as f64) as usize).min(most);
+        ((growth * usual as f64) as usize)
+            .max((crate::knob("MINT", MIN_TURN as f64) as usize).min(total / 8))
+            .max(4)
+    }
+
+    /// The first incumbent is then the best constant action. With an incumbent, there is nothing more to try.
+    fn without_an_emitter(&mut self, turn: &mut Turn) -> Result<Vec<Individual>, Error> {
+        let context = &mut *turn.context;
+        let mut first = Vec::new();
+        match turn.elite.is_empty() {
+            true => first.extend(
+                constant_trees(context.vocabulary)
+                    .iter()
+                    .chain(&trees(&context.population[..1]))
+                    .map(|it| context.with_kept_rules(it)),
+            ),
+            false => context.end_search(),
+        }
+        Ok(self.race(first, turn)?.0)
+    }
+
+    /// Races the challengers against the incumbent. Returns the generation's population, and what the incumbent's place has gained.
+    fn race(
+        &mut self,
+        challengers: Vec<Tree>,
+        turn: &mut Turn,
+    ) -> Result<(Vec<Individual>, f64), Error> {
+        let context = &mut *turn.context;
+        if challengers.iter().all(|it| Some(it) == turn.elite.first()) {
+            if turn.played.is_empty() {
+                turn.played = context.individuals(turn.elite.first().cloned())?;
+                context.play_fresh(&mut turn.played, 2)?;
+            }
+            return Ok((mem::take(&mut turn.played), 0.0));
+        }
+        let seeds = (crate::knob("RACE", 0.2) * turn.evaluations as f64) as usize;
+        let (ranked, lead) = self.elite.challenge(context, 1, challengers, seeds)?;
+        self.usual_steps = mean(&ranked[0].lengths).unwrap_or(0.0);
+        self.tie_break = TieBreak::for_incumbent(&ranked[0]);
+        if self.gained == 0.0 {
+            self.gained = deviation(ranked[0].scores())
+                .unwrap_or(0.0)
+                .max(ranked[0].fitness().abs() / 10.0)
+                .max(1e-9);
+        }
+        // A winner is partly lucky.
+        Ok((ranked, (lead.mean - lead.standard_error).max(0.0)))
+    }
+}
+
+/// The best few of the proposed trees and, if they are `edits`, combinations of the best.
+fn best_of(
+    proposed: Vec<Tree>,
+    edits: bool,
+    emitter: &mut dyn AnyEmitter,
+    turn: &mut Turn,
+) -> Result<Vec<Tree>, Error> {
+    let candidates = turn.context.individuals(proposed)?;
+    if candidates.len() <= ELITE_SIZE {
+        return Ok(trees(&candidates));
+    }
+    let seeds = turn.first_seeds(candidates.len());
+    let rounds = (crate::knob("COMB", 0.3) * turn.evaluations as f64) as usize / COMBINATIONS;
+    let combines = edits && rounds >= 2;
+    let ranked = turn.context.successive_halving(
+        candidates,
+        seeds,
+        if combines {
+            crate::knob("NCOMB", COMBINED_EDITS as f64) as usize
+        } else {
+            ELITE_SIZE
+        },
+    )?;
+    emitter.tell(&ranked);
+    let mut best = trees(&ranked);
+    if combines {
+        let (proposer, incumbent) = (Proposer::new(turn.context), &turn.elite[0]);
+        let fits = |tree: &Tree| proposer.fits(tree, incumbent);
+        let combined = combine(
+            turn.context,
+            incumbent,
+            &best,
+            rounds,
+            &fits,
+            &mut turn.random,
+        )?;
+        best.splice(
+            1..,
+            combined
+                .iter()
+                .filter_map(|it| proposer.tidied(it, incumbent)),
+        );
+    }
+    Ok(best)
+}
