@@ -112,6 +112,9 @@ class Improvement:
     """As in `Result`. With aims, `gain` and `p` are of the score less the penalties for missing them."""
     never_ran: Sequence[str] = ()
     """The given rules that never ran. Nothing is known of their worth, so they stay."""
+    single_edits: list[Record] = field(default_factory=list)
+    """The best single edits of the given tree: each `edit` in words, its `gain` and `gain_error`
+    on fresh seeds, and the share of those that it `changed`."""
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,11 @@ pub fn improvement<'py>(
         from_json(py, &found.aims)?,
         &found.never_ran,
     );
-    result(py, "Improvement", fields)
+    let improvement = result(py, "Improvement", fields)?;
+    improvement
+        .getattr("single_edits")?
+        .call_method1("extend", (from_json(py, &found.single_edits)?,))?;
+    Ok(improvement)
 }
 
 /// A `niwaki.Result`, for the run that ended in `directory`.

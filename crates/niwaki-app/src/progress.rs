@@ -13,6 +13,9 @@ const BAR_LENGTH: u64 = 1000;
 const LEAST_PAUSE: Duration = Duration::from_secs(10);
 const MOST_PAUSE: Duration = Duration::from_secs(300);
 
+/// The time left is shown once this share of the run has been timed. Its start is no guide to the rest.
+const TELLING_SHARE: f64 = 0.05;
+
 pub(crate) struct Meter {
     bar: ProgressBar,
     /// When the first news came, and the share that was spent then. A resumed run starts above 0.
@@ -66,8 +69,10 @@ fn describe(progress: &Progress, elapsed: Duration, first_share: f64) -> String 
         Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - share) / (share - first_share));
     let left = match left {
         _ if share >= 1.0 => ", finishing".to_owned(),
-        Ok(left) => format!(", {:#} left", HumanDuration(left)),
-        Err(_) => String::new(),
+        Ok(left) if share - first_share >= TELLING_SHARE => {
+            format!(", {:#} left", HumanDuration(left))
+        }
+        _ => String::new(),
     };
     let score = progress
         .fresh_score

@@ -61,11 +61,10 @@
 //!
 //! | folder | job |
 //! |---|---|
-//! | `support` | errors, files and statistics |
-//! | `settings` | how settings are declared, merged and checked |
+//! | `settings` | what a run is given besides the settings of its search |
 //! | `game` | a game as users name it, and how trees are scored on one |
-//! | `tools` | editing, explaining and simplifying one tree |
-//! | [`search`] | the interface of a search, racing, and the built-in searches |
+//! | `tools` | explaining and pruning one tree, and recorded play |
+//! | [`search`] | what it takes to write a search or an emitter |
 //! | `store` | a run on disk |
 //! | `run` | a search on a game, within limits |
 //! | `study` | many runs, compared |
@@ -91,8 +90,8 @@ pub use niwaki_support::{
 };
 pub use niwaki_support::{Kind, Layers, Setting, one_or_more, within};
 pub use run::{
-    ActionUse, Examination, Experiment, Improvement, Loader, MeasureRange, Run, Source, Summary,
-    examine,
+    ActionUse, Examination, Experiment, Improvement, Loader, MeasureRange, Run, SingleEdit, Source,
+    Summary, examine,
 };
 pub use settings::Inputs;
 pub use store::{BestFigures, Conclusion, Ending, FreshScore, Imitation, Reference, Row, SavedRun};

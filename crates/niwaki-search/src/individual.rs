@@ -30,6 +30,7 @@ pub struct SelectionData {
 }
 
 impl SelectionData {
+    /// Whether there is nothing to save.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -38,6 +39,7 @@ impl SelectionData {
 /// An individual as it is saved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SavedIndividual {
+    /// Its codons.
     pub genome: Vec<Codon>,
     /// On the generation's seeds, oldest first.
     pub scores: Vec<f64>,
@@ -53,7 +55,9 @@ pub struct SavedIndividual {
 /// What turns a genome into a tree.
 #[derive(Clone, Copy, Debug)]
 pub struct Mapper<'a> {
+    /// Makes the text of a genome.
     pub grammar: &'a Grammar,
+    /// Reads that text.
     pub vocabulary: &'a Vocabulary,
     /// A given tree with a `keep`, whose rules every tree of the run then begins with.
     pub kept: Option<&'a Tree>,
@@ -65,13 +69,16 @@ pub struct Mapper<'a> {
 pub struct Individual {
     genome: Vec<Codon>,
     fixed: bool,
+    /// See [`Individual::scores`].
     pub scores: Vec<f64>,
+    /// What the genetic algorithm knows of it besides its scores.
     pub selection: SelectionData,
     /// With aims, its scores before their penalties.
     pub(crate) rewards: Vec<f64>,
     /// For each trait that is observed, and then for each aim's, its value on each seed.
     pub(crate) traits: Vec<Vec<f64>>,
     /// How many codons the mapping read.
+    #[doc(hidden)]
     pub effective: usize,
     /// A bit for each block that has acted since it was made or restored.
     pub(crate) active_blocks: u64,
@@ -81,6 +88,8 @@ pub struct Individual {
     pub(crate) lengths: Vec<f64>,
     /// What a [`TieBreak`] adds to the score of each.
     pub(crate) bonuses: Vec<f64>,
+    /// Its compiled tree.
+    #[doc(hidden)]
     pub player: Arc<Player>,
 }
 
@@ -155,6 +164,7 @@ impl Individual {
     }
 
     /// Drops the scores of its present seeds, and keeps what selection knows of earlier ones.
+    #[doc(hidden)]
     pub fn forget_scores(&mut self) {
         self.scores.clear();
         self.selection.measures.clear();
@@ -213,6 +223,8 @@ impl Individual {
         }
     }
 
+    /// One that is just this tree.
+    #[doc(hidden)]
     pub fn fixed(tree: Tree, vocabulary: &Vocabulary) -> Result<Self, Error> {
         Ok(Self {
             genome: Vec::new(),
@@ -230,6 +242,7 @@ impl Individual {
         })
     }
 
+    /// What a checkpoint keeps of it.
     pub fn saved(&self) -> SavedIndividual {
         SavedIndividual {
             genome: self.genome.clone(),
@@ -239,6 +252,7 @@ impl Individual {
         }
     }
 
+    /// The one that was saved.
     pub fn restore(saved: &SavedIndividual, mapper: Mapper) -> Result<Self, String> {
         let vocabulary = mapper.vocabulary;
         let mut individual = match &saved.tree {

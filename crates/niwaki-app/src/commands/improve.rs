@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use niwaki_lab::Experiment;
+use niwaki_lab::{Experiment, SingleEdit};
 use serde_json::json;
 
-use crate::output::{self, number};
+use crate::output::{self, number, with_error};
 use crate::progress::Meter;
 use crate::summary::{aim_facts, rule_facts};
 use crate::tree_file::TreeFile;
@@ -40,20 +40,21 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         let [before, after] = scores
             .map(|it| json!({ "mean_score": it.mean(), "standard_error": it.standard_error() }));
         return output::json(&json!({
-            "tree": found.tree.to_string(),
-            "improved": found.is_better,
-            "diff": found.diff,
-            "before": before,
-            "after": after,
-            "gain": found.gain,
-            "gain_error": found.gain_error,
-            "p": found.p,
-            "never_ran": found.never_ran,
-            "aims": found.aims,
-            "seeds": found.before.seeds(),
-            "evaluations": found.progress.evaluations,
-            "steps": found.progress.steps,
-        }));
+                   "tree": found.tree.to_string(),
+                   "improved": found.is_better,
+                   "diff": found.diff,
+                   "before": before,
+                   "after": after,
+                   "gain": found.gain,
+                   "gain_error": found.gain_error,
+                   "p": found.p,
+                   "never_ran": found.never_ran,
+                   "aims": found.aims,
+        "single_edits": found.single_edits,
+                   "seeds": found.before.seeds(),
+                   "evaluations": found.progress.evaluations,
+                   "steps": found.progress.steps,
+               }));
     }
     let [before, after] = scores.map(|score| output::mean(score, true));
     let gain = format!(
@@ -85,5 +86,30 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     ];
     let facts = (facts.into_iter().chain(aim_facts(&found.aims)))
         .chain(rule_facts("never ran, so kept", &found.never_ran));
-    Ok(format!("{head}\n\n{}", output::table(facts.chain(saved))))
+    Ok(format!(
+        "{head}\n\n{}{}",
+        edits_table(&found.single_edits),
+        output::table(facts.chain(saved))
+    ))
+}
+
+/// The table of single edits, with an empty line after it; nothing if there are none.
+fn edits_table(edits: &[SingleEdit]) -> String {
+    if edits.is_empty() {
+        return String::new();
+    }
+    let row = |it: &SingleEdit| {
+        vec![
+            with_error(it.gain, Some(it.gain_error)),
+            format!("{:.0}%", 100.0 * it.changed),
+            it.edit.clone(),
+        ]
+    };
+    let heads = ["gain", "seeds changed", "best single edits of your tree"]
+        .map(str::to_owned)
+        .into();
+    output::columns(
+        &Vec::from_iter([heads].into_iter().chain(edits.iter().map(row))),
+        |column| column < 2,
+    ) + "\n"
 }

@@ -68,7 +68,7 @@ enum Common {
     Completions(completions::Args),
 }
 
-const IMPROVING: [&str; 22] = [
+const IMPROVING: [&str; 24] = [
     "game",
     "opponent",
     "max_episode_steps",
@@ -89,6 +89,8 @@ const IMPROVING: [&str; 22] = [
     "population",
     "change",
     "timers",
+    "memory",
+    "without",
     "chance",
     "aim",
 ];

@@ -1,8 +1,7 @@
 //! A game as users name it, and how trees are scored on one.
 //!
 //! A [`Game`] has leaves, settings and a grammar, and makes the [`Evaluator`] that plays its episodes.
-//! A `simulation` and a `program` are such games. A [`Teacher`] shows trees how to play, a [`Score`] says
-//! how well one does, and a [`Trait`] in what way.
+//! A `simulation` and a `program` are such games. A [`Score`] says how well a tree does.
 
 mod program;
 mod score;

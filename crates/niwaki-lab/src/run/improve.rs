@@ -6,7 +6,7 @@ use niwaki_bt::Tree;
 
 use super::with_search;
 use crate::game::Score;
-use crate::run::{Experiment, Loader, Run};
+use crate::run::{Experiment, Loader, Run, SingleEdit};
 use niwaki_search::{AimResult, Progress};
 use niwaki_support::Error;
 use niwaki_support::Layers;
@@ -15,6 +15,9 @@ use niwaki_support::Layers;
 const EVALUATIONS: u64 = 10_000;
 /// The share of `total_steps` that is kept back for the last comparison.
 const COMPARISON_SHARE: f64 = 0.1;
+
+/// A tree may gain this many blocks, unless the user sets `max_blocks`.
+const ROOM_TO_GROW: usize = 5;
 
 /// What [`Experiment::improve`] made of a tree.
 #[derive(Clone, Debug)]
@@ -43,6 +46,8 @@ pub struct Improvement {
     /// Each aim, beside what `tree` gave on fresh seeds. With aims, a tree is better if its score less
     /// the penalties for missing them is, and `gain` and `p` are of that.
     pub aims: Vec<AimResult>,
+    /// In a game of measures, the single edits of the given tree that looked best, with their gains on other seeds.
+    pub single_edits: Vec<SingleEdit>,
 }
 
 impl Experiment {
@@ -79,6 +84,12 @@ impl Experiment {
             None => tree.clone(),
         };
         new.original = Some(given.clone());
+        if new.settings.max_blocks > 0 && !self.chosen_keys.iter().any(|it| it == "max_blocks") {
+            new.settings.max_blocks = new
+                .settings
+                .max_blocks
+                .max(given.blocks().len() + ROOM_TO_GROW);
+        }
         new.settings.total_steps -= (COMPARISON_SHARE * new.settings.total_steps as f64) as u64;
         new.start_from.insert(0, format!("{given}\n").into());
         let mut run = Run::start(&new, evaluator).map_err(|error| self.in_grammar(error))?;
@@ -109,6 +120,7 @@ impl Experiment {
             p: comparison.p,
             never_ran: choice.conclusion.never_ran,
             progress: run.progress(),
+            single_edits: run.single_edits(&given, evaluator)?,
             aims: run.aim_results(&tree, evaluator)?,
             tree,
             is_better,

@@ -8,7 +8,7 @@
 //! `untested_rules` back, and `assessment` scores the result on fresh seeds.
 //! `limits` gives each generation its budget, and `saving` makes its checkpoint. `imitate` begins with trees that were fitted to a teacher,
 //! on a `held_out_game` if there is no other.
-//! `improve` runs from one given tree, and `examine` tries a game out before any run. In a game of
+//! `improve` runs from one given tree and reports its best `single_edits`, and `examine` tries a game out before any run. In a game of
 //! two sides, `opponents` reads the other side's trees, and `self_play` takes them from the run itself.
 
 mod assessment;
@@ -27,6 +27,7 @@ mod opponents;
 mod rescoring;
 mod saving;
 mod self_play;
+mod single_edits;
 mod start;
 mod state;
 mod stopping;
@@ -43,6 +44,7 @@ pub use experiment::{Experiment, Loader};
 pub use imitate::Source;
 pub use improve::Improvement;
 use niwaki_support::Layers;
+pub use single_edits::SingleEdit;
 pub(crate) use start::NewRun;
 pub use state::Run;
 pub use summary::Summary;

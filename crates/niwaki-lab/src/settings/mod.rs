@@ -1,8 +1,4 @@
-//! Settings: how they are declared, read, merged and checked.
-//!
-//! `declare` has the macro that gives a setting its key, flag, default and limits. `method` declares
-//! those of a search, and `inputs` the rest. `layers` reads files and lays flags, files, presets and
-//! defaults over each other, and remembers where each value came from.
+//! The `inputs` of a run besides the settings of its search, and the `comments` of a settings file.
 
 mod comments;
 mod inputs;

@@ -1,11 +1,8 @@
 //! Tools that work on one tree or grammar, with no search.
 //!
-//! `check` finds faults in a grammar, and `explain` tells what each block of a tree does in play.
-//! `edit` has the changes to trees that searches use too. `simplify` applies those that make a tree
-//! smaller while a caller's test passes, and `prune` is that with a test on fixed seeds.
-//! `usage` tells which parts play has tested, and `comparison` whether one tree may replace another.
-//! `tournament` plays trees against each other. `recording` reads and writes recorded play, and
-//! `examples` compares a tree with a teacher's choices.
+//! `check` finds faults in a grammar, and `explain` tells what each block of a tree does in play. `prune` makes a tree
+//! smaller for as long as its score on fixed seeds holds. `usage` tells which parts play has tested, and `comparison` whether one
+//! tree may replace another. `tournament` plays trees against each other, and `recording` reads and writes recorded play.
 
 mod check;
 mod comparison;

@@ -79,6 +79,7 @@ pub struct Cast {
 
 impl Cast {
     /// How the name of each character's file begins.
+    #[doc(hidden)]
     pub const FILE_PREFIX: &str = "cast-";
 
     /// An empty grid.

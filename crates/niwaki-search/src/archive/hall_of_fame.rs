@@ -47,6 +47,8 @@ impl HallOfFame {
         &self.0
     }
 
+    /// Its trees, to change their figures.
+    #[doc(hidden)]
     pub fn entries_mut(&mut self) -> &mut [HallOfFameEntry] {
         &mut self.0
     }

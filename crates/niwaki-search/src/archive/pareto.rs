@@ -30,6 +30,7 @@ pub struct Tradeoff {
     pub values: Vec<f64>,
 }
 
+/// What NSGA-II selects on.
 #[derive(Clone, Debug)]
 pub struct Objectives {
     objectives: Vec<Objective>,
@@ -38,6 +39,7 @@ pub struct Objectives {
 }
 
 impl Objectives {
+    /// Reads the `objectives` setting, for a game with these `metrics`.
     pub fn new(settings: &Settings, metrics: &[String]) -> Result<Self, SettingsError> {
         let mut chosen = Self {
             objectives: Vec::new(),
@@ -71,6 +73,7 @@ impl Objectives {
         Ok(chosen)
     }
 
+    /// Whether the run selects on the score alone.
     pub fn is_empty(&self) -> bool {
         self.objectives.is_empty()
     }

@@ -23,29 +23,41 @@ const WIDE_BATCH: usize = 256;
 /// Where a run should end.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
+    /// The most evaluations.
     pub evaluations: u64,
+    /// The most steps.
     pub steps: u64,
+    /// The most seconds.
     pub seconds: Option<f64>,
 }
 
 /// A run's limits on evaluations, steps and time, as one budget. One evaluation is one tree on one seed.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
+    /// What is spent.
     pub progress: Progress,
+    /// Where the run ends.
+    #[doc(hidden)]
     pub limits: Limits,
     /// The share of each limit that is kept back for the last generation.
     pub final_share: f64,
     /// When this process took the run up, and how many evaluations it had then.
+    #[doc(hidden)]
     pub start: (Instant, u64),
     /// How many evaluations have been played to their end, and so tell what one costs.
+    #[doc(hidden)]
     pub whole_evaluations: usize,
     /// A running mean.
+    #[doc(hidden)]
     pub steps_per_evaluation: f64,
     /// How many evaluations the test at the end takes time for.
+    #[doc(hidden)]
     pub closing_evaluations: u64,
     /// Whether the game gains from [wide](Self::widened) batches, as a game of measures can.
+    #[doc(hidden)]
     pub has_wide_batches: bool,
     /// The share at which play is cut off, if it is held to the limits on steps and time.
+    #[doc(hidden)]
     pub cut_off: Option<f64>,
 }
 
@@ -93,6 +105,7 @@ impl Budget {
     }
 
     /// The seconds so far, and about those of the test at the end.
+    #[doc(hidden)]
     pub fn seconds(&self) -> f64 {
         let done = (self.progress.evaluations - self.start.1)
             .max(self.closing_evaluations)

@@ -23,6 +23,7 @@ use crate::settings::Settings;
 
 pub use budget::{Budget, Limits};
 pub(crate) use horizon::{Horizon, SHORT_STEPS};
+pub(crate) use observing::measures_to_ask;
 pub use progress::{FinishRequest, Progress};
 
 /// How many individuals are played between two reports of progress.
@@ -47,18 +48,28 @@ pub struct Context<'a> {
     /// A given tree with a `keep`. Every tree of the run must [keep its rules](Tree::keeps_rules_of).
     pub kept: Option<&'a Tree>,
     /// The tree that is being improved, from which the result should differ no more than pays.
+    #[doc(hidden)]
     pub original: Option<&'a Tree>,
+    /// What is spent, and what is left.
     pub budget: Budget,
+    /// What NSGA-II selects on.
+    #[doc(hidden)]
     pub objectives: &'a Objectives,
+    /// The run's aims.
     pub aims: Aims,
     /// See [`Context::observe_traits`].
+    #[doc(hidden)]
     pub traits: Vec<Trait>,
+    /// See [`Context::own_settings`].
+    #[doc(hidden)]
     pub own_settings: &'a Table,
     /// How many training seeds have been handed out as fresh ones.
     pub used_seeds: u64,
     /// The best of the first trees that were played, in case the budget ends before any generation does.
+    #[doc(hidden)]
     pub first_played: Option<Individual>,
     /// See [`Context::end_search`].
+    #[doc(hidden)]
     pub is_search_over: bool,
     /// What ranks episodes that score alike, in this generation.
     pub tie_break: Option<TieBreak>,
@@ -66,7 +77,10 @@ pub struct Context<'a> {
     pub cell: Option<[f64; 2]>,
     /// How much has been worked out in this generation besides play, in looks at a stored state.
     pub work: usize,
+    /// Plays the episodes.
     pub evaluator: &'a mut Evaluator,
+    /// Is told of the progress, and can stop the generation.
+    #[doc(hidden)]
     pub report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
 }
 

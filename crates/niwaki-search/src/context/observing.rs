@@ -1,6 +1,6 @@
 //! Traces play, so that a search can look at the states that a tree visits.
 
-use niwaki_bt::{Node, Tree};
+use niwaki_bt::{Node, Tree, Vocabulary};
 use niwaki_ge::Random;
 use niwaki_play::{Detail, Nearby, Player, Probe, TakenAction, Trace};
 use niwaki_support::Error;
@@ -71,11 +71,7 @@ impl<'a> Context<'a> {
         actions: &[TakenAction],
     ) -> Result<(Vec<Trace>, Observed<'a>), Error> {
         let (vocabulary, cell) = (self.vocabulary, self.cell_size()?);
-        let names = Vec::from_iter(vocabulary.measures().iter().map(|it| &it.0));
-        let has_cells = vocabulary.world().is_some_and(|it| it.has_map)
-            && names.iter().filter(|it| !it.contains('.')).count() > MAX_MEASURES_BESIDE_MAP;
-        let is_cell = |name: &str| has_cells && name.ends_with(|it: char| it.is_ascii_digit());
-        let measures = (0..names.len()).filter(|&it| !is_cell(names[it])).collect();
+        let measures = measures_to_ask(vocabulary);
         let traces = self.trace_probing(
             tree,
             steps,
@@ -172,4 +168,13 @@ impl<'a> Context<'a> {
         });
         Ok(*self.cell.insert(cell))
     }
+}
+
+/// The numbers of a game's measures, but for those that repeat the cells of its map.
+pub(crate) fn measures_to_ask(vocabulary: &Vocabulary) -> Vec<usize> {
+    let names = Vec::from_iter(vocabulary.measures().iter().map(|it| &it.0));
+    let has_cells = vocabulary.world().is_some_and(|it| it.has_map)
+        && names.iter().filter(|it| !it.contains('.')).count() > MAX_MEASURES_BESIDE_MAP;
+    let is_cell = |name: &str| has_cells && name.ends_with(|it: char| it.is_ascii_digit());
+    (0..names.len()).filter(|&it| !is_cell(names[it])).collect()
 }

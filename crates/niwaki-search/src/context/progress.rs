@@ -24,6 +24,8 @@ pub struct Progress {
     pub share: f64,
     /// How many individuals are [fixed](super::Individual::is_fixed).
     pub fixed: usize,
+    /// Where [`Progress::finish_early`] leaves its request.
+    #[doc(hidden)]
     pub finish_request: FinishRequest,
 }
 
@@ -61,6 +63,7 @@ impl FinishRequest {
         Self(Box::leak(Box::default()))
     }
 
+    /// Asks the run to finish.
     pub fn make(self) {
         self.0.store(true, Relaxed);
     }

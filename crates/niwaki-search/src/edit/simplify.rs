@@ -16,11 +16,15 @@ const TERMS_AT_ONCE: usize = 4;
 /// The caller's answer to a smaller tree.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verdict {
+    /// It takes the place of the larger tree.
     Keep,
+    /// It is not good enough.
     Reject,
+    /// It cannot be judged, and the work ends.
     OutOfBudget,
 }
 
+/// What [`simplify`] made of a tree.
 pub struct Simplified {
     /// The given tree, and each smaller one that was kept.
     pub steps: Vec<Tree>,
@@ -29,6 +33,7 @@ pub struct Simplified {
 }
 
 impl Simplified {
+    /// The smallest.
     pub fn tree(&self) -> &Tree {
         &self.steps[self.steps.len() - 1]
     }

@@ -99,9 +99,9 @@ impl Emitter for SingleEdits {
                 ranked
                     .iter()
                     .map(|it| it.tree().to_string())
-                    .take(REPORTED_EDITS),
+                    .take(REPORTED_EDITS / 2 + 1),
             );
-            self.best.truncate(2 * REPORTED_EDITS);
+            self.best.truncate(REPORTED_EDITS);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 
 use niwaki_bt::{Call, LeafKind, Program, Reading, Runner, Sense, Status, Tree, Vocabulary};
-use niwaki_play::{TakenAction, Trace};
+use niwaki_play::{Nearby, TakenAction, Trace};
 use niwaki_support::Error;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,7 @@ pub struct Sampler {
 }
 
 impl Sampler {
+    /// One that has drawn nothing yet.
     pub fn new(count: usize, all: usize) -> Self {
         Self {
             share: count as f64 / all.max(1) as f64,
@@ -50,15 +51,21 @@ impl Sampler {
     }
 }
 
+/// A state, and the teacher's action in it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Demonstration {
     /// The value of each measure, or NaN if it is unknown.
     #[serde(deserialize_with = "null_as_nan")]
     pub state: Vec<f64>,
+    /// In a game with a map, the things of each kind around the player.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub nearby: Vec<Nearby>,
+    /// What the teacher did.
     pub action: TakenAction,
     /// The leaves of the actions that were seen to fail there.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failed: Vec<usize>,
+    /// The index of its episode.
     #[serde(skip)]
     pub episode: usize,
 }
@@ -71,10 +78,12 @@ fn null_as_nan<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<f64>, D
         .collect())
 }
 
+/// A teacher's choices.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Examples {
     /// The names of a state's measures.
     pub measures: Vec<String>,
+    /// One for each choice.
     pub rows: Vec<Demonstration>,
 }
 
@@ -105,6 +114,7 @@ impl Examples {
                 });
                 rows.push(Demonstration {
                     state: tick.measures.clone(),
+                    nearby: tick.nearby.clone(),
                     failed: failed.collect(),
                     action,
                     episode,
@@ -126,10 +136,12 @@ impl Examples {
         self.filtered(|it| sampler.takes(it.action.leaf))
     }
 
+    /// The rows that pass a test.
     pub fn filtered(&self, mut stays: impl FnMut(&Demonstration) -> bool) -> Self {
         self.with_rows(self.rows.iter().filter(|it| stays(it)).cloned().collect())
     }
 
+    /// Other rows of the same measures.
     pub fn with_rows(&self, rows: Vec<Demonstration>) -> Self {
         Self {
             measures: self.measures.clone(),
@@ -185,9 +197,13 @@ impl Examples {
         for (row, seed) in self.rows.iter().zip(0..) {
             let value = |column: Option<usize>| column.map_or(f64::NAN, |at| row.state[at]);
             let argument = |call: Call<'_>, index| {
-                // A row has neither things nor a past.
+                // A row has no past.
                 let read = |sense: Sense| match sense {
                     Sense::Measure(at) => Ok::<_, Infallible>(value(of_measure[at])),
+                    Sense::Count(kind, area) if kind < row.nearby.len() => Ok(row.nearby[kind]
+                        .intersection(&Nearby::within(area, [1.0; 2]))
+                        .count()
+                        .into()),
                     _ => Ok(f64::NAN),
                 };
                 let Ok(number) = call.argument(index, read);

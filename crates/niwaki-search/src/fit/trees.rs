@@ -6,9 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use niwaki_bt::syntax::Node;
 use niwaki_bt::{Tree, Vocabulary};
-use niwaki_play::check_stop;
+use niwaki_play::{Nearby, check_stop};
 use niwaki_support::{Deadline, Error};
 
+use super::clause::State;
 use super::condition::Observed;
 use super::decision_list::{DecisionList, Example, Fitter};
 use super::examples::Examples;
@@ -43,6 +44,7 @@ const SMALLER_TREES: usize = 3;
 /// How large a fitted tree may be.
 #[derive(Clone, Copy)]
 pub struct SizeLimits {
+    /// Its last action counts as one.
     pub blocks: usize,
     /// This holds for trees with sums.
     pub numbers: usize,
@@ -188,12 +190,18 @@ fn candidates(
 
 /// Each different state, in which an action costs the rows that have another.
 fn costed_states(examples: &Examples, leaves: &[usize]) -> Vec<Example> {
-    let mut states = BTreeMap::<Vec<u64>, Example>::new();
+    let mut states = BTreeMap::<(Vec<u64>, &[Nearby]), Example>::new();
     for row in &examples.rows {
         let example = states
-            .entry(row.state.iter().map(|it| it.to_bits()).collect())
+            .entry((
+                row.state.iter().map(|it| it.to_bits()).collect(),
+                &row.nearby,
+            ))
             .or_insert_with(|| Example {
-                state: row.state.clone().into(),
+                state: State {
+                    values: row.state.clone(),
+                    nearby: row.nearby.clone(),
+                },
                 costs: leaves
                     .iter()
                     .map(|leaf| (!row.failed.contains(leaf)).then_some(0.0))

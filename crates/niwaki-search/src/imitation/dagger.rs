@@ -4,11 +4,12 @@
 use std::time::Instant;
 
 use niwaki_bt::Tree;
-use niwaki_play::{Detail, Evaluator, Trace, check_stop};
+use niwaki_play::{Detail, Evaluator, Probe, Trace, check_stop};
 use niwaki_support::{Error, Estimate};
 
 use super::fitting::{Fitted, Fitting};
 use super::teacher::Teacher;
+use crate::context::measures_to_ask;
 use crate::fit::Examples;
 use crate::scoring::episodes;
 use crate::settings::Settings;
@@ -62,8 +63,15 @@ impl Collector<'_> {
 
     /// Plays at least one seed, and then more until the progress is `goal`.
     fn play_until(&mut self, goal: f64, student: Option<&Tree>) -> Result<Vec<Trace>, Error> {
+        let vocabulary = self.evaluator.vocabulary();
+        let probe = vocabulary.world().filter(|it| it.has_map).map(|_| Probe {
+            measures: measures_to_ask(vocabulary),
+            cell: [1.0; 2],
+            actions: Vec::new(),
+        });
         let detail = Detail {
             measures: true,
+            probe,
             limit: Some(MAX_TICKS),
             ..Detail::default()
         };
@@ -88,6 +96,7 @@ impl Collector<'_> {
     }
 }
 
+/// Fits trees to a teacher that can be asked, on the states that they reach themselves.
 pub fn learn(
     teacher: &Teacher,
     evaluator: &mut Evaluator,

@@ -13,8 +13,11 @@ const CLEAR_GAIN: f64 = 2.0;
 /// How a run fits its trees.
 #[derive(Clone, Copy)]
 pub struct Fitting<'a> {
+    /// What the trees can use.
     pub vocabulary: &'a Vocabulary,
+    /// How large they may be.
     pub limits: SizeLimits,
+    /// When the fitting has to end.
     pub deadline: Deadline,
     /// The teacher, if it is a tree. The fitted trees are no larger, and begin with its kept rules.
     pub teacher: Option<&'a Tree>,
@@ -59,8 +62,11 @@ pub struct Fitted {
     pub examples: usize,
     /// Examples of the teacher's own play that they were not fitted to.
     pub held_out: Examples,
+    /// The teacher's mean score, if that is known.
     pub teacher_score: Option<Estimate>,
+    /// The evaluations that were played.
     pub evaluations: u64,
+    /// Their steps.
     pub steps: u64,
 }
 

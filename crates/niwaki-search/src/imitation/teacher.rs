@@ -38,6 +38,8 @@ impl Teacher {
         Ok(evaluator.trace_each(&rollouts, detail, Some(Teaching { policy, plays }))?)
     }
 
+    /// Its tree, if it is one.
+    #[doc(hidden)]
     pub fn as_tree(&self) -> Option<&Tree> {
         match self {
             Self::Tree(tree) => Some(tree),

@@ -190,9 +190,11 @@ impl Aim {
 /// A run's aims, with the scale of its scores.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Aims {
+    /// In the order in which they were given.
     pub all: Vec<Aim>,
-    /// The mean score of the first trees, and a typical difference in the score; 0 until they have played.
+    /// The mean score of the first trees.
     baseline: f64,
+    /// A typical difference in the score; 0 until the first trees have played.
     pub score_unit: f64,
 }
 
@@ -212,14 +214,17 @@ impl Aims {
         })
     }
 
+    /// Whether the run has none.
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
 
+    /// What each is about.
     pub fn traits(&self) -> impl Iterator<Item = &Trait> {
         self.all.iter().map(|it| &it.subject)
     }
 
+    /// Those, to change them.
     pub fn traits_mut(&mut self) -> impl Iterator<Item = &mut Trait> {
         self.all.iter_mut().map(|aim| &mut aim.subject)
     }
@@ -240,6 +245,7 @@ impl Aims {
         scores
     }
 
+    /// Each beside its `values` on some seeds.
     pub fn results(&self, values: &[Vec<f64>]) -> Vec<AimResult> {
         self.all
             .iter()
@@ -258,6 +264,7 @@ impl Aims {
 
 impl Context<'_> {
     /// Measures the units of the run's aims, unless that is done.
+    #[doc(hidden)]
     pub fn calibrate_aims(&mut self) -> Result<(), Error> {
         if self.aims.is_empty() || self.aims.score_unit > 0.0 {
             return Ok(());

@@ -71,6 +71,7 @@ impl Trait {
     }
 
     /// The number of its action's leaf, if it has one.
+    #[doc(hidden)]
     pub fn leaf_mut(&mut self) -> Option<&mut usize> {
         match &mut self.source {
             Source::Action(leaf) => Some(leaf),
@@ -99,6 +100,7 @@ impl Trait {
 
 /// One player's episodes.
 pub struct Observations {
+    /// How each ended.
     pub outcomes: Vec<Outcome>,
     /// For each trait, its value in each episode.
     pub traits: Vec<Vec<f64>>,

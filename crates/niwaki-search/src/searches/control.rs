@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::individual::{Individual, trees};
 use crate::settings::Settings;
 
+/// Races random trees against the best so far.
 #[derive(Default, Serialize, Deserialize)]
 pub struct RandomRacing {
     elite: Elite,

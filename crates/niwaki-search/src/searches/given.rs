@@ -14,12 +14,15 @@ use crate::selection::{Difference, rank, rank_with_parsimony};
 const MAX_SEEDS: usize = 100;
 const ROUND: usize = 6;
 
+/// Scores the given trees, and perhaps chooses among them.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Given<const CHOOSES: bool> {
     trees: Vec<String>,
 }
 
+/// Keeps the first.
 pub type FirstGiven = Given<false>;
+/// Keeps the best.
 pub type BestGiven = Given<true>;
 
 impl<const CHOOSES: bool> Search for Given<CHOOSES> {

@@ -36,6 +36,7 @@ const REPLAYED: usize = 3;
 const SIMPLIFYING_SHARE: f64 = 0.3;
 const MAX_FINAL_SEEDS: usize = 400;
 
+/// The search for a cast.
 #[derive(Default, Serialize, Deserialize)]
 pub struct MapElites {
     traits: Vec<Trait>,

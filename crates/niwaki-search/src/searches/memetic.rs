@@ -36,6 +36,7 @@ const COMBINED_EDITS: usize = 8;
 /// So many looks at a stored state are charged as one step of the game.
 const WORK_PER_STEP: f64 = 10_000.0;
 
+/// The default search for a game of measures.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memetic {
@@ -162,7 +163,7 @@ impl Memetic {
             }
         }
         self.gained += gain;
-        self.setbacks = if gain > 0.0 {
+        self.setbacks = if gain > crate::knob("NOTABLE", 1.0) * cost * self.gained {
             self.setbacks / 2
         } else {
             self.setbacks + 1
@@ -213,7 +214,8 @@ impl Memetic {
         };
         let (total, growth) = (
             total,
-            (1.0 + self.setbacks as f64 / 4.0).min(crate::knob("MAXG", MAX_GROWTH)),
+            (1.0 + self.setbacks as f64 / crate::knob("SETB", 4.0))
+                .min(crate::knob("MAXG", MAX_GROWTH)),
         );
         let most = MAX_TURN
             .0

@@ -55,14 +55,23 @@ type Step = fn(&Value, bool, &mut Context) -> Result<(Value, Vec<Individual>), E
 /// What a [`Search`] declares, as a value.
 #[derive(Clone, Copy, Debug)]
 pub struct SearchType {
+    /// See [`Search::NAME`].
     pub name: &'static str,
+    /// See [`Search::FINAL_SHARE`].
     pub final_share: f64,
+    /// See [`Search::FOLLOWS_SCHEDULE`].
     pub follows_schedule: bool,
+    /// See [`Search::USES_GENOMES`].
     pub uses_genomes: bool,
+    /// See [`Search::BREEDS_GENOMES`].
     pub breeds_genomes: bool,
+    /// See [`Search::settings`].
     pub settings: fn() -> Vec<Setting>,
+    /// See [`Search::check`].
     pub check: fn(&Settings) -> Result<(), SettingsError>,
+    /// See [`Search::check_own`].
     pub check_own: fn(&Context) -> Result<(), Error>,
+    /// Does one generation.
     pub step: Step,
     /// Takes its saved state, and returns that with renewed scores.
     pub rescore: fn(&Value, &mut Context, &[i64]) -> Result<Value, Error>,
@@ -84,11 +93,13 @@ impl SearchType {
         }
     }
 
+    /// Every registered search.
     pub fn all() -> Vec<Self> {
         let searches = SEARCHES.read().unwrap_or_else(PoisonError::into_inner);
         searches.clone()
     }
 
+    /// The one with this name.
     pub fn named(name: &str) -> Result<Self, SettingsError> {
         let all = Self::all();
         let found = all.iter().find(|search| search.name == name);

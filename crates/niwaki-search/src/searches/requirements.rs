@@ -26,6 +26,7 @@ impl Settings {
 
     /// See [`Search::FOLLOWS_SCHEDULE`](super::Search::FOLLOWS_SCHEDULE). A stored run can be read
     /// without its search, for which this is then false.
+    #[doc(hidden)]
     pub fn follows_schedule(&self) -> bool {
         SearchType::named(&self.search).is_ok_and(|search| search.follows_schedule)
     }
@@ -36,6 +37,7 @@ impl Settings {
     }
 
     /// The fewest evaluations that a generation is charged.
+    #[doc(hidden)]
     pub fn least_charge(&self) -> u64 {
         match self.follows_schedule() {
             true => self.evaluations_per_generation().max(1),
@@ -44,6 +46,7 @@ impl Settings {
     }
 
     /// The budget, rounded up to whole generations if their cost is known.
+    #[doc(hidden)]
     pub fn planned_evaluations(&self) -> u64 {
         self.evaluations.next_multiple_of(self.least_charge())
     }

@@ -156,6 +156,7 @@ mod tests {
             let leaf = vocabulary.leaves().iter().position(|it| it.name() == name);
             Demonstration {
                 state: vec![ammo.into()],
+                nearby: Vec::new(),
                 action: TakenAction {
                     leaf: leaf.unwrap(),
                     numbers: Vec::new(),

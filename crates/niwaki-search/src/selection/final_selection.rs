@@ -213,7 +213,7 @@ impl Context<'_> {
             };
             let next = self.play_against(next, &baseline[0], &seeds)?;
             let loss = Difference::between(&next, &baseline[0]);
-            if loss.mean >= -EDIT_MARGIN * loss.standard_error {
+            if loss.mean >= -crate::knob("EM", EDIT_MARGIN) * loss.standard_error {
                 best = next;
             }
         }

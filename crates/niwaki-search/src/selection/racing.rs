@@ -182,13 +182,19 @@ impl Context<'_> {
         rank_with_parsimony(&mut candidates);
         if let Some(place) = candidates.iter().position(|it| *it.tree() == incumbent) {
             let lead = Difference::between(&candidates[0], &candidates[place]);
-            let has_won = match complexity(candidates[0].tree()) > complexity(&incumbent) {
-                true => lead.mean > crate::knob("GROW", GROWTH_MARGIN) * lead.standard_error,
-                false => {
-                    lead.mean >= 0.0
-                        || count_extra_terms(candidates[0].tree()) < count_extra_terms(&incumbent)
-                }
-            };
+            let (winner, margin) = (
+                candidates[0].tree(),
+                crate::knob("GROW", GROWTH_MARGIN) * lead.standard_error,
+            );
+            // A tree that is being improved changes only where that pays.
+            let has_won =
+                match complexity(winner) > complexity(&incumbent) || self.original.is_some() {
+                    true => lead.mean > margin,
+                    false => {
+                        lead.mean >= crate::knob("CUT", 0.3) * margin
+                            || count_extra_terms(winner) < count_extra_terms(&incumbent)
+                    }
+                };
             if !has_won {
                 candidates[..=place].rotate_right(1);
             }

@@ -121,6 +121,8 @@ impl Settings {
         Ok((Self::of(&layers)?, layers.get(task_keys)?))
     }
 
+    /// The values in `layers`, each checked against its own limits.
+    #[doc(hidden)]
     pub fn of(layers: &Layers) -> Result<Self, SettingsError> {
         let settings: Self = layers.get(Self::KEYS)?;
         let checked = settings.check_limits().map_err(|error| layers.place(error));
@@ -204,6 +206,8 @@ impl Settings {
         (0..20).map(|index| self.training_seed(index)).collect()
     }
 
+    /// The seeds on which the best trees are validated.
+    #[doc(hidden)]
     pub fn validation_seeds(&self) -> Range<i64> {
         FIRST_VALIDATION_SEED..FIRST_VALIDATION_SEED + self.validation as i64
     }
@@ -224,6 +228,7 @@ impl Settings {
     }
 
     /// Whether a generation that brings the evaluations from `before` to `after` is tested.
+    #[doc(hidden)]
     pub fn is_test_due(&self, before: u64, after: u64) -> bool {
         before.checked_div(self.test_every) != after.checked_div(self.test_every)
     }

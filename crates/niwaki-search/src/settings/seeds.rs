@@ -37,6 +37,7 @@ impl SeedRange {
     }
 
     /// Fails if one of `seeds` is among these, which are a test set. `work` selects by score.
+    #[doc(hidden)]
     pub fn keep_from(&self, work: &str, seeds: &[i64]) -> Result<(), SettingsError> {
         match seeds.iter().find(|seed| self.0.contains(seed)) {
             Some(seed) => Err(SettingsError::new(format!(

@@ -115,7 +115,7 @@ impl Recording {
                 }
                 *scores[episode].get_or_insert(0.0) += columns.reward.map_or(Ok(0.0), reward)?;
                 let (state, action) = (columns.state(row)?, columns.action(row)?);
-                rows.extend(sampler.takes(action.leaf).then_some(Demonstration {
+                rows.extend(sampler.takes(action.leaf).then_some(Demonstration { nearby: Vec::new(),
                     state,
                     action,
                     failed: Vec::new(),
