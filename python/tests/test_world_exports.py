@@ -20,12 +20,13 @@ WORLDS = [
 ]
 TREES = 8
 HOSTS = {
-    "python": ("py", [f"{sys.executable} host.py"]),
-    "javascript": ("js", ["node host.js"]),
-    "lua": ("lua", ["luajit host.lua"]),
-    "gdscript": ("gd", ["godot3-server -s host.gd"]),
-    "c": ("c", ["gcc -std=c99 -Wall -Wextra -Werror host.c -o host -lm", "./host"]),
-    "csharp": ("cs", ["mcs -out:host.exe *.cs", "mono host.exe"]),
+    "python": (".py", [f"{sys.executable} host.py"]),
+    "py_trees": ("_trees.py", [f"{sys.executable} host_trees.py"]),
+    "javascript": (".js", ["node host.js"]),
+    "lua": (".lua", ["luajit host.lua"]),
+    "gdscript": (".gd", ["godot3-server -s host.gd"]),
+    "c": (".c", ["gcc -std=c99 -Wall -Wextra -Werror host.c -o host -lm", "./host"]),
+    "csharp": (".cs", ["mcs -out:host.exe *.cs", "mono host.exe"]),
 }
 
 # Gives the answers in turn, and logs each message after the status of its answer.
@@ -68,7 +69,7 @@ def cases(built, tmp_path_factory):
         for language, (ending, _) in HOSTS.items():
             shared = "--shared" * (language == "csharp")
             niwaki(
-                f"export {number}.bt --to {language} --id Case{number} --out case{number}.{ending} {shared}"
+                f"export {number}.bt --to {language} --id Case{number} --out case{number}{ending} {shared}"
             )
         (folder / f"case{number}.txt").write_text("".join(calls(2 * given)), encoding="utf-8")
     (folder / "cases.json").write_text(json.dumps([answers for answers, _ in found]))
@@ -131,11 +132,11 @@ def test_an_export_sends_what_niwaki_does(cases, language):
     if not shutil.which(commands[0].split()[0]):
         pytest.skip(f"it needs {commands[0].split()[0]}")
     # Every second part of a host is repeated for each tree.
-    parts = (Path(__file__).parent / f"world_hosts/host.{ending}").read_text().split("----\n")
+    parts = (Path(__file__).parent / f"world_hosts/host{ending}").read_text().split("----\n")
     parts[1::2] = [
         "".join(it.replace("CASE", str(at)) for at in range(len(expected))) for it in parts[1::2]
     ]
-    (folder / f"host.{ending}").write_text("".join(parts))
+    (folder / f"host{ending}").write_text("".join(parts))
     done = subprocess.run(
         " && ".join(commands),
         shell=True,

@@ -116,38 +116,17 @@ impl Export {
     /// [`Export::write`], unless the format has no equal for one of the tree's nodes.
     pub fn try_write(&self, tree: &Tree, vocabulary: &Vocabulary) -> Result<Exported, ExportError> {
         let known = tree.vocabulary(vocabulary);
-        let mut pending = vec![tree.root()];
+        let is_btcpp = matches!(self.format, Format::Btcpp | Format::BtcppTickOnce);
+        let mut pending = Vec::from_iter(is_btcpp.then(|| tree.root()));
         while let Some(node) = pending.pop().map(|it| known.expand(it)) {
-            if matches!(self.format, Format::Btcpp | Format::BtcppTickOnce)
-                && (node.is_timer() || node.is_random())
-            {
+            if node.is_timer() || node.is_random() {
                 return Err(ExportError::NoEqual(node.label()));
-            }
-            if let Some(format) = self.refusal(node, &known) {
-                return Err(ExportError::Unsupported(format, node.label()));
+            } else if is_beyond_sums(node, &known) {
+                return Err(ExportError::Unsupported("BehaviorTree.CPP", node.label()));
             }
             pending.extend(node.children());
         }
         Ok(self.write(tree, vocabulary))
-    }
-
-    /// The name of its format, if that cannot express a leaf: one with words, or with a function other than `abs`.
-    fn refusal(&self, leaf: &Node, vocabulary: &Vocabulary) -> Option<&'static str> {
-        let format = match self.format {
-            Format::Btcpp | Format::BtcppTickOnce => "BehaviorTree.CPP",
-            Format::PyTrees => "py_trees",
-            _ => return None,
-        };
-        let mut operands = leaf.exprs().iter().flat_map(Expr::operands);
-        let label = leaf.label();
-        let lacks = vocabulary
-            .leaf_of(leaf)
-            .is_some_and(|it| it.command().is_some())
-            || operands.any(|it| !matches!(it, Operand::Measure(_) | Operand::Abs(_)))
-            || vocabulary
-                .world()
-                .is_some_and(|it| it.properties().iter().any(|it| label.contains(&it.0)));
-        lacks.then_some(format)
     }
 
     /// Writes the [completed](Tree::completed) tree. If that [may idle](Tree::may_idle) still, code
@@ -201,6 +180,19 @@ impl Tree {
     pub fn export(&self, format: Format, vocabulary: &Vocabulary) -> String {
         Export::from(format).write(self, vocabulary).text
     }
+}
+
+/// Whether a leaf has words, things, or a function other than `abs`.
+fn is_beyond_sums(leaf: &Node, vocabulary: &Vocabulary) -> bool {
+    let mut operands = leaf.exprs().iter().flat_map(Expr::operands);
+    let label = leaf.label();
+    vocabulary
+        .leaf_of(leaf)
+        .is_some_and(|it| it.command().is_some())
+        || operands.any(|it| !matches!(it, Operand::Measure(_) | Operand::Abs(_)))
+        || vocabulary
+            .world()
+            .is_some_and(|it| it.properties().iter().any(|it| label.contains(&it.0)))
 }
 
 /// Puts a comment after the first line of a document, which is its XML declaration.

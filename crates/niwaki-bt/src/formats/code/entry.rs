@@ -8,6 +8,7 @@ use super::ir::Status::Running;
 use super::ir::{
     Access, Function, Operand, Statement, Type, Value, any_uses, call, returns, variable, when,
 };
+use super::leaves::Leaves;
 use super::memory::has_past;
 use super::resumable::Places;
 use crate::runtime::{Program, visit_limit};
@@ -49,6 +50,42 @@ fn reset_function(uses_chance: bool) -> Function {
     .with_body(Vec::from_iter(uses_chance.then_some(seed)))
 }
 
+/// What the leaves need done for them, around the tree's own work.
+pub(super) struct Upkeep {
+    /// All that they and these statements may call.
+    pub functions: Vec<Function>,
+    /// Takes in what has been seen, at the start of a tick.
+    pub see: Option<Statement>,
+    /// Works out each `change` and `since`, after that.
+    pub update: Option<Statement>,
+    /// Begins an episode.
+    pub forget: Vec<Statement>,
+}
+
+impl Leaves<'_> {
+    /// Call this when all leaves have been written.
+    pub(super) fn upkeep(&mut self) -> Upkeep {
+        let mut functions = Vec::from_iter(self.message_helpers());
+        functions.extend(self.perception());
+        functions.extend(self.remembered.function());
+        functions.extend(self.choosing.values().cloned());
+        let call_of = |name: &str| {
+            let function = functions.iter().find(|it| it.name == name)?;
+            let arguments = function.parameters.iter().map(|it| variable(&it.1));
+            Some(Statement::Run(call(name, Vec::from_iter(arguments))))
+        };
+        let (see, update) = (call_of("finish_seeing"), call_of("update_memory"));
+        let mut forget = Vec::from_iter(call_of("forget_world"));
+        forget.extend(update.as_ref().map(|_| has_past().set(0.0)));
+        Upkeep {
+            functions,
+            see,
+            update,
+            forget,
+        }
+    }
+}
+
 impl Generator<'_> {
     /// Writes all functions, those that the host calls first. Returns how many places there are.
     pub fn generate(&mut self, tree: &Tree) -> usize {
@@ -62,32 +99,12 @@ impl Generator<'_> {
             true => self.step_function(root, &mut places),
             false => self.tick_function(root, tree.may_idle(vocabulary), &mut places),
         };
-        let mut others = Vec::from_iter(self.leaves.message_helpers());
-        others.extend(
-            self.leaves
-                .perception()
-                .into_iter()
-                .chain(self.leaves.remembered.function()),
-        );
-        others.extend(self.leaves.choosing.values().cloned());
-        let call_of = |name: &str| {
-            let function = others.iter().find(|it| it.name == name)?;
-            Some(Statement::Run(call(
-                name,
-                Vec::from_iter(function.parameters.iter().map(|it| variable(&it.1))),
-            )))
-        };
-        let update = call_of("update_memory").map(|it| match self.sends_messages() {
+        let upkeep = self.leaves.upkeep();
+        let update = upkeep.update.map(|it| match self.sends_messages() {
             true => when(variable("failed").negated().or(HasSent.negated()), [it]),
             false => it,
         });
-        let forget = [
-            call_of("forget_world"),
-            update.as_ref().map(|_| has_past().set(0.0)),
-        ];
-        entry
-            .body
-            .splice(..0, call_of("finish_seeing").into_iter().chain(update));
+        entry.body.splice(..0, upkeep.see.into_iter().chain(update));
         if !self.leaves.measures.is_empty() {
             entry.parameters.insert(0, (Type::Measures, "m".to_owned()));
         }
@@ -110,12 +127,12 @@ impl Generator<'_> {
                 reset.body.push(field.set(value));
             }
         }
-        reset.body.extend(forget.into_iter().flatten());
+        reset.body.extend(upkeep.forget);
         self.functions.insert(0, reset);
         let is_called = |name: &str| any_uses(&self.functions, |value| value.calls(name));
         let helpers = helpers(
             is_called,
-            others,
+            upkeep.functions,
             self.sends_messages(),
             limit.unwrap_or(0),
             places.count,

@@ -135,6 +135,15 @@ impl<'a> Leaves<'a> {
         declared.map_or(leaf.name().unwrap_or_default(), Leaf::name)
     }
 
+    /// [`Leaves::name`], without the words of a variant.
+    pub fn action_name<'n>(&self, leaf: &'n Node) -> &'n str
+    where
+        'a: 'n,
+    {
+        let command = self.vocabulary.leaf_of(leaf).and_then(Leaf::command);
+        command.map_or(self.name(leaf), |it| &it.action)
+    }
+
     fn measure(&mut self, name: &str, as_number: bool) -> Value {
         if let Some(&property) = self.properties.get(&key(name)) {
             let value = self.property(property);

@@ -82,13 +82,7 @@ pub(super) fn write(
     generator.leaves.has_structs = matches!(language, Language::C | Language::CSharp);
     let printer = &printer(language, id, &generator.leaves);
     let places = generator.generate(tree);
-    let numbers = generator
-        .leaves
-        .measures
-        .values()
-        .filter(|it| it.is_used && it.kind == Type::Number);
-    let numbers = Vec::from_iter(numbers.map(|it| printer.string(&it.name)));
-    let own = context! { numbers, places, shares_types, messages => generator.sends_messages() };
+    let own = context! { places, shares_types, messages => generator.sends_messages() };
     let (leaves, functions) = (&generator.leaves, &generator.functions);
     render(
         &format!("{language:?}"),
@@ -116,33 +110,31 @@ pub(super) fn write_csharp_types(vocabulary: &Vocabulary) -> String {
 }
 
 pub(super) fn write_py_trees(tree: &Tree, vocabulary: &Vocabulary, id: Option<&str>) -> String {
-    let leaves = Leaves::new(vocabulary);
+    let mut leaves = Leaves::new(vocabulary);
     let printer = &Printer {
         measures: "self.measures",
         ..printer(Language::Python, id, &leaves)
     };
-    let halts = halts(tree.root(), vocabulary);
+    leaves.halts = halts(tree.root(), vocabulary);
     let uses_chance = vocabulary.any_below(tree.root(), Node::is_random);
-    let mut py_trees = PyTrees::new(printer, leaves, halts);
+    let mut py_trees = PyTrees::new(printer, leaves);
     let root = py_trees.builder(tree.opened(vocabulary).root(), "build", "");
     // Any action of a program can fail.
     let is_program = vocabulary.binding().is_program();
     let may_idle = is_program || tree.may_idle(vocabulary);
     let idle = vocabulary.idle().filter(|_| may_idle);
-    let idle_name = idle.map(|idle| printer.string(idle.name()));
-    let idle = idle.map(|idle| py_trees.leaves.action(&Node::named(idle.name()), false));
-    let idle = idle.map(|action| printer.value(&action));
-    let values = &py_trees.leaf_values;
-    let is_called = |name: &str| {
-        name == "track" && halts
-            || name == "chance" && uses_chance
-            || values.iter().any(|it| it.any(&|value| value.calls(name)))
-    };
-    let helpers = helpers::helpers(is_called, Vec::new(), false, 0, 0);
+    let idle = idle.map(|idle| py_trees.idle(&Node::named(idle.name())));
+    let functions = py_trees.functions(uses_chance);
+    let has = |name| functions.iter().any(|it| it.name == name);
     let code: String = py_trees.builders.iter().map(|it| &*it.code).collect();
-    let builders = &py_trees.builders;
-    let own = context! { root, is_program, idle, idle_name, uses_chance, builders, code, limit => spin_limit(tree, vocabulary) };
-    render("PyTrees", tree, printer, &py_trees.leaves, &helpers, own)
+    let own = context! {
+        root, is_program, idle, uses_chance, code,
+        builders => py_trees.builders,
+        limit => spin_limit(tree, vocabulary),
+        begins_tick => has("begin_tick"),
+        begins_episode => has("begin_episode"),
+    };
+    render("PyTrees", tree, printer, &py_trees.leaves, &functions, own)
 }
 
 fn printer(language: Language, id: Option<&str>, leaves: &Leaves) -> Printer {
@@ -193,7 +185,10 @@ fn render(
         .filter(|lines| lines.len() <= MAX_QUOTED_LINES);
     let has_status = any_uses(functions, |value| matches!(value, ir::Value::Status(_)))
         || (leaves.methods.iter()).any(|it| it.function.result == Type::Status);
+    let numbers = leaves.measures.values();
+    let numbers = numbers.filter(|it| it.is_used && it.kind == Type::Number);
     let all = context! {
+            numbers => Vec::from_iter(numbers.map(|it| printer.string(&it.name))),
             class => printer.class,
             prefix => printer.class.to_snake_case(),
             upper => printer.class.to_shouty_snake_case(),
@@ -307,6 +302,7 @@ fn method(
         .collect();
     context! {
         name => printer.method(Access::Host, &function.name),
+        leaf => printer.string(leaf),
         signature => printer.signature(function),
         comment => function.comment,
         result => format!("{:?}", function.result),

@@ -125,12 +125,7 @@ impl<'a> Generator<'a> {
 
         let note = |status| returns(call("note", [variable("place"), status]));
         let mut body = vec![when(call("has_finished", []), [returns(Success)])];
-        let command = self
-            .leaves
-            .vocabulary
-            .leaf_of(leaf)
-            .and_then(|it| it.command());
-        let own_name = command.map_or(self.leaves.name(leaf), |it| &it.action);
+        let own_name = self.leaves.action_name(leaf);
         body.extend(
             self.leaves
                 .halts
