@@ -18,20 +18,13 @@ impl Memory {
         program: &Program,
         mut read: impl FnMut(Sense) -> Result<f64, E>,
     ) -> Result<(), E> {
-        for (index, remembered) in program.code.remembered.iter().enumerate() {
+        for (index, (_, remembered)) in program.code.remembered.iter().enumerate() {
             let last = self.values.get(index).copied();
-            let mut read = |sense: Sense| match sense {
+            let read = |sense: Sense| match sense {
                 Sense::Memory(index) => Ok(self.get(index)),
                 other => read(other),
             };
-            let new = match remembered {
-                Remembered::Change(sum) => {
-                    let now = sum.value(&mut read)?;
-                    [now - last.map_or(now, |it| it[1]), now]
-                }
-                Remembered::Since(condition) if condition.value(&mut read)? > 0.0 => [0.0; 2],
-                Remembered::Since(_) => [last.map_or(f64::NAN, |it| it[0] + 1.0), 0.0],
-            };
+            let new = remembered.next(last, read)?;
             match self.values.get_mut(index) {
                 Some(value) => *value = new,
                 None => self.values.push(new),
@@ -44,5 +37,24 @@ impl Memory {
     #[inline]
     pub fn get(&self, index: usize) -> f64 {
         self.values.get(index).map_or(f64::NAN, |it| it[0])
+    }
+}
+
+impl Remembered {
+    /// Its entry in a memory, given that of the last tick.
+    #[inline]
+    pub(super) fn next<E>(
+        &self,
+        last: Option<[f64; 2]>,
+        mut read: impl FnMut(Sense) -> Result<f64, E>,
+    ) -> Result<[f64; 2], E> {
+        Ok(match self {
+            Self::Change(sum) => {
+                let now = sum.value(&mut read)?;
+                [now - last.map_or(now, |it| it[1]), now]
+            }
+            Self::Since(condition) if condition.value(&mut read)? > 0.0 => [0.0; 2],
+            Self::Since(_) => [last.map_or(f64::NAN, |it| it[0] + 1.0), 0.0],
+        })
     }
 }

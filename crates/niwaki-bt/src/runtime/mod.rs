@@ -23,7 +23,7 @@ mod trace;
 
 pub use answers::Answers;
 pub(crate) use interpreter::visit_limit;
-pub use lockstep::{LockstepGroup, Positions, SharedLeaves};
+pub use lockstep::{GroupMemory, LockstepGroup, Positions, SharedLeaves};
 pub use memory::Memory;
 pub use program::{Program, Sense};
 pub use runner::{Call, Leaves, Position, Runner, Status, TickState};

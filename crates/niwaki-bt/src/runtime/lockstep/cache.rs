@@ -3,8 +3,8 @@
 use crate::runtime::answers::CACHED_LEAVES;
 use crate::runtime::{Answers, Call, Leaves, Status};
 
-/// How many answers to leaves with arguments are kept, by the call's signature.
-const HASHED: usize = 128;
+/// The first size of the table of answers to leaves with arguments.
+const FIRST_TABLE_SIZE: usize = 64;
 
 /// [`Leaves`] that a [`LockstepGroup`](crate::LockstepGroup) can share.
 pub trait SharedLeaves: Leaves {
@@ -43,19 +43,62 @@ pub(crate) struct ConditionCache<'a> {
     acting: [u64; 2],
     /// Any earlier call, from which calls of other leaves without arguments are built.
     template: Option<Call<'a>>,
-    /// A hash table of signatures and results, for calls that `answers` cannot hold. It is
-    /// allocated on first use.
-    hashed: Vec<(u64, Response)>,
-    /// A bit for each of those that is up to date.
-    fresh: u128,
+    /// The results of the calls that `answers` cannot hold.
+    hashed: Table,
     /// The calls among those that have been made since the start of the last tick.
     queries: Vec<(Call<'a>, Response)>,
+}
+
+/// A hash table from signatures to results, with linear probing. It is allocated on first use.
+#[derive(Debug, Default)]
+struct Table {
+    /// A signature, one more than the `epoch` in which it was entered, and its result.
+    slots: Vec<(u64, u64, Response)>,
+    /// How often it has been cleared.
+    epoch: u64,
+    len: usize,
+}
+
+impl Table {
+    #[inline]
+    fn clear(&mut self) {
+        (self.epoch, self.len) = (self.epoch + 1, 0);
+    }
+
+    /// The slot that has the signature, or else the free one where it belongs.
+    #[inline(always)]
+    fn find(&self, signature: u64) -> Result<usize, usize> {
+        let mut at = (signature >> 3) as usize;
+        loop {
+            at &= self.slots.len().wrapping_sub(1);
+            match self.slots.get(at).filter(|it| it.1 > self.epoch) {
+                None => return Err(at),
+                Some(slot) if slot.0 == signature => return Ok(at),
+                Some(_) => at += 1,
+            }
+        }
+    }
+
+    fn insert(&mut self, signature: u64, response: Response) {
+        if 2 * self.len >= self.slots.len() {
+            let larger = vec![(0, 0, None); FIRST_TABLE_SIZE.max(4 * self.len)];
+            self.len = 0;
+            for (signature, entered, response) in std::mem::replace(&mut self.slots, larger) {
+                if entered > self.epoch {
+                    self.insert(signature, response);
+                }
+            }
+        }
+        let (Ok(at) | Err(at)) = self.find(signature);
+        self.slots[at] = (signature, self.epoch + 1, response);
+        self.len += 1;
+    }
 }
 
 /// Where a call's answer is kept.
 enum Slot {
     Plain(usize),
-    Hashed(usize),
+    Hashed,
 }
 
 impl Slot {
@@ -63,7 +106,7 @@ impl Slot {
     fn of(call: Call<'_>) -> Self {
         match call.leaf() {
             leaf @ ..CACHED_LEAVES if call.args == 0 => Self::Plain(leaf),
-            _ => Self::Hashed((call.signature() >> 3) as usize % HASHED),
+            _ => Self::Hashed,
         }
     }
 }
@@ -74,8 +117,7 @@ impl<'a> ConditionCache<'a> {
             answers: Answers::default(),
             acting: [0; 2],
             template: None,
-            hashed: Vec::new(),
-            fresh: 0,
+            hashed: Table::default(),
             queries: Vec::new(),
         }
     }
@@ -83,7 +125,8 @@ impl<'a> ConditionCache<'a> {
     /// Forgets all results, because the game has changed.
     #[inline]
     pub fn invalidate(&mut self) {
-        (self.answers, self.acting, self.fresh) = (Answers::default(), [0; 2], 0);
+        (self.answers, self.acting) = (Answers::default(), [0; 2]);
+        self.hashed.clear();
     }
 
     /// A call's result, from the cache or else from the game. A resumed leaf always changes the
@@ -108,11 +151,7 @@ impl<'a> ConditionCache<'a> {
                 let fails = self.answers.fails(leaf as u32)?;
                 Some(Some((!fails).into()))
             }
-            Slot::Hashed(at) if self.fresh >> at & 1 == 0 => None,
-            Slot::Hashed(at) => {
-                let (signature, response) = self.hashed[at];
-                (signature == call.signature()).then_some(response)
-            }
+            Slot::Hashed => Some(self.hashed.slots[self.hashed.find(call.signature()).ok()?].2),
         }
     }
 
@@ -126,10 +165,8 @@ impl<'a> ConditionCache<'a> {
             (Slot::Plain(leaf), Some(status)) => {
                 self.answers.add_one(leaf, status == Status::Success);
             }
-            (Slot::Hashed(at), _) => {
-                self.hashed.resize(HASHED, (0, None));
-                self.hashed[at] = (call.signature(), response);
-                self.fresh |= 1 << at;
+            (Slot::Hashed, _) => {
+                self.hashed.insert(call.signature(), response);
                 self.queries.push((call, response));
             }
         }

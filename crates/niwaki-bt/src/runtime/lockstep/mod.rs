@@ -8,10 +8,12 @@
 
 mod cache;
 mod member;
+mod memory;
 
 pub use self::cache::SharedLeaves;
 use self::cache::{ConditionCache, run};
 use self::member::{Member, NO_CALL};
+pub use self::memory::GroupMemory;
 use crate::runtime::interpreter::{LeafCaller, Tick};
 use crate::runtime::{Answers, Call, Position, Program, Runner, Status};
 

@@ -48,8 +48,8 @@ pub(crate) enum Remembered {
 /// Resolves the names in expressions, and collects what they need remembered.
 pub(super) struct Resolver<'a> {
     pub vocabulary: &'a Vocabulary,
-    /// Each comes after those that it uses.
-    pub remembered: &'a mut Vec<Remembered>,
+    /// Each has the hash of its definition, and comes after those that it uses.
+    pub remembered: &'a mut Vec<(u64, Remembered)>,
 }
 
 impl Resolver<'_> {
@@ -99,7 +99,7 @@ impl Resolver<'_> {
     fn remember(&mut self, value: Remembered) -> Operand {
         let mut hasher = std::hash::DefaultHasher::new();
         value.hash(&mut hasher);
-        self.remembered.push(value);
+        self.remembered.push((hasher.finish(), value));
         Operand::Memory(self.remembered.len() - 1, hasher.finish())
     }
 

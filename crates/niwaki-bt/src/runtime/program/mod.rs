@@ -104,8 +104,8 @@ pub(crate) struct Code {
     pub(crate) arguments: Vec<Vec<f64>>,
     /// For each of those lists, the whole arguments, of which those are the constants.
     pub(crate) expressions: Vec<Vec<Argument>>,
-    /// What `change` and `since` need worked out in every tick.
-    pub(crate) remembered: Vec<Remembered>,
+    /// What `change` and `since` need worked out in every tick, each with the hash of its definition.
+    pub(crate) remembered: Vec<(u64, Remembered)>,
     /// What the instructions of timers and chance do.
     pub(crate) operations: Vec<Operation>,
     /// The number of timers: each timeout and cooldown has its own.
