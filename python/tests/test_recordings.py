@@ -223,3 +223,8 @@ def test_a_long_recording_keeps_its_rare_and_its_regular_states():
     rows = (["0,Left", "1,Right"][at % 2] if at % 9001 else "2,Duck" for at in range(1, 80_001))
     tree = text(fit(written(["Phase,action", *rows])))
     assert all(it in tree for it in ("Left", "Right", "Duck"))
+
+
+def test_a_measure_can_be_unknown_without_a_game():
+    rows = [f"{it},{'Buy' if it > 1200 else 'Wait'}" if it % 7 else "null,Wait" for it in GOLD]
+    assert fit(written(["Gold,action", *rows])).agreement > 0.95

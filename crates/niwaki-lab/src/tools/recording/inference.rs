@@ -11,7 +11,7 @@ use niwaki_play::{Action, Interface, Measure};
 
 use super::sheet::{Row, Sheet, shown};
 use super::{
-    ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, RecordingFiles, check_length,
+    ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, RecordingFiles, UNKNOWN, check_length,
     have_same_letters, is_among,
 };
 use crate::support::Error;
@@ -229,7 +229,9 @@ impl Table {
             for &(at, index) in &places {
                 let Column { role, values, .. } = &mut self.columns[index];
                 if *role == Role::Measure {
-                    values.add(row, at)?;
+                    if values.is_text || !row.text(at).eq_ignore_ascii_case(UNKNOWN) {
+                        values.add(row, at)?;
+                    }
                 } else if !["", "NA", "NaN", "nan"].contains(&row.text(at)) {
                     *filled.entry(index).or_default() += 1;
                     if !values.is_text {
@@ -308,7 +310,24 @@ impl Table {
     }
 }
 
+/// The first kind of thing, if the columns are those that `record` writes for a game with things or a map.
+fn first_kind(sheet: &Sheet) -> Option<&str> {
+    let has = |name: &str| sheet.header.iter().any(|it| it == name);
+    let has_place = |kind: &&str| has(&format!("{kind}.X")) && has(&format!("{kind}.Y"));
+    let mut kinds = sheet
+        .header
+        .iter()
+        .filter_map(|it| it.strip_suffix(".Distance"));
+    kinds.find(has_place).filter(|_| has_place(&"Player"))
+}
+
 pub(super) fn interface(sheets: &[Sheet], options: &RecordingFiles) -> Result<Interface, Error> {
+    if let Some(kind) = first_kind(&sheets[0]).filter(|_| options.measure_columns.is_empty()) {
+        return Err(sheets[0].header_fault(&format!(
+            "this is a recording of a game with things, such as `{kind}`, and only that game declares them; \
+             name it with `--game`, or list the columns that are plain measures with `--measure-columns`"
+        )));
+    }
     let mut table = Table::default();
     sheets.iter().try_for_each(|it| table.add(it, options))?;
     let fault = |text: &str| sheets[0].header_fault(text);
