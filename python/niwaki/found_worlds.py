@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -30,15 +30,31 @@ Step = tuple[Any, Any, Any]
 def find(env: Any, names: Mapping[int, str], needs_player: bool) -> World | None:
     """`names` are those of the discrete actions. An array without a player may be taken for no grid."""
     space = env.observation_space
-    for key, part in parts_of(space) or [(None, space)]:
+    parts = parts_of(space) or [(None, space)]
+    shapes = {key: part.shape for key, part in parts if _is_array(part)}
+    for key, part in parts:
         if isinstance(part, spaces.Sequence):
             return _table(key, part)
-        is_array = isinstance(part, spaces.Box | spaces.MultiBinary | spaces.MultiDiscrete)
-        if is_array and len(part.shape) in (2, 3):
-            grid = _grid(env, _selector(key, part.shape), names)
-            if grid and (isinstance(grid.player, str) or not needs_player):
-                return grid
+        if key not in shapes:
+            continue
+        # Arrays of rows and columns that have one shape are taken for layers of one grid.
+        keys = [it for it, shape in shapes.items() if shape == part.shape and len(shape) == 2]
+        layers = [camel(it) if str(it)[:1].isalpha() else f"Layer{camel(it)}" for it in keys]
+        grid = _grid(env, _stacker(keys), names, layers) if keys[1:] and key == keys[0] else None
+        grid = grid or _grid(env, _selector(key, part.shape), names)
+        if grid and (isinstance(grid.player, str) or not needs_player):
+            return grid
     return None
+
+
+def _is_array(space: Any) -> bool:
+    has_cells = isinstance(space, spaces.Box | spaces.MultiBinary | spaces.MultiDiscrete)
+    return has_cells and len(space.shape) in (2, 3)
+
+
+def _stacker(keys: Sequence[Any]) -> Callable[[Any], Any]:
+    """A function that gives those arrays of an observation as the channels of one."""
+    return lambda observation: np.dstack([observation[it] for it in keys])
 
 
 def _selector(key: Any, shape: tuple[int, ...]) -> Callable[[Any], Any]:
@@ -81,8 +97,13 @@ def _table(key: Any, space: Any) -> Table | None:
     return Table(kind, list(fields.values()), read=read)
 
 
-def _grid(env: Any, select: Callable[[Any], Any], names: Mapping[int, str]) -> Grid | None:
-    """An array with many values, or with fractions, is an image or a table of numbers."""
+def _grid(
+    env: Any, select: Callable[[Any], Any], names: Mapping[int, str], layers: Sequence[str] = ()
+) -> Grid | None:
+    """An array with many values, or with fractions, is an image or a table of numbers.
+
+    `layers` are the names of its channels, if they have any.
+    """
     first = select(env.reset(seed=0)[0])
     if not (all(it in SIDES for it in first.shape[:2]) and _has_classes(first)):
         return None
@@ -94,11 +115,13 @@ def _grid(env: Any, select: Callable[[Any], Any], names: Mapping[int, str]) -> G
     has_flags = seen.max() == 1 and first.ndim == 3
     if has_flags:
         pairs = [(layer, 1) for layer in range(seen.shape[3])]
-        kinds = [f"Channel{layer}" for layer, _ in pairs]
+        kinds = [*layers] or [f"Channel{layer}" for layer, _ in pairs]
     else:
-        layers = range(seen.shape[3])
-        pairs = [(at, int(it)) for at in layers for it in np.unique(seen[..., at]) if it]
-        kinds = [f"{f'Layer{at}' * (first.ndim == 3)}Class{it}" for at, it in pairs]
+        places = range(seen.shape[3])
+        pairs = [(at, int(it)) for at in places for it in np.unique(seen[..., at]) if it]
+        stems = layers or [f"Layer{at}" * (first.ndim == 3) for at in places]
+        is_flag = [bool(layers) and seen[..., at].max() == 1 for at in places]
+        kinds = [stems[at] + f"Class{it}" * (not is_flag[at]) for at, it in pairs]
         # Random play may not have met every class.
         kinds = [*(it.replace("-", "Minus") for it in kinds), "Other"]
     if len(kinds) > MAX_KINDS:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import importlib
+import importlib.util
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -52,18 +52,31 @@ class _WithoutLastAction(gymnasium.Wrapper[Any, Any, Any, Any]):
 
 
 def make(name: str, options: dict[str, Any]) -> Any:
-    """`gymnasium.make`, after importing the package that registers a well-known id."""
+    """`gymnasium.make`, after importing the package that registers a well-known id, or that its namespace names."""
     if name not in gymnasium.registry and ":" not in name:
         if name.startswith("MinAtar/"):
             importlib.import_module("minatar.gym").register_envs()
         elif name.startswith(("MiniGrid-", "BabyAI-")):
             importlib.import_module("minigrid")
+        elif "/" in name:
+            _import_namespace(name)
         elif name[:1].islower():
             # Its ids have no common beginning.
             with contextlib.suppress(ImportError):
                 importlib.import_module("highway_env")
     env = gymnasium.make(name, **options)
     return _WithoutLastAction(env) if name.startswith("MinAtar/") else env
+
+
+def _import_namespace(name: str) -> None:
+    """By Gymnasium's convention, the package of `NAMESPACE/ID` or its `envs` registers that id."""
+    namespace = name.partition("/")[0]
+    for module in namespace, f"{namespace}.envs":
+        is_registered = any(it.namespace == namespace for it in gymnasium.registry.values())
+        if is_registered or not (namespace.isidentifier() and importlib.util.find_spec(module)):
+            return
+        if not hasattr(importlib.import_module(module), "__path__"):
+            return
 
 
 def find(env: Any) -> Known | None:
