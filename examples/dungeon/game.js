@@ -18,6 +18,7 @@ const greeting = {
   actions: { Wait: {}, Move: { way: Object.keys(WAYS) }, Attack: { target: { thing: ["Rat"] } } },
   moves: Object.fromEntries(Object.entries(WAYS).map(([way, step]) => [`Move(${way})`, step])),
   metrics: ["escaped"],
+  meanings: { Hp: "the hero's health", HasKey: "the hero carries the key", Attack: "hits a rat that is one step away" },
 };
 
 const distance = (a, b) => Math.abs(a.x - b.x) + Math.abs(a.y - b.y);
@@ -73,14 +74,15 @@ class Dungeon {
     if (this.take("Coin")) reward += 1;
     if (this.take("Bread")) hero.hp = Math.min(8, hero.hp + 4);
     if (this.take("Key")) [hero.hasKey, reward] = [true, reward + 5];
-    if (hero.hasKey && this.tiles[hero.y][hero.x] === ">") return { reward: reward + 20, done: true, metrics: { escaped: 1 } };
+    if (hero.hasKey && this.tiles[hero.y][hero.x] === ">") return { reward: reward + 20, done: true, outcome: "escaped", metrics: { escaped: 1 } };
     for (const rat of things.Rat) {
       const [right, down] = [Math.sign(hero.x - rat.x), Math.sign(hero.y - rat.y)];
       if (distance(rat, hero) === 1) hero.hp -= this.below(3) === 0 ? 1 : 0;
       else if (distance(rat, hero) <= SIGHT) this.walk(rat, [right, 0]) || this.walk(rat, [0, down]);
     }
-    if (hero.hp <= 0) return { reward: reward - 10, done: true };
-    return { reward, done: ++this.turn === TURNS };
+    if (hero.hp <= 0) return { reward: reward - 10, done: true, outcome: "killed by a rat" };
+    const truncated = ++this.turn === TURNS;
+    return { reward, done: truncated, truncated, metrics: { escaped: 0 } };
   }
 
   observe() {

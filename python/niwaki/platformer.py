@@ -34,6 +34,55 @@ def score(tree: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: An
     )
 
 
+def compare(
+    new: Tree | StrPath, old: Tree | StrPath, seeds: Iterable[int] | None = None, **levels: Any
+) -> list[Record]:
+    """Plays two trees on the same seeds, which are chosen as for `score`.
+
+    For the score and each metric, it returns the `name`, the means `new` and `old`, and their paired
+    `difference` with its `standard_error`. A score is per seed, and a metric per episode.
+    """
+    trees, chosen = (
+        (_tree(new, levels), _tree(old, levels)),
+        _mapsets(seeds, range(666, 686), levels),
+    )
+    found: list[Record] = json.loads(_native.compare(None, *trees, chosen, levels))
+    return found
+
+
+def require(
+    tree: Tree | StrPath, *requirements: str, seeds: Iterable[int] | None = None, **levels: Any
+) -> list[Record]:
+    """Judges a tree by bounds on the mean of `score` or a metric, such as "won>0.95".
+
+    Without `seeds`, it plays enough fresh ones to tell. For each `requirement`, it returns whether
+    that is `met`, whether this is `certain`, and the `value` with its `standard_error` and `seeds`.
+    """
+    chosen = _mapsets(seeds, range(1, 2), levels)
+    given = None if seeds is None else chosen
+    found: list[Record] = json.loads(
+        _native.require(None, _tree(tree, levels), list(requirements), given, levels)
+    )
+    return found
+
+
+def losses(
+    tree: Tree | StrPath,
+    seeds: Iterable[int] | None = None,
+    *,
+    where: str | None = None,
+    **levels: Any,
+) -> Record:
+    """Tells how a tree's worst fifth of episodes ended, or those within a bound such as "won<1".
+
+    It returns the number of `episodes`, the `losses`, and their `groups` by outcome and last block.
+    The seeds are by default 1 to 200 in another `game`, and else 1 to 20.
+    """
+    chosen = _mapsets(seeds, range(1, 201 if levels.get("game") else 21), levels)
+    found: Record = json.loads(_native.losses(None, _tree(tree, levels), chosen, where, levels))
+    return found
+
+
 def prune(
     tree: Tree | StrPath,
     seeds: Iterable[int] | None = None,

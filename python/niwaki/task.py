@@ -23,6 +23,7 @@ from niwaki.results import (
     Improvement,
     Progress,
     Pruned,
+    Record,
     Result,
     Score,
     Study,
@@ -153,6 +154,37 @@ class GymTask:
         `settings` can be `threads`, `deterministic` and, in a game of two sides, `opponent`.
         """
         return _native.score(self, self._tree(tree), self._seeds(seeds, range(666, 686)), settings)
+
+    def compare(
+        self, new: AnyTree, old: AnyTree, seeds: Iterable[int] | None = None, **settings: Any
+    ) -> list[Record]:
+        """The paired differences of two trees, as `niwaki.compare` gives them."""
+        trees, chosen = (self._tree(new), self._tree(old)), self._seeds(seeds, range(666, 686))
+        found: list[Record] = json.loads(_native.compare(self, *trees, chosen, settings))
+        return found
+
+    def require(
+        self, tree: AnyTree, *requirements: str, seeds: Iterable[int] | None = None, **settings: Any
+    ) -> list[Record]:
+        """A verdict on each of some bounds such as "score>100", as `niwaki.require` gives them."""
+        chosen = None if seeds is None else self._seeds(seeds)
+        found: list[Record] = json.loads(
+            _native.require(self, self._tree(tree), list(requirements), chosen, settings)
+        )
+        return found
+
+    def losses(
+        self,
+        tree: AnyTree,
+        seeds: Iterable[int] | None = None,
+        *,
+        where: str | None = None,
+        **settings: Any,
+    ) -> Record:
+        """How the worst episodes of `seeds`, by default 1 to 200, ended; see `niwaki.losses`."""
+        chosen = self._seeds(seeds, range(1, 201))
+        found: Record = json.loads(_native.losses(self, self._tree(tree), chosen, where, settings))
+        return found
 
     def explain(
         self, tree: AnyTree, seeds: Iterable[int] | None = None, **settings: Any

@@ -92,6 +92,63 @@ pub fn explain(
     .map(|(json, _)| json)
 }
 
+/// The differences as JSON.
+#[pyfunction]
+pub fn compare(
+    task: Task,
+    new: &Tree,
+    old: &Tree,
+    seeds: Vec<i64>,
+    settings: &Bound<'_, PyDict>,
+) -> PyResult<String> {
+    let (found, _) = with_evaluator(task, new, settings, |_, evaluator| {
+        niwaki_lab::compare(evaluator, &new.tree, &old.tree, &seeds)
+    })?;
+    serde_json::to_string(&found).map_err(raise)
+}
+
+/// The verdicts as JSON.
+#[pyfunction]
+pub fn require(
+    task: Task,
+    tree: &Tree,
+    requirements: Vec<String>,
+    seeds: Option<Vec<i64>>,
+    settings: &Bound<'_, PyDict>,
+) -> PyResult<String> {
+    let (found, _) = with_evaluator(task, tree, settings, |experiment, evaluator| {
+        let test_set = &experiment.settings.test_seeds;
+        niwaki_lab::require(
+            evaluator,
+            &tree.tree,
+            &requirements,
+            seeds.as_deref(),
+            test_set,
+        )
+    })?;
+    serde_json::to_string(&found).map_err(raise)
+}
+
+/// The losses as JSON.
+#[pyfunction]
+pub fn losses(
+    task: Task,
+    tree: &Tree,
+    seeds: Vec<i64>,
+    bound: Option<String>,
+    settings: &Bound<'_, PyDict>,
+) -> PyResult<String> {
+    let (found, _) = with_evaluator(task, tree, settings, |_, evaluator| {
+        niwaki_lab::losses(
+            evaluator,
+            &tree.tree.opened(&tree.vocabulary),
+            &seeds,
+            bound.as_deref(),
+        )
+    })?;
+    serde_json::to_string(&found).map_err(raise)
+}
+
 /// The examination as JSON.
 #[pyfunction]
 pub fn check(task: Task, settings: &Bound<'_, PyDict>) -> PyResult<String> {

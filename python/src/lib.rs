@@ -19,8 +19,8 @@ mod _native {
     #[pymodule_export]
     use crate::{
         commands::{
-            check, evolve, explain, imitate, improve, main, prune, record, resume, score,
-            tournament, watch,
+            check, compare, evolve, explain, imitate, improve, losses, main, prune, record,
+            require, resume, score, tournament, watch,
         },
         env::{EpisodeSettings, Episodes},
         error::NiwakiError,

@@ -181,6 +181,15 @@ fn is_foreign(experiment: &Experiment, run: &SavedRun) -> bool {
             .is_ok_and(|it| it.game.name() == experiment.game.name())
 }
 
+/// Whether a tree could not be parsed, and not for a name that is nearly one of the game's.
+fn lacks_game(error: &Error, experiment: &Experiment) -> bool {
+    let (text, is_own) = (
+        error.to_string(),
+        niwaki_lab::is_game_of_measures(experiment.game.vocabulary()),
+    );
+    !is_own && !text.contains("did you mean") && text.split(':').any(|it| it.parse::<u32>().is_ok())
+}
+
 /// Adds the remedy to an error, if that is to name the run's game.
 pub(crate) fn advise(
     error: Error,
@@ -188,6 +197,12 @@ pub(crate) fn advise(
     run: Option<&SavedRun>,
 ) -> anyhow::Error {
     match run.filter(|run| is_foreign(experiment, run)) {
+        None if experiment.inputs.game.is_none() && lacks_game(&error, experiment) => {
+            anyhow!(
+                "{error}\nIf this tree is not for {}, name its game with `--game`.",
+                experiment.game.name()
+            )
+        }
         None => error.into(),
         Some(run) => anyhow!(
             "{error}\nA stored run never starts its game. Give `--game` again, with {}.",

@@ -7,6 +7,7 @@ mod clip;
 mod commands;
 mod context;
 mod flags;
+mod help;
 mod interrupt;
 pub mod output;
 mod progress;
@@ -25,6 +26,7 @@ use niwaki_lab::{Error, Game};
 use niwaki_play::{Simulated, Simulation, stoppable};
 
 pub use clip::{Clip, watch, watch_test};
+pub use commands::losses::{Args as LossesArgs, path_argument};
 pub use context::{Context, Frontend, TeacherMaker};
 pub use flags::flag;
 pub use ranges::Seeds;
@@ -56,6 +58,10 @@ pub fn run(frontend: &dyn Frontend, args: impl IntoIterator<Item = OsString>) ->
         Err(Ok(usage)) => {
             let _ = usage.print();
             if usage.use_stderr() { 2 } else { 0 }
+        }
+        Err(Err(error)) if error.is::<commands::Unmet>() => {
+            let _ = output::print(&error.to_string());
+            3
         }
         Err(Err(error)) if interrupt::requested() => {
             let _ = writeln!(io::stderr(), "{error:#}");

@@ -101,3 +101,6 @@ pub use tools::{
     Share, Standing, check_grammar, explain, is_game_of_measures, json_number, prune, record,
     tournament,
 };
+pub use tools::{
+    Bound, Difference, Loss, LossCause, LossGroup, Losses, Verdict, compare, losses, require,
+};

@@ -63,7 +63,8 @@ impl Window {
         self.rows
     }
 
-    const ALL: Window = Window::new((-SIGHT, SIGHT), (-SIGHT, SIGHT));
+    /// All that is in sight.
+    pub const ALL: Window = Window::new((-SIGHT, SIGHT), (-SIGHT, SIGHT));
 
     #[inline]
     fn contains(self, column: i32, row: i32) -> bool {
@@ -179,11 +180,33 @@ impl<'a> Observation<'a> {
         self.mark_bodies(|kind, column, row| is_in(kind, column, row).into()) != 0
     }
 
+    /// Visits each cell of `window` in which the body grid shows one of `kinds`, by its column and row
+    /// from the player.
+    #[inline]
+    pub fn visit_bodies(&self, kinds: Kinds, window: Window, mut visit: impl FnMut(i32, i32)) {
+        self.visit_shown(
+            |kind, x, y| (window.contains(x, y) && kind.is(kinds)).into(),
+            |_, x, y| visit(x, y),
+        );
+    }
+
     /// The union of the bits that `mark` gives to the bodies in the body grid, each for its kind
     /// and its column and row from the player.
     #[inline(always)]
     pub fn mark_bodies(&self, mark: impl Fn(Kind, i32, i32) -> u16) -> u16 {
-        let (mut bodies, mut marks) = (self.world.bodies.iter(), 0);
+        let mut marks = 0;
+        self.visit_shown(mark, |own, _, _| marks |= own);
+        marks
+    }
+
+    /// Visits the bodies in the body grid to which `mark` gives any bits, with those bits.
+    #[inline(always)]
+    fn visit_shown(
+        &self,
+        mark: impl Fn(Kind, i32, i32) -> u16,
+        mut visit: impl FnMut(u16, i32, i32),
+    ) {
+        let mut bodies = self.world.bodies.iter();
         while let Some(body) = bodies.next() {
             let (column, row) = body.seen_at;
             let own = mark(body.kind, column - self.column, row - self.row);
@@ -193,10 +216,9 @@ impl<'a> Observation<'a> {
                 && Window::ALL.contains(column - self.column, row - self.row)
                 && bodies.clone().all(|later| later.seen_at != body.seen_at)
             {
-                marks |= own;
+                visit(own, column - self.column, row - self.row);
             }
         }
-        marks
     }
 
     /// The rows of the level that are in sight.

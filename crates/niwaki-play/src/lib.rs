@@ -35,7 +35,7 @@ pub use episode::{
 };
 pub use evaluator::{Evaluator, Job, Player, Rollout, Task};
 pub use interface::{Action, Interface, Kind, Measure, Move, WorldBuilder};
-pub use niwaki_sight::{Area, MapSighting, Sighting, Thing, View};
+pub use niwaki_sight::{Area, MapSighting, Property, Sighting, Thing, View};
 pub use program::{ProgramGame, end_programs};
 pub use simulation::{Registry, Simulated, Simulation};
 pub use support::{Error, MAX_THREADS, TaskError, Threads, check_stop, stoppable};

@@ -41,6 +41,11 @@ pub trait Simulation: Sized + 'static {
         Vec::new()
     }
 
+    /// How the episode has ended, such as `killed by an arrow`, for `losses`.
+    fn ending(&self) -> Option<String> {
+        None
+    }
+
     /// A picture, for `watch`.
     fn frame(&self) -> Option<Frame> {
         None
@@ -327,5 +332,6 @@ impl<S: Simulation> Batch for Running<S> {
 
     fn label(&self, _: usize, trace: &mut Trace) {
         trace.tallies = S::METRICS.iter().map(|&it| it.to_owned()).collect();
+        trace.ending = self.is_over.then(|| self.state().ending()).flatten();
     }
 }

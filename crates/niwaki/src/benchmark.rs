@@ -13,7 +13,7 @@ use crate::{EpisodeWorker, LevelFile, Setup, Shortcuts};
 
 const LEVEL_TYPES: [LevelType; 2] = [LevelType::Overground, LevelType::Underground];
 /// The papers' parents and offspring together.
-const LOCKSTEP_SIZE: usize = 1000;
+pub(crate) const LOCKSTEP_SIZE: usize = 1000;
 
 /// The Mario AI Benchmark 0.1.5 as a task for evolution.
 #[derive(Debug)]

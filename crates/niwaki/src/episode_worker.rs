@@ -5,7 +5,7 @@
 
 use niwaki_agent::{Agent, AgentSnapshot, Fork};
 use niwaki_bt::{LockstepGroup, Positions, Runner};
-use niwaki_platformer::{Level, Rules, SavedWorld, Snapshot, Summary, World};
+use niwaki_platformer::{Keys, Level, Observation, Rules, SavedWorld, Snapshot, Summary, World};
 
 /// A player who gets no further for this many ticks is watched for going round in circles.
 const STALL_TICKS: u32 = 24;
@@ -37,15 +37,14 @@ impl Shortcuts {
 /// The memory in which one thread plays episode after episode.
 #[derive(Debug, Default)]
 pub struct EpisodeWorker {
-    world: Option<World>,
+    stage: Stage,
     agent: Agent,
-    ticks_skipped: u64,
 }
 
 impl EpisodeWorker {
     /// How many ticks it has jumped over, for tests of that shortcut.
     pub fn ticks_skipped(&self) -> u64 {
-        self.ticks_skipped
+        self.stage.ticks_skipped
     }
 
     /// How many path searches it has made, for tests of keeping them.
@@ -53,8 +52,7 @@ impl EpisodeWorker {
         self.agent.searches_run()
     }
 
-    /// Plays an episode with each runner. They share one game until they act differently, and then
-    /// go on in copies of it.
+    /// Plays an episode with each runner.
     pub(crate) fn play(
         &mut self,
         runners: &mut [Runner],
@@ -62,18 +60,88 @@ impl EpisodeWorker {
         rules: Rules,
         shortcuts: Shortcuts,
     ) -> Vec<Summary> {
+        self.agent.reset();
+        // A group of one is a tree being scored, whose level is not played again.
+        if shortcuts.kept_searches && (runners.len() > 1 || !shortcuts.lockstep) {
+            self.agent.keep_searches();
+        }
+        (self.stage).play(runners, &mut self.agent, level, rules, shortcuts.repetition)
+    }
+}
+
+/// Runs the leaves of a lockstep group, and holds what its trees remember.
+pub(crate) trait GroupAgent {
+    type Snapshot;
+    /// Trees that have left a group, with what they remember and the keys that they chose.
+    type Fork<'a>;
+
+    /// Ticks the group, and returns the keys of the trees that stay in it.
+    fn act_together<'a>(
+        &mut self,
+        group: &mut LockstepGroup<'a>,
+        seen: &Observation,
+        forks: &mut Vec<Self::Fork<'a>>,
+    ) -> Keys;
+
+    /// Takes on the state of a fork.
+    fn resume<'a>(&mut self, fork: Self::Fork<'a>) -> (LockstepGroup<'a>, Keys);
+
+    fn snapshot(&self) -> Self::Snapshot;
+
+    fn repeats(&self, earlier: &Self::Snapshot) -> bool;
+}
+
+impl GroupAgent for Agent {
+    type Snapshot = AgentSnapshot;
+    type Fork<'a> = Fork<'a>;
+
+    #[inline(always)]
+    fn act_together<'a>(
+        &mut self,
+        group: &mut LockstepGroup<'a>,
+        seen: &Observation,
+        forks: &mut Vec<Fork<'a>>,
+    ) -> Keys {
+        Agent::act_together(self, group, seen, forks)
+    }
+
+    fn resume<'a>(&mut self, fork: Self::Fork<'a>) -> (LockstepGroup<'a>, Keys) {
+        self.copy_from(&fork.agent);
+        (fork.party, fork.keys)
+    }
+
+    fn snapshot(&self) -> AgentSnapshot {
+        Agent::snapshot(self)
+    }
+
+    fn repeats(&self, earlier: &AgentSnapshot) -> bool {
+        Agent::repeats(self, earlier)
+    }
+}
+
+/// A world whose buffers are used for episode after episode.
+#[derive(Debug, Default)]
+pub(crate) struct Stage {
+    world: Option<World>,
+    ticks_skipped: u64,
+}
+
+impl Stage {
+    /// Plays an episode with each runner. They share one game until they act differently, and then
+    /// go on in copies of it.
+    pub fn play(
+        &mut self,
+        runners: &mut [Runner],
+        agent: &mut impl GroupAgent,
+        level: &Level,
+        rules: Rules,
+        skips: bool,
+    ) -> Vec<Summary> {
         let world = match self.world.take() {
             Some(used) => used.recycle(level, rules),
             None => World::new(level, rules),
         };
-        let (world, agent) = (self.world.insert(world), &mut self.agent);
-        agent.reset();
-        // A group of one is a tree being scored, whose level is not played again.
-        if shortcuts.kept_searches && (runners.len() > 1 || !shortcuts.lockstep) {
-            agent.keep_searches();
-        }
-
-        let skips = shortcuts.repetition;
+        let world = self.world.insert(world);
         let mut ends = vec![world.summary(); runners.len()];
         let (mut group, mut waiting) = (LockstepGroup::new(runners), Vec::new());
         loop {
@@ -83,10 +151,10 @@ impl EpisodeWorker {
             let Some((fork, its_world)) = waiting.pop() else {
                 return ends;
             };
-            group = fork.party;
+            let keys;
+            (group, keys) = agent.resume(fork);
             world.restore(its_world);
-            agent.copy_from(&fork.agent);
-            world.step(fork.keys);
+            world.step(keys);
         }
     }
 }
@@ -95,15 +163,15 @@ impl EpisodeWorker {
 /// Returns the number of ticks that were skipped.
 ///
 /// Repetition is found by Brent's method: compare with earlier states, renewed ever more rarely.
-fn play_on<'a>(
+fn play_on<'a, A: GroupAgent>(
     group: &mut LockstepGroup<'a>,
     world: &mut World,
-    agent: &mut Agent,
+    agent: &mut A,
     skips: bool,
-    waiting: &mut Vec<(Fork<'a>, SavedWorld)>,
+    waiting: &mut Vec<(A::Fork<'a>, SavedWorld)>,
 ) -> u32 {
     let (mut forks, mut skipped) = (Vec::new(), 0);
-    let mut earlier: Vec<(Snapshot, AgentSnapshot, Positions)> = Vec::new();
+    let mut earlier: Vec<(Snapshot, A::Snapshot, Positions)> = Vec::new();
     let (mut furthest, mut span) = (f32::MIN, STALL_TICKS);
     while world.outcome().is_none() {
         for _ in 0..span {

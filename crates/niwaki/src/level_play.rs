@@ -1,12 +1,14 @@
 //! One level as a batch of the driver, with no shortcut, so that it can be traced and watched.
 
 use niwaki_agent::{Agent, Inspection};
-use niwaki_bt::{Call, Program, Status};
+use niwaki_bt::{Call, Program, Status, Vocabulary};
 use niwaki_platformer::{self as game, Cause, Keys, Level, Rules, Summary, World};
 use niwaki_play::{
-    Batch, Detail, Driver, Episode, Error, Match, Move, Outcome, Plan, Played, Request, Slot,
-    Trace, Visit,
+    Area, Batch, Detail, Driver, Episode, Error, Match, Move, Outcome, Plan, Played, Request,
+    Sighting, Slot, Trace, View, Visit,
 };
+
+use crate::raw;
 
 /// A level that is being played.
 pub(crate) struct LevelPlay {
@@ -21,7 +23,10 @@ pub(crate) struct LevelPlay {
     pub is_hurt: bool,
     damage: u32,
     program: Program,
-    seed: i64,
+    /// The seed of the tree's chance.
+    pub seed: i64,
+    /// Whether the leaves are those of `raw`. Its `visits` are only of actions.
+    is_raw: bool,
 }
 
 impl LevelPlay {
@@ -36,7 +41,21 @@ impl LevelPlay {
             damage: 0,
             program: program.clone(),
             seed: level.seed().into(),
+            is_raw: false,
         }
+    }
+
+    /// Its program was compiled with this vocabulary, which can be that of any controller.
+    pub fn with_leaves(self, vocabulary: &Vocabulary) -> Self {
+        let is_raw = raw::is_raw(vocabulary);
+        Self { is_raw, ..self }
+    }
+
+    /// Plays to the end. Returns the result, and the keys of every tick but the first.
+    pub fn recorded(self) -> (Summary, Vec<Keys>) {
+        let mut pressed = Vec::new();
+        let end = self.watched(None, |it| pressed.push(it.keys));
+        (end.world.summary(), pressed)
     }
 
     /// Plays to the end, or for `max_steps`. `watch` sees each tick once the tree has decided.
@@ -62,7 +81,7 @@ impl LevelPlay {
             trees: vec![(0, self.program.clone())],
             opponent: None,
         });
-        let (interface, mut result) = (None, None);
+        let (interface, mut result) = (self.is_raw.then(|| &**raw::INTERFACE), None);
         let finish = |_, played| result = Some(played);
         let done =
             Driver { interface, plan }.run(&mut Watched(self, watch), || only.take(), finish);
@@ -71,7 +90,7 @@ impl LevelPlay {
 
     /// The agent looks at the game once a tick, before its first leaf.
     fn look(&mut self) {
-        if self.visits.is_empty() {
+        if self.visits.is_empty() && !self.is_raw {
             self.agent.begin_tick(&self.program, &self.world.observe());
         }
     }
@@ -80,6 +99,8 @@ impl LevelPlay {
 struct Watched<'a, F>(&'a mut LevelPlay, F);
 
 impl<F: FnMut(&mut LevelPlay)> Batch for Watched<'_, F> {
+    const SHOWS_ON_DEMAND: bool = true;
+
     fn step(&mut self, slots: &mut [Slot]) -> Result<(), Error> {
         let Self(play, watch) = self;
         if slots[0].request != Request::Reset {
@@ -98,12 +119,34 @@ impl<F: FnMut(&mut LevelPlay)> Batch for Watched<'_, F> {
         Ok(())
     }
 
-    fn act(&mut self, _: usize, _: &mut Move, call: Option<Call>) -> Result<Option<Status>, Error> {
+    fn measure(&mut self, _: usize, measure: usize) -> Result<f64, Error> {
+        Ok(raw::measure(&self.0.world.observe(), measure))
+    }
+
+    fn count(&mut self, _: usize, kind: usize, area: &Area) -> Option<f64> {
+        Some(raw::count(&self.0.world.observe(), kind, area))
+    }
+
+    fn show(&mut self, _: usize, view: &mut View) -> Result<(), Error> {
+        raw::show(&self.0.world.observe(), &mut Sighting::default(), view)
+    }
+
+    fn act(
+        &mut self,
+        _: usize,
+        chosen: &mut Move,
+        call: Option<Call>,
+    ) -> Result<Option<Status>, Error> {
         let play = &mut *self.0;
         play.look();
         let seen = &play.world.observe();
         Ok(call.map(|call| {
-            let status = play.agent.run_leaf(call, seen, &mut play.keys);
+            let status = if play.is_raw {
+                play.keys = raw::keys_of(chosen.action);
+                Status::Acted
+            } else {
+                play.agent.run_leaf(call, seen, &mut play.keys)
+            };
             let inspection = play.inspects.then(|| play.agent.inspect(call, seen));
             play.visits
                 .push((Visit::new(call, status), inspection.unwrap_or_default()));
@@ -121,6 +164,8 @@ impl<F: FnMut(&mut LevelPlay)> Batch for Watched<'_, F> {
 
     fn label(&self, _: usize, trace: &mut Trace) {
         trace.tallies = ["kills", "damage"].map(String::from).into();
+        let end = self.0.world.summary();
+        trace.ending = end.outcome.map(|_| ending(&end));
     }
 }
 
@@ -162,7 +207,5 @@ pub(crate) fn ending(end: &Summary) -> String {
 /// [`vocabulary`](niwaki_agent::vocabulary). Returns the result and the keys of every tick but
 /// the first, which has none.
 pub fn play(program: &Program, level: &Level, rules: Rules) -> (Summary, Vec<Keys>) {
-    let mut pressed = Vec::new();
-    let end = LevelPlay::new(program, level, rules).watched(None, |it| pressed.push(it.keys));
-    (end.world.summary(), pressed)
+    LevelPlay::new(program, level, rules).recorded()
 }

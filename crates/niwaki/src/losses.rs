@@ -1,13 +1,13 @@
 //! Where and why a tree loses.
 
-use niwaki_agent::vocabulary;
-use niwaki_bt::{Program, Tree};
+use niwaki_bt::{Program, Tree, Vocabulary};
 use niwaki_lab::Error;
 use niwaki_platformer::{Cause, Summary};
 use niwaki_play::{Episode, Threads, check_stop};
 
 use crate::Benchmark;
 use crate::level_play::LevelPlay;
+use crate::raw::is_raw;
 
 /// How many levels are played between two looks for Ctrl-C.
 const BATCH: usize = 64;
@@ -38,16 +38,22 @@ pub(crate) struct Turn {
 pub(crate) fn losses(
     benchmark: &Benchmark,
     tree: &Tree,
+    vocabulary: &Vocabulary,
     episodes: &[Episode],
     threads: &Threads,
 ) -> Result<Vec<Loss>, Error> {
-    let program = Program::compile(tree, vocabulary())?;
+    let program = Program::compile(tree, vocabulary)?;
     let play = |episode: Episode| {
         let level = benchmark
             .level(episode)
             .map_err(|error| Error::Input(error.to_string()))?;
         let (mut last, mut furthest) = (Turn::default(), Turn::default());
-        let play = LevelPlay::new(&program, &level, benchmark.rules()).watched(None, |play| {
+        let mut play = LevelPlay::new(&program, &level, benchmark.rules()).with_leaves(vocabulary);
+        if is_raw(vocabulary) {
+            // The driver takes a tree's chance from the episode, even on a level from a file.
+            play.seed = episode.seed;
+        }
+        let play = play.watched(None, |play| {
             let actor = play.visits.last().map(|it| it.0).filter(|it| it.acted);
             last = Turn {
                 tick: last.tick + 1,

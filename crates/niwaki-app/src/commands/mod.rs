@@ -10,6 +10,7 @@ mod grammar;
 mod imitate;
 mod improve;
 mod leaves;
+pub mod losses;
 mod prune;
 mod record;
 mod report;
@@ -23,10 +24,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::error::ErrorKind;
 use clap::{Command, FromArgMatches, Subcommand, arg, value_parser};
 use niwaki_lab::{Inputs, Setting, Settings};
 
 use crate::{Context, Frontend, flags};
+pub(crate) use eval::Unmet;
 
 #[derive(Subcommand)]
 enum Common {
@@ -50,6 +53,8 @@ enum Common {
     Tournament(tournament::Args),
     /// Measure what each block of a tree does, and the score without it
     Explain(explain::Args),
+    /// Tell where a tree loses, how those episodes end, and which block acted last
+    Losses(losses::Args),
     /// Remove the parts of a tree that do not help its score
     Prune(prune::Args),
     /// Write a page or an animation that shows a tree playing one episode
@@ -100,7 +105,7 @@ fn with_settings(command: Command, mut own: Vec<Setting>, mut search: Vec<Settin
     let (command, mut inputs) = (command.args(has_result.then_some(json)), Inputs::declared());
     let keys: &[&str] = match command.get_name() {
         "evolve" => &[],
-        "eval" | "explain" | "prune" | "check" => {
+        "eval" | "explain" | "losses" | "prune" | "check" => {
             own.retain(|setting| !setting.is_for_runs);
             &[
                 "game",
@@ -163,7 +168,14 @@ pub(crate) fn run(frontend: &dyn Frontend, name: &str, args: Vec<OsString>) -> R
         .arg_required_else_help(true)
         .mut_subcommands(|command| with_settings(command, own.settings(), search.clone()));
     let cli = &frontend.extend(cli);
-    let all = cli.clone().try_get_matches_from(args)?;
+    let all = match cli.clone().try_get_matches_from(&args) {
+        Err(help) if help.kind() == ErrorKind::DisplayHelp => {
+            return Err(crate::help::for_its_game(frontend, cli, own, &args)
+                .unwrap_or(help)
+                .into());
+        }
+        parsed => parsed?,
+    };
     let (command, matches) = all.subcommand().expect("one is required");
     let context = &Context {
         matches,
@@ -186,6 +198,7 @@ pub(crate) fn run(frontend: &dyn Frontend, name: &str, args: Vec<OsString>) -> R
         Common::Eval(args) => eval::run(&args, context),
         Common::Tournament(args) => tournament::run(&args, context),
         Common::Explain(args) => explain::run(&args, context),
+        Common::Losses(args) => losses::run(&args, context),
         Common::Prune(args) => prune::run(&args, context),
         Common::Watch(args) => watch::run(&args, context),
         Common::Show(args) => show::run(&args, context),

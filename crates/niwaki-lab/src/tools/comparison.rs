@@ -98,6 +98,11 @@ impl FreshSeeds {
         usual.max(long * u64::from(is_game_of_measures(evaluator.vocabulary()))) as usize
     }
 
+    /// The next `count` seeds.
+    pub fn take(&mut self, count: usize) -> Vec<i64> {
+        self.seeds.by_ref().take(count).collect()
+    }
+
     pub fn is_out_of_time(&self) -> bool {
         self.deadline.seconds_left() == 0.0
     }
@@ -112,7 +117,7 @@ impl FreshSeeds {
     ) -> Result<(), Error> {
         let (start, mut done, mut batch) = (Instant::now(), 0, count.clamp(1, FIRST_BATCH));
         let seconds = share * self.deadline.seconds_left();
-        while batch > 0 && play(&Vec::from_iter(self.seeds.by_ref().take(batch)))?.is_continue() {
+        while batch > 0 && play(&self.take(batch))?.is_continue() {
             done += batch;
             let affordable = done as f64 * (seconds / start.elapsed().as_secs_f64() - 1.0);
             batch = count.saturating_sub(done).min(affordable as usize);

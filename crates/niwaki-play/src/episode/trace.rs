@@ -27,6 +27,8 @@ pub struct Trace {
     pub is_truncated: bool,
     /// The names of the outcome's metrics, for a replay to show. A game need not fill them in.
     pub metrics: Vec<String>,
+    /// What the game calls the way in which it ended, such as `killed by an arrow`.
+    pub ending: Option<String>,
 }
 
 impl Trace {
@@ -41,6 +43,7 @@ impl Trace {
             agents: Vec::new(),
             is_truncated: false,
             metrics: Vec::new(),
+            ending: None,
         }
     }
 }

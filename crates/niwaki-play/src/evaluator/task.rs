@@ -102,6 +102,19 @@ impl Evaluator {
             ..plain
         })
     }
+
+    /// Leaves to `tracer` the episodes that are traced, taught or cut short. It must play the same game.
+    #[must_use]
+    pub fn with_tracer(self, tracer: Evaluator) -> Self {
+        let (mut own, mut other) = (self.work, tracer.work);
+        let work = Box::new(move |jobs: &[Job], plan: &Plan| {
+            match (&plan.detail, &plan.teaching, plan.max_steps) {
+                (None, None, None) => own(jobs, plan),
+                _ => other(jobs, plan),
+            }
+        });
+        Self { work, ..self }
+    }
 }
 
 struct Pool<T: Task> {

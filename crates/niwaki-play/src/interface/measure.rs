@@ -95,6 +95,11 @@ impl Measure {
         Self::new(name, meaning, Values::Category(names))
     }
 
+    /// The same with another meaning.
+    pub(crate) fn meaning(self, meaning: String) -> Self {
+        Self { meaning, ..self }
+    }
+
     /// Trees may also call it `alias`, such as a name that it had before.
     #[must_use]
     pub fn also_named(self, alias: impl Into<String>) -> Self {

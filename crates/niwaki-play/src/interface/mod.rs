@@ -129,8 +129,17 @@ impl Interface {
 
     /// The property of its world that a measure is, unless the game shows that itself.
     #[inline]
-    pub(crate) fn property(&self, measure: usize) -> Option<Property> {
+    pub fn property(&self, measure: usize) -> Option<Property> {
         Some(self.properties[measure.checked_sub(self.measures.len() - self.properties.len())?])
+    }
+
+    /// The number of the action that a leaf always comes to. A condition or a path has none.
+    #[inline]
+    pub fn action_of(&self, leaf: usize) -> Option<usize> {
+        match self.bindings[leaf] {
+            Binding::Acts(variant) => Some(self.variants[variant].action),
+            _ => None,
+        }
     }
 
     /// The number of the idle action, if it has one.
@@ -167,7 +176,7 @@ impl Interface {
 
     /// Answers a condition. For an action it works out the `numbers`, and returns `None`.
     #[inline]
-    pub(crate) fn resolve<E>(
+    pub fn resolve<E>(
         &self,
         call: Call<'_>,
         mut read: impl FnMut(Sense) -> Result<f64, E>,

@@ -20,6 +20,7 @@ pub(super) struct Answer<'a> {
     pub reward: Option<Scalar<'a>>,
     pub done: Option<Scalar<'a>>,
     pub truncated: Option<Scalar<'a>>,
+    pub outcome: Option<Scalar<'a>>,
     pub status: Option<Scalar<'a>>,
     pub metrics: Option<Fields<'a>>,
     pub agent: Option<Scalar<'a>>,

@@ -69,6 +69,7 @@ impl Batch for Messages<'_> {
             .iter()
             .filter(|it| it.side == 0);
         trace.agents = own.map(|it| it.name()).collect();
+        trace.ending.clone_from(&self.states[slot].ending);
     }
 }
 

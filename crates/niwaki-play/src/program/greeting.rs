@@ -13,7 +13,7 @@ use super::answer::parse;
 use super::measures::{MeasureKind, check_count, declared_measure};
 use super::world::{Declaration, Reader};
 use crate::episode::MAX_METRICS;
-use crate::interface::Interface;
+use crate::interface::{Interface, Measure};
 
 const MAX_MEASURES: usize = 4096;
 const MAX_ACTIONS: usize = 1000;
@@ -33,6 +33,9 @@ struct Message {
     actions: Map<String, Value>,
     #[serde(default)]
     metrics: Vec<String>,
+    /// Anything but text under the name of a measure or an action is passed over.
+    #[serde(default)]
+    meanings: Value,
     idle: Option<String>,
     slots: Option<f64>,
     sides: Option<f64>,
@@ -77,9 +80,19 @@ impl Greeting {
         }
         check_count("actions", message.actions.len() as f64, MAX_ACTIONS)?;
 
+        let meaning = |name: &str| {
+            Some(
+                message
+                    .meanings
+                    .get(name)?
+                    .as_str()?
+                    .replace(char::is_control, " "),
+            )
+        };
         let (mut measures, mut kinds) = (Vec::new(), HashMap::default());
         for (name, declared) in &message.measures {
             let (measure, kind) = declared_measure(name, declared)?;
+            let measure = meaning(name).into_iter().fold(measure, Measure::meaning);
             kinds.insert(name.clone(), (measures.len(), kind));
             measures.push(measure);
         }
@@ -87,7 +100,10 @@ impl Greeting {
             .actions
             .iter()
             .map(|(name, it)| declared_action(name, it));
-        let (actions, declared): (Vec<_>, Vec<_>) = actions.collect::<Result<_, _>>()?;
+        let (mut actions, declared): (Vec<_>, Vec<_>) = actions.collect::<Result<_, _>>()?;
+        for action in &mut actions {
+            action.meaning = meaning(&action.name).unwrap_or(action.meaning.clone());
+        }
         let idle = checked_idle(message.idle.as_deref(), &actions)?;
         let interface = Interface::new(measures, actions, Some(idle), world.as_ref());
         let interface = interface.map_err(|cause| format!("has a faulty declaration: {cause}"))?;

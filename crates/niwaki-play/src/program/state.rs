@@ -49,6 +49,8 @@ pub(super) struct GameState<'a> {
     /// The action that the next message calls halted.
     pub halted: Option<usize>,
     pub frame: Option<Frame>,
+    /// What the game calls the way in which the episode has ended.
+    pub ending: Option<String>,
     score: f64,
     /// NaN until the game has sent them.
     metrics: Vec<f64>,
@@ -68,6 +70,7 @@ impl<'a> GameState<'a> {
             is_truncated: false,
             halted: None,
             frame: None,
+            ending: None,
             score: 0.0,
             metrics: vec![f64::NAN; greeting.recorded_metrics().len()],
         }
@@ -121,6 +124,9 @@ impl<'a> GameState<'a> {
             if let Some(metric) = self.metrics.get_mut(index) {
                 *metric = value;
             }
+        }
+        if let (Some(Scalar::Text(text)), true) = (&answer.outcome, self.is_over) {
+            self.ending = Some(text.to_string());
         }
         // A game that ends an episode itself may leave out the metrics that are 0.
         if self.is_over && !self.is_truncated {

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use niwaki_agent::{LinkKind, NavigationView, Node, vocabulary};
+use niwaki_agent::{LinkKind, NavigationView, Node};
 use niwaki_app::{Context, output};
 use niwaki_bt::Program;
-use niwaki_platformer::{Feature, ObservedColumn};
+use niwaki_platformer::{Feature, Observation, ObservedColumn, SIGHT};
 use serde_json::json;
 
 use super::level::LevelArgs;
 use super::rules::RulesArgs;
 use crate::level_play::LevelPlay;
+use crate::raw::is_raw;
 
 /// Columns in one band of the picture.
 const BAND: usize = 100;
@@ -21,7 +22,7 @@ const LEGEND: &str = "\
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The tree that plays; it needs a planning leaf
+    /// The tree that plays; it needs a planning leaf, or `--controller raw`
     #[arg(default_value = "DefaultGoRight")]
     tree: PathBuf,
     #[command(flatten)]
@@ -40,20 +41,34 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
-    let program = Program::compile(&context.player(&args.tree)?.1, vocabulary())?;
-    let level = args.level.generate()?;
+    let (experiment, tree) = context.player(&args.tree)?;
+    let (leaves, level) = (experiment.game.vocabulary(), args.level.generate()?);
     let (mut trail, ticks) = (Vec::new(), args.ticks.map(|it| it.max(1) as u64));
-    let end = LevelPlay::new(&program, &level, args.rules.rules())
-        .watched(ticks, |it| trail.push(it.world.observe().cell()));
+    let play = LevelPlay::new(
+        &Program::compile(&tree, leaves)?,
+        &level,
+        args.rules.rules(),
+    );
+    let mut seen = Vec::new();
+    let end = play.with_leaves(leaves).watched(ticks, |it| {
+        trail.push(it.world.observe().cell());
+        add_columns(&mut seen, &it.world.observe());
+    });
     trail.push(end.world.observe().cell());
     let navigation = end.agent.navigation();
     ensure!(
         trail.len() > 1,
         "the level ends in its first tick, before any tree can act"
     );
+    // A tree of `raw` keeps no map and no graph, so the picture has all that it was shown.
+    let columns = if is_raw(leaves) {
+        &seen
+    } else {
+        navigation.columns()
+    };
     let name = args.tree.display();
     ensure!(
-        !navigation.columns().is_empty(),
+        !columns.is_empty(),
         "{name} has no planning leaf, so it keeps no map"
     );
     let nodes = (0..navigation.columns().len() as i32).flat_map(|column| navigation.nodes(column));
@@ -64,7 +79,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         let nodes: Vec<_> = nodes.collect();
         return output::json(&json!({ "nodes": nodes, "trail": trail, "path": navigation.path() }));
     }
-    let mut text = picture(navigation, level.height(), &trail) + LEGEND;
+    let mut text = picture(columns, navigation, level.height(), &trail) + LEGEND;
     for from in nodes.filter(|_| args.links) {
         for link in navigation
             .links(from)
@@ -81,9 +96,26 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     Ok(text)
 }
 
-fn picture(navigation: NavigationView<'_>, height: i32, trail: &[(i32, i32)]) -> String {
+/// Adds the columns in sight to those that are `known`.
+fn add_columns(known: &mut Vec<ObservedColumn>, seen: &Observation) {
+    let own = seen.cell().0;
+    for column in (own - SIGHT).max(0)..=own + SIGHT {
+        known.resize(
+            known.len().max(column as usize + 1),
+            ObservedColumn::default(),
+        );
+        known[column as usize] = known[column as usize].updated(seen.column(column - own));
+    }
+}
+
+fn picture(
+    columns: &[ObservedColumn],
+    navigation: NavigationView<'_>,
+    height: i32,
+    trail: &[(i32, i32)],
+) -> String {
     let draw = |known: &ObservedColumn| (0..height).map(|row| terrain(known, row)).collect();
-    let mut cells: Vec<Vec<char>> = navigation.columns().iter().map(draw).collect();
+    let mut cells: Vec<Vec<char>> = columns.iter().map(draw).collect();
     let mut mark = |(column, row): (i32, i32), mark: char| {
         if let Some(cell) = cells
             .get_mut(column as usize)

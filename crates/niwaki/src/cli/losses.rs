@@ -1,33 +1,22 @@
-//! `niwaki losses`
+//! `niwaki losses`, on the platformer.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use niwaki_app::{Context, Seeds, output};
+use niwaki_app::{Context, LossesArgs, Seeds, output, path_argument as text};
+use niwaki_lab::Bound;
 use niwaki_platformer::{Cause, LevelSpec, TICKS_PER_SECOND};
 use niwaki_play::{Episode, Threads};
 use serde_json::{Map, Value, json};
 
 use crate::benchmark::level_name;
-use crate::level_play::ending;
+use crate::level_play::{ending, outcome};
 use crate::losses::{Loss, losses};
+use crate::raw::is_raw;
 use crate::{LevelFile, Setup};
 
 /// A replay starts this many ticks before the loss.
 const LEAD_IN: u32 = 3 * TICKS_PER_SECOND;
-
-#[derive(clap::Args)]
-pub(super) struct Args {
-    /// A file in the notation or XML, or the name of a built-in tree
-    tree: PathBuf,
-    /// Numbers and ranges, separated by commas [default: 1-20]
-    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
-    seeds: Option<Seeds>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
-}
 
 /// A loss, with what its level is called and the command that shows it.
 struct Entry {
@@ -37,18 +26,27 @@ struct Entry {
     watch: String,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
+pub(super) fn run(args: &LossesArgs, context: &Context) -> Result<String> {
     let (experiment, tree) = context.player(&args.tree)?;
     let tree = tree.opened(&experiment.vocabulary()?);
     let setup: Setup = context.given()?.get(Setup::KEYS)?;
     let benchmark = crate::Benchmark::new(&crate::game::setup(&experiment.own)?)?;
-    let seeds = Seeds::or(&args.seeds, 1..=20, &experiment.evaluator()?);
+    let evaluator = &experiment.evaluator()?;
+    let seeds = Seeds::or(&args.seeds, experiment.settings.first_seeds(), evaluator);
+    let parse = |it| Bound::parse(it, &evaluator.description().metrics);
+    let bound = args.bound.as_deref().map(parse).transpose()?;
     let mapset = |&seed: &i64| (0..benchmark.cases()).map(move |case| Episode { seed, case });
     let episodes: Vec<_> = seeds.iter().flat_map(mapset).collect();
     let threads = Threads::new(experiment.inputs.threads)?;
 
-    let mut entries = Vec::new();
-    for loss in losses(&benchmark, &tree, &episodes, &threads)? {
+    let (mut entries, leaves) = (Vec::new(), experiment.game.vocabulary());
+    for loss in losses(&benchmark, &tree, leaves, &episodes, &threads)? {
+        if bound
+            .as_ref()
+            .is_some_and(|it| !it.admits(&outcome(&loss.end, 0.0)))
+        {
+            continue;
+        }
         let origin = benchmark.origin(loss.episode);
         let (level, mut words) = match (origin, setup.level_file.get(loss.episode.case)) {
             (Some(it), _) => (
@@ -63,6 +61,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
                 vec!["--level-file".to_owned(), "FILE".to_owned()],
             ),
         };
+        if is_raw(leaves) {
+            words.extend(["--controller", "raw"].map(String::from));
+        }
         if setup.mode != Setup::default().mode {
             words.extend(["--mode".to_owned(), setup.mode.to_string()]);
         }
@@ -92,16 +93,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
             watch,
         });
     }
-    match args.json {
+    match context.matches.get_flag("json") {
         true => output::json(&as_json(&entries, episodes.len())),
         false => Ok(as_text(&entries, episodes.len())),
     }
-}
-
-/// A path as an argument that cannot be taken for a flag.
-fn text(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    format!("{}{text}", if text.starts_with('-') { "./" } else { "" })
 }
 
 fn level_flags(spec: LevelSpec) -> Vec<String> {

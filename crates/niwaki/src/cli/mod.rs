@@ -12,13 +12,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::{ArgGroup, Args, Command, FromArgMatches, Subcommand};
+use clap::parser::ValueSource;
+use clap::{ArgGroup, ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use niwaki_app::{Clip, Context, Frontend, TeacherMaker};
 use niwaki_bt::Tree;
 use niwaki_lab::{Error, Experiment, Game, SavedRun};
+use niwaki_play::Episode;
 use niwaki_report::Published;
 
-use crate::Platformer;
+use crate::{Platformer, raw};
 use level::LevelArgs;
 use rules::RulesArgs;
 
@@ -26,8 +28,6 @@ use rules::RulesArgs;
 enum Own {
     /// Play one level of the platformer with a tree or a string of keys
     Play(play::Args),
-    /// List the levels of the platformer that a tree loses, each with its cause and place
-    Losses(losses::Args),
     /// Print a generated level
     Level(level::Args),
     /// Print the map, graph and path that a planning tree builds on a level
@@ -56,12 +56,11 @@ impl Frontend for Niwaki<'_> {
     }
 
     fn extend(&self, command: Command) -> Command {
-        let settings = Platformer.settings();
         let level = RulesArgs::augment_args(LevelArgs::augment_args(Command::new("level")));
         let level = level.get_arguments().filter(|flag| flag.get_id() != "seed");
         let level = level.map(|flag| {
             flag.clone()
-                .conflicts_with("other_leaves")
+                .conflicts_with_all(["game", "case"])
                 .help_heading("Game")
         });
         let level: Vec<_> = level.collect();
@@ -80,7 +79,7 @@ impl Frontend for Niwaki<'_> {
         });
         let other_leaves = ArgGroup::new("other_leaves").args(["game", "controller"]);
         let common = command.mut_subcommands(|command| match command.get_name() {
-            "eval" | "explain" | "prune" => {
+            "eval" | "explain" | "losses" | "prune" => {
                 command.mut_arg("level_file", |flag| flag.conflicts_with("seeds"))
             }
             "watch" => (command.args(&level).group(other_leaves.clone()))
@@ -88,25 +87,11 @@ impl Frontend for Niwaki<'_> {
             "study" => command.mut_arg("ray", |flag| flag.hide(false)),
             _ => command,
         });
-        // `losses` chooses its levels as `explain` does.
-        let explain = common
-            .find_subcommand("explain")
-            .expect("it is a common command");
-        let is_shared = |id: &str| {
-            ["settings", "define", "threads"].contains(&id)
-                || settings.iter().any(|it| it.key == id && !it.is_for_runs)
-        };
-        let shared = explain.get_arguments().filter(|flag| {
-            is_shared(
-                &flag
-                    .get_id()
-                    .as_str()
-                    .trim_start_matches("no-")
-                    .replace('-', "_"),
-            )
-        });
-        let shared: Vec<_> = shared.cloned().collect();
-        Own::augment_subcommands(common).mut_subcommand("losses", |command| command.args(shared))
+        let all = Own::augment_subcommands(common);
+        all.mut_subcommands(|command| match command.get_name() {
+            "play" | "graph" => command.args(&controller),
+            _ => command,
+        })
     }
 
     fn run(&self, command: &str, context: &Context) -> Option<Result<String>> {
@@ -114,13 +99,15 @@ impl Frontend for Niwaki<'_> {
         Some(match command {
             "play" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
                 .and_then(|args| play::run(&args, context)),
-            "losses" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
-                .and_then(|args| losses::run(&args, context)),
+            "losses" if !context.given().is_ok_and(|it| it.has("game")) => {
+                (FromArgMatches::from_arg_matches(args).map_err(Into::into))
+                    .and_then(|args| losses::run(&args, context))
+            }
             "level" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
                 .and_then(|args| level::run(&args)),
             "graph" => (FromArgMatches::from_arg_matches(args).map_err(Into::into))
                 .and_then(|args| graph::run(&args, context)),
-            "watch" if !args.contains_id("other_leaves") => watch(context),
+            "watch" if !is_given(args, "game") && !is_given(args, "case") => watch(context),
             _ => return None,
         })
     }
@@ -147,6 +134,10 @@ impl Frontend for Niwaki<'_> {
     }
 }
 
+fn is_given(args: &ArgMatches, id: &str) -> bool {
+    args.value_source(id) == Some(ValueSource::CommandLine)
+}
+
 fn watch(context: &Context) -> Result<String> {
     let args = context.matches;
     let source: &PathBuf = args.get_one("tree").expect("it is required");
@@ -154,8 +145,14 @@ fn watch(context: &Context) -> Result<String> {
     let level = LevelArgs::from_arg_matches(args)?;
     let (name, level) = (format!("{name} on {}", level.name()), level.generate()?);
     let rules = RulesArgs::from_arg_matches(args)?.rules();
-    let (tree, clip) = (context.player(source)?.1, Clip::from_arg_matches(args)?);
-    crate::watch(&tree, &name, &level, rules, &clip)
+    let ((experiment, tree), clip) = (context.player(source)?, Clip::from_arg_matches(args)?);
+    if !raw::is_raw(experiment.game.vocabulary()) {
+        return crate::watch(&tree, &name, &level, rules, &clip);
+    }
+    let seed = level.seed().into();
+    let evaluator = &mut raw::evaluator_of(level, rules)?;
+    evaluator.max_steps = experiment.inputs.max_episode_steps;
+    niwaki_app::watch(evaluator, &tree, &name, Episode { seed, case: 0 }, &clip)
 }
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.

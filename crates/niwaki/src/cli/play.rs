@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::level::LevelArgs;
 use super::rules::RulesArgs;
-use crate::level_play::ending;
+use crate::level_play::{LevelPlay, ending};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("player").args(["tree", "keys"]).required(true))]
@@ -45,9 +45,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let rules = args.rules.rules();
     let (summary, keys) = match &args.tree {
         Some(source) => {
-            let vocabulary = niwaki_agent::vocabulary();
-            let tree = context.player(source)?.1;
-            crate::play(&Program::compile(&tree, vocabulary)?, &level, rules)
+            let (experiment, tree) = context.player(source)?;
+            let vocabulary = experiment.game.vocabulary();
+            let play = LevelPlay::new(&Program::compile(&tree, vocabulary)?, &level, rules);
+            play.with_leaves(vocabulary).recorded()
         }
         None => {
             let keys = Keys::parse_all(args.keys.as_deref().unwrap_or_default())?;
