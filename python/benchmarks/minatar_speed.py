@@ -27,19 +27,19 @@ def actions_of(task: niwaki.GymTask, env: Any, seed: int) -> list[int]:
 
 def bare(env: Any, episodes: dict[int, list[int]]) -> float:
     """The seconds of the same episodes, with actions that cost nothing to choose."""
-    start = time.perf_counter()
+    start = time.process_time()
     for seed, actions in episodes.items():
         env.reset(seed=seed)
         for action in actions:
             env.step(action)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def scoring(task: niwaki.GymTask) -> float:
     """Their seconds with the tree."""
-    start = time.perf_counter()
+    start = time.process_time()
     task.score(TREE, SEEDS)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 if __name__ == "__main__":

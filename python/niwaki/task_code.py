@@ -75,6 +75,8 @@ class ActionCode(NamedTuple):
     alias: str | None = None
     is_maskable: bool = False
     """Whether it fails when a mask forbids its value."""
+    constant: int | None = None
+    """What `value` gives, if that is always this number."""
 
 
 def summary(source: Any) -> str:

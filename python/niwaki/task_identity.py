@@ -26,7 +26,7 @@ def describe(game: Game, env: Any, own_grammar: str | None) -> dict[str, str]:
     if limit and limit != getattr(getattr(env, "unwrapped", None), "step_limit", None):
         options["max_episode_steps"] = limit
     layers = [env]
-    while "env" in getattr(layers[-1], "__dict__", ()) and hasattr(layers[-1], "unwrapped"):
+    while _holds_env(layers[-1]) and hasattr(layers[-1], "unwrapped"):
         layers.append(layers[-1].env)
     wrappers = [type(layer).__name__ for layer in layers[:-1]]
     leaves = sorted(map(_as_recorded, game.leaves.all), key=lambda leaf: leaf.name)
@@ -46,6 +46,15 @@ def describe(game: Game, env: Any, own_grammar: str | None) -> dict[str, str]:
         key: text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}… {_checksum(text)}"
         for key, text in description.items()
     }
+
+
+def _holds_env(layer: Any) -> bool:
+    """It leaves `__dict__` alone: once that is read, CPython is slower at each of an object's attributes."""
+    try:
+        object.__getattribute__(layer, "env")
+    except AttributeError:
+        return False
+    return not hasattr(type(layer), "env")
 
 
 def _as_recorded(leaf: Leaf) -> Leaf:

@@ -281,7 +281,8 @@ def _action(name: str, source: Any) -> ActionCode:
     tests = action.until, action.requires, action.halt
     until, requires, halt = (None if test is None else function(test) for test in tests)
     meaning = summary(action.do) or f"an action of {length}"
-    return ActionCode(name, meaning, function(action.do), steps, until, requires, halt=halt)
+    code = ActionCode(name, meaning, function(action.do), steps, until, requires, halt=halt)
+    return code._replace(constant=action.do if type(action.do) is int else None)
 
 
 def _is_same(source: Any, idle: Any) -> bool:

@@ -22,6 +22,8 @@ class WorldCode(NamedTuple):
     """The number of each channel's kind."""
     player_channel: int | None
     read: Callable[[Any], Reading]
+    plain: Place | None = None
+    """The player's x and y, if an array of one byte a flag needs no `read`."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,10 @@ class Grid:
 
         channels = [kinds.index(it) if it in kinds else None for it in names]
         player = names.index(marker) if marker else None
-        return WorldCode(kinds, (), self.solid, [*self.moves.items()], channels, player, read)
+        code = WorldCode(kinds, (), self.solid, [*self.moves.items()], channels, player, read)
+        if select or values is not None or callable(place):
+            return code
+        return code._replace(plain=(place[0], place[1]))
 
 
 @dataclass(frozen=True)

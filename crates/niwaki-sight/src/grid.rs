@@ -89,11 +89,19 @@ impl Grid {
             self.grow(corners);
         }
         self.bounds = Some([low, high]);
-        for (row, y) in map.cells.chunks_exact(map.width).zip(map.corner[1]..) {
-            let first = self.index([map.corner[0], y]).expect("it has grown");
-            for (known, &seen) in self.cells[first..].iter_mut().zip(row) {
+        let (any, all) =
+            (map.cells.iter()).fold((0, u64::MAX), |(any, all), it| (any | it, all & it));
+        self.kinds |= any;
+        let first = self.index(map.corner).expect("it has grown");
+        let rows = self.cells[first..].chunks_mut(self.width);
+        for (known, seen) in rows.zip(map.cells.chunks_exact(map.width)) {
+            if all != 0 {
+                // Every cell is in sight.
+                known[..seen.len()].copy_from_slice(seen);
+                continue;
+            }
+            for (known, &seen) in known.iter_mut().zip(seen) {
                 *known = if seen == 0 { *known } else { seen };
-                self.kinds |= seen;
             }
         }
         Ok(())

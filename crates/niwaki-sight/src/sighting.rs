@@ -85,6 +85,13 @@ impl Sighting {
 
 /// The cell that a place lies in.
 pub(crate) fn cell_of(at: [f64; 2]) -> [i64; 2] {
+    at.map(nearest_whole)
+}
+
+/// Halves go up. It spares the call that `floor` is on most processors.
+#[inline]
+pub(crate) fn nearest_whole(place: f64) -> i64 {
     // The bounds keep sums of cells from overflowing.
-    at.map(|it| (it + 0.5).floor().clamp(-1e15, 1e15) as i64)
+    let place = (place + 0.5).clamp(-1e15, 1e15);
+    place as i64 - i64::from(place as i64 as f64 > place)
 }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use crate::grid::{EDGE, Grid};
 use crate::paths::Search;
-use crate::sighting::cell_of;
+use crate::sighting::{cell_of, nearest_whole};
 use crate::{MAX_PLACE, MAX_THINGS, MapSighting, Property, Sighting, Thing, World};
 
 /// The least and the greatest x, and then y, relative to the player. Both ends are included.
@@ -169,10 +169,7 @@ impl View {
             // The sum may round otherwise than the difference, which decides.
             let end = |axis: usize, side: usize| {
                 let inward = [1, -1][side];
-                let near = (self.at[axis] + area[axis][side])
-                    .clamp(-1e15, 1e15)
-                    .round() as i64
-                    - inward;
+                let near = nearest_whole(self.at[axis] + area[axis][side]) - inward;
                 let is_past = |cell: i64| {
                     (cell as f64 - self.at[axis] - area[axis][side]) * (inward as f64) < 0.0
                 };
@@ -237,6 +234,10 @@ impl View {
         }
         if self.grid.kinds >> kind & 1 != 0 {
             for ([left, y], row) in self.grid.rows([i64::MIN; 2], [i64::MAX; 2]) {
+                // Most rows have none, which this finds out without a branch for each cell.
+                if row.iter().fold(0, |all, it| all | it) >> kind & 1 == 0 {
+                    continue;
+                }
                 for (_, x) in row.iter().zip(left..).filter(|it| it.0 >> kind & 1 != 0) {
                     visit([x as f64, y as f64], None);
                 }

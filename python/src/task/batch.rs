@@ -1,9 +1,10 @@
 //! An environment, or a vector of them, as a [`Batch`].
 
 use std::any::Any;
+use std::time::{Duration, Instant};
 
 use niwaki_bt::{Call, Status};
-use niwaki_play::{Batch, Error, Frame, Move, Outcome, Request, Sighting, Slot, Trace, check_stop};
+use niwaki_play::{Batch, Error, Frame, Move, Outcome, Request, Slot, Trace, check_stop};
 use niwaki_report::replay;
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
@@ -12,10 +13,14 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::IntoPyDict;
 
 use super::code::{Code, View};
+use super::world::LastRead;
 use crate::error::{in_play, raise};
 
 /// The most steps of an episode that `max_steps` does not cut short.
 const STEP_LIMIT: u64 = 1_000_000;
+
+/// While that many steps take less than this time, it asks whether to stop only after that many.
+const QUICK_STEPS: (u32, Duration) = (16, Duration::from_millis(1));
 
 /// Those of a game of one agent.
 pub(super) const METRICS: [&str; 2] = ["steps", "terminated"];
@@ -83,7 +88,9 @@ pub(super) struct PythonBatch<'a, 'py> {
     is_cut: bool,
     /// The slot that it has last worked for, which an exception belongs to.
     current: Option<usize>,
-    sighting: Sighting,
+    last_read: LastRead,
+    /// The steps until it next asks whether to stop, and when it last did.
+    next_check: (u32, Option<Instant>),
 }
 
 impl<'a, 'py> PythonBatch<'a, 'py> {
@@ -99,13 +106,27 @@ impl<'a, 'py> PythonBatch<'a, 'py> {
             seen: (0..slots).map(|_| Seen::default()).collect(),
             is_cut,
             current: None,
-            sighting: Sighting::default(),
+            last_read: LastRead::default(),
+            next_check: (0, None),
         }
     }
 
     /// The job in which an exception was raised, unless it was a whole vector's.
     pub fn current_job(&self) -> Option<usize> {
         self.current.map(|slot| self.seen[slot].job)
+    }
+
+    /// Asking reads the clock, which would be a noticeable part of a quick step.
+    fn check_stop(&mut self) -> Result<(), Error> {
+        let (left, last) = &mut self.next_check;
+        if *left > 0 {
+            *left -= 1;
+            return Ok(());
+        }
+        let now = Instant::now();
+        let is_quick = last.replace(now).is_some_and(|it| now - it < QUICK_STEPS.1);
+        *left = QUICK_STEPS.0 * u32::from(is_quick);
+        check_stop()
     }
 
     fn view(&mut self, slot: usize) -> &mut View<'py> {
@@ -126,8 +147,13 @@ impl<'a, 'py> PythonBatch<'a, 'py> {
             seen.view = View::new(observation, info);
         } else {
             let value = self.code.value(&slot.action, &mut seen.view)?;
+            let step = env.call_method1(intern!(py, "step"), (value,))?;
+            // A tuple is read faster than any sequence.
             let [observation, reward, terminated, truncated, info]: [Bound<PyAny>; 5] =
-                env.call_method1(intern!(py, "step"), (value,))?.extract()?;
+                match step.extract::<(_, _, _, _, _)>() {
+                    Ok(tuple) => tuple.into(),
+                    Err(_) => step.extract()?,
+                };
             seen.view = View::new(observation, info);
             let reward = crate::settings::plain(reward)?.extract()?;
             seen.add(
@@ -217,7 +243,7 @@ impl Batch for PythonBatch<'_, '_> {
     }
 
     fn step(&mut self, slots: &mut [Slot]) -> Result<(), Error> {
-        check_stop()?;
+        self.check_stop()?;
         match self.environment.expect("the driver has an environment") {
             single if single.width.is_none() => self.step_one(single, &mut slots[0]),
             vector => self.step_vector(vector, slots),
@@ -235,9 +261,9 @@ impl Batch for PythonBatch<'_, '_> {
         };
         let observation = self.view(slot).shown().map_err(in_play)?.0.clone();
         world
-            .read(&observation, &mut self.sighting)
+            .read(&observation, &mut self.last_read)
             .map_err(in_play)?;
-        view.look(&self.sighting)
+        view.look(&self.last_read.sighting)
             .map_err(|fault| Error::Setup(format!("the environment {fault}")))
     }
 
@@ -276,6 +302,7 @@ impl Batch for PythonBatch<'_, '_> {
     fn label(&self, slot: usize, trace: &mut Trace) {
         let own = self.seen[slot].agents.iter().filter(|it| it.1 == 0);
         trace.agents = own.map(|it| it.0.clone()).collect();
+        trace.ending = self.seen[slot].view.ending();
         let rate = self
             .environment
             .and_then(|it| it.camera.getattr("rate").ok()?.extract().ok());

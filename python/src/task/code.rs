@@ -60,6 +60,12 @@ impl<'py> View<'py> {
         self.measures.clear();
     }
 
+    /// The text that `info` has under "outcome".
+    pub fn ending(&self) -> Option<String> {
+        let (_, info) = self.shown.as_ref()?;
+        info.get_item("outcome").ok()?.extract().ok()
+    }
+
     pub fn shown(&mut self) -> PyResult<&Shown<'py>> {
         if let Some((pick, row)) = self.row.take() {
             self.shown = Some(pick.call1((row,))?.extract()?);
@@ -145,6 +151,7 @@ pub(super) struct ActionCode {
     is_in_grammar: bool,
     parameters: Vec<(String, f64, f64, bool)>,
     is_maskable: bool,
+    constant: Option<Py<PyAny>>,
 }
 
 impl ActionCode {
@@ -191,8 +198,9 @@ impl ActionCode {
     }
 
     fn value<'py>(&self, numbers: &[f64], view: &mut View<'py>) -> PyResult<Bound<'py, PyAny>> {
-        match numbers {
-            [] => self.value.call(view),
+        match (numbers, &self.constant) {
+            ([], Some(value)) => Ok(value.bind(view.shown()?.0.py()).clone()),
+            ([], None) => self.value.call(view),
             _ => self.value.0.bind(view.shown()?.0.py()).call1((numbers,)),
         }
     }

@@ -2,6 +2,7 @@
 
 use niwaki_play::{Kind, MapSighting, Measure, Sighting, Thing, WorldBuilder};
 use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -18,6 +19,21 @@ pub(super) struct WorldCode {
     channels: Vec<Option<usize>>,
     player_channel: Option<usize>,
     read: Py<PyAny>,
+    plain: Option<(f64, f64)>,
+}
+
+/// See `niwaki.worlds.Reading`.
+type Reading = (f64, f64, (usize, usize), PyBackedBytes, Vec<Vec<f64>>);
+
+/// The last observation that was read. Few cells change in a step, and only those are read again.
+#[derive(Default)]
+pub(super) struct LastRead {
+    pub sighting: Sighting,
+    flags: Vec<u8>,
+    /// Whether it was no plain array, so that the next will hardly be one.
+    needs_read: bool,
+    /// The first cell that has the player's flag.
+    player: Option<usize>,
 }
 
 impl WorldCode {
@@ -53,12 +69,58 @@ impl WorldCode {
         }
     }
 
-    pub fn read(&self, observation: &Bound<PyAny>, sighting: &mut Sighting) -> PyResult<()> {
-        let (x, y, shape, flags, rows): (f64, f64, (usize, usize), PyBackedBytes, Vec<Vec<f64>>) =
-            self.read
+    /// The reading of an observation that is itself an array of one byte a flag, without a call of `read`.
+    fn read_plain(&self, observation: &Bound<PyAny>) -> Option<Reading> {
+        let ((x, y), py) = (self.plain?, observation.py());
+        let shape = observation.getattr(intern!(py, "shape")).ok()?;
+        let (height, width, channels): (usize, usize, usize) = shape.extract().ok()?;
+        let flags = observation.call_method0(intern!(py, "tobytes")).ok()?;
+        let flags: PyBackedBytes = flags.extract().ok()?;
+        (flags.len() == height * width * channels).then_some((
+            x,
+            y,
+            (width, channels),
+            flags,
+            Vec::new(),
+        ))
+    }
+
+    fn read_cells(&self, flags: &[u8], last: &mut LastRead) {
+        let (cells, channels) = (&mut last.sighting.map.cells, self.channels.len().max(1));
+        if last.flags.len() != flags.len() {
+            (last.flags, last.player) = (vec![0; flags.len()], None);
+            *cells = vec![MapSighting::OPEN; flags.len() / channels];
+        }
+        let mut has_moved = false;
+        for_each_change(&last.flags, flags, |place| {
+            let (cell, channel) = (place / channels, place % channels);
+            let own = self.channels.iter().zip(&flags[place - channel..]);
+            let bits = own.map(|(kind, &flag)| kind.map_or(0, |it| u64::from(flag != 0) << it));
+            cells[cell] = bits.fold(MapSighting::OPEN, |all, it| all | it);
+            has_moved |= self.player_channel == Some(channel);
+        });
+        last.flags.copy_from_slice(flags);
+        if let Some(channel) = self.player_channel.filter(|_| has_moved) {
+            last.player = flags[channel..]
+                .iter()
+                .step_by(channels)
+                .position(|&it| it != 0);
+        }
+    }
+
+    pub fn read(&self, observation: &Bound<PyAny>, last: &mut LastRead) -> PyResult<()> {
+        let plain = (!last.needs_read)
+            .then(|| self.read_plain(observation))
+            .flatten();
+        last.needs_read = plain.is_none();
+        let (x, y, shape, flags, rows) = match plain {
+            Some(reading) => reading,
+            None => self
+                .read
                 .bind(observation.py())
                 .call1((observation,))?
-                .extract()?;
+                .extract()?,
+        };
         if shape.1 != self.channels.len() {
             return Err(PyValueError::new_err(format!(
                 "the grid has {} channels, and `kinds` names {}",
@@ -66,27 +128,14 @@ impl WorldCode {
                 self.channels.len()
             )));
         }
-        sighting.clear();
+        self.read_cells(&flags, last);
+        let sighting = &mut last.sighting;
+        sighting.things.clear();
         (sighting.at, sighting.map.width) = ([x, y], shape.0);
-        let mut player = None;
-        for (index, cell) in flags.chunks(shape.1.max(1)).enumerate() {
-            let kinds = cell
-                .iter()
-                .zip(&self.channels)
-                .filter_map(|(&flag, kind)| kind.filter(|_| flag != 0));
-            sighting
-                .map
-                .cells
-                .push(kinds.fold(MapSighting::OPEN, |all, it| all | MapSighting::cell(it)));
-            player = player.or(self
-                .player_channel
-                .filter(|&it| cell[it] != 0)
-                .map(|_| index));
-        }
-        if let Some(index) = player {
+        if let Some(index) = last.player {
             sighting.at = [(index % shape.0) as f64, (index / shape.0) as f64];
         }
-        for row in rows {
+        for row in &rows {
             let mut thing = Thing::at(row[0], row[1]);
             thing
                 .fields
@@ -97,4 +146,33 @@ impl WorldCode {
         }
         Ok(())
     }
+}
+
+/// Visits the place of each byte in which two equally long slices differ.
+#[inline]
+fn for_each_change(old: &[u8], new: &[u8], mut visit: impl FnMut(usize)) {
+    let ((old_words, old_rest), (new_words, new_rest)) =
+        (old.as_chunks::<8>(), new.as_chunks::<8>());
+    for (block, (old, new)) in old_words.chunks(64).zip(new_words.chunks(64)).enumerate() {
+        // A bit for each word that differs. Branches here would often be mispredicted.
+        let differ = old
+            .iter()
+            .zip(new)
+            .rev()
+            .map(|(old, new)| u64::from(old != new));
+        let mut words = differ.fold(0, |all, it| all << 1 | it);
+        while words != 0 {
+            let word = words.trailing_zeros() as usize;
+            let mut bytes = u64::from_le_bytes(old[word]) ^ u64::from_le_bytes(new[word]);
+            while bytes != 0 {
+                let byte = bytes.trailing_zeros() as usize / 8;
+                visit(8 * (64 * block + word) + byte);
+                bytes &= !(0xff << (8 * byte));
+            }
+            words &= words - 1;
+        }
+    }
+    let rest = old_rest.iter().zip(new_rest).zip(8 * new_words.len()..);
+    rest.filter(|((old, new), _)| old != new)
+        .for_each(|it| visit(it.1));
 }
