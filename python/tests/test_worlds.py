@@ -57,6 +57,7 @@ def test_every_tool_works_in_the_dungeon(run):
     Path("simple.bt").write_text("selector { sequence { (Rat.Distance <= 1) Attack(Rat) } Wait }")
     run("record simple.bt --seeds 1-12 --out play.csv", game)
     assert ",null," in Path("play.csv").read_text()
+    assert "name it with `--game`" in run("imitate --teacher play.csv --out copy", fails=True)
     tree = run("imitate --teacher play.csv --no-improve --out copy --json", game)["tree"]
     assert "Attack(Rat)" in tree and "(Rat." in tree
     assert run("evolve --total-steps 20000 --test-seeds 900 --out run --json", game)["tree"]
@@ -192,13 +193,14 @@ def test_the_player_the_moves_and_the_walls_of_a_grid_are_found_or_named():
 
 
 def assert_export_plays_alike(task, env, text):
-    names = {}
-    exec(task.parse(text).export("python"), names)  # noqa: S102
-    exported, policy, taken = names["Policy"](), task.policy(text), set()
+    exports, policy, taken = [], task.policy(text), set()
+    for to in "python", "py_trees":
+        exec(task.parse(text).export(to), names := {})  # noqa: S102
+        exports.append(names["Policy"]())
     observation, is_over = env.reset(seed=1)[0], False
     while not is_over:
         taken.add(action := policy(observation))
-        assert exported(observation) == action
+        assert [it(observation) for it in exports] == [action, action]
         observation, _, *ends, _ = env.step(action)
         is_over = any(ends)
     assert len(taken) > 2
@@ -288,3 +290,63 @@ def test_a_board_of_pettingzoo_can_be_named():
     assert policy({"observation": cells, "action_mask": mask}) == 2
     rows = "selector { sequence { (count(Own) == 0) Action4 } Action0 Action8 }"
     assert task.score(rows, [1, 2], opponent=task.parse("Action8")).mean != 0
+
+
+def test_play_losses_and_graph_take_trees_of_the_raw_controller(run):
+    shutil.copy(EXAMPLES / "platformer/raw.bt", ".")
+    tree, rules = "raw.bt --controller raw", "--time-limit 30 --mode small"
+    levels = f"--seeds 2 --difficulties 3 {rules} --json"
+    level = f"--seed 2 --difficulty 3 {rules} --json"
+    ends = [run(f"play {tree} {level} --type {it}") for it in ("overground", "underground")]
+    assert sum(it["score"] for it in ends) == run(f"eval {tree} {levels}")["mean_score"]
+    assert run(f"play --keys {ends[0]['keys']} {level}")["score"] == ends[0]["score"]
+    losses = run(f"losses {tree} {levels}")["losses"]
+    assert [it["cause"] for it in losses] == [it["cause"] for it in ends]
+    assert f"score {ends[1]['score']:.1f}" in run(losses[1]["watch"].removeprefix("niwaki "))
+    assert not run(f"losses {tree} {levels} --where score<0")["losses"]
+    assert run(f"graph {tree} {level}")["trail"][losses[0]["tick"] - 1][0] == losses[0]["column"]
+    assert {"#", "+", "@"} <= set(run(f"graph {tree} --ticks 50").partition("# solid")[0])
+    assert "[default: memetic]" in run("evolve --controller raw --help")
+    assert "[default: memetic]" not in run("evolve --help")
+
+
+def test_arrays_of_one_shape_are_layers_and_a_namespace_names_its_package(tmp_path, monkeypatch):
+    (tmp_path / "falling_blocks").mkdir()
+    (tmp_path / "falling_blocks/__init__.py").touch()
+    (tmp_path / "falling_blocks/envs.py").write_text(WELL)
+    monkeypatch.syspath_prepend(tmp_path)
+    task = niwaki.GymTask("falling_blocks/Well-v0", processes=1)
+    tree = "selector { sequence { (count(Piece) == 2) (BoardClass3.Y == 19) Action1 } Action0 }"
+    assert task.score(tree, [1]).mean == 1
+
+
+WELL = """
+import gymnasium
+import numpy as np
+
+class Well(gymnasium.Env):
+    cells = gymnasium.spaces.Box(0, 7, (20, 12), np.uint8)
+    observation_space = gymnasium.spaces.Dict({"board": cells, "piece": cells})
+    action_space = gymnasium.spaces.Discrete(2)
+
+    def reset(self, seed=None, options=None):
+        board, piece = np.zeros((2, 20, 12), np.uint8)
+        board[19], piece[0, :2] = 3, 1
+        return {"board": board, "piece": piece}, {}
+
+    def step(self, action):
+        return self.reset()[0], float(action), True, False, {}
+
+gymnasium.register("falling_blocks/Well-v0", Well)
+"""
+
+
+@pytest.mark.parametrize("layout", [np.asarray, np.asfortranarray, partial(np.multiply, 0.5)])
+def test_flags_are_read_alike_in_any_layout_and_type(layout):
+    world = niwaki.Grid(["Me", None, "Coin"], "Me")
+    task = niwaki.GymTask(Maze, {}, {"No": 0, "Yes": 1}, world=world, processes=1)
+    tree = "selector { sequence { (count(Coin) == 2) any(Coin, x: 3, y: 1) any(Coin, x: 0, y: 0) Yes } No }"
+    cells = np.zeros((3, 5, 3), bool)
+    cells[1, 1], cells[0, 0, 1], cells[2, 4, 2] = True, True, True
+    assert task.policy(tree)(layout(cells)) == 1
+    assert task.policy(tree)(layout(cells[:, ::-1])) == 0
