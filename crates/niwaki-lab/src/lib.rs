@@ -103,3 +103,6 @@ pub use tools::{
     Block, Comparison, Explanation, PRUNING_TRIALS, Pruned, Recording, RecordingFiles, Share,
     Standing, check_grammar, explain, json_number, prune, record, tournament,
 };
+pub use tools::{
+    Bound, Difference, Loss, LossCause, LossGroup, Losses, Verdict, compare, losses, require,
+};
