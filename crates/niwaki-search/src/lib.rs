@@ -55,15 +55,3 @@ pub use settings::{
     Change, FINALISTS, FIRST_VALIDATION_SEED, Noise, Schedule, SeedRange, Settings, TEST_SEEDS,
     Variation, split,
 };
-
-// KNOB
-pub(crate) fn knob(name: &'static str, usual: f64) -> f64 {
-    thread_local!(static K: std::collections::HashMap<String, f64> = std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect());
-    K.with(|it| {
-        if it.is_empty() {
-            usual
-        } else {
-            it.get(name).copied().unwrap_or(usual)
-        }
-    })
-}

@@ -7,8 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::{Table, Value};
 
-use crate::Layers;
-use crate::SettingsError;
+use crate::{Layers, SettingsError};
 
 /// Declares a struct of settings. Each field's documentation is the help of its flag.
 ///

@@ -71,8 +71,8 @@ pub mod lab {
     /// What a search of your own works with.
     pub mod search {
         pub use niwaki_lab::search::{
-            Aim, Axis, Budget, Cast, Character, Context, HallOfFame, Individual, Search,
-            register_search,
+            Aim, Axis, Budget, Cast, Character, Context, Emitter, HallOfFame, Individual, Search,
+            Turn, register_emitter, register_search,
         };
     }
 }

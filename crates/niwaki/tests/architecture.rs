@@ -18,7 +18,7 @@ const LAYERS: [(&str, &str, &str); 5] = [
     (
         "niwaki-lab/src",
         "crate::",
-        "support settings game tools search store run study",
+        "settings game tools store run study",
     ),
     (
         "niwaki-agent/src",

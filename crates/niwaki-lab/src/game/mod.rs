@@ -11,17 +11,16 @@ use std::sync::Arc;
 
 use niwaki_bt::Vocabulary;
 use niwaki_play::Evaluator;
+use niwaki_support::{Error, Setting, SettingsError};
 use serde_json::{Map, Value};
 use toml::Table;
+
+use crate::settings::Inputs;
 
 pub use program::command_of;
 pub(crate) use program::{in_folder, load_program};
 pub use score::{Score, score};
 pub(crate) use score::{score_with_traits, test};
-
-use crate::settings::Inputs;
-use niwaki_support::Setting;
-use niwaki_support::{Error, SettingsError};
 
 /// A game, as every command and function sees it. `own` is always a table of its own settings.
 ///

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use niwaki_bt::{Leaf, Vocabulary};
 use niwaki_play::{Evaluator, ProgramGame};
+use niwaki_support::{Error, SettingsError};
 use toml::Table;
 
 use super::{Game, declared_sides};
 use crate::settings::Inputs;
-use niwaki_support::{Error, SettingsError};
 
 const DEFAULTS: &str = r#"
 search = "memetic"

@@ -2,13 +2,9 @@
 
 use std::ops::Range;
 
-use niwaki_search::episodes;
-
 use niwaki_bt::Tree;
 use niwaki_play::{Description, Episode, Evaluator, Outcome, Player};
-
-use niwaki_search::Settings;
-use niwaki_search::{Trait, known, known_mean, play_with_traits};
+use niwaki_search::{Settings, Trait, episodes, known, known_mean, play_with_traits};
 use niwaki_support::{Error, statistics};
 
 /// How a tree did on some seeds.

@@ -2,11 +2,11 @@
 
 use niwaki_bt::Vocabulary;
 use niwaki_play::{Evaluator, Simulated, Simulation};
+use niwaki_support::Error;
 use toml::Table;
 
 use super::Game;
 use crate::settings::Inputs;
-use niwaki_support::Error;
 
 impl<S: Simulation> Game for Simulated<S> {
     fn name(&self) -> String {

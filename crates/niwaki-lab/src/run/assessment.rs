@@ -4,15 +4,12 @@ use std::ops::ControlFlow;
 
 use niwaki_bt::{LeafKind, Tree};
 use niwaki_play::Evaluator;
+use niwaki_search::{AimResult, Aims, FIRST_VALIDATION_SEED, constant_trees, is_game_of_measures};
+use niwaki_support::{Error, Estimate};
 
 use super::Run;
 use crate::game::{Score, score, score_with_traits};
 use crate::store::FreshScore;
-use niwaki_search::FIRST_VALIDATION_SEED;
-use niwaki_search::{AimResult, Aims};
-use niwaki_search::{constant_trees, is_game_of_measures};
-use niwaki_support::Error;
-use niwaki_support::Estimate;
 
 /// No search plays the seeds from this one on.
 const FIRST_SEED: i64 = FIRST_VALIDATION_SEED + 400_000_000;

@@ -4,6 +4,9 @@ use std::ops::ControlFlow::Continue;
 
 use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
+use niwaki_search::{Aims, Change, Individual, complexity};
+use niwaki_support::statistics::mean;
+use niwaki_support::{Deadline, Error};
 
 use super::Run;
 use super::assessment::Sample;
@@ -12,11 +15,6 @@ use crate::game::{Score, score};
 use crate::store::{Conclusion, League};
 use crate::tools::usage::Usage;
 use crate::tools::{Comparison, FreshSeeds};
-use niwaki_search::Change;
-use niwaki_search::complexity;
-use niwaki_search::{Aims, Individual};
-use niwaki_support::statistics::mean;
-use niwaki_support::{Deadline, Error};
 
 /// The share of `max_seconds` by which the result is chosen. The rest is for its test.
 const DEADLINE: f64 = 0.93;

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
 use niwaki_play::{Determinism, Evaluator, stoppable};
+use niwaki_search::{Individual, Progress};
+use niwaki_support::Error;
 use serde::Serialize;
 
 use super::assessment::{Assessment, assess};
@@ -17,8 +19,6 @@ use crate::store::{
     Checkpoint, Ending, League, Reference, RunDirectory, SavedRun, SavedScore, SpotCheck,
 };
 use crate::tools::{PRUNING_TRIALS, Pruning};
-use niwaki_search::{Individual, Progress};
-use niwaki_support::Error;
 
 /// The least time between two saves.
 const SAVE_EVERY: Duration = Duration::from_secs(1);

@@ -4,13 +4,13 @@ use std::time::Instant;
 
 use niwaki_bt::syntax::Node;
 use niwaki_bt::{Leaf, LeafKind, Tree};
+use niwaki_ge::Grammar;
 use niwaki_play::{Detail, Determinism, Episode, Evaluator, Player, Trace, check_stop};
+use niwaki_search::episodes;
+use niwaki_support::Error;
 use serde::Serialize;
 
 use crate::run::Experiment;
-use niwaki_ge::Grammar;
-use niwaki_search::episodes;
-use niwaki_support::Error;
 
 /// How many of the grammar's trees are played, after each action has been on its own.
 const TREES: usize = 12;

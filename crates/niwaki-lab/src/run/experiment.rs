@@ -7,6 +7,11 @@ use std::sync::Arc;
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::Grammar;
 use niwaki_play::{Determinism, Evaluator};
+use niwaki_search::{
+    MapElites, Mapper, Memetic, Progress, RandomRacing, Search, SearchType, Settings,
+    added_settings, ignored_settings,
+};
+use niwaki_support::{Error, Kind, Layers, SettingsError, read_text, with_definitions};
 use toml::Table;
 
 use super::opponents::is_self;
@@ -14,13 +19,6 @@ use crate::game::{Game, command_of, in_folder, load_program};
 use crate::run::{NewRun, Summary, resume_run, start_run};
 use crate::settings::Inputs;
 use crate::store::{DEFINE, GRAMMAR, SavedRun};
-use niwaki_search::Settings;
-use niwaki_search::{
-    MapElites, Mapper, Memetic, Progress, RandomRacing, Search, SearchType, added_settings,
-    ignored_settings,
-};
-use niwaki_support::{Error, SettingsError, read_text, with_definitions};
-use niwaki_support::{Kind, Layers};
 
 /// Finds the game that the `game` setting names, unless that is a `run:` command; without one, the
 /// program's own.

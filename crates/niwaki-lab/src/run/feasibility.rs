@@ -2,9 +2,7 @@
 
 use niwaki_bt::Vocabulary;
 use niwaki_play::Evaluator;
-
-use niwaki_search::Settings;
-use niwaki_search::{Mapper, random_population};
+use niwaki_search::{Mapper, Settings, random_population};
 use niwaki_support::{Error, SettingsError};
 
 /// How many random trees the size of a population is judged by.

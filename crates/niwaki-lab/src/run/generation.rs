@@ -1,11 +1,11 @@
 //! One generation of a search, held to the run's limits.
 
+use niwaki_search::{Aims, Budget, Cast, Context, HallOfFame, Individual, SearchType};
+use niwaki_support::Error;
 use serde_json::Value;
 
 use super::stopping;
 use crate::store::{Ending, League};
-use niwaki_search::{Aims, Budget, Cast, Context, HallOfFame, Individual, SearchType};
-use niwaki_support::Error;
 
 /// What a search leaves after one generation.
 pub(super) struct Generation {

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use niwaki_bt::Vocabulary;
 use niwaki_play::{Description, Determinism, Evaluator, Interface, Job, Outcome};
+use niwaki_search::Examples;
+use niwaki_support::Error;
 use toml::Table;
 
 use crate::game::Game;
 use crate::settings::Inputs;
-use niwaki_search::Examples;
-use niwaki_support::Error;
 
 /// As many as the default test set has seeds, so that a test sees every row.
 const PARTS: usize = 20;

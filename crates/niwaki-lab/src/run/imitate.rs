@@ -6,19 +6,17 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use niwaki_bt::{Tree, Vocabulary};
+use niwaki_search::{
+    BestGiven, FirstGiven, Fitted, Fitting, Memetic, Progress, Search, SizeLimits, Teacher,
+    is_game_of_measures, learn,
+};
+use niwaki_support::{Deadline, Error, Layers};
 
 use super::held_out_game::HeldOutGame;
 use super::with_search;
 use crate::run::{Experiment, Loader, Summary};
 use crate::store::{Checkpoint, Imitation, RunDirectory};
 use crate::tools::{Recording, RecordingFiles};
-use niwaki_search::Teacher;
-use niwaki_search::is_game_of_measures;
-use niwaki_search::{
-    BestGiven, FirstGiven, Fitted, Fitting, Memetic, Progress, Search, SizeLimits, learn,
-};
-use niwaki_support::Layers;
-use niwaki_support::{Deadline, Error};
 
 /// The most blocks of a fitted tree, unless the user sets `max_blocks`. Each has to earn its place.
 const MAX_BLOCKS: usize = 28;

@@ -3,13 +3,12 @@
 use std::ops::ControlFlow;
 
 use niwaki_bt::Tree;
+use niwaki_search::{AimResult, Progress};
+use niwaki_support::{Error, Layers};
 
 use super::with_search;
 use crate::game::Score;
 use crate::run::{Experiment, Loader, Run, SingleEdit};
-use niwaki_search::{AimResult, Progress};
-use niwaki_support::Error;
-use niwaki_support::Layers;
 
 /// The budget, unless the user or the game sets one.
 const EVALUATIONS: u64 = 10_000;

@@ -1,9 +1,9 @@
 //! The budget that a run gives its next generation.
 
+use niwaki_search::{Budget, Limits, is_game_of_measures};
+
 use super::Run;
 use crate::store::Ending;
-use niwaki_search::is_game_of_measures;
-use niwaki_search::{Budget, Limits};
 
 /// The evaluations that a run which ends early has for its last generation, at least.
 const MIN_FINAL_EVALUATIONS: u64 = 200;

@@ -35,6 +35,7 @@ mod summary;
 mod untested_rules;
 mod validation;
 
+use niwaki_support::Layers;
 use toml::Table;
 
 pub(crate) use evolve::{resume_run, start_run};
@@ -43,7 +44,6 @@ pub(crate) use experiment::load_game;
 pub use experiment::{Experiment, Loader};
 pub use imitate::Source;
 pub use improve::Improvement;
-use niwaki_support::Layers;
 pub use single_edits::SingleEdit;
 pub(crate) use start::NewRun;
 pub use state::Run;

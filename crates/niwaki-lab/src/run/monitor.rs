@@ -2,12 +2,10 @@
 
 use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
+use niwaki_search::{FIRST_VALIDATION_SEED, is_game_of_measures};
+use niwaki_support::{Error, Estimate};
 
 use crate::game::score;
-use niwaki_search::FIRST_VALIDATION_SEED;
-use niwaki_search::is_game_of_measures;
-use niwaki_support::Error;
-use niwaki_support::Estimate;
 
 const FIRST_SEED: i64 = FIRST_VALIDATION_SEED + 450_000_000;
 /// Monitoring gets a seed for each so many evaluations of the search, and is not charged.

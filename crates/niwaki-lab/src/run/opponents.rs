@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
+use niwaki_support::{Error, SettingsError, read_tree};
 
 use crate::run::Experiment;
-use niwaki_support::{Error, SettingsError, read_tree};
 
 /// The value of `opponent` that asks for self-play.
 const SELF: &str = "self";

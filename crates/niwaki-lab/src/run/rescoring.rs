@@ -6,15 +6,14 @@ use std::path::Path;
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
 use niwaki_play::Evaluator;
+use niwaki_search::{HallOfFame, Individual};
+use niwaki_support::statistics::mean;
+use niwaki_support::{Error, Estimate};
 
 use super::monitor::fresh_score;
 use crate::game::{score, test};
 use crate::run::Run;
 use crate::store::{Checkpoint, Reference};
-use niwaki_search::{HallOfFame, Individual};
-use niwaki_support::Error;
-use niwaki_support::Estimate;
-use niwaki_support::statistics::mean;
 
 /// In a noisy game, a score has changed if it has moved by this many standard errors.
 const CLEAR_CHANGE: f64 = 6.0;

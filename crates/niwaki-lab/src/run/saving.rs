@@ -4,12 +4,12 @@ use std::time::Instant;
 
 use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
+use niwaki_search::{FinishRequest, Individual, Mapper, Objectives, SearchType};
+use niwaki_support::Error;
 
 use super::conclusion::{Choice, Rival};
 use super::state::{Run, steps_per_evaluation};
 use crate::store::{BestValidated, Checkpoint, GivenTree, SavedRun};
-use niwaki_search::{FinishRequest, Individual, Mapper, Objectives, SearchType};
-use niwaki_support::Error;
 
 impl Run {
     /// The run as it was when it was saved.
@@ -59,7 +59,7 @@ impl Run {
             search_settings: SearchType::recorded_values(saved.settings(), saved.task_settings()),
             search_state: saved.checkpoint.search.clone(),
             used_seeds: saved.checkpoint.used_seeds,
-            finish_request: FinishRequest::new(),
+            finish_request: FinishRequest::default(),
             best_validated: saved.best_validated(&grammar, &vocabulary)?,
             generations: saved.history().len() as u64,
             evaluations: spent(0).0,

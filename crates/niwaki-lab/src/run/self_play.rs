@@ -10,13 +10,12 @@ use std::ops::ControlFlow::Continue;
 
 use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
+use niwaki_search::{Context, Individual, Settings, best_random_trees};
+use niwaki_support::Error;
 
 use crate::game::score;
 use crate::store::{Champion, League};
 use crate::tools::{FreshSeeds, tournament};
-use niwaki_search::Settings;
-use niwaki_search::{Context, Individual, best_random_trees};
-use niwaki_support::Error;
 
 /// How many random trees are the fixed opponents, unless some are given.
 const RANDOM_OPPONENTS: usize = 8;

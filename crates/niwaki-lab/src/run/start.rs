@@ -5,13 +5,12 @@ use std::time::Instant;
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Grammar, Random};
+use niwaki_search::{Individual, Mapper, SearchType, Settings};
+use niwaki_support::{Error, read_tree, with_definitions};
 use toml::Table;
 
 use super::conclusion::Rival;
 use crate::store::{Imitation, SavedRun};
-use niwaki_search::Settings;
-use niwaki_search::{Individual, Mapper, SearchType};
-use niwaki_support::{Error, read_tree, with_definitions};
 
 /// The random stream of given trees' codons, far from those of generations and random individuals.
 const STREAM: u64 = 1 << 63;

@@ -6,6 +6,12 @@ use std::time::Instant;
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::Grammar;
 use niwaki_play::{Evaluator, stoppable};
+use niwaki_search::{
+    Aims, Cast, Change, Context, FINALISTS, FinishRequest, HallOfFame, Individual, Mapper,
+    Objectives, Progress, SearchType, Settings, check_new_run, episodes, is_game_of_measures,
+    random_population,
+};
+use niwaki_support::{Error, Estimate, SettingsError};
 use serde_json::Value;
 use toml::Table;
 
@@ -18,15 +24,6 @@ use super::validation::validate_best;
 use crate::game::{score, test};
 use crate::store::{BestValidated, Ending, League, Row, SpotCheck, is_last};
 use crate::tools::check_grammar;
-use niwaki_search::episodes;
-use niwaki_search::is_game_of_measures;
-use niwaki_search::{
-    Aims, Cast, Context, FinishRequest, HallOfFame, Individual, Mapper, Objectives, Progress,
-    SearchType, check_new_run, random_population,
-};
-use niwaki_search::{Change, FINALISTS, Settings};
-use niwaki_support::Estimate;
-use niwaki_support::{Error, SettingsError};
 
 /// The indices of the training seeds on which a game's determinism is tried.
 const TRIAL_SEEDS: [u64; 3] = [10, 11, 12];
@@ -135,7 +132,7 @@ impl Run {
             search_settings: new.search_settings.clone(),
             search_state: Value::Null,
             used_seeds: evaluations,
-            finish_request: FinishRequest::new(),
+            finish_request: FinishRequest::default(),
             best_validated: None,
             generations: 0,
             evaluations,

@@ -1,10 +1,10 @@
 //! The rules that end a run, besides the budget and the patience of a search without a final generation.
 
-use crate::store::Ending;
-use niwaki_search::FIRST_VALIDATION_SEED;
-use niwaki_search::{Context, Individual};
+use niwaki_search::{Context, FIRST_VALIDATION_SEED, Individual};
 use niwaki_support::statistics::mean;
 use niwaki_support::{Error, SettingsError};
+
+use crate::store::Ending;
 
 /// A target is confirmed on this many seeds, of which the first fifth must reach it too.
 const CONFIRMATIONS: i64 = 100;

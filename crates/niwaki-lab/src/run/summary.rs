@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use niwaki_bt::Tree;
+use niwaki_search::{AimResult, Cast, HallOfFameEntry};
 use serde_json::{Value, json};
 
 use crate::game::Score;
 use crate::store::{Conclusion, Ending, Imitation, Reference};
-use niwaki_search::{AimResult, Cast, HallOfFameEntry};
 
 /// How a run ended.
 #[derive(Clone, Debug)]

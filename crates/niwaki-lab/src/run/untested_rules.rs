@@ -5,10 +5,10 @@
 
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
-
-use crate::tools::usage::{UntestedRule, Usage};
 use niwaki_search::replaced;
 use niwaki_support::Error;
+
+use crate::tools::usage::{UntestedRule, Usage};
 
 /// `result` with each untested rule of the tree that `usage` is of, ahead of all blocks that the search
 /// has made. A rule is left out if it `harms` there, even in just the situations that it had.

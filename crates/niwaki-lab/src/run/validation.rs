@@ -3,12 +3,10 @@
 use std::collections::HashSet;
 
 use niwaki_play::{Evaluator, Outcome};
+use niwaki_search::{FINALISTS, Individual, Settings, episodes};
+use niwaki_support::Error;
 
 use crate::store::BestValidated;
-use niwaki_search::Individual;
-use niwaki_search::episodes;
-use niwaki_search::{FINALISTS, Settings};
-use niwaki_support::Error;
 
 /// The best validated tree after `generation`, whose population is sorted best first.
 pub(super) fn validate_best(

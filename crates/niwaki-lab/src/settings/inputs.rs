@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
 use niwaki_support::one_or_more;
+use serde::{Deserialize, Serialize};
 
 niwaki_support::settings! {
     /// What a run of any game is given besides its [`Settings`](crate::Settings).

@@ -1,8 +1,7 @@
 //! The files of a cast: one for each tree, and an index.
 
-use serde_json::Value;
-
 use niwaki_search::Cast;
+use serde_json::Value;
 
 const INDEX: &str = "cast.csv";
 

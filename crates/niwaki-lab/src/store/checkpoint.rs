@@ -10,13 +10,13 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use niwaki_bt::Vocabulary;
+use niwaki_search::{AimResult, Aims, Cast, HallOfFame, SavedIndividual, Tradeoff};
+use niwaki_support::{CHECKPOINT, Error, FORMAT};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::store::{BestValidated, Ending, Imitation, League, Reference, Row};
-use niwaki_search::{AimResult, Aims, Cast, HallOfFame, SavedIndividual, Tradeoff};
-use niwaki_support::{CHECKPOINT, Error, FORMAT};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

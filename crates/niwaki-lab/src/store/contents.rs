@@ -1,11 +1,10 @@
 //! The files that repeat a checkpoint for people, and their text.
 
 use niwaki_bt::{Tree, Vocabulary};
+use niwaki_search::{free_names, split};
+use niwaki_support::words;
 
 use crate::store::{Checkpoint, cast_files};
-use niwaki_search::free_names;
-use niwaki_search::split;
-use niwaki_support::words;
 
 pub(crate) const SETTINGS: &str = "settings.toml";
 pub(crate) const GRAMMAR: &str = "grammar.bnf";

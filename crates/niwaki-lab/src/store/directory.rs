@@ -9,12 +9,12 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use niwaki_bt::Vocabulary;
+use niwaki_support::{CHECKPOINT, Error, cannot_write, is_partial, replace_file};
 
 use super::contents::{self, BEST, BEST_XML, GENERATIONS, PRUNED, PRUNED_XML, is_cut, is_sound};
 use super::lock::Lock;
 use crate::settings::with_comments_of;
 use crate::store::{Checkpoint, GRAMMAR, SETTINGS, SavedRun};
-use niwaki_support::{CHECKPOINT, Error, cannot_write, is_partial, replace_file};
 
 const LOCK: &str = ".lock";
 

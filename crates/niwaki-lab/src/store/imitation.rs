@@ -1,9 +1,8 @@
 //! What a run keeps of the teacher that its first trees were fitted to.
 
-use serde::{Deserialize, Serialize};
-
 use niwaki_search::Examples;
 use niwaki_support::Estimate;
+use serde::{Deserialize, Serialize};
 
 /// What a run that began by imitating knows of its teacher.
 #[derive(Clone, Debug, Serialize, Deserialize)]

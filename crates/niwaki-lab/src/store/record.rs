@@ -1,12 +1,12 @@
 //! What a run tells about itself.
 
 use niwaki_play::{Episode, MAX_METRICS, Outcome};
+use niwaki_search::Individual;
+use niwaki_support::Estimate;
 use serde::{Deserialize, Serialize};
 
 use crate::game::Score;
 use crate::store::any_numbers;
-use niwaki_search::Individual;
-use niwaki_support::Estimate;
 
 /// One finished generation: a row of `generations.csv`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,10 +4,10 @@
 //! file is for the parts that hold a leaf or a measure by its number.
 
 use niwaki_bt::{Leaf, Vocabulary};
+use niwaki_search::Trait;
 use serde::Deserialize;
 
 use crate::store::Checkpoint;
-use niwaki_search::Trait;
 
 /// The parts of the memetic search's state that list measures or numbers in the game's order. The
 /// search goes on from its best trees without them.

@@ -4,6 +4,12 @@ use std::path::{Path, PathBuf};
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::Grammar;
+use niwaki_search::{
+    AimResult, Cast, HallOfFameEntry, Individual, Mapper, Settings, Tradeoff, ignored_settings,
+    split,
+};
+use niwaki_support::statistics::mean;
+use niwaki_support::{CHECKPOINT, Error, Estimate, Layers, read_text, with_definitions, words};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
@@ -11,14 +17,6 @@ use crate::store::{
     BestValidated, Checkpoint, DEFINE, Ending, GRAMMAR, Imitation, Row, SETTINGS, is_cut, is_last,
 };
 use crate::tools::Standing;
-use niwaki_search::{
-    AimResult, Cast, HallOfFameEntry, Individual, Mapper, Tradeoff, ignored_settings,
-};
-use niwaki_search::{Settings, split};
-use niwaki_support::Estimate;
-use niwaki_support::Layers;
-use niwaki_support::statistics::mean;
-use niwaki_support::{CHECKPOINT, Error, read_text, with_definitions, words};
 
 /// The behaviour that a run's trees are compared with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,9 +1,7 @@
 //! The tree that has done best on a run's validation seeds.
 
+use niwaki_search::{Individual, SavedIndividual, Settings};
 use serde::{Deserialize, Serialize};
-
-use niwaki_search::Settings;
-use niwaki_search::{Individual, SavedIndividual};
 
 /// The individual with the best validation score so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]

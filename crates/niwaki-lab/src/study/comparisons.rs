@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use niwaki_support::SettingsError;
+
 use super::file::{Mention, fault};
 use super::plan::System;
-use niwaki_support::SettingsError;
 
 /// Checks the pairs of a `[compare]` table, and spells each name as its system does.
 pub(super) fn resolve(

@@ -4,6 +4,8 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use niwaki_support::{Error, cannot_write, is_partial, refusal};
+
 use super::job::{Job, RunFiles};
 use super::layout::{LOCK, run_name};
 use super::merge::merge;
@@ -11,7 +13,6 @@ use super::plan::Study;
 use super::saved::{SavedStudy, has_spent};
 use super::{handback, manifest};
 use crate::store::{Lock, RunDirectory, SavedRun};
-use niwaki_support::{Error, cannot_write, is_partial, refusal};
 
 /// A study directory, which no other process can write while this exists.
 #[derive(Debug)]

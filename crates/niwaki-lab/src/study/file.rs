@@ -1,11 +1,11 @@
 //! The study file as it was typed: its keys, values and lines, before any value is understood.
 
+use niwaki_support::SettingsError;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::layout::{MAX_RUNS, MAX_SYSTEMS};
 use super::name::{check_name, label};
-use niwaki_support::SettingsError;
 
 const MAX_FILE: usize = 1 << 20;
 const HOW_TO_COMPARE: &str = "below a `[compare]` line, list each system's rivals, as in \

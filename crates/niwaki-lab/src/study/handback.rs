@@ -4,10 +4,11 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use niwaki_support::{Error, cannot_write, refusal, replace_file};
+
 use super::job::{Job, RunFiles};
 use super::saved::has_spent;
 use crate::store::{RunDirectory, SavedRun};
-use niwaki_support::{Error, cannot_write, refusal, replace_file};
 
 /// Checks the files beside their place, then moves them there. A half-done run that is there is saved
 /// over, so that the user's files in it stay.

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use niwaki_support::Error;
 use serde::{Deserialize, Serialize};
 
 use super::recipe::Recipe;
 use crate::game::Game;
 use crate::run::{Loader, load_game};
-use niwaki_support::Error;
 
 /// The files of a run directory, by name.
 pub type RunFiles = BTreeMap<String, Vec<u8>>;

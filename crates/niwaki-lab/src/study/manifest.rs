@@ -5,13 +5,13 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use niwaki_support::{Error, cannot_write, refusal, replace_file};
 use serde::{Deserialize, Serialize};
 
 use super::layout::{MANIFEST, MAX_RUNS};
 use super::name::check_name;
 use super::plan::{Study, System};
 use super::recipe::Recipe;
-use niwaki_support::{Error, cannot_write, refusal, replace_file};
 
 const FORMAT: u64 = 1;
 

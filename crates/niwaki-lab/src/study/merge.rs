@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use niwaki_support::{Error, refusal};
+
 use super::plan::{Study, System};
 use super::saved::SavedSystem;
-use niwaki_support::{Error, refusal};
 
 /// What a directory becomes.
 pub(super) struct Merger {

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use niwaki_ge::Grammar;
+use niwaki_search::{Progress, Settings, split};
+use niwaki_support::{CHECKPOINT, Error, SettingsError, cannot_write, read_text, read_tree};
 
 use super::recipe::Recipe;
 use crate::game::Game;
 use crate::run::{Experiment, NewRun, Run};
 use crate::store::SavedRun;
-use niwaki_search::Progress;
-use niwaki_search::{Settings, split};
-use niwaki_support::{CHECKPOINT, Error, SettingsError, cannot_write, read_text, read_tree};
 
 /// The name of the definitions among a recipe's inputs.
 const DEFINITIONS: &str = "<define>";

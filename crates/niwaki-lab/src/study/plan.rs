@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
+use niwaki_search::{Settings, check_new_run};
+use niwaki_support::{Error, Layers, SettingsError, read_text};
 use toml::Table;
 
 use super::comparisons::resolve;
@@ -15,10 +17,6 @@ use super::packing::pack;
 use super::recipe::Recipe;
 use crate::run::{Experiment, Loader};
 use crate::settings::Inputs;
-use niwaki_search::Settings;
-use niwaki_search::check_new_run;
-use niwaki_support::Layers;
-use niwaki_support::{Error, SettingsError, read_text};
 
 /// The systems that a study file compares, each checked and complete in itself.
 #[derive(Clone, Debug)]

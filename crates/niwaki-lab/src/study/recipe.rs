@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use niwaki_search::Settings;
+use niwaki_support::{SettingsError, words};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use crate::store::SavedRun;
-use niwaki_search::Settings;
-use niwaki_support::{SettingsError, words};
 
 /// Everything that decides a run, as text. It refers to no file outside itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

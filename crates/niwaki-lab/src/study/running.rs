@@ -5,6 +5,8 @@ use std::path::Path;
 use std::{env, fs, io};
 
 use niwaki_play::Threads;
+use niwaki_search::{FinishRequest, Progress};
+use niwaki_support::{Error, cannot_write, refusal};
 
 use super::directory::StudyDirectory;
 use super::job::{Job, RunFiles};
@@ -13,8 +15,6 @@ use super::plan::Study;
 use super::saved::SavedStudy;
 use crate::run::{Experiment, Loader};
 use crate::store::SavedRun;
-use niwaki_search::{FinishRequest, Progress};
-use niwaki_support::{Error, cannot_write, refusal};
 
 /// How far a study has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use niwaki_search::Settings;
+use niwaki_support::Error;
+
 use super::layout::{MANIFEST, run_name};
 use super::manifest;
 use super::plan::System;
 use crate::store::SavedRun;
-use niwaki_search::Settings;
-use niwaki_support::Error;
 
 /// A study directory as it stands, finished or not. Reading it takes no lock and changes nothing.
 #[derive(Debug)]

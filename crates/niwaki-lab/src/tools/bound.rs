@@ -1,7 +1,6 @@
 //! A bound on a game's score or on one of its metrics, as in `won>0.95`.
 
 use niwaki_play::Outcome;
-
 use niwaki_support::{Error, SettingsError};
 
 const SCORE: &str = "score";

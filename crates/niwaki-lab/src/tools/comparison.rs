@@ -5,12 +5,10 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use niwaki_play::Evaluator;
-use serde::{Deserialize, Serialize};
-
-use niwaki_search::is_game_of_measures;
-use niwaki_search::{FIRST_VALIDATION_SEED, SeedRange};
+use niwaki_search::{FIRST_VALIDATION_SEED, SeedRange, is_game_of_measures};
 use niwaki_support::statistics::{mean, p_below_zero, standard_error};
 use niwaki_support::{Deadline, Error};
+use serde::{Deserialize, Serialize};
 
 /// No search plays the seeds from this one on.
 const FIRST_SEED: i64 = FIRST_VALIDATION_SEED + 100_000_000;

@@ -3,11 +3,11 @@
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
 use niwaki_play::{Detail, Evaluator, Player, Tick, Trace, check_stop};
+use niwaki_search::episodes;
+use niwaki_support::Error;
 use serde_json::{Value, json};
 
 use crate::game::{Score, score};
-use niwaki_search::episodes;
-use niwaki_support::Error;
 
 /// How many episodes' traces are held at once, unless the tree is large.
 const BATCH: usize = 32;

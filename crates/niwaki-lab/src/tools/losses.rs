@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use niwaki_bt::Tree;
 use niwaki_play::{Detail, Evaluator, Player, Tick, Trace};
+use niwaki_support::Error;
 use serde::Serialize;
 
 use super::Bound;
 use crate::game::score;
-use niwaki_support::Error;
 
 /// How many episodes' traces are held at once.
 const BATCH: usize = 32;

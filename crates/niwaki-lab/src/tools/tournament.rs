@@ -2,12 +2,10 @@
 
 use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
-use niwaki_support::Estimate;
+use niwaki_support::{Error, Estimate};
 use serde::{Deserialize, Serialize};
 
 use crate::game::score;
-use niwaki_support::Error;
-use niwaki_support::statistics::{mean, standard_error};
 
 /// How one tree did in a [`tournament`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

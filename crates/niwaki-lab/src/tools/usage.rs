@@ -8,9 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use niwaki_bt::syntax::Node;
 use niwaki_bt::{LeafKind, Tree, Vocabulary};
 use niwaki_play::{Detail, Evaluator, Player, Trace};
-
-use niwaki_search::Path;
-use niwaki_search::episodes;
+use niwaki_search::{Path, episodes};
 use niwaki_support::Error;
 
 /// A part is tested once it has been at work in this many episodes, or in half of all.

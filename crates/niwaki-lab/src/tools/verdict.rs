@@ -4,14 +4,13 @@
 
 use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
+use niwaki_search::{SeedRange, free_names, known, known_mean};
+use niwaki_support::Error;
+use niwaki_support::statistics::standard_error;
 use serde::Serialize;
 
 use super::{Bound, FreshSeeds};
 use crate::game::score;
-use niwaki_search::SeedRange;
-use niwaki_search::{free_names, known, known_mean};
-use niwaki_support::Error;
-use niwaki_support::statistics::standard_error;
 
 /// How many seeds' outcomes are held at once.
 const BATCH: usize = 200;

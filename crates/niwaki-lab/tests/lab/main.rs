@@ -4,6 +4,7 @@ mod additions;
 mod claims;
 mod cliffs;
 mod directory;
+mod emitters;
 mod evaluation;
 mod grammars;
 mod limits;

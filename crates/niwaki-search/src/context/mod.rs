@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Codon, Grammar, Random};
-use niwaki_play::{Detail, Evaluator, Outcome, Player, Trace};
+use niwaki_play::{Evaluator, Outcome};
 use niwaki_support::{Error, Layers, SettingsError};
 use serde::de::DeserializeOwned;
 use toml::Table;

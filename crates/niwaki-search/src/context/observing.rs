@@ -6,7 +6,6 @@ use niwaki_play::{Detail, Nearby, Player, Probe, TakenAction, Trace};
 use niwaki_support::Error;
 
 use super::Context;
-use crate::edit::nodes;
 use crate::fit::{Actions, Observed, VisitedStates, short_number_between, steps_of};
 use crate::scoring::episodes;
 
@@ -120,7 +119,7 @@ impl<'a> Context<'a> {
     }
 
     /// A tree that takes any of the game's own actions.
-    fn random_play(&self) -> Tree {
+    pub(crate) fn random_play(&self) -> Tree {
         let (
             Actions {
                 mut nodes,

@@ -57,12 +57,14 @@ impl Progress {
 #[derive(Clone, Copy, Debug)]
 pub struct FinishRequest(&'static AtomicBool);
 
-impl FinishRequest {
+impl Default for FinishRequest {
     /// That of a new run. Its one byte is never freed, since a copy of [`Progress`] may outlive the run.
-    pub fn new() -> Self {
+    fn default() -> Self {
         Self(Box::leak(Box::default()))
     }
+}
 
+impl FinishRequest {
     /// Asks the run to finish.
     pub fn make(self) {
         self.0.store(true, Relaxed);

@@ -4,7 +4,6 @@ use niwaki_bt::syntax::{Node, Relation};
 use niwaki_bt::{Binding, Leaf, LeafKind, Reading, Tree, Vocabulary};
 
 use super::cuts::if_smaller;
-use crate::settings::name;
 
 /// Whether `node` is an action that cannot fail. Only a game with an idle action declares which of its
 /// actions can. A program promises only that its idle action cannot.

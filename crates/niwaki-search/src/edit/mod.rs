@@ -24,7 +24,7 @@ use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
 pub(crate) use boxes::{
     Ends, mirror_image, region_of, reshaped_boxes, side_size, with_images_in_step,
 };
-pub(crate) use cuts::{Cut, cuts_of};
+pub(crate) use cuts::cuts_of;
 pub(crate) use dead_code::without_unreachable_blocks;
 pub use dead_code::{without_dead_code, without_hidden_rules};
 pub(crate) use neighbourhood::neighbours;
@@ -75,10 +75,18 @@ pub fn replaced(tree: &Tree, path: &[usize], node: Node) -> Tree {
 }
 
 /// How much there is to read in a tree: its nodes, and the terms of its expressions. A comparison's
-/// first term is its node, a reactive node counts twice, and a value in a set counts half. A box adds its [sides](side_size).
+/// first term is its node, a reactive node or a memory counts twice, and a value in a set counts half. A box adds its [sides](side_size).
 pub fn complexity(tree: &Tree) -> usize {
     let of_node = |node: &Node| {
-        let terms: usize = node.exprs().iter().map(|expr| expr.terms.len()).sum();
+        let of_term = |it: &Term| {
+            1 + usize::from(matches!(it.operand, Operand::Change(_) | Operand::Since(_)))
+        };
+        let terms: usize = node
+            .exprs()
+            .iter()
+            .flat_map(|expr| &expr.terms)
+            .map(of_term)
+            .sum();
         let values = match node {
             Node::OneOf { values, .. } => values.len() / 2,
             _ => region_of(node).map_or(0, |it| it.sides.iter().map(side_size).sum()),
@@ -101,16 +109,12 @@ pub(crate) fn count_numbers(tree: &Tree) -> usize {
     tree.root().walk().map(of_node).sum()
 }
 
-/// How many terms its comparisons have beyond two each. One that needs a memory counts too.
+/// How many terms its comparisons have beyond two each.
 pub(crate) fn count_extra_terms(tree: &Tree) -> usize {
-    let extra = |node: &Node, expr: &Expr| {
-        let remembers = |it: &&Term| matches!(it.operand, Operand::Change(_) | Operand::Since(_));
-        expr.terms.iter().filter(remembers).count()
-            + usize::from(node.is_comparison()) * expr.terms.len().saturating_sub(2)
-    };
-    let nodes = tree.root().walk();
-    nodes
-        .flat_map(|node| node.exprs().iter().map(move |it| extra(node, it)))
+    let comparisons = tree.root().walk().filter(|node| node.is_comparison());
+    comparisons
+        .flat_map(Node::exprs)
+        .map(|expr| expr.terms.len().saturating_sub(2))
         .sum()
 }
 

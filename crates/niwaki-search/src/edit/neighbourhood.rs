@@ -1,7 +1,7 @@
 //! All the trees that are one small edit away. Random mutation can miss the one that helps.
 
 use niwaki_bt::syntax::{Category, Node};
-use niwaki_bt::{Leaf, LeafKind, Reading, Tree, Vocabulary};
+use niwaki_bt::{LeafKind, Reading, Tree, Vocabulary};
 
 use super::boxes::{mirror_image, reshaped_boxes, with_images_in_step};
 use super::cuts::cuts_of;

@@ -4,8 +4,6 @@ use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::spliced;
-
 /// Each tree that `tree` becomes when one of its differences from `original` is undone, the larger
 /// differences first.
 pub(crate) fn reverts_of(tree: &Tree, original: &Tree) -> Vec<Tree> {

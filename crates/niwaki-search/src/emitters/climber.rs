@@ -113,9 +113,9 @@ impl<'v> Climber<'v> {
         };
         let total: f64 = self.regrets.iter().map(mean_regret).sum();
         let usual = total / self.regrets.iter().map(|it| it.weight).sum::<f64>();
-        let rounds = crate::knob("ROUNDS", ROUNDS as f64) as usize;
+
         for price in PRICES {
-            let price = price * crate::knob("TAU", 1.0) * usual;
+            let price = price * usual;
             self.costs.clear();
             for (Regrets { by_action, weight }, &first) in self.regrets.iter().zip(&first_choices) {
                 let worst = by_action.iter().copied().fold(0.0, f64::max);
@@ -125,15 +125,10 @@ impl<'v> Climber<'v> {
                 }));
             }
             let mut tree = start.clone();
-            for round in (0..rounds).take_while(|_| !deadline.has_passed()) {
+            for round in (0..ROUNDS).take_while(|_| !deadline.has_passed()) {
                 let wanted =
-                    count.div_ceil(PRICES.len() * if round == 0 { 2 } else { 2 * (rounds - 1) });
-                let best = self.best_edits(
-                    &tree,
-                    wanted,
-                    crate::knob("PENALTY", SIZE_PENALTY) * total,
-                    random,
-                );
+                    count.div_ceil(PRICES.len() * if round == 0 { 2 } else { 2 * (ROUNDS - 1) });
+                let best = self.best_edits(&tree, wanted, SIZE_PENALTY * total, random);
                 let Some(next) = best.first() else { break };
                 tree = next.clone();
                 found.extend(best);
@@ -152,13 +147,10 @@ impl<'v> Climber<'v> {
     ) -> Vec<Tree> {
         let (cost, choices) = self.judge(tree);
         let mut edits = Vec::new();
-        for _ in 0..crate::knob("GROWN", GROWN_RULES as f64) as usize {
+        for _ in 0..GROWN_RULES {
             edits.extend(self.with_a_grown_rule(tree, random).into_iter().flatten());
         }
-        edits.extend(
-            (0..crate::knob("DRAWN", DRAWN_EDITS as f64) as usize)
-                .filter_map(|_| self.mutator.mutate(tree, random)),
-        );
+        edits.extend((0..DRAWN_EDITS).filter_map(|_| self.mutator.mutate(tree, random)));
         let gain = |edit: Tree| {
             let is_plain = edit
                 .blocks()

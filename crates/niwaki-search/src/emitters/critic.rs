@@ -15,12 +15,12 @@ use super::proposer::Proposer;
 use super::turn::Turn;
 use crate::context::Context;
 use crate::edit::spliced;
-use crate::fit::{ActionValues, Actions, Replay, Step, VisitedStates, steps_of};
+use crate::fit::{ActionValues, Actions, Observed, Replay, Step, VisitedStates, steps_of};
 
 /// How often an action is a random one.
 const EPSILON: f64 = 0.25;
-/// It plays this share of a turn's steps besides the race, and at most so many steps, in parts of the last size.
-const PLAYED_SHARE: f64 = 1.0;
+
+/// Besides the race it plays a turn's steps, but at most so many, in parts of that size.
 const MAX_PLAYED_STEPS: f64 = 200_000.0;
 const PART: f64 = 20_000.0;
 /// About how many states edits are judged on.
@@ -45,7 +45,7 @@ impl Emitter for Critic {
     fn optimism(&self, incumbent: Option<&Tree>, context: &Context) -> f64 {
         incumbent.map_or(0.0, |_| {
             if context.vocabulary.world().is_some() {
-                crate::knob("CRITIC", 4.0)
+                4.0
             } else {
                 1.5
             }
@@ -53,13 +53,10 @@ impl Emitter for Critic {
     }
 
     fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
-        let (wanted, count) = (
-            (crate::knob("PLAYED", PLAYED_SHARE) * turn.steps()).min(MAX_PLAYED_STEPS),
-            turn.candidates(),
-        );
+        let (wanted, count) = (turn.steps().min(MAX_PLAYED_STEPS), turn.candidates());
         let (context, random, incumbent) = (&mut *turn.context, &mut turn.random, &turn.elite[0]);
         let actions = Actions::with_paths(context.vocabulary, incumbent, random);
-        let chance = crate::knob("EPS", EPSILON) / actions.direct as f64;
+        let chance = EPSILON / actions.direct as f64;
         let explorer = spliced(
             incumbent,
             0..0,
@@ -72,11 +69,16 @@ impl Emitter for Critic {
         // Only the last part is judged on, and so needs the effects of paths.
         for _ in 1..parts as usize {
             let (traces, observed) = context.observe(&explorer, size, &[])?;
-            self.remember(&steps_of(&traces, &observed), &actions, &mut replay);
+            self.remember(
+                &steps_of(&traces, &observed),
+                &observed,
+                &actions,
+                &mut replay,
+            );
         }
         let (traces, observed) = context.observe(&explorer, size, &actions.listed)?;
         let steps = steps_of(&traces, &observed);
-        self.remember(&steps, &actions, &mut replay);
+        self.remember(&steps, &observed, &actions, &mut replay);
         let Some(values) = &mut self.values else {
             return Ok(Vec::new());
         };
@@ -91,39 +93,21 @@ impl Emitter for Critic {
         let mut climber = Climber::new(&visited, &regrets, &proposer, &turn.elite);
         let edits = climber.climb(incumbent, count, context.budget().deadline(), random);
         context.work += climber.work();
-        if crate::knob("LOG", 0.0) > 2.0 {
-            let n = edits.len();
-            let mut shown = context.individuals(
-                [incumbent]
-                    .into_iter()
-                    .chain(edits.iter().step_by((n / 6).max(1)))
-                    .cloned(),
-            )?;
-            let b = context.budget;
-            context.play(&mut shown, &Vec::from_iter(7000..7120))?;
-            context.budget = b;
-            eprintln!(
-                "noise DIAG {:?}",
-                Vec::from_iter(shown.iter().map(|it| (it.fitness() * 10.0).round() / 10.0))
-            );
-            for it in &shown[1..] {
-                eprintln!(
-                    "   {}",
-                    Vec::from_iter(it.tree().blocks().iter().map(|b| b.to_string()))
-                        .join(" | ")
-                        .replace("sequence ", "")
-                );
-            }
-        }
         Ok(edits)
     }
 }
 
 impl Critic {
-    fn remember(&mut self, steps: &[Step], actions: &Actions, replay: &mut Replay) {
+    fn remember(
+        &mut self,
+        steps: &[Step],
+        observed: &Observed,
+        actions: &Actions,
+        replay: &mut Replay,
+    ) {
         if !steps.is_empty() {
             self.values
-                .get_or_insert_with(|| ActionValues::new(steps))
+                .get_or_insert_with(|| ActionValues::new(steps, observed))
                 .remember(steps, actions, 1 + 2 * actions.direct, replay);
         }
     }
@@ -141,7 +125,7 @@ fn by_importance(
         .into_iter()
         .enumerate()
         .filter_map(|(index, by_action)| {
-            let chance = (crate::knob("JUDGED", JUDGED_STATES as f64) / steps.len() as f64
+            let chance = (JUDGED_STATES as f64 / steps.len() as f64
                 * (0.3 + 0.7 * stake(&by_action) / usual))
                 .min(1.0);
             (steps[index].is_choice() && random.chance(chance)).then(|| {

@@ -33,7 +33,8 @@ const MAX_DENSE_NUMBERS: usize = 300;
 const MANY_NUMBERS: usize = 80;
 const MAX_ACTIONS: usize = 6;
 const OFFSPRING: usize = 24;
-const FIRST_SIGMA: f64 = 0.1;
+/// The first step size. Every other start has the second.
+const FIRST_SIGMAS: [f64; 2] = [0.1, 0.03];
 /// The iterations of a generation.
 const ITERATIONS: usize = 8;
 /// After this many generations without progress, the horizon grows. Once episodes are whole,
@@ -122,7 +123,7 @@ impl Dense {
             moments: vec![Moments::default(); observed.names.len()],
             actions: actions.iter().map(|it| it.name().to_owned()).collect(),
             sums: vec![sum; sums],
-            strategy: MaEs::new(count, FIRST_SIGMA),
+            strategy: MaEs::new(count, FIRST_SIGMAS[0]),
             seeds: 1,
             iterations: 0,
             survival_bonus: 0.0,
@@ -144,6 +145,14 @@ impl Dense {
             starts.scale() > 0.0 && VARIED_START * starts.scale() < dense.moments[index].scale()
         });
         Some(dense)
+    }
+
+    /// A copy that starts with steps of another size, since one that has settled may have stepped over a narrow optimum.
+    pub fn restarted(&self, restarts: u32) -> Self {
+        Self {
+            strategy: MaEs::new(self.count_numbers(), FIRST_SIGMAS[restarts as usize % 2]),
+            ..self.clone()
+        }
     }
 
     fn observe(&mut self, states: &[Vec<f64>]) {

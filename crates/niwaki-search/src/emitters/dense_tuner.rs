@@ -54,7 +54,7 @@ impl Emitter for DenseTuner {
         );
         let first = match Actions::direct(context.vocabulary).listed.is_empty() {
             true => (numbers * numbers / 25.0).min(100.0),
-            false => crate::knob("DENSE", 0.1) * numbers.min(30.0) * f64::from(share > OPENING),
+            false => 0.1 * numbers.min(30.0) * f64::from(share > OPENING),
         };
         let is_too_late = !self.has_begun && self.endings > 0 && share >= LAST_RESTART;
         f64::from(incumbent.is_some() && !is_too_late) * first / f64::from(1 + self.endings)
@@ -75,12 +75,17 @@ impl Emitter for DenseTuner {
         rank(&mut turn.played);
         let has_ended = self.dense.has_converged() && is_within_limit;
         if has_ended {
-            (self.dense, self.endings, self.has_begun) =
-                (self.fresh.clone(), self.endings + 1, false);
+            (self.dense, self.endings, self.has_begun) = (
+                self.fresh.restarted(self.endings + 1),
+                self.endings + 1,
+                false,
+            );
         }
-        // While it improves with every turn, a race now and then is enough.
+        // It improves with nearly every turn, so a race now and then is enough, unless it is far ahead.
         let is_due = has_ended
-            || turn.lag < 0.0 && (turn.gain <= 0.0 || context.generation.is_multiple_of(4));
+            || turn.lag < 0.0
+                && (-turn.lag > turn.played[0].guide().abs() / 2.0
+                    || context.generation.is_multiple_of(5));
         Ok(Vec::from_iter((is_within_limit && is_due).then_some(tree)))
     }
 

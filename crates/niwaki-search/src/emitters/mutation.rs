@@ -6,7 +6,7 @@ use niwaki_ge::Random;
 
 use super::state_mutation::StateMutation;
 use crate::chance::{choose, choose_weighted, pick};
-use crate::edit::{Cut, Path, cuts_of, nodes, replaced, span_of, without_unreachable_blocks};
+use crate::edit::{Path, cuts_of, nodes, replaced, span_of, without_unreachable_blocks};
 use crate::fit::{VisitedStates, is_path};
 use crate::settings::{Change, Settings};
 
@@ -47,6 +47,7 @@ const MUTATION_WEIGHTS: &[(Mutation, usize)] = &[
     (Mutation::OnStates(StateMutation::SwapMeasure), 2),
     (Mutation::OnStates(StateMutation::SubtractMeasure), 2),
     (Mutation::OnStates(StateMutation::SplitBlock), 2),
+    (Mutation::OnStates(StateMutation::AddTerm), 8),
 ];
 
 /// About how many steps a wide range of whole numbers is divided into.

@@ -11,7 +11,7 @@ use super::emitter::Emitter;
 use super::proposer::{Proposer, Sieve};
 use super::turn::Turn;
 use crate::context::Context;
-use crate::edit::neighbours;
+use crate::edit::{leaves, neighbours, replaced};
 use crate::individual::Individual;
 
 /// How many edits of a given tree are kept for [`best_single_edits`].
@@ -74,6 +74,13 @@ impl Emitter for SingleEdits {
             visited.observed.cell,
             proposer.vocabulary,
         );
+        for (leaf, path) in leaves(incumbent) {
+            let longer = visited
+                .real_columns()
+                .into_iter()
+                .filter_map(|it| visited.with_a_term(leaf, it));
+            groups[1].extend(longer.flatten().map(|it| replaced(incumbent, &path, it)));
+        }
         groups.iter_mut().for_each(|it| turn.random.shuffle(it));
         let mut sieve = Sieve::new(Some(&visited), &turn.elite[..1]);
         let untried = groups

@@ -29,6 +29,8 @@ pub(crate) enum StateMutation {
     SubtractMeasure,
     /// A block becomes two, for the two sides of a new condition, and one of them changes.
     SplitBlock,
+    /// A comparison gains a term.
+    AddTerm,
 }
 
 impl StateMutation {
@@ -82,6 +84,11 @@ impl StateMutation {
                     3,
                     vocabulary,
                 ))
+            }
+            Self::AddTerm => {
+                let (leaf, path) = choose(leaves(tree), random)?;
+                let longer = visited.with_a_term(leaf, choose(visited.real_columns(), random)?)?;
+                Some(replaced(tree, &path, choose(longer, random)?))
             }
             Self::SwapMeasure => swap_measure(tree, visited, random),
             Self::SubtractMeasure => subtract_measure(tree, visited, random),

@@ -52,11 +52,16 @@ impl Emitter for Tuner {
         incumbent.map_or(0.0, |tree| match proposer.count_parameters(tree) {
             _ if context.settings.change == Change::Numbers => 3.0,
             _ if proposer.suits_sums() && Actions::direct(context.vocabulary).listed.is_empty() => {
-                crate::knob("TUNE1", 8.0)
+                // Several trees of many sums cost too much to tune side by side.
+                let sums = proposer
+                    .actions
+                    .iter()
+                    .map(|it| it.spans().len())
+                    .max()
+                    .unwrap_or(1) as f64;
+                8.0 / (sums * sums)
             }
-            _ if proposer.suits_sums() => {
-                crate::knob("TUNE", 3.0) * f64::from(context.budget().share_spent() > OPENING)
-            }
+            _ if proposer.suits_sums() => 3.0 * f64::from(context.budget().share_spent() > OPENING),
             0 => 0.0,
             _ if proposer.has_plain_rules() => 0.3,
             _ => 2.0,
@@ -107,16 +112,15 @@ impl Tuner {
         );
         let may_restart = settings.restarts
             && proposer.suits_sums()
-            && context.budget().share_spent() < crate::knob("LAST", LAST_RESTART);
-        let is_restart_due =
-            self.starts < crate::knob("FIRSTR", 1.0) as usize || self.failures % 2 == 1;
+            && context.budget().share_spent() < LAST_RESTART;
+        let is_restart_due = self.starts == 0 || self.failures % 2 == 1;
         let restarting = proposer
             .linear
             .as_ref()
             .filter(|_| may_restart && is_restart_due);
         let is_own_turn = match settings.change {
             Change::Numbers => self.starts.is_multiple_of(2),
-            _ => self.starts.is_multiple_of(crate::knob("OWN", 3.0) as usize),
+            _ => self.starts.is_multiple_of(3),
         };
         if restarting.is_none() && is_own_turn && proposer.count_parameters(incumbent) > 0 {
             let longer = proposer
@@ -126,12 +130,7 @@ impl Tuner {
             let starts = longer
                 .filter(|it| it != incumbent && it.keeps_rules_of(incumbent))
                 .chain([incumbent.clone()]);
-            return Ok(Tuning::new(
-                starts.collect(),
-                crate::knob("S0", SIGMAS[0]),
-                context,
-                random,
-            ));
+            return Ok(Tuning::new(starts.collect(), SIGMAS[0], context, random));
         }
         let candidates = match restarting {
             Some(linear) => {
@@ -143,7 +142,7 @@ impl Tuner {
                 let trees = proposer.random_trees(
                     context,
                     (budget / 100).clamp(4, 128),
-                    Some((linear, random.chance(crate::knob("DENSESH", 0.7)))),
+                    Some((linear, random.chance(0.7))),
                     random,
                 )?;
                 trees.iter().map(|it| proposer.completed(it)).collect()
@@ -167,7 +166,7 @@ impl Tuner {
             / candidates.len();
         let count = (PARAMETERS_AT_ONCE / mean_parameters.max(1))
             .clamp(3, 8)
-            .min(1 + budget / crate::knob("PER", EVALUATIONS_PER_TUNED_TREE as f64) as usize);
+            .min(1 + budget / EVALUATIONS_PER_TUNED_TREE);
         // Half of the tuned trees play as the incumbent does, with more numbers to tune.
         let tries = proposer
             .linear
@@ -186,8 +185,7 @@ impl Tuner {
                 count - starts.len(),
             )?));
         }
-        let sigma = [crate::knob("S1", SIGMAS[1]), crate::knob("S2", SIGMAS[2])]
-            [usize::from(restarting.is_some())]
+        let sigma = SIGMAS[1 + usize::from(restarting.is_some())]
             * (budget as f64 / BUDGET_FOR_FULL_SIGMA).clamp(0.3, 1.0);
         Ok(Tuning::new(starts, sigma, context, random))
     }

@@ -121,7 +121,7 @@ impl Tuning {
         let parameters = self.tuned.iter().map(|it| it.parameters(context));
         let parameters = parameters.collect::<Result<Vec<_>, _>>()?;
         let most = parameters.iter().map(Parameters::count).max().unwrap_or(0);
-        for _ in 0..crate::knob("ITER", 3.0) as usize + most / 4 {
+        for _ in 0..3 + most / 4 {
             if context.budget().is_spent() {
                 break;
             }
@@ -130,10 +130,9 @@ impl Tuning {
         let trees = self.trees(context)?.into_iter().chain([incumbent.clone()]);
         let results = trees.map(|tree| context.individual(tree));
         let mut results = results.collect::<Result<Vec<_>, _>>()?;
-        let seeds = context.budget().widened(
-            (crate::knob("CMPF", COMPARISON_FACTOR) * self.seeds) as usize,
-            results.len(),
-        );
+        let seeds = context
+            .budget()
+            .widened((COMPARISON_FACTOR * self.seeds) as usize, results.len());
         context.play_fresh(&mut results, seeds)?;
         self.compare_with_incumbent(&results);
         self.keep_better_half(&results);
@@ -208,8 +207,7 @@ impl Tuning {
             reliabilities.extend(reliability(own));
         }
         let shortfall = TARGET_RELIABILITY - mean(&reliabilities).unwrap_or(TARGET_RELIABILITY);
-        self.seeds = (self.seeds * libm::exp(0.3 * shortfall))
-            .clamp(MIN_SEEDS, crate::knob("MAXS", MAX_SEEDS));
+        self.seeds = (self.seeds * libm::exp(0.3 * shortfall)).clamp(MIN_SEEDS, MAX_SEEDS);
         Ok(())
     }
 }

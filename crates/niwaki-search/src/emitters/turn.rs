@@ -56,8 +56,8 @@ impl<'t, 'a> Turn<'t, 'a> {
     /// How many trees its race can tell apart.
     pub fn candidates(&self) -> usize {
         let first_round = (FIRST_ROUND_SHARE * self.evaluations as f64) as usize;
-        (first_round / crate::knob("FS", 2.0) as usize)
-            .max(first_round.min(crate::knob("MINC", 24.0) as usize))
+        (first_round / 2)
+            .max(first_round.min(24))
             .clamp(4, MAX_CANDIDATES)
     }
 

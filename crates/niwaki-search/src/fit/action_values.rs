@@ -11,19 +11,24 @@ use niwaki_support::statistics::{deviation, mean};
 use serde::{Deserialize, Serialize};
 
 use super::actions::Actions;
-use super::network::{Activation, Network};
+use super::condition::{Feature, Observed};
+use super::network::{Activation, LearningRates, Network};
 use super::visited::Step;
 
+/// The discount of rewards, and the λ of TD(λ).
 const DISCOUNT: f32 = 0.98;
 const LAMBDA: f32 = 0.6;
 /// The most bins of a column. Each is an input, as is each cell of each kind.
 const BINS: usize = 16;
 /// The most columns that are inputs.
-const MAX_COLUMNS: usize = 200;
+const MAX_COLUMNS: usize = 128;
 /// A return looks no further than the end of a stretch of so many steps.
 const STRETCH: usize = 32;
 /// The share of an error that one update takes away, in each pass over the steps.
 const LEARNING_RATES: [f32; 3] = [0.15, 0.07, 0.02];
+
+/// A larger error counts as this many units.
+const MAX_ERROR: f32 = 8.0;
 
 /// Steps as the network learns from them.
 #[derive(Default)]
@@ -37,6 +42,7 @@ struct Transition {
     inputs: Range<usize>,
     /// A bit for the action that was taken, and for each that was tried before it and failed.
     actions: u128,
+    /// Whether that was a random one.
     is_random: bool,
     reward: f32,
     /// Whether it is the agent's last, and whether the episode was cut off there.
@@ -46,8 +52,8 @@ struct Transition {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct ActionValues {
-    /// The upper edge of each bin of each column.
-    edges: Vec<Vec<f64>>,
+    /// Each feature that is an input, with the upper edge of each of its bins.
+    edges: Vec<(Feature, Vec<f64>)>,
     kinds: usize,
     network: Network,
     /// The unit of its values: a typical difference between returns.
@@ -57,13 +63,13 @@ pub(crate) struct ActionValues {
 impl ActionValues {
     /// Bins each column by the values that it has in `steps`. An extreme value is often the one that matters, so half
     /// of the edges divide the range evenly.
-    pub fn new(steps: &[Step]) -> Self {
-        let edges = |column: usize| {
+    pub fn new(steps: &[Step], observed: &Observed) -> Self {
+        let edges = |feature: Feature| {
             let mut values = Vec::from_iter(
                 steps
                     .iter()
                     .step_by(1 + steps.len() / 2000)
-                    .map(|it| it.values[column])
+                    .map(|it| feature.value(&it.values))
                     .filter(|it| it.is_finite()),
             );
             values.sort_by(f64::total_cmp);
@@ -80,15 +86,19 @@ impl ActionValues {
                 false => Vec::from_iter(quantiles.chain(shares.map(|it| low + it * (high - low)))),
             };
             edges.sort_by(f64::total_cmp);
-            edges
+            (feature, edges)
         };
-        let columns = steps.first().map_or(0, |it| {
-            it.values
-                .len()
-                .min(crate::knob("COLS", MAX_COLUMNS as f64) as usize)
-        });
+        // The places of things are relative already.
+        let differences = observed
+            .differences()
+            .into_iter()
+            .filter(|_| observed.vocabulary.world().is_none());
+        let features = [observed.measures(), observed.memories()]
+            .concat()
+            .into_iter()
+            .chain(differences);
         Self {
-            edges: (0..columns).map(edges).collect(),
+            edges: features.take(MAX_COLUMNS).map(edges).collect(),
             kinds: steps.first().map_or(0, |it| it.tick.nearby.len()),
             ..Self::default()
         }
@@ -100,7 +110,8 @@ impl ActionValues {
 
     fn push_inputs(&self, step: &Step, inputs: &mut Vec<u16>) {
         inputs.push(0);
-        for (column, (edges, &value)) in self.edges.iter().zip(&step.values).enumerate() {
+        for (column, (feature, edges)) in self.edges.iter().enumerate() {
+            let value = feature.value(&step.values);
             let bin = (!value.is_nan()).then(|| edges.partition_point(|&it| it < value));
             inputs.extend(bin.map(|it| (1 + column * (BINS + 1) + it) as u16));
         }
@@ -158,88 +169,69 @@ impl ActionValues {
 
     /// Learns from `replay`, and returns how many rows of weights that has read.
     pub fn learn(&mut self, replay: &Replay, actions: usize, random: &mut Random) -> usize {
-        let (steps, mut activation) = (&replay.steps, Activation::new(actions + 1));
-        let inputs = |at: usize| &replay.inputs[steps[at].inputs.clone()];
-        let ending = self.adapt_to(replay, actions, random);
-        let rates = self.rates(replay);
-        let kn = |n, v| crate::knob(n, v) as f32;
-        let (mut errors, zeroed) = (Vec::new(), kn("ZERO", 0.3));
-        let (discount, lambda, explored, clip) = (
-            kn("GAMMA", DISCOUNT.into()),
-            kn("LAMBDA", LAMBDA.into()),
-            kn("EXPL", 1.0),
-            kn("CLIP", 8.0),
-        );
-        let k = [
-            kn("HEAD", 0.2),
-            kn("INNER", 1.0),
-            kn("DV", 0.1),
-            kn("DA", 0.5),
-        ];
-        for (pass, rate) in LEARNING_RATES.into_iter().enumerate() {
-            let rate = rate * kn("LR", 1.0);
-            let (mut sq, mut n) = (0.0, 0.0);
+        let (ending, rates) = (self.adapt_to(replay, actions, random), self.rates(replay));
+        let mut activation = Activation::new(actions + 1);
+        for rate in LEARNING_RATES {
+            let rates = LearningRates {
+                overall: rate,
+                by_input: &rates,
+            };
             // Stretches go backward side by side, so that each update is unlike the one before it.
-            let mut ends = Vec::from_iter(
-                (random.below(STRETCH)..steps.len())
-                    .step_by(STRETCH)
-                    .map(|it| (it, 0.0)),
-            );
+            let ends = (random.below(STRETCH)..replay.steps.len()).step_by(STRETCH);
+            let mut ends = Vec::from_iter(ends.map(|it| (it, 0.0)));
             random.shuffle(&mut ends);
             for group in ends.chunks_mut(256) {
                 for back in 0..=STRETCH {
                     for (end, next) in group.iter_mut().filter(|it| it.0 >= back) {
-                        let (at, step) = (*end - back, &steps[*end - back]);
-                        self.network.activate(inputs(at), &mut activation);
-                        let value = activation.heads[actions];
+                        let step = &replay.steps[*end - back];
+                        let inputs = &replay.inputs[step.inputs.clone()];
+                        self.network.activate(inputs, &mut activation);
                         // What follows the end of a stretch, or a cut-off, is not known.
-                        if back == 0 || step.is_last && step.is_truncated {
-                            *next = value;
-                            continue;
-                        }
-                        let target = step.reward / self.unit
-                            + if step.is_last {
-                                ending
-                            } else {
-                                discount * *next
-                            };
-                        let error = (target - value).clamp(-clip, clip);
-                        if step.is_last && !step.is_random {
-                            sq += f64::from(error.abs());
-                            n += 1.0;
-                        }
-                        let (advantage, weight) = if step.is_random {
-                            (error, explored)
+                        let is_known = back > 0 && !(step.is_last && step.is_truncated);
+                        let later = if step.is_last {
+                            ending
                         } else {
-                            (0.0, zeroed)
+                            DISCOUNT * *next
                         };
-                        let tried = (0..actions).filter(|it| step.actions >> it & 1 != 0);
-                        errors.clear();
-                        errors
-                            .extend(tried.map(|it| {
-                                (it, weight * rate * (advantage - activation.heads[it]))
-                            }));
-                        errors.extend((!step.is_random).then_some((actions, rate * error)));
-                        self.network
-                            .learn(inputs(at), &activation, &errors, &rates, k);
-                        *next = if step.is_random {
-                            value
-                        } else {
-                            value + lambda * error
-                        };
+                        *next = activation.heads[actions];
+                        if is_known {
+                            let error = self.update(step, inputs, &activation, later, rates);
+                            *next += LAMBDA * error * f32::from(!step.is_random);
+                        }
                     }
                 }
             }
-            if kn("LOG", 0.0) > 2.0 {
-                eprintln!(
-                    "  pass {pass} steps {} ends {n} ending {ending:.2} unit {:.2} error at ends {:.3}",
-                    steps.len(),
-                    self.unit,
-                    sq / n
-                );
-            }
         }
         2 * LEARNING_RATES.len() * replay.inputs.len()
+    }
+
+    /// Learns from one step, which was followed by returns of `later`. Returns by how much that beat the state's value.
+    fn update(
+        &mut self,
+        step: &Transition,
+        inputs: &[u16],
+        activation: &Activation,
+        later: f32,
+        rates: LearningRates,
+    ) -> f32 {
+        let value = activation.heads.len() - 1;
+        let error = (step.reward / self.unit + later - activation.heads[value])
+            .clamp(-MAX_ERROR, MAX_ERROR);
+        // The tree's own choice has no advantage. There are many more of those, so each counts less.
+        let (advantage, weight) = if step.is_random {
+            (error, 1.0)
+        } else {
+            (0.0, 0.3)
+        };
+        let tried = (0..value).filter(|it| step.actions >> it & 1 != 0);
+        let errors = tried.map(|it| (it, weight * (advantage - activation.heads[it])));
+        self.network.learn(
+            inputs,
+            activation,
+            errors.chain((!step.is_random).then_some((value, error))),
+            rates,
+        );
+        error
     }
 
     /// Makes the network if there is none, and measures values in the unit that suits these rewards. Returns the value of an
@@ -260,7 +252,7 @@ impl ActionValues {
             });
             Vec::from_iter(returns)
         };
-        let ending = -crate::knob("END", 1.0) * mean(&returns(1.0, 0.0)).unwrap_or(0.0);
+        let ending = -mean(&returns(1.0, 0.0)).unwrap_or(0.0);
         let unit = deviation(&returns(DISCOUNT.into(), ending)).map_or(0.0, |it| it as f32);
         let unit = [unit, self.unit]
             .into_iter()
@@ -288,11 +280,7 @@ impl ActionValues {
             .inputs
             .iter()
             .for_each(|&it| shares[usize::from(it)] += 1.0 / replay.steps.len() as f32);
-        let (rare, power) = (
-            crate::knob("RARE", 0.01) as f32,
-            crate::knob("POW", 0.5) as f32,
-        );
-        let rate = |share: &f32| 1.0 / (share + rare).powf(power);
+        let rate = |share: &f32| 1.0 / (share + 0.01).sqrt();
         let total: f32 = shares.iter().map(|it| it * rate(it)).sum();
         shares.iter().map(|it| rate(it) / total).collect()
     }

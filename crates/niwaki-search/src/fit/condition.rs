@@ -1,11 +1,11 @@
 //! Conditions on one measure, or on the difference of two, and the measures that they can be on.
 
-use niwaki_bt::syntax::{Category, Expr, Node, Operand, Relation, Term};
+use niwaki_bt::syntax::{Expr, Node, Operand, Relation, Term};
 use niwaki_bt::{Reading, Span, Vocabulary};
+use serde::{Deserialize, Serialize};
 
 use super::clause::State;
 use crate::edit::{change_of, is_on_map, with_decimals};
-use crate::selection::Difference;
 
 /// With more measures than this, only neighbours in the game's order are paired for differences.
 const MAX_PAIRED: usize = 24;
@@ -27,7 +27,7 @@ pub(crate) enum MeasureKind {
 }
 
 /// What a condition looks at, by the indices of measures in a state.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Feature {
     Measure(usize),
     Difference(usize, usize),

@@ -1,7 +1,6 @@
 //! Finds the terms that a linear function can do without, and refits the rest to the values that it had.
 
 use nalgebra::{DMatrix, DVector};
-use niwaki_support::statistics::mean;
 
 /// Keeps the covariance invertible when measures move together.
 const RIDGE: f64 = 1e-3;

@@ -1,7 +1,7 @@
 //! Random trees of linear conditions and actions, and extensions that leave a tree's play as it is.
 
 use niwaki_bt::syntax::{Category, Expr, Node, Operand, Relation, Term};
-use niwaki_bt::{Binding, Leaf, Span, Tree, Vocabulary};
+use niwaki_bt::{Leaf, Span, Tree, Vocabulary};
 use niwaki_ge::Random;
 
 use super::actions::useful_actions;

@@ -9,7 +9,6 @@ use niwaki_ge::Random;
 use serde::{Deserialize, Serialize};
 
 use crate::chance::normal;
-use crate::selection::rank;
 
 /// The step size stays within these, so that every number stays finite.
 const MIN_SIGMA: f64 = 1e-4;

@@ -6,6 +6,7 @@
 
 mod action_values;
 mod actions;
+mod added_terms;
 mod best_box;
 mod clause;
 mod condition;

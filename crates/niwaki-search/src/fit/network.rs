@@ -11,7 +11,18 @@ use crate::chance::normal;
 
 const HIDDEN: usize = 48;
 
+/// How fast the inner, the outer and the direct weights learn, relative to each other.
+const LAYER_RATES: [f32; 3] = [1.0, 0.2, 0.5];
+
 type Layer = [f32; HIDDEN];
+
+#[derive(Clone, Copy)]
+pub(crate) struct LearningRates<'a> {
+    /// About the share of an error that one step takes away.
+    pub overall: f32,
+    /// How that is divided among the inputs.
+    pub by_input: &'a [f32],
+}
 
 /// Numbers that are stored as Base64.
 #[derive(Clone, Default)]
@@ -69,8 +80,8 @@ impl Network {
             )
         };
         Self {
-            inner: layers(inputs, crate::knob("INIT", 0.3) / active.sqrt()),
-            outer: layers(heads, crate::knob("OUTI", 0.03)),
+            inner: layers(inputs, 0.3 / active.sqrt()),
+            outer: layers(heads, 0.03),
             direct: Weights(vec![0.0; inputs * heads]),
         }
     }
@@ -104,37 +115,36 @@ impl Network {
         }
     }
 
-    /// One step of gradient descent, which raises each head that is named in proportion to its error. Each input has a
-    /// learning rate of its own.
+    /// One step of gradient descent, which raises each head that is named in proportion to its error.
     pub fn learn(
         &mut self,
         inputs: &[u16],
         activation: &Activation,
-        errors: &[(usize, f32)],
-        rates: &[f32],
-        k: [f32; 4],
+        errors: impl Iterator<Item = (usize, f32)>,
+        rates: LearningRates,
     ) {
         let (hidden, heads, mut gradient) =
             (&activation.hidden, activation.heads.len(), [0.0; HIDDEN]);
+        let inputs = inputs
+            .iter()
+            .map(|&it| (usize::from(it), rates.by_input[usize::from(it)]));
         // Both layers' steps are normalised, so that their sizes do not depend on the network's.
-        for &(head, error) in errors {
-            let outer = &mut self.outer.layers_mut()[head];
-            let active: Layer = std::array::from_fn(|at| f32::from(hidden[at] > 0.0) * outer[at]);
+        for (head, error) in errors {
+            let [inner, outer, direct] = LAYER_RATES.map(|it| it * rates.overall * error);
+            let weights = &mut self.outer.layers_mut()[head];
+            let active: Layer = std::array::from_fn(|at| f32::from(hidden[at] > 0.0) * weights[at]);
             add(
                 &mut gradient,
-                k[1] * error / (dot(&active, &active) + k[2]),
+                inner / (dot(&active, &active) + 0.1),
                 &active,
             );
-            add(outer, k[0] * error / (dot(hidden, hidden) + 1.0), hidden);
-            for input in inputs.iter().map(|&it| usize::from(it)) {
-                self.direct.0[input * heads + head] += k[3] * error * rates[input];
-            }
+            add(weights, outer / (dot(hidden, hidden) + 1.0), hidden);
+            inputs
+                .clone()
+                .for_each(|(input, rate)| self.direct.0[input * heads + head] += direct * rate);
         }
         let inner = self.inner.layers_mut();
-        inputs
-            .iter()
-            .map(|&it| usize::from(it))
-            .for_each(|it| add(&mut inner[it], rates[it], &gradient));
+        inputs.for_each(|(input, rate)| add(&mut inner[input], rate, &gradient));
     }
 }
 

@@ -18,7 +18,6 @@ use crate::context::Context;
 use crate::individual::Individual;
 use crate::objective::Aim;
 use crate::scoring::Trait;
-use crate::settings::name;
 
 /// About how many generations a budget is divided into.
 const GENERATIONS: usize = 50;

@@ -17,7 +17,7 @@ use super::Search;
 use super::elite::{ELITE_SIZE, Elite};
 use super::scheduler::Scheduler;
 use crate::context::{Budget, Context};
-use crate::edit::{complexity, constant_trees};
+use crate::edit::constant_trees;
 use crate::emitters::{AnyEmitter, Critic, Emitter, EmitterType, Proposer, Turn};
 use crate::individual::{Individual, trees};
 use crate::objective::TieBreak;
@@ -27,12 +27,15 @@ use crate::settings::Settings;
 /// The share of the budget that a turn has, and its fewest evaluations. While turns fail, gains are too small to be seen on few
 /// seeds, and they grow to this many times that.
 const TURN_SHARE: f64 = 0.012;
-const MIN_TURN: usize = 120;
+const MIN_TURN: usize = 70;
 const MAX_GROWTH: f64 = 3.0;
 /// A turn has no more than these evaluations, unless they have fewer than these steps.
 const MAX_TURN: (usize, f64) = (1500, 200_000.0);
-/// How many edits are combined.
-const COMBINED_EDITS: usize = 8;
+/// The shares of a turn's evaluations that combinations have, and each tree of its race.
+const COMBINING_SHARE: f64 = 0.5;
+const RACE_SHARE: f64 = 0.2;
+/// The most edits that are combined.
+const COMBINED_EDITS: usize = 16;
 /// So many looks at a stored state are charged as one step of the game.
 const WORK_PER_STEP: f64 = 10_000.0;
 
@@ -47,7 +50,7 @@ pub struct Memetic {
     scheduler: Scheduler,
     /// What races have gained in all, or the spread of the first incumbent's scores if that is more.
     gained: f64,
-    /// How many turns in a row have gained nothing.
+    /// It rises with each turn that does not pay in full, and halves with each that does.
     setbacks: usize,
     tie_break: Option<TieBreak>,
     cell: Option<[f64; 2]>,
@@ -83,7 +86,18 @@ impl Search for Memetic {
 
     fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
         if let Some(given) = self.elite.admit_given(context)? {
+            // The easy gains of a given tree have been taken.
+            self.setbacks = 6;
             return Ok(given);
+        }
+        if context.generation == 0 && Proposer::new(context).has_plain_rules() {
+            let mut played = [context.individual(context.random_play())?];
+            context.play_fresh(
+                &mut played,
+                (context.budget().total_evaluations() / 100).min(16),
+            )?;
+            self.tie_break = TieBreak::for_incumbent(&played[0]);
+            context.first_played = None;
         }
         (context.tie_break, context.cell) = (self.tie_break, self.cell);
         self.expect_usual_steps(context);
@@ -130,47 +144,26 @@ impl Memetic {
             return self.without_an_emitter(turn);
         };
         let (kind, emitter) = &mut emitters[index];
-        let clock = std::time::Instant::now();
+
         let proposed = emitter.ask(turn)?;
         self.expect_usual_steps(turn.context);
-        let asked = (proposed.len(), clock.elapsed().as_secs_f64());
+
         let challengers = best_of(proposed, kind.edits, &mut **emitter, turn)?;
+        turn.evaluations = turn.evaluations.min(self.turn_size(turn.context.budget()));
         let (population, gain) = self.race(challengers, turn)?;
         self.emitters.insert(kind.name.to_owned(), emitter.saved()?);
 
         let budget = turn.context.budget();
         let cost = budget.share_spent() - before
             + turn.context.work as f64 / WORK_PER_STEP / budget.total_steps().max(1.0);
-        if crate::knob("LOG", 0.0) > 0.0 {
-            eprintln!(
-                "{:.3} {:13} n={:3} cost {:.3} work {:.3} ask {:.2}s gain {:.2} own {:.2} lag {:.1} -> {:.2} ({}) size {} {}",
-                budget.share_spent(),
-                kind.name,
-                asked.0,
-                cost,
-                turn.context.work as f64 / WORK_PER_STEP / budget.total_steps(),
-                asked.1,
-                gain,
-                turn.gain,
-                turn.lag,
-                population[0].fitness(),
-                population[0].scores.len(),
-                complexity(population[0].tree()),
-                if self.tie_break.is_some() { "tie" } else { "" }
-            );
-            if crate::knob("LOG", 0.0) > 1.0 && gain > 0.0 {
-                eprintln!("{}", population[0].tree());
-            }
-        }
         self.gained += gain;
-        self.setbacks = if gain > crate::knob("NOTABLE", 1.0) * cost * self.gained {
+        self.setbacks = if gain > cost * self.gained {
             self.setbacks / 2
         } else {
             self.setbacks + 1
         };
         // What an emitter gains for a tree of its own counts for less, the further that is behind.
-        let own =
-            turn.gain * self.gained / (self.gained + crate::knob("LAGW", 4.0) * turn.lag.max(0.0));
+        let own = turn.gain * self.gained / (self.gained + 4.0 * turn.lag.max(0.0));
         self.scheduler.charge(
             hopes[index],
             cost.max(share / 4.0),
@@ -205,24 +198,18 @@ impl Memetic {
         Ok(all)
     }
 
+    /// The evaluations of the next turn.
     fn turn_size(&self, budget: &Budget) -> usize {
-        let total = (budget.total_steps() / budget.steps_per_evaluation.max(1.0)) as usize;
-        let total = if total > 0 {
-            total.min(budget.total_evaluations())
-        } else {
-            budget.total_evaluations()
-        };
-        let (total, growth) = (
-            total,
-            (1.0 + self.setbacks as f64 / crate::knob("SETB", 4.0))
-                .min(crate::knob("MAXG", MAX_GROWTH)),
-        );
-        let most = MAX_TURN
-            .0
-            .max((MAX_TURN.1 / budget.steps_per_evaluation.max(1.0)) as usize);
-        let usual = ((crate::knob("TURN", TURN_SHARE) * total as f64) as usize).min(most);
-        ((growth * usual as f64) as usize)
-            .max((crate::knob("MINT", MIN_TURN as f64) as usize).min(total / 8))
+        // Before anything has played, steps are unknown.
+        let steps = budget.steps_per_evaluation.max(1.0);
+        let by_steps = Some((budget.total_steps() / steps) as usize).filter(|&it| it > 0);
+        let total = budget
+            .total_evaluations()
+            .min(by_steps.unwrap_or(usize::MAX));
+        let usual = (TURN_SHARE * total as f64).min((MAX_TURN.0 as f64).max(MAX_TURN.1 / steps));
+        let growth = (1.0 + self.setbacks as f64 / MAX_GROWTH).min(MAX_GROWTH);
+        ((growth * usual) as usize)
+            .max(MIN_TURN.min(total / 8))
             .max(4)
     }
 
@@ -256,7 +243,7 @@ impl Memetic {
             }
             return Ok((mem::take(&mut turn.played), 0.0));
         }
-        let seeds = (crate::knob("RACE", 0.2) * turn.evaluations as f64) as usize;
+        let seeds = (RACE_SHARE * turn.evaluations as f64) as usize;
         let (ranked, lead) = self.elite.challenge(context, 1, challengers, seeds)?;
         self.usual_steps = mean(&ranked[0].lengths).unwrap_or(0.0);
         self.tie_break = TieBreak::for_incumbent(&ranked[0]);
@@ -283,18 +270,23 @@ fn best_of(
         return Ok(trees(&candidates));
     }
     let seeds = turn.first_seeds(candidates.len());
-    let rounds = (crate::knob("COMB", 0.3) * turn.evaluations as f64) as usize / COMBINATIONS;
+    let rounds = (COMBINING_SHARE * turn.evaluations as f64) as usize / COMBINATIONS;
     let combines = edits && rounds >= 2;
     let ranked = turn.context.successive_halving(
         candidates,
         seeds,
         if combines {
-            crate::knob("NCOMB", COMBINED_EDITS as f64) as usize
+            COMBINED_EDITS.min(2 + rounds)
         } else {
             ELITE_SIZE
         },
     )?;
     emitter.tell(&ranked);
+    // The best may last far longer than the turn was sized for.
+    let budget = &mut turn.context.budget;
+    budget.steps_per_evaluation = budget
+        .steps_per_evaluation
+        .max(mean(&ranked[0].lengths).unwrap_or(0.0));
     let mut best = trees(&ranked);
     if combines {
         let (proposer, incumbent) = (Proposer::new(turn.context), &turn.elite[0]);

@@ -16,7 +16,6 @@ mod registry;
 mod requirements;
 mod scheduler;
 
-use niwaki_ge::Random;
 use niwaki_support::{Error, Setting, SettingsError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -26,7 +26,7 @@ pub(crate) struct Scheduler(BTreeMap<String, Account>);
 
 impl Account {
     fn weight(self, optimism: f64) -> f64 {
-        optimism * (1.0 + crate::knob("BOOST", BOOST) * self.payoff)
+        optimism * (1.0 + BOOST * self.payoff)
     }
 }
 

@@ -22,7 +22,7 @@ const MAX_SEEDS: usize = 1000;
 /// make a new one.
 const MAX_ENTRIES: usize = 6;
 /// An edit of a given tree pays for itself if undoing it loses this many standard errors.
-const EDIT_MARGIN: f64 = 1.5;
+const EDIT_MARGIN: f64 = 1.0;
 
 /// A tree that made the same choices as another is refused if it then loses this many standard errors.
 /// It must have lost a rule that is needed too seldom to have been seen.
@@ -213,7 +213,7 @@ impl Context<'_> {
             };
             let next = self.play_against(next, &baseline[0], &seeds)?;
             let loss = Difference::between(&next, &baseline[0]);
-            if loss.mean >= -crate::knob("EM", EDIT_MARGIN) * loss.standard_error {
+            if loss.mean >= -EDIT_MARGIN * loss.standard_error {
                 best = next;
             }
         }

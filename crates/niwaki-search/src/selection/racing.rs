@@ -172,9 +172,7 @@ impl Context<'_> {
             );
             let can_go_on = self.budget.remaining_evaluations() >= candidates.len();
             let lead = Difference::between(&leader, &old);
-            let is_decided = is_late
-                && candidates.len() == 2
-                && lead.mean > 2.0 * CLEAR_LOSS * lead.standard_error;
+            let is_decided = is_late && lead.mean > 1.5 * CLEAR_LOSS * lead.standard_error;
             if candidates.len() == 1 || is_decided || played >= max_seeds || !can_go_on {
                 break;
             }
@@ -182,16 +180,13 @@ impl Context<'_> {
         rank_with_parsimony(&mut candidates);
         if let Some(place) = candidates.iter().position(|it| *it.tree() == incumbent) {
             let lead = Difference::between(&candidates[0], &candidates[place]);
-            let (winner, margin) = (
-                candidates[0].tree(),
-                crate::knob("GROW", GROWTH_MARGIN) * lead.standard_error,
-            );
+            let (winner, margin) = (candidates[0].tree(), GROWTH_MARGIN * lead.standard_error);
             // A tree that is being improved changes only where that pays.
             let has_won =
                 match complexity(winner) > complexity(&incumbent) || self.original.is_some() {
                     true => lead.mean > margin,
                     false => {
-                        lead.mean >= crate::knob("CUT", 0.3) * margin
+                        lead.mean >= NON_INFERIORITY_MARGIN * lead.standard_error
                             || count_extra_terms(winner) < count_extra_terms(&incumbent)
                     }
                 };

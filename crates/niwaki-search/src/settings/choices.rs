@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use niwaki_support::{Error, SettingsError};
+use niwaki_support::SettingsError;
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// Reads a name in any letter case, for `#[serde(deserialize_with)]`.

@@ -5,7 +5,6 @@ mod method;
 mod schedule;
 mod seeds;
 
-pub(crate) use choices::name;
 pub use choices::{Change, Noise, Schedule, Variation};
 pub use method::{FINALISTS, Settings, split};
 pub use seeds::{FIRST_VALIDATION_SEED, SeedRange, TEST_SEEDS};

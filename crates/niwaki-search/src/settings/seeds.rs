@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use niwaki_support::{Error, SettingsError};
+use niwaki_support::SettingsError;
 use serde::{Deserialize, Serialize};
 
 /// The default seeds of the test set. Training passes over them.

@@ -3,9 +3,9 @@
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
 use niwaki_play::Evaluator;
+use niwaki_support::Error;
 
 use crate::tools::usage::Usage;
-use niwaki_support::Error;
 
 pub(super) struct Guard<'a> {
     hand_written: &'a [Tree],

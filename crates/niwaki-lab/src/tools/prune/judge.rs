@@ -5,12 +5,12 @@ use std::ops::ControlFlow;
 use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
 use niwaki_play::Evaluator;
-
-use crate::game::{Score, score};
-use crate::tools::comparison::{Comparison, FreshSeeds};
 use niwaki_search::{without_dead_code, without_hidden_rules};
 use niwaki_support::Error;
 use niwaki_support::statistics::{mean, p_below_zero};
+
+use crate::game::{Score, score};
+use crate::tools::comparison::{Comparison, FreshSeeds};
 
 /// In a noisy game, how often the given tree plays each seed, and a doubtful edit at most.
 const ROUNDS: usize = 4;

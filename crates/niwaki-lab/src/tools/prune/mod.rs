@@ -6,16 +6,15 @@ mod judge;
 
 use std::ops::ControlFlow;
 
+use guard::Guard;
+use judge::Judge;
 use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
+use niwaki_search::{SeedRange, Verdict, simplify};
+use niwaki_support::Error;
 
 use super::comparison::{Comparison, FreshSeeds};
 use crate::game::{Score, score};
-use guard::Guard;
-use judge::Judge;
-use niwaki_search::SeedRange;
-use niwaki_search::{Verdict, simplify};
-use niwaki_support::Error;
 
 /// The last comparison has this many fresh seeds for each given one, up to the most.
 const FRESH_PER_SEED: usize = 10;

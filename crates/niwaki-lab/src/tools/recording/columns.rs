@@ -2,10 +2,10 @@
 
 use niwaki_bt::{Binding, Leaf, LeafKind, Literal, Reading, Vocabulary};
 use niwaki_play::TakenAction;
+use niwaki_support::Error;
 
 use super::sheet::{Row, Sheet, shown};
 use super::{ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, UNKNOWN};
-use niwaki_support::Error;
 
 /// The names of a game's measures, in the order of a trace's.
 pub(super) fn measure_names(vocabulary: &Vocabulary) -> Vec<&str> {

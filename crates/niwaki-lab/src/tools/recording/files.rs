@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use niwaki_support::Error;
 
 use super::sheet::Sheet;
-use niwaki_support::Error;
 
 const MAX_BYTES: u64 = 1 << 30;
 

@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 
 use niwaki_bt::{Binding, Span};
 use niwaki_play::{Action, Interface, Measure};
+use niwaki_support::Error;
 
 use super::sheet::{Row, Sheet, shown};
 use super::{
     ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, RecordingFiles, UNKNOWN, check_length,
     have_same_letters, is_among,
 };
-use niwaki_support::Error;
 
 /// The most actions, and the most values of a category.
 const MAX_NAMES: usize = 256;

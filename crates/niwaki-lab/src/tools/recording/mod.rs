@@ -11,15 +11,14 @@ mod numbers;
 mod sheet;
 mod write;
 
+use columns::{Columns, measure_names};
 use niwaki_bt::Vocabulary;
 use niwaki_play::Interface;
-
-use columns::{Columns, measure_names};
-pub use files::RecordingFiles;
 use niwaki_search::{Demonstration, Examples, Sampler};
-use niwaki_support::Error;
-use niwaki_support::Estimate;
+use niwaki_support::{Error, Estimate};
 use sheet::Sheet;
+
+pub use files::RecordingFiles;
 pub use write::record;
 
 /// The names of the columns that are neither measures nor numbers of an action.

@@ -1,12 +1,11 @@
 //! A CSV file as spreadsheets save it: with any usual separator, empty rows, and perhaps a title.
 
 use csv::{ReaderBuilder, StringRecord};
-
 use niwaki_play::check_stop;
+use niwaki_support::Error;
 
 use super::numbers::{Contents, MARKS, parse, parse_flag};
 use super::{ACTION, RecordingFiles, have_same_letters};
-use niwaki_support::Error;
 
 const MAX_COLUMNS: usize = 2000;
 /// The header is among this many first lines.

@@ -5,12 +5,11 @@ use std::path::Path;
 
 use niwaki_bt::{Leaf, LeafKind, Reading, Tree, Vocabulary};
 use niwaki_play::{Detail, Evaluator, Player, check_stop};
+use niwaki_search::{episodes, is_game_of_measures};
+use niwaki_support::{Error, OutputFile};
 
 use super::columns::measure_names;
 use super::{ACTION, ENDS, EPISODE, MEASURE_PREFIX, NUMBER_PREFIX, REWARD, UNKNOWN, is_among};
-use niwaki_search::episodes;
-use niwaki_search::is_game_of_measures;
-use niwaki_support::{Error, OutputFile};
 
 /// How many episodes' traces are held at once.
 const BATCH: usize = 64;
