@@ -12,7 +12,7 @@ use crate::{Layers, SettingsError};
 /// Declares a struct of settings. Each field's documentation is the help of its flag.
 ///
 /// ```
-/// niwaki_lab::settings! {
+/// niwaki_support::settings! {
 ///     /// The board.
 ///     #[derive(serde::Serialize, serde::Deserialize)]
 ///     #[serde(default)]

@@ -10,7 +10,7 @@ use niwaki_play::{Action, Registry, Simulated, Simulation};
 pub const CAREFUL: &str =
     "selector { sequence { Cliff Jump } sequence { (Coin > 0.5) Grab } Walk }";
 
-/// `STEPS` is the length of an episode. With `FLAKY`, one episode in 200 gains a point by chance.
+/// `STEPS` is the length of an episode. With `FLAKY`, one episode in 199 gains a point by chance.
 pub struct Cliffs<const N: u64, const STEPS: u64 = 10, const FLAKY: bool = false> {
     seed: i64,
     step: u64,
@@ -68,7 +68,7 @@ impl<const N: u64, const STEPS: u64, const FLAKY: bool> Simulation for Cliffs<N,
         Self {
             seed,
             step: 0,
-            score: f64::from(FLAKY && EPISODES.fetch_add(1, Relaxed) % 200 == 199),
+            score: f64::from(FLAKY && EPISODES.fetch_add(1, Relaxed) % 199 == 198),
             has_jumped: false,
             has_fallen: false,
             has_waited: false,

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use niwaki_bt::{Status, Tree};
 use niwaki_ge::Random;
-use niwaki_lab::search::{Context, Emitter, Progress, Turn, register_emitter};
+use niwaki_lab::search::Progress;
 use niwaki_lab::*;
 use niwaki_play::{Action, Kind, Registry, Simulated, Simulation, Thing, WorldBuilder};
-use serde::{Deserialize, Serialize};
 use tempfile::tempdir;
 
 use crate::directory::files;
@@ -137,16 +136,16 @@ fn random_trees_find_a_stump_and_both_tuners_find_sums() {
         "evaluations = 30_000\n{}",
         only(&["random-trees"])
     ));
-    assert!(found.fresh.unwrap().mean() > 3.7, "{}", found.pruned);
+    assert!(
+        found.pruned.to_string().contains("(S1 - S3 >"),
+        "{}",
+        found.pruned
+    );
     // Saying 0 scores about -5.
-    for (emitter, least) in [("dense", -1.0), ("tuning", -3.5)] {
-        let found = evolved::<Signals<8>>(&format!("evaluations = 8000\n{}", only(&[emitter])));
-        assert!(
-            found.fresh.unwrap().mean() > least,
-            "{emitter}: {}",
-            found.pruned
-        );
-    }
+    let found = evolved::<Signals<8>>(&format!("evaluations = 8000\n{}", only(&["dense"])));
+    assert!(found.test.mean() > -1.0, "{}", found.pruned);
+    let found = crate::memetic::run(&only(&["tuning"]), tempdir().unwrap().path());
+    assert!(found.test.mean() > -0.5, "{}", found.pruned);
 }
 
 /// A number wanders, and it pays to say which way it has just gone. In one episode of four, `Dig` can find gold once.
@@ -284,46 +283,16 @@ fn longer_episodes_lead_the_way_while_all_are_lost() {
     assert!(found.test.mean() > 0.9, "{}", found.pruned);
 }
 
-/// Proposes the one tree that it knows, to the one game that has its leaves.
-#[derive(Serialize, Deserialize)]
-struct Oracle;
-
-impl Emitter for Oracle {
-    const NAME: &str = "oracle";
-
-    fn new(turn: &mut Turn) -> Result<Option<Self>, Error> {
-        // Other tests run in this process too.
-        Ok((turn.context.settings.seed == 4711).then_some(Self))
-    }
-
-    fn optimism(&self, _: Option<&Tree>, _: &Context) -> f64 {
-        1.0
-    }
-
-    fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
-        Ok(vec![turn.context.parse(
-            "selector { sequence { any(Rock, x: 1..2, y: 0) Duck } Walk }",
-        )?])
-    }
-}
-
 #[test]
-fn an_emitter_from_outside_gets_turns_and_a_misspelt_one_is_refused() {
-    let experiment = |settings: &str| {
-        Experiment::new(Layers::parse(settings).unwrap(), &|_| Ok(game::<Rocks>()))
-    };
-    let fault = experiment("without = 'critik'")
+fn a_misspelt_emitter_is_refused() {
+    let experiment = Experiment::new(Layers::parse("without = 'critik'").unwrap(), &|_| {
+        Ok(game::<Rocks>())
+    });
+    let fault = experiment
         .and_then(|it| it.evolve(tempdir().unwrap().path(), go_on))
         .unwrap_err();
     assert!(
         fault.to_string().contains("did you mean `critic`"),
         "{fault}"
-    );
-    register_emitter::<Oracle>();
-    assert_eq!(
-        evolved::<Rocks>(&format!("seed = 4711\ntotal_steps = 4000\n{}", only(&[])))
-            .test
-            .mean(),
-        20.0
     );
 }

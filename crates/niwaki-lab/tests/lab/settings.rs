@@ -16,6 +16,7 @@ fn every_key_survives_a_round_trip() {
     let mut settings = Settings::default();
     (settings.min_depth, settings.max_depth, settings.first_seed) = (Some(4), Some(9), -3);
     settings.aim = "won=0.3,Wait<0.1".to_owned();
+    (settings.memory, settings.without) = (false, "critic,dense".to_owned());
     let game = Game {
         controller: Some("a \"b\"\n".to_owned()),
         lives: None,

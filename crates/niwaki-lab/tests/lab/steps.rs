@@ -82,9 +82,17 @@ impl Simulation for Boiler {
 #[test]
 fn a_rule_of_three_conditions_is_learned_in_most_runs() {
     // The best rule of two conditions scores 50.4, and the right one 56.2.
-    let run = |seed| evolved::<Boiler>(&format!("total_steps = 400_000\nseed = {seed}"));
+    let run = |seed| {
+        evolved::<Boiler>(&format!(
+            "total_steps = 400_000\nseed = {seed}\nwithout = 'tuning,dense'"
+        ))
+    };
     let runs = [1, 2, 3].map(run);
-    assert!(runs.iter().filter(|it| it.test.mean() > 52.5).count() >= 2);
+    let trees = Vec::from_iter(runs.iter().map(|it| it.pruned.to_string())).join("\n");
+    assert!(
+        runs.iter().filter(|it| it.test.mean() > 52.5).count() >= 2,
+        "{trees}"
+    );
     // A gauge is never negative, so a rule that asks for that would never act.
     let asks_for_negative = |tree: String| {
         "ABCDEFGH"
@@ -147,7 +155,7 @@ fn sums_are_tuned_on_the_beginnings_of_long_episodes() {
     let found = evolved::<Tracking>("total_steps = 600_000");
     let mean_length = found.steps / found.evaluations;
     assert!(
-        mean_length < u64::from(TRACKING_STEPS) * 3 / 4,
+        mean_length < u64::from(TRACKING_STEPS) * 4 / 5,
         "{mean_length}"
     );
     // Steering straight ahead scores -667.

@@ -47,7 +47,7 @@ impl Emitter for Critic {
             if context.vocabulary.world().is_some() {
                 4.0
             } else {
-                1.5
+                2.5
             }
         })
     }

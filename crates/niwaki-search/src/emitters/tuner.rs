@@ -38,13 +38,18 @@ pub(crate) struct Tuner {
     has_led: bool,
     /// How many starts in a row have not.
     failures: usize,
+    /// Whether the run began without a tree.
+    is_from_scratch: bool,
 }
 
 impl Emitter for Tuner {
     const NAME: &str = "tuning";
 
-    fn new(_: &mut Turn) -> Result<Option<Self>, Error> {
-        Ok(Some(Self::default()))
+    fn new(turn: &mut Turn) -> Result<Option<Self>, Error> {
+        Ok(Some(Self {
+            is_from_scratch: turn.elite.is_empty(),
+            ..Self::default()
+        }))
     }
 
     fn optimism(&self, incumbent: Option<&Tree>, context: &Context) -> f64 {
@@ -102,7 +107,7 @@ impl Emitter for Tuner {
 }
 
 impl Tuner {
-    /// It takes random sums at first and after a failure. Otherwise it takes the incumbent's mutants or, now and then, its own numbers.
+    /// It takes random sums to begin a run, and after a failure. Otherwise it takes the incumbent's mutants or, now and then, its own numbers.
     fn start(&self, turn: &mut Turn) -> Result<Tuning, Error> {
         let (context, random, incumbent) = (&mut *turn.context, &mut turn.random, &turn.elite[0]);
         let (proposer, budget, settings) = (
@@ -113,7 +118,7 @@ impl Tuner {
         let may_restart = settings.restarts
             && proposer.suits_sums()
             && context.budget().share_spent() < LAST_RESTART;
-        let is_restart_due = self.starts == 0 || self.failures % 2 == 1;
+        let is_restart_due = self.starts == 0 && self.is_from_scratch || self.failures % 2 == 1;
         let restarting = proposer
             .linear
             .as_ref()

@@ -131,8 +131,17 @@ impl Memetic {
     fn take_turn(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
         let (before, elite) = (context.budget().share_spent(), self.elite.trees(context)?);
         let turn = &mut Turn::new(context, elite, 0);
+        // An earlier release kept the trees that it was tuning out of the elite.
+        let is_stored = self.emitters.is_empty()
+            && turn
+                .elite
+                .first()
+                .is_some_and(|it| it != turn.context.population[0].tree());
         let mut emitters = self.emitters(turn)?;
         turn.evaluations = self.turn_size(turn.context.budget());
+        if is_stored {
+            return Ok(self.race(trees(&turn.context.population[..1]), turn)?.0);
+        }
         let hopes = Vec::from_iter(
             emitters
                 .iter()
