@@ -161,8 +161,9 @@ def test_the_example_goes_from_behaviortree_cpp_to_javascript():
 
 @needs_node
 def test_a_noisy_games_result_loses_its_redundant_rules():
+    # It stops too far away, so that the search has something to gain and its tree is the result.
     Path("start.bt").write_text("""selector {
-        sequence { FoeAims Dodge } sequence { (Distance > 4) Move(-1) }
+        sequence { FoeAims Dodge } sequence { (Distance > 7) Move(-1) }
         sequence { (Ammo >= 3) Shoot } sequence { (Ammo == 2) Shoot } sequence { (Ammo == 1) Shoot }
         Reload Reload }""")
     result = niwaki.evolve(

@@ -151,7 +151,8 @@ def test_the_raw_platformer_plays_evolves_and_resumes(run):
     assert "sub-tree" not in {it["kind"] for it in run("leaves --controller raw --json")}
     run("watch raw.bt --controller raw --to 50")
     assert r"class=\"box\"" in Path("replay.html").read_text(encoding="utf-8")
-    small = "--controller raw --population 10 --difficulties 0 --time-limit 3 --test-seeds 900"
+    small = "--controller raw --search ga --population 10 --difficulties 0 --time-limit 3"
+    small += " --test-seeds 900"
     whole = run(f"evolve {small} --evaluations 200 --out whole --json")
     run(f"evolve {small} --evaluations 100 --out parts")
     assert run("resume parts --evaluations 200 --json")["tree"] == whole["tree"]
