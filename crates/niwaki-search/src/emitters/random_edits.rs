@@ -8,13 +8,30 @@ use serde::{Deserialize, Serialize};
 use super::emitter::Emitter;
 use super::mutation::Mutator;
 use super::proposer::{Proposer, Sieve};
+use super::state_mutation::StateMutation;
 use super::turn::Turn;
+use crate::chance::pick;
 use crate::context::Context;
+use crate::edit::count_extra_terms;
 use crate::fit::{DRAWS, VisitedStates};
 use crate::settings::Change;
 
 /// How often a mutant has a second mutation.
 const DOUBLE_SHARE: f64 = 0.2;
+
+/// A threshold on real numbers has to be nearly right to help at all, so four more of these are drawn for each other edit.
+const THRESHOLD_EDITS: [StateMutation; 5] = [
+    StateMutation::MoveNumber,
+    StateMutation::SwapMeasure,
+    StateMutation::SubtractMeasure,
+    StateMutation::SplitBlock,
+    StateMutation::SplitBlock,
+];
+
+/// Whether a tree chooses among actions by plain thresholds on real numbers, and not by long sums.
+fn has_thresholds(tree: &Tree, proposer: &Proposer) -> bool {
+    proposer.suits_sums() && proposer.actions.len() > 1 && count_extra_terms(tree) == 0
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct RandomEdits {}
@@ -28,20 +45,41 @@ impl Emitter for RandomEdits {
     }
 
     fn optimism(&self, incumbent: Option<&Tree>, context: &Context) -> f64 {
-        let tunes_better =
-            Proposer::new(context).suits_sums() || context.settings.change == Change::Numbers;
-        incumbent.map_or(0.0, |_| if tunes_better { 1.0 } else { 2.0 })
+        let (proposer, Some(incumbent)) = (Proposer::new(context), incumbent) else {
+            return 0.0;
+        };
+        match proposer.suits_sums() {
+            true if has_thresholds(incumbent, &proposer) => 6.0,
+            false if context.settings.change == Change::All => 2.0,
+            _ => 1.0,
+        }
     }
 
     fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
-        let visited = turn.visited()?;
-        mutants(
-            &turn.elite,
+        let (visited, count, proposer) = (
+            turn.visited()?,
             turn.candidates(),
-            visited.as_ref(),
-            turn.context,
-            &mut turn.random,
-        )
+            Proposer::new(turn.context),
+        );
+        let (incumbent, random) = (&turn.elite[0], &mut turn.random);
+        let mut trees = mutants(&turn.elite, count, visited.as_ref(), turn.context, random)?;
+        if let Some(visited) = visited.filter(|_| has_thresholds(incumbent, &proposer)) {
+            let mut sieve = Sieve::new(Some(&visited), &turn.elite[..1]);
+            let edit = |_| {
+                proposer.tidied(
+                    &pick(&THRESHOLD_EDITS, random).apply(incumbent, &visited, random)?,
+                    incumbent,
+                )
+            };
+            trees.extend(
+                (0..DRAWS * count)
+                    .filter_map(edit)
+                    .filter(|it| sieve.passes(it))
+                    .take(4 * count),
+            );
+            turn.context.work += sieve.work();
+        }
+        Ok(trees)
     }
 }
 
