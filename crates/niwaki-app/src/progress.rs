@@ -86,3 +86,19 @@ fn describe(progress: &Progress, elapsed: Duration, first_share: f64) -> String 
         score.unwrap_or_default()
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_left_is_shown_once_a_twentieth_of_the_run_is_timed() {
+        let line = |share| {
+            let mut progress = Progress::new(Default::default());
+            progress.share = share;
+            describe(&progress, Duration::from_secs(60), 0.0)
+        };
+        assert!(!line(0.001).contains("left"));
+        assert!(line(0.25).contains(", 3m left"), "{}", line(0.25));
+    }
+}

@@ -78,17 +78,14 @@ mod study;
 mod tools;
 
 pub use game::{Game, Score, command_of, declared_sides, score};
-pub use niwaki_search::is_game_of_measures;
 pub use niwaki_search::{
-    Change, FIRST_VALIDATION_SEED, Noise, Schedule, SeedRange, Settings, TEST_SEEDS, Variation,
+    Change, FIRST_VALIDATION_SEED, Noise, Schedule, SeedRange, Settings, TEST_SEEDS, Teacher,
+    Trait, Variation, free_names, is_game_of_measures,
 };
-pub use niwaki_search::{Teacher, Trait, free_names};
-pub use niwaki_support::Estimate;
-pub use niwaki_support::settings;
 pub use niwaki_support::{
-    Error, OutputFile, SettingsError, cannot_write, read_text, read_tree, replace_file, statistics,
+    Error, Estimate, Kind, Layers, OutputFile, Setting, SettingsError, cannot_write, one_or_more,
+    read_text, read_tree, replace_file, settings, statistics, within,
 };
-pub use niwaki_support::{Kind, Layers, Setting, one_or_more, within};
 pub use run::{
     ActionUse, Examination, Experiment, Improvement, Loader, MeasureRange, Run, SingleEdit, Source,
     Summary, examine,
@@ -100,9 +97,7 @@ pub use study::{
     run_study,
 };
 pub use tools::{
-    Block, Comparison, Explanation, PRUNING_TRIALS, Pruned, Recording, RecordingFiles, Share,
-    Standing, check_grammar, explain, json_number, prune, record, tournament,
-};
-pub use tools::{
-    Bound, Difference, Loss, LossCause, LossGroup, Losses, Verdict, compare, losses, require,
+    Block, Bound, Comparison, Difference, Explanation, Loss, LossCause, LossGroup, Losses,
+    PRUNING_TRIALS, Pruned, Recording, RecordingFiles, Share, Standing, Verdict, check_grammar,
+    compare, explain, json_number, losses, prune, record, require, tournament,
 };

@@ -100,12 +100,12 @@ impl Individual {
     }
 
     /// Its score on each training seed of its generation, oldest seed first. With
-    /// [aims](super::Aim), the penalty for missing them is taken off.
+    /// [aims](crate::Aim), the penalty for missing them is taken off.
     pub fn scores(&self) -> &[f64] {
         &self.scores
     }
 
-    /// Its value on each of those seeds of the [observed](super::Context::observe_traits) trait with this index.
+    /// Its value on each of those seeds of the [observed](crate::Context::observe_traits) trait with this index.
     /// It is NaN where that is unknown.
     pub fn trait_values(&self, index: usize) -> &[f64] {
         self.traits.get(index).map_or(&[], Vec::as_slice)

@@ -9,9 +9,9 @@ use serde::Deserialize;
 
 use crate::store::Checkpoint;
 
-/// The parts of the memetic search's state that list measures or numbers in the game's order. The
-/// search goes on from its best trees without them.
-const ORDERED_SEARCH_STATE: [&str; 1] = ["emitters"];
+/// The part of the memetic search's state that lists measures and numbers in the game's order. The
+/// search goes on from its best trees without it.
+const ORDERED_SEARCH_STATE: &str = "emitters";
 
 impl Checkpoint {
     /// Makes `game` the vocabulary that the checkpoint's numbers refer to.
@@ -35,7 +35,7 @@ impl Checkpoint {
             self.search["traits"] = serde_json::json!(traits);
         }
         if let Some(state) = self.search.as_object_mut() {
-            state.retain(|key, _| !ORDERED_SEARCH_STATE.contains(&key.as_str()));
+            state.shift_remove(ORDERED_SEARCH_STATE);
         }
 
         let examples = self.imitation.iter_mut();

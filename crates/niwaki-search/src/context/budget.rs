@@ -99,7 +99,7 @@ impl Budget {
     }
 
     /// Whether the search should end its generation, because only the
-    /// [final share](super::Search::FINAL_SHARE) is left.
+    /// [final share](crate::Search::FINAL_SHARE) is left.
     pub fn is_spent(&self) -> bool {
         self.share_spent() >= 1.0 - self.final_share
     }

@@ -23,13 +23,13 @@ use crate::settings::Settings;
 
 pub use budget::{Budget, Limits};
 pub(crate) use horizon::{Horizon, SHORT_STEPS};
-pub(crate) use observing::measures_to_ask;
+
 pub use progress::{FinishRequest, Progress};
 
 /// How many individuals are played between two reports of progress.
 const BATCH: usize = 1000;
 
-/// What a [`Search`](super::Search) can see and do in one generation.
+/// What a [`Search`](crate::Search) can see and do in one generation.
 pub struct Context<'a> {
     /// How many generations have gone before.
     pub generation: u64,
@@ -98,7 +98,7 @@ impl<'a> Context<'a> {
         &self.budget
     }
 
-    /// The values of the settings that the search [declares](super::Search::settings) for itself.
+    /// The values of the settings that the search [declares](crate::Search::settings) for itself.
     pub fn own_settings<T: DeserializeOwned>(&self) -> Result<T, Error> {
         let keys: Vec<_> = self.own_settings.keys().map(String::as_str).collect();
         Ok(Layers::of(self.own_settings.clone()).get(&keys)?)

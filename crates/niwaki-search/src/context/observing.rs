@@ -1,11 +1,12 @@
 //! Traces play, so that a search can look at the states that a tree visits.
 
-use niwaki_bt::{Node, Tree, Vocabulary};
+use niwaki_bt::{Node, Tree};
 use niwaki_ge::Random;
 use niwaki_play::{Detail, Nearby, Player, Probe, TakenAction, Trace};
 use niwaki_support::Error;
 
 use super::Context;
+use crate::edit::measures_to_ask;
 use crate::fit::{Actions, Observed, VisitedStates, short_number_between, steps_of};
 use crate::scoring::episodes;
 
@@ -13,8 +14,6 @@ use crate::scoring::episodes;
 const MAX_TRACED_TICKS: usize = 10_000;
 /// How many steps of random play show what a game is like.
 const SURVEYED_STEPS: usize = 1000;
-/// A game with a map and more measures of its own than these shows the map's cells among them.
-const MAX_MEASURES_BESIDE_MAP: usize = 48;
 
 impl<'a> Context<'a> {
     /// Traces `tree` with its measures on fresh seeds, until about that many steps are played or a
@@ -167,13 +166,4 @@ impl<'a> Context<'a> {
         });
         Ok(*self.cell.insert(cell))
     }
-}
-
-/// The numbers of a game's measures, but for those that repeat the cells of its map.
-pub(crate) fn measures_to_ask(vocabulary: &Vocabulary) -> Vec<usize> {
-    let names = Vec::from_iter(vocabulary.measures().iter().map(|it| &it.0));
-    let has_cells = vocabulary.world().is_some_and(|it| it.has_map)
-        && names.iter().filter(|it| !it.contains('.')).count() > MAX_MEASURES_BESIDE_MAP;
-    let is_cell = |name: &str| has_cells && name.ends_with(|it: char| it.is_ascii_digit());
-    (0..names.len()).filter(|&it| !is_cell(names[it])).collect()
 }

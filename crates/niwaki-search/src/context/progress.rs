@@ -22,7 +22,7 @@ pub struct Progress {
     pub fresh_score: Option<Estimate>,
     /// The share that is spent of the nearest limit, from 0 to 1.
     pub share: f64,
-    /// How many individuals are [fixed](super::Individual::is_fixed).
+    /// How many individuals are [fixed](crate::Individual::is_fixed).
     pub fixed: usize,
     /// Where [`Progress::finish_early`] leaves its request.
     #[doc(hidden)]

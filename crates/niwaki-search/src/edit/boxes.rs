@@ -158,3 +158,59 @@ pub(crate) fn with_images_in_step(
         [mirror_image(&new[index], axis, vocabulary)?],
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use niwaki_play::{Action, Interface, Kind, WorldBuilder};
+
+    fn game() -> Interface {
+        let world = WorldBuilder::default()
+            .map()
+            .kind(Kind::new("Rat"))
+            .step("Left", [-1.0, 0.0])
+            .step("Right", [1.0, 0.0]);
+        let actions = ["Left", "Right", "Wait"].map(|it| Action::new(it, "it"));
+        Interface::new(Vec::new(), actions.into(), None, Some(&world)).unwrap()
+    }
+
+    fn node(text: &str) -> Node {
+        Tree::parse(text, game().vocabulary())
+            .unwrap()
+            .root()
+            .clone()
+    }
+
+    #[test]
+    fn a_mirror_image_turns_boxes_places_and_moves() {
+        let rule = node("sequence { any(Rat, x: 1..3, y: ..0) (Rat.X >= 2) (Player.X <= 4) Left }");
+        let image =
+            node("sequence { any(Rat, x: -3..-1, y: ..0) (Rat.X <= -2) (Player.X <= 4) Right }");
+        assert_eq!(mirror_image(&rule, 0, game().vocabulary()), Some(image));
+        assert_eq!(
+            mirror_image(
+                &node("sequence { any(Rat, x: -1..1) Wait }"),
+                0,
+                game().vocabulary()
+            ),
+            None
+        );
+    }
+
+    #[test]
+    fn a_plainer_box_is_open_symmetric_or_one_cell() {
+        let sides = [
+            "",
+            ", x: -1..",
+            ", x: ..3",
+            ", x: -1..1",
+            ", x: -3..3",
+            ", x: -1",
+            ", x: 3",
+        ];
+        assert_eq!(
+            plainer_boxes(&node("any(Rat, x: -1..3)")),
+            sides.map(|it| node(&format!("any(Rat{it})")))
+        );
+    }
+}

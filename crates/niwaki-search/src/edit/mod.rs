@@ -3,7 +3,8 @@
 //! This file addresses nodes by their paths and measures a tree's size. `cuts` lists the changes
 //! that make a tree smaller, and `dead_code` removes what provably has no effect. `scale` says how
 //! large a number usually is, by which `parameters` moves a tree's numbers and `rounding` shortens them.
-//! `reverts` lists the changes that undo an edit. None of them touches what `keep` protects.
+//! `reverts` lists the changes that undo an edit, `boxes` those to a box, and `neighbourhood` every small one.
+//! None of them touches what `keep` protects.
 
 mod boxes;
 mod cuts;
@@ -222,4 +223,16 @@ pub(crate) fn spliced(
     let mut all = tree.blocks().to_vec();
     all.splice(range, blocks);
     tree.with_blocks(all)
+}
+
+/// A game with a map and more measures of its own than these shows the map's cells among them.
+const MAX_MEASURES_BESIDE_MAP: usize = 48;
+
+/// The numbers of a game's measures, but for those that repeat the cells of its map.
+pub(crate) fn measures_to_ask(vocabulary: &Vocabulary) -> Vec<usize> {
+    let names = Vec::from_iter(vocabulary.measures().iter().map(|it| &it.0));
+    let has_cells = vocabulary.world().is_some_and(|it| it.has_map)
+        && names.iter().filter(|it| !it.contains('.')).count() > MAX_MEASURES_BESIDE_MAP;
+    let is_cell = |name: &str| has_cells && name.ends_with(|it: char| it.is_ascii_digit());
+    (0..names.len()).filter(|&it| !is_cell(names[it])).collect()
 }

@@ -7,7 +7,7 @@ use super::boxes::{mirror_image, reshaped_boxes, with_images_in_step};
 use super::cuts::cuts_of;
 use super::parameters::Parameters;
 use super::rounding::with_rounded_numbers;
-use super::{Path, leaves, replaced, rule, spliced};
+use super::{Path, leaves, measures_to_ask, replaced, rule, spliced};
 
 /// The most new rules that are listed.
 const MAX_FIRST_RULES: usize = 2000;
@@ -72,9 +72,11 @@ fn changed_boxes(tree: &Tree, cell: [f64; 2], vocabulary: &Vocabulary) -> Vec<Tr
 
 /// Each rule has one flag, or its opposite, and one action.
 fn new_first_rules(tree: &Tree, actions: &[(Node, bool)], vocabulary: &Vocabulary) -> Vec<Tree> {
-    let flags = vocabulary
-        .leaves()
-        .iter()
+    let names = measures_to_ask(vocabulary)
+        .into_iter()
+        .map(|it| &vocabulary.measures()[it].0);
+    let flags = names
+        .filter_map(|it| vocabulary.leaf(it))
         .filter(|it| matches!(it.reading(), Some(Reading::Holds(_))));
     let tests = flags
         .map(|it| Node::named(it.name()))
@@ -190,7 +192,25 @@ fn changed_sets(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use niwaki_play::{Action, Interface, Measure};
+    use niwaki_play::{Action, Interface, Kind, Measure, WorldBuilder};
+
+    #[test]
+    fn no_new_rule_asks_about_a_flag_that_repeats_a_cell_of_the_map() {
+        let names = (0..100)
+            .map(|it| format!("Obs{it}"))
+            .chain(["Hurt".to_owned()]);
+        let world = WorldBuilder::default().map().kind(Kind::new("Wall"));
+        let game = Interface::new(
+            names.map(|it| Measure::flag(it, "it")).collect(),
+            vec![Action::new("Go", "it")],
+            None,
+            Some(&world),
+        )
+        .unwrap();
+        let go = Node::named("Go");
+        let trees = new_first_rules(&go.clone().into(), &[(go, false)], game.vocabulary());
+        assert!(trees.len() == 2 && trees.iter().all(|it| it.to_string().contains("Hurt")));
+    }
 
     #[test]
     fn a_value_of_a_set_is_stepped_exchanged_or_dropped() {

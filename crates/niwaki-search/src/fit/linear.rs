@@ -6,7 +6,9 @@ use niwaki_ge::Random;
 
 use super::actions::useful_actions;
 use crate::chance::{normal, pick};
-use crate::edit::{Scale, as_comparison, change_of, count_numbers, is_on_map, leaves, replaced};
+use crate::edit::{
+    Scale, as_comparison, change_of, count_numbers, is_on_map, leaves, measures_to_ask, replaced,
+};
 use crate::settings::Settings;
 
 /// The most different actions in a random tree.
@@ -31,11 +33,9 @@ pub(crate) struct LinearTrees<'a> {
 impl<'a> LinearTrees<'a> {
     /// `None` unless the game has measures.
     pub fn new(vocabulary: &'a Vocabulary, settings: &Settings) -> Option<Self> {
-        let names = vocabulary
-            .measures()
-            .iter()
-            .map(|(name, _)| name.as_str())
-            .enumerate();
+        let names = measures_to_ask(vocabulary)
+            .into_iter()
+            .map(|at| (at, vocabulary.measures()[at].0.as_str()));
         let usable = names.filter(|&(at, name)| {
             vocabulary.measure_index(name) == Some(at)
                 && vocabulary.categories(at).is_empty()

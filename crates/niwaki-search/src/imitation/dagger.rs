@@ -9,7 +9,7 @@ use niwaki_support::{Error, Estimate};
 
 use super::fitting::{Fitted, Fitting};
 use super::teacher::Teacher;
-use crate::context::measures_to_ask;
+use crate::edit::measures_to_ask;
 use crate::fit::Examples;
 use crate::scoring::episodes;
 use crate::settings::Settings;

@@ -24,7 +24,7 @@ impl Settings {
         self.has_final_generation() || self.total_steps > 0
     }
 
-    /// See [`Search::FOLLOWS_SCHEDULE`](super::Search::FOLLOWS_SCHEDULE). A stored run can be read
+    /// See [`Search::FOLLOWS_SCHEDULE`](crate::Search::FOLLOWS_SCHEDULE). A stored run can be read
     /// without its search, for which this is then false.
     #[doc(hidden)]
     pub fn follows_schedule(&self) -> bool {

@@ -93,7 +93,7 @@ pub(crate) fn rank_with_parsimony(candidates: &mut [Individual]) {
 }
 
 impl Context<'_> {
-    /// A round fills only half of a [wide](super::Budget::widened) batch. Many cheap races find more
+    /// A round fills only half of a [wide](crate::Budget::widened) batch. Many cheap races find more
     /// than a few dear ones.
     fn widened_round(&self, seeds: usize, trees: usize) -> usize {
         self.budget.widened(seeds, 2 * trees)
