@@ -16,6 +16,9 @@ use crate::selection::rank;
 /// The seeds on which its tree is compared with the incumbent after each turn.
 const COMPARISON_SEEDS: usize = 4;
 
+/// About what tuning needs for each number, before it shows what it is worth.
+const EVALUATIONS_PER_NUMBER: f64 = 150.0;
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct DenseTuner {
     dense: Dense,
@@ -46,7 +49,7 @@ impl Emitter for DenseTuner {
     }
 
     /// Many real numbers of one action need nearly all of a budget, and no other emitter can find them. Where there is a choice
-    /// of actions, rules come first.
+    /// of actions, rules come first, and then it asks for about the share that it needs.
     fn optimism(&self, incumbent: Option<&Tree>, context: &Context) -> f64 {
         let (numbers, share) = (
             self.fresh.count_numbers() as f64,
@@ -54,7 +57,12 @@ impl Emitter for DenseTuner {
         );
         let first = match Actions::direct(context.vocabulary).listed.is_empty() {
             true => (numbers * numbers / 25.0).min(100.0),
-            false => 0.1 * numbers.min(30.0) * f64::from(share > OPENING),
+            false if share <= OPENING => 0.0,
+            false => {
+                let needed = EVALUATIONS_PER_NUMBER * numbers
+                    / context.budget().total_evaluations().max(1) as f64;
+                (40.0 * needed).clamp(0.5, 20.0)
+            }
         };
         let is_too_late = !self.has_begun && self.endings > 0 && share >= LAST_RESTART;
         f64::from(incumbent.is_some() && !is_too_late) * first / f64::from(1 + self.endings)

@@ -9,6 +9,7 @@ use super::emitter::Emitter;
 use super::mutation::Mutator;
 use super::proposer::{Proposer, Sieve};
 use super::state_mutation::StateMutation;
+use super::tuner::AMPLE_BUDGET;
 use super::turn::Turn;
 use crate::chance::pick;
 use crate::context::Context;
@@ -28,9 +29,14 @@ const THRESHOLD_EDITS: [StateMutation; 5] = [
     StateMutation::SplitBlock,
 ];
 
-/// Whether a tree chooses among actions by plain thresholds on real numbers, and not by long sums.
-fn has_thresholds(tree: &Tree, proposer: &Proposer) -> bool {
-    proposer.suits_sums() && proposer.actions.len() > 1 && count_extra_terms(tree) == 0
+/// Whether a tree chooses among actions by plain thresholds on real numbers, and the budget can afford many tries at those.
+fn favours_thresholds(tree: &Tree, context: &Context) -> bool {
+    let proposer = Proposer::new(context);
+    let is_affordable = context.budget().total_evaluations() >= AMPLE_BUDGET;
+    is_affordable
+        && proposer.suits_sums()
+        && proposer.actions.len() > 1
+        && count_extra_terms(tree) == 0
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,7 +55,7 @@ impl Emitter for RandomEdits {
             return 0.0;
         };
         match proposer.suits_sums() {
-            true if has_thresholds(incumbent, &proposer) => 6.0,
+            true if favours_thresholds(incumbent, context) => 6.0,
             false if context.settings.change == Change::All => 2.0,
             _ => 1.0,
         }
@@ -63,7 +69,7 @@ impl Emitter for RandomEdits {
         );
         let (incumbent, random) = (&turn.elite[0], &mut turn.random);
         let mut trees = mutants(&turn.elite, count, visited.as_ref(), turn.context, random)?;
-        if let Some(visited) = visited.filter(|_| has_thresholds(incumbent, &proposer)) {
+        if let Some(visited) = visited.filter(|_| favours_thresholds(incumbent, turn.context)) {
             let mut sieve = Sieve::new(Some(&visited), &turn.elite[..1]);
             let edit = |_| {
                 proposer.tidied(

@@ -29,6 +29,9 @@ pub(crate) const LAST_RESTART: f64 = 0.6;
 /// The share of the budget in which only plain rules are tried, if the game has a choice of actions.
 pub(crate) const OPENING: f64 = 0.1;
 
+/// With fewer evaluations, a run from scratch leaves most of them to dense tuning.
+pub(crate) const AMPLE_BUDGET: usize = 30_000;
+
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Tuner {
     tuning: Tuning,
@@ -65,6 +68,11 @@ impl Emitter for Tuner {
                     .max()
                     .unwrap_or(1) as f64;
                 8.0 / (sums * sums)
+            }
+            _ if proposer.suits_sums() && self.is_from_scratch => {
+                let ample =
+                    (context.budget().total_evaluations() as f64 / AMPLE_BUDGET as f64).min(1.0);
+                3.0 * ample * ample * f64::from(context.budget().share_spent() > OPENING)
             }
             _ if proposer.suits_sums() => 3.0 * f64::from(context.budget().share_spent() > OPENING),
             0 => 0.0,
