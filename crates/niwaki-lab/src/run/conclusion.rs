@@ -231,7 +231,7 @@ impl Closing<'_> {
         let harms = |tree: &Tree| {
             Ok(!fresh.is_out_of_time() && Comparison::of(&merits(tree)?, &unchanged).is_better())
         };
-        let restored = with_untested_rules(found, &usage, harms)?;
+        let restored = with_untested_rules(found, &usage, &self.run.vocabulary, harms)?;
         Ok(restored.asking_kept_rules(&self.run.vocabulary))
     }
 }

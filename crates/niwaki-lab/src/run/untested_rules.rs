@@ -3,8 +3,8 @@
 //! A search sees no difference when it deletes, changes or hides a rule for a situation that its
 //! episodes lack. The last comparison may not meet that situation either.
 
-use niwaki_bt::Tree;
 use niwaki_bt::syntax::Node;
+use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
 use niwaki_search::replaced;
 use niwaki_support::Error;
 
@@ -13,6 +13,32 @@ use crate::tools::usage::{UntestedRule, Usage};
 /// `result` with each untested rule of the tree that `usage` is of, ahead of all blocks that the search
 /// has made. A rule is left out if it `harms` there, even in just the situations that it had.
 pub(super) fn with_untested_rules(
+    result: &Tree,
+    usage: &Usage,
+    vocabulary: &Vocabulary,
+    mut harms: impl FnMut(&Tree) -> Result<bool, Error>,
+) -> Result<Tree, Error> {
+    let tree = with_rules_restored(result, usage, &mut harms)?;
+    // Under a plain root, a new action that lasts would keep those rules from being asked.
+    let is_new = |node: &&Node| usage.tree.root().walk().all(|it| it.name() != node.name());
+    let lasts = |it: &Leaf| it.kind() == LeafKind::Action && !it.is_one_step();
+    let may_starve = !usage.untested_rules().is_empty()
+        && matches!(tree.root(), Node::Selector(_))
+        && tree
+            .root()
+            .walk()
+            .filter(is_new)
+            .filter_map(|it| vocabulary.leaf_of(it))
+            .any(lasts);
+    let reactive = tree.with_root(Node::ReactiveSelector(tree.blocks().to_vec()));
+    Ok(if may_starve && !tree.has_keep() && !harms(&reactive)? {
+        reactive
+    } else {
+        tree
+    })
+}
+
+fn with_rules_restored(
     result: &Tree,
     usage: &Usage,
     mut harms: impl FnMut(&Tree) -> Result<bool, Error>,
