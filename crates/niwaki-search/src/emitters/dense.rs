@@ -246,10 +246,7 @@ impl Dense {
         if is_due(self, context) || self.has_converged() && !self.is_within_limit(context) {
             self.shrink(SHRINKINGS.saturating_sub(self.shrinkings).max(1), context)?;
         }
-        self.set_horizon(
-            self.horizon
-                .max(Horizon::shortest_at(context.budget().share_spent())),
-        );
+        self.set_horizon(self.horizon.max(self.shortest_horizon(context)));
         let (horizon, mut scores) = (self.horizon, Vec::new());
         while scores.len() < ITERATIONS && !context.budget().is_spent() {
             scores.push(self.iterate(context, random)?);
@@ -265,6 +262,16 @@ impl Dense {
         Ok(before
             .zip(mean(&scores))
             .map_or(0.0, |(before, now)| now - before))
+    }
+
+    /// From varied starts, an episode's beginning is mostly luck, and its ending has to count in full.
+    fn shortest_horizon(&self, context: &Context) -> Horizon {
+        let least = if self.has_varied_starts {
+            Horizon::Long
+        } else {
+            Horizon::Short
+        };
+        least.max(Horizon::shortest_at(context.budget().share_spent()))
     }
 
     /// Scores under different horizons cannot be compared, so a new one starts a new record.
@@ -331,7 +338,7 @@ impl Dense {
         let is_long = |it: &Individual| it.steps as usize > SHORT_STEPS * it.scores.len();
         if !self.has_long_episodes && context.aims.is_empty() && offspring.iter().any(is_long) {
             self.has_long_episodes = true;
-            self.set_horizon(Horizon::shortest_at(context.budget().share_spent()));
+            self.set_horizon(self.shortest_horizon(context));
         }
         if self.iterations == 0 {
             let traces = context.trace_steps(&self.tree(context), 1)?;

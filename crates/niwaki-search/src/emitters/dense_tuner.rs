@@ -55,14 +55,14 @@ impl Emitter for DenseTuner {
             self.fresh.count_numbers() as f64,
             context.budget().share_spent(),
         );
+        let spare = (1.0
+            - EVALUATIONS_PER_NUMBER * numbers
+                / context.budget().total_evaluations().max(1) as f64)
+            .max(0.01);
         let first = match Actions::direct(context.vocabulary).listed.is_empty() {
             true => (numbers * numbers / 25.0).min(100.0),
-            false if share <= OPENING => 0.0,
-            false => {
-                let needed = EVALUATIONS_PER_NUMBER * numbers
-                    / context.budget().total_evaluations().max(1) as f64;
-                (40.0 * needed).clamp(0.5, 20.0)
-            }
+            false if share <= OPENING * spare.max(0.5) => 0.0,
+            false => (40.0 * (1.0 - spare) / spare).clamp(0.5, 100.0),
         };
         let is_too_late = !self.has_begun && self.endings > 0 && share >= LAST_RESTART;
         f64::from(incumbent.is_some() && !is_too_late) * first / f64::from(1 + self.endings)

@@ -16,7 +16,7 @@ use serde_json::Value;
 use super::Search;
 use super::elite::{ELITE_SIZE, Elite};
 use super::scheduler::Scheduler;
-use crate::context::{Budget, Context};
+use crate::context::Context;
 use crate::edit::constant_trees;
 use crate::emitters::{AnyEmitter, Critic, Emitter, EmitterType, Proposer, Turn};
 use crate::individual::{Individual, trees};
@@ -24,10 +24,13 @@ use crate::objective::TieBreak;
 use crate::selection::{COMBINATIONS, combine};
 use crate::settings::Settings;
 
-/// The share of the budget that a turn has, and its fewest evaluations. While turns fail, gains are too small to be seen on few
-/// seeds, and they grow to this many times that.
+/// The share of the budget that a turn has.
 const TURN_SHARE: f64 = 0.012;
+/// Edits that no stored state can judge are drawn blindly, so a turn of those needs this share to hold some good ones.
+const BLIND_TURN_SHARE: f64 = 0.045;
+/// The fewest evaluations of a turn.
 const MIN_TURN: usize = 70;
+/// While turns fail, gains are too small to be seen on few seeds, and turns grow to this many times their size.
 const MAX_GROWTH: f64 = 3.0;
 /// A turn has no more than these evaluations, unless they have fewer than these steps.
 const MAX_TURN: (usize, f64) = (1500, 200_000.0);
@@ -138,7 +141,7 @@ impl Memetic {
                 .first()
                 .is_some_and(|it| it != turn.context.population[0].tree());
         let mut emitters = self.emitters(turn)?;
-        turn.evaluations = self.turn_size(turn.context.budget());
+        turn.evaluations = self.turn_size(turn.context);
         if is_stored {
             return Ok(self.race(trees(&turn.context.population[..1]), turn)?.0);
         }
@@ -158,7 +161,7 @@ impl Memetic {
         self.expect_usual_steps(turn.context);
 
         let challengers = best_of(proposed, kind.edits, &mut **emitter, turn)?;
-        turn.evaluations = turn.evaluations.min(self.turn_size(turn.context.budget()));
+        turn.evaluations = turn.evaluations.min(self.turn_size(turn.context));
         let (population, gain) = self.race(challengers, turn)?;
         self.emitters.insert(kind.name.to_owned(), emitter.saved()?);
 
@@ -208,14 +211,20 @@ impl Memetic {
     }
 
     /// The evaluations of the next turn.
-    fn turn_size(&self, budget: &Budget) -> usize {
+    fn turn_size(&self, context: &Context) -> usize {
+        let budget = context.budget();
+        let share = if Proposer::new(context).has_plain_rules() {
+            TURN_SHARE
+        } else {
+            BLIND_TURN_SHARE
+        };
         // Before anything has played, steps are unknown.
         let steps = budget.steps_per_evaluation.max(1.0);
         let by_steps = Some((budget.total_steps() / steps) as usize).filter(|&it| it > 0);
         let total = budget
             .total_evaluations()
             .min(by_steps.unwrap_or(usize::MAX));
-        let usual = (TURN_SHARE * total as f64).min((MAX_TURN.0 as f64).max(MAX_TURN.1 / steps));
+        let usual = (share * total as f64).min((MAX_TURN.0 as f64).max(MAX_TURN.1 / steps));
         let growth = (1.0 + self.setbacks as f64 / MAX_GROWTH).min(MAX_GROWTH);
         ((growth * usual) as usize)
             .max(MIN_TURN.min(total / 8))
