@@ -86,7 +86,7 @@ pub struct Individual {
     pub(crate) steps: u64,
     /// The steps of each of those seeds.
     pub(crate) lengths: Vec<f64>,
-    /// What a [`TieBreak`] adds to the score of each.
+    /// What a [`TieBreak`] adds to the score of each, less the penalty for stalling.
     pub(crate) bonuses: Vec<f64>,
     /// Its compiled tree.
     #[doc(hidden)]
@@ -176,6 +176,7 @@ impl Individual {
         outcomes: &[Outcome],
         measured: &[usize],
         tie_break: Option<TieBreak>,
+        penalty: f64,
     ) {
         let (score, steps) = (
             outcomes.iter().map(Outcome::score).sum(),
@@ -184,8 +185,9 @@ impl Individual {
         self.scores.push(score);
         self.steps += steps;
         self.lengths.push(steps as f64);
+        self.bonuses.resize(self.scores.len() - 1, 0.0);
         self.bonuses
-            .extend(tie_break.map(|it| it.bonus(score, steps as f64)));
+            .push(tie_break.map_or(0.0, |it| it.bonus(score, steps as f64)) - penalty);
         self.active_blocks |= outcomes.iter().fold(0, |all, it| all | it.active_blocks());
         if !measured.is_empty() {
             let total = |&metric: &usize| {

@@ -185,6 +185,7 @@ pub(crate) fn outcome(end: &Summary, win_bonus: f64) -> Outcome {
     Outcome::new(end.score + f64::from(won) * win_bonus)
         .with_metrics(&metrics.map(f64::from))
         .with_steps(end.ticks.into())
+        .with_truncation(end.cause == Some(Cause::Stuck))
         .with_ending(end.cause.map_or(0, |cause| cause as u16 + 1))
 }
 

@@ -350,7 +350,9 @@ impl<'a> Session<'a> {
     /// Hands in the result of each tree that has played the episode to its end.
     pub fn end(self, batch: &impl Batch, slot: &Slot, finish: &mut impl FnMut(usize, Played)) {
         let outcome = batch.outcome(slot.index);
-        let outcome = outcome.with_steps(outcome.steps().max(slot.steps));
+        let outcome = outcome
+            .with_steps(outcome.steps().max(slot.steps))
+            .with_truncation(outcome.is_truncated() || slot.answer.is_truncated);
         let mut trace = self.driver.plan.detail.as_ref().map(|detail| {
             let mut trace = Trace::new(outcome.with_active_blocks(self.leader.active_blocks()));
             let names = self

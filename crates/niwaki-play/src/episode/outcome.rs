@@ -10,7 +10,9 @@ pub const MAX_METRICS: usize = 8;
 pub struct Outcome {
     score: f64,
     metrics: [f64; MAX_METRICS],
-    count: u16,
+    count: u8,
+    #[serde(default)]
+    is_truncated: bool,
     #[serde(default)]
     ending: u16,
     steps: u32,
@@ -26,6 +28,7 @@ impl PartialEq for Outcome {
                 it.score,
                 metrics,
                 it.count,
+                it.is_truncated,
                 it.ending,
                 it.steps,
                 it.active_blocks,
@@ -42,6 +45,7 @@ impl Outcome {
             score,
             metrics: [0.0; MAX_METRICS],
             count: 0,
+            is_truncated: false,
             ending: 0,
             steps: 0,
             active_blocks: u64::MAX,
@@ -60,7 +64,7 @@ impl Outcome {
             "an outcome holds at most {MAX_METRICS} metrics"
         );
         let mut outcome = Self {
-            count: metrics.len() as u16,
+            count: metrics.len() as u8,
             metrics: [0.0; MAX_METRICS],
             ..self
         };
@@ -89,6 +93,20 @@ impl Outcome {
     #[must_use]
     pub fn with_ending(self, ending: u16) -> Self {
         Self { ending, ..self }
+    }
+
+    /// Notes whether time ran out before the episode came to an end of its own.
+    #[must_use]
+    pub fn with_truncation(self, is_truncated: bool) -> Self {
+        Self {
+            is_truncated,
+            ..self
+        }
+    }
+
+    /// Whether time ran out.
+    pub fn is_truncated(&self) -> bool {
+        self.is_truncated
     }
 
     /// The [blocks that acted](niwaki_bt::Runner::active_blocks).

@@ -22,6 +22,9 @@ pub(crate) struct Occupant {
     pub score: Estimate,
     pub traits: Vec<Estimate>,
     pub seeds: usize,
+    /// Its mean penalty for stalling.
+    #[serde(default)]
+    penalty: f64,
 }
 
 impl Occupant {
@@ -37,11 +40,13 @@ impl Occupant {
             score: Estimate::of(played.scores()),
             traits: (0..traits).map(estimate).collect::<Option<_>>()?,
             seeds: played.scores().len(),
+            penalty: played.fitness() - played.guide(),
         })
     }
 
     fn merit(&self) -> f64 {
         self.score.mean
+            - self.penalty
             - self.score.standard_error.unwrap_or(0.0) * (1.0 + self.size as f64 / NODES_PER_ERROR)
     }
 
@@ -59,6 +64,7 @@ impl Occupant {
             own.standard_error =
                 errors.map(|(a, b)| (((1.0 - share) * a).powi(2) + (share * b).powi(2)).sqrt());
         }
+        self.penalty += share * (other.penalty - self.penalty);
         self.seeds += other.seeds;
     }
 }
@@ -132,7 +138,8 @@ impl Archive {
         let cell = self.cell(candidate);
         match self.elites.iter().find(|it| self.cell(it) == cell) {
             Some(holder) if !self.sides.iter().zip(&candidate.traits).any(is_outside) => {
-                let lead = candidate.score.mean - holder.score.mean;
+                let lead =
+                    candidate.score.mean - candidate.penalty - (holder.score.mean - holder.penalty);
                 (lead > 0.0 || lead == 0.0 && candidate.size < holder.size).then_some(lead)
             }
             _ => Some(f64::INFINITY),

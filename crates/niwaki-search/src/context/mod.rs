@@ -119,6 +119,11 @@ impl<'a> Context<'a> {
         traits.clone_into(&mut self.traits);
     }
 
+    /// Whether trees are wanted for how they play, by aims or as a cast.
+    pub(crate) fn makes_characters(&self) -> bool {
+        !self.aims.is_empty() || !self.traits.is_empty()
+    }
+
     /// Whether one tree can score differently on one seed.
     pub fn is_noisy(&self) -> bool {
         self.evaluator.is_noisy()
@@ -245,7 +250,7 @@ impl<'a> Context<'a> {
                 outcomes.iter().map(Outcome::steps).sum(),
             );
             for (index, seed) in outcomes.chunks(cases).enumerate() {
-                batch[index / count].add_seed(seed, &[], self.tie_break);
+                batch[index / count].add_seed(seed, &[], self.tie_break, 0.0);
             }
         }
         Ok(())
@@ -279,9 +284,15 @@ impl<'a> Context<'a> {
             .sum();
         self.budget.charge(batch.len() * seeds.len(), steps);
         self.budget.whole_evaluations += batch.len() * seeds.len();
+        if self.makes_characters() {
+            rows.iter()
+                .flat_map(|it| &it.outcomes)
+                .for_each(|it| self.aims.stalling.observe(it));
+        }
         for (individual, row) in batch.iter_mut().zip(rows) {
             for seed in row.outcomes.chunks(cases) {
-                individual.add_seed(seed, &self.objectives.measured, self.tie_break);
+                let penalty = seed.iter().map(|it| self.aims.stalling.penalty(it)).sum();
+                individual.add_seed(seed, &self.objectives.measured, self.tie_break, penalty);
             }
             individual.add_traits(&row, cases, &self.aims);
             if self.settings.guided {

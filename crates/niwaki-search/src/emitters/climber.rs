@@ -53,6 +53,7 @@ impl<'v> Climber<'v> {
         elite: &'v [Tree],
     ) -> Self {
         let mutator = Mutator {
+            has_handicaps: false,
             vocabulary: proposer.vocabulary,
             settings: proposer.settings,
             donors: &[],

@@ -5,6 +5,7 @@ mod critic;
 mod dense;
 mod dense_tuner;
 mod emitter;
+mod handicaps;
 mod lookup;
 mod mutation;
 mod operators;

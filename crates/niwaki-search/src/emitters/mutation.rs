@@ -4,6 +4,7 @@ use niwaki_bt::syntax::Node;
 use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
 use niwaki_ge::Random;
 
+use super::handicaps::with_handicap;
 use super::state_mutation::StateMutation;
 use crate::chance::{choose, choose_weighted, pick};
 use crate::edit::{Path, cuts_of, nodes, replaced, span_of, without_unreachable_blocks};
@@ -23,6 +24,7 @@ enum Mutation {
     ToggleReactivity,
     AddTimer,
     AddChance,
+    AddHandicap,
     OnStates(StateMutation),
 }
 
@@ -39,6 +41,7 @@ const MUTATION_WEIGHTS: &[(Mutation, usize)] = &[
     (Mutation::ToggleReactivity, 1),
     (Mutation::AddTimer, 1),
     (Mutation::AddChance, 2),
+    (Mutation::AddHandicap, 16),
     (Mutation::OnStates(StateMutation::InsertRule), 8),
     (Mutation::OnStates(StateMutation::InsertMirroredRules), 8),
     (Mutation::OnStates(StateMutation::MirrorBlock), 1),
@@ -67,6 +70,8 @@ pub(crate) struct Mutator<'a> {
     pub visited: Option<&'a VisitedStates<'a>>,
     pub elite: &'a [Tree],
     pub settings: &'a Settings,
+    /// Whether a weaker tree can be a better one.
+    pub has_handicaps: bool,
 }
 
 impl Mutator<'_> {
@@ -83,6 +88,7 @@ impl Mutator<'_> {
                 Mutation::ToggleReactivity => self.may_interrupt(tree),
                 Mutation::AddTimer => self.settings.timers,
                 Mutation::AddChance => self.settings.chance,
+                Mutation::AddHandicap => self.has_handicaps,
                 Mutation::OnStates(_) => self.visited.is_some(),
                 _ => true,
             });
@@ -106,6 +112,7 @@ impl Mutator<'_> {
             Mutation::StepWholeNumber => self.step_whole_number(tree, random),
             Mutation::ToggleReactivity => toggle_reactivity(tree, random),
             Mutation::AddTimer => self.add_timer(tree, random),
+            Mutation::AddHandicap => with_handicap(tree, vocabulary, random),
             Mutation::AddChance => self.add_chance(tree, donor, random),
         };
         mutated.map(|tree| without_unreachable_blocks(&tree.folded(), vocabulary))

@@ -112,6 +112,7 @@ pub(crate) fn mutants(
         vocabulary: proposer.vocabulary,
         settings: proposer.settings,
         donors: &donors,
+        has_handicaps: context.makes_characters(),
         elite,
         visited,
     };

@@ -196,6 +196,9 @@ pub struct Aims {
     baseline: f64,
     /// A typical difference in the score; 0 until the first trees have played.
     pub score_unit: f64,
+    /// What running out of time costs. Casts use it too.
+    #[serde(default)]
+    pub(crate) stalling: super::stalling::Stalling,
 }
 
 impl Aims {
@@ -212,6 +215,19 @@ impl Aims {
             all: all.collect::<Result<_, _>>()?,
             ..Self::default()
         })
+    }
+
+    /// These aims, with the units that the same ones had `before`.
+    #[must_use]
+    pub fn with_units_of(mut self, before: &Self) -> Self {
+        self.all
+            .iter_mut()
+            .zip(&before.all)
+            .for_each(|(aim, old)| aim.unit = old.unit);
+        Self {
+            all: self.all,
+            ..before.clone()
+        }
     }
 
     /// Whether the run has none.

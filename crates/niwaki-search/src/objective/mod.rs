@@ -1,6 +1,7 @@
 //! What is maximised besides the game's score.
 
 mod aims;
+mod stalling;
 mod tie_break;
 
 pub use aims::{Aim, AimResult, Aims};
