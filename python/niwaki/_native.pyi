@@ -21,11 +21,17 @@ class Tree:
     """A behaviour tree, with the leaves of the game that it is for. It cannot be changed."""
 
     @staticmethod
-    def parse(text: str, *, game: _Path | None = None) -> Tree:
+    def parse(text: str, *, game: _Path | None = None, controller: str | None = None) -> Tree:
         """Reads a tree from text, in the notation or as XML. `game` is what `--game` takes."""
 
     @staticmethod
-    def load(source: str | PathLike[str], *, game: _Path | None = None) -> Tree:
+    def load(
+        source: str | PathLike[str],
+        *,
+        game: _Path | None = None,
+        controller: str | None = None,
+        rename: dict[str, str] | None = None,
+    ) -> Tree:
         """Reads a tree from a file, or takes the built-in one of that name."""
 
     @property
@@ -125,7 +131,7 @@ class TaskLeaves:
         world: Any,
     ) -> TaskLeaves: ...
     def parse(self, text: str) -> Tree: ...
-    def load(self, path: _Path) -> Tree: ...
+    def load(self, path: _Path, rename: dict[str, str] | None) -> Tree: ...
     def grammar(self) -> str: ...
     def check_grammar(self, text: str) -> None: ...
     def runner(self, text: str) -> tuple[Tree, TaskRunner]: ...

@@ -122,10 +122,12 @@ def play(
     """Plays one level, and returns its `outcome`, `cause`, `score`, counts and the `keys` pressed.
 
     `level_type` is "overground", "underground" or "castle", and `mode` is "small", "large" or
-    "fire". `level` can set `length`, `enemies`, `dead_ends`, `time_limit` and `level_file`.
+    "fire". `level` can set `length`, `enemies`, `dead_ends`, `time_limit` and `level_file`,
+    and the `controller` that reads a tree file's names.
     """
+    player = _tree(tree, {"controller": level.pop("controller", None)})
     choice = _level(seed, difficulty, level_type, mode, level)
-    end, keys = json.loads(_native.play(_tree(tree, {}), choice))
+    end, keys = json.loads(_native.play(player, choice))
     origin = {"difficulty": difficulty, "type": level_type.strip().lower()}
     return {**end, **(dict.fromkeys(origin) if level.get("level_file") else origin), "keys": keys}
 
@@ -150,10 +152,11 @@ def watch(
     """
     title = "a tree" if isinstance(tree, Tree) else Path(tree).name
     if level.get("game") is None:
+        player = _tree(tree, {"controller": level.pop("controller", None)})
         choice = _level(seed, difficulty, level_type, mode, level)
         place = f"seed {seed}, difficulty {difficulty}, {level_type.strip().lower()}"
         title += " on a level file" if level.get("level_file") else f" on {place}"
-        _native.watch_level(_tree(tree, {}), choice, (title, out, first, last, force))
+        _native.watch_level(player, choice, (title, out, first, last, force))
     else:
         _native.watch(None, _tree(tree, level), (seed, 0), (title, out, first, last, force), level)
     return Path(out)
@@ -195,13 +198,14 @@ def resume(
     max_seconds: float | None = None,
     target_score: float | None = None,
     rescore: bool = False,
+    rename: dict[str, str] | None = None,
     progress: Callable[[Progress], object] | None = None,
 ) -> Result:
     """Goes on with a run that was stopped, or gives the whole run a new budget of `evaluations`.
 
     The result is that of a run that was never stopped. `threads` is one a core for 0. A run of
-    another game than the platformer is given its `game` again. If that now scores differently it is
-    refused, unless `rescore` is set.
+    another game than the platformer is given its `game` again. If that has changed it is
+    refused, unless `rescore` is set or `rename` gives new names.
     """
     keys = {
         "game": game,
@@ -212,6 +216,7 @@ def resume(
         "max_seconds": max_seconds,
         "target_score": target_score,
         "rescore": rescore,
+        "rename": [f"{old}={new}" for old, new in (rename or {}).items()],
     }
     return _native.resume(None, directory, keys, or_display(progress, directory))
 
@@ -287,7 +292,11 @@ def tournament(
 
 
 def _tree(tree: Tree | StrPath, keys: Record) -> Tree:
-    return tree if isinstance(tree, Tree) else Tree.load(tree, game=keys.get("game"))
+    return (
+        tree
+        if isinstance(tree, Tree)
+        else Tree.load(tree, game=keys.get("game"), controller=keys.get("controller"))
+    )
 
 
 def _check_names(given: Iterable[str], known: tuple[str, ...]) -> None:
@@ -314,7 +323,9 @@ def _level(
 def _mapsets(seeds: Iterable[int] | None, default: range, levels: Record) -> list[int]:
     """Checks the options that choose levels, and returns the seeds to play."""
     if levels.get("game") is None:
-        _check_names(levels, ("seeds", "difficulties", "mode", *_SHAPE, "threads", "game"))
+        _check_names(
+            levels, ("seeds", "difficulties", "mode", *_SHAPE, "threads", "game", "controller")
+        )
     if levels.get("level_file"):
         if seeds is not None:
             raise NiwakiError("`seeds` do not apply to level files, which are one mapset")

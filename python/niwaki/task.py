@@ -138,9 +138,9 @@ class GymTask:
         """Reads a tree of this task's leaves from text, in the notation or as XML."""
         return self._leaves.native.parse(text)
 
-    def load(self, path: AnyPath) -> Tree:
+    def load(self, path: AnyPath, *, rename: dict[str, str] | None = None) -> Tree:
         """Reads a tree of this task's leaves from a file, such as a run's `best.bt`."""
-        return self._leaves.native.load(path)
+        return self._leaves.native.load(path, rename)
 
     def policy(self, tree: AnyTree, seed: int = 0) -> Policy:
         """The tree, or its text, as a function from an observation to an action, for one agent."""
@@ -265,12 +265,13 @@ class GymTask:
         max_seconds: float | None = None,
         target_score: float | None = None,
         rescore: bool = False,
+        rename: dict[str, str] | None = None,
         threads: int | None = None,
         progress: Callable[[Progress], object] | None = None,
     ) -> GymResult:
         """Goes on with a run of this task. A limit that is given is a new one for the whole run.
 
-        A task that now scores differently is refused, unless `rescore` is set.
+        A task that has changed is refused, unless `rescore` is set or `rename` gives new names.
         """
         limits = {
             "evaluations": evaluations,
@@ -278,6 +279,7 @@ class GymTask:
             "max_seconds": max_seconds,
             "target_score": target_score,
             "rescore": rescore,
+            "rename": [f"{old}={new}" for old, new in (rename or {}).items()],
             "threads": threads,
         }
         return self._with_policies(

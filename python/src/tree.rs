@@ -30,6 +30,9 @@ pub enum Declarations {
     Listed(Vec<(String, String, Vec<String>, String)>, String),
 }
 
+/// The new name for each old one.
+pub type NewNames = std::collections::BTreeMap<String, String>;
+
 /// A pickled tree: its notation, and its vocabulary unless that is the platformer's.
 type Pickled = (String, Option<String>);
 
@@ -55,8 +58,19 @@ impl Tree {
     }
 
     /// Reads a file, or the sub-tree of that name.
-    pub fn load_with(source: &Path, vocabulary: &Vocabulary) -> PyResult<Self> {
-        let tree = niwaki_lab::read_tree(source, vocabulary).map_err(raise)?;
+    pub fn load_with(
+        source: &Path,
+        vocabulary: &Vocabulary,
+        rename: Option<NewNames>,
+    ) -> PyResult<Self> {
+        let pairs = Vec::from_iter(
+            rename
+                .iter()
+                .flatten()
+                .map(|(old, new)| format!("{old}={new}")),
+        );
+        let tree =
+            niwaki_lab::read_renamed_tree(source, vocabulary, &pairs.join(",")).map_err(raise)?;
         Ok(Self::new(&tree, vocabulary))
     }
 
@@ -69,12 +83,22 @@ impl Tree {
     }
 }
 
-fn leaves_of(py: Python<'_>, game: Option<PathBuf>) -> PyResult<Vocabulary> {
-    let Some(game) = game else {
+fn leaves_of(
+    py: Python<'_>,
+    game: Option<PathBuf>,
+    controller: Option<String>,
+) -> PyResult<Vocabulary> {
+    let keys = [
+        ("game", game.map(|it| it.to_string_lossy().into_owned())),
+        ("controller", controller),
+    ];
+    let given = toml::Table::from_iter(
+        keys.into_iter()
+            .filter_map(|(key, it)| Some((key.to_owned(), it?.into()))),
+    );
+    if given.is_empty() {
         return Ok(niwaki_agent::vocabulary().clone());
-    };
-    let given =
-        toml::Table::from_iter([("game".to_owned(), game.to_string_lossy().as_ref().into())]);
+    }
     detached(py, None, |_| {
         Experiment::new(Layers::of(given), &loader(None))?.vocabulary()
     })
@@ -83,18 +107,30 @@ fn leaves_of(py: Python<'_>, game: Option<PathBuf>) -> PyResult<Vocabulary> {
 #[pymethods]
 impl Tree {
     /// Reads a tree from text, in the notation or as XML. `game` is what `--game` takes, and by default
-    /// the platformer.
+    /// the platformer, whose names are read as `controller` reads them.
     #[staticmethod]
-    #[pyo3(signature = (text, *, game = None))]
-    fn parse(py: Python<'_>, text: &str, game: Option<PathBuf>) -> PyResult<Self> {
-        Self::parse_with(text, &leaves_of(py, game)?)
+    #[pyo3(signature = (text, *, game = None, controller = None))]
+    fn parse(
+        py: Python<'_>,
+        text: &str,
+        game: Option<PathBuf>,
+        controller: Option<String>,
+    ) -> PyResult<Self> {
+        Self::parse_with(text, &leaves_of(py, game, controller)?)
     }
 
     /// Reads a tree from a file, or takes the built-in one of that name. `game` is as for `parse`.
+    /// `rename` has the game's new name for each old one.
     #[staticmethod]
-    #[pyo3(signature = (source, *, game = None))]
-    fn load(py: Python<'_>, source: PathBuf, game: Option<PathBuf>) -> PyResult<Self> {
-        Self::load_with(&source, &leaves_of(py, game)?)
+    #[pyo3(signature = (source, *, game = None, controller = None, rename = None))]
+    fn load(
+        py: Python<'_>,
+        source: PathBuf,
+        game: Option<PathBuf>,
+        controller: Option<String>,
+        rename: Option<NewNames>,
+    ) -> PyResult<Self> {
+        Self::load_with(&source, &leaves_of(py, game, controller)?, rename)
     }
 
     /// The number of nodes. A named sub-tree counts as one.

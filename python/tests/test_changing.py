@@ -104,3 +104,117 @@ def test_a_gymnasium_task_names_its_endings_in_info():
     assert (group["outcome"], group["count"]) == ("fell right", 5)
     assert task.compare(good, "Left", range(1, 6))[0]["difference"] > 100
     assert [it["met"] for it in task.require("Left", "score<20", "steps>20")] == [True, False]
+
+
+def edit_game(*replacements):
+    text = Path("game.js").read_text()
+    for old, new in replacements:
+        assert old in text
+        text = text.replace(old, new)
+    Path("game.js").write_text(text)
+
+
+def files(directory):
+    return {
+        it.name: it.read_bytes()
+        for it in Path(directory).iterdir()
+        if it.is_file() and it.name != ".lock"
+    }
+
+
+NEW_MEASURE = (
+    ('HasKey: "bool" }', 'HasKey: "bool", Turn: [0, 200] }'),
+    ("HasKey: hasKey }", "HasKey: hasKey, Turn: this.turn }"),
+)
+NEW_NAME = [("Attack", "Strike")]
+SEARCHES = [
+    "",
+    "--search genetic --population 20",
+    "--search map-elites --traits escaped,Wait",
+    "--aim Wait<0.5",
+]
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_run_is_carried_over_a_changed_game_and_the_old_one_is_kept(run, search):
+    edit_game(("actions: { Wait: {},", "actions: { Wait: {}, Sing: {},"))
+    run(f"evolve --start-from hand-written.bt --evaluations 300 --max-steps 40 {search} --out run")
+    old, rows = files("run"), Path("run/generations.csv").read_text().count("\n")
+    edit_game(
+        *NEW_MEASURE,
+        *NEW_NAME,
+        ("[0, 8]", "[0, 9]"),
+        ('["escaped"]', '["fled", "escaped"]'),
+        ("Wait", "Rest"),
+    )
+    edit_game(("{ escaped:", "{ fled: 0, escaped:"))
+
+    refusal = run("resume run", status=1)
+    for change in [
+        "the action Attack is gone",
+        "the action Strike is new",
+        "the measure Turn is new",
+    ]:
+        assert change in refusal
+    assert "Hp was (0 to 8), and is now (0 to 9)" in refusal
+    assert "HasKey" not in refusal
+    assert "did not have" in run("resume run --rename Atack=Strike", status=1)
+    assert files("run") == old
+
+    found = run("resume run --rename Attack=Strike --rename Wait=Rest --evaluations 700 --json")
+    assert found["evaluations"] > 400
+    assert files("run/before-1") == old
+    assert Path("run/generations.csv").read_text().count("\n") > rows
+    for tree in Path("run").glob("*.bt"):
+        assert "Attack" not in run(f"show {tree}")
+    assert run("resume run --json")["evaluations"] == found["evaluations"]
+
+
+def test_only_an_action_that_the_result_does_not_use_can_go(run):
+    edit_game(("actions: { Wait: {},", "actions: { Wait: {}, Sing: {},"))
+    Path("own.bt").write_text(
+        "selector { keep { sequence { (Rat.Distance <= 1) Attack(Rat) } } explore Wait }"
+    )
+    run(
+        "evolve --start-from own.bt --search genetic --population 30 --evaluations 60 --max-steps 40 --out run"
+    )
+    assert "Sing" not in Path("run/pruned.bt").read_text()
+    edit_game((" Sing: {},", ""))
+    run("resume run --rescore --evaluations 120")
+    assert "Sing" not in Path("run/grammar.bnf").read_text()
+    before = files("run")
+    edit_game(*NEW_NAME)
+    assert "--rename" in run("resume run --rescore", status=1)
+    assert files("run") == before
+
+
+def test_a_tree_file_is_read_with_new_names(run):
+    score = run("eval hand-written.bt --seeds 1-5 --json")["score"]
+    edit_game(*NEW_NAME, ("Rat", "Bat"))
+    assert (
+        run("eval hand-written.bt --seeds 1-5 --rename Attack=Strike,Rat=Bat --json")["score"]
+        == score
+    )
+    tree = niwaki.Tree.load("hand-written.bt", game=GAME, rename={"Attack": "Strike", "Rat": "Bat"})
+    assert "(Bat.Distance <= 1) Strike(Bat)" in str(tree)
+
+
+def test_every_game_knows_success_and_failure():
+    task = niwaki.GymTask("CartPole-v1")
+    plain = task.score("PushLeft", [1, 2]).mean
+    assert (
+        task.score(
+            "selector { sequence { Failure PushRight } sequence { Success PushLeft } }", [1, 2]
+        ).mean
+        == plain
+    )
+
+
+def test_check_does_not_blame_a_game_for_its_own_poor_play(run):
+    edit_game(
+        ('HasKey: "bool" }', 'HasKey: "bool", Won: "bool" }'),
+        ("HasKey: hasKey }", "HasKey: hasKey, Won: false }"),
+    )
+    found = run("check --json")
+    assert found["warnings"] == []
+    assert any("Won stayed 0" in it for it in found["notes"])

@@ -9,7 +9,8 @@ use anyhow::{Result, anyhow, bail};
 use clap::{ArgMatches, Command};
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_lab::{
-    Error, Experiment, Game, Inputs, Layers, SavedRun, Settings, Teacher, command_of, read_tree,
+    Error, Experiment, Game, Inputs, Layers, SavedRun, Settings, Teacher, command_of,
+    read_renamed_tree,
 };
 use niwaki_report::Published;
 use toml::Table;
@@ -151,7 +152,7 @@ impl Context<'_> {
         {
             experiment.settings.test_seeds = run.settings().test_seeds.clone();
         }
-        let tree = read_tree(source, &experiment.vocabulary()?);
+        let tree = read_renamed_tree(source, &experiment.vocabulary()?, &experiment.inputs.rename);
         let tree = tree.map_err(|error| advise(error, &experiment, run.as_ref()))?;
         Ok((experiment.with_self_as(&tree), tree))
     }
@@ -163,8 +164,8 @@ impl Context<'_> {
         let recorded = run.as_ref().filter(|run| is_foreign(&experiment, run));
         let leaves = recorded.and_then(SavedRun::leaves).unwrap_or(&leaves);
         let unrecorded = run.as_ref().filter(|run| run.leaves().is_none());
-        let tree =
-            read_tree(source, leaves).map_err(|error| advise(error, &experiment, unrecorded))?;
+        let tree = read_renamed_tree(source, leaves, &experiment.inputs.rename)
+            .map_err(|error| advise(error, &experiment, unrecorded))?;
         Ok((tree, leaves.clone()))
     }
 }

@@ -84,7 +84,7 @@ pub use niwaki_search::{
 };
 pub use niwaki_support::{
     Error, Estimate, Kind, Layers, OutputFile, Setting, SettingsError, cannot_write, one_or_more,
-    read_text, read_tree, replace_file, settings, statistics, within,
+    read_renamed_tree, read_text, read_tree, replace_file, settings, statistics, within,
 };
 pub use run::{
     ActionUse, Examination, Experiment, Improvement, Loader, MeasureRange, Run, SingleEdit, Source,

@@ -46,7 +46,9 @@ pub use fit::{Demonstration, Examples, Likeness, Sampler, SizeLimits};
 pub use imitation::{Fitted, Fitting, Teacher, learn};
 pub use individual::{Individual, Mapper, SavedIndividual, SelectionData, random_population};
 pub use objective::{Aim, AimResult, Aims, TieBreak};
-pub use scoring::{Observations, Trait, episodes, free_names, known, known_mean, play_with_traits};
+pub use scoring::{
+    Observations, Trait, episodes, free_names, known, known_mean, play_with_traits, renew_traits,
+};
 pub use searches::{
     BestGiven, FirstGiven, Given, MapElites, Memetic, RandomRacing, Search, SearchType,
     added_settings, best_random_trees, check_new_run, ignored_settings, register_search,

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use niwaki_bt::syntax::Renames;
 use niwaki_bt::{ParseError, Tree, Vocabulary, with_confusable_hint, without_byte_order_mark};
 
 use crate::Error;
@@ -42,9 +43,27 @@ pub fn explained(message: &str, text: &str, line: Option<usize>) -> String {
 /// Reads the tree in a file or, if there is no such file, the built-in one of that name. A source
 /// of several lines is the tree itself.
 pub fn read_tree(source: &Path, vocabulary: &Vocabulary) -> Result<Tree, Error> {
+    read_renamed_tree(source, vocabulary, "")
+}
+
+/// Reads the `rename` setting.
+pub fn renames(setting: &str) -> Result<Renames, Error> {
+    Renames::parse(setting).map_err(|fault| crate::SettingsError::about("rename", fault).into())
+}
+
+/// [`read_tree`], for a tree that has old names. `rename` gives the new ones, as in `Strike=Attack`.
+pub fn read_renamed_tree(
+    source: &Path,
+    vocabulary: &Vocabulary,
+    rename: &str,
+) -> Result<Tree, Error> {
+    let parse = |text: &str, name: &str| {
+        Tree::parse(&renames(rename)?.apply(text), vocabulary)
+            .map_err(|error| in_file(name, &error))
+    };
     let name = source.to_string_lossy();
     if name.contains('\n') {
-        return Tree::parse(&name, vocabulary).map_err(|error| in_file("a given tree", &error));
+        return parse(&name, "a given tree");
     }
     let text = if vocabulary.contains(&name) && !source.is_file() {
         name.to_string()
@@ -59,7 +78,7 @@ pub fn read_tree(source: &Path, vocabulary: &Vocabulary) -> Result<Tree, Error> 
     } else {
         read_text(source)?
     };
-    Tree::parse(&text, vocabulary).map_err(|error| in_file(&name, &error))
+    parse(&text, &name)
 }
 
 fn in_file(name: impl Display, error: &ParseError) -> Error {

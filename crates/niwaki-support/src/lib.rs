@@ -13,7 +13,9 @@ pub mod statistics;
 pub use deadline::Deadline;
 pub use declare::{Kind, Setting, list, one_or_more, within};
 pub use error::{CHECKPOINT, Error, FORMAT, cannot_write, refusal};
-pub use input::{explained, read_text, read_tree, with_definitions, words};
+pub use input::{
+    explained, read_renamed_tree, read_text, read_tree, renames, with_definitions, words,
+};
 pub use layers::{Layers, MAX_FILE};
 pub use output::{OutputFile, is_partial, replace_file};
 pub use settings_error::SettingsError;

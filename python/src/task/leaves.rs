@@ -65,8 +65,8 @@ impl TaskLeaves {
         Tree::parse_with(text, self.0.interface.vocabulary())
     }
 
-    fn load(&self, path: PathBuf) -> PyResult<Tree> {
-        Tree::load_with(&path, self.0.interface.vocabulary())
+    fn load(&self, path: PathBuf, rename: Option<crate::tree::NewNames>) -> PyResult<Tree> {
+        Tree::load_with(&path, self.0.interface.vocabulary(), rename)
     }
 
     fn grammar(&self) -> String {

@@ -133,7 +133,7 @@ fn with_settings(command: Command, mut own: Vec<Setting>, mut search: Vec<Settin
             own.clear();
             &[&IMPROVING[..], &["start_from", "test_every"]].concat()
         }
-        "resume" => &[&["game", "threads", "rescore"], Settings::LIMITS].concat(),
+        "resume" => &[&["game", "threads", "rescore", "rename"], Settings::LIMITS].concat(),
         "study" => &["game", "threads"],
         "show" | "export" | "leaves" | "grammar" => &["game", "define"],
         "report" => &["game"],
@@ -143,9 +143,13 @@ fn with_settings(command: Command, mut own: Vec<Setting>, mut search: Vec<Settin
         // The run has its own.
         search.iter_mut().for_each(|setting| setting.default = None);
     }
+    let reads_a_tree = command
+        .get_arguments()
+        .any(|it| ["tree", "trees"].contains(&it.get_id().as_str()));
     let has_file = keys.is_empty() || keys.contains(&"test_seeds");
     let is_followed = |setting: &Setting| {
-        keys.is_empty() && setting.key != "rescore"
+        keys.is_empty() && !["rescore", "rename"].contains(&setting.key)
+            || setting.key == "rename" && reads_a_tree
             || keys.contains(&setting.key)
             || setting.key == "answer_seconds"
     };

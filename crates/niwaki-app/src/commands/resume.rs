@@ -21,7 +21,10 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
     let (run, given) = (SavedRun::open(&args.directory)?, context.experiment()?);
     let (game, threads) = (given.game.clone(), given.inputs.threads);
-    Experiment::of_run(game.clone(), &run).map_err(|error| advise(error, &given, Some(&run)))?;
+    if given.inputs.game.is_none() {
+        Experiment::of_run(game.clone(), &run)
+            .map_err(|error| advise(error, &given, Some(&run)))?;
+    }
     follow(&args.directory, &given, &args.shown, context, |report| {
         Experiment::resume(game, &args.directory, &context.flags(), threads, report)
     })

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use niwaki_lab::{Estimate, Standing, read_tree};
+use niwaki_lab::{Estimate, Standing, read_renamed_tree};
 use serde_json::json;
 
 use crate::Context;
@@ -28,7 +28,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<String> {
         "a tournament needs a game of two sides, and {name} has one"
     );
     let (vocabulary, evaluator) = (experiment.vocabulary()?, &mut experiment.evaluator()?);
-    let entrant = |file: &PathBuf| Ok((file.display().to_string(), read_tree(file, &vocabulary)?));
+    let entrant = |file: &PathBuf| {
+        Ok((
+            file.display().to_string(),
+            read_renamed_tree(file, &vocabulary, &experiment.inputs.rename)?,
+        ))
+    };
     let entrants = args.trees.iter().map(entrant).collect::<Result<Vec<_>>>()?;
     let seeds = Seeds::or(&args.seeds, 1..=200, evaluator);
     let standings = niwaki_lab::tournament(evaluator, &entrants, &seeds)?;

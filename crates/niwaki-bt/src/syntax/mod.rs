@@ -28,6 +28,7 @@ mod names;
 mod node;
 mod pairing;
 mod print;
+mod renames;
 mod subtree;
 mod tree;
 
@@ -38,6 +39,7 @@ pub use names::parameter_text;
 pub(crate) use names::{is_name, is_word_char, key};
 pub use node::Node;
 pub(crate) use print::{arguments_text, definition_text};
+pub use renames::Renames;
 pub use subtree::Subtree;
 pub(crate) use subtree::dependencies_first;
 pub use tree::Tree;

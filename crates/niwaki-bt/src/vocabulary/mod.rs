@@ -10,6 +10,7 @@
 
 mod binding;
 mod builder;
+mod changes;
 mod command;
 mod error;
 mod leaf;
@@ -137,6 +138,15 @@ impl Vocabulary {
         self
     }
 
+    /// The same leaves and sub-trees, but `name` stands for the one that is called `other`, if there is one.
+    #[must_use]
+    pub fn reading_name_as(mut self, name: &str, other: &str) -> Self {
+        if let Some(entry) = self.entry(other) {
+            self.table_mut().by_key.insert(key(name), entry);
+        }
+        self
+    }
+
     /// Whether a leaf, sub-tree or alias has this name.
     pub fn contains(&self, name: &str) -> bool {
         self.entry(name).is_some()
@@ -210,6 +220,16 @@ impl Vocabulary {
 
     /// The node for a name as written, in its declared spelling.
     pub(crate) fn node(&self, name: &str, args: Vec<Expr>) -> Result<Node, CompileError> {
+        // Every game has these two, unless it gives their names a meaning of its own.
+        match &*key(name) {
+            "success" if args.is_empty() && !self.contains(name) => {
+                return Ok(Node::Sequence(Vec::new()));
+            }
+            "failure" if args.is_empty() && !self.contains(name) => {
+                return Ok(Node::Selector(Vec::new()));
+            }
+            _ => {}
+        }
         match self.resolve(name, args.len())? {
             // A comparison is a node of its own kind, so no file names the leaf that runs it.
             Entry::Leaf(_) if name == COMPARISON_LEAF => Err(CompileError::UnknownName {

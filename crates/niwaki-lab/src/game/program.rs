@@ -91,8 +91,19 @@ impl Game for ProgramGame {
         let ours = self.identity();
         let leaves = own.get("leaves").cloned().unwrap_or(ours.as_str().into());
         let idle = self.vocabulary().idle().map_or("", Leaf::name);
-        if leaves.as_str().map(|it| unordered(it, idle)) != Some(unordered(&ours, idle)) {
-            let fault = format!("`leaves` is {leaves}, and this program has {ours:?}");
+        let (before, now) = (
+            unordered(leaves.as_str().unwrap_or_default(), idle),
+            unordered(&ours, idle),
+        );
+        if before != now {
+            let only = |a: &BTreeSet<Vec<&str>>, b| {
+                Vec::from_iter(a.difference(b).map(|it| it.join(" "))).join(", ")
+            };
+            let fault = format!(
+                "`leaves` has ({}) where this program has ({})",
+                only(&before, &now),
+                only(&now, &before)
+            );
             return Err(SettingsError::of("game", fault));
         }
         Ok(Table::from_iter([("leaves".to_owned(), leaves)]))

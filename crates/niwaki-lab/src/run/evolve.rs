@@ -86,6 +86,7 @@ pub(crate) fn start_run(
 pub(crate) fn resume_run(
     directory: &Path,
     limits: &toml::Table,
+    rescores: bool,
     evaluator: &mut Evaluator,
     report: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Summary, Error> {
@@ -104,7 +105,7 @@ pub(crate) fn resume_run(
     }
     let set_aside = RunDirectory::restore(&saved, Some(evaluator.vocabulary()))?;
     warn_of(set_aside, evaluator)?;
-    let rescores = limits.get("rescore") == Some(&true.into());
+
     let is_whole = saved.pruned().is_some() && RunDirectory::has_pruned(directory);
     if !is_settled(&saved) || !is_whole || rescores {
         lock = Some(RunDirectory::open(directory, Some(evaluator.vocabulary()))?);

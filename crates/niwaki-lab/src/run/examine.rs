@@ -202,6 +202,7 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
     }
     found.steps_a_second = (steps as f64 / start.elapsed().as_secs_f64()).round();
     found.warnings = found.warnings();
+    found.notes.extend(found.unchanged());
     Ok(found)
 }
 
@@ -264,8 +265,35 @@ impl Examination {
         }
     }
 
+    /// What has not moved or shown. Play this poor may never get to a key or a potion, so that is no fault.
+    fn unchanged(&self) -> Option<String> {
+        let phrase = |MeasureRange {
+                          name,
+                          seen: [least, most],
+                          ..
+                      }: &MeasureRange| match name.split_once('.') {
+            Some((kind, "X")) if least > most => Some(format!("no {kind} was seen")),
+            None if least == most => Some(format!("{name} stayed {least}")),
+            _ => None,
+        };
+        let phrases = Vec::from_iter(self.measures.iter().filter_map(phrase));
+        (!phrases.is_empty()).then(|| {
+            format!(
+                "in this short and aimless play, {}; better play may change that",
+                phrases.join(", ")
+            )
+        })
+    }
+
     fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
+        if !self.measures.is_empty()
+            && self.steps[1] > 1
+            && self.measures.iter().all(|it| it.seen[0] >= it.seen[1])
+            && self.kinds.is_empty()
+        {
+            warnings.push("no measure ever changed, so a tree has nothing to react to".to_owned());
+        }
         if self.declared_deterministic && !self.deterministic {
             warnings.push("the same seed and actions gave two different episodes. Runs still work, but more slowly; let the seed decide all chance if you can".to_owned());
         }
@@ -284,13 +312,11 @@ impl Examination {
             seen: [least, most],
         } in &self.measures
         {
-            if name.contains('.') {
-                // The ranges of places are not declared, and a kind that never shows is named once.
-                let kind = name.strip_suffix(".X").filter(|_| least > most);
-                warnings.extend(kind.map(|it| format!("no {it} was ever seen")));
-            } else if least == most {
-                warnings.push(format!("{name} was always {least}"));
-            } else if low - least > high - low || most - high > high - low {
+            // The ranges of places are not declared.
+            if !name.contains('.')
+                && least < most
+                && (low - least > high - low || most - high > high - low)
+            {
                 warnings.push(format!(
                     "{name} went far outside the range in which thresholds are sought"
                 ));

@@ -11,9 +11,10 @@ use niwaki_search::{
     MapElites, Mapper, Memetic, Progress, RandomRacing, Search, SearchType, Settings,
     added_settings, ignored_settings,
 };
-use niwaki_support::{Error, Kind, Layers, SettingsError, read_text, with_definitions};
+use niwaki_support::{Error, Kind, Layers, SettingsError, read_text, renames, with_definitions};
 use toml::Table;
 
+use super::carrying::carry_over;
 use super::opponents::is_self;
 use crate::game::{Game, command_of, in_folder, load_program};
 use crate::run::{NewRun, Summary, resume_run, start_run};
@@ -233,20 +234,39 @@ impl Experiment {
         threads: usize,
         report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Summary, Error> {
-        let mut experiment = Self::of_run(game, &SavedRun::open(directory)?)?;
+        let (mut saved, asked) = (SavedRun::open(directory)?, Layers::of(limits.clone()));
+        let asked: Inputs = asked.get(&["rescore", "rename"])?;
+        let rescores = asked.rescore || !asked.rename.is_empty();
+        let mut copy = None;
+        if rescores {
+            saved.clone().set_limits(limits.clone())?;
+            copy = Some(carry_over(game.clone(), &saved, &renames(&asked.rename)?)?);
+            saved = SavedRun::open(directory)?;
+        }
+        let mut experiment = Self::of_run(game, &saved)?;
         experiment.inputs.threads = threads;
-        resume_run(directory, limits, &mut experiment.evaluator()?, report)
+        let evaluator = &mut experiment.evaluator()?;
+        if let Some(copy) = copy {
+            evaluator.warn(&format!("the run as it was is kept in {}", copy.display()))?;
+        }
+        resume_run(directory, limits, rescores, evaluator, report)
     }
 
     /// The experiment that `run` is of. Fails unless `game` is its game.
     pub fn of_run(game: Arc<dyn Game>, run: &SavedRun) -> Result<Self, Error> {
         let game = game.variant(run.task_settings()).unwrap_or(game);
-        let name = game.name();
-        if let Some(other) = run.game().filter(|&other| other != name) {
-            return Err(run.foreign(&format!("it plays {other}, not {name}")));
-        }
-        let experiment = Self::of_record(game, run.settings(), run.task_settings());
-        experiment.map_err(|fault| run.foreign(fault.message()))
+        run.check_game_name(&game.name())?;
+        let experiment = Self::of_record(game.clone(), run.settings(), run.task_settings());
+        experiment.map_err(|fault| {
+            let changes = run
+                .leaves()
+                .map_or(Vec::new(), |it| game.vocabulary().changes_since(it));
+            match run.game() {
+                None => run.foreign(fault.message()),
+                Some(_) if changes.is_empty() => run.outdated(&[fault.message().to_owned()]),
+                Some(_) => run.outdated(&changes),
+            }
+        })
     }
 
     /// The reverse of [`Self::recorded`].

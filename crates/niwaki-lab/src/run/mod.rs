@@ -3,7 +3,8 @@
 //! `experiment` joins a game with all that a user has set, and `start` makes the first population of
 //! a new run once `feasibility` has found no fault. `state` steps a run in memory, one `generation` at a
 //! time, with the rules of `stopping` and `validation`. `evolve` does that to the end and keeps the
-//! run's directory up to date; on resuming, `rescoring` checks that the game scores as it did.
+//! run's directory up to date; on resuming, `rescoring` checks that the game scores as it did, and
+//! `carrying` fits a run to a game that has changed.
 //! `conclusion` holds the search's best tree against those that the run began with, once it has the user's
 //! `untested_rules` back, and `assessment` scores the result on fresh seeds.
 //! `limits` gives each generation its budget, and `saving` makes its checkpoint. `imitate` begins with trees that were fitted to a teacher,
@@ -12,6 +13,7 @@
 //! two sides, `opponents` reads the other side's trees, and `self_play` takes them from the run itself.
 
 mod assessment;
+mod carrying;
 mod conclusion;
 mod evolve;
 mod examine;

@@ -15,7 +15,13 @@ impl Run {
     /// The run as it was when it was saved.
     pub(crate) fn restore(saved: &SavedRun, evaluator: &Evaluator) -> Result<Self, Error> {
         if saved.metrics() != evaluator.description().metrics {
-            return Err(saved.foreign(&format!("its metrics are {:?}", saved.metrics())));
+            let (before, now) = (
+                saved.metrics().join(", "),
+                evaluator.description().metrics.join(", "),
+            );
+            return Err(
+                saved.outdated(&[format!("its metrics were ({before}), and are now ({now})")])
+            );
         }
         let spent = |back: usize| {
             let row = saved.history().iter().rev().nth(back);

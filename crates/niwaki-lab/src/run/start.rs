@@ -125,21 +125,7 @@ impl NewRun {
         let size = settings.population;
         self.check_population_size()?;
         let mut random = Random::new(settings.seed, STREAM);
-        let mut adopt = |tree: Tree| {
-            let texts = tree.texts_for_grammars();
-            let behind = |kept: &Tree| kept.kept_rules_before(&tree).asking_kept_rules(vocabulary);
-            let tree = kept.map_or(tree.clone(), behind);
-            if !search.uses_genomes {
-                return Individual::fixed(tree, vocabulary);
-            }
-            // A genome that matches can still be too long to map.
-            let matched = texts
-                .iter()
-                .find_map(|text| grammar.genome_for(text, settings.tail, &mut random))
-                .and_then(|genome| Individual::develop(genome, mapper).ok())
-                .filter(|individual| *individual.tree() == tree);
-            matched.map_or_else(|| Individual::fixed(tree, vocabulary), Ok)
-        };
+        let mut adopt = |tree: Tree| adopt(tree, search, mapper, settings, &mut random);
 
         let mut given = Vec::new();
         for path in trees {
@@ -175,4 +161,27 @@ impl NewRun {
         }
         Ok(given)
     }
+}
+
+/// The individual for a given tree, behind any kept rules. It has a genome if the search needs one and the grammar can write it.
+pub(super) fn adopt(
+    tree: Tree,
+    search: SearchType,
+    mapper: Mapper,
+    settings: &Settings,
+    random: &mut Random,
+) -> Result<Individual, Error> {
+    let (texts, vocabulary) = (tree.texts_for_grammars(), mapper.vocabulary);
+    let behind = |kept: &Tree| kept.kept_rules_before(&tree).asking_kept_rules(vocabulary);
+    let tree = mapper.kept.map_or(tree.clone(), behind);
+    if !search.uses_genomes {
+        return Individual::fixed(tree, vocabulary);
+    }
+    // A genome that matches can still be too long to map.
+    let matched = texts
+        .iter()
+        .find_map(|text| mapper.grammar.genome_for(text, settings.tail, random))
+        .and_then(|genome| Individual::develop(genome, mapper).ok())
+        .filter(|individual| *individual.tree() == tree);
+    matched.map_or_else(|| Individual::fixed(tree, vocabulary), Ok)
 }

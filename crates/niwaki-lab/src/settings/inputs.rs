@@ -38,9 +38,12 @@ niwaki_support::settings! {
         /// Whether a seed always gives the same episode; this is checked unless it is turned off.
         #[serde(skip_serializing_if = "is_true")]
         deterministic: bool = true, Switch;
-        /// Go on though the game now scores differently: the saved trees are played again first.
+        /// Go on though the game has changed: the run is copied to DIR/before-N, and its trees are played again.
         #[serde(skip_serializing)]
         rescore: bool = false, Switch;
+        /// The game has a new name for an action, a measure or a kind, as in Strike=Attack.
+        #[serde(skip_serializing, deserialize_with = "niwaki_support::list")]
+        rename: String = String::new(), List("OLD=NEW");
         /// How many threads or processes play; 0 is one a core. It never changes the result.
         #[serde(skip_serializing)]
         threads: usize = 0, Number("N"), 0..=niwaki_play::MAX_THREADS;

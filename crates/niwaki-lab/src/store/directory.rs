@@ -131,6 +131,46 @@ impl RunDirectory {
         Ok(())
     }
 
+    /// Copies its files to a new folder inside it, unless one of those has this checkpoint already.
+    pub fn keep_copy(&self) -> Result<PathBuf, Error> {
+        let checkpoint = self.read(CHECKPOINT);
+        let copy = (1..)
+            .map(|number| self.path.join(format!("before-{number}")))
+            .find(|it| it.symlink_metadata().is_err() || read(&it.join(CHECKPOINT)) == checkpoint)
+            .expect("there is no end to them");
+        let copy_files = || {
+            fs::create_dir(&copy)?;
+            let mut names =
+                Vec::from_iter(fs::read_dir(&self.path)?.flatten().map(|it| it.file_name()));
+            names.retain(|it| it != LOCK && self.path.join(it).is_file());
+            // A copy that is cut short is then no run.
+            names.sort_by_key(|it| it == CHECKPOINT);
+            names
+                .iter()
+                .try_for_each(|it| fs::copy(self.path.join(it), copy.join(it)).map(drop))
+        };
+        if !copy.exists() {
+            copy_files().map_err(cannot_write(&copy))?;
+        }
+        Ok(copy)
+    }
+
+    /// Makes it the directory of a checkpoint with other settings, grammar or definitions.
+    pub fn replace(&mut self, checkpoint: &Checkpoint) -> Result<(), Error> {
+        let settings = with_comments_of(&self.read(SETTINGS), &checkpoint.settings);
+        // A run whose copies of these are missing still opens, but not one whose copies differ.
+        for (name, _) in contents::inputs(checkpoint) {
+            let path = self.path.join(name);
+            path.exists()
+                .then(|| fs::remove_file(&path))
+                .transpose()
+                .map_err(cannot_write(&path))?;
+        }
+        self.save(checkpoint, checkpoint.leaves.as_ref())?;
+        replace_file(&self.path.join(SETTINGS), settings)?;
+        self.save_inputs(checkpoint)
+    }
+
     /// Writes the results so far. The checkpoint comes last, so a finished one vouches for the others.
     pub fn save(
         &mut self,

@@ -18,6 +18,9 @@ use crate::store::{
 };
 use crate::tools::Standing;
 
+/// The most changes to a game that a message lists.
+const SHOWN_CHANGES: usize = 12;
+
 /// The behaviour that a run's trees are compared with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -403,6 +406,28 @@ impl SavedRun {
         };
         self.spending()
             .find(|&(key, limit, spent)| spent >= limit || (key, limit) == ended_by)
+    }
+
+    /// Fails if it has recorded another name for its game.
+    pub(crate) fn check_game_name(&self, name: &str) -> Result<(), Error> {
+        match self.game().filter(|&it| it != name) {
+            Some(other) => Err(self.foreign(&format!("it plays {other}, not {name}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// The error for a game that has had these `changes`.
+    pub(crate) fn outdated(&self, changes: &[String]) -> Error {
+        let mut lines = Vec::from_iter(changes.iter().take(SHOWN_CHANGES).cloned());
+        lines.extend(
+            (changes.len() > SHOWN_CHANGES)
+                .then(|| format!("and {} more", changes.len() - SHOWN_CHANGES)),
+        );
+        Error::Input(format!(
+            "the game has changed since {} was run:\n  {}\nTo carry the run over, resume with `--rescore` (`rescore=True`), or with `--rename OLD=NEW` for a new name",
+            self.directory.display(),
+            lines.join("\n  ")
+        ))
     }
 
     pub(crate) fn foreign(&self, cause: &str) -> Error {

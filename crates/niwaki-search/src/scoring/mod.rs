@@ -7,7 +7,9 @@ use std::ops::Range;
 use niwaki_play::Episode;
 use niwaki_support::Error;
 
-pub use traits::{Observations, Trait, free_names, known, known_mean, play_with_traits};
+pub use traits::{
+    Observations, Trait, free_names, known, known_mean, play_with_traits, renew_traits,
+};
 
 /// Every case of every seed, seed by seed.
 pub fn episodes(seeds: &[i64], cases: Range<usize>) -> Result<Vec<Episode>, Error> {

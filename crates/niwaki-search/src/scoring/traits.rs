@@ -190,3 +190,18 @@ pub fn free_names(metrics: &[String], taken: &[&str]) -> Vec<String> {
     }
     names
 }
+
+/// Looks the traits in a search's saved state up again by their names, in a game that has changed.
+pub fn renew_traits(
+    state: &mut serde_json::Value,
+    metrics: &[String],
+    vocabulary: &Vocabulary,
+) -> Result<(), SettingsError> {
+    if let Ok(traits) = Vec::<Trait>::deserialize(&state["traits"]) {
+        let renewed = traits
+            .iter()
+            .map(|it| Trait::named(&it.name, metrics, vocabulary));
+        state["traits"] = serde_json::json!(renewed.collect::<Result<Vec<_>, _>>()?);
+    }
+    Ok(())
+}
