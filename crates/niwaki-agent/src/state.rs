@@ -7,13 +7,15 @@
 use crate::navigation::navigator::Navigator;
 use crate::navigation::pathfinding::Pathfinder;
 use crate::navigation::prediction::Predictor;
-use crate::senses::Blackboard;
+use crate::senses::{Blackboard, OriginalTraps};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     pub board: Blackboard,
     /// What the tree's leaves need. It is set in an episode's first tick.
     pub perception: Option<Perception>,
+    /// It is kept up only for trees that ask it.
+    pub original: Option<OriginalTraps>,
     pub navigator: Navigator,
     pub predictor: Option<Box<Predictor>>,
 }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use niwaki_agent::vocabulary;
 use niwaki_bt::{Runner, Vocabulary};
 use niwaki_lab::Error;
 use niwaki_platformer::{Level, LevelSpec, LevelType, Rules};
@@ -176,7 +175,7 @@ impl Task for Benchmark {
     type Worker = EpisodeWorker;
 
     fn vocabulary(&self) -> &Vocabulary {
-        vocabulary()
+        self.setup.controller.vocabulary()
     }
 
     fn description(&self) -> Description {
@@ -185,7 +184,7 @@ impl Task for Benchmark {
         if self.own_levels.is_empty() {
             description.seeds = i32::MIN.into()..=i32::MAX.into();
         }
-        let leaves = 0..vocabulary().leaves().len();
+        let leaves = 0..self.vocabulary().leaves().len();
         description.pure_leaves = leaves.filter(|&it| niwaki_agent::only_looks(it)).collect();
         description.revision = 2;
         description

@@ -10,6 +10,7 @@ use serde_json::{Map, Value, json};
 use toml::Table;
 
 use crate::level_play::cause;
+use crate::original::OriginalPlatformer;
 use crate::raw::RawPlatformer;
 use crate::{Benchmark, Setup};
 
@@ -40,7 +41,11 @@ impl Game for Platformer {
 
     fn variant(&self, own: &Table) -> Option<Arc<dyn Game>> {
         let setup: Setup = Layers::of(own.clone()).get(&["controller"]).ok()?;
-        (setup.controller == Controller::Raw).then(|| Arc::new(RawPlatformer) as _)
+        match setup.controller {
+            Controller::Raw => Some(Arc::new(RawPlatformer)),
+            Controller::Original => Some(Arc::new(OriginalPlatformer)),
+            _ => None,
+        }
     }
 
     fn vocabulary(&self) -> &Vocabulary {

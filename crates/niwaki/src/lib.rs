@@ -14,6 +14,7 @@ mod game;
 mod level_file;
 mod level_play;
 mod losses;
+mod original;
 mod raw;
 mod report;
 mod setup;

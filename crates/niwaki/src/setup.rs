@@ -20,7 +20,7 @@ niwaki_lab::settings! {
     #[serde(default)]
     #[non_exhaustive]
     pub struct Setup {
-        /// Decides the built-in grammar and the reference behaviour: reactive, planning, extended, predictive or raw.
+        /// Decides the built-in grammar and the reference behaviour: reactive, original, planning, extended, predictive or raw.
         #[serde(deserialize_with = "controller_named")]
         controller: Controller = Controller::default(), Text("NAME");
         /// A number or a range; each is played overground and underground.

@@ -35,6 +35,7 @@ impl Agent {
         self.state = State {
             board: Default::default(),
             perception: None,
+            original: None,
             predictor: None,
             navigator: self.state.navigator.recycled(),
         };

@@ -5,6 +5,7 @@ use niwaki_bt::{Call, LeafKind, Span, Status};
 use niwaki_platformer::{Feature, Keys, Kinds, Observation, Window};
 
 use super::inspection::InspectedArea;
+use super::original::OriginalLeaf;
 use crate::navigation::navigator::Navigator;
 use crate::navigation::pathfinding::{Pathfinder, Target};
 use crate::navigation::prediction::{LocalPlanner, Predictor};
@@ -41,6 +42,7 @@ pub(crate) enum Behaviour {
     Trap(Side),
     /// Walks to an opening on that side. If there is none, it fails and changes nothing.
     GoGap(Side),
+    Original(OriginalLeaf),
     Condition(fn(&Blackboard, &Observation<'_>, &Call<'_>) -> bool),
     /// Holds these keys for a tick.
     Press(Keys),
@@ -73,6 +75,7 @@ impl Behaviour {
                 LeafKind::Action
             }
             PredictiveQuery(kind, _) => kind,
+            Original(leaf) => leaf.kind(),
             PathTo(_) => LeafKind::Request,
         }
     }
@@ -80,7 +83,11 @@ impl Behaviour {
     /// Whether it never changes what the player remembers.
     #[inline]
     pub fn only_looks(self) -> bool {
-        self.kind() == LeafKind::Condition && !matches!(self, Trap(_) | PredictiveQuery(..))
+        self.kind() == LeafKind::Condition
+            && !matches!(
+                self,
+                Trap(_) | PredictiveQuery(..) | Original(OriginalLeaf::HasTrapEnded(_))
+            )
     }
 
     pub fn perception(self) -> Perception {
@@ -90,7 +97,7 @@ impl Behaviour {
             }
             PathTo(_) | PathCondition(_) | PathAction(_) => Perception::Map,
             Body(..) | Terrain(..) | Clear(_) | Hole(_) | Trap(_) | Condition(_) | Press(_)
-            | GoGap(_) | Action(_) => Perception::Blackboard,
+            | GoGap(_) | Original(_) | Action(_) => Perception::Blackboard,
         }
     }
 
@@ -103,6 +110,7 @@ impl Behaviour {
             | Condition(_)
             | Press(_)
             | GoGap(_)
+            | Original(_)
             | Action(_)
             | PathTo(_)
             | PathCondition(_)

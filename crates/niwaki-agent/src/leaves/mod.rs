@@ -8,11 +8,13 @@
 mod batch;
 mod inspection;
 mod leaf;
+mod original;
 mod table;
 mod tick;
 
 pub(crate) use inspection::InspectedArea;
 pub use inspection::Inspection;
 pub(crate) use table::LEAVES;
+pub(crate) use table::original_vocabulary;
 pub use table::{only_looks, vocabulary};
 pub(crate) use tick::{Tick, perception};

@@ -26,6 +26,7 @@ const PRICE: &[(&str, Span)] = &[("price", Span::whole(0, 10))];
 #[rustfmt::skip]
 pub(crate) static LEAVES: &[Leaf] = {
     use Behaviour::*;
+    use super::original::OriginalLeaf::*;
     use Feature::{Brick, Obstacle, OneWay, Question};
     &[
     leaf("EnemyAhead",               body(Kinds::ENEMIES, (1, 5), (-1, 0)),       "an enemy"),
@@ -209,6 +210,18 @@ pub(crate) static LEAVES: &[Leaf] = {
          "like Stomp, at a brick overhead, which may break").with(PRICE),
     leaf("Catch",                    PredictiveAction(|it, args| it.jump_for(Reward::Collectible, args[0] as f32)),
          "like Stomp, for coins or a power-up in the air").with(PRICE),
+    leaf("OriginalAvailableJumpAhead", terrain(Obstacle, (2, 2), (-3, -1)),    "an obstacle"),
+    leaf("OriginalAvailableJumpBack",  terrain(Obstacle, (-1, -1), (-3, -1)),  "an obstacle"),
+    leaf("OriginalIsPushableUpBack",   terrain(Question, (-11, -1), (-5, -1)), "a question block"),
+    leaf("OriginalIsARightTrap",     Original(IsTrap(RIGHT)), "when last on the ground, under a roof with a wall within nine columns to the right").within((0, 9), (-10, 0)),
+    leaf("OriginalIsALeftTrap",      Original(IsTrap(LEFT)),  "on the ground, under a roof with a wall within nine columns to the left only").within((-9, 0), (-10, 0)),
+    leaf("OriginalIsTrapRightEnded", Original(HasTrapEnded(RIGHT)),
+         "on the ground, with nothing overhead at the height of the last right trap's roof; if not, bans the gaps since that trap").within((0, 0), (-10, 0)),
+    leaf("OriginalIsTrapLeftEnded",  Original(HasTrapEnded(LEFT)), "like OriginalIsTrapRightEnded, for the last left trap").within((0, 0), (-10, 0)),
+    leaf("OriginalIsGapOnRight",     Original(IsGap(RIGHT)), "to the right is a column that is not banned, and a ledge begins right of it").within((1, 5), (-5, 0)),
+    leaf("OriginalIsGapOnLeft",      Original(IsGap(LEFT)),  "to the left is a column that is not banned, and a ledge begins right of it").within((-6, 0), (-5, 0)),
+    leaf("OriginalGoGapOnRight",     Original(GoToGap(RIGHT)), "walks to such a column on the right, banned or not, and waits there; a failure takes a tick"),
+    leaf("OriginalGoGapOnLeft",      Original(GoToGap(LEFT)),  "like OriginalGoGapOnRight, to the left"),
     ]
 };
 
@@ -226,6 +239,23 @@ fn describe(noun: &str, (first, last): (i32, i32)) -> String {
     } else {
         format!("{noun}s {first}..{last}")
     }
+}
+
+/// The same vocabulary, but it reads `IsARightTrap` as `OriginalIsARightTrap`, and so on. Trees are printed with the longer
+/// names, so they keep their meaning with every controller.
+pub(crate) fn original_vocabulary() -> &'static Vocabulary {
+    static ORIGINAL: LazyLock<Vocabulary> = LazyLock::new(|| {
+        let all = vocabulary();
+        let names = LEAVES
+            .iter()
+            .map(|it| it.name)
+            .chain(all.subtrees().iter().map(|it| it.name()));
+        let spellings = names.map(|it| (it, it)).chain(ALIASES.iter().copied());
+        spellings.fold(all.clone(), |read, (spelling, name)| {
+            read.reading_name_as(spelling, &format!("Original{name}"))
+        })
+    });
+    &ORIGINAL
 }
 
 /// Every leaf and sub-tree that plays the platformer.
@@ -254,6 +284,7 @@ pub fn vocabulary() -> &'static Vocabulary {
             .subtrees(include_str!("../../assets/reactive.bt"))
             .subtrees(include_str!("../../assets/planning.bt"))
             .subtrees(include_str!("../../assets/champion.bt"))
+            .subtrees(include_str!("../../assets/original.bt"))
             .build()
             .expect("the built-in sub-trees are well formed")
     });

@@ -10,19 +10,17 @@ use crate::navigation::prediction::LocalPlanner;
 use crate::senses::find_gap;
 use crate::state::{Caches, Perception, State};
 
-/// The highest level of perception that any leaf of the programs needs.
-pub(crate) fn perception<'a>(programs: impl Iterator<Item = &'a Program>) -> Perception {
-    let needs = |program: &'a Program| {
-        let used = LEAVES
-            .iter()
-            .enumerate()
-            .filter(|&(number, _)| program.uses(number));
-        used.map(|(_, leaf)| leaf.behaviour.perception())
+/// The highest level of perception that any leaf of the programs needs, and whether one asks the original traps.
+pub(crate) fn perception<'a>(programs: impl Iterator<Item = &'a Program>) -> (Perception, bool) {
+    let used = |program: &'a Program| {
+        let numbers = (0..LEAVES.len()).filter(|&number| program.uses(number));
+        numbers.map(|number| LEAVES[number].behaviour)
     };
     programs
-        .flat_map(needs)
-        .max()
-        .unwrap_or(Perception::Blackboard)
+        .flat_map(used)
+        .fold((Perception::Blackboard, false), |(most, asks), it| {
+            (most.max(it.perception()), asks || matches!(it, Original(_)))
+        })
 }
 
 pub(crate) struct Tick<'a> {
@@ -35,9 +33,16 @@ pub(crate) struct Tick<'a> {
 impl Tick<'_> {
     /// Updates the state from the observation. It is called once a tick, before any leaf runs.
     #[inline(always)]
-    pub fn begin(&mut self, perception: impl FnOnce() -> Perception) {
+    pub fn begin(&mut self, needs: impl FnOnce() -> (Perception, bool)) {
         self.state.board.observe(self.seen);
-        let perception = *self.state.perception.get_or_insert_with(perception);
+        let perception = *self.state.perception.get_or_insert_with(|| {
+            let (perception, asks_original) = needs();
+            self.state.original = asks_original.then(Default::default);
+            perception
+        });
+        if let Some(traps) = &mut self.state.original {
+            traps.observe(&self.state.board.stuck, self.seen);
+        }
         if perception >= Perception::Map {
             let changes = self
                 .state
@@ -93,6 +98,12 @@ impl Leaves for Tick<'_> {
             Press(keys) => (Status::Acted, keys),
             GoGap(side) => board.traps.go_to_gap(seen, side, call.resumed()),
             Action(act) => act(board, seen, &{ call }),
+            Original(leaf) => leaf.run(
+                self.state.original.get_or_insert_default(),
+                call.resumed(),
+                board.stuck.is_stuck(),
+                seen,
+            ),
             PathAction(act) => act(navigator, &mut self.caches.finder, seen, &{ call }),
             PredictiveCondition(holds) => {
                 let planner = self.planner();
@@ -118,6 +129,12 @@ impl SharedLeaves for Tick<'_> {
             | PathCondition(_)
             | PredictiveCondition(_) => true,
             Trap(side) => self.state.board.traps.peek(self.seen, side).is_some(),
+            Original(leaf) => self
+                .state
+                .original
+                .as_ref()
+                .and_then(|it| leaf.peek(it, self.seen))
+                .is_some(),
             GoGap(side) => !call.resumed() && find_gap(self.seen, side).is_none(),
             Press(_) | Action(_) | PathTo(_) | PathAction(_) | PredictiveQuery(..)
             | PredictiveAction(_) => false,
@@ -130,9 +147,12 @@ impl SharedLeaves for Tick<'_> {
         if leaf.is_cheap || is_batched_body_condition(call.leaf()) {
             return Some(evaluate_batch(self.state, self.seen, call, answers).into());
         }
-        // For these two leaves, the test for side effects also gives the result.
+        // For these leaves, the test for side effects also gives the result.
         if let Trap(side) = leaf.behaviour {
             return (self.state.board.traps.peek(self.seen, side)).map(Status::from);
+        }
+        if let Original(leaf) = leaf.behaviour {
+            return leaf.peek(self.state.original.as_ref()?, self.seen);
         }
         if let GoGap(_) = leaf.behaviour {
             return self.only_looks(call).then_some(Status::Failure);

@@ -38,6 +38,11 @@ impl StuckDetector {
         self.ticks_unchanged == STUCK_AFTER
     }
 
+    /// The player's column of one tick ago.
+    pub fn earlier_column(&self) -> i32 {
+        self.columns.map_or(0, |it| it[1])
+    }
+
     #[inline]
     fn update(&mut self, column: i32) {
         self.ticks_unchanged = match self.columns {

@@ -32,6 +32,9 @@ niwaki_support::settings! {
         seed: u64 = 1, Number("N"), 0..=i64::MAX as u64;
         /// The first training seed.
         first_seed: i64 = 1, Number("N"), -MAX_SEED..=MAX_SEED;
+        /// Whether each run of a study starts its training seeds one further on: at `first_seed` + `seed` - 1.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        seeds_by_run: bool = false, Switch;
         /// Evaluations between tests of the best tree; 0 tests only at the end.
         test_every: u64 = 5_000, Number("N"), 0..=MAX_EVALUATIONS;
         /// The least depth limit of random trees; by default the grammar's shallowest + 7.
@@ -198,7 +201,9 @@ impl Settings {
 
     /// The training seed at `index`, counted from `first_seed` and passing over the test set.
     pub fn training_seed(&self, index: u64) -> i64 {
-        self.test_seeds.passing_over(self.first_seed, index)
+        let shift = u64::from(self.seeds_by_run) * self.seed;
+        let first = self.first_seed.saturating_add_unsigned(shift) - i64::from(self.seeds_by_run);
+        self.test_seeds.passing_over(first, index)
     }
 
     /// The first 20 training seeds, on which trees are explained and pruned.
