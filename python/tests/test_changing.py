@@ -129,7 +129,7 @@ NEW_MEASURE = (
 NEW_NAME = [("Attack", "Strike")]
 SEARCHES = [
     "",
-    "--search genetic --population 20",
+    "--search ga --population 20",
     "--search map-elites --traits escaped,Wait",
     "--aim Wait<0.5",
 ]
@@ -176,7 +176,7 @@ def test_only_an_action_that_the_result_does_not_use_can_go(run):
         "selector { keep { sequence { (Rat.Distance <= 1) Attack(Rat) } } explore Wait }"
     )
     run(
-        "evolve --start-from own.bt --search genetic --population 30 --evaluations 60 --max-steps 40 --out run"
+        "evolve --start-from own.bt --search ga --population 30 --evaluations 60 --max-steps 40 --out run"
     )
     assert "Sing" not in Path("run/pruned.bt").read_text()
     edit_game((" Sing: {},", ""))
@@ -189,10 +189,10 @@ def test_only_an_action_that_the_result_does_not_use_can_go(run):
 
 
 def test_a_tree_file_is_read_with_new_names(run):
-    score = run("eval hand-written.bt --seeds 1-5 --json")["score"]
+    score = run("eval hand-written.bt --seeds 1-5 --json")["mean_score"]
     edit_game(*NEW_NAME, ("Rat", "Bat"))
     assert (
-        run("eval hand-written.bt --seeds 1-5 --rename Attack=Strike,Rat=Bat --json")["score"]
+        run("eval hand-written.bt --seeds 1-5 --rename Attack=Strike,Rat=Bat --json")["mean_score"]
         == score
     )
     tree = niwaki.Tree.load("hand-written.bt", game=GAME, rename={"Attack": "Strike", "Rat": "Bat"})

@@ -53,7 +53,7 @@ def test_a_redirected_run_prints_lines_and_keeps_its_live_page(script):
             assert any("steps)" in it and " left" in it for it in child.stderr)
             while "<pre>" not in page.read_text(encoding="utf-8") and child.poll() is None:
                 time.sleep(0.2)
-            assert child.poll() is None and "location.reload" in page.read_text(encoding="utf-8")
+            assert child.poll() is None and "Going." in page.read_text(encoding="utf-8")
         finally:
             child.terminate()
 
@@ -61,7 +61,7 @@ def test_a_redirected_run_prints_lines_and_keeps_its_live_page(script):
 def test_one_runs_page_has_what_its_reader_wants(command):
     result = command("evolve --game toy.py --total-steps 60000 --live --out run --json")
     page = Path("run/report/index.html").read_text(encoding="utf-8")
-    assert "location.reload" not in page and "niwaki evolve" in page
+    assert "Done." in page and "<script" not in page and "niwaki evolve" in page
     assert "no curve" not in page and "genome" not in page.lower()
     rivals = pandas.read_csv("run/report/rivals.csv").groupby("player").score.first()
     assert rivals["this tree"] == pytest.approx(result["fresh_score"], abs=0.01)

@@ -106,20 +106,43 @@ pub fn watch(
     let end = clip.to.map_or(usize::MAX, |to| to as usize + 1);
     (detail.measures, detail.frames) = (true, from..end.min(from + clip.limit()? as usize));
     let player = Player::new(replay::unfold(tree, &leaves).0, &vocabulary)?;
+    let opponent = evaluator.opponent_in(&player, episode);
+    let opponent = opponent.map(|(name, it)| match it == player.tree() {
+        true => (name.to_owned(), tree.clone()),
+        false => (
+            name.to_owned(),
+            it.opened(&vocabulary).completed(&vocabulary),
+        ),
+    });
+    if let Some((_, it)) = &opponent {
+        evaluator.face(&[replay::unfold(it, &it.vocabulary(&vocabulary)).0])?;
+        detail.other_side = true;
+    }
+    evaluator.verify(&[&player], &[episode])?;
     let trace = evaluator.trace(&player, &[episode], &detail)?.pop();
     let trace = trace.filter(|trace| !trace.ticks.is_empty());
     let mut trace = trace.context("this game does not trace its episodes; see `Task::trace`")?;
     trace.metrics = evaluator.description().metrics.clone();
 
     let (last, score) = (trace.ticks.len() - 1, number(trace.outcome.score()));
-    let result = format!("seed {}, {last} ticks, score {score}", episode.seed);
+    let against = opponent
+        .as_ref()
+        .map_or(String::new(), |it| format!(" against {}", it.0));
+    let result = format!(
+        "seed {}, {last} ticks, score {score}{against}",
+        episode.seed
+    );
     let saved = clip.save(0..=u32::try_from(last)?, |ticks| {
         let ticks = *ticks.start() as usize..*ticks.end() as usize + 1;
         if is_gif {
             return replay::gif(&trace, ticks).map_err(Error::msg);
         }
         let title = format!("{name}: {result}");
-        Ok(replay::page(&title, tree, &leaves, &trace, ticks).into_bytes())
+        let mut occasion = replay::Occasion::default();
+        (occasion.title, occasion.seed, occasion.is_noisy) =
+            (&title, episode.seed, evaluator.is_noisy());
+        occasion.opponent = opponent.as_ref().map(|(name, tree)| (&**name, tree));
+        Ok(replay::page(occasion, tree, &vocabulary, &trace, ticks).into_bytes())
     })?;
     Ok(format!("{result}\n{saved}"))
 }

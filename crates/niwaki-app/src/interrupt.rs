@@ -12,8 +12,8 @@ pub(crate) const STATUS: u8 = 130;
 
 static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// From now on these signals only set [`requested`]. A Ctrl-C after that ends the process.
-pub(crate) fn watch() {
+/// From now on Ctrl-C and its like only ask the work to stop. A second Ctrl-C ends the process.
+pub fn watch() {
     static WATCHING: Once = Once::new();
     // Where a handler cannot be set, its signal kills the process, which a run survives too.
     WATCHING.call_once(|| drop(set_handlers()));
@@ -37,7 +37,7 @@ fn set_handlers() -> io::Result<()> {
     std::thread::Builder::new().spawn(listen).map(drop)
 }
 
-/// Here the games' programs end when their input closes.
+/// Here the games' programs end with this process.
 #[cfg(not(unix))]
 fn set_handlers() -> io::Result<()> {
     flag::register_conditional_shutdown(SIGINT, STATUS.into(), Arc::clone(&REQUESTED))?;

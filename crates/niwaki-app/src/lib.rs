@@ -29,6 +29,7 @@ pub use clip::{Clip, watch, watch_test};
 pub use commands::losses::{Args as LossesArgs, path_argument};
 pub use context::{Context, Frontend, TeacherMaker};
 pub use flags::flag;
+pub use interrupt::watch as catch_interrupts;
 pub use ranges::Seeds;
 
 /// The whole `main` of a program that has every command for the game `S`.

@@ -34,15 +34,20 @@ impl Meter {
         }
     }
 
+    /// How far the run has come, in words.
+    pub fn line(&self, progress: &Progress) -> String {
+        let (began, first_share) = self.start.unwrap_or((Instant::now(), progress.share));
+        describe(progress, began.elapsed(), first_share)
+    }
+
     pub fn show(&mut self, progress: &Progress) {
-        let (began, first_share) = *self.start.get_or_insert((Instant::now(), progress.share));
-        let line = || describe(progress, began.elapsed(), first_share);
+        let (began, _) = *self.start.get_or_insert((Instant::now(), progress.share));
         if !self.bar.is_hidden() {
             self.bar
                 .set_position((progress.share * BAR_LENGTH as f64) as u64);
-            self.bar.set_message(line());
+            self.bar.set_message(self.line(progress));
         } else if Instant::now() >= self.next_line {
-            let _ = writeln!(io::stderr(), "{}", line());
+            let _ = writeln!(io::stderr(), "{}", self.line(progress));
             self.next_line = Instant::now() + (began.elapsed() / 8).clamp(LEAST_PAUSE, MOST_PAUSE);
         }
     }

@@ -53,8 +53,9 @@ mod vocabulary;
 
 pub use formats::{Export, ExportError, Exported, Format, UnknownFormat};
 pub use runtime::{
-    Answers, BranchId, BranchTarget, BranchTrace, Call, GroupMemory, Leaves, LockstepGroup, Memory,
-    Position, Positions, Program, Runner, Sense, SharedLeaves, Status, TickState, TraceMatcher,
+    Answers, BranchId, BranchTarget, BranchTrace, Call, GroupMemory, Leaves, LockstepGroup, Mark,
+    Marker, Memory, NodeResult, Position, Positions, Program, Runner, Sense, SharedLeaves, Status,
+    TickState, TraceMatcher,
 };
 pub use syntax::confusable::{with_confusable_hint, without_byte_order_mark};
 pub use syntax::error::ParseError;

@@ -91,7 +91,9 @@ pub use run::{
     Summary, examine,
 };
 pub use settings::Inputs;
-pub use store::{BestFigures, Conclusion, Ending, FreshScore, Imitation, Reference, Row, SavedRun};
+pub use store::{
+    BestFigures, Conclusion, Ending, FreshScore, Imitation, Opponents, Reference, Row, SavedRun,
+};
 pub use study::{
     Job, RunFiles, SavedStudy, SavedSystem, Study, StudyDirectory, StudyProgress, System, do_job,
     run_study,

@@ -30,12 +30,14 @@ pub use driver::{
     Agent, Answer, Batch, Driver, Match, Plan, Played, Policy, Request, Sight, Slot, Teaching,
 };
 pub use episode::{
-    Description, Detail, Determinism, Episode, Frame, MAX_METRICS, Outcome, Probe, Scene,
-    TakenAction, Tick, Trace, Visit,
+    Description, Detail, Determinism, Episode, Frame, MAX_METRICS, OtherSide, Outcome, Probe,
+    Scene, TakenAction, Tick, Trace, Visit,
 };
 pub use evaluator::{Evaluator, Job, Player, Rollout, Task};
 pub use interface::{Action, Interface, Kind, Measure, Move, WorldBuilder};
 pub use niwaki_sight::{Area, MapSighting, Nearby, Property, Sighting, Thing, View};
 pub use program::{ProgramGame, end_programs};
 pub use simulation::{Registry, Simulated, Simulation};
-pub use support::{Error, MAX_THREADS, TaskError, Threads, check_stop, stoppable};
+pub use support::{
+    Error, MAX_THREADS, TaskError, Threads, check_stop, join_command, split_command, stoppable,
+};

@@ -6,4 +6,4 @@
 pub mod replay;
 mod report;
 
-pub use report::{Host, Published, Written, report};
+pub use report::{Host, Live, Published, RunState, Written, report};

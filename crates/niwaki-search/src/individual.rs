@@ -88,6 +88,8 @@ pub struct Individual {
     pub(crate) lengths: Vec<f64>,
     /// What a [`TieBreak`] adds to the score of each, less the penalty for stalling.
     pub(crate) bonuses: Vec<f64>,
+    /// The first and the last seed that it has played since then.
+    pub(crate) seed_span: Option<[i64; 2]>,
     /// Its compiled tree.
     #[doc(hidden)]
     pub player: Arc<Player>,
@@ -158,6 +160,7 @@ impl Individual {
             steps: 0,
             lengths: Vec::new(),
             bonuses: Vec::new(),
+            seed_span: None,
             player: self.player.clone(),
             ..*self
         }
@@ -240,6 +243,7 @@ impl Individual {
             steps: 0,
             lengths: Vec::new(),
             bonuses: Vec::new(),
+            seed_span: None,
             player: Arc::new(Player::new(tree, vocabulary)?),
         })
     }

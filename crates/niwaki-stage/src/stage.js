@@ -5,7 +5,7 @@ for (const frame of replay.hurts) {
   button.style.left = `${100 * frame / Math.max(1, last)}%`;
 }
 for (const node of [...new Set(replay.visits.filter((visit) => visit.cells).map((visit) => visit.node))].sort((a, b) => a - b)) {
-  const { label, block } = replay.tree[node];
+  const { label, block } = replay.trees[0][node];
   add(byId("condition"), "option", { value: node, textContent: `${label}, block ${block + 1}` });
 }
 for (const [textContent, background] of Object.entries(INKS)) {

@@ -17,6 +17,9 @@ const SOURCE: &str = "Nicolau, Perez-Liebana, O'Neill and Brabazon, “Evolution
 
 const BUDGET: u64 = 250_000;
 
+/// The elitism, the mutations and the limit on blocks in the authors' scripts, which differ from the paper's text.
+const SCRIPTS: (f64, f64, usize) = (0.02, 2.0, 0);
+
 /// The paper's final test scores, as mean and standard deviation: reactive, then planning.
 const RESULTS: [(Schedule, [(f64, f64); 2]); 5] = [
     (Schedule::Single, [(21_668.0, 1_532.0), (34_224.0, 1_017.0)]),
@@ -50,6 +53,12 @@ pub(crate) fn published(run: &SavedRun) -> Option<Published> {
     method.seed = settings.seed;
     method.first_seed = settings.first_seed;
     method.test_every = settings.test_every;
+    method.seeds_by_run = settings.seeds_by_run;
+    if setup.controller == Controller::Original
+        && (settings.elitism, settings.mutations, settings.max_blocks) == SCRIPTS
+    {
+        (method.elitism, method.mutations, method.max_blocks) = SCRIPTS;
+    }
 
     let mut task = Setup::default();
     let tested = setup.test_difficulties.clone();
@@ -69,7 +78,7 @@ pub(crate) fn published(run: &SavedRun) -> Option<Published> {
 
     let (_, [reactive, planning]) = RESULTS.iter().find(|row| row.0 == settings.schedule)?;
     let (mean, deviation) = match setup.controller {
-        Controller::Reactive => *reactive,
+        Controller::Reactive | Controller::Original => *reactive,
         Controller::Planning => *planning,
         _ => return None,
     };

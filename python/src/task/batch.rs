@@ -300,8 +300,7 @@ impl Batch for PythonBatch<'_, '_> {
     }
 
     fn label(&self, slot: usize, trace: &mut Trace) {
-        let own = self.seen[slot].agents.iter().filter(|it| it.1 == 0);
-        trace.agents = own.map(|it| it.0.clone()).collect();
+        trace.name_agents(self.seen[slot].agents.iter().cloned());
         trace.ending = self.seen[slot].view.ending();
         let rate = self
             .environment

@@ -53,11 +53,12 @@ pub(super) fn follow(
     let mut meter = Meter::new();
     let result = work(&mut |progress| {
         meter.show(&progress);
-        page.iter_mut().for_each(LivePage::refresh);
+        page.iter_mut()
+            .for_each(|it| it.refresh(progress.share, meter.line(&progress)));
         ControlFlow::Continue(())
     });
     drop(meter);
-    page.into_iter().for_each(LivePage::finish);
+    page.into_iter().for_each(|it| it.finish(result.is_ok()));
     match result {
         Ok(summary) => describe(&summary, directory, context.wants_json()),
         Err(
@@ -66,8 +67,11 @@ pub(super) fn follow(
             let name = directory.to_string_lossy();
             let game = experiment.inputs.game.iter().flat_map(|it| ["--game", it]);
             let words = [context.cli.get_name(), "resume", &name].into_iter();
-            let line = shlex::try_join(words.chain(game))?;
-            Err(anyhow!("{error}\nto go on with it: {line}"))
+            let line = niwaki_play::join_command(words.chain(game));
+            Err(anyhow!(
+                "{error}\nto go on with it: {}",
+                line.as_deref().unwrap_or("resume it")
+            ))
         }
         Err(error) => Err(error.into()),
     }

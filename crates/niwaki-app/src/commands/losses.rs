@@ -133,5 +133,5 @@ fn watch_command(tree: &Path, experiment: &Experiment, context: &Context) -> Res
             .map_or(std::slice::from_ref(value), Vec::as_slice);
         words.extend(values.iter().map(word));
     }
-    Ok(shlex::try_join(words.iter().map(String::as_str))?)
+    Ok(niwaki_play::join_command(words.iter().map(String::as_str)).unwrap_or_default())
 }

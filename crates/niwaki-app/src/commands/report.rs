@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_lab::{Experiment, Explanation, SavedRun, explain};
-use niwaki_report::{Host, Published};
+use niwaki_play::{join_command, stoppable};
+use niwaki_report::{Host, Live, Published, RunState};
 use serde_json::json;
 
 use crate::{Clip, Context, interrupt, output};
@@ -39,7 +40,7 @@ fn warn(message: &str) {
 struct Player<'a> {
     context: &'a Context<'a>,
     given: Experiment,
-    is_live: bool,
+    live: Option<Live>,
     has_warned: Cell<bool>,
 }
 
@@ -48,7 +49,7 @@ impl<'a> Player<'a> {
         Self {
             context,
             given,
-            is_live: false,
+            live: None,
             has_warned: Cell::new(false),
         }
     }
@@ -85,6 +86,11 @@ impl Host for Player<'_> {
                     .frontend
                     .replay(&experiment, tree, title, &Clip::page(out))
             });
+        // A game may have ended with the interruption, and the last replay is better than none.
+        let earlier = run.directory().join("report").join("replay-1.html");
+        if made.is_err() && self.live.is_some() && interrupt::requested() {
+            return std::fs::copy(earlier, out).is_ok();
+        }
         if let Err(error) = &made {
             self.warn_once(&format!("{title} has no replay: {error:#}"));
         }
@@ -98,30 +104,19 @@ impl Host for Player<'_> {
         explain(evaluator, &tree, &run.settings().first_seeds()).ok()
     }
 
-    fn command(&self, run: &SavedRun) -> Option<String> {
-        let settings = run.directory().join("settings.toml");
-        let words = [
-            self.context.cli.get_name(),
-            "evolve",
-            "--settings",
-            settings.to_str()?,
-            "--out",
-            "again",
-        ];
+    fn command(&self, run: &SavedRun, words: &[String]) -> Option<String> {
         let game = match self.experiment(run) {
             Some(_) => self.given.inputs.game.as_deref(),
             None => Some("GAME"),
         };
-        shlex::try_join(
-            words
-                .into_iter()
-                .chain(game.into_iter().flat_map(|it| ["--game", it])),
-        )
-        .ok()
+        let words = [self.context.cli.get_name()]
+            .into_iter()
+            .chain(words.iter().map(String::as_str));
+        join_command(words.chain(game.into_iter().flat_map(|it| ["--game", it])))
     }
 
-    fn is_live(&self) -> bool {
-        self.is_live
+    fn live(&self) -> Option<Live> {
+        self.live.clone()
     }
 }
 
@@ -145,8 +140,14 @@ impl<'a> LivePage<'a> {
             "follow the run in {}",
             std::path::absolute(&page).unwrap_or(page).display()
         );
+        let live = Live {
+            state: RunState::Going,
+            share: 0.0,
+            progress: String::new(),
+            pause: REFRESH,
+        };
         let player = Player {
-            is_live: true,
+            live: Some(live),
             ..Player::new(context, experiment.clone())
         };
         Self {
@@ -157,19 +158,31 @@ impl<'a> LivePage<'a> {
     }
 
     /// Writes it anew, if that is due.
-    pub fn refresh(&mut self) {
+    pub fn refresh(&mut self, share: f64, progress: String) {
         let start = Instant::now();
+        if let Some(live) = &mut self.player.live {
+            (live.share, live.progress) = (share, progress);
+        }
         if start >= self.due && self.write() {
-            self.due = Instant::now() + REFRESH.max(start.elapsed() * WORK_PER_REFRESH);
+            let pause = REFRESH.max(start.elapsed() * WORK_PER_REFRESH);
+            self.player.live.iter_mut().for_each(|it| it.pause = pause);
+            self.due = Instant::now() + pause;
         }
     }
 
-    /// Writes it for the last time, after which it stops reloading.
-    pub fn finish(mut self) {
-        self.player.is_live = false;
+    /// Writes it for the last time.
+    pub fn finish(mut self, is_done: bool) {
+        if let Some(live) = &mut self.player.live {
+            live.state = if is_done {
+                RunState::Done
+            } else {
+                RunState::Stopped
+            };
+            live.progress = format!("{:.0}% of its budget is spent", 100.0 * live.share);
+        }
         // A run that was interrupted has nothing more to warn of.
         self.player.has_warned.set(interrupt::requested());
-        self.write();
+        stoppable(|| false, || self.write());
     }
 
     /// Returns whether there is a run yet.

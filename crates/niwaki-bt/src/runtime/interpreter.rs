@@ -5,7 +5,7 @@
 
 use crate::runtime::coverage::Coverage;
 use crate::runtime::program::{Address, Code, FINISH, Hint, Instruction, Jump, ReactiveChild};
-use crate::runtime::state::Operation;
+use crate::runtime::state::{NodeState, Operation};
 use crate::runtime::trace::{Branch, target};
 use crate::runtime::{Call, Leaves, Position, Program, Status};
 
@@ -16,7 +16,7 @@ const SPARE_VISITS: usize = 256;
 /// How many instructions a tick may visit.
 #[inline(always)]
 pub(crate) fn visit_limit(code: &Code) -> usize {
-    SPARE_VISITS + 2 * code.instructions.len()
+    SPARE_VISITS + 2 * (code.instructions.len() - code.marks)
 }
 
 /// The state that lasts for one tick.
@@ -123,6 +123,10 @@ pub(crate) trait LeafCaller<'a> {
 
     /// Runs a leaf, or returns `None` to suspend the tick before it.
     fn call(&mut self, call: Call<'a>) -> Option<Status>;
+
+    /// Hears that the operation of a node has been executed, and whether it took its second way.
+    #[inline(always)]
+    fn note(&mut self, _node: u32, _operation: Operation, _is_second: bool, _state: &NodeState) {}
 }
 
 /// Runs every leaf.
@@ -291,12 +295,16 @@ impl<'a> Interpreter<'a> {
                     }
                     Instruction::Stateful { operation } => {
                         let operation = code.operations[operation as usize];
-                        // Finding a random selector's child is no sign of spinning.
-                        tick.visits_left +=
-                            usize::from(matches!(operation, Operation::IsChild { .. }));
-                        let is_second = state
-                            .as_mut()
-                            .is_some_and(|it| it.execute(operation, counters));
+                        // Neither a mark nor finding a random selector's child is a sign of spinning.
+                        tick.visits_left += usize::from(matches!(
+                            operation,
+                            Operation::IsChild { .. } | Operation::Mark(_)
+                        ));
+                        let is_second = state.as_mut().is_some_and(|it| {
+                            let is_second = it.execute(operation, counters);
+                            caller.note(code.origins[address as usize], operation, is_second, it);
+                            is_second
+                        });
                         jump = coverage.take(2 * address + u32::from(is_second));
                         continue;
                     }

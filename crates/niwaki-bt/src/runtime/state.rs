@@ -25,6 +25,8 @@ pub(crate) enum Operation {
     NextChild { slot: u32, count: u32 },
     /// Takes the first way if the current child is the one with this index.
     IsChild { slot: u32, index: u32 },
+    /// Does nothing. It tells a [`Marker`](super::Marker) that a node starts, or whether it has succeeded.
+    Mark(Option<bool>),
 }
 
 impl Operation {
@@ -37,6 +39,7 @@ impl Operation {
             Self::Shuffle { slot, count } => (3, slot, count.into()),
             Self::NextChild { slot, count } => (4, slot, count.into()),
             Self::IsChild { slot, index } => (5, slot, index.into()),
+            Self::Mark(_) => (6, 0, 0),
         }
     }
 }
@@ -65,6 +68,11 @@ impl NodeState {
         }
     }
 
+    /// In how many ticks a timer expires.
+    pub fn ticks_left(&self, timer: u32) -> u64 {
+        self.deadlines[timer as usize].saturating_sub(self.now)
+    }
+
     /// A number from 1 to `MODULUS - 1`.
     fn draw(&mut self) -> u64 {
         self.random = self.random * MULTIPLIER % MODULUS;
@@ -79,6 +87,7 @@ impl NodeState {
                 self.deadlines[timer as usize] = self.now + u64::from(ticks);
                 false
             }
+            Operation::Mark(_) => false,
             Operation::CheckTimer { timer } => self.now >= self.deadlines[timer as usize],
             Operation::Chance { probability } => {
                 self.draw() as f64 > probability * (MODULUS - 1) as f64

@@ -14,6 +14,7 @@ mod export;
 mod formats;
 mod idle;
 mod lockstep;
+mod marks;
 mod properties;
 mod reactive;
 mod ticks;

@@ -36,10 +36,13 @@ pub(crate) fn in_folder(command: &str, folder: &Path) -> Option<String> {
         file if file.is_file() => file.to_string_lossy().into_owned(),
         _ => word,
     };
-    let words: Vec<_> = shlex::split(command)?.into_iter().map(beside).collect();
+    let words: Vec<_> = niwaki_play::split_command(command)?
+        .into_iter()
+        .map(beside)
+        .collect();
     Some(format!(
         "run:{}",
-        shlex::try_join(words.iter().map(String::as_str)).ok()?
+        niwaki_play::join_command(words.iter().map(String::as_str))?
     ))
 }
 

@@ -9,7 +9,7 @@ use niwaki_ge::{Grammar, Random};
 use niwaki_search::{
     Aims, Individual, Mapper, SavedIndividual, SearchType, Settings, random_population,
 };
-use niwaki_support::{Error, SettingsError, with_definitions};
+use niwaki_support::{Error, SettingsError, read_text, replace_file, with_definitions};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -35,6 +35,16 @@ pub(super) fn carry_over(
     let copy = directory.keep_copy()?;
     if let Some(checkpoint) = carried {
         directory.replace(&checkpoint)?;
+        let starts = saved
+            .task_settings()
+            .get("start_from")
+            .and_then(|it| it.as_array());
+        for path in (1..=starts.map_or(0, Vec::len))
+            .map(|it| saved.directory().join(format!("start-{it}.bt")))
+            .filter(|it| it.is_file())
+        {
+            replace_file(&path, renames.apply(&read_text(&path)?))?;
+        }
     }
     Ok(copy)
 }

@@ -9,7 +9,6 @@ use niwaki_bt::syntax::Node;
 use niwaki_play::{Determinism, Evaluator, stoppable};
 use niwaki_search::{Individual, Progress};
 use niwaki_support::Error;
-use serde::Serialize;
 
 use super::assessment::{Assessment, assess};
 use super::imitate::note_agreement;
@@ -35,7 +34,7 @@ const MIN_TRIALS: u64 = 16;
 /// Does a new run. The fields of `recorded` are written to `settings.toml` beside its settings.
 pub(crate) fn start_run(
     new: &NewRun,
-    recorded: &impl Serialize,
+    recorded: &toml::Table,
     evaluator: &mut Evaluator,
     directory: &Path,
     report: impl FnMut(Progress) -> ControlFlow<()>,
@@ -71,7 +70,11 @@ pub(crate) fn start_run(
         ..Checkpoint::default()
     };
     run.save(&mut checkpoint);
-    let directory = Some(RunDirectory::create(directory, &checkpoint)?);
+    let (path, directory) = (
+        directory,
+        Some(RunDirectory::create(directory, &checkpoint)?),
+    );
+    new.copies.iter().try_for_each(|it| it.write(path))?;
     verified?;
     let writer = RunWriter {
         run,

@@ -173,7 +173,7 @@ pub fn examine(experiment: &Experiment) -> Result<Examination, Error> {
             measures: true,
             frames,
             limit: Some(TICKS),
-            probe: None,
+            ..Detail::default()
         };
         for trace in evaluator.trace(player, &[episode], &detail)? {
             found.add(&trace, vocabulary);

@@ -1,7 +1,7 @@
 //! A game with all that a user has set for it. Commands, studies and Python all begin here.
 
 use std::ops::ControlFlow;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use niwaki_bt::{Tree, Vocabulary};
@@ -16,6 +16,7 @@ use toml::Table;
 
 use super::carrying::carry_over;
 use super::opponents::is_self;
+use super::start::StartCopy;
 use crate::game::{Game, command_of, in_folder, load_program};
 use crate::run::{NewRun, Summary, resume_run, start_run};
 use crate::settings::Inputs;
@@ -55,6 +56,8 @@ pub struct Experiment {
     given: Layers,
     /// The keys of the search's settings that the user has set.
     pub(super) chosen_keys: Vec<String>,
+    /// The name of each opponent that had one, after its tree.
+    pub(super) opponent_names: Vec<(PathBuf, String)>,
 }
 
 impl Experiment {
@@ -134,6 +137,7 @@ impl Experiment {
             game,
             given: all.clone(),
             chosen_keys,
+            opponent_names: Vec::new(),
         };
         experiment
             .read_opponents()
@@ -213,11 +217,11 @@ impl Experiment {
         directory: &Path,
         report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Summary, Error> {
-        let from_anywhere = |path: &PathBuf| match path::absolute(path) {
-            Ok(absolute) if path.exists() => absolute,
-            _ => path.clone(),
-        };
-        let recorded = self.recorded(self.inputs.start_from.iter().map(from_anywhere).collect());
+        let (mut new, mut start_from) = (new.clone(), self.inputs.start_from.clone());
+        for (source, number) in start_from.iter_mut().zip(1..) {
+            new.copies.extend(StartCopy::in_place_of(source, number)?);
+        }
+        let (new, recorded) = (&new, self.recorded(start_from));
         let summary = start_run(new, &recorded, &mut self.evaluator()?, directory, report);
         summary.map_err(|error| self.in_grammar(error))
     }
@@ -294,6 +298,7 @@ impl Experiment {
             search_settings,
             given: Layers::default(),
             chosen_keys: Vec::new(),
+            opponent_names: Vec::new(),
         })
     }
 

@@ -10,6 +10,8 @@ use crate::run::Experiment;
 
 /// The value of `opponent` that asks for self-play.
 const SELF: &str = "self";
+/// What people call that opponent.
+const ITSELF: &str = "itself";
 
 pub(super) fn is_self(opponent: &Path) -> bool {
     opponent.as_os_str().eq_ignore_ascii_case(SELF)
@@ -39,7 +41,13 @@ impl Experiment {
         }
         let vocabulary = self.vocabulary()?;
         for source in self.inputs.opponent.iter_mut().filter(|it| !is_self(it)) {
-            *source = as_setting(&read_tree(source, &vocabulary)?);
+            let tree = as_setting(&read_tree(source, &vocabulary)?);
+            let name = source
+                .file_name()
+                .filter(|_| !source.to_string_lossy().contains('\n'));
+            self.opponent_names
+                .extend(name.map(|it| (tree.clone(), it.to_string_lossy().into_owned())));
+            *source = tree;
         }
         Ok(())
     }
@@ -49,6 +57,8 @@ impl Experiment {
     pub fn with_self_as(mut self, tree: &Tree) -> Self {
         for opponent in self.inputs.opponent.iter_mut().filter(|it| is_self(it)) {
             *opponent = as_setting(tree);
+            self.opponent_names
+                .push((opponent.clone(), ITSELF.to_owned()));
         }
         self
     }
@@ -73,9 +83,24 @@ impl Experiment {
     }
 
     pub(super) fn face_opponents(&self, evaluator: &mut Evaluator) -> Result<(), Error> {
-        match self.inputs.opponent.is_empty() {
-            true => Ok(()),
-            false => Ok(evaluator.face(&self.fixed_opponents()?)?),
+        if self.inputs.opponent.is_empty() {
+            return Ok(());
         }
+        let name = |tree: &PathBuf| {
+            self.opponent_names
+                .iter()
+                .find(|it| it.0 == *tree)
+                .map_or("the given opponent", |it| &it.1)
+        };
+        let mut names = Vec::from_iter(
+            self.inputs
+                .opponent
+                .iter()
+                .filter(|it| !is_self(it))
+                .map(name),
+        );
+        names.extend(names.is_empty().then_some(ITSELF));
+        evaluator.opponent_names = names.into_iter().map(str::to_owned).collect();
+        Ok(evaluator.face(&self.fixed_opponents()?)?)
     }
 }

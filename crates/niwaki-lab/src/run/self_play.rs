@@ -74,15 +74,20 @@ impl League {
         face_all(evaluator, self.fixed.iter())
     }
 
+    /// How many places each fixed opponent has in the pool.
+    pub(crate) fn copies_of_fixed(&self) -> usize {
+        match self.are_given {
+            true => MAX_WEIGHT,
+            false => usize::from(self.champions.len() < ENOUGH_CHAMPIONS),
+        }
+    }
+
     pub(super) fn face_pool(&self, evaluator: &mut Evaluator) -> Result<(), Error> {
         let champions = self
             .champions
             .iter()
             .flat_map(|it| std::iter::repeat_n(&it.tree, it.weight));
-        let copies = match self.are_given {
-            true => MAX_WEIGHT,
-            false => usize::from(self.champions.len() < ENOUGH_CHAMPIONS),
-        };
+        let copies = self.copies_of_fixed();
         face_all(
             evaluator,
             champions.chain(
@@ -213,6 +218,7 @@ impl League {
         let stride = champions.len().div_ceil(FINALISTS).max(1);
         let entrants = champions
             .iter()
+            .skip(champions.len().saturating_sub(1) % stride)
             .step_by(stride)
             .map(|it| Ok((it.name(), parse(&it.tree, evaluator)?)));
         let mut entrants = entrants.collect::<Result<Vec<_>, Error>>()?;

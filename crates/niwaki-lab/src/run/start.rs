@@ -1,12 +1,13 @@
 //! Given trees and earlier populations, as the first individuals of a run.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_ge::{Grammar, Random};
 use niwaki_search::{Individual, Mapper, SearchType, Settings};
-use niwaki_support::{Error, read_tree, with_definitions};
+use niwaki_support::{CHECKPOINT, Error, cannot_write, read_tree, replace_file, with_definitions};
 use toml::Table;
 
 use super::conclusion::Rival;
@@ -25,6 +26,8 @@ pub(crate) struct NewRun {
     /// Tree files, names in the vocabulary, and run directories. Each tree is one individual of the
     /// first generation, the runs' fittest share the rest, and random ones fill what is left.
     pub start_from: Vec<PathBuf>,
+    /// What its directory keeps of those.
+    pub copies: Vec<StartCopy>,
     /// The name of a behaviour whose test score is recorded, to compare evolved trees with.
     pub reference: Option<String>,
     /// A text of `define`s, whose sub-trees the grammar and the given trees can use.
@@ -41,6 +44,46 @@ pub(crate) struct NewRun {
     pub began: Instant,
 }
 
+/// A run's own copy of a tree or of a run that it starts from, by which it can be repeated.
+#[derive(Clone, Debug)]
+pub(crate) struct StartCopy {
+    /// Its one file, within the run's directory.
+    file: PathBuf,
+    text: Vec<u8>,
+}
+
+impl StartCopy {
+    /// If `source` is a file or a run, copies it, and makes `source` the name of the copy.
+    pub fn in_place_of(source: &mut PathBuf, number: usize) -> Result<Option<Self>, Error> {
+        let name = PathBuf::from(format!(
+            "start-{number}{}",
+            if source.is_dir() { "" } else { ".bt" }
+        ));
+        let [from, file] = [&*source, &name].map(|it| {
+            if source.is_dir() {
+                it.join(CHECKPOINT)
+            } else {
+                it.clone()
+            }
+        });
+        if !from.is_file() {
+            return Ok(None);
+        }
+        let text = fs::read(&from).map_err(|it| Error::unreadable(&from, it))?;
+        *source = name;
+        Ok(Some(Self { file, text }))
+    }
+
+    pub fn write(&self, directory: &Path) -> Result<(), Error> {
+        let path = directory.join(&self.file);
+        path.parent()
+            .map(fs::create_dir_all)
+            .transpose()
+            .map_err(cannot_write(&path))?;
+        replace_file(&path, &self.text)
+    }
+}
+
 impl NewRun {
     /// One with nothing more than this.
     pub fn new(settings: &Settings, grammar: &Grammar) -> Self {
@@ -49,6 +92,7 @@ impl NewRun {
             search_settings: Table::new(),
             grammar: grammar.clone(),
             start_from: Vec::new(),
+            copies: Vec::new(),
             reference: None,
             define: None,
             game: None,

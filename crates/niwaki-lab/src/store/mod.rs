@@ -2,7 +2,7 @@
 //!
 //! `checkpoint` is the one file that holds a whole run; `record`, `validation`, `ending`, `conclusion`,
 //! `league` and `imitation` are parts of it. `contents` and `cast_files` make the files that repeat it
-//! for people, and `directory` writes them all. `saved` reads a run, with no game at hand, and
+//! for people, and `directory` writes them all. `saved` and `opponents` read a run, with no game at hand, and
 //! `renumbering` fits it to a game whose leaves are in another order.
 
 mod cast_files;
@@ -14,6 +14,7 @@ mod ending;
 mod imitation;
 mod league;
 mod lock;
+mod opponents;
 mod record;
 mod renumbering;
 mod saved;
@@ -28,6 +29,7 @@ pub use ending::Ending;
 pub use imitation::Imitation;
 pub(crate) use league::{Champion, League};
 pub(crate) use lock::Lock;
+pub use opponents::Opponents;
 pub use record::Row;
 pub(crate) use record::SavedScore;
 pub use saved::{BestFigures, FreshScore, Reference, SavedRun};

@@ -15,7 +15,7 @@ fn read(text: &str) -> Result<(Settings, Game), SettingsError> {
 fn every_key_survives_a_round_trip() {
     let mut settings = Settings::default();
     (settings.min_depth, settings.max_depth, settings.first_seed) = (Some(4), Some(9), -3);
-    settings.aim = "won=0.3,Wait<0.1".to_owned();
+    (settings.aim, settings.seeds_by_run) = ("won=0.3,Wait<0.1".to_owned(), true);
     (settings.memory, settings.without) = (false, "critic,dense".to_owned());
     let game = Game {
         controller: Some("a \"b\"\n".to_owned()),

@@ -49,6 +49,15 @@ pub(super) struct Session<'a> {
     waiting: Waiting,
     /// The turns of side 0, if it is traced.
     ticks: Vec<Tick>,
+    /// Those of the other side, if that is traced too.
+    other_turns: Vec<(usize, Tick)>,
+}
+
+/// The seed of the chance of an episode's agent with this number.
+fn agent_seed(slot: &Slot, agent: usize) -> i64 {
+    slot.episode
+        .seed
+        .wrapping_add(AGENT_SEED_STRIDE * agent as i64)
 }
 
 impl<'a> Session<'a> {
@@ -66,6 +75,7 @@ impl<'a> Session<'a> {
             turn: 0,
             waiting: Waiting::Nobody,
             ticks: Vec::new(),
+            other_turns: Vec::new(),
         }
     }
 
@@ -142,7 +152,7 @@ impl<'a> Session<'a> {
     fn pass_turn(&mut self, slot: &Slot) -> bool {
         let (answer, count) = (slot.answer, self.leader.agents.len());
         if answer.agent >= count {
-            let seed = (slot.episode.seed).wrapping_add(AGENT_SEED_STRIDE * count as i64);
+            let seed = agent_seed(slot, count);
             for entrant in self.followers.iter_mut().chain([&mut self.leader]) {
                 let opponent = self.opponent.as_ref().filter(|_| answer.side != 0);
                 let program = opponent.unwrap_or(&entrant.program);
@@ -162,7 +172,10 @@ impl<'a> Session<'a> {
         status: Option<Status>,
     ) -> Result<(), Error> {
         let agent = &mut self.leader.agents[self.turn];
-        let mut tick = self.ticks.last_mut().filter(|_| agent.side == 0);
+        let mut tick = match agent.side {
+            0 => self.ticks.last_mut(),
+            _ => self.other_turns.last_mut().map(|it| &mut it.1),
+        };
         if let Some(Frame::Scene(scene)) = tick
             .as_mut()
             .and_then(|it| it.frame.take_if(|it| matches!(it, Frame::Scene(_))))
@@ -285,10 +298,14 @@ impl<'a> Session<'a> {
     /// Notes the action that the game has taken in the last tick of the trace.
     #[inline]
     fn note_action(&mut self, slot: &Slot) {
-        if let (Some(interface), false) = (self.driver.interface, self.ticks.is_empty())
-            && self.is_own_turn()
-            && self.driver.plan.teaching.as_ref().is_none_or(|it| it.plays)
-            && let Some(tick) = self.ticks.last_mut()
+        if let (Some(interface), false) = (
+            self.driver.interface,
+            self.ticks.is_empty() && self.other_turns.is_empty(),
+        ) && self.driver.plan.teaching.as_ref().is_none_or(|it| it.plays)
+            && let Some(tick) = match self.is_own_turn() {
+                true => self.ticks.last_mut(),
+                false => self.other_turns.last_mut().map(|it| &mut it.1),
+            }
         {
             let is_known = slot.request == Request::Act || interface.idle().is_some();
             tick.action = is_known.then(|| interface.taken(&slot.action));
@@ -303,7 +320,8 @@ impl<'a> Session<'a> {
     ) -> Result<(), Error> {
         let (is_over, now) = (slot.answer.is_over, self.ticks.len());
         let detail = self.driver.plan.detail.as_ref();
-        let Some(detail) = detail.filter(|_| is_over || self.is_own_turn()) else {
+        let is_own = is_over || self.is_own_turn();
+        let Some(detail) = detail.filter(|it| is_own || it.other_side) else {
             return Ok(());
         };
         let measures = detail.measures_among(
@@ -315,7 +333,7 @@ impl<'a> Session<'a> {
             Some(probe) => game.probe(probe)?,
             None => Default::default(),
         };
-        let frame = match detail.frames.contains(&now) {
+        let frame = match is_own && detail.frames.contains(&now) {
             true => match game.batch.frame(slot.index)? {
                 None => game.view()?.map(|it| Frame::Scene(Scene::of(it).into())),
                 own => own,
@@ -327,7 +345,7 @@ impl<'a> Session<'a> {
             .agents
             .iter()
             .take(if is_over { 0 } else { self.turn });
-        self.ticks.push(Tick {
+        let tick = Tick {
             score: game.batch.outcome(slot.index).score(),
             tallies: game.batch.tallies(slot.index),
             // No tree may have asked for a measure, so one that fails has no value.
@@ -338,9 +356,14 @@ impl<'a> Session<'a> {
             frame,
             nearby,
             effects,
-            agent: before.filter(|it| it.side == 0).count(),
+            agent: before.filter(|it| (it.side == 0) == is_own).count(),
             ..Tick::default()
-        });
+        };
+        if !is_own {
+            self.other_turns.push((now, tick));
+            return Ok(());
+        }
+        self.ticks.push(tick);
         if !is_over && detail.limit.is_some_and(|limit| now >= limit) {
             (slot.answer.is_over, slot.answer.is_truncated) = (true, true);
         }
@@ -364,6 +387,15 @@ impl<'a> Session<'a> {
                 None => names.to_vec(),
             };
             (trace.ticks, trace.is_truncated) = (self.ticks, slot.answer.is_truncated);
+            trace.other_side.turns = self.other_turns;
+            for (number, agent) in self.leader.agents.iter().enumerate() {
+                let seeds = if agent.side == 0 {
+                    &mut trace.seeds
+                } else {
+                    &mut trace.other_side.seeds
+                };
+                seeds.push(agent_seed(slot, number));
+            }
             batch.label(slot.index, &mut trace);
             Box::new(trace)
         });

@@ -24,6 +24,12 @@ pub struct Trace {
     pub rate: u32,
     /// In a game of several agents, the names of those that the tree plays. Each tick is one's turn.
     pub agents: Vec<String>,
+    /// The seed of each one's chance, if the driver has played them.
+    #[serde(default)]
+    pub seeds: Vec<i64>,
+    /// The turns of the other side, if they were [asked for](Detail::other_side).
+    #[serde(default)]
+    pub other_side: OtherSide,
     /// Whether the episode was cut off by a limit on its length, as far as the game tells.
     pub is_truncated: bool,
     /// The names of the outcome's metrics, for a replay to show. A game need not fill them in.
@@ -32,7 +38,31 @@ pub struct Trace {
     pub ending: Option<String>,
 }
 
+/// The opponent's part in a [`Trace`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct OtherSide {
+    /// The names of its agents.
+    pub agents: Vec<String>,
+    /// The seed of each one's chance.
+    pub seeds: Vec<i64>,
+    /// Their turns, each with how many of the trace's ticks came before it.
+    pub turns: Vec<(usize, Tick)>,
+}
+
 impl Trace {
+    /// Names the agents of both sides, given in the order of their first turns, each with its side.
+    pub fn name_agents(&mut self, agents: impl IntoIterator<Item = (String, usize)>) {
+        for (name, side) in agents {
+            if side == 0 {
+                &mut self.agents
+            } else {
+                &mut self.other_side.agents
+            }
+            .push(name);
+        }
+    }
+
     /// A trace with no ticks yet.
     pub fn new(outcome: Outcome) -> Self {
         Self {
@@ -42,6 +72,8 @@ impl Trace {
             tallies: Vec::new(),
             rate: 10,
             agents: Vec::new(),
+            seeds: Vec::new(),
+            other_side: OtherSide::default(),
             is_truncated: false,
             metrics: Vec::new(),
             ending: None,
@@ -100,6 +132,9 @@ pub struct Visit {
     pub acted: bool,
     /// Whether it failed.
     pub failed: bool,
+    /// Whether it acted, and had more to do.
+    #[serde(default)]
+    pub is_running: bool,
     /// Whether it is the first since the root started.
     pub is_first: bool,
 }
@@ -112,7 +147,17 @@ impl Visit {
             leaf: call.leaf(),
             acted: matches!(status, Status::Acted | Status::Running),
             failed: status == Status::Failure,
+            is_running: status == Status::Running,
             is_first: call.is_first(),
+        }
+    }
+
+    /// What the leaf returned.
+    pub fn status(&self) -> Status {
+        match self.acted {
+            true if self.is_running => Status::Running,
+            true => Status::Acted,
+            false => (!self.failed).into(),
         }
     }
 }
@@ -138,6 +183,9 @@ pub struct Detail {
     pub frames: Range<usize>,
     /// Gives the episode up after this many ticks.
     pub limit: Option<usize>,
+    /// Whether to note the turns of the other side too.
+    #[serde(default)]
+    pub other_side: bool,
     /// What else to note of each tick.
     pub probe: Option<Probe>,
 }

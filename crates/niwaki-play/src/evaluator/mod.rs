@@ -71,6 +71,8 @@ pub struct Evaluator {
     /// `None` unless its determinism rests on replays alone.
     spot_checks: Option<SpotChecks>,
     opponents: Vec<Player>,
+    /// In a game of two sides, what people call each opponent. If it has none, that is the one name of playing against itself.
+    pub opponent_names: Vec<String>,
 }
 
 impl Evaluator {
@@ -98,6 +100,7 @@ impl Evaluator {
             memory: Some(Memory::default()),
             spot_checks: None,
             opponents: Vec::new(),
+            opponent_names: Vec::new(),
         }
     }
 
@@ -189,6 +192,25 @@ impl Evaluator {
         self.memory = self.memory.as_ref().map(|_| Memory::default());
         self.spot_checks.iter_mut().for_each(SpotChecks::forget);
         Ok(())
+    }
+
+    /// In a game of two sides, the name and the tree of whom `player` meets in an episode.
+    pub fn opponent_in<'a>(
+        &'a self,
+        player: &'a Player,
+        episode: Episode,
+    ) -> Option<(&'a str, &'a Tree)> {
+        let opponent = Job::of((player, episode), &self.opponents)
+            .opponent
+            .unwrap_or(player);
+        let index = self
+            .opponents
+            .iter()
+            .position(|it| std::ptr::eq(it, opponent));
+        Some((
+            self.opponent_names.get(index.unwrap_or(0))?,
+            opponent.tree(),
+        ))
     }
 
     /// Plays every player on every episode. The result has a row for each player, and in it an

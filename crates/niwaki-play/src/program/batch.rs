@@ -64,11 +64,12 @@ impl Batch for Messages<'_> {
     }
 
     fn label(&self, slot: usize, trace: &mut Trace) {
-        let own = self.states[slot]
-            .participants
-            .iter()
-            .filter(|it| it.side == 0);
-        trace.agents = own.map(|it| it.name()).collect();
+        trace.name_agents(
+            self.states[slot]
+                .participants
+                .iter()
+                .map(|it| (it.name(), it.side)),
+        );
         trace.ending.clone_from(&self.states[slot].ending);
     }
 }

@@ -8,6 +8,7 @@ mod actions;
 mod answer;
 mod batch;
 mod greeting;
+mod group;
 mod measures;
 mod process;
 mod state;
@@ -48,7 +49,7 @@ pub struct ProgramGame(Arc<Shared>);
 impl ProgramGame {
     /// Starts a first copy, and reads what that says of itself. `patience` is for each answer.
     pub fn start(command: &str, patience: Duration) -> Result<Self, Error> {
-        let words = shlex::split(command).filter(|words| !words.is_empty());
+        let words = crate::support::split_command(command).filter(|words| !words.is_empty());
         let words = words.ok_or_else(|| {
             Error::Setup(format!(
                 "`run:{command}` needs a command with all its quotes closed, as in \"run:node game.js\""

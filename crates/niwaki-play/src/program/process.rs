@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{ChildStdin, ChildStdout, ExitStatus};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::group::Group;
 use crate::support::Error;
 
 /// The most that a program may write for one answer, its log included.
@@ -46,7 +47,7 @@ pub(super) fn flooded() -> String {
 /// What other threads can see of a process, and do to it.
 pub(super) struct Handle {
     /// `None` once it has been killed, after which its ID may be another's.
-    child: Mutex<Option<Child>>,
+    child: Mutex<Option<Group>>,
     log: Mutex<VecDeque<String>>,
     /// Bytes of log since the last answer.
     logged: AtomicUsize,
@@ -74,7 +75,7 @@ impl Handle {
     pub fn status(&self, wait: Duration) -> Option<ExitStatus> {
         let start = Instant::now();
         loop {
-            match lock(&self.child).as_mut()?.try_wait() {
+            match lock(&self.child).as_mut()?.child.try_wait() {
                 Ok(None) if start.elapsed() < wait => {}
                 status => return status.ok()?,
             }
@@ -84,16 +85,7 @@ impl Handle {
 
     /// Ends it, with all the processes that it has started.
     pub fn kill(&self) {
-        let mut slot = lock(&self.child);
-        if let Some(mut child) = slot.take() {
-            #[cfg(unix)]
-            let _ = rustix::process::kill_process_group(
-                rustix::process::Pid::from_child(&child),
-                rustix::process::Signal::KILL,
-            );
-            let _ = child.kill();
-            let _ = child.wait();
-        }
+        lock(&self.child).take().into_iter().for_each(Group::kill);
     }
 
     /// Ends it, and adds what led up to a fault.
@@ -131,21 +123,13 @@ pub(super) struct Process {
 
 impl Process {
     pub fn start(words: &[String]) -> Result<Self, Error> {
-        let mut command = Command::new(&words[0]);
-        command
-            .args(&words[1..])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        // In a group of its own it can be killed with its children, and Ctrl-C is not its crash.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let cannot = |cause| Error::Setup(format!("cannot start the game `{}`: {cause}", words[0]));
-        let mut child = command.spawn().map_err(cannot)?;
+        let mut group = Group::start(words).map_err(cannot)?;
+        let child = &mut group.child;
         let (input, output, errors) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let handle = Arc::new(Handle {
-            child: Mutex::new(Some(child)),
+            child: Mutex::new(Some(group)),
             log: Mutex::default(),
             logged: AtomicUsize::new(0),
             is_log_over: AtomicBool::new(false),

@@ -6,11 +6,11 @@ let now = 0, timer = null, addressTimer = null;
 function updateAddress() {
   clearTimeout(addressTimer);
   addressTimer = null;
-  const hash = `#${replay.first + now}`;
-  if (location.hash === hash || !location.hash && now === 0) return;
+  const hash = `#${replay.first + now}`, search = followed ? `?${new URLSearchParams({ agent: agent.name })}` : "";
+  if (location.search === search && (location.hash === hash || !location.hash && now === 0)) return;
   addressTimer = setTimeout(updateAddress, 400);
   try {
-    history.replaceState(null, "", hash);
+    history.replaceState(null, "", location.pathname + search + hash);
   } catch {}
 }
 
@@ -55,23 +55,48 @@ function seek(tick) {
 }
 
 document.title = byId("title").textContent = replay.title;
-const timeline = context(byId("timeline"), Math.min(ticks.length, 4096), 1); // Browsers limit a canvas's width.
-for (let x = 0, { width } = timeline.canvas; x < width; x++) {
-  timeline.fillStyle = blockColour(blockAt(Math.floor(x * ticks.length / width)));
-  timeline.fillRect(x, 0, 1, 1);
+
+function drawTimeline() {
+  const timeline = context(byId("timeline"), Math.min(ticks.length, 4096), 1); // Browsers limit a canvas's width.
+  for (let x = 0, { width } = timeline.canvas; x < width; x++) {
+    timeline.fillStyle = blockColour(blockAt(Math.floor(x * ticks.length / width)));
+    timeline.fillRect(x, 0, 1, 1);
+  }
+}
+drawTimeline();
+
+/** Goes so many of the followed agent's turns forward or back. Where it has none, it goes by ticks. */
+function step(count) {
+  const ahead = count > 0 ? turns.filter(({ at }) => at > now) : turns.filter(({ at }) => at < now).reverse();
+  seek(ticks[now] !== NO_TURN && ahead.length >= Math.abs(count) ? ahead[Math.abs(count) - 1].at : now + count);
+}
+
+if (replay.agents.length > 1) {
+  const label = Object.assign(document.createElement("label"), { textContent: "Follow " });
+  const menu = add(label, "select", { id: "agent", autocomplete: "off" });
+  const describe = ({ name, side }) => `agent ${name}${side ? `, of the opponent (${replay.opponent})` : ""}`;
+  menu.append(...replay.agents.map((it, index) => new Option(describe(it), it.name, false, index === followed)));
+  menu.onchange = () => {
+    lookAt(menu.selectedIndex);
+    showOutline();
+    drawTimeline();
+    stage.follow?.();
+    show(now);
+  };
+  byId("clock").before(label);
 }
 
 byId("scrub").max = last;
 byId("scrub").oninput = (event) => seek(Number(event.target.value));
 byId("play").onclick = () => timer === null ? play() : stop();
-byId("back").onclick = () => seek(now - 1);
-byId("step").onclick = () => seek(now + 1);
+byId("back").onclick = () => step(-1);
+byId("step").onclick = () => step(1);
 byId("speed").onchange = () => { if (timer !== null) play(); };
 
 // The page's keys work wherever the focus is. Only a control that was reached with Tab takes Space.
 let isTabbing = false;
 addEventListener("pointerdown", () => isTabbing = false);
-addEventListener("change", ({ target }) => isTabbing || target.blur());
+addEventListener("change", ({ target }) => isTabbing || target.id === "agent" || target.blur());
 
 function actionOf({ key, target, shiftKey, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey) return;
@@ -82,8 +107,8 @@ function actionOf({ key, target, shiftKey, ctrlKey, metaKey, altKey }) {
   const stride = shiftKey ? 10 : 1;
   return {
     " ": press("play"),
-    arrowleft: () => seek(now - stride),
-    arrowright: () => seek(now + stride),
+    arrowleft: () => step(-stride),
+    arrowright: () => step(stride),
     home: () => seek(0),
     end: () => seek(last),
     ...stage.keys,

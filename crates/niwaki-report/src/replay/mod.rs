@@ -17,4 +17,4 @@ mod traced;
 pub use gif_writer::indexed_gif;
 pub use outline::{Line, unfold};
 pub use timeline::Timeline;
-pub use traced::{gif, page, png};
+pub use traced::{Occasion, gif, page, png};

@@ -9,6 +9,8 @@ use serde::Serialize;
 pub struct Line {
     /// Its name and numbers, or its kind.
     pub label: String,
+    /// Whether it is a `leaf`, a `subtree`, a `composite` or a `filter`.
+    pub kind: &'static str,
     /// What it means.
     pub meaning: String,
     /// The node above it.
@@ -53,13 +55,23 @@ pub(super) fn lines<'a>(tree: &'a Tree, vocabulary: &'a Vocabulary) -> Vec<(Line
         let children = children(node, vocabulary).iter().enumerate().rev();
         let here = Some(lines.len());
         waiting.extend(children.map(|(place, child)| (child, here, block.or(Some(place)))));
+        let kind = match node.is_leaf() {
+            true if vocabulary.subtree_of(node).is_some() => "subtree",
+            true => "leaf",
+            false if node.is_decorator() => "filter",
+            false => "composite",
+        };
         let (label, meaning) = (
-            node.label(),
+            match node.is_leaf() && node.name().is_none() && node.as_test().is_none() {
+                true => format!("({})", node.label()),
+                false => node.label(),
+            },
             meaning(node, vocabulary).unwrap_or_default().to_owned(),
         );
         lines.push((
             Line {
                 label,
+                kind,
                 meaning,
                 parent,
                 block,

@@ -9,11 +9,25 @@ function context(canvas, width, height) {
 }
 
 const [replay, assets] = JSON.parse(byId("data").textContent);
-let ticks = replay.ticks.map((places) => {
-  const visits = places.map((place) => replay.visits[place]);
-  return { visits, actor: visits.find((visit) => visit.answer === "acted") };
-});
-let last = ticks.length - 1;
+const last = replay.length - 1;
+
+// The agent that is followed, its turns, and for each tick the latest of those.
+let followed, agent, turns, ticks;
+const NO_TURN = { visits: [], marks: [] };
+
+function lookAt(index) {
+  [followed, agent] = [index, replay.agents[index]];
+  turns = agent.turns.map(([tick, places, marks], number) => {
+    const visits = places.map((place) => replay.visits[place]), actor = visits.find((visit) => visit.answer === "acted");
+    return { number, at: tick - replay.first, visits, actor, marks: replay.marks[marks] };
+  });
+  let latest = -1;
+  ticks = Array.from({ length: replay.length }, (_, now) => {
+    while (turns[latest + 1]?.at <= now) latest++;
+    return (agent.gone === null || replay.first + now < agent.gone) && turns[latest] || NO_TURN;
+  });
+}
+lookAt(Math.max(0, replay.agents.findIndex(({ name }) => name === new URLSearchParams(location.search).get("agent"))));
 
 for (const part of document.querySelectorAll("template")) {
   document.querySelector(`slot[name=${part.dataset.slot}]`).replaceWith(part.content);

@@ -1,8 +1,9 @@
-//! What every page holds: a tree, and what it did in each tick.
+//! What every page holds: the trees, and what each agent's did in each of its turns.
 
 use std::collections::HashSet;
 use std::hash::Hash;
 
+use niwaki_bt::Mark;
 use serde::Serialize;
 
 use super::interner::Interner;
@@ -13,36 +14,72 @@ use super::outline::Line;
 pub struct Timeline<V> {
     title: String,
     first: usize,
+    length: usize,
     rate: u32,
-    tree: Vec<Line>,
+    /// The tree of each side.
+    trees: Vec<Vec<Line>>,
     visits: Interner<V>,
-    /// The places of each tick's visits.
-    ticks: Vec<Vec<usize>>,
+    marks: Interner<Vec<Mark>>,
+    agents: Vec<Agent>,
+}
+
+/// One whom the page can follow.
+#[derive(Debug, Serialize)]
+struct Agent {
+    name: String,
+    side: usize,
+    /// Each turn's tick, the places of its visits, and that of its marks.
+    turns: Vec<(usize, Vec<usize>, usize)>,
+    /// The tick from which it has no more turns while others do.
+    gone: Option<usize>,
 }
 
 impl<V: Clone + Eq + Hash> Timeline<V> {
-    /// An empty timeline that starts at tick `first`, and has `rate` ticks a second.
-    pub fn new(title: &str, tree: Vec<Line>, first: usize, rate: u32) -> Self {
+    /// A timeline of these ticks with no agents yet. It shows `rate` ticks a second.
+    pub fn new(
+        title: &str,
+        trees: Vec<Vec<Line>>,
+        ticks: std::ops::Range<usize>,
+        rate: u32,
+    ) -> Self {
         Timeline {
             title: title.to_owned(),
-            first,
+            first: ticks.start,
+            // The controls need a tick to stand on.
+            length: ticks.len().max(1),
             rate: rate.max(1),
-            tree,
+            trees,
             visits: Interner::default(),
-            ticks: Vec::new(),
+            marks: Interner::default(),
+            agents: Vec::new(),
         }
     }
 
-    /// Adds the next tick. A tree that spins asks the same things hundreds of times, so only the
+    /// Adds an agent that has the tree of that `side`. From the tick `gone` on it is out of the game.
+    pub fn add_agent(&mut self, name: &str, side: usize, gone: Option<usize>) {
+        self.agents.push(Agent {
+            name: name.to_owned(),
+            side,
+            turns: Vec::new(),
+            gone,
+        });
+    }
+
+    /// Adds the next turn of the latest agent. A tree that spins asks the same things hundreds of times, so only the
     /// last of equal visits is kept.
-    pub fn push(&mut self, visits: impl IntoIterator<Item = V>) {
+    ///
+    /// # Panics
+    ///
+    /// If there is no agent.
+    pub fn push(&mut self, tick: usize, visits: impl IntoIterator<Item = V>, marks: Vec<Mark>) {
         let intern = |visit| self.visits.intern(visit);
         let all: Vec<_> = visits.into_iter().map(intern).collect();
         let mut known = HashSet::new();
         let latest = all.into_iter().rev().filter(|&index| known.insert(index));
         let mut indices: Vec<_> = latest.collect();
         indices.reverse();
-        self.ticks.push(indices);
+        let agent = self.agents.last_mut().expect("an agent has been added");
+        agent.turns.push((tick, indices, self.marks.intern(marks)));
     }
 }
 
@@ -51,7 +88,8 @@ impl<V: Serialize> Timeline<V> {
     ///
     /// - `markup` has the stage's styles, and a `<template data-slot="…">` for each slot that it
     ///   fills: `stage`, `marks`, `status`, `options` or `notes`.
-    /// - `script` defines the object `stage`, whose `show(index)` draws a tick.
+    /// - `script` defines the object `stage`, whose `show(index)` draws a tick. Its `follow()`, if it has one,
+    ///   hears that another agent is followed.
     /// - The script finds the fields of `data`, beside the timeline's, in `replay`, and `assets`
     ///   under that name.
     ///

@@ -1,27 +1,35 @@
-// The tree as it is written, lit by what it did in a tick. The game's `stage.value(visit, now)` gives
-// the numbers that a leaf compared.
-const KEYWORD = /^((reactive_|random_)?(sequence|selector)|non|keep|loop|timeout|cooldown|chance|until_fails(_limited)?)( |$)/;
+// The tree as it is written, lit by the marks that its runner left in a turn. The game's `stage.value(visit, turn)`
+// gives the numbers that a leaf compared.
 /** An inner node of up to so many nodes is written on one line. */
 const ONE_LINE = 7;
+const SIGNS = { success: "✓", failure: "✗", acted: "◀", halted: "halted", running: "" };
 const blockColour = (block) => block == null ? "transparent" : `hsl(${(215 + block * 137.5) % 360} 52% ${block % 2 ? 48 : 64}%)`;
-const blockAt = (now) => replay.tree[ticks[now].actor?.node]?.block;
+const blockAt = (now) => nodes[ticks[now].actor?.node]?.block;
 
-const nodes = replay.tree.map((line) => ({ ...line, children: [], size: 1 }));
-for (const node of nodes) (node.above = nodes[node.parent])?.children.push(node);
-for (const node of nodes.toReversed()) {
-  node.isSubtree = node.children.length > 0 && !KEYWORD.test(node.label);
-  if (node.above) node.above.size += node.isSubtree ? 1 : node.size;
+/** Each side's nodes, and the element that shows them. It keeps its open sub-trees while the other side is followed. */
+const outlines = replay.trees.map((lines) => {
+  const nodes = lines.map((line) => ({ ...line, children: [], size: 1, isSubtree: line.kind === "subtree" }));
+  for (const node of nodes) (node.above = nodes[node.parent])?.children.push(node);
+  for (const node of nodes.toReversed()) if (node.above) node.above.size += node.isSubtree ? 1 : node.size;
+  const holder = Object.assign(document.createElement("div"), { className: "outline" });
+  if (nodes.length) write(nodes[0], holder);
+  return { nodes, holder };
+});
+let nodes;
+
+function showOutline() {
+  nodes = outlines[agent.side].nodes;
+  byId("tree").replaceChildren(outlines[agent.side].holder);
 }
 
 function write(node, parent) {
-  const isInner = KEYWORD.test(node.label), isList = isInner && (node.size > ONE_LINE || node.block === null);
-  const box = add(parent, parent.matches("#tree, .list") ? "div" : "span");
+  const isInner = node.kind === "composite" || node.kind === "filter", isList = isInner && (node.size > ONE_LINE || node.block === null);
+  const box = add(parent, parent.matches(".outline, .list") ? "div" : "span");
   if (node.block !== null && (node.above?.block ?? null) === null) {
     Object.assign(box, { className: "block" }).dataset.number = node.block + 1;
     box.style.borderColor = blockColour(node.block);
   }
-  const textContent = / [<>] /.test(node.label) ? `(${node.label})` : node.label;
-  node.name = add(box, "span", { textContent, title: node.meaning, className: isInner ? "" : "name" });
+  node.name = add(box, "span", { textContent: node.label, title: node.meaning, className: isInner ? "" : "name" });
   if (!isInner) Object.assign(node.name, { tabIndex: 0, role: "button", onclick: () => choose(node), onfocus: () => explain(node) });
   if (node.isSubtree) node.name.setAttribute("aria-expanded", false);
   box.append(isInner ? " { " : " ");
@@ -50,46 +58,25 @@ function shownFor(node) {
   return shown;
 }
 
-/** What `shown` answered, if the last leaf that ran in it gave `answer`. */
-function answerOf(shown, node, answer) {
-  while (node !== shown && answer !== "acted") {
-    node = node.above;
-    if (node.label === "non") answer = answer === "success" ? "failure" : "success";
-    else if (node.label.startsWith("loop ")) answer = "success";
-    else if (node.label.startsWith("until_fails")) answer = "failure";
-  }
-  return answer;
-}
-
-// For each tick, the visits that explain it, each with its own tick. A tree that goes on with an action
-// does not ask again what led there, and the last tick has no visits, so those come from earlier ticks.
-const marks = [];
-for (const [at, { visits, actor }] of ticks.entries()) {
-  const lasts = actor && actor.node === ticks[at - 1]?.actor?.node;
-  const bound = lasts ? actor.node : visits.reduce((least, visit) => Math.min(least, visit.node), Infinity);
-  const hasLed = ({ visit }) => visit.node < bound && visit.answer !== "acted" && !visits.some((it) => it.node === visit.node);
-  const earlier = (marks[at - 1] ?? []).filter((mark) => at === last && visits.length === 0 || visits.length > 0 && hasLed(mark));
-  marks.push([...earlier, ...visits.map((visit) => ({ visit, at }))]);
-}
-
 let marked = [];
 function lightTree(now) {
   for (const { classList, dataset } of marked) {
-    classList.remove("success", "failure", "acted", "lit", "earlier");
+    classList.remove(...Object.keys(SIGNS), "lit", "earlier");
     delete dataset.note;
   }
-  const notes = new Map();
-  for (const { visit, at } of marks[now]) {
-    const node = nodes[visit.node], shown = shownFor(node), answer = answerOf(shown, node, visit.answer);
-    const detail = shown === node ? stage.value(visit, at) : answer === "acted" ? node.label : "";
-    notes.set(shown, [answer, `${{ success: "✓", failure: "✗", acted: "◀" }[answer]} ${detail}`.trim(), at < now]);
-  }
-  const actor = shownFor(nodes[marks[now].findLast(({ visit }) => visit.answer === "acted")?.visit.node]);
-  for (let node = actor?.above; node; node = node.above) notes.set(node, ["lit"]);
-  marked = [...notes].map(([{ name }, [className, note, isEarlier = false]]) => {
-    name.classList.add(className);
-    name.classList.toggle("earlier", isEarlier);
-    if (note) name.dataset.note = note;
+  // A lone agent has no turn at the last tick, which shows what led there.
+  const isOver = now === last && ticks[now].marks.length === 0 && ticks[now].number > 0;
+  const turn = isOver ? turns[ticks[now].number - 1] : ticks[now];
+  const acting = nodes[turn.actor?.node], actor = shownFor(acting);
+  marked = turn.marks.filter(({ node }) => shownFor(nodes[node]) === nodes[node]).map(({ node: index, result, reason, age }) => {
+    const node = nodes[index], then = turns[turn.number - age], { name } = node;
+    const visit = then?.visits.findLast((it) => it.node === index);
+    if (node === actor) result = "acted";
+    const detail = node === actor && node !== acting ? acting.label : visit ? stage.value(visit, then.number) : reason;
+    const isTold = node.kind !== "composite" && (node.kind !== "filter" || reason || result === "halted");
+    if (isTold && (SIGNS[result] || detail)) name.dataset.note = `${SIGNS[result]} ${detail}`.trim();
+    if (isTold || result === "running") name.classList.add(result === "running" ? "lit" : result);
+    name.classList.toggle("earlier", age > 0 || isOver);
     return name;
   });
   return actor?.name;
@@ -102,5 +89,5 @@ function reveal(name) {
   if (box.left < view.left || box.right > view.right) tree.scrollLeft += box.left - view.left - 8;
 }
 
-if (nodes.length) write(nodes[0], byId("tree"));
+showOutline();
 explain();

@@ -5,8 +5,8 @@ use niwaki_lab::Estimate;
 use niwaki_lab::search::{Axis, Cast, Character};
 
 use super::system::System;
-use super::text;
 use super::trees::{Replayer, Showing};
+use super::{Host, sources, text};
 
 fn with_error(estimate: Estimate, decimals: usize) -> String {
     let error = estimate
@@ -59,7 +59,12 @@ fn grids(cast: &Cast) -> Vec<Value> {
 }
 
 /// `number` tells the files of different systems apart.
-pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option<Showing> {
+pub(super) fn show(
+    system: &System,
+    number: usize,
+    host: &dyn Host,
+    replayer: Replayer,
+) -> Option<Showing> {
     let run = system.champion()?.0;
     let cast = Some(run.cast()).filter(|it| !it.is_empty())?;
     let scores = || cast.characters.iter().map(|it| it.score.mean);
@@ -82,6 +87,8 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
         let path = run.directory().join(&it.file);
         context! {
             file => it.file,
+            cell => it.cell,
+            eval => it.seed_span.and_then(|seeds| sources::eval_command(run, &it.file, seeds, host)),
             tree => it.tree,
             seeds => it.seeds,
             score => with_error(it.score, text::decimals(best.abs().max(worst.abs()), 3)),
@@ -90,7 +97,7 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
             is_best => it.score.mean == best,
             traits => Vec::from_iter(traits),
             replay => has_replay.then_some(name),
-            command => shlex::try_join(["niwaki", "export", &path.to_string_lossy(), "--to", "python"]).ok().filter(|_| run.is_finished()),
+            command => niwaki_play::join_command(["niwaki", "export", &path.to_string_lossy(), "--to", "python"]).filter(|_| run.is_finished()),
         }
     };
     let characters: Vec<_> = cast.characters.iter().enumerate().map(character).collect();
@@ -98,6 +105,7 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
         cast => context! {
             number,
             system => system.label(),
+            against => sources::trained_against(run),
             axes => Vec::from_iter(cast.axes.iter().map(|it| &it.name)),
             cells => cast.axes.iter().map(|it| it.cells).product::<usize>(),
             grids => grids(cast),

@@ -8,7 +8,7 @@ use super::curve::{Point, curve};
 use super::panels::{Group, Member, arrange};
 use super::system::{self, System, distinct};
 use super::table::{Cell, Table};
-use super::{tables, text};
+use super::{sources, tables, text};
 
 pub(super) struct Figure {
     pub name: String,
@@ -32,7 +32,10 @@ impl<'a> Figures<'a> {
     }
 
     pub fn test_score(&self) -> Option<Figure> {
-        let what = "Test score of the best tree";
+        let what = &format!(
+            "Test score of the best tree{}",
+            self.against(sources::tested_against)
+        );
         self.curves("test-score", "Test score", what, Some(""), |_, row| {
             row.test_score
         })
@@ -40,9 +43,18 @@ impl<'a> Figures<'a> {
 
     pub fn training_score(&self) -> Option<Figure> {
         let (what, note) = ("Best training score", Some(" on the test set"));
-        self.curves("training-score", what, what, note, |_, row| {
-            Some(row.best_fitness)
-        })
+        self.curves(
+            "training-score",
+            what,
+            &format!("{what}{}", self.against(sources::trained_against)),
+            note,
+            |_, row| Some(row.best_fitness),
+        )
+    }
+
+    /// Whom all the systems' scores were made against, as `of` tells that for a run.
+    fn against(&self, of: fn(&SavedRun) -> String) -> String {
+        distinct(self.systems.iter().flat_map(|it| it.runs).map(of)).join(" or")
     }
 
     pub fn metrics(&self) -> Vec<Figure> {

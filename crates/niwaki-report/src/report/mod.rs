@@ -8,9 +8,11 @@ mod curve;
 mod figures;
 mod files;
 mod fronts;
+mod live;
 mod one_run;
 mod page;
 mod panels;
+mod sources;
 mod system;
 mod table;
 mod tables;
@@ -22,6 +24,7 @@ use std::path::{Path, PathBuf};
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_lab::{Error, Explanation, SavedRun, SavedStudy};
 
+pub use live::{Live, RunState};
 use system::System;
 
 /// What a program that has a run's game can add to a report.
@@ -46,14 +49,14 @@ pub trait Host {
         None
     }
 
-    /// The command line that repeats the run.
-    fn command(&self, _run: &SavedRun) -> Option<String> {
+    /// The command line that has these words after the program's name, and then names the run's game.
+    fn command(&self, _run: &SavedRun, _words: &[String]) -> Option<String> {
         None
     }
 
-    /// Whether it will write the report again soon, so that the page should reload itself.
-    fn is_live(&self) -> bool {
-        false
+    /// How the run stands, if this program is doing it. Its open page then follows it.
+    fn live(&self) -> Option<Live> {
+        None
     }
 }
 
@@ -113,11 +116,14 @@ fn write(
         folder.capture(|path| host.replay(run, tree, title, path))
     };
     let page = match named_pairs {
-        Some(pairs) => page::Page::of_study(title, systems, pairs, &replay),
+        Some(pairs) => page::Page::of_study(title, systems, pairs, host, &replay),
         None => page::Page::of_run(title, systems, host, &replay),
     };
+    let (live, html) = (host.live(), page.html(host.live().as_ref()));
+    let files = folder.write(&html, &page.attachments(), force)?;
+    live.map(|it| it.write(out, &html)).transpose()?;
     Ok(Written {
-        files: folder.write(&page.html(host.is_live()), &page.attachments(), force)?,
+        files,
         page: out.join(files::PAGE),
         systems: systems.len(),
         planned_runs: systems.iter().map(|system| system.planned).sum(),

@@ -7,7 +7,7 @@ use super::curve::Point;
 use super::figures::Figure;
 use super::system::System;
 use super::table::{Cell, Table};
-use super::{tables, text};
+use super::{sources, tables, text};
 
 /// The result beside whatever else the run has scored.
 pub(super) fn rivals(system: &System, run: &SavedRun) -> Table {
@@ -59,7 +59,11 @@ pub(super) fn rivals(system: &System, run: &SavedRun) -> Table {
     });
     Table::new(
         "rivals",
-        format!("The mean score of a seed.{}", note.unwrap_or_default()),
+        format!(
+            "The mean score of a seed{}.{}",
+            sources::tested_against(run),
+            note.unwrap_or_default()
+        ),
     )
     .column("player", &rows, |it| Cell::text(&it.0))
     .column("score", &rows, |it| Cell::number(it.1))
@@ -75,7 +79,10 @@ pub(super) fn score_against_size(run: &SavedRun) -> Option<Figure> {
         .collect();
     (points.len() > 1).then(|| Figure {
         name: "score-against-size".to_owned(),
-        caption: "The best tree at each size.".to_owned(),
+        caption: format!(
+            "The score of the best tree at each size{}.",
+            sources::trained_against(run)
+        ),
         drawing: Some(Drawing::new(|width| {
             chart::scatter(["Size, in nodes and terms", "Score"], &points, width)
         })),
@@ -110,14 +117,16 @@ pub(super) fn fresh_curve(run: &SavedRun) -> Option<Figure> {
     });
     (data.rows() > 1).then(|| Figure {
         name: data.name.clone(),
-        caption: "Score on seeds that nothing was chosen on. The band is ± one standard error."
-            .to_owned(),
+        caption: format!(
+            "Score{} on seeds that nothing was chosen on. The band is ± one standard error.",
+            sources::tested_against(run)
+        ),
         drawing: Some(Drawing::new(|width| chart::curves("Score", &panels, width))),
         data: Some(data),
     })
 }
 
-pub(super) fn blocks(explanation: &Explanation) -> Table {
+pub(super) fn blocks(run: &SavedRun, explanation: &Explanation) -> Table {
     let (whole, all) = (&explanation.score, &explanation.blocks);
     let rows: Vec<_> = explanation.tree.blocks().iter().zip(all).collect();
     let ticks = all.iter().map(|it| it.share.ticks).sum::<u64>() + explanation.idle.ticks;
@@ -126,8 +135,9 @@ pub(super) fn blocks(explanation: &Explanation) -> Table {
         Estimate::of(&Vec::from_iter(pairs.map(|(with, without)| with - without)))
     };
     let caption = format!(
-        "A block's worth is the score that is lost when it is deleted, on {} training seeds.",
-        whole.seeds()
+        "A block's worth is the score that is lost when it is deleted, on {} training seeds{}.",
+        whole.seeds(),
+        sources::played_against(run)
     );
     Table::new("block-worth", caption)
         .column("block", &rows, |it| {

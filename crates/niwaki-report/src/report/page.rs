@@ -9,7 +9,7 @@ use super::figures::{Figure, Figures};
 use super::system::System;
 use super::table::Table;
 use super::trees::{self, Replayer, Showing};
-use super::{Host, cast, champions, files, fronts, one_run, tables, text};
+use super::{Host, Live, cast, champions, files, fronts, one_run, tables, text};
 
 enum Part<'a> {
     Table(Table),
@@ -18,8 +18,8 @@ enum Part<'a> {
     Figure(Figure),
     Matrix(Matrix<'a>),
     Tree(Showing),
-    /// The replay of the first system, inside the page.
-    Replay,
+    /// The replay of the first system, inside the page. It has a checksum, by which a live page tells that it has changed.
+    Replay(u32),
     Command(String),
 }
 
@@ -49,6 +49,7 @@ impl<'a> Page<'a> {
         title: &'a str,
         systems: &'a [System],
         named_pairs: &[[String; 2]],
+        host: &dyn Host,
         replayer: Replayer,
     ) -> Self {
         let (figures, comparison) = (Figures::new(systems), Comparison::of(systems, named_pairs));
@@ -87,13 +88,14 @@ impl<'a> Page<'a> {
         let fronts = fronts
             .flat_map(|(plot, trees)| [figure(plot), folded("The trees of the front", trees)]);
         let details = vec![
-            table(tables::settings(systems)),
+            table(tables::differences(systems)),
+            folded("Every setting", tables::settings(systems)),
             folded("Every run", tables::runs(systems)),
         ];
         let trees = systems
             .iter()
             .zip(1..)
-            .map(|(system, number)| trees::show(system, number, replayer).map(Part::Tree));
+            .map(|(system, number)| trees::show(system, number, host, replayer).map(Part::Tree));
         let champions = systems
             .iter()
             .zip(1..)
@@ -101,7 +103,7 @@ impl<'a> Page<'a> {
         let casts = systems
             .iter()
             .zip(1..)
-            .map(|(it, number)| cast::show(it, number, replayer).map(Part::Tree));
+            .map(|(it, number)| cast::show(it, number, host, replayer).map(Part::Tree));
         let sections = [
             ("Cast", casts.collect()),
             ("Best trees", trees.collect()),
@@ -135,7 +137,7 @@ impl<'a> Page<'a> {
         replayer: Replayer,
     ) -> Self {
         let (system, run) = (&systems[0], &systems[0].runs[0]);
-        let mut page = Self::of_study(title, systems, &[], replayer);
+        let mut page = Self::of_study(title, systems, &[], host, replayer);
         let (files, mut sections) = (page.attachments(), std::mem::take(&mut page.sections));
         let mut take = |wanted: &str| {
             let found = sections.extract_if(.., |(title, _)| *title == wanted);
@@ -144,29 +146,42 @@ impl<'a> Page<'a> {
                 .map(Some)
                 .collect::<Vec<_>>()
         };
-        let has_replay = files.iter().any(|(name, _)| name == "replay-1.html");
+        let replay = files.iter().find(|(name, _)| name == "replay-1.html");
+        let replay = replay.map(|it| Part::Replay(crc32fast::hash(it.1.as_bytes())));
         let result = run.pruned().and_then(|text| system.parse(text));
         let worth = result.and_then(|tree| host.explain(run, &tree));
         let figures = Figures::new(systems);
         let is_drawn = |it: &Figure| it.drawing.is_some();
         let curve = one_run::fresh_curve(run).or_else(|| figures.training_score().filter(is_drawn));
-        let command = host.command(run).filter(|_| run.imitation().is_none());
+        let test_curve = figures
+            .test_score()
+            .filter(is_drawn)
+            .filter(|_| run.settings().follows_schedule());
+        let settings = run
+            .directory()
+            .join("settings.toml")
+            .to_string_lossy()
+            .into_owned();
+        let words = ["evolve", "--settings", &settings, "--out", "again"].map(str::to_owned);
+        let command = host
+            .command(run, &words)
+            .filter(|_| run.imitation().is_none());
 
         page.add("Cast", take("Cast"));
         page.add("Tree", take("Best trees"));
         page.add("Score", vec![table(one_run::rivals(system, run))]);
-        page.add("Replay", vec![has_replay.then_some(Part::Replay)]);
+        page.add("Replay", vec![replay]);
         page.add(
             "Score against size",
             vec![
                 figure(one_run::score_against_size(run)),
-                table(trees::ladder(run, 1)),
+                table(trees::ladder(run, 1, host)),
             ],
         );
-        page.add("Learning curve", vec![figure(curve)]);
+        page.add("Learning curve", vec![figure(test_curve), figure(curve)]);
         page.add(
             "Blocks",
-            vec![worth.and_then(|it| table(one_run::blocks(&it)))],
+            vec![worth.and_then(|it| table(one_run::blocks(run, &it)))],
         );
         page.add("Champions", take("Champions"));
         page.add("Trade-offs", take("Trade-offs"));
@@ -211,7 +226,7 @@ impl<'a> Page<'a> {
         files
     }
 
-    pub fn html(&self, is_live: bool) -> String {
+    pub fn html(&self, live: Option<&Live>) -> String {
         let systems = || self.systems.iter();
         let section = |(title, parts): &(&str, Vec<Part>)| {
             let parts: Vec<_> = parts.iter().map(Part::context).collect();
@@ -222,7 +237,10 @@ impl<'a> Page<'a> {
         };
         let page = context! {
             title => self.title,
-            is_live,
+            live,
+            has_cast => self.sections.iter().any(|it| it.0 == "Cast"),
+            cast_script => Value::from_safe_string(include_str!("cast.js").to_owned()),
+            live_script => Value::from_safe_string(include_str!("live.js").to_owned()),
             is_study => self.is_study,
             game => systems().flat_map(|it| it.runs).find_map(|run| run.game()),
             unshown => Vec::from_iter(self.unshown.iter().map(|(name, _)| name)),
@@ -263,7 +281,7 @@ impl Part<'_> {
                 svg.chain(figure.data.as_ref().map(csv)).collect()
             }
             Self::Tree(tree) => tree.files.clone(),
-            Self::Matrix(_) | Self::Replay | Self::Command(_) => Vec::new(),
+            Self::Matrix(_) | Self::Replay(_) | Self::Command(_) => Vec::new(),
         }
     }
 
@@ -279,7 +297,7 @@ impl Part<'_> {
             },
             Self::Matrix(matrix) => context! { matrix },
             Self::Tree(tree) => tree.context.clone(),
-            Self::Replay => context! { replay => "replay-1.html" },
+            Self::Replay(version) => context! { replay => "replay-1.html", version },
             Self::Command(command) => context! { command },
         }
     }

@@ -95,6 +95,8 @@ fn inert(text: &str) -> String {
 struct Column {
     /// Its name in the CSV.
     key: String,
+    /// Its name on the page, unless only the CSV has it.
+    heading: Option<String>,
     cells: Vec<Cell>,
 }
 
@@ -127,9 +129,21 @@ impl Table {
     }
 
     /// Adds a column with a cell for each of `rows`, which must be the same for every column.
-    pub fn column<T>(mut self, key: &str, rows: &[T], cell: impl Fn(&T) -> Cell) -> Self {
+    pub fn column<T>(self, key: &str, rows: &[T], cell: impl Fn(&T) -> Cell) -> Self {
+        self.headed_column(key, Some(&text::heading(key)), rows, cell)
+    }
+
+    /// A column with that very heading. Without one, only the CSV has it.
+    pub fn headed_column<T>(
+        mut self,
+        key: &str,
+        heading: Option<&str>,
+        rows: &[T],
+        cell: impl Fn(&T) -> Cell,
+    ) -> Self {
         self.columns.push(Column {
             key: key.to_owned(),
+            heading: heading.map(str::to_owned),
             cells: rows.iter().map(cell).collect(),
         });
         self
@@ -166,13 +180,14 @@ impl Table {
 
     /// The table as the page shows it, without its empty columns.
     pub fn shown(&self) -> ShownTable {
-        let filled = |column: &&Column| !column.cells.iter().all(Cell::is_empty);
+        let filled =
+            |column: &&Column| column.heading.is_some() && !column.cells.iter().all(Cell::is_empty);
         let show = |column: &Column| {
             let decimals = column.decimals();
             let spreads = column.cells.iter().filter_map(|cell| cell.values()[1]);
             let width = digits(&text::number(spreads.fold(0.0, f64::max), decimals));
             ShownColumn {
-                heading: text::heading(&column.key),
+                heading: column.heading.clone().unwrap_or_default(),
                 is_text: matches!(column.cells[0], Cell::Text(_)),
                 cells: column
                     .cells

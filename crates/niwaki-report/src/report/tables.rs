@@ -22,6 +22,15 @@ pub(super) fn other_budget(system: &System) -> Option<u64> {
 
 pub(super) fn final_scores(systems: &[System]) -> Table {
     let mut caption = "Final scores of each run's best tree, before pruning, and the evaluations that a run spent on average.".to_owned();
+    for (system, opponents) in systems
+        .iter()
+        .filter_map(|it| Some((it, it.runs.first()?.opponents()?)))
+    {
+        caption += &format!(
+            " {} trains against {}, and is tested against {}.",
+            system.name, opponents.trained, opponents.tested
+        );
+    }
     let published = systems.iter().filter_map(|it| it.published.as_ref());
     for source in distinct(published.map(|published| &published.source)) {
         caption += &format!(" Published: {source}.");
@@ -166,20 +175,10 @@ pub(super) fn runs(systems: &[System]) -> Table {
 
 /// A row for each value of each setting that a search follows. Those that differ come first.
 pub(super) fn settings(systems: &[System]) -> Table {
-    let followed = |system: &System| {
-        let ignored = system
-            .runs
-            .first()
-            .map(SavedRun::ignored_settings)
-            .unwrap_or_default();
-        let mut all = [system.task(), system.method()].concat();
-        all.retain(|(key, _)| !ignored.contains(&key.as_str()));
-        (system.name.clone(), all)
-    };
     let begun: Vec<_> = systems
         .iter()
         .filter(|it| !it.runs.is_empty())
-        .map(followed)
+        .map(|it| (it.name.clone(), followed(it)))
         .collect();
     let with_owners = |setting| {
         let owners = begun.iter().filter(|(_, all)| all.contains(setting));
@@ -202,6 +201,47 @@ pub(super) fn settings(systems: &[System]) -> Table {
             all if all == owners.len() => Cell::text("all"),
             _ => Cell::text(owners.join("; ")),
         })
+}
+
+/// A row for each system, with those of its settings that not all systems have.
+pub(super) fn differences(systems: &[System]) -> Table {
+    let all = Vec::from_iter(
+        systems
+            .iter()
+            .filter(|it| !it.runs.is_empty())
+            .map(|it| (it, followed(it))),
+    );
+    let is_shared = |setting: &(String, String)| {
+        all.iter()
+            .flat_map(|it| &it.1)
+            .all(|it| it.0 != setting.0 || it == setting)
+            && all.iter().all(|it| {
+                it.1.contains(setting) || it.0.runs[0].ignored_settings().contains(&&*setting.0)
+            })
+    };
+    let own = |settings: &system::Described| {
+        let parts = settings
+            .iter()
+            .filter(|it| !is_shared(it))
+            .map(|(key, value)| format!("{key} = {}", text::one_line(value)));
+        Vec::from_iter(parts).join(", ")
+    };
+    let rows = if all.len() > 1 { &all[..] } else { &[] };
+    Table::new("differences", "The settings in which the systems differ.")
+        .column("system", rows, |it| Cell::text(&it.0.name))
+        .column("settings", rows, |it| Cell::text(own(&it.1)))
+}
+
+/// The settings that a system's search follows.
+fn followed(system: &System) -> system::Described {
+    let ignored = system
+        .runs
+        .first()
+        .map(SavedRun::ignored_settings)
+        .unwrap_or_default();
+    let mut all = [system.task(), system.method()].concat();
+    all.retain(|(key, _)| !ignored.contains(&key.as_str()));
+    all
 }
 
 /// The leaves, sub-trees and measures that a run's result names.
@@ -242,10 +282,9 @@ pub(super) fn leaf_use(systems: &[System]) -> Table {
         .iter()
         .zip(&trees)
         .fold(table, |table, (system, trees)| {
-            table.column(
-                &format!("{}, of {}", system.name, trees.len()),
-                &names,
-                |name| Cell::count(count(trees, name)),
-            )
+            let heading = format!("{}, of {}", system.name, trees.len());
+            table.headed_column(&heading, Some(&heading), &names, |name| {
+                Cell::count(count(trees, name))
+            })
         })
 }

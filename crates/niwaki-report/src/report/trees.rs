@@ -3,10 +3,11 @@
 use minijinja::{Value, context};
 use niwaki_bt::{Export, Format, Tree};
 use niwaki_lab::SavedRun;
+use niwaki_lab::search::HallOfFameEntry;
 
 use super::system::System;
 use super::table::{Cell, Table};
-use super::text;
+use super::{Host, sources, text};
 
 /// Makes the page of a replay, with a title.
 pub(super) type Replayer<'a> = &'a dyn Fn(&SavedRun, &Tree, &str) -> Option<String>;
@@ -18,7 +19,12 @@ pub(super) struct Showing {
 }
 
 /// `number` tells the files of different systems apart.
-pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option<Showing> {
+pub(super) fn show(
+    system: &System,
+    number: usize,
+    host: &dyn Host,
+    replayer: Replayer,
+) -> Option<Showing> {
     let (run, best) = system.champion()?;
     let text = run.pruned().or(run.best())?.trim_end();
     let (tree, seed) = (system.parse(text), run.settings().seed);
@@ -27,7 +33,7 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
     let replay = tree
         .as_ref()
         .and_then(|tree| replayer(run, tree, &system.name));
-    let ladder = Some(ladder(run, number)).filter(|table| table.rows() > 0);
+    let ladder = Some(ladder(run, number, host)).filter(|table| table.rows() > 0);
     let evolved = run.best().map(str::trim_end).filter(|&best| best != text);
     let context = context! {
         tree => text,
@@ -40,6 +46,9 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
         seed,
         evolved,
         is_pruned => run.pruned().is_some(),
+        tested_against => sources::tested_against(run),
+        trained_against => sources::trained_against(run),
+        opponents => run.opponents().map_or(Vec::new(), |it| it.given),
         blocks => tree.as_ref().map(|tree| tree.blocks().len()),
         pruned_test => run.pruned_test_score().map(text::score),
         picture => picture.clone().map(Value::from_safe_string),
@@ -64,9 +73,22 @@ pub(super) fn show(system: &System, number: usize, replayer: Replayer) -> Option
     })
 }
 
-pub(super) fn ladder(run: &SavedRun, number: usize) -> Table {
-    let caption =
-        "The best tree at each size, in nodes and terms, with its score on fresh training seeds.";
+pub(super) fn ladder(run: &SavedRun, number: usize, host: &dyn Host) -> Table {
+    let caption = format!(
+        "The best tree at each size, in nodes and terms, with its score on fresh training seeds{}{}.",
+        sources::trained_against(run),
+        if run.settings().aim.is_empty() {
+            ""
+        } else {
+            ", less its penalty for missing the aims"
+        }
+    );
+    let file = |entry: &HallOfFameEntry| {
+        run.is_finished()
+            .then(|| format!("ladder-{}.bt", entry.size))
+    };
+    let command =
+        |entry: &HallOfFameEntry| sources::eval_command(run, &file(entry)?, entry.seed_span?, host);
     Table::new(format!("ladder-{number}"), caption)
         .column("size", run.hall_of_fame(), |entry| Cell::count(entry.size))
         .column("score", run.hall_of_fame(), |entry| {
@@ -80,5 +102,11 @@ pub(super) fn ladder(run: &SavedRun, number: usize) -> Table {
         })
         .column("tree", run.hall_of_fame(), |entry| {
             Cell::text(text::one_line(&entry.tree))
+        })
+        .column("file", run.hall_of_fame(), |entry| {
+            Cell::text(file(entry).unwrap_or_default())
+        })
+        .column("command", run.hall_of_fame(), |entry| {
+            Cell::text(command(entry).unwrap_or_default())
         })
 }

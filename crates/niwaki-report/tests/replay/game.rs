@@ -31,6 +31,7 @@ pub fn trace(frames: impl IntoIterator<Item = Option<Frame>>) -> Trace {
         leaf,
         acted,
         failed,
+        is_running: false,
         is_first: false,
     };
     let mut trace = Trace::new(Outcome::new(0.0));
@@ -53,7 +54,9 @@ pub fn trace(frames: impl IntoIterator<Item = Option<Frame>>) -> Trace {
 }
 
 pub fn page(trace: &Trace, ticks: Range<usize>) -> String {
-    replay::page(MARKUP, &tree(), &vocabulary(), trace, ticks)
+    let mut occasion = replay::Occasion::default();
+    occasion.title = MARKUP;
+    replay::page(occasion, &tree(), &vocabulary(), trace, ticks)
 }
 
 pub fn text(text: &str) -> Option<Frame> {

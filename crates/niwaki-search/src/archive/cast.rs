@@ -65,6 +65,9 @@ pub struct Character {
     pub traits: Vec<Estimate>,
     /// How many seeds those are of.
     pub seeds: usize,
+    /// The first and the last of the training seeds behind its figures, if those were consecutive.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed_span: Option<[i64; 2]>,
 }
 
 /// The trees of a grid over one to three traits.
@@ -126,6 +129,7 @@ impl Cast {
             .find(is_free)
             .unwrap_or_else(|| file_with(20));
         self.characters.push(Character {
+            seed_span: None,
             file,
             tree,
             cell,

@@ -25,6 +25,8 @@ pub(crate) struct Occupant {
     /// Its mean penalty for stalling.
     #[serde(default)]
     penalty: f64,
+    #[serde(default)]
+    seed_span: Option<[i64; 2]>,
 }
 
 impl Occupant {
@@ -40,6 +42,7 @@ impl Occupant {
             score: Estimate::of(played.scores()),
             traits: (0..traits).map(estimate).collect::<Option<_>>()?,
             seeds: played.scores().len(),
+            seed_span: played.seed_span,
             penalty: played.fitness() - played.guide(),
         })
     }
@@ -65,7 +68,7 @@ impl Occupant {
                 errors.map(|(a, b)| (((1.0 - share) * a).powi(2) + (share * b).powi(2)).sqrt());
         }
         self.penalty += share * (other.penalty - self.penalty);
-        self.seeds += other.seeds;
+        (self.seeds, self.seed_span) = (self.seeds + other.seeds, None);
     }
 }
 
@@ -177,6 +180,11 @@ impl Archive {
                 elite.traits.clone(),
                 elite.seeds,
             );
+            let own = cast
+                .characters
+                .iter_mut()
+                .filter(|it| it.tree == elite.tree);
+            own.for_each(|it| it.seed_span = elite.seed_span);
         }
         cast
     }

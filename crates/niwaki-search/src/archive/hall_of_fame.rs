@@ -23,6 +23,9 @@ pub struct HallOfFameEntry {
     /// In a finished run that imitates, how often it acts as the teacher did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agreement: Option<f64>,
+    /// The first and the last of the training seeds behind its figures, if those were consecutive.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed_span: Option<[i64; 2]>,
 }
 
 impl HallOfFameEntry {
@@ -33,6 +36,9 @@ impl HallOfFameEntry {
             score,
             standard_error: standard_error(individual.scores()),
             agreement: None,
+            seed_span: individual
+                .seed_span
+                .filter(|_| (score - individual.fitness()).abs() <= 1e-9 * score.abs()),
         }
     }
 }

@@ -295,6 +295,10 @@ impl<'a> Context<'a> {
                 individual.add_seed(seed, &self.objectives.measured, self.tie_break, penalty);
             }
             individual.add_traits(&row, cases, &self.aims);
+            individual.seed_span = Some([
+                individual.seed_span.map_or(seeds[0], |it| it[0]),
+                seeds[seeds.len() - 1],
+            ]);
             if self.settings.guided {
                 individual.count_block_uses(&row.outcomes);
             }

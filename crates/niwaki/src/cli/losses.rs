@@ -85,7 +85,7 @@ pub(super) fn run(args: &LossesArgs, context: &Context) -> Result<String> {
             "--from".to_owned(),
             loss.moment.tick.saturating_sub(LEAD_IN).max(1).to_string(),
         ]);
-        let watch = shlex::try_join(words.iter().map(String::as_str))?;
+        let watch = niwaki_play::join_command(words.iter().map(String::as_str)).unwrap_or_default();
         entries.push(Entry {
             loss,
             origin,

@@ -19,6 +19,9 @@ pub(super) fn hand_over(user: &str, args: &[OsString]) -> Error {
     python.args(["-c", RUN_COMMAND]).args(&args[1..]);
     #[cfg(unix)]
     let cause = std::os::unix::process::CommandExt::exec(&mut python);
+    // Python gets Ctrl-C too, and this process has to wait while that saves the run.
+    #[cfg(not(unix))]
+    niwaki_app::catch_interrupts();
     #[cfg(not(unix))]
     let cause = match python.status() {
         Ok(status) => std::process::exit(status.code().unwrap_or(1)),

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 use niwaki_agent::{Inspection, NavigationView, vocabulary};
 use niwaki_app::Clip;
-use niwaki_bt::{Program, Tree};
+use niwaki_bt::{Mark, Marker, Program, Tree};
 use niwaki_lab::Experiment;
 use niwaki_platformer::art::{self, Scene};
 use niwaki_platformer::{Feature, Level, Rules, TICKS_PER_SECOND};
@@ -30,14 +30,26 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
         end.ticks,
         end.score
     );
-    let record = |ticks: RangeInclusive<u32>, keep: &mut dyn FnMut(Frame, Vec<Visit>)| {
+    let record = |ticks: RangeInclusive<u32>,
+                  keep: &mut dyn FnMut(usize, Frame, Vec<Visit>, Vec<Mark>)| {
+        let mut marker = Marker::new(&tree, vocabulary(), level.seed().into()).ok();
         let mut play = LevelPlay::new(&program, level, rules);
         play.inspects = true;
         let mut show = |play: &mut LevelPlay| {
             let now = play.world.summary().ticks;
             play.inspects = ticks.contains(&(now + 1));
+            let answers = Vec::from_iter(play.visits.iter().map(|it| (it.0.node, it.0.status())));
+            let marks = marker
+                .as_mut()
+                .filter(|_| play.world.outcome().is_none())
+                .map(|it| it.tick(&answers));
             if ticks.contains(&now) {
-                keep(frame(play), visits(play));
+                keep(
+                    now as usize,
+                    frame(play),
+                    visits(play),
+                    marks.unwrap_or_default(),
+                );
             }
         };
         let mut end = play.watched(Some((*ticks.end()).into()), &mut show);
@@ -46,16 +58,22 @@ pub fn watch(tree: &Tree, name: &str, level: &Level, rules: Rules, clip: &Clip) 
     let saved = clip.save(1..=end.ticks, |ticks| {
         if is_gif {
             let mut scenes = Vec::new();
-            record(ticks, &mut |frame, _| scenes.push(frame.scene));
+            record(ticks, &mut |_, frame, _, _| scenes.push(frame.scene));
             let pictures = scenes.iter().map(|scene| scene.picture().into_indexed());
             return Ok(indexed_gif(art::palette(), pictures, TICKS_PER_SECOND));
         }
         let title = format!("{name}{}: {result}", unusual_rules(rules));
-        let mut timeline = Timeline::new(&title, lines, *ticks.start() as usize, TICKS_PER_SECOND);
+        let mut timeline = Timeline::new(
+            &title,
+            vec![lines],
+            *ticks.start() as usize..*ticks.end() as usize + 1,
+            TICKS_PER_SECOND,
+        );
+        timeline.add_agent("", 0, None);
         let mut drawn = Frames::default();
-        record(ticks, &mut |frame, visits| {
+        record(ticks, &mut |now, frame, visits, marks| {
             drawn.push(frame);
-            timeline.push(visits);
+            timeline.push(now, visits, marks);
         });
         let page = timeline.page(Frames::MARKUP, Frames::SCRIPT, &drawn, art::sheet());
         Ok(page.into_bytes())

@@ -219,3 +219,26 @@ fn training_modes_change_training_and_not_the_tests() {
         sandbox.json("eval small/best.bt")["mean_score"]
     );
 }
+
+#[test]
+fn a_run_can_be_repeated_without_what_it_started_from() {
+    let (sandbox, small) = (
+        Sandbox::new(),
+        "--controller reactive --schedule single --population 10 --evaluations 20 --length 60",
+    );
+    sandbox.write(
+        "t.bt",
+        "selector { sequence { EnemyAhead JumpRightLong } RunRightSafe }",
+    );
+    sandbox.text(&format!("evolve {small} --seed 2 --out first"));
+    sandbox.text(&format!(
+        "evolve {small} --start-from t.bt first --out second"
+    ));
+    std::fs::remove_dir_all(sandbox.path("first")).unwrap();
+    std::fs::remove_file(sandbox.path("t.bt")).unwrap();
+    sandbox.text("evolve --settings second/settings.toml --out again");
+    assert_eq!(
+        sandbox.read("again/checkpoint.json"),
+        sandbox.read("second/checkpoint.json")
+    );
+}

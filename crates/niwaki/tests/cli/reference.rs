@@ -8,7 +8,10 @@ fn desk_with(name: &str) -> Sandbox {
     let folder = std::env::var_os("NIWAKI_REFERENCE").expect("NIWAKI_REFERENCE is not set");
     let file = Path::new(&folder).join("published").join(name);
     let sandbox = Sandbox::new();
-    sandbox.write(name, std::fs::read(file).unwrap());
+    sandbox.write(
+        name.rsplit('/').next().unwrap(),
+        std::fs::read(file).unwrap(),
+    );
     sandbox
 }
 
@@ -52,4 +55,27 @@ fn the_authors_sub_tree_folds_to_its_name() {
         sandbox.text("show run-right-safe-lookup.xml"),
         "RunRightSafe\n"
     );
+}
+
+#[test]
+#[ignore = "needs NIWAKI_REFERENCE"]
+fn the_original_controller_scores_as_the_authors_system_did() {
+    let table = desk_with("original-agent/scores.tsv").read("scores.tsv");
+    let mut errors = Vec::new();
+    for row in table.lines().skip(1) {
+        let [name, seeds, score] = Vec::from_iter(row.split('\t'))[..] else {
+            panic!("{row}")
+        };
+        let ours = desk_with(&format!("original-agent/{name}")).json(&format!(
+            "eval {name} --controller original --seeds {seeds}"
+        ));
+        let theirs: f64 = score.parse().unwrap();
+        let error = (ours["mean_score"].as_f64().unwrap() - theirs).abs();
+        assert!(
+            name.starts_with("random") || error <= 0.05 * theirs,
+            "{name}: {error}"
+        );
+        errors.push(error);
+    }
+    assert!(errors.len() >= 45 && errors.iter().sum::<f64>() <= 300.0 * errors.len() as f64);
 }

@@ -121,7 +121,7 @@ fn the_shipped_studies_have_the_papers_sizes() {
     for (name, count, setting) in [
         ("journal", 300, "evaluations = 250000"),
         ("conference", 180, "test_difficulties = \"0-8\""),
-        ("reproduce", 96, "evaluations = 100000"),
+        ("reproduce", 156, "population = 500"),
         ("quick", 32, "population = 100"),
     ] {
         sandbox.write(
@@ -136,4 +136,18 @@ fn the_shipped_studies_have_the_papers_sizes() {
                 .all(|run| run["settings"].as_str().unwrap().contains(setting))
         );
     }
+}
+
+#[test]
+fn each_run_can_train_on_the_seeds_of_its_number() {
+    let sandbox = Sandbox::new();
+    let common = "controller = 'original'\nschedule = 'single'\npopulation = 10\nevaluations = 20\nlength = 60\n";
+    sandbox.write("s.toml", format!("{common}seeds_by_run = true\nruns = 3\n"));
+    sandbox.write("one.toml", format!("{common}seed = 3\nfirst_seed = 3\n"));
+    sandbox.text("study s.toml --out s");
+    sandbox.text("evolve --settings one.toml --out one");
+    assert_eq!(
+        sandbox.read("s/default/seed-3/generations.csv"),
+        sandbox.read("one/generations.csv")
+    );
 }

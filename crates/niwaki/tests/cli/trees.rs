@@ -85,3 +85,25 @@ fn the_planning_players_keep_their_published_figures() {
         assert_eq!(result["wins"], wins);
     }
 }
+
+#[test]
+fn a_tree_of_the_original_controller_keeps_its_meaning_without_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "t.bt",
+        "selector { AvoidRightTrap sequence { IsGapAhead UseRightGap } RunRightSafe }",
+    );
+    sandbox.write("shown.bt", sandbox.text("show t.bt --controller original"));
+    assert!(
+        sandbox
+            .read("shown.bt")
+            .contains("OriginalIsGapOnRight OriginalUseRightGap")
+    );
+    let score = |line: &str| {
+        sandbox.json(&format!("eval {line} --seeds 1-2"))["mean_score"]
+            .as_f64()
+            .unwrap()
+    };
+    assert_eq!(score("t.bt --controller original"), score("shown.bt"));
+    assert_ne!(score("t.bt"), score("shown.bt"));
+}

@@ -93,6 +93,7 @@ impl Context {
 
 pub(super) struct Compiler<'a> {
     pub(super) vocabulary: &'a Vocabulary,
+    pub(super) has_marks: bool,
     /// Those above the current leaf, outermost first.
     pub(super) interrupters: Vec<Interrupter>,
     pub(super) code: Code,
@@ -103,6 +104,35 @@ pub(super) struct Compiler<'a> {
 impl Compiler<'_> {
     /// Compiles a node and returns the address at which it starts.
     pub(super) fn node(&mut self, node: &Node, context: Context) -> Result<Address, CompileError> {
+        if !self.has_marks || context.inlined {
+            return self.unmarked(node, context);
+        }
+        self.code.marks += 3;
+        let [on_success, on_failure] = [(true, context.on_success), (false, context.on_failure)]
+            .map(|(result, then)| self.stateful(Operation::Mark(Some(result)), [then; 2], context));
+        let start = self.unmarked(
+            node,
+            Context {
+                on_success,
+                on_failure,
+                ..context
+            },
+        )?;
+        Ok(self.stateful(Operation::Mark(None), [start; 2], context))
+    }
+
+    /// The first address from `address` on that is no mark.
+    fn past_marks(&self, mut address: Address) -> Address {
+        while let Some(&Instruction::Stateful { operation }) =
+            self.code.instructions.get(address as usize)
+            && let Operation::Mark(_) = self.code.operations[operation as usize]
+        {
+            address = self.exits[address as usize][0];
+        }
+        address
+    }
+
+    fn unmarked(&mut self, node: &Node, context: Context) -> Result<Address, CompileError> {
         let (success, failure) = (context.on_success, context.on_failure);
         match node {
             Node::ReactiveSequence(_) | Node::ReactiveSelector(_) => self.reactive(node, context),
@@ -303,7 +333,7 @@ impl Compiler<'_> {
             ..context.below(1, context.label, context.on_failure)
         };
         let mut start = self.node(child, inside)?;
-        if start == context.label {
+        if self.past_marks(start) == context.label {
             // The child succeeds without running anything, so the loop jumps to itself.
             start = self.code.instructions.len() as Address;
             let slot = self.claim_slot(context);

@@ -110,6 +110,8 @@ pub(crate) struct Code {
     pub(crate) operations: Vec<Operation>,
     /// The number of timers: each timeout and cooldown has its own.
     pub(crate) timers: usize,
+    /// How many of the instructions are marks.
+    pub(crate) marks: usize,
     /// Whether a running action can be halted.
     pub(crate) can_halt: bool,
     /// If so, for each leaf of the vocabulary, whether it is an action that cannot fail.
@@ -145,10 +147,20 @@ pub struct Program {
 impl Program {
     /// Resolves the tree's names and inlines its sub-trees.
     pub fn compile(tree: &Tree, vocabulary: &Vocabulary) -> Result<Self, CompileError> {
+        Self::compile_with(tree, vocabulary, false)
+    }
+
+    /// With marks it runs alike, and tells where each node starts and ends.
+    pub(crate) fn compile_with(
+        tree: &Tree,
+        vocabulary: &Vocabulary,
+        has_marks: bool,
+    ) -> Result<Self, CompileError> {
         let vocabulary = &*tree.try_vocabulary(vocabulary)?;
         vocabulary.check_limits(tree.root())?;
         let mut compiler = Compiler {
             vocabulary,
+            has_marks,
             interrupters: Vec::new(),
             exits: vec![[FINISH; 2]],
             code: Code {

@@ -331,7 +331,14 @@ impl<'a> Reader<'a> {
         }
         let (mut words, mut args) = (Vec::new(), Vec::new());
         if self.rest().starts_with('(') && !self.at_enclosed_condition(name, known) {
-            args = self.arguments(name, known, &mut words)?;
+            // The arguments of a name that is unknown cannot be read, and the name is then the fault to tell.
+            let unknown = known
+                .resolve(name, 0)
+                .err()
+                .filter(|_| !known.declares(name));
+            args = self
+                .arguments(name, known, &mut words)
+                .map_err(|fault| unknown.map_or(fault, |it| self.error(start, it)))?;
         }
         let name = match known.variants(name).next() {
             Some(_) => known

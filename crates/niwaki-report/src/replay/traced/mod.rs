@@ -1,5 +1,6 @@
 //! The stage of any game, from its trace.
 
+mod agents;
 mod clip;
 mod encode;
 mod page;
@@ -11,7 +12,7 @@ use niwaki_play::{Tick, Trace};
 
 pub use clip::gif;
 pub use encode::png;
-pub use page::page;
+pub use page::{Occasion, page};
 
 /// Those of `ticks` that the trace has.
 fn chosen(trace: &Trace, ticks: Range<usize>) -> &[Tick] {

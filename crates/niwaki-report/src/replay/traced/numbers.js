@@ -2,7 +2,7 @@
 function unpack(base64) {
   const text = atob(base64), bytes = new DataView(new ArrayBuffer(text.length));
   for (let at = 0; at < text.length; at++) bytes.setUint8(at, text.charCodeAt(at));
-  return ofFollowed(new Float64Array(text.length / 8).map((_, tick) => bytes.getFloat64(8 * tick, true)));
+  return new Float64Array(text.length / 8).map((_, tick) => bytes.getFloat64(8 * tick, true));
 }
 
 /** A number to five figures, or to a whole one if it has more than that before the point. */
@@ -10,7 +10,9 @@ function format(value = NaN) {
   if (Number.isNaN(value)) return "–";
   if (!Number.isFinite(value)) return value < 0 ? "-∞" : "∞";
   const size = Math.abs(value);
-  if (size >= 1e12 || (size > 0 && size < 1e-4)) return value.toExponential(2);
+  // Less than this is what rounding leaves of a sum that is 0.
+  if (size < 1e-12) return "0";
+  if (size >= 1e12 || size < 1e-4) return value.toExponential(2);
   return String(size >= 1e5 ? Math.round(value) : Number(value.toPrecision(5)));
 }
 
@@ -44,21 +46,29 @@ const tallies = [replay.score, ...replay.tallies].map(({ name, values }) => {
   return { values: unpack(values), output: add(item, "dd") };
 });
 
-function addPlot(measure, parent) {
-  const values = unpack(measure.values), [low, high] = extent(values);
-  const caption = add(parent, "p");
-  add(caption, "span", { textContent: measure.name, title: measure.name });
-  add(caption, "small", { textContent: low > high ? "no values" : measure.name in replay.categories ? "category" : low === high ? "constant" : `${format(low)} to ${format(high)}` });
+function addPlot(name, values, parent) {
+  const [low, high] = extent(values), caption = add(parent, "p");
+  add(caption, "span", { textContent: name, title: name });
+  add(caption, "small", { textContent: low > high ? "no values" : name in replay.categories ? "category" : low === high ? "constant" : `${format(low)} to ${format(high)}` });
   const box = add(parent, "div", { className: "plot" }), canvas = add(box, "canvas");
   box.onclick = (event) => seek(Math.floor(event.offsetX / box.clientWidth * values.length));
-  new ResizeObserver(() => plot(canvas, values, [low, high])).observe(box);
-  return { name: measure.name, values, caption, output: add(caption, "b") };
+  new ResizeObserver(() => box.isConnected && plot(canvas, values, [low, high])).observe(box);
+  return { name, values, caption, output: add(caption, "b") };
 }
 
-const scorePlot = addPlot(replay.score, byId("score-plot"));
-const measures = replay.measures.map((measure) => addPlot(measure, byId("measures")));
+const scorePlot = addPlot(replay.score.name, unpack(replay.score.values), byId("score-plot"));
 
-const measureNamed = new Map(measures.map((measure) => [measure.name, measure]));
+// The followed agent's measures. Each has a value for every tick, and one for every turn.
+let measures, measureNamed;
+function plotMeasures() {
+  byId("measures").replaceChildren();
+  measures = replay.views[followed].measures.map(({ name, values }) => {
+    const byTurn = unpack(values);
+    return { byTurn, ...addPlot(name, Float64Array.from(ticks, ({ number }) => byTurn[number] ?? NaN), byId("measures")) };
+  });
+  measureNamed = new Map(measures.map((measure) => [measure.name, measure]));
+}
+plotMeasures();
 
 const categories = new Map(Object.entries(replay.categories));
 
@@ -68,8 +78,8 @@ function shown(name, value) {
 }
 
 /** A sum's value, added in the game's order. */
-function total({ terms, constant }, now) {
-  const valueOf = ({ Measure, Abs }) => Abs ? Math.abs(total(Abs, now)) : measureNamed.get(Measure)?.values[now];
+function total({ terms, constant }, turn) {
+  const valueOf = ({ Measure, Abs }) => Abs ? Math.abs(total(Abs, turn)) : measureNamed.get(Measure)?.byTurn[turn];
   return terms.reduce((sum, { weight, operand }) => sum + weight * valueOf(operand), 0) + constant;
 }
 
@@ -78,14 +88,14 @@ function measuresIn({ terms }) {
 }
 
 /** The values of a leaf's sums; for an action, as the game got them, within their ranges. */
-function valueOf({ node, answer }, now) {
-  const sums = replay.sums[node], values = sums.map((sum) => total(sum, now));
-  if (answer === "acted" && sums.length && replay.actions[now]) return replay.actions[now][1].map(format).join(", ");
+function valueOf({ node, answer }, turn) {
+  const sums = replay.sums[agent.side][node], values = sums.map((sum) => total(sum, turn)), action = replay.views[followed].actions[turn];
+  if (answer === "acted" && sums.length && action) return action[1].map(format).join(", ");
   return values.every(Number.isNaN) ? "" : values.map((value, index) => shown(measuresIn(sums[index])[0], value)).join(", ");
 }
 
 function showNumbers(now) {
-  const read = new Set(ticks[now].visits.flatMap(({ node }) => replay.sums[node].flatMap(measuresIn)));
+  const read = new Set(ticks[now].visits.flatMap(({ node }) => replay.sums[agent.side][node].flatMap(measuresIn)));
   for (const { name, caption } of measures) caption.classList.toggle("read", read.has(name));
   for (const { name, values, output } of [...tallies, scorePlot, ...measures]) output.textContent = shown(name, values[now]);
   document.body.style.setProperty("--now", now / Math.max(1, last));

@@ -1,17 +1,11 @@
 """The replay and the report, as the commands write them, in real browsers."""
 
 import json
-import os
-import shlex
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SCREENS = [(390, 720), (844, 390), (960, 700), (1920, 1080)]
 IN_VIEW = """(query) => {
   const element = document.querySelector(query), box = element.getBoundingClientRect();
@@ -34,38 +28,6 @@ FAULTS = """() => [...document.querySelectorAll("[role=img] > svg")].filter((svg
   });
   return faults;
 })"""
-
-
-def installed(*names):
-    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(
-        f"{names[0]} is not installed"
-    )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=installed("chromium"))
-
-
-@pytest.fixture
-def page(browser):
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
-    assert not errors
-
-
-@pytest.fixture
-def run(built, tmp_path):
-    def run(line, program="niwaki"):
-        env = os.environ | {"NIWAKI_PYTHON": sys.executable}
-        return subprocess.check_output(
-            [built[program], *shlex.split(line)], cwd=tmp_path, env=env, text=True
-        )
-
-    return run
 
 
 @pytest.fixture
@@ -202,7 +164,9 @@ def test_a_linear_condition_shows_its_value(page, run, tmp_path):
         ("niwaki", f"--game 'run:node {ROOT}/examples/duel/game.js'", "--evaluations 200"),
     ],
 )
-def test_a_report_leads_with_its_tree_and_a_replay(page, run, tmp_path, program, game, flags):
+def test_a_report_leads_with_its_tree_and_a_replay(
+    page, run, installed, tmp_path, program, game, flags
+):
     if "node" in game:
         installed("node")
     printed = json.loads(run(f"evolve --out run {game} {flags} --json", program))
@@ -251,7 +215,7 @@ def test_no_text_of_a_figure_overlaps_or_is_clipped(page, run, tmp_path, systems
     assert all("".join(name.split()) in legend for name in names)
 
 
-def test_the_replay_works_in_firefox(champion, tmp_path):
+def test_the_replay_works_in_firefox(champion, installed, tmp_path):
     binary, driver = installed("firefox-esr", "firefox"), pytest.importorskip("marionette_driver")
     firefox = driver.marionette.Marionette(
         bin=binary, headless=True, port=0, gecko_log=str(tmp_path / "log")
@@ -278,9 +242,10 @@ def replay(page, run, folder, tree, flags, at=1):
 
 def test_a_replay_says_what_ended_the_episode_and_what_the_game_got(page, run, tmp_path):
     replay(page, run, tmp_path, "PushLeft", "--game gym:CartPole-v1")
-    assert page.inner_text("#ending").startswith("The game ended this episode: last reward 1")
+    assert page.inner_text("#ending").startswith("The episode ended at tick")
+    assert "the last step gave 1." in page.inner_text("#ending")
     replay(page, run, tmp_path, "Torque(Cos - 90)", "--game gym:Pendulum-v1 --max-steps 5")
-    assert page.inner_text("#ending").startswith("The clock ended")
+    assert page.inner_text("#ending").startswith("Time ran out at tick 5.")
     assert page.get_attribute(".acted", "data-note") == "◀ -2"
 
 
@@ -297,7 +262,7 @@ def test_a_lasting_action_keeps_the_marks_that_led_to_it(page, run, tmp_path):
 
 
 def test_a_casts_map_works_by_keyboard_on_a_phone(page, run, tmp_path):
-    game = f"--game {Path(__file__).with_name('toy_tasks.py')}"
+    game = f"--game {ROOT / 'python/tests/toy_tasks.py'}"
     run(f"evolve {game} --search map-elites --traits Vent --cells 4 --total-steps 30000 --out run")
     run(f"report run {game}")
     page.set_viewport_size({"width": 390, "height": 720})
@@ -311,3 +276,12 @@ def test_a_casts_map_works_by_keyboard_on_a_phone(page, run, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     shown.locator(".replay").click()
     page.wait_for_selector(".acted")
+    page.go_back()
+    assert shown.locator("h3").inner_text() == file.name
+
+    page.set_viewport_size({"width": 390, "height": 300})
+    page.click("[data-index='0']")
+    assert page.evaluate(IN_VIEW, ".character:not([hidden]) dl")
+    again = json.loads(run(shown.locator(".eval").inner_text().removeprefix("niwaki") + " --json"))
+    shown_score = shown.locator("dd").first.inner_text().split()[0].replace("\u2212", "-")
+    assert again["mean_score"] == pytest.approx(float(shown_score), abs=0.06)
