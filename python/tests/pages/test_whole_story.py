@@ -172,6 +172,7 @@ def test_a_report_of_self_play_names_its_opponents_and_its_winner(page, run, tmp
     with open(tmp_path / "run/report/ladder-1.csv", newline="") as file:
         largest = list(csv.DictReader(file))[-1]
     assert (tmp_path / "run" / largest["file"]).exists()
+    assert largest["command"] in page.text_content("#score-against-size")
     again = json.loads(run(largest["command"].removeprefix("niwaki") + " --json"))
     assert again["mean_score"] == pytest.approx(float(largest["score"]))
 

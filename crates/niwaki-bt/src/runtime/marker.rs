@@ -245,15 +245,15 @@ impl<'a> LeafCaller<'a> for Replay<'_> {
                 );
             }
             (Operation::Chance { .. }, _) if is_second => {
-                drop(notes.reasons.insert(node, "not drawn".to_owned()))
+                notes.reasons.insert(node, "not drawn".to_owned());
             }
-            (Operation::CheckTimer { timer }, Kind::Cooldown) if !is_second => drop(
+            (Operation::CheckTimer { timer }, Kind::Cooldown) if !is_second => {
                 notes
                     .reasons
-                    .insert(node, ticks_left(state.ticks_left(timer))),
-            ),
+                    .insert(node, ticks_left(state.ticks_left(timer)));
+            }
             (Operation::StartTimer { timer, .. }, Kind::Timeout) => {
-                drop(notes.timers.insert(node, timer))
+                notes.timers.insert(node, timer);
             }
             // A timeout is checked by the leaf below it.
             (Operation::CheckTimer { timer }, Kind::Other) if is_second => {

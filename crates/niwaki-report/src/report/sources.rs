@@ -47,7 +47,8 @@ pub(super) fn eval_command(
     let mut words = vec![
         "eval".to_owned(),
         path(file),
-        format!("--seeds={}", ranges.join(",")),
+        "--seeds".to_owned(),
+        ranges.join(","),
         "--settings".to_owned(),
         path("settings.toml"),
     ];

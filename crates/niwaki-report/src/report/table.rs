@@ -178,6 +178,16 @@ impl Table {
         String::from_utf8(bytes).expect("the fields are text")
     }
 
+    /// The texts of the column with this key.
+    fn texts(&self, key: &str) -> impl Iterator<Item = String> {
+        let cells = self
+            .columns
+            .iter()
+            .filter(move |it| it.key == key)
+            .flat_map(|it| &it.cells);
+        cells.map(|it| it.shown(0, 0))
+    }
+
     /// The table as the page shows it, without its empty columns.
     pub fn shown(&self) -> ShownTable {
         let filled =
@@ -206,6 +216,11 @@ impl Table {
         ShownTable {
             name: self.name.clone(),
             caption,
+            commands: self
+                .texts("file")
+                .zip(self.texts("command"))
+                .filter(|it| !it.1.is_empty())
+                .collect(),
             columns: columns.into_iter().filter(filled).map(show).collect(),
         }
     }
@@ -216,6 +231,8 @@ pub(super) struct ShownTable {
     name: String,
     caption: String,
     columns: Vec<ShownColumn>,
+    /// In a table of trees, each one's file and the command that gives its figures.
+    commands: Vec<(String, String)>,
 }
 
 #[derive(Serialize)]

@@ -106,7 +106,7 @@ pub(super) fn ladder(run: &SavedRun, number: usize, host: &dyn Host) -> Table {
         .column("file", run.hall_of_fame(), |entry| {
             Cell::text(file(entry).unwrap_or_default())
         })
-        .column("command", run.hall_of_fame(), |entry| {
+        .headed_column("command", None, run.hall_of_fame(), |entry| {
             Cell::text(command(entry).unwrap_or_default())
         })
 }
