@@ -49,10 +49,10 @@ def run_file(name: str, default: str) -> tuple[str, str, dict[str, Any]]:
 
 @lru_cache(maxsize=32)
 def _by_id(name: str) -> GymTask:
-    try:
-        import gymnasium
-    except ImportError:
-        raise NiwakiError(f"`{name}` needs `pip install gymnasium cloudpickle loky`") from None
+    if not all(map(importlib.util.find_spec, ("gymnasium", "cloudpickle", "loky"))):
+        raise NiwakiError(f"`{name}` needs `pip install gymnasium cloudpickle loky`")
+    import gymnasium
+
     # As `python -m` does, so that `gym:MODULE:ID` finds a module here. Installed ones come first.
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))

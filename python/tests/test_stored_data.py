@@ -109,7 +109,7 @@ def test_a_teachers_examples_keep_their_actions(stored):
 
 
 def test_other_leaves_are_refused(tmp_path):
-    with pytest.raises(niwaki.NiwakiError, match="`leaves` is"):
+    with pytest.raises(niwaki.NiwakiError, match="`leaves` has .* where this program has"):
         niwaki.evolve(tmp_path, settings=RELEASE / "corridor/settings.toml", game=program("archer"))
 
 

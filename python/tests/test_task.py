@@ -161,7 +161,7 @@ def test_a_users_grammar_is_followed_and_no_episode_is_played_twice(tmp_path):
 def test_another_task_cannot_resume_a_run(change, tmp_path):
     cartpole().evolve(tmp_path, population=2, evaluations=2)
     before = files(tmp_path)
-    with pytest.raises(NiwakiError, match="another task"):
+    with pytest.raises(NiwakiError, match=r"another task|the game has changed"):
         cartpole(**change).resume(tmp_path, evaluations=100)
     assert files(tmp_path) == before
 

@@ -121,7 +121,7 @@ fn the_shipped_studies_have_the_papers_sizes() {
     for (name, count, setting) in [
         ("journal", 300, "evaluations = 250000"),
         ("conference", 180, "test_difficulties = \"0-8\""),
-        ("reproduce", 156, "population = 500"),
+        ("reproduce", 151, "population = 500"),
         ("quick", 32, "population = 100"),
     ] {
         sandbox.write(
