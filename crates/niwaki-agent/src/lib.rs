@@ -5,8 +5,8 @@
 //! [`Controller`] is a grammar over some of them.
 //!
 //! Inside the crate, each module uses only those before it: `senses` (what is known without a map),
-//! `navigation` (the map, paths and prediction), `state` (all that is remembered), `leaves` and
-//! `agent`.
+//! `navigation` (the map, paths and prediction), `state` (all that is remembered), `leaves`,
+//! `agent` and `controller`.
 
 // A new leaf or target must not fall into an arm that was written without it in mind.
 #![warn(clippy::wildcard_enum_match_arm)]

@@ -23,7 +23,7 @@ const LAYERS: [(&str, &str, &str); 5] = [
     (
         "niwaki-agent/src",
         "crate::",
-        "controller senses navigation state leaves agent",
+        "senses navigation state leaves agent controller",
     ),
     (
         "niwaki-agent/src/navigation",
