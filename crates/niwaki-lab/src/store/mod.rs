@@ -2,8 +2,8 @@
 //!
 //! `checkpoint` is the one file that holds a whole run; `record`, `validation`, `ending`, `conclusion`,
 //! `league` and `imitation` are parts of it. `contents` and `cast_files` make the files that repeat it
-//! for people, and `directory` writes them all. `saved` and `opponents` read a run, with no game at hand, and
-//! `renumbering` fits it to a game whose leaves are in another order.
+//! for people, and `directory` writes them all. `saved` and `opponents` read a run, with no game at hand,
+//! `limits` gives it another budget, and `renumbering` fits it to a game whose leaves are in another order.
 
 mod cast_files;
 mod checkpoint;
@@ -13,6 +13,7 @@ mod directory;
 mod ending;
 mod imitation;
 mod league;
+mod limits;
 mod lock;
 mod opponents;
 mod record;
