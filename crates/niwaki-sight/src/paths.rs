@@ -54,6 +54,8 @@ pub(crate) struct Search {
     expanded: usize,
     /// The bits of the cells that it cannot cross.
     walls: u64,
+    /// Each goal that it has looked for in this tick, with the visit there and the steps.
+    found: Vec<(Goal, Option<(usize, u32)>)>,
 }
 
 impl Search {
@@ -217,7 +219,20 @@ impl View {
 
     /// The index of the search, its visit at the goal, and the steps that the player would take.
     fn search(&mut self, goal: Goal, avoiding: Option<usize>) -> Option<(usize, usize, u32)> {
+        if let Goal::GoTo(kind) = goal {
+            // Without this, it would search the whole map for a thing that is not there.
+            self.find(kind)?;
+        }
         let index = self.current_search(avoiding)?;
+        if let Some(known) = self.searches[index].found.iter().find(|it| it.0 == goal) {
+            return known.1.map(|(visit, steps)| (index, visit, steps));
+        }
+        let found = self.search_on(index, goal);
+        self.searches[index].found.push((goal, found));
+        found.map(|(visit, steps)| (index, visit, steps))
+    }
+
+    fn search_on(&mut self, index: usize, goal: Goal) -> Option<(usize, u32)> {
         let search = &mut self.searches[index];
         let walls = search.walls;
         let (visit, is_solid) = match goal {
@@ -241,26 +256,28 @@ impl View {
             Goal::Flee(_) => return None,
         };
         let steps = self.searches[index].visits[visit].steps;
-        Some((index, visit, steps.saturating_sub(is_solid.into())))
+        Some((visit, steps.saturating_sub(is_solid.into())))
     }
 
     /// For a player that moves along one axis, the first free cell that is in line with a thing.
     fn find_line(&self, search: &mut Search, kind: usize) -> Option<usize> {
         const IN_LINE: u64 = 1 << 36;
         let (axis, own) = (self.world.fixed_axis()?, cell_of(self.at));
-        let mark = |search: &mut Search, bit: u64| {
-            self.for_each(kind, |at, _| {
-                let mut cell = cell_of(at);
-                cell[axis] = own[axis];
-                if let Some(index) = self.grid.index(cell) {
-                    search.cells[index] = search.cells[index] & !IN_LINE | bit;
-                }
-            })
-        };
-        mark(search, IN_LINE);
+        self.for_each(kind, |at, index| {
+            // The place of a cell of the map is whole already, and rounding it takes time.
+            let mut cell = if index.is_some() {
+                cell_of(at)
+            } else {
+                at.map(|it| it as i64)
+            };
+            cell[axis] = own[axis];
+            if let Some(index) = self.grid.index(cell) {
+                search.cells[index] |= IN_LINE;
+            }
+        });
         let walls = search.walls;
         let visit = search.find(|it| it & (IN_LINE | walls) == IN_LINE);
-        mark(search, 0);
+        search.cells.iter_mut().for_each(|it| *it &= !IN_LINE);
         visit
     }
 
@@ -297,6 +314,7 @@ impl View {
                 .map(|it| it.by[1] as isize * width + it.by[0] as isize),
         );
         search.visits.clear();
+        search.found.clear();
         search.visits.push(Visit {
             cell: start as u32,
             steps: 0,
