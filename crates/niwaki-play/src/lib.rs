@@ -11,6 +11,7 @@
 //! | folder | job |
 //! |---|---|
 //! | `support` | errors, threads, and stopping from outside |
+//! | `values` | a network that tells what actions are worth, and can play |
 //! | `episode` | what is played, and how it went |
 //! | `interface` | a game's measures and actions, with the leaves and the grammar that follow |
 //! | `driver` | the loop that plays episodes |
@@ -25,13 +26,14 @@ mod interface;
 mod program;
 mod simulation;
 mod support;
+mod values;
 
 pub use driver::{
     Agent, Answer, Batch, Driver, Match, Plan, Played, Policy, Request, Sight, Slot, Teaching,
 };
 pub use episode::{
-    Description, Detail, Determinism, Episode, Frame, MAX_METRICS, OtherSide, Outcome, Probe,
-    Scene, TakenAction, Tick, Trace, Visit,
+    Adviser, Description, Detail, Determinism, Episode, Frame, MAX_METRICS, OtherSide, Outcome,
+    Probe, Scene, TakenAction, Tick, Trace, Visit,
 };
 pub use evaluator::{Evaluator, Job, Player, Rollout, Task};
 pub use interface::{Action, Interface, Kind, Measure, Move, WorldBuilder};
@@ -41,3 +43,6 @@ pub use simulation::{Registry, Simulated, Simulation};
 pub use support::{
     Error, MAX_THREADS, TaskError, Threads, check_stop, join_command, split_command, stoppable,
 };
+
+#[doc(hidden)]
+pub use values::{ActionValues, Column, Encoding, Inputs, Layer, Network, Situation};

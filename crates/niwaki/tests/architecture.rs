@@ -8,7 +8,7 @@ const LAYERS: [(&str, &str, &str); 5] = [
     (
         "niwaki-play/src",
         "crate::",
-        "support episode interface driver evaluator simulation program",
+        "support values episode interface driver evaluator simulation program",
     ),
     (
         "niwaki-bt/src",

@@ -15,7 +15,7 @@ use crate::planning::{Signals, evolved};
 use crate::toy::go_on;
 
 /// The setting that leaves only these of the built-in emitters.
-fn only(names: &[&str]) -> String {
+pub fn only(names: &[&str]) -> String {
     let all = [
         "random-trees",
         "planning",
@@ -29,7 +29,7 @@ fn only(names: &[&str]) -> String {
     format!("without = {others:?}")
 }
 
-fn game<S: Simulation>() -> Arc<dyn Game> {
+pub fn game<S: Simulation>() -> Arc<dyn Game> {
     Arc::new(Simulated::<S>::new().unwrap())
 }
 

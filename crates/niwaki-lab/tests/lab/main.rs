@@ -3,6 +3,7 @@
 mod additions;
 mod claims;
 mod cliffs;
+mod critic;
 mod directory;
 mod emitters;
 mod evaluation;

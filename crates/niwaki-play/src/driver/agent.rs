@@ -1,5 +1,7 @@
 //! One tree in the middle of an episode.
 
+use std::ops::Range;
+
 use niwaki_bt::{Call, Memory, Program, Runner, Sense, Status, TickState};
 use niwaki_sight::View;
 
@@ -16,6 +18,8 @@ pub struct Agent {
     pub(super) side: usize,
     pub(super) has_had_a_turn: bool,
     pub(super) lasting: Lasting,
+    /// The leaves that an [adviser](crate::Adviser) lets fail in this tick.
+    pub(super) barred_nodes: Option<[Range<usize>; 2]>,
     program: Program,
     memory: Memory,
     /// What it knows of the world, if it plays in a loop of the caller's.
@@ -40,6 +44,7 @@ impl Agent {
             side: 0,
             has_had_a_turn: false,
             lasting: Lasting::default(),
+            barred_nodes: None,
             program: program.clone(),
             memory: Memory::default(),
             views: Vec::new(),
@@ -81,6 +86,16 @@ impl Agent {
             game.scene = scene;
         }
         let state = self.runner.poll(|call| {
+            if let Some(barred) = &self.barred_nodes
+                && barred.iter().any(|it| it.contains(&call.node()))
+                && !call.resumed()
+            {
+                // The action was not tried, but a trace has to show that the root has started.
+                if let Some(visits) = visits.as_mut().filter(|_| call.is_first()) {
+                    visits.push(Visit::new(call, Status::Success));
+                }
+                return Some(Status::Failure);
+            }
             last = match status.take() {
                 Some(status) => status,
                 None => run_leaf(call, game, chosen, lasting, &self.memory)

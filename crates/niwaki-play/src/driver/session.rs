@@ -321,6 +321,13 @@ impl<'a> Session<'a> {
         let (is_over, now) = (slot.answer.is_over, self.ticks.len());
         let detail = self.driver.plan.detail.as_ref();
         let is_own = is_over || self.is_own_turn();
+        if let Some(probe) = detail
+            .and_then(|it| it.probe.as_ref())
+            .filter(|_| !is_own && self.opponent.is_none())
+        {
+            // Where a tree meets itself, the other side gets no advice.
+            self.leader.agents[self.turn].barred_nodes = probe.barred_nodes(&[]);
+        }
         let Some(detail) = detail.filter(|it| is_own || it.other_side) else {
             return Ok(());
         };
@@ -364,6 +371,9 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         self.ticks.push(tick);
+        if let Some(probe) = detail.probe.as_ref().filter(|_| !is_over) {
+            self.leader.agents[self.turn].barred_nodes = probe.barred_nodes(&self.ticks);
+        }
         if !is_over && detail.limit.is_some_and(|limit| now >= limit) {
             (slot.answer.is_over, slot.answer.is_truncated) = (true, true);
         }

@@ -12,7 +12,7 @@ use crate::support::{Error, TaskError};
 pub use description::{Description, Determinism};
 pub use outcome::{MAX_METRICS, Outcome};
 pub use scene::Scene;
-pub use trace::{Detail, Frame, OtherSide, Probe, TakenAction, Tick, Trace, Visit};
+pub use trace::{Adviser, Detail, Frame, OtherSide, Probe, TakenAction, Tick, Trace, Visit};
 
 /// One game to play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,6 +7,7 @@ use niwaki_sight::Nearby;
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Scene};
+use crate::values::{ActionValues, Situation};
 
 /// What happened in one episode.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,6 +106,30 @@ pub struct Tick {
     pub effects: Vec<u8>,
 }
 
+impl Tick {
+    /// The index of its action among `actions`.
+    pub fn action_among(&self, actions: &[TakenAction]) -> Option<usize> {
+        actions
+            .iter()
+            .position(|it| Some(it) == self.action.as_ref())
+    }
+
+    /// What its agent sees, whose tick before it was `last`.
+    #[doc(hidden)]
+    pub fn situation<'a>(
+        &'a self,
+        last: Option<&'a Tick>,
+        actions: &[TakenAction],
+    ) -> Situation<'a> {
+        Situation {
+            measures: &self.measures,
+            last_measures: &last.unwrap_or(self).measures,
+            last_action: last.and_then(|it| it.action_among(actions)),
+            nearby: &self.nearby,
+        }
+    }
+}
+
 /// An action as a game of measures takes it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TakenAction {
@@ -199,11 +224,35 @@ pub struct Probe {
     pub cell: [f64; 2],
     /// Fewer than 255 actions, for [`Tick::effects`].
     pub actions: Vec<TakenAction>,
+    /// What chooses for the tree, if anything does.
+    pub adviser: Option<Adviser>,
+}
+
+/// Lets learned values play through a tree. That has a leaf for each of the game's own actions, in a row. In each tick all
+/// of those fail but the one that is worth most.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Adviser {
+    /// Their actions are the first of the probe's.
+    pub values: ActionValues,
+    /// The pre-order index of the first of those leaves.
+    pub first_node: usize,
 }
 
 impl Probe {
     /// The effect of an action that is known to fail without trying it.
     pub const FAILS: u8 = u8::MAX;
+
+    /// The nodes that its adviser bars in the last of `ticks`: those before its choice, and those after. Without ticks, it bars all.
+    pub(crate) fn barred_nodes(&self, ticks: &[Tick]) -> Option<[Range<usize>; 2]> {
+        let Adviser { values, first_node } = self.adviser.as_ref()?;
+        let best = ticks.split_last().and_then(|(now, earlier)| {
+            let last = earlier.iter().rfind(|it| it.agent == now.agent);
+            values.best(&now.situation(last, &self.actions), &now.effects)
+        });
+        let end = first_node + values.can_fail.len();
+        let best = best.map_or(end, |it| first_node + it);
+        Some([*first_node..best, best + 1..end])
+    }
 }
 
 impl Detail {

@@ -17,6 +17,8 @@ const ENDING_WEIGHT: f64 = 0.25;
 /// How much of an episode is played.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Horizon {
+    /// Just so many steps, with a whole ending.
+    Steps(usize),
     Short,
     Long,
     #[default]
@@ -35,6 +37,7 @@ impl Horizon {
 
     pub fn longer(self) -> Self {
         match self {
+            Self::Steps(_) => self,
             Self::Short => Self::Long,
             Self::Long | Self::Whole => Self::Whole,
         }
@@ -47,6 +50,7 @@ impl Horizon {
         rollouts: &[Rollout],
     ) -> Result<Vec<Outcome>, Error> {
         let limit = match self {
+            Self::Steps(steps) => Some(steps),
             Self::Short => Some(SHORT_STEPS),
             Self::Long => Some(LONG_STEPS),
             Self::Whole => return Ok(evaluator.roll_out(rollouts)?),

@@ -12,6 +12,8 @@ use crate::scoring::episodes;
 
 /// A traced episode is given up after this many ticks.
 const MAX_TRACED_TICKS: usize = 10_000;
+/// Episodes may turn out far longer than was expected. Those of one batch have at most this many ticks in all, which bounds memory.
+const MAX_TICKS_AT_ONCE: usize = 500_000;
 /// How many steps of random play show what a game is like.
 const SURVEYED_STEPS: usize = 1000;
 
@@ -22,43 +24,79 @@ impl<'a> Context<'a> {
         self.trace_probing(tree, steps, None)
     }
 
+    /// Traces `tree` with its measures on that many fresh seeds, and charges the budget.
+    pub(crate) fn trace_fresh(
+        &mut self,
+        tree: &Tree,
+        seeds: usize,
+        probe: Option<Probe>,
+    ) -> Result<Vec<Trace>, Error> {
+        self.check_go_on()?;
+
+        let count = seeds.min(self.budget.total_evaluations() / 50).max(1);
+        let episodes = episodes(
+            &self.fresh_seeds(count),
+            0..self.evaluator.description().cases,
+        )?;
+        let limit = MAX_TRACED_TICKS.min(MAX_TICKS_AT_ONCE.div_ceil(episodes.len()));
+        let detail = Detail {
+            measures: true,
+            probe,
+            limit: Some(limit),
+            ..Detail::default()
+        };
+        let traces = self.evaluator.trace(
+            &Player::new(tree.clone(), self.vocabulary)?,
+            &episodes,
+            &detail,
+        )?;
+        self.budget
+            .charge(count, traces.iter().map(|it| it.outcome.steps()).sum());
+        Ok(traces)
+    }
+
     fn trace_probing(
         &mut self,
         tree: &Tree,
         steps: usize,
         probe: Option<Probe>,
     ) -> Result<Vec<Trace>, Error> {
-        let player = Player::new(tree.clone(), self.vocabulary)?;
-        let detail = Detail {
-            measures: true,
-            probe,
-            limit: Some(MAX_TRACED_TICKS),
-            ..Detail::default()
-        };
-        let last_share = self.budget.share_spent() + 0.05;
+        let (last_share, first_seed) = (self.budget.share_spent() + 0.05, self.used_seeds);
         let (mut traces, mut ticks, mut seeds) = (Vec::new(), 0, 0);
         while seeds == 0 || ticks < steps && ticks > 0 && self.budget.share_spent() < last_share {
-            self.check_go_on()?;
             let wanted = (steps.saturating_sub(ticks) * seeds).div_ceil(ticks.max(1));
-            let count = wanted
-                .min(8 * seeds)
-                .min(self.budget.total_evaluations() / 50)
-                .max(1);
-            let episodes = episodes(
-                &self.fresh_seeds(count),
-                0..self.evaluator.description().cases,
-            )?;
-            let new = self.evaluator.trace(&player, &episodes, &detail)?;
-            self.budget
-                .charge(count, new.iter().map(|it| it.outcome.steps()).sum());
+            let new = self.trace_fresh(tree, wanted.min(8 * seeds), probe.clone())?;
             ticks += new
                 .iter()
                 .map(|it| it.ticks.len().saturating_sub(1))
                 .sum::<usize>();
-            seeds += count;
+            seeds = (self.used_seeds - first_seed) as usize;
             traces.extend(new);
         }
         Ok(traces)
+    }
+
+    /// What notes the things around the player, and the effects of `actions`.
+    pub(crate) fn probe(&mut self, actions: &[TakenAction]) -> Result<Probe, Error> {
+        Ok(Probe {
+            measures: measures_to_ask(self.vocabulary),
+            cell: self.cell_size()?,
+            actions: actions.to_vec(),
+            adviser: None,
+        })
+    }
+
+    /// The columns of the states that such a probe notes.
+    pub(crate) fn observed(&mut self) -> Result<Observed<'a>, Error> {
+        let names = measures_to_ask(self.vocabulary)
+            .into_iter()
+            .map(|it| self.vocabulary.measures()[it].0.clone());
+        let mut observed = Observed::new(&Vec::from_iter(names), self.vocabulary);
+        observed.cell = self.cell_size()?;
+        if self.settings.memory {
+            observed.add_memory();
+        }
+        Ok(observed)
     }
 
     /// Traces about that many steps of `tree`, with the things around the player and the effects of `actions`.
@@ -68,23 +106,11 @@ impl<'a> Context<'a> {
         steps: usize,
         actions: &[TakenAction],
     ) -> Result<(Vec<Trace>, Observed<'a>), Error> {
-        let (vocabulary, cell) = (self.vocabulary, self.cell_size()?);
-        let measures = measures_to_ask(vocabulary);
-        let traces = self.trace_probing(
-            tree,
-            steps,
-            Some(Probe {
-                measures,
-                cell,
-                actions: actions.to_vec(),
-            }),
-        )?;
-        let mut observed = Observed::new(traces.first().map_or(&[], |it| &it.measures), vocabulary);
-        observed.cell = cell;
-        if self.settings.memory {
-            observed.add_memory();
-        }
-        Ok((traces, observed))
+        let probe = self.probe(actions)?;
+        Ok((
+            self.trace_probing(tree, steps, Some(probe))?,
+            self.observed()?,
+        ))
     }
 
     /// Up to about `count` of the states that `tree` visits in that many steps, if the game shows its measures.

@@ -2,7 +2,7 @@
 
 use niwaki_bt::syntax::{Expr, Operand, Region, Term};
 use niwaki_bt::{Node, Tree, Vocabulary};
-use niwaki_sight::World;
+use niwaki_sight::{Goal, World};
 
 use super::rounding::with_decimals;
 use super::spliced;
@@ -99,6 +99,18 @@ pub(crate) fn mirror_image(node: &Node, axis: usize, vocabulary: &Vocabulary) ->
     Some(mirrored(node, axis, world, vocabulary)).filter(|it| it != node)
 }
 
+/// The kind whose name has the opposite direction along that axis, as `CarLeft` is to `CarRight`.
+fn opposite_kind(kind: &str, axis: usize, world: &World) -> Option<String> {
+    let pairs = [
+        [["Left", "Right"], ["West", "East"]],
+        [["Up", "Down"], ["North", "South"]],
+    ][axis];
+    let mut names = pairs
+        .into_iter()
+        .flat_map(|[a, b]| [kind.replace(a, b), kind.replace(b, a)]);
+    names.find(|name| name != kind && world.kinds.iter().any(|it| it.name == *name))
+}
+
 fn mirrored(node: &Node, axis: usize, world: &World, vocabulary: &Vocabulary) -> Node {
     if let Some(step) = world
         .moves
@@ -111,9 +123,19 @@ fn mirrored(node: &Node, axis: usize, world: &World, vocabulary: &Vocabulary) ->
         let opposite = opposite.and_then(|it| Tree::parse(&it.action, vocabulary).ok());
         return opposite.map_or_else(|| node.clone(), |it| it.root().clone());
     }
+    if let Some((Goal::GoTo(kind) | Goal::Flee(kind), _)) =
+        vocabulary.leaf_of(node).and_then(|it| it.command()?.path)
+    {
+        let own = &world.kinds[kind].name;
+        let opposite =
+            opposite_kind(own, axis, world).map(|it| node.to_string().replacen(own, &it, 1));
+        let opposite = opposite.and_then(|it| Tree::parse(&it, vocabulary).ok());
+        return opposite.map_or_else(|| node.clone(), |it| it.root().clone());
+    }
     if let Some(region) = region_of(node) {
         let (mut region, [low, high]) = (region.clone(), region.sides[axis]);
         region.sides[axis] = [high, low].map(|end| end.map(|it| 0.0 - it));
+        region.kind = opposite_kind(&region.kind, axis, world).unwrap_or(region.kind);
         return Operand::Any(Box::new(region)).into_test();
     }
     let is_along = |name: &str| name.ends_with([".X", ".Y"][axis]);
@@ -195,6 +217,23 @@ mod tests {
             ),
             None
         );
+    }
+
+    #[test]
+    fn kinds_that_are_named_for_their_direction_change_places_in_a_mirror() {
+        let kinds = WorldBuilder::default()
+            .map()
+            .kind(Kind::new("CarLeft"))
+            .kind(Kind::new("CarRight"));
+        let world = kinds.step("Left", [-1.0, 0.0]).step("Right", [1.0, 0.0]);
+        let actions = ["Left", "Right"].map(|it| Action::new(it, "it"));
+        let game = Interface::new(Vec::new(), actions.into(), None, Some(&world)).unwrap();
+        let [rule, image] = [
+            "sequence { any(CarLeft, x: 2) flee(CarLeft) }",
+            "sequence { any(CarRight, x: -2) flee(CarRight) }",
+        ]
+        .map(|it| Tree::parse(it, game.vocabulary()).unwrap().root().clone());
+        assert_eq!(mirror_image(&rule, 0, game.vocabulary()), Some(image));
     }
 
     #[test]

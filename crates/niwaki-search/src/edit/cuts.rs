@@ -5,12 +5,12 @@ use niwaki_bt::{Tree, Vocabulary};
 
 use super::boxes::plainer_boxes;
 use super::scale::Scale;
-use super::{Path, adds_bare_condition, complexity, leaves, nodes, replaced};
+use super::{Path, adds_bare_condition, complexity, leaves, nodes, replaced, without_detour};
 
 /// One such change: a smaller node takes the place of the one at a path.
 pub(crate) struct Cut {
     path: Path,
-    replacement: Node,
+    pub replacement: Node,
     /// Whether it drops one term of an expression.
     pub drops_term: bool,
 }
@@ -42,11 +42,11 @@ pub(crate) fn cuts_of(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Cut> {
     cuts
 }
 
-/// The plain form of a reactive node or a box, and then the node's only child, or the node without each child.
+/// The plain form of a reactive node, a box or a path, and then the node's only child, or the node without each child.
 fn smaller_forms(node: &Node) -> Vec<Node> {
     let plain = node.is_reactive().then(|| node.with_reactivity_toggled());
     let mut forms = Vec::from_iter(plain.flatten());
-    forms.extend(plainer_boxes(node));
+    forms.extend(plainer_boxes(node).into_iter().chain(without_detour(node)));
     if let Node::OneOf {
         measure,
         values,
@@ -102,4 +102,39 @@ pub(crate) fn if_smaller(edited: Tree, tree: &Tree, vocabulary: &Vocabulary) -> 
         || adds_bare_condition(&edited, tree, vocabulary);
     (complexity(&edited) < complexity(tree) && !hides_action && edited.keeps_rules_of(tree))
         .then_some(edited)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use niwaki_play::{Action, Interface, Kind, WorldBuilder};
+
+    #[test]
+    fn a_path_can_stop_avoiding() {
+        let world = WorldBuilder::default()
+            .map()
+            .kind(Kind::new("Rat"))
+            .step("Left", [-1.0, 0.0]);
+        let game = Interface::new(
+            Vec::new(),
+            vec![Action::new("Left", "it")],
+            None,
+            Some(&world),
+        )
+        .unwrap();
+        let parse = |text| Tree::parse(text, game.vocabulary()).unwrap();
+        for (long, short) in [
+            ("flee(Rat, avoiding: Rat)", "flee(Rat)"),
+            ("explore(avoiding: Rat)", "explore"),
+        ] {
+            let cuts = cuts_of(&parse(long), game.vocabulary());
+            let cut = cuts
+                .iter()
+                .find_map(|it| it.apply(&parse(long), game.vocabulary()));
+            assert_eq!(
+                cut.map(|it| it.root().clone()),
+                Some(parse(short).root().clone())
+            );
+        }
+    }
 }

@@ -49,7 +49,11 @@ pub fn without_dead_code(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
 /// and no others, and then the same steps, or actions that cannot fail.
 pub fn without_hidden_rules(tree: &Tree, vocabulary: &Vocabulary) -> Tree {
     let is_condition = |node: &Node| {
-        let leaf = vocabulary.leaf_of(node);
+        let leaf = vocabulary.leaf_of(if let Node::Non(child) = node {
+            child
+        } else {
+            node
+        });
         leaf.is_some_and(|it| it.kind() == LeafKind::Condition)
     };
     let parts = |block| {
@@ -241,6 +245,26 @@ mod tests {
             "selector { sequence { HealthAbove(10) Health + 0 Gap > 54 Chase } Flee }",
             "selector { sequence { Health > 54 Chase } Flee }",
         );
+    }
+
+    #[test]
+    fn a_rule_behind_one_with_the_same_negated_condition_goes() {
+        let actions = ["Chase", "Hide", "Flee"].map(|name| Action::new(name, "").one_step());
+        let game = Interface::new(
+            vec![Measure::flag("Hurt", "")],
+            actions.into(),
+            Some("Flee"),
+            None,
+        )
+        .unwrap();
+        let [given, expected] = ["sequence { non { Hurt } Hide }", ""].map(|it| {
+            Tree::parse(
+                &format!("selector {{ sequence {{ non {{ Hurt }} Chase }} {it} Flee }}"),
+                game.vocabulary(),
+            )
+            .unwrap()
+        });
+        assert_eq!(without_hidden_rules(&given, game.vocabulary()), expected);
     }
 
     #[test]

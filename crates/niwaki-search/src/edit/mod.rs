@@ -76,7 +76,7 @@ pub fn replaced(tree: &Tree, path: &[usize], node: Node) -> Tree {
 }
 
 /// How much there is to read in a tree: its nodes, and the terms of its expressions. A comparison's
-/// first term is its node, a reactive node or a memory counts twice, and a value in a set counts half. A box adds its [sides](side_size).
+/// first term is its node, a reactive node, a path that avoids something or a memory counts twice, and a value in a set counts half. A box adds its [sides](side_size).
 pub fn complexity(tree: &Tree) -> usize {
     let of_node = |node: &Node| {
         let of_term = |it: &Term| {
@@ -92,11 +92,20 @@ pub fn complexity(tree: &Tree) -> usize {
             Node::OneOf { values, .. } => values.len() / 2,
             _ => region_of(node).map_or(0, |it| it.sides.iter().map(side_size).sum()),
         };
-        1 + usize::from(node.is_reactive())
+        1 + usize::from(node.is_reactive() || without_detour(node).is_some())
             + values
             + terms.saturating_sub(node.is_comparison().into())
     };
     tree.root().walk().map(of_node).sum()
+}
+
+/// `go_to(Coin)` for `go_to(Coin, avoiding: Rat)`, and `explore` for `explore(avoiding: Rat)`.
+pub(crate) fn without_detour(node: &Node) -> Option<Node> {
+    let (front, _) = node.name()?.split_once("avoiding: ")?;
+    Some(Node::named(match front.strip_suffix(", ") {
+        Some(with_goal) => format!("{with_goal})"),
+        None => front.strip_suffix('(')?.to_owned(),
+    }))
 }
 
 /// The most numbers that a tree of this shape shows, once its comparisons are [rounded].

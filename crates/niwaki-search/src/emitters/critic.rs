@@ -1,142 +1,225 @@
-//! Learns from every step what actions are worth, and proposes the edits that those values favour.
+//! Learns from every step what actions are worth, and proposes the trees that those values favour.
 //!
-//! The incumbent plays with some random actions, and [`ActionValues`] learns from that. [`Climber`] then judges thousands of
-//! edits on the states that were visited, which costs no steps. The values are rough, so a race has the last word, and the
-//! network is no part of the result.
+//! A network first [plays by itself](Training), for as long as it is on its way past the incumbent. From then on the incumbent
+//! plays too, and an [`Annealer`] judges a hundred thousand trees on the states that were visited, which costs no steps. The values
+//! are rough, so a race has the last word, and the network is no part of the result.
 
-use niwaki_bt::{Node, Tree};
+use niwaki_bt::Tree;
 use niwaki_ge::Random;
+use niwaki_play::Probe;
 use niwaki_support::Error;
 use serde::{Deserialize, Serialize};
 
-use super::climber::{Climber, Regrets};
+use super::annealer::{Annealer, Objective, Regrets};
 use super::emitter::Emitter;
 use super::proposer::Proposer;
+use super::training::{TURN_SHARE, Training, scale_of_run};
 use super::turn::Turn;
 use crate::context::Context;
-use crate::edit::spliced;
-use crate::fit::{ActionValues, Actions, Observed, Replay, Step, VisitedStates, steps_of};
+use crate::fit::{Actions, Regret, Step, UNSURE, VisitedStates, steps_of};
 
-/// How often an action is a random one.
-const EPSILON: f64 = 0.25;
-
-/// Besides the race it plays a turn's steps, but at most so many, in parts of that size.
-const MAX_PLAYED_STEPS: f64 = 200_000.0;
-const PART: f64 = 20_000.0;
-/// About how many states edits are judged on.
-const JUDGED_STATES: usize = 4000;
+/// It only learns until the first of these shares of its planned steps or, if the network is then ahead of the incumbent, the second.
+const WARM_UP: [f64; 2] = [0.08, 0.22];
+/// After that, its optimism and the network's share of the play: while that is behind the incumbent, and while it is ahead.
+const OPTIMISM: [f64; 2] = [4.0, 9.0];
+const NETWORK_SHARES: [f64; 2] = [0.1, 0.4];
+/// The most states that trees are judged on, and the most edits of one run of annealing.
+const JUDGED_STATES: f64 = 8000.0;
+const ANNEALED_EDITS: f64 = 12_000.0;
+/// The incumbent is annealed once for each of these prices, powers and penalties. With a price of 0, a tree is made from no rules.
+const OBJECTIVES: [[f32; 3]; 8] = [
+    [0.05, 1.0, 0.0007],
+    [0.1, 1.0, 0.0003],
+    [0.15, 0.6, 0.0007],
+    [0.2, 1.0, 0.0007],
+    [0.3, 1.0, 0.0003],
+    [0.35, 0.6, 0.0003],
+    [0.6, 1.0, 0.0007],
+    [0.0, 0.7, 0.0003],
+];
+/// How many single edits it proposes, and what they are chosen by.
+const PROPOSED_EDITS: usize = 16;
+const EDIT_OBJECTIVE: Objective = Objective {
+    price: 0.2,
+    power: 1.0,
+    penalty: 0.0014,
+};
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Critic {
-    values: Option<ActionValues>,
+    training: Option<Training>,
+    /// Whether the game has turned out to show nothing to learn from.
+    is_blind: bool,
+    /// Whether the network plays alone at first. It would take long to match a given tree, or to learn fine control by real numbers.
+    starts_alone: bool,
+    /// Whether it has learned enough to propose trees.
+    is_warm: bool,
+    /// Whether it last proposed single edits and not whole trees, and for which incumbent.
+    proposes_edits: bool,
+    last_incumbent: Option<String>,
 }
 
 impl Emitter for Critic {
     const NAME: &str = "critic";
-    const EDITS: bool = true;
 
     fn new(turn: &mut Turn) -> Result<Option<Self>, Error> {
-        let actions = Actions::direct(turn.context.vocabulary);
+        let (actions, proposer) = (
+            Actions::direct(turn.context.vocabulary),
+            Proposer::new(turn.context),
+        );
         let is_possible =
             actions.direct > 1 && actions.unlisted.is_empty() && turn.context.aims.is_empty();
-        Ok((is_possible && Proposer::new(turn.context).has_plain_rules()).then(Self::default))
+        let starts_alone = turn.elite.is_empty() && !proposer.suits_sums();
+        let critic = Self {
+            starts_alone,
+            is_warm: proposer.suits_sums(),
+            proposes_edits: !starts_alone,
+            ..Self::default()
+        };
+        Ok((is_possible && proposer.has_plain_rules()).then_some(critic))
     }
 
-    fn optimism(&self, incumbent: Option<&Tree>, context: &Context) -> f64 {
-        incumbent.map_or(0.0, |_| {
-            if context.vocabulary.world().is_some() {
-                4.0
-            } else {
-                2.5
-            }
-        })
+    fn optimism(&self, incumbent: Option<&Tree>, _: &Context) -> f64 {
+        match incumbent.filter(|_| !self.is_blind) {
+            None => 0.0,
+            Some(_) if self.is_warm => OPTIMISM[usize::from(self.is_ahead())],
+            // Other emitters would only polish a tree that is about to be replaced.
+            Some(_) => 200.0,
+        }
     }
 
     fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
-        let (wanted, count) = (turn.steps().min(MAX_PLAYED_STEPS), turn.candidates());
         let (context, random, incumbent) = (&mut *turn.context, &mut turn.random, &turn.elite[0]);
         let actions = Actions::with_paths(context.vocabulary, incumbent, random);
-        let chance = EPSILON / actions.direct as f64;
-        let explorer = spliced(
-            incumbent,
-            0..0,
-            actions.nodes[..actions.direct]
-                .iter()
-                .map(|it| Node::Chance(chance, Box::new(it.clone()))),
-        );
-        let (mut replay, parts) = (Replay::default(), (wanted / PART).ceil().max(1.0));
-        let size = (wanted / parts) as usize;
-        // Only the last part is judged on, and so needs the effects of paths.
-        for _ in 1..parts as usize {
-            let (traces, observed) = context.observe(&explorer, size, &[])?;
-            self.remember(
-                &steps_of(&traces, &observed),
-                &observed,
-                &actions,
-                &mut replay,
-            );
+        if self.training.is_none() {
+            self.training = Training::new(incumbent, &actions, context, random)?;
         }
-        let (traces, observed) = context.observe(&explorer, size, &actions.listed)?;
-        let steps = steps_of(&traces, &observed);
-        self.remember(&steps, &observed, &actions, &mut replay);
-        let Some(values) = &mut self.values else {
+        // The first incumbent owes nothing to the values. If the network plays better, it is not worth starting from.
+        let is_first = self.starts_alone
+            && self.last_incumbent.is_none()
+            && self.is_ahead()
+            && context.settings.restarts;
+        let network_share = match self.is_warm {
+            true => NETWORK_SHARES[usize::from(self.is_ahead())],
+            false => f64::from(self.starts_alone),
+        };
+        let Some(training) = &mut self.training else {
+            self.is_blind = true;
             return Ok(Vec::new());
         };
-        context.work += 4 * values.learn(&replay, actions.direct, random);
+        let before = training.progress;
+        let (traces, regrets) = training.turn(
+            network_share,
+            self.is_warm,
+            (incumbent, &actions),
+            context,
+            random,
+        )?;
+        self.is_blind = training.progress == before && !context.budget().is_spent();
+        self.is_warm |=
+            training.progress + TURN_SHARE / 2.0 >= WARM_UP[usize::from(training.is_ahead())];
 
-        let regrets = Vec::from_iter(steps.iter().map(|it| values.regrets(it, actions.direct)));
-        let (chosen, regrets) = by_importance(&steps, regrets, random);
-        let Some(visited) = VisitedStates::of(&steps, &chosen, observed, actions) else {
+        let (observed, scale) = (context.observed()?, scale_of_run(context));
+        let steps = steps_of(&traces, &observed);
+        let (chosen, weighted) = by_importance(&steps, &regrets, scale * JUDGED_STATES, random);
+        let Some(mut visited) = VisitedStates::of(&steps, &chosen, observed, actions) else {
             return Ok(Vec::new());
         };
-        let proposer = Proposer::new(context);
-        let mut climber = Climber::new(&visited, &regrets, &proposer, &turn.elite);
-        let edits = climber.climb(incumbent, count, context.budget().deadline(), random);
-        context.work += climber.work();
-        Ok(edits)
+        guess_failures(&mut visited, &chosen, &regrets);
+        // It goes on with the kind of proposal that has won, and else tries the other.
+        let text = Some(incumbent.to_string());
+        self.proposes_edits ^= self.last_incumbent == text;
+        (self.last_incumbent, turn.are_edits) = (text, self.proposes_edits);
+
+        let (proposer, edits) = (Proposer::new(context), (scale * ANNEALED_EDITS) as usize);
+        let mut annealer = Annealer::new(
+            &visited,
+            &weighted,
+            incumbent,
+            context.original,
+            proposer.max_blocks(),
+        );
+        let mut trees = Vec::new();
+        if self.proposes_edits {
+            trees = annealer.best_edits(EDIT_OBJECTIVE, 4 * edits, PROPOSED_EDITS, random);
+        }
+        for [price, power, penalty] in OBJECTIVES.into_iter().filter(|_| !self.proposes_edits) {
+            let price = if is_first { 0.0 } else { price };
+            if (price > 0.0 || context.settings.restarts && context.original.is_none())
+                && !context.budget().deadline().has_passed()
+            {
+                trees.push(annealer.anneal(
+                    Objective {
+                        price,
+                        power,
+                        penalty,
+                    },
+                    edits,
+                    random,
+                ));
+            }
+        }
+        context.work += annealer.work();
+        Ok(trees
+            .iter()
+            .filter_map(|it| proposer.tidied(it, incumbent))
+            .collect())
     }
 }
 
 impl Critic {
-    fn remember(
-        &mut self,
-        steps: &[Step],
-        observed: &Observed,
-        actions: &Actions,
-        replay: &mut Replay,
-    ) {
-        if !steps.is_empty() {
-            self.values
-                .get_or_insert_with(|| ActionValues::new(steps, observed))
-                .remember(steps, actions, 1 + 2 * actions.direct, replay);
+    fn is_ahead(&self) -> bool {
+        self.training.as_ref().is_some_and(Training::is_ahead)
+    }
+}
+
+/// Where nothing shows whether an action would have failed, the network's guess stands. `chosen` has the step of each state.
+fn guess_failures(visited: &mut VisitedStates, chosen: &[usize], regrets: &[Vec<Regret>]) {
+    for (action, effects) in visited.effects[..visited.actions.direct]
+        .iter_mut()
+        .enumerate()
+    {
+        for (effect, &step) in effects.iter_mut().zip(chosen) {
+            if (UNSURE..Probe::FAILS).contains(effect) {
+                *effect = if regrets[step][action].is_possible {
+                    *effect & !UNSURE
+                } else {
+                    Probe::FAILS
+                };
+            }
         }
     }
 }
 
-/// A sample of the steps, in which those where the choice matters are likelier, with their regrets.
+/// About `count` of the steps, of which those where the choice matters are likelier, with their regrets.
 fn by_importance(
     steps: &[Step],
-    regrets: Vec<Vec<f64>>,
+    regrets: &[Vec<Regret>],
+    count: f64,
     random: &mut Random,
 ) -> (Vec<usize>, Vec<Regrets>) {
-    let stake = |regrets: &[f64]| regrets.iter().map(|it| it * it).fold(0.0, f64::max);
-    let usual = regrets.iter().map(|it| stake(it)).sum::<f64>() / steps.len() as f64;
-    let drawn = regrets
-        .into_iter()
-        .enumerate()
-        .filter_map(|(index, by_action)| {
-            let chance = (JUDGED_STATES as f64 / steps.len() as f64
-                * (0.3 + 0.7 * stake(&by_action) / usual))
-                .min(1.0);
-            (steps[index].is_choice() && random.chance(chance)).then(|| {
-                (
-                    index,
-                    Regrets {
-                        by_action,
-                        weight: 1.0 / chance,
-                    },
-                )
-            })
-        });
+    let worst = |own: &Vec<Regret>| {
+        own.iter()
+            .filter(|it| it.is_possible)
+            .map(|it| it.loss)
+            .fold(f32::MIN_POSITIVE, f32::max)
+    };
+    let stakes = Vec::from_iter(regrets.iter().map(worst));
+    let usual = stakes.iter().copied().map(f64::from).sum::<f64>() / steps.len() as f64;
+    let drawn = stakes.iter().enumerate().filter_map(|(index, &stake)| {
+        let chance = (count / steps.len() as f64 * (0.3 + 0.7 * f64::from(stake) / usual)).min(1.0);
+        (steps[index].is_choice() && random.chance(chance)).then(|| {
+            // The value of an action that probably fails has not been learned, and is taken to be no worse than the worst.
+            let by_action = regrets[index].iter().map(|it| it.loss.min(stake)).collect();
+            (
+                index,
+                Regrets {
+                    by_action,
+                    weight: 1.0 / chance as f32,
+                },
+            )
+        })
+    });
     drawn.unzip()
 }

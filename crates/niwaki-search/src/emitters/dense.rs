@@ -1,9 +1,7 @@
-//! Dense first, then sparse: one long run of MA-ES over sums of every measure, which then lose terms.
+//! Dense first, then sparse: one long run of MA-ES over [sums of every measure](DenseSums), which then lose terms.
 //!
-//! The sums are the numbers of a game's only action or, if its actions have none, one condition for
-//! each action but the last. Measures are standardised by the states seen so far, as in Augmented
-//! Random Search (Mania, Guy and Recht, 2018), so that all weights are alike in size. As there, a reward
-//! for mere survival is discounted at first, since standing still would otherwise be a local optimum.
+//! As in Augmented Random Search (Mania, Guy and Recht, 2018), a reward for mere survival is discounted at first, since standing
+//! still would otherwise be a local optimum.
 //!
 //! Long episodes are cut off at a [`Horizon`], which grows during the run.
 //!
@@ -11,7 +9,6 @@
 //! that start alone. There they come in mirrored pairs, each pair on seeds of its own, and only the
 //! mean moves: so much luck would mislead the adaptation of the covariance.
 
-use niwaki_bt::syntax::{Node, Relation};
 use niwaki_bt::{Leaf, Tree};
 use niwaki_ge::Random;
 use niwaki_play::Trace;
@@ -19,28 +16,27 @@ use niwaki_support::Error;
 use niwaki_support::statistics::mean;
 use serde::{Deserialize, Serialize};
 
+use super::dense_sums::DenseSums;
 use crate::context::{Context, Horizon, SHORT_STEPS};
 use crate::edit::rounded;
-use crate::fit::{
-    Feature, MaEs, MeasureKind, Moments, Shrinking, Sum, VisitedStates, independent_inputs,
-    steps_of,
-};
+use crate::fit::{MaEs, VisitedStates, steps_of};
 use crate::individual::Individual;
 
-/// More numbers than these would take too long to tune.
-const MAX_DENSE_NUMBERS: usize = 300;
-/// With more numbers than this, measures that others explain are left out.
-const MANY_NUMBERS: usize = 80;
-const MAX_ACTIONS: usize = 6;
 const OFFSPRING: usize = 24;
 /// The first step size. Every other start has the second.
 const FIRST_SIGMAS: [f64; 2] = [0.1, 0.03];
+/// With larger steps, actions are mostly at the ends of their ranges, where no change shows.
+const MAX_STEP: f64 = 0.3;
+/// How far the running mean moves toward the strategy's in each iteration.
+const AVERAGING: f64 = 0.15;
 /// The iterations of a generation.
 const ITERATIONS: usize = 8;
 /// After this many generations without progress, the horizon grows. Once episodes are whole,
 /// offspring play twice the seeds instead, up to the most.
 const PATIENCE: u32 = 3;
 const MAX_SEEDS: usize = 4;
+/// The fewest steps of a horizon.
+const MIN_HORIZON: usize = 128;
 
 /// Over this last share of the budget, the mean of mirrored pairs moves ever less, so that it settles.
 const ANNEALING_SHARE: f64 = 0.6;
@@ -52,20 +48,17 @@ const SHRINKINGS: usize = 3;
 /// A game pays for more than survival if some tree earns this many times that reward. That reward is then
 /// discounted, less and less until terms begin to go.
 const BEYOND_SURVIVAL: f64 = 1.15;
-/// Starts vary widely if a measure's deviation over them is this share of that over all states.
-const VARIED_START: f64 = 0.4;
-
 /// How many states the sums are refitted on.
 const REFITTED_STATES: usize = 3000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Dense {
-    measures: Vec<String>,
-    moments: Vec<Moments>,
-    /// The names of the actions, in the tree's order.
-    actions: Vec<String>,
-    sums: Vec<Sum>,
+    #[serde(flatten)]
+    form: DenseSums,
     strategy: MaEs,
+    /// A running mean of the strategy's, which luck moves less (Polyak and Juditsky, 1992).
+    #[serde(default)]
+    average: Vec<f64>,
     seeds: usize,
     iterations: usize,
     /// The reward for an episode's first step at rest, when nothing has been achieved, if it is positive.
@@ -78,6 +71,11 @@ pub(crate) struct Dense {
     /// Whether an offspring has outlasted the short horizon.
     has_long_episodes: bool,
 
+    /// The steps of its tree's longest episode, and about the most after which it has failed of late.
+    #[serde(default)]
+    longest_episode: f64,
+    #[serde(default)]
+    latest_failure: f64,
     horizon: Horizon,
     /// The best of the generations' mean scores, and for how many that has stood.
     record: Option<f64>,
@@ -87,64 +85,24 @@ pub(crate) struct Dense {
 impl Dense {
     /// `None` unless the game suits it. `visited` is from random play.
     pub fn new(visited: &VisitedStates, actions: &[&Leaf]) -> Option<Self> {
-        let (observed, mut actions) = (&visited.observed, actions.to_vec());
-        actions.sort_by_key(|&action| Some(action) == observed.vocabulary.idle());
-        let sums = match actions[..] {
-            [only] => only.spans().len(),
-            _ if actions.len() <= MAX_ACTIONS && actions.iter().all(|it| it.spans().is_empty()) => {
-                actions.len() - 1
-            }
-            _ => 0,
-        };
-        let kind = |index| observed.kind(Feature::Measure(index));
-        let is_number = |&index: &usize| kind(index).is_some_and(|it| it != MeasureKind::Category);
-        let most = MAX_DENSE_NUMBERS.checked_div(sums)?.saturating_sub(1);
-        let states = visited.measures();
-        let mut inputs: Vec<_> = (0..observed.names.len()).filter(is_number).collect();
-        if sums * (inputs.len() + 1) > MANY_NUMBERS {
-            inputs = independent_inputs(&inputs, &states);
-        }
-        inputs.truncate(most);
-        let count = sums * (inputs.len() + 1);
-        // Sums of flags and counts read badly, and seldom beat rules.
-        let real = inputs
-            .iter()
-            .filter(|&&index| kind(index) == Some(MeasureKind::Real))
-            .count();
-        if 2 * real <= inputs.len() {
-            return None;
-        }
-        let sum = Sum {
-            terms: inputs.iter().map(|&index| (index, 0.0)).collect(),
-            constant: 0.0,
-        };
-        let mut dense = Self {
-            measures: observed.names.clone(),
-            moments: vec![Moments::default(); observed.names.len()],
-            actions: actions.iter().map(|it| it.name().to_owned()).collect(),
-            sums: vec![sum; sums],
-            strategy: MaEs::new(count, FIRST_SIGMAS[0]),
+        let (form, has_varied_starts) = DenseSums::new(visited, actions)?;
+        Some(Self {
+            strategy: MaEs::new(form.count_numbers(), FIRST_SIGMAS[0]),
+            form,
+            average: Vec::new(),
             seeds: 1,
             iterations: 0,
             survival_bonus: 0.0,
             pays_beyond_survival: false,
             shrinkings: 0,
-            has_varied_starts: false,
+            has_varied_starts,
             has_long_episodes: false,
+            longest_episode: 0.0,
+            latest_failure: 0.0,
             horizon: Horizon::Whole,
             record: None,
             stalls: 0,
-        };
-        dense.observe(&states);
-        dense.has_varied_starts = inputs.iter().any(|&index| {
-            let mut starts = Moments::default();
-            visited
-                .first_states
-                .iter()
-                .for_each(|&at| starts.add(states[at][index]));
-            starts.scale() > 0.0 && VARIED_START * starts.scale() < dense.moments[index].scale()
-        });
-        Some(dense)
+        })
     }
 
     /// A copy that starts with steps of another size, since one that has settled may have stepped over a narrow optimum.
@@ -155,21 +113,12 @@ impl Dense {
         }
     }
 
-    fn observe(&mut self, states: &[Vec<f64>]) {
-        for state in states {
-            self.moments
-                .iter_mut()
-                .zip(state)
-                .for_each(|(moments, &value)| moments.add(value));
-        }
-    }
-
     pub fn count_numbers(&self) -> usize {
         self.strategy.y.len()
     }
 
     pub fn is_within_limit(&self, context: &Context) -> bool {
-        self.count_numbers() <= context.settings.max_numbers.max(2 * self.sums.len())
+        self.count_numbers() <= context.settings.max_numbers.max(2 * self.form.sums.len())
     }
 
     /// Whether it has stopped improving, however many seeds its offspring play.
@@ -177,59 +126,17 @@ impl Dense {
         self.stalls >= PATIENCE
     }
 
-    fn sums_at(&self, offsets: &[f64]) -> Vec<Sum> {
-        let (mut sums, mut offsets) = (self.sums.clone(), offsets.iter());
-        for sum in &mut sums {
-            let numbers = sum
-                .terms
-                .iter_mut()
-                .map(|term| &mut term.1)
-                .chain([&mut sum.constant]);
-            numbers
-                .zip(&mut offsets)
-                .for_each(|(number, offset)| *number += offset);
-        }
-        sums
-    }
-
-    fn tree_at(&self, offsets: &[f64], context: &Context) -> Tree {
-        let sums = self.sums_at(offsets);
-        let tree = Tree::from(match context.vocabulary.leaf(&self.actions[0]) {
-            Some(only) if self.actions.len() == 1 => {
-                let arguments = sums.iter().zip(only.spans());
-                only.node(
-                    arguments
-                        .map(|(sum, span)| {
-                            sum.expr(
-                                &self.measures,
-                                &self.moments,
-                                span.middle(),
-                                (span.high - span.low) / 2.0,
-                            )
-                        })
-                        .collect(),
-                )
-            }
-            _ => {
-                let tests = sums.iter().map(|sum| Node::Comparison {
-                    expr: sum.expr(&self.measures, &self.moments, 0.0, 1.0),
-                    relation: Relation::Greater,
-                });
-                let mut blocks: Vec<_> = self.actions.iter().map(Node::named).collect();
-                blocks
-                    .iter_mut()
-                    .zip(tests)
-                    .for_each(|(block, test)| *block = Node::Sequence(vec![test, block.clone()]));
-                Node::Selector(blocks)
-            }
-        });
-        context.with_kept_rules(&tree)
-    }
-
-    /// The tree at the strategy's mean.
+    /// The tree at the strategy's mean of late.
     pub fn tree(&self, context: &Context) -> Tree {
         rounded(
-            &self.tree_at(&self.strategy.y, context),
+            &self.form.tree_at(
+                if self.average.is_empty() {
+                    &self.strategy.y
+                } else {
+                    &self.average
+                },
+                context,
+            ),
             3,
             context.vocabulary,
         )
@@ -246,7 +153,7 @@ impl Dense {
         if is_due(self, context) || self.has_converged() && !self.is_within_limit(context) {
             self.shrink(SHRINKINGS.saturating_sub(self.shrinkings).max(1), context)?;
         }
-        self.set_horizon(self.horizon.max(self.shortest_horizon(context)));
+        self.set_horizon(self.due_horizon(context));
         let (horizon, mut scores) = (self.horizon, Vec::new());
         while scores.len() < ITERATIONS && !context.budget().is_spent() {
             scores.push(self.iterate(context, random)?);
@@ -262,6 +169,31 @@ impl Dense {
         Ok(before
             .zip(mean(&scores))
             .map_or(0.0, |(before, now)| now - before))
+    }
+
+    fn due_horizon(&self, context: &Context) -> Horizon {
+        self.survival_horizon()
+            .unwrap_or(self.horizon.max(self.shortest_horizon(context)))
+    }
+
+    /// A game that pays only for survival need not be played for much longer than it takes to fail.
+    pub fn survival_horizon(&self) -> Option<Horizon> {
+        let steps = (self.latest_failure as usize)
+            .next_power_of_two()
+            .max(MIN_HORIZON);
+        (self.survival_bonus > 0.0 && !self.pays_beyond_survival).then_some(Horizon::Steps(steps))
+    }
+
+    /// Takes the lengths of some whole episodes of its tree.
+    pub fn note_lengths(&mut self, lengths: &[f64]) {
+        let longest = lengths.iter().copied().fold(self.longest_episode, f64::max);
+        // An episode as long as an earlier longest one has met the time limit.
+        let failures = lengths
+            .iter()
+            .copied()
+            .filter(|&it| it != self.longest_episode);
+        self.latest_failure = failures.fold(0.6 * self.latest_failure, f64::max);
+        self.longest_episode = longest;
     }
 
     /// From varied starts, an episode's beginning is mostly luck, and its ending has to count in full.
@@ -291,7 +223,12 @@ impl Dense {
         if self.has_converged() {
             self.set_horizon(self.horizon.longer());
         }
-        if self.has_converged() && self.seeds_of_offspring(context) < MAX_SEEDS {
+        let most = if self.survival_horizon().is_some() {
+            4 * MAX_SEEDS
+        } else {
+            MAX_SEEDS
+        };
+        if self.has_converged() && self.seeds_of_offspring(context) < most {
             (self.seeds, self.stalls) = (2 * self.seeds, 0);
         }
     }
@@ -299,6 +236,8 @@ impl Dense {
     fn seeds_of_offspring(&self, context: &Context) -> usize {
         // With a reward for survival episodes will grow longer, so the budget is smaller than it seems.
         match self.iterations == 0 || self.survival_bonus > 0.0 {
+            // Failures are rare and cheap to see.
+            true if self.survival_horizon().is_some() => 2 * self.seeds,
             true => self.seeds,
             false => context.budget().widened(self.seeds, OFFSPRING),
         }
@@ -330,7 +269,7 @@ impl Dense {
         }
         let offspring = draws
             .iter()
-            .map(|z| context.individual(self.tree_at(&self.strategy.offspring(z), context)));
+            .map(|z| context.individual(self.form.tree_at(&self.strategy.offspring(z), context)));
         let mut offspring = offspring.collect::<Result<Vec<_>, _>>()?;
         let seeds = self.seeds_of_offspring(context);
         let sharing_seeds = if self.has_varied_starts { 2 } else { OFFSPRING };
@@ -338,7 +277,10 @@ impl Dense {
         let is_long = |it: &Individual| it.steps as usize > SHORT_STEPS * it.scores.len();
         if !self.has_long_episodes && context.aims.is_empty() && offspring.iter().any(is_long) {
             self.has_long_episodes = true;
-            self.set_horizon(self.shortest_horizon(context));
+            self.set_horizon(
+                self.survival_horizon()
+                    .unwrap_or(self.shortest_horizon(context)),
+            );
         }
         if self.iterations == 0 {
             let traces = context.trace_steps(&self.tree(context), 1)?;
@@ -361,12 +303,19 @@ impl Dense {
                 .move_mean(draws.into_iter().step_by(2).zip(leads).collect(), rate);
         } else {
             self.strategy.update(&draws, &merits);
+            self.strategy.limit_step(MAX_STEP);
         }
         self.iterations += 1;
+        self.average.resize(self.count_numbers(), 0.0);
+        self.average
+            .iter_mut()
+            .zip(&self.strategy.y)
+            .for_each(|(own, y)| *own += AVERAGING * (y - *own));
         if self.shrinkings == 0
             && (self.iterations < ITERATIONS || self.iterations.is_multiple_of(4 * seeds))
         {
-            self.observe(&visited_measures(offspring[0].tree(), 1, context)?);
+            self.form
+                .observe(&visited_measures(offspring[0].tree(), 1, context)?);
         }
         let scores: Vec<_> = offspring
             .iter()
@@ -381,44 +330,15 @@ impl Dense {
         if states.is_empty() {
             return Ok(());
         }
-        let standardised = |state: &Vec<f64>| {
-            let scaled = state
-                .iter()
-                .zip(&self.moments)
-                .map(|(value, it)| (value - it.mean) * it.scale());
-            scaled
-                .map(|value| if value.is_finite() { value } else { 0.0 })
-                .collect()
-        };
-        let inputs: Vec<Vec<f64>> = states.iter().map(standardised).collect();
-        let sums = self.sums_at(&self.strategy.y).into_iter();
-        let mut sums: Vec<_> = sums
-            .map(|it| Shrinking::new(it.terms, it.constant, &inputs))
-            .collect();
         let count = self.count_numbers() as f64;
-        let wanted = count
-            * libm::pow(
-                context.settings.max_numbers as f64 / count,
-                1.0 / steps as f64,
-            );
-        for _ in wanted.round() as usize..self.count_numbers() {
-            let offers = sums
-                .iter_mut()
-                .filter(|it| it.terms.len() > 1)
-                .filter_map(|it| Some((it.cheapest()?, it)));
-            if let Some(((position, _), sum)) = offers.min_by(|a, b| a.0.1.total_cmp(&b.0.1)) {
-                sum.drop_term(position);
-            }
-        }
-        self.sums = sums
-            .into_iter()
-            .map(|it| Sum {
-                terms: it.terms,
-                constant: it.constant,
-            })
-            .collect();
-        let count = self.sums.iter().map(|it| it.terms.len() + 1).sum();
-        self.strategy = MaEs::new(count, self.strategy.mean_step());
+        let factor = libm::pow(
+            context.settings.max_numbers as f64 / count,
+            1.0 / steps as f64,
+        );
+        self.form
+            .shrink(&self.strategy.y, (count * factor).round() as usize, &states);
+        let count = self.form.count_numbers();
+        (self.strategy, self.average) = (MaEs::new(count, self.strategy.mean_step()), Vec::new());
         (self.shrinkings, self.record, self.stalls) = (self.shrinkings + 1, None, 0);
         Ok(())
     }

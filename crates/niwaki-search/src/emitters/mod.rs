@@ -1,8 +1,9 @@
 //! The ways to propose trees. Each is an [`Emitter`], and `operators` lends their parts to other searches.
 
-mod climber;
+mod annealer;
 mod critic;
 mod dense;
+mod dense_sums;
 mod dense_tuner;
 mod emitter;
 mod handicaps;
@@ -13,8 +14,10 @@ mod planning;
 mod proposer;
 mod random_edits;
 mod random_trees;
+mod rule_parts;
 mod single_edits;
 mod state_mutation;
+mod training;
 mod tuner;
 mod tuning;
 mod turn;

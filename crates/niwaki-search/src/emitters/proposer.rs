@@ -10,7 +10,7 @@ use niwaki_support::Error;
 use crate::context::Context;
 use crate::edit::{
     Parameters, adds_bare_condition, complexity, count_numbers, is_game_of_measures, is_on_map,
-    rounded, without_dead_code,
+    rounded, without_dead_code, without_hidden_rules,
 };
 use crate::fit::{LinearTrees, Preview, VisitedStates, useful_actions};
 use crate::settings::{Change, Settings};
@@ -155,7 +155,10 @@ impl<'a> Proposer<'a> {
     /// An edited tree as it is raced, if that may take the place of `parent` and is not the same.
     pub fn tidied(&self, edited: &Tree, parent: &Tree) -> Option<Tree> {
         let tree = match self.has_plain_rules() {
-            true => self.completed(&without_dead_code(&edited.folded(), self.vocabulary)),
+            true => self.completed(&without_hidden_rules(
+                &without_dead_code(&edited.folded(), self.vocabulary),
+                self.vocabulary,
+            )),
             false => self.completed(edited),
         };
         Some(tree).filter(|it| it != parent && self.fits(it, parent))

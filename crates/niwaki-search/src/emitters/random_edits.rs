@@ -29,6 +29,9 @@ const THRESHOLD_EDITS: [StateMutation; 5] = [
     StateMutation::SplitBlock,
 ];
 
+/// A tree with more terms than these, beyond two in each comparison, is one of sums and not of thresholds.
+const MAX_EXTRA_TERMS: usize = 2;
+
 /// Whether a tree chooses among actions by plain thresholds on real numbers, and the budget can afford many tries at those.
 fn favours_thresholds(tree: &Tree, context: &Context) -> bool {
     let proposer = Proposer::new(context);
@@ -36,7 +39,7 @@ fn favours_thresholds(tree: &Tree, context: &Context) -> bool {
     is_affordable
         && proposer.suits_sums()
         && proposer.actions.len() > 1
-        && count_extra_terms(tree) == 0
+        && count_extra_terms(tree) <= MAX_EXTRA_TERMS
 }
 
 #[derive(Serialize, Deserialize)]

@@ -78,7 +78,7 @@ impl Emitter for Tuner {
             0 => 0.0,
             _ if proposer.has_plain_rules() => 0.3,
             _ => 2.0,
-        })
+        }) / (1.0 + self.failures as f64)
     }
 
     fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {

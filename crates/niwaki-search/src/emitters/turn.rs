@@ -32,6 +32,8 @@ pub struct Turn<'t, 'a> {
     pub evaluations: usize,
     /// Trees that the emitter has played itself, best first. They are the generation's population if it proposes none.
     pub played: Vec<Individual>,
+    /// Whether the trees of this turn are small edits of the incumbent. It begins as [`Emitter::EDITS`](crate::Emitter::EDITS).
+    pub are_edits: bool,
     /// For an emitter that improves trees of its own: what its best has gained in this turn.
     pub gain: f64,
     /// How far that tree is still behind the incumbent.
@@ -47,6 +49,7 @@ impl<'t, 'a> Turn<'t, 'a> {
             elite,
             evaluations,
             played: Vec::new(),
+            are_edits: false,
             gain: 0.0,
             lag: 0.0,
             survey: None,

@@ -3,6 +3,7 @@
 use niwaki_bt::{Binding, Leaf, Node, Tree, Vocabulary};
 use niwaki_ge::Random;
 use niwaki_play::TakenAction;
+use niwaki_sight::Goal;
 
 use crate::edit::usable_actions;
 
@@ -57,6 +58,8 @@ pub(crate) struct Actions<'a> {
     pub nodes: Vec<Node>,
     /// How many are the game's own.
     pub direct: usize,
+    /// How many are those, or paths that lead to a place and avoid nothing. They come first, and are the same for every tree.
+    pub valued: usize,
     /// Those with real numbers, or too many whole ones.
     pub unlisted: Vec<&'a Leaf>,
 }
@@ -68,6 +71,7 @@ impl<'a> Actions<'a> {
             listed: Vec::new(),
             nodes: Vec::new(),
             direct: 0,
+            valued: 0,
             unlisted: Vec::new(),
         };
         for leaf in useful_actions(vocabulary)
@@ -81,7 +85,7 @@ impl<'a> Actions<'a> {
                 None => all.unlisted.push(leaf),
             }
         }
-        all.direct = all.listed.len();
+        (all.direct, all.valued) = (all.listed.len(), all.listed.len());
         all
     }
 
@@ -90,11 +94,14 @@ impl<'a> Actions<'a> {
         let mut all = Self::direct(vocabulary);
         let is_used = |leaf: &Leaf| tree.root().walk().any(|it| it.name() == Some(leaf.name()));
         let paths = vocabulary.leaves().iter().filter(|it| is_path(it));
-        let (plain, mut avoiding): (Vec<_>, Vec<_>) =
+        let (mut plain, mut avoiding): (Vec<_>, Vec<_>) =
             paths.partition(|it| !it.is_avoiding() || is_used(it));
         // A goal that the tree has is the likeliest to need a detour.
         let goal = |leaf: &Leaf| Some(leaf.command()?.path?.0);
         let goals = Vec::from_iter(plain.iter().filter(|it| is_used(it)).map(|it| goal(it)));
+        let is_valued = |it: &Leaf| !it.is_avoiding() && !matches!(goal(it), Some(Goal::Flee(_)));
+        plain.sort_by_key(|it| !is_valued(it));
+        all.valued = MAX_LISTED.min(all.direct + plain.iter().filter(|it| is_valued(it)).count());
         random.shuffle(&mut avoiding);
         avoiding.sort_by_cached_key(|it| !goals.contains(&goal(it)) && random.chance(0.9));
         avoiding.truncate(AVOIDING_PATHS);

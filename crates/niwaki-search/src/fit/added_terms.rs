@@ -12,7 +12,7 @@ use crate::edit::{as_comparison, is_on_map, with_rounded_numbers};
 /// By how much a new term varies, for each unit that the comparison's sum does.
 const SHARES: [f64; 4] = [-0.8, -0.25, 0.25, 0.8];
 /// A comparison with this many terms gets no more.
-const MAX_TERMS: usize = 3;
+const MAX_TERMS: usize = 4;
 
 impl VisitedStates<'_> {
     /// The columns that a sum can have: real measures, and their changes.

@@ -136,6 +136,12 @@ impl<'a> Observed<'a> {
         }
     }
 
+    /// Whether the change of a measure is a column.
+    pub fn has_change(&self, measure: usize) -> bool {
+        self.remembered.contains(&measure)
+            && self.kind(Feature::Measure(measure)) != Some(MeasureKind::Flag)
+    }
+
     /// The columns of a tick with these measures. `before` has those of the agent's last tick.
     pub fn columns(&self, measures: &[f64], before: Option<&[f64]>) -> Vec<f64> {
         let remembered =

@@ -69,6 +69,11 @@ impl MaEs {
         self.sigma * (squares / self.m.len() as f64).sqrt()
     }
 
+    /// Lowers the step size until the [mean step](Self::mean_step) is at most that.
+    pub fn limit_step(&mut self, most: f64) {
+        self.sigma *= (most / self.mean_step()).min(1.0);
+    }
+
     /// `y + sigma * M * z`.
     pub fn offspring(&self, z: &[f64]) -> Vec<f64> {
         let rows = self.y.iter().zip(&self.m);

@@ -2,9 +2,8 @@
 //!
 //! `visited` holds the states that play has reached, `draw` makes random rules for them, and `preview` tells what a tree would
 //! choose there. `conjunction` grows the best conditions for one rule, and `decision_list` a whole list. `regression` fits sums,
-//! `ma_es` tunes them, and `action_values` and `model` learn what actions are worth. `trees` fits whole trees to a teacher.
+//! `ma_es` tunes them, and `q_learning` and `model` learn what actions are worth. `trees` fits whole trees to a teacher.
 
-mod action_values;
 mod actions;
 mod added_terms;
 mod best_box;
@@ -19,18 +18,22 @@ mod linear;
 mod linear_rules;
 mod ma_es;
 mod model;
-mod network;
+
 mod numbers;
 mod preview;
+mod q_learning;
 mod regression;
 mod standardised;
+mod state_set;
 mod trees;
 mod visited;
 
-pub(crate) use action_values::{ActionValues, Replay};
 pub(crate) use actions::{Actions, is_path, useful_actions};
 pub(crate) use condition::{Condition, Feature, MeasureKind, Observed, Test, short_number_between};
-pub(crate) use conjunction::{Grower, OPTIMISM};
+pub(crate) use q_learning::{QLearner, Regret, Replay};
+pub(crate) use state_set::StateSet;
+
+pub(crate) use clause::Clause;
 pub(crate) use decision_list::{DecisionList, Example, Fitter};
 pub(crate) use draw::DRAWS;
 pub use examples::{Demonstration, Examples, Likeness, Sampler};

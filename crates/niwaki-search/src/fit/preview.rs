@@ -1,14 +1,15 @@
 //! Works out what a tree would choose in stored states, without playing.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
-use niwaki_bt::syntax::{Category, Term};
+use niwaki_bt::syntax::Category;
 use niwaki_bt::{LeafKind, Node, Reading, Tree};
 use niwaki_play::{Nearby, Probe};
 
-use super::clause::State;
+use super::state_set::StateSet;
 use super::visited::{UNSURE, VisitedStates};
 use crate::edit::{as_comparison, region_of};
 
@@ -27,11 +28,17 @@ pub(crate) struct Outcomes {
     doubt: u64,
 }
 
+/// For each cell around the player, the states in which it has a thing of one kind.
+type Cells = foldhash::HashMap<[i32; 2], StateSet>;
+
 /// Previews trees on some states.
 pub(crate) struct Preview<'v> {
     visited: &'v VisitedStates<'v>,
     /// The latest first.
     known: VecDeque<(Node, Rc<Outcomes>)>,
+    /// The states column by column, and cell by cell, once those are asked for.
+    columns: Vec<OnceCell<Vec<f64>>>,
+    cells: OnceCell<Vec<Cells>>,
     /// How often a state has been looked at.
     pub work: usize,
 }
@@ -45,22 +52,19 @@ impl<'v> Preview<'v> {
         Self {
             visited,
             known: VecDeque::new(),
+            columns: vec![OnceCell::new(); visited.observed.operands.len()],
+            cells: OnceCell::new(),
             work: 0,
         }
     }
 
     /// The outcomes of each of a tree's blocks.
-    pub fn blocks(&mut self, tree: &Tree) -> Vec<Rc<Outcomes>> {
+    fn blocks(&mut self, tree: &Tree) -> Vec<Rc<Outcomes>> {
         self.work += self.visited.states.len();
         tree.blocks().iter().map(|it| self.block(it)).collect()
     }
 
-    /// Whether a state tells all that a block does.
-    pub fn is_exact(&mut self, block: &Node) -> bool {
-        self.block(block).doubt == 0
-    }
-
-    fn block(&mut self, block: &Node) -> Rc<Outcomes> {
+    pub fn block(&mut self, block: &Node) -> Rc<Outcomes> {
         let known = self
             .known
             .iter()
@@ -96,30 +100,19 @@ impl<'v> Preview<'v> {
         hash((tried, tree.root().is_reactive()))
     }
 
-    /// The index of the action that these blocks try first in each state. It is past the last if they try none.
-    pub fn choices(&self, blocks: &[Rc<Outcomes>]) -> Vec<u8> {
-        let mut choices = vec![Probe::FAILS; self.visited.states.len()];
-        for block in blocks {
-            for (choice, &outcome) in choices.iter_mut().zip(&block.by_state) {
-                *choice = if *choice == Probe::FAILS {
-                    outcome
-                } else {
-                    *choice
-                };
-            }
-        }
-        choices.iter_mut().for_each(|it| *it &= !UNSURE);
-        choices
-    }
-
     fn outcomes(&self, node: &Node, is_exact: &mut bool) -> Vec<u8> {
         let (visited, vocabulary) = (self.visited, self.visited.observed.vocabulary);
         let everywhere = |outcome: u8| vec![outcome; visited.states.len()];
         if node.is_leaf() {
             let action = visited.actions.nodes.iter().position(|it| it == node);
-            let known = action
-                .map(|it| visited.effects[it].clone())
-                .or_else(|| self.condition(node));
+            let known = action.map(|it| visited.effects[it].clone()).or_else(|| {
+                let (holds, states) = (self.holds(node)?, 0..visited.states.len());
+                Some(
+                    states
+                        .map(|it| Probe::FAILS - u8::from(holds.contains(it)))
+                        .collect(),
+                )
+            });
             *is_exact &= known.is_some();
             let is_condition = vocabulary
                 .leaf_of(node)
@@ -158,52 +151,54 @@ impl<'v> Preview<'v> {
         all
     }
 
-    /// The outcomes of a condition, if the states have all that it asks about.
-    fn condition(&self, node: &Node) -> Option<Vec<u8>> {
+    /// The states in which a condition holds, if they have all that it asks about.
+    pub fn holds(&self, node: &Node) -> Option<StateSet> {
         let (observed, vocabulary) = (&self.visited.observed, self.visited.observed.vocabulary);
-        let column = |name: &str| observed.names.iter().position(|it| it == name);
+        let column =
+            |name: &str| Some(self.column(observed.names.iter().position(|it| it == name)?));
         if let Some(region) = region_of(node) {
-            let (kind, cells) = (
-                vocabulary.kind_index(&region.kind).ok()?,
-                Nearby::within(&region.area(), observed.cell),
-            );
-            self.visited.states[0].nearby.get(kind)?;
-            return Some(self.where_holds(|it| !it.nearby[kind].intersection(&cells).is_empty()));
+            let cells = self
+                .cells()
+                .get(vocabulary.kind_index(&region.kind).ok()?)?;
+            let mut states = StateSet::none(self.visited.states.len());
+            let area = Nearby::within(&region.area(), observed.cell);
+            for cell in area.cells().filter_map(|it| cells.get(&it)) {
+                states.update(cell, |own, other| own | other);
+            }
+            return Some(states);
         }
         Some(
             match &as_comparison(node, vocabulary).unwrap_or_else(|| node.clone()) {
+                Node::Non(child) => {
+                    let mut states = StateSet::of(&self.visited.states, |_| true);
+                    states.update(&self.holds(child)?, |own, other| own & !other);
+                    states
+                }
                 Node::Comparison { expr, relation } => {
-                    let with_column = |term: &Term| {
-                        Some((
-                            term.weight,
+                    let mut sums = vec![0.0; self.visited.states.len()];
+                    for term in &expr.terms {
+                        let values = self.column(
                             observed
                                 .operands
                                 .iter()
                                 .position(|it| *it == term.operand)?,
-                        ))
-                    };
-                    let terms = expr
-                        .terms
-                        .iter()
-                        .map(with_column)
-                        .collect::<Option<Vec<_>>>()?;
-                    let sum = |state: &State| {
-                        terms
-                            .iter()
-                            .map(|&(weight, at)| weight * state.values[at])
-                            .sum::<f64>()
-                    };
-                    self.where_holds(|it| relation.holds(sum(it) + expr.constant))
+                        );
+                        sums.iter_mut()
+                            .zip(values)
+                            .for_each(|(sum, it)| *sum += term.weight * it);
+                    }
+                    let [below, at, above] = [-1.0, 0.0, 1.0].map(|it| relation.holds(it));
+                    let bound = -expr.constant;
+                    StateSet::of(&sums, |&it| {
+                        (below & (it < bound)) | (at & (it == bound)) | (above & (it > bound))
+                    })
                 }
                 Node::OneOf {
                     measure,
                     values,
                     is_negated,
                 } => {
-                    let (at, names) = (
-                        column(measure)?,
-                        vocabulary.categories(vocabulary.measure_index(measure)?),
-                    );
+                    let names = vocabulary.categories(vocabulary.measure_index(measure)?);
                     let number = |value: &Category| match value {
                         Category::Number(number) => Some(*number as f64),
                         other => names
@@ -212,26 +207,45 @@ impl<'v> Preview<'v> {
                             .map(|it| it as f64),
                     };
                     let numbers = values.iter().map(number).collect::<Option<Vec<_>>>()?;
-                    self.where_holds(|it| {
-                        !it.values[at].is_nan() && numbers.contains(&it.values[at]) != *is_negated
+                    StateSet::of(column(measure)?, |it| {
+                        !it.is_nan() && numbers.contains(it) != *is_negated
                     })
                 }
                 _ => {
                     let Reading::Holds(name) = vocabulary.leaf_of(node)?.reading()? else {
                         return None;
                     };
-                    let at = column(name)?;
-                    self.where_holds(|it| it.values[at].abs() > 0.0)
+                    StateSet::of(column(name)?, |it| it.abs() > 0.0)
                 }
             },
         )
     }
 
-    fn where_holds(&self, test: impl Fn(&State) -> bool) -> Vec<u8> {
-        self.visited
-            .states
-            .iter()
-            .map(|it| Probe::FAILS - u8::from(test(it)))
-            .collect()
+    fn column(&self, index: usize) -> &[f64] {
+        self.columns[index].get_or_init(|| {
+            self.visited
+                .states
+                .iter()
+                .map(|it| it.values[index])
+                .collect()
+        })
+    }
+
+    fn cells(&self) -> &[Cells] {
+        self.cells.get_or_init(|| {
+            let states = &self.visited.states;
+            let mut kinds = vec![Cells::default(); states[0].nearby.len()];
+            for (index, state) in states.iter().enumerate() {
+                for (cells, things) in kinds.iter_mut().zip(&state.nearby) {
+                    for cell in things.cells() {
+                        let set = cells
+                            .entry(cell)
+                            .or_insert_with(|| StateSet::none(states.len()));
+                        set.0[index / 64] |= 1 << (index % 64);
+                    }
+                }
+            }
+            kinds
+        })
     }
 }

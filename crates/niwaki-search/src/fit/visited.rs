@@ -182,7 +182,7 @@ fn effects_of(
         step.tick
             .visits
             .iter()
-            .find(|it| it.leaf == *leaf)
+            .find(|it| it.leaf == *leaf && (it.failed || it.acted))
             .map(|it| it.failed)
     };
     let mut tries = steps

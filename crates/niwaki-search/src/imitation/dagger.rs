@@ -68,6 +68,7 @@ impl Collector<'_> {
             measures: measures_to_ask(vocabulary),
             cell: [1.0; 2],
             actions: Vec::new(),
+            adviser: None,
         });
         let detail = Detail {
             measures: true,

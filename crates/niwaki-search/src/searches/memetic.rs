@@ -157,10 +157,11 @@ impl Memetic {
         };
         let (kind, emitter) = &mut emitters[index];
 
+        turn.are_edits = kind.edits;
         let proposed = emitter.ask(turn)?;
         self.expect_usual_steps(turn.context);
 
-        let challengers = best_of(proposed, kind.edits, &mut **emitter, turn)?;
+        let challengers = best_of(proposed, &mut **emitter, turn)?;
         turn.evaluations = turn.evaluations.min(self.turn_size(turn.context));
         let (population, gain) = self.race(challengers, turn)?;
         self.emitters.insert(kind.name.to_owned(), emitter.saved()?);
@@ -276,10 +277,9 @@ impl Memetic {
     }
 }
 
-/// The best few of the proposed trees and, if they are `edits`, combinations of the best.
+/// The best few of the proposed trees and, if they are edits, combinations of the best.
 fn best_of(
     proposed: Vec<Tree>,
-    edits: bool,
     emitter: &mut dyn AnyEmitter,
     turn: &mut Turn,
 ) -> Result<Vec<Tree>, Error> {
@@ -289,7 +289,7 @@ fn best_of(
     }
     let seeds = turn.first_seeds(candidates.len());
     let rounds = (COMBINING_SHARE * turn.evaluations as f64) as usize / COMBINATIONS;
-    let combines = edits && rounds >= 2;
+    let combines = turn.are_edits && rounds >= 2;
     let ranked = turn.context.successive_halving(
         candidates,
         seeds,

@@ -21,8 +21,12 @@ const MAX_SEEDS: usize = 1000;
 /// The most entries of the hall of fame that are played again, and the most cuts that are tried to
 /// make a new one.
 const MAX_ENTRIES: usize = 6;
-/// An edit of a given tree pays for itself if undoing it loses this many standard errors.
+/// An edit of a given tree pays for itself if undoing it loses this many standard errors, or this share of all that was gained.
+/// Without the second, noisy scores would have one good edit after another undone.
 const EDIT_MARGIN: f64 = 1.0;
+const EDIT_SHARE: f64 = 0.1;
+/// The seeds on which edits are undone are as many as leave room for so many whole trials.
+const MAX_TRIALS: usize = 6;
 
 /// A tree that made the same choices as another is refused if it then loses this many standard errors.
 /// It must have lost a rule that is needed too seldom to have been seen.
@@ -192,13 +196,17 @@ impl Context<'_> {
         tree: &Tree,
         original: &Tree,
     ) -> Result<Vec<Individual>, Error> {
-        let trials = 2 + reverts_of(tree, original).len();
+        // Many trials end early, and few on many seeds do less harm than many on few.
+        let trials = 3 + reverts_of(tree, original).len().min(MAX_TRIALS);
         let seeds = self.fresh_seeds(
             (self.budget.remaining_evaluations() / trials)
                 .clamp(1, self.budget.enough_seeds(MAX_SEEDS)),
         );
-        let mut baseline = [self.individual(tree.clone())?];
+        let mut baseline = self.individuals([tree.clone(), original.clone()])?;
         self.play(&mut baseline, &seeds)?;
+        let gain = Difference::between(&baseline[0], &baseline[baseline.len() - 1])
+            .mean
+            .max(0.0);
         let (mut best, mut tried) = (baseline[0].clone(), HashSet::new());
         while self.budget.remaining_evaluations() >= seeds.len() {
             let rough = with_rounded_numbers(best.tree(), 2, self.vocabulary);
@@ -213,7 +221,7 @@ impl Context<'_> {
             };
             let next = self.play_against(next, &baseline[0], &seeds)?;
             let loss = Difference::between(&next, &baseline[0]);
-            if loss.mean >= -EDIT_MARGIN * loss.standard_error {
+            if loss.mean >= -f64::min(EDIT_MARGIN * loss.standard_error, EDIT_SHARE * gain) {
                 best = next;
             }
         }

@@ -1,0 +1,187 @@
+//! Trains the critic's network. In each batch either the network or the incumbent plays, mostly with some random actions.
+
+use niwaki_bt::{Node, Tree};
+use niwaki_ge::Random;
+use niwaki_play::{Adviser, Probe, Trace};
+use niwaki_support::Error;
+use niwaki_support::statistics::mean;
+use serde::{Deserialize, Serialize};
+
+use crate::context::Context;
+use crate::edit::spliced;
+use crate::fit::{Actions, QLearner, Regret, Replay, steps_of};
+
+/// Its pace is set for the run's steps, but for no more than these.
+const MAX_PLANNED_STEPS: f64 = 5_000_000.0;
+/// A turn plays this share of those, in so many batches, and learns after each.
+pub(crate) const TURN_SHARE: f64 = 0.04;
+const BATCHES: f64 = 20.0;
+/// The last share of a turn, on whose states trees are judged.
+const JUDGED_SHARE: f64 = 0.3;
+/// How often an action is a random one, when the network plays and when the incumbent does.
+const EPSILON: [f64; 2] = [0.03, 0.15];
+/// The share of batches without any, which show how good each player is.
+const PURE_SHARE: f64 = 0.25;
+/// A network that plays alone begins at random, and explores ever less over this share of the planned steps.
+const EXPLORING_SHARE: f64 = 0.05;
+/// The learning rate falls from the first to the second, over this share of the planned steps.
+const LEARNING_RATES: [f64; 2] = [0.1, 0.03];
+const SETTLING_SHARE: f64 = 0.6;
+/// How often a step is learned from again, at most.
+const MAX_REPEATS: f64 = 12.0;
+
+/// The steps that its pace is set for.
+fn planned_steps(context: &Context) -> f64 {
+    context.budget().total_steps().min(MAX_PLANNED_STEPS)
+}
+
+/// The square root of the share that a run has of the most steps. A small run has less to think about.
+pub(crate) fn scale_of_run(context: &Context) -> f64 {
+    (planned_steps(context) / MAX_PLANNED_STEPS).sqrt().max(0.2)
+}
+
+/// A player's episodes of late.
+#[derive(Default, Serialize, Deserialize)]
+struct Form {
+    /// Their score, without random actions.
+    score: f64,
+    ticks: f64,
+}
+
+impl Form {
+    /// Moves its score that share of the way to that of `traces`.
+    fn note(&mut self, traces: &[Trace], share: f64) {
+        let usual = |value: fn(&Trace) -> f64| {
+            mean(&Vec::from_iter(traces.iter().map(value))).unwrap_or(0.0)
+        };
+        self.score += share * (usual(|it| it.outcome.score()) - self.score);
+        self.ticks = usual(|it| it.ticks.len() as f64).max(0.8 * self.ticks);
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Training {
+    learner: QLearner,
+    /// The share of the planned steps that it has learned from.
+    pub progress: f64,
+    /// That of the network, and of the incumbent.
+    forms: [Form; 2],
+}
+
+/// The play that trees are judged on, with each action's regret in each of its steps.
+pub(crate) type Experience = (Vec<Trace>, Vec<Vec<Regret>>);
+
+impl Training {
+    /// One whose inputs suit the states of random play and of the incumbent, unless the game shows none.
+    pub fn new(
+        incumbent: &Tree,
+        actions: &Actions,
+        context: &mut Context,
+        random: &mut Random,
+    ) -> Result<Option<Self>, Error> {
+        let (mut forms, mut traces) = (<[Form; 2]>::default(), Vec::new());
+        let steps = (planned_steps(context) * TURN_SHARE / BATCHES) as usize;
+        for (form, tree) in forms.iter_mut().zip([&context.random_play(), incumbent]) {
+            let new = context
+                .observe(tree, steps, &actions.listed[..actions.valued])?
+                .0;
+            form.note(&new, 1.0);
+            traces.extend(new);
+        }
+        let observed = context.observed()?;
+        let steps = steps_of(&traces, &observed);
+        // A game that makes its own traces may note no effects.
+        let is_shown = steps
+            .first()
+            .is_some_and(|it| it.tick.effects.len() == actions.valued);
+        Ok(is_shown.then(|| Self {
+            learner: QLearner::new(&steps, &observed, actions, random),
+            progress: 0.0,
+            forms,
+        }))
+    }
+
+    /// Whether the network plays better than the incumbent.
+    pub fn is_ahead(&self) -> bool {
+        self.forms[0].score > self.forms[1].score
+    }
+
+    /// Plays and learns for a turn, in which the network has that share of the batches. The experience is empty unless it `is_wanted`.
+    pub fn turn(
+        &mut self,
+        network_share: f64,
+        is_wanted: bool,
+        (incumbent, actions): (&Tree, &Actions),
+        context: &mut Context,
+        random: &mut Random,
+    ) -> Result<Experience, Error> {
+        let (planned, observed) = (planned_steps(context), context.observed()?);
+        let (mut replay, mut judged, mut first_judged) = (Replay::default(), Vec::new(), 0);
+        let steps = TURN_SHARE * planned;
+        // A small run has the time to learn more from each step.
+        let repeats = libm::pow(MAX_PLANNED_STEPS / planned, 0.9).min(MAX_REPEATS) as usize;
+        while (replay.len() as f64) < steps && !context.budget().is_spent() {
+            let is_judged = is_wanted && replay.len() as f64 >= steps * (1.0 - JUDGED_SHARE);
+            let player = usize::from(!random.chance(network_share));
+            let early = f64::from(network_share == 1.0) * (1.0 - self.progress / EXPLORING_SHARE);
+            let epsilon = early.max(EPSILON[player] * f64::from(!random.chance(PURE_SHARE)));
+            // Only the states that trees are judged on need the effects of all paths.
+            let mut probe = context.probe(
+                &actions.listed[..if is_judged {
+                    actions.listed.len()
+                } else {
+                    actions.valued
+                }],
+            )?;
+            let (direct, random_nodes) = (&actions.nodes[..actions.direct], 1 + 2 * actions.direct);
+            probe.adviser = (player == 0).then(|| Adviser {
+                values: self.learner.values.clone(),
+                first_node: random_nodes,
+            });
+            let seeds = (steps / BATCHES / self.forms[player].ticks.max(1.0)).ceil() as usize;
+            let traces = context.trace_fresh(
+                &explorer(incumbent, epsilon, direct, &probe),
+                seeds,
+                Some(probe),
+            )?;
+            self.forms[player].note(&traces, if epsilon == 0.0 { 0.5 } else { 0.0 });
+
+            let new = steps_of(&traces, &observed);
+            if new.is_empty() {
+                break;
+            }
+            self.learner
+                .remember(&new, actions, random_nodes, &mut replay);
+            let ([first, last], settled) =
+                (LEARNING_RATES, (self.progress / SETTLING_SHARE).min(1.0));
+            context.work += 4 * self.learner.learn(
+                &mut replay,
+                repeats,
+                (first + (last - first) * settled) as f32,
+                random,
+            );
+            self.progress += new.len() as f64 / planned;
+            match is_judged {
+                true => judged.extend(traces),
+                false => first_judged = replay.len(),
+            }
+        }
+        self.learner.settle();
+        let regrets = (first_judged..replay.len()).map(|it| self.learner.regrets(&replay, it));
+        Ok((judged, regrets.collect()))
+    }
+}
+
+/// The incumbent behind that share of random `actions` and, if the probe has an adviser, behind the leaves that it chooses among.
+fn explorer(incumbent: &Tree, epsilon: f64, actions: &[Node], probe: &Probe) -> Tree {
+    let by_chance = |(index, action): (usize, &Node)| {
+        let chance = epsilon / (actions.len() as f64 - index as f64 * epsilon);
+        Node::Chance(chance, Box::new(action.clone()))
+    };
+    let advised = actions.iter().filter(|_| probe.adviser.is_some()).cloned();
+    spliced(
+        incumbent,
+        0..0,
+        actions.iter().enumerate().map(by_chance).chain(advised),
+    )
+}

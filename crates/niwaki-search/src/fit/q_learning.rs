@@ -1,0 +1,369 @@
+//! Learns [`ActionValues`] from any play in which some actions were random, by Peng's Q(λ) (Peng and Williams, 1996).
+//!
+//! A return follows the play for a few steps and then takes the best action's value. So the values lie between those of the
+//! player and those of the best play.
+
+use std::ops::Range;
+
+use niwaki_ge::Random;
+use niwaki_play::{ActionValues, Column, Encoding, Inputs, Network, Probe, Situation};
+use niwaki_support::statistics::{deviation, mean};
+use serde::{Deserialize, Serialize};
+
+use super::actions::Actions;
+use super::condition::Observed;
+use super::visited::Step;
+use crate::chance::normal;
+
+/// The discount of rewards: usually, and if more than this share of what is won comes with an episode's end.
+const DISCOUNTS: [f32; 2] = [0.99, 0.998];
+const PRIZE_SHARE: f32 = 0.15;
+/// The λ of Q(λ).
+const LAMBDA: f32 = 0.7;
+/// The most bins of a measure, and the most measures and changes that are inputs.
+const BINS: usize = 16;
+const MAX_COLUMNS: usize = 256;
+/// A return looks no further than the end of a stretch of so many steps.
+const STRETCH: usize = 32;
+/// Returns have a standard deviation of this many units, and a larger error counts as four times that.
+const SPREAD: f32 = 2.0;
+/// How far the mean of the weights moves toward them after each batch.
+const AVERAGING: f32 = 0.12;
+
+/// What the network expects of an action in one state.
+pub(crate) struct Regret {
+    /// How much less than the best it is worth.
+    pub loss: f32,
+    /// Whether it would probably not fail.
+    pub is_possible: bool,
+}
+
+/// Steps as the network learns from them.
+#[derive(Default)]
+pub(crate) struct Replay {
+    /// Their inputs and effects, step after step.
+    flags: Vec<u16>,
+    reals: Vec<f32>,
+    effects: Vec<u8>,
+    steps: Vec<Transition>,
+    /// How many have been learned from.
+    learned: usize,
+    /// For each input, the sum of its squares in those.
+    squares: Vec<f32>,
+}
+
+struct Transition {
+    flags: Range<usize>,
+    /// Its index, unless it is not listed.
+    action: Option<u8>,
+    /// A bit for each action that was tried, and for each of those that failed.
+    tried: u128,
+    failed: u128,
+    is_random: bool,
+    reward: f32,
+    /// Whether it is the agent's last, and whether the episode was cut off there.
+    is_last: bool,
+    is_truncated: bool,
+}
+
+impl Replay {
+    pub fn len(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// The inputs and the effects of a step.
+    fn state(&self, index: usize) -> (Inputs<'_>, &[u8]) {
+        let part = |all: usize| all / self.len() * index..all / self.len() * (index + 1);
+        let inputs = Inputs {
+            flags: &self.flags[self.steps[index].flags.clone()],
+            reals: &self.reals[part(self.reals.len())],
+        };
+        (inputs, &self.effects[part(self.effects.len())])
+    }
+
+    /// Discounting makes values easier to learn, but it also makes a player hurry to a prize at the end.
+    fn discount(&self) -> f32 {
+        let won = |only_last: bool| {
+            self.steps
+                .iter()
+                .filter(|it| it.is_last || !only_last)
+                .map(|it| it.reward.max(0.0))
+                .sum::<f32>()
+        };
+        DISCOUNTS[usize::from(won(true) > PRIZE_SHARE * won(false))]
+    }
+
+    /// The discounted return from each step on, the last first.
+    fn returns(&self) -> Vec<f64> {
+        let discount = self.discount();
+        let returns = self.steps.iter().rev().scan(0.0, |next, it| {
+            *next = it.reward + discount * *next * f32::from(!it.is_last);
+            Some(f64::from(*next))
+        });
+        returns.collect()
+    }
+
+    /// As in AdaGrad, a rare input learns faster. The rates of one step's inputs add up to about 1.
+    fn input_rates(&mut self, encoding: &Encoding) -> Vec<f32> {
+        let (mut squares, steps) = (std::mem::take(&mut self.squares), self.len() as f32);
+        squares.resize(encoding.count_inputs(), 0.0);
+        for (inputs, _) in (self.learned..self.len()).map(|it| self.state(it)) {
+            inputs
+                .flags
+                .iter()
+                .for_each(|&it| squares[usize::from(it)] += 1.0);
+            inputs
+                .reals
+                .iter()
+                .zip(&mut squares)
+                .for_each(|(it, sum)| *sum += it * it);
+        }
+        self.squares = squares;
+        let rate = |sum: &f32| 1.0 / (sum / steps + 0.01).sqrt();
+        let total: f32 = self.squares.iter().map(|it| it / steps * rate(it)).sum();
+        self.squares.iter().map(|it| rate(it) / total).collect()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct QLearner {
+    pub values: ActionValues,
+    /// The score that a value of 1 stands for, or 0 while nothing has been scored.
+    unit: f32,
+    /// A running mean of the weights, which has less noise than they have (Polyak and Juditsky, 1992).
+    #[serde(skip)]
+    average: Option<Network>,
+}
+
+fn situation<'s>(steps: &'s [Step], index: usize, actions: &Actions) -> Situation<'s> {
+    let last = (steps[index].before > 0).then(|| steps[index - 1].tick);
+    steps[index].tick.situation(last, &actions.listed)
+}
+
+/// The column that suits the values of a measure, or of its change, unless a change has not varied. An extreme value is often the
+/// one that matters, so half of the edges divide the range evenly.
+fn column(measure: usize, is_change: bool, situations: &[Situation]) -> Option<Column> {
+    let mut column = Column {
+        measure,
+        is_change,
+        edges: Vec::new(),
+        standardisation: None,
+    };
+    let mut values = Vec::from_iter(
+        situations
+            .iter()
+            .map(|it| column.value(it))
+            .filter(|it| it.is_finite()),
+    );
+    values.sort_by(f64::total_cmp);
+    let [low, high] = [values.first(), values.last()].map(|it| it.copied().unwrap_or(0.0));
+    if values.iter().all(|it| it.fract() == 0.0) && high - low < BINS as f64 {
+        let first = (low + high - BINS as f64).div_euclid(2.0);
+        column.edges = (0..BINS).map(|it| first + it as f64).collect();
+    } else {
+        let shares = (0..BINS / 2).map(|it| (2 * it + 1) as f64 / BINS as f64);
+        let edges = shares.flat_map(|it| {
+            [
+                values[(it * values.len() as f64) as usize],
+                low + it * (high - low),
+            ]
+        });
+        column.edges = edges.filter(|_| !is_change).collect();
+        column.edges.sort_by(f64::total_cmp);
+        column.standardisation = mean(&values)
+            .zip(deviation(&values).filter(|it| it.is_normal()))
+            .map(|(mean, it)| [mean, 1.0 / it]);
+    }
+    (!is_change || low < high).then_some(column)
+}
+
+impl QLearner {
+    /// One that knows nothing yet. `steps` show which values the measures have.
+    pub fn new(
+        steps: &[Step],
+        observed: &Observed,
+        actions: &Actions,
+        random: &mut Random,
+    ) -> Self {
+        let sample = (0..steps.len()).step_by(1 + steps.len() / 2000);
+        let situations = Vec::from_iter(sample.map(|it| situation(steps, it, actions)));
+        let all = 0..observed.names.len();
+
+        let sources = all.clone().map(|it| (it, false)).chain(
+            all.filter(|&it| observed.has_change(it))
+                .map(|it| (it, true)),
+        );
+        let columns =
+            sources.filter_map(|(measure, is_change)| column(measure, is_change, &situations));
+        let encoding = Encoding {
+            columns: columns.take(MAX_COLUMNS).collect(),
+            actions: actions.direct,
+            kinds: steps.first().map_or(0, |it| it.tick.nearby.len()),
+        };
+        let heads = actions.valued + 1 + actions.direct;
+        let network = Network::new(encoding.count_inputs(), heads, || normal(random) as f32);
+        let values = ActionValues {
+            encoding,
+            network,
+            listed: actions.valued,
+            can_fail: vec![false; actions.direct],
+        };
+        Self {
+            values,
+            unit: 0.0,
+            average: None,
+        }
+    }
+
+    /// Adds `steps` to `replay`. The first `random_nodes` of their tree took the random actions.
+    pub fn remember(
+        &mut self,
+        steps: &[Step],
+        actions: &Actions,
+        random_nodes: usize,
+        replay: &mut Replay,
+    ) {
+        for (index, step) in steps.iter().enumerate() {
+            let (tick, first) = (step.tick, replay.flags.len());
+            let situation = situation(steps, index, actions);
+            self.values
+                .encoding
+                .encode(&situation, &mut replay.flags, &mut replay.reals);
+            replay.effects.extend(&tick.effects[..actions.valued]);
+            let (mut tried, mut failed) = (0, 0);
+            for visit in tick.visits.iter().filter(|it| it.failed || it.acted) {
+                let action = actions.index_of_leaf(visit.leaf);
+                if let Some(action) =
+                    action.filter(|&it| it < actions.direct && tick.effects[it] != Probe::FAILS)
+                {
+                    self.values.can_fail[action] |= visit.failed;
+                    tried |= u128::from(self.values.can_fail[action]) << action;
+                    failed |= u128::from(visit.failed) << action;
+                }
+            }
+            replay.steps.push(Transition {
+                flags: first..replay.flags.len(),
+                action: tick
+                    .action_among(&actions.listed[..actions.direct])
+                    .map(|it| it as u8),
+                tried,
+                failed,
+                is_random: tick
+                    .visits
+                    .iter()
+                    .any(|it| it.acted && it.node < random_nodes),
+                reward: step.reward as f32,
+                is_last: step.after == 0,
+                is_truncated: step.is_truncated,
+            });
+        }
+    }
+
+    /// Learns from the new steps of `replay`, and from `repeats` times as many of any. `rate` is about the share of an error that
+    /// one step takes away. Returns how many layers of weights it has read.
+    pub fn learn(
+        &mut self,
+        replay: &mut Replay,
+        repeats: usize,
+        rate: f32,
+        random: &mut Random,
+    ) -> usize {
+        let returns = replay.returns();
+        self.adapt_to(&returns);
+        // The best of several guesses is too high. Unless values are held near the returns that were seen, that can feed on itself.
+        let [least, most] = [f64::min, f64::max].map(|end| {
+            (returns.iter().copied().fold(0.0, end) as f32) / self.unit.max(f32::MIN_POSITIVE)
+        });
+        let input_rates = replay.input_rates(&self.values.encoding);
+        let mut ends = Vec::from_iter((replay.learned..replay.len()).rev().step_by(STRETCH));
+        ends.extend((0..repeats * ends.len()).map(|_| random.below(replay.len())));
+        random.shuffle(&mut ends);
+        let discount = replay.discount();
+        let (mut values, mut errors) = (Vec::new(), Vec::new());
+        // Stretches go backward side by side, so that each update is unlike the one before it.
+        for ends in ends.chunks(128) {
+            let mut returns = vec![0.0; ends.len()];
+            for back in 0..=STRETCH {
+                for (end, next) in ends.iter().zip(&mut returns).filter(|it| *it.0 >= back) {
+                    let (step, (inputs, effects)) =
+                        (&replay.steps[end - back], replay.state(end - back));
+                    let hidden = self.values.network.hidden(inputs);
+                    let head = |head| self.values.network.head(head, &hidden);
+                    let best = self.values.evaluate(&hidden, effects, &mut values);
+                    let value_of = |action: Option<usize>| {
+                        action.map_or_else(|| head(self.values.listed), |it| values[it])
+                    };
+                    let later = if step.is_last { 0.0 } else { discount * *next };
+                    let target = step.reward / self.unit.max(f32::MIN_POSITIVE) + later;
+                    *next = value_of(best).clamp(least, most);
+                    // What follows the end of a stretch, or a cut-off, is not known.
+                    if step.is_last && step.is_truncated || !step.is_last && back == 0 {
+                        continue;
+                    }
+                    *next += LAMBDA * f32::from(!step.is_random) * (target - *next);
+                    let error = (target - value_of(step.action.map(usize::from)))
+                        .clamp(-4.0 * SPREAD, 4.0 * SPREAD);
+                    errors.clear();
+                    let heads = self
+                        .values
+                        .heads(step.action.unwrap_or(Probe::FAILS - 1), effects);
+                    errors.extend(heads.map(|it| (it, error)));
+                    for action in (0..values.len()).filter(|it| step.tried >> it & 1 != 0) {
+                        let failure = self.values.failure_head(action);
+                        errors.push((failure, (step.failed >> action & 1) as f32 - head(failure)));
+                    }
+                    self.values
+                        .network
+                        .learn(inputs, &hidden, &errors, rate, &input_rates);
+                }
+            }
+        }
+        replay.learned = replay.len();
+        self.average
+            .get_or_insert_with(|| self.values.network.clone())
+            .move_toward(&self.values.network, AVERAGING);
+        2 * ends.len() * STRETCH * (replay.flags.len() + replay.reals.len() + replay.effects.len())
+            / replay.len().max(1)
+    }
+
+    /// Moves its unit toward the one that suits these rewards.
+    fn adapt_to(&mut self, returns: &[f64]) {
+        let Some(spread) = deviation(returns)
+            .map(|it| it as f32)
+            .filter(|it| it.is_normal())
+        else {
+            return;
+        };
+        let old = if self.unit > 0.0 {
+            self.unit
+        } else {
+            spread / SPREAD
+        };
+        self.unit = 0.8 * old + 0.2 * spread / SPREAD;
+        self.values
+            .network
+            .rescale(self.values.listed + 1, old / self.unit);
+    }
+
+    /// Goes on from the mean of its weights.
+    pub fn settle(&mut self) {
+        if let Some(average) = self.average.take() {
+            self.values.network = average;
+        }
+    }
+
+    /// That of each of the game's own actions in a step of `replay`.
+    pub fn regrets(&self, replay: &Replay, index: usize) -> Vec<Regret> {
+        let ((inputs, effects), mut values) = (replay.state(index), Vec::new());
+        let hidden = self.values.network.hidden(inputs);
+        let best = self
+            .values
+            .evaluate(&hidden, effects, &mut values)
+            .map_or(0.0, |it| values[it]);
+        let regret = |(action, value): (usize, &f32)| Regret {
+            loss: (best - value).max(0.0),
+            is_possible: self.values.is_possible(action, &hidden, effects),
+        };
+        values.iter().enumerate().map(regret).collect()
+    }
+}
