@@ -1,7 +1,7 @@
 //! What a search works with in one generation.
 
 mod budget;
-mod horizon;
+
 mod observing;
 mod progress;
 
@@ -22,7 +22,6 @@ use crate::scoring::{Trait, episodes, play_with_traits};
 use crate::settings::Settings;
 
 pub use budget::{Budget, Limits};
-pub(crate) use horizon::{Horizon, SHORT_STEPS};
 
 pub use progress::{FinishRequest, Progress};
 
@@ -220,40 +219,51 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
-    /// Plays each group of `size` neighbours on `count` fresh seeds that no other group gets.
+    /// Plays each group of `size` neighbours on a fresh seed that no other group gets. Returns the length of each episode that
+    /// has ended by itself, unless the run has aims.
     pub(crate) fn play_groups(
         &mut self,
         individuals: &mut [Individual],
         size: usize,
-        count: usize,
-        horizon: Horizon,
-    ) -> Result<(), Error> {
-        if !self.aims.is_empty() || size == individuals.len() && horizon == Horizon::Whole {
-            return individuals
+    ) -> Result<Vec<u64>, Error> {
+        let (cases, mut endings) = (self.evaluator.description().cases, Vec::new());
+        // Only `play` notes traits, and shares the work of a seed's many cases among trees.
+        if self.makes_characters() || cases > 1 {
+            individuals
                 .chunks_mut(size)
-                .try_for_each(|group| self.play_fresh(group, count));
+                .try_for_each(|group| self.play_fresh(group, 1))?;
+            return Ok(endings);
         }
-        let cases = self.evaluator.description().cases;
-        let groups_at_once = (self.budget.batch_size() / (size * count)).clamp(1, BATCH);
+        let groups_at_once = (self.budget.batch_size() / size).clamp(1, BATCH);
         for batch in individuals.chunks_mut(size * groups_at_once) {
             self.check_go_on()?;
-            let mut rollouts = Vec::new();
-            for group in batch.chunks(size) {
-                let episodes = episodes(&self.fresh_seeds(count), 0..cases)?;
-                for one in group {
-                    rollouts.extend(episodes.iter().map(|&episode| (&*one.player, episode)));
-                }
-            }
-            let outcomes = horizon.play(self.evaluator, &rollouts)?;
-            self.budget.charge(
-                batch.len() * count,
-                outcomes.iter().map(Outcome::steps).sum(),
-            );
-            for (index, seed) in outcomes.chunks(cases).enumerate() {
-                batch[index / count].add_seed(seed, &[], self.tie_break, 0.0);
+            let episodes = episodes(&self.fresh_seeds(batch.len().div_ceil(size)), 0..1)?;
+            let rollouts = batch
+                .iter()
+                .enumerate()
+                .map(|(index, it)| (&*it.player, episodes[index / size]));
+            let outcomes = self.evaluator.roll_out(&Vec::from_iter(rollouts))?;
+            self.budget
+                .charge(batch.len(), outcomes.iter().map(Outcome::steps).sum());
+            for (one, outcome) in batch.iter_mut().zip(outcomes) {
+                one.add_seed(&[outcome], &[], self.tie_break, 0.0);
+                endings.extend((!outcome.is_truncated()).then_some(outcome.steps()));
             }
         }
-        Ok(())
+        Ok(endings)
+    }
+
+    /// Does `work`, in which episodes are cut off after `horizon` steps. It must not [play](Self::play), since that recalls outcomes.
+    pub(crate) fn within_horizon<T>(
+        &mut self,
+        horizon: Option<u64>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let usual = self.evaluator.max_steps;
+        self.evaluator.max_steps = usual.into_iter().chain(horizon).min();
+        let result = work(self);
+        self.evaluator.max_steps = usual;
+        result
     }
 
     /// Reports progress, and fails if the run should not play on.

@@ -31,7 +31,9 @@ pub use dead_code::{without_dead_code, without_hidden_rules};
 pub(crate) use neighbourhood::neighbours;
 pub(crate) use parameters::Parameters;
 pub(crate) use reverts::reverts_of;
-pub(crate) use rounding::{as_comparison, rounded, with_decimals, with_rounded_numbers};
+pub(crate) use rounding::{
+    as_comparison, rounded, with_decimals, with_rounded_numbers, without_zero_terms,
+};
 pub(crate) use scale::{Scale, span_of};
 pub(crate) use simplify::without_inactive_blocks;
 pub use simplify::{Simplified, Verdict, simplify};

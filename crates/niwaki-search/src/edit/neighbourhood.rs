@@ -12,7 +12,7 @@ use super::{Path, leaves, measures_to_ask, replaced, rule, spliced};
 /// The most new rules that are listed.
 const MAX_FIRST_RULES: usize = 2000;
 /// The steps that a real number takes, in units of its scale.
-const STEPS: [f64; 6] = [-2.5, -1.0, -0.3, 0.3, 1.0, 2.5];
+const STEPS: [f64; 6] = [-1.25, -0.5, -0.15, 0.15, 0.5, 1.25];
 
 /// Every small edit of `tree`, in groups from the likeliest to help on. `actions` are those that it may gain, each with
 /// whether it can fail. `cell` is the size of a cell around the player.

@@ -1,6 +1,8 @@
 //! A tree's real numbers as a vector, for a numerical optimiser.
 
-use niwaki_bt::syntax::Node;
+use std::ops::Range;
+
+use niwaki_bt::syntax::{Node, Operand, Term};
 use niwaki_bt::{Span, Tree, Vocabulary};
 
 use super::scale::{Scale, span_of, unit_of};
@@ -29,7 +31,16 @@ pub(crate) struct Parameters {
 }
 
 impl Parameters {
+    /// In units of the measures' declared ranges.
     pub fn of(tree: &Tree, vocabulary: &Vocabulary) -> Self {
+        Self::with_scales(tree, vocabulary, |it| Scale::of_term(it, vocabulary))
+    }
+
+    pub fn with_scales(
+        tree: &Tree,
+        vocabulary: &Vocabulary,
+        scale_of: impl Fn(&Term) -> Scale,
+    ) -> Self {
         let mut parameters = Vec::new();
         for (leaf, path) in nodes(tree) {
             match leaf {
@@ -37,7 +48,7 @@ impl Parameters {
                     path: path.clone(),
                     argument: 0,
                     term: None,
-                    step: 0.25,
+                    step: 0.5,
                     compensation: 0.0,
                     span: Some(Span::real(0.0, 1.0)),
                 }),
@@ -45,12 +56,17 @@ impl Parameters {
                 _ => {}
             }
             for (argument, expr) in leaf.exprs().iter().enumerate() {
-                let unit = unit_of(leaf, argument, vocabulary);
+                let unit = unit_of(
+                    leaf,
+                    argument,
+                    Scale::spread_by(expr, &scale_of),
+                    vocabulary,
+                );
                 // A threshold, or a difference of two measures, stays one.
                 let is_plain_test =
                     leaf.is_comparison() && expr.terms.iter().all(|it| it.weight.abs() == 1.0);
                 for (index, term) in expr.terms.iter().enumerate().filter(|_| !is_plain_test) {
-                    let scale = Scale::of_term(term, vocabulary);
+                    let scale = scale_of(term);
                     parameters.push(Parameter {
                         path: path.clone(),
                         argument,
@@ -67,7 +83,7 @@ impl Parameters {
                         path: path.clone(),
                         argument,
                         term: None,
-                        step: unit / 2.0,
+                        step: unit,
                         compensation: 0.0,
                         span,
                     });
@@ -101,13 +117,42 @@ impl Parameters {
         self
     }
 
-    /// Keeps at most `most`, from the one at `first` on and around the end.
-    #[must_use]
-    pub fn limited(mut self, first: usize, most: usize) -> Self {
-        let first = first % self.count().max(1);
-        self.parameters.rotate_left(first);
-        self.parameters.truncate(most);
-        self
+    /// The parameters of each expression. Its constant comes last.
+    pub fn sums(&self) -> Vec<Range<usize>> {
+        let sums = self
+            .parameters
+            .chunk_by(|a, b| (&a.path, a.argument) == (&b.path, b.argument));
+        sums.scan(0, |next, it| {
+            Some(std::mem::replace(next, *next + it.len())..*next)
+        })
+        .collect()
+    }
+
+    /// What a parameter is the weight of.
+    pub fn operand(&self, index: usize) -> Option<&Operand> {
+        let Parameter {
+            path,
+            argument,
+            term,
+            ..
+        } = &self.parameters[index];
+        let leaf = path
+            .iter()
+            .fold(self.tree.root(), |node, &it| &node.children()[it]);
+        Some(&leaf.exprs()[*argument].terms[(*term)?].operand)
+    }
+
+    /// The tree without the terms of the parameters that `is_dropped` picks by their indices.
+    pub fn without_terms(&self, is_dropped: impl Fn(usize) -> bool) -> Tree {
+        let mut root = self.tree.root().clone();
+        for (index, parameter) in self.parameters.iter().enumerate().rev() {
+            if let Some(term) = parameter.term.filter(|_| is_dropped(index)) {
+                node_at(&mut root, &parameter.path).exprs_mut()[parameter.argument]
+                    .terms
+                    .remove(term);
+            }
+        }
+        self.tree.with_root(root)
     }
 
     /// The tree with each parameter moved by its offset.

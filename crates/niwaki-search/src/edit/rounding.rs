@@ -23,6 +23,14 @@ pub(crate) fn with_rounded_numbers(tree: &Tree, digits: usize, vocabulary: &Voca
     with_nodes_changed(tree, |node| round_numbers(node, digits, vocabulary))
 }
 
+pub(crate) fn without_zero_terms(tree: &Tree) -> Tree {
+    with_nodes_changed(tree, |node| {
+        node.exprs_mut()
+            .iter_mut()
+            .for_each(|it| it.terms.retain(|it| it.weight != 0.0))
+    })
+}
+
 fn with_nodes_changed(tree: &Tree, change: impl Fn(&mut Node)) -> Tree {
     let mut root = tree.root().clone();
     for (_, path) in nodes(tree) {
@@ -61,7 +69,12 @@ fn round_numbers(node: &mut Node, digits: usize, vocabulary: &Vocabulary) {
         if is_plain && span_of(node, argument, vocabulary).is_whole {
             continue;
         }
-        let unit = unit_of(node, argument, vocabulary);
+        let unit = unit_of(
+            node,
+            argument,
+            Scale::spread(&node.exprs()[argument], vocabulary),
+            vocabulary,
+        );
         let expr = &mut node.exprs_mut()[argument];
         for term in &mut expr.terms {
             let (scale, exact) = (Scale::of_term(term, vocabulary), term.weight);

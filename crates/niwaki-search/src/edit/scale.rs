@@ -46,8 +46,15 @@ impl Scale {
 
     /// By how much an expression usually varies, if its measures are independent.
     pub fn spread(expr: &Expr, vocabulary: &Vocabulary) -> f64 {
-        let terms = expr.terms.iter();
-        let parts = terms.map(|term| term.weight * Self::of_term(term, vocabulary).unit);
+        Self::spread_by(expr, |it| Self::of_term(it, vocabulary))
+    }
+
+    /// The same, with other scales than the declared ones.
+    pub fn spread_by(expr: &Expr, scale_of: impl Fn(&Term) -> Self) -> f64 {
+        let parts = expr
+            .terms
+            .iter()
+            .map(|term| term.weight * scale_of(term).unit);
         parts.map(|part| part * part).sum::<f64>().sqrt()
     }
 }
@@ -73,9 +80,8 @@ pub(crate) fn span_of(leaf: &Node, argument: usize, vocabulary: &Vocabulary) -> 
     span
 }
 
-/// The size of a large change to one of a leaf's expressions.
-pub(crate) fn unit_of(leaf: &Node, argument: usize, vocabulary: &Vocabulary) -> f64 {
-    let spread = Scale::spread(&leaf.exprs()[argument], vocabulary);
+/// The size of a large change to one of a leaf's expressions, which has that spread.
+pub(crate) fn unit_of(leaf: &Node, argument: usize, spread: f64, vocabulary: &Vocabulary) -> f64 {
     let span = span_of(leaf, argument, vocabulary);
     let unit = match leaf.is_comparison() {
         true => spread,

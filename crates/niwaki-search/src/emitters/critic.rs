@@ -51,7 +51,7 @@ pub(crate) struct Critic {
     training: Option<Training>,
     /// Whether the game has turned out to show nothing to learn from.
     is_blind: bool,
-    /// Whether the network plays alone at first. It would take long to match a given tree, or to learn fine control by real numbers.
+    /// Whether the network plays alone at first. It would take long to match a given tree.
     starts_alone: bool,
     /// Whether it has learned enough to propose trees.
     is_warm: bool,
@@ -70,14 +70,16 @@ impl Emitter for Critic {
         );
         let is_possible =
             actions.direct > 1 && actions.unlisted.is_empty() && turn.context.aims.is_empty();
-        let starts_alone = turn.elite.is_empty() && !proposer.suits_sums();
+        let starts_alone = turn.elite.is_empty();
         let critic = Self {
             starts_alone,
-            is_warm: proposer.suits_sums(),
+
             proposes_edits: !starts_alone,
             ..Self::default()
         };
-        Ok((is_possible && proposer.has_plain_rules()).then_some(critic))
+        // The network is too coarse for fine control by real numbers.
+        let is_control = proposer.suits_sums() && turn.context.vocabulary.world().is_none();
+        Ok((is_possible && proposer.has_plain_rules() && !is_control).then_some(critic))
     }
 
     fn optimism(&self, incumbent: Option<&Tree>, _: &Context) -> f64 {

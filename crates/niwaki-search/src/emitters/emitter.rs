@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::critic::Critic;
-use super::dense_tuner::DenseTuner;
+use super::dense::Dense;
 use super::planning::Planner;
 use super::random_edits::RandomEdits;
 use super::random_trees::RandomTrees;
@@ -103,7 +103,7 @@ static EMITTERS: LazyLock<RwLock<Vec<EmitterType>>> = LazyLock::new(|| {
         EmitterType::of::<SingleEdits>(),
         EmitterType::of::<RandomEdits>(),
         EmitterType::of::<Tuner>(),
-        EmitterType::of::<DenseTuner>(),
+        EmitterType::of::<Dense>(),
         EmitterType::of::<Critic>(),
     ])
 });

@@ -3,13 +3,13 @@
 mod annealer;
 mod critic;
 mod dense;
-mod dense_sums;
-mod dense_tuner;
+
 mod emitter;
 mod handicaps;
 mod lookup;
 mod mutation;
 mod operators;
+mod pilot;
 mod planning;
 mod proposer;
 mod random_edits;
@@ -17,7 +17,9 @@ mod random_trees;
 mod rule_parts;
 mod single_edits;
 mod state_mutation;
+mod survival;
 mod training;
+mod tuned_tree;
 mod tuner;
 mod tuning;
 mod turn;

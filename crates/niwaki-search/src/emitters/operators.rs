@@ -7,13 +7,15 @@ use niwaki_support::Error;
 use super::proposer::Proposer;
 use super::random_edits::mutants;
 use super::random_trees::plain_trees;
-use super::tuning::Tuning;
+use super::tuned_tree::TunedTree;
 use crate::chance::pick;
 use crate::context::Context;
 
 /// How many mutants one parent has at a time. Their conditions come from about so many of its steps.
 const MUTANTS_PER_PARENT: usize = 12;
 const STEPS_PER_PARENT: usize = 150;
+/// The iterations of a short tuning.
+const ITERATIONS: usize = 6;
 
 impl Context<'_> {
     /// Up to `count` random trees that keep the run's rules: plain rules and sums in a game of
@@ -77,10 +79,12 @@ impl Context<'_> {
 
     /// `tree` after a few iterations of tuning, if it has real numbers.
     pub fn tuned(&mut self, tree: &Tree, random: &mut Random) -> Result<Option<Tree>, Error> {
-        let mut tuning = Tuning::new(vec![tree.clone()], 0.3, self, random);
-        if tuning.is_active() {
-            tuning.stage(self, random, tree)?;
+        let Some(mut tuned) = TunedTree::new(tree, 0.3, &[], self)? else {
+            return Ok(None);
+        };
+        for _ in 0..ITERATIONS {
+            tuned.iterate(0.0, self, random)?;
         }
-        Ok(tuning.trees(self)?.into_iter().next())
+        tuned.tree(self).map(Some)
     }
 }

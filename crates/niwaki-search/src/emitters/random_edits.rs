@@ -9,7 +9,7 @@ use super::emitter::Emitter;
 use super::mutation::Mutator;
 use super::proposer::{Proposer, Sieve};
 use super::state_mutation::StateMutation;
-use super::tuner::AMPLE_BUDGET;
+
 use super::turn::Turn;
 use crate::chance::pick;
 use crate::context::Context;
@@ -32,12 +32,10 @@ const THRESHOLD_EDITS: [StateMutation; 5] = [
 /// A tree with more terms than these, beyond two in each comparison, is one of sums and not of thresholds.
 const MAX_EXTRA_TERMS: usize = 2;
 
-/// Whether a tree chooses among actions by plain thresholds on real numbers, and the budget can afford many tries at those.
+/// Whether a tree chooses among actions by plain thresholds on real numbers.
 fn favours_thresholds(tree: &Tree, context: &Context) -> bool {
     let proposer = Proposer::new(context);
-    let is_affordable = context.budget().total_evaluations() >= AMPLE_BUDGET;
-    is_affordable
-        && proposer.suits_sums()
+    proposer.suits_sums()
         && proposer.actions.len() > 1
         && count_extra_terms(tree) <= MAX_EXTRA_TERMS
 }
@@ -59,6 +57,7 @@ impl Emitter for RandomEdits {
         };
         match proposer.suits_sums() {
             true if favours_thresholds(incumbent, context) => 6.0,
+
             false if context.settings.change == Change::All => 2.0,
             _ => 1.0,
         }

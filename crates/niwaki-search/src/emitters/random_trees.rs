@@ -5,9 +5,9 @@ use niwaki_ge::Random;
 use niwaki_support::Error;
 use serde::{Deserialize, Serialize};
 
+use super::dense::LAST_RESTART;
 use super::emitter::Emitter;
 use super::proposer::{Proposer, Sieve};
-use super::tuner::LAST_RESTART;
 use super::turn::Turn;
 use crate::chance::pick;
 use crate::context::Context;
@@ -52,16 +52,12 @@ impl Emitter for RandomTrees {
             count = (total / EVALUATIONS_PER_FIRST_TREE)
                 .clamp(FIRST_TREES[0], FIRST_TREES[1])
                 .min(4 + total / 12);
-            trees.extend(
-                visited
-                    .iter()
-                    .flat_map(|_| constant_trees(proposer.vocabulary)),
-            );
-            trees.extend(
-                visited
-                    .iter()
-                    .flat_map(|it| it.flag_stumps(count, &mut turn.random)),
-            );
+            if let Some(visited) = &visited {
+                trees.extend(constant_trees(proposer.vocabulary));
+                trees.extend(visited.flag_stumps(count, &mut turn.random));
+                trees.extend(visited.feedback_stumps(count / 3));
+                trees.extend(visited.sign_stumps(count / 4));
+            }
         }
         match &visited {
             // Rules with constant numbers are a poor start where all choice lies in one action's real numbers.

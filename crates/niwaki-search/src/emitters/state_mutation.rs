@@ -78,7 +78,7 @@ impl StateMutation {
             Self::MoveNumber => {
                 let parameters = Parameters::of(tree, vocabulary);
                 let mut offsets = vec![0.0; parameters.count()];
-                *choose(&mut offsets, random)? = normal(random) * *pick(&[0.1, 0.3, 1.0], random);
+                *choose(&mut offsets, random)? = normal(random) * *pick(&[0.05, 0.15, 0.5], random);
                 Some(with_rounded_numbers(
                     &parameters.with_offsets(&offsets),
                     3,

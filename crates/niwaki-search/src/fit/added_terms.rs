@@ -5,7 +5,7 @@ use niwaki_bt::syntax::{Expr, Term};
 
 use super::clause::State;
 use super::condition::{Feature, MeasureKind};
-use super::standardised::Moments;
+use super::moments::Moments;
 use super::visited::VisitedStates;
 use crate::edit::{as_comparison, is_on_map, with_rounded_numbers};
 

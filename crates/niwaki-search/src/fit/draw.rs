@@ -17,12 +17,12 @@ use crate::edit::rule;
 const FEATURE_WEIGHTS: [usize; 3] = [5, 2, 1];
 /// How often a rule is made for one of an episode's last ticks, since that is where a tree usually goes wrong.
 const LAST_TICKS_SHARE: f64 = 0.3;
-const STUMP_THRESHOLDS: usize = 16;
+
 /// How many conditions or edits are drawn for each that is wanted, since many come to nothing.
 pub(crate) const DRAWS: usize = 20;
 
 impl VisitedStates<'_> {
-    fn feature(&self, random: &mut Random) -> Feature {
+    pub(super) fn feature(&self, random: &mut Random) -> Feature {
         let groups = self
             .features
             .iter()
@@ -168,63 +168,6 @@ impl VisitedStates<'_> {
         let mut blocks = Vec::from_iter((0..rules).map(|_| self.rule(random)));
         blocks.push(self.action(random).0);
         Tree::from(Node::Selector(blocks)).folded()
-    }
-
-    /// A decision stump: a tree of one condition and two actions. Thresholds divide a feature's range evenly, since
-    /// good play keeps to states that random play seldom visits.
-    pub fn stump(&self, random: &mut Random) -> Option<Tree> {
-        let feature = self.feature(random);
-        let values = self
-            .states
-            .iter()
-            .map(|it| feature.value(&it.values))
-            .filter(|it| it.is_finite());
-        let (low, high) = (
-            values.clone().reduce(f64::min)?,
-            values.clone().reduce(f64::max)?,
-        );
-        let step = Some((high - low) / STUMP_THRESHOLDS as f64).filter(|&it| it > 0.0)?;
-        let from = low + step * random.below(STUMP_THRESHOLDS) as f64;
-        let test = match self.observed.kind(feature) {
-            Some(MeasureKind::Category) => Test::In(vec![choose(values, random)?]),
-            // Games put their zeros where they mean something.
-            _ if low < 0.0 && high > 0.0 && random.chance(0.25) => Test::Above(0.0),
-            _ => Test::Above(short_number_between(from, from + step)),
-        };
-        let [then, otherwise] = [(); 2].map(|()| self.action(random).0);
-        let condition = self.observed.node(&Condition { feature, test });
-        (then != otherwise)
-            .then(|| Node::Selector(vec![rule(vec![condition], then), otherwise]).into())
-    }
-
-    /// All the stumps that ask about a flag, or `count` random ones of them.
-    pub fn flag_stumps(&self, count: usize, random: &mut Random) -> Vec<Tree> {
-        let flags = Vec::from_iter(
-            self.features[0]
-                .iter()
-                .filter(|&&it| self.observed.kind(it) == Some(MeasureKind::Flag)),
-        );
-        let actions = &self.actions.nodes[..self.actions.direct];
-        let mut numbers = Vec::from_iter(0..flags.len() * actions.len() * actions.len());
-        random.shuffle(&mut numbers);
-        let stump = |number: usize| {
-            let (then, otherwise) = (
-                &actions[number % actions.len()],
-                &actions[number / actions.len() % actions.len()],
-            );
-            let condition = Condition {
-                feature: *flags[number / actions.len() / actions.len()],
-                test: Test::Above(0.5),
-            };
-            (then != otherwise).then(|| {
-                Node::Selector(vec![
-                    rule(vec![self.observed.node(&condition)], then.clone()),
-                    otherwise.clone(),
-                ])
-                .into()
-            })
-        };
-        numbers.into_iter().filter_map(stump).take(count).collect()
     }
 
     /// A measure's value in a random state, if that is finite.

@@ -1,4 +1,4 @@
-//! Random trees of linear conditions and actions, and extensions that leave a tree's play as it is.
+//! Random trees of linear conditions and actions, and terms that leave a tree's play as it is.
 
 use niwaki_bt::syntax::{Category, Expr, Node, Operand, Relation, Term};
 use niwaki_bt::{Leaf, Span, Tree, Vocabulary};
@@ -16,6 +16,8 @@ const MAX_ACTIONS: usize = 6;
 
 /// The most numbers of a tree that is tuned beside others.
 const MAX_NUMBERS: usize = 30;
+/// How often a further term is drawn.
+const TRIES: usize = 200;
 
 /// Makes trees for a game of measures.
 #[derive(Clone)]
@@ -25,8 +27,7 @@ pub(crate) struct LinearTrees<'a> {
     /// Whether a term may be the `change` of a measure.
     has_memory: bool,
     actions: Vec<&'a Leaf>,
-    /// How many blocks a tree has beyond one for each action.
-    repeats: usize,
+
     max_numbers: usize,
 }
 
@@ -56,25 +57,10 @@ impl<'a> LinearTrees<'a> {
             vocabulary,
             measures,
             actions,
-            repeats: 0,
+
             has_memory: settings.memory,
             max_numbers: settings.max_numbers.min(MAX_NUMBERS),
         })
-    }
-
-    /// Keeps only the actions that `tree` has, and makes trees of more blocks with them.
-    #[must_use]
-    pub fn with_actions_of(&self, tree: &Tree) -> Self {
-        let mut actions = self.actions.clone();
-        actions.retain(|action| names(tree.root(), action));
-        match actions.len() {
-            0 | 1 => self.clone(),
-            _ => Self {
-                actions,
-                repeats: 2,
-                ..self.clone()
-            },
-        }
     }
 
     /// Blocks of one comparison and one action, and a last action. The actions take turns. A `dense`
@@ -85,9 +71,7 @@ impl<'a> LinearTrees<'a> {
         let full = 1 + self.max_numbers / self.measures.len();
         let count = match actions.len().min(MAX_ACTIONS) {
             1 => 1 + random.below(3),
-            all if is_dense || self.repeats > 0 => {
-                (all + self.repeats + random.below(2)).min(full.max(all))
-            }
+            all if is_dense => (all + random.below(2)).min(full.max(all)),
             all => 2 + random.below(all),
         };
         let actions: Vec<_> = actions
@@ -165,28 +149,10 @@ impl<'a> LinearTrees<'a> {
         action.node(action.spans().iter().map(argument).collect())
     }
 
-    /// A tree that plays as `tree` does, with more numbers to tune: expressions gain terms of weight
-    /// 0, or a block is copied under a new condition.
-    pub fn neutral_extension(&self, tree: &Tree, random: &mut Random) -> Tree {
-        if random.chance(0.5) {
-            let mut blocks = tree.blocks().to_vec();
-            let index = random.below(blocks.len().max(1));
-            let copy = blocks
-                .get(index)
-                .filter(|it| self.has_action_with_numbers(it));
-            if let Some(copy) = copy.cloned() {
-                let guard = self.comparison(1 + random.below(2), random);
-                blocks.insert(index, Node::Sequence(vec![guard, copy]));
-                return tree.with_blocks(blocks).folded();
-            }
-        }
-        self.with_zero_terms(tree, *pick(&[2, 4, 8, 30], random), random)
-    }
-
-    /// `tree` after that many tries to give an expression another term, of weight 0.
-    pub fn with_zero_terms(&self, tree: &Tree, tries: usize, random: &mut Random) -> Tree {
+    /// `tree` with further terms of weight 0, so that it plays alike and has more numbers to tune.
+    pub fn with_zero_terms(&self, tree: &Tree, random: &mut Random) -> Tree {
         let mut tree = tree.clone();
-        for _ in 0..tries {
+        for _ in 0..TRIES {
             let mut leaves = leaves(&tree);
             leaves.retain(|(leaf, _)| match leaf {
                 Node::Comparison { relation, .. } => {
@@ -207,7 +173,7 @@ impl<'a> LinearTrees<'a> {
             // The change of a measure that the sum has is often the speed that the game does not show.
             let has = |operand: &Operand| expr.terms.iter().any(|it| it.operand == *operand);
             let mut operand = Operand::Measure(measure.to_owned());
-            if has(&operand) && self.has_memory && random.chance(1.0 / tries as f64) {
+            if has(&operand) && self.has_memory && random.chance(1.0 / TRIES as f64) {
                 operand = change_of(measure);
             }
             if !has(&operand) {
@@ -217,14 +183,4 @@ impl<'a> LinearTrees<'a> {
         }
         tree
     }
-
-    fn has_action_with_numbers(&self, block: &Node) -> bool {
-        let mut actions = self.actions.iter();
-        actions.any(|action| !action.spans().is_empty() && names(block, action))
-    }
-}
-
-/// Whether `leaf` is named in `node` or below it.
-fn names(node: &Node, leaf: &Leaf) -> bool {
-    node.walk().any(|node| node.name() == Some(leaf.name()))
 }

@@ -2,7 +2,7 @@
 //!
 //! `visited` holds the states that play has reached, `draw` makes random rules for them, and `preview` tells what a tree would
 //! choose there. `conjunction` grows the best conditions for one rule, and `decision_list` a whole list. `regression` fits sums,
-//! `ma_es` tunes them, and `q_learning` and `model` learn what actions are worth. `trees` fits whole trees to a teacher.
+//! `strategy` tunes them, and `q_learning` and `model` learn what actions are worth. `trees` fits whole trees to a teacher.
 
 mod actions;
 mod added_terms;
@@ -16,15 +16,16 @@ mod examples;
 mod least_squares;
 mod linear;
 mod linear_rules;
-mod ma_es;
 mod model;
+mod moments;
 
 mod numbers;
 mod preview;
 mod q_learning;
 mod regression;
-mod standardised;
 mod state_set;
+mod strategy;
+mod stumps;
 mod trees;
 mod visited;
 
@@ -39,10 +40,11 @@ pub(crate) use draw::DRAWS;
 pub use examples::{Demonstration, Examples, Likeness, Sampler};
 pub(crate) use least_squares::{Shrinking, independent_inputs};
 pub(crate) use linear::LinearTrees;
-pub(crate) use ma_es::MaEs;
+
 pub(crate) use model::{Model, Transitions};
+pub(crate) use moments::Moments;
 pub(crate) use preview::Preview;
-pub(crate) use standardised::{Moments, Sum};
+pub(crate) use strategy::Strategy;
 pub use trees::SizeLimits;
 pub(crate) use trees::fit;
 pub(crate) use visited::{Step, UNSURE, VisitedStates, steps_of};

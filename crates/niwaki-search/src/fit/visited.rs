@@ -10,6 +10,7 @@ use super::condition::{Feature, Observed};
 
 /// How many ticks before an episode's end count as leading up to it.
 const LAST_TICKS: usize = 8;
+const MAX_RESPONSES: usize = 1500;
 /// Set in the effect of an action that may yet fail when it is tried.
 pub(crate) const UNSURE: u8 = 0x80;
 
@@ -68,10 +69,11 @@ pub(crate) struct VisitedStates<'a> {
     pub states: Vec<State>,
     /// For each listed action and each state, its [effect](Tick::effects), perhaps with [`UNSURE`].
     pub effects: Vec<Vec<u8>>,
-    /// The indices of the states in which an episode began.
-    pub first_states: Vec<usize>,
-    /// The indices of those that led up to an episode's end.
+
+    /// The indices of the states that led up to an episode's end.
     pub last_states: Vec<usize>,
+    /// Some of the actions that were taken, each with how the columns changed in the next two turns. An action may take that long to show.
+    pub responses: Vec<(usize, Vec<f64>)>,
     /// The indices of the listed actions that were not impossible in every state.
     pub possible: Vec<usize>,
     /// Its measures, their differences, and what is remembered of them.
@@ -105,14 +107,33 @@ impl<'a> VisitedStates<'a> {
         let is_possible = |&action: &usize| {
             action < actions.direct || effects[action].iter().any(|&it| it != Probe::FAILS)
         };
+        let response = |&index: &usize| {
+            let (now, later) = (
+                &steps[index],
+                steps.get(index + 2).filter(|_| steps[index].after >= 2)?,
+            );
+            let changes = later
+                .values
+                .iter()
+                .zip(&now.values)
+                .map(|(later, now)| later - now);
+            Some((
+                now.tick.action_among(&actions.listed[..actions.direct])?,
+                changes.collect(),
+            ))
+        };
         let features = [
             observed.measures(),
             observed.differences(),
             observed.memories(),
         ];
         (!states.is_empty() && !features[0].is_empty()).then(|| Self {
-            first_states: indices(|it| it.before == 0),
             last_states: indices(|it| it.after < LAST_TICKS && !it.is_truncated),
+            responses: chosen
+                .iter()
+                .filter_map(response)
+                .take(MAX_RESPONSES)
+                .collect(),
             possible: (0..effects.len()).filter(is_possible).collect(),
             observed,
             states,
