@@ -29,6 +29,8 @@ const FIRST_SIGMA: f64 = 0.3;
 /// Many numbers have many local optima, such as a gait upside down. So up to so many trees start, if each has these iterations.
 const MAX_STARTS: usize = 4;
 const ITERATIONS_PER_START: f64 = 400.0;
+/// In a game of long episodes that do not end by themselves, one of them begins with this horizon.
+const FAR_HORIZON: f64 = 300.0;
 /// About what tuning needs for each number, before it shows what it is worth.
 const EVALUATIONS_PER_NUMBER: f64 = 400.0;
 const MAX_OPTIMISM: f64 = 200.0;
@@ -203,7 +205,10 @@ impl Dense {
         let may_branch = actions.len() == 1
             && self.count_numbers(2 * sums + 1) <= context.settings.max_numbers
             && context.settings.max_blocks != 1;
-        let mut roots = Vec::new();
+        let (mut roots, looks_ahead) = (
+            Vec::new(),
+            self.starts == 0 && pilot.is_endless && pilot.longest > 2.0 * FAR_HORIZON,
+        );
         if may_branch && self.starts > 0 {
             for (index, &(column, _)) in self.inputs.iter().enumerate() {
                 let mut threshold = sum(-self.moments[column].mean);
@@ -223,7 +228,7 @@ impl Dense {
                 .min(context.budget().limits.evaluations as f64 / EVALUATIONS_PER_ITERATION as f64);
             let starts =
                 ((iterations / ITERATIONS_PER_START) as usize).min(self.count_numbers(sums) / 16);
-            roots = vec![plain; starts.clamp(1, MAX_STARTS)];
+            roots = vec![plain; starts.clamp(1 + usize::from(looks_ahead), MAX_STARTS)];
         }
         let mut trees = Vec::new();
         for root in roots {
@@ -237,6 +242,11 @@ impl Dense {
         trees
             .iter_mut()
             .for_each(|it| it.survival = Some(Survival::default()));
-        Ok(Tuning::new(trees, pilot.horizon, context))
+        let mut tuning = Tuning::new(trees, pilot.horizon, context);
+        // What pays at once may lead nowhere, as one stroke does in swimming.
+        if let Some(last) = tuning.trees.last_mut().filter(|_| looks_ahead) {
+            last.horizon = last.horizon.map(|_| FAR_HORIZON);
+        }
+        Ok(tuning)
     }
 }

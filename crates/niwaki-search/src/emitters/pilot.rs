@@ -17,6 +17,10 @@ pub(crate) struct Pilot {
     pub moments: Vec<Moments>,
     /// The first horizon: twice the usual length of the episodes that end by themselves.
     pub horizon: Option<f64>,
+    /// Whether none has.
+    pub is_endless: bool,
+    /// The steps of the longest episode.
+    pub longest: f64,
 }
 
 impl Pilot {
@@ -37,6 +41,8 @@ impl Pilot {
 
         Ok(Self {
             moments,
+            is_endless: lengths.is_empty(),
+            longest: steps.first().map_or(0.0, |it| it.after as f64),
             horizon: (!steps.is_empty()).then_some(HORIZONS[0].max(2.0 * usual)),
         })
     }

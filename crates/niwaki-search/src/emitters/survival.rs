@@ -9,6 +9,8 @@ use crate::individual::Individual;
 const DISCOUNTS: [f64; 2] = [0.8, 1.15];
 /// The discount falls to 0 by this progress.
 const DISCOUNTED_UNTIL: f64 = 0.6;
+/// Survival is discounted only while length explains this share of the variance in scores. Otherwise it may be a mere sign of good play.
+const MOSTLY_SURVIVAL: f64 = 0.6;
 /// A game pays only for survival if length always explains this share of the variance in its scores. Nothing is discounted then.
 const ONLY_SURVIVAL: f64 = 0.99;
 /// The share of its sums that an iteration keeps.
@@ -43,13 +45,15 @@ impl Survival {
 
     /// A tree's fitness, less the discount.
     pub fn merit(self, one: &Individual, progress: f64) -> f64 {
-        let slope = if self.pays_for_more {
-            (self.sums[1] / self.sums[0]).max(0.0)
+        let [lengths, both, scores] = self.sums;
+        let slope = if self.pays_for_more && both * both > MOSTLY_SURVIVAL * lengths * scores {
+            (both / lengths).max(0.0)
         } else {
             0.0
         };
         let reward = slope * one.steps as f64 / one.scores.len() as f64;
         let [first, last] = DISCOUNTS;
+
         let left = (1.0 - libm::pow(progress / DISCOUNTED_UNTIL, 4.0)).max(0.0);
         one.guide() - left * (first + (last - first) * self.lasting) * reward
     }

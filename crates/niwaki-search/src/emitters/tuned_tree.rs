@@ -166,9 +166,8 @@ impl TunedTree {
         }
         if self.iterations.is_multiple_of(OBSERVING_INTERVAL) && !self.moments.is_empty() {
             let (probe, observed) = (context.probe(&[])?, context.observed()?);
-            let traces = context.within_horizon(horizon, |it| {
-                it.trace_fresh(played[1].tree(), 2, Some(probe))
-            })?;
+            let traces = context
+                .within_horizon(horizon, |it| it.trace_fresh(mean.tree(), 2, Some(probe)))?;
             let steps = steps_of(&traces, &observed);
             note_states(
                 &mut self.moments,

@@ -138,10 +138,14 @@ impl Tuning {
         Ok((is_due && fits).then_some(best))
     }
 
-    /// One iteration of the tree that has had the fewest.
+    /// One iteration of the tree that has had about the fewest steps.
     fn iterate(&mut self, context: &mut Context, random: &mut Random) -> Result<(), Error> {
         let progress = self.progress(context);
-        let Some(tuned) = self.trees.iter_mut().min_by_key(|it| it.iterations) else {
+        let Some(tuned) = self
+            .trees
+            .iter_mut()
+            .min_by_key(|it| it.iterations * it.horizon.unwrap_or(1.0) as usize)
+        else {
             return Ok(());
         };
         let [first, last] = HORIZONS;
