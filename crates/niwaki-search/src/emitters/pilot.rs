@@ -15,9 +15,9 @@ const EPISODES: usize = 4;
 pub(crate) struct Pilot {
     /// Those of each column of the states.
     pub moments: Vec<Moments>,
-    /// The first horizon: twice the usual length of the episodes that end by themselves.
+    /// The first horizon: a few times the length of the shortest episode that has ended by itself.
     pub horizon: Option<f64>,
-    /// Whether none has.
+    /// Whether no episode has.
     pub is_endless: bool,
     /// The steps of the longest episode.
     pub longest: f64,
@@ -35,15 +35,14 @@ impl Pilot {
         );
 
         let endings = steps.iter().filter(|it| it.after == 0 && !it.is_truncated);
-        let mut lengths = Vec::from_iter(endings.map(|it| it.before + 1));
-        lengths.sort_unstable();
-        let usual = lengths.get(lengths.len() / 2).map_or(0.0, |&it| it as f64);
+        let shortest = endings.map(|it| it.before + 1).min();
 
         Ok(Self {
             moments,
-            is_endless: lengths.is_empty(),
+            is_endless: shortest.is_none(),
             longest: steps.first().map_or(0.0, |it| it.after as f64),
-            horizon: (!steps.is_empty()).then_some(HORIZONS[0].max(2.0 * usual)),
+            horizon: (!steps.is_empty())
+                .then_some(HORIZONS[0].max(2.5 * shortest.unwrap_or(0) as f64)),
         })
     }
 }
