@@ -139,8 +139,15 @@ impl<'v> Annealer<'v> {
         self.parts.work() + self.judged * self.regrets.len()
     }
 
-    /// The best tree that it comes upon in that many edits. It begins with its tree's rules or, if there is no price, with none.
-    pub fn anneal(&mut self, objective: Objective, edits: usize, random: &mut Random) -> Tree {
+    /// The best tree that it comes upon in that many edits. It begins with the rules of a `draft`, or else with
+    /// those that prices refer to: its tree's or, if there is no price, none.
+    pub fn anneal(
+        &mut self,
+        draft: Option<&Tree>,
+        objective: Objective,
+        edits: usize,
+        random: &mut Random,
+    ) -> Tree {
         let mut rules = if objective.price == 0.0 {
             Vec::new()
         } else {
@@ -151,6 +158,10 @@ impl<'v> Annealer<'v> {
         let (costs, mut new_choices) = (self.costs(objective, &choices), choices.clone());
         let most_blocks = self.max_blocks.max(self.count_blocks(&rules));
         let (first, surcharge) = (rules.clone(), objective.price);
+        if let Some(draft) = draft {
+            rules = self.rules_of(draft);
+            self.choose(&rules, &mut choices);
+        }
         let (mut cost, mut best, mut size) = (
             0.0,
             (0.0, rules.clone()),

@@ -13,12 +13,12 @@ use serde::{Deserialize, Serialize};
 use super::annealer::{Annealer, Objective, Regrets};
 use super::emitter::Emitter;
 use super::proposer::Proposer;
-use super::training::{TURN_SHARE, Training, scale_of_run};
+use super::training::{Experience, TURN_SHARE, Training, scale_of_run};
 use super::turn::Turn;
 use crate::context::Context;
 use crate::fit::{Actions, Regret, Step, UNSURE, VisitedStates, steps_of};
 
-/// It only learns until the first of these shares of its planned steps or, if the network is then ahead of the incumbent, the second.
+/// It only learns until the first of these shares of its planned steps or, while the network is ahead of the incumbent or closing in, the second.
 const WARM_UP: [f64; 2] = [0.08, 0.22];
 /// After that, its optimism and the network's share of the play: while that is behind the incumbent, and while it is ahead.
 const OPTIMISM: [f64; 2] = [4.0, 9.0];
@@ -37,6 +37,8 @@ const OBJECTIVES: [[f32; 3]; 8] = [
     [0.6, 1.0, 0.0007],
     [0.0, 0.7, 0.0003],
 ];
+/// Annealing is divided into so many rounds. Between them its trees play, as in DAgger, since a tree's faults show in its own states.
+const ROUNDS: usize = 3;
 /// How many single edits it proposes, and what they are chosen by.
 const PROPOSED_EDITS: usize = 16;
 const EDIT_OBJECTIVE: Objective = Objective {
@@ -51,8 +53,8 @@ pub(crate) struct Critic {
     training: Option<Training>,
     /// Whether the game has turned out to show nothing to learn from.
     is_blind: bool,
-    /// Whether the network plays alone at first. It would take long to match a given tree.
-    starts_alone: bool,
+    /// Whether the run began without a tree.
+    is_from_scratch: bool,
     /// Whether it has learned enough to propose trees.
     is_warm: bool,
     /// Whether it last proposed single edits and not whole trees, and for which incumbent.
@@ -70,11 +72,9 @@ impl Emitter for Critic {
         );
         let is_possible =
             actions.direct > 1 && actions.unlisted.is_empty() && turn.context.aims.is_empty();
-        let starts_alone = turn.elite.is_empty();
-        let critic = Self {
-            starts_alone,
 
-            proposes_edits: !starts_alone,
+        let critic = Self {
+            is_from_scratch: turn.elite.is_empty(),
             ..Self::default()
         };
         // The network is too coarse for fine control by real numbers.
@@ -98,20 +98,20 @@ impl Emitter for Critic {
             self.training = Training::new(incumbent, &actions, context, random)?;
         }
         // The first incumbent owes nothing to the values. If the network plays better, it is not worth starting from.
-        let is_first = self.starts_alone
+        let is_first = self.is_from_scratch
             && self.last_incumbent.is_none()
             && self.is_ahead()
             && context.settings.restarts;
         let network_share = match self.is_warm {
             true => NETWORK_SHARES[usize::from(self.is_ahead())],
-            false => f64::from(self.starts_alone),
+            false => 1.0,
         };
         let Some(training) = &mut self.training else {
             self.is_blind = true;
             return Ok(Vec::new());
         };
-        let before = training.progress;
-        let (traces, regrets) = training.turn(
+        let (before, before_lag) = (training.progress, training.lag());
+        let mut experience = training.turn(
             network_share,
             self.is_warm,
             (incumbent, &actions),
@@ -119,50 +119,67 @@ impl Emitter for Critic {
             random,
         )?;
         self.is_blind = training.progress == before && !context.budget().is_spent();
-        self.is_warm |=
-            training.progress + TURN_SHARE / 2.0 >= WARM_UP[usize::from(training.is_ahead())];
+        self.is_warm |= training.progress + TURN_SHARE / 2.0
+            >= WARM_UP[usize::from(training.is_ahead() || training.is_closing_in(before_lag))];
 
-        let (observed, scale) = (context.observed()?, scale_of_run(context));
-        let steps = steps_of(&traces, &observed);
-        let (chosen, weighted) = by_importance(&steps, &regrets, scale * JUDGED_STATES, random);
-        let Some(mut visited) = VisitedStates::of(&steps, &chosen, observed, actions) else {
+        if experience.0.is_empty() {
             return Ok(Vec::new());
-        };
-        guess_failures(&mut visited, &chosen, &regrets);
+        }
         // It goes on with the kind of proposal that has won, and else tries the other.
         let text = Some(incumbent.to_string());
         self.proposes_edits ^= self.last_incumbent == text;
         (self.last_incumbent, turn.are_edits) = (text, self.proposes_edits);
 
-        let (proposer, edits) = (Proposer::new(context), (scale * ANNEALED_EDITS) as usize);
-        let mut annealer = Annealer::new(
-            &visited,
-            &weighted,
-            incumbent,
-            context.original,
-            proposer.max_blocks(),
+        let (proposer, edits) = (
+            Proposer::new(context),
+            (scale_of_run(context) * ANNEALED_EDITS) as usize,
+        );
+        let may_restart = context.settings.restarts && context.original.is_none();
+        let objectives = OBJECTIVES.map(|[price, power, penalty]| Objective {
+            price: if is_first { 0.0 } else { price },
+            power,
+            penalty,
+        });
+        let objectives = Vec::from_iter(
+            objectives
+                .into_iter()
+                .filter(|it| it.price > 0.0 || may_restart),
         );
         let mut trees = Vec::new();
-        if self.proposes_edits {
-            trees = annealer.best_edits(EDIT_OBJECTIVE, 4 * edits, PROPOSED_EDITS, random);
-        }
-        for [price, power, penalty] in OBJECTIVES.into_iter().filter(|_| !self.proposes_edits) {
-            let price = if is_first { 0.0 } else { price };
-            if (price > 0.0 || context.settings.restarts && context.original.is_none())
-                && !context.budget().deadline().has_passed()
-            {
-                trees.push(annealer.anneal(
-                    Objective {
-                        price,
-                        power,
-                        penalty,
-                    },
-                    edits,
-                    random,
-                ));
+        let rounds = if self.proposes_edits { 1 } else { ROUNDS };
+        for round in 0..rounds {
+            if round > 0 {
+                let (traces, regrets) = training.try_out(&trees, &actions, context)?;
+                experience.0.extend(traces);
+                experience.1.extend(regrets);
             }
+            let Some((visited, regrets)) = judged_states(&experience, &actions, context, random)?
+            else {
+                break;
+            };
+            let mut annealer = Annealer::new(
+                &visited,
+                &regrets,
+                incumbent,
+                context.original,
+                proposer.max_blocks(),
+            );
+            trees = match self.proposes_edits {
+                true => annealer.best_edits(EDIT_OBJECTIVE, 4 * edits, PROPOSED_EDITS, random),
+                false => {
+                    let in_time = objectives
+                        .iter()
+                        .enumerate()
+                        .take_while(|_| !context.budget().deadline().has_passed());
+                    in_time
+                        .map(|(index, &it)| {
+                            annealer.anneal(trees.get(index), it, edits / rounds, random)
+                        })
+                        .collect()
+                }
+            };
+            context.work += annealer.work();
         }
-        context.work += annealer.work();
         Ok(trees
             .iter()
             .filter_map(|it| proposer.tidied(it, incumbent))
@@ -174,6 +191,29 @@ impl Critic {
     fn is_ahead(&self) -> bool {
         self.training.as_ref().is_some_and(Training::is_ahead)
     }
+}
+
+/// A sample of the states of some play, with their regrets.
+fn judged_states<'a>(
+    (traces, regrets): &Experience,
+    actions: &Actions<'a>,
+    context: &mut Context<'a>,
+    random: &mut Random,
+) -> Result<Option<(VisitedStates<'a>, Vec<Regrets>)>, Error> {
+    let observed = context.observed()?;
+    let steps = steps_of(traces, &observed);
+    let (chosen, weighted) = by_importance(
+        &steps,
+        regrets,
+        scale_of_run(context) * JUDGED_STATES,
+        random,
+    );
+    Ok(
+        VisitedStates::of(&steps, &chosen, observed, actions.clone()).map(|mut visited| {
+            guess_failures(&mut visited, &chosen, regrets);
+            (visited, weighted)
+        }),
+    )
 }
 
 /// Where nothing shows whether an action would have failed, the network's guess stands. `chosen` has the step of each state.

@@ -18,6 +18,8 @@ pub(crate) const TURN_SHARE: f64 = 0.04;
 const BATCHES: f64 = 20.0;
 /// The last share of a turn, on whose states trees are judged.
 const JUDGED_SHARE: f64 = 0.3;
+/// The share of the planned steps in which drafts of trees play.
+const TRIAL_SHARE: f64 = 0.008;
 /// How often an action is a random one, when the network plays and when the incumbent does.
 const EPSILON: [f64; 2] = [0.03, 0.15];
 /// The share of batches without any, which show how good each player is.
@@ -101,9 +103,19 @@ impl Training {
         }))
     }
 
+    /// By how much the network is behind the incumbent.
+    pub fn lag(&self) -> f64 {
+        self.forms[1].score - self.forms[0].score
+    }
+
+    /// Whether it would draw level in two more turns like the last, before which it had that lag.
+    pub fn is_closing_in(&self, last_lag: f64) -> bool {
+        self.lag() < 2.0 * (last_lag - self.lag())
+    }
+
     /// Whether the network plays better than the incumbent.
     pub fn is_ahead(&self) -> bool {
-        self.forms[0].score > self.forms[1].score
+        self.lag() < 0.0
     }
 
     /// Plays and learns for a turn, in which the network has that share of the batches. The experience is empty unless it `is_wanted`.
@@ -169,6 +181,35 @@ impl Training {
         self.learner.settle();
         let regrets = (first_judged..replay.len()).map(|it| self.learner.regrets(&replay, it));
         Ok((judged, regrets.collect()))
+    }
+
+    /// Lets each of the `trees` play for a while, so that the states which only it gets into are judged too.
+    pub fn try_out(
+        &mut self,
+        trees: &[Tree],
+        actions: &Actions,
+        context: &mut Context,
+    ) -> Result<Experience, Error> {
+        let (steps, mut traces) = (
+            TRIAL_SHARE * planned_steps(context) / trees.len() as f64,
+            Vec::new(),
+        );
+        for tree in trees {
+            traces.extend(context.observe(tree, steps as usize, &actions.listed)?.0);
+        }
+        let mut replay = Replay::default();
+        self.learner.remember(
+            &steps_of(&traces, &context.observed()?),
+            actions,
+            0,
+            &mut replay,
+        );
+        Ok((
+            traces,
+            (0..replay.len())
+                .map(|it| self.learner.regrets(&replay, it))
+                .collect(),
+        ))
     }
 }
 
