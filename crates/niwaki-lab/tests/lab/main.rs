@@ -27,3 +27,4 @@ mod steps;
 mod study_directory;
 mod study_file;
 mod toy;
+mod tuning;

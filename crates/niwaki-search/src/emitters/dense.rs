@@ -26,14 +26,18 @@ const MAX_NUMBERS: usize = 300;
 const MANY_NUMBERS: usize = 80;
 const MAX_ACTIONS: usize = 6;
 const FIRST_SIGMA: f64 = 0.3;
-/// Many numbers have many local optima, such as a gait upside down. So up to so many trees start, if each has these iterations.
+/// Many numbers have many local optima, such as a gait upside down. So up to so many trees start, one for so many
+/// numbers, if each has these iterations.
 const MAX_STARTS: usize = 4;
-const ITERATIONS_PER_START: f64 = 400.0;
+const NUMBERS_PER_START: usize = 16;
+const ITERATIONS_PER_START: usize = 400;
 /// In a game of long episodes that do not end by themselves, one of them begins with this horizon.
 const FAR_HORIZON: f64 = 300.0;
 /// About what tuning needs for each number, before it shows what it is worth.
 const EVALUATIONS_PER_NUMBER: f64 = 400.0;
 const MAX_OPTIMISM: f64 = 200.0;
+/// From this progress on, it gives way to other emitters unless it can catch up with the incumbent.
+const TRIAL_PROGRESS: f64 = 0.2;
 /// The progress at which terms begin to go, and that at which the last of them go.
 const SPARSE_PROGRESS: [f64; 2] = [0.3, 0.7];
 /// The share of the budget after which new trees could no longer catch up.
@@ -47,7 +51,6 @@ pub(crate) struct Dense {
     moments: Vec<Moments>,
     tuning: Tuning,
     /// How often it has begun.
-    #[serde(default)]
     starts: usize,
 }
 
@@ -57,7 +60,9 @@ fn form<'a>(context: &Context<'a>) -> (Vec<&'a Leaf>, usize) {
     actions.sort_by_key(|&action| Some(action) == context.vocabulary.idle());
     let sums = match actions[..] {
         [only] => only.spans().len(),
-        _ if actions.len() <= MAX_ACTIONS && actions.iter().all(|it| it.spans().is_empty()) => {
+        _ if actions.len() <= MAX_ACTIONS.min(Proposer::new(context).max_blocks())
+            && actions.iter().all(|it| it.spans().is_empty()) =>
+        {
             actions.len() - 1
         }
         _ => 0,
@@ -118,7 +123,7 @@ impl Emitter for Dense {
         let usual = match Actions::direct(context.vocabulary).listed.is_empty() {
             _ if incumbent.is_none() || is_over => 0.0,
             _ if !self.tuning.can_catch_up(context)
-                && (0.2..1.0).contains(&self.tuning.progress(context)) =>
+                && (TRIAL_PROGRESS..1.0).contains(&self.tuning.progress(context)) =>
             {
                 0.25
             }
@@ -166,70 +171,75 @@ impl Dense {
                 share.clamp(0.0, 1.0),
             ))
         .round() as usize;
-        let too_large = self
-            .tuning
-            .trees
-            .iter_mut()
-            .filter(|it| it.count_numbers() > wanted.max(context.settings.max_numbers));
-        Vec::from_iter(too_large)
-            .into_iter()
-            .try_for_each(|it| it.shrink(wanted, context))
+        for tuned in &mut self.tuning.trees {
+            if tuned.count_numbers() > wanted.max(context.settings.max_numbers) {
+                tuned.shrink(wanted, context)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn sum(&self, constant: f64) -> Expr {
+        Expr::new(
+            self.inputs.iter().map(|it| Term::new(0.0, &it.1)).collect(),
+            constant,
+        )
+    }
+
+    /// The tree of sums whose weights are all 0.
+    fn plain_root(&self, actions: &[&Leaf]) -> Node {
+        if let [only] = actions {
+            return only.node(
+                only.spans()
+                    .iter()
+                    .map(|it| self.sum(it.middle()))
+                    .collect(),
+            );
+        }
+        let block = |(index, action): (usize, &&Leaf)| {
+            let test = (index + 1 < actions.len()).then(|| is_positive(self.sum(0.0)));
+            rule(Vec::from_iter(test), Node::named(action.name()))
+        };
+        Node::Selector(actions.iter().enumerate().map(block).collect())
+    }
+
+    /// For each of some measures, a tree that has `plain` twice, and at first chooses by that measure alone.
+    fn branching_roots(&self, plain: &Node, random: &mut Random) -> Vec<Node> {
+        let root = |(index, &(column, _)): (usize, &(usize, String))| {
+            let mut threshold = self.sum(-self.moments[column].mean);
+            threshold.terms[index].weight = 1.0;
+            Node::Selector(vec![
+                rule(vec![is_positive(threshold)], plain.clone()),
+                plain.clone(),
+            ])
+        };
+        let mut roots = Vec::from_iter(self.inputs.iter().enumerate().map(root));
+        random.shuffle(&mut roots);
+        roots.truncate(MAX_STARTS);
+        roots
     }
 
     fn start(&self, context: &mut Context, random: &mut Random) -> Result<Tuning, Error> {
-        let (actions, sums) = form(context);
-        let sum = |constant| {
-            Expr::new(
-                self.inputs.iter().map(|it| Term::new(0.0, &it.1)).collect(),
-                constant,
-            )
-        };
-        let test = |expr| Node::Comparison {
-            expr,
-            relation: Relation::Greater,
-        };
-        let plain = match actions[..] {
-            [only] => only.node(only.spans().iter().map(|it| sum(it.middle())).collect()),
-            _ => {
-                let conditions = (0..actions.len())
-                    .map(|it| Vec::from_iter((it < sums).then(|| test(sum(0.0)))));
-                Node::Selector(
-                    conditions
-                        .zip(&actions)
-                        .map(|(test, it)| rule(test, Node::named(it.name())))
-                        .collect(),
-                )
-            }
-        };
-        let pilot = Pilot::of(&context.random_play(), context)?;
-        let may_branch = actions.len() == 1
-            && self.count_numbers(2 * sums + 1) <= context.settings.max_numbers
-            && context.settings.max_blocks != 1;
-        let (mut roots, looks_ahead) = (
-            Vec::new(),
-            self.starts == 0 && pilot.is_endless && pilot.longest > 2.0 * FAR_HORIZON,
+        let ((actions, sums), pilot) = (form(context), Pilot::of(&context.random_play(), context)?);
+        let (plain, budget, settings) = (
+            self.plain_root(&actions),
+            context.budget(),
+            context.settings,
         );
-        if may_branch && self.starts > 0 {
-            for (index, &(column, _)) in self.inputs.iter().enumerate() {
-                let mut threshold = sum(-self.moments[column].mean);
-                threshold.terms[index].weight = 1.0;
-                roots.push(Node::Selector(vec![
-                    rule(vec![test(threshold)], plain.clone()),
-                    plain.clone(),
-                ]));
-            }
-            random.shuffle(&mut roots);
-            roots.truncate(MAX_STARTS);
+        let looks_ahead = self.starts == 0 && pilot.is_endless && pilot.longest > 2.0 * FAR_HORIZON;
+        let may_branch = actions.len() == 1
+            && self.count_numbers(2 * sums + 1) <= settings.max_numbers
+            && settings.max_blocks != 1;
+        let roots = if may_branch && self.starts > 0 {
+            self.branching_roots(&plain, random)
         } else {
-            let iterations = context.budget().total_steps()
-                / pilot.horizon.unwrap_or(HORIZONS[0])
-                / EVALUATIONS_PER_ITERATION as f64;
-            let iterations = iterations
-                .min(context.budget().limits.evaluations as f64 / EVALUATIONS_PER_ITERATION as f64);
-            let starts =
-                ((iterations / ITERATIONS_PER_START) as usize).min(self.count_numbers(sums) / 16);
-            roots = vec![plain; starts.clamp(1 + usize::from(looks_ahead), MAX_STARTS)];
-        }
+            let evaluations = (budget.total_steps() / pilot.horizon.unwrap_or(HORIZONS[0]))
+                .min(budget.limits.evaluations as f64);
+            let affordable =
+                evaluations as usize / (ITERATIONS_PER_START * EVALUATIONS_PER_ITERATION);
+            let starts = affordable.min(self.count_numbers(sums) / NUMBERS_PER_START);
+            vec![plain; starts.clamp(1 + usize::from(looks_ahead), MAX_STARTS)]
+        };
         let mut trees = Vec::new();
         for root in roots {
             trees.extend(TunedTree::new(
@@ -248,5 +258,12 @@ impl Dense {
             last.horizon = last.horizon.map(|_| FAR_HORIZON);
         }
         Ok(tuning)
+    }
+}
+
+fn is_positive(expr: Expr) -> Node {
+    Node::Comparison {
+        expr,
+        relation: Relation::Greater,
     }
 }

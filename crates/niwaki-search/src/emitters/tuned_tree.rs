@@ -256,3 +256,16 @@ fn horizon_factor(horizon: f64, endings: &[u64], episodes: usize, has_learned: b
     let is_blind = !has_learned && endings.len() < episodes;
     libm::exp(pull / episodes as f64) * if is_blind && horizon < 1e6 { 1.3 } else { 1.0 }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::horizon_factor;
+
+    #[test]
+    fn a_horizon_follows_the_endings_and_grows_while_nothing_shows() {
+        assert!(horizon_factor(100.0, &[60, 90], 4, true) > 1.0);
+        assert!(horizon_factor(100.0, &[10, 40], 4, true) < 1.0);
+        assert_eq!(horizon_factor(100.0, &[], 4, true), 1.0);
+        assert!(horizon_factor(100.0, &[], 4, false) > 1.0);
+    }
+}

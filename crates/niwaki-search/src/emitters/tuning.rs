@@ -10,14 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use super::tuned_tree::TunedTree;
 use super::turn::Turn;
-use crate::context::Context;
+use crate::context::{Budget, Context};
 use crate::edit::count_numbers;
-
 use crate::selection::rank;
 
 /// The share of the budget that a turn has, and the share of that for whole episodes: usually, and before trees are dropped.
 const TURN_SHARE: f64 = 0.025;
 const COMPARED_SHARES: [f64; 2] = [0.07, 0.5];
+/// A run is saved and shown between turns, so those of a large budget end after these steps.
+const MAX_TURN_STEPS: u64 = 300_000;
 /// The progress between two halvings.
 const HALVING_INTERVAL: f64 = 0.17;
 /// The least horizon grows from the first of these to the second, or to the length of an episode.
@@ -36,12 +37,10 @@ pub(crate) struct Tuning {
     /// The iterations that are enough for its trees.
     length: usize,
     halvings: usize,
-
     /// The steps of the longest whole episode.
     longest: f64,
     /// The best score of its trees after its first turn, and as a mean over its last turns.
     scores: Option<[f64; 2]>,
-
     /// The share of the budget that its turns have cost.
     spent: f64,
     /// How far its best tree is behind the incumbent, as a mean over its last turns.
@@ -108,7 +107,11 @@ impl Tuning {
         }
         let (before, context) = (turn.context.budget().share_spent(), &mut *turn.context);
         let first = context.budget().progress;
-        while context.budget().share_spent() < before + TURN_SHARE && self.progress(context) < 1.0 {
+        let has_time = |it: &Budget| {
+            it.share_spent() < before + TURN_SHARE
+                && it.progress.steps < first.steps + MAX_TURN_STEPS
+        };
+        while has_time(context.budget()) && self.progress(context) < 1.0 {
             self.iterate(context, &mut turn.random)?;
         }
         let now = context.budget().progress;
