@@ -8,8 +8,7 @@ use crate::emitters::only;
 use crate::planning::evolved;
 
 const KINK: u8 = 0;
-const STAND: u8 = 1;
-const SPRINT: u8 = 2;
+const SPRINT: u8 = 1;
 
 /// It shows two random numbers, and takes one.
 struct Dial<const TASK: u8> {
@@ -19,7 +18,7 @@ struct Dial<const TASK: u8> {
     /// The mean of its first hundred pushes.
     strain: f64,
     steps: u32,
-    has_fallen: bool,
+
     score: f64,
 }
 
@@ -46,7 +45,7 @@ impl<const TASK: u8> Simulation for Dial<TASK> {
             push: 0.0,
             strain: 0.0,
             steps: 0,
-            has_fallen: false,
+
             score: 0.0,
         }
     }
@@ -56,25 +55,19 @@ impl<const TASK: u8> Simulation for Dial<TASK> {
         self.score += match TASK {
             // The right push is `B` or its opposite, by the sign of `A`.
             KINK => -(self.push - a.signum() * b).abs(),
-            // Lasting pays 1 a step, and pushing up to 2 more. A push may end the episode, unless it is at full strength.
-            STAND => {
-                let risk = (self.push.abs() * (1.0 - self.push)).min(0.25);
-                self.has_fallen = self.random.chance(0.1 * risk);
-                1.0 + 2.0 * self.push.max(0.0).powi(2)
-            }
-            // A push pays at once, and costs twice as much in each step from the hundredth step on.
+            // A push pays at once. From the hundredth step on, having pulled pays far more, and having pushed hard a little.
             _ if self.steps < 100 => {
                 self.strain += self.push / 100.0;
                 self.push
             }
-            _ => -2.0 * self.strain,
+            _ => f64::max(0.1 * self.strain, 0.6 - 2.0 * self.strain),
         };
         self.shown = [(); 2].map(|()| 2.0 * self.random.uniform() - 1.0);
         self.steps += 1;
     }
 
     fn is_over(&self) -> bool {
-        self.has_fallen || self.steps == [10, 200, 700][usize::from(TASK)]
+        self.steps == [10, 700][usize::from(TASK)]
     }
 
     fn score(&self) -> f64 {
@@ -90,16 +83,9 @@ fn dense_sums_branch_where_one_cannot_do() {
 }
 
 #[test]
-fn dense_sums_do_not_settle_for_mere_survival() {
-    let found = evolved::<Dial<STAND>>(&format!("total_steps = 400_000\n{}", only(&["dense"])));
-    // Doing nothing scores 200, and the best play 600.
-    assert!(found.test.mean() > 500.0, "{}", found.pruned);
-}
-
-#[test]
 fn a_far_horizon_sees_what_an_early_gain_costs() {
     let found = evolved::<Dial<SPRINT>>(&format!("total_steps = 600_000\n{}", only(&["dense"])));
-    // Pushing scores -1,100, and pulling 1,100.
+    // Pushing scores 160, and pulling 1,460.
     assert!(found.test.mean() > 1000.0, "{}", found.pruned);
 }
 

@@ -27,13 +27,12 @@ pub(crate) struct Survival {
 }
 
 impl Survival {
-    /// Takes an iteration's pairs of trees, each of which has played one seed, and the share of its episodes that lasted.
-    pub fn note<'a>(&mut self, pairs: impl Iterator<Item = &'a [Individual]>, lasting: f64) {
+    /// Takes how much longer the first of each pair of an iteration has lasted, and how much more it has scored. `lasting` is
+    /// the share of the episodes that have reached the horizon.
+    pub fn note(&mut self, pairs: impl Iterator<Item = [f64; 2]>, lasting: f64) {
         self.sums = self.sums.map(|it| MEMORY * it);
         self.lasting = MEMORY * self.lasting + (1.0 - MEMORY) * lasting;
-        for pair in pairs {
-            let longer = pair[0].steps as f64 - pair[1].steps as f64;
-            let more = pair[0].fitness() - pair[1].fitness();
+        for [longer, more] in pairs {
             self.sums
                 .iter_mut()
                 .zip([longer * longer, longer * more, more * more])
@@ -43,18 +42,53 @@ impl Survival {
         self.pays_for_more |= both * both < ONLY_SURVIVAL * lengths * scores;
     }
 
+    /// What is taken off a score for so many steps.
+    fn discount(self, steps: f64, progress: f64) -> f64 {
+        let ([lengths, both, scores], [first, last]) = (self.sums, DISCOUNTS);
+        if !self.pays_for_more || both * both <= MOSTLY_SURVIVAL * lengths * scores {
+            return 0.0;
+        }
+        let left = (1.0 - libm::pow(progress / DISCOUNTED_UNTIL, 4.0)).max(0.0);
+        left * (first + (last - first) * self.lasting) * ((both / lengths).max(0.0) * steps)
+    }
+
     /// A tree's fitness, less the discount.
     pub fn merit(self, one: &Individual, progress: f64) -> f64 {
-        let [lengths, both, scores] = self.sums;
-        let slope = if self.pays_for_more && both * both > MOSTLY_SURVIVAL * lengths * scores {
-            (both / lengths).max(0.0)
-        } else {
-            0.0
-        };
-        let reward = slope * one.steps as f64 / one.scores.len() as f64;
-        let [first, last] = DISCOUNTS;
+        one.guide() - self.discount(one.steps as f64 / one.scores.len() as f64, progress)
+    }
+}
 
-        let left = (1.0 - libm::pow(progress / DISCOUNTED_UNTIL, 4.0)).max(0.0);
-        one.guide() - left * (first + (last - first) * self.lasting) * reward
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// After pairs in which a step has paid `reward`, and something else has made a difference of `rest`.
+    fn after(reward: f64, rest: f64) -> Survival {
+        let mut survival = Survival::default();
+        survival.note(
+            [[10.0, 10.0 * reward + rest], [10.0, 10.0 * reward - rest]].into_iter(),
+            0.0,
+        );
+        survival
+    }
+
+    #[test]
+    fn most_of_a_reward_for_survival_is_discounted_at_first() {
+        let discounts = [0.0, 0.55, 0.6].map(|it| after(2.0, 5.0).discount(1.0, it));
+        assert!(
+            discounts[0] == 1.6 && discounts[1] < 0.5 && discounts[2] == 0.0,
+            "{discounts:?}"
+        );
+    }
+
+    #[test]
+    fn nothing_is_discounted_if_survival_is_everything_or_little_or_costs() {
+        for (reward, rest) in [(2.0, 0.0), (2.0, 50.0), (-2.0, 5.0)] {
+            assert_eq!(
+                after(reward, rest).discount(1.0, 0.0),
+                0.0,
+                "{reward} {rest}"
+            );
+        }
     }
 }

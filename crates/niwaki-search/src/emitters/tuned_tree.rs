@@ -148,7 +148,16 @@ impl TunedTree {
             let both = played
                 .chunks(1 + 2 * PAIRS)
                 .flat_map(|it| it[1..].chunks(2));
-            survival.note(both, 1.0 - endings.len() as f64 / played.len() as f64);
+            let differences = both.map(|it| {
+                [
+                    it[0].steps as f64 - it[1].steps as f64,
+                    it[0].fitness() - it[1].fitness(),
+                ]
+            });
+            survival.note(
+                differences,
+                1.0 - endings.len() as f64 / played.len() as f64,
+            );
         }
         let merits = Vec::from_iter(
             played
