@@ -153,3 +153,61 @@ fn it_adds_what_a_given_tree_lacks() {
         found.diff
     );
 }
+
+/// A corridor whose far end pays once. Each cell needs the move that its sign shows, and any other leads a cell back.
+struct Corridor {
+    random: Random,
+    sign: usize,
+    cell: u32,
+    steps: u32,
+}
+
+impl Corridor {
+    const LENGTH: u32 = 6;
+}
+
+impl Simulation for Corridor {
+    const NAME: &str = "Corridor";
+    const DEFAULTS: &str = "search = 'memetic'\ntotal_steps = 300_000";
+
+    fn register(leaves: &mut Registry<Self>) {
+        leaves.whole("Cell", "it", 0..=6, |it| it.cell as i32);
+        leaves.whole("Sign", "it", 0..=3, |it| it.sign as i32);
+        for (sign, name) in ["Walk", "Duck", "Jump", "Swim"].into_iter().enumerate() {
+            leaves.action(name, "it", move |it| {
+                it.cell = if sign == it.sign {
+                    it.cell + 1
+                } else {
+                    it.cell.saturating_sub(1)
+                };
+            });
+        }
+    }
+
+    fn start(seed: i64) -> Self {
+        Self {
+            random: Random::new(seed as u64, 0),
+            sign: 0,
+            cell: 0,
+            steps: 0,
+        }
+    }
+
+    fn step(&mut self) {
+        (self.sign, self.steps) = (self.random.below(4), self.steps + 1);
+    }
+
+    fn is_over(&self) -> bool {
+        self.cell == Self::LENGTH || self.steps == 30
+    }
+
+    fn score(&self) -> f64 {
+        f64::from(self.cell == Self::LENGTH)
+    }
+}
+
+#[test]
+fn it_learns_from_a_reward_that_random_play_meets_in_one_episode_of_a_hundred() {
+    let found = evolved::<Corridor>(&only(&["critic"]));
+    assert!(found.test.mean() > 0.9, "{}", found.pruned);
+}

@@ -3,7 +3,7 @@
 mod annealer;
 mod critic;
 mod dense;
-
+mod drafting;
 mod emitter;
 mod handicaps;
 mod lookup;

@@ -22,12 +22,18 @@ const JUDGED_SHARE: f64 = 0.3;
 const TRIAL_SHARE: f64 = 0.008;
 /// How often an action is a random one, when the network plays and when the incumbent does.
 const EPSILON: [f64; 2] = [0.03, 0.15];
-/// The share of batches without any, which show how good each player is.
+/// The share of the steps that are in whole episodes without any, which show how good each player is.
 const PURE_SHARE: f64 = 0.25;
+/// The other episodes are cut off after so many times the learner's horizon.
+const EPISODE_HORIZONS: f32 = 25.0;
 /// A network that plays alone begins at random, and explores ever less over this share of the planned steps.
 const EXPLORING_SHARE: f64 = 0.05;
+/// Until it has met so many rewards, most of its actions are random all the same.
+const FIRST_REWARDS: f64 = 20.0;
+/// With more random actions than these, it is too early to ask how good it is.
+const EXPLORING: f64 = 0.5;
 /// The learning rate falls from the first to the second, over this share of the planned steps.
-const LEARNING_RATES: [f64; 2] = [0.1, 0.03];
+const LEARNING_RATES: [f64; 2] = [0.13, 0.04];
 const SETTLING_SHARE: f64 = 0.6;
 /// How often a step is learned from again, at most.
 const MAX_REPEATS: f64 = 12.0;
@@ -40,6 +46,11 @@ fn planned_steps(context: &Context) -> f64 {
 /// The square root of the share that a run has of the most steps. A small run has less to think about.
 pub(crate) fn scale_of_run(context: &Context) -> f64 {
     (planned_steps(context) / MAX_PLANNED_STEPS).sqrt().max(0.2)
+}
+
+/// Whether a replay has no room for another turn. It holds as many steps as the longest turn has.
+pub(crate) fn is_full(replay: &Replay, context: &Context) -> bool {
+    replay.len() as f64 > TURN_SHARE * (MAX_PLANNED_STEPS - planned_steps(context))
 }
 
 /// A player's episodes of late.
@@ -66,6 +77,9 @@ pub(crate) struct Training {
     learner: QLearner,
     /// The share of the planned steps that it has learned from.
     pub progress: f64,
+    /// How many of those steps have changed the score.
+    #[serde(default)]
+    pub rewards: usize,
     /// That of the network, and of the incumbent.
     forms: [Form; 2],
 }
@@ -99,8 +113,14 @@ impl Training {
         Ok(is_shown.then(|| Self {
             learner: QLearner::new(&steps, &observed, actions, random),
             progress: 0.0,
+            rewards: 0,
             forms,
         }))
+    }
+
+    /// Where its episodes are cut off. A player that is stuck would else fill the replay with one state.
+    fn episode_limit(&self) -> Option<u64> {
+        Some((EPISODE_HORIZONS * self.learner.horizon) as u64).filter(|&it| it > 0)
     }
 
     /// By how much the network is behind the incumbent.
@@ -108,9 +128,17 @@ impl Training {
         self.forms[1].score - self.forms[0].score
     }
 
-    /// Whether it would draw level in two more turns like the last, before which it had that lag.
-    pub fn is_closing_in(&self, last_lag: f64) -> bool {
-        self.lag() < 2.0 * (last_lag - self.lag())
+    /// Whether the network is ahead, is still exploring, or would draw level in two more turns like the last, before which it had that lag.
+    pub fn may_overtake(&self, last_lag: f64) -> bool {
+        self.is_ahead()
+            || self.early_epsilon() > EXPLORING
+            || self.lag() < 2.0 * (last_lag - self.lag())
+    }
+
+    /// How often an action is a random one while the network plays alone. That falls with time, but only once there are rewards to go by.
+    fn early_epsilon(&self) -> f64 {
+        (1.0 - self.progress / EXPLORING_SHARE)
+            .max(1.0 / (1.0 + self.rewards as f64 / FIRST_REWARDS))
     }
 
     /// Whether the network plays better than the incumbent.
@@ -123,20 +151,24 @@ impl Training {
         &mut self,
         network_share: f64,
         is_wanted: bool,
+        replay: &mut Replay,
         (incumbent, actions): (&Tree, &Actions),
         context: &mut Context,
         random: &mut Random,
     ) -> Result<Experience, Error> {
         let (planned, observed) = (planned_steps(context), context.observed()?);
-        let (mut replay, mut judged, mut first_judged) = (Replay::default(), Vec::new(), 0);
-        let steps = TURN_SHARE * planned;
+        let (mut judged, mut first_judged, first) = (Vec::new(), replay.len(), replay.len());
+        let (steps, mut pure_steps) = (TURN_SHARE * planned, 0);
         // A small run has the time to learn more from each step.
         let repeats = libm::pow(MAX_PLANNED_STEPS / planned, 0.9).min(MAX_REPEATS) as usize;
-        while (replay.len() as f64) < steps && !context.budget().is_spent() {
-            let is_judged = is_wanted && replay.len() as f64 >= steps * (1.0 - JUDGED_SHARE);
+        while ((replay.len() - first) as f64) < steps && !context.budget().is_spent() {
+            let is_judged =
+                is_wanted && (replay.len() - first) as f64 >= steps * (1.0 - JUDGED_SHARE);
             let player = usize::from(!random.chance(network_share));
-            let early = f64::from(network_share == 1.0) * (1.0 - self.progress / EXPLORING_SHARE);
-            let epsilon = early.max(EPSILON[player] * f64::from(!random.chance(PURE_SHARE)));
+            let early = f64::from(network_share == 1.0) * self.early_epsilon();
+            let is_pure = (pure_steps as f64) < PURE_SHARE * (replay.len() - first) as f64
+                && early <= EXPLORING;
+            let epsilon = f64::from(!is_pure) * early.max(EPSILON[player]);
             // Only the states that trees are judged on need the effects of all paths.
             let mut probe = context.probe(
                 &actions.listed[..if is_judged {
@@ -150,52 +182,69 @@ impl Training {
                 values: self.learner.values.clone(),
                 first_node: random_nodes,
             });
-            let seeds = (steps / BATCHES / self.forms[player].ticks.max(1.0)).ceil() as usize;
-            let traces = context.trace_fresh(
-                &explorer(incumbent, epsilon, direct, &probe),
-                seeds,
-                Some(probe),
-            )?;
-            self.forms[player].note(&traces, if epsilon == 0.0 { 0.5 } else { 0.0 });
+            let (batch, cases) = (
+                steps / BATCHES,
+                context.evaluator.description().cases as f64,
+            );
+            let seeds = (batch / cases / self.forms[player].ticks.max(1.0)).ceil() as usize;
+            let horizon = self.episode_limit().filter(|_| !is_pure);
+            let traces = context.within_horizon(horizon, |it| {
+                it.trace_fresh(
+                    &explorer(incumbent, epsilon, direct, &probe),
+                    seeds,
+                    Some(probe),
+                )
+            })?;
+            self.forms[player].note(&traces, if is_pure { 0.5 } else { 0.0 });
 
             let new = steps_of(&traces, &observed);
             if new.is_empty() {
                 break;
             }
-            self.learner
-                .remember(&new, actions, random_nodes, &mut replay);
+            self.learner.remember(&new, actions, random_nodes, replay);
             let ([first, last], settled) =
                 (LEARNING_RATES, (self.progress / SETTLING_SHARE).min(1.0));
             context.work += 4 * self.learner.learn(
-                &mut replay,
+                replay,
                 repeats,
                 (first + (last - first) * settled) as f32,
                 random,
             );
             self.progress += new.len() as f64 / planned;
+            pure_steps += usize::from(is_pure) * new.len();
+            self.rewards += new.iter().filter(|it| it.reward != 0.0).count();
             match is_judged {
                 true => judged.extend(traces),
                 false => first_judged = replay.len(),
             }
         }
         self.learner.settle();
-        let regrets = (first_judged..replay.len()).map(|it| self.learner.regrets(&replay, it));
+        let regrets = (first_judged..replay.len()).map(|it| self.learner.regrets(replay, it));
         Ok((judged, regrets.collect()))
     }
 
-    /// Lets each of the `trees` play for a while, so that the states which only it gets into are judged too.
+    /// Lets each of the `trees` play for a while, so that the states which only it gets into are judged too. Also returns its mean score.
     pub fn try_out(
         &mut self,
         trees: &[Tree],
         actions: &Actions,
         context: &mut Context,
-    ) -> Result<Experience, Error> {
+    ) -> Result<(Experience, Vec<f64>), Error> {
+        let mut scores = Vec::new();
         let (steps, mut traces) = (
             TRIAL_SHARE * planned_steps(context) / trees.len() as f64,
             Vec::new(),
         );
         for tree in trees {
-            traces.extend(context.observe(tree, steps as usize, &actions.listed)?.0);
+            let new = context
+                .within_horizon(self.episode_limit(), |it| {
+                    it.observe(tree, steps as usize, &actions.listed)
+                })?
+                .0;
+            scores.push(
+                mean(&Vec::from_iter(new.iter().map(|it| it.outcome.score()))).unwrap_or(0.0),
+            );
+            traces.extend(new);
         }
         let mut replay = Replay::default();
         self.learner.remember(
@@ -205,10 +254,13 @@ impl Training {
             &mut replay,
         );
         Ok((
-            traces,
-            (0..replay.len())
-                .map(|it| self.learner.regrets(&replay, it))
-                .collect(),
+            (
+                traces,
+                (0..replay.len())
+                    .map(|it| self.learner.regrets(&replay, it))
+                    .collect(),
+            ),
+            scores,
         ))
     }
 }

@@ -13,11 +13,16 @@ use serde::{Deserialize, Serialize};
 use super::actions::Actions;
 use super::condition::Observed;
 use super::visited::Step;
-use crate::chance::normal;
+use crate::chance::{choose, normal};
 
-/// The discount of rewards: usually, and if more than this share of what is won comes with an episode's end.
-const DISCOUNTS: [f32; 2] = [0.99, 0.998];
+/// The longest horizon: usually, and if more than this share of what is won comes with an episode's end.
+const MAX_HORIZONS: [f32; 2] = [100.0, 500.0];
 const PRIZE_SHARE: f32 = 0.15;
+/// A horizon covers so many of the usual intervals between rewards, and at least this share of an episode.
+const INTERVALS: f32 = 5.0;
+const EPISODE_SHARE: f32 = 0.05;
+/// Rewards that are this many steps apart are learned from more often than their share.
+const RARE_INTERVAL: usize = 1000;
 /// The λ of Q(λ).
 const LAMBDA: f32 = 0.7;
 /// The most bins of a measure, and the most measures and changes that are inputs.
@@ -60,6 +65,7 @@ struct Transition {
     tried: u128,
     failed: u128,
     is_random: bool,
+
     reward: f32,
     /// Whether it is the agent's last, and whether the episode was cut off there.
     is_last: bool,
@@ -81,21 +87,30 @@ impl Replay {
         (inputs, &self.effects[part(self.effects.len())])
     }
 
-    /// Discounting makes values easier to learn, but it also makes a player hurry to a prize at the end.
-    fn discount(&self) -> f32 {
-        let won = |only_last: bool| {
-            self.steps
-                .iter()
-                .filter(|it| it.is_last || !only_last)
-                .map(|it| it.reward.max(0.0))
-                .sum::<f32>()
-        };
-        DISCOUNTS[usize::from(won(true) > PRIZE_SHARE * won(false))]
+    /// How many steps ahead its values look, which is 1 / (1 - discount). The nearer, the easier they are to learn.
+    fn horizon(&self) -> f32 {
+        let sum = |of: fn(&Transition) -> f32| self.steps.iter().map(of).sum::<f32>();
+        let steps = self.len() as f32;
+        // By this measure, tiny rewards between the usual ones hardly count, and neither do rare large ones.
+        let interval = steps * sum(|it| it.reward.abs()) / sum(|it| it.reward.abs().sqrt()).powi(2);
+        let ended = self
+            .steps
+            .split_inclusive(|it| it.is_last)
+            .filter(|it| !it[0].is_truncated);
+        let episode = mean(&Vec::from_iter(ended.map(|it| it.len() as f64))).unwrap_or(0.0) as f32;
+        let (prizes, won) = (
+            sum(|it| it.reward.max(0.0) * f32::from(it.is_last)),
+            sum(|it| it.reward.max(0.0)),
+        );
+        // A short horizon would make a player hurry to a prize at the end, past other rewards.
+        let most = MAX_HORIZONS[usize::from(PRIZE_SHARE * won < prizes && prizes < won)];
+        (most / MAX_HORIZONS[0] * INTERVALS * interval)
+            .min(most)
+            .max((EPISODE_SHARE * episode).min(most))
     }
 
     /// The discounted return from each step on, the last first.
-    fn returns(&self) -> Vec<f64> {
-        let discount = self.discount();
+    fn returns(&self, discount: f32) -> Vec<f64> {
         let returns = self.steps.iter().rev().scan(0.0, |next, it| {
             *next = it.reward + discount * *next * f32::from(!it.is_last);
             Some(f64::from(*next))
@@ -128,6 +143,9 @@ impl Replay {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct QLearner {
     pub values: ActionValues,
+    /// How many steps ahead its values look, or 0 before it has learned.
+    #[serde(default)]
+    pub horizon: f32,
     /// The score that a value of 1 stands for, or 0 while nothing has been scored.
     unit: f32,
     /// A running mean of the weights, which has less noise than they have (Polyak and Juditsky, 1992).
@@ -210,6 +228,7 @@ impl QLearner {
         };
         Self {
             values,
+            horizon: 0.0,
             unit: 0.0,
             average: None,
         }
@@ -268,7 +287,9 @@ impl QLearner {
         rate: f32,
         random: &mut Random,
     ) -> usize {
-        let returns = replay.returns();
+        self.horizon = replay.horizon();
+        let discount = 1.0 - 1.0 / self.horizon;
+        let returns = replay.returns(discount);
         self.adapt_to(&returns);
         // The best of several guesses is too high. Unless values are held near the returns that were seen, that can feed on itself.
         let [least, most] = [f64::min, f64::max].map(|end| {
@@ -277,8 +298,12 @@ impl QLearner {
         let input_rates = replay.input_rates(&self.values.encoding);
         let mut ends = Vec::from_iter((replay.learned..replay.len()).rev().step_by(STRETCH));
         ends.extend((0..repeats * ends.len()).map(|_| random.below(replay.len())));
+        let rewarded =
+            Vec::from_iter((0..replay.len()).filter(|&it| replay.steps[it].reward != 0.0));
+        if rewarded.len() * RARE_INTERVAL <= replay.len() {
+            ends.extend((0..ends.len() / 4).filter_map(|_| choose(&rewarded[..], random).copied()));
+        }
         random.shuffle(&mut ends);
-        let discount = replay.discount();
         let (mut values, mut errors) = (Vec::new(), Vec::new());
         // Stretches go backward side by side, so that each update is unlike the one before it.
         for ends in ends.chunks(128) {
@@ -365,5 +390,44 @@ impl QLearner {
             is_possible: self.values.is_possible(action, &hidden, effects),
         };
         values.iter().enumerate().map(regret).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// That of five episodes of 200 steps, in which `reward` says what each step pays.
+    fn horizon(reward: impl Fn(usize) -> f32) -> f32 {
+        let step = |index: usize| Transition {
+            flags: 0..0,
+            action: None,
+            tried: 0,
+            failed: 0,
+            is_random: false,
+            reward: reward(index % 200 + 1),
+            is_last: index % 200 == 199,
+            is_truncated: false,
+        };
+        Replay {
+            steps: (0..1000).map(step).collect(),
+            ..Replay::default()
+        }
+        .horizon()
+        .round()
+    }
+
+    #[test]
+    fn the_horizon_follows_the_interval_between_rewards() {
+        assert_eq!(horizon(|_| 1.0), 10.0);
+        assert_eq!(horizon(|step| f32::from(step % 10 == 5)), 50.0);
+        assert_eq!(horizon(|step| f32::from(step == 200)), 100.0);
+        assert_eq!(horizon(|_| 0.0), 100.0);
+    }
+
+    #[test]
+    fn a_prize_at_the_end_lengthens_it_only_beside_other_rewards() {
+        let with_prize = |step| f32::from(step % 40 == 5) + 5.0 * f32::from(step == 200);
+        assert_eq!(horizon(with_prize), 500.0);
     }
 }

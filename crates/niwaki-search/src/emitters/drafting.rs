@@ -1,0 +1,191 @@
+//! Turns the critic's values into trees: it samples the states to judge on, and runs an [`Annealer`] on those.
+
+use niwaki_bt::Tree;
+use niwaki_ge::Random;
+use niwaki_play::Probe;
+use niwaki_support::Error;
+
+use super::annealer::{Annealer, Objective, Regrets};
+use super::proposer::Proposer;
+use super::training::{Experience, Training, scale_of_run};
+use crate::context::Context;
+use crate::fit::{Actions, Regret, Step, UNSURE, VisitedStates, steps_of};
+
+/// The most states that trees are judged on, and the most edits of one run of annealing.
+const JUDGED_STATES: f64 = 8000.0;
+const ANNEALED_EDITS: f64 = 12_000.0;
+/// The incumbent is annealed once for each of these prices, powers and penalties. With a price of 0, a tree is made from no rules.
+const OBJECTIVES: [[f32; 3]; 8] = [
+    [0.05, 1.0, 0.0007],
+    [0.1, 1.0, 0.0003],
+    [0.15, 0.6, 0.0007],
+    [0.2, 1.0, 0.0007],
+    [0.3, 1.0, 0.0003],
+    [0.35, 0.6, 0.0003],
+    [0.6, 1.0, 0.0007],
+    [0.0, 0.7, 0.0003],
+];
+/// Annealing is divided into so many rounds. Between them its trees play, as in DAgger, since a tree's faults show in its own states.
+const ROUNDS: usize = 3;
+/// So many of the drafts that have played best are annealed further, and are proposed as they are too.
+const BEST_DRAFTS: usize = 3;
+/// How many single edits it proposes, and what they are chosen by.
+const PROPOSED_EDITS: usize = 16;
+const EDIT_OBJECTIVE: Objective = Objective {
+    price: 0.2,
+    power: 1.0,
+    penalty: 0.0014,
+};
+
+/// What one turn of the critic makes its trees from.
+pub(crate) struct Drafting<'t, 'a> {
+    pub incumbent: &'t Tree,
+    pub actions: &'t Actions<'a>,
+    pub experience: Experience,
+    pub context: &'t mut Context<'a>,
+    pub random: &'t mut Random,
+}
+
+impl Drafting<'_, '_> {
+    /// The single edits of the incumbent that the values favour.
+    pub fn edits(&mut self) -> Result<Vec<Tree>, Error> {
+        self.with_annealer(|annealer, edits, _, random| {
+            annealer.best_edits(EDIT_OBJECTIVE, 4 * edits, PROPOSED_EDITS, random)
+        })
+    }
+
+    /// Whole trees. Unless they are to be made `anew`, all but one stay near the incumbent.
+    pub fn trees(&mut self, anew: bool, training: &mut Training) -> Result<Vec<Tree>, Error> {
+        let may_restart = self.context.settings.restarts && self.context.original.is_none();
+        let objectives = OBJECTIVES.map(|[price, power, penalty]| Objective {
+            price: if anew { 0.0 } else { price },
+            power,
+            penalty,
+        });
+        let (mut trees, mut best) = (Vec::new(), Vec::<(f64, Tree)>::new());
+        for _ in 0..ROUNDS {
+            if !trees.is_empty() {
+                let ((traces, regrets), scores) =
+                    training.try_out(&trees, self.actions, self.context)?;
+                self.experience.0.extend(traces);
+                self.experience.1.extend(regrets);
+                best.extend(scores.into_iter().zip(trees));
+                best.sort_by(|a, b| b.0.total_cmp(&a.0));
+                best.truncate(BEST_DRAFTS);
+            }
+            trees = self.with_annealer(|annealer, edits, context, random| {
+                let mut drafts = best.iter().map(|it| &it.1).cycle();
+                objectives
+                    .into_iter()
+                    .filter(|it| it.price > 0.0 || may_restart)
+                    .take_while(|_| !context.budget().deadline().has_passed())
+                    .map(|it| annealer.anneal(drafts.next(), it, edits / ROUNDS, random))
+                    .collect()
+            })?;
+        }
+        trees.extend(best.into_iter().map(|it| it.1));
+        Ok(trees)
+    }
+
+    /// Gives `work` an annealer on a new sample of the experience, and the number of edits that the run can afford.
+    fn with_annealer(
+        &mut self,
+        work: impl FnOnce(&mut Annealer, usize, &Context, &mut Random) -> Vec<Tree>,
+    ) -> Result<Vec<Tree>, Error> {
+        let context = &mut *self.context;
+        let Some((visited, regrets)) =
+            judged_states(&self.experience, self.actions, context, self.random)?
+        else {
+            return Ok(Vec::new());
+        };
+        let max_blocks = Proposer::new(context).max_blocks();
+        let mut annealer = Annealer::new(
+            &visited,
+            &regrets,
+            self.incumbent,
+            context.original,
+            max_blocks,
+        );
+        let trees = work(
+            &mut annealer,
+            (scale_of_run(context) * ANNEALED_EDITS) as usize,
+            context,
+            self.random,
+        );
+        context.work += annealer.work();
+        Ok(trees)
+    }
+}
+
+/// A sample of the states of some play, with their regrets.
+fn judged_states<'a>(
+    (traces, regrets): &Experience,
+    actions: &Actions<'a>,
+    context: &mut Context<'a>,
+    random: &mut Random,
+) -> Result<Option<(VisitedStates<'a>, Vec<Regrets>)>, Error> {
+    let observed = context.observed()?;
+    let steps = steps_of(traces, &observed);
+    let (chosen, weighted) = by_importance(
+        &steps,
+        regrets,
+        scale_of_run(context) * JUDGED_STATES,
+        random,
+    );
+    Ok(
+        VisitedStates::of(&steps, &chosen, observed, actions.clone()).map(|mut visited| {
+            guess_failures(&mut visited, &chosen, regrets);
+            (visited, weighted)
+        }),
+    )
+}
+
+/// Where nothing shows whether an action would have failed, the network's guess stands. `chosen` has the step of each state.
+fn guess_failures(visited: &mut VisitedStates, chosen: &[usize], regrets: &[Vec<Regret>]) {
+    for (action, effects) in visited.effects[..visited.actions.direct]
+        .iter_mut()
+        .enumerate()
+    {
+        for (effect, &step) in effects.iter_mut().zip(chosen) {
+            if (UNSURE..Probe::FAILS).contains(effect) {
+                *effect = if regrets[step][action].is_possible {
+                    *effect & !UNSURE
+                } else {
+                    Probe::FAILS
+                };
+            }
+        }
+    }
+}
+
+/// About `count` of the steps, of which those where the choice matters are likelier, with their regrets.
+fn by_importance(
+    steps: &[Step],
+    regrets: &[Vec<Regret>],
+    count: f64,
+    random: &mut Random,
+) -> (Vec<usize>, Vec<Regrets>) {
+    let worst = |own: &Vec<Regret>| {
+        own.iter()
+            .filter(|it| it.is_possible)
+            .map(|it| it.loss)
+            .fold(f32::MIN_POSITIVE, f32::max)
+    };
+    let stakes = Vec::from_iter(regrets.iter().map(worst));
+    let usual = stakes.iter().copied().map(f64::from).sum::<f64>() / steps.len() as f64;
+    let drawn = stakes.iter().enumerate().filter_map(|(index, &stake)| {
+        let chance = (count / steps.len() as f64 * (0.3 + 0.7 * f64::from(stake) / usual)).min(1.0);
+        (steps[index].is_choice() && random.chance(chance)).then(|| {
+            // The value of an action that probably fails has not been learned, and is taken to be no worse than the worst.
+            let by_action = regrets[index].iter().map(|it| it.loss.min(stake)).collect();
+            (
+                index,
+                Regrets {
+                    by_action,
+                    weight: 1.0 / chance as f32,
+                },
+            )
+        })
+    });
+    drawn.unzip()
+}
