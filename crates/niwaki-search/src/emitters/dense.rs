@@ -123,18 +123,21 @@ impl Emitter for Dense {
         let usual = match Actions::direct(context.vocabulary).listed.is_empty() {
             _ if incumbent.is_none() || is_over => 0.0,
             _ if !self.tuning.can_catch_up(context)
+                && !self.should_branch(context)
                 && (TRIAL_PROGRESS..1.0).contains(&self.tuning.progress(context)) =>
             {
                 0.25
             }
             true => MAX_OPTIMISM / 2.0,
+            // Sums cannot ask about things.
+            false if context.vocabulary.world().is_some() => 0.5,
             false => (10.0 * need / (1.0 - need).max(0.0)).clamp(0.5, MAX_OPTIMISM),
         };
         usual / self.starts.saturating_sub(1).max(1) as f64
     }
 
     fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
-        if self.tuning.progress(turn.context) == 1.0 {
+        if self.tuning.progress(turn.context) == 1.0 || self.should_branch(turn.context) {
             self.tuning = self.start(turn.context, &mut turn.random)?;
             self.starts += 1;
         }
@@ -160,6 +163,22 @@ impl Emitter for Dense {
 impl Dense {
     fn count_numbers(&self, sums: usize) -> usize {
         sums * (self.inputs.len() + 1)
+    }
+
+    /// Whether the limits on size allow two sets of sums, and one that chooses between them.
+    fn may_branch(&self, context: &Context) -> bool {
+        let ((actions, sums), settings) = (form(context), context.settings);
+        actions.len() == 1
+            && self.count_numbers(2 * sums + 1) <= settings.max_numbers
+            && settings.max_blocks != 1
+    }
+
+    /// Whether its one set of sums is hopeless, while there is still time for two.
+    fn should_branch(&self, context: &Context) -> bool {
+        self.starts == 1
+            && self.may_branch(context)
+            && !self.tuning.can_catch_up(context)
+            && context.budget().share_spent() < LAST_RESTART
     }
 
     /// Takes its trees that `share` of the way down to the limit on numbers.
@@ -221,16 +240,10 @@ impl Dense {
 
     fn start(&self, context: &mut Context, random: &mut Random) -> Result<Tuning, Error> {
         let ((actions, sums), pilot) = (form(context), Pilot::of(&context.random_play(), context)?);
-        let (plain, budget, settings) = (
-            self.plain_root(&actions),
-            context.budget(),
-            context.settings,
-        );
+        let (plain, budget) = (self.plain_root(&actions), context.budget());
         let looks_ahead = self.starts == 0 && pilot.is_endless && pilot.longest > 2.0 * FAR_HORIZON;
-        let may_branch = actions.len() == 1
-            && self.count_numbers(2 * sums + 1) <= settings.max_numbers
-            && settings.max_blocks != 1;
-        let roots = if may_branch && self.starts > 0 {
+        let branches = self.may_branch(context) && self.starts > 0;
+        let roots = if branches {
             self.branching_roots(&plain, random)
         } else {
             let evaluations = (budget.total_steps() / pilot.horizon.unwrap_or(HORIZONS[0]))
@@ -253,6 +266,7 @@ impl Dense {
             .iter_mut()
             .for_each(|it| it.survival = Some(Survival::default()));
         let mut tuning = Tuning::new(trees, pilot.horizon, context);
+        tuning.has_unlike_trees = branches;
         // What pays at once may lead nowhere, as one stroke does in swimming.
         if let Some(last) = tuning.trees.last_mut().filter(|_| looks_ahead) {
             last.horizon = last.horizon.map(|_| FAR_HORIZON);

@@ -19,8 +19,8 @@ const TURN_SHARE: f64 = 0.025;
 const COMPARED_SHARES: [f64; 2] = [0.07, 0.5];
 /// A run is saved and shown between turns, so those of a large budget end after these steps.
 const MAX_TURN_STEPS: u64 = 300_000;
-/// The progress between two halvings.
-const HALVING_INTERVAL: f64 = 0.17;
+/// The progress between two halvings: usually, and among unlike trees, of which the best may be the slowest to learn.
+const HALVING_INTERVALS: [f64; 2] = [0.17, 0.4];
 /// The least horizon grows from the first of these to the second, or to the length of an episode.
 pub(crate) const HORIZONS: [f64; 2] = [64.0, 600.0];
 /// The share of the budget between two of its races.
@@ -31,6 +31,8 @@ const RACE_INTERVAL: f64 = 0.15;
 pub(crate) struct Tuning {
     /// The best first, once some have been dropped.
     pub trees: Vec<TunedTree>,
+    /// Whether they differ in more than their luck.
+    pub has_unlike_trees: bool,
     /// The share of the budget at which it began, and at which it next races.
     began: f64,
     next_race: f64,
@@ -49,7 +51,7 @@ pub(crate) struct Tuning {
 
 /// The iterations that are enough for so many numbers.
 fn enough_iterations(numbers: usize) -> usize {
-    15 + 3 * numbers * numbers
+    40 + 3 * numbers * numbers / 2
 }
 
 impl Tuning {
@@ -116,7 +118,9 @@ impl Tuning {
         }
         let now = context.budget().progress;
         let is_halving = self.trees.len() > 1
-            && self.progress(context) >= HALVING_INTERVAL * (self.halvings + 1) as f64;
+            && self.progress(context)
+                >= HALVING_INTERVALS[usize::from(self.has_unlike_trees)]
+                    * (self.halvings + 1) as f64;
         let whole = ((now.evaluations - first.evaluations) as f64)
             .min((now.steps - first.steps) as f64 / self.longest.max(HORIZONS[0]));
         let seeds =
