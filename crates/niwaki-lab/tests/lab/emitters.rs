@@ -296,3 +296,58 @@ fn a_misspelt_emitter_is_refused() {
         "{fault}"
     );
 }
+
+/// Each step of `Dig` pays until the pit is 20 deep. Only four steps of `Climb` in a row begin a new pit. Nothing shows the depth.
+#[derive(Default)]
+struct Pit {
+    depth: u32,
+    climbed: u32,
+    steps: u32,
+    score: f64,
+}
+
+impl Simulation for Pit {
+    const NAME: &str = "Pit";
+    const DEFAULTS: &str = "search = 'memetic'\nevaluations = 3000";
+
+    fn register(leaves: &mut Registry<Self>) {
+        leaves.condition("Raining", "it", |it| it.steps == 0);
+        leaves.action("Dig", "it", |it| {
+            it.score += f64::from(it.depth < 20);
+            (it.depth, it.climbed) = (it.depth + 1, 0);
+        });
+        leaves.action("Climb", "it", |it| {
+            it.climbed += 1;
+            it.depth *= u32::from(it.climbed < 4);
+        });
+    }
+
+    fn start(_: i64) -> Self {
+        Self::default()
+    }
+
+    fn step(&mut self) {
+        self.steps += 1;
+    }
+
+    fn is_over(&self) -> bool {
+        self.steps == 200
+    }
+
+    fn score(&self) -> f64 {
+        self.score
+    }
+}
+
+#[test]
+fn a_detour_on_a_timer_gets_a_tree_out_of_a_state_that_it_cannot_see() {
+    let edits = only(&["random-trees", "random-edits", "single-edits"]);
+    let [with, without] =
+        ["", "timers = false"].map(|it| evolved::<Pit>(&format!("{edits}\n{it}\nmemory = false")));
+    assert!(
+        with.test.mean() > 130.0 && without.test.mean() < 100.0,
+        "{}\n{}",
+        with.pruned,
+        without.pruned
+    );
+}

@@ -7,7 +7,7 @@ use super::boxes::{mirror_image, reshaped_boxes, with_images_in_step};
 use super::cuts::cuts_of;
 use super::parameters::Parameters;
 use super::rounding::with_rounded_numbers;
-use super::{Path, leaves, measures_to_ask, replaced, rule, spliced};
+use super::{Path, leaves, measures_to_ask, nodes, replaced, rule, spliced};
 
 /// The most new rules that are listed.
 const MAX_FIRST_RULES: usize = 2000;
@@ -28,6 +28,7 @@ pub(crate) fn neighbours(
         [
             inserted_actions(tree, actions),
             changed_boxes(tree, cell, vocabulary),
+            scaled_counts(tree),
             cut.collect(),
         ]
         .concat(),
@@ -141,6 +142,21 @@ fn stepped_numbers(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
                 let mut expr = expr.clone();
                 expr.constant += step;
                 trees.push(replaced(tree, &path, Node::Comparison { expr, relation }));
+            }
+        }
+    }
+    trees
+}
+
+/// The ticks of a timer, or the rounds of a loop, grow by half or shrink by a third.
+fn scaled_counts(tree: &Tree) -> Vec<Tree> {
+    let mut trees = Vec::new();
+    for (node, path) in nodes(tree) {
+        for factor in [2.0 / 3.0, 1.5] {
+            let mut scaled = node.clone();
+            if let Some(count) = scaled.count_mut() {
+                *count = (f64::from(*count) * factor).round() as u32;
+                trees.push(replaced(tree, &path, scaled));
             }
         }
     }

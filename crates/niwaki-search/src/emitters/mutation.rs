@@ -7,7 +7,7 @@ use niwaki_ge::Random;
 use super::handicaps::with_handicap;
 use super::state_mutation::StateMutation;
 use crate::chance::{choose, choose_weighted, pick};
-use crate::edit::{Path, cuts_of, nodes, replaced, span_of, without_unreachable_blocks};
+use crate::edit::{Path, cuts_of, nodes, replaced, span_of, spliced, without_unreachable_blocks};
 use crate::fit::{VisitedStates, is_path};
 use crate::settings::{Change, Settings};
 
@@ -23,6 +23,8 @@ enum Mutation {
     StepWholeNumber,
     ToggleReactivity,
     AddTimer,
+    InsertDetour,
+    HoldAction,
     AddChance,
     AddHandicap,
     OnStates(StateMutation),
@@ -40,6 +42,8 @@ const MUTATION_WEIGHTS: &[(Mutation, usize)] = &[
     (Mutation::StepWholeNumber, 2),
     (Mutation::ToggleReactivity, 1),
     (Mutation::AddTimer, 1),
+    (Mutation::InsertDetour, 3),
+    (Mutation::HoldAction, 2),
     (Mutation::AddChance, 2),
     (Mutation::AddHandicap, 16),
     (Mutation::OnStates(StateMutation::InsertRule), 8),
@@ -53,6 +57,8 @@ const MUTATION_WEIGHTS: &[(Mutation, usize)] = &[
     (Mutation::OnStates(StateMutation::AddTerm), 8),
 ];
 
+/// The ticks that a timer or a loop begins with.
+const TICKS: [u32; 8] = [2, 3, 5, 8, 13, 20, 35, 60];
 /// About how many steps a wide range of whole numbers is divided into.
 const STEPS_IN_RANGE: f64 = 20.0;
 
@@ -87,6 +93,9 @@ impl Mutator<'_> {
             .filter(|&(mutation, _)| match mutation {
                 Mutation::ToggleReactivity => self.may_interrupt(tree),
                 Mutation::AddTimer => self.settings.timers,
+                Mutation::InsertDetour | Mutation::HoldAction => {
+                    self.settings.timers && self.visited.is_some()
+                }
                 Mutation::AddChance => self.settings.chance,
                 Mutation::AddHandicap => self.has_handicaps,
                 Mutation::OnStates(_) => self.visited.is_some(),
@@ -112,6 +121,10 @@ impl Mutator<'_> {
             Mutation::StepWholeNumber => self.step_whole_number(tree, random),
             Mutation::ToggleReactivity => toggle_reactivity(tree, random),
             Mutation::AddTimer => self.add_timer(tree, random),
+            Mutation::InsertDetour => {
+                Some(insert_detour(tree, self.visited?.action(random).0, random))
+            }
+            Mutation::HoldAction => self.hold_action(tree, random),
             Mutation::AddHandicap => with_handicap(tree, vocabulary, random),
             Mutation::AddChance => self.add_chance(tree, donor, random),
         };
@@ -176,7 +189,7 @@ impl Mutator<'_> {
 
     /// A block gets a cooldown, or an action that can last a timeout.
     fn add_timer(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
-        let ticks = *pick(&[2, 3, 5, 8, 13, 20, 35, 60], random);
+        let ticks = *pick(&TICKS, random);
         let can_last = |part: &Part| {
             part.kind == LeafKind::Action
                 && !self
@@ -192,6 +205,19 @@ impl Mutator<'_> {
             )),
             None => wrap_block(tree, |block| Node::Cooldown(ticks, block), random),
         }
+    }
+
+    /// An action is repeated for some ticks, whatever happens meanwhile.
+    fn hold_action(&self, tree: &Tree, random: &mut Random) -> Option<Tree> {
+        let action = choose(
+            self.parts(tree).filter(|it| it.kind == LeafKind::Action),
+            random,
+        )?;
+        Some(replaced(
+            tree,
+            &action.path,
+            Node::Loop(*pick(&TICKS[..4], random), action.node.clone().into()),
+        ))
     }
 
     /// A block runs only by chance, or an action shares its place with a donor's in a random selector.
@@ -249,6 +275,17 @@ fn insert_block(tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> 
     let replaces = index + 1 < blocks.len() && random.chance(0.25);
     blocks.splice(index..index + usize::from(replaces), [block]);
     Some(tree.with_blocks(blocks))
+}
+
+/// Now and then the tree takes `action` for a while. That gets it out of states in which it would stay for ever.
+fn insert_detour(tree: &Tree, action: Node, random: &mut Random) -> Tree {
+    let ticks = *pick(&TICKS, random);
+    let detour = Node::Cooldown(
+        ticks * pick(&[3, 6, 12], random),
+        Node::Loop(ticks, action.into()).into(),
+    );
+    let first = tree.kept_blocks().len();
+    spliced(tree, first..first, [detour])
 }
 
 /// A sequence or a selector becomes reactive, or plain again. The root is the likeliest.

@@ -59,7 +59,11 @@ impl<'t, 'a> Turn<'t, 'a> {
     /// How many trees its race can tell apart.
     pub fn candidates(&self) -> usize {
         let first_round = (FIRST_ROUND_SHARE * self.evaluations as f64) as usize;
-        (first_round / 2)
+        // Most edits that states have let through change play a lot, and a seed of several cases shows that by itself.
+        let is_telling = self.context.evaluator.description().cases > 1
+            && Proposer::new(self.context).has_plain_rules();
+        let seeds = if is_telling { 1 } else { 2 };
+        (first_round / seeds)
             .max(first_round.min(24))
             .clamp(4, MAX_CANDIDATES)
     }
