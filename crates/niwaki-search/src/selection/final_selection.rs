@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use niwaki_bt::Tree;
 use niwaki_support::Error;
-use niwaki_support::statistics::deviation;
 
-use super::racing::{Difference, rank, rank_with_parsimony};
+use super::racing::{Difference, negligible, rank, rank_with_parsimony};
 use crate::archive::HallOfFame;
 use crate::context::Context;
 use crate::edit::{
@@ -34,20 +33,10 @@ const EQUIVALENCE_MARGIN: f64 = 3.0;
 /// A term of a long condition stays only if dropping it loses this many standard errors. So does any
 /// part in a noisy game, where a cut that changes nothing is seldom a tie.
 const TERM_MARGIN: f64 = 1.0;
-/// A loss is negligible if it is within both of these shares: of the score, and of the score's standard
-/// deviation over seeds.
-const NEGLIGIBLE_OF_SCORE: f64 = 0.005;
-const NEGLIGIBLE_OF_DEVIATION: f64 = 0.01;
 
-/// Whether `one` loses too little against `baseline` to matter. On common seeds even a tiny loss can be
-/// significant, and that alone should not keep a rule in a tree.
+/// Whether `one` loses too little against `baseline` to matter.
 fn loses_negligibly(one: &Individual, baseline: &Individual) -> bool {
-    let spread = deviation(&baseline.scores).unwrap_or(0.0);
-    let most = f64::min(
-        NEGLIGIBLE_OF_SCORE * baseline.fitness().abs(),
-        NEGLIGIBLE_OF_DEVIATION * spread,
-    );
-    Difference::between(one, baseline).mean >= -most
+    Difference::between(one, baseline).mean >= -negligible(baseline)
 }
 
 /// How many lines of `tree` are not in `original`.

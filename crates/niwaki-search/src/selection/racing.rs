@@ -4,7 +4,7 @@
 //! differences. The seeds are always fresh, so no earlier selection has favoured anyone on them.
 
 use niwaki_support::Error;
-use niwaki_support::statistics::{mean, standard_error};
+use niwaki_support::statistics::{deviation, mean, standard_error};
 
 use crate::context::Context;
 use crate::edit::{complexity, count_extra_terms};
@@ -18,6 +18,8 @@ const NON_INFERIORITY_MARGIN: f64 = 0.3;
 const TERM_MARGIN: f64 = 1.5;
 /// A larger tree has to beat the incumbent by this many standard errors.
 const GROWTH_MARGIN: f64 = 1.0;
+/// A difference is negligible if it is within both of these shares: of the score, and of its standard deviation over seeds.
+const NEGLIGIBLE: [f64; 2] = [0.005, 0.01];
 /// The seeds of a race's first round.
 const FIRST_ROUND: usize = 8;
 /// Of more candidates than this, most are hopeless, and only a quarter survive a round.
@@ -52,6 +54,16 @@ impl Difference {
     pub(crate) fn is_clear_loss(self) -> bool {
         self.mean < -CLEAR_LOSS * self.standard_error
     }
+}
+
+/// The most that another tree can differ from this one without that mattering. On common seeds even a tiny difference can be
+/// significant, and that alone should not put a rule into a tree, or keep one there.
+pub(crate) fn negligible(played: &Individual) -> f64 {
+    let spread = deviation(&played.scores).unwrap_or(0.0);
+    f64::min(
+        NEGLIGIBLE[0] * played.fitness().abs(),
+        NEGLIGIBLE[1] * spread,
+    )
 }
 
 /// Whether two trees have played alike, on so many steps and seeds that they would go on to.
@@ -173,7 +185,12 @@ impl Context<'_> {
             let can_go_on = self.budget.remaining_evaluations() >= candidates.len();
             let lead = Difference::between(&leader, &old);
             let is_decided = is_late && lead.mean > 1.5 * CLEAR_LOSS * lead.standard_error;
-            if candidates.len() == 1 || is_decided || played >= max_seeds || !can_go_on {
+            let could_matter = |one: &Individual| {
+                let lead = Difference::between(one, &old);
+                lead.mean.abs() + lead.standard_error >= negligible(&old)
+            };
+            let is_moot = is_late && !candidates.iter().any(could_matter);
+            if candidates.len() == 1 || is_decided || is_moot || played >= max_seeds || !can_go_on {
                 break;
             }
         }
@@ -184,7 +201,7 @@ impl Context<'_> {
             // A tree that is being improved changes only where that pays.
             let has_won =
                 match complexity(winner) > complexity(&incumbent) || self.original.is_some() {
-                    true => lead.mean > margin,
+                    true => lead.mean > margin.max(negligible(&candidates[place])),
                     false => {
                         lead.mean >= NON_INFERIORITY_MARGIN * lead.standard_error
                             || count_extra_terms(winner) < count_extra_terms(&incumbent)
