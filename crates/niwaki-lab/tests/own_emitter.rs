@@ -4,8 +4,8 @@ use std::ops::ControlFlow::Continue;
 use std::sync::Arc;
 
 use niwaki_bt::Tree;
-use niwaki_lab::search::{Context, Emitter, Turn, register_emitter};
-use niwaki_lab::{Error, Experiment, Layers};
+use niwaki_lab::search::{Character, Context, Emitter, Turn, register_emitter};
+use niwaki_lab::{Error, Experiment, Layers, Summary};
 use niwaki_play::{Registry, Simulated, Simulation};
 use serde::{Deserialize, Serialize};
 
@@ -67,17 +67,34 @@ impl Emitter for Knocker {
     }
 }
 
-#[test]
-fn it_gets_turns_and_keeps_its_state_between_them() {
+fn evolved(settings: &str) -> Summary {
     register_emitter::<Knocker>();
     let game = Arc::new(Simulated::<Door>::new().unwrap());
-    let experiment = Experiment::new(Layers::default(), &|_| Ok(game.clone())).unwrap();
-    let found = experiment
+    let experiment =
+        Experiment::new(Layers::parse(settings).unwrap(), &|_| Ok(game.clone())).unwrap();
+    experiment
         .evolve(tempfile::tempdir().unwrap().path(), |_| Continue(()))
-        .unwrap();
+        .unwrap()
+}
+
+#[test]
+fn it_gets_turns_and_keeps_its_state_between_them() {
+    let found = evolved("").pruned;
+    assert!(found.to_string().contains("loop 5"), "{found}");
+}
+
+#[test]
+fn it_proposes_trees_for_a_cast_too() {
+    let others = "random-trees,random-edits,single-edits,tuning";
+    let [with, without] = ["", ",knocker"].map(|it| {
+        evolved(&format!(
+            "traits = 'Knock'\nevaluations = 1000\nwithout = '{others}{it}'"
+        ))
+        .cast
+    });
+    let has_won = |it: &Character| it.score.mean == 1.0;
     assert!(
-        found.pruned.to_string().contains("loop 5"),
-        "{}",
-        found.pruned
+        with.characters.iter().any(has_won) && !without.characters.iter().any(has_won),
+        "{with:?}"
     );
 }

@@ -431,6 +431,7 @@ impl Run {
             used_seeds: self.used_seeds,
             first_played: None,
             is_search_over: false,
+            contenders: Vec::new(),
             tie_break: None,
             cell: None,
             work: 0,

@@ -70,6 +70,8 @@ pub struct Context<'a> {
     /// See [`Context::end_search`].
     #[doc(hidden)]
     pub is_search_over: bool,
+    /// Trees from outside the search that may well beat its best, as a champion can once the opponents have changed.
+    pub contenders: Vec<Tree>,
     /// What ranks episodes that score alike, in this generation.
     pub tie_break: Option<TieBreak>,
     /// The size of a cell around the player, once that is known.

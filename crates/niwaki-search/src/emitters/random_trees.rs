@@ -45,33 +45,43 @@ impl Emitter for RandomTrees {
     }
 
     fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
-        let (visited, total) = (turn.survey()?, turn.context.budget().total_evaluations());
-        let (proposer, mut trees) = (Proposer::new(turn.context), Vec::new());
-        let mut count = turn.candidates();
-        if turn.elite.is_empty() {
-            count = (total / EVALUATIONS_PER_FIRST_TREE)
-                .clamp(FIRST_TREES[0], FIRST_TREES[1])
-                .min(4 + total / 12);
-            if let Some(visited) = &visited {
-                trees.extend(constant_trees(proposer.vocabulary));
-                trees.extend(visited.flag_stumps(count, &mut turn.random));
-                trees.extend(visited.feedback_stumps(count / 3));
-                trees.extend(visited.sign_stumps(count / 4));
-            }
+        if !turn.elite.is_empty() {
+            let count = turn.candidates();
+            return turn.context.random_trees(count, &mut turn.random);
         }
-        match &visited {
-            // Rules with constant numbers are a poor start where all choice lies in one action's real numbers.
-            Some(it) if it.actions.listed.is_empty() && proposer.actions.len() == 1 => {
-                trees.extend(plain_trees(it, count / 8, turn.context, &mut turn.random))
+        // What the survey plays shows how many evaluations the budget has.
+        let visited = turn.survey()?;
+        let (total, proposer) = (
+            turn.context.budget().total_evaluations(),
+            Proposer::new(turn.context),
+        );
+        let count = (total / EVALUATIONS_PER_FIRST_TREE)
+            .clamp(FIRST_TREES[0], FIRST_TREES[1])
+            .min(4 + total / 12);
+        let trees = match visited {
+            Some(visited) => {
+                // Rules with constant numbers are a poor start where all choice lies in one action's real numbers.
+                let is_one_action =
+                    visited.actions.listed.is_empty() && proposer.actions.len() == 1;
+                [
+                    constant_trees(proposer.vocabulary),
+                    visited.flag_stumps(count, &mut turn.random),
+                    visited.feedback_stumps(count / 3),
+                    visited.sign_stumps(count / 4),
+                    plain_trees(
+                        &visited,
+                        if is_one_action { count / 8 } else { count },
+                        turn.context,
+                        &mut turn.random,
+                    ),
+                ]
+                .concat()
             }
-            Some(it) => trees.extend(plain_trees(it, count, turn.context, &mut turn.random)),
-            None => trees.extend(proposer.random_trees(
-                turn.context,
-                count,
-                proposer.linear.as_ref().map(|it| (it, false)),
-                &mut turn.random,
-            )?),
-        }
+            None => {
+                let linear = proposer.linear.as_ref().map(|it| (it, false));
+                proposer.random_trees(turn.context, count, linear, &mut turn.random)?
+            }
+        };
         Ok(trees
             .iter()
             .map(|it| proposer.completed(&turn.context.with_kept_rules(it)))

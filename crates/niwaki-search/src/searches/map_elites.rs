@@ -1,6 +1,7 @@
 //! MAP-Elites (Mouret and Clune, 2015): keeps the best tree in each cell of a `grid` over some traits.
 //!
-//! Traits are noisy, so a candidate first plays a few seeds, and more only while it looks promising.
+//! In each generation one [emitter](crate::Emitter) proposes trees, with one random elite after another as its incumbent. It gains
+//! by the cells that they win. Traits are noisy, so a candidate first plays a few seeds, and more only while it looks promising.
 //! It enters the `archive` with the means of further seeds, on which nothing was chosen. Elites keep
 //! playing, and move if they turn out to belong elsewhere.
 
@@ -11,13 +12,17 @@ use niwaki_support::{Error, Setting, SettingsError};
 use serde::{Deserialize, Serialize};
 
 use super::Search;
+use super::emitter_pool::{EmitterPool, Scheduled};
 use super::grid_settings::Grid;
 use super::memetic::Memetic;
 use crate::archive::{Archive, Axis, Occupant, Side};
+use crate::chance::pick;
 use crate::context::Context;
+use crate::emitters::Turn;
 use crate::individual::Individual;
 use crate::objective::Aim;
 use crate::scoring::Trait;
+use crate::settings::Settings;
 
 /// About how many generations a budget is divided into.
 const GENERATIONS: usize = 50;
@@ -26,9 +31,10 @@ const EVALUATIONS_PER_SEED: usize = 1500;
 const ENTRY_SEEDS: [usize; 2] = [3, 64];
 /// For each screening round, the share of those seeds that it has, and of the candidates that may go on.
 const SCREENING: [(f64, f64); 2] = [(0.1, 0.25), (0.3, 0.35)];
-/// One in this many candidates is a random tree, and one generation in this many tunes an elite.
-const RANDOM_EVERY: usize = 8;
-const TUNING_EVERY: u64 = 5;
+/// An emitter works on each elite as in a turn of so many evaluations.
+const EVALUATIONS_PER_PARENT: usize = 70;
+/// A new holder counts as this share of what its cell is worth.
+const CELL_GAIN: f64 = 0.2;
 /// How many elites play again in a generation.
 const REPLAYED: usize = 3;
 /// The share of the last generation that simplifies the elites, and the most seeds that they then play.
@@ -40,6 +46,8 @@ const MAX_FINAL_SEEDS: usize = 400;
 pub struct MapElites {
     traits: Vec<Trait>,
     archive: Archive,
+    #[serde(flatten)]
+    pool: EmitterPool,
 }
 
 impl Search for MapElites {
@@ -48,9 +56,11 @@ impl Search for MapElites {
     const USES_GENOMES: bool = false;
 
     fn settings() -> Vec<Setting> {
-        let mut settings = [Memetic::settings(), Grid::declared()].concat();
-        settings.retain(|it| it.key != "without");
-        settings
+        [Memetic::settings(), Grid::declared()].concat()
+    }
+
+    fn check(settings: &Settings) -> Result<(), SettingsError> {
+        Memetic::check(settings)
     }
 
     fn check_own(context: &Context) -> Result<(), Error> {
@@ -66,34 +76,41 @@ impl Search for MapElites {
             // The size of a generation depends on what an evaluation costs.
             context.play_fresh(&mut [context.population[0].unscored()], 1)?;
         }
-        let (total, random) = (context.budget().total_evaluations(), &mut context.random());
+        let total = context.budget().total_evaluations();
         let seeds = (total / EVALUATIONS_PER_SEED).clamp(ENTRY_SEEDS[0], ENTRY_SEEDS[1]);
         // A candidate costs about a quarter of those seeds, on average.
         let count = (4 * total / GENERATIONS / seeds).clamp(12, 400);
 
-        let candidates = self.candidates(count, context, random)?;
-        let mut entering = self.screened(candidates, seeds, context)?;
+        let mut next = self.next_emitter(total / GENERATIONS, context)?;
+        let candidates = match &mut next {
+            Some(next) => self.proposals(next, count, context)?,
+            None => context.random_trees(count, &mut context.random())?,
+        };
+        let mut entering = self.screened(context.individuals(candidates)?, seeds, context)?;
+        let proposed = Vec::from_iter(entering.iter().map(Tree::to_string));
         let given = context
             .population
             .iter()
             .filter(|one| context.generation == 0 && one.is_fixed());
         entering.extend(given.map(|one| one.tree().clone()));
-        if context.generation % TUNING_EVERY == TUNING_EVERY - 1
-            && !self.archive.elites.is_empty()
-            && context.own_settings::<Grid>()?.mutate
-        {
-            let holders = self.archive.holders();
-            let elite = holders[random.below(holders.len())];
-            entering.extend(
-                self.within_cell(elite, context, |context, tree| context.tuned(tree, random))?,
-            );
-        }
         let mut least_played = self.archive.holders();
         least_played.sort_by_key(|it| it.seeds);
         for elite in least_played.into_iter().take(REPLAYED) {
             entering.push(context.parse(&elite.tree)?);
         }
         let mut played = self.enter(entering, seeds, context)?;
+        if let Some(next) = next {
+            let holders = self.archive.holders();
+            let won = holders
+                .iter()
+                .filter(|it| proposed.contains(&it.tree) && it.seeds <= seeds)
+                .count();
+            self.pool.charge(
+                &next,
+                CELL_GAIN * won as f64 / holders.len().max(1) as f64,
+                context,
+            )?;
+        }
         played.sort_by(|a, b| b.fitness().total_cmp(&a.fitness()));
         // The run's best so far is the archive's, which need not have played.
         let best = self
@@ -184,24 +201,60 @@ impl MapElites {
         Ok(())
     }
 
-    fn candidates(
+    /// Two random elites: an incumbent, and one that lends it blocks.
+    fn parents(
         &self,
+        context: &Context,
+        random: &mut Random,
+    ) -> Result<(&Occupant, Vec<Tree>), Error> {
+        let holders = self.archive.holders();
+        let [first, second] = [(); 2].map(|()| *pick(&holders, random));
+        Ok((
+            first,
+            vec![context.parse(&first.tree)?, context.parse(&second.tree)?],
+        ))
+    }
+
+    /// `None` while only random trees are wanted.
+    fn next_emitter(
+        &mut self,
+        evaluations: usize,
+        context: &mut Context,
+    ) -> Result<Option<Scheduled>, Error> {
+        if self.archive.elites.is_empty() || !context.own_settings::<Grid>()?.mutate {
+            return Ok(None);
+        }
+        let parents = self.parents(context, &mut context.random())?.1;
+        let turn = &mut Turn::new(context, parents, evaluations);
+        self.pool.start(turn)?;
+        self.pool
+            .next(turn.elite.first(), evaluations, turn.context)
+    }
+
+    /// About `count` trees, or as many as the emitter makes with a generation's share of the budget.
+    fn proposals(
+        &self,
+        next: &mut Scheduled,
         count: usize,
         context: &mut Context,
-        random: &mut Random,
-    ) -> Result<Vec<Individual>, Error> {
-        let parents = self
-            .archive
-            .holders()
-            .into_iter()
-            .map(|it| context.parse(&it.tree));
-        let parents = parents.collect::<Result<Vec<_>, _>>()?;
-        let mut trees = match context.own_settings::<Grid>()?.mutate {
-            true => context.mutants(&parents, count - count / RANDOM_EVERY, random)?,
-            false => Vec::new(),
-        };
-        trees.extend(context.random_trees(count.saturating_sub(trees.len()).max(1), random)?);
-        context.individuals(trees)
+    ) -> Result<Vec<Tree>, Error> {
+        let (mut trees, mut random) = (Vec::new(), context.random());
+        for _ in 0..count {
+            let (elite, parents) = self.parents(context, &mut random)?;
+            (trees, random) = self.within_cell(elite, context, |context, _| {
+                let mut turn = Turn::new(context, parents, EVALUATIONS_PER_PARENT);
+                (turn.random, turn.are_edits) = (random, next.kind.edits);
+                trees.extend(next.emitter.ask(&mut turn)?);
+                Ok((trees, turn.random))
+            })?;
+            if trees.len() >= count
+                || next.cost(context) >= 1.0 / GENERATIONS as f64
+                || context.budget().is_spent()
+            {
+                break;
+            }
+        }
+        Ok(trees)
     }
 
     /// The candidates that still look promising after each round of screening.

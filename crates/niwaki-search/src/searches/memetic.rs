@@ -1,24 +1,22 @@
-//! The memetic search: [emitters](Emitter) propose trees, and races keep the best.
+//! The memetic search: [emitters](crate::Emitter) propose trees, and races keep the best.
 //!
-//! It keeps an [`Elite`] of three trees, whose first is the *incumbent*. Each generation is one turn. The [`Scheduler`] picks an
+//! It keeps an [`Elite`] of three trees, whose first is the *incumbent*. Each generation is one turn. The [`EmitterPool`] picks an
 //! emitter, whose trees are thinned out by successive halving. If they are edits, the best are combined. The few that are left
 //! race the incumbent, and the scheduler is told what that gained and what it cost.
 
-use std::collections::BTreeMap;
 use std::mem;
 
 use niwaki_bt::Tree;
 use niwaki_support::statistics::{deviation, mean};
 use niwaki_support::{Error, Setting, SettingsError};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::Search;
 use super::elite::{ELITE_SIZE, Elite};
-use super::scheduler::Scheduler;
+use super::emitter_pool::EmitterPool;
 use crate::context::Context;
 use crate::edit::constant_trees;
-use crate::emitters::{AnyEmitter, Critic, Emitter, EmitterType, Proposer, Turn};
+use crate::emitters::{AnyEmitter, EmitterType, Proposer, Turn};
 use crate::individual::{Individual, trees};
 use crate::objective::TieBreak;
 use crate::selection::{COMBINATIONS, combine};
@@ -39,8 +37,6 @@ const COMBINING_SHARE: f64 = 0.5;
 const RACE_SHARE: f64 = 0.2;
 /// The most edits that are combined.
 const COMBINED_EDITS: usize = 16;
-/// So many looks at a stored state are charged as one step of the game.
-const WORK_PER_STEP: f64 = 10_000.0;
 
 /// The default search for a game of measures.
 #[derive(Default, Serialize, Deserialize)]
@@ -48,9 +44,8 @@ const WORK_PER_STEP: f64 = 10_000.0;
 pub struct Memetic {
     #[serde(flatten)]
     elite: Elite,
-    /// The state of each emitter that has been started; null for one that does not apply.
-    emitters: BTreeMap<String, Value>,
-    scheduler: Scheduler,
+    #[serde(flatten)]
+    pool: EmitterPool,
     /// What races have gained in all, or the spread of the first incumbent's scores if that is more.
     gained: f64,
     /// It rises with each turn that does not pay in full, and halves with each that does.
@@ -60,8 +55,6 @@ pub struct Memetic {
     /// The steps of one of the incumbent's evaluations; 0 until that is known.
     usual_steps: f64,
 }
-
-type Started = (EmitterType, Box<dyn AnyEmitter>);
 
 impl Search for Memetic {
     const NAME: &str = "memetic";
@@ -110,65 +103,48 @@ impl Search for Memetic {
     }
 
     fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
-        let (mut others, saved) = (Vec::new(), mem::take(&mut self.emitters));
         context.cell = self.cell;
         self.expect_usual_steps(context);
-        for kind in EmitterType::chosen(context.settings)? {
-            if let Some(state) = saved.get(kind.name)
-                && let Some(mut emitter) = (kind.restore)(state)?
-            {
-                others.extend(emitter.finalists(context)?);
-            }
-        }
+        let mut others = self.pool.finish(context)?;
         if self.elite.trees(context)?.is_empty() {
             others.extend(trees(&context.population[..1]));
         }
-        // The others are small, and a longer budget goes on with them.
-        self.emitters = saved;
-        self.emitters.remove(Critic::NAME);
+
         self.elite.finish(context, others)
     }
 }
 
 impl Memetic {
     fn take_turn(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
-        let (before, elite) = (context.budget().share_spent(), self.elite.trees(context)?);
+        let elite = self.elite.trees(context)?;
         let turn = &mut Turn::new(context, elite, 0);
         // An earlier release kept the trees that it was tuning out of the elite.
-        let is_stored = self.emitters.is_empty()
+        let is_stored = self.pool.is_empty()
             && turn
                 .elite
                 .first()
                 .is_some_and(|it| it != turn.context.population[0].tree());
-        let mut emitters = self.emitters(turn)?;
+        self.pool.start(turn)?;
         turn.evaluations = self.turn_size(turn.context);
-        if is_stored {
-            return Ok(self.race(trees(&turn.context.population[..1]), turn)?.0);
+        let mut contenders = mem::take(&mut turn.context.contenders);
+        contenders.extend(is_stored.then(|| turn.context.population[0].tree().clone()));
+        if contenders.iter().any(|it| Some(it) != turn.elite.first()) {
+            return Ok(self.race(contenders, turn)?.0);
         }
-        let hopes = Vec::from_iter(
-            emitters
-                .iter()
-                .map(|it| (it.0.name, it.1.optimism(turn.elite.first(), turn.context))),
-        );
-        let share =
-            turn.evaluations as f64 / turn.context.budget().total_evaluations().max(1) as f64;
-        let Some(index) = self.scheduler.next(&hopes, share) else {
+        let Some(mut next) = self
+            .pool
+            .next(turn.elite.first(), turn.evaluations, turn.context)?
+        else {
             return self.without_an_emitter(turn);
         };
-        let (kind, emitter) = &mut emitters[index];
-
-        turn.are_edits = kind.edits;
-        let proposed = emitter.ask(turn)?;
+        turn.are_edits = next.kind.edits;
+        let proposed = next.emitter.ask(turn)?;
         self.expect_usual_steps(turn.context);
 
-        let challengers = best_of(proposed, &mut **emitter, turn)?;
+        let challengers = best_of(proposed, &mut *next.emitter, turn)?;
         turn.evaluations = turn.evaluations.min(self.turn_size(turn.context));
         let (population, gain) = self.race(challengers, turn)?;
-        self.emitters.insert(kind.name.to_owned(), emitter.saved()?);
-
-        let budget = turn.context.budget();
-        let cost = budget.share_spent() - before
-            + turn.context.work as f64 / WORK_PER_STEP / budget.total_steps().max(1.0);
+        let cost = next.cost(turn.context);
         self.gained += gain;
         self.setbacks = if gain > cost * self.gained {
             self.setbacks / 2
@@ -177,11 +153,8 @@ impl Memetic {
         };
         // What an emitter gains for a tree of its own counts for less, the further that is behind.
         let own = turn.gain * self.gained / (self.gained + 4.0 * turn.lag.max(0.0));
-        self.scheduler.charge(
-            hopes[index],
-            cost.max(share / 4.0),
-            gain.max(own) / self.gained,
-        );
+        self.pool
+            .charge(&next, gain.max(own) / self.gained, turn.context)?;
         Ok(population)
     }
 
@@ -189,26 +162,6 @@ impl Memetic {
     fn expect_usual_steps(&self, context: &mut Context) {
         context.budget.steps_per_evaluation =
             context.budget.steps_per_evaluation.max(self.usual_steps);
-    }
-
-    /// The emitters that apply. Those that have no state yet are started.
-    fn emitters(&mut self, turn: &mut Turn) -> Result<Vec<Started>, Error> {
-        let mut all = Vec::new();
-        for kind in EmitterType::chosen(turn.context.settings)? {
-            let emitter = match self.emitters.get(kind.name) {
-                Some(state) => (kind.restore)(state)?,
-                None => {
-                    let new = (kind.start)(turn)?;
-                    self.emitters.insert(
-                        kind.name.to_owned(),
-                        new.as_ref().map_or(Ok(Value::Null), |it| it.saved())?,
-                    );
-                    new
-                }
-            };
-            all.extend(emitter.map(|it| (kind, it)));
-        }
-        Ok(all)
     }
 
     /// The evaluations of the next turn.

@@ -6,6 +6,7 @@
 mod breeding;
 mod control;
 mod elite;
+mod emitter_pool;
 mod genetic;
 mod given;
 mod grid_settings;
