@@ -34,6 +34,9 @@ pub(super) struct Start<'a> {
 impl Start<'_> {
     /// Lets the search do its generation. One that is cut off leaves the search as it was.
     pub fn run(mut self, mut context: Context) -> Result<Generation, Error> {
+        if let Some(league) = &self.league {
+            context.contenders = league.contenders(&context)?;
+        }
         let (state, population) = match context
             .calibrate_aims()
             .and_then(|()| (self.search.step)(self.state, self.ending.is_some(), &mut context))

@@ -15,6 +15,7 @@
 mod assessment;
 mod carrying;
 mod conclusion;
+mod equilibrium;
 mod evolve;
 mod examine;
 mod experiment;

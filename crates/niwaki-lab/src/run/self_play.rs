@@ -1,10 +1,11 @@
 //! Self-play: a run trains against a pool of its earlier champions so that it cannot go round in
-//! circles. As in AlphaStar's league (Vinyals and others, 2019), those that it does not beat yet count
-//! for more, and *exploiters* join the pool: new trees that are chosen to beat one champion.
+//! circles. As in policy-space response oracles (Lanctot and others, 2017), most of the pool is the mixture of them that none of
+//! them beats. As in AlphaStar's league (Vinyals and others, 2019), *exploiters* join it: new trees that are chosen to beat one champion.
 //!
 //! The evaluator faces the pool only while trees are chosen. At all other times it faces the fixed
 //! opponents, so that tests and progress can be compared over the run.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::ControlFlow::Continue;
 
@@ -13,6 +14,7 @@ use niwaki_play::Evaluator;
 use niwaki_search::{Context, Individual, Settings, best_random_trees};
 use niwaki_support::Error;
 
+use super::equilibrium::equilibrium;
 use crate::game::score;
 use crate::store::{Champion, League};
 use crate::tools::{FreshSeeds, tournament};
@@ -21,9 +23,15 @@ use crate::tools::{FreshSeeds, tournament};
 const RANDOM_OPPONENTS: usize = 8;
 /// How many champions a whole budget gives, at even intervals.
 const CHAMPIONS: f64 = 10.0;
-/// The seeds on which a champion meets each member of the pool, and the places of one that it never beats.
-const WEIGHING_SEEDS: usize = 8;
-const MAX_WEIGHT: usize = 5;
+/// A new member meets each other on one seed for so many of the budget's evaluations, within these bounds.
+const EVALUATIONS_PER_WEIGHING_SEED: usize = 2000;
+const WEIGHING_SEEDS: [usize; 2] = [4, 64];
+/// Each member has one place in the pool, and brings so many more for the equilibrium to share out.
+const SHARED_PLACES: f64 = 3.0;
+/// The places of an opponent that the user gave.
+const GIVEN_PLACES: usize = 5;
+/// So many members race the search's best tree when the pool has changed.
+const CONTENDERS: usize = 2;
 /// The random trees leave the pool once it has this many champions.
 const ENOUGH_CHAMPIONS: usize = 3;
 /// The most champions in the tournament that the report shows, and its seeds.
@@ -77,7 +85,7 @@ impl League {
     /// How many places each fixed opponent has in the pool.
     pub(crate) fn copies_of_fixed(&self) -> usize {
         match self.are_given {
-            true => MAX_WEIGHT,
+            true => GIVEN_PLACES,
             false => usize::from(self.champions.len() < ENOUGH_CHAMPIONS),
         }
     }
@@ -105,39 +113,70 @@ impl League {
         best: &Individual,
         context: &mut Context,
     ) -> Result<bool, Error> {
-        let tree = best.tree().to_string();
         let count = self.champions.iter().filter(|it| !it.is_exploiter).count();
         let is_due = context.budget().share_spent() * CHAMPIONS >= count as f64 + 0.5;
         if !is_due || context.budget().is_spent() {
             return Ok(false);
-        }
-        for member in &mut self.champions {
-            face_all(context.evaluator, [&member.tree].into_iter())?;
-            let mut played = [best.unscored()];
-            context.play_fresh(&mut played, WEIGHING_SEEDS)?;
-            let not_won = played[0]
-                .scores()
-                .iter()
-                .filter(|&&score| score <= 0.0)
-                .count();
-            member.weight = 1 + (MAX_WEIGHT - 1) * not_won / WEIGHING_SEEDS;
         }
         context.evaluator.face(std::slice::from_ref(best.tree()))?;
         let exploiter = best_random_trees(context)?
             .into_iter()
             .next()
             .filter(|it| it.fitness() > 0.0);
-        let generation = context.generation + 1;
-        let member = |tree, is_exploiter| Champion {
-            generation,
-            tree,
-            is_exploiter,
-            weight: MAX_WEIGHT,
-        };
-        self.champions.push(member(tree, false));
-        self.champions
-            .extend(exploiter.map(|it| member(it.tree().to_string(), true)));
+        self.add(best, false, context)?;
+        if let Some(exploiter) = &exploiter {
+            self.add(exploiter, true, context)?;
+        }
+        let shares = equilibrium(&Vec::from_iter(
+            self.champions.iter().map(|it| &it.leads[..]),
+        ));
+        let places = SHARED_PLACES * shares.len() as f64;
+        for (member, share) in self.champions.iter_mut().zip(shares) {
+            member.weight = 1 + (places * share).round() as usize;
+        }
         Ok(true)
+    }
+
+    /// Has a tree play each member, and makes it one.
+    fn add(
+        &mut self,
+        new: &Individual,
+        is_exploiter: bool,
+        context: &mut Context,
+    ) -> Result<(), Error> {
+        let [least, most] = WEIGHING_SEEDS;
+        let seeds = (context.budget().total_evaluations() / EVALUATIONS_PER_WEIGHING_SEED)
+            .clamp(least, most);
+        let mut leads = Vec::new();
+        for member in &self.champions {
+            face_all(context.evaluator, [&member.tree].into_iter())?;
+            let mut played = [new.unscored()];
+            context.play_fresh(&mut played, seeds)?;
+            leads.push(played[0].fitness());
+        }
+        self.champions.push(Champion {
+            generation: context.generation + 1,
+            tree: new.tree().to_string(),
+            is_exploiter,
+            weight: 1,
+            leads,
+        });
+        Ok(())
+    }
+
+    /// If the pool has just changed, its weightiest members. The search's best tree may have been made for opponents that no longer count.
+    pub(super) fn contenders(&self, context: &Context) -> Result<Vec<Tree>, Error> {
+        let has_changed = self
+            .champions
+            .last()
+            .is_some_and(|it| it.generation == context.generation);
+        let mut members = Vec::from_iter(self.champions.iter().filter(|_| has_changed));
+        members.sort_by_key(|it| Reverse(it.weight));
+        members
+            .iter()
+            .take(CONTENDERS)
+            .map(|it| context.parse(&it.tree))
+            .collect()
     }
 
     /// Scores the best tree against the fixed opponents, whom the evaluator must face.

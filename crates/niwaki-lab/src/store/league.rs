@@ -12,6 +12,9 @@ pub(crate) struct Champion {
     pub is_exploiter: bool,
     /// How many places it has in the pool.
     pub weight: usize,
+    /// Its mean score against each earlier member.
+    #[serde(default)]
+    pub leads: Vec<f64>,
 }
 
 impl Champion {
