@@ -155,7 +155,7 @@ fn sums_are_tuned_on_the_beginnings_of_long_episodes() {
     let found = evolved::<Tracking>("total_steps = 600_000");
     let mean_length = found.steps / found.evaluations;
     assert!(
-        mean_length < u64::from(TRACKING_STEPS) * 4 / 5,
+        mean_length < u64::from(TRACKING_STEPS) * 3 / 4,
         "{mean_length}"
     );
     // Steering straight ahead scores -667.

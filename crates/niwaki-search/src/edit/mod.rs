@@ -247,3 +247,16 @@ pub(crate) fn measures_to_ask(vocabulary: &Vocabulary) -> Vec<usize> {
     let is_cell = |name: &str| has_cells && name.ends_with(|it: char| it.is_ascii_digit());
     (0..names.len()).filter(|&it| !is_cell(names[it])).collect()
 }
+
+/// The stretch of `old` and that of `new` which lie between what the two begin and end with alike.
+pub(crate) fn differing<T: PartialEq>(old: &[T], new: &[T]) -> [Range<usize>; 2] {
+    let is_same = |(a, b): &(&T, &T)| a == b;
+    let front = old.iter().zip(new).take_while(is_same).count();
+    let back = old[front..]
+        .iter()
+        .rev()
+        .zip(new[front..].iter().rev())
+        .take_while(is_same)
+        .count();
+    [old, new].map(|it| front..it.len() - back)
+}

@@ -9,7 +9,7 @@ use niwaki_ge::Random;
 
 use super::rule_parts::{PartId, Parts};
 use crate::chance::{choose, choose_weighted, pick};
-use crate::edit::rule;
+use crate::edit::{differing, rule};
 use crate::fit::{StateSet, VisitedStates};
 
 /// The first temperature, as a share of the regret of random play.
@@ -216,7 +216,8 @@ impl<'v> Annealer<'v> {
                 .map_or(&first, |it| &it.1);
 
             let Some(new) = self.edited(parent, random).filter(|it| {
-                self.count_blocks(it) <= most_blocks && differs_in_one_place(it, &first)
+                self.count_blocks(it) <= most_blocks
+                    && differing(&first, it).iter().all(|it| it.len() <= 1)
             }) else {
                 continue;
             };
@@ -464,16 +465,4 @@ fn excess(new: &[StateSet], old: &[StateSet], costs: &[Vec<f32>]) -> f32 {
         .zip(costs)
         .map(|((new, old), costs)| new.excess_over(old, costs))
         .sum()
-}
-
-/// Whether one rule is new, gone or changed, and all others are in their order.
-fn differs_in_one_place(new: &[Rule], old: &[Rule]) -> bool {
-    let front = new.iter().zip(old).take_while(|(a, b)| a == b).count();
-    let back = new
-        .iter()
-        .rev()
-        .zip(old.iter().rev())
-        .take_while(|(a, b)| a == b)
-        .count();
-    front + back + 1 >= new.len().max(old.len())
 }

@@ -1,4 +1,4 @@
-//! The interface of an emitter, and the emitters that the memetic search has.
+//! The interface of an emitter, and the list of those that there are.
 
 use std::sync::{LazyLock, PoisonError, RwLock};
 
@@ -20,15 +20,13 @@ use crate::context::Context;
 use crate::individual::Individual;
 use crate::settings::Settings;
 
-/// A way to propose trees. The memetic search gives each emitter turns, races what it proposes against the best
-/// tree so far, and gives more of the budget to those that win. [`register_emitter`] adds one.
+/// A way to propose trees. The memetic search and MAP-Elites give each emitter turns, play what it proposes against their best
+/// trees, and give more of the budget to those that win. [`register_emitter`] adds one.
 ///
 /// It is saved and read back after every turn.
 pub trait Emitter: Serialize + DeserializeOwned + 'static {
     /// Its name in the `without` setting.
     const NAME: &str;
-    /// Whether its trees are small edits of the incumbent, so that several can be combined.
-    const EDITS: bool = false;
 
     /// A new one, or `None` if it does not apply to this game and these settings.
     fn new(turn: &mut Turn) -> Result<Option<Self>, Error>;
@@ -90,7 +88,7 @@ type Opened = Result<Option<Box<dyn AnyEmitter>>, Error>;
 #[derive(Clone, Copy)]
 pub(crate) struct EmitterType {
     pub name: &'static str,
-    pub edits: bool,
+
     /// Reads the saved state, which is null for one that does not apply.
     pub restore: fn(&Value) -> Opened,
     pub start: fn(&mut Turn) -> Opened,
@@ -108,7 +106,7 @@ static EMITTERS: LazyLock<RwLock<Vec<EmitterType>>> = LazyLock::new(|| {
     ])
 });
 
-/// Gives the memetic search one more emitter, in this process. A name that is taken keeps its emitter.
+/// Gives those searches one more emitter, in this process. A name that is taken keeps its emitter.
 pub fn register_emitter<E: Emitter>() {
     let mut emitters = EMITTERS.write().unwrap_or_else(PoisonError::into_inner);
     if emitters.iter().all(|it| it.name != E::NAME) {
@@ -120,7 +118,7 @@ impl EmitterType {
     fn of<E: Emitter>() -> Self {
         Self {
             name: E::NAME,
-            edits: E::EDITS,
+
             restore: |state| {
                 Ok(Option::<E>::deserialize(state)
                     .map_err(unsaved::<E>)?

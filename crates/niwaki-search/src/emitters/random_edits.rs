@@ -45,7 +45,6 @@ pub(crate) struct RandomEdits {}
 
 impl Emitter for RandomEdits {
     const NAME: &str = "random-edits";
-    const EDITS: bool = true;
 
     fn new(_: &mut Turn) -> Result<Option<Self>, Error> {
         Ok(Some(Self {}))
@@ -64,6 +63,7 @@ impl Emitter for RandomEdits {
     }
 
     fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
+        turn.are_edits = true;
         let (visited, count, proposer) = (
             turn.visited()?,
             turn.candidates(),

@@ -11,7 +11,7 @@ use super::emitter::Emitter;
 use super::proposer::{Proposer, Sieve};
 use super::turn::Turn;
 use crate::context::Context;
-use crate::edit::{leaves, neighbours, replaced};
+use crate::edit::{differing, leaves, neighbours, replaced};
 use crate::individual::Individual;
 
 /// How many edits of a given tree are kept for [`best_single_edits`].
@@ -32,23 +32,22 @@ pub(crate) struct SingleEdits {
 
 /// The blocks that `edited` has and `tree` has not, and the reverse, each with the block that follows it.
 fn checksum(edited: &Tree, tree: &Tree) -> u32 {
-    let (new, old) = (edited.blocks(), tree.blocks());
-    let front = new.iter().zip(old).take_while(|(a, b)| a == b).count();
-    let back = new[front..]
-        .iter()
-        .rev()
-        .zip(old[front..].iter().rev())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let changed = |blocks: &[Node]| {
-        Node::Selector(blocks[front..blocks.len() - back.saturating_sub(1)].to_vec())
-    };
-    crc32fast::hash(format!("{} {}", changed(new), changed(old)).as_bytes())
+    let [old, new] = differing(tree.blocks(), edited.blocks());
+    let [old, new] = [(tree, old), (edited, new)].map(|(it, range)| {
+        Node::Selector(
+            it.blocks()
+                .iter()
+                .skip(range.start)
+                .take(range.len() + 1)
+                .cloned()
+                .collect(),
+        )
+    });
+    crc32fast::hash(format!("{new} {old}").as_bytes())
 }
 
 impl Emitter for SingleEdits {
     const NAME: &str = "single-edits";
-    const EDITS: bool = true;
 
     fn new(turn: &mut Turn) -> Result<Option<Self>, Error> {
         Ok(Proposer::new(turn.context)
@@ -62,6 +61,7 @@ impl Emitter for SingleEdits {
     }
 
     fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
+        turn.are_edits = true;
         let (Some(visited), count) = (turn.visited()?, turn.candidates()) else {
             self.passes += 1;
             return Ok(Vec::new());

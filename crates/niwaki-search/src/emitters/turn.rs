@@ -32,7 +32,7 @@ pub struct Turn<'t, 'a> {
     pub evaluations: usize,
     /// Trees that the emitter has played itself, best first. They are the generation's population if it proposes none.
     pub played: Vec<Individual>,
-    /// Whether the trees of this turn are small edits of the incumbent. It begins as [`Emitter::EDITS`](crate::Emitter::EDITS).
+    /// Whether the trees of this turn are small edits of the incumbent, so that several can be combined.
     pub are_edits: bool,
     /// For an emitter that improves trees of its own: what its best has gained in this turn.
     pub gain: f64,

@@ -24,7 +24,7 @@ pub(crate) struct EmitterPool {
 
 /// The emitter whose turn it is.
 pub(crate) struct Scheduled {
-    pub kind: EmitterType,
+    name: &'static str,
     pub emitter: Box<dyn AnyEmitter>,
     optimism: f64,
     /// The share of the budget that was spent before, and the share that the turn was planned for.
@@ -62,11 +62,11 @@ impl EmitterPool {
     fn restored(
         &self,
         context: &Context,
-    ) -> Result<Vec<(EmitterType, Box<dyn AnyEmitter>)>, Error> {
+    ) -> Result<Vec<(&'static str, Box<dyn AnyEmitter>)>, Error> {
         let mut all = Vec::new();
         for kind in EmitterType::chosen(context.settings)? {
             let state = self.emitters.get(kind.name).unwrap_or(&Value::Null);
-            all.extend((kind.restore)(state)?.map(|it| (kind, it)));
+            all.extend((kind.restore)(state)?.map(|it| (kind.name, it)));
         }
         Ok(all)
     }
@@ -81,13 +81,13 @@ impl EmitterPool {
         let mut all = self.restored(context)?;
         let hopes = Vec::from_iter(
             all.iter()
-                .map(|it| (it.0.name, it.1.optimism(incumbent, context))),
+                .map(|it| (it.0, it.1.optimism(incumbent, context))),
         );
         let planned = evaluations as f64 / context.budget().total_evaluations().max(1) as f64;
         Ok(self.scheduler.next(&hopes, planned).map(|index| {
-            let (kind, emitter) = all.swap_remove(index);
+            let (name, emitter) = all.swap_remove(index);
             Scheduled {
-                kind,
+                name,
                 emitter,
                 optimism: hopes[index].1,
                 spent: context.budget().share_spent(),
@@ -99,10 +99,10 @@ impl EmitterPool {
     /// Ends a turn. `gain` is a share of all that the run has gained.
     pub fn charge(&mut self, done: &Scheduled, gain: f64, context: &Context) -> Result<(), Error> {
         self.emitters
-            .insert(done.kind.name.to_owned(), done.emitter.saved()?);
+            .insert(done.name.to_owned(), done.emitter.saved()?);
         let cost = done.cost(context).max(done.planned / 4.0);
         self.scheduler
-            .charge((done.kind.name, done.optimism), cost, gain);
+            .charge((done.name, done.optimism), cost, gain);
         Ok(())
     }
 

@@ -243,7 +243,7 @@ impl MapElites {
             let (elite, parents) = self.parents(context, &mut random)?;
             (trees, random) = self.within_cell(elite, context, |context, _| {
                 let mut turn = Turn::new(context, parents, EVALUATIONS_PER_PARENT);
-                (turn.random, turn.are_edits) = (random, next.kind.edits);
+                turn.random = random;
                 trees.extend(next.emitter.ask(&mut turn)?);
                 Ok((trees, turn.random))
             })?;

@@ -137,7 +137,7 @@ impl Memetic {
         else {
             return self.without_an_emitter(turn);
         };
-        turn.are_edits = next.kind.edits;
+
         let proposed = next.emitter.ask(turn)?;
         self.expect_usual_steps(turn.context);
 

@@ -12,6 +12,7 @@ use niwaki_ge::Random;
 use niwaki_support::Error;
 
 use crate::context::Context;
+use crate::edit::differing;
 use crate::individual::Individual;
 
 /// How many combinations play each seed.
@@ -56,12 +57,10 @@ struct Patch<'a> {
 
 impl<'a> Patch<'a> {
     fn between(old: &[Node], new: &'a [Node]) -> Self {
-        let front = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-        let back = old[front..].iter().rev().zip(new[front..].iter().rev());
-        let back = back.take_while(|(a, b)| a == b).count();
+        let [replaces, inserted] = differing(old, new);
         Self {
-            replaces: front..old.len() - back,
-            blocks: &new[front..new.len() - back],
+            replaces,
+            blocks: &new[inserted],
             products: 0.0,
             squares: 0.0,
         }

@@ -86,14 +86,14 @@ niwaki_support::settings! {
         restarts: bool = true, Switch;
         /// What the memetic search may change in a given tree: all, or only its numbers.
         change: Change = Change::default(), Text("WHAT");
-        /// Whether the memetic search may add `timeout` and `cooldown` nodes.
+        /// Whether the memetic search may add `timeout`, `cooldown` and `loop` nodes.
         timers: bool = true, Switch;
         /// Whether the memetic search may add `chance` and `random_selector` nodes.
         chance: bool = false, Switch;
         /// Whether the memetic search may ask about the past, with `change` and `since`.
         #[serde(skip_serializing_if = "Clone::clone")]
         memory: bool = true, Switch;
-        /// Emitters that the memetic search leaves out, with commas, to see what they are worth.
+        /// Emitters that the search leaves out, with commas, to see what they are worth.
         #[serde(skip_serializing_if = "String::is_empty", deserialize_with = "niwaki_support::list")]
         without: String = String::new(), List("LIST");
         /// Asks for a metric or an action's share of the ticks, as in won=0.3 or "Wait<0.1"; several can be given.
