@@ -35,6 +35,8 @@ pub(crate) struct Objective {
     pub power: f32,
     /// What each unit of size costs, as a share of the regret of random play.
     pub penalty: f32,
+    /// Whether new rules may follow paths.
+    pub has_paths: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -148,6 +150,7 @@ impl<'v> Annealer<'v> {
         edits: usize,
         random: &mut Random,
     ) -> Tree {
+        self.parts.has_paths = objective.has_paths;
         let mut rules = if objective.price == 0.0 {
             Vec::new()
         } else {

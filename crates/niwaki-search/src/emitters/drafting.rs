@@ -27,7 +27,7 @@ const OBJECTIVES: [[f32; 3]; 8] = [
 ];
 /// Annealing is divided into so many rounds. Between them its trees play, as in DAgger, since a tree's faults show in its own states.
 const ROUNDS: usize = 3;
-/// So many of the drafts that have played best are annealed further, and are proposed as they are too.
+/// So many of the drafts that have played best in each lineage are annealed further, and are proposed as they are too.
 const BEST_DRAFTS: usize = 3;
 /// How many single edits it proposes, and what they are chosen by.
 const PROPOSED_EDITS: usize = 16;
@@ -35,6 +35,7 @@ const EDIT_OBJECTIVE: Objective = Objective {
     price: 0.2,
     power: 1.0,
     penalty: 0.0014,
+    has_paths: true,
 };
 
 /// What one turn of the critic makes its trees from.
@@ -55,35 +56,59 @@ impl Drafting<'_, '_> {
     }
 
     /// Whole trees. Unless they are to be made `anew`, all but one stay near the incumbent.
+    ///
+    /// A path does so well at once that a list with one seldom finds the rules that would do better. So half of the
+    /// drafts that start from nothing form a lineage of their own, without paths.
     pub fn trees(&mut self, anew: bool, training: &mut Training) -> Result<Vec<Tree>, Error> {
         let may_restart = self.context.settings.restarts && self.context.original.is_none();
-        let objectives = OBJECTIVES.map(|[price, power, penalty]| Objective {
-            price: if anew { 0.0 } else { price },
-            power,
-            penalty,
-        });
-        let (mut trees, mut best) = (Vec::new(), Vec::<(f64, Tree)>::new());
+        let is_pathless = self.actions.listed.len() == self.actions.direct;
+        let objectives =
+            OBJECTIVES
+                .into_iter()
+                .enumerate()
+                .map(|(index, [price, power, penalty])| {
+                    let price = if anew { 0.0 } else { price };
+                    Objective {
+                        price,
+                        power,
+                        penalty,
+                        has_paths: price > 0.0 || index % 2 == 0 || is_pathless,
+                    }
+                });
+        let objectives = Vec::from_iter(objectives.filter(|it| it.price > 0.0 || may_restart));
+        let (mut trees, mut lineages) = (Vec::new(), <[Vec<(f64, Tree)>; 2]>::default());
         for _ in 0..ROUNDS {
             if !trees.is_empty() {
                 let ((traces, regrets), scores) =
                     training.try_out(&trees, self.actions, self.context)?;
                 self.experience.0.extend(traces);
                 self.experience.1.extend(regrets);
-                best.extend(scores.into_iter().zip(trees));
-                best.sort_by(|a, b| b.0.total_cmp(&a.0));
-                best.truncate(BEST_DRAFTS);
+                for (played, objective) in scores.into_iter().zip(trees).zip(&objectives) {
+                    let best = &mut lineages[usize::from(objective.has_paths)];
+                    best.insert(best.partition_point(|it| it.0 >= played.0), played);
+                    best.truncate(BEST_DRAFTS);
+                }
             }
             trees = self.with_annealer(|annealer, edits, context, random| {
-                let mut drafts = best.iter().map(|it| &it.1).cycle();
-                objectives
-                    .into_iter()
-                    .filter(|it| it.price > 0.0 || may_restart)
-                    .take_while(|_| !context.budget().deadline().has_passed())
-                    .map(|it| annealer.anneal(drafts.next(), it, edits / ROUNDS, random))
+                let mut drafts = lineages
+                    .each_ref()
+                    .map(|it| it.iter().map(|it| &it.1).cycle());
+                let in_time = objectives
+                    .iter()
+                    .take_while(|_| !context.budget().deadline().has_passed());
+                in_time
+                    .map(|&it| {
+                        annealer.anneal(
+                            drafts[usize::from(it.has_paths)].next(),
+                            it,
+                            edits / ROUNDS,
+                            random,
+                        )
+                    })
                     .collect()
             })?;
         }
-        trees.extend(best.into_iter().map(|it| it.1));
+        trees.extend(lineages.into_iter().flatten().map(|it| it.1));
         Ok(trees)
     }
 

@@ -49,6 +49,8 @@ pub(crate) struct Part {
 
 pub(crate) struct Parts<'v> {
     pub all: Vec<Part>,
+    /// Whether random actions can be paths.
+    pub has_paths: bool,
     visited: &'v VisitedStates<'v>,
     preview: Preview<'v>,
     by_text: foldhash::HashMap<String, PartId>,
@@ -70,6 +72,7 @@ impl<'v> Parts<'v> {
         };
         let mut parts = Self {
             all: Vec::new(),
+            has_paths: true,
             visited,
             preview: Preview::new(visited),
             by_text: Default::default(),
@@ -161,7 +164,7 @@ impl<'v> Parts<'v> {
 
     /// The game's own actions are a little likelier than paths.
     pub fn random_action(&self, random: &mut Random) -> PartId {
-        let count = if random.chance(0.6) {
+        let count = if random.chance(0.6) || !self.has_paths {
             self.visited.actions.direct
         } else {
             self.visited.possible.len()
