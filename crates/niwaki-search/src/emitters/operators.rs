@@ -32,13 +32,7 @@ impl Context<'_> {
         } else {
             count
         };
-        let mut trees = Vec::new();
-        if let Some(visited) = visited {
-            // A tree of one action has the most of that action's share.
-            let constant = self.with_kept_rules(&visited.tree(0, random));
-            trees = plain_trees(&visited, plain.saturating_sub(1), self, random);
-            trees.extend((plain > 0).then_some(constant));
-        }
+        let mut trees = visited.map_or(Vec::new(), |it| plain_trees(&it, plain, self, random));
         if trees.len() < count {
             let linear = proposer.linear.as_ref().map(|it| (it, random.chance(0.5)));
             trees.extend(proposer.random_trees(self, count - trees.len(), linear, random)?);

@@ -21,7 +21,8 @@ use crate::settings::Change;
 const DOUBLE_SHARE: f64 = 0.2;
 
 /// A threshold on real numbers has to be nearly right to help at all, so four more of these are drawn for each other edit.
-const THRESHOLD_EDITS: [StateMutation; 5] = [
+const THRESHOLD_EDITS: [StateMutation; 6] = [
+    StateMutation::InsertRule,
     StateMutation::MoveNumber,
     StateMutation::SwapMeasure,
     StateMutation::SubtractMeasure,

@@ -18,6 +18,7 @@ use super::memetic::Memetic;
 use crate::archive::{Archive, Axis, Occupant, Side};
 use crate::chance::pick;
 use crate::context::Context;
+use crate::edit::constant_trees;
 use crate::emitters::Turn;
 use crate::individual::Individual;
 use crate::objective::Aim;
@@ -84,7 +85,20 @@ impl Search for MapElites {
         let mut next = self.next_emitter(total / GENERATIONS, context)?;
         let candidates = match &mut next {
             Some(next) => self.proposals(next, count, context)?,
-            None => context.random_trees(count, &mut context.random())?,
+            None => {
+                // A tree of one action has the most of that action's share.
+                let constant = constant_trees(context.vocabulary)
+                    .into_iter()
+                    .filter(|_| context.generation == 0);
+                let constant = Vec::from_iter(
+                    constant.map(|it| context.with_kept_rules(&it).completed(context.vocabulary)),
+                );
+                [
+                    constant,
+                    context.random_trees(count, &mut context.random())?,
+                ]
+                .concat()
+            }
         };
         let mut entering = self.screened(context.individuals(candidates)?, seeds, context)?;
         let proposed = Vec::from_iter(entering.iter().map(Tree::to_string));
