@@ -62,7 +62,7 @@ def test_a_wrong_trait_is_refused_before_the_run(keys, words):
 
 
 def test_each_tree_of_a_cast_is_saved_and_plays_as_its_cell_says():
-    characters = cast("run", seed=2).cast
+    characters = cast("run").cast
     assert [it["cell"] for it in characters] == [[0], [1], [2], [3]]
     assert list(pandas.read_csv("run/cast.csv").file) == [it["file"] for it in characters]
     for character in characters:

@@ -124,6 +124,17 @@ impl Archive {
             .collect()
     }
 
+    /// Whether each of its traits is two standard errors inside its cell.
+    fn is_sure_of_cell(&self, elite: &Occupant) -> bool {
+        self.sides
+            .iter()
+            .zip(&elite.traits)
+            .all(|(Side { axis, .. }, it)| {
+                let doubt = 2.0 * it.standard_error.unwrap_or(0.0);
+                axis.cell(it.mean - doubt) == axis.cell(it.mean + doubt)
+            })
+    }
+
     /// The best of each cell.
     pub fn holders(&self) -> Vec<&Occupant> {
         self.elites
@@ -167,6 +178,14 @@ impl Archive {
         }
         for mut rivals in cells.into_values() {
             rivals.sort_by(|a, b| b.merit().total_cmp(&a.merit()).then(a.size.cmp(&b.size)));
+            // The best often lie at an edge of their cell, and would all turn out to belong next door.
+            if let Some(sure) = rivals
+                .iter()
+                .position(|it| self.is_sure_of_cell(it))
+                .filter(|&it| it >= DEPTH)
+            {
+                rivals.swap(DEPTH - 1, sure);
+            }
             self.elites.extend(rivals.into_iter().take(DEPTH));
         }
     }

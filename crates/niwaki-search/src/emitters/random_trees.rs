@@ -36,6 +36,8 @@ impl Emitter for RandomTrees {
     fn optimism(&self, incumbent: Option<&Tree>, context: &Context) -> f64 {
         match incumbent {
             None => 1.0,
+            // Edits stay near their parents, and a cast needs trees that play quite differently.
+            Some(_) if !context.traits.is_empty() => 2.0,
             Some(_) => {
                 0.15 * f64::from(
                     context.settings.restarts && context.budget().share_spent() < LAST_RESTART,

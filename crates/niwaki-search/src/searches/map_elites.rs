@@ -309,11 +309,15 @@ impl MapElites {
                     .filter(|it| it.1 == promising[at].1)
                     .count()
             };
+            // An empty cell's first candidate always goes on.
+            let empty_cells = (0..promising.len())
+                .filter(|&at| promising[at].0.is_infinite() && place_in_cell(at) == 0)
+                .count();
             let mut order: Vec<_> = (0..promising.len()).collect();
             order.sort_by_cached_key(|&at| place_in_cell(at));
             candidates = order
                 .into_iter()
-                .take(most)
+                .take(most.max(empty_cells))
                 .map(|at| promising[at].2.clone())
                 .collect();
         }
