@@ -207,7 +207,7 @@ impl Simulation for Corridor {
 }
 
 #[test]
-fn it_learns_from_a_reward_that_random_play_meets_in_one_episode_of_a_hundred() {
+fn it_learns_from_a_reward_that_random_play_seldom_meets() {
     let found = evolved::<Corridor>(&only(&["critic"]));
     assert!(found.test.mean() > 0.9, "{}", found.pruned);
 }

@@ -21,6 +21,11 @@ pub fn minatar() {
     run_script("minatar_speed.py");
 }
 
+/// Needs the same, and Node.
+pub fn share() {
+    run_script("own_share.py");
+}
+
 fn run_script(name: &str) {
     let python = std::env::var("NIWAKI_PYTHON").unwrap_or("python3".to_owned());
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../python/benchmarks");

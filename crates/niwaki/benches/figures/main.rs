@@ -6,7 +6,7 @@ mod playing;
 mod process;
 mod seeing;
 
-const SECTIONS: [(&str, fn()); 17] = [
+const SECTIONS: [(&str, fn()); 18] = [
     ("rivals", games::rivals),
     ("ticks", playing::ticks),
     ("instructions", playing::instructions),
@@ -14,6 +14,7 @@ const SECTIONS: [(&str, fn()); 17] = [
     ("paths", seeing::paths),
     ("raw", seeing::raw),
     ("minatar", games::minatar),
+    ("share", games::share),
     ("runs", evolving::runs),
     ("releases", evolving::releases),
     ("predictive", evolving::predictive),
