@@ -3,13 +3,13 @@
 //! In a noisy game, two trees that play alike still score differently. Scores would therefore reject
 //! some harmless cuts by luck, and leave redundant rules in the result. Choices have no such noise.
 
-use niwaki_bt::syntax::{Category, Expr, Node, Relation, Term};
+use niwaki_bt::syntax::{Category, Expr, Node, Operand, Relation, Term};
 use niwaki_bt::{Tree, Vocabulary};
 use niwaki_support::{Deadline, Error};
 
 use crate::context::Context;
 use crate::edit::{complexity, count_numbers, cuts_of, is_game_of_measures, leaves, replaced};
-use crate::fit::{Examples, SizeLimits, fit};
+use crate::fit::{Demonstration, Examples, SizeLimits, fit};
 
 /// How many visited states the choices are compared in.
 const STATES: usize = 2000;
@@ -43,13 +43,36 @@ fn without_redundant_parts(
     examples: &Examples,
     vocabulary: &Vocabulary,
 ) -> Result<Tree, Error> {
+    // A state alone does not tell what a block with a memory does. So those blocks and the ones before them stay, and the
+    // states in which they may have acted are left out.
+    let fixed = tree.blocks()[..tree
+        .blocks()
+        .iter()
+        .rposition(has_memory)
+        .map_or(0, |it| it + 1)]
+        .to_vec();
+    let may_be_theirs = |row: &Demonstration| {
+        let name = vocabulary.leaves()[row.action.leaf].name();
+        fixed
+            .iter()
+            .flat_map(Node::walk)
+            .any(|it| it.name() == Some(name))
+    };
+    let mut likenesses = examples
+        .likeness_by_row(&tree.completed(vocabulary), vocabulary)?
+        .into_iter();
+    let examples = examples
+        .filtered(|row| likenesses.next().is_some_and(|it| it.error == 0.0) || !may_be_theirs(row));
     let own_error = examples.likeness(&tree, vocabulary)?.error;
-    // A state alone does not tell what a tree with a memory or a chance chooses.
+    // Nor does it tell what a timer or a chance does.
     if own_error > MAX_REFIT_ERROR {
         return Ok(tree);
     }
     let first_equivalent = |candidates: Vec<Tree>| {
-        for candidate in candidates {
+        for candidate in candidates
+            .into_iter()
+            .filter(|it| it.blocks().starts_with(&fixed))
+        {
             if examples.likeness(&candidate, vocabulary)?.error <= own_error {
                 return Ok(Some(candidate));
             }
@@ -60,6 +83,11 @@ fn without_redundant_parts(
         tree = smaller;
     }
     Ok(tree)
+}
+
+fn has_memory(block: &Node) -> bool {
+    let mut terms = block.walk().flat_map(Node::exprs).flat_map(|it| &it.terms);
+    terms.any(|it| matches!(it.operand, Operand::Change(_) | Operand::Since(_)))
 }
 
 /// Each cut of `tree`, and then each way to let one rule do the work of another block, which goes.
@@ -139,7 +167,7 @@ fn refitted(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fit::Demonstration;
+
     use niwaki_play::{Action, Interface, Measure, TakenAction};
 
     /// In the examples, the player shoots whenever it has one of these amounts of ammunition.
@@ -190,6 +218,18 @@ mod tests {
             &[2, 3],
             "selector { sequence { Ammo >= 2 Shoot } sequence { Ammo >= 3 Reload } Reload }",
             "selector { sequence { Ammo >= 2 Shoot } Reload }",
+        );
+    }
+
+    #[test]
+    fn a_rule_with_a_memory_stays_and_those_behind_it_are_pruned() {
+        let first = "sequence { (change(Ammo) > 1) Reload }";
+        assert_becomes(
+            &[2, 3],
+            &format!(
+                "selector {{ {first} sequence {{ Ammo >= 2 Shoot }} sequence {{ Ammo >= 3 Reload }} Reload }}"
+            ),
+            &format!("selector {{ {first} sequence {{ Ammo >= 2 Shoot }} Reload }}"),
         );
     }
 
