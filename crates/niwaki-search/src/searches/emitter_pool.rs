@@ -22,6 +22,8 @@ pub(crate) struct EmitterPool {
     scheduler: Scheduler,
 }
 
+type Named = (&'static str, Box<dyn AnyEmitter>);
+
 /// The emitter whose turn it is.
 pub(crate) struct Scheduled {
     name: &'static str,
@@ -59,10 +61,7 @@ impl EmitterPool {
     }
 
     /// Those that have been started, and apply.
-    fn restored(
-        &self,
-        context: &Context,
-    ) -> Result<Vec<(&'static str, Box<dyn AnyEmitter>)>, Error> {
+    fn restored(&self, context: &Context) -> Result<Vec<Named>, Error> {
         let mut all = Vec::new();
         for kind in EmitterType::chosen(context.settings)? {
             let state = self.emitters.get(kind.name).unwrap_or(&Value::Null);
