@@ -1,6 +1,6 @@
 //! The map as an agent remembers it.
 
-use crate::{MAX_MAP_SIDE, MapSighting};
+use crate::{MAX_KINDS, MAX_MAP_SIDE, MapSighting};
 
 /// The bit of a cell past the end of the world: the player stood beside it, and the map left it out.
 pub(crate) const EDGE: u64 = 1 << 33;
@@ -16,12 +16,15 @@ pub(crate) struct Grid {
     pub cells: Vec<u64>,
     /// A bit for each kind that any cell has had.
     pub kinds: u64,
+    /// For each kind in turn, a bit for each cell that has it. Its cells are found without a look at the others.
+    planes: Vec<u64>,
 }
 
 impl Grid {
     pub fn clear(&mut self) {
         (self.bounds, self.kinds, self.width) = (None, 0, 0);
         self.cells.clear();
+        self.planes.clear();
     }
 
     #[inline]
@@ -40,11 +43,40 @@ impl Grid {
         })
     }
 
+    #[inline]
     pub fn cell(&self, index: usize) -> [i64; 2] {
+        let (index, width) = (index as u32, self.width as u32);
         [
-            self.corner[0] + (index % self.width) as i64,
-            self.corner[1] + (index / self.width) as i64,
+            self.corner[0] + i64::from(index % width),
+            self.corner[1] + i64::from(index / width),
         ]
+    }
+
+    /// Visits the cells that have a kind, row by row.
+    #[inline]
+    pub fn for_each(&self, kind: usize, mut visit: impl FnMut([i64; 2])) {
+        let words = self.planes.len() / MAX_KINDS;
+        for (word, mut bits) in self.planes[kind * words..][..words]
+            .iter()
+            .copied()
+            .enumerate()
+        {
+            while bits != 0 {
+                visit(self.cell(64 * word + bits.trailing_zeros() as usize));
+                bits &= bits - 1;
+            }
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, index: usize, bits: u64) {
+        let words = self.planes.len() / MAX_KINDS;
+        let mut changed = (std::mem::replace(&mut self.cells[index], bits) ^ bits) as u32;
+        while changed != 0 {
+            self.planes[changed.trailing_zeros() as usize * words + index / 64] ^=
+                1 << (index % 64);
+            changed &= changed - 1;
+        }
     }
 
     #[inline]
@@ -89,19 +121,17 @@ impl Grid {
             self.grow(corners);
         }
         self.bounds = Some([low, high]);
-        let (any, all) =
-            (map.cells.iter()).fold((0, u64::MAX), |(any, all), it| (any | it, all & it));
-        self.kinds |= any;
         let first = self.index(map.corner).expect("it has grown");
-        let rows = self.cells[first..].chunks_mut(self.width);
-        for (known, seen) in rows.zip(map.cells.chunks_exact(map.width)) {
-            if all != 0 {
-                // Every cell is in sight.
-                known[..seen.len()].copy_from_slice(seen);
+        for (row, seen) in map.cells.chunks_exact(map.width).enumerate() {
+            let first = first + row * self.width;
+            // Most rows stay as they are, which this finds out without a branch for each cell.
+            let both = self.cells[first..].iter().zip(seen);
+            if both.fold(0, |all, (known, seen)| all | (known ^ seen)) == 0 {
                 continue;
             }
-            for (known, &seen) in known.iter_mut().zip(seen) {
-                *known = if seen == 0 { *known } else { seen };
+            for (index, &bits) in (first..).zip(seen).filter(|it| *it.1 != 0) {
+                self.kinds |= bits;
+                self.set(index, bits);
             }
         }
         Ok(())
@@ -116,9 +146,12 @@ impl Grid {
         (self.corner, self.width) = ([low[0] - spare[0], low[1] - spare[1]], size[0]);
         self.cells.clear();
         self.cells.resize(size[0] * size[1], 0);
+        self.planes.clear();
+        self.planes
+            .resize(MAX_KINDS * self.cells.len().div_ceil(64), 0);
         for (cell, bits) in known {
             if let Some(index) = self.index(cell) {
-                self.cells[index] = bits;
+                self.set(index, bits);
             }
         }
     }

@@ -75,21 +75,12 @@ impl View {
     /// The known things of each kind. `cell` is the width and the height that a bit stands for.
     pub fn nearby(&self, cell: [f64; 2]) -> Vec<Nearby> {
         let mut all = vec![Nearby::default(); self.things.len()];
-        let declared = (1 << all.len()) - 1;
-        let mut add = |kind: usize, at: [f64; 2]| {
-            let [x, y] = [0, 1].map(|axis| Nearby::index((at[axis] - self.at[axis]) / cell[axis]));
-            all[kind].0[y] |= 1 << x;
-        };
-        self.things()
-            .for_each(|(kind, thing, _)| add(kind, thing.at));
-        for ([left, y], row) in self.grid.rows([i64::MIN; 2], [i64::MAX; 2]) {
-            for (&bits, x) in row.iter().zip(left..) {
-                let mut kinds = bits & declared;
-                while kinds != 0 {
-                    add(kinds.trailing_zeros() as usize, [x as f64, y as f64]);
-                    kinds &= kinds - 1;
-                }
-            }
+        for (kind, nearby) in all.iter_mut().enumerate() {
+            self.for_each(kind, |at, _| {
+                let [x, y] =
+                    [0, 1].map(|axis| Nearby::index((at[axis] - self.at[axis]) / cell[axis]));
+                nearby.0[y] |= 1 << x;
+            });
         }
         all
     }

@@ -112,20 +112,19 @@ impl View {
         match goal {
             Goal::Flee(kind) => {
                 let room = |at| {
-                    self.nearest_to(at, kind)
-                        .map(|it| squared_distance(it.0, at))
+                    let mut least = f64::INFINITY;
+                    self.for_each(kind, |other, _| {
+                        least = least.min(squared_distance(other, at))
+                    });
+                    least
                 };
-                self.best_move(
-                    self.at,
-                    |at| Some(-room(at)?),
-                    |at| self.can_enter(at, avoiding),
-                )
+                self.best_move(self.at, |at| -room(at), |at| self.can_enter(at, avoiding))
             }
             Goal::GoTo(kind) if !self.world.has_map => {
                 let target = self.find(kind)?.0;
                 let step = self.best_move(
                     self.at,
-                    |at| Some(squared_distance(target, at)),
+                    |at| squared_distance(target, at),
                     |at| self.can_enter(at, avoiding),
                 );
                 step.filter(|_| self.steps_to(kind) != Some(0.0))
@@ -158,8 +157,7 @@ impl View {
         let (target, mut at, mut steps) = (self.find(kind)?.0, self.at, 0);
         let is_free = |at| !self.world.kinds[kind].is_solid || cell_of(at) != cell_of(target);
         while steps < MAX_OPEN_STEPS
-            && let Some(step) =
-                self.best_move(at, |at| Some(squared_distance(target, at)), |_| true)
+            && let Some(step) = self.best_move(at, |at| squared_distance(target, at), |_| true)
             && is_free(self.after(at, step))
         {
             (at, steps) = (self.after(at, step), steps + 1);
@@ -175,13 +173,13 @@ impl View {
     fn best_move(
         &self,
         from: [f64; 2],
-        cost: impl Fn([f64; 2]) -> Option<f64>,
+        cost: impl Fn([f64; 2]) -> f64,
         is_allowed: impl Fn([f64; 2]) -> bool,
     ) -> Option<usize> {
-        let (mut best, mut least) = (None, cost(from)?);
+        let (mut best, mut least) = (None, cost(from));
         for step in 0..self.world.moves.len() {
             let to = self.after(from, step);
-            let cost = cost(to)?;
+            let cost = cost(to);
             if cost < least && is_allowed(to) {
                 (best, least) = (Some(step), cost);
             }
@@ -211,9 +209,11 @@ impl View {
     /// Visits the cell of each thing to avoid, and those that are one move from it.
     fn for_each_avoided(&self, avoiding: Option<usize>, mut visit: impl FnMut([i64; 2])) {
         let Some(kind) = avoiding else { return };
-        self.for_each(kind, |at, _| {
-            visit(cell_of(at));
-            (0..self.world.moves.len()).for_each(|step| visit(cell_of(self.after(at, step))));
+        self.for_each(kind, |at, index| {
+            visit(cell_of_known(at, index));
+            for step in 0..self.world.moves.len() {
+                visit(cell_of_known(self.after(at, step), index));
+            }
         });
     }
 
@@ -264,12 +264,7 @@ impl View {
         const IN_LINE: u64 = 1 << 36;
         let (axis, own) = (self.world.fixed_axis()?, cell_of(self.at));
         self.for_each(kind, |at, index| {
-            // The place of a cell of the map is whole already, and rounding it takes time.
-            let mut cell = if index.is_some() {
-                cell_of(at)
-            } else {
-                at.map(|it| it as i64)
-            };
+            let mut cell = cell_of_known(at, index);
             cell[axis] = own[axis];
             if let Some(index) = self.grid.index(cell) {
                 search.cells[index] |= IN_LINE;
@@ -324,4 +319,10 @@ impl View {
         self.searches.push(search);
         Some(self.searches.len() - 1)
     }
+}
+
+/// The cell of what [`View::for_each`] visits. A place on the map is whole already, and rounding it takes time.
+#[inline]
+fn cell_of_known(at: [f64; 2], index: Option<usize>) -> [i64; 2] {
+    index.map_or(at.map(|it| it as i64), |_| cell_of(at))
 }

@@ -216,11 +216,12 @@ impl View {
     }
 
     pub(crate) fn nearest_to(&self, from: [f64; 2], kind: usize) -> Nearest {
-        let (mut best, mut least) = (None, [f64::INFINITY; 3]);
+        let (mut best, mut least): (Nearest, _) = (None, f64::INFINITY);
         self.for_each(kind, |at, index| {
-            let rank = [squared_distance(at, from), at[1], at[0]];
-            if rank < least {
-                (best, least) = (Some((at, index)), rank);
+            let distance = squared_distance(at, from);
+            let wins_tie = || best.is_none_or(|([x, y], _)| [at[1], at[0]] < [y, x]);
+            if distance < least || distance == least && wins_tie() {
+                (best, least) = (Some((at, index)), distance);
             }
         });
         best
@@ -232,17 +233,8 @@ impl View {
         for (index, thing) in self.things[kind].iter().enumerate() {
             visit(thing.at, Some(index));
         }
-        if self.grid.kinds >> kind & 1 != 0 {
-            for ([left, y], row) in self.grid.rows([i64::MIN; 2], [i64::MAX; 2]) {
-                // Most rows have none, which this finds out without a branch for each cell.
-                if row.iter().fold(0, |all, it| all | it) >> kind & 1 == 0 {
-                    continue;
-                }
-                for (_, x) in row.iter().zip(left..).filter(|it| it.0 >> kind & 1 != 0) {
-                    visit([x as f64, y as f64], None);
-                }
-            }
-        }
+        self.grid
+            .for_each(kind, |cell| visit(cell.map(|it| it as f64), None));
     }
 
     /// What the game declares.

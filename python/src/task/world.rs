@@ -1,5 +1,7 @@
 //! A grid or a table in an observation, as the things and the map of a game.
 
+use std::collections::BTreeSet;
+
 use niwaki_play::{Kind, MapSighting, Measure, Sighting, Thing, WorldBuilder};
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
@@ -32,8 +34,8 @@ pub(super) struct LastRead {
     flags: Vec<u8>,
     /// Whether it was no plain array, so that the next will hardly be one.
     needs_read: bool,
-    /// The first cell that has the player's flag.
-    player: Option<usize>,
+    /// The cells that have the player's flag. The first is its place.
+    player_cells: BTreeSet<usize>,
 }
 
 impl WorldCode {
@@ -88,24 +90,22 @@ impl WorldCode {
     fn read_cells(&self, flags: &[u8], last: &mut LastRead) {
         let (cells, channels) = (&mut last.sighting.map.cells, self.channels.len().max(1));
         if last.flags.len() != flags.len() {
-            (last.flags, last.player) = (vec![0; flags.len()], None);
+            (last.flags, last.player_cells) = (vec![0; flags.len()], BTreeSet::new());
             *cells = vec![MapSighting::OPEN; flags.len() / channels];
         }
-        let mut has_moved = false;
         for_each_change(&last.flags, flags, |place| {
             let (cell, channel) = (place / channels, place % channels);
             let own = self.channels.iter().zip(&flags[place - channel..]);
             let bits = own.map(|(kind, &flag)| kind.map_or(0, |it| u64::from(flag != 0) << it));
             cells[cell] = bits.fold(MapSighting::OPEN, |all, it| all | it);
-            has_moved |= self.player_channel == Some(channel);
+            if self.player_channel == Some(channel) {
+                match flags[place] {
+                    0 => last.player_cells.remove(&cell),
+                    _ => last.player_cells.insert(cell),
+                };
+            }
         });
         last.flags.copy_from_slice(flags);
-        if let Some(channel) = self.player_channel.filter(|_| has_moved) {
-            last.player = flags[channel..]
-                .iter()
-                .step_by(channels)
-                .position(|&it| it != 0);
-        }
     }
 
     pub fn read(&self, observation: &Bound<PyAny>, last: &mut LastRead) -> PyResult<()> {
@@ -132,7 +132,7 @@ impl WorldCode {
         let sighting = &mut last.sighting;
         sighting.things.clear();
         (sighting.at, sighting.map.width) = ([x, y], shape.0);
-        if let Some(index) = last.player {
+        if let Some(index) = last.player_cells.first() {
             sighting.at = [(index % shape.0) as f64, (index / shape.0) as f64];
         }
         for row in &rows {

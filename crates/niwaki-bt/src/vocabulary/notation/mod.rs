@@ -332,13 +332,13 @@ impl<'a> Reader<'a> {
         let (mut words, mut args) = (Vec::new(), Vec::new());
         if self.rest().starts_with('(') && !self.at_enclosed_condition(name, known) {
             // The arguments of a name that is unknown cannot be read, and the name is then the fault to tell.
-            let unknown = known
-                .resolve(name, 0)
-                .err()
-                .filter(|_| !known.declares(name));
-            args = self
-                .arguments(name, known, &mut words)
-                .map_err(|fault| unknown.map_or(fault, |it| self.error(start, it)))?;
+            args = self.arguments(name, known, &mut words).map_err(|fault| {
+                let unknown = known
+                    .resolve(name, 0)
+                    .err()
+                    .filter(|_| !known.declares(name));
+                unknown.map_or(fault, |it| self.error(start, it))
+            })?;
         }
         let name = match known.variants(name).next() {
             Some(_) => known
