@@ -43,9 +43,14 @@ class Known(NamedTuple):
 class _WithoutLastAction(gymnasium.Wrapper[Any, Any, Any, Any]):
     """MinAtar's sticky actions outlast a reset, so its episodes would not follow from their seeds."""
 
-    def reset(self, **options: Any) -> Any:
-        self.get_wrapper_attr("game").last_action = 0
-        return self.env.reset(**options)
+    def reset(self, *, seed: int | None = None, options: Any = None) -> Any:
+        game = self.get_wrapper_attr("game")
+        game.last_action = 0
+        if seed is not None:
+            # MinAtar would make a new generator, which takes as long as thirty steps.
+            game.random.seed(seed)
+            game.env.random = game.random
+        return self.env.reset(options=options)
 
     def render(self) -> None:
         """Its picture has one pixel a cell, and a replay draws a better one."""
