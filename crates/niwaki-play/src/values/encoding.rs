@@ -3,6 +3,8 @@
 use niwaki_sight::Nearby;
 use serde::{Deserialize, Serialize};
 
+use super::network::vectorised;
+
 /// What an agent sees in one tick, and what it remembers of its last.
 pub struct Situation<'a> {
     /// The measures now.
@@ -71,6 +73,14 @@ impl Encoding {
 
     /// Appends a situation's [inputs](super::Inputs).
     pub fn encode(&self, situation: &Situation, flags: &mut Vec<u16>, reals: &mut Vec<f32>) {
+        vectorised(
+            #[inline(always)]
+            || self.append(situation, flags, reals),
+        );
+    }
+
+    #[inline(always)]
+    fn append(&self, situation: &Situation, flags: &mut Vec<u16>, reals: &mut Vec<f32>) {
         let constant = self.count_reals();
         flags.push(constant as u16);
         flags.extend(situation.last_action.map(|it| (constant + 1 + it) as u16));

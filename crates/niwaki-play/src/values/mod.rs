@@ -7,6 +7,7 @@ mod network;
 use serde::{Deserialize, Serialize};
 
 pub use encoding::{Column, Encoding, Situation};
+use network::vectorised;
 pub use network::{Inputs, Layer, Network};
 
 /// The action values of one game. Actions are numbered as in a [`Probe`](crate::Probe).
@@ -47,12 +48,17 @@ impl ActionValues {
     /// Fills `values` with that of each of the game's own actions. Returns the best that is possible.
     pub fn evaluate(&self, hidden: &Layer, effects: &[u8], values: &mut Vec<f32>) -> Option<usize> {
         values.clear();
-        values.resize(self.can_fail.len(), self.network.head(self.listed, hidden));
-        for (head, &action) in effects[..self.listed].iter().enumerate() {
-            if let Some(value) = values.get_mut(usize::from(action)) {
-                *value += self.network.head(head, hidden);
-            }
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                values.resize(self.can_fail.len(), self.network.head(self.listed, hidden));
+                for (head, &action) in effects[..self.listed].iter().enumerate() {
+                    if let Some(value) = values.get_mut(usize::from(action)) {
+                        *value += self.network.head(head, hidden);
+                    }
+                }
+            },
+        );
         let possible = (0..values.len()).filter(|&it| self.is_possible(it, hidden, effects));
         possible.max_by(|&a, &b| values[a].total_cmp(&values[b]))
     }

@@ -36,6 +36,13 @@ pub struct Network {
     outer: Weights,
 }
 
+/// Does `work` with wider vectors if the processor has them. They round as the narrow ones do.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub(super) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+#[inline(always)]
 fn dot(a: &Layer, b: &Layer) -> f32 {
     // Eight sums side by side can be vectorised without changing the result.
     let mut sums = [0.0; 8];
@@ -45,7 +52,7 @@ fn dot(a: &Layer, b: &Layer) -> f32 {
     sums.iter().sum()
 }
 
-#[inline]
+#[inline(always)]
 fn add(to: &mut Layer, factor: f32, other: &Layer) {
     (0..HIDDEN).for_each(|at| to[at] += factor * other[at]);
 }
@@ -84,18 +91,23 @@ impl Network {
 
     /// What the hidden units make of the inputs.
     pub fn hidden(&self, inputs: Inputs) -> Layer {
-        let mut sums = [0.0; HIDDEN];
-        for (&real, weights) in inputs.reals.iter().zip(&self.inner.0) {
-            add(&mut sums, real, weights);
-        }
-        for &flag in inputs.flags {
-            add(&mut sums, 1.0, &self.inner.0[usize::from(flag)]);
-        }
-        sums.map(|it| if it > 0.0 { it } else { LEAK * it })
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut sums = [0.0; HIDDEN];
+                for (&real, weights) in inputs.reals.iter().zip(&self.inner.0) {
+                    add(&mut sums, real, weights);
+                }
+                for &flag in inputs.flags {
+                    add(&mut sums, 1.0, &self.inner.0[usize::from(flag)]);
+                }
+                sums.map(|it| if it > 0.0 { it } else { LEAK * it })
+            },
+        )
     }
 
     /// The value of one head.
-    #[inline]
+    #[inline(always)]
     pub fn head(&self, head: usize, hidden: &Layer) -> f32 {
         dot(&self.outer.0[head], hidden)
     }
@@ -110,27 +122,32 @@ impl Network {
         rate: f32,
         input_rates: &[f32],
     ) {
-        let slopes = hidden.map(|it| if it > 0.0 { 1.0 } else { LEAK });
-        let head_rate = HEAD_RATE * rate / (dot(hidden, hidden) + 1.0);
-        let (mut gradient, mut norm) = ([0.0; HIDDEN], 0.1);
-        for &(head, error) in errors {
-            let weights = &mut self.outer.0[head];
-            let effects = std::array::from_fn(|at| slopes[at] * weights[at]);
-            norm += dot(&effects, &effects);
-            add(&mut gradient, error, &effects);
-            add(weights, head_rate * error, hidden);
-        }
-        let gradient = gradient.map(|it| it * (rate / norm));
-        for (input, &real) in inputs.reals.iter().enumerate() {
-            add(
-                &mut self.inner.0[input],
-                real * input_rates[input],
-                &gradient,
-            );
-        }
-        for input in inputs.flags.iter().map(|&it| usize::from(it)) {
-            add(&mut self.inner.0[input], input_rates[input], &gradient);
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                let slopes = hidden.map(|it| if it > 0.0 { 1.0 } else { LEAK });
+                let head_rate = HEAD_RATE * rate / (dot(hidden, hidden) + 1.0);
+                let (mut gradient, mut norm) = ([0.0; HIDDEN], 0.1);
+                for &(head, error) in errors {
+                    let weights = &mut self.outer.0[head];
+                    let effects = std::array::from_fn(|at| slopes[at] * weights[at]);
+                    norm += dot(&effects, &effects);
+                    add(&mut gradient, error, &effects);
+                    add(weights, head_rate * error, hidden);
+                }
+                let gradient = gradient.map(|it| it * (rate / norm));
+                for (input, &real) in inputs.reals.iter().enumerate() {
+                    add(
+                        &mut self.inner.0[input],
+                        real * input_rates[input],
+                        &gradient,
+                    );
+                }
+                for input in inputs.flags.iter().map(|&it| usize::from(it)) {
+                    add(&mut self.inner.0[input], input_rates[input], &gradient);
+                }
+            },
+        )
     }
 }
 
