@@ -4,6 +4,8 @@
 //! far as they need. It tries the moves in the order of their names, so of equally short paths it finds
 //! the first in that order. Without a map, each step is the move that ends nearest.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::grid::EDGE;
@@ -31,7 +33,7 @@ pub enum Goal {
 }
 
 /// A cell that a search has come to.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Visit {
     cell: u32,
     steps: u32,
@@ -49,9 +51,10 @@ pub(crate) struct Search {
     cells: Vec<u64>,
     /// What each move adds to the index of a cell.
     offsets: Vec<isize>,
+    /// The cells that it has come to, in order, and room for more.
     visits: Vec<Visit>,
-    /// How many of those it has gone on from.
-    expanded: usize,
+    /// Those that it has yet to go on from, which are the last.
+    frontier: Range<usize>,
     /// The bits of the cells that it cannot cross.
     walls: u64,
     /// Each goal that it has looked for in this tick, with the visit there and the steps.
@@ -66,43 +69,46 @@ impl Search {
     /// The first visit whose cell `is_goal`.
     #[inline]
     fn find(&mut self, is_goal: impl Fn(u64) -> bool) -> Option<usize> {
-        let mut checked = 0;
-        loop {
-            let mut new = self.visits[checked..].iter();
-            if let Some(at) = new.position(|it| is_goal(self.cells[it.cell as usize])) {
-                return Some(checked + at);
+        let mut unchecked = 0..self.frontier.end;
+        while !unchecked.is_empty() {
+            let mut visits = self.visits[unchecked.clone()].iter();
+            if let Some(at) = visits.position(|it| is_goal(self.cells[it.cell as usize])) {
+                return Some(unchecked.start + at);
             }
-            checked = self.visits.len();
-            if self.expanded == checked {
-                return None;
-            }
-            (self.expanded..checked).for_each(|parent| self.expand(parent));
-            self.expanded = checked;
+            self.expand();
+            unchecked = self.frontier.clone();
         }
+        None
     }
 
-    #[inline]
-    fn expand(&mut self, parent: usize) {
-        let from = self.visits[parent];
-        if parent > 0
-            && self.cells[from.cell as usize] & (self.walls | MapSighting::OPEN)
-                != MapSighting::OPEN
-        {
-            return;
-        }
-        for (step, &offset) in self.offsets.iter().enumerate() {
-            let cell = (from.cell as usize).wrapping_add_signed(offset);
-            if self.cells[cell] & REACHED == 0 {
-                self.cells[cell] |= REACHED;
-                let first = if parent == 0 { step as u32 } else { from.first };
-                self.visits.push(Visit {
+    /// Goes one move on from each cell of the frontier.
+    fn expand(&mut self) {
+        let (parents, mut end) = (self.frontier.clone(), self.frontier.end);
+        let room = (end + parents.len() * self.offsets.len()).min(self.cells.len() + 1);
+        self.visits
+            .resize(room.max(self.visits.len()), Visit::default());
+        let (cells, visits) = (&mut self.cells[..], &mut self.visits[..]);
+        for parent in parents {
+            let from = visits[parent];
+            if parent > 0
+                && cells[from.cell as usize] & (self.walls | MapSighting::OPEN) != MapSighting::OPEN
+            {
+                continue;
+            }
+            for (step, &offset) in self.offsets.iter().enumerate() {
+                let cell = (from.cell as usize).wrapping_add_signed(offset);
+                // The visit of a cell that has been reached is overwritten by the next. A branch would often be mispredicted.
+                visits[end] = Visit {
                     cell: cell as u32,
                     steps: from.steps + 1,
-                    first,
+                    first: if parent == 0 { step as u32 } else { from.first },
                     parent: parent as u32,
-                });
+                };
+                end += usize::from(cells[cell] & REACHED == 0);
+                cells[cell] |= REACHED;
             }
         }
+        self.frontier = self.frontier.end..end;
     }
 }
 
@@ -285,7 +291,7 @@ impl View {
         let own = cell_of(self.at);
         let start = self.grid.index(own).filter(|_| self.grid.covers(own))?;
         let mut search = known.map_or_else(Search::default, |it| self.searches.swap_remove(it));
-        (search.avoiding, search.is_current, search.expanded) = (avoiding, true, 0);
+        (search.avoiding, search.is_current, search.frontier) = (avoiding, true, 0..1);
         search.cells.clone_from(&self.grid.cells);
         search.walls = EDGE | BLOCKED;
         let mut note = |cell, bit: u64| {
@@ -308,14 +314,11 @@ impl View {
                 .iter()
                 .map(|it| it.by[1] as isize * width + it.by[0] as isize),
         );
-        search.visits.clear();
         search.found.clear();
-        search.visits.push(Visit {
-            cell: start as u32,
-            steps: 0,
-            first: 0,
-            parent: 0,
-        });
+        search
+            .visits
+            .resize(search.visits.len().max(1), Visit::default());
+        search.visits[0].cell = start as u32;
         self.searches.push(search);
         Some(self.searches.len() - 1)
     }
