@@ -145,6 +145,10 @@ class TaskRunner:
 @final
 class NativeTeaching: ...
 
+@final
+class NativeResults:
+    def __new__(cls, packed: bytes) -> NativeResults: ...
+
 def comparisons(name: str) -> list[str]: ...
 def read_text(path: _Path) -> str: ...
 def play_jobs(
@@ -154,7 +158,7 @@ def play_jobs(
     plan: bytes,
     teaching: NativeTeaching | None,
     name: Callable[[int], str],
-) -> list[bytes]: ...
+) -> NativeResults: ...
 def observe(
     leaves: TaskLeaves,
     environment: Environment,

@@ -17,7 +17,7 @@ from typing import Any
 
 from niwaki import _native
 from niwaki.faults import Failure
-from niwaki.task_episodes import Game, Job, Session, Work, do_chunk
+from niwaki.task_episodes import Game, Job, Results, Session, Work, do_chunk
 
 CHUNKS_A_PROCESS = 2
 # The size of a user's executor is unknown, and it may be a cluster.
@@ -62,7 +62,7 @@ class Pool:
         if is_alone and self._processes is None:
             self._processes = 1
 
-    def do(self, game: Game, work: Work, jobs: Sequence[Job], processes: int) -> list[bytes]:
+    def do(self, game: Game, work: Work, jobs: Sequence[Job], processes: int) -> Results:
         """Does the work for each job, in order. `processes` wins over its own number, unless 0."""
         chunks = self._chunks(processes)
         if self._given is not None:
@@ -182,10 +182,10 @@ def pickle_for_workers(game: object) -> bytes:
 
 def _spread(
     executor: Executor, chunks: int, game: bytes, work: Work, jobs: Sequence[Job]
-) -> list[bytes]:
+) -> Results:
     size = max(1, math.ceil(len(jobs) / chunks))
-    futures: list[Future[list[bytes] | Failure]] = []
-    outcomes: list[bytes] = []
+    futures: list[Future[Results | Failure]] = []
+    outcomes: Results = []
     try:
         for start in range(0, len(jobs), size):
             futures.append(executor.submit(do_chunk, game, work, jobs[start : start + size]))

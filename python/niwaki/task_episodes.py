@@ -24,6 +24,9 @@ Job = tuple[str, str | None, int, int]
 Teams = Sequence[Sequence[str]]
 """The agents of each side."""
 
+Results = list[_native.NativeResults]
+"""The results of jobs in their order, several to an item."""
+
 
 @dataclass(frozen=True)
 class Game:
@@ -134,8 +137,8 @@ class Session:
         teams: Teams | None,
         teaching: _native.NativeTeaching | None = None,
         draws: bool = False,
-    ) -> list[bytes]:
-        """The packed result of each job. In a game of two sides, a tree without an opponent meets itself."""
+    ) -> Results:
+        """Plays each job. In a game of two sides, a tree without an opponent meets itself."""
         if draws and len(jobs) > 1:
             return [it for job in jobs for it in self.play([job], plan, teams, teaching, draws)]
         game, has_two_sides = self.game, len(teams or ()) == 2
@@ -144,9 +147,10 @@ class Session:
             for text, other, seed, case in jobs
         ]
         with self._environment(teams, draws) as environment:
-            return _native.play_jobs(
+            played = _native.play_jobs(
                 game.leaves.native, environment, own, plan, teaching, lambda at: game.name(jobs[at])
             )
+        return [played]
 
     def observe(self, seed: int, steps: int) -> list[list[float]]:
         """The measures in an episode of at most that many `steps`, in which the idle action is taken."""
@@ -156,7 +160,7 @@ class Session:
                 native, environment, ("selector {}", None, seed), steps, lambda _: name
             )
 
-    def try_leaves(self, jobs: Sequence[Job]) -> list[bytes]:
+    def try_leaves(self, jobs: Sequence[Job]) -> Results:
         """Calls each of the user's functions at the start of each job's episode."""
         for job in jobs:
             with self._environment(None, False) as environment:
@@ -190,12 +194,12 @@ class Session:
             raise
 
 
-Work = Callable[[Session, Sequence[Job]], list[bytes]]
+Work = Callable[[Session, Sequence[Job]], Results]
 
 _worker = threading.local()
 
 
-def do_chunk(pickled_game: bytes, work: Work, jobs: Sequence[Job]) -> list[bytes] | Failure:
+def do_chunk(pickled_game: bytes, work: Work, jobs: Sequence[Job]) -> Results | Failure:
     """What an executor runs. Each thread keeps its environment for the next chunk of that game."""
     if getattr(_worker, "pickled_game", None) != pickled_game:
         game = pickle.loads(pickled_game)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from niwaki._native import NativeTeaching
 from niwaki.pool import Pool
-from niwaki.task_episodes import Game, Job, Session, Teams, is_vector
+from niwaki.task_episodes import Game, Job, Results, Session, Teams, is_vector
 from niwaki.task_identity import describe
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Host:
         draws: bool,
         teaching: NativeTeaching | None,
         processes: int,
-    ) -> list[bytes]:
+    ) -> Results:
         """Pictures and teachers need an environment of their own, in this process."""
         if draws or teaching:
             with closing(Session(self.game)) as session:

@@ -28,7 +28,7 @@ mod _native {
         saved::{read_run, read_study, report},
         studies::{Jobs, do_job, study},
         task::leaves::{TaskLeaves, TaskRunner, comparisons, read_text},
-        task::play::{NativeTeaching, check_stop, observe, play_jobs, try_leaves},
+        task::play::{NativeResults, NativeTeaching, check_stop, observe, play_jobs, try_leaves},
         tree::{Tree, restore_tree},
     };
 

@@ -7,13 +7,12 @@ use niwaki_bt::Vocabulary;
 use niwaki_lab::{Error, Game, Inputs, SettingsError};
 use niwaki_play::{Description, Determinism, Evaluator, Job, Plan, Played};
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
 use toml::{Table, Value};
 
 use super::batch::METRICS;
 use super::code::Code;
 use super::leaves::TaskLeaves;
-use super::play::NativeTeaching;
+use super::play::{NativeResults, NativeTeaching};
 use crate::error::{in_play, in_python, raise};
 
 /// The task that a `game` setting names.
@@ -202,11 +201,15 @@ impl Workers {
             plan.teaching.map(NativeTeaching),
             self.processes,
         );
-        let packed: Vec<PyBackedBytes> =
-            self.host.call_method1(py, "play", request)?.extract(py)?;
-        packed
-            .iter()
-            .map(|it| postcard::from_bytes(it).map_err(raise))
-            .collect()
+        let chunks: Vec<PyRefMut<NativeResults>> = self
+            .host
+            .bind(py)
+            .call_method1("play", request)?
+            .extract()?;
+        Ok(Vec::from_iter(
+            chunks
+                .into_iter()
+                .flat_map(|mut it| std::mem::take(&mut it.0)),
+        ))
     }
 }

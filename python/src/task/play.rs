@@ -1,4 +1,4 @@
-//! Drives an environment of this process. Results are packed, to be sent home from a worker.
+//! Drives an environment of this process.
 
 use niwaki_play::{Detail, Driver, Episode, Match, Plan, Played, Teaching};
 use pyo3::exceptions::PyKeyboardInterrupt;
@@ -15,6 +15,22 @@ type Job = (String, Option<String>, i64);
 /// A teacher on its way through Python.
 #[pyclass(module = "niwaki._native", frozen)]
 pub struct NativeTeaching(pub Teaching);
+
+/// The results of some jobs on their way through Python. They are packed only if they leave a worker process.
+#[pyclass(module = "niwaki._native")]
+pub struct NativeResults(pub Vec<Played>);
+
+#[pymethods]
+impl NativeResults {
+    #[new]
+    fn unpacked(packed: &[u8]) -> PyResult<Self> {
+        postcard::from_bytes(packed).map(Self).map_err(raise)
+    }
+
+    fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {
+        Ok((postcard::to_stdvec(&self.0).map_err(raise)?,))
+    }
+}
 
 /// `name` names a job by its number, for an exception in it.
 fn drive(
@@ -64,7 +80,7 @@ fn drive(
     Ok(results.into_iter().flatten().collect())
 }
 
-/// Takes a packed `Plan`, and returns each job's packed `Played`.
+/// Takes a packed `Plan`, and plays each job.
 #[pyfunction]
 pub fn play_jobs(
     leaves: &TaskLeaves,
@@ -73,14 +89,10 @@ pub fn play_jobs(
     plan: &[u8],
     teaching: Option<&NativeTeaching>,
     name: &Bound<'_, PyAny>,
-) -> PyResult<Vec<Vec<u8>>> {
+) -> PyResult<NativeResults> {
     let mut plan: Plan = postcard::from_bytes(plan).map_err(raise)?;
     plan.teaching = teaching.map(|it| it.0.clone());
-    let played = drive(leaves, &environment, &jobs, &plan, name)?;
-    played
-        .iter()
-        .map(|it| postcard::to_stdvec(it).map_err(raise))
-        .collect()
+    drive(leaves, &environment, &jobs, &plan, name).map(NativeResults)
 }
 
 /// The measures at the start of an episode, and after each of at most that many `steps`.
