@@ -9,8 +9,10 @@ import tempfile
 import time
 from pathlib import Path
 
+import gymnasium
+from minatar.gym import register_envs
+
 import niwaki
-from niwaki.known_worlds import make
 
 DUNGEON = Path(__file__).resolve().parents[2] / "examples" / "dungeon" / "game.js"
 MINATAR_GAMES = ["Breakout", "Asterix", "Freeway", "SpaceInvaders"]
@@ -28,8 +30,8 @@ def share_beside_program(command: str, steps: int) -> float:
 
 
 def seconds_of_a_bare_step(name: str) -> float:
-    """With random actions, which are drawn beforehand."""
-    with make(name, {}) as env:
+    """In Gymnasium's own environment, with random actions that are drawn beforehand."""
+    with gymnasium.make(name) as env:
         actions = [env.action_space.sample() for _ in range(BARE_STEPS)]
         env.reset(seed=1)
         start = time.process_time()
@@ -52,6 +54,7 @@ def ratio_to_bare_steps(name: str) -> float:
 
 
 if __name__ == "__main__":
+    register_envs()
     program, budget = sys.argv[1:] or (f'node "{DUNGEON}"', "1000000")
     print(f"  {program}: {share_beside_program(program, int(budget)):.0%} is Niwaki's", flush=True)
     for title in [] if sys.argv[1:] else MINATAR_GAMES:

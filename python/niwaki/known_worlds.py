@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
 from niwaki.env import PLAYER_FACTS, PlatformerEnv
 from niwaki.spaces import camel
@@ -42,6 +43,13 @@ class Known(NamedTuple):
 
 class _WithoutLastAction(gymnasium.Wrapper[Any, Any, Any, Any]):
     """MinAtar's sticky actions outlast a reset, so its episodes would not follow from their seeds."""
+
+    def __init__(self, env: Any) -> None:
+        super().__init__(env)
+        # Wrappers that only check how they are called would take a tenth of a step's time.
+        while isinstance(env, (OrderEnforcing, PassiveEnvChecker)):
+            env = env.env
+        self.step = env.step  # type: ignore[method-assign]
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> Any:
         game = self.get_wrapper_attr("game")
