@@ -129,13 +129,11 @@ impl Strategy {
             self.sigma = (1.2 * self.sigma).min(1.0);
             return false;
         }
-        let wins: f64 = pairs
-            .iter()
-            .flat_map(|it| it.gains)
-            .map(|it| if it == 0.0 { 0.5 } else { f64::from(it > 0.0) })
-            .sum();
         let [first, last] = SUCCESS_RATES;
-        let excess = wins / (2.0 * count) - first - (last - first) * progress;
+        // Ties count for nothing. As successes, they would widen the steps around a mean that cannot be beaten, until it is lost.
+        let decided = pairs.iter().flat_map(|it| it.gains).filter(|&it| it != 0.0);
+        let excesses = decided.map(|it| f64::from(it > 0.0) - first - (last - first) * progress);
+        let excess = excesses.sum::<f64>() / (2.0 * count);
         self.sigma = (self.sigma * libm::exp(SIGMA_RATE * excess)).clamp(SIGMAS[0], SIGMAS[1]);
 
         self.updates += 1;
@@ -199,6 +197,14 @@ mod tests {
         );
         assert!(noisy.sigma > 2.0 * exact.sigma, "{}", noisy.sigma);
         assert!(cost(&noisy.average()) < 0.1, "{:?}", noisy.average());
+    }
+
+    #[test]
+    fn among_ties_one_loss_narrows_its_steps() {
+        let (mut strategy, random) = (Strategy::new(3, 0.1), &mut Random::new(1, 0));
+        let mut pairs = Vec::from_iter((0..12).map(|_| strategy.draw(&[], random)));
+        pairs[0].gains[0] = -1.0;
+        assert!(strategy.update(&mut pairs, 0.0) && strategy.sigma < 0.1);
     }
 
     #[test]
