@@ -4,7 +4,7 @@ use niwaki_bt::syntax::{Category, Expr, Node, Operand, Relation, Term};
 use niwaki_bt::{Leaf, Span, Tree, Vocabulary};
 use niwaki_ge::Random;
 
-use super::actions::useful_actions;
+use super::actions::{Actions, useful_actions};
 use crate::chance::{normal, pick};
 use crate::edit::{
     Scale, as_comparison, change_of, count_numbers, is_on_map, leaves, measures_to_ask, replaced,
@@ -151,14 +151,15 @@ impl<'a> LinearTrees<'a> {
 
     /// `tree` with further terms of weight 0, so that it plays alike and has more numbers to tune.
     pub fn with_zero_terms(&self, tree: &Tree, random: &mut Random) -> Tree {
-        let mut tree = tree.clone();
+        // An action with a few whole numbers is chosen by conditions, and sums in it would only blur that choice.
+        let (mut tree, listed) = (tree.clone(), Actions::direct(self.vocabulary).nodes);
         for _ in 0..TRIES {
             let mut leaves = leaves(&tree);
             leaves.retain(|(leaf, _)| match leaf {
                 Node::Comparison { relation, .. } => {
                     relation.is_strict() && leaf.as_test().is_none()
                 }
-                leaf => !leaf.exprs().is_empty(),
+                leaf => !leaf.exprs().is_empty() && !listed.contains(leaf),
             });
             if leaves.is_empty() || count_numbers(&tree) >= self.max_numbers {
                 break;
@@ -182,5 +183,34 @@ impl<'a> LinearTrees<'a> {
             }
         }
         tree
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use niwaki_play::{Action, Interface, Measure};
+
+    #[test]
+    fn a_key_that_is_held_gets_no_terms_and_its_condition_does() {
+        let measures = ["X", "Y"].map(|it| Measure::number(it, "it", -1.0..=1.0));
+        let press = Action::new("Press", "it").with("key", Span::whole(0, 1));
+        let game = Interface::new(measures.into(), vec![press], None, None).unwrap();
+        let (vocabulary, text) = (
+            game.vocabulary(),
+            "selector { sequence { (X > 0) Press(1) } Press(0) }",
+        );
+        let linear = LinearTrees::new(vocabulary, &Settings::default()).unwrap();
+        let longer = linear.with_zero_terms(
+            &Tree::parse(text, vocabulary).unwrap(),
+            &mut Random::new(1, 0),
+        );
+        for (leaf, _) in leaves(&longer) {
+            assert_eq!(
+                leaf.exprs()[0].measures().contains(&"Y"),
+                leaf.is_comparison(),
+                "{longer}"
+            );
+        }
     }
 }
