@@ -4,6 +4,7 @@ use niwaki_bt::syntax::Node;
 use niwaki_bt::{Tree, Vocabulary};
 
 use super::boxes::plainer_boxes;
+use super::rounding::with_decimals;
 use super::scale::Scale;
 use super::{Path, adds_bare_condition, complexity, leaves, nodes, replaced, without_detour};
 
@@ -78,7 +79,8 @@ fn without_a_term(leaf: &Node, vocabulary: &Vocabulary) -> Vec<(f64, Node)> {
             let (scale, mut smaller) = (Scale::of_term(term, vocabulary), leaf.clone());
             let shorter = &mut smaller.exprs_mut()[argument];
             shorter.terms.remove(index);
-            shorter.constant += term.weight * scale.centre;
+            // The sum would else end in the noise of floats, as in 0.06199999999999999.
+            shorter.constant = with_decimals(shorter.constant + term.weight * scale.centre, 12.0);
             let share = (term.weight * scale.unit).abs() / Scale::spread(expr, vocabulary);
             forms.push((share, smaller));
         }
