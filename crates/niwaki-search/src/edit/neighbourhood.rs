@@ -14,31 +14,27 @@ const MAX_FIRST_RULES: usize = 2000;
 /// The steps that a real number takes, in units of its scale.
 const STEPS: [f64; 6] = [-1.25, -0.5, -0.15, 0.15, 0.5, 1.25];
 
-/// Every small edit of `tree`, in groups from the likeliest to help on. `actions` are those that it may gain, each with
-/// whether it can fail. `cell` is the size of a cell around the player.
+/// Every small edit of `tree`, kind by kind. `actions` are those that it may gain, each with whether it can fail. `cell` is
+/// the size of a cell around the player.
 pub(crate) fn neighbours(
     tree: &Tree,
     actions: &[(Node, bool)],
     cell: [f64; 2],
     vocabulary: &Vocabulary,
-) -> [Vec<Tree>; 3] {
+) -> Vec<Vec<Tree>> {
     let cuts = cuts_of(tree, vocabulary);
-    let cut = cuts.iter().filter_map(|cut| cut.apply(tree, vocabulary));
-    [
+    vec![
+        inserted_actions(tree, actions),
+        changed_boxes(tree, cell, vocabulary),
+        Vec::from_iter(cuts.iter().filter_map(|cut| cut.apply(tree, vocabulary))),
+        new_first_rules(tree, actions, vocabulary),
         [
-            inserted_actions(tree, actions),
-            changed_boxes(tree, cell, vocabulary),
             scaled_counts(tree),
-            cut.collect(),
-        ]
-        .concat(),
-        [
-            new_first_rules(tree, actions, vocabulary),
             stepped_numbers(tree, vocabulary),
             changed_sets(tree, vocabulary),
-            exchanged_actions(tree, actions, vocabulary),
         ]
         .concat(),
+        exchanged_actions(tree, actions, vocabulary),
         moved_blocks(tree),
     ]
 }

@@ -1,8 +1,7 @@
 //! Tries every single edit of the incumbent in turn. Random edits can miss the one that helps.
 
-use std::collections::BTreeSet;
-
 use niwaki_bt::{Node, Tree};
+use niwaki_ge::Random;
 use niwaki_support::Error;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,6 +11,7 @@ use super::proposer::{Proposer, Sieve};
 use super::turn::Turn;
 use crate::context::Context;
 use crate::edit::{differing, leaves, neighbours, replaced};
+use crate::fit::VisitedStates;
 use crate::individual::Individual;
 
 /// How many edits of a given tree are kept for [`best_single_edits`].
@@ -19,8 +19,9 @@ const REPORTED_EDITS: usize = 5;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct SingleEdits {
-    /// A checksum of each edit that has been tried in this pass. It stands for the edit whatever else the tree has.
-    tried: BTreeSet<u32>,
+    /// The checksum of an edit for each time that it has been tried in this pass, in order. It stands for the edit whatever
+    /// else the tree has.
+    tried: Vec<u32>,
     /// How often it has been through all of them.
     passes: u32,
     /// The best edits of the tree that is being improved, as whole trees.
@@ -46,6 +47,53 @@ fn checksum(edited: &Tree, tree: &Tree) -> u32 {
     crc32fast::hash(format!("{new} {old}").as_bytes())
 }
 
+/// The edits of the tree whose states were `visited`, kind by kind.
+fn kinds_of_edit(tree: &Tree, visited: &VisitedStates) -> Vec<Vec<Tree>> {
+    let (observed, mut longer) = (&visited.observed, Vec::new());
+    for (leaf, path) in leaves(tree) {
+        let forms = visited
+            .real_columns()
+            .into_iter()
+            .filter_map(|it| visited.with_a_term(leaf, it));
+        longer.extend(forms.flatten().map(|it| replaced(tree, &path, it)));
+    }
+    let mut kinds = neighbours(
+        tree,
+        &visited.listed_actions(),
+        observed.cell,
+        observed.vocabulary,
+    );
+    kinds.extend([longer, visited.guarded(tree)]);
+    kinds
+}
+
+impl SingleEdits {
+    fn tries(&self, checksum: u32) -> usize {
+        self.tried.partition_point(|&it| it <= checksum)
+            - self.tried.partition_point(|&it| it < checksum)
+    }
+
+    /// All the edits with their checksums, in an order that gives each kind an equal share. One try easily misses a gain, so
+    /// the edits of a small kind come again before a large kind is through.
+    fn queue<'k>(
+        &self,
+        kinds: &'k [Vec<Tree>],
+        tree: &Tree,
+        random: &mut Random,
+    ) -> Vec<(u32, &'k Tree)> {
+        let mut queue = Vec::new();
+        for kind in kinds {
+            for edit in kind {
+                let checksum = checksum(edit, tree);
+                let wait = (self.tries(checksum) as f64 + random.uniform()) * kind.len() as f64;
+                queue.push((wait, (checksum, edit)));
+            }
+        }
+        queue.sort_by(|a, b| a.0.total_cmp(&b.0));
+        queue.into_iter().map(|it| it.1).collect()
+    }
+}
+
 impl Emitter for SingleEdits {
     const NAME: &str = "single-edits";
 
@@ -68,30 +116,22 @@ impl Emitter for SingleEdits {
         };
         let (proposer, incumbent) = (Proposer::new(turn.context), &turn.elite[0]);
         self.edits_original = turn.context.original == Some(incumbent);
-        let mut groups = neighbours(
-            incumbent,
-            &visited.listed_actions(),
-            visited.observed.cell,
-            proposer.vocabulary,
-        );
-        for (leaf, path) in leaves(incumbent) {
-            let longer = visited
-                .real_columns()
-                .into_iter()
-                .filter_map(|it| visited.with_a_term(leaf, it));
-            groups[1].extend(longer.flatten().map(|it| replaced(incumbent, &path, it)));
-        }
-        groups.iter_mut().for_each(|it| turn.random.shuffle(it));
+        let kinds = kinds_of_edit(incumbent, &visited);
         let mut sieve = Sieve::new(Some(&visited), &turn.elite[..1]);
-        let untried = groups
-            .iter()
-            .flatten()
-            .filter(|it| self.tried.insert(checksum(it, incumbent)));
-        let edits = untried
-            .filter_map(|it| proposer.tidied(it, incumbent))
-            .filter(|it| sieve.passes(it));
-        let edits = Vec::from_iter(edits.take(count));
-        if edits.len() < count {
+        let (queue, mut edits) = (self.queue(&kinds, incumbent, &mut turn.random), Vec::new());
+        for &(checksum, edit) in &queue {
+            if edits.len() == count {
+                break;
+            }
+            self.tried.push(checksum);
+            edits.extend(
+                proposer
+                    .tidied(edit, incumbent)
+                    .filter(|it| sieve.passes(it)),
+            );
+        }
+        self.tried.sort_unstable();
+        if queue.iter().all(|it| self.tries(it.0) > 0) {
             self.passes += 1;
             self.tried.clear();
         }
@@ -101,13 +141,10 @@ impl Emitter for SingleEdits {
 
     fn tell(&mut self, ranked: &[Individual]) {
         if self.edits_original {
-            self.best.splice(
-                ..0,
-                ranked
-                    .iter()
-                    .map(|it| it.tree().to_string())
-                    .take(REPORTED_EDITS / 2 + 1),
-            );
+            let new = ranked.iter().take(REPORTED_EDITS / 2 + 1);
+            let new = Vec::from_iter(new.map(|it| it.tree().to_string()));
+            self.best.retain(|it| !new.contains(it));
+            self.best.splice(..0, new);
             self.best.truncate(REPORTED_EDITS);
         }
     }

@@ -13,6 +13,7 @@ mod conjunction;
 mod decision_list;
 mod draw;
 mod examples;
+mod guards;
 mod least_squares;
 mod linear;
 mod linear_rules;

@@ -5,7 +5,7 @@ use niwaki_ge::Random;
 
 use super::condition::{Condition, Feature, MeasureKind, Test, short_number_between};
 use super::moments::Moments;
-use super::visited::VisitedStates;
+use super::visited::{Response, VisitedStates};
 use crate::chance::choose;
 use crate::edit::rule;
 
@@ -105,7 +105,10 @@ impl VisitedStates<'_> {
                 Moments::default(),
                 vec![Moments::default(); self.actions.direct],
             );
-            for (action, changes) in &self.responses {
+            for Response {
+                action, changes, ..
+            } in &self.responses
+            {
                 all.add(feature.value(changes));
                 by_action[*action].add(feature.value(changes));
             }

@@ -62,6 +62,15 @@ pub(crate) fn steps_of<'t>(traces: &'t [Trace], observed: &Observed) -> Vec<Step
     steps
 }
 
+/// How the game answered an action.
+pub(crate) struct Response {
+    /// The index of the state, and of the action that was taken there.
+    pub state: usize,
+    pub action: usize,
+    /// How the columns changed in the next two turns. An action may take that long to show.
+    pub changes: Vec<f64>,
+}
+
 /// A sample of the states in which a tree chose an action.
 pub(crate) struct VisitedStates<'a> {
     pub observed: Observed<'a>,
@@ -72,8 +81,8 @@ pub(crate) struct VisitedStates<'a> {
 
     /// The indices of the states that led up to an episode's end.
     pub last_states: Vec<usize>,
-    /// Some of the actions that were taken, each with how the columns changed in the next two turns. An action may take that long to show.
-    pub responses: Vec<(usize, Vec<f64>)>,
+    /// What followed some of the states.
+    pub responses: Vec<Response>,
     /// The indices of the listed actions that were not impossible in every state.
     pub possible: Vec<usize>,
     /// Its measures, their differences, and what is remembered of them.
@@ -107,7 +116,7 @@ impl<'a> VisitedStates<'a> {
         let is_possible = |&action: &usize| {
             action < actions.direct || effects[action].iter().any(|&it| it != Probe::FAILS)
         };
-        let response = |&index: &usize| {
+        let response = |(state, &index): (usize, &usize)| {
             let (now, later) = (
                 &steps[index],
                 steps.get(index + 2).filter(|_| steps[index].after >= 2)?,
@@ -117,10 +126,11 @@ impl<'a> VisitedStates<'a> {
                 .iter()
                 .zip(&now.values)
                 .map(|(later, now)| later - now);
-            Some((
-                now.tick.action_among(&actions.listed[..actions.direct])?,
-                changes.collect(),
-            ))
+            Some(Response {
+                state,
+                action: now.tick.action_among(&actions.listed[..actions.direct])?,
+                changes: changes.collect(),
+            })
         };
         let features = [
             observed.measures(),
@@ -131,6 +141,7 @@ impl<'a> VisitedStates<'a> {
             last_states: indices(|it| it.after < LAST_TICKS && !it.is_truncated),
             responses: chosen
                 .iter()
+                .enumerate()
                 .filter_map(response)
                 .take(MAX_RESPONSES)
                 .collect(),
@@ -213,7 +224,9 @@ fn effects_of(
         .peekable();
     let declared = &vocabulary.leaves()[*leaf];
     let may_fail = declared.can_fail() || vocabulary.binding().is_program();
-    let is_sure = is_path(declared) || (!may_fail || tries.peek().is_some()) && tries.all(|it| !it);
+    let is_sure = is_path(declared)
+        || declared.is_one_step() && !may_fail
+        || (!may_fail || tries.peek().is_some()) && tries.all(|it| !it);
     let effect = |step: &&Step| match (
         foreseen(step),
         has_failed(step).filter(|_| numbers.is_empty()),
