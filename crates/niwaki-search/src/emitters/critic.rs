@@ -67,7 +67,7 @@ impl Emitter for Critic {
             // Other emitters would only polish a tree that is about to be replaced.
             Some(_) if !self.is_warm => 200.0,
             Some(_) if self.training.as_ref().is_some_and(Training::is_ahead) => OPTIMISM[1],
-            Some(_) => OPTIMISM[0] / (1.0 + self.failures as f64 / 2.0),
+            Some(_) => OPTIMISM[0] / (1.0 + self.failures as f64),
         }
     }
 

@@ -11,9 +11,9 @@ use super::proposer::{Proposer, Sieve};
 use super::state_mutation::StateMutation;
 
 use super::turn::Turn;
-use crate::chance::pick;
+use crate::chance::{choose, pick};
 use crate::context::Context;
-use crate::edit::count_extra_terms;
+use crate::edit::{complexity, count_extra_terms};
 use crate::fit::{DRAWS, VisitedStates};
 use crate::settings::Change;
 
@@ -41,6 +41,28 @@ fn favours_thresholds(tree: &Tree, context: &Context) -> bool {
         && count_extra_terms(tree) <= MAX_EXTRA_TERMS
 }
 
+/// In every other turn, a smaller tree of the hall of fame, if one is of thresholds. The incumbent's further rules and terms
+/// may only patch a fault, and then hide the gain of the edit that would mend it.
+fn smaller_parent(
+    incumbent: &Tree,
+    context: &Context,
+    random: &mut Random,
+) -> Result<Option<Tree>, Error> {
+    let mut smaller = Vec::new();
+    for entry in context.hall_of_fame.entries() {
+        if context.settings.restarts && (2..complexity(incumbent)).contains(&entry.size) {
+            smaller.push(context.parse(&entry.tree)?);
+        }
+    }
+    let parent = choose(
+        smaller
+            .into_iter()
+            .filter(|it| favours_thresholds(it, context)),
+        random,
+    );
+    Ok(parent.filter(|_| random.chance(0.5)))
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct RandomEdits {}
 
@@ -64,20 +86,23 @@ impl Emitter for RandomEdits {
     }
 
     fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
-        turn.are_edits = true;
         let (visited, count, proposer) = (
             turn.visited()?,
             turn.candidates(),
             Proposer::new(turn.context),
         );
-        let (incumbent, random) = (&turn.elite[0], &mut turn.random);
-        let mut trees = mutants(&turn.elite, count, visited.as_ref(), turn.context, random)?;
-        if let Some(visited) = visited.filter(|_| favours_thresholds(incumbent, turn.context)) {
-            let mut sieve = Sieve::new(Some(&visited), &turn.elite[..1]);
+        let (mut parents, random) = (turn.elite.clone(), &mut turn.random);
+        let smaller = smaller_parent(&parents[0], turn.context, random)?;
+        turn.are_edits = smaller.is_none();
+        parents.splice(..0, smaller);
+        let parent = &parents[0];
+        let mut trees = mutants(&parents, count, visited.as_ref(), turn.context, random)?;
+        if let Some(visited) = visited.filter(|_| favours_thresholds(parent, turn.context)) {
+            let mut sieve = Sieve::new(Some(&visited), &parents[..1]);
             let edit = |_| {
                 proposer.tidied(
-                    &pick(&THRESHOLD_EDITS, random).apply(incumbent, &visited, random)?,
-                    incumbent,
+                    &pick(&THRESHOLD_EDITS, random).apply(parent, &visited, random)?,
+                    parent,
                 )
             };
             trees.extend(

@@ -38,7 +38,7 @@ impl Emitter for Tuner {
         let proposer = Proposer::new(context);
         incumbent.map_or(0.0, |tree| match proposer.count_parameters(tree) {
             _ if proposer.suits_sums() && context.original.is_some() => 8.0,
-            _ if proposer.suits_sums() => 1.0,
+            _ if proposer.suits_sums() => 2.0,
             0 => 0.0,
             _ if proposer.has_plain_rules() => 0.3,
             _ => 2.0 + f64::from(context.settings.change == Change::Numbers),
