@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::tempdir;
 
 use crate::directory::files;
+use crate::planning::{Signals, evolved};
 use crate::toy::*;
 
 /// Tries one more tree of a list in each generation, and keeps the best.
@@ -47,6 +48,40 @@ fn a_search_from_outside_runs_and_resumes() {
     assert_eq!((summary.fitness, summary.generations), (PERFECT_SCORE, 4));
     resume(parts.path(), Some(8), &toy(2), go_on).unwrap();
     assert_eq!(files(parts.path()), files(whole.path()));
+}
+
+/// Climbs from a poor tree with one of the context's operators: tuning, or else mutation.
+#[derive(Default, Serialize, Deserialize)]
+struct Climbing<const TUNES: bool>;
+
+impl<const TUNES: bool> Search for Climbing<TUNES> {
+    const NAME: &str = if TUNES { "by-tuning" } else { "by-mutation" };
+    const USES_GENOMES: bool = false;
+
+    fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let mut trees = vec![match context.generation {
+            0 => context.parse("selector { sequence { (0.9 S1 + 0.5 S3 > 0) Yes } No }")?,
+            _ => context.population[0].tree().clone(),
+        }];
+        let random = &mut context.random();
+        trees.extend(match TUNES {
+            true => Vec::from_iter(context.tuned(&trees[0], random)?),
+            false => context.mutants(&trees, 24, random)?,
+        });
+        let candidates = context.individuals(trees)?;
+        context.race(candidates, 32)
+    }
+}
+
+#[test]
+fn a_search_from_outside_climbs_with_the_emitters_operators() {
+    register_search::<Climbing<true>>();
+    register_search::<Climbing<false>>();
+    for search in ["by-tuning", "by-mutation"] {
+        // No threshold on one signal scores much over 3, and the best tree scores 4.
+        let found = evolved::<Signals<6>>(&format!("search = '{search}'\nevaluations = 100_000"));
+        assert!(found.test.mean() > 3.4, "{search}: {}", found.pruned);
+    }
 }
 
 #[test]
