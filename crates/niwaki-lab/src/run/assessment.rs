@@ -16,6 +16,9 @@ const FIRST_SEED: i64 = FIRST_VALIDATION_SEED + 400_000_000;
 /// A run gets a seed for each so many of its evaluations, up to the most.
 const EVALUATIONS_PER_SEED: u64 = 50;
 const MAX_SEEDS: u64 = 10_000;
+/// The result may last far longer than the trees before it. So after these seeds, it has about this share of the run's steps.
+const FIRST_SEEDS: usize = 100;
+const STEP_SHARE: f64 = 0.03;
 /// Aims are judged on at most this many seeds, and on no more steps than the run had, or than these.
 const MAX_AIM_SEEDS: usize = 6000;
 const MIN_AIM_STEPS: u64 = 1_000_000;
@@ -37,22 +40,45 @@ pub(super) struct Assessment {
     pub scores: Vec<FreshScore>,
 }
 
-/// Assesses the result of a run of that many `evaluations`, in a game of measures.
+fn count_steps(score: &Score) -> u64 {
+    score.outcomes().iter().map(|it| it.1.steps()).sum()
+}
+
+/// The score of `result` on at most `count` seeds, as far as a run of that many `steps` can afford them.
+fn closing_score(
+    result: &Tree,
+    count: usize,
+    steps: u64,
+    evaluator: &mut Evaluator,
+) -> Result<Score, Error> {
+    let first = count.min(FIRST_SEEDS);
+    let mut all = score(evaluator, result, (FIRST_SEED..).take(first))?;
+    let affordable = STEP_SHARE * steps as f64 * first as f64 / count_steps(&all).max(1) as f64;
+    let count = count.min(affordable as usize);
+    if count > first {
+        let others = (FIRST_SEED..).take(count).skip(first);
+        all.extend(score(evaluator, result, others)?);
+    }
+    Ok(all)
+}
+
+/// Assesses the result of a `run` in a game of measures.
 pub(super) fn assess(
     result: &Tree,
     test: &Score,
-    evaluations: u64,
+    run: &Run,
     evaluator: &mut Evaluator,
 ) -> Result<Assessment, Error> {
     let vocabulary = evaluator.vocabulary().clone();
     if !is_game_of_measures(&vocabulary) {
         return Ok(Assessment::default());
     }
-    let count = (evaluations / EVALUATIONS_PER_SEED).min(MAX_SEEDS) as usize;
+    let count = (run.evaluations / EVALUATIONS_PER_SEED).min(MAX_SEEDS) as usize;
     let seeds = |count| (FIRST_SEED..).take(count);
     let fresh = (count > test.seeds())
-        .then(|| score(evaluator, result, seeds(count)))
+        .then(|| closing_score(result, count, run.steps, evaluator))
         .transpose()?;
+    let count = fresh.as_ref().map_or(0, Score::seeds);
     let mut scores = Vec::from_iter(fresh.iter().map(|it| FreshScore::new(None, &it.by_seed())));
     let root = result.root();
     let is_action = vocabulary
@@ -151,8 +177,7 @@ impl Run {
         fresh.play(MAX_AIM_SEEDS, 1.0, |seeds| {
             sample.extend(tree, seeds, &self.aims, evaluator)?;
             results = self.aims.results(&sample.values);
-            let outcomes = sample.score.iter().flat_map(Score::outcomes);
-            let steps: u64 = outcomes.map(|it| it.1.steps()).sum();
+            let steps = sample.score.as_ref().map_or(0, count_steps);
             let is_affordable = 3 * steps <= self.steps.max(MIN_AIM_STEPS);
             Ok(
                 match is_affordable && results.iter().any(|it| it.undecided) {

@@ -262,7 +262,7 @@ impl RunWriter<'_> {
             fresh,
             advice,
             scores,
-        } = assess(&pruned, &pruned_test, self.run.evaluations, self.evaluator)?;
+        } = assess(&pruned, &pruned_test, &self.run, self.evaluator)?;
         let fresh = shown_fresh.or(fresh);
         self.checkpoint.fresh_scores = scores;
         if self.evaluator.is_noisy() {

@@ -352,6 +352,15 @@ fn longer_episodes_lead_the_way_while_all_are_lost() {
 }
 
 #[test]
+fn a_result_that_lasts_long_has_fewer_closing_seeds() {
+    let emitters = only(&["random-trees", "random-edits"]);
+    let found = evolved::<Tightrope>(&format!("{emitters}\nevaluations = 20_000"));
+    let seeds = found.fresh.unwrap().seeds() as u64;
+    assert!(100 < seeds && seeds < found.evaluations / 50, "{seeds}");
+    assert_eq!(seeds, 3 * found.steps / 100 / 60);
+}
+
+#[test]
 fn a_misspelt_emitter_is_refused() {
     let experiment = Experiment::new(Layers::parse("without = 'critik'").unwrap(), &|_| {
         Ok(game::<Rocks>())
