@@ -18,6 +18,7 @@ use crate::toy::go_on;
 pub fn only(names: &[&str]) -> String {
     let all = [
         "random-trees",
+        "priorities",
         "planning",
         "single-edits",
         "random-edits",
@@ -298,6 +299,69 @@ fn single_edits_hold_back_an_action_that_is_wasted_when_it_is_taken_at_once() {
         "{}",
         found.tree
     );
+}
+
+/// Six chores are each due now and then, and can only be done then. Two of them cost.
+struct Chores {
+    random: Random,
+    due: [bool; 6],
+    steps: u32,
+    score: f64,
+}
+
+impl Simulation for Chores {
+    const NAME: &str = "Chores";
+    const DEFAULTS: &str = "search = 'memetic'\nevaluations = 20_000";
+
+    fn register(leaves: &mut Registry<Self>) {
+        leaves.whole("Hour", "it", 0..=40, |it| it.steps as i32);
+        leaves.action("Rest", "it", |_| {});
+        let chores = [
+            ("Sweep", 4.0),
+            ("Brag", -3.0),
+            ("Cook", 8.0),
+            ("Mend", 1.0),
+            ("Sulk", -2.0),
+            ("Wash", 2.0),
+        ];
+        for (index, (name, worth)) in chores.into_iter().enumerate() {
+            leaves.action_with(Action::new(name, "it").fallible(), move |it, _, _| {
+                if !it.due[index] {
+                    return Status::Failure;
+                }
+                it.score += worth;
+                Status::Acted
+            });
+        }
+    }
+
+    fn start(seed: i64) -> Self {
+        Self {
+            random: Random::new(seed as u64, 0),
+            due: [false; 6],
+            steps: 0,
+            score: 0.0,
+        }
+    }
+
+    fn step(&mut self) {
+        (self.due, self.steps) = ([(); 6].map(|()| self.random.chance(0.3)), self.steps + 1);
+    }
+
+    fn is_over(&self) -> bool {
+        self.steps == 40
+    }
+
+    fn score(&self) -> f64 {
+        self.score
+    }
+}
+
+#[test]
+fn priorities_list_the_actions_that_pay_by_their_worth() {
+    let found = evolved::<Chores>(&only(&["priorities"])).pruned;
+    let names = Vec::from_iter(found.blocks().iter().filter_map(|it| it.name()));
+    assert_eq!(names, ["Cook", "Sweep", "Wash", "Mend", "Rest"], "{found}");
 }
 
 /// Every episode scores 0 unless it lasts 60 steps. Each step of the wrong foot may end it.

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::critic::Critic;
 use super::dense::Dense;
 use super::planning::Planner;
+use super::priorities::Priorities;
 use super::random_edits::RandomEdits;
 use super::random_trees::RandomTrees;
 use super::single_edits::SingleEdits;
@@ -97,6 +98,7 @@ pub(crate) struct EmitterType {
 static EMITTERS: LazyLock<RwLock<Vec<EmitterType>>> = LazyLock::new(|| {
     RwLock::new(vec![
         EmitterType::of::<RandomTrees>(),
+        EmitterType::of::<Priorities>(),
         EmitterType::of::<Planner>(),
         EmitterType::of::<SingleEdits>(),
         EmitterType::of::<RandomEdits>(),

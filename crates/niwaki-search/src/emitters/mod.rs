@@ -11,6 +11,7 @@ mod mutation;
 mod operators;
 mod pilot;
 mod planning;
+mod priorities;
 mod proposer;
 mod random_edits;
 mod random_trees;
