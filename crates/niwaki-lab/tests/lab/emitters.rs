@@ -361,7 +361,7 @@ impl Simulation for Chores {
 fn priorities_list_the_actions_that_pay_by_their_worth() {
     let found = evolved::<Chores>(&only(&["priorities"])).pruned;
     let names = Vec::from_iter(found.blocks().iter().filter_map(|it| it.name()));
-    assert_eq!(names, ["Cook", "Sweep", "Wash", "Mend", "Rest"], "{found}");
+    assert_eq!(names, ["Cook", "Sweep", "Wash", "Mend"], "{found}");
 }
 
 /// Every episode scores 0 unless it lasts 60 steps. Each step of the wrong foot may end it.

@@ -19,8 +19,9 @@ use crate::fit::{UNSURE, VisitedStates};
 
 /// It applies if so many of the game's own actions can fail.
 const MIN_FALLIBLE: usize = 3;
-/// It has one turn, before the other emitters, with this share of the budget.
+/// It has one turn, before the other emitters, with this share of the budget and at most these rounds.
 const TURN_SHARE: f64 = 0.04;
+const MAX_ROUNDS: usize = 500;
 const OPTIMISM: f64 = 10_000.0;
 /// In each round so many lists play one seed, and the entries move that share of the way toward the best quarter.
 const LISTS: usize = 16;
@@ -75,7 +76,10 @@ impl Emitter for Priorities {
                 .completed(&context.with_kept_rules(&without_dead_code(&bare, proposer.vocabulary)))
         };
         let end = context.budget().share_spent() + TURN_SHARE;
-        while context.budget().share_spent() < end && !context.budget().is_spent() {
+        for _ in 0..MAX_ROUNDS {
+            if context.budget().share_spent() >= end || context.budget().is_spent() {
+                break;
+            }
             let lists = Vec::from_iter((0..LISTS).map(|_| self.draw(random)));
             let played = lists.iter().map(|it| context.individual(tree(it, context)));
             let mut played = played.collect::<Result<Vec<_>, _>>()?;
