@@ -25,6 +25,12 @@ impl Simulation for Bandit {
 
     fn register(leaves: &mut Registry<Self>) {
         leaves.condition("Always", "holds", |_| true);
+        leaves.condition("Even", "holds for even seeds", |it| it.seed % 2 == 0);
+        for (parity, name) in [(0, "CallEven"), (1, "CallOdd")] {
+            leaves.action(name, "scores 30 if it is right", move |it| {
+                it.score = Some(30.0 * f64::from(it.seed % 2 == parity));
+            });
+        }
         let pull = Action::new("Pull", "pulls").with("arm", Span::whole(0, 99));
         leaves.action_with(pull, |it, numbers, _| {
             let luck = |stream| Random::new(it.seed, stream).uniform();
@@ -79,6 +85,35 @@ impl Search for ArmRace {
         context.hall_of_fame.offer_all(&ranked);
         Ok(ranked)
     }
+}
+
+/// Ends with a tree that is larger and worse than one of its hall of fame.
+#[derive(Default, Serialize, Deserialize)]
+struct LuckyWinner;
+
+impl Search for LuckyWinner {
+    const NAME: &str = "lucky-winner";
+    const FINAL_SHARE: f64 = 0.9;
+
+    fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let mut played = context.individuals([context.parse("Pull(50)")?])?;
+        context.play_fresh(&mut played, 100)?;
+        context.hall_of_fame.offer_all(&played);
+        Ok(played)
+    }
+
+    fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let winner = "selector { sequence { Even CallEven } CallOdd }";
+        context.final_selection(vec![context.parse(winner)?])
+    }
+}
+
+#[test]
+fn a_smaller_tree_of_the_hall_of_fame_takes_the_place_of_a_worse_winner() {
+    register_search::<LuckyWinner>();
+    let experiment = experiment("search = 'lucky-winner'\nevaluations = 1000").unwrap();
+    let summary = experiment.evolve(tempdir().unwrap().path(), go_on).unwrap();
+    assert_eq!(summary.pruned.to_string(), "Pull(50)");
 }
 
 fn game() -> Arc<dyn Game> {

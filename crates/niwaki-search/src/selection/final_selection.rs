@@ -83,10 +83,22 @@ impl Context<'_> {
         for version in versions.iter_mut().filter(|it| **it != steps[0]) {
             *version = self.smallest_equivalent(version)?;
         }
-        let mut ranked = self.individuals(versions)?;
+        // The winner can have been lucky too, so a smaller tree that it has beaten gets a second chance.
+        let size = complexity(&versions[0]);
+        let smaller = self
+            .hall_of_fame
+            .entries()
+            .iter()
+            .rfind(|it| it.size < size);
+        let rival = smaller
+            .filter(|_| versions.len() < 3)
+            .map(|it| self.parse(&it.tree))
+            .transpose()?;
+        let mut ranked = self.individuals(versions.into_iter().chain(rival.clone()))?;
         let seeds =
             (self.budget.remaining_evaluations() / 6).min(self.budget.enough_seeds(MAX_SEEDS));
         self.play_fresh(&mut ranked, seeds)?;
+        let rival = rival.and_then(|_| ranked.pop());
         let simplest = ranked[0].clone();
         rank_with_parsimony(&mut ranked);
         let loss = Difference::between(&simplest, &ranked[0]);
@@ -95,6 +107,11 @@ impl Context<'_> {
         {
             ranked.sort_by_key(|one| one.tree() != simplest.tree());
         }
+        let wins = |one: &Individual| {
+            let lead = Difference::between(one, &ranked[0]);
+            lead.mean > lead.standard_error
+        };
+        ranked.splice(..0, rival.filter(wins));
         match self.rescore_hall_of_fame(&ranked[0]) {
             Ok(()) | Err(Error::BudgetSpent) => Ok(ranked),
             Err(error) => Err(error),
