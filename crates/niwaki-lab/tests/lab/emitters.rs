@@ -492,3 +492,119 @@ fn a_detour_on_a_timer_gets_a_tree_out_of_a_state_that_it_cannot_see() {
         without.pruned
     );
 }
+
+/// Each step of `Run` pays, but here and there it meets a wall. Only four steps of `Back` in a row give the run-up to clear that.
+struct Hurdles {
+    random: Random,
+    place: i32,
+    is_blocked: bool,
+    run_up: u32,
+    steps: u32,
+}
+
+impl Simulation for Hurdles {
+    const NAME: &str = "Hurdles";
+    const DEFAULTS: &str = "search = 'memetic'\nevaluations = 6000";
+
+    fn register(leaves: &mut Registry<Self>) {
+        leaves.whole("Place", "it", 0..=200, |it| it.place);
+        leaves.action("Run", "it", |it| {
+            it.is_blocked &= std::mem::take(&mut it.run_up) < 4;
+            it.place += i32::from(!it.is_blocked);
+            it.is_blocked |= it.random.chance(0.03);
+        });
+        leaves.action("Back", "it", |it| it.run_up += 1);
+    }
+
+    fn start(seed: i64) -> Self {
+        Self {
+            random: Random::new(seed as u64, 0),
+            place: 0,
+            is_blocked: false,
+            run_up: 0,
+            steps: 0,
+        }
+    }
+
+    fn step(&mut self) {
+        self.steps += 1;
+    }
+
+    fn is_over(&self) -> bool {
+        self.steps == 200
+    }
+
+    fn score(&self) -> f64 {
+        self.place.into()
+    }
+}
+
+#[test]
+fn a_detour_waits_until_the_measure_that_shows_progress_has_stalled() {
+    let edits = only(&["random-trees", "random-edits", "single-edits"]);
+    let [with, without] =
+        ["", "memory = false"].map(|it| evolved::<Hurdles>(&format!("{edits}\n{it}")));
+    assert!(
+        with.pruned
+            .to_string()
+            .contains("since(change(Place) >= 1)")
+            && with.test.mean() > without.test.mean() + 20.0,
+        "{}\n{}",
+        with.pruned,
+        without.pruned
+    );
+}
+
+/// Three lamps flicker. `Press` pays only if the first is lit and the second is not, and else it costs more than that.
+struct Lamps {
+    random: Random,
+    lit: [bool; 3],
+    steps: u32,
+    score: f64,
+}
+
+impl Simulation for Lamps {
+    const NAME: &str = "Lamps";
+    const DEFAULTS: &str = "search = 'memetic'\nevaluations = 2000";
+
+    fn register(leaves: &mut Registry<Self>) {
+        for (index, name) in ["Red", "Green", "Blue"].into_iter().enumerate() {
+            leaves.condition(name, "it", move |it| it.lit[index]);
+        }
+        leaves.action("Rest", "it", |_| {});
+        leaves.action("Press", "it", |it| {
+            it.score += if it.lit[0] && !it.lit[1] { 1.0 } else { -3.0 };
+        });
+    }
+
+    fn start(seed: i64) -> Self {
+        Self {
+            random: Random::new(seed as u64, 0),
+            lit: [false; 3],
+            steps: 0,
+            score: 0.0,
+        }
+    }
+
+    fn step(&mut self) {
+        (self.lit, self.steps) = ([(); 3].map(|()| self.random.chance(0.5)), self.steps + 1);
+    }
+
+    fn is_over(&self) -> bool {
+        self.steps == 20
+    }
+
+    fn score(&self) -> f64 {
+        self.score
+    }
+}
+
+#[test]
+fn the_first_trees_have_a_pair_of_flags_of_which_neither_helps_alone() {
+    let settings = format!("restarts = false\n{}", only(&["random-trees"]));
+    let found = evolved::<Lamps>(&settings).pruned.to_string();
+    assert!(
+        found.contains("sequence { Red non { Green } Press }"),
+        "{found}"
+    );
+}

@@ -119,6 +119,7 @@ fn cleaned(node: &Node, vocabulary: &Vocabulary) -> Node {
                 NEVER
             }
         }
+        Node::Loop(1, child) if always_succeeds(child, vocabulary) => (**child).clone(),
         _ if node.is_sequence() => without_redundant_conditions(&node, vocabulary),
         _ => node,
     }

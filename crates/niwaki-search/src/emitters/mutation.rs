@@ -7,7 +7,9 @@ use niwaki_ge::Random;
 use super::handicaps::with_handicap;
 use super::state_mutation::StateMutation;
 use crate::chance::{choose, choose_weighted, pick};
-use crate::edit::{Path, cuts_of, nodes, replaced, span_of, spliced, without_unreachable_blocks};
+use crate::edit::{
+    Path, cuts_of, nodes, replaced, rule, span_of, spliced, without_unreachable_blocks,
+};
 use crate::fit::{VisitedStates, is_path};
 use crate::settings::{Change, Settings};
 
@@ -121,9 +123,7 @@ impl Mutator<'_> {
             Mutation::StepWholeNumber => self.step_whole_number(tree, random),
             Mutation::ToggleReactivity => toggle_reactivity(tree, random),
             Mutation::AddTimer => self.add_timer(tree, random),
-            Mutation::InsertDetour => {
-                Some(insert_detour(tree, self.visited?.action(random).0, random))
-            }
+            Mutation::InsertDetour => Some(insert_detour(tree, self.visited?, random)),
             Mutation::HoldAction => self.hold_action(tree, random),
             Mutation::AddHandicap => with_handicap(tree, vocabulary, random),
             Mutation::AddChance => self.add_chance(tree, donor, random),
@@ -277,13 +277,16 @@ fn insert_block(tree: &Tree, donor: &Tree, random: &mut Random) -> Option<Tree> 
     Some(tree.with_blocks(blocks))
 }
 
-/// Now and then the tree takes `action` for a while. That gets it out of states in which it would stay for ever.
-fn insert_detour(tree: &Tree, action: Node, random: &mut Random) -> Tree {
+/// The tree takes one action for a while, which gets it out of states in which it would stay for ever. It does so when it has
+/// stalled or, if no measure tells that, now and then.
+fn insert_detour(tree: &Tree, visited: &VisitedStates, random: &mut Random) -> Tree {
+    let action = visited.action(random).0;
     let ticks = *pick(&TICKS, random);
-    let detour = Node::Cooldown(
-        ticks * pick(&[3, 6, 12], random),
-        Node::Loop(ticks, action.into()).into(),
-    );
+    let (held, pause) = (Node::Loop(ticks, action.into()), *pick(&[3, 6, 12], random));
+    let detour = match visited.stall((ticks * pause).div_ceil(12)) {
+        Some(stall) => rule(vec![stall], held),
+        None => Node::Cooldown(ticks * pause, held.into()),
+    };
     let first = tree.kept_blocks().len();
     spliced(tree, first..first, [detour])
 }

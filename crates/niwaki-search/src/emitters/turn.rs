@@ -59,13 +59,14 @@ impl<'t, 'a> Turn<'t, 'a> {
     /// How many trees its race can tell apart.
     pub fn candidates(&self) -> usize {
         let first_round = (FIRST_ROUND_SHARE * self.evaluations as f64) as usize;
-        // Most edits that states have let through change play a lot, and a seed of several cases shows that by itself.
-        let is_telling = self.context.evaluator.description().cases > 1
-            && Proposer::new(self.context).has_plain_rules();
-        let seeds = if is_telling { 1 } else { 2 };
-        (first_round / seeds)
-            .max(first_round.min(24))
-            .clamp(4, MAX_CANDIDATES)
+        let raced = (first_round / 2).max(first_round.min(24));
+        (raced << self.screening_rounds()).clamp(4, MAX_CANDIDATES)
+    }
+
+    /// How many times its trees are halved before their race. Edits that states have let through mostly change play so much
+    /// that a few cases show it.
+    pub(crate) fn screening_rounds(&self) -> usize {
+        usize::from(Proposer::new(self.context).has_plain_rules()) * self.context.screening_rounds()
     }
 
     /// The seeds of the first round, for that many trees.

@@ -24,6 +24,7 @@ mod numbers;
 mod preview;
 mod q_learning;
 mod regression;
+mod stalls;
 mod state_set;
 mod strategy;
 mod stumps;

@@ -1,4 +1,4 @@
-//! Decision stumps: trees of one condition and two actions.
+//! Decision stumps: trees of one rule and two actions.
 
 use niwaki_bt::{Node, Tree};
 use niwaki_ge::Random;
@@ -13,12 +13,25 @@ use crate::edit::rule;
 const THRESHOLDS: usize = 16;
 /// Two actions steer a feature if their effects on it are this many standard deviations of its changes apart.
 const LEAST_EFFECT: f64 = 0.5;
+/// So many flags are asked about in pairs.
+const MAX_PAIRED_FLAGS: usize = 12;
+
+fn flag_test(feature: Feature, is_set: bool) -> Condition {
+    let test = if is_set { Test::Above } else { Test::Below };
+    Condition {
+        feature,
+        test: test(0.5),
+    }
+}
 
 impl VisitedStates<'_> {
-    fn stump_of(&self, feature: Feature, test: Test, [then, otherwise]: [Node; 2]) -> Option<Tree> {
-        let condition = self.observed.node(&Condition { feature, test });
-        (then != otherwise)
-            .then(|| Node::Selector(vec![rule(vec![condition], then), otherwise]).into())
+    fn stump_of(&self, feature: Feature, test: Test, actions: [Node; 2]) -> Option<Tree> {
+        self.stump_with(&[Condition { feature, test }], actions)
+    }
+
+    fn stump_with(&self, guard: &[Condition], [then, otherwise]: [Node; 2]) -> Option<Tree> {
+        let guard = guard.iter().map(|it| self.observed.node(it)).collect();
+        (then != otherwise).then(|| Node::Selector(vec![rule(guard, then), otherwise]).into())
     }
 
     fn values(&self, feature: Feature) -> impl Iterator<Item = f64> + Clone {
@@ -55,25 +68,42 @@ impl VisitedStates<'_> {
         self.stump_of(feature, test, [(); 2].map(|()| self.action(random).0))
     }
 
-    /// All that ask about a flag, or `count` random ones of them.
+    /// All that ask about a flag, and all that ask about two. Of either kind, at most `count` random ones are taken.
     pub fn flag_stumps(&self, count: usize, random: &mut Random) -> Vec<Tree> {
         let is_flag = |it: &&Feature| self.observed.kind(**it) == Some(MeasureKind::Flag);
-        let (flags, actions) = (
-            Vec::from_iter(self.features[0].iter().filter(is_flag)),
-            &self.actions.nodes[..self.actions.direct],
-        );
-        let mut numbers = Vec::from_iter(0..flags.len() * actions.len() * actions.len());
-        random.shuffle(&mut numbers);
-        let stump = |number: usize| {
-            let pair =
-                [number, number / actions.len()].map(|it| actions[it % actions.len()].clone());
-            self.stump_of(
-                *flags[number / actions.len() / actions.len()],
-                Test::Above(0.5),
-                pair,
-            )
+        let flags = Vec::from_iter(self.features[0].iter().filter(is_flag).copied());
+        let alone = Vec::from_iter(flags.iter().map(|&it| vec![flag_test(it, true)]));
+        let actions = &self.actions.nodes[..self.actions.direct];
+        let mut stumps = Vec::new();
+        for guards in [alone, self.flag_pairs(&flags)] {
+            let mut numbers = Vec::from_iter(0..guards.len() * actions.len() * actions.len());
+            random.shuffle(&mut numbers);
+            let stump = |number: usize| {
+                let pair =
+                    [number, number / actions.len()].map(|it| actions[it % actions.len()].clone());
+                self.stump_with(&guards[number / actions.len() / actions.len()], pair)
+            };
+            stumps.extend(numbers.into_iter().filter_map(stump).take(count));
+        }
+        stumps
+    }
+
+    /// Each two tests of flags that hold together in some states, and in fewer than either does alone.
+    fn flag_pairs(&self, flags: &[Feature]) -> Vec<Vec<Condition>> {
+        let tests = flags.iter().take(MAX_PAIRED_FLAGS);
+        let tests =
+            Vec::from_iter(tests.flat_map(|&it| [true, false].map(|is_set| flag_test(it, is_set))));
+        let count = |all: &[Condition]| {
+            let states = self.states.iter();
+            states
+                .filter(|state| all.iter().all(|it| it.holds(&state.values)))
+                .count()
         };
-        numbers.into_iter().filter_map(stump).take(count).collect()
+        let pairs = (0..tests.len()).flat_map(|last| (0..last).map(move |first| [first, last]));
+        pairs
+            .map(|it| it.map(|at| tests[at].clone()).to_vec())
+            .filter(|it| (1..count(&it[..1]).min(count(&it[1..]))).contains(&count(it)))
+            .collect()
     }
 
     /// For actions with real numbers, up to `count` that take their least or their greatest by the sign of a measure.

@@ -69,6 +69,8 @@ pub(crate) struct Response {
     pub action: usize,
     /// How the columns changed in the next two turns. An action may take that long to show.
     pub changes: Vec<f64>,
+    /// What the score gained in those.
+    pub reward: f64,
 }
 
 /// A sample of the states in which a tree chose an action.
@@ -130,6 +132,7 @@ impl<'a> VisitedStates<'a> {
                 state,
                 action: now.tick.action_among(&actions.listed[..actions.direct])?,
                 changes: changes.collect(),
+                reward: now.reward + steps[index + 1].reward,
             })
         };
         let features = [

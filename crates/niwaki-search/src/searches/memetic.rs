@@ -236,7 +236,12 @@ fn best_of(
     emitter: &mut dyn AnyEmitter,
     turn: &mut Turn,
 ) -> Result<Vec<Tree>, Error> {
-    let candidates = turn.context.individuals(proposed)?;
+    let mut candidates = turn.context.individuals(proposed)?;
+    if turn.screening_rounds() > 0 {
+        candidates = turn
+            .context
+            .screened(candidates, COMBINED_EDITS, &mut turn.random)?;
+    }
     if candidates.len() <= ELITE_SIZE {
         return Ok(trees(&candidates));
     }
