@@ -4,6 +4,7 @@ It needs Node and MinAtar. To time another program, give its command and a numbe
 """
 
 import os
+import statistics
 import sys
 import tempfile
 import time
@@ -17,7 +18,8 @@ import niwaki
 DUNGEON = Path(__file__).resolve().parents[2] / "examples" / "dungeon" / "game.js"
 MINATAR_GAMES = ["Breakout", "Asterix", "Freeway", "SpaceInvaders"]
 MINATAR_STEPS = 5_000_000
-BARE_STEPS = 50_000
+BARE_STEPS = 20_000
+SECONDS_BETWEEN_SAMPLES = 2
 
 
 def share_beside_program(command: str, steps: int) -> float:
@@ -29,7 +31,7 @@ def share_beside_program(command: str, steps: int) -> float:
     return (own_user + own_system) / (own_user + own_system + sum(game))
 
 
-def seconds_of_a_bare_step(name: str) -> float:
+def seconds_of_bare_steps(name: str) -> float:
     """In Gymnasium's own environment, with random actions that are drawn beforehand."""
     with gymnasium.make(name) as env:
         actions = [env.action_space.sample() for _ in range(BARE_STEPS)]
@@ -38,19 +40,28 @@ def seconds_of_a_bare_step(name: str) -> float:
         for action in actions:
             if env.step(action)[2]:
                 env.reset()
-        return (time.process_time() - start) / BARE_STEPS
+        return time.process_time() - start
 
 
 def ratio_to_bare_steps(name: str) -> float:
-    """Bare steps are timed before and after the run, since the machine's speed drifts."""
-    first, start = seconds_of_a_bare_step(name), time.process_time()
+    """The machine's speed drifts, so the run pauses now and then while bare steps are timed."""
+    samples: list[float] = []
+    start, paused = time.process_time(), 0.0
+
+    def sample(_: object) -> None:
+        nonlocal paused
+        now = time.process_time()
+        if now - start - paused >= SECONDS_BETWEEN_SAMPLES * len(samples):
+            samples.append(seconds_of_bare_steps(name))
+            paused += time.process_time() - now
+
     with (
         niwaki.GymTask(name, processes=1, max_steps=2500) as task,
         tempfile.TemporaryDirectory() as folder,
     ):
-        steps = task.evolve(folder, total_steps=MINATAR_STEPS).steps
-    seconds = time.process_time() - start
-    return seconds / steps / ((first + seconds_of_a_bare_step(name)) / 2)
+        steps = task.evolve(folder, total_steps=MINATAR_STEPS, progress=sample).steps
+    seconds = time.process_time() - start - paused
+    return seconds / steps / (statistics.fmean(samples) / BARE_STEPS)
 
 
 if __name__ == "__main__":

@@ -211,3 +211,76 @@ fn it_learns_from_a_reward_that_random_play_seldom_meets() {
     let found = evolved::<Corridor>(&only(&["critic"]));
     assert!(found.test.mean() > 0.9, "{}", found.pruned);
 }
+
+/// A spade and a treasure lie far apart in a field. The only reward is for digging at the treasure with the spade.
+struct Field {
+    at: [f64; 2],
+    spade: Option<[f64; 2]>,
+    treasure: [f64; 2],
+    is_found: bool,
+    steps: u32,
+}
+
+impl Simulation for Field {
+    const NAME: &str = "Field";
+    const DEFAULTS: &str = "search = 'memetic'\ntotal_steps = 300_000";
+
+    fn register(leaves: &mut Registry<Self>) {
+        let mut world = WorldBuilder::default()
+            .kind(Kind::new("Spade"))
+            .kind(Kind::new("Treasure"));
+        let moves = [
+            ("Left", -1, 0),
+            ("Right", 1, 0),
+            ("Up", 0, -1),
+            ("Down", 0, 1),
+        ];
+        for (name, x, y) in moves {
+            let [x, y] = [x, y].map(f64::from);
+            leaves.action(name, "it", move |it| it.at = [it.at[0] + x, it.at[1] + y]);
+            world = world.step(name, [x, y]);
+        }
+        leaves.action("Dig", "it", |it| {
+            it.is_found = it.spade.is_none() && it.at == it.treasure;
+        });
+        leaves.world(world, |it, seen| {
+            seen.at = it.at;
+            seen.things
+                .extend(it.spade.map(|[x, y]| (0, Thing::at(x, y))));
+            seen.things
+                .push((1, Thing::at(it.treasure[0], it.treasure[1])));
+        });
+    }
+
+    fn start(seed: i64) -> Self {
+        let mut random = Random::new(seed as u64, 0);
+        let spade =
+            [(); 2].map(|()| (4 + random.below(4)) as f64 * (random.uniform() - 0.5).signum());
+        Self {
+            at: [0.0; 2],
+            spade: Some(spade),
+            treasure: [-spade[1], spade[0]],
+            is_found: false,
+            steps: 0,
+        }
+    }
+
+    fn step(&mut self) {
+        self.spade.take_if(|it| *it == self.at);
+        self.steps += 1;
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_found || self.steps == 100
+    }
+
+    fn score(&self) -> f64 {
+        self.is_found.into()
+    }
+}
+
+#[test]
+fn it_explores_along_paths_where_single_steps_never_score() {
+    let found = evolved::<Field>(&only(&["critic"]));
+    assert_eq!(found.test.mean(), 1.0, "{}", found.pruned);
+}

@@ -2,14 +2,14 @@
 
 use niwaki_bt::{Node, Tree};
 use niwaki_ge::Random;
-use niwaki_play::{Adviser, Probe, Trace};
+use niwaki_play::{Adviser, Trace};
 use niwaki_support::Error;
 use niwaki_support::statistics::mean;
 use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
 use crate::edit::spliced;
-use crate::fit::{Actions, QLearner, Regret, Replay, steps_of};
+use crate::fit::{Actions, QLearner, Regret, Replay, Step, are_rare, steps_of};
 
 /// Its pace is set for the run's steps, but for no more than these.
 const MAX_PLANNED_STEPS: f64 = 5_000_000.0;
@@ -30,6 +30,9 @@ const EPISODE_HORIZONS: f32 = 25.0;
 const EXPLORING_SHARE: f64 = 0.05;
 /// Until it has met so many rewards, most of its actions are random all the same.
 const FIRST_REWARDS: f64 = 20.0;
+/// Where rewards are sparse, this share of the random choices is to follow a path, for up to so many steps.
+const PATH_SHARE: f64 = 0.5;
+const PATH_STEPS: u32 = 8;
 /// With more random actions than these, it is too early to ask how good it is.
 const EXPLORING: f64 = 0.5;
 /// The learning rate falls from the first to the second, over this share of the planned steps.
@@ -80,6 +83,9 @@ pub(crate) struct Training {
     /// How many of those steps have changed the score.
     #[serde(default)]
     pub rewards: usize,
+    /// Whether random actions and the first incumbent hardly ever scored.
+    #[serde(default)]
+    is_sparse: bool,
     /// That of the network, and of the incumbent.
     forms: [Form; 2],
 }
@@ -114,6 +120,7 @@ impl Training {
             learner: QLearner::new(&steps, &observed, actions, random),
             progress: 0.0,
             rewards: 0,
+            is_sparse: are_rare(count_rewards(&steps), steps.len()),
             forms,
         }))
     }
@@ -141,9 +148,26 @@ impl Training {
             .max(1.0 / (1.0 + self.rewards as f64 / FIRST_REWARDS))
     }
 
-    /// Whether the network plays better than the incumbent.
+    /// Whether the network plays better than the incumbent. While neither scores, it is the one that can learn to.
     pub fn is_ahead(&self) -> bool {
-        self.lag() < 0.0
+        self.lag() < 0.0 || self.is_sparse && self.lag() == 0.0
+    }
+
+    /// The blocks that make that share of the choices at random. Single steps seldom get anywhere in a game of sparse rewards, so
+    /// there it also follows paths, as in temporally extended exploration (Dabney, Ostrovski and Barreto, 2021).
+    fn random_blocks(&self, epsilon: f64, actions: &Actions) -> Vec<Node> {
+        let (direct, paths) = actions.nodes[..actions.valued].split_at(actions.direct);
+        let paths = paths.iter().filter(|_| self.is_sparse);
+        let followed = paths.map(|it| {
+            // A loop cannot fail, so the first step stands before it.
+            Node::Sequence(vec![
+                it.clone(),
+                Node::Loop(PATH_STEPS - 1, it.clone().into()),
+            ])
+        });
+        by_chance(PATH_SHARE * epsilon, followed.collect())
+            .chain(by_chance(epsilon, direct.to_vec()))
+            .collect()
     }
 
     /// Plays and learns for a turn, in which the network has that share of the batches. The experience is empty unless it `is_wanted`.
@@ -177,7 +201,8 @@ impl Training {
                     actions.valued
                 }],
             )?;
-            let (direct, random_nodes) = (&actions.nodes[..actions.direct], 1 + 2 * actions.direct);
+            let exploring = self.random_blocks(epsilon, actions);
+            let random_nodes = 1 + exploring.iter().map(Node::size).sum::<usize>();
             probe.adviser = (player == 0).then(|| Adviser {
                 values: self.learner.values.clone(),
                 first_node: random_nodes,
@@ -188,13 +213,11 @@ impl Training {
             );
             let seeds = (batch / cases / self.forms[player].ticks.max(1.0)).ceil() as usize;
             let horizon = self.episode_limit().filter(|_| !is_pure);
-            let traces = context.within_horizon(horizon, |it| {
-                it.trace_fresh(
-                    &explorer(incumbent, epsilon, direct, &probe),
-                    seeds,
-                    Some(probe),
-                )
-            })?;
+            // The adviser chooses among a block for each action.
+            let advised = &actions.nodes[..usize::from(player == 0) * actions.direct];
+            let explorer = spliced(incumbent, 0..0, [&exploring[..], advised].concat());
+            let traces = context
+                .within_horizon(horizon, |it| it.trace_fresh(&explorer, seeds, Some(probe)))?;
             self.forms[player].note(&traces, if is_pure { 0.5 } else { 0.0 });
 
             let new = steps_of(&traces, &observed);
@@ -212,7 +235,7 @@ impl Training {
             );
             self.progress += new.len() as f64 / planned;
             pure_steps += usize::from(is_pure) * new.len();
-            self.rewards += new.iter().filter(|it| it.reward != 0.0).count();
+            self.rewards += count_rewards(&new);
             match is_judged {
                 true => judged.extend(traces),
                 false => first_judged = replay.len(),
@@ -265,16 +288,17 @@ impl Training {
     }
 }
 
-/// The incumbent behind that share of random `actions` and, if the probe has an adviser, behind the leaves that it chooses among.
-fn explorer(incumbent: &Tree, epsilon: f64, actions: &[Node], probe: &Probe) -> Tree {
-    let by_chance = |(index, action): (usize, &Node)| {
-        let chance = epsilon / (actions.len() as f64 - index as f64 * epsilon);
-        Node::Chance(chance, Box::new(action.clone()))
-    };
-    let advised = actions.iter().filter(|_| probe.adviser.is_some()).cloned();
-    spliced(
-        incumbent,
-        0..0,
-        actions.iter().enumerate().map(by_chance).chain(advised),
-    )
+fn count_rewards(steps: &[Step]) -> usize {
+    steps.iter().filter(|it| it.reward != 0.0).count()
+}
+
+/// Blocks of which one runs with that probability, each as often as any other.
+fn by_chance(probability: f64, nodes: Vec<Node>) -> impl Iterator<Item = Node> {
+    let count = nodes.len() as f64;
+    nodes.into_iter().enumerate().map(move |(index, node)| {
+        Node::Chance(
+            probability / (count - index as f64 * probability),
+            node.into(),
+        )
+    })
 }

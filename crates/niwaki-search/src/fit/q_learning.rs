@@ -35,6 +35,11 @@ const SPREAD: f32 = 2.0;
 /// How far the mean of the weights moves toward them after each batch.
 const AVERAGING: f32 = 0.12;
 
+/// Whether so many rewards in so many steps are rare.
+pub(crate) fn are_rare(rewards: usize, steps: usize) -> bool {
+    rewards * RARE_INTERVAL <= steps
+}
+
 /// What the network expects of an action in one state.
 pub(crate) struct Regret {
     /// How much less than the best it is worth.
@@ -300,7 +305,7 @@ impl QLearner {
         ends.extend((0..repeats * ends.len()).map(|_| random.below(replay.len())));
         let rewarded =
             Vec::from_iter((0..replay.len()).filter(|&it| replay.steps[it].reward != 0.0));
-        if rewarded.len() * RARE_INTERVAL <= replay.len() {
+        if are_rare(rewarded.len(), replay.len()) {
             ends.extend((0..ends.len() / 4).filter_map(|_| choose(&rewarded[..], random).copied()));
         }
         random.shuffle(&mut ends);
