@@ -565,7 +565,7 @@ struct Lamps {
 
 impl Simulation for Lamps {
     const NAME: &str = "Lamps";
-    const DEFAULTS: &str = "search = 'memetic'\nevaluations = 2000";
+    const DEFAULTS: &str = "search = 'memetic'\nevaluations = 12_000";
 
     fn register(leaves: &mut Registry<Self>) {
         for (index, name) in ["Red", "Green", "Blue"].into_iter().enumerate() {

@@ -170,26 +170,19 @@ impl Bound {
                 let is_lower = (*relation == Relation::Greater) == (term.weight > 0.0);
                 (term.measure()?, is_lower, -expr.constant / term.weight)
             }
-            // A whole number that is at least 3 is above 2.5.
-            (
-                Node::Comparison {
-                    relation: Relation::AtLeast,
-                    ..
-                },
-                _,
-                [term],
-            ) if term.weight == 1.0 && vocabulary.has_whole_measures(expr) => {
-                (term.measure()?, true, (-expr.constant).ceil() - 0.5)
-            }
-            (
-                Node::Comparison {
-                    relation: Relation::AtMost,
-                    ..
-                },
-                _,
-                [term],
-            ) if term.weight == 1.0 && vocabulary.has_whole_measures(expr) => {
-                (term.measure()?, false, (-expr.constant).floor() + 0.5)
+            (Node::Comparison { relation, .. }, _, [term])
+                if term.weight == 1.0
+                    && matches!(relation, Relation::AtLeast | Relation::AtMost) =>
+            {
+                // A whole number that is at least 3 is above 2.5, and any other is above the number just before 3.
+                let (is_lower, end) = (*relation == Relation::AtLeast, -expr.constant);
+                let value = match (vocabulary.has_whole_measures(expr), is_lower) {
+                    (true, true) => end.ceil() - 0.5,
+                    (true, false) => end.floor() + 0.5,
+                    (false, true) => end.next_down(),
+                    (false, false) => end.next_up(),
+                };
+                (term.measure()?, is_lower, value)
             }
             (_, Some(Reading::Above(name)), []) => (name.as_str(), true, expr.constant),
             (_, Some(Reading::Below(name)), []) => (name.as_str(), false, expr.constant),
@@ -245,6 +238,22 @@ mod tests {
         assert_becomes(
             "selector { sequence { HealthAbove(10) Health + 0 Gap > 54 Chase } Flee }",
             "selector { sequence { Health > 54 Chase } Flee }",
+        );
+    }
+
+    #[test]
+    fn bounds_that_include_their_ends_imply_wider_ones_and_can_meet() {
+        assert_becomes(
+            "selector { sequence { Gap <= 2 Gap <= 3 Gap >= 2 Chase } Flee }",
+            "selector { sequence { Gap <= 2 Gap >= 2 Chase } Flee }",
+        );
+    }
+
+    #[test]
+    fn a_loop_of_one_round_becomes_its_action() {
+        assert_becomes(
+            "selector { sequence { Gap < 2 loop 1 { Chase } } Flee }",
+            "selector { sequence { Gap < 2 Chase } Flee }",
         );
     }
 

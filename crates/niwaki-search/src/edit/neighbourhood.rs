@@ -134,7 +134,7 @@ fn stepped_numbers(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
         if let &Node::Comparison { ref expr, relation } = leaf
             && !relation.is_strict()
         {
-            for step in [-1.0, 1.0] {
+            for step in whole_steps(expr.constant) {
                 let mut expr = expr.clone();
                 expr.constant += step;
                 trees.push(replaced(tree, &path, Node::Comparison { expr, relation }));
@@ -142,6 +142,16 @@ fn stepped_numbers(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Tree> {
         }
     }
     trees
+}
+
+/// The steps of a whole threshold: by one and, since that hardly shows in a large one, by a quarter.
+fn whole_steps(threshold: f64) -> Vec<f64> {
+    let far = Some((threshold.abs() / 4.0).round()).filter(|&it| it > 1.0);
+    [1.0]
+        .into_iter()
+        .chain(far)
+        .flat_map(|it| [-it, it])
+        .collect()
 }
 
 /// The ticks of a timer, or the rounds of a loop, grow by half or shrink by a third.
@@ -222,6 +232,12 @@ mod tests {
         let go = Node::named("Go");
         let trees = new_first_rules(&go.clone().into(), &[(go, false)], game.vocabulary());
         assert!(trees.len() == 2 && trees.iter().all(|it| it.to_string().contains("Hurt")));
+    }
+
+    #[test]
+    fn a_large_whole_threshold_takes_large_steps_too() {
+        assert_eq!(whole_steps(3.0), [-1.0, 1.0]);
+        assert_eq!(whole_steps(-29.0), [-1.0, 1.0, -7.0, 7.0]);
     }
 
     #[test]

@@ -16,8 +16,9 @@ use super::turn::Turn;
 use crate::context::Context;
 use crate::fit::{Actions, Replay};
 
-/// It only learns until the first of these shares of its planned steps or, while the network may yet overtake the incumbent, the second.
-const WARM_UP: [f64; 2] = [0.08, 0.22];
+/// It only learns until one of these shares of its planned steps: usually, while the network may yet overtake the incumbent, and
+/// while neither meets more than rare rewards.
+const WARM_UP: [f64; 3] = [0.08, 0.22, 0.5];
 /// After that, its optimism and the network's share of the play: while that is behind the incumbent, and while it is ahead.
 const OPTIMISM: [f64; 2] = [4.0, 12.0];
 const NETWORK_SHARES: [f64; 2] = [0.1, 0.3];
@@ -99,8 +100,9 @@ impl Emitter for Critic {
                 random,
             )?;
             self.is_blind = training.progress == before && !context.budget().is_spent();
-            self.is_warm |= training.progress + TURN_SHARE / 2.0
-                >= WARM_UP[usize::from(training.may_overtake(last_lag))];
+            let patience = usize::from(training.may_overtake(last_lag))
+                * (1 + usize::from(training.lacks_rewards(context)));
+            self.is_warm |= training.progress + TURN_SHARE / 2.0 >= WARM_UP[patience];
             if was_warm
                 || training.rewards == 0
                 || training.progress == before

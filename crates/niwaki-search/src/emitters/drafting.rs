@@ -27,6 +27,10 @@ const OBJECTIVES: [[f32; 3]; 8] = [
 ];
 /// Annealing is divided into so many rounds. Between them its trees play, as in DAgger, since a tree's faults show in its own states.
 const ROUNDS: usize = 3;
+/// There are up to so many while all drafts play far worse than the network. A tree that is stuck has little regret in any one step.
+const MAX_ROUNDS: usize = 10;
+/// The most steps that the drafts play in each of those further rounds, since all are kept in memory.
+const FURTHER_STEPS: f64 = 20_000.0;
 /// So many of the drafts that have played best in each lineage are annealed further, and are proposed as they are too.
 const BEST_DRAFTS: usize = 3;
 /// How many single edits it proposes, and what they are chosen by.
@@ -77,10 +81,24 @@ impl Drafting<'_, '_> {
                 });
         let objectives = Vec::from_iter(objectives.filter(|it| it.price > 0.0 || may_restart));
         let (mut trees, mut lineages) = (Vec::new(), <[Vec<(f64, Tree)>; 2]>::default());
-        for _ in 0..ROUNDS {
+        for round in 0..MAX_ROUNDS {
+            let best = lineages
+                .iter()
+                .flatten()
+                .map(|it| it.0)
+                .fold(f64::MIN, f64::max);
+            if round >= ROUNDS && (!training.is_far_ahead(best) || self.context.budget().is_spent())
+            {
+                break;
+            }
             if !trees.is_empty() {
+                let steps = if round < ROUNDS {
+                    f64::INFINITY
+                } else {
+                    FURTHER_STEPS
+                };
                 let ((traces, regrets), scores) =
-                    training.try_out(&trees, self.actions, self.context)?;
+                    training.try_out(&trees, steps, self.actions, self.context)?;
                 self.experience.0.extend(traces);
                 self.experience.1.extend(regrets);
                 for (played, objective) in scores.into_iter().zip(trees).zip(&objectives) {

@@ -251,7 +251,7 @@ impl Mutator<'_> {
         } else if let Node::Comparison { expr, relation } = &mut node
             && !relation.is_strict()
         {
-            expr.constant += f64::from(steps);
+            expr.constant += f64::from(steps) * (1.0 + (expr.constant.abs() / 8.0).floor());
         } else {
             let argument = random.below(node.exprs().len());
             let span = span_of(&node, argument, self.vocabulary);

@@ -65,9 +65,11 @@ impl Emitter for RandomTrees {
                 // Rules with constant numbers are a poor start where all choice lies in one action's real numbers.
                 let is_one_action =
                     visited.actions.listed.is_empty() && proposer.actions.len() == 1;
+                // Few pairs of flags are any good, so there are many only where screening makes them cheap.
+                let pairs = (count << turn.screening_rounds()) / 8;
                 [
                     constant_trees(proposer.vocabulary),
-                    visited.flag_stumps(count, &mut turn.random),
+                    visited.flag_stumps([count, pairs], &mut turn.random),
                     visited.feedback_stumps(count / 3),
                     visited.sign_stumps(count / 4),
                     plain_trees(

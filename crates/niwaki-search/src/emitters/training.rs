@@ -26,6 +26,8 @@ const EPSILON: [f64; 2] = [0.03, 0.15];
 const PURE_SHARE: f64 = 0.25;
 /// The other episodes are cut off after so many times the learner's horizon.
 const EPISODE_HORIZONS: f32 = 25.0;
+/// Any is cut off once it is so many times as long as was expected. A network can learn to last in a single batch.
+const MAX_OVERRUN: f64 = 12.0;
 /// A network that plays alone begins at random, and explores ever less over this share of the planned steps.
 const EXPLORING_SHARE: f64 = 0.05;
 /// Until it has met so many rewards, most of its actions are random all the same.
@@ -86,6 +88,9 @@ pub(crate) struct Training {
     /// Whether random actions and the first incumbent hardly ever scored.
     #[serde(default)]
     is_sparse: bool,
+    /// The score of random actions.
+    #[serde(default)]
+    random_score: f64,
     /// That of the network, and of the incumbent.
     forms: [Form; 2],
 }
@@ -121,6 +126,7 @@ impl Training {
             progress: 0.0,
             rewards: 0,
             is_sparse: are_rare(count_rewards(&steps), steps.len()),
+            random_score: forms[0].score,
             forms,
         }))
     }
@@ -148,9 +154,24 @@ impl Training {
             .max(1.0 / (1.0 + self.rewards as f64 / FIRST_REWARDS))
     }
 
+    /// Whether rewards were rare from the start, and still are.
+    pub fn lacks_rewards(&self, context: &Context) -> bool {
+        self.is_sparse
+            && are_rare(
+                self.rewards,
+                (self.progress * planned_steps(context)) as usize,
+            )
+    }
+
     /// Whether the network plays better than the incumbent. While neither scores, it is the one that can learn to.
     pub fn is_ahead(&self) -> bool {
         self.lag() < 0.0 || self.is_sparse && self.lag() == 0.0
+    }
+
+    /// Whether the incumbent, and any tree with that score, have not come half the way from random actions to the network.
+    pub fn is_far_ahead(&self, score: f64) -> bool {
+        let [network, incumbent] = self.forms.each_ref().map(|it| it.score);
+        self.lag() < 0.0 && incumbent.max(score) < network.midpoint(self.random_score)
     }
 
     /// The blocks that make that share of the choices at random. Single steps seldom get anywhere in a game of sparse rewards, so
@@ -212,7 +233,9 @@ impl Training {
                 context.evaluator.description().cases as f64,
             );
             let seeds = (batch / cases / self.forms[player].ticks.max(1.0)).ceil() as usize;
+            let longest = MAX_OVERRUN * self.forms[player].ticks.max(1.0);
             let horizon = self.episode_limit().filter(|_| !is_pure);
+            let horizon = horizon.into_iter().chain([longest as u64]).min();
             // The adviser chooses among a block for each action.
             let advised = &actions.nodes[..usize::from(player == 0) * actions.direct];
             let explorer = spliced(incumbent, 0..0, [&exploring[..], advised].concat());
@@ -247,15 +270,17 @@ impl Training {
     }
 
     /// Lets each of the `trees` play for a while, so that the states which only it gets into are judged too. Also returns its mean score.
+    /// Together they play about `max_steps` at most.
     pub fn try_out(
         &mut self,
         trees: &[Tree],
+        max_steps: f64,
         actions: &Actions,
         context: &mut Context,
     ) -> Result<(Experience, Vec<f64>), Error> {
         let mut scores = Vec::new();
         let (steps, mut traces) = (
-            TRIAL_SHARE * planned_steps(context) / trees.len() as f64,
+            max_steps.min(TRIAL_SHARE * planned_steps(context)) / trees.len() as f64,
             Vec::new(),
         );
         for tree in trees {

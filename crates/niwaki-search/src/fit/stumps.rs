@@ -68,14 +68,14 @@ impl VisitedStates<'_> {
         self.stump_of(feature, test, [(); 2].map(|()| self.action(random).0))
     }
 
-    /// All that ask about a flag, and all that ask about two. Of either kind, at most `count` random ones are taken.
-    pub fn flag_stumps(&self, count: usize, random: &mut Random) -> Vec<Tree> {
+    /// All that ask about a flag, and all that ask about two. Of either kind, at most its count of random ones are taken.
+    pub fn flag_stumps(&self, counts: [usize; 2], random: &mut Random) -> Vec<Tree> {
         let is_flag = |it: &&Feature| self.observed.kind(**it) == Some(MeasureKind::Flag);
         let flags = Vec::from_iter(self.features[0].iter().filter(is_flag).copied());
         let alone = Vec::from_iter(flags.iter().map(|&it| vec![flag_test(it, true)]));
         let actions = &self.actions.nodes[..self.actions.direct];
         let mut stumps = Vec::new();
-        for guards in [alone, self.flag_pairs(&flags)] {
+        for (guards, count) in [alone, self.flag_pairs(&flags)].into_iter().zip(counts) {
             let mut numbers = Vec::from_iter(0..guards.len() * actions.len() * actions.len());
             random.shuffle(&mut numbers);
             let stump = |number: usize| {
