@@ -4,6 +4,7 @@ mod additions;
 mod claims;
 mod cliffs;
 mod critic;
+mod detours;
 mod directory;
 mod emitters;
 mod evaluation;
