@@ -10,11 +10,12 @@ use niwaki_support::Error;
 use serde::{Deserialize, Serialize};
 
 use super::emitter::Emitter;
+use super::horizon::HORIZONS;
 use super::pilot::Pilot;
 use super::proposer::Proposer;
 use super::survival::Survival;
 use super::tuned_tree::{EVALUATIONS_PER_ITERATION, TunedTree, note_states};
-use super::tuning::{HORIZONS, Tuning};
+use super::tuning::Tuning;
 use super::turn::Turn;
 use crate::context::Context;
 use crate::edit::rule;
@@ -25,7 +26,8 @@ const MAX_NUMBERS: usize = 300;
 /// With more numbers than this, measures that others explain are left out.
 const MANY_NUMBERS: usize = 80;
 const MAX_ACTIONS: usize = 6;
-const FIRST_SIGMA: f64 = 0.3;
+/// The first step size: for one set of sums, and for two. A branch sees only some of the states, in which measures vary less.
+const FIRST_SIGMAS: [f64; 2] = [0.3, 0.8];
 /// Many numbers have many local optima, such as a gait upside down. So up to so many trees start, one for so many
 /// numbers, if each has these iterations.
 const MAX_STARTS: usize = 4;
@@ -150,7 +152,7 @@ impl Emitter for Dense {
     }
 
     fn finalists(&mut self, context: &mut Context) -> Result<Vec<Tree>, Error> {
-        self.tuning.trees.truncate(1);
+        self.tuning.trees.truncate(2);
         self.shrink(1.0, context)?;
         self.tuning
             .trees
@@ -257,7 +259,7 @@ impl Dense {
         for root in roots {
             trees.extend(TunedTree::new(
                 &context.with_kept_rules(&root.into()),
-                FIRST_SIGMA,
+                FIRST_SIGMAS[usize::from(branches)],
                 &self.moments,
                 context,
             )?);

@@ -6,6 +6,7 @@ mod dense;
 mod drafting;
 mod emitter;
 mod handicaps;
+mod horizon;
 mod lookup;
 mod mutation;
 mod operators;

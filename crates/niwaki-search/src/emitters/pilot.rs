@@ -4,8 +4,8 @@ use niwaki_bt::Tree;
 
 use niwaki_support::Error;
 
+use super::horizon::HORIZONS;
 use super::tuned_tree::note_states;
-use super::tuning::HORIZONS;
 use crate::context::Context;
 use crate::fit::{Moments, Step, steps_of};
 

@@ -9,6 +9,7 @@ use niwaki_ge::Random;
 use niwaki_support::Error;
 use serde::{Deserialize, Serialize};
 
+use super::horizon::{HORIZONS, horizon_factor};
 use super::survival::Survival;
 use crate::context::Context;
 use crate::edit::{Parameters, Scale, rounded, with_rounded_numbers, without_zero_terms};
@@ -129,6 +130,9 @@ impl TunedTree {
         let (parameters, horizon) = (self.parameters(context)?, self.horizon.map(|it| it as u64));
         // A small budget needs its iterations more than their precision.
         let seeds = (context.budget().total_evaluations() / 500).clamp(1, SEEDS);
+        // What a very short horizon saves goes to further seeds.
+        let saving = self.horizon.map_or(1.0, |it| (HORIZONS[0] / it).max(1.0));
+        let seeds = (saving * seeds as f64).round() as usize;
         let (sums, mean) = (
             parameters.sums(),
             context.individual(parameters.with_offsets(&self.strategy.mean()))?,
@@ -246,35 +250,5 @@ impl TunedTree {
         (0..parameters.count())
             .map(|it| value(it).unwrap_or(0.0))
             .collect()
-    }
-}
-
-/// A horizon should cover the ways in which episodes end. So it grows while they end in its second half or all score alike, and
-/// shrinks while they end in its first.
-fn horizon_factor(horizon: f64, endings: &[u64], episodes: usize, has_learned: bool) -> f64 {
-    let pull: f64 = endings
-        .iter()
-        .map(|&it| {
-            if 2.0 * it as f64 > horizon {
-                0.4
-            } else {
-                -0.08
-            }
-        })
-        .sum();
-    let is_blind = !has_learned && endings.len() < episodes;
-    libm::exp(pull / episodes as f64) * if is_blind && horizon < 1e6 { 1.3 } else { 1.0 }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::horizon_factor;
-
-    #[test]
-    fn a_horizon_follows_the_endings_and_grows_while_nothing_shows() {
-        assert!(horizon_factor(100.0, &[60, 90], 4, true) > 1.0);
-        assert!(horizon_factor(100.0, &[10, 40], 4, true) < 1.0);
-        assert_eq!(horizon_factor(100.0, &[], 4, true), 1.0);
-        assert!(horizon_factor(100.0, &[], 4, false) > 1.0);
     }
 }

@@ -1,13 +1,13 @@
 //! Tunes several trees side by side, and drops the worse half from time to time, until one is left.
 //!
-//! Good play often shows in the first steps of an episode, and a short horizon buys many times the iterations. So offspring play
-//! only the beginnings at first. After each turn, the trees and the incumbent play whole episodes.
+//! Offspring play only up to a [horizon](super::horizon). After each turn, the trees and the incumbent play whole episodes.
 
 use niwaki_bt::Tree;
 use niwaki_ge::Random;
 use niwaki_support::Error;
 use serde::{Deserialize, Serialize};
 
+use super::horizon::{HORIZONS, Settling, least_horizon};
 use super::tuned_tree::TunedTree;
 use super::turn::Turn;
 use crate::context::{Budget, Context};
@@ -20,9 +20,7 @@ const COMPARED_SHARES: [f64; 2] = [0.07, 0.5];
 /// A run is saved and shown between turns, so those of a large budget end after these steps.
 const MAX_TURN_STEPS: u64 = 300_000;
 /// The progress between two halvings: usually, and among unlike trees, of which the best may be the slowest to learn.
-const HALVING_INTERVALS: [f64; 2] = [0.17, 0.4];
-/// The least horizon grows from the first of these to the second, or to the length of an episode.
-pub(crate) const HORIZONS: [f64; 2] = [64.0, 600.0];
+const HALVING_INTERVALS: [f64; 2] = [0.17, 0.5];
 /// The share of the budget between two of its races.
 const RACE_INTERVAL: f64 = 0.15;
 
@@ -41,6 +39,7 @@ pub(crate) struct Tuning {
     halvings: usize,
     /// The steps of the longest whole episode.
     longest: f64,
+    settling: Settling,
     /// The best score of its trees after its first turn, and as a mean over its last turns.
     scores: Option<[f64; 2]>,
     /// The share of the budget that its turns have cost.
@@ -126,6 +125,11 @@ impl Tuning {
         let seeds =
             (COMPARED_SHARES[usize::from(is_halving)] * whole) as usize / (self.trees.len() + 1);
         let best = self.compare(seeds.max(2), is_halving, turn)?;
+        if !self.settling.is_ruled_out && self.trees[0].horizon.is_some() {
+            for whole in turn.context.trace_fresh(&best, 1, None)? {
+                self.settling.note(&whole);
+            }
+        }
 
         let (context, share) = (&*turn.context, turn.context.budget().share_spent());
         self.spent += share - before;
@@ -148,17 +152,16 @@ impl Tuning {
     /// One iteration of the tree that has had about the fewest steps.
     fn iterate(&mut self, context: &mut Context, random: &mut Random) -> Result<(), Error> {
         let progress = self.progress(context);
-        let Some(tuned) = self
-            .trees
-            .iter_mut()
-            .min_by_key(|it| it.iterations * it.horizon.unwrap_or(1.0) as usize)
-        else {
-            return Ok(());
-        };
-        let [first, last] = HORIZONS;
-        let least = first * libm::pow(self.longest.clamp(first, last) / first, progress * progress);
-        tuned.horizon = tuned.horizon.map(|it| it.max(least));
-        tuned.iterate(progress, context, random)
+        let (least, enough) = (
+            least_horizon(self.longest, progress),
+            self.settling.horizon(),
+        );
+        for tuned in &mut self.trees {
+            tuned.horizon = tuned.horizon.map(|it| enough.unwrap_or(it.max(least)));
+        }
+        let steps = |it: &&mut TunedTree| it.iterations * it.horizon.unwrap_or(1.0) as usize;
+        let next = self.trees.iter_mut().min_by_key(steps);
+        next.map_or(Ok(()), |it| it.iterate(progress, context, random))
     }
 
     /// Has its trees and the incumbent play whole episodes, and perhaps drops the worse half. Returns the best of its own.
@@ -170,11 +173,9 @@ impl Tuning {
         }
         played.push(context.individual(turn.elite[0].clone())?);
         context.play_fresh(&mut played, seeds)?;
-        self.longest = played
-            .iter()
-            .flat_map(|it| &it.lengths)
-            .copied()
-            .fold(self.longest, f64::max);
+        let mut lengths = played.iter().flat_map(|it| &it.lengths).copied();
+        self.longest = lengths.clone().fold(self.longest, f64::max);
+        self.settling.is_ruled_out |= lengths.any(|it| it < self.longest);
 
         let progress = self.progress(context);
         let survival = self.trees[0].survival.unwrap_or_default();
