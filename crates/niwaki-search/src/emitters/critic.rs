@@ -22,6 +22,9 @@ const WARM_UP: [f64; 3] = [0.08, 0.22, 0.5];
 /// After that, its optimism and the network's share of the play: while that is behind the incumbent, and while it is ahead.
 const OPTIMISM: [f64; 2] = [4.0, 12.0];
 const NETWORK_SHARES: [f64; 2] = [0.1, 0.3];
+/// Values say little about play that is far better than their own. So its optimism falls if the network has come less than this
+/// share of the way from random actions to the incumbent.
+const FAIR_STANDING: f64 = 0.5;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -68,7 +71,11 @@ impl Emitter for Critic {
             // Other emitters would only polish a tree that is about to be replaced.
             Some(_) if !self.is_warm => 200.0,
             Some(_) if self.training.as_ref().is_some_and(Training::is_ahead) => OPTIMISM[1],
-            Some(_) => OPTIMISM[0] / (1.0 + self.failures as f64),
+            Some(_) => {
+                let standing = self.training.as_ref().map_or(1.0, Training::standing);
+                OPTIMISM[0] * (standing / FAIR_STANDING).clamp(0.1, 1.0)
+                    / (1.0 + self.failures as f64)
+            }
         }
     }
 

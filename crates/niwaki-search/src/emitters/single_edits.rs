@@ -63,7 +63,8 @@ fn kinds_of_edit(tree: &Tree, visited: &VisitedStates) -> Vec<Vec<Tree>> {
         observed.cell,
         observed.vocabulary,
     );
-    kinds.extend([longer, visited.guarded(tree)]);
+    kinds.push(longer);
+    kinds.extend(visited.guarded(tree));
     kinds
 }
 

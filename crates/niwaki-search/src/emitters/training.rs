@@ -168,6 +168,11 @@ impl Training {
         self.lag() < 0.0 || self.is_sparse && self.lag() == 0.0
     }
 
+    /// The share of the way from random actions to the incumbent that the network has come, up to 1.
+    pub fn standing(&self) -> f64 {
+        standing([self.random_score, self.forms[0].score, self.forms[1].score])
+    }
+
     /// Whether the incumbent, and any tree with that score, have not come half the way from random actions to the network.
     pub fn is_far_ahead(&self, score: f64) -> bool {
         let [network, incumbent] = self.forms.each_ref().map(|it| it.score);
@@ -313,6 +318,13 @@ impl Training {
     }
 }
 
+fn standing([random, network, incumbent]: [f64; 3]) -> f64 {
+    match incumbent > network.max(random) {
+        true => ((network - random) / (incumbent - random)).max(0.0),
+        false => 1.0,
+    }
+}
+
 fn count_rewards(steps: &[Step]) -> usize {
     steps.iter().filter(|it| it.reward != 0.0).count()
 }
@@ -326,4 +338,16 @@ fn by_chance(probability: f64, nodes: Vec<Node>) -> impl Iterator<Item = Node> {
             node.into(),
         )
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::standing;
+
+    #[test]
+    fn a_network_stands_between_random_actions_and_a_better_incumbent() {
+        let standings = [-9.0, -6.0, 8.0, 30.0].map(|it| standing([-8.0, it, 12.0]));
+        assert_eq!(standings, [0.0, 0.1, 0.8, 1.0]);
+        assert_eq!(standing([5.0, 0.0, 3.0]), 1.0);
+    }
 }
