@@ -26,8 +26,9 @@ const MAX_NUMBERS: usize = 300;
 /// With more numbers than this, measures that others explain are left out.
 const MANY_NUMBERS: usize = 80;
 const MAX_ACTIONS: usize = 6;
-/// The first step size: for one set of sums, and for two. A branch sees only some of the states, in which measures vary less.
-const FIRST_SIGMAS: [f64; 2] = [0.3, 0.8];
+const FIRST_SIGMA: f64 = 0.3;
+/// A branch sees only some of the states, in which measures vary less, so its steps may grow further.
+const MAX_BRANCH_SIGMA: f64 = 0.8;
 /// Many numbers have many local optima, such as a gait upside down. So up to so many trees start, one for so many
 /// numbers, if each has these iterations.
 const MAX_STARTS: usize = 4;
@@ -259,14 +260,15 @@ impl Dense {
         for root in roots {
             trees.extend(TunedTree::new(
                 &context.with_kept_rules(&root.into()),
-                FIRST_SIGMAS[usize::from(branches)],
+                FIRST_SIGMA,
                 &self.moments,
                 context,
             )?);
         }
-        trees
-            .iter_mut()
-            .for_each(|it| it.survival = Some(Survival::default()));
+        for tuned in &mut trees {
+            tuned.survival = Some(Survival::default());
+            tuned.strategy.max_sigma = branches.then_some(MAX_BRANCH_SIGMA);
+        }
         let mut tuning = Tuning::new(trees, pilot.horizon, context);
         tuning.has_unlike_trees = branches;
         // What pays at once may lead nowhere, as one stroke does in swimming.

@@ -32,7 +32,7 @@ const REFITTED_STATES: usize = 2000;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TunedTree {
     start: String,
-    strategy: Strategy,
+    pub strategy: Strategy,
     /// Those of each column of the game's states. It is empty unless sums suit the game.
     moments: Vec<Moments>,
     pub iterations: usize,

@@ -14,12 +14,10 @@ use crate::edit::{rule, spliced};
 
 /// How many measures a rule's guards ask about.
 const MEASURES: usize = 2;
-/// A rule clearly changes a measure if it does so by this many standard deviations of all its changes.
-const CLEAR_EFFECT: f64 = 2.0;
 
 impl VisitedStates<'_> {
-    /// `tree`, whose states these are, with each guard of each rule whose action can fail. A guard asks about a measure
-    /// that the rule changes. Those whose measure it changes clearly, which are few, come apart from the others.
+    /// `tree`, whose states these are, with each guard of each rule whose action can fail: first for the game's own actions,
+    /// and then for paths. A guard asks about a measure that the rule changes.
     pub fn guarded(&self, tree: &Tree) -> [Vec<Tree>; 2] {
         let (blocks, mut preview) = (tree.blocks(), Preview::new(self));
         let outcomes = Vec::from_iter(blocks.iter().map(|it| preview.block(it)));
@@ -31,27 +29,32 @@ impl VisitedStates<'_> {
         let acting = Vec::from_iter((0..self.states.len()).map(acting));
         let listed = self.listed_actions();
         let can_fail = |node: &Node| listed.iter().any(|it| it.1 && it.0 == *node);
+        let own = &self.actions.nodes[..self.actions.direct];
         let mut trees = <[Vec<_>; 2]>::default();
         for (index, block) in blocks
             .iter()
             .enumerate()
             .filter(|it| it.1.walk().any(can_fail))
         {
+            let is_path = !block.walk().any(|it| own.contains(it));
             let acts = |state: usize| acting[state] == Some(index);
             let guards = self
                 .changed_measures(&acts)
                 .into_iter()
-                .map(|(effect, feature)| (effect, self.splits(feature, &acts)));
-            let guarded = |it| spliced(tree, index..index + 1, [rule(vec![it], block.clone())]);
-            for (effect, guards) in guards.filter(|it| !it.1.is_empty()).take(MEASURES) {
-                trees[usize::from(effect < CLEAR_EFFECT)].extend(guards.into_iter().map(guarded));
+                .map(|it| self.splits(it, &acts));
+            for guard in guards.filter(|it| !it.is_empty()).take(MEASURES).flatten() {
+                trees[usize::from(is_path)].push(spliced(
+                    tree,
+                    index..index + 1,
+                    [rule(vec![guard], block.clone())],
+                ));
             }
         }
         trees
     }
 
-    /// The numbers among the measures, each with how unusually it changes after the states in which a rule `acts`. The most unusual is first.
-    fn changed_measures(&self, acts: &dyn Fn(usize) -> bool) -> Vec<(f64, Feature)> {
+    /// The numbers among the measures. First are those that change most unusually after the states in which a rule `acts`.
+    fn changed_measures(&self, acts: &dyn Fn(usize) -> bool) -> Vec<Feature> {
         let effect = |&feature: &Feature| {
             let (mut all, mut own) = (Moments::default(), Moments::default());
             for response in &self.responses {
@@ -70,7 +73,7 @@ impl VisitedStates<'_> {
         };
         let mut effects = Vec::from_iter(self.features[0].iter().filter(is_number).map(effect));
         effects.sort_by(|a, b| b.0.total_cmp(&a.0));
-        effects
+        effects.into_iter().map(|it| it.1).collect()
     }
 
     /// The conditions that cut off the lowest or the highest of a feature's values in those states: one third of them, or two.

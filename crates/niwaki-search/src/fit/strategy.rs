@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::chance::normal;
 
-/// The least step size, and the greatest unless the first is greater. With larger steps, actions are mostly at the ends of their ranges, where no change shows.
+/// The least and the usual greatest step size. With larger steps, actions are mostly at the ends of their ranges, where no change shows.
 const SIGMAS: [f64; 2] = [0.01, 0.4];
 /// The share of offspring that should beat the mean, at first and in the end. A low one keeps steps large, which smooths out local optima.
 const SUCCESS_RATES: [f64; 2] = [0.22, 0.42];
@@ -39,8 +39,8 @@ struct Coordinate {
 pub(crate) struct Strategy {
     coordinates: Vec<Coordinate>,
     sigma: f64,
-    #[serde(default)]
-    first_sigma: f64,
+    /// The greatest step size, if that is not the usual one.
+    pub max_sigma: Option<f64>,
     updates: usize,
 }
 
@@ -64,7 +64,7 @@ impl Strategy {
         Self {
             coordinates: vec![origin; count],
             sigma,
-            first_sigma: sigma,
+            max_sigma: None,
             updates: 0,
         }
     }
@@ -138,7 +138,7 @@ impl Strategy {
         let excesses = decided.map(|it| f64::from(it > 0.0) - first - (last - first) * progress);
         let excess = excesses.sum::<f64>() / (2.0 * count);
         self.sigma = (self.sigma * libm::exp(SIGMA_RATE * excess))
-            .clamp(SIGMAS[0], SIGMAS[1].max(self.first_sigma));
+            .clamp(SIGMAS[0], self.max_sigma.unwrap_or(SIGMAS[1]));
 
         self.updates += 1;
         let averaging = AVERAGING.max(3.0 / (2.0 + self.updates as f64));
