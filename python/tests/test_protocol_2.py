@@ -106,6 +106,16 @@ def test_a_squads_export_scores_what_niwaki_said():
     assert rewards / 20 == pytest.approx(found.mean_score, abs=0.05)
 
 
+@pytest.mark.parametrize("search", ["memetic", "ga"])
+@pytest.mark.parametrize(("metrics", "action"), [("won lost", "Fight"), ("up down", "Loot")])
+def test_self_play_goes_by_wins_if_the_game_tells_them(metrics, action, search):
+    script = Path(__file__).with_name("raid_game.py")
+    game = f"run:{shlex.join([sys.executable, str(script)])} {metrics}"
+    size = {"population": 20} if search == "ga" else {}
+    result = niwaki.evolve("run", game=game, search=search, evaluations=3000, **size)
+    assert str(result.pruned_tree).strip() == action
+
+
 @needs_node
 def test_self_play_resumes_and_ranks_its_champions(script):
     def stop(progress):

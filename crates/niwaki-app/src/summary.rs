@@ -63,10 +63,11 @@ pub(crate) fn describe(summary: &Summary, directory: &Path, json: bool) -> Resul
     facts.extend(imitation.into_iter().flat_map(imitation_facts));
     facts.extend(summary.conclusion.iter().flat_map(conclusion_facts));
     facts.extend(aim_facts(&summary.aims));
-    let score_heading = if summary.aims.is_empty() {
-        "score"
-    } else {
-        "score less penalties"
+    let score_heading = match (summary.aims.is_empty(), summary.counts_wins) {
+        (true, false) => "score",
+        (true, true) => "wins less losses",
+        (false, false) => "score less penalties",
+        (false, true) => "wins less losses and penalties",
     };
     Ok(format!(
         "{}{}{}\n\n{}\n{}",

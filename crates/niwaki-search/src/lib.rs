@@ -51,7 +51,7 @@ pub use scoring::{
 };
 pub use searches::{
     BestGiven, FirstGiven, Given, MapElites, Memetic, RandomRacing, Search, SearchType,
-    added_settings, best_random_trees, check_new_run, ignored_settings, register_search,
+    added_settings, check_new_run, find_exploiter, ignored_settings, register_search,
 };
 pub use settings::{
     Change, FINALISTS, FIRST_VALIDATION_SEED, Noise, Schedule, SeedRange, Settings, TEST_SEEDS,

@@ -299,6 +299,7 @@ impl RunWriter<'_> {
             // A tree that was held to aims may well score less than a constant action.
             advice: advice.filter(|_| self.run.aims.is_empty()),
             reference: self.checkpoint.reference,
+            counts_wins: self.checkpoint.league.is_some_and(|it| it.counts_wins),
             conclusion: self.checkpoint.choice.map(|it| it.1),
             imitation: self.checkpoint.imitation,
             aims: self.checkpoint.aim_results,

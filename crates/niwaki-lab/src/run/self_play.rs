@@ -1,9 +1,9 @@
 //! Self-play: a run trains against a pool of its earlier champions so that it cannot go round in
-//! circles. As in policy-space response oracles (Lanctot and others, 2017), most of the pool is the mixture of them that none of
+//! circles. As in policy-space response oracles (Lanctot and others, 2017), half of the pool is the mixture of them that none of
 //! them beats. As in AlphaStar's league (Vinyals and others, 2019), *exploiters* join it: new trees that are chosen to beat one champion.
 //!
-//! The evaluator faces the pool only while trees are chosen. At all other times it faces the fixed
-//! opponents, so that tests and progress can be compared over the run.
+//! The evaluator faces the pool, and scores by wins, only while trees are chosen. At all other times it faces the fixed
+//! opponents and gives the game's score, so that tests and progress can be compared over the run.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -11,7 +11,7 @@ use std::ops::ControlFlow::Continue;
 
 use niwaki_bt::Tree;
 use niwaki_play::Evaluator;
-use niwaki_search::{Context, Individual, Settings, best_random_trees};
+use niwaki_search::{Context, Individual, Settings, find_exploiter};
 use niwaki_support::Error;
 
 use super::equilibrium::equilibrium;
@@ -26,8 +26,6 @@ const CHAMPIONS: f64 = 10.0;
 /// A new member meets each other on one seed for so many of the budget's evaluations, within these bounds.
 const EVALUATIONS_PER_WEIGHING_SEED: usize = 2000;
 const WEIGHING_SEEDS: [usize; 2] = [4, 64];
-/// Each member has one place in the pool, and brings so many more for the equilibrium to share out.
-const SHARED_PLACES: f64 = 3.0;
 /// The places of an opponent that the user gave.
 const GIVEN_PLACES: usize = 5;
 /// So many members race the search's best tree when the pool has changed.
@@ -60,7 +58,7 @@ impl League {
     pub(super) const STREAM: i64 = 3;
 
     /// `population` ends in random trees.
-    pub(super) fn new(given: &[Tree], population: &[Individual]) -> Self {
+    pub(super) fn new(given: &[Tree], population: &[Individual], counts_wins: bool) -> Self {
         let random = population
             .iter()
             .rev()
@@ -74,11 +72,13 @@ impl League {
         Self {
             fixed: fixed.into_iter().map(Tree::to_string).collect(),
             are_given: !given.is_empty(),
+            counts_wins,
             ..Self::default()
         }
     }
 
     pub(super) fn face_fixed(&self, evaluator: &mut Evaluator) -> Result<(), Error> {
+        evaluator.score_by_wins(false);
         face_all(evaluator, self.fixed.iter())
     }
 
@@ -95,6 +95,7 @@ impl League {
             .champions
             .iter()
             .flat_map(|it| std::iter::repeat_n(&it.tree, it.weight));
+        evaluator.score_by_wins(self.counts_wins);
         let copies = self.copies_of_fixed();
         face_all(
             evaluator,
@@ -119,10 +120,13 @@ impl League {
             return Ok(false);
         }
         context.evaluator.face(std::slice::from_ref(best.tree()))?;
-        let exploiter = best_random_trees(context)?
-            .into_iter()
-            .next()
-            .filter(|it| it.fitness() > 0.0);
+        let members = self.champions.iter().map(|it| context.parse(&it.tree));
+        let known = [
+            members.collect::<Result<_, _>>()?,
+            vec![best.tree().clone()],
+        ]
+        .concat();
+        let exploiter = find_exploiter(context, &known)?.filter(|it| it.fitness() > 0.0);
         self.add(best, false, context)?;
         if let Some(exploiter) = &exploiter {
             self.add(exploiter, true, context)?;
@@ -130,7 +134,8 @@ impl League {
         let shares = equilibrium(&Vec::from_iter(
             self.champions.iter().map(|it| &it.leads[..]),
         ));
-        let places = SHARED_PLACES * shares.len() as f64;
+        // Each member has one place, and brings another to share out. With more, trees would be made for one opponent alone.
+        let places = shares.len() as f64;
         for (member, share) in self.champions.iter_mut().zip(shares) {
             member.weight = 1 + (places * share).round() as usize;
         }
@@ -206,11 +211,14 @@ impl League {
                 field.push(tree);
             }
         }
-        // Opponents that the user gave cannot be chosen, but a loss to one counts.
+        // Exploiters and opponents that the user gave cannot be chosen, but a loss to one counts.
         let eligible = field.len();
-        for text in self.fixed.iter().filter(|_| self.are_given) {
+        let exploiters = self.champions.iter().filter(|it| it.is_exploiter);
+        let given = self.fixed.iter().filter(|_| self.are_given);
+        for text in given.chain(exploiters.map(|it| &it.tree)) {
             field.push(parse(text, evaluator)?);
         }
+        evaluator.score_by_wins(self.counts_wins);
         let mut leads = HashMap::<(usize, usize), f64>::new();
         let chosen = loop {
             let worst = |row| {

@@ -126,7 +126,7 @@ impl Run {
             league: new
                 .self_play
                 .as_ref()
-                .map(|given| League::new(given, &population)),
+                .map(|given| League::new(given, &population, evaluator.tells_wins())),
             objectives: Objectives::new(settings, &evaluator.description().metrics)?,
             search,
             search_settings: new.search_settings.clone(),

@@ -41,6 +41,8 @@ pub struct Summary {
     pub ending: Ending,
     /// The best tree at each size, smallest first, if the search keeps them.
     pub hall_of_fame: Vec<HallOfFameEntry>,
+    /// Whether the scores there are wins less losses, as they can be in self-play.
+    pub counts_wins: bool,
     /// How the result stands to the trees that the run began with, if there were any.
     pub conclusion: Option<Conclusion>,
     /// What it knows of its teacher, if it began by imitating one.

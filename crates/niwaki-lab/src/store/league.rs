@@ -38,6 +38,9 @@ pub(crate) struct League {
     pub fixed: Vec<String>,
     /// Whether they were given, and so stay in the pool.
     pub are_given: bool,
+    /// Whether trees are chosen by their wins, and not by the game's score.
+    #[serde(default)]
+    pub counts_wins: bool,
     /// Oldest first.
     pub champions: Vec<Champion>,
     /// The best tree's mean score against the fixed opponents.

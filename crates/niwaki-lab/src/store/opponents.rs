@@ -16,6 +16,8 @@ pub struct Opponents {
     pub pool: Option<Vec<String>>,
     /// Whether it has played against its own champions.
     pub is_self_play: bool,
+    /// Whether its training scores are wins less losses, and not the game's score.
+    pub counts_wins: bool,
 }
 
 impl SavedRun {
@@ -52,6 +54,7 @@ impl SavedRun {
             given,
             pool,
             is_self_play: league.is_some(),
+            counts_wins: league.is_some_and(|it| it.counts_wins),
         })
     }
 }

@@ -82,6 +82,11 @@ impl Outcome {
         }
     }
 
+    #[must_use]
+    pub(crate) fn with_score(self, score: f64) -> Self {
+        Self { score, ..self }
+    }
+
     /// Notes how many steps the episode took, which `total_steps` counts.
     #[must_use]
     pub fn with_steps(self, steps: u64) -> Self {

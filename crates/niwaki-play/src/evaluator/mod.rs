@@ -2,7 +2,7 @@
 //!
 //! `task` plays a game with a loop of its own on this machine's threads. `memory` keeps the outcomes of recent
 //! episodes, in a `trie` of the branches that trees took, and `recall` fills a batch from it. `replay`
-//! checks that the game is deterministic, at first and as play goes on.
+//! checks that the game is deterministic, at first and as play goes on. `wins` can stand in for the game's score.
 
 mod memory;
 mod player;
@@ -10,6 +10,7 @@ mod recall;
 mod replay;
 mod task;
 mod trie;
+mod wins;
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -25,6 +26,7 @@ use memory::Memory;
 pub use player::{Job, Player, Rollout};
 use replay::SpotChecks;
 pub use task::Task;
+use wins::Wins;
 
 /// The squares of scores up to this size can be summed, which standard errors need.
 const MAX_SCORE: f64 = 1e140;
@@ -71,6 +73,7 @@ pub struct Evaluator {
     /// `None` unless its determinism rests on replays alone.
     spot_checks: Option<SpotChecks>,
     opponents: Vec<Player>,
+    wins: Option<Wins>,
     /// In a game of two sides, what people call each opponent. If it has none, that is the one name of playing against itself.
     pub opponent_names: Vec<String>,
 }
@@ -100,6 +103,7 @@ impl Evaluator {
             memory: Some(Memory::default()),
             spot_checks: None,
             opponents: Vec::new(),
+            wins: None,
             opponent_names: Vec::new(),
         }
     }
@@ -189,9 +193,26 @@ impl Evaluator {
             .iter()
             .map(|it| Player::new(it.clone(), &self.vocabulary));
         self.opponents = players.collect::<Result<_, _>>()?;
+        self.forget_outcomes();
+        Ok(())
+    }
+
+    /// Whether the game has the metrics `won` and `lost`.
+    #[doc(hidden)]
+    pub fn tells_wins(&self) -> bool {
+        Wins::of(&self.description).is_some()
+    }
+
+    /// Whether, from now on, an episode of such a game scores 1 if it is won and -1 if it is lost.
+    #[doc(hidden)]
+    pub fn score_by_wins(&mut self, is_wanted: bool) {
+        self.wins = Wins::of(&self.description).filter(|_| is_wanted);
+        self.forget_outcomes();
+    }
+
+    fn forget_outcomes(&mut self) {
         self.memory = self.memory.as_ref().map(|_| Memory::default());
         self.spot_checks.iter_mut().for_each(SpotChecks::forget);
-        Ok(())
     }
 
     /// In a game of two sides, the name and the tree of whom `player` meets in an episode.
@@ -289,7 +310,7 @@ impl Evaluator {
             teaching,
         };
         let jobs = Vec::from_iter(rollouts.iter().map(|&it| Job::of(it, &self.opponents)));
-        let played = (self.work)(&jobs, &plan)?;
+        let mut played = (self.work)(&jobs, &plan)?;
         if played.len() != jobs.len() {
             let fault = "the game did not give one outcome for each tree and episode";
             return Err(Error::Setup(fault.to_owned()));
@@ -307,6 +328,9 @@ impl Evaluator {
                 continue;
             });
             return Err(episode.failed(cause));
+        }
+        if let Some(wins) = self.wins {
+            played.iter_mut().for_each(|it| wins.rescore(it));
         }
         Ok(played)
     }

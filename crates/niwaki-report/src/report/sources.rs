@@ -12,8 +12,14 @@ pub(super) fn tested_against(run: &SavedRun) -> String {
 
 /// The same for its training scores, its hall of fame and its cast.
 pub(super) fn trained_against(run: &SavedRun) -> String {
-    run.opponents()
-        .map_or(String::new(), |it| format!(" against {}", it.trained))
+    run.opponents().map_or(String::new(), |it| {
+        let unit = if it.counts_wins {
+            " (1 for a win, -1 for a loss)"
+        } else {
+            ""
+        };
+        format!(" against {}{unit}", it.trained)
+    })
 }
 
 /// The same for what is measured anew with the run's own settings.

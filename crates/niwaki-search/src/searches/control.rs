@@ -31,10 +31,10 @@ impl Search for RandomRacing {
         if let Some(given) = self.elite.admit_given(context)? {
             return Ok(given);
         }
-        let (best, seeds) = (
-            best_random_trees(context)?,
-            Elite::usual_seeds(context.budget()),
-        );
+        let count = (context.budget().total_evaluations() / 300).clamp(4, 128);
+        let candidates = context.random_trees(count, &mut context.random())?;
+        let best = context.successive_halving(context.individuals(candidates)?, 2, ELITE_SIZE)?;
+        let seeds = Elite::usual_seeds(context.budget());
         Ok(self
             .elite
             .challenge(context, ELITE_SIZE, trees(&best), seeds)?
@@ -44,11 +44,4 @@ impl Search for RandomRacing {
     fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
         self.elite.finish(context, trees(&context.population[..1]))
     }
-}
-
-/// The best few of some [random trees](Context::random_trees).
-pub fn best_random_trees(context: &mut Context) -> Result<Vec<Individual>, Error> {
-    let count = (context.budget().total_evaluations() / 300).clamp(4, 128);
-    let candidates = context.random_trees(count, &mut context.random())?;
-    context.successive_halving(context.individuals(candidates)?, 2, ELITE_SIZE)
 }

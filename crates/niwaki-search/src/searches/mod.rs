@@ -7,6 +7,7 @@ mod breeding;
 mod control;
 mod elite;
 mod emitter_pool;
+mod exploiter;
 mod genetic;
 mod given;
 mod grid_settings;
@@ -25,7 +26,8 @@ use crate::context::Context;
 use crate::individual::Individual;
 use crate::settings::Settings;
 
-pub use control::{RandomRacing, best_random_trees};
+pub use control::RandomRacing;
+pub use exploiter::find_exploiter;
 pub use given::{BestGiven, FirstGiven, Given};
 pub use map_elites::MapElites;
 pub use memetic::Memetic;
