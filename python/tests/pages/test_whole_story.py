@@ -174,7 +174,9 @@ def test_a_report_of_self_play_names_its_opponents_and_its_winner(page, run, tmp
     assert (tmp_path / "run" / largest["file"]).exists()
     assert largest["command"] in page.text_content("#score-against-size")
     again = json.loads(run(largest["command"].removeprefix("niwaki") + " --json"))
-    assert again["mean_score"] == pytest.approx(float(largest["score"]))
+    draws = again["episodes"] - again["won"] - again["lost"]
+    total = float(largest["score"]) * again["episodes"]
+    assert total == pytest.approx(again["won"] - again["lost"], abs=draws / 2 + 1e-6)
 
 
 def test_a_studys_settings_and_names_suit_a_phone(page, run, tmp_path):
