@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use niwaki_bt::Tree;
 use niwaki_support::Error;
 
-use super::racing::{Difference, negligible, rank, rank_with_parsimony};
+use super::racing::{Difference, negligible, play_alike, rank, rank_with_parsimony};
 use crate::archive::HallOfFame;
 use crate::context::Context;
 use crate::edit::{
-    Verdict, complexity, count_extra_terms, cuts_of, reverts_of, rounded, simplify,
-    with_rounded_numbers, without_dead_code, without_inactive_blocks,
+    Verdict, complexity, cuts_of, reverts_of, rounded, simplify, with_rounded_numbers,
+    without_dead_code, without_inactive_blocks,
 };
 use crate::individual::Individual;
 use crate::settings::Change;
@@ -30,13 +30,21 @@ const MAX_TRIALS: usize = 6;
 /// A tree that made the same choices as another is refused if it then loses this many standard errors.
 /// It must have lost a rule that is needed too seldom to have been seen.
 const EQUIVALENCE_MARGIN: f64 = 3.0;
-/// A term of a long condition stays only if dropping it loses this many standard errors. So does any
-/// part in a noisy game, where a cut that changes nothing is seldom a tie.
-const TERM_MARGIN: f64 = 1.0;
+/// A part stays only if dropping it loses this many standard errors, or much of the score. A harmless cut is seldom a tie, since
+/// any change of play changes the luck.
+const CUT_MARGIN: f64 = 1.0;
 
 /// Whether `one` loses too little against `baseline` to matter.
 fn loses_negligibly(one: &Individual, baseline: &Individual) -> bool {
     Difference::between(one, baseline).mean >= -negligible(baseline)
+}
+
+/// Whether a `smaller` tree is about as good as `baseline`.
+fn is_worth_cutting(smaller: &Individual, baseline: &Individual) -> bool {
+    let difference = Difference::between(smaller, baseline);
+    difference.is_non_inferior()
+        || difference.is_small_loss(CUT_MARGIN, baseline.fitness())
+        || loses_negligibly(smaller, baseline)
 }
 
 /// How many lines of `tree` are not in `original`.
@@ -101,10 +109,7 @@ impl Context<'_> {
         let rival = rival.and_then(|_| ranked.pop());
         let simplest = ranked[0].clone();
         rank_with_parsimony(&mut ranked);
-        let loss = Difference::between(&simplest, &ranked[0]);
-        if loses_negligibly(&simplest, &ranked[0])
-            || self.is_noisy() && loss.mean >= -TERM_MARGIN * loss.standard_error
-        {
+        if is_worth_cutting(&simplest, &ranked[0]) {
             ranked.sort_by_key(|one| one.tree() != simplest.tree());
         }
         let wins = |one: &Individual| {
@@ -234,7 +239,7 @@ impl Context<'_> {
         Ok(vec![best])
     }
 
-    /// Plays `tree` on the `seeds` of `baseline`, or on fewer once it has clearly lost to that.
+    /// Plays `tree` on the `seeds` of `baseline`, or on fewer once it has clearly lost to that, or has tied on a quarter of them.
     fn play_against(
         &mut self,
         tree: Tree,
@@ -245,7 +250,9 @@ impl Context<'_> {
         let has_lost = |one: &Individual| {
             Difference::between(one, baseline).is_clear_loss() && !loses_negligibly(one, baseline)
         };
-        while played < seeds.len() && !has_lost(&candidate[0]) {
+        let has_tied =
+            |one: &Individual| 4 * one.scores.len() >= seeds.len() && play_alike(one, baseline);
+        while played < seeds.len() && !has_lost(&candidate[0]) && !has_tied(&candidate[0]) {
             let end = self.budget.widened(2 * played + 8, 2).min(seeds.len());
             self.play(&mut candidate, &seeds[played..end])?;
             played = end;
@@ -257,14 +264,10 @@ impl Context<'_> {
     /// Whether `candidate` is about as good as `baseline`, and meets a target that that meets.
     fn keeps_score(&self, candidate: &Individual, baseline: &Individual) -> bool {
         let target = self.settings.target_score;
-        let misses_target =
-            target.is_finite() && candidate.fitness() < target.min(baseline.fitness());
-        let difference = Difference::between(candidate, baseline);
-        let is_plainer = (self.is_noisy()
-            || count_extra_terms(candidate.tree()) < count_extra_terms(baseline.tree()))
-            && difference.mean >= -TERM_MARGIN * difference.standard_error;
-        (difference.is_non_inferior() || is_plainer || loses_negligibly(candidate, baseline))
-            && !misses_target
+        // It may have played only some of the seeds.
+        let score = baseline.fitness() + Difference::between(candidate, baseline).mean;
+        let misses_target = target.is_finite() && score < target.min(baseline.fitness());
+        is_worth_cutting(candidate, baseline) && !misses_target
     }
 
     /// Replaces the hall of fame with the result and some smaller trees, which all play the same fresh

@@ -16,6 +16,8 @@ const CLEAR_LOSS: f64 = 2.0;
 const NON_INFERIORITY_MARGIN: f64 = 0.3;
 /// A tree whose conditions have more terms has to win by this many standard errors.
 const TERM_MARGIN: f64 = 1.5;
+/// No margin lets a plainer tree be behind by more than this share of the score. Few seeds would else excuse a large loss.
+const MAX_PRICE: f64 = 0.015;
 /// A larger tree has to beat the incumbent by this many standard errors.
 const GROWTH_MARGIN: f64 = 1.0;
 /// A difference is negligible if it is within both of these shares: of the score, and of its standard deviation over seeds.
@@ -50,6 +52,11 @@ impl Difference {
         self.mean >= -NON_INFERIORITY_MARGIN * self.standard_error
     }
 
+    /// Whether the first is behind by at most `margin` standard errors, and by little of the second's `score`.
+    pub(crate) fn is_small_loss(self, margin: f64, score: f64) -> bool {
+        self.mean >= -f64::min(margin * self.standard_error, MAX_PRICE * score.abs())
+    }
+
     /// Whether the first is clearly worse than the second.
     pub(crate) fn is_clear_loss(self) -> bool {
         self.mean < -CLEAR_LOSS * self.standard_error
@@ -67,7 +74,7 @@ pub(crate) fn negligible(played: &Individual) -> f64 {
 }
 
 /// Whether two trees have played alike, on so many steps and seeds that they would go on to.
-fn play_alike(one: &Individual, other: &Individual) -> bool {
+pub(crate) fn play_alike(one: &Individual, other: &Individual) -> bool {
     let is_fine_grained = one
         .scores
         .iter()
@@ -77,7 +84,8 @@ fn play_alike(one: &Individual, other: &Individual) -> bool {
     } else {
         4 * FIRST_ROUND
     };
-    one.scores.len() >= enough && one.guiding_scores().eq(other.guiding_scores())
+    one.scores.len() >= enough
+        && (one.guiding_scores().zip(other.guiding_scores())).all(|(a, b)| a == b)
 }
 
 /// Sorts best first, and the smaller of equals first.
@@ -94,7 +102,7 @@ pub(crate) fn rank_with_parsimony(candidates: &mut [Individual]) {
         let difference = Difference::between(&candidates[index], &candidates[0]);
         difference.is_non_inferior()
             || extra_terms(index) < extra_terms(0)
-                && difference.mean >= -TERM_MARGIN * difference.standard_error
+                && difference.is_small_loss(TERM_MARGIN, candidates[0].fitness())
     };
     let equals = (0..candidates.len()).filter(is_as_good);
     if let Some(smallest) =
@@ -213,5 +221,22 @@ impl Context<'_> {
         }
         candidates.append(&mut eliminated);
         Ok(candidates)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn much_luck_does_not_excuse_a_large_loss() {
+        let is_small = |mean, standard_error| {
+            Difference {
+                mean,
+                standard_error,
+            }
+            .is_small_loss(1.5, -260.0)
+        };
+        assert!(is_small(-3.0, 15.0) && !is_small(-20.0, 15.0) && !is_small(-3.0, 1.0));
     }
 }
