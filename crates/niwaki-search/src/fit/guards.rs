@@ -38,10 +38,10 @@ impl VisitedStates<'_> {
         {
             let is_path = !block.walk().any(|it| own.contains(it));
             let acts = |state: usize| acting[state] == Some(index);
-            let guards = self
-                .changed_measures(&acts)
-                .into_iter()
-                .map(|it| self.splits(it, &acts));
+            let mut measures = self.changed_measures(&acts);
+            // The nearest thing often changes at the same time, as when a potion is drunk on being picked up.
+            measures.sort_by_key(|&it| !is_path && self.is_of_things(it));
+            let guards = measures.into_iter().map(|it| self.splits(it, &acts));
             for guard in guards.filter(|it| !it.is_empty()).take(MEASURES).flatten() {
                 trees[usize::from(is_path)].push(spliced(
                     tree,
@@ -51,6 +51,11 @@ impl VisitedStates<'_> {
             }
         }
         trees
+    }
+
+    /// Whether a measure tells of the things around the player, as `Potion.X` does.
+    fn is_of_things(&self, feature: Feature) -> bool {
+        matches!(feature, Feature::Measure(it) if self.observed.names[it].contains('.'))
     }
 
     /// The numbers among the measures. First are those that change most unusually after the states in which a rule `acts`.
