@@ -16,8 +16,9 @@ const MAX_PLANNED_STEPS: f64 = 5_000_000.0;
 /// A turn plays this share of those, in so many batches, and learns after each.
 pub(crate) const TURN_SHARE: f64 = 0.04;
 const BATCHES: f64 = 20.0;
-/// The last share of a turn, on whose states trees are judged.
+/// The last share of a turn, on whose states trees are judged, and the fewest steps that that has if the turn does.
 const JUDGED_SHARE: f64 = 0.3;
+const MIN_JUDGED_STEPS: f64 = 12_000.0;
 /// The share of the planned steps in which drafts of trees play.
 const TRIAL_SHARE: f64 = 0.008;
 /// How often an action is a random one, when the network plays and when the incumbent does.
@@ -50,7 +51,7 @@ fn planned_steps(context: &Context) -> f64 {
 
 /// The square root of the share that a run has of the most steps. A small run has less to think about.
 pub(crate) fn scale_of_run(context: &Context) -> f64 {
-    (planned_steps(context) / MAX_PLANNED_STEPS).sqrt().max(0.2)
+    (planned_steps(context) / MAX_PLANNED_STEPS).sqrt().max(0.6)
 }
 
 /// Whether a replay has no room for another turn. It holds as many steps as the longest turn has.
@@ -212,8 +213,9 @@ impl Training {
         // A small run has the time to learn more from each step.
         let repeats = libm::pow(MAX_PLANNED_STEPS / planned, 0.9).min(MAX_REPEATS) as usize;
         while ((replay.len() - first) as f64) < steps && !context.budget().is_spent() {
-            let is_judged =
-                is_wanted && (replay.len() - first) as f64 >= steps * (1.0 - JUDGED_SHARE);
+            let is_judged = is_wanted
+                && (replay.len() - first) as f64
+                    >= steps - (JUDGED_SHARE * steps).max(MIN_JUDGED_STEPS);
             let player = usize::from(!random.chance(network_share));
             let early = f64::from(network_share == 1.0) * self.early_epsilon();
             let is_pure = (pure_steps as f64) < PURE_SHARE * (replay.len() - first) as f64

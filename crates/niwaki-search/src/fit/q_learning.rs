@@ -21,6 +21,8 @@ const PRIZE_SHARE: f32 = 0.15;
 /// A horizon covers so many of the usual intervals between rewards, and at least this share of an episode.
 const INTERVALS: f32 = 5.0;
 const EPISODE_SHARE: f32 = 0.05;
+/// With a shorter horizon, a game that pays in every step would make death look cheap.
+const MIN_HORIZON: f32 = 10.0;
 /// Rewards that are this many steps apart are learned from more often than their share.
 const RARE_INTERVAL: usize = 1000;
 /// The λ of Q(λ).
@@ -111,7 +113,7 @@ impl Replay {
         let most = MAX_HORIZONS[usize::from(PRIZE_SHARE * won < prizes && prizes < won)];
         (most / MAX_HORIZONS[0] * INTERVALS * interval)
             .min(most)
-            .max((EPISODE_SHARE * episode).min(most))
+            .max((EPISODE_SHARE * episode).clamp(MIN_HORIZON, most))
     }
 
     /// The discounted return from each step on, the last first.
