@@ -12,14 +12,14 @@ use niwaki_support::{Error, Setting, SettingsError};
 use serde::{Deserialize, Serialize};
 
 use super::Search;
-use super::challengers::best_of;
-use super::elite::Elite;
+use super::elite::{ELITE_SIZE, Elite};
 use super::emitter_pool::EmitterPool;
 use crate::context::Context;
 use crate::edit::constant_trees;
-use crate::emitters::{EmitterType, Proposer, Turn};
+use crate::emitters::{AnyEmitter, EmitterType, Proposer, Turn};
 use crate::individual::{Individual, trees};
 use crate::objective::TieBreak;
+use crate::selection::{COMBINATIONS, combine};
 use crate::settings::Settings;
 
 /// The share of the budget that a turn has.
@@ -32,8 +32,11 @@ const MIN_TURN: usize = 70;
 const MAX_GROWTH: f64 = 3.0;
 /// A turn has no more than these evaluations, unless they have fewer than these steps.
 const MAX_TURN: (usize, f64) = (1500, 200_000.0);
-/// The share of a turn's evaluations that each tree of its race has.
+/// The shares of a turn's evaluations that combinations have, and each tree of its race.
+const COMBINING_SHARE: f64 = 0.5;
 const RACE_SHARE: f64 = 0.2;
+/// The most edits that are combined.
+const COMBINED_EDITS: usize = 16;
 
 /// The default search for a game of measures.
 #[derive(Default, Serialize, Deserialize)]
@@ -225,4 +228,59 @@ impl Memetic {
         // A winner is partly lucky.
         Ok((ranked, (lead.mean - lead.standard_error).max(0.0)))
     }
+}
+
+/// The best few of the proposed trees and, if they are edits, combinations of the best.
+fn best_of(
+    proposed: Vec<Tree>,
+    emitter: &mut dyn AnyEmitter,
+    turn: &mut Turn,
+) -> Result<Vec<Tree>, Error> {
+    let mut candidates = turn.context.individuals(proposed)?;
+    if turn.screening_rounds() > 0 {
+        candidates = turn
+            .context
+            .screened(candidates, COMBINED_EDITS, &mut turn.random)?;
+    }
+    if candidates.len() <= ELITE_SIZE {
+        return Ok(trees(&candidates));
+    }
+    let seeds = turn.first_seeds(candidates.len());
+    let rounds = (COMBINING_SHARE * turn.evaluations as f64) as usize / COMBINATIONS;
+    let combines = turn.are_edits && rounds >= 2;
+    let ranked = turn.context.successive_halving(
+        candidates,
+        seeds,
+        if combines {
+            COMBINED_EDITS.min(2 + rounds)
+        } else {
+            ELITE_SIZE
+        },
+    )?;
+    emitter.tell(&ranked);
+    // The best may last far longer than the turn was sized for.
+    let budget = &mut turn.context.budget;
+    budget.steps_per_evaluation = budget
+        .steps_per_evaluation
+        .max(mean(&ranked[0].lengths).unwrap_or(0.0));
+    let mut best = trees(&ranked);
+    if combines {
+        let (proposer, incumbent) = (Proposer::new(turn.context), &turn.elite[0]);
+        let fits = |tree: &Tree| proposer.fits(tree, incumbent);
+        let combined = combine(
+            turn.context,
+            incumbent,
+            &best,
+            rounds,
+            &fits,
+            &mut turn.random,
+        )?;
+        best.splice(
+            1..,
+            combined
+                .iter()
+                .filter_map(|it| proposer.tidied(it, incumbent)),
+        );
+    }
+    Ok(best)
 }

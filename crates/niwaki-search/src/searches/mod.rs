@@ -4,7 +4,6 @@
 //! trees, and `map_elites` a search for a cast.
 
 mod breeding;
-mod challengers;
 mod control;
 mod elite;
 mod emitter_pool;
