@@ -16,6 +16,9 @@ use crate::individual::Individual;
 
 /// How many edits of a given tree are kept for [`best_single_edits`].
 const REPORTED_EDITS: usize = 5;
+/// One turn of so many has only the guards of the game's own actions. They often gain a little, and among hundreds of edits each
+/// has too few seeds to show it.
+const GUARDING_INTERVAL: u32 = 3;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct SingleEdits {
@@ -24,6 +27,8 @@ pub(crate) struct SingleEdits {
     tried: Vec<u32>,
     /// How often it has been through all of them.
     passes: u32,
+    #[serde(default)]
+    turns: u32,
     /// The best edits of the tree that is being improved, as whole trees.
     best: Vec<String>,
     /// Whether this turn edits that tree.
@@ -47,7 +52,7 @@ fn checksum(edited: &Tree, tree: &Tree) -> u32 {
     crc32fast::hash(format!("{new} {old}").as_bytes())
 }
 
-/// The edits of the tree whose states were `visited`, kind by kind.
+/// The edits of the tree whose states were `visited`, kind by kind. The last are the guards of the game's own actions.
 fn kinds_of_edit(tree: &Tree, visited: &VisitedStates) -> Vec<Vec<Tree>> {
     let (observed, mut longer) = (&visited.observed, Vec::new());
     for (leaf, path) in leaves(tree) {
@@ -64,7 +69,8 @@ fn kinds_of_edit(tree: &Tree, visited: &VisitedStates) -> Vec<Vec<Tree>> {
         observed.vocabulary,
     );
     kinds.push(longer);
-    kinds.extend(visited.guarded(tree));
+    let [own, paths] = visited.guarded(tree);
+    kinds.extend([paths, own]);
     kinds
 }
 
@@ -117,7 +123,11 @@ impl Emitter for SingleEdits {
         };
         let (proposer, incumbent) = (Proposer::new(turn.context), &turn.elite[0]);
         self.edits_original = turn.context.original == Some(incumbent);
-        let kinds = kinds_of_edit(incumbent, &visited);
+        let mut kinds = kinds_of_edit(incumbent, &visited);
+        self.turns += 1;
+        let guards = kinds.pop_if(|it| !it.is_empty() && self.turns % GUARDING_INTERVAL == 2);
+        let is_guarding = guards.is_some();
+        let kinds = guards.map_or(kinds, |it| vec![it]);
         let mut sieve = Sieve::new(Some(&visited), &turn.elite[..1]);
         let (queue, mut edits) = (self.queue(&kinds, incumbent, &mut turn.random), Vec::new());
         for &(checksum, edit) in &queue {
@@ -132,7 +142,7 @@ impl Emitter for SingleEdits {
             );
         }
         self.tried.sort_unstable();
-        if queue.iter().all(|it| self.tries(it.0) > 0) {
+        if !is_guarding && queue.iter().all(|it| self.tries(it.0) > 0) {
             self.passes += 1;
             self.tried.clear();
         }
