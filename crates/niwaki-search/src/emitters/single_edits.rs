@@ -16,9 +16,6 @@ use crate::individual::Individual;
 
 /// How many edits of a given tree are kept for [`best_single_edits`].
 const REPORTED_EDITS: usize = 5;
-/// One turn of so many has only the guards of the game's own actions. They often gain a little, and among hundreds of edits each
-/// has too few seeds to show it.
-const GUARDING_INTERVAL: u32 = 3;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct SingleEdits {
@@ -27,8 +24,9 @@ pub(crate) struct SingleEdits {
     tried: Vec<u32>,
     /// How often it has been through all of them.
     passes: u32,
+    /// How many turns it has had with an incumbent that has actions of the game's own which can fail.
     #[serde(default)]
-    turns: u32,
+    fallible_turns: usize,
     /// The best edits of the tree that is being improved, as whole trees.
     best: Vec<String>,
     /// Whether this turn edits that tree.
@@ -52,7 +50,8 @@ fn checksum(edited: &Tree, tree: &Tree) -> u32 {
     crc32fast::hash(format!("{new} {old}").as_bytes())
 }
 
-/// The edits of the tree whose states were `visited`, kind by kind. The last are the guards of the game's own actions.
+/// The edits of the tree whose states were `visited`, kind by kind. The first are inserted actions, and the last are the guards
+/// of the game's own actions.
 fn kinds_of_edit(tree: &Tree, visited: &VisitedStates) -> Vec<Vec<Tree>> {
     let (observed, mut longer) = (&visited.observed, Vec::new());
     for (leaf, path) in leaves(tree) {
@@ -75,6 +74,14 @@ fn kinds_of_edit(tree: &Tree, visited: &VisitedStates) -> Vec<Vec<Tree>> {
 }
 
 impl SingleEdits {
+    /// The index of the only kind that the next turn tries, if it has one. Where the game's own actions can fail, most gains are
+    /// inserted actions and guards, and among all edits those would get too few tries and seeds. So they have every third turn each.
+    fn only_kind(&mut self, kinds: &[Vec<Tree>]) -> Option<usize> {
+        let guards = Some(kinds.len() - 1).filter(|&it| !kinds[it].is_empty())?;
+        self.fallible_turns += 1;
+        [None, Some(0), Some(guards)][self.fallible_turns % 3]
+    }
+
     fn tries(&self, checksum: u32) -> usize {
         self.tried.partition_point(|&it| it <= checksum)
             - self.tried.partition_point(|&it| it < checksum)
@@ -111,7 +118,11 @@ impl Emitter for SingleEdits {
     }
 
     fn optimism(&self, incumbent: Option<&Tree>, context: &Context) -> f64 {
-        let first = if context.original.is_some() { 6.0 } else { 2.0 };
+        let first = match context.original {
+            Some(_) => 6.0,
+            None if self.fallible_turns > 0 => 4.0,
+            None => 2.0,
+        };
         incumbent.map_or(0.0, |_| if self.passes == 0 { first } else { 0.7 })
     }
 
@@ -124,10 +135,10 @@ impl Emitter for SingleEdits {
         let (proposer, incumbent) = (Proposer::new(turn.context), &turn.elite[0]);
         self.edits_original = turn.context.original == Some(incumbent);
         let mut kinds = kinds_of_edit(incumbent, &visited);
-        self.turns += 1;
-        let guards = kinds.pop_if(|it| !it.is_empty() && self.turns % GUARDING_INTERVAL == 2);
-        let is_guarding = guards.is_some();
-        let kinds = guards.map_or(kinds, |it| vec![it]);
+        let only = self.only_kind(&kinds);
+        if let Some(index) = only {
+            kinds = vec![kinds.swap_remove(index)];
+        }
         let mut sieve = Sieve::new(Some(&visited), &turn.elite[..1]);
         let (queue, mut edits) = (self.queue(&kinds, incumbent, &mut turn.random), Vec::new());
         for &(checksum, edit) in &queue {
@@ -142,7 +153,7 @@ impl Emitter for SingleEdits {
             );
         }
         self.tried.sort_unstable();
-        if !is_guarding && queue.iter().all(|it| self.tries(it.0) > 0) {
+        if only.is_none() && queue.iter().all(|it| self.tries(it.0) > 0) {
             self.passes += 1;
             self.tried.clear();
         }
