@@ -248,6 +248,14 @@ impl Simulation for Thirst {
     fn register(leaves: &mut Registry<Self>) {
         leaves.whole("Health", "it", 0..=10, |it| it.health);
         leaves.whole("Potions", "it", 0..=3, |it| it.potions);
+        // Its place changes more with a drink than health does, and says nothing of when to take one.
+        leaves.world(
+            WorldBuilder::default().kind(Kind::new("Bottle")),
+            |it, seen| {
+                let place = f64::from(it.potions);
+                seen.things.push((0, Thing::at(place, place)));
+            },
+        );
         leaves.action("Walk", "it", |_| {});
         leaves.action_with(Action::new("Drink", "it").fallible(), |it, _, _| {
             if it.potions == 0 {
