@@ -81,7 +81,7 @@ impl<const CHOOSES: bool> Search for Given<CHOOSES> {
             }
         }
         if CHOOSES {
-            rank_with_parsimony(&mut playing);
+            rank_with_parsimony(&mut playing, true);
         }
         playing.append(&mut beaten);
         context.hall_of_fame = HallOfFame::of_all(&playing);

@@ -108,7 +108,7 @@ impl Context<'_> {
         self.play_fresh(&mut ranked, seeds)?;
         let rival = rival.and_then(|_| ranked.pop());
         let simplest = ranked[0].clone();
-        rank_with_parsimony(&mut ranked);
+        rank_with_parsimony(&mut ranked, true);
         if is_worth_cutting(&simplest, &ranked[0]) {
             ranked.sort_by_key(|one| one.tree() != simplest.tree());
         }

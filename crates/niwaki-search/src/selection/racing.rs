@@ -16,7 +16,8 @@ const CLEAR_LOSS: f64 = 2.0;
 const NON_INFERIORITY_MARGIN: f64 = 0.3;
 /// A tree whose conditions have more terms has to win by this many standard errors.
 const TERM_MARGIN: f64 = 1.5;
-/// No margin lets a plainer tree be behind by more than this share of the score. Few seeds would else excuse a large loss.
+/// At the end of a search, no margin lets a plainer tree be behind by more than this share of the score. Few seeds would else
+/// excuse a large loss.
 const MAX_PRICE: f64 = 0.015;
 /// A larger tree has to beat the incumbent by this many standard errors.
 const GROWTH_MARGIN: f64 = 1.0;
@@ -94,15 +95,19 @@ pub(crate) fn rank(candidates: &mut [Individual]) {
     candidates.sort_by(|a, b| b.guide().total_cmp(&a.guide()));
 }
 
-/// [`rank`], and then the plainest tree that is as good as the best goes first.
-pub(crate) fn rank_with_parsimony(candidates: &mut [Individual]) {
+/// [`rank`], and then the plainest tree that is as good as the best goes first. Fewer terms are easier to tune, so a loss
+/// by them is limited only if the choice `is_final`.
+pub(crate) fn rank_with_parsimony(candidates: &mut [Individual], is_final: bool) {
     rank(candidates);
     let extra_terms = |index: usize| count_extra_terms(candidates[index].tree());
+    let score = match is_final {
+        true => candidates.first().map_or(0.0, Individual::fitness),
+        false => f64::INFINITY,
+    };
     let is_as_good = |&index: &usize| {
         let difference = Difference::between(&candidates[index], &candidates[0]);
         difference.is_non_inferior()
-            || extra_terms(index) < extra_terms(0)
-                && difference.is_small_loss(TERM_MARGIN, candidates[0].fitness())
+            || extra_terms(index) < extra_terms(0) && difference.is_small_loss(TERM_MARGIN, score)
     };
     let equals = (0..candidates.len()).filter(is_as_good);
     if let Some(smallest) =
@@ -202,7 +207,7 @@ impl Context<'_> {
                 break;
             }
         }
-        rank_with_parsimony(&mut candidates);
+        rank_with_parsimony(&mut candidates, self.budget.is_spent());
         if let Some(place) = candidates.iter().position(|it| *it.tree() == incumbent) {
             let lead = Difference::between(&candidates[0], &candidates[place]);
             let (winner, margin) = (candidates[0].tree(), GROWTH_MARGIN * lead.standard_error);
