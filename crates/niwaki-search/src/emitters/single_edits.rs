@@ -135,7 +135,10 @@ impl Emitter for SingleEdits {
         let (proposer, incumbent) = (Proposer::new(turn.context), &turn.elite[0]);
         self.edits_original = turn.context.original == Some(incumbent);
         let mut kinds = kinds_of_edit(incumbent, &visited);
-        let only = self.only_kind(&kinds);
+        // A given tree's fault can be of any kind.
+        let only = self
+            .only_kind(&kinds)
+            .filter(|_| turn.context.original.is_none());
         if let Some(index) = only {
             kinds = vec![kinds.swap_remove(index)];
         }
