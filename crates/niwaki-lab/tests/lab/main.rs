@@ -9,6 +9,7 @@ mod directory;
 mod emitters;
 mod evaluation;
 mod grammars;
+mod guards;
 mod limits;
 mod memetic;
 mod never_worse;
