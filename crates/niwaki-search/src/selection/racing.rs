@@ -16,7 +16,7 @@ const CLEAR_LOSS: f64 = 2.0;
 const NON_INFERIORITY_MARGIN: f64 = 0.3;
 /// A tree whose conditions have more terms has to win by this many standard errors.
 const TERM_MARGIN: f64 = 1.5;
-/// At the end of a search, no margin lets a plainer tree be behind by more than this share of the score. Few seeds would else
+/// At the end of a search, the margins beyond non-inferiority are no wider than this share of the score. Few seeds would else
 /// excuse a large loss.
 const MAX_PRICE: f64 = 0.015;
 /// A larger tree has to beat the incumbent by this many standard errors.
