@@ -11,6 +11,8 @@ const MEAN_WEIGHT: f64 = 200.0;
 
 /// A race may go on for this many steps, however few seeds are usual.
 const STEPS_OF_A_RACE: f64 = 12_000.0;
+/// Fewer seeds than these often miss a failure that comes in one episode of twenty. A run has room for as many such samples.
+const RELIABLE_SEEDS: usize = 64;
 /// How many evaluations a batch has at least, while the limits allow twice as many.
 const SMALLEST_BATCH: usize = 4;
 /// A batch has at most this many evaluations for each whose cost is known.
@@ -83,6 +85,19 @@ impl Budget {
     pub fn total_evaluations(&self) -> usize {
         self.remaining_evaluations()
             .saturating_add(self.progress.evaluations as usize)
+    }
+
+    /// The same, if all were as long as the latest.
+    pub(crate) fn total_like_the_latest(&self) -> usize {
+        match (self.total_steps() / self.steps_per_evaluation.max(1.0)) as usize {
+            0 => self.total_evaluations(),
+            by_steps => by_steps.min(self.total_evaluations()),
+        }
+    }
+
+    /// The fewest seeds on which one tree may take another's place without a clear lead.
+    pub(crate) fn reliable_seeds(&self) -> usize {
+        RELIABLE_SEEDS.min(self.total_like_the_latest() / RELIABLE_SEEDS)
     }
 
     /// About how many steps the whole run has.

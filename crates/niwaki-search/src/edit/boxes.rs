@@ -27,6 +27,11 @@ pub(crate) fn side_size(ends: &Ends) -> usize {
     }
 }
 
+/// How many cells a box reaches beyond the middles of its outermost ones, where a cell is that wide. Whole places have no width.
+pub(crate) fn margin(cell: f64) -> f64 {
+    if cell == 1.0 { 0.0 } else { 0.5 }
+}
+
 /// `node` with one side of its box in each of the forms that `forms` gives for that side and its axis.
 fn with_each_side(node: &Node, forms: impl Fn(Ends, usize) -> Vec<Ends>) -> Vec<Node> {
     let mut nodes = Vec::new();
@@ -81,10 +86,11 @@ pub(crate) fn reshaped_boxes(node: &Node, cell: [f64; 2]) -> Vec<Node> {
         ];
         let mut forms = Vec::from(steps.map(|[a, b]| [moved(low, a), moved(high, b)]));
         forms.extend([[low, None], [None, high]]);
-        for cells in [0.0, 1.0, 3.0] {
+        let margin = margin(cell[axis]);
+        for cells in [0.0, 1.0, 3.0].map(|it| it + 2.0 * margin) {
             let closed = [
-                low.or(moved(high.or(Some(0.0)), -cells)),
-                high.or(moved(low.or(Some(0.0)), cells)),
+                low.or(moved(high.or(Some(margin * cell[axis])), -cells)),
+                high.or(moved(low.or(Some(-margin * cell[axis])), cells)),
             ];
             forms.extend([closed, [closed[0], high], [low, closed[1]]]);
         }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::drafting::Drafting;
 use super::emitter::Emitter;
 use super::proposer::Proposer;
-use super::training::{TURN_SHARE, Training, is_full};
+use super::training::{TURN_SHARE, Training, is_full, planned_steps};
 use super::turn::Turn;
 use crate::context::Context;
 use crate::fit::{Actions, Replay};
@@ -19,6 +19,9 @@ use crate::fit::{Actions, Replay};
 /// It only learns until one of these shares of its planned steps: usually, while the network may yet overtake the incumbent, and
 /// while neither meets more than rare rewards.
 const WARM_UP: [f64; 3] = [0.08, 0.22, 0.5];
+/// A network that shows promise learns from at least so many steps, within the last of those shares. In a small run, races can
+/// tell little apart, and values get more out of each step.
+const WARM_UP_STEPS: f64 = 100_000.0;
 /// After that, its optimism and the network's share of the play: while that is behind the incumbent, and while it is ahead.
 const OPTIMISM: [f64; 2] = [4.0, 12.0];
 const NETWORK_SHARES: [f64; 2] = [0.1, 0.3];
@@ -107,9 +110,12 @@ impl Emitter for Critic {
                 random,
             )?;
             self.is_blind = training.progress == before && !context.budget().is_spent();
-            let patience = usize::from(training.may_overtake(last_lag))
+            let patience = usize::from(training.may_overtake(last_lag, context))
                 * (1 + usize::from(training.lacks_rewards(context)));
-            self.is_warm |= training.progress + TURN_SHARE / 2.0 >= WARM_UP[patience];
+            let is_promising = patience > 0 || training.standing() >= FAIR_STANDING;
+            let least = f64::from(is_promising) * WARM_UP_STEPS / planned_steps(context);
+            self.is_warm |=
+                training.progress + TURN_SHARE / 2.0 >= least.clamp(WARM_UP[patience], WARM_UP[2]);
             if was_warm
                 || training.rewards == 0
                 || training.progress == before
@@ -123,10 +129,9 @@ impl Emitter for Critic {
             return Ok(Vec::new());
         }
 
-        let text = incumbent.to_string();
+        let (text, is_first) = (incumbent.to_string(), self.last_incumbent.is_none());
         let has_won = self.proposed.contains(&text);
-        self.failures =
-            (self.failures + 1) * usize::from(!has_won && self.last_incumbent.is_some());
+        self.failures = (self.failures + 1) * usize::from(!has_won && !is_first);
         self.is_from_scratch &= !has_won;
         // An incumbent that owes nothing to the values, and plays worse than the network, is not worth starting from.
         let anew = self.is_from_scratch
@@ -153,6 +158,11 @@ impl Emitter for Critic {
         };
         let trees = Vec::from_iter(trees.iter().filter_map(|it| proposer.tidied(it, incumbent)));
         self.proposed = trees.iter().map(Tree::to_string).collect();
+        // The first trees have cost the whole warm-up, so none is dropped on a seed or two.
+        if is_first {
+            let seeds = turn.context.budget().reliable_seeds() / 6;
+            turn.allow_first_round(seeds * trees.len());
+        }
         Ok(trees)
     }
 }

@@ -31,8 +31,9 @@ const EPISODE_HORIZONS: f32 = 25.0;
 const MAX_OVERRUN: f64 = 12.0;
 /// A network that plays alone begins at random, and explores ever less over this share of the planned steps.
 const EXPLORING_SHARE: f64 = 0.05;
-/// Until it has met so many rewards, most of its actions are random all the same.
+/// Until it has met so many rewards, and taken so many steps, most of its actions are random all the same.
 const FIRST_REWARDS: f64 = 20.0;
+const FIRST_STEPS: f64 = 6000.0;
 /// Where rewards are sparse, this share of the random choices is to follow a path, for up to so many steps.
 const PATH_SHARE: f64 = 0.5;
 const PATH_STEPS: u32 = 8;
@@ -45,7 +46,7 @@ const SETTLING_SHARE: f64 = 0.6;
 const MAX_REPEATS: f64 = 12.0;
 
 /// The steps that its pace is set for.
-fn planned_steps(context: &Context) -> f64 {
+pub(crate) fn planned_steps(context: &Context) -> f64 {
     context.budget().total_steps().min(MAX_PLANNED_STEPS)
 }
 
@@ -143,16 +144,17 @@ impl Training {
     }
 
     /// Whether the network is ahead, is still exploring, or would draw level in two more turns like the last, before which it had that lag.
-    pub fn may_overtake(&self, last_lag: f64) -> bool {
+    pub fn may_overtake(&self, last_lag: f64, context: &Context) -> bool {
         self.is_ahead()
-            || self.early_epsilon() > EXPLORING
+            || self.early_epsilon(context) > EXPLORING
             || self.lag() < 2.0 * (last_lag - self.lag())
     }
 
     /// How often an action is a random one while the network plays alone. That falls with time, but only once there are rewards to go by.
-    fn early_epsilon(&self) -> f64 {
-        (1.0 - self.progress / EXPLORING_SHARE)
-            .max(1.0 / (1.0 + self.rewards as f64 / FIRST_REWARDS))
+    fn early_epsilon(&self, context: &Context) -> f64 {
+        let steps = self.progress * planned_steps(context);
+        let experience = f64::min(self.rewards as f64 / FIRST_REWARDS, steps / FIRST_STEPS);
+        (1.0 - self.progress / EXPLORING_SHARE).max(1.0 / (1.0 + experience))
     }
 
     /// Whether rewards were rare from the start, and still are.
@@ -217,7 +219,7 @@ impl Training {
                 && (replay.len() - first) as f64
                     >= steps - (JUDGED_SHARE * steps).max(MIN_JUDGED_STEPS);
             let player = usize::from(!random.chance(network_share));
-            let early = f64::from(network_share == 1.0) * self.early_epsilon();
+            let early = f64::from(network_share == 1.0) * self.early_epsilon(context);
             let is_pure = (pure_steps as f64) < PURE_SHARE * (replay.len() - first) as f64
                 && early <= EXPLORING;
             let epsilon = f64::from(!is_pure) * early.max(EPSILON[player]);

@@ -74,6 +74,12 @@ impl<'t, 'a> Turn<'t, 'a> {
         ((FIRST_ROUND_SHARE * self.evaluations as f64) as usize / trees.max(1)).max(1)
     }
 
+    /// Makes it large enough for a first round of that many evaluations.
+    pub(crate) fn allow_first_round(&mut self, evaluations: usize) {
+        let needed = (evaluations as f64 / FIRST_ROUND_SHARE).ceil() as usize;
+        self.evaluations = self.evaluations.max(needed);
+    }
+
     /// About how many steps it has.
     pub(crate) fn steps(&self) -> f64 {
         self.evaluations as f64 * self.context.budget().steps_per_evaluation

@@ -5,7 +5,7 @@ use niwaki_bt::syntax::{Operand, Region};
 use niwaki_play::Nearby;
 
 use super::condition::{Condition, Observed};
-use crate::edit::{Ends, side_size, with_decimals};
+use crate::edit::{Ends, margin, side_size, with_decimals};
 
 /// What an agent saw in one tick.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,8 +30,7 @@ pub(crate) type Sides = [[i32; 2]; 2];
 
 /// A side in a game's own units, where a cell is that wide.
 pub(crate) fn ends_of([low, high]: [i32; 2], cell: f64) -> Ends {
-    // Where places are real, a cell reaches half its width to either side of its middle.
-    let margin = if cell == 1.0 { 0.0 } else { 0.5 };
+    let margin = margin(cell);
     let end = |at: i32, margin: f64| with_decimals((f64::from(at) + margin) * cell, 9.0);
     [
         (low > -Nearby::REACH).then(|| end(low, -margin)),

@@ -104,7 +104,8 @@ impl Elite {
             others,
             parse_all(&self.earlier_bests, context)?,
         ];
-        let ranked = context.final_selection(finalists.concat())?;
+        let earlier_seeds = context.budget().reliable_seeds();
+        let ranked = context.final_selection_after(finalists.concat(), earlier_seeds)?;
         self.best = ranked.iter().map(|one| one.tree().to_string()).collect();
         Ok(ranked)
     }

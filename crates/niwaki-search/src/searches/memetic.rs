@@ -172,12 +172,8 @@ impl Memetic {
         } else {
             BLIND_TURN_SHARE
         };
-        // Before anything has played, steps are unknown.
         let steps = budget.steps_per_evaluation.max(1.0);
-        let by_steps = Some((budget.total_steps() / steps) as usize).filter(|&it| it > 0);
-        let total = budget
-            .total_evaluations()
-            .min(by_steps.unwrap_or(usize::MAX));
+        let total = budget.total_like_the_latest();
         let usual = (share * total as f64).min((MAX_TURN.0 as f64).max(MAX_TURN.1 / steps));
         let growth = (1.0 + self.setbacks as f64 / MAX_GROWTH).min(MAX_GROWTH);
         ((growth * usual) as usize)
@@ -216,6 +212,10 @@ impl Memetic {
             return Ok((mem::take(&mut turn.played), 0.0));
         }
         let seeds = (RACE_SHARE * turn.evaluations as f64) as usize;
+        let seeds = match turn.elite.is_empty() {
+            true => seeds,
+            false => seeds.max(context.budget().reliable_seeds()),
+        };
         let (ranked, lead) = self.elite.challenge(context, 1, challengers, seeds)?;
         self.usual_steps = mean(&ranked[0].lengths).unwrap_or(0.0);
         self.tie_break = TieBreak::for_incumbent(&ranked[0]);

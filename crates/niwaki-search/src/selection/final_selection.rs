@@ -61,25 +61,46 @@ impl Context<'_> {
     /// incumbent, and on simplifying the winner. Returns the result and its runners-up, and leaves
     /// the hall of fame with scores from the result's seeds.
     pub fn final_selection(&mut self, finalists: Vec<Tree>) -> Result<Vec<Individual>, Error> {
+        self.final_selection_after(finalists, 0)
+    }
+
+    /// The same where the incumbent has won a race of that many seeds. In a shorter one, only a clear lead takes its place.
+    pub(crate) fn final_selection_after(
+        &mut self,
+        finalists: Vec<Tree>,
+        earlier_seeds: usize,
+    ) -> Result<Vec<Individual>, Error> {
         let finalists = self.individuals(finalists)?;
         let seeds =
             (self.budget.remaining_evaluations() / 16).min(self.budget.enough_seeds(MAX_SEEDS));
-        let Some(winner) = self.race(finalists, seeds)?.into_iter().next() else {
+        let incumbent = finalists.first().map(|it| it.tree().clone());
+        let ranked = self.race(finalists, seeds)?;
+        let stays = |one: &&Individual| {
+            Some(one.tree()) == incumbent.as_ref()
+                && seeds < earlier_seeds
+                && !Difference::between(one, &ranked[0]).is_clear_loss()
+        };
+        let Some(winner) = ranked.iter().find(stays).or(ranked.first()) else {
             return Ok(Vec::new());
         };
-        match self.polished(&winner) {
-            Err(Error::BudgetSpent) => Ok(vec![winner]),
+        match self.polished(winner) {
+            Err(Error::BudgetSpent) => Ok(vec![winner.clone()]),
             ranked => ranked,
         }
     }
 
     /// The winner in the simplest form that keeps its score, and then its other forms.
     fn polished(&mut self, winner: &Individual) -> Result<Vec<Individual>, Error> {
+        let (remaining, reliable) = (
+            self.budget.remaining_evaluations(),
+            self.budget.reliable_seeds(),
+        );
+        // Cuts are tried on few seeds, so the three trees that meet after them need enough.
+        let for_cuts = (remaining * 3 / 5).min(remaining.saturating_sub(3 * reliable));
         let steps = match self.original {
             Some(original) => return self.with_needless_edits_undone(winner.tree(), original),
             None if self.settings.change == Change::Numbers => return Ok(vec![winner.clone()]),
-            None => self
-                .simplification_steps(winner.tree(), self.budget.remaining_evaluations() * 3 / 5)?,
+            None => self.simplification_steps(winner.tree(), for_cuts)?,
         };
 
         // A chain of cuts can be lucky, so its end, middle and start meet again on other seeds.
@@ -105,7 +126,7 @@ impl Context<'_> {
         let mut ranked = self.individuals(versions.into_iter().chain(rival.clone()))?;
         let seeds =
             (self.budget.remaining_evaluations() / 6).min(self.budget.enough_seeds(MAX_SEEDS));
-        self.play_fresh(&mut ranked, seeds)?;
+        self.play_fresh(&mut ranked, seeds.max(reliable))?;
         let rival = rival.and_then(|_| ranked.pop());
         let simplest = ranked[0].clone();
         rank_with_parsimony(&mut ranked, true);
@@ -147,9 +168,9 @@ impl Context<'_> {
         let remaining = self.budget.remaining_evaluations().max(reserve);
         let trials =
             3 + usize::from(equivalent != tree) + cuts_of(&equivalent, vocabulary).len() / 3;
-        let seeds = self.fresh_seeds(
-            ((remaining - reserve) / trials).clamp(1, self.budget.enough_seeds(MAX_SEEDS)),
-        );
+        let room = remaining - reserve;
+        let seeds = (room / trials).max((self.budget.reliable_seeds() / 4).min(room / 3));
+        let seeds = self.fresh_seeds(seeds.clamp(1, self.budget.enough_seeds(MAX_SEEDS)));
         let baseline = self.baseline(tree, equivalent, &seeds)?;
 
         let mut active_blocks = HashMap::new();
