@@ -7,7 +7,7 @@ use niwaki_support::Error;
 
 use super::Context;
 use crate::edit::measures_to_ask;
-use crate::fit::{Actions, Observed, VisitedStates, short_number_between, steps_of};
+use crate::fit::{Actions, Observed, VisitedStates, is_offset, short_number_between, steps_of};
 use crate::scoring::episodes;
 
 /// A traced episode is given up after this many ticks.
@@ -92,7 +92,9 @@ impl<'a> Context<'a> {
             .into_iter()
             .map(|it| self.vocabulary.measures()[it].0.clone());
         let mut observed = Observed::new(&Vec::from_iter(names), self.vocabulary);
-        observed.cell = self.cell_size()?;
+        for (side, width) in observed.cell.iter_mut().zip(self.cell_size()?) {
+            side.width = width;
+        }
         if self.settings.memory {
             observed.add_memory();
         }
@@ -170,7 +172,6 @@ impl<'a> Context<'a> {
         }
         let traces = self.trace_steps(&self.random_play(), SURVEYED_STEPS / 2)?;
         let cell = [".X", ".Y"].map(|axis| {
-            let is_offset = |name: &String| name.ends_with(axis) && !name.starts_with("Player.");
             let ticks = traces.iter().flat_map(|trace| {
                 trace
                     .ticks
@@ -179,7 +180,7 @@ impl<'a> Context<'a> {
             });
             let mut offsets = Vec::from_iter(
                 ticks
-                    .filter(|it| is_offset(it.0) && it.1.abs() > 0.0)
+                    .filter(|it| is_offset(it.0, axis) && it.1.abs() > 0.0)
                     .map(|it| it.1.abs()),
             );
             offsets.sort_by(f64::total_cmp);

@@ -27,9 +27,27 @@ pub(crate) fn side_size(ends: &Ends) -> usize {
     }
 }
 
-/// How many cells a box reaches beyond the middles of its outermost ones, where a cell is that wide. Whole places have no width.
-pub(crate) fn margin(cell: f64) -> f64 {
-    if cell == 1.0 { 0.0 } else { 0.5 }
+/// How far the cells that boxes are made of reach along one axis.
+#[derive(Clone, Copy)]
+pub(crate) struct CellSide {
+    pub width: f64,
+    /// How far a box reaches beyond the middles of its outermost cells. Where places are real, that is half a cell.
+    pub margin: f64,
+}
+
+impl CellSide {
+    /// That of a grid on which every place is a whole number.
+    pub const WHOLE: Self = Self {
+        width: 1.0,
+        margin: 0.0,
+    };
+
+    pub fn real(width: f64) -> Self {
+        Self {
+            width,
+            margin: width / 2.0,
+        }
+    }
 }
 
 /// `node` with one side of its box in each of the forms that `forms` gives for that side and its axis.
@@ -70,10 +88,11 @@ pub(crate) fn plainer_boxes(node: &Node) -> Vec<Node> {
     })
 }
 
-/// An `any` with an edge or two moved by one cell, opened or closed. `cell` is a cell's width and height.
-pub(crate) fn reshaped_boxes(node: &Node, cell: [f64; 2]) -> Vec<Node> {
+/// An `any` with an edge or two moved by one cell, opened or closed.
+pub(crate) fn reshaped_boxes(node: &Node, cell: [CellSide; 2]) -> Vec<Node> {
     with_each_side(node, |[low, high], axis| {
-        let moved = |end: Option<f64>, cells: f64| end.map(|it| it + cells * cell[axis]);
+        let CellSide { width, margin } = cell[axis];
+        let moved = |end: Option<f64>, cells: f64| end.map(|it| it + cells * width);
         let steps = [
             [-1.0, 0.0],
             [1.0, 0.0],
@@ -86,11 +105,10 @@ pub(crate) fn reshaped_boxes(node: &Node, cell: [f64; 2]) -> Vec<Node> {
         ];
         let mut forms = Vec::from(steps.map(|[a, b]| [moved(low, a), moved(high, b)]));
         forms.extend([[low, None], [None, high]]);
-        let margin = margin(cell[axis]);
-        for cells in [0.0, 1.0, 3.0].map(|it| it + 2.0 * margin) {
+        for cells in [0.0, 1.0, 3.0].map(|it| it + 2.0 * margin / width) {
             let closed = [
-                low.or(moved(high.or(Some(margin * cell[axis])), -cells)),
-                high.or(moved(low.or(Some(-margin * cell[axis])), cells)),
+                low.or(moved(high.or(Some(margin)), -cells)),
+                high.or(moved(low.or(Some(0.0 - margin)), cells)),
             ];
             forms.extend([closed, [closed[0], high], [low, closed[1]]]);
         }
@@ -240,6 +258,16 @@ mod tests {
         ]
         .map(|it| Tree::parse(it, game.vocabulary()).unwrap().root().clone());
         assert_eq!(mirror_image(&rule, 0, game.vocabulary()), Some(image));
+    }
+
+    #[test]
+    fn among_real_places_a_reshaped_box_ends_between_cells() {
+        let reshaped = reshaped_boxes(&node("any(Rat, x: 4..)"), [CellSide::real(8.0); 2]);
+        assert!(reshaped.contains(&node("any(Rat, x: 4..12)")));
+        assert!(reshaped.contains(&node("any(Rat, x: 4.., y: -4..4)")));
+        for ends in reshaped.iter().flat_map(|it| region_of(it).unwrap().sides) {
+            assert!(ends.iter().flatten().all(|it| it.rem_euclid(8.0) == 4.0));
+        }
     }
 
     #[test]

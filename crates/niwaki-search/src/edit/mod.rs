@@ -23,7 +23,7 @@ use niwaki_bt::syntax::{Expr, Node, Operand, Relation, Term};
 use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
 
 pub(crate) use boxes::{
-    Ends, margin, mirror_image, region_of, reshaped_boxes, side_size, with_images_in_step,
+    CellSide, Ends, mirror_image, region_of, reshaped_boxes, side_size, with_images_in_step,
 };
 pub(crate) use cuts::cuts_of;
 pub(crate) use dead_code::without_unreachable_blocks;

@@ -3,7 +3,7 @@
 use niwaki_bt::syntax::{Category, Node};
 use niwaki_bt::{LeafKind, Reading, Tree, Vocabulary};
 
-use super::boxes::{mirror_image, reshaped_boxes, with_images_in_step};
+use super::boxes::{CellSide, mirror_image, reshaped_boxes, with_images_in_step};
 use super::cuts::cuts_of;
 use super::parameters::Parameters;
 use super::rounding::with_rounded_numbers;
@@ -19,7 +19,7 @@ const STEPS: [f64; 6] = [-1.25, -0.5, -0.15, 0.15, 0.5, 1.25];
 pub(crate) fn neighbours(
     tree: &Tree,
     actions: &[(Node, bool)],
-    cell: [f64; 2],
+    cell: [CellSide; 2],
     vocabulary: &Vocabulary,
 ) -> Vec<Vec<Tree>> {
     let cuts = cuts_of(tree, vocabulary);
@@ -48,7 +48,7 @@ fn inserted_actions(tree: &Tree, actions: &[(Node, bool)]) -> Vec<Tree> {
 }
 
 /// A box is reshaped, with its mirror image if it has one, or a block gains its image.
-fn changed_boxes(tree: &Tree, cell: [f64; 2], vocabulary: &Vocabulary) -> Vec<Tree> {
+fn changed_boxes(tree: &Tree, cell: [CellSide; 2], vocabulary: &Vocabulary) -> Vec<Tree> {
     let mut trees = Vec::new();
     for (leaf, path) in leaves(tree) {
         let reshaped = reshaped_boxes(leaf, cell)
@@ -255,7 +255,7 @@ mod tests {
         let found = neighbours(
             &rule("(Ammo == 1) (Tile in {Wall, Door})"),
             &[],
-            [1.0; 2],
+            [CellSide::WHOLE; 2],
             vocabulary,
         )
         .concat();

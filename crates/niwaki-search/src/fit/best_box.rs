@@ -9,7 +9,7 @@ use niwaki_play::Nearby;
 use super::clause::{Clause, State, ends_of};
 use super::conjunction::discounted;
 use crate::chance::choose;
-use crate::edit::side_size;
+use crate::edit::{CellSide, side_size};
 
 const SIDE: usize = Nearby::SIDE;
 
@@ -82,7 +82,10 @@ impl Patterns {
                         total - missed[low][high]
                     };
                     (
-                        discounted(kept, side_size(&ends_of(ends, 1.0)) as f64 / 2.0),
+                        discounted(
+                            kept,
+                            side_size(&ends_of(ends, CellSide::WHOLE)) as f64 / 2.0,
+                        ),
                         ends,
                     )
                 });

@@ -5,7 +5,7 @@ use niwaki_bt::syntax::{Operand, Region};
 use niwaki_play::Nearby;
 
 use super::condition::{Condition, Observed};
-use crate::edit::{Ends, margin, side_size, with_decimals};
+use crate::edit::{CellSide, Ends, side_size, with_decimals};
 
 /// What an agent saw in one tick.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,10 +28,9 @@ impl From<Vec<f64>> for State {
 /// The first and the last cell of a box along x, and along y. An end at [`Nearby::REACH`] is open.
 pub(crate) type Sides = [[i32; 2]; 2];
 
-/// A side in a game's own units, where a cell is that wide.
-pub(crate) fn ends_of([low, high]: [i32; 2], cell: f64) -> Ends {
-    let margin = margin(cell);
-    let end = |at: i32, margin: f64| with_decimals((f64::from(at) + margin) * cell, 9.0);
+/// A side in a game's own units.
+pub(crate) fn ends_of([low, high]: [i32; 2], CellSide { width, margin }: CellSide) -> Ends {
+    let end = |at: i32, margin: f64| with_decimals(f64::from(at) * width + margin, 9.0);
     [
         (low > -Nearby::REACH).then(|| end(low, -margin)),
         (high < Nearby::REACH).then(|| end(high, margin)),
@@ -81,7 +80,10 @@ impl Clause {
             Self::Box {
                 sides, is_negated, ..
             } => {
-                let sides: usize = sides.iter().map(|&it| side_size(&ends_of(it, 1.0))).sum();
+                let sides: usize = sides
+                    .iter()
+                    .map(|&it| side_size(&ends_of(it, CellSide::WHOLE)))
+                    .sum();
                 1 + (sides + usize::from(*is_negated)) / 3
             }
         }

@@ -5,7 +5,7 @@ use niwaki_bt::{Reading, Span, Vocabulary};
 use serde::{Deserialize, Serialize};
 
 use super::clause::State;
-use crate::edit::{change_of, is_on_map, with_decimals};
+use crate::edit::{CellSide, change_of, is_on_map, with_decimals};
 
 /// With more measures than this, only neighbours in the game's order are paired for differences.
 const MAX_PAIRED: usize = 24;
@@ -77,6 +77,11 @@ impl Condition {
     }
 }
 
+/// Whether a measure is how far the nearest thing of a kind is from the player along an axis, which is ".X" or ".Y".
+pub(crate) fn is_offset(measure: &str, axis: &str) -> bool {
+    measure.ends_with(axis) && !measure.starts_with("Player.")
+}
+
 /// The columns of a game's states: its measures, and perhaps what is remembered of them.
 pub(crate) struct Observed<'a> {
     pub vocabulary: &'a Vocabulary,
@@ -89,7 +94,7 @@ pub(crate) struct Observed<'a> {
     /// `None` for a column that a tree cannot name.
     kinds: Vec<Option<(MeasureKind, Span)>>,
     /// The width and the height of a cell of [`Nearby`].
-    pub cell: [f64; 2],
+    pub cell: [CellSide; 2],
 }
 
 impl<'a> Observed<'a> {
@@ -113,7 +118,7 @@ impl<'a> Observed<'a> {
             operands: names.iter().cloned().map(Operand::Measure).collect(),
             remembered: Vec::new(),
             kinds: names.iter().map(kind).collect(),
-            cell: [1.0; 2],
+            cell: [CellSide::WHOLE; 2],
         }
     }
 
@@ -156,8 +161,20 @@ impl<'a> Observed<'a> {
         measures.iter().copied().chain(remembered).collect()
     }
 
+    /// Lets boxes cover whole cells along an axis on which some of these states have a thing between two whole numbers.
+    pub fn note_real_places<'s>(&mut self, states: impl Iterator<Item = &'s [f64]> + Clone) {
+        for (side, axis) in self.cell.iter_mut().zip([".X", ".Y"]) {
+            let mut columns = (0..self.names.len()).filter(|&it| is_offset(&self.names[it], axis));
+            let is_real = |column: usize| states.clone().any(|it| it[column].fract().abs() > 0.0);
+            if side.width != 1.0 || columns.any(is_real) {
+                *side = CellSide::real(side.width);
+            }
+        }
+    }
+
     /// Forgets the columns that never vary in `states`, and notes the places that are whole numbers there.
     pub fn adapt_to(&mut self, states: &[State]) {
+        self.note_real_places(states.iter().map(|it| &it.values[..]));
         for (column, kind) in self.kinds.iter_mut().enumerate() {
             let mut values = states
                 .iter()

@@ -32,7 +32,9 @@ mod trees;
 mod visited;
 
 pub(crate) use actions::{Actions, is_path, useful_actions};
-pub(crate) use condition::{Condition, Feature, MeasureKind, Observed, Test, short_number_between};
+pub(crate) use condition::{
+    Condition, Feature, MeasureKind, Observed, Test, is_offset, short_number_between,
+};
 pub(crate) use q_learning::{QLearner, Regret, Replay, are_rare};
 pub(crate) use state_set::StateSet;
 

@@ -161,7 +161,7 @@ impl<'v> Preview<'v> {
                 .cells()
                 .get(vocabulary.kind_index(&region.kind).ok()?)?;
             let mut states = StateSet::none(self.visited.states.len());
-            let area = Nearby::within(&region.area(), observed.cell);
+            let area = Nearby::within(&region.area(), observed.cell.map(|it| it.width));
             for cell in area.cells().filter_map(|it| cells.get(&it)) {
                 states.update(cell, |own, other| own | other);
             }
