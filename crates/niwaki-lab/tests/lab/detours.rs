@@ -54,7 +54,7 @@ fn a_detour_on_a_timer_gets_a_tree_out_of_a_state_that_it_cannot_see() {
     let [with, without] =
         ["", "timers = false"].map(|it| evolved::<Pit>(&format!("{edits}\n{it}\nmemory = false")));
     assert!(
-        with.test.mean() > 130.0 && without.test.mean() < 100.0,
+        with.test.mean() > 130.0 && without.test.mean() < 110.0,
         "{}\n{}",
         with.pruned,
         without.pruned

@@ -17,6 +17,7 @@ mod noise;
 mod planning;
 mod pruning;
 mod racing;
+mod real_places;
 mod resuming;
 mod rules;
 mod schedules;

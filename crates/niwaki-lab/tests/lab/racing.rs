@@ -31,6 +31,10 @@ impl Simulation for Bandit {
                 it.score = Some(30.0 * f64::from(it.seed % 2 == parity));
             });
         }
+        leaves.condition("Storm", "holds for one seed in 48", |it| it.seed % 48 == 0);
+        leaves.action("Sail", "scores 30, but sinks in a storm", |it| {
+            it.score = Some(if it.seed % 48 == 0 { -1000.0 } else { 30.0 });
+        });
         let pull = Action::new("Pull", "pulls").with("arm", Span::whole(0, 99));
         leaves.action_with(pull, |it, numbers, _| {
             let luck = |stream| Random::new(it.seed, stream).uniform();
@@ -114,6 +118,38 @@ fn a_smaller_tree_of_the_hall_of_fame_takes_the_place_of_a_worse_winner() {
     let experiment = experiment("search = 'lucky-winner'\nevaluations = 1000").unwrap();
     let summary = experiment.evolve(tempdir().unwrap().path(), go_on).unwrap();
     assert_eq!(summary.pruned.to_string(), "Pull(50)");
+}
+
+/// Spends all but 200 evaluations, and then ends with a tree whose first rule is seldom needed.
+#[derive(Default, Serialize, Deserialize)]
+struct LateSailor;
+
+impl Search for LateSailor {
+    const NAME: &str = "late-sailor";
+    const FINAL_SHARE: f64 = 0.1;
+
+    fn generation(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let mut played = context.individuals([context.parse("Sail")?])?;
+        context.play_fresh(&mut played, context.budget().remaining_evaluations() - 200)?;
+        Ok(played)
+    }
+
+    fn finish(&mut self, context: &mut Context) -> Result<Vec<Individual>, Error> {
+        let winner = "selector { sequence { Storm Pull(1) } Sail }";
+        context.final_selection(vec![context.parse(winner)?])
+    }
+}
+
+#[test]
+fn a_run_with_few_evaluations_left_keeps_a_rule_against_a_rare_failure() {
+    register_search::<LateSailor>();
+    for evaluations in (4100..4148).step_by(8) {
+        let experiment = experiment(&format!(
+            "search = 'late-sailor'\nevaluations = {evaluations}"
+        ));
+        let summary = experiment.unwrap().evolve(tempdir().unwrap().path(), go_on);
+        assert_ne!(summary.unwrap().best.to_string(), "Sail", "{evaluations}");
+    }
 }
 
 fn game() -> Arc<dyn Game> {
