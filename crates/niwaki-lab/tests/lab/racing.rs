@@ -31,9 +31,9 @@ impl Simulation for Bandit {
                 it.score = Some(30.0 * f64::from(it.seed % 2 == parity));
             });
         }
-        leaves.condition("Storm", "holds for one seed in 48", |it| it.seed % 48 == 0);
+        leaves.condition("Storm", "holds for one seed in 60", |it| it.seed % 60 == 0);
         leaves.action("Sail", "scores 30, but sinks in a storm", |it| {
-            it.score = Some(if it.seed % 48 == 0 { -1000.0 } else { 30.0 });
+            it.score = Some(if it.seed % 60 == 0 { -1000.0 } else { 30.0 });
         });
         let pull = Action::new("Pull", "pulls").with("arm", Span::whole(0, 99));
         leaves.action_with(pull, |it, numbers, _| {
@@ -143,7 +143,7 @@ impl Search for LateSailor {
 #[test]
 fn a_run_with_few_evaluations_left_keeps_a_rule_against_a_rare_failure() {
     register_search::<LateSailor>();
-    for evaluations in (4100..4148).step_by(8) {
+    for evaluations in (4100..4160).step_by(5) {
         let experiment = experiment(&format!(
             "search = 'late-sailor'\nevaluations = {evaluations}"
         ));
