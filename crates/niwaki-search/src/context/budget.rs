@@ -11,8 +11,10 @@ const MEAN_WEIGHT: f64 = 200.0;
 
 /// A race may go on for this many steps, however few seeds are usual.
 const STEPS_OF_A_RACE: f64 = 12_000.0;
-/// Fewer seeds than these often miss a failure that comes in one episode of twenty. A run has room for as many such samples.
+/// Fewer seeds than these often miss a failure that comes in one episode of twenty.
 const RELIABLE_SEEDS: usize = 64;
+/// A small run makes do with fewer, so that it has room for this many samples.
+const RELIABLE_SAMPLES: usize = 64;
 /// How many evaluations a batch has at least, while the limits allow twice as many.
 const SMALLEST_BATCH: usize = 4;
 /// A batch has at most this many evaluations for each whose cost is known.
@@ -97,7 +99,7 @@ impl Budget {
 
     /// The fewest seeds on which one tree may take another's place without a clear lead.
     pub(crate) fn reliable_seeds(&self) -> usize {
-        RELIABLE_SEEDS.min(self.total_like_the_latest() / RELIABLE_SEEDS)
+        RELIABLE_SEEDS.min(self.total_like_the_latest() / RELIABLE_SAMPLES)
     }
 
     /// About how many steps the whole run has.
