@@ -39,6 +39,8 @@ const GROWTH: f64 = 0.08;
 const REFITS: usize = 16;
 /// Smaller lists are offered too, which lose up to these shares of what planning gains.
 const LOSSES: [f64; 3] = [0.001, 0.01, 0.03];
+/// It goes before the critic, which only estimates what a model of all states counts exactly.
+const OPTIMISM: f64 = 1000.0;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Planner {
@@ -68,7 +70,7 @@ impl Emitter for Planner {
     }
 
     fn optimism(&self, incumbent: Option<&Tree>, _: &Context) -> f64 {
-        20.0 * f64::from(incumbent.is_some() && !self.has_ended)
+        OPTIMISM * f64::from(incumbent.is_some() && !self.has_ended)
     }
 
     fn ask(&mut self, turn: &mut Turn) -> Result<Vec<Tree>, Error> {
