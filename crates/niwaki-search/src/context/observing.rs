@@ -2,12 +2,12 @@
 
 use niwaki_bt::{Node, Tree};
 use niwaki_ge::Random;
-use niwaki_play::{Detail, Nearby, Player, Probe, TakenAction, Trace};
+use niwaki_play::{Detail, Player, Probe, TakenAction, Trace};
 use niwaki_support::Error;
 
 use super::Context;
 use crate::edit::measures_to_ask;
-use crate::fit::{Actions, Observed, VisitedStates, is_offset, short_number_between, steps_of};
+use crate::fit::{Actions, Observed, VisitedStates, cell_size, steps_of};
 use crate::scoring::episodes;
 
 /// A traced episode is given up after this many ticks.
@@ -91,10 +91,8 @@ impl<'a> Context<'a> {
         let names = measures_to_ask(self.vocabulary)
             .into_iter()
             .map(|it| self.vocabulary.measures()[it].0.clone());
-        let mut observed = Observed::new(&Vec::from_iter(names), self.vocabulary);
-        for (side, width) in observed.cell.iter_mut().zip(self.cell_size()?) {
-            side.width = width;
-        }
+        let mut observed =
+            Observed::new(&Vec::from_iter(names), self.vocabulary).with_cell(self.cell_size()?);
         if self.settings.memory {
             observed.add_memory();
         }
@@ -165,32 +163,12 @@ impl<'a> Context<'a> {
         Node::RandomSelector(nodes).into()
     }
 
-    /// Without a map, a cell is about a third of the way to the nearest thing, unless places are whole numbers.
+    /// Without a map, random play shows it.
     fn cell_size(&mut self) -> Result<[f64; 2], Error> {
         if self.cell.is_some() || self.vocabulary.world().is_none_or(|it| it.has_map) {
             return Ok(self.cell.unwrap_or([1.0; 2]));
         }
         let traces = self.trace_steps(&self.random_play(), SURVEYED_STEPS / 2)?;
-        let cell = [".X", ".Y"].map(|axis| {
-            let ticks = traces.iter().flat_map(|trace| {
-                trace
-                    .ticks
-                    .iter()
-                    .flat_map(|it| trace.measures.iter().zip(&it.measures))
-            });
-            let mut offsets = Vec::from_iter(
-                ticks
-                    .filter(|it| is_offset(it.0, axis) && it.1.abs() > 0.0)
-                    .map(|it| it.1.abs()),
-            );
-            offsets.sort_by(f64::total_cmp);
-            let far = offsets.get(offsets.len() * 9 / 10).copied().unwrap_or(1.0);
-            match offsets.iter().all(|it| it.fract() == 0.0) && far <= f64::from(2 * Nearby::REACH)
-            {
-                true => 1.0,
-                false => short_number_between(far / 8.0, far / 2.0),
-            }
-        });
-        Ok(*self.cell.insert(cell))
+        Ok(*self.cell.insert(cell_size(&traces)))
     }
 }

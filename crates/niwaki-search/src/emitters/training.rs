@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
 use crate::edit::spliced;
-use crate::fit::{Actions, QLearner, Regret, Replay, Step, are_rare, steps_of};
+use crate::fit::{Actions, QLearner, Regret, Replay, Rewards, are_rare, steps_of};
 
 /// Its pace is set for the run's steps, but for no more than these.
 const MAX_PLANNED_STEPS: f64 = 5_000_000.0;
@@ -84,7 +84,7 @@ pub(crate) struct Training {
     learner: QLearner,
     /// The share of the planned steps that it has learned from.
     pub progress: f64,
-    /// How many of those steps have changed the score.
+    /// How many of those steps were rewarded.
     #[serde(default)]
     pub rewards: usize,
     /// Whether random actions and the first incumbent hardly ever scored.
@@ -115,19 +115,23 @@ impl Training {
                 .observe(tree, steps, &actions.listed[..actions.valued])?
                 .0;
             form.note(&new, 1.0);
-            traces.extend(new);
+            traces.push(new);
         }
         let observed = context.observed()?;
+        let random_steps = steps_of(&traces[0], &observed).len();
+        let traces = traces.concat();
         let steps = steps_of(&traces, &observed);
         // A game that makes its own traces may note no effects.
         let is_shown = steps
             .first()
             .is_some_and(|it| it.tick.effects.len() == actions.valued);
+        let (of_random, of_incumbent) = steps.split_at(random_steps);
+        let rewards = Rewards::of(of_random, of_incumbent);
         Ok(is_shown.then(|| Self {
-            learner: QLearner::new(&steps, &observed, actions, random),
+            learner: QLearner::new(&steps, rewards, &observed, actions, random),
             progress: 0.0,
             rewards: 0,
-            is_sparse: are_rare(count_rewards(&steps), steps.len()),
+            is_sparse: are_rare(rewards.count(&steps), steps.len()),
             random_score: forms[0].score,
             forms,
         }))
@@ -267,7 +271,7 @@ impl Training {
             );
             self.progress += new.len() as f64 / planned;
             pure_steps += usize::from(is_pure) * new.len();
-            self.rewards += count_rewards(&new);
+            self.rewards += self.learner.rewards.count(&new);
             match is_judged {
                 true => judged.extend(traces),
                 false => first_judged = replay.len(),
@@ -327,10 +331,6 @@ fn standing([random, network, incumbent]: [f64; 3]) -> f64 {
         true => ((network - random) / (incumbent - random)).max(0.0),
         false => 1.0,
     }
-}
-
-fn count_rewards(steps: &[Step]) -> usize {
-    steps.iter().filter(|it| it.reward != 0.0).count()
 }
 
 /// Blocks of which one runs with that probability, each as often as any other.

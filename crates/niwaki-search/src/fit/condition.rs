@@ -122,6 +122,12 @@ impl<'a> Observed<'a> {
         }
     }
 
+    /// The same with cells of that width and height.
+    pub fn with_cell(self, size: [f64; 2]) -> Self {
+        let cell = size.map(|width| CellSide { width, margin: 0.0 });
+        Self { cell, ..self }
+    }
+
     /// Adds a column for the `change` of each number, and for the ticks `since` each flag.
     pub fn add_memory(&mut self) {
         for (index, name) in self.names.iter().enumerate().take(MAX_REMEMBERED) {

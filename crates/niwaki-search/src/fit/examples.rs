@@ -57,7 +57,7 @@ pub struct Demonstration {
     /// The value of each measure, or NaN if it is unknown.
     #[serde(deserialize_with = "null_as_nan")]
     pub state: Vec<f64>,
-    /// In a game with a map, the things of each kind around the player.
+    /// In a game of things, those of each kind around the player.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub nearby: Vec<Nearby>,
     /// What the teacher did.
@@ -85,6 +85,9 @@ pub struct Examples {
     pub measures: Vec<String>,
     /// One for each choice.
     pub rows: Vec<Demonstration>,
+    /// In a game without a map, the width and the height of the cells that their things are in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell: Option<[f64; 2]>,
 }
 
 /// How a tree's choices compare with the examples.
@@ -121,7 +124,11 @@ impl Examples {
                 });
             }
         }
-        Self { measures, rows }
+        Self {
+            measures,
+            rows,
+            cell: None,
+        }
     }
 
     /// About `count` of the rows, evenly spread, to measure on.
@@ -146,6 +153,7 @@ impl Examples {
         Self {
             measures: self.measures.clone(),
             rows,
+            cell: self.cell,
         }
     }
 
@@ -201,7 +209,7 @@ impl Examples {
                 let read = |sense: Sense| match sense {
                     Sense::Measure(at) => Ok::<_, Infallible>(value(of_measure[at])),
                     Sense::Count(kind, area) if kind < row.nearby.len() => Ok(row.nearby[kind]
-                        .intersection(&Nearby::within(area, [1.0; 2]))
+                        .intersection(&Nearby::within(area, self.cell.unwrap_or([1.0; 2])))
                         .count()
                         .into()),
                     _ => Ok(f64::NAN),

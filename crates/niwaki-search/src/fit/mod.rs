@@ -7,6 +7,7 @@
 mod actions;
 mod added_terms;
 mod best_box;
+mod cells;
 mod clause;
 mod condition;
 mod conjunction;
@@ -24,6 +25,7 @@ mod numbers;
 mod preview;
 mod q_learning;
 mod regression;
+mod rewards;
 mod stalls;
 mod state_set;
 mod strategy;
@@ -32,12 +34,12 @@ mod trees;
 mod visited;
 
 pub(crate) use actions::{Actions, is_path, useful_actions};
-pub(crate) use condition::{
-    Condition, Feature, MeasureKind, Observed, Test, is_offset, short_number_between,
-};
-pub(crate) use q_learning::{QLearner, Regret, Replay, are_rare};
+pub(crate) use condition::{Condition, Feature, MeasureKind, Observed, Test};
+pub(crate) use q_learning::{QLearner, Regret, Replay};
+pub(crate) use rewards::{Rewards, are_rare};
 pub(crate) use state_set::StateSet;
 
+pub(crate) use cells::cell_size;
 pub(crate) use clause::Clause;
 pub(crate) use decision_list::{DecisionList, Example, Fitter};
 pub(crate) use draw::DRAWS;

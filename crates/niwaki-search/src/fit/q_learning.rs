@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::actions::Actions;
 use super::condition::Observed;
+use super::rewards::{Rewards, are_rare};
 use super::visited::Step;
 use crate::chance::{choose, normal};
 
@@ -23,8 +24,6 @@ const INTERVALS: f32 = 5.0;
 const EPISODE_SHARE: f32 = 0.05;
 /// With a shorter horizon, a game that pays in every step would make death look cheap.
 const MIN_HORIZON: f32 = 10.0;
-/// Rewards that are this many steps apart are learned from more often than their share.
-const RARE_INTERVAL: usize = 1000;
 /// The λ of Q(λ).
 const LAMBDA: f32 = 0.7;
 /// The most bins of a measure, and the most measures and changes that are inputs.
@@ -36,11 +35,6 @@ const STRETCH: usize = 32;
 const SPREAD: f32 = 2.0;
 /// How far the mean of the weights moves toward them after each batch.
 const AVERAGING: f32 = 0.12;
-
-/// Whether so many rewards in so many steps are rare.
-pub(crate) fn are_rare(rewards: usize, steps: usize) -> bool {
-    rewards * RARE_INTERVAL <= steps
-}
 
 /// What the network expects of an action in one state.
 pub(crate) struct Regret {
@@ -72,11 +66,24 @@ struct Transition {
     tried: u128,
     failed: u128,
     is_random: bool,
-
+    /// Its [net](Rewards::net) reward, and whether that [counts](Rewards::counts).
     reward: f32,
+    is_rewarded: bool,
     /// Whether it is the agent's last, and whether the episode was cut off there.
     is_last: bool,
     is_truncated: bool,
+}
+
+impl Transition {
+    /// The size of its reward, if that counts.
+    fn weight(&self) -> f32 {
+        self.reward.abs() * f32::from(self.is_rewarded)
+    }
+
+    /// Its reward, and `saved` if it ends the episode.
+    fn payoff(&self, saved: f32) -> f32 {
+        self.reward + saved * f32::from(self.is_last && !self.is_truncated)
+    }
 }
 
 impl Replay {
@@ -99,7 +106,7 @@ impl Replay {
         let sum = |of: fn(&Transition) -> f32| self.steps.iter().map(of).sum::<f32>();
         let steps = self.len() as f32;
         // By this measure, tiny rewards between the usual ones hardly count, and neither do rare large ones.
-        let interval = steps * sum(|it| it.reward.abs()) / sum(|it| it.reward.abs().sqrt()).powi(2);
+        let interval = steps * sum(Transition::weight) / sum(|it| it.weight().sqrt()).powi(2);
         let ended = self
             .steps
             .split_inclusive(|it| it.is_last)
@@ -117,9 +124,9 @@ impl Replay {
     }
 
     /// The discounted return from each step on, the last first.
-    fn returns(&self, discount: f32) -> Vec<f64> {
+    fn returns(&self, discount: f32, saved: f32) -> Vec<f64> {
         let returns = self.steps.iter().rev().scan(0.0, |next, it| {
-            *next = it.reward + discount * *next * f32::from(!it.is_last);
+            *next = it.payoff(saved) + discount * *next * f32::from(!it.is_last);
             Some(f64::from(*next))
         });
         returns.collect()
@@ -153,6 +160,8 @@ pub(crate) struct QLearner {
     /// How many steps ahead its values look, or 0 before it has learned.
     #[serde(default)]
     pub horizon: f32,
+    #[serde(default)]
+    pub rewards: Rewards,
     /// The score that a value of 1 stands for, or 0 while nothing has been scored.
     unit: f32,
     /// A running mean of the weights, which has less noise than they have (Polyak and Juditsky, 1992).
@@ -206,6 +215,7 @@ impl QLearner {
     /// One that knows nothing yet. `steps` show which values the measures have.
     pub fn new(
         steps: &[Step],
+        rewards: Rewards,
         observed: &Observed,
         actions: &Actions,
         random: &mut Random,
@@ -236,6 +246,7 @@ impl QLearner {
         Self {
             values,
             horizon: 0.0,
+            rewards,
             unit: 0.0,
             average: None,
         }
@@ -278,7 +289,8 @@ impl QLearner {
                     .visits
                     .iter()
                     .any(|it| it.acted && it.node < random_nodes),
-                reward: step.reward as f32,
+                reward: self.rewards.net(step) as f32,
+                is_rewarded: self.rewards.counts(step),
                 is_last: step.after == 0,
                 is_truncated: step.is_truncated,
             });
@@ -296,7 +308,8 @@ impl QLearner {
     ) -> usize {
         self.horizon = replay.horizon();
         let discount = 1.0 - 1.0 / self.horizon;
-        let returns = replay.returns(discount);
+        let saved = self.rewards.saved_by_end(self.horizon);
+        let returns = replay.returns(discount, saved);
         self.adapt_to(&returns);
         // The best of several guesses is too high. Unless values are held near the returns that were seen, that can feed on itself.
         let [least, most] = [f64::min, f64::max].map(|end| {
@@ -305,8 +318,8 @@ impl QLearner {
         let input_rates = replay.input_rates(&self.values.encoding);
         let mut ends = Vec::from_iter((replay.learned..replay.len()).rev().step_by(STRETCH));
         ends.extend((0..repeats * ends.len()).map(|_| random.below(replay.len())));
-        let rewarded =
-            Vec::from_iter((0..replay.len()).filter(|&it| replay.steps[it].reward != 0.0));
+        let rewarded = Vec::from_iter((0..replay.len()).filter(|&it| replay.steps[it].is_rewarded));
+        // Rare rewards are learned from more often than their share.
         if are_rare(rewarded.len(), replay.len()) {
             ends.extend((0..ends.len() / 4).filter_map(|_| choose(&rewarded[..], random).copied()));
         }
@@ -326,7 +339,7 @@ impl QLearner {
                         action.map_or_else(|| head(self.values.listed), |it| values[it])
                     };
                     let later = if step.is_last { 0.0 } else { discount * *next };
-                    let target = step.reward / self.unit.max(f32::MIN_POSITIVE) + later;
+                    let target = step.payoff(saved) / self.unit.max(f32::MIN_POSITIVE) + later;
                     *next = value_of(best).clamp(least, most);
                     // What follows the end of a stretch, or a cut-off, is not known.
                     if step.is_last && step.is_truncated || !step.is_last && back == 0 {
@@ -413,6 +426,7 @@ mod tests {
             failed: 0,
             is_random: false,
             reward: reward(index % 200 + 1),
+            is_rewarded: true,
             is_last: index % 200 == 199,
             is_truncated: false,
         };

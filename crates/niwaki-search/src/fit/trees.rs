@@ -150,7 +150,8 @@ fn candidates(
     limits: SizeLimits,
     deadline: Deadline,
 ) -> Result<Vec<Tree>, Error> {
-    let mut observed = Observed::new(&examples.measures, vocabulary);
+    let mut observed =
+        Observed::new(&examples.measures, vocabulary).with_cell(examples.cell.unwrap_or([1.0; 2]));
     observed.note_real_places(examples.rows.iter().map(|it| &it.state[..]));
     let (leaves, few) = (
         action_leaves(examples),

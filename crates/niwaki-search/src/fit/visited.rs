@@ -29,6 +29,13 @@ pub(crate) struct Step<'t> {
     pub is_truncated: bool,
 }
 
+impl Step<'_> {
+    /// Whether the episode then ended by itself.
+    pub fn ends_episode(&self) -> bool {
+        self.after == 0 && !self.is_truncated
+    }
+}
+
 /// The turns of each agent in each trace, in order.
 pub(crate) fn steps_of<'t>(traces: &'t [Trace], observed: &Observed) -> Vec<Step<'t>> {
     let mut steps: Vec<Step> = Vec::new();

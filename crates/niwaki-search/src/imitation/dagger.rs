@@ -10,7 +10,7 @@ use niwaki_support::{Error, Estimate};
 use super::fitting::{Fitted, Fitting};
 use super::teacher::Teacher;
 use crate::edit::measures_to_ask;
-use crate::fit::Examples;
+use crate::fit::{Examples, cell_size};
 use crate::scoring::episodes;
 use crate::settings::Settings;
 
@@ -20,6 +20,8 @@ const MAX_EVALUATIONS: f64 = 10_000.0;
 /// The part of that in which the teacher plays, and the rounds that share the rest.
 const TEACHERS_PART: f64 = 0.3;
 const ROUNDS: u32 = 8;
+/// In a game without a map, the part that shows how far apart things are.
+const SURVEYED_PART: f64 = 0.01;
 /// An episode is given up after this many ticks.
 const MAX_TICKS: usize = 20_000;
 
@@ -31,6 +33,8 @@ struct Collector<'a> {
     start: Instant,
     evaluations: u64,
     steps: u64,
+    /// See [`Examples::cell`].
+    cell: Option<[f64; 2]>,
 }
 
 impl Collector<'_> {
@@ -64,9 +68,9 @@ impl Collector<'_> {
     /// Plays at least one seed, and then more until the progress is `goal`.
     fn play_until(&mut self, goal: f64, student: Option<&Tree>) -> Result<Vec<Trace>, Error> {
         let vocabulary = self.evaluator.vocabulary();
-        let probe = vocabulary.world().filter(|it| it.has_map).map(|_| Probe {
+        let probe = vocabulary.world().map(|_| Probe {
             measures: measures_to_ask(vocabulary),
-            cell: [1.0; 2],
+            cell: self.cell.unwrap_or([1.0; 2]),
             actions: Vec::new(),
             adviser: None,
         });
@@ -115,6 +119,15 @@ pub fn learn(
         start: Instant::now(),
         evaluations: 0,
         steps: 0,
+        cell: None,
+    };
+    if vocabulary.world().is_some_and(|it| !it.has_map) {
+        collector.cell = Some(cell_size(&collector.play_until(SURVEYED_PART, None)?));
+    }
+    let cell = collector.cell;
+    let examples_of = |traces: &[Trace]| Examples {
+        cell,
+        ..Examples::of(traces, vocabulary)
     };
     let traces = collector.play_until(TEACHERS_PART, None)?;
     let score = |traces: &[Trace]| {
@@ -122,7 +135,7 @@ pub fn learn(
         Estimate::of(&Vec::from_iter(traces.chunks(cases).map(of_seed)))
     };
     let teacher_score = score(&traces);
-    let mut examples = Examples::of(&traces, vocabulary);
+    let mut examples = examples_of(&traces);
     if examples.rows.is_empty() {
         return Err(Error::Input(
             "the teacher took no action in a state whose measures are all finite numbers"
@@ -139,7 +152,7 @@ pub fn learn(
         let goal = TEACHERS_PART + (1.0 - TEACHERS_PART) * f64::from(round) / f64::from(ROUNDS);
         let traces = collector.play_until(goal, Some(&trees[0]))?;
         students.push((score(&traces).mean, trees[0].clone()));
-        let new = Examples::of(&traces, vocabulary);
+        let new = examples_of(&traces);
         if new.likeness(&trees[0], vocabulary)?.error == 0.0 {
             break;
         }

@@ -196,6 +196,7 @@ mod tests {
         let examples = Examples {
             measures: vec!["Ammo".to_owned()],
             rows: (0..=3).map(row).collect(),
+            cell: None,
         };
         let parse = |text| Tree::parse(text, vocabulary).unwrap();
         let pruned = without_redundant_parts(parse(given), &examples, vocabulary).unwrap();

@@ -129,6 +129,7 @@ impl Recording {
             examples: Examples {
                 measures: measures.collect(),
                 rows,
+                cell: None,
             },
             score: has_scores.then(|| Estimate::of(&Vec::from_iter(scores.into_iter().flatten()))),
         })
