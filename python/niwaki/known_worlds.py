@@ -155,16 +155,18 @@ def _highway(env: Any) -> Known | None:
         return x, y
 
     columns = [{"presence": "present", "x": "x", "y": "y"}.get(it, camel(it)) for it in features]
+    owners = ["Own", *(f"Row{it}" for it in range(1, seen.vehicles_count))]
+    measures = [own + camel(it) for own in owners for it in features]
     world = Table(
         "Vehicle",
         columns,
         player,
         ranges={name: (a, b) for name, a, b in zip(columns, low, high, strict=True)},
         read=lambda observation: rows(observation)[1:],
+        repeats=measures[len(features) :],
     )
     actions = [camel(it.lower()) for it in getattr(env.action_type, "actions", {}).values()]
-    owners = ["Own", *(f"Row{it}" for it in range(1, seen.vehicles_count))]
-    return Known(world, actions, "Idle", [own + camel(it) for own in owners for it in features])
+    return Known(world, actions, "Idle", measures)
 
 
 def _platformer_flags(observation: Any) -> Any:

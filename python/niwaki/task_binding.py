@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from niwaki.task_code import Element, Numbers
-from niwaki.worlds import Grid, World
+from niwaki.worlds import Grid, Table, World
 
 MAX_DEPTH = 16
 MAX_ITEMS = 1000
@@ -50,6 +50,8 @@ def binding(
         kinds = [it or "" for it in classes.values() or world.kinds]
         numbers = [int(it) for it in classes]
         gym["grid"] = {"kinds": kinds, "values": numbers, "player": kinds.index(world.player)}
+    if isinstance(world, Table):
+        gym["repeats"] = [*(world.repeats if world.read else paths)]
     return json.dumps(gym)
 
 

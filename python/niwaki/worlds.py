@@ -89,6 +89,8 @@ class Table:
         moves: As for a `Grid`.
         ranges: The usual range of each field; by default from -1 to 1.
         read: A function from the observation to the rows, if it is not the rows itself.
+        repeats: With `read`, the measures that only repeat the rows. The search asks about the
+            things instead. Without `read`, that holds for all the numbers of the observation.
     """
 
     kind: str
@@ -98,6 +100,7 @@ class Table:
     moves: Mapping[str, Place] = field(default_factory=dict)
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     read: Callable[[Any], Any] | None = None
+    repeats: Sequence[str] = ()
 
     def code(self) -> WorldCode:
         """Checks the names."""

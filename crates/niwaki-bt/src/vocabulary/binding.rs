@@ -55,6 +55,9 @@ pub struct Gym {
     /// If an `action_mask` limits each number of the action, the first value and the count of each.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mask_branches: Vec<(i64, u64)>,
+    /// The measures that only repeat the rows of a table of things.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repeats: Vec<String>,
     /// If the observation itself is a grid, with the player in it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) grid: Option<Grid>,

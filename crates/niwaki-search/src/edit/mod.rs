@@ -20,7 +20,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use niwaki_bt::syntax::{Expr, Node, Operand, Relation, Term};
-use niwaki_bt::{Leaf, LeafKind, Tree, Vocabulary};
+use niwaki_bt::{Binding, Leaf, LeafKind, Tree, Vocabulary};
 
 pub(crate) use boxes::{
     CellSide, Ends, mirror_image, region_of, reshaped_boxes, side_size, with_images_in_step,
@@ -239,13 +239,17 @@ pub(crate) fn spliced(
 /// A game with a map and more measures of its own than these shows the map's cells among them.
 const MAX_MEASURES_BESIDE_MAP: usize = 48;
 
-/// The numbers of a game's measures, but for those that repeat the cells of its map.
+/// The numbers of a game's measures, but for those that repeat the cells of its map or the rows of its table.
 pub(crate) fn measures_to_ask(vocabulary: &Vocabulary) -> Vec<usize> {
     let names = Vec::from_iter(vocabulary.measures().iter().map(|it| &it.0));
     let has_cells = vocabulary.world().is_some_and(|it| it.has_map)
         && names.iter().filter(|it| !it.contains('.')).count() > MAX_MEASURES_BESIDE_MAP;
     let is_cell = |name: &str| has_cells && name.ends_with(|it: char| it.is_ascii_digit());
-    (0..names.len()).filter(|&it| !is_cell(names[it])).collect()
+    let is_row =
+        |name| matches!(vocabulary.binding(), Binding::Gym(it) if it.repeats.contains(name));
+    (0..names.len())
+        .filter(|&it| !is_cell(names[it]) && !is_row(names[it]))
+        .collect()
 }
 
 /// The stretch of `old` and that of `new` which lie between what the two begin and end with alike.
