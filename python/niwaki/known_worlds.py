@@ -23,6 +23,8 @@ _OBJECTS = ["Unseen", None, "Wall", "Floor", "Door", "Key", "Ball", "Box", "Goal
 _DOORS = ["OpenDoor", "ClosedDoor", "LockedDoor"]
 _COLOURS = ["Red", "Green", "Blue", "Purple", "Yellow", "Grey"]
 
+_LANE_CHANGES = {"LaneLeft": (0, -4), "LaneRight": (0, 4)}
+
 _TERRAIN = {"Solid": -10, "OneWay": -11, "Brick": 16, "Question": 21, "Coin": 34, "Pipe": 20}
 _BODIES = {
     "Enemy": range(2, 14),
@@ -157,15 +159,16 @@ def _highway(env: Any) -> Known | None:
     columns = [{"presence": "present", "x": "x", "y": "y"}.get(it, camel(it)) for it in features]
     owners = ["Own", *(f"Row{it}" for it in range(1, seen.vehicles_count))]
     measures = [own + camel(it) for own in owners for it in features]
+    actions = [camel(it.lower()) for it in getattr(env.action_type, "actions", {}).values()]
     world = Table(
         "Vehicle",
         columns,
         player,
+        moves={name: step for name, step in _LANE_CHANGES.items() if name in actions},
         ranges={name: (a, b) for name, a, b in zip(columns, low, high, strict=True)},
         read=lambda observation: rows(observation)[1:],
         repeats=measures[len(features) :],
     )
-    actions = [camel(it.lower()) for it in getattr(env.action_type, "actions", {}).values()]
     return Known(world, actions, "Idle", measures)
 
 

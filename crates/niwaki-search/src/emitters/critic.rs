@@ -94,9 +94,12 @@ impl Emitter for Critic {
         };
         // The replay is too large to save. So a small run, which has to learn from each step many times, warms up in one turn.
         let mut replay = Replay::default();
+        let text = incumbent.to_string();
+        let is_known = self.last_incumbent.as_ref().is_none_or(|it| *it == text);
         let experience = loop {
             let (before, last_lag, was_warm) = (training.progress, training.lag(), self.is_warm);
-            let network_share = if was_warm {
+            // An incumbent that meets no reward has nothing to teach.
+            let network_share = if was_warm && !(is_known && training.is_incumbent_unrewarded()) {
                 NETWORK_SHARES[usize::from(training.is_ahead())]
             } else {
                 1.0
@@ -129,7 +132,7 @@ impl Emitter for Critic {
             return Ok(Vec::new());
         }
 
-        let (text, is_first) = (incumbent.to_string(), self.last_incumbent.is_none());
+        let is_first = self.last_incumbent.is_none();
         let has_won = self.proposed.contains(&text);
         self.failures = (self.failures + 1) * usize::from(!has_won && !is_first);
         self.is_from_scratch &= !has_won;
@@ -139,7 +142,8 @@ impl Emitter for Critic {
             && context.settings.restarts
             && self.failures < 2;
         // It goes on with the kind of proposal that has won, and else tries the other.
-        let is_unchanged = self.last_incumbent.replace(text.clone()) == Some(text);
+        let is_unchanged = is_known && !is_first;
+        self.last_incumbent = Some(text);
         self.proposes_edits = !anew && self.proposes_edits != is_unchanged;
         turn.are_edits = self.proposes_edits;
 

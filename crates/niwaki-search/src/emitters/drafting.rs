@@ -11,9 +11,9 @@ use super::training::{Experience, Training, scale_of_run};
 use crate::context::Context;
 use crate::fit::{Actions, Regret, Step, UNSURE, VisitedStates, steps_of};
 
-/// The most states that trees are judged on, and the most edits of one run of annealing.
+/// The most states that trees are judged on, and the edits of one run of annealing.
 const JUDGED_STATES: f64 = 8000.0;
-const ANNEALED_EDITS: f64 = 12_000.0;
+const ANNEALED_EDITS: usize = 12_000;
 /// The incumbent is annealed once for each of these prices, powers and penalties. With a price of 0, a tree is made from no rules.
 const OBJECTIVES: [[f32; 3]; 8] = [
     [0.05, 1.0, 0.0007],
@@ -54,8 +54,8 @@ pub(crate) struct Drafting<'t, 'a> {
 impl Drafting<'_, '_> {
     /// The single edits of the incumbent that the values favour.
     pub fn edits(&mut self) -> Result<Vec<Tree>, Error> {
-        self.with_annealer(|annealer, edits, _, random| {
-            annealer.best_edits(EDIT_OBJECTIVE, 4 * edits, PROPOSED_EDITS, random)
+        self.with_annealer(|annealer, _, random| {
+            annealer.best_edits(EDIT_OBJECTIVE, 4 * ANNEALED_EDITS, PROPOSED_EDITS, random)
         })
     }
 
@@ -107,7 +107,7 @@ impl Drafting<'_, '_> {
                     best.truncate(BEST_DRAFTS);
                 }
             }
-            trees = self.with_annealer(|annealer, edits, context, random| {
+            trees = self.with_annealer(|annealer, context, random| {
                 let mut drafts = lineages
                     .each_ref()
                     .map(|it| it.iter().map(|it| &it.1).cycle());
@@ -119,7 +119,7 @@ impl Drafting<'_, '_> {
                         annealer.anneal(
                             drafts[usize::from(it.has_paths)].next(),
                             it,
-                            edits / ROUNDS,
+                            ANNEALED_EDITS / ROUNDS,
                             random,
                         )
                     })
@@ -130,10 +130,10 @@ impl Drafting<'_, '_> {
         Ok(trees)
     }
 
-    /// Gives `work` an annealer on a new sample of the experience, and the number of edits that the run can afford.
+    /// Gives `work` an annealer on a new sample of the experience.
     fn with_annealer(
         &mut self,
-        work: impl FnOnce(&mut Annealer, usize, &Context, &mut Random) -> Vec<Tree>,
+        work: impl FnOnce(&mut Annealer, &Context, &mut Random) -> Vec<Tree>,
     ) -> Result<Vec<Tree>, Error> {
         let context = &mut *self.context;
         let Some((visited, regrets)) =
@@ -149,12 +149,7 @@ impl Drafting<'_, '_> {
             context.original,
             max_blocks,
         );
-        let trees = work(
-            &mut annealer,
-            (scale_of_run(context) * ANNEALED_EDITS) as usize,
-            context,
-            self.random,
-        );
+        let trees = work(&mut annealer, context, self.random);
         context.work += annealer.work();
         Ok(trees)
     }

@@ -19,8 +19,9 @@ const BATCHES: f64 = 20.0;
 /// The last share of a turn, on whose states trees are judged, and the fewest steps that that has if the turn does.
 const JUDGED_SHARE: f64 = 0.3;
 const MIN_JUDGED_STEPS: f64 = 12_000.0;
-/// The share of the planned steps in which drafts of trees play.
-const TRIAL_SHARE: f64 = 0.008;
+/// Drafts of trees play so many steps, within these shares of the planned ones. Fewer would not show their faults.
+const TRIAL_STEPS: f64 = 4000.0;
+const TRIAL_SHARES: [f64; 2] = [0.008, 0.04];
 /// How often an action is a random one, when the network plays and when the incumbent does.
 const EPSILON: [f64; 2] = [0.03, 0.15];
 /// The share of the steps that are in whole episodes without any, which show how good each player is.
@@ -50,7 +51,7 @@ pub(crate) fn planned_steps(context: &Context) -> f64 {
     context.budget().total_steps().min(MAX_PLANNED_STEPS)
 }
 
-/// The square root of the share that a run has of the most steps. A small run has less to think about.
+/// The square root of the share that a run has of the most steps. A small run judges trees on fewer states.
 pub(crate) fn scale_of_run(context: &Context) -> f64 {
     (planned_steps(context) / MAX_PLANNED_STEPS).sqrt().max(0.6)
 }
@@ -66,6 +67,9 @@ struct Form {
     /// Their score, without random actions.
     score: f64,
     ticks: f64,
+    /// Whether the latest without random actions met a reward.
+    #[serde(default)]
+    is_rewarded: bool,
 }
 
 impl Form {
@@ -127,6 +131,7 @@ impl Training {
             .is_some_and(|it| it.tick.effects.len() == actions.valued);
         let (of_random, of_incumbent) = steps.split_at(random_steps);
         let rewards = Rewards::of(of_random, of_incumbent);
+        forms[1].is_rewarded = rewards.count(of_incumbent) > 0;
         Ok(is_shown.then(|| Self {
             learner: QLearner::new(&steps, rewards, &observed, actions, random),
             progress: 0.0,
@@ -158,7 +163,10 @@ impl Training {
     fn early_epsilon(&self, context: &Context) -> f64 {
         let steps = self.progress * planned_steps(context);
         let experience = f64::min(self.rewards as f64 / FIRST_REWARDS, steps / FIRST_STEPS);
-        (1.0 - self.progress / EXPLORING_SHARE).max(1.0 / (1.0 + experience))
+        let least = EXPLORING * f64::from(self.is_sparse && !self.forms[0].is_rewarded);
+        (1.0 - self.progress / EXPLORING_SHARE)
+            .max(1.0 / (1.0 + experience))
+            .max(least)
     }
 
     /// Whether rewards were rare from the start, and still are.
@@ -170,9 +178,14 @@ impl Training {
             )
     }
 
-    /// Whether the network plays better than the incumbent. While neither scores, it is the one that can learn to.
+    /// Whether rewards are sparse, and the incumbent meets none. It may only stand still, or give up at once.
+    pub fn is_incumbent_unrewarded(&self) -> bool {
+        self.is_sparse && !self.forms[1].is_rewarded
+    }
+
+    /// Whether the network plays better than the incumbent, or is the only one that can learn to score.
     pub fn is_ahead(&self) -> bool {
-        self.lag() < 0.0 || self.is_sparse && self.lag() == 0.0
+        self.lag() < 0.0 || self.is_incumbent_unrewarded()
     }
 
     /// The share of the way from random actions to the incumbent that the network has come, up to 1.
@@ -271,7 +284,11 @@ impl Training {
             );
             self.progress += new.len() as f64 / planned;
             pure_steps += usize::from(is_pure) * new.len();
-            self.rewards += self.learner.rewards.count(&new);
+            let rewards = self.learner.rewards.count(&new);
+            self.rewards += rewards;
+            if is_pure {
+                self.forms[player].is_rewarded = rewards > 0;
+            }
             match is_judged {
                 true => judged.extend(traces),
                 false => first_judged = replay.len(),
@@ -292,8 +309,9 @@ impl Training {
         context: &mut Context,
     ) -> Result<(Experience, Vec<f64>), Error> {
         let mut scores = Vec::new();
+        let [least, most] = TRIAL_SHARES.map(|it| it * planned_steps(context));
         let (steps, mut traces) = (
-            max_steps.min(TRIAL_SHARE * planned_steps(context)) / trees.len() as f64,
+            max_steps.min(TRIAL_STEPS.clamp(least, most)) / trees.len() as f64,
             Vec::new(),
         );
         for tree in trees {

@@ -24,6 +24,8 @@ const INTERVALS: f32 = 5.0;
 const EPISODE_SHARE: f32 = 0.05;
 /// With a shorter horizon, a game that pays in every step would make death look cheap.
 const MIN_HORIZON: f32 = 10.0;
+/// The shortest one where a rare win is all that there is to gain.
+const MIN_WINNING_HORIZON: f32 = 20.0;
 /// The λ of Q(λ).
 const LAMBDA: f32 = 0.7;
 /// The most bins of a measure, and the most measures and changes that are inputs.
@@ -121,6 +123,14 @@ impl Replay {
         (most / MAX_HORIZONS[0] * INTERVALS * interval)
             .min(most)
             .max((EPISODE_SHARE * episode).clamp(MIN_HORIZON, most))
+    }
+
+    /// The length of the shortest episode with a reward, unless a reward has come before an episode's end.
+    fn fastest_win(&self) -> Option<usize> {
+        let episodes = self.steps.split_inclusive(|it| it.is_last);
+        let wins = episodes.filter(|it| it[it.len() - 1].is_rewarded);
+        let is_all = self.steps.iter().all(|it| it.is_last || !it.is_rewarded);
+        wins.map(<[_]>::len).min().filter(|_| is_all)
     }
 
     /// The discounted return from each step on, the last first.
@@ -307,6 +317,13 @@ impl QLearner {
         random: &mut Random,
     ) -> usize {
         self.horizon = replay.horizon();
+        // A far horizon would make a step toward the win worth hardly more than a step away from it.
+        if let Some(steps) = replay
+            .fastest_win()
+            .filter(|_| self.rewards.only_gains_count)
+        {
+            self.horizon = self.horizon.min(MIN_WINNING_HORIZON.max(steps as f32));
+        }
         let discount = 1.0 - 1.0 / self.horizon;
         let saved = self.rewards.saved_by_end(self.horizon);
         let returns = replay.returns(discount, saved);

@@ -25,7 +25,7 @@ pub(crate) struct Rewards {
     /// What it charges for a step in which nothing happens; 0 in most games.
     step_cost: f64,
     /// Whether gains are rare, and its penalties would only teach a player to stand still.
-    only_gains_count: bool,
+    pub only_gains_count: bool,
 }
 
 impl Rewards {
