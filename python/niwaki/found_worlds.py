@@ -1,30 +1,27 @@
-"""Finds a grid or a list of things in an unknown environment, and by play its player and moves."""
+"""Finds a grid or a list of things in an unknown environment, and names its kinds."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
+from niwaki import found_players
+from niwaki.found_players import Step
 from niwaki.masks import with_masks
 from niwaki.random_play import RandomPlayer
 from niwaki.spaces import camel, parts_of
-from niwaki.worlds import Grid, Place, Table, World
+from niwaki.worlds import Grid, Table, World
 
 SIDES = range(3, 65)
 MAX_KINDS = 32
 EPISODES = 20
 STEPS = 100
-# How much more often a step must follow one action than the others, to be that action's move.
-MIN_LEAD = 0.25
-MIN_MOVES_SEEN = 5
 
-Step = tuple[Any, Any, Any]
-"""An array, the action that was taken, and the array after it."""
+Kinds = tuple[list[str], Callable[[Any], Any]]
+"""Their names, and a function that turns an array into a channel of flags for each."""
 
 
 def find(env: Any, names: Mapping[int, str], needs_player: bool) -> World | None:
@@ -41,8 +38,12 @@ def find(env: Any, names: Mapping[int, str], needs_player: bool) -> World | None
         keys = [it for it, shape in shapes.items() if shape == part.shape and len(shape) == 2]
         layers = [camel(it) if str(it)[:1].isalpha() else f"Layer{camel(it)}" for it in keys]
         grid = _grid(env, _stacker(keys), names, layers) if keys[1:] and key == keys[0] else None
-        grid = grid or _grid(env, _selector(key, part.shape), names)
-        if grid and (isinstance(grid.player, str) or not needs_player):
+        likely, *others = [_selector(key, it) for it in _layouts(part.shape)]
+        grid = grid or _grid(env, likely, names)
+        if others and not (grid and grid.moves):
+            other = _grid(env, others[0], names)
+            grid = other if other and other.moves else grid
+        if grid and (grid.moves or not needs_player):
             return grid
     return None
 
@@ -57,16 +58,17 @@ def _stacker(keys: Sequence[Any]) -> Callable[[Any], Any]:
     return lambda observation: np.dstack([observation[it] for it in keys])
 
 
-def _selector(key: Any, shape: tuple[int, ...]) -> Callable[[Any], Any]:
-    """A function that gives the array of an observation, with its channels last."""
-    has_channels_first = len(shape) == 3 and shape[0] != shape[1] == shape[2]
-    axes = (1, 2, 0) if has_channels_first else None
+def _layouts(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """The orders of axes that may put an array's channels last, the likeliest first."""
+    if len(shape) == 2:
+        return [(0, 1)]
+    is_first = shape[0] != shape[1] and (shape[1] == shape[2] or shape[0] < shape[2])
+    return [(0, 1, 2), (1, 2, 0)][:: -1 if is_first else 1]
 
-    def select(observation: Any) -> Any:
-        cells = np.asarray(observation if key is None else observation[key])
-        return cells.transpose(axes) if axes else cells
 
-    return select
+def _selector(key: Any, axes: tuple[int, ...]) -> Callable[[Any], Any]:
+    """A function that gives the array of an observation, with its axes in that order."""
+    return lambda observation: np.transpose(observation if key is None else observation[key], axes)
 
 
 def _table(key: Any, space: Any) -> Table | None:
@@ -100,56 +102,92 @@ def _table(key: Any, space: Any) -> Table | None:
 def _grid(
     env: Any, select: Callable[[Any], Any], names: Mapping[int, str], layers: Sequence[str] = ()
 ) -> Grid | None:
-    """An array with many values, or with fractions, is an image or a table of numbers.
+    """An array with many values is an image or a table of numbers, and so may one of colours be.
 
     `layers` are the names of its channels, if they have any.
     """
     first = select(env.reset(seed=0)[0])
-    if not (all(it in SIDES for it in first.shape[:2]) and _has_classes(first)):
+    if not all(it in SIDES for it in first.shape[:2]):
+        return None
+    most_colours = min(MAX_KINDS, first.shape[0] * first.shape[1] // 3)
+    if not (_has_classes(first) or names and len(_palette(first)) < most_colours):
         return None
     steps = _play(env, select)
-    seen = np.array([first, *(after for *_, after in steps)])
-    if not all(map(_has_classes, seen)) or seen.min() == seen.max():
+    seen = np.array([first, *(it.after for it in steps)])
+    has_classes = all(map(_has_classes, seen))
+    kinds, flags = _classes(seen, layers) if has_classes else _colours(seen)
+    if len(kinds) > MAX_KINDS or seen.min() == seen.max():
         return None
-    seen = seen if seen.ndim == 4 else seen[..., None]
-    has_flags = seen.max() == 1 and first.ndim == 3
-    if has_flags:
-        pairs = [(layer, 1) for layer in range(seen.shape[3])]
-        kinds = [*layers] or [f"Channel{layer}" for layer, _ in pairs]
+
+    def with_blanks(cells: Any) -> Any:
+        known = flags(cells)
+        return np.dstack([known, ~known.any(axis=2)])
+
+    steps = [it._replace(before=with_blanks(it.before), after=with_blanks(it.after)) for it in steps]
+    player = found_players.find(steps, [*names])
+    if player is None:
+        return Grid(kinds, read=lambda it: flags(select(it))) if has_classes else None
+    # A cell without a kind is open ground, unless it turns out to be a wall.
+    if len(kinds) in (*player.solid, player.channel):
+        kinds, read = [*kinds, "Blank"], with_blanks
     else:
-        places = range(seen.shape[3])
-        pairs = [(at, int(it)) for at in places for it in np.unique(seen[..., at]) if it]
-        stems = layers or [f"Layer{at}" * (first.ndim == 3) for at in places]
-        is_flag = [bool(layers) and seen[..., at].max() == 1 for at in places]
-        kinds = [stems[at] + f"Class{it}" * (not is_flag[at]) for at, it in pairs]
-        # Random play may not have met every class.
-        kinds = [*(it.replace("-", "Minus") for it in kinds), "Other"]
-    if len(kinds) > MAX_KINDS:
-        return None
-    channels, values = np.transpose(pairs)
+        read = flags
+    return Grid(
+        kinds,
+        (player.place or (0, 0)) if player.channel is None else kinds[player.channel],
+        moves={names[action]: by for action, by in player.moves.items()},
+        solid=[kinds[it] for it in player.solid],
+        read=lambda it: read(select(it)),
+    )
+
+
+def _has_classes(cells: Any) -> bool:
+    """Channels of large numbers are colours."""
+    is_small = cells.ndim == 2 or (cells.min() >= 0 and cells.max() < MAX_KINDS)
+    return bool(is_small and (cells == cells // 1).all() and len(np.unique(cells)) < MAX_KINDS)
+
+
+def _classes(seen: Any, layers: Sequence[str]) -> Kinds:
+    """A kind for each channel of flags, or else for each value but 0 of each channel."""
+    has_channels = seen.ndim == 4
+    seen = seen if has_channels else seen[..., None]
+    places = range(seen.shape[3])
+    if has_channels and seen.max() == 1:
+        return [*layers] or [f"Channel{at}" for at in places], lambda cells: cells == 1
+    pairs = [(at, int(it)) for at in places for it in np.unique(seen[..., at]) if it]
+    stems = layers or [f"Layer{at}" * has_channels for at in places]
+    is_flag = [bool(layers) and seen[..., at].max() == 1 for at in places]
+    kinds = [stems[at] + f"Class{it}" * (not is_flag[at]) for at, it in pairs]
+    channels, values = np.array(pairs, int).reshape(-1, 2).T
 
     def flags(cells: Any) -> Any:
         cells = np.atleast_3d(cells)
         known = cells[..., channels] == values
-        if has_flags:
-            return known
         return np.dstack([known, np.count_nonzero(cells, axis=2) > known.sum(axis=2)])
 
-    grid = Grid(kinds, read=lambda observation: flags(select(observation)))
-    steps = [(flags(before), action, flags(after)) for before, action, after in steps]
-    found = [(_moves(steps, channel, names), channel) for channel in range(len(kinds))]
-    moves, player = max(found, key=lambda it: len(it[0]))
-    if not moves:
-        return grid
-    solid = [kinds[it] for it in _blocking(steps, player, moves) if it != player]
-    named = {names[action]: by for action, by in moves.items()}
-    return replace(grid, player=kinds[player], moves=named, solid=solid)
+    # Random play may not have met every class.
+    return [*(it.replace("-", "Minus") for it in kinds), "Other"], flags
 
 
-def _has_classes(cells: Any) -> bool:
-    """Channels of large numbers are the colours of an image."""
-    is_small = cells.ndim == 2 or (cells.min() >= 0 and cells.max() < MAX_KINDS)
-    return bool(is_small and (cells == cells // 1).all() and len(np.unique(cells)) < MAX_KINDS)
+def _palette(cells: Any) -> Any:
+    """The different contents of an array's cells, but for zeros."""
+    colours = np.unique(cells.reshape(cells.shape[0] * cells.shape[1], -1), axis=0)
+    return colours[colours.any(axis=1)]
+
+
+def _colours(seen: Any) -> Kinds:
+    """A kind for each colour or fraction, named after its numbers."""
+    # A sample is quicker, and `Other` has what it misses.
+    palette = _palette(np.concatenate(seen[:: 1 + seen.size // 1_000_000]))
+    kinds = ["Colour" + "_".join(f"{it:.3g}" for it in colour) for colour in palette[:MAX_KINDS]]
+    spelling = str.maketrans({".": "p", "-": "Minus", "+": ""})
+
+    def flags(cells: Any) -> Any:
+        cells = np.atleast_3d(cells)
+        known = (cells[:, :, None] == palette).all(axis=3)
+        return np.dstack([known, cells.any(axis=2) & ~known.any(axis=2)])
+
+    return [*(it.translate(spelling) for it in kinds), "Other"], flags
 
 
 def _play(env: Any, select: Callable[[Any], Any]) -> list[Step]:
@@ -158,46 +196,9 @@ def _play(env: Any, select: Callable[[Any], Any]) -> list[Step]:
         observation, info = env.reset(seed=seed)
         for _ in range(STEPS):
             before, action = select(observation).copy(), player(observation, info)
-            observation, _, terminated, truncated, info = env.step(action)
-            steps.append((before, action, select(observation).copy()))
+            observation, reward, terminated, truncated, info = env.step(action)
+            after = select(observation).copy()
+            steps.append(Step(before, action, after, float(np.sum(reward)), bool(terminated)))
             if terminated or truncated:
                 break
     return steps
-
-
-def _only_cell(flags: Any, channel: int) -> Any:
-    """Its x and y, if the channel has just one."""
-    cells = np.argwhere(flags[..., channel])
-    return cells[0, ::-1] if len(cells) == 1 else None
-
-
-def _moves(steps: list[Step], channel: int, names: Mapping[int, str]) -> dict[int, Place]:
-    """The step of each action that moves the one cell of a channel."""
-    counts: Counter[tuple[int, Place]] = Counter()
-    for before, action, after in steps if names else ():
-        start, end = _only_cell(before, channel), _only_cell(after, channel)
-        if start is not None and end is not None:
-            counts[int(action), (int(end[0] - start[0]), int(end[1] - start[1]))] += 1
-    if 2 * counts.total() < len(steps):
-        return {}
-    totals = Counter(action for action, _ in counts.elements())
-    moves = {}
-    for (action, by), count in reversed(counts.most_common()):
-        by_others = sum(counts[other, by] for other in totals) - count
-        lead = count / totals[action] - by_others / max(1, counts.total() - totals[action])
-        if by != (0, 0) and lead >= MIN_LEAD and count >= MIN_MOVES_SEEN and action in names:
-            moves[action] = by
-    return moves
-
-
-def _blocking(steps: list[Step], player: int, moves: Mapping[int, Place]) -> list[int]:
-    """The channels that the player has often tried to enter, and never has."""
-    tried, entered = np.zeros((2, steps[0][0].shape[2]))
-    for before, action, after in steps:
-        start, end = _only_cell(before, player), _only_cell(after, player)
-        if start is not None and end is not None and int(action) in moves:
-            x, y = start + moves[int(action)]
-            if 0 <= y < before.shape[0] and 0 <= x < before.shape[1]:
-                tried += before[y, x]
-                entered += before[y, x] & (start != end).any()
-    return [int(it) for it in np.flatnonzero((tried >= MIN_MOVES_SEEN) & (entered == 0))]

@@ -167,6 +167,11 @@ impl Budget {
         }
     }
 
+    /// Reckons with at least so many steps for each of the next evaluations.
+    pub(crate) fn expect_steps(&mut self, steps: f64) {
+        self.steps_per_evaluation = self.steps_per_evaluation.max(steps);
+    }
+
     pub(crate) fn is_cut_off(&self) -> bool {
         self.cut_off
             .is_some_and(|share| self.share_spent() >= share)

@@ -9,7 +9,8 @@ use crate::individual::Individual;
 
 /// The share of the incumbent's episodes that must have its lowest score.
 const TIED_SHARE: f64 = 0.75;
-/// What an episode that is e times as long gains, in steps of the score.
+/// What an episode that is e times as long gains, in steps of the score. A longer one gains no more, or a tree that only
+/// keeps out of harm's way would beat one that scores.
 const WEIGHT: f64 = 2.0;
 
 /// A bonus for long episodes.
@@ -55,7 +56,7 @@ impl TieBreak {
 
     /// An episode that scores more is never charged for being short.
     pub fn bonus(self, score: f64, steps: f64) -> f64 {
-        let bonus = WEIGHT * self.gap * libm::log(steps.max(1.0) / self.usual_steps);
+        let bonus = WEIGHT * self.gap * libm::log(steps.max(1.0) / self.usual_steps).min(1.0);
         if score > self.floor {
             bonus.max(0.0)
         } else {

@@ -160,8 +160,7 @@ impl Memetic {
 
     /// Random actions and hopeless trees end their episodes early, so the latest say little of what a race will cost.
     fn expect_usual_steps(&self, context: &mut Context) {
-        context.budget.steps_per_evaluation =
-            context.budget.steps_per_evaluation.max(self.usual_steps);
+        context.budget.expect_steps(self.usual_steps);
     }
 
     /// The evaluations of the next turn.
@@ -259,10 +258,8 @@ fn best_of(
     )?;
     emitter.tell(&ranked);
     // The best may last far longer than the turn was sized for.
-    let budget = &mut turn.context.budget;
-    budget.steps_per_evaluation = budget
-        .steps_per_evaluation
-        .max(mean(&ranked[0].lengths).unwrap_or(0.0));
+    let steps = mean(&ranked[0].lengths).unwrap_or(0.0);
+    turn.context.budget.expect_steps(steps);
     let mut best = trees(&ranked);
     if combines {
         let (proposer, incumbent) = (Proposer::new(turn.context), &turn.elite[0]);
