@@ -1,16 +1,20 @@
-"""Tells from random play where a grid's player is, how it moves, and what stands in its way."""
+"""Tells from random play where the player is, how it moves, and what stands in its way."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from niwaki.masks import with_masks
+from niwaki.random_play import RandomPlayer
 from niwaki.worlds import Place
 
+EPISODES = 20
+STEPS = 100
 MAX_PLAYER_CELLS = 9
 # A player is followed in at least the first share of the steps. Below the second, it may be a thing
 # that passes through a scrolling view.
@@ -22,7 +26,7 @@ MIN_DEFEATS_SEEN = 3
 
 
 class Step(NamedTuple):
-    """An action, with the arrays before and after it."""
+    """An action, with what was seen before and after it."""
 
     before: Any
     action: Any
@@ -48,7 +52,24 @@ class Player(NamedTuple):
     """The channels that it cannot enter, or only to lose."""
 
 
-def find(steps: Sequence[Step], actions: Sequence[int]) -> Player | None:
+def play(env: Any, select: Callable[[Any], Any]) -> list[Step]:
+    """Some random episodes, with what `select` copies out of each observation."""
+    env, player, steps = with_masks(env), RandomPlayer(env.action_space), []
+    for seed in range(EPISODES):
+        observation, info = env.reset(seed=seed)
+        before = select(observation)
+        for _ in range(STEPS):
+            action = player(observation, info)
+            observation, reward, terminated, truncated, info = env.step(action)
+            after = select(observation)
+            steps.append(Step(before, action, after, float(np.sum(reward)), bool(terminated)))
+            before = after
+            if terminated or truncated:
+                break
+    return steps
+
+
+def in_grid(steps: Sequence[Step], actions: Sequence[int]) -> Player | None:
     """The arrays of `steps` have a channel of flags for each kind, and one for blank cells."""
     if not actions:
         return None
@@ -80,7 +101,7 @@ def _player(
     motions: Sequence[Motion],
     actions: Sequence[int],
 ) -> Player:
-    moves = _moves(steps, motions, actions)
+    moves = find_moves(steps, motions, actions)
     solid = _blocking(steps, motions, moves) if moves else []
     return Player(channel, place, moves, [it for it in solid if it != channel])
 
@@ -109,7 +130,7 @@ def _scroll(step: Step, channels: Any) -> Place:
     return min(sorted(shifts, key=np.count_nonzero), key=mismatch)
 
 
-def _moves(
+def find_moves(
     steps: Sequence[Step], motions: Sequence[Motion], actions: Sequence[int]
 ) -> dict[int, Place]:
     """The step of each action that moves the player."""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import repeat
 from typing import Any, NamedTuple
 
 Place = tuple[float, float]
-Reading = tuple[float, float, tuple[int, int], bytes, Sequence[Sequence[float]]]
-"""The player's x and y, a grid's width and channels, its flags, and each thing's x, y and fields."""
+Reading = tuple[float, float, tuple[int, int], bytes, Sequence[tuple[int, Sequence[float]]]]
+"""The player's x and y, a grid's width and channels, its flags, and each thing's kind, x, y and fields."""
 
 
 class WorldCode(NamedTuple):
@@ -79,10 +80,11 @@ class Grid:
 
 @dataclass(frozen=True)
 class Table:
-    """Things of one kind, with a row of numbers for each.
+    """Things, with a row of numbers for each.
 
     Args:
-        kind: Their name.
+        kind: Their name, or a dict from the values of the column "kind" to names. A row with
+            another value there is no thing.
         columns: A name or `None` for each number of a row. "x" and "y" are the place, a row whose
             "present" is 0 is no thing, and any other name is a field.
         player: Its x and y, or a function of the observation that gives them.
@@ -93,7 +95,7 @@ class Table:
             things instead. Without `read`, that holds for all the numbers of the observation.
     """
 
-    kind: str
+    kind: str | Mapping[int, str]
     columns: Sequence[str | None] = ("x", "y")
     player: Place | Callable[[Any], Place] = (0, 0)
     _: KW_ONLY
@@ -107,9 +109,13 @@ class Table:
         import numpy as np
 
         columns = list(self.columns)
-        if "x" not in columns or "y" not in columns:
-            raise ValueError(f'a Table needs the columns "x" and "y", and has {columns}')
-        fields = [it for it in columns if it is not None and it not in ("x", "y", "present")]
+        names = {0: self.kind} if isinstance(self.kind, str) else self.kind
+        kinds = [*dict.fromkeys(names.values())]
+        numbers = {value: kinds.index(name) for value, name in names.items()}
+        needed = ["x", "y"] if isinstance(self.kind, str) else ["kind", "x", "y"]
+        if not set(needed) <= set(columns):
+            raise ValueError(f"this Table needs the columns {needed}, and has {columns}")
+        fields = [it for it in columns if it is not None and it not in (*needed, "present")]
         order = [columns.index(it) for it in ("x", "y", *fields)]
 
         def read(observation: Any) -> Reading:
@@ -122,10 +128,12 @@ class Table:
             if "present" in columns:
                 rows = rows[rows[:, columns.index("present")] != 0]
             x, y = self.player(observation) if callable(self.player) else self.player
-            return x, y, (0, 0), b"", rows[:, order].tolist()
+            values = rows[:, columns.index("kind")].tolist() if "kind" in needed else repeat(0)
+            pairs = zip(values, rows[:, order].tolist(), strict=False)
+            return x, y, (0, 0), b"", [(numbers[it], row) for it, row in pairs if it in numbers]
 
         declared = [(it, *self.ranges.get(it, (-1.0, 1.0))) for it in fields]
-        return WorldCode([self.kind], declared, (), [*self.moves.items()], (), None, read)
+        return WorldCode(kinds, declared, (), [*self.moves.items()], (), None, read)
 
 
 World = Grid | Table

@@ -259,11 +259,11 @@ def test_highways_vehicles_are_where_the_road_has_them():
     env = known_worlds.make("highway-fast-v0", {})
     observation, _ = env.reset(seed=1)
     known, (own, ahead, *_) = known_worlds.find(env), env.unwrapped.road.vehicles
-    x, y, _, _, rows = known.world.code().read(observation)
-    assert [rows[0][0] - x, rows[0][1] - y] == pytest.approx(
-        ahead.position - own.position, abs=1e-3
-    )
+    x, y, _, _, [(_, row), *_] = known.world.code().read(observation)
+    assert [row[0] - x, row[1] - y] == pytest.approx(ahead.position - own.position, abs=1e-3)
     assert known.actions == ["LaneLeft", "Idle", "LaneRight", "Faster", "Slower"]
+    assert known.world.moves == {"LaneLeft": (0, -4), "LaneRight": (0, 4)}
+    assert "Row1X" in known.world.repeats and "OwnVx" not in known.world.repeats
 
 
 def test_the_platformers_environment_has_the_kinds_of_the_raw_controller(run):

@@ -25,7 +25,13 @@ pub(super) struct WorldCode {
 }
 
 /// See `niwaki.worlds.Reading`.
-type Reading = (f64, f64, (usize, usize), PyBackedBytes, Vec<Vec<f64>>);
+type Reading = (
+    f64,
+    f64,
+    (usize, usize),
+    PyBackedBytes,
+    Vec<(usize, Vec<f64>)>,
+);
 
 /// The last observation that was read. Few cells change in a step, and only those are read again.
 #[derive(Default)]
@@ -135,14 +141,14 @@ impl WorldCode {
         if let Some(index) = last.player_cells.first() {
             sighting.at = [(index % shape.0) as f64, (index / shape.0) as f64];
         }
-        for row in &rows {
+        for (kind, row) in &rows {
             let mut thing = Thing::at(row[0], row[1]);
             thing
                 .fields
                 .iter_mut()
                 .zip(&row[2..])
                 .for_each(|(field, value)| *field = *value);
-            sighting.things.push((0, thing));
+            sighting.things.push((*kind, thing));
         }
         Ok(())
     }

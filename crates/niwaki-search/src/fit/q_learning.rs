@@ -434,8 +434,8 @@ impl QLearner {
 mod tests {
     use super::*;
 
-    /// That of five episodes of 200 steps, in which `reward` says what each step pays.
-    fn horizon(reward: impl Fn(usize) -> f32) -> f32 {
+    /// Five episodes of 200 steps, in which `reward` says what each step pays.
+    fn replay(reward: impl Fn(usize) -> f32) -> Replay {
         let step = |index: usize| Transition {
             flags: 0..0,
             action: None,
@@ -443,7 +443,7 @@ mod tests {
             failed: 0,
             is_random: false,
             reward: reward(index % 200 + 1),
-            is_rewarded: true,
+            is_rewarded: reward(index % 200 + 1) != 0.0,
             is_last: index % 200 == 199,
             is_truncated: false,
         };
@@ -451,8 +451,19 @@ mod tests {
             steps: (0..1000).map(step).collect(),
             ..Replay::default()
         }
-        .horizon()
-        .round()
+    }
+
+    fn horizon(reward: impl Fn(usize) -> f32) -> f32 {
+        replay(reward).horizon().round()
+    }
+
+    #[test]
+    fn a_win_is_a_reward_that_comes_only_at_the_end() {
+        let mut wins = replay(|step| f32::from(step == 200));
+        wins.steps.drain(..170);
+        assert_eq!(wins.fastest_win(), Some(30));
+        assert_eq!(replay(|it| f32::from(it % 100 == 0)).fastest_win(), None);
+        assert_eq!(replay(|_| 0.0).fastest_win(), None);
     }
 
     #[test]

@@ -64,3 +64,20 @@ impl TieBreak {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::TieBreak;
+
+    #[test]
+    fn lasting_breaks_ties_and_does_not_outweigh_a_good_score() {
+        let tie_break = TieBreak {
+            floor: -1.0,
+            gap: 1.0,
+            usual_steps: 25.0,
+        };
+        let guide = |score: f64, steps| score + tie_break.bonus(score, steps);
+        assert!(guide(-1.0, 20.0) < guide(-1.0, 40.0));
+        assert!(guide(0.0, 10_000.0) < guide(3.0, 25.0));
+    }
+}

@@ -1,4 +1,4 @@
-"""Finds a grid or a list of things in an unknown environment, and names its kinds."""
+"""Finds a grid in an unknown environment, and names its kinds."""
 
 from __future__ import annotations
 
@@ -9,29 +9,22 @@ import numpy as np
 from gymnasium import spaces
 
 from niwaki import found_players
-from niwaki.found_players import Step
-from niwaki.masks import with_masks
-from niwaki.random_play import RandomPlayer
 from niwaki.spaces import camel, parts_of
-from niwaki.worlds import Grid, Table, World
+from niwaki.worlds import Grid
 
 SIDES = range(3, 65)
 MAX_KINDS = 32
-EPISODES = 20
-STEPS = 100
 
 Kinds = tuple[list[str], Callable[[Any], Any]]
 """Their names, and a function that turns an array into a channel of flags for each."""
 
 
-def find(env: Any, names: Mapping[int, str], needs_player: bool) -> World | None:
+def find(env: Any, names: Mapping[int, str], needs_player: bool) -> Grid | None:
     """`names` are those of the discrete actions. An array without a player may be taken for no grid."""
     space = env.observation_space
     parts = parts_of(space) or [(None, space)]
     shapes = {key: part.shape for key, part in parts if _is_array(part)}
     for key, part in parts:
-        if isinstance(part, spaces.Sequence):
-            return _table(key, part)
         if key not in shapes:
             continue
         # Arrays of rows and columns that have one shape are taken for layers of one grid.
@@ -58,7 +51,7 @@ def _stacker(keys: Sequence[Any]) -> Callable[[Any], Any]:
     return lambda observation: np.dstack([observation[it] for it in keys])
 
 
-def _layouts(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
+def _layouts(shape: tuple[int, ...]) -> Sequence[tuple[int, ...]]:
     """The orders of axes that may put an array's channels last, the likeliest first."""
     if len(shape) == 2:
         return [(0, 1)]
@@ -69,34 +62,6 @@ def _layouts(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
 def _selector(key: Any, axes: tuple[int, ...]) -> Callable[[Any], Any]:
     """A function that gives the array of an observation, with its axes in that order."""
     return lambda observation: np.transpose(observation if key is None else observation[key], axes)
-
-
-def _table(key: Any, space: Any) -> Table | None:
-    """A row begins with x and y, or is a dict that has those."""
-    kind, row, is_stacked = (
-        camel(key) if isinstance(key, str) else "Thing",
-        space.feature_space,
-        space.stack,
-    )
-
-    def select(observation: Any) -> Any:
-        return observation if key is None else observation[key]
-
-    if isinstance(row, spaces.Box) and len(row.shape) == 1 and row.shape[0] >= 2:
-        return Table(
-            kind, ["x", "y", *(f"Field{it}" for it in range(2, row.shape[0]))], read=select
-        )
-    if not (isinstance(row, spaces.Dict) and {"x", "y"} <= set(row)):
-        return None
-    keys = [it for it in row if row[it].shape in ((), (1,))]
-
-    def read(observation: Any) -> Any:
-        things = select(observation)
-        columns = [things[it] if is_stacked else [one[it] for one in things] for it in keys]
-        return np.transpose([np.ravel(it) for it in columns])
-
-    fields = {it: it if it in ("x", "y") else None if it == "id" else camel(it) for it in keys}
-    return Table(kind, list(fields.values()), read=read)
 
 
 def _grid(
@@ -112,7 +77,7 @@ def _grid(
     most_colours = min(MAX_KINDS, first.shape[0] * first.shape[1] // 3)
     if not (_has_classes(first) or names and len(_palette(first)) < most_colours):
         return None
-    steps = _play(env, select)
+    steps = found_players.play(env, lambda it: select(it).copy())
     seen = np.array([first, *(it.after for it in steps)])
     has_classes = all(map(_has_classes, seen))
     kinds, flags = _classes(seen, layers) if has_classes else _colours(seen)
@@ -123,15 +88,15 @@ def _grid(
         known = flags(cells)
         return np.dstack([known, ~known.any(axis=2)])
 
-    steps = [it._replace(before=with_blanks(it.before), after=with_blanks(it.after)) for it in steps]
-    player = found_players.find(steps, [*names])
+    steps = [
+        it._replace(before=with_blanks(it.before), after=with_blanks(it.after)) for it in steps
+    ]
+    player = found_players.in_grid(steps, [*names])
     if player is None:
         return Grid(kinds, read=lambda it: flags(select(it))) if has_classes else None
     # A cell without a kind is open ground, unless it turns out to be a wall.
-    if len(kinds) in (*player.solid, player.channel):
-        kinds, read = [*kinds, "Blank"], with_blanks
-    else:
-        read = flags
+    has_blanks = len(kinds) in (*player.solid, player.channel)
+    kinds, read = kinds + ["Blank"] * has_blanks, with_blanks if has_blanks else flags
     return Grid(
         kinds,
         (player.place or (0, 0)) if player.channel is None else kinds[player.channel],
@@ -188,17 +153,3 @@ def _colours(seen: Any) -> Kinds:
         return np.dstack([known, cells.any(axis=2) & ~known.any(axis=2)])
 
     return [*(it.translate(spelling) for it in kinds), "Other"], flags
-
-
-def _play(env: Any, select: Callable[[Any], Any]) -> list[Step]:
-    env, player, steps = with_masks(env), RandomPlayer(env.action_space), []
-    for seed in range(EPISODES):
-        observation, info = env.reset(seed=seed)
-        for _ in range(STEPS):
-            before, action = select(observation).copy(), player(observation, info)
-            observation, reward, terminated, truncated, info = env.step(action)
-            after = select(observation).copy()
-            steps.append(Step(before, action, after, float(np.sum(reward)), bool(terminated)))
-            if terminated or truncated:
-                break
-    return steps
