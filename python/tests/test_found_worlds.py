@@ -199,25 +199,37 @@ def test_every_list_of_things_is_seen_from_the_player(form):
     assert pickle.loads(pickle.dumps(task.policy(tree)))(make().reset(seed=1)[0]) == 3
 
 
-def rows_with_kinds(at, berries, bees):
-    return np.c_[[7, 7, 3, 3, 0], np.r_[berries, bees] - at]
+def test_a_column_of_a_table_can_tell_the_kinds():
+    def show(at, berries, bees):
+        return np.c_[[7, 7, 3, 3, 0], np.r_[berries, bees] - at]
 
-
-def meadow_of_rows():
     table = niwaki.Table({7: "Berry", 3: "Bee"}, ["kind", "x", "y"], moves=MOVES)
     space = spaces.Box(-300, 300, (5, 3), np.float64)
-    return niwaki.GymTask(lambda: Meadow(space, rows_with_kinds), world=table, processes=1)
-
-
-def test_a_column_of_a_table_can_tell_the_kinds():
-    assert meadow_of_rows().score("sequence { (count(Bee) == 2) go_to(Berry) }", [1]).mean == 2
+    task = niwaki.GymTask(lambda: Meadow(space, show), world=table, processes=1)
+    assert task.score("sequence { (count(Bee) == 2) go_to(Berry) }", [1]).mean == 2
     with pytest.raises(ValueError, match="needs the columns"):
         niwaki.Table({7: "Berry"}).code()
 
 
+class Swarm(gymnasium.Env):
+    """It pays for telling whether a bee is to the right. The bees are new in each step."""
+
+    observation_space, action_space = places(4), spaces.Discrete(2)
+
+    def reset(self, seed=None, options=None):
+        super().reset(seed=seed)
+        self.left, self.bees = 20, self.np_random.uniform(-50, 50, (4, 2))
+        return self.bees, {}
+
+    def step(self, action):
+        is_right = ((self.bees[:, 0] > 5) & (abs(self.bees[:, 1]) < 15)).any()
+        self.left, self.bees = self.left - 1, self.np_random.uniform(-50, 50, (4, 2))
+        return self.bees, float(action == is_right), self.left == 0, False, {}
+
+
 def test_boxes_are_imitated_without_a_map(tmp_path):
-    task = meadow_of_rows()
-    teacher = "selector { sequence { any(Bee, x: 0.., y: -10..10) Action0 } Action3 }"
-    result = task.imitate(task.parse(teacher), tmp_path / "run", improve=False, total_steps=20_000)
-    print(result.tree)
-    assert "any(Bee" in str(result.tree)
+    task = niwaki.GymTask(Swarm, world=niwaki.Table("Bee"), processes=1)
+    teacher = task.parse("selector { sequence { any(Bee, x: 5.., y: -15..15) Action1 } Action0 }")
+    result = task.imitate(teacher, tmp_path / "run", improve=False, total_steps=10_000)
+    assert "any(Bee" in str(result.tree) and "Obs" not in str(result.tree)
+    assert result.agreement > 0.9
