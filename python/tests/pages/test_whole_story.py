@@ -108,6 +108,8 @@ def test_a_live_page_keeps_its_place_and_tells_how_the_run_stands(page, built, t
     line += [
         "--schedule",
         "single",
+        "--test-every",
+        "20",
         "--evaluations",
         "100000000",
         "--threads",
@@ -156,7 +158,8 @@ def test_a_live_page_keeps_its_place_and_tells_how_the_run_stands(page, built, t
 
 def test_a_report_of_self_play_names_its_opponents_and_its_winner(page, run, tmp_path, installed):
     installed("node")
-    run(f"evolve {SQUAD} --total-steps 400000 --out run")
+    # The critic's warm-up would leave so small a run too few champions to train against.
+    run(f"evolve {SQUAD} --total-steps 400000 --without critic --out run")
     run(f"report run {SQUAD}")
     page.goto((tmp_path / "run/report/index.html").as_uri())
     assert "against the run's first random trees" in page.inner_text("#score figcaption")
