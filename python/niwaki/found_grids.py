@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,12 @@ Kinds = tuple[list[str], Callable[[Any], Any]]
 """Their names, and a function that turns an array into a channel of flags for each."""
 
 
-def find(env: Any, names: Mapping[int, str], needs_player: bool) -> Grid | None:
-    """`names` are those of the discrete actions. An array without a player may be taken for no grid."""
+def find(env: Any, names: Mapping[int, str]) -> Grid | None:
+    """The first with a player, or else the first. `names` are those of the discrete actions."""
     space = env.observation_space
     parts = parts_of(space) or [(None, space)]
     shapes = {key: part.shape for key, part in parts if _is_array(part)}
+    first = None
     for key, part in parts:
         if key not in shapes:
             continue
@@ -36,9 +38,10 @@ def find(env: Any, names: Mapping[int, str], needs_player: bool) -> Grid | None:
         if others and not (grid and grid.moves):
             other = _grid(env, others[0], names)
             grid = other if other and other.moves else grid
-        if grid and (grid.moves or not needs_player):
+        if grid and grid.moves:
             return grid
-    return None
+        first = first or grid
+    return first
 
 
 def _is_array(space: Any) -> bool:
@@ -83,26 +86,29 @@ def _grid(
     kinds, flags = _classes(seen, layers) if has_classes else _colours(seen)
     if len(kinds) > MAX_KINDS or seen.min() == seen.max():
         return None
+    grid = Grid(kinds, read=lambda it: flags(select(it)))
+    steps = [it.mapped(lambda cells: with_blanks(flags(cells))) for it in steps]
+    if player := found_players.in_grid(steps, [*names]):
+        return with_player(grid, player, names)
+    return grid if has_classes else None
 
-    def with_blanks(cells: Any) -> Any:
-        known = flags(cells)
-        return np.dstack([known, ~known.any(axis=2)])
 
-    steps = [
-        it._replace(before=with_blanks(it.before), after=with_blanks(it.after)) for it in steps
-    ]
-    player = found_players.in_grid(steps, [*names])
-    if player is None:
-        return Grid(kinds, read=lambda it: flags(select(it))) if has_classes else None
-    # A cell without a kind is open ground, unless it turns out to be a wall.
-    has_blanks = len(kinds) in (*player.solid, player.channel)
-    kinds, read = kinds + ["Blank"] * has_blanks, with_blanks if has_blanks else flags
-    return Grid(
-        kinds,
-        (player.place or (0, 0)) if player.channel is None else kinds[player.channel],
+def with_blanks(flags: Any) -> Any:
+    """Adds a channel for the cells that have no kind."""
+    return np.dstack([flags, ~flags.any(axis=2)])
+
+
+def with_player(grid: Grid, player: found_players.Player, names: Mapping[int, str]) -> Grid:
+    """A cell without a kind is open ground, unless it has turned out to be a wall or the player."""
+    kinds, read = [*map(str, grid.kinds)], grid.read or np.asarray
+    if len(kinds) in (*player.solid, player.channel):
+        kinds.append("Blank")
+        grid = Grid(kinds, read=lambda it: with_blanks(read(it)))
+    return replace(
+        grid,
+        player=(player.place or (0, 0)) if player.channel is None else kinds[player.channel],
         moves={names[action]: by for action, by in player.moves.items()},
         solid=[kinds[it] for it in player.solid],
-        read=lambda it: read(select(it)),
     )
 
 

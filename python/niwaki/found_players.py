@@ -34,6 +34,9 @@ class Step(NamedTuple):
     reward: float
     is_terminal: bool
 
+    def mapped(self, change: Callable[[Any], Any]) -> Step:
+        return self._replace(before=change(self.before), after=change(self.after))
+
 
 class Motion(NamedTuple):
     """Where the player was before a step, and how far it went. Either may be unknown."""
@@ -78,7 +81,7 @@ def in_grid(steps: Sequence[Step], actions: Sequence[int]) -> Player | None:
     small = np.flatnonzero(np.median(sizes, axis=0) <= MAX_PLAYER_CELLS).tolist()
     small.sort(key=lambda it: np.median(sizes[:, it]))
     followed = {it: [_motion(step, it) for step in steps] for it in small}
-    players = [_player(it, None, steps, motions, actions) for it, motions in followed.items()]
+    players = [player_of(it, None, steps, motions, actions) for it, motions in followed.items()]
     best = max(players, key=lambda it: len(it.moves), default=None)
     best = best if best and best.moves else None
 
@@ -90,11 +93,11 @@ def in_grid(steps: Sequence[Step], actions: Sequence[int]) -> Player | None:
         return best
     motions = [Motion((column, row), _scroll(it, ~is_marker)) for it in steps]
     marker = int(is_marker.argmax()) if is_marker.any() else None
-    scrolling = _player(marker, (column, row), steps, motions, actions)
+    scrolling = player_of(marker, (column, row), steps, motions, actions)
     return scrolling if len(scrolling.moves) > 1 else best
 
 
-def _player(
+def player_of(
     channel: int | None,
     place: Place | None,
     steps: Sequence[Step],
@@ -161,21 +164,25 @@ def _defeats(steps: Sequence[Step]) -> list[bool]:
     ]
 
 
+def cell_ahead(step: Step, motion: Motion, moves: Mapping[int, Place]) -> tuple[int, int] | None:
+    """The row and the column that a step's action leads to, if it is a move within the grid."""
+    if motion.start is None or (move := moves.get(int(step.action))) is None:
+        return None
+    x, y = int(motion.start[0] + move[0]), int(motion.start[1] + move[1])
+    return (y, x) if 0 <= y < step.before.shape[0] and 0 <= x < step.before.shape[1] else None
+
+
 def _blocking(
     steps: Sequence[Step], motions: Sequence[Motion], moves: Mapping[int, Place]
 ) -> list[int]:
     """The channels that the player has often tried to enter, and never has without losing."""
-    height, width, channels = steps[0].before.shape
-    tried, lost, entered = np.zeros((3, channels))
-    for step, (start, by), is_lost in zip(steps, motions, _defeats(steps), strict=True):
-        if start is None or (move := moves.get(int(step.action))) is None:
-            continue
-        x, y = int(start[0] + move[0]), int(start[1] + move[1])
-        if 0 <= y < height and 0 <= x < width:
+    tried, lost, entered = np.zeros((3, steps[0].before.shape[2]))
+    for step, motion, is_lost in zip(steps, motions, _defeats(steps), strict=True):
+        if cell := cell_ahead(step, motion, moves):
             # A player that stays, or slips another way, has not got in.
-            has_missed = by != move and by in [(0, 0), *moves.values()]
-            tried += step.before[y, x]
-            lost += step.before[y, x] & is_lost
-            entered += step.before[y, x] & (not is_lost and not has_missed)
+            missed = {(0, 0), *moves.values()} - {moves[int(step.action)]}
+            tried += step.before[cell]
+            lost += step.before[cell] & is_lost
+            entered += step.before[cell] & (not is_lost and motion.by not in missed)
     is_tested = (tried >= MIN_MOVES_SEEN) | (lost >= MIN_DEFEATS_SEEN)
     return [int(it) for it in np.flatnonzero(is_tested & (entered == 0))]

@@ -14,7 +14,9 @@ from niwaki.found_players import Motion, Step
 from niwaki.spaces import MAX_MEASURES, camel, numbers, parts_of
 from niwaki.worlds import Place, Table
 
-MAX_ROW = 8
+# An array with longer rows is a map, unless its columns have different bounds.
+MAX_ROW = 4
+MAX_COLUMNS = 16
 # Two parts share their coordinates if the widths of their bounds are within this factor.
 MAX_WIDTH_RATIO = 4
 
@@ -49,15 +51,18 @@ class Part(NamedTuple):
         return bool(((own <= MAX_WIDTH_RATIO * others) & (others <= MAX_WIDTH_RATIO * own)).all())
 
 
-def find(env: Any, names: Mapping[int, str]) -> Table | None:
-    """A `Sequence` always holds things. Arrays do if they share the coordinates of a player."""
+def find(env: Any, names: Mapping[int, str], has_map: bool = False) -> Table | None:
+    """A `Sequence` always holds things. Arrays do if they share the coordinates of a player.
+
+    A player is only looked for beside a list or a map. Otherwise its numbers say all there is.
+    """
     space = env.observation_space
     parts = [part for it in parts_of(space) or [(None, space)] if (part := _part(*it))]
     lists, sequences = [it for it in parts if it.is_list], [it for it in parts if it.is_sequence]
     players = [
         at
         for at, part in enumerate(parts)
-        if not part.is_list and any(map(part.shares_coordinates, lists))
+        if not part.is_list and (has_map or any(map(part.shares_coordinates, lists)))
     ]
     if not (names and (players or sequences)):
         return _table(sequences) if sequences else None
@@ -98,7 +103,8 @@ def _part(key: Any, space: Any) -> Part | None:
         axes = [numbers(row[it], "Obs", 1)[0] for it in "xy"]
         size = np.array([it.high - it.low for it in axes])
     elif isinstance(row, spaces.Box) and 1 <= len(row.shape) <= 2 - is_sequence:
-        if row.shape[-1] < 2 or (row.shape[-1] > MAX_ROW and not is_sequence):
+        is_map = row.shape[-1] > MAX_ROW and row.high.min() == row.high.max() and not is_sequence
+        if row.shape[-1] < 2 or is_map or (row.shape[-1] > MAX_COLUMNS and not is_sequence):
             return None
         columns = ["x", "y", *(f"Field{it}" for it in range(2, row.shape[-1]))]
         size = (row.high.astype(float) - row.low).ravel()[:2]
@@ -118,11 +124,11 @@ def _part(key: Any, space: Any) -> Part | None:
 
 def _table(parts: Sequence[Part]) -> Table:
     """One kind for each part. A field that a part lacks is unknown."""
-    columns = [*dict.fromkeys(["kind", *(name for it in parts for name in it.columns)])]
+    columns = [*dict.fromkeys(["kind", "x", "y", *(name for it in parts for name in it.columns)])]
     places = [[columns.index(name) for name in it.columns] for it in parts]
 
     def read(observation: Any) -> Any:
-        blocks = []
+        blocks = [np.empty((0, len(columns)))]
         for kind, (part, own) in enumerate(zip(parts, places, strict=True)):
             rows = part.read(observation)
             blocks.append(np.full((len(rows), len(columns)), np.nan))

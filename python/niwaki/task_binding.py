@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from niwaki.task_code import Element, Numbers
-from niwaki.worlds import Grid, Table, World
+from niwaki.worlds import Grid, World
 
 MAX_DEPTH = 16
 MAX_ITEMS = 1000
@@ -45,13 +45,14 @@ def binding(
         ]
     elif masked is not None:
         gym["actions"] = {}
-    if isinstance(world, Grid) and world.read is None and isinstance(world.player, str):
+    table = world.things if isinstance(world, Grid) else world
+    if isinstance(world, Grid) and not (world.read or table) and isinstance(world.player, str):
         classes = dict(world.kinds) if isinstance(world.kinds, Mapping) else {}
         kinds = [it or "" for it in classes.values() or world.kinds]
         numbers = [int(it) for it in classes]
         gym["grid"] = {"kinds": kinds, "values": numbers, "player": kinds.index(world.player)}
-    if isinstance(world, Table):
-        gym["repeats"] = [*(world.repeats if world.read else paths)]
+    if table:
+        gym["repeats"] = [*(table.repeats if table.read else paths)]
     return json.dumps(gym)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces as gym_spaces
 
-from niwaki import found_grids, found_tables, known_names, known_worlds, spaces
+from niwaki import found_worlds, known_names, known_worlds, spaces
 from niwaki.spaces import Flatten, Number, Unflatten
 from niwaki.task_code import Element, Numbers
 from niwaki.task_episodes import has_agents, is_vector
@@ -64,10 +64,7 @@ def derive_world(env: Any, actions: Mapping[str, Any]) -> tuple[World | None, st
     # A board game has no player to find, so a small board stays a list of numbers.
     if is_small and (has_agents(env) or is_vector(env) or not names):
         return None, None
-    grid = found_grids.find(env, names, needs_player=is_small)
-    if grid and grid.moves:
-        return grid, None
-    return found_tables.find(env, names) or grid, None
+    return found_worlds.find(env, names, needs_player=is_small), None
 
 
 def _has_few_numbers(space: Any) -> bool:

@@ -16,7 +16,8 @@ class WorldCode(NamedTuple):
     """A `Grid` or a `Table`, for the native code."""
 
     kinds: Sequence[str]
-    fields: Sequence[tuple[str, float, float]]
+    fields: Sequence[Sequence[tuple[str, float, float]]]
+    """Those of each kind, with their usual ranges."""
     solid: Sequence[str]
     moves: Sequence[tuple[str, Place]]
     channels: Sequence[int | None]
@@ -39,6 +40,7 @@ class Grid:
         moves: The actions that move the player, by name, each with how far it goes right and down.
         solid: The kinds that no path crosses.
         read: A function from the observation to the array, if it is not the array itself.
+        things: Further things, whose x and y are columns and rows of the array.
     """
 
     kinds: Sequence[str | None] | Mapping[int, str]
@@ -47,6 +49,7 @@ class Grid:
     moves: Mapping[str, Place] = field(default_factory=dict)
     solid: Sequence[str] = ()
     read: Callable[[Any], Any] | None = None
+    things: Table | None = None
 
     def code(self) -> WorldCode:
         """Checks the names."""
@@ -55,9 +58,13 @@ class Grid:
         names = list(self.kinds.values() if isinstance(self.kinds, Mapping) else self.kinds)
         values = np.array(list(self.kinds)) if isinstance(self.kinds, Mapping) else None
         marker = self.player if isinstance(self.player, str) else None
-        kinds = [it for it in dict.fromkeys(names) if it is not None and it != marker]
+        listed = self.things and self.things.code()
+        # The table's kinds come first, so that they keep their numbers.
+        kinds, fields = ([*listed.kinds], [*listed.fields]) if listed else ([], [])
+        kinds += [it for it in dict.fromkeys(names) if it and it not in (marker, *kinds)]
+        fields += [()] * (len(kinds) - len(fields))
         for name in [*self.solid, *([marker] if marker else [])]:
-            if name not in names:
+            if name not in names and (name == marker or name not in kinds):
                 raise ValueError(f"the Grid names {name!r}, which is none of its kinds, {names}")
         select, place = self.read, (0, 0) if isinstance(self.player, str) else self.player
 
@@ -68,12 +75,13 @@ class Grid:
                 wanted = "rows, columns and channels" if values is None else "rows and columns"
                 raise ValueError(f"the Grid needs {wanted}, and has the shape {cells.shape}")
             x, y = place(observation) if callable(place) else place
-            return x, y, flags.shape[1:], flags.astype(bool, copy=False).tobytes(), ()
+            rows = listed.read(observation)[-1] if listed else ()
+            return x, y, flags.shape[1:], flags.astype(bool, copy=False).tobytes(), rows
 
         channels = [kinds.index(it) if it in kinds else None for it in names]
         player = names.index(marker) if marker else None
-        code = WorldCode(kinds, (), self.solid, [*self.moves.items()], channels, player, read)
-        if select or values is not None or callable(place):
+        code = WorldCode(kinds, fields, self.solid, [*self.moves.items()], channels, player, read)
+        if select or listed or values is not None or callable(place):
             return code
         return code._replace(plain=(place[0], place[1]))
 
@@ -133,7 +141,7 @@ class Table:
             return x, y, (0, 0), b"", [(numbers[it], row) for it, row in pairs if it in numbers]
 
         declared = [(it, *self.ranges.get(it, (-1.0, 1.0))) for it in fields]
-        return WorldCode(kinds, declared, (), [*self.moves.items()], (), None, read)
+        return WorldCode(kinds, [declared] * len(kinds), (), [*self.moves.items()], (), None, read)
 
 
 World = Grid | Table

@@ -128,6 +128,49 @@ def test_colours_without_a_player_are_no_grid():
     assert found(shown_as(lambda it: COLOURS[np.where(it == PLAYER, 0, it)])) is None
 
 
+def cells_of(cells, kind, axes=(1, 0)):
+    return np.argwhere(cells == kind)[:, axes].astype(float)
+
+
+def without(cells, *kinds):
+    return np.where(np.isin(cells, kinds), 0, cells).astype(np.uint8)
+
+
+BESIDE_A_MAP = {
+    "terrain, x first": lambda it: {
+        "map": without(it, PLAYER, PARCEL),
+        "me": cells_of(it, PLAYER)[0],
+        "parcel": cells_of(it, PARCEL),
+    },
+    "terrain, row first": lambda it: {
+        "map": without(it, PLAYER, PARCEL),
+        "me": cells_of(it, PLAYER, (0, 1))[0],
+        "parcel": cells_of(it, PARCEL, (0, 1)),
+    },
+    "terrain and pairs": lambda it: {
+        "map": without(it, PLAYER, PARCEL),
+        "me": cells_of(it, PLAYER, (0, 1))[0],
+        "parcel": np.r_[cells_of(it, PARCEL, (0, 1)), [(0, 0)]][0],
+    },
+    "cells": lambda it: {"map": without(it, PARCEL), "parcel": cells_of(it, PARCEL)},
+    "pixels from the player, y upward": lambda it: {
+        "map": without(it, PARCEL),
+        "parcel": (cells_of(it, PARCEL) - cells_of(it, PLAYER)) * (16, -16),
+    },
+}
+
+
+@pytest.mark.parametrize("form", BESIDE_A_MAP)
+def test_lists_of_things_are_placed_on_the_map_beside_them(form):
+    show = BESIDE_A_MAP[form]
+    parts = {"map": Errand.observation_space, "me": places()}
+    parts["parcel"] = places() if "pairs" in form else LIST
+    space = spaces.Dict({it: parts[it] for it in show(Errand().reset(seed=0)[0])})
+    task = niwaki.GymTask(lambda: TransformObservation(Errand(), show, space), processes=1)
+    tree = "selector { go_to(Parcel) go_to(Class4) Action4 }"
+    assert task.score(tree, range(1, 9)).mean == 1
+
+
 def test_a_game_that_charges_for_every_step_is_won_and_not_given_up(tmp_path):
     task = niwaki.GymTask(lambda: Errand(step=-1, win=20, fall=-100), processes=1)
     result = task.evolve(tmp_path / "run", total_steps=300_000, seed=1)

@@ -15,7 +15,7 @@ type Field = (String, f64, f64);
 #[derive(FromPyObject)]
 pub(super) struct WorldCode {
     kinds: Vec<String>,
-    fields: Vec<Field>,
+    fields: Vec<Vec<Field>>,
     solid: Vec<String>,
     moves: Vec<(String, [f64; 2])>,
     channels: Vec<Option<usize>>,
@@ -53,8 +53,8 @@ impl WorldCode {
                 *low..=*high,
             ))
         };
-        let kind = |name: &String| {
-            let kind = self.fields.iter().fold(Kind::new(name), with);
+        let kind = |(name, fields): (&String, &Vec<Field>)| {
+            let kind = fields.iter().fold(Kind::new(name), with);
             if self.solid.contains(name) {
                 kind.solid()
             } else {
@@ -64,6 +64,7 @@ impl WorldCode {
         let world = self
             .kinds
             .iter()
+            .zip(&self.fields)
             .map(kind)
             .fold(WorldBuilder::default(), WorldBuilder::kind);
         let world = self
