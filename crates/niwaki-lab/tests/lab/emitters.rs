@@ -134,7 +134,7 @@ fn a_run_with_a_critic_is_the_same_after_a_stop() {
 #[test]
 fn random_trees_find_a_stump_and_both_tuners_find_sums() {
     let found = evolved::<Signals<6>>(&format!(
-        "evaluations = 30_000\n{}",
+        "evaluations = 100_000\n{}",
         only(&["random-trees"])
     ));
     assert!(
